@@ -1,0 +1,1 @@
+"""The doors: GraphQL, the page, MCP and the command line."""

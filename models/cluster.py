@@ -1,0 +1,112 @@
+"""What server processes share through PostgreSQL: events and locks."""
+
+import asyncio
+import json
+import logging
+import secrets
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager
+from datetime import datetime, timedelta
+from typing import Any
+
+import asyncpg
+
+from models.events import Event, Events, Topic
+
+log = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 5
+HEARTBEAT_SECONDS = 5
+RECONNECT_SECONDS = 0.5
+# A NOTIFY payload must stay under 8,000 bytes.
+IDS_A_PAYLOAD = 300
+# A note is dated before its commit, by a process with a clock of its own.
+CATCH_UP_MARGIN = timedelta(seconds=30)
+
+
+class Cluster:
+    CHANNEL = "elysium"
+
+    def __init__(self, url: str, events: Events, clock: Callable[[], datetime]) -> None:
+        self._url = url
+        self._events = events
+        self._now = clock
+        self._sender = secrets.token_hex(4)
+        self._idle: list[asyncpg.Connection] = []
+        self._listening = asyncio.Event()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        task = asyncio.create_task(self._keep_listening())
+        try:
+            await asyncio.wait_for(self._listening.wait(), 2 * CONNECT_SECONDS)
+            yield
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+            for connection in self._idle:
+                connection.terminate()
+
+    def payloads(self, events: Sequence[Event]) -> Iterator[str]:
+        for event in events:
+            for start in range(0, len(event.ids) or 1, IDS_A_PAYLOAD):
+                yield json.dumps([self._sender, event.topic, event.agent_id, event.ids[start : start + IDS_A_PAYLOAD]])
+
+    @asynccontextmanager
+    async def lock(self, name: str) -> AsyncIterator[None]:
+        """A session lock needs a connection of its own: the pool would drop the lock with the connection."""
+        self._idle = [connection for connection in self._idle if not connection.is_closed()]
+        connection = self._idle.pop() if self._idle else await self._connect()
+        try:
+            await connection.execute("SELECT pg_advisory_lock(hashtext($1))", name)
+            yield
+            await connection.execute("SELECT pg_advisory_unlock_all()")
+        except BaseException:
+            connection.terminate()
+            raise
+        self._idle.append(connection)
+
+    async def _connect(self) -> asyncpg.Connection:
+        return await asyncpg.connect(self._url, timeout=CONNECT_SECONDS)
+
+    async def _keep_listening(self) -> None:
+        heard_until: datetime | None = None
+        while True:
+            connection = None
+            try:
+                connection = await self._connect()
+                lost = asyncio.Event()
+                connection.add_termination_listener(lambda _, lost=lost: lost.set())
+                await connection.add_listener(self.CHANNEL, self._receive)
+                if heard_until:
+                    await self._catch_up(connection, heard_until - CATCH_UP_MARGIN)
+                self._listening.set()
+                while True:
+                    await connection.execute("SELECT 1", timeout=HEARTBEAT_SECONDS)
+                    heard_until = self._now()
+                    try:
+                        await asyncio.wait_for(lost.wait(), HEARTBEAT_SECONDS)
+                    except TimeoutError:
+                        continue
+            except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError) as error:
+                if self._listening.is_set():
+                    log.warning("Lost PostgreSQL's events (%s); reconnecting", type(error).__name__)
+                self._listening.clear()
+            finally:
+                if connection:
+                    connection.terminate()
+            await asyncio.sleep(RECONNECT_SECONDS)
+
+    def _receive(self, _connection: Any, _pid: int, _channel: str, payload: str) -> None:
+        sender, topic, agent_id, ids = json.loads(payload)
+        # During an upgrade a newer process may speak of topics that this one does not know.
+        if sender != self._sender and topic in Topic.__members__:
+            self._events.publish(Event(Topic(topic), agent_id, tuple(ids)))
+
+    async def _catch_up(self, connection: asyncpg.Connection, since: datetime) -> None:
+        """Tell every listener to look at the database again."""
+        query = "SELECT agent_id, array_agg(id ORDER BY revision) FROM note WHERE updated_at >= $1 GROUP BY agent_id"
+        for agent_id, ids in await connection.fetch(query, since):
+            self._events.publish(Event(Topic.NOTES, agent_id, tuple(ids)))
+        for topic in Topic:
+            self._events.publish(Event(topic))

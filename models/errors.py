@@ -1,0 +1,47 @@
+"""Failures that a caller can act on."""
+
+from enum import StrEnum, auto
+
+
+class Names(StrEnum):
+    """An enum whose values are its members' names."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[str]) -> str:
+        return name
+
+
+class Code(Names):
+    UNAUTHENTICATED = auto()
+    FORBIDDEN = auto()
+    NOT_FOUND = auto()
+    INVALID = auto()
+    CONFLICT = auto()
+    LIMIT_EXCEEDED = auto()
+    CLAIM_EXPIRED = auto()
+    RATE_LIMITED = auto()
+    UNAVAILABLE = auto()
+    INTERNAL = auto()
+
+
+class Refusal(Exception):
+    """A coded error. The message says what to do next; `field` names the input that caused it."""
+
+    def __init__(self, code: Code, message: str, field: str | None = None, **details: object) -> None:
+        super().__init__(message)
+        self.code = code
+        self.field = field
+        self.details = details
+
+
+class StartupError(Exception):
+    """The server cannot start. The message is one line for the operator."""
+
+
+def invalid(field: str, problem: str) -> Refusal:
+    return Refusal(Code.INVALID, f"`{field}` {problem}", field)
+
+
+def not_found(what: str, field: str) -> Refusal:
+    """The one answer both for what does not exist and for what belongs to another agent."""
+    return Refusal(Code.NOT_FOUND, f"There is no such {what}. Check `{field}`.", field)

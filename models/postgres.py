@@ -1,0 +1,25 @@
+"""Tortoise's PostgreSQL engine, connecting by the URL as given, so that `sslmode` and the like mean what they do in
+psql and the same as on the connections of `models.cluster`."""
+
+from typing import Any
+
+import asyncpg
+from tortoise.backends.asyncpg.client import AsyncpgDBClient
+
+
+class Client(AsyncpgDBClient):
+    async def create_pool(self, **options: Any) -> asyncpg.Pool:
+        return await asyncpg.create_pool(
+            options["url"],
+            min_size=options["min_size"],
+            max_size=options["max_size"],
+            timeout=options["timeout"],
+            reset=_leave_as_is,
+        )
+
+
+async def _leave_as_is(_connection: asyncpg.Connection) -> None:
+    """Pooled connections carry no session state, so the round trip that resets it is spared."""
+
+
+client_class = Client

@@ -1,0 +1,4 @@
+"""Tortoise tables, a module an area. `models.database` lists them.
+
+Table classes have comments and no docstrings: Tortoise copies a docstring into the migration's SQL, unescaped.
+"""

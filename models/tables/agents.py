@@ -1,0 +1,127 @@
+"""The installation, its agents, their keys and their limits."""
+
+from datetime import datetime
+from enum import auto
+
+from tortoise import fields
+from tortoise.models import Model
+
+from models.errors import Names
+
+
+class Row(Model):
+    # Ids only grow and are never used again, so they serve as cursors.
+
+    id = fields.BigIntField(primary_key=True)
+
+    class Meta:
+        abstract = True
+
+
+class Timed(Row):
+    # Reflection timing. Null inherits from the next level.
+
+    reflection_hours: float | None = fields.FloatField(null=True)  # type: ignore[assignment]
+    reflection_min_thoughts = fields.IntField(null=True)
+
+    class Meta:
+        abstract = True
+
+
+class Installation(Timed):
+    # One row. `token` tells this database's search index from any other's.
+
+    token = fields.CharField(32)
+
+    class Meta:
+        table = "installation"
+
+
+class Agent(Timed):
+    # Every write to an agent's memory holds the lock on its row.
+
+    name = fields.CharField(64, unique=True)
+    paused = fields.BooleanField(default=False)
+    self_reflects = fields.BooleanField(default=False)
+    created_at = fields.DatetimeField()
+    # When the last reflection completed, and the thoughts that no completed reflection has studied.
+    period_started_at = fields.DatetimeField()
+    new_thoughts = fields.IntField(default=0)
+    # Failed attempts since the last completion, and the end of the delay that they caused.
+    failures = fields.IntField(default=0)
+    retry_at: datetime | None = fields.DatetimeField(null=True)  # type: ignore[assignment]
+    # Counts changes to notes. Each changed note, and each erasure, carries the number of its change.
+    revision = fields.BigIntField(default=0)
+
+    class Meta:
+        table = "agent"
+
+
+class Owned(Row):
+    agent: fields.ForeignKeyRelation[Agent] = fields.ForeignKeyField("elysium.Agent", related_name=False)
+    agent_id: int
+
+    class Meta:
+        abstract = True
+
+
+class Role(Names):
+    OPERATOR = auto()
+    AGENT = auto()
+    READER = auto()
+
+
+class ApiKey(Row):
+    name = fields.CharField(64)
+    role = fields.CharEnumField(Role, max_length=32)
+    agent: fields.ForeignKeyNullableRelation[Agent] = fields.ForeignKeyField(
+        "elysium.Agent", related_name=False, null=True
+    )
+    agent_id: int | None
+    digest = fields.CharField(64, unique=True)
+    from_environment = fields.BooleanField(default=False)
+    created_at = fields.DatetimeField()
+    revoked_at = fields.DatetimeField(null=True)
+
+    class Meta:
+        table = "api_key"
+        indexes = (("agent_id",),)
+
+
+class Limit(Owned):
+    # Amounts are decimal text, which both databases keep exactly.
+
+    name = fields.CharField(64)
+    maximum = fields.TextField()
+    unit = fields.CharField(64, null=True)
+
+    class Meta:
+        table = "agent_limit"
+        unique_together = (("agent", "name"),)
+
+
+class LimitChange(Owned):
+    name = fields.CharField(64)
+    before = fields.TextField(null=True)
+    after = fields.TextField(null=True)
+    unit = fields.CharField(64, null=True)
+    key: fields.ForeignKeyRelation[ApiKey] = fields.ForeignKeyField("elysium.ApiKey", related_name=False)
+    key_id: int
+    created_at = fields.DatetimeField()
+
+    class Meta:
+        table = "limit_change"
+        indexes = (("agent_id", "id"), ("key_id",))
+
+
+class Receipt(Owned):
+    # The first result under an idempotency key. It holds ids alone, so erased text cannot come back through it.
+
+    key = fields.CharField(255)
+    digest = fields.CharField(64)
+    result = fields.TextField()
+    created_at = fields.DatetimeField(db_index=True)
+
+    class Meta:
+        table = "receipt"
+        unique_together = (("agent", "key"),)

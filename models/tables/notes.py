@@ -1,0 +1,153 @@
+"""Notes, and their links to experience and reflections."""
+
+import json
+from datetime import datetime
+from enum import auto
+
+from tortoise import fields
+
+from models import decay
+from models.errors import Names
+from models.tables.agents import Owned, Row
+from models.tables.reflections import Experience, Reflection
+
+
+class NoteKind(Names):
+    PROMISE = auto()
+    PERSON = auto()
+    OUTCOME = auto()
+    WORLDVIEW = auto()
+    THREAD = auto()
+    IDEA = auto()
+    LESSON = auto()
+
+
+class NoteStatus(Names):
+    OPEN = auto()
+    KEPT = auto()
+    BROKEN = auto()
+    ARCHIVED = auto()
+
+
+class NoteOrigin(Names):
+    AGENT = auto()
+    OPERATOR = auto()
+    IMPORT = auto()
+    REFLECTION = auto()
+    CLOSING_REFLECTION = auto()
+
+
+class ArchiveReason(Names):
+    REQUESTED = auto()
+    BOOK_FULL = auto()
+    SUPERSEDED = auto()
+
+
+UNARCHIVED = (NoteStatus.OPEN, NoteStatus.KEPT, NoteStatus.BROKEN)
+
+
+class Note(Owned):
+    kind = fields.CharEnumField(NoteKind, max_length=32)
+    text = fields.TextField()
+    status = fields.CharEnumField(NoteStatus, max_length=32)
+    importance = fields.SmallIntField()
+    # JSON as text: PostgreSQL's own type would reorder keys.
+    tags_json = fields.TextField(default="[]")
+    metadata_json = fields.TextField(null=True)
+    due_at = fields.DatetimeField(null=True)
+    origin = fields.CharEnumField(NoteOrigin, max_length=32)
+    reflection: fields.ForeignKeyNullableRelation[Reflection] = fields.ForeignKeyField(
+        "elysium.Reflection", related_name=False, null=True, on_delete=fields.SET_NULL
+    )
+    reflection_id: int | None
+    helpful = fields.IntField(default=0)
+    harmful = fields.IntField(default=0)
+    archive_reason = fields.CharEnumField(ArchiveReason, max_length=32, null=True)
+    superseded_by: fields.ForeignKeyNullableRelation["Note"] = fields.ForeignKeyField(
+        "elysium.Note", related_name=False, null=True, on_delete=fields.SET_NULL
+    )
+    superseded_by_id: int | None
+    version = fields.IntField(default=1)
+    created_at = fields.DatetimeField()
+    updated_at = fields.DatetimeField()
+    reinforced_at = fields.DatetimeField()
+    # What an import knows this note by.
+    source_key = fields.CharField(64, null=True)
+    # Derived by `models.ledger` on every write.
+    fingerprint = fields.CharField(64, default="")
+    tag_digests = fields.TextField(default="")
+    weight: float = fields.FloatField(default=0)  # type: ignore[assignment]
+    revision = fields.BigIntField(default=0)
+
+    class Meta:
+        table = "note"
+        unique_together = (("agent", "source_key"),)
+        indexes = (
+            ("agent_id", "kind", "status"),
+            ("agent_id", "fingerprint"),
+            ("agent_id", "created_at", "id"),
+            ("agent_id", "weight", "id"),
+            ("agent_id", "revision"),
+            ("kind", "id"),
+            ("reflection_id",),
+            ("superseded_by_id",),
+        )
+
+    @property
+    def tags(self) -> list[str]:
+        tags: list[str] = json.loads(self.tags_json)
+        return tags
+
+    @property
+    def metadata(self) -> object:
+        return None if self.metadata_json is None else json.loads(self.metadata_json)
+
+    @property
+    def worth(self) -> float:
+        """Strength before decay."""
+        return self.importance * decay.rating(self.helpful, self.harmful)
+
+    def recency(self, now: datetime) -> float:
+        return decay.recency(self.reinforced_at, now)
+
+    def strength(self, now: datetime) -> float:
+        return self.worth * self.recency(now)
+
+
+class Erasure(Row):
+    # Tells the index and the caches that a note is gone; without `note_id`, all of an erased agent's notes.
+
+    agent_id = fields.BigIntField()
+    note_id = fields.BigIntField(null=True)
+    revision = fields.BigIntField()
+
+    class Meta:
+        table = "erasure"
+        indexes = (("agent_id", "revision"),)
+
+
+class Evidence(Row):
+    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
+    note_id: int
+    experience: fields.ForeignKeyRelation[Experience] = fields.ForeignKeyField("elysium.Experience", related_name=False)
+    experience_id: int
+
+    class Meta:
+        table = "evidence"
+        unique_together = (("note", "experience"),)
+        indexes = (("experience_id",),)
+
+
+class Learning(Row):
+    # A lesson that a reflection added or reinforced. `from_closing`: it is that reflection's closing text.
+
+    reflection: fields.ForeignKeyRelation[Reflection] = fields.ForeignKeyField("elysium.Reflection", related_name=False)
+    reflection_id: int
+    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
+    note_id: int
+    from_closing = fields.BooleanField(default=False)
+
+    class Meta:
+        table = "learning"
+        unique_together = (("reflection", "note"),)
+        indexes = (("note_id",),)

@@ -1,0 +1,89 @@
+"""Experience, and the reflections that study it."""
+
+from enum import auto
+
+from tortoise import fields
+
+from models.errors import Names
+from models.tables.agents import Owned, Row
+
+
+class ExperienceKind(Names):
+    THOUGHT = auto()
+    MOVE = auto()
+    EXPERIMENT = auto()
+    GOAL = auto()
+
+
+class ExperienceStatus(Names):
+    OPEN = auto()
+    CONFIRMED = auto()
+    DROPPED = auto()
+
+
+class ReflectionStatus(Names):
+    PENDING = auto()
+    RUNNING = auto()
+    COMPLETED = auto()
+    FAILED = auto()
+
+
+class Experience(Owned):
+    kind = fields.CharEnumField(ExperienceKind, max_length=32)
+    text = fields.TextField()
+    status = fields.CharEnumField(ExperienceStatus, max_length=32)
+    succeeded = fields.BooleanField(null=True)
+    result = fields.TextField(null=True)
+    created_at = fields.DatetimeField()
+    settled_at = fields.DatetimeField(null=True)
+    # True once it belongs to the period of a completed reflection.
+    studied = fields.BooleanField(default=False)
+    source_key = fields.CharField(64, null=True)
+
+    class Meta:
+        table = "experience"
+        indexes = (("agent_id", "id"), ("agent_id", "studied", "kind"))
+        unique_together = (("agent", "source_key"),)
+
+
+class Reflection(Owned):
+    status = fields.CharEnumField(ReflectionStatus, max_length=32)
+    # The agent's id while pending or running, then null: the constraint that allows one unfinished reflection.
+    unfinished_for = fields.BigIntField(null=True, unique=True)
+    attempts = fields.IntField(default=0)
+    last_error = fields.TextField(null=True)
+    due_at = fields.DatetimeField()
+    # Set while a pending reflection waits out the delay after a failed attempt.
+    retry_at = fields.DatetimeField(null=True)
+    claimed_at = fields.DatetimeField(null=True)
+    claim_secret = fields.CharField(64, null=True)
+    expires_at = fields.DatetimeField(null=True)
+    ended_at = fields.DatetimeField(null=True)
+    draft = fields.TextField(null=True)
+    closing = fields.TextField(null=True)
+    model = fields.TextField(null=True)
+    prompt_tokens = fields.IntField(null=True)
+    completion_tokens = fields.IntField(null=True)
+    source_key = fields.CharField(64, null=True)
+
+    class Meta:
+        table = "reflection"
+        indexes = (("agent_id", "id"), ("status", "due_at"))
+        unique_together = (("agent", "source_key"),)
+
+
+class Study(Row):
+    # What a claim froze. `closes` is false for an open goal or experiment, which later periods show again.
+
+    reflection: fields.ForeignKeyRelation[Reflection] = fields.ForeignKeyField("elysium.Reflection", related_name=False)
+    reflection_id: int
+    experience: fields.ForeignKeyRelation[Experience] = fields.ForeignKeyField(
+        "elysium.Experience", related_name="studies"
+    )
+    experience_id: int
+    closes = fields.BooleanField()
+
+    class Meta:
+        table = "study"
+        unique_together = (("reflection", "experience"),)
+        indexes = (("experience_id",),)

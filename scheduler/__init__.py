@@ -1,0 +1,1 @@
+"""Work that the server does by itself: wake-ups, leases and model-run reflections."""

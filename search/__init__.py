@@ -1,0 +1,1 @@
+"""Finding notes: the index, vectors, ranking and the briefing."""

@@ -1,0 +1,14 @@
+"""The settings of search. Each is the variable ELYSIUM_ and its name in capitals."""
+
+from pydantic import BaseModel, Field, SecretStr
+
+
+class SearchConfig(BaseModel):
+    meili_url: str | None = Field(
+        None, pattern=r"^https?://\S+$", description="A Meilisearch to use. Without it the server runs its own."
+    )
+    meili_key: SecretStr | None = Field(None, description="The key of that Meilisearch.")
+    embedding_model: str = Field(
+        "Xenova/all-MiniLM-L6-v2",
+        description="An ONNX embedding model: a Hugging Face name, a folder, or `none` to search by words alone.",
+    )
