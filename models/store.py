@@ -110,6 +110,11 @@ class Store:
         build = table._init_from_db  # type: ignore[attr-defined]
         return [build(**row) for row in await self.sql(query, *values)]
 
+    async def scrub(self) -> None:
+        """After an erasure, empty SQLite's write-ahead log, where old pages linger."""
+        if not self.cluster:
+            await self.sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     @asynccontextmanager
     async def exclusive(self, name: str) -> AsyncIterator[None]:
         """Hold a lock across all processes, outside any transaction. A process that dies lets go of it."""

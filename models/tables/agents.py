@@ -1,6 +1,5 @@
 """The installation, its agents, their keys and their limits."""
 
-from datetime import datetime
 from enum import auto
 
 from tortoise import fields
@@ -21,7 +20,7 @@ class Row(Model):
 class Timed(Row):
     # Reflection timing. Null inherits from the next level.
 
-    reflection_hours: float | None = fields.FloatField(null=True)  # type: ignore[assignment]
+    reflection_hours = fields.FloatField(null=True)
     reflection_min_thoughts = fields.IntField(null=True)
 
     class Meta:
@@ -49,7 +48,7 @@ class Agent(Timed):
     new_thoughts = fields.IntField(default=0)
     # Failed attempts since the last completion, and the end of the delay that they caused.
     failures = fields.IntField(default=0)
-    retry_at: datetime | None = fields.DatetimeField(null=True)  # type: ignore[assignment]
+    retry_at = fields.DatetimeField(null=True)
     # Counts changes to notes. Each changed note, and each erasure, carries the number of its change.
     revision = fields.BigIntField(default=0)
 

@@ -1,0 +1,177 @@
+"""What subscribers hear. An event only says where to look: every row is read from the database."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Hashable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any, TypeVar
+
+from models import ids, keys
+from models.errors import Code, Refusal, invalid, not_found
+from models.events import Event, Topic
+from models.store import Store
+from models.tables.agents import Agent, ApiKey
+from models.tables.notes import Note, NoteKind
+from models.tables.reflections import Reflection, ReflectionStatus
+
+T = TypeVar("T")
+
+ROWS_A_READ = 100
+# A subscriber is dropped when this many changes wait and it has taken none for a while, or at once past the second.
+STALLED_BACKLOG = 1_000
+STALLED_AFTER = timedelta(seconds=2)
+MOST_BACKLOG = 20_000
+
+
+class Listener:
+    """One subscriber's queue of events. Filling it never waits, so a slow subscriber holds nobody up."""
+
+    def __init__(self, store: Store, key: ApiKey, agent_id: int | None, topics: Collection[Topic]) -> None:
+        self._store, self._key, self._agent_id, self._topics = store, key, agent_id, topics
+        self._queue: deque[Event] = deque()
+        self._backlog = 0
+        self._moved_at = store.now()
+        self._wake = asyncio.Event()
+        self._dropped = False
+        self._in_doubt = True  # The key may have been revoked since it was read.
+
+    def hear(self, event: Event) -> None:
+        if event.topic is Topic.AGENTS or (event.topic is Topic.KEYS and (not event.ids or self._key.id in event.ids)):
+            self._in_doubt = True
+        if event.topic in self._topics and not self._dropped:
+            now = self._store.now()
+            if not self._queue:
+                self._moved_at = now
+            stalled = self._backlog >= STALLED_BACKLOG and now - self._moved_at >= STALLED_AFTER
+            if stalled or self._backlog >= MOST_BACKLOG:
+                self._dropped = True
+                self._queue.clear()
+            else:
+                self._queue.append(event)
+                self._backlog += len(event.ids) or 1
+        if self._queue or self._in_doubt or self._dropped:
+            self._wake.set()
+
+    async def check(self) -> None:
+        """Call before each delivery. Ends the subscription if it may not go on."""
+        self._moved_at = self._store.now()
+        if self._in_doubt:
+            self._in_doubt = False
+            await keys.confirm(self._key)
+            if self._agent_id not in (None, self._key.agent_id) and not await Agent.exists(id=self._agent_id):
+                raise not_found("agent", "agent")
+        if self._dropped:
+            message = f"Dropped for falling over {STALLED_BACKLOG:,} events behind. Subscribe again and keep reading."
+            raise Refusal(Code.LIMIT_EXCEEDED, message)
+
+    async def take(self) -> Event:
+        while True:
+            self._wake.clear()
+            await self.check()
+            if self._queue:
+                event = self._queue.popleft()
+                self._backlog -= len(event.ids) or 1
+                return event
+            await self._wake.wait()
+
+
+class Feeds:
+    """In each feed, an `agent_id` of None stands for every agent."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._reading: dict[Hashable, asyncio.Task[Any]] = {}
+
+    async def last_lesson_id(self) -> int:
+        """Every lesson that commits later has a higher id."""
+        return (await self._store.sql("SELECT MAX(id) FROM note WHERE kind = 'LESSON'"))[0][0] or 0
+
+    async def lessons(self, key: ApiKey, agent_id: int | None, after: str | None) -> AsyncGenerator[Note, None]:
+        with self._listening(key, agent_id, [Topic.LESSON_ADDED]) as listener:
+            cursor = await self.last_lesson_id() if after is None else ids.parse(after)
+            if cursor is None:
+                raise invalid("after", 'must be the id of the last lesson received, or "0" to replay them all.')
+            while True:
+                lessons = await self._shared(_lessons_after, agent_id, cursor)
+                async for lesson in self._one_by_one(listener, lessons):
+                    yield lesson
+                cursor = lessons[-1].id if lessons else cursor
+                if len(lessons) < ROWS_A_READ:
+                    await listener.take()
+
+    async def notes(self, key: ApiKey, agent_id: int | None) -> AsyncGenerator[Note, None]:
+        with self._listening(key, agent_id, [Topic.NOTES]) as listener:
+            while True:
+                changed = (await listener.take()).ids
+                for start in range(0, len(changed), ROWS_A_READ):
+                    notes = await self._shared(_notes, changed[start : start + ROWS_A_READ])
+                    async for note in self._one_by_one(listener, notes):
+                        yield note
+
+    async def wakeups(self, key: ApiKey, agent_id: int | None) -> AsyncGenerator[Reflection, None]:
+        """A reflection is sent each time that it becomes free to claim."""
+        sent: dict[int, tuple[int, datetime | None]] = {}
+        with self._listening(key, agent_id, [Topic.REFLECTION_DUE]) as listener:
+            concerned = agent_id
+            while True:
+                for reflection in await self._shared(_pending, concerned):
+                    if sent.get(reflection.agent_id) != (reflection.id, reflection.claimed_at):
+                        sent[reflection.agent_id] = reflection.id, reflection.claimed_at
+                        await listener.check()
+                        yield reflection
+                concerned = (await listener.take()).agent_id or agent_id
+
+    async def changes(
+        self, key: ApiKey, agent_id: int | None, topics: Collection[Topic]
+    ) -> AsyncGenerator[Event, None]:
+        """Opens with an event of each topic, so that a subscriber who then reads the state misses nothing."""
+        with self._listening(key, agent_id, topics) as listener:
+            for topic in topics:
+                listener.hear(Event(topic, agent_id))
+            while True:
+                yield await listener.take()
+
+    @contextmanager
+    def _listening(self, key: ApiKey, agent_id: int | None, topics: Collection[Topic]) -> Iterator[Listener]:
+        listener = Listener(self._store, key, agent_id, topics)
+        with self._store.events.watching(listener.hear, agent_id):
+            yield listener
+
+    async def _one_by_one(self, listener: Listener, notes: list[Note]) -> AsyncGenerator[Note, None]:
+        """A slow subscriber may reach a note long after it was read, and must not get one erased meanwhile."""
+        read_at = self._store.now()
+        for note in notes:
+            await listener.check()
+            if self._store.now() - read_at < STALLED_AFTER or await Note.exists(id=note.id):
+                yield note
+
+    async def _shared(self, read: Callable[..., Awaitable[T]], *arguments: Hashable) -> T:
+        """Subscribers woken by the same event share one query."""
+        name = (self._store.events.published, read, arguments)
+        if name not in self._reading:
+            self._reading[name] = self._store.spawn(self._read(name, partial(read, *arguments)))
+        result: T = await asyncio.shield(self._reading[name])
+        return result
+
+    async def _read(self, name: Hashable, read: Callable[[], Awaitable[T]]) -> T:
+        try:
+            return await read()
+        finally:
+            del self._reading[name]
+
+
+async def _lessons_after(agent_id: int | None, cursor: int) -> list[Note]:
+    lessons = Note.filter(kind=NoteKind.LESSON, id__gt=cursor).order_by("id").limit(ROWS_A_READ)
+    return await (lessons.filter(agent_id=agent_id) if agent_id else lessons)
+
+
+async def _notes(note_ids: tuple[int, ...]) -> list[Note]:
+    found = await ids.found(Note, note_ids)
+    return [found[id] for id in note_ids if id in found]
+
+
+async def _pending(agent_id: int | None) -> list[Reflection]:
+    pending = Reflection.filter(status=ReflectionStatus.PENDING, retry_at=None).order_by("id")
+    return await (pending.filter(unfinished_for=agent_id) if agent_id else pending)

@@ -1,0 +1,61 @@
+"""What belongs to each of many rows, read in a fixed number of queries."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TypeVar
+
+from models import limits
+from models.pages import Children, Order
+from models.tables.agents import Limit, LimitChange
+from models.tables.notes import Evidence, Learning, Note
+from models.tables.reflections import Experience, ExperienceKind, Reflection
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+REFLECTIONS = Children(Reflection, "reflection AS t", "t.agent_id", Order("reflections"))
+LIMIT_CHANGES = Children(LimitChange, "limit_change AS t", "t.agent_id", Order("limitChanges"))
+STUDIED = Children(
+    Experience,
+    "study JOIN experience AS t ON t.id = study.experience_id",
+    "study.reflection_id",
+    Order("studied", descending=False),
+)
+BOOK = Children(Note, "note AS t", "t.agent_id", Order("book"), "t.kind = 'LESSON' AND t.status <> 'ARCHIVED'")
+OPEN_PROMISES = Children(Note, "note AS t", "t.agent_id", Order("promises"), "t.kind = 'PROMISE' AND t.status = 'OPEN'")
+
+
+def experience(kinds: Collection[ExperienceKind] | None) -> Children[Experience]:
+    names = "".join(f", '{kind.name}'" for kind in ExperienceKind if kinds is None or kind in kinds)
+    return Children(Experience, "experience AS t", "t.agent_id", Order("experience"), f"t.kind IN (''{names})")
+
+
+async def evidence(note_ids: Sequence[int]) -> list[list[Experience]]:
+    links = await Evidence.filter(note_id__in=note_ids).select_related("experience").order_by("experience_id")
+    return _grouped(note_ids, links, lambda link: (link.note_id, link.experience))
+
+
+async def lessons(reflection_ids: Sequence[int]) -> list[list[Note]]:
+    links = await Learning.filter(reflection_id__in=reflection_ids).select_related("note").order_by("id")
+    return _grouped(reflection_ids, links, lambda link: (link.reflection_id, link.note))
+
+
+async def superseded(note_ids: Sequence[int]) -> list[list[Note]]:
+    notes = await Note.filter(superseded_by_id__in=note_ids).order_by("id")
+    return _grouped(note_ids, notes, lambda note: (note.superseded_by_id, note))
+
+
+async def agent_limits(agent_ids: Sequence[int]) -> list[list[Limit]]:
+    return _grouped(agent_ids, await limits.of(agent_ids), lambda limit: (limit.agent_id, limit))
+
+
+async def unfinished(agent_ids: Sequence[int]) -> list[Reflection | None]:
+    found = {reflection.agent_id: reflection for reflection in await Reflection.filter(unfinished_for__in=agent_ids)}
+    return [found.get(agent_id) for agent_id in agent_ids]
+
+
+def _grouped(parents: Sequence[int], rows: Iterable[T], split: Callable[[T], tuple[int | None, U]]) -> list[list[U]]:
+    groups: dict[int | None, list[U]] = defaultdict(list)
+    for parent, child in map(split, rows):
+        groups[parent].append(child)
+    return [groups[parent] for parent in parents]

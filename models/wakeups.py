@@ -1,0 +1,73 @@
+"""Which agents are due to reflect, and the stored wake-up that tells them."""
+
+from datetime import datetime, timedelta
+
+from tortoise.expressions import F, Q, Subquery
+
+from models.events import Topic
+from models.store import Change, Store
+from models.tables.agents import Agent
+from models.tables.reflections import Reflection, ReflectionStatus
+from models.timing import Timing
+
+
+async def unfinished(agent_id: int) -> Reflection | None:
+    return await Reflection.get_or_none(unfinished_for=agent_id)
+
+
+async def due(server: Timing, now: datetime, most: int) -> list[int]:
+    """The ids of the agents that are due, the longest waiting first. One query, however many agents there are."""
+    busy = Reflection.filter(unfinished_for__isnull=False).values("unfinished_for")
+    candidates = Agent.filter(
+        Q(reflection_min_thoughts=None, new_thoughts__gte=server.min_thoughts)
+        | Q(new_thoughts__gte=F("reflection_min_thoughts")),
+        Q(reflection_hours__isnull=False) | Q(period_started_at__lte=now - timedelta(hours=server.hours)),
+        paused=False,
+    ).exclude(id__in=Subquery(busy))
+    agents = [agent for agent in await candidates if _is_due(agent, server, now)]
+    return [agent.id for agent in sorted(agents, key=lambda agent: (server.earliest(agent), agent.id))[:most]]
+
+
+async def wake(store: Store, agent_id: int, server: Timing) -> None:
+    """Make a reflection pending, if the agent is still due now that its lock is held."""
+
+    async def work(change: Change) -> None:
+        if _is_due(change.agent, server, change.now) and not await unfinished(agent_id):
+            await _open(change)
+
+    await store.write(agent_id, work)
+
+
+async def request(store: Store, agent_id: int) -> Reflection:
+    """Make a reflection pending now, or return the unfinished one, ending any delay that it waits out."""
+
+    async def work(change: Change) -> Reflection:
+        reflection = await unfinished(agent_id)
+        if reflection is None:
+            return await _open(change)
+        if reflection.retry_at:
+            await announce(change, reflection)
+        return reflection
+
+    return await store.write(agent_id, work)
+
+
+async def announce(change: Change, reflection: Reflection) -> None:
+    """Make the reflection free to claim, and tell its agent."""
+    reflection.status, reflection.retry_at = ReflectionStatus.PENDING, None
+    await reflection.save()
+    change.emit(Topic.REFLECTIONS)
+    change.emit(Topic.REFLECTION_DUE, [reflection.id])
+
+
+async def _open(change: Change) -> Reflection:
+    agent_id = change.agent.id
+    reflection = Reflection(
+        agent_id=agent_id, unfinished_for=agent_id, status=ReflectionStatus.PENDING, due_at=change.now
+    )
+    await announce(change, reflection)
+    return reflection
+
+
+def _is_due(agent: Agent, server: Timing, now: datetime) -> bool:
+    return not agent.paused and agent.new_thoughts >= server.of(agent).min_thoughts and server.earliest(agent) <= now
