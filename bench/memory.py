@@ -1,0 +1,71 @@
+"""What a benchmark asks of a memory, and how Elysium is asked it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Protocol
+
+from bench.client import BenchError, Client
+
+TOP = 10
+BATCH = 1000
+
+SEARCH = """query($agent: String, $query: String!, $first: Int!) {
+  search(agent: $agent, query: $query, first: $first) { degraded hits { score note { id kind text createdAt } } }
+}"""
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    created_at: datetime | None = None
+    kind: str = "OUTCOME"
+    importance: int = 3
+    status: str = "OPEN"
+
+    def as_input(self) -> dict[str, Any]:
+        fields = {"text": self.text, "kind": self.kind, "importance": self.importance, "status": self.status}
+        return fields | ({"createdAt": self.created_at.isoformat()} if self.created_at else {})
+
+
+class Memory(Protocol):
+    def create(self, agent: str) -> None: ...
+
+    def save(self, agent: str, notes: Sequence[Note]) -> list[str]:
+        """The notes' ids, in order."""
+
+    def settle(self) -> None:
+        """Waits for the work that saves have left to the background."""
+
+    def search(self, agent: str, query: str) -> list[str]:
+        """The ids of the top ten, best first."""
+
+
+class Elysium:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+
+    def create(self, agent: str) -> None:
+        self.client.call("mutation($name: String!) { agentCreate(name: $name) { id } }", name=agent)
+
+    def erase(self, agent: str) -> None:
+        self.client.call("mutation($name: String!) { agentErase(name: $name) }", name=agent)
+
+    def save(self, agent: str, notes: Sequence[Note]) -> list[str]:
+        document = """mutation($agent: String, $notes: [NoteInput!]!) {
+          notesSave(agent: $agent, notes: $notes) { note { id } }
+        }"""
+        ids: list[str] = []
+        for start in range(0, len(notes), BATCH):
+            batch = [note.as_input() for note in notes[start : start + BATCH]]
+            ids += [saved["note"]["id"] for saved in self.client.call(document, agent=agent, notes=batch)["notesSave"]]
+        return ids
+
+    def settle(self) -> None:
+        self.client.settle()
+
+    def search(self, agent: str, query: str) -> list[str]:
+        result = self.client.call(SEARCH, agent=agent, query=query, first=TOP)["search"]
+        if result["degraded"]:
+            raise BenchError("A search was answered as `degraded`, so its figures would mislead. See /health.")
+        return [hit["note"]["id"] for hit in result["hits"]]
