@@ -141,9 +141,15 @@ class Migration(migrations.Migration):
                         on_delete=OnDelete.CASCADE,
                     ),
                 ),
+                ("target", fields.CharField(max_length=128)),
                 ("revision", fields.BigIntField(default=0)),
             ],
-            options={"table": "index_progress", "app": "elysium", "unique_together": (("agent",),), "pk_attr": "id"},
+            options={
+                "table": "index_progress",
+                "app": "elysium",
+                "unique_together": (("agent", "target"),),
+                "pk_attr": "id",
+            },
             bases=["Owned"],
         ),
         ops.CreateModel(
@@ -476,6 +482,17 @@ class Migration(migrations.Migration):
             bases=["Row"],
         ),
         ops.CreateModel(
+            name="SearchIndex",
+            fields=[
+                ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
+                ("uid", fields.CharField(max_length=128)),
+                ("format", fields.IntField()),
+                ("batches", fields.BigIntField(default=0)),
+            ],
+            options={"table": "search_index", "app": "elysium", "pk_attr": "id"},
+            bases=["Row"],
+        ),
+        ops.CreateModel(
             name="Study",
             fields=[
                 ("id", fields.BigIntField(generated=True, primary_key=True, unique=True, db_index=True)),
@@ -529,7 +546,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "note",
-                    fields.OneToOneField(
+                    fields.ForeignKeyField(
                         "elysium.Note",
                         source_field="note_id",
                         db_constraint=True,
@@ -538,12 +555,13 @@ class Migration(migrations.Migration):
                         on_delete=OnDelete.CASCADE,
                     ),
                 ),
-                ("model", fields.TextField(unique=False)),
+                ("model", fields.CharField(max_length=128)),
                 ("data", fields.BinaryField()),
             ],
             options={
                 "table": "vector",
                 "app": "elysium",
+                "unique_together": (("note", "model"),),
                 "indexes": [Index(fields=["agent_id", "id"])],
                 "pk_attr": "id",
             },

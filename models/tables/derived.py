@@ -2,26 +2,42 @@
 
 from tortoise import fields
 
-from models.tables.agents import Owned
+from models.tables.agents import Owned, Row
 from models.tables.notes import Note
 
 
-class IndexProgress(Owned):
-    # How far the index has come through an agent's revisions. The notes past it are the queue of index writes.
+class SearchIndex(Row):
+    # One row: the Meilisearch index in use. The index counts its batches too, so the two can be seen to differ.
 
+    uid = fields.CharField(128)
+    format = fields.IntField()
+    batches = fields.BigIntField(default=0)
+
+    class Meta:
+        table = "search_index"
+
+
+class IndexProgress(Owned):
+    # How far `target`, an index or an embedding model, has come through an agent's revisions.
+    # The notes past it are its queue.
+
+    target = fields.CharField(128)
     revision = fields.BigIntField(default=0)
 
     class Meta:
         table = "index_progress"
-        unique_together = (("agent",),)
+        unique_together = (("agent", "target"),)
 
 
 class Vector(Owned):
-    note: fields.OneToOneRelation[Note] = fields.OneToOneField("elysium.Note", related_name=False)
+    # `data` holds one vector for each passage of the note, as little-endian 16-bit floats.
+
+    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
     note_id: int
-    model = fields.TextField()
+    model = fields.CharField(128)
     data = fields.BinaryField()
 
     class Meta:
         table = "vector"
+        unique_together = (("note", "model"),)
         indexes = (("agent_id", "id"),)

@@ -1,0 +1,154 @@
+"""Text into terms: what the index holds of a note, and what is asked of it for a query."""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from Stemmer import Stemmer
+
+QUERY_TERMS = 96
+# Meilisearch skips longer words.
+TERM_BYTES = 100
+# Meilisearch allows no typo in a shorter word.
+TYPO_LETTERS = 5
+
+STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a an the this that these those some any each every all both either other another such same own
+        i me my mine myself we us our ours you your yours he him his she her hers it its they them their theirs
+        himself herself itself themselves what which who whom whose when where why how there here
+        am is are was were be been being do does did doing done have has had having
+        can could may might must shall should will would
+        about above after against at before below between by down during for from in into of off on onto out over
+        through to under until up upon with within without and but or nor if so than then because while as
+        again also just very too only not no yes more most much many ever still please hmm ok okay
+        s t d m ll re ve don doesn didn isn aren wasn weren haven hasn hadn couldn wouldn shouldn""",
+    )
+)
+# Stemming goes by endings, and misses these.
+_IRREGULAR = {
+    form: forms[0]
+    for forms in map(
+        str.split,
+        re.findall(
+            "[^,]+",
+            """become became, begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,
+        child children, choose chose chosen, come came, draw drew drawn, drink drank drunk, drive drove driven,
+        eat ate eaten, fall fell fallen, feed fed, feel felt, fight fought, find found, fly flew flown, foot feet,
+        forget forgot forgotten, freeze froze frozen, get got gotten, give gave given, go goes went gone,
+        grow grew grown, hear heard, hide hid hidden, hold held, keep kept, know knew known, lead led, leave left,
+        lend lent, lose lost, make made, man men, mean meant, meet met, pay paid, person people, ride rode ridden,
+        run ran, say said, see saw seen, seek sought, sell sold, send sent, shoot shot, sing sang sung, sit sat,
+        sleep slept, speak spoke spoken, spend spent, stand stood, steal stole stolen, swim swam, take took taken,
+        teach taught, tell told, think thought, throw threw thrown, tooth teeth, understand understood, wake woke,
+        wear wore worn, win won, woman women, write wrote written""",
+        ),
+    )
+    for form in forms[1:]
+}
+_STEMMERS = {
+    "LATIN": Stemmer("english", 0),
+    "CYRILLIC": Stemmer("russian", 0),
+    "ARABIC": Stemmer("arabic", 0),
+    "GREEK": Stemmer("greek", 0),
+    "DEVANAGARI": Stemmer("hindi", 0),
+}
+_STEMMING = threading.Lock()
+
+_HAN = "\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+# Thai, Lao, Tibetan, Burmese, Khmer, kana and Han use no spaces, and Korean joins its particles to the word.
+_UNSPACED = f"\u0e01-\u0eff\u0f40-\u0fbc\u1000-\u1049\u1780-\u17d3\u3041-\u30fa\u30fc\uac00-\ud7a3{_HAN}"
+_EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
+# Python's \w leaves out the marks that Indic scripts write their vowels with.
+_MARKS = "".join(chr(code) for code in range(0x300, 0x1E00) if unicodedata.category(chr(code))[0] == "M")
+_WORD = re.compile(rf"([{_UNSPACED}]+|[{_EMOJI}])|((?:[^\W_{_UNSPACED}][{_MARKS}]*)+)")
+_STANDS_ALONE = re.compile(f"[{_HAN}\uac00-\ud7a3]")
+# Accents, Hebrew and Arabic vowel points, and the Arabic stretching stroke.
+_OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_SENTENCE_END = re.compile(r"[.!?:\n][\s\W]*$")
+
+
+@dataclass(frozen=True)
+class Term:
+    """`name`: written as a name is, with a capital inside a sentence. `part`: a piece of a run without spaces."""
+
+    text: str
+    name: bool = False
+    part: bool = False
+
+    @property
+    def forgives_typos(self) -> bool:
+        return len(self.text) >= TYPO_LETTERS and self.text.isalpha()
+
+    @property
+    def identifier(self) -> bool:
+        """An order number, a ticket or a hash, unlike a count or a year."""
+        return not self.part and len(self.text) >= 5 and sum(map(str.isdigit, self.text)) >= 3
+
+
+def script(letter: str) -> str:
+    name = unicodedata.name(letter, "").partition(" ")[0]
+    return "CJK" if name.startswith(("HIRAGANA", "KATAKANA")) else name
+
+
+def note_terms(text: str) -> list[str]:
+    """Each term once. Words are also kept as written, for a typo in an ending, which spoils the stem."""
+    terms: dict[str, None] = {}
+    for run, word in _WORD.findall(_normal(text)):
+        terms.update(dict.fromkeys(_parts(run) if run else _forms(word)))
+    return [term for term in terms if term]
+
+
+def query_terms(query: str) -> list[Term]:
+    """The terms worth asking for. Stop words count only as names ("Will", "IT"), or when there is nothing else."""
+    query = _normal(query)
+    terms: dict[str, Term] = {}
+    stopped: dict[str, Term] = {}
+    mixed_case = not query.isupper() and not query.istitle()
+    for match in _WORD.finditer(query):
+        run, word = match.groups()
+        if run:
+            terms.update((part, Term(part, part=True)) for part in _parts(run))
+            continue
+        stem, plain = _forms(word)
+        before = query[max(match.start() - 8, 0) : match.start()]
+        opens_sentence = not before.strip() or _SENTENCE_END.search(before)
+        name = mixed_case and len(word) > 1 and word[0].isupper() and not opens_sentence
+        if stem and (name or stem not in terms):
+            (stopped if plain in STOP_WORDS and not name else terms)[stem] = Term(stem, name)
+    # Rarity is not known before asking. Names and numbers tend to be rare, and so do long words.
+    by_worth = sorted((terms or stopped).values(), key=lambda term: (term.name or term.identifier, len(term.text)))
+    return by_worth[-QUERY_TERMS:]
+
+
+def _normal(text: str) -> str:
+    return _THOUSANDS.sub("", unicodedata.normalize("NFKC", text))
+
+
+@lru_cache(maxsize=50_000)
+def _forms(word: str) -> tuple[str, str]:
+    """A word's stem, and the word without case or accents."""
+    bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", word.casefold()))
+    plain = unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS).encode()[:TERM_BYTES].decode(errors="ignore")
+    stemmer = _STEMMERS.get(script(plain[0])) if plain else None
+    if not stemmer or any(map(str.isdigit, plain)):
+        return plain, plain
+    with _STEMMING:
+        return stemmer.stemWord(_IRREGULAR.get(plain, plain)) or plain, plain
+
+
+def _parts(run: str) -> Iterator[str]:
+    """Overlapping pairs of characters, and those single ones that can be a word.
+
+    Meilisearch's dictionaries split a word one way in a sentence and another way alone, so a query can miss a note
+    that holds it. Pairs never do. They are spelt in hexadecimal so that Meilisearch leaves them whole.
+    """
+    singles = [run] if len(run) == 1 else _STANDS_ALONE.findall(run)
+    for part in (*singles, *(run[start : start + 2] for start in range(len(run) - 1))):
+        yield "0" + part.encode("utf-16-be").hex()
