@@ -4,6 +4,8 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from statistics import fmean
 
+from bench.memory import TOP
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -26,6 +28,8 @@ class Scores:
     recall: float
     mrr: float
     empty: float
+    # The recall that would be won if every answer of under ten hits were filled up with just the right notes.
+    missed_when_short: float
 
     @classmethod
     def of(cls, answers: Sequence[Answer]) -> "Scores":
@@ -33,6 +37,7 @@ class Scores:
             recall=fmean(answer.recall for answer in answers),
             mrr=fmean(answer.reciprocal_rank for answer in answers),
             empty=fmean(not answer.hits for answer in answers),
+            missed_when_short=fmean((1 - answer.recall) * (len(answer.hits) < TOP) for answer in answers),
         )
 
 

@@ -1,0 +1,91 @@
+"""`python -m bench`: runs the sections and prints one table."""
+
+import os
+import platform
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+import click
+import psutil
+
+from bench import locomo, quality, speed
+from bench.client import BenchError
+from bench.run import Run, progress
+from bench.table import Row, markdown
+
+# A section starts what it needs and yields its rows. The table keeps this order.
+SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
+    "recall": quality.recall,
+    "terms": quality.terms,
+    "changes": quality.changes,
+    "unrelated": quality.unrelated,
+    "search": speed.search,
+    "scale": speed.scale,
+    "agents": speed.agents,
+    "save": speed.save,
+}
+
+
+def _section_names(context: click.Context, option: click.Parameter, value: str | None) -> list[str]:
+    names = value.replace(",", " ").split() if value else list(SECTIONS)
+    if unknown := [name for name in names if name not in SECTIONS]:
+        raise click.BadParameter(f"{unknown[0]!r} is not one of {', '.join(SECTIONS)}.")
+    return [name for name in SECTIONS if name in names]
+
+
+def _conversations(path: Path | None, quick: bool) -> list[locomo.Conversation]:
+    if path is None:
+        progress(f"No --locomo file, so its rows are left out. {locomo.SOURCE}")
+        return []
+    try:
+        conversations = locomo.read(path)
+    except BenchError as error:
+        raise click.ClickException(str(error)) from error
+    if not quick:
+        return conversations
+    first = next(conversation for conversation in conversations if conversation.questions)
+    return [replace(first, questions=first.questions[:40])]
+
+
+def _setting(run: Run) -> str:
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    setting = f"{machine}, {psutil.virtual_memory().total / 1e9:.0f} GB, Python {platform.python_version()}."
+    if run.model:
+        setting += f" Elysium's embedding model: {run.model}."
+    return setting + (" A quick run on small samples: the targets are meant for the full sizes." if run.quick else "")
+
+
+@click.command(epilog=locomo.SOURCE)
+@click.option("--locomo", "path", type=click.Path(path_type=Path), help="LoCoMo's JSON file.")
+@click.option("--only", metavar="SECTIONS", callback=_section_names, help=f"Some of: {', '.join(SECTIONS)}.")
+@click.option("--quick", is_flag=True, help="Small sizes, to show that the sections run.")
+@click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep and reuse loaded stores here.")
+@click.option("--no-mem0", is_flag=True, help="Measure Elysium alone.")
+@click.option("--model", help="Elysium's embedding model, in place of the default. mem0 keeps the default.")
+def main(path: Path | None, only: list[str], quick: bool, keep: Path | None, no_mem0: bool, model: str | None) -> None:
+    """Measures Elysium beside mem0, on servers of its own, and prints one Markdown table."""
+    conversations = _conversations(path, quick)
+    rows: list[Row] = []
+    failed = []
+    with tempfile.TemporaryDirectory(prefix="elysium-bench-") as scratch:
+        run = Run(conversations, quick, not no_mem0, model, Path(scratch), (keep or Path(scratch)).resolve())
+        try:
+            for name in only:
+                progress(name)
+                try:
+                    rows += SECTIONS[name](run)
+                except BenchError as error:
+                    progress(f"{name} failed: {error}")
+                    failed.append(name)
+                    rows.append(Row(f"Section `{name}`", "failed", met=False))
+        finally:
+            # An interrupt must not cost the sections that are done.
+            click.echo(f"{_setting(run)}\n\n{markdown(rows)}")
+    if failed:
+        raise click.ClickException(f"These sections failed: {', '.join(failed)}.")
+
+
+if __name__ == "__main__":
+    main(prog_name="python -m bench")
