@@ -11,6 +11,7 @@ from typing import Any
 
 import asyncpg
 
+from models.errors import StartupError
 from models.events import Event, Events, Topic
 
 log = logging.getLogger(__name__)
@@ -46,6 +47,18 @@ class Cluster:
             await asyncio.wait([task])
             for connection in self._idle:
                 connection.terminate()
+
+    @asynccontextmanager
+    async def joined(self, *, alone: bool) -> AsyncIterator[None]:
+        """A server with a Meilisearch of its own must be alone: its index would miss what others index in theirs."""
+        connection = await self._connect()
+        try:
+            attempt = "pg_try_advisory_lock" if alone else "pg_try_advisory_lock_shared"
+            if not await connection.fetchval(f"SELECT {attempt}(hashtext('servers'))"):
+                raise StartupError("Another server uses this database. To run several, give all one ELYSIUM_MEILI_URL.")
+            yield
+        finally:
+            connection.terminate()
 
     def payloads(self, events: Sequence[Event]) -> Iterator[str]:
         for event in events:

@@ -32,9 +32,9 @@ async def update(store: Store, note: Note, changes: Changes, if_version: int | N
         if if_version is not None and if_version != note.version:
             message = f"The note is at version {note.version}, not {if_version}. Read it again, then retry."
             raise Refusal(Code.CONFLICT, message, "ifVersion")
-        before = dict(note)
+        before = dict(vars(note))
         _apply(note, changes, change.now)
-        if dict(note) != before:
+        if vars(note) != before:
             await ledger.record(change, [note])
         if note.text != before["text"]:
             await Vector.filter(note_id=note.id).delete()

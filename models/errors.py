@@ -33,6 +33,10 @@ class Refusal(Exception):
         self.field = field
         self.details = details
 
+    @property
+    def extensions(self) -> dict[str, object]:
+        return {"code": self.code.value, **({"field": self.field} if self.field else {}), **self.details}
+
 
 class StartupError(Exception):
     """The server cannot start. The message is one line for the operator."""

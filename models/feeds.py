@@ -34,25 +34,30 @@ class Listener:
         self._backlog = 0
         self._moved_at = store.now()
         self._wake = asyncio.Event()
-        self._dropped = False
+        self._ended: Refusal | None = None
         self._in_doubt = True  # The key may have been revoked since it was read.
 
     def hear(self, event: Event) -> None:
         if event.topic is Topic.AGENTS or (event.topic is Topic.KEYS and (not event.ids or self._key.id in event.ids)):
             self._in_doubt = True
-        if event.topic in self._topics and not self._dropped:
+        if event.topic in self._topics and not self._ended:
             now = self._store.now()
             if not self._queue:
                 self._moved_at = now
             stalled = self._backlog >= STALLED_BACKLOG and now - self._moved_at >= STALLED_AFTER
             if stalled or self._backlog >= MOST_BACKLOG:
-                self._dropped = True
-                self._queue.clear()
+                message = f"Dropped for falling {STALLED_BACKLOG:,} events behind. Subscribe again and keep reading."
+                self.end(Refusal(Code.LIMIT_EXCEEDED, message))
             else:
                 self._queue.append(event)
                 self._backlog += len(event.ids) or 1
-        if self._queue or self._in_doubt or self._dropped:
+        if self._queue or self._in_doubt:
             self._wake.set()
+
+    def end(self, reason: Refusal) -> None:
+        self._ended = reason
+        self._queue.clear()
+        self._wake.set()
 
     async def check(self) -> None:
         """Call before each delivery. Ends the subscription if it may not go on."""
@@ -62,9 +67,8 @@ class Listener:
             await keys.confirm(self._key)
             if self._agent_id not in (None, self._key.agent_id) and not await Agent.exists(id=self._agent_id):
                 raise not_found("agent", "agent")
-        if self._dropped:
-            message = f"Dropped for falling over {STALLED_BACKLOG:,} events behind. Subscribe again and keep reading."
-            raise Refusal(Code.LIMIT_EXCEEDED, message)
+        if self._ended:
+            raise self._ended
 
     async def take(self) -> Event:
         while True:
@@ -83,6 +87,11 @@ class Feeds:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._reading: dict[Hashable, asyncio.Task[Any]] = {}
+        self._listeners: set[Listener] = set()
+
+    def close(self) -> None:
+        for listener in self._listeners:
+            listener.end(Refusal(Code.UNAVAILABLE, "The server is stopping. Subscribe again."))
 
     async def last_lesson_id(self) -> int:
         """Every lesson that commits later has a higher id."""
@@ -136,8 +145,12 @@ class Feeds:
     @contextmanager
     def _listening(self, key: ApiKey, agent_id: int | None, topics: Collection[Topic]) -> Iterator[Listener]:
         listener = Listener(self._store, key, agent_id, topics)
-        with self._store.events.watching(listener.hear, agent_id):
-            yield listener
+        self._listeners.add(listener)
+        try:
+            with self._store.events.watching(listener.hear, agent_id):
+                yield listener
+        finally:
+            self._listeners.discard(listener)
 
     async def _one_by_one(self, listener: Listener, notes: list[Note]) -> AsyncGenerator[Note, None]:
         """A slow subscriber may reach a note long after it was read, and must not get one erased meanwhile."""

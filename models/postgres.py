@@ -6,6 +6,8 @@ from typing import Any
 import asyncpg
 from tortoise.backends.asyncpg.client import AsyncpgDBClient
 
+STATEMENT_SECONDS = 120
+
 
 class Client(AsyncpgDBClient):
     async def create_pool(self, **options: Any) -> asyncpg.Pool:
@@ -14,6 +16,7 @@ class Client(AsyncpgDBClient):
             min_size=options["min_size"],
             max_size=options["max_size"],
             timeout=options["timeout"],
+            command_timeout=STATEMENT_SECONDS,
             reset=_leave_as_is,
         )
 

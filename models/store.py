@@ -103,7 +103,8 @@ class Store:
         if self.cluster:
             numbers = itertools.count(1)
             query = re.sub(r"\?", lambda _: f"${next(numbers)}", query)
-        return (await connection.execute_query(query, list(values)))[1]
+        rows: Sequence[Any] = (await connection.execute_query(query, list(values)))[1]
+        return rows
 
     async def rows(self, table: type[T], query: str, *values: object) -> list[T]:
         """`sql` for a query that selects whole rows of `table`."""

@@ -1,5 +1,6 @@
 """Which agents are due to reflect, and the stored wake-up that tells them."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from tortoise.expressions import F, Q, Subquery
@@ -9,6 +10,18 @@ from models.store import Change, Store
 from models.tables.agents import Agent
 from models.tables.reflections import Reflection, ReflectionStatus
 from models.timing import Timing
+
+LATE_AFTER = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """Counts of reflections, over all agents."""
+
+    due: int
+    running: int
+    late: int
+    failed: int
 
 
 async def unfinished(agent_id: int) -> Reflection | None:
@@ -26,6 +39,16 @@ async def due(server: Timing, now: datetime, most: int) -> list[int]:
     ).exclude(id__in=Subquery(busy))
     agents = [agent for agent in await candidates if _is_due(agent, server, now)]
     return [agent.id for agent in sorted(agents, key=lambda agent: (server.earliest(agent), agent.id))[:most]]
+
+
+async def backlog(now: datetime) -> Backlog:
+    waiting = Reflection.filter(status__in=(ReflectionStatus.PENDING, ReflectionStatus.RUNNING))
+    return Backlog(
+        due=await waiting.filter(status=ReflectionStatus.PENDING).count(),
+        running=await waiting.filter(status=ReflectionStatus.RUNNING).count(),
+        late=await waiting.filter(due_at__lte=now - LATE_AFTER).count(),
+        failed=await Reflection.filter(status=ReflectionStatus.FAILED).count(),
+    )
 
 
 async def wake(store: Store, agent_id: int, server: Timing) -> None:

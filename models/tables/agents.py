@@ -1,6 +1,7 @@
 """The installation, its agents, their keys and their limits."""
 
 from enum import auto
+from typing import cast
 
 from tortoise import fields
 from tortoise.models import Model
@@ -8,10 +9,15 @@ from tortoise.models import Model
 from models.errors import Names
 
 
+def optional_text() -> fields.Field[str | None]:
+    """Tortoise's own annotation does not allow for null."""
+    return cast("fields.Field[str | None]", fields.TextField(null=True))
+
+
 class Row(Model):
     # Ids only grow and are never used again, so they serve as cursors.
 
-    id = fields.BigIntField(primary_key=True)
+    id: fields.Field[int] = fields.BigIntField(primary_key=True)
 
     class Meta:
         abstract = True
@@ -101,8 +107,8 @@ class Limit(Owned):
 
 class LimitChange(Owned):
     name = fields.CharField(64)
-    before = fields.TextField(null=True)
-    after = fields.TextField(null=True)
+    before = optional_text()
+    after = optional_text()
     unit = fields.CharField(64, null=True)
     key: fields.ForeignKeyRelation[ApiKey] = fields.ForeignKeyField("elysium.ApiKey", related_name=False)
     key_id: int

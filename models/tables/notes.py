@@ -8,7 +8,7 @@ from tortoise import fields
 
 from models import decay
 from models.errors import Names
-from models.tables.agents import Owned, Row
+from models.tables.agents import Owned, Row, optional_text
 from models.tables.reflections import Experience, Reflection
 
 
@@ -53,7 +53,7 @@ class Note(Owned):
     importance = fields.SmallIntField()
     # JSON as text: PostgreSQL's own type would reorder keys.
     tags_json = fields.TextField(default="[]")
-    metadata_json = fields.TextField(null=True)
+    metadata_json = optional_text()
     due_at = fields.DatetimeField(null=True)
     origin = fields.CharEnumField(NoteOrigin, max_length=32)
     reflection: fields.ForeignKeyNullableRelation[Reflection] = fields.ForeignKeyField(
@@ -76,7 +76,7 @@ class Note(Owned):
     # Derived by `models.ledger` on every write.
     fingerprint = fields.CharField(64, default="")
     tag_digests = fields.TextField(default="")
-    weight: float = fields.FloatField(default=0)  # type: ignore[assignment]
+    weight = fields.FloatField(default=0)
     revision = fields.BigIntField(default=0)
 
     class Meta:
@@ -105,7 +105,7 @@ class Note(Owned):
     @property
     def worth(self) -> float:
         """Strength before decay."""
-        return self.importance * decay.rating(self.helpful, self.harmful)
+        return float(self.importance) * decay.rating(self.helpful, self.harmful)
 
     def recency(self, now: datetime) -> float:
         return decay.recency(self.reinforced_at, now)

@@ -5,7 +5,7 @@ from enum import auto
 from tortoise import fields
 
 from models.errors import Names
-from models.tables.agents import Owned, Row
+from models.tables.agents import Owned, Row, optional_text
 
 
 class ExperienceKind(Names):
@@ -33,7 +33,7 @@ class Experience(Owned):
     text = fields.TextField()
     status = fields.CharEnumField(ExperienceStatus, max_length=32)
     succeeded = fields.BooleanField(null=True)
-    result = fields.TextField(null=True)
+    result = optional_text()
     created_at = fields.DatetimeField()
     settled_at = fields.DatetimeField(null=True)
     # True once it belongs to the period of a completed reflection.
@@ -51,7 +51,7 @@ class Reflection(Owned):
     # The agent's id while pending or running, then null: the constraint that allows one unfinished reflection.
     unfinished_for = fields.BigIntField(null=True, unique=True)
     attempts = fields.IntField(default=0)
-    last_error = fields.TextField(null=True)
+    last_error = optional_text()
     due_at = fields.DatetimeField()
     # Set while a pending reflection waits out the delay after a failed attempt.
     retry_at = fields.DatetimeField(null=True)
@@ -59,9 +59,9 @@ class Reflection(Owned):
     claim_secret = fields.CharField(64, null=True)
     expires_at = fields.DatetimeField(null=True)
     ended_at = fields.DatetimeField(null=True)
-    draft = fields.TextField(null=True)
-    closing = fields.TextField(null=True)
-    model = fields.TextField(null=True)
+    draft = optional_text()
+    closing = optional_text()
+    model = optional_text()
     prompt_tokens = fields.IntField(null=True)
     completion_tokens = fields.IntField(null=True)
     source_key = fields.CharField(64, null=True)

@@ -1,0 +1,48 @@
+"""The Starlette application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.routing import Route, WebSocketRoute
+
+from api import health, page
+from api.config import Config
+from api.endpoint import Endpoint
+from api.logs import RequestIds
+from api.mcp.http import McpDoor
+from api.services import Services, open_services
+from models.store import Clock, system_clock
+
+
+def create_app(config: Config, clock: Clock = system_clock) -> Starlette:
+    """Handlers find the services in `request.state.services`."""
+    endpoint = Endpoint(config.cors_origins)
+    mcp = McpDoor()
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[dict[str, Services]]:
+        async with open_services(config, clock) as services, mcp.running():
+            yield {"services": services}
+
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origins=config.cors_origins,
+        allow_methods=["GET", "POST"],
+        allow_headers=["*"],
+        expose_headers=["Retry-After", "X-Request-ID"],
+    )
+    return Starlette(
+        routes=[
+            Route("/graphql", endpoint),
+            WebSocketRoute("/graphql", endpoint),
+            Route("/health", health.health),
+            Route("/metrics", health.metrics),
+            *mcp.routes,
+            *page.routes,
+        ],
+        middleware=[Middleware(RequestIds), *([cors] if config.cors_origins else [])],
+        lifespan=lifespan,
+    )

@@ -1,0 +1,14 @@
+"""The `elysium` command. Modules here import what is slow inside their commands, so that `--help` answers at once."""
+
+import click
+
+from api.cli.serve import serve
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="elysium-memory")
+def main() -> None:
+    """Elysium Memory: notes, promises and lessons for agents that run for months."""
+
+
+main.add_command(serve)

@@ -1,0 +1,74 @@
+"""The data folder. The command line reads it too, so this module stays quick to import."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from models.errors import StartupError
+
+
+def default_folder() -> Path:
+    return platformdirs.user_data_path("elysium", appauthor=False)
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+
+    @property
+    def database(self) -> Path:
+        return self.path / "elysium.db"
+
+    @property
+    def key_file(self) -> Path:
+        """The operator's key."""
+        return self.path / "operator.key"
+
+    @property
+    def url_file(self) -> Path:
+        """Where the server last listened."""
+        return self.path / "server.url"
+
+    def read(self, file: Path) -> str | None:
+        try:
+            return file.read_text(errors="replace").strip() or None
+        except OSError:
+            return None
+
+    def write(self, file: Path, line: str) -> None:
+        """Whole or not at all, and for the owner's eyes only."""
+        if self.read(file) != line:
+            draft = file.with_name(f"{file.name}.{os.getpid()}")
+            draft.touch(mode=0o600)
+            draft.write_text(line + "\n")
+            draft.replace(file)
+
+    def create(self) -> None:
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise StartupError(f"ELYSIUM_DATA_DIR: cannot make {self.path} ({error.strerror})") from None
+        if not os.access(self.path, os.W_OK):
+            raise StartupError(f"ELYSIUM_DATA_DIR: this user cannot write to {self.path}")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system drops the lock with the process, so a killed server does not block the next."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.path / "server.lock", thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            message = (
+                f"Another server is already using the data folder {self.path}. Stop it, or pass another --data-dir."
+            )
+            raise StartupError(message) from None
+        try:
+            yield
+        finally:
+            lock.release()

@@ -1,0 +1,95 @@
+"""Pages in Relay's shape, with `nodes` beside `edges`."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any, Generic, TypeVar
+
+import strawberry
+from tortoise.queryset import QuerySet
+
+from api.schema.context import Context
+from api.schema.fields import attribute, output, returns
+from models import pages
+from models.pages import Children, Order, Page
+from models.tables.agents import Row
+
+Node = TypeVar("Node")
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What a resolver returns for a connection."""
+
+    page: Page[Any]
+    count: Callable[[], Awaitable[int]]
+    resumed: bool
+
+    @classmethod
+    async def of(cls, rows: QuerySet[Any], order: Order, first: int, after: str | None) -> "Listing":
+        return cls(await pages.page(rows, order, first, after), rows.count, after is not None)
+
+    @classmethod
+    async def under(
+        cls, context: Context, children: Children[Any], parent: Row, first: int, after: str | None
+    ) -> "Listing":
+        """A list inside another list, read for all the parents at once."""
+        pages.check_size(first)
+        name = (children, first, after)
+        page = await context.load(lambda parents: children.pages(context.store, parents, first, after), parent.id, name)
+        return cls(page, lambda: count(context, children, parent), after is not None)
+
+
+def count(context: Context, children: Children[Any], parent: Row) -> Awaitable[int]:
+    return context.load(lambda parents: children.counts(context.store, parents), parent.id, children)
+
+
+@output
+class PageInfo:
+    """Where a page lies in its list."""
+
+    has_next_page: bool = attribute("Whether more follows `endCursor`.")
+    has_previous_page: bool = attribute("Whether this page was asked for with `after`.")
+    start_cursor: str | None = attribute("The cursor of the first item; null on an empty page.")
+    end_cursor: str | None = attribute("Pass it as `after` for the next page; null on an empty page.")
+
+
+@output
+class Edge(Generic[Node]):
+    """An item and its place in the list."""
+
+    cursor: str = attribute("Pass it as `after` for what follows this item.")
+    node: Node = attribute("The item.")
+
+
+@output
+class Connection(Generic[Node]):
+    """One page of a list. Pages do not shift when items are added."""
+
+    @returns(list[Node])
+    @staticmethod
+    def nodes(listing: strawberry.Parent[Listing]) -> Sequence[Row]:
+        """The items."""
+        return listing.page.rows
+
+    @returns(list[Edge[Node]])
+    @staticmethod
+    def edges(listing: strawberry.Parent[Listing]) -> list[SimpleNamespace]:
+        """The items with their cursors."""
+        return [SimpleNamespace(cursor=listing.page.order.cursor(row), node=row) for row in listing.page.rows]
+
+    @returns(PageInfo)
+    @staticmethod
+    def page_info(listing: strawberry.Parent[Listing]) -> SimpleNamespace:
+        """How to go on."""
+        page = listing.page
+        start, end = (page.order.cursor(page.rows[0]), page.order.cursor(page.rows[-1])) if page.rows else (None, None)
+        return SimpleNamespace(
+            has_next_page=page.has_next, has_previous_page=listing.resumed, start_cursor=start, end_cursor=end
+        )
+
+    @returns(int)
+    @staticmethod
+    async def total_count(listing: strawberry.Parent[Listing]) -> int:
+        """How many the whole list holds."""
+        return await listing.count()

@@ -1,0 +1,94 @@
+"""What resolvers know of their caller and their operation."""
+
+from collections.abc import Awaitable, Callable, Hashable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, TypeVar
+
+import strawberry
+from graphql import DocumentNode
+from starlette.websockets import WebSocket
+from strawberry.dataloader import DataLoader
+
+from api.services import Services
+from models import ids, timing
+from models.access import Access
+from models.errors import not_found
+from models.store import Store
+from models.tables.agents import Agent, Row
+from models.timing import Timing
+
+T = TypeVar("T")
+R = TypeVar("R", bound=Row)
+# SQLite joins at most 500 queries into one.
+PARENTS_A_QUERY = 500
+
+
+@dataclass
+class Caller:
+    """One HTTP request, or one websocket for all its life. Pass it to the schema as the context value."""
+
+    services: Services
+    authorization: str | None
+    socket: WebSocket | None = None
+    connection_params: dict[str, Any] | None = None
+    held: ExitStack = field(default_factory=ExitStack)
+
+
+class Context:
+    """One operation. Nothing read is cached, so a later field or event never shows an earlier state."""
+
+    def __init__(self, services: Services, access: Access, document: DocumentNode) -> None:
+        self.services = services
+        self.store: Store = services.store
+        self.access = access
+        self.document = document
+        self._now: datetime | None = None
+        self._loaders: dict[Hashable, DataLoader[int, Any]] = {}
+
+    @property
+    def now(self) -> datetime:
+        """One moment for a whole answer, so that its scores and recencies agree exactly."""
+        self._now = self._now or self.store.now()
+        return self._now
+
+    def next_answer(self) -> None:
+        self._now = None
+
+    def load(self, read: Callable[[list[int]], Awaitable[Sequence[T]]], id: int, name: Hashable = None) -> Awaitable[T]:
+        """Gather the ids that sibling fields ask for into one call of `read`. A closure needs a `name`."""
+        name = name or read
+        if name not in self._loaders:
+
+            async def distinct(wanted: list[int]) -> list[T]:
+                unique = list(dict.fromkeys(wanted))
+                found: list[T] = []
+                for start in range(0, len(unique), PARENTS_A_QUERY):
+                    found += await read(unique[start : start + PARENTS_A_QUERY])
+                by_id = dict(zip(unique, found, strict=True))
+                return [by_id[id] for id in wanted]
+
+            self._loaders[name] = DataLoader(distinct, cache=False)
+        return self._loaders[name].load(id)
+
+    async def row(self, table: type[R], id: int | None) -> R | None:
+        async def read(wanted: list[int]) -> list[R | None]:
+            found = await ids.found(table, wanted)
+            return [found.get(id) for id in wanted]
+
+        return None if id is None else await self.load(read, id, table)
+
+    async def agent(self, id: int) -> Agent:
+        if agent := await self.row(Agent, id):
+            return agent
+        raise not_found("agent", "agent")
+
+    async def server_timing(self) -> Timing:
+        async def read(_: list[int]) -> list[Timing]:
+            return [await timing.of_server(self.services.config.timing)]
+
+        return await self.load(read, 0, Timing)
+
+
+Info = strawberry.Info[Context, None]

@@ -1,0 +1,80 @@
+"""Every error that leaves the API has a code, and none shows the server's insides."""
+
+import logging
+import re
+
+from graphql import (
+    ArgumentNode,
+    DocumentNode,
+    GraphQLError,
+    Node,
+    ObjectFieldNode,
+    VariableDefinitionNode,
+    Visitor,
+    visit,
+)
+
+from api.logs import request_id
+from models.errors import Code, Refusal
+from models.outages import outage
+
+log = logging.getLogger(__name__)
+
+MESSAGE_CHARACTERS = 600
+_PATH = re.compile(r"^Variable '\$\w+' has invalid value(?: at (\S+))?:")
+_NAMED_FIELD = re.compile(r"(?:required|unknown) field '(\w+)'")
+
+
+def as_error(refusal: Refusal) -> GraphQLError:
+    return GraphQLError(str(refusal), extensions=refusal.extensions)
+
+
+def explain(error: GraphQLError, document: DocumentNode | None) -> None:
+    """Give the error its code, in place."""
+    if error.extensions and "code" in error.extensions:
+        return
+    cause: BaseException | None = error
+    while isinstance(cause, GraphQLError):
+        cause = cause.original_error
+    if isinstance(cause, Refusal) and (error.path or not error.nodes):
+        refusal = cause
+    elif not error.path and (cause is None or error.nodes):
+        # GraphQL itself refused the request. Its message may quote a value of any length.
+        message = error.message
+        if len(message) > MESSAGE_CHARACTERS:
+            message = f"{message[: MESSAGE_CHARACTERS // 2]} … {message[-MESSAGE_CHARACTERS // 2 :]}"
+        refusal = Refusal(Code.INVALID, message, _field(error, document))
+    elif cause is None and error.message.startswith("Argument "):
+        refusal = Refusal(Code.INVALID, error.message[:MESSAGE_CHARACTERS], _field(error, document))
+    else:
+        refusal = unexpected(cause or error)
+    error.message, error.extensions = str(refusal), refusal.extensions
+
+
+def unexpected(cause: BaseException) -> Refusal:
+    if refusal := outage(cause):
+        return refusal
+    log.error("Unexpected error", exc_info=cause)
+    return Refusal(Code.INTERNAL, f"The server failed. Its log has the details, under request {request_id.get()}.")
+
+
+def _field(error: GraphQLError, document: DocumentNode | None) -> str | None:
+    """The argument or input field that holds what was refused."""
+    if named := _NAMED_FIELD.search(error.message):
+        return named[1]
+    if (path := _PATH.match(error.message)) and (names := re.findall(r"\.(\w+)", path[1] or "")):
+        return str(names[-1])
+    if not error.nodes or document is None:
+        return None
+    target = error.nodes[0]
+    found: list[str] = []
+
+    class Finder(Visitor):
+        def enter(self, node: Node, _key: object, parent: object, _path: object, ancestors: list[object]) -> None:
+            variable = isinstance(target, VariableDefinitionNode) and target.variable.name.value
+            if node is target or (node.kind == "variable" and node.name.value == variable):  # type: ignore[attr-defined]
+                holders = [n for n in (*ancestors, parent, node) if isinstance(n, ArgumentNode | ObjectFieldNode)]
+                found.extend(holder.name.value for holder in holders[-1:])
+
+    visit(document, Finder())
+    return found[0] if found else None

@@ -1,0 +1,73 @@
+"""Declaring the schema. Docstrings become descriptions, and resolvers return rows as they are."""
+
+import inspect
+from collections.abc import Callable
+from enum import Enum
+from typing import Annotated, Any, TypeVar, dataclass_transform
+
+import strawberry
+
+F = TypeVar("F", bound=Callable[..., Any])
+C = TypeVar("C", bound=type)
+
+
+def described(thing: object) -> str:
+    return " ".join((inspect.getdoc(thing) or "").split())
+
+
+def attribute(description: str, **options: Any) -> Any:
+    """A field read from the attribute of its name, or a field of an input."""
+    field = strawberry.field(description=description, **options)
+    if field.default_value is None:
+        field.default_value = strawberry.UNSET  # Still None in Python, but without `= null` in the schema.
+    return field
+
+
+def argument(description: str) -> Any:
+    return strawberry.argument(description=description)
+
+
+def returns(graphql_type: Any, *, subscription: bool = False) -> Callable[[F], Any]:
+    """A resolver whose result is shown as `graphql_type`."""
+
+    def declare(resolver: F) -> Any:
+        field: Any = strawberry.field(
+            resolver=resolver, graphql_type=graphql_type, description=described(resolver), is_subscription=subscription
+        )
+        for parameter in field.arguments:
+            if parameter.default is None:
+                parameter.default = strawberry.UNSET
+        return field
+
+    return declare
+
+
+def output(cls: C) -> C:
+    return strawberry.type(cls, description=described(cls))
+
+
+@dataclass_transform(kw_only_default=True)
+def input_type(cls: C) -> C:
+    return strawberry.input(cls, description=described(cls))
+
+
+def enum(cls: type[Enum], description: str, **values: str) -> None:
+    strawberry.enum(cls, description=description)
+    for value in cls.__strawberry_definition__.values:  # type: ignore[attr-defined]
+        value.description = values[value.name]
+
+
+def given(changes: object) -> dict[str, Any]:
+    """The fields of an input of `Maybe`s that were sent, null or not."""
+    return {name: some.value for name, some in vars(changes).items() if some}
+
+
+AgentName = Annotated[
+    str | None, argument("The agent's name. Left out: the key's own agent, or `default` for an operator key.")
+]
+IdempotencyKey = Annotated[
+    str | None,
+    argument("Makes a retry safe for 30 days: the same input returns the first result, and other input CONFLICT."),
+]
+First = Annotated[int, argument("How many to return, from 1 to 100.")]
+After = Annotated[str | None, argument("The `endCursor` of the previous page.")]

@@ -1,0 +1,90 @@
+"""API keys."""
+
+from datetime import datetime
+from types import SimpleNamespace
+from typing import Annotated
+
+import strawberry
+
+from api.schema.agents import Agent
+from api.schema.connections import Connection, Listing
+from api.schema.context import Info
+from api.schema.fields import After, First, argument, attribute, enum, output, returns
+from models import ids, keys
+from models.pages import Order
+from models.tables import agents as tables
+from models.tables.agents import Role
+
+enum(
+    Role,
+    "What a key may do.",
+    OPERATOR="Everything, for every agent.",
+    AGENT="Read and write its own agent's memory. It cannot change a limit or a setting, or erase.",
+    READER="Its own agent's queries and subscriptions.",
+)
+
+
+@output
+class ApiKey:
+    """A key, without its secret."""
+
+    id: strawberry.ID = attribute("Pass it to `apiKeyRevoke`.")
+    name: str = attribute("What it is for.")
+    role: Role = attribute("What it may do.")
+    created_at: datetime = attribute("When it was made.")
+    revoked_at: datetime | None = attribute("When it stopped working.")
+
+    @returns(Agent | None)
+    @staticmethod
+    async def agent(key: strawberry.Parent[tables.ApiKey], info: Info) -> tables.Agent | None:
+        """The agent that it reaches; null for an operator key."""
+        return await info.context.row(tables.Agent, key.agent_id)
+
+
+@output
+class ApiKeyCreated:
+    """A new key. `secret` is shown once; the database holds only its hash."""
+
+    api_key: ApiKey = attribute("The key.")
+    secret: str = attribute("Send it as `Authorization: Bearer SECRET`.")
+
+
+@strawberry.type
+class KeyQueries:
+    @returns(ApiKey)
+    def viewer(self, info: Info) -> tables.ApiKey:
+        """The key that this request carries."""
+        return info.context.access.key
+
+    @returns(Connection[ApiKey])
+    async def api_keys(self, info: Info, first: First = 50, after: After = None) -> Listing:
+        """Every key, revoked ones too, the newest first. Operator keys only."""
+        info.context.access.require_operator()
+        return await Listing.of(tables.ApiKey.all(), Order("keys"), first, after)
+
+
+@strawberry.type
+class KeyMutations:
+    @returns(ApiKeyCreated)
+    async def api_key_create(
+        self,
+        info: Info,
+        name: Annotated[str, argument("What it is for, in up to 64 characters.")],
+        role: Annotated[Role, argument("What it may do.")],
+        agent: Annotated[str | None, argument("The agent of an agent or reader key. Left out: `default`.")] = None,
+    ) -> SimpleNamespace:
+        """Makes a key. Operator keys only."""
+        access = info.context.access
+        access.require_operator()
+        agent_id = None if role is Role.OPERATOR and agent is None else (await access.agent(agent)).id
+        key, secret = await keys.create(info.context.store, name, role, agent_id)
+        return SimpleNamespace(api_key=key, secret=secret)
+
+    @returns(ApiKey)
+    async def api_key_revoke(
+        self, info: Info, id: Annotated[strawberry.ID, argument("The key's id.")]
+    ) -> tables.ApiKey:
+        """Stops a key at once, and ends its subscriptions. The last operator key cannot be revoked.
+        Operator keys only."""
+        info.context.access.require_operator()
+        return await keys.revoke(info.context.store, ids.parse(id) or 0)

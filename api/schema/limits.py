@@ -1,0 +1,99 @@
+"""The operator's limits."""
+
+from datetime import datetime
+from decimal import Decimal
+from types import SimpleNamespace
+from typing import Annotated
+
+import strawberry
+
+from api.schema.context import Info
+from api.schema.fields import AgentName, argument, attribute, input_type, output, returns
+from api.schema.note_types import LazyAgent
+from models import limits
+from models.tables import agents as tables
+
+LimitName = Annotated[str, argument("The limit's name, letter for letter.")]
+
+
+@output
+class Limit:
+    """A ceiling that the operator sets. No lesson and no agent key can change it; the agent's host enforces it."""
+
+    name: str = attribute("What is limited.")
+    maximum: Decimal = attribute("The greatest amount allowed.")
+    unit: str | None = attribute("What the amount is counted in.")
+
+
+@output
+class LimitChange:
+    """An entry in the log of changes to limits."""
+
+    id: strawberry.ID = attribute("The entry's id.")
+    name: str = attribute("The limit's name.")
+    before: Decimal | None = attribute("The maximum before; null if the limit was new.")
+    after: Decimal | None = attribute("The maximum after; null if the limit was removed.")
+    unit: str | None = attribute("What the amounts are counted in.")
+    key_id: strawberry.ID = attribute("The id of the operator key that made the change.")
+    created_at: datetime = attribute("When it was made.")
+
+    @returns(str)
+    @staticmethod
+    async def key_name(change: strawberry.Parent[tables.LimitChange], info: Info) -> str:
+        """The name of that key."""
+        key = await info.context.row(tables.ApiKey, change.key_id)
+        return key.name if key else ""
+
+
+@output
+class LimitCheck:
+    """Whether an amount is within a limit."""
+
+    allowed: bool = attribute("True if the limit exists and the amount does not exceed it.")
+    limit: Limit | None = attribute("Null if the agent has no limit of that name.")
+
+
+@input_type
+class LimitInput:
+    """A limit to set."""
+
+    name: str = attribute("Up to 64 characters. An agent has up to 100 limits.")
+    maximum: Decimal = attribute("Zero or more.")
+    unit: str | None = attribute("Such as USD.", default=None)
+
+
+@strawberry.type
+class LimitQueries:
+    @returns(LimitCheck)
+    async def limit_check(
+        self,
+        info: Info,
+        *,
+        agent: AgentName = None,
+        name: LimitName,
+        amount: Annotated[Decimal, argument("What the agent means to spend or do.")],
+    ) -> SimpleNamespace:
+        """Compares an amount with the operator's limit. Reads no note. An unknown name is not allowed."""
+        allowed, limit = await limits.check((await info.context.access.agent(agent)).id, name, amount)
+        return SimpleNamespace(allowed=allowed, limit=limit)
+
+
+@strawberry.type
+class LimitMutations:
+    @returns(Limit)
+    async def limit_set(
+        self, info: Info, *, agent: AgentName = None, limit: Annotated[LimitInput, argument("The limit.")]
+    ) -> tables.Limit:
+        """Sets or replaces a limit, and logs the change. Operator keys only."""
+        access = info.context.access
+        access.require_operator()
+        return await limits.put(info.context.store, (await access.agent(agent)).id, access.key, **vars(limit))
+
+    @returns(LazyAgent)
+    async def limit_remove(self, info: Info, *, agent: AgentName = None, name: LimitName) -> tables.Agent:
+        """Removes a limit, after which `limitCheck` allows nothing under its name. Operator keys only."""
+        access = info.context.access
+        access.require_operator()
+        owner = await access.agent(agent)
+        await limits.remove(info.context.store, owner.id, access.key, name)
+        return owner

@@ -1,0 +1,225 @@
+"""A note as the API shows it and takes it."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, cast
+
+import strawberry
+from strawberry.scalars import JSON
+
+from api.schema.context import Info
+from api.schema.experience import Experience
+from api.schema.fields import attribute, enum, given, input_type, output, returns
+from models import bounds, edits, filters, related
+from models.errors import invalid
+from models.notes import Draft, Saved, SaveOutcome
+from models.tables import agents as agent_tables
+from models.tables import notes as tables
+from models.tables import reflections as reflection_tables
+from models.tables.notes import UNARCHIVED, ArchiveReason, NoteKind, NoteOrigin, NoteStatus
+
+if TYPE_CHECKING:
+    from api.schema.agents import Agent
+    from api.schema.reflections import Reflection
+
+LazyAgent = Annotated["Agent", strawberry.lazy("api.schema.agents")]
+LazyNote = Annotated["Note", strawberry.lazy("api.schema.note_types")]
+LazyReflection = Annotated["Reflection", strawberry.lazy("api.schema.reflections")]
+Row = strawberry.Parent[tables.Note]
+
+enum(
+    NoteKind,
+    "What a note is about.",
+    PROMISE="Something that the agent has undertaken. Every briefing shows it while it is open.",
+    PERSON="A fact about someone.",
+    OUTCOME="Something that happened. Two that read alike are never folded into one.",
+    WORLDVIEW="A belief, or a fact about the world.",
+    THREAD="A matter that is under way.",
+    IDEA="Something that might be worth doing.",
+    LESSON="Advice drawn from experience. An agent keeps at most 60, and none can widen a limit.",
+)
+enum(
+    NoteStatus,
+    "Where a note stands. Any kind can have any status.",
+    OPEN="Current.",
+    KEPT="Fulfilled, or borne out.",
+    BROKEN="Not fulfilled, or proved wrong.",
+    ARCHIVED="Hidden from search and briefings. Any other status restores it.",
+)
+enum(
+    NoteOrigin,
+    "How a note came to be.",
+    AGENT="Saved with an agent's key.",
+    OPERATOR="Saved with an operator's key.",
+    IMPORT="Imported from a file.",
+    REFLECTION="Saved as a lesson of a reflection.",
+    CLOSING_REFLECTION="The closing text of a reflection that saved no lesson.",
+)
+enum(
+    ArchiveReason,
+    "Why a note was archived.",
+    REQUESTED="Someone archived it.",
+    BOOK_FULL="It was the weakest lesson of a full book. Repeating it restores it.",
+    SUPERSEDED="A newer note replaced it.",
+)
+enum(
+    SaveOutcome,
+    "What a save did.",
+    ADDED="It made a new note.",
+    REINFORCED="It repeated a note, which restarted its decay and kept the higher importance.",
+)
+
+
+@output
+class Note:
+    """One thing that an agent remembers."""
+
+    id: strawberry.ID = attribute("Never used again, even after an erasure.")
+    kind: NoteKind = attribute("What it is about.")
+    text: str = attribute("What is remembered.")
+    status: NoteStatus = attribute("Where it stands.")
+    importance: int = attribute("From 1 (trivial) to 5 (vital).")
+    tags: list[str] = attribute("Labels to filter by.")
+    metadata: JSON | None = attribute("The caller's own data. It is not searched.")
+    due_at: datetime | None = attribute("When it is due.")
+    origin: NoteOrigin = attribute("How it came to be.")
+    helpful: int = attribute("How often this lesson was rated helpful.")
+    harmful: int = attribute("How often this lesson was rated harmful.")
+    archive_reason: ArchiveReason | None = attribute("Why it is archived; null if it is not.")
+    version: int = attribute("Grows with every change. Pass it as `ifVersion` to edit only what you have seen.")
+    created_at: datetime = attribute("When it was learned.")
+    updated_at: datetime = attribute("When it last changed.")
+    reinforced_at: datetime = attribute("When it last proved current. Decay starts here.")
+
+    @returns(float)
+    @staticmethod
+    def recency(note: Row, info: Info) -> float:
+        """1 at `reinforcedAt`, halving every 30 days."""
+        return note.recency(info.context.now)
+
+    @returns(float)
+    @staticmethod
+    def strength(note: Row, info: Info) -> float:
+        """Importance x recency, and for a lesson x 2 (helpful + 1) / (helpful + harmful + 2). The weakest lesson leaves
+        a full book."""
+        return note.strength(info.context.now)
+
+    @returns(LazyAgent)
+    @staticmethod
+    async def agent(note: Row, info: Info) -> agent_tables.Agent:
+        """Whose note it is."""
+        return await info.context.agent(note.agent_id)
+
+    @returns(LazyReflection | None)
+    @staticmethod
+    async def reflection(note: Row, info: Info) -> reflection_tables.Reflection | None:
+        """The reflection that first saved this lesson."""
+        return await info.context.row(reflection_tables.Reflection, note.reflection_id)
+
+    @returns(list[Experience])
+    @staticmethod
+    async def evidence(note: Row, info: Info) -> list[reflection_tables.Experience]:
+        """The experience that this lesson was drawn from."""
+        return await info.context.load(related.evidence, note.id)
+
+    @returns(LazyNote | None)
+    @staticmethod
+    async def superseded_by(note: Row, info: Info) -> tables.Note | None:
+        """The note that replaced this one."""
+        return await info.context.row(tables.Note, note.superseded_by_id)
+
+    @returns(list[LazyNote])
+    @staticmethod
+    async def supersedes(note: Row, info: Info) -> list[tables.Note]:
+        """The notes that this one replaced: the last 100."""
+        return (await info.context.load(related.superseded, note.id))[-bounds.LINKS :]
+
+
+@output
+class NoteSaved:
+    """The result of a save."""
+
+    note: Note = attribute("The new note, or the one that was repeated.")
+    outcome: SaveOutcome = attribute("Which of the two it is.")
+    archived: list[Note] = attribute("Notes that this save archived: superseded ones, and lessons that made room.")
+
+    @returns(list[Note])
+    @staticmethod
+    async def similar(saved: strawberry.Parent[Saved], info: Info) -> list[tables.Note]:
+        """Notes that say nearly the same, or perhaps the opposite: candidates to supersede."""
+        return await info.context.services.engine.similar(saved.note)
+
+
+@input_type
+class NoteInput:
+    """A note to save."""
+
+    kind: NoteKind = attribute("What it is about.")
+    text: str = attribute("Up to 8,000 characters, or 1,000 for a lesson. One fact that stands alone is found best.")
+    importance: int = attribute("From 1 (trivial) to 5 (vital).", default=3)
+    status: NoteStatus = attribute("Where it stands.", default=NoteStatus.OPEN)
+    tags: list[str] = attribute("Up to 32 labels of up to 64 characters.", default_factory=list)
+    metadata: JSON | None = attribute("Your own data: up to 16 KiB, nested up to 10 deep.", default=None)
+    due_at: datetime | None = attribute("When it is due.", default=None)
+    created_at: datetime | None = attribute(
+        "When it was learned, if earlier than now. Decay starts here.", default=None
+    )
+    supersedes: list[strawberry.ID] = attribute(
+        "Up to 100 notes to archive and link to this one.", default_factory=list
+    )
+
+    def draft(self) -> Draft:
+        return Draft(**vars(self))
+
+
+@input_type
+class LessonInput:
+    """A lesson to save."""
+
+    text: str = attribute("Specific, reusable advice, in up to 1,000 characters.")
+    importance: int = attribute("From 1 to 5. A lesson of 5 is offered in every briefing.", default=3)
+    evidence: list[strawberry.ID] = attribute("Up to 100 ids of the experience behind it.", default_factory=list)
+    supersedes: list[strawberry.ID] = attribute(
+        "Up to 100 notes to archive and link to this one.", default_factory=list
+    )
+
+    def draft(self) -> Draft:
+        return Draft(NoteKind.LESSON, **vars(self))
+
+
+@input_type
+class NoteChanges:
+    """A field left out is kept."""
+
+    text: strawberry.Maybe[str | None] = attribute("The new text. Editing it does not restart the decay.")
+    importance: strawberry.Maybe[int | None] = attribute("From 1 to 5.")
+    status: strawberry.Maybe[NoteStatus | None] = attribute(
+        "Becoming kept or broken, or restoring, restarts the decay."
+    )
+    tags: strawberry.Maybe[list[str] | None] = attribute("Replaces all the tags; null clears them.")
+    metadata: strawberry.Maybe[JSON | None] = attribute("Replaces the metadata; null clears it.")
+    due_at: strawberry.Maybe[datetime | None] = attribute("Null clears it.")
+
+    def changes(self) -> edits.Changes:
+        changes = given(self)
+        for name in ("text", "importance", "status"):
+            if changes.get(name, "") is None:
+                raise invalid(name, "cannot be null. Leave it out to keep it.")
+        if "tags" in changes:
+            changes["tags"] = changes["tags"] or []
+        return cast(edits.Changes, changes)
+
+
+@input_type
+class NoteFilter:
+    """A note must meet every condition that is given."""
+
+    kinds: list[NoteKind] | None = attribute("Any of these.", default=None)
+    statuses: list[NoteStatus] = attribute("Any of these.", default_factory=lambda: list(UNARCHIVED))
+    tags: list[str] | None = attribute("All of these, letter for letter.", default=None)
+    min_importance: int | None = attribute("At least this, from 1 to 5.", default=None)
+    created_after: datetime | None = attribute("Created at or after this.", default=None)
+    created_before: datetime | None = attribute("Created before this.", default=None)
+
+
+def rule(filter: NoteFilter | None) -> filters.NoteFilter:
+    return filters.NoteFilter(**{**vars(filter), "tags": filter.tags or ()}) if filter else filters.NoteFilter()

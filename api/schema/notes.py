@@ -1,0 +1,167 @@
+"""Reading and writing notes and lessons."""
+
+from collections.abc import Sequence
+from enum import auto
+from typing import Annotated
+
+import strawberry
+
+from api.schema.connections import Connection, Listing
+from api.schema.context import Info
+from api.schema.fields import After, AgentName, First, IdempotencyKey, argument, enum, returns
+from api.schema.note_types import LessonInput, Note, NoteChanges, NoteFilter, NoteInput, NoteSaved, rule
+from models import book, edits, notes, reflections
+from models.errors import Names, not_found
+from models.notes import Saved
+from models.pages import Order
+from models.reflections import Claim
+from models.tables import notes as tables
+
+
+class NoteOrder(Names):
+    NEWEST = auto()
+    OLDEST = auto()
+    STRONGEST = auto()
+
+
+enum(
+    NoteOrder,
+    "The order of a list of notes.",
+    NEWEST="By `createdAt`, the latest first.",
+    OLDEST="By `createdAt`, the earliest first.",
+    STRONGEST="By `strength`, the greatest first.",
+)
+ORDERS = {
+    NoteOrder.NEWEST: Order("newest", "created_at"),
+    NoteOrder.OLDEST: Order("oldest", "created_at", descending=False),
+    NoteOrder.STRONGEST: Order("strongest", "weight"),
+}
+
+NoteId = Annotated[strawberry.ID, argument("The note's id.")]
+Filter = Annotated[NoteFilter | None, argument("Which notes to consider. Left out: all that are not archived.")]
+
+
+@strawberry.type
+class NoteQueries:
+    @returns(Note | None)
+    async def note(self, info: Info, id: NoteId) -> tables.Note | None:
+        """One note, archived or not. Null if there is none with this id."""
+        return await info.context.access.find(tables.Note, id)
+
+    @returns(Connection[Note])
+    async def notes(
+        self,
+        info: Info,
+        agent: AgentName = None,
+        filter: Filter = None,
+        order_by: Annotated[NoteOrder, argument("The order of the list.")] = NoteOrder.NEWEST,
+        first: First = 20,
+        after: After = None,
+    ) -> Listing:
+        """Lists an agent's notes. To find notes by what they say, use `search`."""
+        owner = await info.context.access.agent(agent)
+        return await Listing.of(rule(filter).notes(owner.id), ORDERS[order_by], first, after)
+
+    @returns(list[Note])
+    async def lessons(self, info: Info, agent: AgentName = None) -> list[tables.Note]:
+        """The lesson book, strongest first. When it is full, the last one goes next."""
+        return await book.lessons((await info.context.access.agent(agent)).id)
+
+    @returns(list[Note])
+    async def promises(self, info: Info, agent: AgentName = None) -> list[tables.Note]:
+        """Every open promise by due date, so the overdue come first and those without a date last."""
+        return await notes.open_promises((await info.context.access.agent(agent)).id)
+
+
+@strawberry.type
+class NoteMutations:
+    @returns(NoteSaved)
+    async def note_save(
+        self,
+        info: Info,
+        *,
+        agent: AgentName = None,
+        note: Annotated[NoteInput, argument("What to remember.")],
+        idempotency_key: IdempotencyKey = None,
+    ) -> Saved:
+        """Remembers something. A repeat of an open note reinforces that note instead."""
+        return (await _save(info, agent, [note], idempotency_key))[0]
+
+    @returns(list[NoteSaved])
+    async def notes_save(
+        self,
+        info: Info,
+        *,
+        agent: AgentName = None,
+        notes: Annotated[list[NoteInput], argument("What to remember.")],
+        idempotency_key: IdempotencyKey = None,
+    ) -> list[Saved]:
+        """Up to 1,000 notes, all or none; results in the order given. An error's `extensions.index` names the note."""
+        return await _save(info, agent, notes, idempotency_key)
+
+    @returns(Note)
+    async def note_update(
+        self,
+        info: Info,
+        id: NoteId,
+        changes: Annotated[NoteChanges, argument("What to change.")],
+        if_version: Annotated[int | None, argument("Fail with CONFLICT unless the note is at this version.")] = None,
+    ) -> tables.Note:
+        """Edits a note: also marks a promise kept or broken, archives, and restores."""
+        note = await info.context.access.get(tables.Note, id)
+        return await edits.update(info.context.store, note, changes.changes(), if_version)
+
+    @returns(Note)
+    async def note_reinforce(self, info: Info, id: NoteId) -> tables.Note:
+        """Says that the note still holds, and restarts its decay."""
+        return await edits.reinforce(info.context.store, await info.context.access.get(tables.Note, id))
+
+    @returns(strawberry.ID)
+    async def note_erase(self, info: Info, id: NoteId) -> int:
+        """Deletes a note for good, from the database, the index and every replay, and returns its id.
+        Operator keys only."""
+        info.context.access.require_operator()
+        note = await info.context.access.get(tables.Note, id)
+        await edits.erase(info.context.store, note)
+        return note.id
+
+    @returns(NoteSaved)
+    async def lesson_save(
+        self,
+        info: Info,
+        *,
+        agent: AgentName = None,
+        lesson: Annotated[LessonInput, argument("What was learned.")],
+        claim: Annotated[strawberry.ID | None, argument("The id from `reflectionClaim`.")] = None,
+        idempotency_key: IdempotencyKey = None,
+    ) -> Saved:
+        """Adds a lesson to the book, archiving the weakest if it is full. With `claim`, counts as one of that
+        reflection's four lessons."""
+        if claim is None:
+            return (await _save(info, agent, [lesson], idempotency_key))[0]
+        access = info.context.access
+        held = await Claim.named(access, claim)
+        if agent is not None and (await access.agent(agent)).id != held.agent_id:
+            raise not_found("claim", "claim")
+        return await reflections.save_lesson(info.context.store, held, lesson.draft(), idempotency_key)
+
+    @returns(Note)
+    async def lesson_rate(
+        self,
+        info: Info,
+        id: NoteId,
+        helpful: Annotated[bool, argument("True if following it helped; false if it misled.")],
+        idempotency_key: IdempotencyKey = None,
+    ) -> tables.Note:
+        """Rates a lesson that was put to the test. Helpful makes it stronger and restarts its decay; harmful makes it
+        weaker."""
+        lesson = await info.context.access.get(tables.Note, id)
+        return await edits.rate(info.context.store, lesson, helpful, idempotency_key)
+
+
+async def _save(
+    info: Info, agent: str | None, inputs: Sequence[NoteInput | LessonInput], key: str | None
+) -> list[Saved]:
+    access = info.context.access
+    owner = await access.agent(agent)
+    return await notes.save(info.context.store, owner.id, [one.draft() for one in inputs], access.origin, key)

@@ -1,0 +1,57 @@
+"""The custom scalars."""
+
+from datetime import UTC, datetime
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import strawberry
+from graphql import FloatValueNode, IntValueNode, ValueNode, value_from_ast_untyped
+from strawberry.scalars import JSON
+
+from models.errors import Code, Refusal
+
+
+def _time(value: object) -> datetime:
+    try:
+        if isinstance(value, str):
+            time = datetime.fromisoformat(value.upper())
+            if (time := time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)).year >= 1000:
+                return time
+    except (ValueError, OverflowError):
+        pass
+    raise Refusal(Code.INVALID, 'Give a time such as "2026-03-24T09:30:00Z" or a date such as "2026-03-24".')
+
+
+def _decimal(value: object) -> Decimal:
+    try:
+        if isinstance(value, str | int | float) and (number := Decimal(str(value))).is_finite():
+            return number
+    except InvalidOperation:
+        pass
+    raise Refusal(Code.INVALID, 'Give a finite number, best as a string such as "49.90".')
+
+
+def _decimal_literal(node: ValueNode, variables: Any = None) -> Decimal:
+    """A number written in the query keeps all its digits."""
+    exact = isinstance(node, IntValueNode | FloatValueNode)
+    return _decimal(node.value if exact else value_from_ast_untyped(node, variables))  # type: ignore[attr-defined]
+
+
+SCALARS: dict[object, Any] = {
+    datetime: strawberry.scalar(
+        name="DateTime",
+        description="RFC 3339. A value without an offset is UTC; a bare date is its midnight in UTC.",
+        serialize=datetime.isoformat,
+        parse_value=_time,
+    ),
+    Decimal: strawberry.scalar(
+        name="Decimal",
+        description="An exact decimal number. Returned as a string; a number is accepted too.",
+        serialize=str,
+        parse_value=_decimal,
+        parse_literal=_decimal_literal,
+    ),
+    JSON: strawberry.scalar(
+        name="JSON", description="Any JSON value.", serialize=lambda value: value, parse_value=lambda value: value
+    ),
+}

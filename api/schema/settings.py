@@ -1,0 +1,89 @@
+"""The server's settings and health."""
+
+from typing import Annotated, cast
+
+import strawberry
+
+from api import health
+from api.schema.context import Info
+from api.schema.fields import argument, attribute, enum, given, input_type, output, returns
+from models import timing
+from models.timing import SettingSource, Timing
+
+enum(
+    SettingSource,
+    "Where a setting's value comes from. Each overrides those before it.",
+    BUILT_IN="The default.",
+    ENVIRONMENT="An ELYSIUM_ variable.",
+    SERVER="`settingsUpdate`, or the operator panel.",
+    AGENT="The agent's own setting.",
+)
+
+
+@output
+class Settings:
+    """A reflection is due when both hold: the hours have passed, and there are enough new thoughts."""
+
+    hours: float = attribute("The least hours since the last completed reflection.", name="reflectionHours")
+    hours_source: SettingSource = attribute("Where that comes from.", name="reflectionHoursSource")
+    min_thoughts: int = attribute("The least new thoughts.", name="reflectionMinThoughts")
+    min_thoughts_source: SettingSource = attribute("Where that comes from.", name="reflectionMinThoughtsSource")
+
+
+@input_type
+class SettingsChanges:
+    """A field left out is kept; null inherits again."""
+
+    reflection_hours: strawberry.Maybe[float | None] = attribute("From 0 to 8,784; may be a fraction.")
+    reflection_min_thoughts: strawberry.Maybe[int | None] = attribute("From 1 to 1,000,000.")
+
+    def changes(self) -> timing.Changes:
+        return cast(timing.Changes, given(self))
+
+
+@output
+class HealthPart:
+    """How one part of the server is doing."""
+
+    state: str = attribute("`ok`, `loading`, `off` (not configured) or `down`.")
+    detail: str = attribute("More about it, for people.")
+
+
+@output
+class Health:
+    """The same report as `/health`."""
+
+    version: str = attribute("The server's version.")
+    ready: bool = attribute("True when writes are taken.")
+    settled: bool = attribute("True when no model is loading and nothing awaits indexing or embedding.")
+    database: HealthPart = attribute("SQLite or PostgreSQL.")
+    index: HealthPart = attribute("Meilisearch.")
+    embedding: HealthPart = attribute("The embedding model.")
+    llm: HealthPart = attribute("The model that runs reflections.")
+    index_lag: int = attribute("Changes to notes that await indexing.")
+    embedding_lag: int = attribute("Notes that await embedding.")
+
+
+@strawberry.type
+class SettingsQueries:
+    @returns(Settings)
+    async def settings(self, info: Info) -> Timing:
+        """The settings of agents that have none of their own."""
+        return await info.context.server_timing()
+
+    @returns(Health)
+    async def health(self, info: Info) -> health.Health:
+        """How each part of the server is doing."""
+        return await health.check(info.context.services)
+
+
+@strawberry.type
+class SettingsMutations:
+    @returns(Settings)
+    async def settings_update(
+        self, info: Info, changes: Annotated[SettingsChanges, argument("What to change.")]
+    ) -> Timing:
+        """Changes the server's settings, with effect from the next tick. Operator keys only."""
+        info.context.access.require_operator()
+        await timing.update_server(info.context.store, changes.changes())
+        return await info.context.server_timing()

@@ -1,0 +1,115 @@
+"""Subscriptions."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from enum import auto
+from typing import Annotated, TypeVar
+
+import strawberry
+
+from api.schema.context import Info
+from api.schema.fields import argument, attribute, enum, output, returns
+from api.schema.note_types import Note
+from api.schema.reflections import Reflection
+from models.errors import Names
+from models.events import Event, Topic
+from models.tables import notes as note_tables
+from models.tables import reflections as reflection_tables
+
+T = TypeVar("T")
+Heard = Annotated[str | None, argument("The agent's name. Left out: the key's own, or all for an operator key.")]
+
+
+class ChangeArea(Names):
+    NOTES = auto()
+    EXPERIENCE = auto()
+    REFLECTIONS = auto()
+    LIMITS = auto()
+    SETTINGS = auto()
+    KEYS = auto()
+    AGENTS = auto()
+
+
+enum(
+    ChangeArea,
+    "What a change touched.",
+    NOTES="Notes were saved, edited or erased.",
+    EXPERIENCE="Experience was recorded, settled or erased.",
+    REFLECTIONS="A reflection moved on.",
+    LIMITS="A limit was set or removed.",
+    SETTINGS="The settings of the server or of an agent, pausing included.",
+    KEYS="A key was made or revoked. Only operator keys hear of it.",
+    AGENTS="An agent was created or erased.",
+)
+
+
+@output
+class Change:
+    """Word that something changed, for a screen to read it again."""
+
+    agent_id: strawberry.ID | None = attribute("Whose it was; null if it may concern any agent.")
+
+    @returns(ChangeArea)
+    @staticmethod
+    def area(event: strawberry.Parent[Event]) -> ChangeArea:
+        """What it touched."""
+        return ChangeArea(event.topic)
+
+
+@strawberry.type
+class SubscriptionQueries:
+    @returns(strawberry.ID)
+    async def lesson_cursor(self, info: Info) -> int:
+        """The present, as a value for `after`: `lessonAdded` then misses no lesson that is saved from now on."""
+        return await info.context.services.feeds.last_lesson_id()
+
+
+@output
+class Subscription:
+    """Live events, over either websocket protocol or SSE. An operator key that leaves `agent` out hears every agent.
+    A subscriber that stops reading is dropped with LIMIT_EXCEEDED."""
+
+    @returns(Note, subscription=True)
+    async def lesson_added(
+        self,
+        info: Info,
+        agent: Heard = None,
+        after: Annotated[
+            strawberry.ID | None,
+            argument('The id of the last lesson received, even if since erased; "0" replays from the start.'),
+        ] = None,
+    ) -> AsyncGenerator[note_tables.Note, None]:
+        """Each lesson once, after the commit that creates it. With `after`, those missed come first."""
+        access, feeds = info.context.access, info.context.services.feeds
+        return _served(info, feeds.lessons(access.key, await access.scope(agent), after))
+
+    @returns(Reflection, subscription=True)
+    async def reflection_due(
+        self, info: Info, agent: Heard = None
+    ) -> AsyncGenerator[reflection_tables.Reflection, None]:
+        """The wake-up call, sent again for each retry. A reflection that is already pending is sent at once."""
+        access, feeds = info.context.access, info.context.services.feeds
+        return _served(info, feeds.wakeups(access.key, await access.scope(agent)))
+
+    @returns(Note, subscription=True)
+    async def note_changed(self, info: Info, agent: Heard = None) -> AsyncGenerator[note_tables.Note, None]:
+        """A note as it stands, each time that it is saved or changed. Erasures show in `changed`."""
+        access, feeds = info.context.access, info.context.services.feeds
+        return _served(info, feeds.notes(access.key, await access.scope(agent)))
+
+    @returns(Change, subscription=True)
+    async def changed(self, info: Info, agent: Heard = None) -> AsyncGenerator[Event, None]:
+        """Word of every change. It opens with one event for each area, so a screen that reads on each event is right
+        from the start and after a reconnection."""
+        access, feeds = info.context.access, info.context.services.feeds
+        topics = [Topic(area) for area in ChangeArea if access.is_operator or area is not ChangeArea.KEYS]
+        return _served(info, feeds.changes(access.key, await access.scope(agent), topics))
+
+
+async def _served(info: Info, feed: AsyncGenerator[T, None]) -> AsyncGenerator[T, None]:
+    context = info.context
+    with context.services.subscriptions.holding(context.access.key.id):
+        async with aclosing(feed):
+            async for item in feed:
+                context.next_answer()
+                yield item

@@ -1,0 +1,114 @@
+"""Fixtures. Every server is the real app, with a real Meilisearch and a real database of its own."""
+
+import itertools
+from contextlib import ExitStack
+
+import pytest
+
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.meili import Meilisearch  # noqa: E402
+from tests.support.postgres import Postgres  # noqa: E402
+from tests.support.servers import OPERATOR_KEY, ServerProcess, ServerThread  # noqa: E402
+from tests.support.waiting import Clock  # noqa: E402
+
+
+def pytest_addoption(parser):
+    parser.addoption("--database", choices=["sqlite", "postgres"], default="sqlite", help="what servers store in")
+
+
+@pytest.fixture(scope="session")
+def meili(tmp_path_factory):
+    meili = Meilisearch(tmp_path_factory.mktemp("meili")).start()
+    yield meili
+    meili.stop()
+
+
+@pytest.fixture
+def own_meili(tmp_path):
+    """A Meilisearch that this test may stop."""
+    meili = Meilisearch(tmp_path / "own-meili").start()
+    yield meili
+    meili.stop()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def settings(request, meili, tmp_path):
+    """Makes the settings of a new, empty installation. An override of None unsets a setting."""
+    numbers = itertools.count()
+
+    def make(**overrides):
+        made = {
+            "port": 0,
+            "data_dir": tmp_path / f"data-{next(numbers)}",
+            "operator_key": OPERATOR_KEY,
+            "meili_url": meili.url,
+            "meili_key": meili.key,
+            "embedding_model": "none",
+            "tick_seconds": 86_400,
+            "rate_limit": 0,
+        }
+        if request.config.getoption("database") == "postgres" and "database_url" not in overrides:
+            made["database_url"] = request.getfixturevalue("postgres").new_database()
+        return made | overrides
+
+    return make
+
+
+@pytest.fixture
+def start(settings, clock):
+    """Starts a server in this process, with these settings changed. Stop one before starting the next."""
+    with ExitStack() as stack:
+
+        def start(**overrides):
+            server = ServerThread(settings(**overrides), clock)
+            stack.callback(server.close)
+            return server.start()
+
+        yield start
+
+
+@pytest.fixture
+def spawn(settings, tmp_path):
+    """Starts `elysium serve` as a process, with these settings changed. `wait=False` only launches it."""
+    numbers = itertools.count()
+    with ExitStack() as stack:
+
+        def spawn(wait=True, popen=None, **overrides):
+            server = ServerProcess(settings(**overrides), tmp_path / f"server-{next(numbers)}.log", **(popen or {}))
+            stack.callback(server.close)
+            return server.start() if wait else server.launch()
+
+        yield spawn
+
+
+@pytest.fixture
+def server(start):
+    return start()
+
+
+@pytest.fixture
+def operator(server):
+    return server.operator
+
+
+@pytest.fixture
+def agent(operator):
+    """A client with a key of the agent `default`."""
+    return operator.new_key("AGENT")
+
+
+@pytest.fixture
+def reader(operator):
+    return operator.new_key("READER")

@@ -1,0 +1,213 @@
+import json
+from contextlib import contextmanager
+
+import httpx
+from websockets.sync.client import connect
+
+NOTE = """id kind text status importance recency strength tags metadata dueAt origin helpful harmful archiveReason
+    version createdAt updatedAt reinforcedAt supersededBy { id }"""
+REFLECTION = f"id status attempts lastError closing dueAt retryAt endedAt lessons {{ {NOTE} }}"
+WAIT = 60
+
+
+class Api:
+    """A GraphQL client with one key. Calling it returns the value of the operation's first field."""
+
+    def __init__(self, http: httpx.Client, key):
+        self.http = http
+        self.key = key
+        self.headers = {"Authorization": f"Bearer {key}"} if key else {}
+
+    def post(self, document, /, **variables):
+        # Encoded here, so that a test can send a lone surrogate.
+        body = json.dumps({"query": document, "variables": variables})
+        return self.http.post("/graphql", content=body, headers={**self.headers, "Content-Type": "application/json"})
+
+    def __call__(self, document, /, **variables):
+        body = self.post(document, **variables).json()
+        if "errors" in body:
+            raise Refused(body["errors"][0])
+        return next(iter(body["data"].values()))
+
+    def save(self, text, kind="WORLDVIEW", *, agent=None, key=None, **fields):
+        """Returns the note, with `outcome` and `archived` (ids) added."""
+        document = f"""mutation($agent: String, $note: NoteInput!, $key: String) {{
+            noteSave(agent: $agent, note: $note, idempotencyKey: $key) {{ outcome archived {{ id }} note {{ {NOTE} }} }} }}"""
+        saved = self(document, agent=agent, key=key, note={"kind": kind, "text": text, **fields})
+        return {**saved["note"], "outcome": saved["outcome"], "archived": ids(saved["archived"])}
+
+    def save_all(self, notes, kind="WORLDVIEW", *, agent=None):
+        """Takes texts or inputs, and returns the ids."""
+        notes = [{"kind": kind, **({"text": note} if isinstance(note, str) else note)} for note in notes]
+        document = "mutation($agent: String, $notes: [NoteInput!]!) { notesSave(agent: $agent, notes: $notes) { note { id } } }"
+        batches = (self(document, agent=agent, notes=notes[n : n + 1000]) for n in range(0, len(notes), 1000))
+        return [saved["note"]["id"] for batch in batches for saved in batch]
+
+    def note(self, id):
+        return self(f"query($id: ID!) {{ note(id: $id) {{ {NOTE} }} }}", id=id)
+
+    def update(self, id, **changes):
+        document = (
+            f"mutation($id: ID!, $changes: NoteChanges!) {{ noteUpdate(id: $id, changes: $changes) {{ {NOTE} }} }}"
+        )
+        return self(document, id=id, changes=changes)
+
+    def erase(self, id):
+        return self("mutation($id: ID!) { noteErase(id: $id) }", id=id)
+
+    def rate(self, id, helpful):
+        return self(
+            f"mutation($id: ID!, $h: Boolean!) {{ lessonRate(id: $id, helpful: $h) {{ {NOTE} }} }}", id=id, h=helpful
+        )
+
+    def lessons(self, agent=None):
+        return self(f"query($agent: String) {{ lessons(agent: $agent) {{ {NOTE} }} }}", agent=agent)
+
+    def count(self, agent=None, **filter):
+        document = "query($agent: String, $filter: NoteFilter) { notes(agent: $agent, filter: $filter) { totalCount } }"
+        return self(document, agent=agent, filter=filter)["totalCount"]
+
+    def search(self, query, *, agent=None, first=10, **filter):
+        document = f"""query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!) {{
+            search(agent: $agent, query: $query, filter: $filter, first: $first) {{
+                degraded hits {{ relevance score note {{ {NOTE} }} }} }} }}"""
+        return self(document, agent=agent, query=query, filter=filter, first=first)
+
+    def find(self, query, **options):
+        """The texts that a search finds, in order."""
+        return [hit["note"]["text"] for hit in self.search(query, **options)["hits"]]
+
+    def briefing(self, situation=None, *, agent=None, most=8000):
+        document = """query($agent: String, $situation: String, $most: Int!) {
+            briefing(agent: $agent, situation: $situation, maxCharacters: $most) {
+                text overBudget degraded limits { name maximum unit } pendingReflection { id }
+                openPromises { id text } lessons { id text } memories { id text } } }"""
+        return self(document, agent=agent, situation=situation, most=most)
+
+    def record(self, text, kind="THOUGHT", *, agent=None, **fields):
+        """Records experience, and returns its id."""
+        document = (
+            "mutation($agent: String, $e: ExperienceInput!) { experienceRecord(agent: $agent, experience: $e) { id } }"
+        )
+        return self(document, agent=agent, e={"kind": kind, "text": text, **fields})["id"]
+
+    def think(self, times=6, agent=None):
+        return [self.record(f"Thought number {n}", agent=agent) for n in range(times)]
+
+    def settle(self, id, status="CONFIRMED", **fields):
+        document = """mutation($id: ID!, $status: ExperienceStatus!, $succeeded: Boolean, $result: String) {
+            experienceSettle(id: $id, status: $status, succeeded: $succeeded, result: $result) { status succeeded result } }"""
+        return self(document, id=id, status=status, **fields)
+
+    def request(self, agent=None):
+        return self(f"mutation($agent: String) {{ reflectionRequest(agent: $agent) {{ {REFLECTION} }} }}", agent=agent)
+
+    def claim(self, agent=None):
+        """The claim's id, or None."""
+        claim = self("mutation($agent: String) { reflectionClaim(agent: $agent) { id } }", agent=agent)
+        return claim and claim["id"]
+
+    def complete(self, claim, *lessons, closing=""):
+        document = f"""mutation($claim: ID!, $closing: String!, $lessons: [LessonInput!]!) {{
+            reflectionComplete(claim: $claim, closing: $closing, lessons: $lessons) {{ {REFLECTION} }} }}"""
+        inputs = [{"text": lesson} if isinstance(lesson, str) else lesson for lesson in lessons]
+        return self(document, claim=claim, closing=closing, lessons=inputs)
+
+    def reflections(self, agent=None):
+        """The newest first."""
+        document = f"query($name: String) {{ agent(name: $name) {{ reflections(first: 100) {{ nodes {{ {REFLECTION} }} }} }} }}"
+        return self(document, name=agent)["reflections"]["nodes"]
+
+    def set_limit(self, name, maximum, unit=None, agent=None):
+        document = (
+            "mutation($agent: String, $limit: LimitInput!) { limitSet(agent: $agent, limit: $limit) { maximum } }"
+        )
+        return self(document, agent=agent, limit={"name": name, "maximum": maximum, "unit": unit})
+
+    def new_key(self, role, agent=None):
+        """A client with a new key."""
+        document = 'mutation($role: Role!, $agent: String) { apiKeyCreate(name: "test", role: $role, agent: $agent) { secret } }'
+        return Api(self.http, self(document, role=role, agent=agent)["secret"])
+
+    def new_agent(self, name):
+        """Creates an agent, and returns a client with its key."""
+        return self.new_key(
+            "AGENT", self("mutation($name: String!) { agentCreate(name: $name) { name } }", name=name)["name"]
+        )
+
+    def revoke(self, other):
+        return self("mutation($id: ID!) { apiKeyRevoke(id: $id) { revokedAt } }", id=other("{ viewer { id } }")["id"])
+
+    @contextmanager
+    def socket(self, protocol="graphql-transport-ws", **options):
+        """An open websocket that has sent its key."""
+        url = str(self.http.base_url.copy_with(scheme="ws", path="/graphql"))
+        with connect(url, subprotocols=[protocol], proxy=None, max_size=None, close_timeout=1, **options) as socket:
+            socket.send(json.dumps({"type": "connection_init", "payload": self.headers}))
+            yield socket
+
+    @contextmanager
+    def subscribe(self, document, /, protocol="graphql-transport-ws", **variables):
+        """Yields a function that returns the next event's value, raises `Refused`, or returns None at the end.
+
+        `protocol` may also be "graphql-ws" or "sse".
+        """
+        payload = {"query": document, "variables": variables}
+        if protocol == "sse":
+            headers = {**self.headers, "Accept": "text/event-stream"}
+            with self.http.stream("POST", "/graphql", json=payload, headers=headers) as response:
+                events = (line[5:].strip() for line in response.iter_lines() if line.startswith("data:"))
+                yield lambda: _value(json.loads(next(events) or "null"))
+            return
+        with self.socket(protocol) as socket:
+            assert json.loads(socket.recv(WAIT))["type"] == "connection_ack"
+            socket.send(
+                json.dumps(
+                    {"id": "1", "type": "start" if protocol == "graphql-ws" else "subscribe", "payload": payload}
+                )
+            )
+            yield lambda: receive(socket)
+
+
+class Refused(Exception):
+    def __init__(self, error):
+        super().__init__(error)
+        self.message = error["message"]
+        self.extensions = error["extensions"]
+        self.code = self.extensions["code"]
+        self.field = self.extensions.get("field")
+
+
+@contextmanager
+def refused(code, field=None, saying=""):
+    """Asserts that the block is refused with this code, naming this field, in a message that holds `saying`."""
+    try:
+        yield
+    except Refused as refusal:
+        assert refusal.code == code, refusal
+        assert field in (None, refusal.field), refusal
+        assert saying in refusal.message, refusal
+    else:
+        raise AssertionError(f"not refused with {code}")
+
+
+def receive(socket):
+    message = json.loads(socket.recv(WAIT))
+    payload = message.get("payload")
+    if message["type"] == "error":
+        raise Refused(payload[0] if isinstance(payload, list) else payload)
+    return _value(payload)
+
+
+def ids(rows):
+    return [row["id"] for row in rows]
+
+
+def texts(rows):
+    return [row["text"] for row in rows]
+
+
+def _value(result):
+    if result and result.get("errors"):
+        raise Refused(result["errors"][0])
+    return result and next(iter(result["data"].values()))

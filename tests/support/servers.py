@@ -1,0 +1,141 @@
+import asyncio
+import os
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future
+from pathlib import Path
+
+import httpx
+
+from api.config import Config, variable
+from api.server import Server
+from tests.support.api import WAIT, Api
+from tests.support.meili import answers
+from tests.support.waiting import eventually, free_port
+
+ELYSIUM = Path(sys.executable).with_name("elysium")
+OPERATOR_KEY = "the-operator-key-of-the-tests"
+
+
+def variables(settings):
+    return {variable(name): str(value) for name, value in settings.items() if value is not None}
+
+
+def environment(**settings):
+    """This process's environment, with these as its only ELYSIUM_ variables."""
+    return {name: value for name, value in os.environ.items() if not name.startswith("ELYSIUM_")} | variables(settings)
+
+
+class Serving:
+    """A server on loopback. `operator` is a client with the operator's key."""
+
+    def __init__(self, settings):
+        self.settings = settings
+        self.data_dir = Path(settings["data_dir"])
+        self.http = httpx.Client(timeout=WAIT, verify=False, trust_env=False)
+        self.operator = Api(self.http, settings.get("operator_key"))
+
+    @property
+    def url(self):
+        return str(self.http.base_url).rstrip("/")
+
+    def health(self):
+        return self.http.get("/health").json()
+
+    def settle(self):
+        """Wait until the model has loaded and every note is indexed and embedded."""
+        eventually(lambda: self.health()["settled"], 170)
+
+    def restart(self, **changes):
+        """On the same port and data."""
+        self.stop()
+        self.settings |= {"port": self.http.base_url.port, **changes}
+        return self.start()
+
+    def close(self):
+        self.stop()
+        self.http.close()
+
+
+class ServerThread(Serving):
+    """The real app under uvicorn in this process, on an injected clock. One runs at a time."""
+
+    def __init__(self, settings, clock):
+        super().__init__(settings)
+        self.clock = clock
+        self.thread = None
+
+    def start(self):
+        ready = Future()
+        config = Config.read(variables(self.settings))
+        self.server = Server(config, lambda _: ready.set_result(asyncio.get_running_loop()), self.clock)
+
+        def run():
+            try:
+                self.server.run()
+            except BaseException as error:
+                if ready.done():
+                    raise
+                ready.set_exception(error)
+
+        self.thread = threading.Thread(target=run, daemon=True)
+        self.thread.start()
+        self.loop = ready.result(170)
+        self.services = self.server.services
+        self.http.base_url = self.server.url
+        self.call(self.services.ticker.idle())
+        return self
+
+    def stop(self):
+        if self.thread:
+            self.server.should_exit = True
+            self.thread.join(WAIT)
+            assert not self.thread.is_alive(), "the server did not stop"
+
+    def call(self, coroutine):
+        """Run a coroutine on the server's event loop."""
+        return asyncio.run_coroutine_threadsafe(coroutine, self.loop).result(WAIT)
+
+    def tick(self, **span):
+        """Move the clock on, then tick once."""
+        self.clock.advance(**span)
+        self.call(self.services.ticker.tick())
+
+    def sql(self, query, *values):
+        return [tuple(row) for row in self.call(self.services.store.sql(query, *values))]
+
+
+class ServerProcess(Serving):
+    """`elysium serve`, on the system's clock. Its output is in `log`."""
+
+    def __init__(self, settings, log, **popen):
+        super().__init__(settings | {"port": settings.get("port") or free_port()})
+        self.http.base_url = f"http://127.0.0.1:{self.settings['port']}"
+        self.log = log
+        self.popen = popen
+        self.process = None
+
+    def launch(self):
+        with self.log.open("ab") as log:
+            options = {"env": environment(**self.settings), "stdout": log, "stderr": log, **self.popen}
+            self.process = subprocess.Popen([ELYSIUM, "serve"], **options)
+        return self
+
+    def wait(self):
+        eventually(lambda: self.process.poll() is not None or answers(f"{self.url}/health"), 170)
+        assert self.process.poll() is None, self.log.read_text()
+        return self
+
+    def start(self):
+        return self.launch().wait()
+
+    def stop(self):
+        if self.process:
+            self.process.terminate()
+            return self.process.wait(WAIT)
+        return None
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()

@@ -1,0 +1,36 @@
+import socket
+import time
+from datetime import UTC, datetime, timedelta
+
+
+class Clock:
+    """Stands still until a test moves it."""
+
+    def __init__(self):
+        self.now = datetime(2026, 3, 2, 9, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **span):
+        self.now += timedelta(**span)
+
+    def ago(self, **span):
+        return (self.now - timedelta(**span)).isoformat()
+
+    def ahead(self, **span):
+        return (self.now + timedelta(**span)).isoformat()
+
+
+def eventually(condition, seconds=60):
+    """Wait for another thread or process to make `condition` true, and return its value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(0.02)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
