@@ -14,6 +14,7 @@ from unittest.mock import patch
 
 from anyio.from_thread import start_blocking_portal
 
+from api.folder import Folder
 from bench import corpus, stores
 from bench.client import BenchError
 from bench.memory import TOP
@@ -24,8 +25,6 @@ from models.filters import NoteFilter
 from models.tables.agents import Agent
 from search.config import SearchConfig
 from search.engine import Engine, open_engine
-
-DATABASE = "elysium.sqlite3"
 
 
 @contextmanager
@@ -51,7 +50,7 @@ def contenders(run: Run, folder: Path) -> Iterator[dict[str, Contender]]:
 @asynccontextmanager
 async def _engine(run: Run, folder: Path) -> AsyncIterator[tuple[Engine, Agent]]:
     config = SearchConfig.model_validate({"embedding_model": run.model} if run.model else {})
-    async with open_store(folder / DATABASE) as store, open_engine(store, config, folder) as engine:
+    async with open_store(Folder(folder).database) as store, open_engine(store, config, folder) as engine:
         async with asyncio.timeout(600):
             while not (await engine.health()).settled:
                 await asyncio.sleep(0.1)
