@@ -1,0 +1,93 @@
+"""The periods that await the server's model, and what one holds. It can be of any length, so it is sampled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from tortoise import connections
+from tortoise.expressions import RawSQL
+from tortoise.queryset import QuerySet
+
+from models.tables.notes import Note, NoteKind, NoteStatus
+from models.tables.reflections import Experience, Reflection, ReflectionStatus
+
+PROMISE = NoteKind.PROMISE.value
+
+# Of a strand's `total` rows this keeps `most` at even steps, or all of them if there are no more.
+_SAMPLE = """
+    WITH period AS (
+        SELECT experience.id, kind, COALESCE(NOT succeeded, FALSE) AS failed
+        FROM study JOIN experience ON experience.id = experience_id WHERE reflection_id = {id:d}
+    ), strands AS (SELECT kind, failed, COUNT(*) AS total FROM period GROUP BY kind, failed)
+    SELECT id, kind, failed, total
+    FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY kind, failed ORDER BY id) AS place FROM period) AS placed
+    JOIN strands USING (kind, failed) WHERE (place * {most:d}) % total < {most:d} ORDER BY id
+"""
+
+
+@dataclass(frozen=True)
+class Strand:
+    """The experience of one kind, or the settled promises, that failed or that did not.
+
+    `ids` are spread evenly over its `total` items, the oldest first.
+    """
+
+    kind: str
+    failed: bool
+    total: int
+    ids: list[int]
+
+
+@dataclass(frozen=True)
+class Item:
+    id: int
+    text: str
+    status: str
+    at: datetime
+    succeeded: bool | None = None
+    result: str | None = None
+
+
+async def awaiting_server(busy: Sequence[int], most: int) -> list[int]:
+    """The ids of the agents, other than the `busy`, whose reflection the server can claim. The longest due first."""
+    free = Reflection.filter(status=ReflectionStatus.PENDING, retry_at=None, agent__self_reflects=False)
+    return [one.agent_id for one in await free.exclude(agent_id__in=busy).order_by("due_at", "id").limit(most)]
+
+
+async def strands(reflection: Reflection, most: int) -> list[Strand]:
+    """With up to `most` ids each."""
+    found: dict[tuple[str, bool], Strand] = {}
+    query = _SAMPLE.format(id=reflection.id, most=most)
+    for id, kind, failed, total in (await connections.get("default").execute_query(query))[1]:
+        found.setdefault((kind, failed), Strand(kind, bool(failed), total, [])).ids.append(id)
+    settled = await _settled_promises(reflection)
+    for status in (NoteStatus.BROKEN, NoteStatus.KEPT):
+        ids: list[Any] = await settled.filter(status=status).order_by("id").values_list("id", flat=True)
+        if total := len(ids):
+            sample = [id for place, id in enumerate(ids, 1) if place * most % total < most]
+            found[PROMISE, status is NoteStatus.BROKEN] = Strand(PROMISE, status is NoteStatus.BROKEN, total, sample)
+    return list(found.values())
+
+
+async def items(kind: str, ids: Sequence[int], width: int) -> list[Item]:
+    """In the order of `ids`, with the first `width` characters of each text. What has been erased is missing."""
+    text, result = (RawSQL(f"SUBSTR({column}, 1, {width:d})") for column in ("text", "result"))
+    if kind == PROMISE:
+        notes = Note.filter(id__in=ids).annotate(opening=text)
+        rows = await notes.values_list("id", "opening", "status", "reinforced_at")
+    else:
+        experience = Experience.filter(id__in=ids).annotate(opening=text, outcome=result)
+        rows = await experience.values_list("id", "opening", "status", "created_at", "succeeded", "outcome")
+    by_id = {row[0]: Item(*row) for row in rows}
+    return [by_id[id] for id in ids if id in by_id]
+
+
+async def _settled_promises(reflection: Reflection) -> QuerySet[Note]:
+    """From claim to claim, so that a promise settled while a reflection runs belongs to the next one."""
+    promises = Note.filter(agent_id=reflection.agent_id, kind=NoteKind.PROMISE)
+    if reflection.claimed_at:
+        promises = promises.filter(reinforced_at__lte=reflection.claimed_at)
+    earlier = Reflection.filter(agent_id=reflection.agent_id, status=ReflectionStatus.COMPLETED, id__lt=reflection.id)
+    last = await earlier.filter(claimed_at__isnull=False).order_by("-id").first()
+    return promises.filter(reinforced_at__gte=last.claimed_at) if last else promises
