@@ -15,8 +15,9 @@ from models.quoting import quoted
 from models.tables.agents import Agent, Limit
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Reflection, ReflectionStatus
-from search.corpus import Corpus, Mask, Rows
+from search.corpus import Corpus
 from search.engine import Engine
+from search.ranking import Mask, Rows
 from search.sheet import Section, Sheet
 
 # Further matches are weaker than what the agent holds most important.
@@ -157,7 +158,9 @@ async def _candidates(engine: Engine, agent: Agent, situation: str, budget: int,
     matches, degraded = np.zeros(0, np.intp), False
     if situation:
         try:
-            ranked = await engine.rank(corpus, situation, unarchived & ~promised, now, MATCHES + len(lessons))
+            ranked = await engine.rank(
+                corpus, situation, unarchived & ~promised, now, MATCHES + len(lessons), lenient=True
+            )
         except Refusal:
             degraded = True
         else:

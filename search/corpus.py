@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from models.filters import NoteFilter
 from models.store import Store
 from models.tables.notes import NoteKind, NoteStatus
-from search.model import Model, Vectors
+from search.model import Model
+from search.ranking import Floats, Mask, Rows
+from search.space import Space, with_room
+from search.terms import has_identifier
 from search.wording import tells_of_change
-
-Rows = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 PAGE = 1_000
 KINDS = {kind.value: code for code, kind in enumerate(NoteKind)}
@@ -39,7 +39,9 @@ COLUMNS = {
     # The revision at which this text was first seen.
     "written": np.int64,
     "length": np.float32,
+    "lesson": np.bool_,
     "change": np.bool_,
+    "numbered": np.bool_,
     # Where the note's vectors start.
     "passage": np.int32,
 }
@@ -51,6 +53,7 @@ class Corpus:
     def __init__(self, agent_id: int, model: Model | None) -> None:
         self.agent_id = agent_id
         self.model = model
+        self.space = Space(model) if model else None
         self.revision = 0
         self.size = 0
         self.lock = asyncio.Lock()
@@ -63,9 +66,6 @@ class Corpus:
         self._by_id: Rows = np.zeros(0, np.intp)
         self._sorted_ids = np.zeros(0, np.int64)
         self._tag_lists: dict[str, int] = {}
-        self._passages = 0
-        self._vectors: Vectors = np.zeros((0, model.dimensions if model else 0), np.float32)
-        self._owners: Rows = np.zeros(0, np.intp)
         self._last_vector = 0
 
     def __getitem__(self, column: str) -> NDArray[Any]:
@@ -73,9 +73,10 @@ class Corpus:
 
     @property
     def nbytes(self) -> int:
-        arrays = (*self._columns.values(), self._vectors, self._owners, self._by_id, self._sorted_ids)
+        arrays = (*self._columns.values(), self._by_id, self._sorted_ids)
         lists = sum(rows.nbytes for _, rows in self.common.values())
-        return 4096 + sum(array.nbytes for array in arrays) + lists + 200 * len(self._tag_lists)
+        vectors = self.space.nbytes if self.space else 0
+        return 4096 + sum(array.nbytes for array in arrays) + lists + vectors + 200 * len(self._tag_lists)
 
     def rows(self, ids: Sequence[int]) -> Rows:
         """The row of each id, or -1."""
@@ -99,27 +100,13 @@ class Corpus:
             mask &= np.array([wanted.issubset(json.loads(tags)) for tags in self._tag_lists], bool)[self["tags"][rows]]
         return mask
 
-    def cosines(self, vectors: Vectors, size: int) -> Vectors:
-        """For each of the first `size` rows, its best passage against the best of `vectors`; NaN without a vector.
+    def typicality(self, rows: Rows) -> Floats:
+        return self.space.typicality(self["passage"][rows]) if self.space else np.zeros(len(rows))
 
-        Another thread may call this.
-        """
-        count = self._passages
-        passages, owners = self._vectors[:count], self._owners[:count]
-        # vecdot keeps to one thread, where a matrix product would start BLAS's pool, and treats every row alike.
-        cosines = np.max([np.vecdot(passages, vector) for vector in vectors], axis=0)
-        # The spare last place takes the passages of replaced texts, and of rows past `size`.
-        best = np.full(size + 1, -np.inf, np.float32)
-        np.maximum.at(best, np.minimum(owners, size), cosines)
-        return np.where(np.isinf(best), np.float32(np.nan), best)[:size]
-
-    def likeness(self, row: int, others: Rows) -> Vectors:
-        """How alike the first passages of these notes are; NaN where there is no vector."""
-        own, theirs = self["passage"][row], self["passage"][others]
-        if not self.model or own < 0:
-            return np.full(len(others), np.nan, np.float32)
-        cosines = np.vecdot(self._vectors[np.maximum(theirs, 0)], self._vectors[own])
-        return np.where(theirs < 0, np.float32(np.nan), self.model.likeness(cosines))
+    def likeness(self, row: int, others: Rows) -> Floats:
+        if not self.space:
+            return np.full(len(others), np.nan)
+        return self.space.likeness(self["passage"][row], self["passage"][others])
 
     async def catch_up(self, store: Store, revision: int) -> None:
         """Read what changed, if `revision` is news, and any vectors that have arrived. The caller holds the lock."""
@@ -143,16 +130,10 @@ class Corpus:
         arrived = [
             (row, data) for row, data, due in zip(rows, packed, awaited, strict=True) if due and data is not None
         ]
-        if not self.model or not arrived:
-            return
-        rows = np.array([row for row, _ in arrived])
-        vectors = self.model.unpack(b"".join(data for _, data in arrived))
-        counts = np.array([len(data) for _, data in arrived]) // (2 * self.model.dimensions)
-        start, end = self._passages, self._passages + len(vectors)
-        self._vectors, self._owners = _with_room(self._vectors, end), _with_room(self._owners, end)
-        self._vectors[start:end], self._owners[start:end] = vectors, np.repeat(rows, counts)
-        self["passage"][rows] = np.where(counts, start + np.cumsum(counts) - counts, UNREADABLE)
-        self._passages = end
+        if self.space and arrived:
+            rows = np.array([row for row, _ in arrived])
+            starts = self.space.add(rows, [data for _, data in arrived])
+            self["passage"][rows] = np.where(starts < 0, UNREADABLE, starts)
 
     async def _read_notes(self, store: Store, revision: int) -> None:
         if self.model and not self.size:
@@ -189,7 +170,7 @@ class Corpus:
         if new.any():
             rows[new] = self.size + np.arange(new.sum())
             self.size += int(new.sum())
-            self._columns = {name: _with_room(column, self.size) for name, column in self._columns.items()}
+            self._columns = {name: with_room(column, self.size) for name, column in self._columns.items()}
             self["id"][rows] = ids
             self["passage"][rows[new]] = AWAITED
             self._by_id = np.argsort(self["id"], kind="stable")
@@ -213,12 +194,14 @@ class Corpus:
         # In bytes, which measure scripts with and without spaces about alike.
         self["length"][rows] = [len(text.encode()) for text in texts]
         self["change"][rows] = [tells_of_change(text) for text in texts]
+        self["numbered"][rows] = [has_identifier(text) for text in texts]
+        self["lesson"][rows] = [kind == NoteKind.LESSON for kind in kinds]
         self.add_vectors(rows, packed)
 
     def _drop_vectors(self, rows: Rows, state: int) -> None:
-        if len(rows):
-            self._owners[np.isin(self._owners, rows)] = np.iinfo(np.intp).max
-            self["passage"][rows] = state
+        if self.space and len(rows):
+            self.space.drop(rows, self["passage"][rows])
+        self["passage"][rows] = state
 
 
 class Corpora:
@@ -259,14 +242,6 @@ def _among(column: NDArray[np.int8], codes: Iterable[int]) -> Mask:
     for code in set(codes):
         mask |= column == code
     return mask
-
-
-def _with_room(array: NDArray[Any], length: int) -> NDArray[Any]:
-    if length <= len(array):
-        return array
-    grown = np.zeros((length + length // 4, *array.shape[1:]), array.dtype)
-    grown[: len(array)] = array
-    return grown
 
 
 def _seconds(time: datetime | str) -> float:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 MOST_PERIODS = 16
@@ -52,6 +52,8 @@ _FORMS = [
 class Period:
     start: datetime
     end: datetime
+    # "Today" and "on Friday" may be said of what is still to come.
+    may_lie_ahead: bool = False
 
 
 def periods(query: str, now: datetime) -> tuple[list[Period], str]:
@@ -62,7 +64,8 @@ def periods(query: str, now: datetime) -> tuple[list[Period], str]:
     def take(match: re.Match[str]) -> str:
         parts = {name: value.lower() for name, value in match.groupdict().items() if value}
         if len(found) < MOST_PERIODS and (named := list(_read(parts, today))):
-            found.append(named)
+            ahead = match[0].lower().startswith(("on ", "this", "to"))
+            found.append([replace(period, may_lie_ahead=ahead) for period in named])
             return " "
         return match[0]
 

@@ -10,26 +10,25 @@ from pathlib import Path
 
 import numpy as np
 
-from models import bounds, decay
+from models import bounds
 from models.errors import Code, Refusal
 from models.events import Event, Topic
 from models.filters import NoteFilter
 from models.store import Store
 from models.tables.agents import Agent
 from models.tables.notes import Note, NoteKind
-from search import backlog, dates, ranking
+from search import backlog, ranking
 from search.child import open_child
 from search.config import SearchConfig
-from search.corpus import AWAITED, KINDS, Corpora, Corpus, Mask, Rows
+from search.corpus import AWAITED, Corpora, Corpus
 from search.embedder import Embedder
 from search.indexer import Indexer
 from search.lookup import Lookup
 from search.meili import Meili, open_meili
-from search.model import Vectors
-from search.ranking import Floats
+from search.query import read_query
+from search.ranking import Floats, Mask, Rows
 from search.tasks import running
 from search.terms import query_terms
-from search.wording import asks_about_past
 
 # So many new notes a search embeds itself. It finds any others by their words.
 FRESH_NOTES = 64
@@ -104,23 +103,23 @@ class Engine:
         hits.sort(key=lambda hit: (hit.note.kind is not NoteKind.LESSON, -hit.score))
         return Found(hits, ranked.degraded, now)
 
-    async def rank(self, corpus: Corpus, query: str, eligible: Mask, now: datetime, first: int) -> Ranked:
+    async def rank(
+        self, corpus: Corpus, text: str, eligible: Mask, now: datetime, first: int, *, lenient: bool = False
+    ) -> Ranked:
         """The best matches among the `eligible` rows, lessons first."""
-        periods, _ = dates.periods(query, now)
+        size = len(eligible)
         # Started first, on a thread, so that the model and Meilisearch work at the same time.
-        measuring = asyncio.get_running_loop().run_in_executor(None, _meaning, corpus, query, len(eligible))
-        try:
-            holders, complete = await self._lookup.holders(corpus, query_terms(query), len(eligible))
-        finally:
-            meaning = await measuring
-        if holders is None and meaning is None:
+        measuring = asyncio.get_running_loop().run_in_executor(None, _meaning, corpus, text, size)
+        asked = read_query(text, now)
+        holders, complete = await self._lookup.holders(corpus, asked.terms, size)
+        meaning = await measuring
+        if holders is None and (not corpus.model or (size and np.isnan(meaning).all())):
             raise Refusal(
                 Code.UNAVAILABLE, "Search is unavailable: Meilisearch is out of reach. Nothing is lost; try again soon."
             )
-        evidence = ranking.Evidence(holders or [], meaning, periods, asks_about_past(query))
-        rows, relevances = ranking.relevances(evidence, corpus, eligible, corpus.likeness)
-        best = _best(corpus, rows, relevances, now, first)
-        return Ranked(rows[best], relevances[best], not complete or bool(self.embedder.name and not corpus.model))
+        evidence = ranking.Evidence(asked, holders or [], meaning)
+        rows, relevances = ranking.rank(evidence, corpus, eligible, now.timestamp(), first, lenient=lenient)
+        return Ranked(rows, relevances, not complete or bool(self.embedder.name and not corpus.model))
 
     async def similar(self, note: Note) -> list[Note]:
         """The unarchived notes that say nearly the same, or perhaps the opposite, the closest first."""
@@ -195,12 +194,13 @@ class Engine:
         return notes
 
     async def _alike_in_meaning(self, corpus: Corpus, note: Note, eligible: Mask) -> Rows | None:
-        if not (model := corpus.model):
+        if not corpus.space:
             return None
+        model = corpus.space.model
         vectors = model.unpack((await self.embedder.embed(model, [note.text]))[0])
         if not len(vectors):
             return None
-        likeness = model.likeness(await asyncio.to_thread(corpus.cosines, vectors[:1], len(eligible)))
+        likeness = model.likeness(await asyncio.to_thread(corpus.space.cosines, vectors[:1], len(eligible)))
         rows = np.flatnonzero(eligible & (likeness >= SIMILAR_MEANING))
         return rows[np.argsort(-likeness[rows], kind="stable")]
 
@@ -214,18 +214,10 @@ class Engine:
         return rows[np.argsort(-shared[rows], kind="stable")]
 
 
-def _meaning(corpus: Corpus, query: str, size: int) -> Vectors | None:
-    if not corpus.model or not len(vectors := corpus.model.query(query)):
-        return None
-    cosines = corpus.cosines(vectors, size)
-    return None if size and np.isnan(cosines).all() else corpus.model.meaning(cosines)
-
-
-def _best(corpus: Corpus, rows: Rows, relevances: Floats, now: datetime, first: int) -> Rows:
-    """The places of the best, lessons first. In logarithms, which keep notes in order after their scores reach 0."""
-    age = np.maximum(now.timestamp() - corpus["reinforced"][rows], 0)
-    scores = np.log2(relevances * corpus["importance"][rows]) - age / decay.HALF_LIFE_SECONDS
-    return np.lexsort((-corpus["id"][rows], -scores, corpus["kind"][rows] != KINDS[NoteKind.LESSON]))[:first]
+def _meaning(corpus: Corpus, text: str, size: int) -> Floats:
+    if corpus.space and len(vectors := corpus.space.model.query(text)):
+        return corpus.space.model.meaning(corpus.space.cosines(vectors, size))
+    return np.full(size, np.nan)
 
 
 @asynccontextmanager

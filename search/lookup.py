@@ -8,7 +8,6 @@ remembered instead, and only their new notes are asked for.
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
 
@@ -17,9 +16,10 @@ import numpy as np
 from models.events import Event, Topic
 from models.store import Store
 from search import backlog
-from search.corpus import Corpus, Rows
+from search.corpus import Corpus
 from search.indexer import Indexer
 from search.meili import Meili, MeiliError
+from search.ranking import Holders, Rows
 from search.terms import Term, note_terms
 
 WAIT_SECONDS = 2
@@ -28,13 +28,6 @@ FRESH_NOTES = 64
 COMMON_HOLDERS = 50
 COMMON_TERMS = 5_000
 TYPO_TERMS = 8
-
-
-@dataclass(frozen=True)
-class Holders:
-    term: Term
-    rows: Rows
-    misspelt: bool = False
 
 
 class Lookup:

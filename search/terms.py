@@ -14,6 +14,7 @@ QUERY_TERMS = 96
 TERM_BYTES = 100
 # Meilisearch allows no typo in a shorter word.
 TYPO_LETTERS = 5
+PART_OF_A_WORD = 1 / 3
 
 STOP_WORDS = frozenset(
     re.findall(
@@ -30,26 +31,19 @@ STOP_WORDS = frozenset(
     )
 )
 # Stemming goes by endings, and misses these.
-_IRREGULAR = {
-    form: forms[0]
-    for forms in map(
-        str.split,
-        re.findall(
-            "[^,]+",
-            """become became, begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,
-        child children, choose chose chosen, come came, draw drew drawn, drink drank drunk, drive drove driven,
-        eat ate eaten, fall fell fallen, feed fed, feel felt, fight fought, find found, fly flew flown, foot feet,
-        forget forgot forgotten, freeze froze frozen, get got gotten, give gave given, go goes went gone,
-        grow grew grown, hear heard, hide hid hidden, hold held, keep kept, know knew known, lead led, leave left,
-        lend lent, lose lost, make made, man men, mean meant, meet met, pay paid, person people, ride rode ridden,
-        run ran, say said, see saw seen, seek sought, sell sold, send sent, shoot shot, sing sang sung, sit sat,
-        sleep slept, speak spoke spoken, spend spent, stand stood, steal stole stolen, swim swam, take took taken,
-        teach taught, tell told, think thought, throw threw thrown, tooth teeth, understand understood, wake woke,
-        wear wore worn, win won, woman women, write wrote written""",
-        ),
-    )
-    for form in forms[1:]
-}
+_IRREGULAR_FORMS = """
+    become became, begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,
+    child children, choose chose chosen, come came, draw drew drawn, drink drank drunk, drive drove driven,
+    eat ate eaten, fall fell fallen, feed fed, feel felt, fight fought, find found, fly flew flown, foot feet,
+    forget forgot forgotten, freeze froze frozen, get got gotten, give gave given, go goes went gone, grow grew grown,
+    hear heard, hide hid hidden, hold held, keep kept, know knew known, lead led, leave left, lend lent, lose lost,
+    make made, man men, mean meant, meet met, pay paid, person people, ride rode ridden, run ran, say said,
+    see saw seen, seek sought, sell sold, send sent, shoot shot, sing sang sung, sit sat, sleep slept,
+    speak spoke spoken, spend spent, stand stood, steal stole stolen, swim swam, take took taken, teach taught,
+    tell told, think thought, throw threw thrown, tooth teeth, understand understood, wake woke, wear wore worn,
+    win won, woman women, write wrote written
+"""
+_IRREGULAR = {form: forms[0] for forms in map(str.split, _IRREGULAR_FORMS.split(",")) for form in forms[1:]}
 _STEMMERS = {
     "LATIN": Stemmer("english", 0),
     "CYRILLIC": Stemmer("russian", 0),
@@ -71,25 +65,30 @@ _STANDS_ALONE = re.compile(f"[{_HAN}\uac00-\ud7a3]")
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+# The stop words of Chinese and Japanese: particles, pronouns and question words, and pieces in hiragana alone.
+_GRAMMAR = re.compile("[的了是吗呢吧我你他她谁哪什么怎]|^[\u3041-\u309f]+$")
+_IDENTIFIER = re.compile(r"(?<![0-9A-Za-z])(?=[0-9A-Za-z]{5})(?:[A-Za-z]*[0-9]){3}")
+_DAY = re.compile("(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 _SENTENCE_END = re.compile(r"[.!?:\n][\s\W]*$")
 
 
 @dataclass(frozen=True)
 class Term:
-    """`name`: written as a name is, with a capital inside a sentence. `part`: a piece of a run without spaces."""
+    """`weight` is below 1 for what is less than a word. A `name` is written with a capital, and not for its place."""
 
     text: str
+    weight: float = 1
     name: bool = False
-    part: bool = False
+    identifier: bool = False
 
     @property
     def forgives_typos(self) -> bool:
         return len(self.text) >= TYPO_LETTERS and self.text.isalpha()
 
-    @property
-    def identifier(self) -> bool:
-        """An order number, a ticket or a hash, unlike a count or a year."""
-        return not self.part and len(self.text) >= 5 and sum(map(str.isdigit, self.text)) >= 3
+
+def has_identifier(text: str) -> bool:
+    """Whether there is an order number, a ticket or a hash in it, as against a count or a year."""
+    return bool(_IDENTIFIER.search(text))
 
 
 def script(letter: str) -> str:
@@ -101,7 +100,7 @@ def note_terms(text: str) -> list[str]:
     """Each term once. Words are also kept as written, for a typo in an ending, which spoils the stem."""
     terms: dict[str, None] = {}
     for run, word in _WORD.findall(_normal(text)):
-        terms.update(dict.fromkeys(_parts(run) if run else _forms(word)))
+        terms.update(dict.fromkeys(map(_spelt, _parts(run, indexing=True)) if run else _forms(word)))
     return [term for term in terms if term]
 
 
@@ -110,18 +109,22 @@ def query_terms(query: str) -> list[Term]:
     query = _normal(query)
     terms: dict[str, Term] = {}
     stopped: dict[str, Term] = {}
-    mixed_case = not query.isupper() and not query.istitle()
+    capitals_tell = not query.isupper() and not query.istitle()
     for match in _WORD.finditer(query):
         run, word = match.groups()
         if run:
-            terms.update((part, Term(part, part=True)) for part in _parts(run))
+            for part in _parts(run, indexing=False):
+                (stopped if _GRAMMAR.search(part) else terms)[_spelt(part)] = Term(_spelt(part), PART_OF_A_WORD)
             continue
         stem, plain = _forms(word)
         before = query[max(match.start() - 8, 0) : match.start()]
-        opens_sentence = not before.strip() or _SENTENCE_END.search(before)
-        name = mixed_case and len(word) > 1 and word[0].isupper() and not opens_sentence
+        opens_sentence = not any(map(str.isalnum, before)) or _SENTENCE_END.search(before)
+        name = capitals_tell and len(word) > 1 and word[0].isupper() and not opens_sentence and not _DAY.match(plain)
+        # In any language, most words of two letters are grammar.
+        slight = len(plain) <= 2 and word.isalpha() and not name and not word.isupper()
         if stem and (name or stem not in terms):
-            (stopped if plain in STOP_WORDS and not name else terms)[stem] = Term(stem, name)
+            term = Term(stem, PART_OF_A_WORD if slight else 1, name, has_identifier(word))
+            (stopped if plain in STOP_WORDS and not name else terms)[stem] = term
     # Rarity is not known before asking. Names and numbers tend to be rare, and so do long words.
     by_worth = sorted((terms or stopped).values(), key=lambda term: (term.name or term.identifier, len(term.text)))
     return by_worth[-QUERY_TERMS:]
@@ -143,12 +146,18 @@ def _forms(word: str) -> tuple[str, str]:
         return stemmer.stemWord(_IRREGULAR.get(plain, plain)) or plain, plain
 
 
-def _parts(run: str) -> Iterator[str]:
-    """Overlapping pairs of characters, and those single ones that can be a word.
+def _parts(run: str, *, indexing: bool) -> Iterator[str]:
+    """Overlapping pieces of a run without spaces, and those of its characters that can be a word alone.
 
-    Meilisearch's dictionaries split a word one way in a sentence and another way alone, so a query can miss a note
-    that holds it. Pairs never do. They are spelt in hexadecimal so that Meilisearch leaves them whole.
+    Meilisearch's dictionaries may split a word one way in a sentence and another way alone. Pieces do not depend on
+    what is around them. Two letters of an alphabet such as Thai say too little, unless they are all of the query.
     """
-    singles = [run] if len(run) == 1 else _STANDS_ALONE.findall(run)
-    for part in (*singles, *(run[start : start + 2] for start in range(len(run) - 1))):
-        yield "0" + part.encode("utf-16-be").hex()
+    yield from [run] if len(run) == 1 else _STANDS_ALONE.findall(run)
+    widths = (2,) if run[0] > "\u3000" or len(run) == 2 else (2, 3) if indexing else (3,)
+    for width in widths:
+        yield from (run[start : start + width] for start in range(len(run) - width + 1))
+
+
+def _spelt(part: str) -> str:
+    """In hexadecimal, which Meilisearch leaves whole."""
+    return "0" + part.encode("utf-16-be").hex()
