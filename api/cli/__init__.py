@@ -11,4 +11,5 @@ def main() -> None:
     """Elysium Memory: notes, promises and lessons for agents that run for months."""
 
 
+# A command that talks to a server takes `@connected` from api.cli.connection.
 main.add_command(serve)

@@ -1,0 +1,109 @@
+"""How a command finds the server, and how it fails."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+import click
+
+from api.cli.serve import data_dir_option
+from api.cli.terminal import one_line
+from api.folder import Folder, default_folder
+
+if TYPE_CHECKING:
+    from elysium_client import Client
+
+# 1 is any other failure, and 2 is also click's code for a wrong command line.
+EXIT_CODES = {
+    "INVALID": 2,
+    "UNAVAILABLE": 3,
+    "UNAUTHENTICATED": 4,
+    "FORBIDDEN": 4,
+    "NOT_FOUND": 5,
+    "CONFLICT": 6,
+    "CLAIM_EXPIRED": 6,
+    "LIMIT_EXCEEDED": 7,
+    "RATE_LIMITED": 7,
+}
+# Enough to ride out a blip, and few enough that a stopped server is reported in under two seconds.
+RETRIES = 3
+
+
+class Failure(click.ClickException):
+    """One line on standard error, and the exit code that goes with one of the API's error codes."""
+
+    def __init__(self, message: str, code: str | None = None) -> None:
+        super().__init__(one_line(message))
+        self.exit_code = EXIT_CODES.get(code or "", 1)  # type: ignore[misc]
+
+
+@dataclass(frozen=True)
+class Connection:
+    url: str
+    key: str = field(repr=False)
+    agent: str | None
+    client: "Client"
+
+
+def connected(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the options that name a server, and a `Connection` as its first argument."""
+
+    @wraps(command)
+    def run(url: str | None, key: str | None, agent: str | None, data_dir: str | None, **arguments: Any) -> None:
+        from elysium_client import Client, ElysiumError
+
+        url, key = _locate(url, key, data_dir)
+        try:
+            with Client(url, key, agent=agent, retries=RETRIES) as client:
+                command(Connection(client.url, key, agent, client), **arguments)
+        except ElysiumError as error:
+            raise Failure(error.message, error.code) from None
+
+    options = [
+        _option("url", "The server's address. Left out: the server of the data folder."),
+        _option("key", "The key. Left out: the operator's key in the data folder."),
+        _option("agent", "Whose memory. Left out: the key's own agent, or `default`."),
+        data_dir_option,
+    ]
+    for option in reversed(options):
+        option(run)
+    # Click lists options in the reverse of this order. The command's own should come first.
+    declared = run.__dict__["__click_params__"]
+    declared[:] = declared[-len(options) :] + declared[: -len(options)]
+    return run
+
+
+def _option(name: str, help: str) -> Callable[[Callable[..., None]], object]:
+    variable = f"ELYSIUM_{name.upper()}"
+    return click.option(f"--{name}", envvar=variable, metavar=name.upper(), help=f"{help}  [env: {variable}]")
+
+
+def _locate(url: str | None, key: str | None, data_dir: str | None) -> tuple[str | None, str]:
+    """The data folder's key goes to the data folder's server, and to no other."""
+    folder = Folder(Path(data_dir or os.environ.get("ELYSIUM_DATA_DIR") or default_folder()).expanduser())
+    local = folder.read(folder.url_file)
+    if key is not None:
+        return url or local, key
+    if url and not (local and _same_server(url, local)):
+        raise Failure("The server at --url needs a key. Set ELYSIUM_KEY, or pass --key.", "UNAUTHENTICATED")
+    if not local:
+        advice = "Start one with `elysium serve`, pass its --data-dir, or set ELYSIUM_URL and ELYSIUM_KEY."
+        raise Failure(f"Found no server in the data folder {folder.path}. {advice}", "UNAVAILABLE")
+    if key := folder.read(folder.key_file):
+        return local, key
+    raise Failure(f"Cannot read a key from {folder.key_file}. Set ELYSIUM_KEY, or pass --key.", "UNAUTHENTICATED")
+
+
+def _same_server(one: str, other: str) -> bool:
+    def origin(url: str) -> tuple[object, ...]:
+        parts = urlsplit(url.strip())
+        return parts.scheme, "127.0.0.1" if parts.hostname == "localhost" else parts.hostname, parts.port or 80
+
+    try:
+        return origin(one) == origin(other)
+    except ValueError:
+        return False

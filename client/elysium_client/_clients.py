@@ -1,0 +1,31 @@
+"""The two clients."""
+
+from typing import Self
+
+from elysium_client._base import Base
+from elysium_client._methods import Awaiting, Blocking
+from elysium_client._wire import AsyncWire, BlockingWire
+
+
+class Client(Base, Blocking):
+    """An agent's memory. Threads may share one client."""
+
+    _wire = BlockingWire
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncClient(Base, Awaiting):
+    """An agent's memory, for asyncio: the methods of `Client`, with `await` and `async for`."""
+
+    _wire = AsyncWire
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

@@ -1,0 +1,106 @@
+"""One GraphQL request, and when to send it again."""
+
+import json
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+import httpx
+
+from elysium_client._wire import Wire
+from elysium_client.errors import (
+    ElysiumError,
+    InvalidError,
+    LimitExceededError,
+    RateLimitedError,
+    UnavailableError,
+    UnreachableError,
+    error_from,
+)
+
+FIRST_DELAY = 0.25
+LONGEST_DELAY = 10.0
+LONGEST_RETRY_AFTER = 120.0
+
+
+@dataclass(frozen=True)
+class Requests:
+    wire: Wire
+    retries: int
+
+    async def send(self, document: str, variables: Mapping[str, Any] | None, *, retry: bool) -> dict[str, Any]:
+        """What the server is known not to have started on is sent again whatever `retry` says."""
+        body = encode({"query": document, "variables": variables or {}}).encode()
+        failures = 0
+        while True:
+            try:
+                return self._data(await self.wire.post(body))
+            except httpx.RequestError as cause:
+                error: ElysiumError = unreachable(self.wire, cause)
+                safe = retry or isinstance(cause, httpx.ConnectError | httpx.ConnectTimeout)
+            except (RateLimitedError, UnavailableError) as refusal:
+                error, safe = refusal, retry or isinstance(refusal, RateLimitedError)
+            wait = delay(failures, error)
+            if not safe or failures >= self.retries or wait > LONGEST_RETRY_AFTER:
+                raise error
+            failures += 1
+            await self.wire.sleep(wait)
+
+    def _data(self, response: httpx.Response) -> dict[str, Any]:
+        try:
+            body = response.json()
+            errors, data = body.get("errors"), body.get("data")
+            error = error_from(errors[0]) if errors else None
+        except (ValueError, AttributeError, LookupError, TypeError):
+            error = data = None
+        if error is None and isinstance(data, dict):
+            return data
+        error = error or self._foreign(response)
+        if (wait := response.headers.get("Retry-After", "")).isdecimal():
+            error.extensions.setdefault("retryAfter", int(wait))
+        raise error
+
+    def _foreign(self, response: httpx.Response) -> ElysiumError:
+        """The answer of a proxy, or of some other server."""
+        status = f"{self.wire.address.url} answered HTTP {response.status_code}"
+        if response.status_code == 429:
+            return RateLimitedError(f"{status}. Wait, and try again.")
+        if response.status_code == 413:
+            return LimitExceededError(f"{status}. Send less at a time.")
+        if response.is_redirect:
+            return UnreachableError(f"{status}, a redirect to {response.headers.get('Location')}. Use that address.")
+        return UnreachableError(f"{status} and no GraphQL result. Check that Elysium runs at that address.")
+
+
+def unreachable(wire: Wire, cause: Exception) -> UnreachableError:
+    reason = str(cause) or type(cause).__name__
+    error = UnreachableError(f"No answer from {wire.address.url} ({reason}). Check that the server runs there.")
+    error.__cause__ = cause
+    return error
+
+
+def delay(failures: int, error: ElysiumError) -> float:
+    """Doubles with each failure, at random within its upper half so that clients do not return in step."""
+    backoff = min(FIRST_DELAY * 2.0 ** min(failures, 16), LONGEST_DELAY) * random.uniform(0.5, 1)
+    return max(backoff, float(error.extensions.get("retryAfter", 0)))
+
+
+def encode(message: Mapping[str, Any]) -> str:
+    try:
+        text = json.dumps(message, default=_plain, allow_nan=False, ensure_ascii=False)
+    except (TypeError, ValueError) as error:
+        raise InvalidError(f"An input cannot be sent as JSON: {error}.") from None
+    # A lone surrogate goes as its JSON escape, for the server to refuse with the name of the field.
+    return text.encode(errors="backslashreplace").decode()
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, datetime):
+        # To Python a naive time is local, and to the server it would be UTC.
+        return (value if value.tzinfo else value.astimezone()).isoformat()
+    if isinstance(value, date | Decimal):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} is not a JSON value")

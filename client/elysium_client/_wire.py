@@ -1,0 +1,167 @@
+"""All that differs between the two clients: how to post, wait, listen, and do two things at once.
+
+Every rule is written once, as coroutines over a `Wire`. Those of `BlockingWire` block and never suspend, so `finish`
+runs them with no event loop: the sync client works in any thread and in a notebook, and Ctrl-C stops it as usual.
+"""
+
+import asyncio
+import inspect
+import threading
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+import httpx
+
+from elysium_client._address import Address
+
+T = TypeVar("T")
+Chore = Callable[[], Coroutine[Any, Any, None]]
+
+
+class Socket(Protocol):
+    async def send(self, message: str, /) -> None: ...
+    async def recv(self) -> str | bytes: ...
+
+
+class Wire(Protocol):
+    address: Address
+
+    async def post(self, body: bytes) -> httpx.Response: ...
+    async def sleep(self, seconds: float) -> None: ...
+    async def close(self) -> None: ...
+    def socket(self) -> AbstractAsyncContextManager[Socket]: ...
+
+    def repeating(self, chore: Chore, seconds: float) -> AbstractAsyncContextManager[None]:
+        """Does the chore at this interval, beside the block."""
+
+    async def call(self, callback: Callable[[Any], Any], argument: object) -> Any:
+        """Runs the user's callback without holding up a chore."""
+
+
+def finish(work: Awaitable[T]) -> T:
+    steps = work.__await__()
+    try:
+        next(steps)
+    except StopIteration as end:
+        result: T = end.value
+        return result
+    raise AssertionError("A coroutine of the sync client suspended.")
+
+
+class BlockingWire:
+    def __init__(self, address: Address, timeout: float) -> None:
+        self.address, self._timeout = address, timeout
+        self._http = httpx.Client(**_http_options(address, timeout))
+
+    async def post(self, body: bytes) -> httpx.Response:
+        return self._http.post(self.address.endpoint, content=body)
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    async def close(self) -> None:
+        self._http.close()
+
+    @asynccontextmanager
+    async def socket(self) -> AsyncIterator[Socket]:
+        from websockets.sync.client import connect
+
+        with connect(self.address.socket_url, **_socket_options(self.address, self._timeout)) as socket:
+            yield _BlockingSocket(socket.send, socket.recv)
+
+    @asynccontextmanager
+    async def repeating(self, chore: Chore, seconds: float) -> AsyncIterator[None]:
+        over = threading.Event()
+
+        def repeat() -> None:
+            while not over.wait(seconds):
+                finish(chore())
+
+        thread = threading.Thread(target=repeat, name="elysium-lease", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            over.set()
+            thread.join()
+
+    async def call(self, callback: Callable[[Any], Any], argument: object) -> Any:
+        result = callback(argument)
+        if inspect.iscoroutine(result):
+            result.close()
+            raise TypeError("An async callback needs AsyncClient.")
+        return result
+
+
+class AsyncWire:
+    def __init__(self, address: Address, timeout: float) -> None:
+        self.address, self._timeout = address, timeout
+        self._http = httpx.AsyncClient(**_http_options(address, timeout))
+
+    async def post(self, body: bytes) -> httpx.Response:
+        return await self._http.post(self.address.endpoint, content=body)
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    def socket(self) -> AbstractAsyncContextManager[Socket]:
+        from websockets.asyncio.client import connect
+
+        return connect(self.address.socket_url, **_socket_options(self.address, self._timeout))
+
+    @asynccontextmanager
+    async def repeating(self, chore: Chore, seconds: float) -> AsyncIterator[None]:
+        async def repeat() -> None:
+            while True:
+                await asyncio.sleep(seconds)
+                await chore()
+
+        task = asyncio.create_task(repeat())
+        try:
+            yield
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def call(self, callback: Callable[[Any], Any], argument: object) -> Any:
+        if inspect.iscoroutinefunction(callback):
+            return await callback(argument)
+        result = await asyncio.to_thread(callback, argument)
+        return await result if inspect.isawaitable(result) else result
+
+
+@dataclass
+class _BlockingSocket:
+    _send: Callable[[str], None]
+    _recv: Callable[[], str | bytes]
+
+    async def send(self, message: str, /) -> None:
+        self._send(message)
+
+    async def recv(self) -> str | bytes:
+        return self._recv()
+
+
+def _http_options(address: Address, timeout: float) -> dict[str, Any]:
+    return {
+        "headers": {**address.headers, "Content-Type": "application/json"},
+        "timeout": httpx.Timeout(timeout, connect=min(timeout, 10), pool=None),
+        # A mount of None exempts the host from proxies, and leaves SSL_CERT_FILE in force.
+        "mounts": {f"all://{address.endpoint.netloc.decode()}": None} if address.is_loopback else None,
+    }
+
+
+def _socket_options(address: Address, timeout: float) -> dict[str, Any]:
+    return {
+        "subprotocols": ["graphql-transport-ws"],
+        "proxy": None if address.is_loopback else True,
+        "open_timeout": timeout,
+        "close_timeout": 1,
+        "max_size": None,
+    }

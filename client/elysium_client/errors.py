@@ -1,0 +1,90 @@
+"""One exception class for each of the server's error codes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+
+class ElysiumError(Exception):
+    """Any failure of a call. Its `message` says what to do next, and `field` names the input that caused it."""
+
+    code: str = "UNKNOWN"
+
+    def __init__(self, message: str, extensions: Mapping[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.extensions: dict[str, Any] = {"code": self.code, **(extensions or {})}
+        self.code = self.extensions["code"]
+        self.field: str | None = self.extensions.get("field")
+
+
+class UnauthenticatedError(ElysiumError):
+    """The key is missing, wrong or revoked."""
+
+    code = "UNAUTHENTICATED"
+
+
+class ForbiddenError(ElysiumError):
+    """The key's role does not allow this."""
+
+    code = "FORBIDDEN"
+
+
+class NotFoundError(ElysiumError):
+    """There is no such thing, or it is another agent's."""
+
+    code = "NOT_FOUND"
+
+
+class InvalidError(ElysiumError):
+    """An input is wrong, and nothing was stored."""
+
+    code = "INVALID"
+
+
+class ConflictError(ElysiumError):
+    """A name is taken, a note has changed, or an idempotency key was used with other input."""
+
+    code = "CONFLICT"
+
+
+class LimitExceededError(ElysiumError):
+    """A bound of the server was passed, such as the size of a request."""
+
+    code = "LIMIT_EXCEEDED"
+
+
+class ClaimExpiredError(ElysiumError):
+    """The claim on a reflection has ended."""
+
+    code = "CLAIM_EXPIRED"
+
+
+class RateLimitedError(ElysiumError):
+    """The key has made too many requests. `extensions["retryAfter"]` is the wait in seconds."""
+
+    code = "RATE_LIMITED"
+
+
+class UnavailableError(ElysiumError):
+    """The server, or a part that the call needs, is down."""
+
+    code = "UNAVAILABLE"
+
+
+class UnreachableError(UnavailableError):
+    """No answer came from an Elysium server. A write may or may not have been made."""
+
+
+class InternalError(ElysiumError):
+    """The server failed. Its log has the details."""
+
+    code = "INTERNAL"
+
+
+_BY_CODE = {kind.code: kind for kind in ElysiumError.__subclasses__()}
+
+
+def error_from(reported: Mapping[str, Any]) -> ElysiumError:
+    """Takes an entry of a GraphQL response's `errors`. A code of a later server gives the base class."""
+    extensions = reported.get("extensions") or {}
+    return _BY_CODE.get(extensions.get("code", ""), ElysiumError)(str(reported.get("message")), extensions)
