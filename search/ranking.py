@@ -41,7 +41,8 @@ LEAST_COVERAGE = 1 / 3
 # Of a longer query nobody expects a note to hold more terms than this.
 FULL_COVERAGE_TERMS = 5
 RARE_HOLDERS = 3
-LESSON_SHARE = 0.5
+LESSON_SUPPORT = 0.1
+LESSON_SHARE = 0.6
 
 # Rivals.
 RIVALRY = 0.8
@@ -148,7 +149,7 @@ def _timeliness(periods: Sequence[Period], created: Floats) -> Floats:
 def _supported(evidence: Evidence, notes: Notes, coverage: Floats, timely: Floats, lenient: bool) -> Mask:
     """The cut: which notes have to do with the query at all, whatever the others are like."""
     query, size = evidence.query, len(coverage)
-    least = LEAST_SUPPORT + SUPPORT_FOR_SIZE * math.log(size or 1)
+    least = LEAST_SUPPORT + SUPPORT_FOR_SIZE * math.log(size or 1) + LESSON_SUPPORT * notes["lesson"][:size]
     supported: Mask = (evidence.meaning + COVERAGE_SUPPORT * coverage >= least) | (coverage >= 1)
     supported |= np.isnan(evidence.meaning) & (coverage >= LEAST_COVERAGE - 1e-9)
     if not query.subject:
@@ -169,7 +170,8 @@ def _supported(evidence: Evidence, notes: Notes, coverage: Floats, timely: Float
 
 def _top(values: Floats) -> Mask:
     """Ties are all in, so that equal texts fare alike."""
-    return values >= np.partition(values, -SHORTLIST)[-SHORTLIST]
+    top: Mask = values >= np.partition(values, -SHORTLIST)[-SHORTLIST]
+    return top
 
 
 def _fall(evidence: Evidence, notes: Notes, rows: Rows, match: Floats, coverage: Floats, timely: Floats) -> Floats:
@@ -188,26 +190,22 @@ def _fall(evidence: Evidence, notes: Notes, rows: Rows, match: Floats, coverage:
     rival = in_time & _rivals(evidence, notes, rows, best, match / max(match[best], 1e-9))
     # A rival that tells of a change wins if it is at all newer.
     fall = np.where(rival, np.minimum(fall, FALL_OF_RIVAL * gap * ~change), fall)
-    return np.minimum(fall, GREATEST_FALL)
+    return np.where(fall > GREATEST_FALL, GREATEST_FALL, fall)
 
 
 def _rivals(evidence: Evidence, notes: Notes, rows: Rows, best: int, share: Floats) -> Mask:
     """The notes that speak to the same point as the best match: not asides, and not its like on another subject."""
     query, change = evidence.query, notes["change"][rows]
-    lacks_name, lacks_term = np.zeros(len(rows), bool), np.zeros(len(rows), bool)
-    for holders in evidence.holders:
-        holds = np.isin(rows, holders.rows, kind="table")
-        if holds[best]:
-            lacks_term |= ~holds
-            if holders.term.name or holders.term.identifier:
-                lacks_name |= ~holds
+    holds = {holders.term.text: np.isin(rows, holders.rows, kind="table") for holders in evidence.holders}
+    elsewhere = np.zeros(len(rows), bool)
+    for term in (holders.term for holders in evidence.holders if holds[holders.term.text][best]):
+        if term.name or term.identifier:
+            elsewhere |= ~holds[term.text]
+        elif term.text.isdigit() or term.qualifies in holds:
+            # Room 14 for room 12, or the evening shift for the morning shift.
+            elsewhere |= ~holds[term.text] & holds.get(term.qualifies, True) & ~change
     likeness = notes.likeness(int(rows[best]), rows)
     rivalry = likeness + RIVALRY_OF_MATCH * share + RIVALRY_OF_CHANGE * change + RIVALRY_OF_PAST * query.about_past
     alike = np.where(np.isnan(likeness), change & (not query.about_past), rivalry >= RIVALRY)
-    rivals: Mask = alike & ~lacks_name & (share >= np.where(change, LEAST_SHARE_OF_CHANGE, LEAST_SHARE))
-    if STRICT:
-        rivals &= change | ~lacks_term | (evidence.meaning[rows] >= STRICT * evidence.meaning[rows[best]])
+    rivals: Mask = alike & ~elsewhere & (share >= np.where(change, LEAST_SHARE_OF_CHANGE, LEAST_SHARE))
     return rivals
-
-
-STRICT = 0

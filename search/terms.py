@@ -69,17 +69,22 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _GRAMMAR = re.compile("[的了是吗呢吧我你他她谁哪什么怎]|^[\u3041-\u309f]+$")
 _IDENTIFIER = re.compile(r"(?<![0-9A-Za-z])(?=[0-9A-Za-z]{5})(?:[A-Za-z]*[0-9]){3}")
 _DAY = re.compile("(?:mon|tues|wednes|thurs|fri|satur|sun)day")
+_NEXT_WORD = re.compile(r"(?:['’]s)? (\w+)")
 _SENTENCE_END = re.compile(r"[.!?:\n][\s\W]*$")
 
 
 @dataclass(frozen=True)
 class Term:
-    """`weight` is below 1 for what is less than a word. A `name` is written with a capital, and not for its place."""
+    """`weight` is below 1 for what is less than a word. A `name` is written with a capital, and not for its place.
+
+    `qualifies` is the term that follows it directly, as "shift" does in "morning shift".
+    """
 
     text: str
     weight: float = 1
     name: bool = False
     identifier: bool = False
+    qualifies: str = ""
 
     @property
     def forgives_typos(self) -> bool:
@@ -123,7 +128,9 @@ def query_terms(query: str) -> list[Term]:
         # In any language, most words of two letters are grammar.
         slight = len(plain) <= 2 and word.isalpha() and not name and not word.isupper()
         if stem and (name or stem not in terms):
-            term = Term(stem, PART_OF_A_WORD if slight else 1, name, has_identifier(word))
+            following = _NEXT_WORD.match(query, match.end())
+            qualifies = _forms(following[1])[0] if following else ""
+            term = Term(stem, PART_OF_A_WORD if slight else 1, name, has_identifier(word), qualifies)
             (stopped if plain in STOP_WORDS and not name else terms)[stem] = term
     # Rarity is not known before asking. Names and numbers tend to be rare, and so do long words.
     by_worth = sorted((terms or stopped).values(), key=lambda term: (term.name or term.identifier, len(term.text)))

@@ -3,7 +3,7 @@
 import re
 
 _CHANGE = re.compile(
-    r"""\b(?:now|nowadays|these\ days|currently|no\ longer|any\ ?more|instead|henceforth|going\ forward|as\ of|effective
+    r"""\b(?:now|nowadays|these\ days|no\ longer|any\ ?more|instead|henceforth|going\ forward|as\ of|effective
     |actually|correction|update|(?:'s|’s|the|our|my|their|his|her)\ new|(?:chang|switch|mov|relocat|migrat|replac|renam
     |updat|upgrad|downgrad|revis|correct|reschedul|postpon|delay|extend|shorten|rais|lower|increas|decreas|reduc
     |cancell?|stopp|dropp|retir|resign|promot|transferr|reassign|supersed|revok|swapp|shift|join|divorc|discontinu
