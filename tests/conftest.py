@@ -15,6 +15,21 @@ from tests.support.waiting import Clock  # noqa: E402
 
 def pytest_addoption(parser):
     parser.addoption("--database", choices=["sqlite", "postgres"], default="sqlite", help="what servers store in")
+    parser.addoption("--long", action="store_true", help="run the fault tests at full length")
+    parser.addoption("--regenerate", action="store_true", help="rewrite the files that are made from the code")
+
+
+@pytest.fixture
+def committed(request):
+    """Asserts that a file of the repository holds what the code now gives."""
+
+    def check(name, expected):
+        file = request.config.rootpath / name
+        if request.config.getoption("regenerate"):
+            file.write_text(expected)
+        assert file.read_text() == expected, "run `make generated`"
+
+    return check
 
 
 @pytest.fixture(scope="session")

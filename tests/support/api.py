@@ -32,14 +32,16 @@ class Api:
     def save(self, text, kind="WORLDVIEW", *, agent=None, key=None, **fields):
         """Returns the note, with `outcome` and `archived` (ids) added."""
         document = f"""mutation($agent: String, $note: NoteInput!, $key: String) {{
-            noteSave(agent: $agent, note: $note, idempotencyKey: $key) {{ outcome archived {{ id }} note {{ {NOTE} }} }} }}"""
+            noteSave(agent: $agent, note: $note, idempotencyKey: $key) {{
+                outcome archived {{ id }} note {{ {NOTE} }} }} }}"""
         saved = self(document, agent=agent, key=key, note={"kind": kind, "text": text, **fields})
         return {**saved["note"], "outcome": saved["outcome"], "archived": ids(saved["archived"])}
 
     def save_all(self, notes, kind="WORLDVIEW", *, agent=None):
         """Takes texts or inputs, and returns the ids."""
         notes = [{"kind": kind, **({"text": note} if isinstance(note, str) else note)} for note in notes]
-        document = "mutation($agent: String, $notes: [NoteInput!]!) { notesSave(agent: $agent, notes: $notes) { note { id } } }"
+        document = """mutation($agent: String, $notes: [NoteInput!]!) {
+            notesSave(agent: $agent, notes: $notes) { note { id } } }"""
         batches = (self(document, agent=agent, notes=notes[n : n + 1000]) for n in range(0, len(notes), 1000))
         return [saved["note"]["id"] for batch in batches for saved in batch]
 
@@ -96,7 +98,8 @@ class Api:
 
     def settle(self, id, status="CONFIRMED", **fields):
         document = """mutation($id: ID!, $status: ExperienceStatus!, $succeeded: Boolean, $result: String) {
-            experienceSettle(id: $id, status: $status, succeeded: $succeeded, result: $result) { status succeeded result } }"""
+            experienceSettle(id: $id, status: $status, succeeded: $succeeded, result: $result) {
+                status succeeded result } }"""
         return self(document, id=id, status=status, **fields)
 
     def request(self, agent=None):
@@ -115,7 +118,8 @@ class Api:
 
     def reflections(self, agent=None):
         """The newest first."""
-        document = f"query($name: String) {{ agent(name: $name) {{ reflections(first: 100) {{ nodes {{ {REFLECTION} }} }} }} }}"
+        document = f"""query($name: String) {{
+            agent(name: $name) {{ reflections(first: 100) {{ nodes {{ {REFLECTION} }} }} }} }}"""
         return self(document, name=agent)["reflections"]["nodes"]
 
     def set_limit(self, name, maximum, unit=None, agent=None):
@@ -126,7 +130,8 @@ class Api:
 
     def new_key(self, role, agent=None):
         """A client with a new key."""
-        document = 'mutation($role: Role!, $agent: String) { apiKeyCreate(name: "test", role: $role, agent: $agent) { secret } }'
+        document = """mutation($role: Role!, $agent: String) {
+            apiKeyCreate(name: "test", role: $role, agent: $agent) { secret } }"""
         return Api(self.http, self(document, role=role, agent=agent)["secret"])
 
     def new_agent(self, name):

@@ -1,0 +1,59 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
+PIP_FAILED := { echo "The install failed. Check the network, or point PIP_INDEX_URL at a mirror of PyPI, then run make again."; exit 1; }
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+NEEDS_MORE := browser or node or postgres
+
+.PHONY: run install demo test test-all lint generated bench faults
+
+## Install, then serve. Pass flags as ARGS="--port 8001".
+run: install
+	$(BIN)/elysium serve $(ARGS)
+
+install: .venv/installed
+
+## Fill the agent `demo` of a running server with made-up memories.
+demo: install
+	$(BIN)/elysium demo $(ARGS)
+
+## The tests that need only Python.
+test: .venv/installed-dev
+	$(PYTEST) -m "not ($(NEEDS_MORE))" $(ARGS)
+
+## Also those that need Chromium, Node or PostgreSQL, and the suite again on PostgreSQL.
+test-all: test
+	$(PYTEST) -m "$(NEEDS_MORE)" $(ARGS)
+	$(PYTEST) -m "not ($(NEEDS_MORE))" --database postgres $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+## Write the files that are made from the code again: the schema and the reference pages.
+generated: .venv/installed-dev
+	$(BIN)/python -m pytest -k committed --regenerate
+
+## The benchmarks. LOCOMO is the path of the LoCoMo data; ARGS=--help lists the options.
+bench: .venv/installed-dev
+	$(BIN)/python -m bench $(if $(LOCOMO),--locomo $(LOCOMO)) $(ARGS)
+
+## The fault tests at full length. They need PostgreSQL.
+faults: .venv/installed-dev
+	$(BIN)/python -m pytest tests/faults --long --capture no $(ARGS)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+		|| { echo "Python 3.11 or newer is needed. Name it like this: make PYTHON=python3.12"; exit 1; }
+	$(PYTHON) -m venv .venv \
+		|| { rm -rf .venv; echo "Python cannot make an environment. On Debian or Ubuntu, install python3-venv."; exit 1; }
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable . || $(PIP_FAILED)
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable '.[dev]' || $(PIP_FAILED)
+	@touch $@ .venv/installed
