@@ -35,6 +35,8 @@ WORK = {
     "Query.search": 1_000,
     "Query.briefing": 1_000,
     "Query.health": 1_000,
+    "Query.memoryExport": 25_000,
+    "Mutation.memoryImport": 50_000,
     "Mutation.thoughtOpen": 1_000,
     "ReflectionClaim.prompt": 5_000,
     "NoteSaved.similar": 20,

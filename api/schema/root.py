@@ -14,10 +14,12 @@ from api.schema.scalars import SCALARS
 from api.schema.search import SearchMutations, SearchQueries
 from api.schema.settings import SettingsMutations, SettingsQueries
 from api.schema.subscriptions import Subscription, SubscriptionQueries
+from api.schema.transfer import TransferMutations, TransferQueries
 
 
 @output
 class Query(
+    TransferQueries,
     SubscriptionQueries,
     KeyQueries,
     SettingsQueries,
@@ -34,6 +36,7 @@ class Query(
 
 @output
 class Mutation(
+    TransferMutations,
     KeyMutations,
     SettingsMutations,
     LimitMutations,

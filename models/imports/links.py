@@ -1,0 +1,94 @@
+"""The links between an agent's rows: where each kind is stored, and importing them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from models import bounds, experience, ledger, reflections
+from models.errors import invalid
+from models.events import Topic
+from models.imports.keys import Keyed, Keys
+from models.imports.records import LESSON_LINKS, LinkKind, LinkRecord
+from models.store import Change
+from models.tables.agents import Row
+from models.tables.notes import ArchiveReason, Evidence, Learning, Note, NoteKind
+from models.tables.reflections import Experience, Reflection, ReflectionStatus, Study
+
+
+@dataclass(frozen=True)
+class Storage:
+    """A link is a row of `table` that has `values`, and the ids of its two ends in two columns."""
+
+    source: type[Keyed]
+    target: type[Keyed]
+    table: type[Row]
+    source_column: str
+    target_column: str
+    values: dict[str, Any] = field(default_factory=dict)
+
+
+STORAGE = {
+    LinkKind.SUPERSEDED_BY: Storage(Note, Note, Note, "id", "superseded_by_id"),
+    LinkKind.EVIDENCE: Storage(Note, Experience, Evidence, "note_id", "experience_id"),
+    LinkKind.FIRST_SAVED_IN: Storage(Note, Reflection, Note, "id", "reflection_id"),
+    LinkKind.LEARNED: Storage(Reflection, Note, Learning, "reflection_id", "note_id", {"from_closing": False}),
+    LinkKind.CLOSED_WITH: Storage(Reflection, Note, Learning, "reflection_id", "note_id", {"from_closing": True}),
+    LinkKind.STUDIED: Storage(Reflection, Experience, Study, "reflection_id", "experience_id", {"closes": True}),
+    LinkKind.SAW_OPEN: Storage(Reflection, Experience, Study, "reflection_id", "experience_id", {"closes": False}),
+}
+
+
+async def add(change: Change, keys: Keys, records: Sequence[LinkRecord]) -> int:
+    """Store the links that are new. Returns how many were left out because the agent lacks one of their ends."""
+    loose = 0
+    for kind, storage in STORAGE.items():
+        wanted = [record for record in records if record.kind is kind]
+        sources = await keys.find(storage.source, {record.source for record in wanted})
+        targets = await keys.find(storage.target, {record.target for record in wanted})
+        pairs = [(sources[r.source], targets[r.target]) for r in wanted if r.source in sources and r.target in targets]
+        loose += len(wanted) - len(pairs)
+        # What was made here has its true links already, and a file cannot give it others.
+        if pairs := [(source, target) for source, target in pairs if source.source_key]:
+            await _store(change, kind, pairs)
+    return loose
+
+
+def check_lessons(held: int) -> None:
+    bounds.room(held, reflections.MOST_LESSONS, "lessons of a reflection", "Leave out the others.", "records")
+
+
+async def _store(change: Change, kind: LinkKind, pairs: Sequence[tuple[Any, Any]]) -> None:
+    storage = STORAGE[kind]
+    if storage.table is Note:
+        for note, target in pairs:
+            restored = kind is LinkKind.SUPERSEDED_BY and note.archive_reason is not ArchiveReason.SUPERSEDED
+            if getattr(note, storage.target_column) is None and not restored and note != target:
+                await _complete(change, note, {storage.target_column: target.id})
+        return
+    ends = ({storage.source_column: source.id, storage.target_column: target.id} for source, target in pairs)
+    await storage.table.bulk_create([storage.table(**end, **storage.values) for end in ends], ignore_conflicts=True)
+    if kind in LESSON_LINKS:
+        if any(note.kind is not NoteKind.LESSON for _, note in pairs):
+            raise invalid("records", f"has a {kind} link to a note that is not a lesson.")
+        learnings = await Learning.filter(reflection_id__in={reflection.id for reflection, _ in pairs})
+        check_lessons(max(Counter(learning.reflection_id for learning in learnings).values()))
+    if kind is LinkKind.STUDIED:
+        await _close(change, pairs)
+    if storage.source is Reflection:
+        change.emit(Topic.REFLECTIONS)
+
+
+async def _complete(change: Change, note: Note, link: dict[str, int]) -> None:
+    """The link makes the note what it was elsewhere, so it counts as no change to it."""
+    before = {"version": note.version, "updated_at": note.updated_at}
+    await ledger.record(change, [note.update_from_dict(link)])
+    await note.update_from_dict(before).save(update_fields=list(before))
+
+
+async def _close(change: Change, pairs: Sequence[tuple[Reflection, Experience]]) -> None:
+    """An earlier import may have brought experience that its agent has studied since."""
+    completed = (row for reflection, row in pairs if reflection.status is ReflectionStatus.COMPLETED)
+    if late := [row.id for row in completed if row.source_key and not row.studied]:
+        await Experience.filter(id__in=late).update(studied=True)
+        await experience.recount(change)
