@@ -1,5 +1,69 @@
-"""The page."""
+"""The page: one document for every view, and the static files that it and GraphiQL load."""
 
-from starlette.routing import BaseRoute
+import hashlib
+import os
+from pathlib import Path
+from string import Template
 
-routes: list[BaseRoute] = []
+from starlette.datastructures import Headers
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import PathLike, StaticFiles
+from starlette.types import Scope
+
+FILES = Path(__file__).with_name("static")
+# Not left to `mimetypes`, which on Windows may call a module plain text. No other kind of file is served.
+MEDIA_TYPES = {".css": "text/css", ".graphql": "text/plain", ".js": "text/javascript", ".svg": "image/svg+xml"}
+POLICY = "script-src 'self'; style-src 'self'; img-src 'self'; require-trusted-types-for 'script'"
+_EVERY_POLICY = "default-src 'none'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+
+def document(name: str, policy: str, **markup: str) -> Response:
+    """An HTML file with its `$` places filled. It may load what `policy` allows, and talk to this server alone."""
+    headers = {
+        "Cache-Control": "no-store",
+        "Content-Security-Policy": f"{_EVERY_POLICY}; {policy}",
+        "Referrer-Policy": "no-referrer",
+        "X-Content-Type-Options": "nosniff",
+    }
+    return HTMLResponse(Template((FILES / name).read_text(encoding="utf-8")).substitute(markup), headers=headers)
+
+
+class Assets(StaticFiles):
+    """Validated by content on every load: an upgrade may leave a file's date and size as they were."""
+
+    def file_response(
+        self, full_path: PathLike, stat_result: os.stat_result, scope: Scope, status_code: int = 200
+    ) -> Response:
+        path = Path(full_path)
+        if path.suffix not in MEDIA_TYPES:
+            return Response(status_code=404)
+        content = path.read_bytes()
+        headers = {
+            "Cache-Control": "no-cache",
+            "ETag": f'"{hashlib.sha256(content).hexdigest()[:32]}"',
+            "X-Content-Type-Options": "nosniff",
+        }
+        if self.is_not_modified(Headers(headers), Headers(scope=scope)):
+            return Response(status_code=304, headers=headers)
+        return Response(content, status_code, headers, MEDIA_TYPES[path.suffix])
+
+
+_assets = Assets(directory=FILES)
+
+
+async def page(request: Request) -> Response:
+    """It carries the server's time, so that a browser whose clock is wrong still marks the right promises overdue."""
+    return document("index.html", POLICY, now=request.state.services.store.now().isoformat(timespec="milliseconds"))
+
+
+async def favicon(request: Request) -> Response:
+    return await _assets.get_response("favicon.svg", request.scope)
+
+
+routes: list[BaseRoute] = [
+    *(Route(path, page) for path in ("/", "/agents/{name}", "/agents/{name}/settings", "/operator")),
+    Route("/favicon.ico", favicon),
+    Mount("/static", _assets),
+]

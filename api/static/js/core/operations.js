@@ -1,0 +1,104 @@
+// Every GraphQL operation that the page sends. Each list is bounded, so no view grows with an agent's notes.
+
+const PAGE = `totalCount pageInfo { hasNextPage endCursor }`;
+const EXPERIENCE = `id kind text status succeeded result createdAt`;
+const SETTINGS = `reflectionHours reflectionHoursSource reflectionMinThoughts reflectionMinThoughtsSource`;
+const NOTE = `id kind text status importance tags dueAt origin helpful harmful archiveReason version createdAt
+  recency strength`;
+const LINKS = `supersededBy { id text } supersedes { id text }`;
+const SUMMARY = `id name paused reflector selfReflects lessonCount lessonCapacity openPromiseCount
+  settings { ${SETTINGS} }
+  nextReflection { newThoughts thoughtsNeeded since earliestAt current { id status retryAt } }`;
+
+export const VIEWER = `query Viewer { viewer { id name role agent { name } } }`;
+
+export const CHANGED = `subscription Changed($agent: String) { changed(agent: $agent) { area } }`;
+
+export const AGENTS = `query Agents($first: Int!, $after: String) {
+  agents(first: $first, after: $after) { ${PAGE} nodes { ${SUMMARY} } } }`;
+
+export const AGENT_NAMES = `query AgentNames { agents(first: 100) { nodes { name } } }`;
+
+export const AGENT = `query Agent($agent: String) { agent(name: $agent) { ${SUMMARY} } }`;
+
+export const PROMISES = `query Promises($agent: String) { promises(agent: $agent) { ${NOTE} } }`;
+
+export const LESSONS = `query Lessons($agent: String) { lessons(agent: $agent) { ${NOTE} ${LINKS} } }`;
+
+export const NOTES = `query Notes($agent: String, $filter: NoteFilter, $order: NoteOrder!, $first: Int!, $after: String) {
+  notes(agent: $agent, filter: $filter, orderBy: $order, first: $first, after: $after) {
+    ${PAGE} nodes { ${NOTE} ${LINKS} } } }`;
+
+export const NOTE_IN_FULL = `query Note($id: ID!) { note(id: $id) {
+  ${NOTE} ${LINKS} metadata updatedAt reinforcedAt agent { name } reflection { model }
+  evidence { ${EXPERIENCE} } } }`;
+
+export const SEARCH = `query Search($agent: String, $query: String!, $filter: NoteFilter, $first: Int!) {
+  search(agent: $agent, query: $query, filter: $filter, first: $first) {
+    degraded hits { relevance score note { ${NOTE} ${LINKS} } } } }`;
+
+export const BRIEFING = `query Briefing($agent: String, $situation: String) {
+  briefing(agent: $agent, situation: $situation) { text overBudget degraded } }`;
+
+export const REFLECTIONS = `query Reflections($agent: String, $first: Int!, $after: String) {
+  agent(name: $agent) { reflections(first: $first, after: $after) { ${PAGE} nodes {
+    id status attempts lastError dueAt retryAt endedAt closing model promptTokens completionTokens
+    lessons { id text status } experience(first: 1) { totalCount } } } } }`;
+
+export const STUDIED = `query Studied($id: ID!, $first: Int!, $after: String) {
+  reflection(id: $id) { experience(first: $first, after: $after) { ${PAGE} nodes { ${EXPERIENCE} } } } }`;
+
+export const RECENT_EXPERIENCE = `query RecentExperience($agent: String, $first: Int!, $after: String) {
+  agent(name: $agent) { experience(first: $first, after: $after) { ${PAGE} nodes { ${EXPERIENCE} } } } }`;
+
+export const SERVER_SETTINGS = `query ServerSettings { settings { ${SETTINGS} } }`;
+
+export const HEALTH = `query Health { health { version indexLag embeddingLag
+  database { state detail } index { state detail } embedding { state detail } llm { state detail } } }`;
+
+export const LIMITS = `query Limits($agent: String) { agent(name: $agent) { limits { name maximum unit } } }`;
+
+export const LIMIT_CHANGES = `query LimitChanges($agent: String, $first: Int!, $after: String) {
+  agent(name: $agent) { limitChanges(first: $first, after: $after) {
+    ${PAGE} nodes { id name before after unit keyName createdAt } } } }`;
+
+export const KEYS = `query Keys($first: Int!, $after: String) {
+  apiKeys(first: $first, after: $after) { ${PAGE} nodes { id name role createdAt revokedAt agent { name } } } }`;
+
+export const SAVE_NOTE = `mutation SaveNote($agent: String, $note: NoteInput!) {
+  noteSave(agent: $agent, note: $note) { outcome archived { text archiveReason } } }`;
+
+export const UPDATE_NOTE = `mutation UpdateNote($id: ID!, $changes: NoteChanges!, $version: Int!) {
+  noteUpdate(id: $id, changes: $changes, ifVersion: $version) { id status version } }`;
+
+export const REINFORCE_NOTE = `mutation ReinforceNote($id: ID!) { noteReinforce(id: $id) { id } }`;
+
+export const RATE_LESSON = `mutation RateLesson($id: ID!, $helpful: Boolean!) {
+  lessonRate(id: $id, helpful: $helpful) { id } }`;
+
+export const ERASE_NOTE = `mutation EraseNote($id: ID!) { noteErase(id: $id) }`;
+
+export const REQUEST_REFLECTION = `mutation RequestReflection($agent: String) {
+  reflectionRequest(agent: $agent) { id } }`;
+
+export const CREATE_AGENT = `mutation CreateAgent($name: String!) { agentCreate(name: $name) { name } }`;
+
+export const UPDATE_AGENT = `mutation UpdateAgent(
+  $name: String!, $paused: Boolean, $selfReflects: Boolean, $settings: SettingsChanges
+) { agentUpdate(name: $name, paused: $paused, selfReflects: $selfReflects, settings: $settings) { id } }`;
+
+export const ERASE_AGENT = `mutation EraseAgent($name: String!) { agentErase(name: $name) }`;
+
+export const UPDATE_SETTINGS = `mutation UpdateSettings($settings: SettingsChanges!) {
+  settingsUpdate(changes: $settings) { reflectionHours } }`;
+
+export const SET_LIMIT = `mutation SetLimit($agent: String, $limit: LimitInput!) {
+  limitSet(agent: $agent, limit: $limit) { name } }`;
+
+export const REMOVE_LIMIT = `mutation RemoveLimit($agent: String, $name: String!) {
+  limitRemove(agent: $agent, name: $name) { id } }`;
+
+export const CREATE_KEY = `mutation CreateKey($name: String!, $role: Role!, $agent: String) {
+  apiKeyCreate(name: $name, role: $role, agent: $agent) { secret apiKey { name role agent { name } } } }`;
+
+export const REVOKE_KEY = `mutation RevokeKey($id: ID!) { apiKeyRevoke(id: $id) { id } }`;

@@ -1,0 +1,62 @@
+// What the page has read from the server. A view asks for its data as it is drawn, and is drawn again when it comes.
+
+import { redraw } from "./dom.js";
+import { ask } from "./session.js";
+
+const RETRY_SECONDS = 3;
+const readings = new Map();
+
+/**
+ * Returns `{ data, error, busy, variables }`, and reads again when the variables differ or one of `areas` has changed.
+ * The last answer stays until the next. A reading has one request at a time, so answers cannot overtake each other and
+ * fast typing costs no more than the server can take.
+ */
+export function read(name, operation, variables, areas) {
+  if (!readings.has(name)) readings.set(name, { areas, data: null, error: null, busy: false });
+  const reading = readings.get(name);
+  const wanted = JSON.stringify(variables);
+  if (!reading.busy && reading.asked !== wanted) {
+    reading.asked = wanted;
+    load(reading, operation, variables);
+  }
+  return reading;
+}
+
+async function load(reading, operation, variables) {
+  reading.busy = true;
+  clearTimeout(reading.retry);
+  try {
+    Object.assign(reading, { data: await ask(operation, variables), error: null, variables });
+  } catch (error) {
+    reading.error = error;
+    // Through an outage the last answer is still worth showing, unless it answers another question.
+    if (!error.passing || JSON.stringify(reading.variables) !== JSON.stringify(variables)) reading.data = null;
+    if (error.passing) reading.retry = setTimeout(() => readAgain(reading), (error.retryAfter ?? RETRY_SECONDS) * 1000);
+  }
+  reading.busy = false;
+  redraw();
+}
+
+export function readAgain(reading) {
+  reading.asked = null;
+  redraw();
+}
+
+/** Without `areas`: everything. */
+export function changed(areas) {
+  for (const reading of readings.values()) {
+    if (!areas || reading.areas.some((area) => areas.includes(area))) readAgain(reading);
+  }
+}
+
+export const forget = (name) => readings.delete(name);
+export const forgetAll = () => readings.clear();
+
+/** Runs a mutation. Its effect shows without waiting for word from the socket, as does whatever made it fail. */
+export async function write(operation, variables) {
+  try {
+    return await ask(operation, variables);
+  } finally {
+    changed();
+  }
+}

@@ -1,0 +1,35 @@
+// Times, by the server's clock and in the browser's time zone.
+
+const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+const UNITS = [
+  ["year", 365 * DAY, 2],
+  ["month", 30 * DAY, 2],
+  ["day", DAY, 2],
+  ["hour", HOUR, 1],
+  ["minute", MINUTE, 1],
+];
+
+const servedAt = performance.timeOrigin + (performance.getEntriesByType("navigation")[0]?.responseStart ?? 0);
+const skew = Date.parse(document.querySelector("meta[name=server-time]").content) - servedAt;
+const relativeFormat = new Intl.RelativeTimeFormat("en");
+const fullFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export const now = () => Date.now() + skew;
+export const isPast = (time) => Date.parse(time) < now();
+export const full = (time) => fullFormat.format(new Date(time));
+
+/** "in 3 hours", "2 days ago". */
+export function relative(time) {
+  const span = Date.parse(time) - now();
+  const [unit, length] = UNITS.find(([, length, least]) => Math.abs(span) >= length * least) ?? [];
+  if (unit) return relativeFormat.format(Math.round(span / length), unit);
+  return span > 1000 ? "in under a minute" : "just now";
+}
+
+/** As a `datetime-local` input holds it. */
+export function forInput(time) {
+  const date = new Date(time);
+  return new Date(date - date.getTimezoneOffset() * MINUTE).toISOString().slice(0, 16);
+}

@@ -1,0 +1,67 @@
+// Starts the page, and draws the view that the address and the session call for.
+
+import { agentFrame } from "./agent.js";
+import { agentsView } from "./agents.js";
+import { mount, redraw } from "./core/dom.js";
+import { keptKey, takeKeyFromAddress, whenForgottenElsewhere } from "./core/key.js";
+import { listen, stopListening } from "./core/live.js";
+import { changed, forgetAll } from "./core/readings.js";
+import { route } from "./core/router.js";
+import { isOperator, session, signIn, signOut } from "./core/session.js";
+import { frame, operatorsOnly } from "./frame.js";
+import { memoryView } from "./memory/view.js";
+import { agentSettingsView } from "./operator/agent-settings.js";
+import { operatorView } from "./operator/view.js";
+import { signInView } from "./sign-in.js";
+import { closeDialog, dialog } from "./ui/dialog.js";
+import { dismissToast, toasts } from "./ui/toast.js";
+
+// `open` returns the function that draws the view. What the view remembers lives until it is left.
+const VIEWS = {
+  agents: { title: "Agents", open: agentsView },
+  memory: { title: "Memory and lessons", open: (agent) => agentFrame(agent, memoryView(agent)) },
+  settings: { title: "Settings", open: (agent) => agentFrame(agent, agentSettingsView(agent)), restricted: true },
+  operator: { title: "Operator panel", open: operatorView, restricted: true },
+};
+
+let shown = null;
+
+function page() {
+  const { viewer } = session;
+  const path = location.pathname;
+  if (shown?.viewer !== viewer || shown.path !== path) {
+    if (shown?.viewer !== viewer) dismissToast();
+    closeDialog();
+    forgetAll();
+    shown = { viewer, path, draw: viewer ? enter(path) : leave() };
+  }
+  return [shown.draw(), dialog(), toasts()];
+}
+
+function enter(path) {
+  const { view, agent } = route(path) ?? route("/");
+  const { title, open, restricted } = VIEWS[view];
+  document.title = [agent, title, "Elysium Memory"].filter(Boolean).join(" · ");
+  listen(agent);
+  const draw = restricted && !isOperator() ? operatorsOnly : open(agent);
+  return () => frame(path, draw());
+}
+
+function leave() {
+  document.title = "Sign in · Elysium Memory";
+  stopListening();
+  return signInView;
+}
+
+addEventListener("hashchange", () => {
+  const key = takeKeyFromAddress();
+  if (key) signIn(key);
+});
+whenForgottenElsewhere((key) => key === session.key && signOut());
+// Time passes without an event: promises fall overdue, and strengths fade.
+setInterval(redraw, 15_000);
+setInterval(() => document.hidden || changed(), 600_000);
+
+const key = takeKeyFromAddress() || keptKey();
+if (key) signIn(key);
+mount(document.body, page);

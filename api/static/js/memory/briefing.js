@@ -1,0 +1,48 @@
+// "What would the agent see?"
+
+import { h } from "../core/dom.js";
+import { BRIEFING } from "../core/operations.js";
+import { forget, read } from "../core/readings.js";
+import { count } from "../core/words.js";
+import { button, section } from "../ui/controls.js";
+import { snippet } from "../ui/snippet.js";
+import { loaded } from "../ui/states.js";
+
+export function briefingSection(agent) {
+  let situation = "";
+  let asked = false;
+
+  function oninput(event) {
+    situation = event.target.value;
+    asked = Boolean(situation.trim());
+    if (!asked) forget("briefing");
+  }
+
+  function answer() {
+    const variables = { agent, situation: situation.trim() || null };
+    const reading = read("briefing", BRIEFING, variables, ["NOTES", "LIMITS", "REFLECTIONS"]);
+    return loaded(reading, ({ briefing: { text, overBudget, degraded } }) => [
+      degraded && h("p.notice.warn", "Search is degraded, so matches for the situation may be missing."),
+      overBudget && h("p.notice.warn", "Limits and open promises alone overfill the briefing. Settle some promises."),
+      text
+        ? snippet(`Briefing, ${count([...text].length, "character")}`, text)
+        : h("p.muted", "The briefing is empty: the agent has no notes and no limits yet."),
+    ]);
+  }
+
+  return () =>
+    section(
+      { id: "briefing", title: "What would the agent see?" },
+      h(
+        "div.card-body.stack",
+        h(
+          "textarea",
+          { rows: 2, dir: "auto", "aria-label": "Situation", placeholder: "Describe a situation to read its briefing", oninput },
+          situation,
+        ),
+        asked
+          ? answer()
+          : h("p.hint", "Nothing is recorded. ", button("Read it with no situation", () => (asked = true), { class: "link" })),
+      ),
+    );
+}

@@ -1,0 +1,53 @@
+// The lesson book, drawn. Curves start from the strength that the server gives, so no clock enters into them.
+
+import { h } from "../core/dom.js";
+import { figure } from "../core/words.js";
+
+const HALF_LIFE_DAYS = 30;
+const WEEKS = 8;
+const STEPS = 28;
+
+const faded = (strength, weeks) => strength * 0.5 ** ((weeks * 7) / HALF_LIFE_DAYS);
+
+function emphasis(lesson, lessons, pointedAt) {
+  if (lesson.id === pointedAt) return "pointed";
+  return lesson === lessons.at(-1) ? "weakest" : null;
+}
+
+/** One slot for each place in the book. */
+export function shelf(lessons, capacity, pointedAt) {
+  const slot = (lesson) => h("i", { class: lesson && `taken ${emphasis(lesson, lessons, pointedAt) ?? ""}` });
+  return h(
+    "div.shelf",
+    { role: "img", "aria-label": `${lessons.length} of ${capacity} places are taken` },
+    Array.from({ length: capacity }, (_, place) => slot(lessons[place])),
+  );
+}
+
+export function strengthChart(lessons, pointedAt) {
+  const [strongest, weakest] = [lessons[0].strength, lessons.at(-1).strength];
+  const top = Math.max(1, Math.ceil(strongest));
+  const points = (strength) =>
+    Array.from({ length: STEPS + 1 }, (_, step) => {
+      const height = faded(strength, (WEEKS * step) / STEPS) / top;
+      return `${((100 * step) / STEPS).toFixed(2)},${(100 - 100 * height).toFixed(2)}`;
+    }).join(" ");
+  const curve = (lesson) =>
+    h("polyline", { key: lesson.id, class: emphasis(lesson, lessons, pointedAt), points: points(lesson.strength) });
+  const fall = (strength) => `from ${figure(strength)} to ${figure(faded(strength, WEEKS))}`;
+  const description = `Over ${WEEKS} weeks the strongest lesson fades ${fall(strongest)}, and the weakest ${fall(weakest)}.`;
+  const labels = (selector, texts) => h(selector, { "aria-hidden": true }, texts.map((text) => h("span", text)));
+  return h(
+    "figure.chart",
+    h("figcaption.caption", "Strength over the coming weeks, unless reinforced"),
+    labels("div.y-axis", [top, top / 2, 0]),
+    h(
+      "svg",
+      { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": description },
+      h("path.grid", { d: "M0 0H100M0 50H100M0 100H100" }),
+      h("polygon", { points: `0,100 ${points(strongest)} 100,100` }),
+      lessons.map(curve),
+    ),
+    labels("div.x-axis", ["Now", "2", "4", "6", `${WEEKS} weeks`]),
+  );
+}

@@ -1,0 +1,101 @@
+// The way to the next reflection, and the timeline of those before it.
+
+import { h } from "../core/dom.js";
+import { RECENT_EXPERIENCE, REFLECTIONS, REQUEST_REFLECTION, STUDIED } from "../core/operations.js";
+import { write } from "../core/readings.js";
+import { isOperator } from "../core/session.js";
+import { count, number } from "../core/words.js";
+import { button, disclosure, section, when } from "../ui/controls.js";
+import { pager } from "../ui/pager.js";
+import { empty, loaded } from "../ui/states.js";
+import { attempt, toast } from "../ui/toast.js";
+import { experienceList } from "./experience.js";
+import { nextReflection, progress, REFLECTORS } from "./progress.js";
+
+const STATES = { PENDING: "Waiting", RUNNING: "Running", COMPLETED: "Completed", FAILED: "Failed" };
+const AREAS = ["REFLECTIONS", "NOTES", "EXPERIENCE"];
+
+export function reflectionsSection(name) {
+  const pages = pager("reflections", REFLECTIONS, 5, AREAS, (data) => data.agent.reflections);
+  const opened = new Set();
+  const pagers = new Map();
+
+  function experience(key, label, operation, variables, connectionOf) {
+    return disclosure(opened, key, label, () => {
+      if (!pagers.has(key)) pagers.set(key, pager(key, operation, 10, ["EXPERIENCE", "REFLECTIONS"], connectionOf));
+      return loaded(pagers.get(key).read(variables), (data) => {
+        const page = connectionOf(data);
+        if (!page?.nodes.length) return h("p.hint", "No thought, move, experiment or goal has been recorded.");
+        return [experienceList(page.nodes), pagers.get(key).controls(page)];
+      });
+    });
+  }
+
+  function entry(reflection) {
+    const { id, status, lessons, closing, endedAt, dueAt } = reflection;
+    const studied = reflection.experience.totalCount;
+    const lesson = (note) => h("li.text", { key: note.id, dir: "auto" }, note.text, note.status === "ARCHIVED" && h("span.muted", " (archived)"));
+    return h(
+      "li",
+      { key: id, class: status.toLowerCase() },
+      h("p.facts", h("b", STATES[status]), when(endedAt ?? dueAt), lessons.length > 0 && h("span", count(lessons.length, "lesson"))),
+      failure(reflection),
+      lessons.length > 0 && h("ul.learned", lessons.map(lesson)),
+      usage(reflection),
+      studied > 0 &&
+        experience(`studied ${id}`, `Studied ${count(studied, "experience")}`, STUDIED, { id }, (data) => data.reflection?.experience),
+      closing && disclosure(opened, `closing ${id}`, "Closing text", () => h("blockquote", { dir: "auto" }, closing)),
+    );
+  }
+
+  const request = attempt(async () => {
+    await write(REQUEST_REFLECTION, { agent: name });
+    toast("A reflection is due now.");
+  });
+
+  return (agent) => {
+    const { current } = agent.nextReflection;
+    const reading = pages.read({ agent: name });
+    return section(
+      {
+        id: "reflections",
+        title: "Reflections",
+        summary: reading.data && number(reading.data.agent.reflections.totalCount),
+        tools: isOperator() && button("Reflect now", request, { disabled: Boolean(current && !current.retryAt) }),
+      },
+      h(
+        "div.card-body.stack",
+        h("p", h("span.caption", "Next reflection"), h("strong.upcoming", nextReflection(agent))),
+        progress(agent),
+        h("p.hint", `Due when both are reached. ${REFLECTORS[agent.reflector]} carries it out.`),
+        experience("recent", "Recent experience", RECENT_EXPERIENCE, { agent: name }, (data) => data.agent.experience),
+      ),
+      loaded(reading, ({ agent: { reflections } }) =>
+        reflections.totalCount
+          ? [h("ol.timeline", reflections.nodes.map(entry)), pages.controls(reflections)]
+          : empty(h("strong", "No reflections yet"), "Each will show here, with what it studied and what it learned."),
+      ),
+    );
+  };
+}
+
+function failure({ status, attempts, lastError, retryAt }) {
+  if (!lastError) return null;
+  const failed = status === "FAILED";
+  return h(
+    "div.notice",
+    { class: failed ? "bad" : "warn" },
+    h("p.text", { dir: "auto" }, lastError),
+    h(
+      "p.hint",
+      failed ? `Gave up after ${count(attempts, "attempt")}. Its experience goes to the next reflection.` : `${count(attempts, "attempt")} so far.`,
+      retryAt && [" Next try ", when(retryAt), "."],
+    ),
+  );
+}
+
+function usage({ status, model, promptTokens, completionTokens }) {
+  if (!model) return status === "COMPLETED" && h("p.hint", "Run by the agent");
+  const tokens = promptTokens !== null && ` · ${number(promptTokens)} tokens in, ${number(completionTokens ?? 0)} out`;
+  return h("p.hint", `Run by ${model}`, tokens);
+}

@@ -1,0 +1,21 @@
+// "Memory and lessons": the search box, and under it either the hits or the lists.
+
+import { h } from "../core/dom.js";
+import { briefingSection } from "./briefing.js";
+import { lessonsSection } from "./lessons.js";
+import { notesSection } from "./notes.js";
+import { promisesSection } from "./promises.js";
+import { reflectionsSection } from "./reflections.js";
+import { searchPanel } from "./search.js";
+
+export function memoryView(name) {
+  const search = searchPanel(name);
+  const lists = [promisesSection(name), lessonsSection(name), notesSection(name)];
+  const beside = [briefingSection(name), reflectionsSection(name)];
+  const column = (sections, agent) => h("div.column", sections.map((draw) => draw(agent)));
+  return {
+    heading: "Memory and lessons",
+    tab: "Memory",
+    draw: (agent) => [search.box(), search.results() ?? h("div.columns", column(lists, agent), column(beside, agent))],
+  };
+}

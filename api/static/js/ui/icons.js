@@ -1,0 +1,18 @@
+// Line icons on a grid of 16. They decorate: the control that holds one carries the label.
+
+import { h } from "../core/dom.js";
+
+const PATHS = {
+  archive: "M2 3h12v3H2zM3 6v7h10V6M6.5 9h3",
+  check: "M3 8.5l3.2 3.2L13 4.8",
+  chevron: "M4 6l4 4 4-4",
+  copy: "M6 6h8v8H6zM3.5 10H2V2h8v1.5",
+  cross: "M4 4l8 8M12 4l-8 8",
+  edit: "M2.5 13.5l.7-3 7.8-7.8 2.3 2.3-7.8 7.8zM9.5 4.2l2.3 2.3",
+  erase: "M2.5 4h11M6 4V2.5h4V4M4 4l.6 9.5h6.8L12 4",
+  plus: "M8 3v10M3 8h10",
+  restore: "M2.5 3v3.5H6M2.8 6.5A5.5 5.5 0 1 1 3 10.3",
+  search: "M7 12A5 5 0 1 0 7 2a5 5 0 0 0 0 10zM10.7 10.7L14 14",
+};
+
+export const icon = (name) => h("svg.icon", { viewBox: "0 0 16 16", "aria-hidden": true }, h("path", { d: PATHS[name] }));
