@@ -90,10 +90,6 @@ class NoteRecord(Record):
                 raise invalid("helpful" if self.helpful else "harmful", "is not 0, and only lessons are rated.")
 
     @property
-    def is_open_promise(self) -> bool:
-        return self.kind is NoteKind.PROMISE and self.status is NoteStatus.OPEN
-
-    @property
     def can_repeat(self) -> bool:
         return self.kind is not NoteKind.OUTCOME and self.status is NoteStatus.OPEN
 

@@ -1,0 +1,120 @@
+"""From a file's bytes to its text."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from tempfile import TemporaryFile
+from typing import IO
+
+import charset_normalizer
+
+from api.transfer.faults import FileRefused
+from api.transfer.intake import ITEM_CHARACTERS
+
+MOST_BYTES = 1024**3
+CHUNK = 64 * 1024
+
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8",
+}
+_NOT_TEXT = {
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "a workbook or an archive. Save the sheet as CSV, or unpack it",
+    (
+        b"\x1f\x8b",
+        b"\xfd7zXZ",
+        b"\x28\xb5\x2f\xfd",
+    ): "compressed. Unpack it, or pipe it in: zcat FILE | elysium import -",
+    (b"%PDF-", b"{\\rtf", b"SQLite format 3", b"\x89PNG"): "not plain text. Save it as CSV, JSON or Markdown",
+}
+# What Windows and older Macs save, the commonest first. The rarer code pages only add wrong guesses.
+_LEGACY = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "cp950", "cp1253", "cp1254", "cp1255", "cp1256"]
+_LEGACY += ["cp1257", "cp874", "koi8_r", "euc_jp", "mac_roman"]
+# In Western text, a letter with an accent stands nearly alone, and a sign does not stand inside a word.
+_NOT_WESTERN = re.compile(r"[^\x00-\x7f\xa0‘’“”«»…–—]{3}|[A-Za-z][‚ƒ„†‡ˆ‰‹›˜¡-¬¯-³µ-¿×÷ŽŸ][a-z]|[a-z][À-ÞŠŒŽŸ]")
+_UTF8_LETTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}")
+
+
+@contextmanager
+def decoded(source: IO[bytes], encoding: str | None) -> Iterator[tuple[io.TextIOWrapper, str]]:
+    """The text in a private copy, which can be read again even if it came from a pipe, and the encoding it had."""
+    with TemporaryFile() as raw, TemporaryFile("w+", encoding="utf-8", errors="surrogatepass", newline="") as text:
+        for chunk in iter(partial(source.read, CHUNK), b""):
+            raw.write(chunk)
+            if raw.tell() > MOST_BYTES:
+                raise FileRefused("The file is over 1 GiB, the most that one import takes. Split it.")
+        raw.seek(0)
+        head = raw.read(CHUNK)
+        for starts, what in _NOT_TEXT.items():
+            if head.startswith(starts):
+                raise FileRefused(f"The file is {what}.")
+        declared = encoding or _marked(head)
+        used = declared or "utf-8"
+        line = _copy(raw, used, text)
+        if line and not declared and (legacy := _legacy(raw)):
+            used, line = legacy, _copy(raw, legacy, text)
+        if line:
+            raise FileRefused(f"line {line}: is not {used} text. Save the file as UTF-8, or name its --encoding.")
+        text.seek(0)
+        yield text, used
+
+
+def lines(text: IO[str]) -> Iterator[str]:
+    """From the start, with their line ends."""
+    text.seek(0)
+    for number, line in enumerate(iter(partial(text.readline, ITEM_CHARACTERS), ""), 1):
+        if len(line) == ITEM_CHARACTERS:
+            raise FileRefused(f"line {number}: has over {ITEM_CHARACTERS:,} characters. Split it.")
+        yield line
+
+
+def _marked(head: bytes) -> str | None:
+    for mark, encoding in _MARKS.items():
+        if head.startswith(mark):
+            return encoding
+    # Without a mark, UTF-16 shows in the zeros beside its spaces, digits and Latin letters.
+    even, odd = head[::2].count(0), head[1::2].count(0)
+    if max(even, odd) > max(len(head) // 16, 3 * min(even, odd), 1):
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return None
+
+
+def _copy(raw: IO[bytes], encoding: str, text: IO[str]) -> int | None:
+    """Returns the line of the first byte that is not of this encoding, if there is one."""
+    decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    raw.seek(0)
+    text.seek(0)
+    text.truncate()
+    try:
+        for number, chunk in enumerate(iter(partial(raw.read, CHUNK), b"")):
+            part = decoder.decode(chunk)
+            text.write(part if number else part.lstrip("\ufeff"))
+            line += part.count("\n")
+        decoder.decode(b"", final=True)
+    except UnicodeError as error:
+        return line + (error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0)
+    return None
+
+
+def _legacy(raw: IO[bytes]) -> str | None:
+    """The likeliest code page. None for UTF-8 with some damage, which any code page would garble throughout."""
+    raw.seek(0)
+    sample = b""
+    for line in iter(partial(raw.readline, CHUNK), b""):
+        sample += b"" if line.isascii() else line
+        if len(sample) > CHUNK:
+            break
+    runs = re.findall(rb"[\x80-\xff]+", sample)
+    if sum(not _UTF8_LETTER.sub(b"", run) for run in runs) * 3 >= len(runs):
+        return None
+    western = sample.decode("cp1252", "replace")
+    if "\ufffd" not in western and not _NOT_WESTERN.search(western):
+        return "cp1252"
+    best = charset_normalizer.from_bytes(sample, cp_isolation=_LEGACY).best()
+    return best.encoding if best else None

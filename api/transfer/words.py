@@ -1,0 +1,85 @@
+"""The names and spellings that people use for columns, kinds, statuses and importance."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import TypeVar
+
+from models.tables.notes import NoteKind, NoteStatus
+
+T = TypeVar("T")
+
+
+def folded(word: str) -> str:
+    """`Due date (UTC)`, `due_date` and `DueDate` are one word."""
+    plain = unicodedata.normalize("NFKC", word[:200]).casefold()
+    return re.sub(r"\(.*?\)|\[.*?\]|[\W_]", "", plain)
+
+
+def _spellings(words: Mapping[T, str]) -> dict[str, T]:
+    return {word: meaning for meaning, listed in words.items() for word in listed.split()}
+
+
+# Of two columns for one field, the one named earlier here is taken.
+COLUMNS = _spellings(
+    {
+        "text": "text memory notetext memorytext content note fact observation memo entry statement message memories "
+        "task todo promise lesson idea what item body description notes details summary comment comments",
+        "about": "name title subject person who contact topic",
+        "kind": "kind type notekind notetype memorytype",
+        "category": "category",
+        "importance": "importance priority prio weight",
+        "status": "status state",
+        "done": "done completed complete",
+        "tags": "tags tag labels label keywords categories",
+        "createdAt": "createdat created createdon createddate datecreated creationdate createdtime date timestamp "
+        "datetime added addedon dateadded when",
+        "updatedAt": "updatedat updated updatedon lastupdated modified modifiedat lastmodified datemodified "
+        "lastedited lasteditedtime",
+        "reinforcedAt": "reinforcedat reinforced",
+        "dueAt": "dueat due duedate dueon dueby datedue deadline",
+        "helpful": "helpful",
+        "harmful": "harmful",
+        "metadata": "metadata meta",
+        "id": "id uuid noteid memoryid",
+        "user": "userid",
+        "agent": "agentid",
+        "run": "runid",
+    }
+)
+# A text column of one of these names only adds to a column that says whom or what the row is about.
+DETAILS = {"body", "description", "notes", "details", "summary", "comment", "comments"}
+
+KINDS = _spellings(
+    {
+        NoteKind.PROMISE: "promise promises commitment commitments todo todos task tasks reminder reminders "
+        "actionitems openpromises",
+        NoteKind.PERSON: "person people persons contact contacts",
+        NoteKind.OUTCOME: "outcome outcomes event events result results decision decisions",
+        NoteKind.WORLDVIEW: "worldview worldviews belief beliefs fact facts knowledge preference preferences",
+        NoteKind.THREAD: "thread threads project projects openthreads",
+        NoteKind.IDEA: "idea ideas",
+        NoteKind.LESSON: "lesson lessons learning learnings lessonlearned lessonslearned lessonslearnt",
+    }
+)
+NO_KIND = {"note", "notes", "memory", "memories", "other", "general", "misc"}
+STATUSES = _spellings(
+    {
+        NoteStatus.OPEN: "open active new todo pending current inprogress ongoing notstarted waiting",
+        NoteStatus.KEPT: "kept done complete completed fulfilled finished resolved closed",
+        NoteStatus.BROKEN: "broken failed missed",
+        NoteStatus.ARCHIVED: "archived archive cancelled canceled obsolete",
+    }
+)
+IMPORTANCES = _spellings(
+    {
+        1: "trivial lowest verylow",
+        2: "low minor",
+        3: "medium med normal moderate",
+        4: "high important major",
+        5: "vital critical urgent highest veryhigh",
+    }
+)
+TICKS = _spellings({NoteStatus.KEPT: "yes y true x 1 done ✓ ✔ ✅ ☑", NoteStatus.OPEN: "no n false 0 ☐"})
+# What stands for an empty cell.
+NOTHING = {"", "-", "--", "–", "—", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "\\n"}
