@@ -2,13 +2,18 @@
 
 import copy
 import os
-from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+import uuid
+from collections.abc import AsyncGenerator, Mapping
+from typing import Any, ClassVar, Self, TypeVar
 
 from elysium_client._address import Address
 from elysium_client._methods import call
 from elysium_client._requests import Requests
+from elysium_client._shapes import build, with_fragments
 from elysium_client._wire import AsyncWire, BlockingWire
+from elysium_client.errors import NotFoundError
+
+T = TypeVar("T")
 
 
 class Base:
@@ -53,5 +58,32 @@ class Base:
 
     @call
     async def close(self) -> None:
-        """Closes the connections. Leaving a `with` block does it too."""
+        """Closes the connections, and ends `watch_lessons` and `reflect_forever`. So does leaving a `with`."""
         await self._requests.wire.close()
+
+    async def _ask(self, operation: str, /, *, retry: bool = True, **variables: Any) -> Any:
+        """The value of the operation's one field. `$agent` is this client's, and a variable of None is left out."""
+        if "$agent" in operation:
+            variables.setdefault("agent", self._agent)
+        given = {name: value for name, value in variables.items() if value is not None}
+        (value,) = (await self._requests.send(with_fragments(operation), given, retry=retry)).values()
+        return value
+
+    async def _once(self, operation: str, key: str | None, /, **variables: Any) -> Any:
+        """A mutation whose attempts all carry the same idempotency key, as `$key`."""
+        return await self._ask(operation, key=uuid.uuid4().hex if key is None else key, **variables)
+
+    async def _pages(self, shape: type[T], operation: str, /, **variables: Any) -> AsyncGenerator[T, None]:
+        """For an operation that takes `$after`, and leads by single fields to a connection."""
+        after = None
+        while True:
+            page = await self._ask(operation, after=after, **variables)
+            if page is None:
+                raise NotFoundError("There is no such reflection. Check `reflection`.", {"field": "reflection"})
+            while "nodes" not in page:
+                (page,) = page.values()
+            for node in page["nodes"]:
+                yield build(shape, node)
+            if not page["pageInfo"]["hasNextPage"]:
+                return
+            after = page["pageInfo"]["endCursor"]

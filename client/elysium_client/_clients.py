@@ -2,12 +2,13 @@
 
 from typing import Self
 
-from elysium_client._base import Base
 from elysium_client._methods import Awaiting, Blocking
+from elysium_client._operating import Operating
+from elysium_client._reflecting import Reflecting
 from elysium_client._wire import AsyncWire, BlockingWire
 
 
-class Client(Base, Blocking):
+class Client(Reflecting, Operating, Blocking):
     """An agent's memory. Threads may share one client."""
 
     _wire = BlockingWire
@@ -19,7 +20,7 @@ class Client(Base, Blocking):
         self.close()
 
 
-class AsyncClient(Base, Awaiting):
+class AsyncClient(Reflecting, Operating, Awaiting):
     """An agent's memory, for asyncio: the methods of `Client`, with `await` and `async for`."""
 
     _wire = AsyncWire

@@ -36,6 +36,8 @@ class Requests:
         body = encode({"query": document, "variables": variables or {}}).encode()
         failures = 0
         while True:
+            if self.wire.closed:
+                raise UnreachableError("The client has been closed.")
             try:
                 return self._data(await self.wire.post(body))
             except httpx.RequestError as cause:

@@ -7,15 +7,17 @@ runs them with no event loop: the sync client works in any thread and in a noteb
 import asyncio
 import inspect
 import threading
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import httpx
 
 from elysium_client._address import Address
+
+if TYPE_CHECKING:
+    from websockets.sync.client import ClientConnection
 
 T = TypeVar("T")
 Chore = Callable[[], Coroutine[Any, Any, None]]
@@ -24,15 +26,23 @@ Chore = Callable[[], Coroutine[Any, Any, None]]
 class Socket(Protocol):
     async def send(self, message: str, /) -> None: ...
     async def recv(self) -> str | bytes: ...
+    async def close(self) -> None: ...
 
 
 class Wire(Protocol):
     address: Address
+    sockets: set[Socket]
 
+    @property
+    def closed(self) -> bool: ...
     async def post(self, body: bytes) -> httpx.Response: ...
-    async def sleep(self, seconds: float) -> None: ...
-    async def close(self) -> None: ...
     def socket(self) -> AbstractAsyncContextManager[Socket]: ...
+
+    async def sleep(self, seconds: float) -> None:
+        """Ends early if the wire is closed."""
+
+    async def close(self) -> None:
+        """Closes its `sockets` too."""
 
     def repeating(self, chore: Chore, seconds: float) -> AbstractAsyncContextManager[None]:
         """Does the chore at this interval, beside the block."""
@@ -54,15 +64,24 @@ def finish(work: Awaitable[T]) -> T:
 class BlockingWire:
     def __init__(self, address: Address, timeout: float) -> None:
         self.address, self._timeout = address, timeout
+        self.sockets: set[Socket] = set()
         self._http = httpx.Client(**_http_options(address, timeout))
+        self._closed = threading.Event()
+
+    @property
+    def closed(self) -> bool:
+        return self._closed.is_set()
 
     async def post(self, body: bytes) -> httpx.Response:
         return self._http.post(self.address.endpoint, content=body)
 
     async def sleep(self, seconds: float) -> None:
-        time.sleep(seconds)
+        self._closed.wait(seconds)
 
     async def close(self) -> None:
+        self._closed.set()
+        for socket in list(self.sockets):
+            await socket.close()
         self._http.close()
 
     @asynccontextmanager
@@ -70,7 +89,7 @@ class BlockingWire:
         from websockets.sync.client import connect
 
         with connect(self.address.socket_url, **_socket_options(self.address, self._timeout)) as socket:
-            yield _BlockingSocket(socket.send, socket.recv)
+            yield _BlockingSocket(socket)
 
     @asynccontextmanager
     async def repeating(self, chore: Chore, seconds: float) -> AsyncIterator[None]:
@@ -99,15 +118,26 @@ class BlockingWire:
 class AsyncWire:
     def __init__(self, address: Address, timeout: float) -> None:
         self.address, self._timeout = address, timeout
+        self.sockets: set[Socket] = set()
         self._http = httpx.AsyncClient(**_http_options(address, timeout))
+        self._closed = asyncio.Event()
+
+    @property
+    def closed(self) -> bool:
+        return self._closed.is_set()
 
     async def post(self, body: bytes) -> httpx.Response:
         return await self._http.post(self.address.endpoint, content=body)
 
     async def sleep(self, seconds: float) -> None:
-        await asyncio.sleep(seconds)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._closed.wait()
 
     async def close(self) -> None:
+        self._closed.set()
+        for socket in list(self.sockets):
+            await socket.close()
         await self._http.aclose()
 
     def socket(self) -> AbstractAsyncContextManager[Socket]:
@@ -136,16 +166,18 @@ class AsyncWire:
         return await result if inspect.isawaitable(result) else result
 
 
-@dataclass
+@dataclass(frozen=True)
 class _BlockingSocket:
-    _send: Callable[[str], None]
-    _recv: Callable[[], str | bytes]
+    socket: "ClientConnection"
 
     async def send(self, message: str, /) -> None:
-        self._send(message)
+        self.socket.send(message)
 
     async def recv(self) -> str | bytes:
-        return self._recv()
+        return self.socket.recv()
+
+    async def close(self) -> None:
+        self.socket.close()
 
 
 def _http_options(address: Address, timeout: float) -> dict[str, Any]:

@@ -1,0 +1,54 @@
+"""Reading what a model answers to a reflection's prompt, which asks for one JSON object."""
+
+import json
+import re
+from contextlib import suppress
+from typing import Any
+
+from elysium_client._inputs import LessonInput
+from elysium_client.errors import InvalidError
+
+MOST_LESSONS = 4
+_REASONING = re.compile(r"\A.*</think(?:ing)?>", re.S)
+_OBJECT = re.compile(r'\{\s*"(?:lessons|verdicts|closing)"')
+_UNFINISHED = re.compile(r"""\A(?:\{|\[\s*[\[{"]|<)|```json|["'](?:lessons|verdicts)["']\s*:""")
+
+
+def read(answer: str) -> tuple[list[LessonInput], str, dict[str, bool]]:
+    """The lessons, the closing text, and the verdicts by lesson id. Prose is a closing text. No id is checked."""
+    text = _REASONING.sub("", answer).strip()
+    for start in reversed(list(_OBJECT.finditer(text))):
+        with suppress(ValueError):
+            given, _ = json.JSONDecoder(strict=False).raw_decode(text, start.start())
+            lessons = [lesson for lesson in map(_lesson, _list(given.get("lessons"))) if lesson.text]
+            best = sorted(lessons, key=lambda lesson: -lesson.importance)[:MOST_LESSONS]
+            judged = (verdict for verdict in _list(given.get("verdicts")) if isinstance(verdict, dict))
+            verdicts = {_id(one.get("id")): one["helpful"] for one in judged if isinstance(one.get("helpful"), bool)}
+            return sorted(best, key=lessons.index), _words(given.get("closing")), verdicts
+    if _UNFINISHED.search(text):
+        raise InvalidError("The answer is neither the JSON that the prompt asks for nor prose. It may be cut off.")
+    return [], text, {}
+
+
+def _lesson(item: Any) -> LessonInput:
+    given = item if isinstance(item, dict) else {"text": item}
+    importance = given.get("importance")
+    return LessonInput(
+        _words(given.get("text")),
+        importance=int(min(5, max(1, importance))) if isinstance(importance, int | float) else 3,
+        evidence=[_id(id) for id in _list(given.get("evidence"))],
+        supersedes=[_id(id) for id in _list(given.get("supersedes"))],
+    )
+
+
+def _words(value: object) -> str:
+    """Blank unless it has a letter, which the "..." of the prompt's example has not."""
+    return value.strip() if isinstance(value, str) and any(map(str.isalpha, value)) else ""
+
+
+def _id(value: object) -> str:
+    return str(value).strip("#[] ")
+
+
+def _list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []

@@ -1,0 +1,233 @@
+"""What an agent reads and writes as it works."""
+
+from collections.abc import AsyncGenerator, Iterable, Sequence
+from contextlib import aclosing
+from datetime import date
+from decimal import Decimal
+from typing import Any, Literal, Unpack
+
+from elysium_client._base import Base
+from elysium_client._inputs import LessonInput, NoteChanges, NoteFilter, NoteInput
+from elysium_client._methods import call, stream
+from elysium_client._results import (
+    Agent,
+    Briefing,
+    Experience,
+    ExperienceKind,
+    ExperienceStatus,
+    LimitCheck,
+    Note,
+    NoteKind,
+    NoteOrder,
+    NoteSaved,
+    NoteStatus,
+    SearchResult,
+    ThoughtOpened,
+)
+from elysium_client._shapes import build, named
+from elysium_client._subscriptions import events
+
+
+class Memory(Base):
+    @call
+    async def think(
+        self, situation: str, *, max_characters: int | None = None, idempotency_key: str | None = None
+    ) -> ThoughtOpened:
+        """Records a thought, and returns it with the briefing that opens it."""
+        operation = """mutation($agent: String, $situation: String!, $most: Int, $key: String) {
+            thoughtOpen(agent: $agent, situation: $situation, maxCharacters: $most, idempotencyKey: $key) {
+                ...ThoughtOpened } }"""
+        opened = await self._once(operation, idempotency_key, situation=situation, most=max_characters)
+        return build(ThoughtOpened, opened)
+
+    @call
+    async def briefing(self, situation: str | None = None, *, max_characters: int | None = None) -> Briefing:
+        """Limits, every open promise, and the best lessons and memories. It records no thought."""
+        operation = """query($agent: String, $situation: String, $most: Int) {
+            briefing(agent: $agent, situation: $situation, maxCharacters: $most) { ...Briefing } }"""
+        return build(Briefing, await self._ask(operation, situation=situation, most=max_characters))
+
+    @call
+    async def record(
+        self,
+        text: str,
+        kind: ExperienceKind = "MOVE",
+        *,
+        status: ExperienceStatus = "OPEN",
+        result: str | None = None,
+        succeeded: bool | None = None,
+        idempotency_key: str | None = None,
+    ) -> Experience:
+        """Records experience. A reflection studies a move once it is CONFIRMED, here or by `settle`."""
+        operation = """mutation($agent: String, $experience: ExperienceInput!, $key: String) {
+            experienceRecord(agent: $agent, experience: $experience, idempotencyKey: $key) { ...Experience } }"""
+        experience = {"text": text, "kind": kind, "status": status, "result": result, "succeeded": succeeded}
+        return build(Experience, await self._once(operation, idempotency_key, experience=experience))
+
+    @call
+    async def settle(
+        self,
+        id: str,
+        result: str | None = None,
+        *,
+        succeeded: bool | None = None,
+        status: Literal["CONFIRMED", "DROPPED"] = "CONFIRMED",
+    ) -> Experience:
+        """Says how an experience ended, or what a thought concluded."""
+        operation = """mutation($id: ID!, $status: ExperienceStatus!, $succeeded: Boolean, $result: String) {
+            experienceSettle(id: $id, status: $status, succeeded: $succeeded, result: $result) { ...Experience } }"""
+        return build(Experience, await self._ask(operation, id=id, status=status, succeeded=succeeded, result=result))
+
+    @stream
+    def experience(self, *, kinds: Sequence[ExperienceKind] | None = None) -> AsyncGenerator[Experience, None]:
+        """All the agent's experience, the last recorded first."""
+        operation = """query($agent: String, $kinds: [ExperienceKind!], $after: String) { agent(name: $agent) {
+            experience(kinds: $kinds, first: 100, after: $after) {
+                nodes { ...Experience } pageInfo { hasNextPage endCursor } } } }"""
+        return self._pages(Experience, operation, kinds=kinds)
+
+    @call
+    async def remember(
+        self,
+        text: str,
+        kind: NoteKind = "WORLDVIEW",
+        *,
+        importance: int = 3,
+        status: NoteStatus = "OPEN",
+        tags: Sequence[str] = (),
+        metadata: Any = None,
+        due_at: date | None = None,
+        created_at: date | None = None,
+        supersedes: Sequence[str] = (),
+        idempotency_key: str | None = None,
+    ) -> NoteSaved:
+        """Saves a note, or reinforces the open note that it repeats. The notes that it `supersedes` are archived."""
+        operation = """mutation($agent: String, $note: NoteInput!, $key: String) {
+            noteSave(agent: $agent, note: $note, idempotencyKey: $key) { ...NoteSaved } }"""
+        note = NoteInput(
+            text,
+            kind,
+            importance=importance,
+            status=status,
+            tags=tags,
+            metadata=metadata,
+            due_at=due_at,
+            created_at=created_at,
+            supersedes=supersedes,
+        )
+        return build(NoteSaved, await self._once(operation, idempotency_key, note=named(vars(note))))
+
+    @call
+    async def remember_all(self, notes: Iterable[NoteInput], *, idempotency_key: str | None = None) -> list[Note]:
+        """Saves up to 1,000 notes, all or none, and returns them in order."""
+        operation = """mutation($agent: String, $notes: [NoteInput!]!, $key: String) {
+            notesSave(agent: $agent, notes: $notes, idempotencyKey: $key) { note { ...Note } } }"""
+        saved = await self._once(operation, idempotency_key, notes=[named(vars(note)) for note in notes])
+        return [build(Note, one["note"]) for one in saved]
+
+    @call
+    async def update(self, id: str, *, if_version: int | None = None, **changes: Unpack[NoteChanges]) -> Note:
+        """Edits a note. `status` marks a promise KEPT or BROKEN, archives, and restores."""
+        operation = """mutation($id: ID!, $changes: NoteChanges!, $version: Int) {
+            noteUpdate(id: $id, changes: $changes, ifVersion: $version) { ...Note } }"""
+        # A second attempt would overwrite what someone else wrote after the first, or conflict with the first.
+        return build(Note, await self._ask(operation, retry=False, id=id, changes=named(changes), version=if_version))
+
+    @call
+    async def reinforce(self, id: str) -> Note:
+        """Says that a note still holds, and restarts its decay."""
+        return build(Note, await self._ask("mutation($id: ID!) { noteReinforce(id: $id) { ...Note } }", id=id))
+
+    @call
+    async def search(self, query: str, *, first: int = 10, **filter: Unpack[NoteFilter]) -> SearchResult:
+        """Finds up to `first` notes (at most 100) by words or by a whole question."""
+        operation = """query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!) {
+            search(agent: $agent, query: $query, filter: $filter, first: $first) { ...SearchResult } }"""
+        return build(SearchResult, await self._ask(operation, query=query, filter=named(filter), first=first))
+
+    @call
+    async def note(self, id: str) -> Note | None:
+        """One note, archived or not."""
+        found = await self._ask("query($id: ID!) { note(id: $id) { ...Note } }", id=id)
+        return build(Note, found) if found else None
+
+    @stream
+    def notes(self, *, order: NoteOrder = "NEWEST", **filter: Unpack[NoteFilter]) -> AsyncGenerator[Note, None]:
+        """All the notes that pass the filter."""
+        operation = """query($agent: String, $filter: NoteFilter, $order: NoteOrder!, $after: String) {
+            notes(agent: $agent, filter: $filter, orderBy: $order, first: 100, after: $after) {
+                nodes { ...Note } pageInfo { hasNextPage endCursor } } }"""
+        return self._pages(Note, operation, filter=named(filter), order=order)
+
+    @call
+    async def promises(self) -> list[Note]:
+        """Every open promise, the overdue first."""
+        found = await self._ask("query($agent: String) { promises(agent: $agent) { ...Note } }")
+        return [build(Note, note) for note in found]
+
+    @call
+    async def lessons(self) -> list[Note]:
+        """The lesson book, strongest first."""
+        found = await self._ask("query($agent: String) { lessons(agent: $agent) { ...Note } }")
+        return [build(Note, note) for note in found]
+
+    @call
+    async def learn(
+        self,
+        text: str,
+        *,
+        importance: int = 3,
+        evidence: Sequence[str] = (),
+        supersedes: Sequence[str] = (),
+        idempotency_key: str | None = None,
+    ) -> NoteSaved:
+        """Adds a lesson outside a reflection. `evidence` holds the ids of the experience behind it."""
+        operation = """mutation($agent: String, $lesson: LessonInput!, $key: String) {
+            lessonSave(agent: $agent, lesson: $lesson, idempotencyKey: $key) { ...NoteSaved } }"""
+        lesson = LessonInput(text, importance=importance, evidence=evidence, supersedes=supersedes)
+        return build(NoteSaved, await self._once(operation, idempotency_key, lesson=vars(lesson)))
+
+    @call
+    async def rate(self, id: str, *, helpful: bool, idempotency_key: str | None = None) -> Note:
+        """Says whether following a lesson helped or misled."""
+        return await self._rate(id, helpful, idempotency_key)
+
+    async def _rate(self, id: str, helpful: bool, key: str | None) -> Note:
+        operation = """mutation($id: ID!, $helpful: Boolean!, $key: String) {
+            lessonRate(id: $id, helpful: $helpful, idempotencyKey: $key) { ...Note } }"""
+        return build(Note, await self._once(operation, key, id=id, helpful=helpful))
+
+    @call
+    async def lesson_cursor(self) -> str:
+        """The present, as an `after` for `watch_lessons`."""
+        return await self._lesson_cursor()
+
+    async def _lesson_cursor(self) -> str:
+        return str(await self._ask("query { lessonCursor }"))
+
+    @stream
+    async def watch_lessons(self, after: str | None = None) -> AsyncGenerator[Note, None]:
+        """Each new lesson once, in order, across dropped connections and restarts, until the client is closed.
+
+        It starts after the lesson whose id is `after` ("0" for all), or else when the iteration does. An operator key
+        with no agent named hears every agent.
+        """
+        operation = "subscription($agent: String, $after: ID) { lessonAdded(agent: $agent, after: $after) { ...Note } }"
+        # The place is fixed before the socket opens, so that a drop before the first lesson leaves no gap.
+        variables = {"agent": self._agent, "after": await self._lesson_cursor() if after is None else after}
+        async with aclosing(events(self._requests, operation, variables)) as lessons:
+            async for lesson in lessons:
+                variables["after"] = lesson["id"]
+                yield build(Note, lesson)
+
+    @call
+    async def check_limit(self, name: str, amount: Decimal | float | str) -> LimitCheck:
+        """Compares an amount with the operator's limit. An unknown name is not allowed."""
+        operation = """query($agent: String, $name: String!, $amount: Decimal!) {
+            limitCheck(agent: $agent, name: $name, amount: $amount) { ...LimitCheck } }"""
+        return build(LimitCheck, await self._ask(operation, name=name, amount=str(amount)))
+
+    @call
+    async def agent(self) -> Agent:
+        """The agent's settings, limits and counts, and how near its next reflection is."""
+        return build(Agent, await self._ask("query($agent: String) { agent(name: $agent) { ...Agent } }"))

@@ -1,0 +1,246 @@
+"""What the calls return. Each field is the API's field of that name; one that leads to another object holds its id."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Literal
+
+NoteKind = Literal["PROMISE", "PERSON", "OUTCOME", "WORLDVIEW", "THREAD", "IDEA", "LESSON"]
+NoteStatus = Literal["OPEN", "KEPT", "BROKEN", "ARCHIVED"]
+NoteOrder = Literal["NEWEST", "OLDEST", "STRONGEST"]
+ExperienceKind = Literal["THOUGHT", "MOVE", "EXPERIMENT", "GOAL"]
+ExperienceStatus = Literal["OPEN", "CONFIRMED", "DROPPED"]
+Role = Literal["OPERATOR", "AGENT", "READER"]
+SettingSource = Literal["BUILT_IN", "ENVIRONMENT", "SERVER", "AGENT"]
+
+
+@dataclass(frozen=True)
+class Note:
+    """One thing that an agent remembers. `agent` is that agent's name."""
+
+    id: str
+    kind: NoteKind
+    text: str
+    status: NoteStatus
+    importance: int
+    tags: list[str]
+    metadata: Any
+    due_at: datetime | None
+    origin: Literal["AGENT", "OPERATOR", "IMPORT", "REFLECTION", "CLOSING_REFLECTION"]
+    helpful: int
+    harmful: int
+    archive_reason: Literal["REQUESTED", "BOOK_FULL", "SUPERSEDED"] | None
+    version: int
+    created_at: datetime
+    updated_at: datetime
+    reinforced_at: datetime
+    recency: float
+    strength: float
+    agent: str = field(metadata={"pick": "name"})
+    reflection: str | None = field(metadata={"pick": "id"})
+    evidence: list[str] = field(metadata={"pick": "id"})
+    superseded_by: str | None = field(metadata={"pick": "id"})
+
+
+@dataclass(frozen=True)
+class NoteSaved:
+    """The result of a save. `similar` notes say nearly the same, or the opposite: candidates to supersede."""
+
+    note: Note
+    outcome: Literal["ADDED", "REINFORCED"]
+    archived: list[Note]
+    similar: list[Note]
+
+
+@dataclass(frozen=True)
+class SearchHit:
+    """A match. `score` is relevance x importance x recency."""
+
+    note: Note
+    relevance: float
+    score: float
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """Lessons, then other notes. If `degraded`, matches may be missing."""
+
+    hits: list[SearchHit]
+    degraded: bool
+
+
+@dataclass(frozen=True)
+class Experience:
+    """Something that the agent thought or did."""
+
+    id: str
+    kind: ExperienceKind
+    text: str
+    status: ExperienceStatus
+    succeeded: bool | None
+    result: str | None
+    created_at: datetime
+    settled_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Reflection:
+    """One study of a period's experience."""
+
+    id: str
+    status: Literal["PENDING", "RUNNING", "COMPLETED", "FAILED"]
+    attempts: int
+    last_error: str | None
+    due_at: datetime
+    retry_at: datetime | None
+    ended_at: datetime | None
+    closing: str | None
+    model: str | None
+    lessons: list[Note]
+
+
+@dataclass(frozen=True)
+class ReflectionClaim:
+    """What a reflection callback is given. `prompt` holds the task, the experience and the book, for a model."""
+
+    id: str = field(repr=False)
+    prompt: str
+    reflection: Reflection
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A ceiling that the operator sets and the agent's host enforces."""
+
+    name: str
+    maximum: Decimal
+    unit: str | None
+
+
+@dataclass(frozen=True)
+class LimitCheck:
+    """True in an `if` only when `allowed`. `limit` is None if the agent has none of that name."""
+
+    allowed: bool
+    limit: Limit | None
+
+    def __bool__(self) -> bool:
+        return self.allowed
+
+
+@dataclass(frozen=True)
+class LimitChange:
+    """An entry in the log of changes to limits."""
+
+    id: str
+    name: str
+    before: Decimal | None
+    after: Decimal | None
+    unit: str | None
+    key_id: str
+    key_name: str
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What to have in mind. `text` holds every section, ready for a prompt."""
+
+    text: str
+    limits: list[Limit]
+    open_promises: list[Note]
+    lessons: list[Note]
+    memories: list[Note]
+    pending_reflection: str | None = field(metadata={"pick": "id"})
+    over_budget: bool
+    degraded: bool
+
+
+@dataclass(frozen=True)
+class ThoughtOpened:
+    """A thought, and the briefing that it opens with."""
+
+    thought: Experience
+    briefing: Briefing
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A reflection is due when the hours have passed and there are enough new thoughts."""
+
+    reflection_hours: float
+    reflection_hours_source: SettingSource
+    reflection_min_thoughts: int
+    reflection_min_thoughts_source: SettingSource
+
+
+@dataclass(frozen=True)
+class ReflectionProgress:
+    """How near the next reflection is. `current` is the one that is pending or running."""
+
+    new_thoughts: int
+    thoughts_needed: int
+    since: datetime
+    earliest_at: datetime
+    current: Reflection | None
+
+
+@dataclass(frozen=True)
+class Agent:
+    """The owner of one memory."""
+
+    id: str
+    name: str
+    paused: bool
+    self_reflects: bool
+    reflector: Literal["AGENT", "SERVER"]
+    created_at: datetime
+    settings: Settings
+    limits: list[Limit]
+    lesson_count: int
+    lesson_capacity: int
+    open_promise_count: int
+    next_reflection: ReflectionProgress
+
+
+@dataclass(frozen=True)
+class ApiKey:
+    """A key, without its secret. `agent` is its agent's name, or None for an operator key."""
+
+    id: str
+    name: str
+    role: Role
+    agent: str | None = field(metadata={"pick": "name"})
+    created_at: datetime
+    revoked_at: datetime | None
+
+
+@dataclass(frozen=True)
+class ApiKeyCreated:
+    """A new key. The server shows `secret` this once."""
+
+    api_key: ApiKey
+    secret: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class HealthPart:
+    """`state` is `ok`, `loading`, `off` or `down`."""
+
+    state: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Health:
+    """How each part of the server is doing."""
+
+    version: str
+    ready: bool
+    settled: bool
+    database: HealthPart
+    index: HealthPart
+    embedding: HealthPart
+    llm: HealthPart
+    index_lag: int
+    embedding_lag: int

@@ -1,0 +1,70 @@
+"""A result class is also its GraphQL fragment, so what is asked for and what is read cannot drift apart."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from datetime import datetime
+from decimal import Decimal
+from functools import cache
+from typing import Any, TypeVar, cast, get_args
+
+from elysium_client import _results
+
+T = TypeVar("T")
+_SPREAD = re.compile(r"\.\.\.(\w+)")
+
+
+@cache
+def with_fragments(operation: str) -> str:
+    """Defines each `...Name` in the operation from the result class of that name."""
+    parts, defined = [operation], set()
+    for part in parts:
+        for name in _SPREAD.findall(part):
+            if name not in defined:
+                defined.add(name)
+                parts.append(f"fragment {name} on {name} {{ {_selection(getattr(_results, name))} }}")
+    return "\n".join(parts)
+
+
+def build(shape: type[T], data: Mapping[str, Any]) -> T:
+    layout = _layout(cast(Any, shape))
+    return shape(**{name: _value(inner, pick, data[key]) for name, key, inner, pick in layout})
+
+
+def named(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Under the API's names. Only the top level, since what is below may be the user's metadata."""
+    return {_camel(name): value for name, value in values.items()}
+
+
+@cache
+def _camel(name: str) -> str:
+    return re.sub(r"_([a-z])", lambda found: found[1].upper(), name)
+
+
+@cache
+def _layout(shape: Any) -> list[tuple[str, str, Any, str | None]]:
+    """For each field: its name, the API's name, its type inside any `list` or `| None`, and the subfield to pick."""
+    return [
+        (field.name, _camel(field.name), (get_args(field.type) or [field.type])[0], field.metadata.get("pick"))
+        for field in fields(shape)
+    ]
+
+
+def _selection(shape: Any) -> str:
+    def select(key: str, inner: Any, pick: str | None) -> str:
+        below = f"...{inner.__name__}" if isinstance(inner, type) and is_dataclass(inner) else pick
+        return f"{key} {{ {below} }}" if below else key
+
+    return " ".join(select(key, inner, pick) for _, key, inner, pick in _layout(shape))
+
+
+def _value(inner: Any, pick: str | None, value: Any) -> Any:
+    if value is None or inner is Any:
+        return value
+    if isinstance(value, list):
+        return [_value(inner, pick, item) for item in value]
+    if isinstance(value, dict):
+        return value[pick] if pick else build(inner, value)
+    if inner is datetime:
+        return datetime.fromisoformat(value)
+    return Decimal(value) if inner is Decimal else value
