@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 PIP_FAILED := { echo "The install failed. Check the network, or point PIP_INDEX_URL at a mirror of PyPI, then run make again."; exit 1; }
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
-NEEDS_MORE := browser or node or postgres
+NEEDS_MORE := browser or linux or node or postgres
 
 .PHONY: run install demo test test-all lint generated bench faults
 
@@ -21,7 +21,7 @@ demo: install
 test: .venv/installed-dev
 	$(PYTEST) -m "not ($(NEEDS_MORE))" $(ARGS)
 
-## Also those that need Chromium, Node or PostgreSQL, and the suite again on PostgreSQL.
+## Also those that need Chromium, Node, PostgreSQL or Linux, and the suite again on PostgreSQL.
 test-all: test
 	$(PYTEST) -m "$(NEEDS_MORE)" $(ARGS)
 	$(PYTEST) -m "not ($(NEEDS_MORE))" --database postgres $(ARGS)

@@ -20,7 +20,7 @@ class Formatter(logging.Formatter):
     converter = time.gmtime  # type: ignore[assignment]
 
     def format(self, record: logging.LogRecord) -> str:
-        record.request_id = request_id.get()
+        record.request_id, record.exc_text = request_id.get(), None
         return super().format(record)
 
     def formatException(self, ei: Any) -> str:

@@ -7,7 +7,7 @@ import secrets
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, Self
 
 import asyncpg
 
@@ -29,7 +29,7 @@ class Cluster:
     CHANNEL = "elysium"
 
     def __init__(self, url: str, events: Events, clock: Callable[[], datetime]) -> None:
-        self._url = url
+        self.url = url
         self._events = events
         self._now = clock
         self._sender = secrets.token_hex(4)
@@ -37,11 +37,12 @@ class Cluster:
         self._listening = asyncio.Event()
 
     @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
+    async def running(self) -> AsyncIterator[Self]:
+        self._idle.append(await self._connect())  # Fails at once, and with the cause, if the URL is wrong.
         task = asyncio.create_task(self._keep_listening())
         try:
             await asyncio.wait_for(self._listening.wait(), 2 * CONNECT_SECONDS)
-            yield
+            yield self
         finally:
             task.cancel()
             await asyncio.wait([task])
@@ -55,7 +56,9 @@ class Cluster:
         try:
             attempt = "pg_try_advisory_lock" if alone else "pg_try_advisory_lock_shared"
             if not await connection.fetchval(f"SELECT {attempt}(hashtext('servers'))"):
-                raise StartupError("Another server uses this database. To run several, give all one ELYSIUM_MEILI_URL.")
+                raise StartupError(
+                    "Another server uses this database. Stop it, or to run several give all one ELYSIUM_MEILI_URL."
+                )
             yield
         finally:
             connection.terminate()
@@ -66,28 +69,30 @@ class Cluster:
                 yield json.dumps([self._sender, event.topic, event.agent_id, event.ids[start : start + IDS_A_PAYLOAD]])
 
     @asynccontextmanager
-    async def lock(self, name: str) -> AsyncIterator[None]:
+    async def lock(self, name: str) -> AsyncIterator[asyncpg.Connection]:
         """A session lock needs a connection of its own: the pool would drop the lock with the connection."""
         self._idle = [connection for connection in self._idle if not connection.is_closed()]
         connection = self._idle.pop() if self._idle else await self._connect()
         try:
             await connection.execute("SELECT pg_advisory_lock(hashtext($1))", name)
-            yield
+            yield connection
             await connection.execute("SELECT pg_advisory_unlock_all()")
         except BaseException:
             connection.terminate()
             raise
         self._idle.append(connection)
 
-    async def _connect(self) -> asyncpg.Connection:
-        return await asyncpg.connect(self._url, timeout=CONNECT_SECONDS)
+    async def _connect(self, purpose: str = "locks") -> asyncpg.Connection:
+        return await asyncpg.connect(
+            self.url, timeout=CONNECT_SECONDS, server_settings={"application_name": f"elysium {purpose}"}
+        )
 
     async def _keep_listening(self) -> None:
         heard_until: datetime | None = None
         while True:
             connection = None
             try:
-                connection = await self._connect()
+                connection = await self._connect("events")
                 lost = asyncio.Event()
                 connection.add_termination_listener(lambda _, lost=lost: lost.set())
                 await connection.add_listener(self.CHANNEL, self._receive)

@@ -127,13 +127,15 @@ class Store:
                 yield
 
     async def _transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
-        async with in_transaction():
+        async with in_transaction() as connection:
             transaction = Transaction(self, self.now())
             result = await work(transaction)
             events = [Event(*key, tuple(dict.fromkeys(ids))) for key, ids in transaction.events.items()]
             if self.cluster:
                 for payload in self.cluster.payloads(events):
                     await self.sql("SELECT pg_notify(?, ?)", self.cluster.CHANNEL, payload)
+            # Committing inside the block has a failed commit rolled back. Tortoise would leave it open for the next.
+            await connection.commit()
         for event in events:
             self.events.publish(event)
         return result

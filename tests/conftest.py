@@ -1,16 +1,19 @@
 """Fixtures. Every server is the real app, with a real Meilisearch and a real database of its own."""
 
 import itertools
+import shutil
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
+from models import upgrades  # noqa: E402
 from tests.support.meili import Meilisearch  # noqa: E402
 from tests.support.postgres import Postgres  # noqa: E402
 from tests.support.servers import OPERATOR_KEY, ServerProcess, ServerThread  # noqa: E402
-from tests.support.waiting import Clock  # noqa: E402
+from tests.support.waiting import Clock, in_thread  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -53,13 +56,24 @@ def postgres():
         yield cluster
 
 
+@pytest.fixture(scope="session")
+def blank(request, tmp_path_factory):
+    """An empty database, migrated once: copying it is far quicker than migrating for every test."""
+    if request.config.getoption("database") == "postgres":
+        location = request.getfixturevalue("postgres").new_database()
+    else:
+        location = tmp_path_factory.mktemp("blank") / "elysium.db"
+    in_thread(upgrades.apply(location))
+    return location
+
+
 @pytest.fixture
 def clock():
     return Clock()
 
 
 @pytest.fixture
-def settings(request, meili, tmp_path):
+def settings(request, meili, blank, tmp_path):
     """Makes the settings of a new, empty installation. An override of None unsets a setting."""
     numbers = itertools.count()
 
@@ -74,8 +88,11 @@ def settings(request, meili, tmp_path):
             "tick_seconds": 86_400,
             "rate_limit": 0,
         }
-        if request.config.getoption("database") == "postgres" and "database_url" not in overrides:
-            made["database_url"] = request.getfixturevalue("postgres").new_database()
+        if isinstance(blank, Path):
+            made["data_dir"].mkdir()
+            shutil.copy(blank, made["data_dir"])
+        elif "database_url" not in overrides:
+            made["database_url"] = request.getfixturevalue("postgres").new_database(like=blank)
         return made | overrides
 
     return make

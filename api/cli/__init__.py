@@ -2,9 +2,17 @@
 
 import click
 
+from api.cli.agents import agents, settings
+from api.cli.backup import backup, restore
 from api.cli.demo import demo
+from api.cli.keys import keys
+from api.cli.limits import limits
 from api.cli.mcp import mcp
+from api.cli.notes import erase, mark, rate, remember, show
+from api.cli.recall import briefing, lessons, notes, promises, search, watch
+from api.cli.reflections import reflect, reflections
 from api.cli.serve import serve
+from api.cli.status import status
 from api.cli.transfer import export, import_
 
 
@@ -16,7 +24,12 @@ def main() -> None:
 
 # A command that talks to a server takes `@connected` from api.cli.connection.
 main.add_command(serve)
-main.add_command(demo)
+main.add_command(backup)
+main.add_command(restore)
+for command in (demo, status, remember, mark, rate, erase, show, search, notes, lessons, promises, briefing, watch):
+    main.add_command(command)
+for command in (reflect, reflections, agents, settings, keys, limits):
+    main.add_command(command)
 main.add_command(mcp)
 main.add_command(export)
 main.add_command(import_)

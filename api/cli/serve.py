@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import sys
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
@@ -34,19 +35,23 @@ def serve(**flags: str | None) -> None:
     _allow_many_sockets()
     # Once it has stopped cleanly, uvicorn raises the signal again. A clean stop should exit with 0.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with contextlib.suppress(KeyboardInterrupt):
-            Server(config, _welcome).run()
-    except StartupError as error:
-        raise click.ClickException(str(error)) from None
+    with starting(), contextlib.suppress(KeyboardInterrupt):
+        Server(config, _welcome).run()
 
 
 def read_config(**flags: str | None) -> "Config":
     """Flags override variables."""
     from api.config import Config, variable
 
-    try:
+    with starting():
         return Config.read({**os.environ, **{variable(name): value for name, value in flags.items() if value}})
+
+
+@contextlib.contextmanager
+def starting() -> Iterator[None]:
+    """What stops a start is shown as one line."""
+    try:
+        yield
     except StartupError as error:
         raise click.ClickException(str(error)) from None
 

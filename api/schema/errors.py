@@ -36,7 +36,7 @@ def explain(error: GraphQLError, document: DocumentNode | None) -> None:
     cause: BaseException | None = error
     while isinstance(cause, GraphQLError):
         cause = cause.original_error
-    if isinstance(cause, Refusal) and (error.path or not error.nodes):
+    if isinstance(cause, Refusal):
         refusal = cause
     elif not error.path and (cause is None or error.nodes):
         # GraphQL itself refused the request. Its message may quote a value of any length.

@@ -1,10 +1,9 @@
-import asyncio
 import subprocess
 
 import httpx
 
 from search.binary import meilisearch_binary
-from tests.support.waiting import eventually, free_port
+from tests.support.waiting import eventually, free_port, in_thread
 
 
 class Meilisearch:
@@ -20,7 +19,7 @@ class Meilisearch:
 
     def start(self):
         self.folder.mkdir(parents=True, exist_ok=True)
-        command = [asyncio.run(meilisearch_binary()), "--http-addr", f"127.0.0.1:{self.port}", "--no-analytics"]
+        command = [in_thread(meilisearch_binary()), "--http-addr", f"127.0.0.1:{self.port}", "--no-analytics"]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         self.process = subprocess.Popen([*command, "--master-key", self.key], cwd=self.folder, **quiet)
         eventually(lambda: answers(f"{self.url}/health"))

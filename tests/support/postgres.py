@@ -1,4 +1,3 @@
-import asyncio
 import itertools
 import os
 import pwd
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import asyncpg
 
-from tests.support.waiting import free_port
+from tests.support.waiting import free_port, in_thread
 
 
 class Postgres:
@@ -52,9 +51,9 @@ class Postgres:
     def url(self, name="postgres"):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self):
+    def new_database(self, like="/template1"):
         name = f"test_{next(self.names)}"
-        sql(self.url(), f"CREATE DATABASE {name}")
+        sql(self.url(), f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}")
         return self.url(name)
 
     def _run(self, program, *arguments):
@@ -70,4 +69,4 @@ def sql(url, query):
         finally:
             await connection.close()
 
-    return asyncio.run(run())
+    return in_thread(run())

@@ -139,3 +139,10 @@ class ServerProcess(Serving):
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+
+def elysium(*arguments, **settings):
+    """Run the command to its end, with these settings as its variables."""
+    return subprocess.run(
+        [ELYSIUM, *arguments], env=environment(**settings), capture_output=True, text=True, timeout=170
+    )

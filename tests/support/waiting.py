@@ -1,3 +1,4 @@
+import asyncio
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -41,3 +42,8 @@ def at_once(calls):
     """Run the calls in parallel, and return their results in order."""
     with ThreadPoolExecutor(len(calls)) as pool:
         return [future.result() for future in [pool.submit(call) for call in calls]]
+
+
+def in_thread(coroutine):
+    """`asyncio.run`, also where this thread already has a loop, as it does under Playwright."""
+    return at_once([lambda: asyncio.run(coroutine)])[0]

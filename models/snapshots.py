@@ -1,0 +1,67 @@
+"""Whole copies of a SQLite database."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+
+def reading(file: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", uri=True))
+
+
+def copy(database: Path, target: Path) -> None:
+    """One moment's state, taken while a server writes."""
+    with replacing(target) as draft:
+        fill(draft, database)
+
+
+def keep(database: Path, occasion: str) -> Path:
+    """Copy the database into the folder `backups` beside it."""
+    target = _place(database, occasion)
+    copy(database, target)
+    return target
+
+
+def keep_damaged(database: Path) -> Path:
+    """`keep` for a file that SQLite cannot read: byte for byte, with its log."""
+    target = _place(database, "damaged")
+    for file in database.parent.glob(f"{database.name}*"):
+        if (suffix := file.name.removeprefix(database.name)) in ("", "-wal"):
+            shutil.copy(file, f"{target}{suffix}")
+    return target
+
+
+def fill(empty: Path, database: Path) -> None:
+    with reading(database) as source:
+        source.execute("VACUUM INTO ?", [str(empty)])
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yields an empty, private file, which takes the target's place only if the block succeeds."""
+    draft = target.with_name(f"{target.name}.partial")
+    _remove(draft, "", "-wal", "-shm", "-journal")
+    draft.touch(mode=0o600)
+    try:
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        _remove(target, "-wal", "-shm")  # SQLite would apply the old file's log to the new one.
+        draft.replace(target)
+    finally:
+        _remove(draft, "", "-wal", "-shm", "-journal")
+
+
+def _place(database: Path, occasion: str) -> Path:
+    folder = database.parent / "backups"
+    folder.mkdir(exist_ok=True)
+    return folder / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{occasion}.db"
+
+
+def _remove(file: Path, *suffixes: str) -> None:
+    for suffix in suffixes:
+        file.with_name(file.name + suffix).unlink(missing_ok=True)
