@@ -1,7 +1,9 @@
 """How a command finds the server, and how it fails."""
 
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import click
+from click.core import ParameterSource
 
 from api.cli.serve import data_dir_option
 from api.cli.terminal import one_line
@@ -29,6 +32,9 @@ EXIT_CODES = {
     "LIMIT_EXCEEDED": 7,
     "RATE_LIMITED": 7,
 }
+NOT_ALLOWED = 8
+# What a shell reports for a program ended by SIGINT or SIGPIPE.
+INTERRUPTED, PIPE_CLOSED = 130, 141
 # Enough to ride out a blip, and few enough that a stopped server is reported in under two seconds.
 RETRIES = 3
 
@@ -54,14 +60,15 @@ def connected(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(url: str | None, key: str | None, agent: str | None, data_dir: str | None, **arguments: Any) -> None:
-        from elysium_client import Client, ElysiumError
-
-        url, key = _locate(url, key, data_dir)
         try:
-            with Client(url, key, agent=agent, retries=RETRIES) as client:
-                command(Connection(client.url, key, agent, client), **arguments)
-        except ElysiumError as error:
-            raise Failure(error.message, error.code) from None
+            with _connection(*_locate(url, key, data_dir), agent) as connection:
+                command(connection, **arguments)
+        except KeyboardInterrupt:
+            raise click.exceptions.Exit(INTERRUPTED) from None
+        except BrokenPipeError:
+            # Python would meet the closed pipe again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise click.exceptions.Exit(PIPE_CLOSED) from None
 
     options = [
         _option("url", "The server's address. Left out: the server of the data folder."),
@@ -75,6 +82,22 @@ def connected(command: Callable[..., None]) -> Callable[..., None]:
     declared = run.__dict__["__click_params__"]
     declared[:] = declared[-len(options) :] + declared[: -len(options)]
     return run
+
+
+def was_typed(option: str) -> bool:
+    """On the command line, as against set in the environment."""
+    return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE
+
+
+@contextmanager
+def _connection(url: str | None, key: str, agent: str | None) -> Iterator[Connection]:
+    from elysium_client import Client, ElysiumError
+
+    try:
+        with Client(url, key, agent=agent, retries=RETRIES) as client:
+            yield Connection(client.url, key, agent, client)
+    except ElysiumError as error:
+        raise Failure(error.message, error.code) from None
 
 
 def _option(name: str, help: str) -> Callable[[Callable[..., None]], object]:

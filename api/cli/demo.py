@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 import click
-from click.core import ParameterSource
 
-from api.cli.connection import Connection, connected
+from api.cli.connection import Connection, connected, was_typed
 
 if TYPE_CHECKING:
     from api.cli.month import Month
@@ -27,7 +26,7 @@ def demo(connection: Connection) -> None:
     from api.cli.month import Month
 
     # ELYSIUM_AGENT names the agent that someone really uses.
-    name = connection.agent if connection.agent and _was_typed("agent") else NAME
+    name = connection.agent if connection.agent and was_typed("agent") else NAME
     month = Month(connection.client, name)
     if month.is_loaded:
         click.echo(f"The agent `{month.name}` already holds the made-up month. Nothing was changed.")
@@ -44,7 +43,7 @@ def demo(connection: Connection) -> None:
 
 def _suggest(connection: Connection, month: "Month") -> None:
     context = click.get_current_context()
-    where = [word for name in ("url", "data_dir") if _was_typed(name) for word in (_flag(name), context.params[name])]
+    where = [word for name in ("url", "data_dir") if was_typed(name) for word in (_flag(name), context.params[name])]
 
     def command(*words: str) -> str:
         return "  " + shlex.join(["elysium", *words, *where])
@@ -66,10 +65,6 @@ def _suggest(connection: Connection, month: "Month") -> None:
             command("reflect", *own),
         ]
     click.echo("\n".join([*lines, "\nTo remove it:\n", command("agents", "erase", month.name)]))
-
-
-def _was_typed(option: str) -> bool:
-    return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE
 
 
 def _flag(name: str) -> str:

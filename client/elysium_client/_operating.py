@@ -59,7 +59,7 @@ class Operating(Base):
         await self._ask("mutation($name: String!) { agentErase(name: $name) }", retry=False, name=name)
 
     @stream
-    def keys(self) -> AsyncGenerator[ApiKey, None]:
+    def api_keys(self) -> AsyncGenerator[ApiKey, None]:
         """Every key, revoked ones too, the newest first. Operator keys only."""
         operation = """query($after: String) {
             apiKeys(first: 100, after: $after) { nodes { ...ApiKey } pageInfo { hasNextPage endCursor } } }"""

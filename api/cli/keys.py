@@ -1,0 +1,75 @@
+"""Commands for keys."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from api.cli.arguments import ROLES, Listing, one_of
+from api.cli.connection import Connection, connected, was_typed
+from api.cli.output import day, json_option, print_json, say, table
+from api.cli.terminal import one_line
+
+if TYPE_CHECKING:
+    from elysium_client import ApiKey, Role
+
+
+@click.group(cls=Listing)
+def keys() -> None:
+    """List, create and revoke keys."""
+
+
+@keys.command("list")
+@json_option
+@connected
+def list_keys(connection: Connection, as_json: bool) -> None:
+    """List the keys, without their secrets.
+
+    With --agent, only that agent's.
+    """
+    only = was_typed("agent") and connection.client.agent().name
+    found = [key for key in connection.client.api_keys() if not only or key.agent == only]
+    if as_json:
+        print_json(found)
+        return
+    rows = (
+        (key.id, key.role.lower(), key.agent, day(key.created_at), key.revoked_at and day(key.revoked_at), key.name)
+        for key in found
+    )
+    table(("ID", "ROLE", "AGENT", "CREATED", "REVOKED", "NAME"), rows, "No keys.")
+
+
+@keys.command()
+@click.argument("name")
+@click.option("--role", type=one_of(ROLES), default="agent", show_default=True, help="What it may do.")
+@json_option
+@connected
+def create(connection: Connection, name: str, role: "Role", as_json: bool) -> None:
+    """Make a key, and print its secret this once.
+
+    NAME says what it is for. Standard output holds the secret alone.
+    """
+    if role == "OPERATOR" and was_typed("agent"):
+        raise click.UsageError("An operator key reaches every agent. Leave out --agent, or choose another --role.")
+    created = connection.client.create_key(name, role)
+    if as_json:
+        print_json(created)
+        return
+    say(f"Made {described(created.api_key)}. Its secret is shown only now:", aside=True)
+    say(created.secret)
+
+
+@keys.command()
+@click.argument("id")
+@json_option
+@connected
+def revoke(connection: Connection, id: str, as_json: bool) -> None:
+    """Stop a key at once."""
+    key = connection.client.revoke_key(id)
+    if as_json:
+        print_json(key)
+    else:
+        say(f"Revoked {described(key)}.")
+
+
+def described(key: "ApiKey") -> str:
+    return f'{key.role.lower()} key {key.id} "{one_line(key.name)}"' + (f" for {key.agent}" if key.agent else "")

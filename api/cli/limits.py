@@ -1,0 +1,101 @@
+"""Commands for limits."""
+
+from decimal import Decimal
+
+import click
+
+from api.cli.arguments import Listing
+from api.cli.connection import NOT_ALLOWED, Connection, connected
+from api.cli.output import json_option, minute, print_json, say, table
+from api.cli.terminal import one_line
+
+
+@click.group(cls=Listing)
+def limits() -> None:
+    """List, set, remove and check an agent's limits."""
+
+
+@limits.command("list")
+@json_option
+@connected
+def list_limits(connection: Connection, as_json: bool) -> None:
+    """List the limits."""
+    found = connection.client.agent().limits
+    if as_json:
+        print_json(found)
+    else:
+        table(("NAME", "MAXIMUM"), ((one.name, _amount(one.maximum, one.unit)) for one in found), "No limits.")
+
+
+@limits.command("set")
+@click.argument("name")
+@click.argument("maximum")
+@click.option("--unit", help="What it is counted in, such as USD. Left out, the limit keeps its unit.")
+@json_option
+@connected
+def set_limit(connection: Connection, name: str, maximum: str, unit: str | None, as_json: bool) -> None:
+    """Set or replace a limit."""
+    if unit is None:
+        unit = next((limit.unit for limit in connection.client.agent().limits if limit.name == name), None)
+    limit = connection.client.set_limit(name, maximum, unit or None)
+    if as_json:
+        print_json(limit)
+    else:
+        say(one_line(f"The limit {limit.name} is now {_amount(limit.maximum, limit.unit)}."))
+
+
+@limits.command()
+@click.argument("name")
+@json_option
+@connected
+def remove(connection: Connection, name: str, as_json: bool) -> None:
+    """Remove a limit.
+
+    After that, a check allows nothing under its name.
+    """
+    connection.client.remove_limit(name)
+    if as_json:
+        print_json({"name": name})
+    else:
+        say(one_line(f"Removed the limit {name}. Nothing is now allowed under that name."))
+
+
+@limits.command()
+@click.argument("name")
+@click.argument("amount")
+@json_option
+@connected
+def check(connection: Connection, name: str, amount: str, as_json: bool) -> None:
+    """Compare an amount with a limit.
+
+    It exits with 0 only if the amount is allowed.
+    """
+    answer = connection.client.check_limit(name, amount)
+    if as_json:
+        print_json(answer)
+    elif limit := answer.limit:
+        say(one_line(f"{'Allowed' if answer else 'Not allowed'}: the limit is {_amount(limit.maximum, limit.unit)}."))
+    else:
+        say("Not allowed: the agent has no limit of that name.")
+    if not answer:
+        raise click.exceptions.Exit(NOT_ALLOWED)
+
+
+@limits.command()
+@json_option
+@connected
+def log(connection: Connection, as_json: bool) -> None:
+    """List the changes to limits, newest first."""
+    changes = list(connection.client.limit_changes())
+    if as_json:
+        print_json(changes)
+        return
+    rows = (
+        (minute(one.created_at), one.name, _amount(one.before, one.unit), _amount(one.after, one.unit), one.key_name)
+        for one in changes
+    )
+    table(("WHEN", "LIMIT", "BEFORE", "AFTER", "KEY"), rows, "No changes.")
+
+
+def _amount(value: Decimal | None, unit: str | None) -> str:
+    return "none" if value is None else f"{value:f} {unit or ''}".rstrip()

@@ -1,0 +1,154 @@
+"""Commands that read an agent's memory."""
+
+import sys
+from collections.abc import Callable
+from datetime import UTC, datetime
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from api.cli.arguments import KINDS, ORDERS, STATUSES, Time, one_of, text_of
+from api.cli.connection import Connection, connected
+from api.cli.output import json_option, minute, note_table, print_json, say, table
+from api.cli.terminal import one_line
+
+if TYPE_CHECKING:
+    from elysium_client import NoteOrder
+
+DEGRADED = "Matches may be missing: a source of relevance was out of reach. See `elysium status`."
+
+
+def filter_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.option("--kind", "-k", "kinds", multiple=True, type=one_of(KINDS), help="Any of these kinds."),
+        click.option("--status", "statuses", multiple=True, type=one_of(STATUSES), help="Left out: not archived."),
+        click.option("--tag", "-t", "tags", multiple=True, metavar="TAG", help="All of these tags."),
+        click.option("--min-importance", type=click.IntRange(1, 5), help="At least this important."),
+        click.option("--since", "created_after", type=Time(ahead=False), help="Learned since: 2026-03-24, or 3d ago."),
+        click.option("--before", "created_before", type=Time(ahead=False), help="Learned before this time."),
+    ]
+    for option in reversed(options):
+        option(command)
+    return command
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", "-n", type=click.IntRange(1, 100), default=10, show_default=True, help="The most to show.")
+@filter_options
+@json_option
+@connected
+def search(connection: Connection, query: tuple[str, ...], limit: int, as_json: bool, **filter: Any) -> None:
+    """Find notes by words or by a question.
+
+    Lessons come first. A QUERY of `-` is read from standard input. Put `--` before one that starts with a dash.
+    """
+    result = connection.client.search(text_of(*query), first=limit, **_given(filter))
+    if as_json:
+        print_json(result)
+        return
+    note_table((hit.note for hit in result.hits), "Nothing stored bears on that.")
+    if result.degraded:
+        say(DEGRADED, aside=True)
+
+
+@click.command()
+@click.option("--limit", "-n", type=click.IntRange(0), default=50, show_default=True, help="The most to show; 0: all.")
+@click.option("--order", type=one_of(ORDERS), default="newest", show_default=True, help="What comes first.")
+@filter_options
+@json_option
+@connected
+def notes(connection: Connection, limit: int, order: "NoteOrder", as_json: bool, **filter: Any) -> None:
+    """List notes."""
+    all_notes = connection.client.notes(order=order, **_given(filter))
+    shown = list(islice(all_notes, min(limit, sys.maxsize) or None))
+    if as_json:
+        print_json(shown)
+    else:
+        note_table(shown, "No notes.")
+    if next(all_notes, None):
+        say(f"There are more than these {limit}. For all of them, pass --limit 0.", aside=True)
+
+
+@click.command()
+@json_option
+@connected
+def lessons(connection: Connection, as_json: bool) -> None:
+    """List the lesson book, strongest first."""
+    book = connection.client.lessons()
+    if as_json:
+        print_json(book)
+        return
+    rows = ((one.id, f"{one.strength:.2f}", one.importance, f"+{one.helpful} -{one.harmful}", one.text) for one in book)
+    table(("ID", "STRENGTH", "IMP", "RATED", "TEXT"), rows, "No lessons yet.")
+
+
+@click.command()
+@json_option
+@connected
+def promises(connection: Connection, as_json: bool) -> None:
+    """List the open promises, overdue first.
+
+    Close one with `elysium mark ID kept` or `elysium mark ID broken`.
+    """
+    waiting = connection.client.promises()
+    if as_json:
+        print_json(waiting)
+        return
+    now = datetime.now(UTC)
+    rows = (
+        (one.id, minute(one.due_at) + (" overdue" if one.due_at and one.due_at < now else ""), one.importance, one.text)
+        for one in waiting
+    )
+    table(("ID", "DUE", "IMP", "TEXT"), rows, "No open promises.")
+
+
+@click.command()
+@click.argument("situation", nargs=-1)
+@click.option("--max-characters", type=int, metavar="N", help="The room for it. Promises are shown even past it.")
+@click.option("--think", is_flag=True, help="Also record a thought, which counts toward the next reflection.")
+@json_option
+@connected
+def briefing(
+    connection: Connection, situation: tuple[str, ...], max_characters: int | None, think: bool, as_json: bool
+) -> None:
+    """Print what the agent should have in mind.
+
+    Limits, open promises, and the lessons and memories that best match SITUATION, ready for a prompt. A SITUATION of
+    `-` is read from standard input.
+    """
+    client, facing = connection.client, text_of(*situation)
+    if think:
+        result = client.think(facing, max_characters=max_characters).briefing
+    else:
+        result = client.briefing(facing or None, max_characters=max_characters)
+    if as_json:
+        print_json(result)
+        return
+    say(result.text)
+    if result.degraded:
+        say(DEGRADED, aside=True)
+
+
+@click.command()
+@click.option("--after", metavar="ID", help="First print the lessons after this one; 0 for all.")
+@json_option
+@connected
+def watch(connection: Connection, after: str | None, as_json: bool) -> None:
+    """Print each new lesson as it is learned.
+
+    It runs until Ctrl-C, and misses nothing when the server restarts. An operator key without --agent hears every
+    agent. With --json, each line is one lesson.
+    """
+    after = connection.client.lesson_cursor() if after is None else after
+    say("Watching for lessons. Ctrl-C stops.", aside=True)
+    for lesson in connection.client.watch_lessons(after):
+        if as_json:
+            print_json(lesson)
+        else:
+            say(f"{minute(lesson.created_at)}  {lesson.agent}  {lesson.id}  {one_line(lesson.text)}")
+
+
+def _given(filter: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in filter.items() if value}

@@ -1,0 +1,122 @@
+"""Commands for reflections."""
+
+import time
+from contextlib import suppress
+from itertools import islice
+from typing import TYPE_CHECKING
+
+import click
+
+from api.cli.arguments import text_of
+from api.cli.connection import Connection, Failure, connected
+from api.cli.output import json_option, minute, print_json, say, table
+from api.cli.terminal import one_line
+
+if TYPE_CHECKING:
+    from elysium_client import Client, Conclusion, Reflection, ReflectionClaim
+
+POLL_SECONDS = 0.5
+
+
+@click.command()
+@click.option(
+    "--with", "command", metavar="COMMAND", help="A shell command that reads the prompt and prints an answer."
+)
+@click.option("--lesson", "lessons", multiple=True, metavar="TEXT", help="A lesson of your own. Up to four.")
+@click.option("--closing", metavar="TEXT", help="A closing text of your own; `-` reads standard input.")
+@click.option("--if-due", is_flag=True, help="Do nothing unless a reflection is waiting.")
+@click.option("--max-characters", type=int, metavar="N", help="The room for the prompt.")
+@json_option
+@connected
+def reflect(
+    connection: Connection,
+    command: str | None,
+    lessons: tuple[str, ...],
+    closing: str | None,
+    if_due: bool,
+    max_characters: int | None,
+    as_json: bool,
+) -> None:
+    """Hold a reflection now.
+
+    Alone, it makes one due, and if the server's model runs it, waits for the lessons. With --with, --lesson or
+    --closing, this command carries it out. Making one due needs an operator key; an agent's key can carry out one that
+    is waiting.
+    """
+    from elysium_client import Conclusion, ForbiddenError
+
+    client, written = connection.client, bool(lessons) or closing is not None
+    if command and written:
+        raise click.UsageError("Give either --with, or --lesson and --closing.")
+    if not (command or written):
+        if if_due:
+            raise click.UsageError("--if-due needs --with, --lesson or --closing.")
+        _report(_request(client), as_json)
+        return
+    conclusion = Conclusion(lessons, text_of(closing or ""))
+
+    def answer(claim: "ReflectionClaim") -> "str | Conclusion":
+        return _run(command, claim.prompt) if command else conclusion
+
+    if not if_due:
+        with suppress(ForbiddenError):
+            client.request_reflection()
+    reflection = client.reflect(answer, max_characters=max_characters)
+    if reflection is None and not if_due:
+        raise Failure("No reflection is free to claim, so nothing was saved. See `elysium status`.", "CONFLICT")
+    _report(reflection, as_json)
+
+
+@click.command()
+@click.option("--limit", "-n", type=click.IntRange(1, 10_000), default=20, show_default=True, help="The most to show.")
+@json_option
+@connected
+def reflections(connection: Connection, limit: int, as_json: bool) -> None:
+    """List past reflections, newest first."""
+    held = list(islice(connection.client.reflections(), limit))
+    if as_json:
+        print_json(held)
+        return
+    rows = (
+        (one.id, minute(one.due_at), one.status.lower(), len(one.lessons), one.last_error or one.closing)
+        for one in held
+    )
+    table(("ID", "DUE", "STATUS", "LESSONS", "CLOSING OR ERROR"), rows, "No reflections yet.")
+
+
+def _request(client: "Client") -> "Reflection":
+    reflection = client.request_reflection()
+    if client.agent().reflector == "AGENT":
+        return reflection
+    say("Waiting for the server's model. Ctrl-C leaves it running.", aside=True)
+    while reflection.status != "COMPLETED":
+        if reflection.status == "FAILED" or reflection.retry_at:
+            raise Failure(f"The attempt at reflection {reflection.id} failed. {reflection.last_error}")
+        time.sleep(POLL_SECONDS)
+        reflection = next(one for one in client.reflections() if one.id == reflection.id)
+    return reflection
+
+
+def _run(command: str, prompt: str) -> str:
+    """The prompt holds stored text, so it goes to standard input and never into the command line."""
+    import subprocess
+
+    done = subprocess.run(command, shell=True, input=prompt.encode(), stdout=subprocess.PIPE, check=False)
+    if done.returncode:
+        raise Failure(f"The command of --with exited with {done.returncode}. The reflection will be retried.")
+    return done.stdout.decode(errors="replace")
+
+
+def _report(reflection: "Reflection | None", as_json: bool) -> None:
+    if as_json:
+        print_json(reflection)
+    elif reflection is None:
+        say("No reflection is waiting.", aside=True)
+    elif reflection.status == "COMPLETED":
+        say(f"Reflection {reflection.id} is complete.")
+        for lesson in reflection.lessons:
+            say(f"Lesson {lesson.id}: {one_line(lesson.text)}")
+    elif reflection.status == "RUNNING":
+        say(f"Reflection {reflection.id} is already under way.")
+    else:
+        say(f"Reflection {reflection.id} is waiting for its agent. To carry it out here, pass --with or --lesson.")
