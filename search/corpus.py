@@ -224,15 +224,15 @@ class Corpora:
         self._hold(corpus)
         return corpus
 
-    def forget(self, agent_id: int) -> None:
+    def _forget(self, agent_id: int) -> None:
         if agent_id in self._held:
             self.nbytes -= self._held.pop(agent_id)[1]
 
     def _hold(self, corpus: Corpus) -> None:
-        self.forget(corpus.agent_id)
+        self._forget(corpus.agent_id)
         size = corpus.nbytes
         while self._held and self.nbytes + size > self._most_bytes:
-            self.forget(next(iter(self._held)))
+            self._forget(next(iter(self._held)))
         self._held[corpus.agent_id] = corpus, size
         self.nbytes += size
 

@@ -34,7 +34,7 @@ from search.terms import query_terms
 FRESH_NOTES = 64
 HELD_NOTES = 4_096
 SIMILAR_NOTES = 5
-SIMILAR_MEANING = 0.7
+SIMILAR_MEANING = 0.6
 SIMILAR_TERMS = 0.5
 
 
@@ -207,11 +207,13 @@ class Engine:
     async def _alike_in_terms(self, corpus: Corpus, note: Note, eligible: Mask) -> Rows:
         terms = query_terms(note.text)
         holders, _ = await self._lookup.holders(corpus, terms, len(eligible))
-        shared = np.zeros(corpus.size)
+        shared = np.zeros(len(eligible))
         for held in holders or []:
             shared[held.rows] += not held.misspelt
-        rows = np.flatnonzero(eligible & (shared[: len(eligible)] >= max(SIMILAR_TERMS * len(terms), 1)))
-        return rows[np.argsort(-shared[rows], kind="stable")]
+        # Of the longer note's terms, going by length.
+        shares = shared / max(len(terms), 1) * np.minimum(len(note.text.encode()) / corpus["length"][: len(shared)], 1)
+        rows = np.flatnonzero(eligible & (shares >= SIMILAR_TERMS))
+        return rows[np.argsort(-shares[rows], kind="stable")]
 
 
 def _meaning(corpus: Corpus, text: str, size: int) -> Floats:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from models.database import installation
-from models.events import Topic
+from models.events import Event, Topic
 from models.store import Store, Transaction
 from models.tables.derived import IndexProgress, SearchIndex
 from models.tables.notes import Erasure
@@ -28,13 +28,15 @@ FORMAT = 1
 SETTINGS = {
     "searchableAttributes": ["terms"],
     "filterableAttributes": ["agent", "id"],
-    "displayedAttributes": ["id", "batch", "touched"],
+    "displayedAttributes": ["id", "whole", "batch", "touched"],
     "rankingRules": ["words"],
     "pagination": {"maxTotalHits": 2**31},
 }
 NOTES_A_BATCH = 5_000
 BATCHES_A_SWEEP = 1_000
+CHECK_SECONDS = 5
 # The id, and the agent, of the one document that is no note. It tells which batch the index took last.
+# Its field `whole` is written once, at the start, so it is missing from an index that has been emptied since.
 MARK = 0
 
 
@@ -72,14 +74,18 @@ class Indexer:
             await self._meili.call("GET", "/health")
         async with self._store.exclusive("indexer"):
             index, doubtful = await self._verified()
-            self.checked = True
+            if doubtful is not None:
+                await self._write(index, [], doubtful)
+            if not self.checked:
+                self.checked = True
+                self._store.events.publish(Event(Topic.INDEXED))
             await self._forget_erased_agents(index.uid)
             stretches, more = await backlog.take(self._store, index.uid, NOTES_A_BATCH)
-            if stretches or doubtful:
-                await self._write(index, stretches, doubtful)
+            if stretches:
+                await self._write(index, stretches, [])
             return more
 
-    async def _verified(self) -> tuple[SearchIndex, list[int]]:
+    async def _verified(self) -> tuple[SearchIndex, list[int] | None]:
         """An index that agrees with the database, and the notes of a batch that it took but the database did not."""
         self._prefix = self._prefix or f"elysium-{(await installation()).token}-"
         index = await self._current()
@@ -88,20 +94,20 @@ class Indexer:
         if index and index.format == FORMAT and index.uid.startswith(self._prefix):
             mark = await self._mark(index.uid)
             if mark and mark["batch"] == index.batches:
-                return index, []
+                return index, None
             if mark and mark["batch"] == index.batches + 1:
                 return index, mark["touched"]
-        return await self._replace(index), []
+        return await self._replace(index), None
 
     async def _mark(self, uid: str) -> dict[str, Any] | None:
         try:
-            found = await self._meili.call("POST", f"/indexes/{uid}/search", {"filter": f"agent = {MARK}"})
+            [found] = await self._meili.search([mark_query(uid)], CHECK_SECONDS)
         except MeiliError as error:
             # A write to a missing index makes one without settings, which cannot filter.
             if error.code in ("index_not_found", "invalid_search_filter"):
                 return None
             raise
-        return next(iter(found["hits"]), None)
+        return next((hit for hit in found["hits"] if hit.get("whole")), None)
 
     async def _replace(self, old: SearchIndex | None) -> SearchIndex:
         """Start an empty index under a new name, so that no process can take it for the full one that it knew."""
@@ -110,7 +116,7 @@ class Indexer:
             with suppress(MeiliError):
                 await self._meili.write("DELETE", f"/indexes/{uid}")
         await self._meili.write("PATCH", f"/indexes/{index.uid}/settings", SETTINGS)
-        await self._add(index.uid, [{"id": MARK, "agent": MARK, "batch": 0, "touched": []}])
+        await self._add(index.uid, [{"id": MARK, "agent": MARK, "whole": True, "batch": 0}])
 
         async def record(transaction: Transaction) -> None:
             if old:
@@ -164,12 +170,18 @@ class Indexer:
                 transaction.emit(Topic.INDEXED, stretch.agent_id)
 
         await self._store.transact(record)
+        index.batches = batch
         if batch % BATCHES_A_SWEEP == 0:
             # Meilisearch keeps a million finished tasks.
             await self._meili.call("DELETE", f"/tasks?indexUids={index.uid}&statuses=succeeded,failed")
 
     async def _add(self, uid: str, documents: list[dict[str, Any]]) -> None:
-        await self._meili.write("POST", f"/indexes/{uid}/documents?primaryKey=id", documents)
+        # PUT keeps the fields that it does not name.
+        await self._meili.write("PUT", f"/indexes/{uid}/documents?primaryKey=id", documents)
+
+
+def mark_query(uid: str) -> dict[str, Any]:
+    return {"indexUid": uid, "filter": f"agent = {MARK}"}
 
 
 def _documents(notes: dict[int, tuple[int, str]]) -> list[dict[str, Any]]:

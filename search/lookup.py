@@ -17,7 +17,7 @@ from models.events import Event, Topic
 from models.store import Store
 from search import backlog
 from search.corpus import Corpus
-from search.indexer import Indexer
+from search.indexer import Indexer, mark_query
 from search.meili import Meili, MeiliError
 from search.ranking import Holders, Rows
 from search.terms import Term, note_terms
@@ -54,7 +54,8 @@ class Lookup:
     async def _holders(
         self, corpus: Corpus, terms: Sequence[Term], size: int, deadline: float
     ) -> tuple[list[Holders], bool]:
-        edits = corpus.edits
+        # A corpus that is in the middle of catching up may lack a note and have a later one.
+        edits = None if corpus.lock.locked() else corpus.edits
         fresh = await self._await_index(corpus, size, FRESH_NOTES, deadline)
         if not corpus.index:
             raise MeiliError("There is no index yet.")
@@ -82,7 +83,7 @@ class Lookup:
                 found[at] = Holders(terms[at], rows[rows < size], misspelt=True)
         return found, len(fresh) <= FRESH_NOTES
 
-    async def _exact(self, corpus: Corpus, terms: Sequence[Term], indexed_ids: int, edits: int) -> list[Rows]:
+    async def _exact(self, corpus: Corpus, terms: Sequence[Term], indexed_ids: int, edits: int | None) -> list[Rows]:
         """Meilisearch is asked about every term, remembered or not. It has all notes up to `indexed_ids`."""
         index = corpus.index
         known = [corpus.common.get(term.text, (0, np.zeros(0, np.intp))) for term in terms]
@@ -110,13 +111,18 @@ class Lookup:
             }
             for words, last_id in asked
         ]
-        lists = [corpus.rows([hit["id"] for hit in result["hits"]]) for result in await self._meili.search(queries)]
+        mark, *results = await self._meili.search(
+            [mark_query(corpus.index) | {"attributesToRetrieve": ["whole"]}, *queries]
+        )
+        if not any(hit.get("whole") for hit in mark["hits"]):
+            raise MeiliError("The index has been emptied.", "index_not_found")
+        lists = [corpus.rows([hit["id"] for hit in result["hits"]]) for result in results]
         return [rows[rows >= 0] for rows in lists]
 
     async def _await_index(self, corpus: Corpus, size: int, most: int, deadline: float) -> Rows:
         """Wait until the index lacks the text of at most `most` notes, or until the deadline. Returns their rows."""
         written = corpus["written"][:size].copy()
-        if corpus.index and written.max(initial=0) <= corpus.indexed:
+        if corpus.index and self._indexer.checked and written.max(initial=0) <= corpus.indexed:
             return np.zeros(0, np.intp)
         progressed = asyncio.Event()
 
@@ -130,7 +136,8 @@ class Lookup:
                 await self._note_progress(corpus)
                 fresh = np.flatnonzero(written > corpus.indexed)
                 left = deadline - asyncio.get_running_loop().time()
-                if (corpus.index and len(fresh) <= most) or left <= 0 or self._indexer.worker.problem:
+                ready = corpus.index and self._indexer.checked and len(fresh) <= most
+                if ready or left <= 0 or self._indexer.worker.problem:
                     return fresh
                 with suppress(TimeoutError):
                     await asyncio.wait_for(progressed.wait(), min(left, 0.25))

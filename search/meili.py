@@ -58,8 +58,8 @@ class Meili:
             raise MeiliError(f"Meilisearch answered {response.status} ({code}).", code)
         return answer
 
-    async def search(self, queries: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        answer = await self.call("POST", "/multi-search", {"queries": queries}, SEARCH_SECONDS)
+    async def search(self, queries: list[dict[str, Any]], seconds: float = SEARCH_SECONDS) -> list[dict[str, Any]]:
+        answer = await self.call("POST", "/multi-search", {"queries": queries}, seconds)
         results: list[dict[str, Any]] = answer["results"]
         return results
 

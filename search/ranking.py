@@ -162,7 +162,7 @@ def _supported(evidence: Evidence, notes: Notes, coverage: Floats, timely: Float
     asked = [holders.rows for holders in evidence.holders if holders.term.identifier]
     if asked and len(query.terms) <= FULL_COVERAGE_TERMS:
         # To a model, order 100235 means the same as order 100234.
-        another = notes["numbered"][:size].copy()
+        another = notes["numbered"][:size] | (len(asked) == len(query.terms))
         another[np.concatenate(asked)] = False
         supported &= ~another
     return supported

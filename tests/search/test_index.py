@@ -1,0 +1,210 @@
+"""The index follows the database, and heals."""
+
+import shutil
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+
+from search import indexer
+from tests.support.api import refused, texts
+from tests.support.waiting import eventually, free_port
+
+
+def finds(server, query):
+    """What a search finds once it answers in full."""
+
+    def complete():
+        body = server.operator.post("query($q: String!) { search(query: $q) { degraded } }", q=query).json()
+        return body["data"] and not body["data"]["search"]["degraded"]
+
+    eventually(complete)
+    return server.operator.find(query)
+
+
+@contextmanager
+def indexing_held(server):
+    lock = server.services.store.exclusive("indexer")
+    server.call(lock.__aenter__())
+    yield
+    server.call(lock.__aexit__(None, None, None))
+
+
+@pytest.fixture
+def exposed(start, own_meili):
+    """A server on a Meilisearch that the test may harm."""
+    return lambda **settings: start(meili_url=own_meili.url, **settings)
+
+
+def test_a_search_straight_after_a_save_finds_the_note(api):
+    api.save_all([*(f"Routine remark {n}" for n in range(599)), "The walrus escaped"])
+    assert api.find("walrus") == ["The walrus escaped"]
+    for n in range(10):
+        api.save(f"Ticket T{n}000 is open")
+        assert api.find(f"T{n}000") == [f"Ticket T{n}000 is open"]
+
+
+def test_concurrent_writers_each_read_their_own_writes(api):
+    def work(n):
+        note = api.save(f"Parcel P{n}00000 is here")
+        found = api.find(f"P{n}00000")
+        api.update(note["id"], text=f"Parcel Q{n}00000 is here")
+        return found, api.find(f"P{n}00000"), api.find(f"Q{n}00000")
+
+    with ThreadPoolExecutor(8) as pool:
+        for n, found in enumerate(pool.map(work, range(24))):
+            assert found == ([f"Parcel P{n}00000 is here"], [], [f"Parcel Q{n}00000 is here"])
+
+
+@pytest.mark.parametrize("settled", [False, True])
+def test_the_remembered_holders_of_a_common_term_follow_every_change(server, operator, settled):
+    saved = operator.save_all([f"apple {n}" for n in range(70)])
+    pear = operator.save("pear")
+
+    def apples():
+        if settled:
+            server.settle()
+        return operator.find("apple", first=100)
+
+    assert len(apples()) == 70
+    operator.save("apple pie")
+    assert "apple pie" in apples()
+    operator.update(saved[3], text="plum")
+    operator.update(pear["id"], text="apple tart")
+    operator.erase(saved[4])
+    assert sorted(apples()) == sorted(
+        ["apple pie", "apple tart", *(f"apple {n}" for n in range(70) if n not in (3, 4))]
+    )
+
+
+def test_erased_notes_and_agents_leave_the_index(server, operator, index):
+    kept, erased = operator.save_all(["A walrus", "A narwhal"])
+    operator.new_agent("other").save("A penguin")
+    server.settle()
+    assert "narwhal" in str(index(server, "GET", "/documents"))
+    operator.erase(erased)
+    assert operator.find("narwhal") == []
+    operator('mutation { agentErase(name: "other") }')
+    server.settle()
+    assert {str(document["id"]) for document in index(server, "GET", "/documents")["results"]} == {kept, "0"}
+
+
+def test_writes_and_briefings_go_on_while_meilisearch_is_stopped(exposed, own_meili):
+    server = exposed()
+    server.settle()
+    own_meili.stop()
+    note = server.operator.save("The walrus escaped")
+    assert server.operator.note(note["id"])["text"] == "The walrus escaped"
+    with refused("UNAVAILABLE"):
+        server.operator.search("walrus")
+    briefing = server.operator.briefing("walrus")
+    assert briefing["degraded"] and texts(briefing["memories"]) == ["The walrus escaped"]
+    eventually(lambda: server.health()["index"]["state"] == "down")
+    assert not server.health()["settled"] and server.health()["indexLag"] == 1
+    own_meili.start()
+    server.settle()
+    assert finds(server, "walrus") == ["The walrus escaped"]
+
+
+def test_meaning_answers_alone_while_meilisearch_is_frozen(exposed, own_meili, model):
+    server = exposed(embedding_model=model)
+    server.settle()
+    own_meili.process.send_signal(signal.SIGSTOP)
+    server.operator.save_all(["The walrus escaped from the zoo", "Taxes are due"])
+    for _ in range(2):
+        found = server.operator.search("walrus")
+        assert found["degraded"] and texts(hit["note"] for hit in found["hits"]) == ["The walrus escaped from the zoo"]
+    assert server.health()["index"]["state"] == "down"
+    own_meili.process.send_signal(signal.SIGCONT)
+    assert finds(server, "walrus") == ["The walrus escaped from the zoo"]
+
+
+def test_a_search_stops_waiting_for_a_stuck_index_and_says_so(server, operator):
+    server.settle()
+    with indexing_held(server):
+        operator.save("The walrus escaped")
+        assert not operator.search("walrus")["degraded"]
+        operator.save_all([f"Routine remark {n}" for n in range(100)])
+        assert operator.search("remark")["degraded"]
+    assert finds(server, "walrus") == ["The walrus escaped"]
+
+
+@pytest.mark.parametrize("fault", ["address", "key"])
+def test_a_meilisearch_out_of_reach_does_not_stop_the_start(start, fault):
+    server = start(
+        **{"meili_url": f"http://127.0.0.1:{free_port()}"} if fault == "address" else {"meili_key": "s3cret"}
+    )
+    eventually(lambda: server.health()["index"]["state"] == "down")
+    detail = server.health()["index"]["detail"]
+    assert ("cannot be reached" if fault == "address" else "ELYSIUM_MEILI_KEY") in detail and "s3cret" not in detail
+    assert server.operator.save("A walrus")["outcome"] == "ADDED"
+
+
+@pytest.mark.parametrize("path", ["", "/documents", "/settings"])
+def test_a_deleted_emptied_or_reset_index_is_rebuilt(server, operator, index, path):
+    operator.save_all([f"walrus {n}" for n in range(80)])
+    server.settle()
+    before = server.sql("SELECT uid FROM search_index")
+    assert len(operator.find("walrus", first=100)) == 80
+    index(server, "DELETE", path)
+    eventually(lambda: operator.save("A seal") and server.sql("SELECT uid FROM search_index") != before)
+    server.settle()
+    assert len(operator.find("walrus", first=100)) == 80
+
+
+def test_an_emptied_index_never_passes_for_an_empty_memory(server, operator, index):
+    operator.save("A walrus")
+    server.settle()
+    with indexing_held(server):
+        index(server, "DELETE", "/documents")
+        eventually(lambda: index(server, "GET", "/documents")["total"] == 0)
+        with refused("UNAVAILABLE"):
+            operator.search("walrus")
+    assert finds(server, "walrus") == ["A walrus"]
+
+
+def test_an_index_of_another_format_is_replaced(server, operator, index, monkeypatch):
+    operator.save("A walrus")
+    server.settle()
+    old = index(server, "GET")["uid"]
+    server.stop()
+    monkeypatch.setattr(indexer, "FORMAT", indexer.FORMAT + 1)
+    server.restart().settle()
+    assert operator.find("walrus") == ["A walrus"] and index(server, "GET")["uid"] != old
+    assert "not found" in index(server, "GET", f"/../{old}")["message"]
+
+
+def test_an_older_server_leaves_a_newer_index_alone(server, operator):
+    server.settle()
+    server.sql("UPDATE search_index SET format = format + 1")
+    operator.save("A walrus")
+    eventually(lambda: "newer version" in server.health()["index"]["detail"])
+
+
+@pytest.mark.parametrize("batches_lost", [1, 3])
+def test_the_index_follows_a_database_that_was_put_back_to_an_older_copy(start, tmp_path, batches_lost):
+    server = start(database_url=None)
+    note = server.operator.save("A walrus")
+    server.settle()
+    server.stop()
+    shutil.copytree(server.data_dir, tmp_path / "copy")
+    server.restart()
+    for n in range(batches_lost):
+        server.operator.update(note["id"], text=f"A narwhal {n}")
+        server.settle()
+    server.stop()
+    server.restart(data_dir=tmp_path / "copy").settle()
+    assert server.operator.find("walrus") == ["A walrus"]
+    assert server.operator.find("narwhal") == []
+
+
+def test_indexing_and_embedding_outlast_a_database_that_refuses_their_writes(with_model):
+    with_model.sql("ALTER TABLE index_progress RENAME TO out_of_reach")
+    with_model.operator.save("A walrus")
+    engine = with_model.services.engine
+    eventually(lambda: engine.indexer.worker.problem and engine.embedder.worker.problem)
+    with_model.sql("ALTER TABLE out_of_reach RENAME TO index_progress")
+    with_model.settle()
+    assert with_model.operator.find("walrus") == ["A walrus"]
+    assert with_model.sql("SELECT COUNT(*) FROM vector") == [(1,)]

@@ -1,0 +1,90 @@
+"""The readers of terms and dates, by example and by seeded fuzzing."""
+
+import random
+from datetime import UTC, date, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from search.dates import periods
+from search.query import read_query
+from search.terms import QUERY_TERMS, note_terms, query_terms
+
+# A Wednesday.
+NOW = datetime(2026, 1, 14, 15, tzinfo=UTC)
+PIECES = [
+    *("in", "on", "of", "last", "this", "past", "the", "ago", "a few", "day", "weeks", "month", "years", "weekend"),
+    *("May", "feb", "ſept", "Friday", "FRİDAY", "today", "Q4", "0", "00", "13", "29", "31st", "999", "2024", "2099"),
+    *("٣", "²", "2024-02-30", "1900-00", '"', "\\", "*", "-", "_", "'s", "\u0301", "\u200d", "ß", "İ", "ﷺ", "ـ", "ّ"),
+    *("报告", "の", "ー", "한", "ยา", "ि", "🎉", "\U00020000", "x" * 300, "é" * 99, "T100234", "\n"),
+]
+TEXTS = st.lists(st.sampled_from(PIECES) | st.just(" ") | st.text(max_size=4), max_size=30)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+
+
+@pytest.mark.parametrize(
+    ("query", "first", "days"),
+    [
+        ("in March 2024", "2024-03-01", 31),
+        ("on 3rd of June, 2023", "2023-06-03", 1),
+        ("Dec. 31, 2023", "2023-12-31", 1),
+        ("at 2024-02-29T10:00:00Z", "2024-02-29", 1),
+        ("2024-02", "2024-02-01", 29),
+        ("during 2024", "2024-01-01", 366),
+        ("Q4 2025", "2025-10-01", 92),
+        ("Yesterday", "2026-01-13", 1),
+        ("the day before yesterday", "2026-01-12", 1),
+        ("last week", "2026-01-05", 7),
+        ("last weekend", "2026-01-10", 2),
+        ("last Wednesday", "2026-01-07", 1),
+        ("last month", "2025-12-01", 31),
+        ("last year", "2025-01-01", 365),
+        ("three days ago", "2026-01-11", 1),
+        ("2 weeks ago", "2025-12-28", 7),
+        ("in the past 10 days", "2026-01-04", 11),
+    ],
+)
+def test_a_named_period(query, first, days):
+    [period], _ = periods(query, NOW)
+    assert (period.start.date(), (period.end - period.start).days) == (date.fromisoformat(first), days)
+
+
+def test_a_month_without_a_year_is_that_month_of_any_recent_year():
+    found, rest = periods("the trip in May", NOW)
+    assert {period.start.month for period in found} == {5} and {2024, 2025} < {period.start.year for period in found}
+    assert rest.strip() == "the trip"
+
+
+@pytest.mark.parametrize("query", ["May I march?", "port 2048", "order 20240301", "30 February", "2024-13-01"])
+def test_what_only_looks_like_a_date(query):
+    assert periods(query, NOW) == ([], query)
+
+
+@seeded
+@given(TEXTS, st.sampled_from(["", " "]))
+def test_any_text_is_found_by_its_own_terms(pieces, glue):
+    text = glue.join(pieces)
+    asked = [term.text for term in query_terms(text)]
+    assert len(set(asked)) == len(asked) <= QUERY_TERMS
+    assert set(asked) <= set(note_terms(text))
+    assert not any(mark in term for term in asked for mark in '"\\')
+
+
+@seeded
+@given(TEXTS, st.datetimes(datetime(1970, 1, 1), datetime(2200, 1, 1), timezones=st.just(UTC)))  # noqa: DTZ001
+def test_any_text_reads_as_a_query_at_any_time(pieces, now):
+    query = read_query(" ".join(pieces), now)
+    assert all(period.start < period.end for period in query.periods)
+    assert query.subject <= {term.text for term in query.terms}
+
+
+def test_any_text_can_be_saved_and_searched(api):
+    chance = random.Random(7)
+    texts = [chance.choice(["", " "]).join(chance.choices(PIECES, k=chance.randint(1, 8))) + "." for _ in range(60)]
+    if api.http.get("/health").json()["embedding"]["state"] == "off":
+        texts += [piece * (8000 // len(piece)) for piece in ("1", "a", "报", "ยา", "a1 ", "has ", "last ", "\u0301")]
+    api.save_all(texts, "OUTCOME")
+    for text in texts:
+        found = api.search(text, first=100)
+        assert not query_terms(text) or text in [hit["note"]["text"] for hit in found["hits"]]

@@ -1,0 +1,125 @@
+"""The embedding model, its vectors and their cache."""
+
+import json
+import shutil
+import threading
+from concurrent.futures import Future
+
+import pytest
+from huggingface_hub import hf_hub_download
+
+from search import embedder
+from search.model import Model, load
+
+FLIGHT, TRIP = "The flight to Tokyo leaves at six", "When is my trip to Japan?"
+
+
+@pytest.fixture
+def folder(model, tmp_path):
+    """The default model as a folder, which makes it another model by name."""
+    load(model).result()
+    for file in ("tokenizer.json", "onnx/model_quantized.onnx"):
+        (tmp_path / "model" / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(hf_hub_download(model, file, local_files_only=True), tmp_path / "model" / file)
+    return tmp_path / "model"
+
+
+def test_without_a_model_search_is_whole_and_health_says_off(server, operator):
+    operator.save(FLIGHT)
+    server.settle()
+    assert server.health()["embedding"]["state"] == "off"
+    assert operator.search(TRIP) == {"hits": [], "degraded": False}
+
+
+@pytest.mark.parametrize("fault", ["no folder", "no files", "corrupt"])
+def test_a_missing_model_leaves_search_on_words(start, tmp_path, fault):
+    if fault != "no folder":
+        (tmp_path / "model").mkdir()
+    if fault == "corrupt":
+        for file in ("tokenizer.json", "model.onnx"):
+            (tmp_path / "model" / file).write_text("junk")
+    server = start(embedding_model=tmp_path / "model")
+    server.operator.save(FLIGHT)
+    server.settle()
+    assert server.health()["embedding"]["state"] == "down"
+    assert "ELYSIUM_EMBEDDING_MODEL" in server.health()["embedding"]["detail"]
+    assert server.operator.find("flight") == [FLIGHT] and server.operator.search("flight")["degraded"]
+
+
+def test_search_works_on_words_until_a_slow_model_arrives(start, model, monkeypatch):
+    download = Future()
+    monkeypatch.setattr(embedder, "load", lambda _: download)
+    monkeypatch.setattr(embedder, "START_SECONDS", 0)
+    server = start(embedding_model=model)
+    server.operator.save(FLIGHT)
+    assert server.operator.find("flight") == [FLIGHT] and server.operator.find(TRIP) == []
+    assert server.health()["embedding"]["state"] == "loading" and not server.health()["settled"]
+    download.set_result(load(model).result())
+    server.settle()
+    assert server.operator.find(TRIP) == [FLIGHT]
+
+
+def test_a_change_of_model_embeds_everything_again(with_model, model, folder):
+    with_model.operator.save_all([FLIGHT, *(f"Remark {n}" for n in range(140))])
+    for name in (folder, model):
+        with_model.settle()
+        with_model.restart(embedding_model=name).settle()
+        [(stored, count)] = with_model.sql("SELECT model, COUNT(*) FROM vector GROUP BY model")
+        assert count == 141 and stored.partition("@")[0] == str(name)[-100:]
+        assert with_model.operator.find(TRIP) == [FLIGHT]
+
+
+def test_a_model_is_pooled_as_its_folder_says(model, folder):
+    (folder / "1_Pooling").mkdir()
+    (folder / "1_Pooling/config.json").write_text(json.dumps({"pooling_mode_cls_token": True}))
+    by_first_token = Model(str(folder))
+    assert by_first_token.note(FLIGHT) != load(model).result().note(FLIGHT)
+    # Its cosines lie in a far narrower range, and still come out on the one scale.
+    query = by_first_token.query(TRIP)[0]
+    cosines = [by_first_token.unpack(by_first_token.note(text))[0] @ query for text in (FLIGHT, "Sam likes peanuts")]
+    related, unrelated = map(by_first_token.meaning, cosines)
+    assert cosines[1] > 0.4 and unrelated < 0.4 < 0.7 < related
+
+
+def test_vectors_follow_edits_and_erasure(with_model):
+    api = with_model.operator
+    note = api.save(FLIGHT)
+    assert api.find(TRIP) == [FLIGHT]
+    with_model.settle()
+    api.update(note["id"], text="Our dog is afraid of thunder")
+    for _ in range(2):
+        assert api.find(TRIP) == [] and api.find("What scares the puppy?") == ["Our dog is afraid of thunder"]
+        with_model.settle()
+        with_model.restart()
+    api.erase(note["id"])
+    assert api.find("What scares the puppy?") == [] and with_model.sql("SELECT id FROM vector") == []
+
+
+def test_a_text_that_changes_while_it_is_embedded_gets_the_new_vector(with_model, monkeypatch):
+    loaded = with_model.services.engine.embedder.model
+    embed, begun, edited = loaded.note, threading.Event(), threading.Event()
+
+    def slowly(text):
+        begun.set()
+        assert edited.wait(60)
+        return embed(text)
+
+    monkeypatch.setattr(loaded, "note", slowly)
+    note = with_model.operator.save("Our dog is afraid of thunder")
+    assert begun.wait(60)
+    # That this is answered at all shows that embedding does not hold the event loop.
+    with_model.operator.update(note["id"], text=FLIGHT)
+    edited.set()
+    with_model.settle()
+    assert with_model.sql("SELECT data FROM vector") == [(embed(FLIGHT),)]
+
+
+def test_the_cache_keeps_to_its_bound_and_evicted_agents_are_read_again(start, model):
+    server = start(embedding_model=model, search_cache_mb=1)
+    agents = [server.operator.new_agent(f"agent-{n}") for n in range(8)]
+    for agent in agents:
+        agent.save_all([FLIGHT, *["A remark"] * 99], "OUTCOME")
+    server.settle()
+    for agent in agents * 2:
+        assert agent.find(TRIP) == [FLIGHT]
+        assert 0 < server.services.engine.corpora.nbytes <= 2**20
