@@ -67,7 +67,8 @@ class Attempt:
         budget = self._config.llm_prompt_characters
         if reflection.last_error == CUT_OFF:
             # The prompt may have left too little of the context for the reply.
-            budget >>= reflection.attempts - 1
+            whole = await prompt.prompt(reflection, budget, self._store.now())
+            budget = len(whole) >> (reflection.attempts - 1)
         while True:
             asked = await prompt.compose(reflection, max(budget, prompt.LEAST), self._store.now())
             try:

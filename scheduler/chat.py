@@ -81,7 +81,7 @@ class Chat:
         self._config = config
         self._now = clock
         self._key = config.llm_key.get_secret_value() if config.llm_key else ""
-        self._proxy = _proxy(base)
+        self._proxy = proxy_for(base)
         self._dialect = _Dialect()
 
     async def ask(self, prompt: str, usage: Usage) -> str:
@@ -210,7 +210,7 @@ def _delay(retry_after: str, now: datetime) -> timedelta:
     return until.replace(tzinfo=until.tzinfo or UTC) - now
 
 
-def _proxy(url: URL) -> str | None:
+def proxy_for(url: URL) -> str | None:
     """From HTTPS_PROXY and its kin. aiohttp's `trust_env` would also send what it finds in ~/.netrc."""
     host = url.raw_host or ""
     if host in ("localhost", "127.0.0.1", "::1") or urllib.request.proxy_bypass(host):

@@ -12,10 +12,11 @@ from models.reflections import MOST_LESSONS, _opening_sentences
 from scheduler.failures import REFUSED, Failure
 
 USUAL_IMPORTANCE = 3
-# Each failure to decode costs a pass over the text.
-MOST_MISREADS = 200
+# Each failure to decode can cost a pass over the whole text. Those passes may cover this many characters in all.
+MISREAD_CHARACTERS = 4_000_000
 # No list of a real answer is longer.
 MOST_ITEMS = 200
+BROKEN = "The model's reply was broken JSON."
 
 _IMPORTANCE = {"trivial": 1, "low": 2, "minor": 2, "high": 4, "major": 4, "very high": 5, "critical": 5}
 _VERDICTS = {"helpful": True, "true": True, "yes": True, "harmful": False, "false": False, "no": False}
@@ -77,7 +78,7 @@ def read(content: str) -> Reply:
             raise Failure("The model's reply held no lesson.")
         return reply
     if _MEANT_AS_JSON.search(bare) or _MEANT_AS_JSON.search(text):
-        raise Failure("The model's reply was broken JSON.")
+        raise Failure(BROKEN)
     if _PAGE.match(bare):
         raise Failure("The model's reply was a web page.")
     if _REFUSAL.match(bare):
@@ -90,8 +91,8 @@ def read(content: str) -> Reply:
 def _scan(content: str) -> tuple[str, dict[str, Any] | None]:
     """The text after any reasoning, and the last answer in it. Tags inside JSON strings are only text."""
     answer: dict[str, Any] | None = None
-    start = at = misreads = 0
-    reasoning = False
+    start = at = misread = 0
+    reasoning = broken = False
     while mark := _LANDMARK.search(content, at):
         at = mark.end()
         if mark["opens"]:
@@ -99,17 +100,19 @@ def _scan(content: str) -> tuple[str, dict[str, Any] | None]:
         elif mark["closes"]:
             # It may come without an opening tag, which some chat templates write themselves.
             answer, start, reasoning = None, at, False
-        elif not reasoning and misreads < MOST_MISREADS:
+        elif not reasoning and misread < MISREAD_CHARACTERS:
             try:
                 value, at = _DECODER.raw_decode(content, mark.start())
             except (ValueError, RecursionError):
-                misreads += 1
+                misread += len(content)
                 if "lessons" in content[at : at + 40]:
-                    answer = None  # What came before was a draft.
+                    answer, broken = None, True  # What came before was a draft.
             else:
                 value = _lowered(value)
                 inner = [_lowered(item) for item in value.values() if isinstance(item, dict)]
                 answer = next((one for one in (value, *inner) if "lessons" in one), answer)
+    if broken and answer is None:
+        raise Failure(BROKEN)
     if reasoning and answer is None:
         raise Failure("The model's reply ended in the middle of its reasoning.")
     return content[start:].strip().removeprefix("\ufeff"), answer
@@ -119,14 +122,14 @@ def _as_answer(value: object) -> dict[str, Any]:
     """A reply that is JSON and nothing else may be just the list of lessons, or just one."""
     if isinstance(value, dict):
         answer = _lowered(value)
-        return answer | {"lessons": [answer]}
+        return {"lessons": [answer]} | answer
     return {"lessons": value} if isinstance(value, list) else {"closing": value}
 
 
 def _lessons(answer: dict[str, Any]) -> list[Lesson]:
     """The four most important, in the model's order."""
     found: dict[str, tuple[float, Lesson]] = {}
-    for item in _listed(answer["lessons"] if "lessons" in answer else None):
+    for item in _listed(answer.get("lessons")):
         given = _lowered(item) if isinstance(item, dict) else {"text": item}
         if text := _opening_sentences(_prose(_first(given, *_TEXT))):
             # Ranked before it is brought into range, for a model that counts to ten.

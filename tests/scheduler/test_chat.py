@@ -1,0 +1,201 @@
+"""The endpoint's side: its dialects and its faults."""
+
+import json
+
+import pytest
+from yarl import URL
+
+from api.config import Config
+from models.errors import StartupError
+from scheduler.chat import proxy_for
+from tests.scheduler.endpoint import KEY, LESSON, Response, fails, finish, latest, reflect, says, teaches
+from tests.support.api import texts
+from tests.support.waiting import eventually
+
+PAGE = b"<!DOCTYPE html><html><body><h1>502 Bad Gateway</h1></body></html>"
+HTML = {"Content-Type": "text/html"}
+FAULTS = [
+    (says(""), "empty"),
+    (says(None), "empty"),
+    (says(None, "tool_calls", tool_calls=[]), "empty"),
+    (says("", reasoning_content="Let me see."), "empty"),
+    (says('{"lessons":['), "broken JSON"),
+    (says('{"lessons":[', "length"), "cut off"),
+    (says("The main thing I learnt is", "length"), "cut off"),
+    (says("<think>Perhaps the lesson is"), "reasoning"),
+    (says(None, refusal="I cannot help with that."), "refused"),
+    (says([{"type": "refusal", "refusal": "No."}]), "refused"),
+    (says("Part of an answer", "content_filter"), "refused"),
+    (says("Part of an answer", "error"), "failed"),
+    (Response(PAGE, 200, HTML), "no chat completion"),
+    (Response(PAGE, 502, HTML), "HTTP 502"),
+    (Response(b""), "no chat completion"),
+    (Response(b"\xff\xfe\x00"), "no chat completion"),
+    (Response(b"[" * 100_000), "no chat completion"),
+    (Response({"choices": []}), "no chat completion"),
+    (Response({"choices": [{"message": "Hello"}], "usage": {"prompt_tokens": 2**70}}), "no chat completion"),
+    (says("Long. " * 400_000), "more than 2 MiB"),
+    (Response(None), "broke"),
+    (Response(b'{"choices": [', 200, {"Content-Length": 500}), "broke"),
+    (Response(b"not gzip", 200, {"Content-Encoding": "gzip"}), "broke"),
+    (Response(b"", 307, {"Location": "/v2/chat/completions"}), "Redirects are not followed"),
+    (fails(200, "No provider is free."), "No provider is free."),
+    (fails(400, "Bad \x00 \ud83d request " + "x" * 5_000), "HTTP 400"),
+    (fails(401), "ELYSIUM_LLM_KEY"),
+    (fails(404, "model 'tutor' not found"), "model 'tutor' not found"),
+    (fails(400, "This model's maximum context length is 8 tokens."), "does not fit"),
+]
+
+
+def test_a_fault_stores_no_lesson_shows_and_is_retried(tutored, endpoint):
+    operator = tutored.operator
+    for number, (response, saying) in enumerate(FAULTS):
+        operator.new_agent(f"a{number}").record("Worth keeping")
+        endpoint.answer = response
+        reflection = reflect(tutored, f"a{number}")
+        assert saying in (reflection["lastError"] or ""), response
+        assert (reflection["status"], reflection["lessons"]) == ("PENDING", []), saying
+    assert {request.path for request in endpoint.requests} == {"/v1/chat/completions"}
+
+    endpoint.answer = teaches()
+    endpoint.requests.clear()
+    finish(tutored, minutes=1)
+    finish(tutored)
+    for number in range(len(FAULTS)):
+        reflection = latest(tutored, f"a{number}")
+        assert (texts(reflection["lessons"]), reflection["lastError"]) == ([LESSON], None)
+    assert all("Worth keeping" in request.prompt for request in endpoint.requests)
+
+
+def test_a_timeout(start_with_model, endpoint):
+    endpoint.answer = endpoint.slowly(teaches())
+    reflection = reflect(start_with_model(llm_timeout_seconds=0.2))
+    assert "timed out" in reflection["lastError"] and reflection["retryAt"]
+
+
+def test_an_endpoint_that_has_stopped(tutored, endpoint):
+    endpoint.close()
+    assert "out of reach" in reflect(tutored)["lastError"]
+
+
+def test_tls_to_an_endpoint_without_it(start_with_model, endpoint):
+    reflection = reflect(start_with_model(llm_url=endpoint.url.replace("http:", "https:")))
+    assert "ELYSIUM_LLM_URL" in reflection["lastError"]
+
+
+def test_structured_output_is_given_up_by_steps_and_the_result_is_remembered(tutored, endpoint):
+    refusal = fails(400, "This kind is not supported with this model.", "response_format")
+    endpoint.answer = lambda request: refusal if request.format else teaches()
+    assert (reflect(tutored)["attempts"], reflect(tutored)["status"]) == (1, "COMPLETED")
+    assert [request.format for request in endpoint.requests] == ["json_schema", "json_object", None, None]
+
+
+def test_an_unexplained_refusal_is_not_remembered(tutored, endpoint):
+    endpoint.answer = lambda request: Response(b"", 422) if request.format == "json_schema" else teaches()
+    assert reflect(tutored)["status"] == reflect(tutored)["status"] == "COMPLETED"
+    assert [request.format for request in endpoint.requests] == ["json_schema", "json_object"] * 2
+
+
+def test_a_reasoning_model_gets_the_cap_under_its_newer_name(tutored, endpoint):
+    refusal = fails(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", "max_tokens")
+    endpoint.answer = lambda request: refusal if {"max_tokens", "temperature"} & set(request.body) else teaches()
+    assert reflect(tutored)["status"] == reflect(tutored)["status"] == "COMPLETED"
+    assert [request.body.get("max_completion_tokens") for request in endpoint.requests] == [None, 4096, 4096]
+    assert endpoint.requests[-1].format == "json_schema"
+
+
+def test_a_cap_that_overfills_the_context_is_dropped(tutored, endpoint):
+    said = "This model's maximum context length is 4096 tokens. You requested 4600 (504 + 4096 in the completion)."
+    refusal = Response({"object": "error", "message": said}, 400)
+    endpoint.answer = lambda request: refusal if any("tokens" in name for name in request.body) else teaches()
+    assert reflect(tutored)["status"] == "COMPLETED"
+
+
+def test_a_prompt_too_long_for_the_model_is_halved(tutored, endpoint):
+    for number in range(20):
+        tutored.operator.record(f"Thought {number}. " + "word " * 400)
+    refusal = fails(400, "request (7000 tokens) exceeds the available context size (2048 tokens), try increasing it")
+    endpoint.answer = lambda request: refusal if len(request.prompt) > 7_000 else teaches()
+    assert (reflect(tutored)["attempts"], len(endpoint.requests)) == (1, 3)
+    assert endpoint.requests[-1].format == "json_schema"
+
+
+def test_after_a_cut_off_reply_the_prompt_is_shorter_and_the_tokens_add_up(tutored, endpoint):
+    tutored.operator.record("word " * 2_000)
+    endpoint.answer = lambda request: says("{", "length") if len(request.prompt) > 8_000 else teaches()
+    assert reflect(tutored)["promptTokens"] == 700
+    finish(tutored, minutes=1)
+    reflection = latest(tutored)
+    assert (reflection["status"], reflection["promptTokens"], reflection["completionTokens"]) == (
+        "COMPLETED",
+        1400,
+        100,
+    )
+
+
+def test_content_in_parts_and_no_usage(tutored, endpoint):
+    parts = [{"type": "thinking", "text": "Hm."}, {"type": "text", "text": "Ask "}, {"type": "text", "text": "first."}]
+    endpoint.answer = says(parts)
+    del endpoint.answer.body["usage"]
+    reflection = reflect(tutored)
+    assert (texts(reflection["lessons"]), reflection["promptTokens"]) == (["Ask first."], None)
+
+
+@pytest.mark.parametrize(
+    ("ending", "path"), [("/", ""), ("/chat/completions", ""), ("?api-version=1", "?api-version=1")]
+)
+def test_spellings_of_the_url_and_no_key(start_with_model, endpoint, ending, path):
+    reflect(start_with_model(llm_url=endpoint.url + ending, llm_key=None))
+    assert endpoint.requests[0].path == f"/v1/chat/completions{path}"
+    assert "Authorization" not in endpoint.requests[0].headers
+
+
+def test_a_proxy_is_chosen_for_hosted_models_only(monkeypatch):
+    monkeypatch.setenv("https_proxy", "http://proxy.invalid:3128")
+    monkeypatch.setenv("no_proxy", "inside.invalid")
+    assert proxy_for(URL("https://models.invalid/v1")) == "http://proxy.invalid:3128"
+    assert proxy_for(URL("https://inside.invalid/v1")) is proxy_for(URL("https://localhost/v1")) is None
+
+
+def test_the_key_and_the_prompt_reach_no_log_error_or_field(spawn, endpoint):
+    server = spawn(llm_url=endpoint.url, llm_model="tutor", llm_key=KEY, log_level="debug")
+    operator = server.operator
+    echoes = [
+        fails(401, f"Incorrect API key provided: {KEY[:8]}****{KEY[-4:]}."),
+        fails(403, f"The key '{KEY}' may not read 'A private thought'"),
+        fails(500, "x" * 390 + f" {KEY}"),
+        Response(f"Bearer {KEY[:20]}...".encode(), 502),
+        teaches(f"The key is {KEY}.", closing=KEY),
+    ]
+    shown = []
+    for number, response in enumerate(echoes):
+        endpoint.answer = response
+        agent = operator.new_agent(f"a{number}")
+        agent.record("A private thought")
+        operator.request(f"a{number}")
+        shown.append(eventually(lambda a=agent: (one := a.reflections()[0])["lastError"] or one["lessons"]))
+        shown.append(agent.reflections())
+        assert "private" not in json.dumps(server.health())
+        shown.append(server.health())
+    server.stop()
+    log = server.log.read_text()
+    assert "HTTP 403" in log and "private" not in log
+    assert KEY[:8] not in json.dumps(shown) + log
+
+
+@pytest.mark.parametrize(
+    ("given", "named"),
+    [
+        ({"URL": "http://localhost/v1"}, "MODEL"),
+        ({"MODEL": "tutor"}, "URL"),
+        ({"URL": "localhost:11434", "MODEL": "tutor"}, "URL"),
+        ({"URL": "http://localhost:port/v1", "MODEL": "tutor"}, "URL"),
+        ({"URL": "http://me:secret@localhost/v1", "MODEL": "tutor"}, "URL"),
+        ({"KEY": "Bearer secret"}, "KEY"),
+        ({"CONCURRENCY": "0"}, "CONCURRENCY"),
+    ],
+)
+def test_a_bad_setting_is_named(given, named):
+    with pytest.raises(StartupError, match=f"^ELYSIUM_LLM_{named}: [^\n]+$") as error:
+        Config.read({f"ELYSIUM_LLM_{name}": value for name, value in given.items()})
+    assert "secret" not in str(error.value)

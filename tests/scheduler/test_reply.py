@@ -1,0 +1,247 @@
+import json
+import random
+
+import pytest
+
+from scheduler import task
+from scheduler.failures import Failure
+from scheduler.reply import Lesson, read
+from tests.scheduler.endpoint import reflect, says
+
+TEXT = 'Strip <think> tags, "quotes" and {braces}; then </think> too.'
+ANSWER = json.dumps(
+    {
+        "lessons": [{"text": TEXT, "importance": 4, "evidence": ["1"], "supersedes": ["2"]}],
+        "verdicts": [{"id": "2", "helpful": False}],
+        "closing": "Done.",
+    },
+    indent=1,
+)
+DRAFT = '{"lessons": [{"text": "Only a draft."}]}'
+
+
+def lessons(*given):
+    return read(json.dumps({"lessons": given})).lessons
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        "@",
+        "\ufeff@",
+        "Here is {my} answer: @ I hope that it helps {you}.",
+        "```json\n@\n```",
+        "Sure!\n```\n@\n```\nAnything else?",
+        f'<think>Maybe {DRAFT}, or {{"</think>\n@',
+        f"Maybe {DRAFT}\n</think>\n\n```json\n@\n```",
+        "[THINK]Hm.[/THINK]@",
+        f"First {DRAFT}, but better: @",
+        'The call gave {"error": 429}, so: @ and not {"other": 1}',
+        '{"reflection": @}',
+        "[@]",
+    ],
+)
+def test_wrapped_json_is_read(wrapped):
+    reply = read(wrapped.replace("@", ANSWER))
+    assert (reply.lessons, reply.verdicts, reply.closing) == ([Lesson(TEXT, 4, [1], [2])], {2: False}, "Done.")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '["Ask first."]',
+        '```json\n[{"text": "Ask first."}]\n```',
+        '{"lesson": "Ask first.", "importance": null}',
+        '{"Lessons": "Ask first."}',
+        '{"lessons": {"content": "Ask first."}}',
+        '{"lessons": ["", " ", "...", null, 7, [], {"text": 7}, "Ask first.", "ask FIRST."]}',
+    ],
+)
+def test_other_shapes_are_read(content):
+    assert read(content).lessons == [Lesson("Ask first.", 3, [], [])]
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Ask first.",
+        "1. Ask first.\n2. Then act.",
+        'The API gave {"error": 429}, so fill in {name} and wait.',
+        "[Monday] Lessons: ask first.",
+        "I can't help customers without an order number, so I ask for it first.",
+        "I cannot provide refunds without approval.",
+        "先问清楚再行动。",
+    ],
+)
+def test_prose_is_the_closing_text(prose):
+    reply = read(prose)
+    assert (reply.closing, reply.lessons) == (prose, [])
+
+
+def test_json_without_lessons_falls_back_on_its_closing_text():
+    assert read('{"lessons": [], "closing": "Ask first."}').closing == "Ask first."
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [
+        *("", " \n", "...", "null", "42", "{}", "[]", '""', "```json\n```", "```\n```", "<think>Hm.</think>"),
+        '{"lessons": []}',
+        '{"error": "overloaded"}',
+        '{"lessons": [{"text": "One."}, {"text": "Tw',
+        'Here you are: {"lessons": [{"text": "One."} {"text": "Two."}]}',
+        "Here you are: {'lessons': ['One.']}",
+        "Here you are: {lessons: [One]}",
+        'Here you are: {"less',
+        f'Like {DRAFT}, so: {{"lessons": [',
+        f"<think>Perhaps {DRAFT}",
+        task.FULL,
+        "<html><body>Bad gateway</body></html>",
+        "I'm sorry, but I can't assist with that request.",
+        "I cannot help with that.",
+        '{"a":' * 50_000,
+        '{"lessons": [{"text": "One.", "importance": ' + "9" * 5_000 + "}]}",
+    ],
+    ids=lambda junk: junk[:40],
+)
+def test_junk_is_no_lesson(junk):
+    with pytest.raises(Failure):
+        read(junk)
+
+
+def test_no_cut_through_an_answer_is_a_lesson():
+    for end in range(len(ANSWER)):
+        with pytest.raises(Failure):
+            read(ANSWER[:end])
+
+
+def test_the_four_most_important_stay():
+    given = [{"text": f"Lesson {n}", "importance": rank} for n, rank in enumerate([6, 2, 9, 7, 6, 10])]
+    assert [lesson.text for lesson in lessons(*given)] == ["Lesson 0", "Lesson 2", "Lesson 3", "Lesson 5"]
+
+
+@pytest.mark.parametrize(
+    ("given", "taken"),
+    [
+        (9, 5),
+        (0, 1),
+        (3.7, 4),
+        ("4", 4),
+        ("2/5", 2),
+        ("High", 4),
+        ("odd", 3),
+        (True, 3),
+        (float("nan"), 3),
+        (9**400, 5),
+    ],
+    ids=lambda value: str(value)[:8],
+)
+def test_importance_is_brought_into_range(given, taken):
+    assert lessons({"text": "Ask.", "importance": given})[0].importance == taken
+
+
+def test_text_is_made_fit_to_store():
+    long, odd = lessons("A whole sentence. " * 100, "A NUL \x00 and a half \ud83d")
+    assert len(long.text) <= 1_000 and long.text.endswith("sentence.")
+    assert odd.text == "A NUL \ufffd and a half \ufffd"
+
+
+def test_ids_and_verdicts_in_other_spellings():
+    [lesson] = lessons({"text": "Ask.", "evidence_ids": [1, "1", "id 2", "#3", -4, 1.5, True, 9**30], "replaces": 5})
+    assert (lesson.evidence, lesson.supersedes) == ([1, 2, 3], [5])
+    verdicts = [
+        {"lesson_id": "lesson 1", "verdict": "harmful"},
+        {"id": 2, "helpful": "true"},
+        {"id": 3, "helpful": None},
+        *({"id": 4, "helpful": helpful} for helpful in (True, False)),
+    ]
+    assert read(json.dumps({"lessons": ["Ask."], "verdicts": verdicts})).verdicts == {1: False, 2: True}
+
+
+ATOMS = [
+    None,
+    True,
+    0,
+    1,
+    2,
+    -1,
+    9**40,
+    1e308,
+    float("inf"),
+    "",
+    "1",
+    "2",
+    "high",
+    "Ask.",
+    "\x00",
+    "a\ud83d",
+    "Long. " * 170,
+]
+NAMES = ["lessons", "text", "importance", "evidence", "supersedes", "replaces", "verdicts", "id", "helpful", "closing"]
+SCRAPS = [
+    "<think>",
+    "</think>",
+    "```",
+    "```json",
+    "{",
+    "}",
+    "[",
+    "]",
+    '"',
+    "\\",
+    ",",
+    "\n",
+    "\x00",
+    "\udc00",
+    "Words. ",
+]
+
+
+def any_json(chance, depth):
+    match chance.randrange(3) if depth else 0:
+        case 0:
+            return chance.choice(ATOMS)
+        case 1:
+            return [any_json(chance, depth - 1) for _ in range(chance.randrange(7))]
+    return {name: any_json(chance, depth - 1) for name in chance.sample(NAMES, chance.randrange(7))}
+
+
+def any_reply(chance):
+    some = [{"text": chance.choice(ATOMS[-4:]), **{n: any_json(chance, 1) for n in NAMES[2:]}} for _ in range(6)]
+    shaped = json.dumps({"lessons": some, "verdicts": some, "closing": any_json(chance, 1)})
+    content = chance.choice([ANSWER, shaped, json.dumps(any_json(chance, 3))])
+    for _ in range(chance.randrange(4)):
+        at = chance.choice([0, len(content), chance.randrange(len(content) + 1)])
+        content = content[:at] + chance.choice(SCRAPS) + content[at + chance.choice([0, 0, 1, 20]) :]
+    return content
+
+
+def test_any_reply_is_read_or_refused():
+    chance = random.Random(1)
+    taken = 0
+    for _ in range(1_000):
+        try:
+            reply = read(any_reply(chance))
+        except Failure:
+            continue
+        taken += 1
+        assert (reply.lessons or reply.closing.strip()) and len(reply.lessons) <= 4
+        for lesson in reply.lessons:
+            assert 0 < len(lesson.text) <= 1_000 and lesson.importance in range(1, 6)
+            assert b"\x00" not in lesson.text.encode()
+    assert 200 < taken < 800
+
+
+def test_any_reply_completes_or_fails_cleanly_in_the_server(tutored, endpoint):
+    chance = random.Random(2)
+    tutored.operator.think()
+    endings = set()
+    for _ in range(30):
+        endpoint.answer = says(any_reply(chance))
+        reflection = reflect(tutored)
+        endings.add(reflection["status"])
+        if reflection["status"] == "COMPLETED":
+            assert 1 <= len(reflection["lessons"]) <= 4
+        else:
+            assert reflection["lastError"].startswith("The model"), endpoint.answer
+    assert {"COMPLETED", "PENDING"} <= endings
