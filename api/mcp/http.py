@@ -1,15 +1,94 @@
-"""`/mcp`."""
+"""`/mcp`: the origin, the key, the rate and the size of a request, checked before the SDK sees it."""
 
+import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
+from importlib import import_module
 
-from starlette.routing import BaseRoute
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from strawberry.http.websocket_origin import is_same_origin
+
+from api.auth import authenticate, refusal_response
+from api.endpoint import bounded
+from api.quotas import RateLimit
+from api.schema.context import Caller
+from api.services import Services
+from models.errors import Code, Refusal
+
+log = logging.getLogger(__name__)
+
+# JSON-RPC leaves this code to the server.
+REFUSED = -32000
 
 
 class McpDoor:
     def __init__(self) -> None:
-        self.routes: list[BaseRoute] = []
+        self.routes = [Route("/mcp", self)]
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        yield
+        self._wanted = asyncio.Event()
+        self._transport: asyncio.Future[ASGIApp] = asyncio.Future()
+        task = asyncio.create_task(self._run())
+        try:
+            yield
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+
+    async def _run(self) -> None:
+        """The SDK takes half as long to import as all the rest of the server, so it waits for its first request."""
+        await self._wanted.wait()
+        try:
+            transport = (await asyncio.to_thread(import_module, "api.mcp.streamable")).create_transport()
+        except Exception as error:
+            self._transport.set_exception(error)
+            return
+        async with transport.run():
+            self._transport.set_result(transport.handle_request)
+            await asyncio.Future()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        try:
+            request.state.caller = await _admit(request)
+            unread: list[Message] = [{"type": "http.request", "body": await (await bounded(request)).body()}]
+        except Refusal as refusal:
+            request.state.services.metrics.count_errors([refusal.code])
+            log.info("refused %s", refusal.code)
+            return await _response(refusal)(scope, receive, send)
+        except ClientDisconnect:
+            return None
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        self._wanted.set()
+        transport = await asyncio.shield(self._transport)
+        return await transport(scope, replay, send)
+
+
+async def _admit(request: Request) -> Caller:
+    services: Services = request.state.services
+    origin, allowed = request.headers.get("origin"), services.config.cors_origins
+    if origin and not (
+        "*" in allowed or origin.lower() in allowed or is_same_origin(origin, request.headers.get("host"))
+    ):
+        raise Refusal(Code.FORBIDDEN, "Pages of this origin may not call the server. Add it to ELYSIUM_CORS_ORIGINS.")
+    authorization = request.headers.get("authorization")
+    services.rate_limit.spend((await authenticate(services, authorization)).key.id)
+    # The request has been counted, so the operations that its tool runs are not.
+    return Caller(replace(services, rate_limit=RateLimit(0, services.store.now)), authorization)
+
+
+def _response(refusal: Refusal) -> Response:
+    """The API's status and headers, with a JSON-RPC body: MCP clients show the message of no other."""
+    plain = refusal_response(refusal, 413 if refusal.code is Code.LIMIT_EXCEEDED else None)
+    headers = {name: value for name, value in plain.headers.items() if not name.startswith("content-")}
+    error = {"code": REFUSED, "message": f"{refusal.code}: {refusal}", "data": refusal.extensions}
+    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": error}, plain.status_code, headers)

@@ -1,0 +1,35 @@
+"""MCP over streamable HTTP, with each operation run in this process."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.requests import Request
+
+from api.mcp.memory import Memory
+from api.mcp.server import Context, create_server
+from api.schema.root import schema
+from elysium_client.errors import error_from
+from models import bounds
+
+
+def create_transport() -> StreamableHTTPSessionManager:
+    """Without sessions, so any replica answers any request, and without the SDK's list of allowed Host names."""
+    return StreamableHTTPSessionManager(
+        create_server(_memory_of), stateless=True, json_response=True, max_request_body_size=bounds.REQUEST_BYTES
+    )
+
+
+@asynccontextmanager
+async def _memory_of(context: Context) -> AsyncIterator[Memory]:
+    request = context.request
+    assert isinstance(request, Request)
+
+    async def execute(document: str, variables: dict[str, Any]) -> dict[str, Any]:
+        result = await schema.execute(document, variables, request.state.caller)
+        if result.errors:
+            raise error_from(result.errors[0].formatted)
+        return result.data or {}
+
+    yield Memory(execute, request.query_params.get("agent") or None)

@@ -1,0 +1,119 @@
+"""A tool is a model of its arguments. Their types are checked here; their bounds only by the API."""
+
+import json
+from contextlib import suppress
+from enum import StrEnum
+from typing import Annotated, Any, ClassVar
+
+from mcp import types
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
+from pydantic.alias_generators import to_camel, to_snake
+
+from api.mcp.memory import Memory
+
+READS = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
+ADDS = types.ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=False)
+OVERWRITES = ADDS.model_copy(update={"destructive_hint": True, "idempotent_hint": True})
+
+
+def _no_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be a number, not true or false")
+    return value
+
+
+def _digits(value: object) -> object:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value.strip() if isinstance(value, str) else value
+
+
+def _listed(value: object) -> object:
+    """Models also send one item alone, and some clients send a list as its JSON text."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value if isinstance(value, list) else [value]
+
+
+def choice(*values: StrEnum) -> tuple[Any, ...]:
+    """Annotations for one of these values: taken in any letter case, and held as the API spells it."""
+    names = [value.lower() for value in values]
+
+    def spelled(given: str) -> str:
+        if given.strip().lower() not in names:
+            raise ValueError(f"must be one of {', '.join(names)}")
+        return given.strip().upper()
+
+    return AfterValidator(spelled), WithJsonSchema({"type": "string", "enum": names})
+
+
+def stating(**keywords: int) -> Any:
+    """An annotation that puts a bound in the JSON Schema, and leaves it to the API to enforce."""
+    return Field(json_schema_extra=dict(keywords))
+
+
+Listed = BeforeValidator(_listed)
+Whole = Annotated[int, BeforeValidator(_no_flag)]
+Id = Annotated[str, BeforeValidator(_digits), WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "integer"}]})]
+Importance = Annotated[Whole, stating(minimum=1, maximum=5)]
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _plain_names(cls, given: object) -> object:
+        """A null counts as left out. An unknown name is refused, since to ignore it would lose what it holds."""
+        if not isinstance(given, dict):
+            return given
+        named = {to_snake(name): value for name, value in given.items() if value is not None}
+        if unknown := [name for name in named if name not in cls.model_fields]:
+            raise ValueError(f"has no argument {unknown[0][:40]!a}. It takes {', '.join(cls.model_fields)}")
+        return named
+
+    def inputs(self, *names: str) -> dict[str, Any]:
+        """These arguments, or all, under the API's names and without those that were left out."""
+        values = self.model_dump(include=set(names) or None, exclude_none=True)
+        return {to_camel(name): value for name, value in values.items()}
+
+
+class Tool(Arguments):
+    """A subclass's name is the tool's, and its docstrings are what the model reads."""
+
+    effect: ClassVar[types.ToolAnnotations]
+
+    async def run(self, memory: Memory) -> str:
+        raise NotImplementedError
+
+    @classmethod
+    def listing(cls) -> types.Tool:
+        schema = cls.model_json_schema()
+        schema = _plain(schema, schema.pop("$defs", {}))
+        name = to_snake(cls.__name__)
+        return types.Tool(
+            name=name,
+            title=name.replace("_", " ").capitalize(),
+            description=schema.pop("description"),
+            input_schema=schema,
+            annotations=cls.effect,
+        )
+
+
+def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Without references and nullable unions, which not every model's API takes, and without titles."""
+    schema = {keyword: value for keyword, value in schema.items() if keyword != "title" and value is not None}
+    if reference := schema.pop("$ref", None):
+        return _plain(definitions[reference.rpartition("/")[2]] | schema, definitions)
+    if {"type": "null"} in schema.get("anyOf", ()):
+        return _plain(schema.pop("anyOf")[0] | schema, definitions)
+    if "description" in schema:
+        schema["description"] = " ".join(schema["description"].split())
+    if "enum" in schema and "default" in schema:
+        schema["default"] = schema["default"].lower()
+    if "items" in schema:
+        schema["items"] = _plain(schema["items"], definitions)
+    if "properties" in schema:
+        schema["properties"] = {name: _plain(part, definitions) for name, part in schema["properties"].items()}
+    return schema
