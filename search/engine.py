@@ -32,6 +32,8 @@ from search.terms import query_terms
 
 # So many new notes a search embeds itself. It finds any others by their words.
 FRESH_NOTES = 64
+# Reading a longer one would hold up the event loop.
+LONG_QUERY = 2_000
 HELD_NOTES = 4_096
 SIMILAR_NOTES = 5
 SIMILAR_MEANING = 0.6
@@ -110,14 +112,14 @@ class Engine:
         size = len(eligible)
         # Started first, on a thread, so that the model and Meilisearch work at the same time.
         measuring = asyncio.get_running_loop().run_in_executor(None, _meaning, corpus, text, size)
-        asked = read_query(text, now)
+        asked = read_query(text, now) if len(text) < LONG_QUERY else await asyncio.to_thread(read_query, text, now)
         holders, complete = await self._lookup.holders(corpus, asked.terms, size)
         meaning = await measuring
         if holders is None and (not corpus.model or (size and np.isnan(meaning).all())):
             raise Refusal(
                 Code.UNAVAILABLE, "Search is unavailable: Meilisearch is out of reach. Nothing is lost; try again soon."
             )
-        evidence = ranking.Evidence(asked, holders or [], meaning)
+        evidence = ranking.Evidence(asked, holders or [], meaning, corpus.model.noise if corpus.model else 0)
         rows, relevances = ranking.rank(evidence, corpus, eligible, now.timestamp(), first, lenient=lenient)
         return Ranked(rows, relevances, not complete or bool(self.embedder.name and not corpus.model))
 

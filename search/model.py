@@ -80,6 +80,7 @@ class Model:
         self._strangers = float((answers @ answers.T)[~related].mean())
         if not self._answering > self._unrelated:
             raise ModelError("it does not place questions near their answers")
+        self.noise = float(self.meaning(cosines[~related]).std())
 
     def query(self, text: str) -> Vectors:
         """A vector for each passage; of a long query, for its start, middle and end. None for an unknown script."""

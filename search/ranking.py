@@ -33,15 +33,16 @@ PLAIN_LENGTH = 300
 # An agent is taken to hold this many unrelated notes too, so that rarity means something among a few.
 PRIOR_NOTES = 100
 
-# The cut. The more notes, the closer the closest of them comes by chance.
-LEAST_SUPPORT = 0.5
-SUPPORT_FOR_SIZE = 0.035
+# The cut, in units of the model's noise. The more notes, the closer the closest of them comes by chance.
+LEAST_SUPPORT = 2.8
+SUPPORT_FOR_SIZE = 0.2
+LESSON_SUPPORT = 0.6
+# What holding every term adds to a note's meaning.
 COVERAGE_SUPPORT = 0.6
 LEAST_COVERAGE = 1 / 3
 # Of a longer query nobody expects a note to hold more terms than this.
 FULL_COVERAGE_TERMS = 5
 RARE_HOLDERS = 3
-LESSON_SUPPORT = 0.1
 LESSON_SHARE = 0.6
 
 # Rivals.
@@ -82,11 +83,15 @@ class Notes(Protocol):
 
 @dataclass(frozen=True)
 class Evidence:
-    """`meaning` is 0 for an unrelated note, 1 for a typical answer, and NaN where there is no vector."""
+    """`meaning` is 0 for an unrelated note, 1 for a typical answer, and NaN where there is no vector.
+
+    `noise` is its standard deviation among unrelated notes.
+    """
 
     query: Query
     holders: Sequence[Holders]
     meaning: Floats
+    noise: float
 
 
 def rank(
@@ -150,7 +155,7 @@ def _supported(evidence: Evidence, notes: Notes, coverage: Floats, timely: Float
     """The cut: which notes have to do with the query at all, whatever the others are like."""
     query, size = evidence.query, len(coverage)
     least = LEAST_SUPPORT + SUPPORT_FOR_SIZE * math.log(size or 1) + LESSON_SUPPORT * notes["lesson"][:size]
-    supported: Mask = (evidence.meaning + COVERAGE_SUPPORT * coverage >= least) | (coverage >= 1)
+    supported: Mask = (evidence.meaning + COVERAGE_SUPPORT * coverage >= least * evidence.noise) | (coverage >= 1)
     supported |= np.isnan(evidence.meaning) & (coverage >= LEAST_COVERAGE - 1e-9)
     if not query.subject:
         supported |= timely == 1

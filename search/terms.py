@@ -118,16 +118,19 @@ def query_terms(query: str) -> list[Term]:
     for match in _WORD.finditer(query):
         run, word = match.groups()
         if run:
-            for part in _parts(run, indexing=False):
+            for part in dict.fromkeys(_parts(run, indexing=False)):
                 (stopped if _GRAMMAR.search(part) else terms)[_spelt(part)] = Term(_spelt(part), PART_OF_A_WORD)
             continue
         stem, plain = _forms(word)
+        known = terms.get(stem) or (stopped.get(stem) if plain in STOP_WORDS else None)
+        if not stem or (known and (known.name or not word[0].isupper())):
+            continue
         before = query[max(match.start() - 8, 0) : match.start()]
         opens_sentence = not any(map(str.isalnum, before)) or _SENTENCE_END.search(before)
         name = capitals_tell and len(word) > 1 and word[0].isupper() and not opens_sentence and not _DAY.match(plain)
         # In any language, most words of two letters are grammar.
         slight = len(plain) <= 2 and word.isalpha() and not name and not word.isupper()
-        if stem and (name or stem not in terms):
+        if name or not known:
             following = _NEXT_WORD.match(query, match.end())
             qualifies = _forms(following[1])[0] if following else ""
             term = Term(stem, PART_OF_A_WORD if slight else 1, name, has_identifier(word), qualifies)

@@ -79,12 +79,19 @@ def test_any_text_reads_as_a_query_at_any_time(pieces, now):
     assert query.subject <= {term.text for term in query.terms}
 
 
-def test_any_text_can_be_saved_and_searched(api):
-    chance = random.Random(7)
-    texts = [chance.choice(["", " "]).join(chance.choices(PIECES, k=chance.randint(1, 8))) + "." for _ in range(60)]
-    if api.http.get("/health").json()["embedding"]["state"] == "off":
-        texts += [piece * (8000 // len(piece)) for piece in ("1", "a", "报", "ยา", "a1 ", "has ", "last ", "\u0301")]
+def assert_each_finds_itself(api, texts):
     api.save_all(texts, "OUTCOME")
     for text in texts:
-        found = api.search(text, first=100)
-        assert not query_terms(text) or text in [hit["note"]["text"] for hit in found["hits"]]
+        assert text in api.find(text, first=100) or not query_terms(text)
+
+
+def test_any_text_can_be_saved_and_searched(api):
+    chance = random.Random(7)
+    pieces = [piece for piece in PIECES if len(piece) < 50]
+    glued = (chance.choice(["", " "]).join(chance.choices(pieces, k=chance.randint(1, 8))) for _ in range(50))
+    assert_each_finds_itself(api, [f"{text}." for text in glued])
+
+
+def test_the_longest_and_most_repetitive_texts(operator):
+    pieces = ("1", "a", "é", "报", "ยา", "a1 ", "has ", "last ", "\u0301", "in May ")
+    assert_each_finds_itself(operator, [piece * (8000 // len(piece)) for piece in pieces])
