@@ -1,6 +1,6 @@
 """The periods that await the server's model, and what one holds. It can be of any length, so it is sampled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -14,15 +14,11 @@ from models.tables.reflections import Experience, Reflection, ReflectionStatus
 
 PROMISE = NoteKind.PROMISE.value
 
-# Of a strand's `total` rows this keeps `most` at even steps, or all of them if there are no more.
-_SAMPLE = """
-    WITH period AS (
-        SELECT experience.id, kind, COALESCE(NOT succeeded, FALSE) AS failed
-        FROM study JOIN experience ON experience.id = experience_id WHERE reflection_id = {id:d}
-    ), strands AS (SELECT kind, failed, COUNT(*) AS total FROM period GROUP BY kind, failed)
-    SELECT id, kind, failed, total
-    FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY kind, failed ORDER BY id) AS place FROM period) AS placed
-    JOIN strands USING (kind, failed) WHERE (place * {most:d}) % total < {most:d} ORDER BY id
+# The ids come joined into one text for each strand, which is several times quicker than a row for each.
+_STRANDS = """
+    SELECT kind, COALESCE(NOT succeeded, FALSE) AS failed, {join}(CAST(experience.id AS TEXT), ',')
+    FROM study JOIN experience ON experience.id = experience_id WHERE reflection_id = {id:d}
+    GROUP BY kind, failed ORDER BY kind, failed
 """
 
 
@@ -57,17 +53,22 @@ async def awaiting_server(busy: Sequence[int], most: int) -> list[int]:
 
 async def strands(reflection: Reflection, most: int) -> list[Strand]:
     """With up to `most` ids each."""
-    found: dict[tuple[str, bool], Strand] = {}
-    query = _SAMPLE.format(id=reflection.id, most=most)
-    for id, kind, failed, total in (await connections.get("default").execute_query(query))[1]:
-        found.setdefault((kind, failed), Strand(kind, bool(failed), total, [])).ids.append(id)
+
+    def sampled(kind: str, failed: bool, ids: Iterable[Any]) -> Strand:
+        every = sorted(map(int, ids))
+        total = len(every)
+        kept = min(most, total)
+        return Strand(kind, failed, total, [every[step * total // kept - 1] for step in range(1, kept + 1)])
+
+    connection = connections.get("default")
+    join = "GROUP_CONCAT" if connection.capabilities.dialect == "sqlite" else "STRING_AGG"
+    _, rows = await connection.execute_query(_STRANDS.format(join=join, id=reflection.id))
+    found = [sampled(kind, bool(failed), ids.split(",")) for kind, failed, ids in rows]
     settled = await _settled_promises(reflection)
     for status in (NoteStatus.BROKEN, NoteStatus.KEPT):
-        ids: list[Any] = await settled.filter(status=status).order_by("id").values_list("id", flat=True)
-        if total := len(ids):
-            sample = [id for place, id in enumerate(ids, 1) if place * most % total < most]
-            found[PROMISE, status is NoteStatus.BROKEN] = Strand(PROMISE, status is NoteStatus.BROKEN, total, sample)
-    return list(found.values())
+        if ids := await settled.filter(status=status).values_list("id", flat=True):
+            found.append(sampled(PROMISE, status is NoteStatus.BROKEN, ids))
+    return found
 
 
 async def items(kind: str, ids: Sequence[int], width: int) -> list[Item]:
