@@ -24,19 +24,19 @@ from search.terms import note_terms
 log = logging.getLogger(__name__)
 
 # Raise it with any change to the documents, the settings or the terms: every installation then rebuilds its index.
-FORMAT = 1
+FORMAT = 2
 SETTINGS = {
     "searchableAttributes": ["terms"],
     "filterableAttributes": ["agent", "id"],
-    "displayedAttributes": ["id", "whole", "batch", "touched"],
+    "displayedAttributes": ["id", "batch", "touched"],
     "rankingRules": ["words"],
-    "pagination": {"maxTotalHits": 2**31},
+    "faceting": {"maxValuesPerFacet": 2**31},
 }
 NOTES_A_BATCH = 5_000
 BATCHES_A_SWEEP = 1_000
 CHECK_SECONDS = 5
 # The id, and the agent, of the one document that is no note. It tells which batch the index took last.
-# Its field `whole` is written once, at the start, so it is missing from an index that has been emptied since.
+# Its agent is written once, at the start, and so is missing from an index that has been emptied since.
 MARK = 0
 
 
@@ -107,7 +107,7 @@ class Indexer:
             if error.code in ("index_not_found", "invalid_search_filter"):
                 return None
             raise
-        return next((hit for hit in found["hits"] if hit.get("whole")), None)
+        return next(iter(found["hits"]), None)
 
     async def _replace(self, old: SearchIndex | None) -> SearchIndex:
         """Start an empty index under a new name, so that no process can take it for the full one that it knew."""
@@ -116,7 +116,7 @@ class Indexer:
             with suppress(MeiliError):
                 await self._meili.write("DELETE", f"/indexes/{uid}")
         await self._meili.write("PATCH", f"/indexes/{index.uid}/settings", SETTINGS)
-        await self._add(index.uid, [{"id": MARK, "agent": MARK, "whole": True, "batch": 0}])
+        await self._add(index.uid, [{"id": MARK, "agent": MARK, "batch": 0}])
 
         async def record(transaction: Transaction) -> None:
             if old:
@@ -160,7 +160,7 @@ class Indexer:
         if gone:
             await self._meili.write("POST", f"/indexes/{index.uid}/documents/delete-batch", gone)
         batch = index.batches + 1
-        mark = {"id": MARK, "agent": MARK, "batch": batch, "touched": [*notes, *gone]}
+        mark = {"id": MARK, "batch": batch, "touched": [*notes, *gone]}
         await self._add(index.uid, [*await asyncio.to_thread(_documents, notes), mark])
 
         async def record(transaction: Transaction) -> None:

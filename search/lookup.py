@@ -28,6 +28,8 @@ FRESH_NOTES = 64
 COMMON_HOLDERS = 50
 COMMON_TERMS = 5_000
 TYPO_TERMS = 8
+# Many common terms of a large agent, none remembered yet, would take one request past its time.
+TERMS_A_REQUEST = 24
 
 
 class Lookup:
@@ -65,7 +67,10 @@ class Lookup:
 
         found = []
         indexed_ids = int(corpus["id"][fresh].min() - 1 if len(fresh) else corpus["id"][:size].max(initial=0))
-        for term, rows in zip(terms, await self._exact(corpus, terms, indexed_ids, edits), strict=True):
+        lists = []
+        for start in range(0, len(terms) or 1, TERMS_A_REQUEST):
+            lists += await self._exact(corpus, terms[start : start + TERMS_A_REQUEST], indexed_ids, edits)
+        for term, rows in zip(terms, lists, strict=True):
             if len(fresh):
                 holding = np.array([row for row, held in read.items() if term.text in held], np.intp)
                 rows = np.concatenate([rows[~np.isin(rows, fresh)], holding])
@@ -106,17 +111,16 @@ class Lookup:
                 "indexUid": corpus.index,
                 "q": words,
                 "filter": f"agent = {corpus.agent_id}" + (f" AND id > {last_id}" if last_id else ""),
-                "limit": 2**30,
-                "attributesToRetrieve": ["id"],
+                # A facet lists the ids at a third of the cost of hits, each of which is read and formatted.
+                "facets": ["id"],
+                "limit": 0,
             }
             for words, last_id in asked
         ]
-        mark, *results = await self._meili.search(
-            [mark_query(corpus.index) | {"attributesToRetrieve": ["whole"]}, *queries]
-        )
-        if not any(hit.get("whole") for hit in mark["hits"]):
+        mark, *results = await self._meili.search([mark_query(corpus.index) | {"limit": 0}, *queries])
+        if not mark["estimatedTotalHits"]:
             raise MeiliError("The index has been emptied.", "index_not_found")
-        lists = [corpus.rows([hit["id"] for hit in result["hits"]]) for result in results]
+        lists = [corpus.rows(list(map(int, result["facetDistribution"].get("id", ())))) for result in results]
         return [rows[rows >= 0] for rows in lists]
 
     async def _await_index(self, corpus: Corpus, size: int, most: int, deadline: float) -> Rows:
