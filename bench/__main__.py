@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 import psutil
 
-from bench import locomo, quality, speed
+from bench import book, load, locomo, quality, speed, tick
 from bench.client import BenchError
 from bench.run import Run, progress
 from bench.table import Row, markdown
@@ -25,6 +25,11 @@ SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "scale": speed.scale,
     "agents": speed.agents,
     "save": speed.save,
+    "book": book.mistakes,
+    "sqlite": load.sqlite,
+    "postgres": load.postgres,
+    "subscribers": load.subscribers,
+    "tick": tick.tick,
 }
 
 

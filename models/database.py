@@ -9,6 +9,7 @@ from pathlib import Path
 import asyncpg
 from tortoise.backends.base.executor import EXECUTOR_CACHE
 from tortoise.context import TortoiseContext
+from tortoise.exceptions import BaseORMException
 
 from models import upgrades
 from models.cluster import Cluster
@@ -52,7 +53,14 @@ def explaining(location: Location) -> Iterator[None]:
     """Turn a database that cannot be used into one line for the operator, without the URL's password."""
     try:
         yield
-    except (OSError, ValueError, sqlite3.Error, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+    except (
+        OSError,
+        ValueError,
+        sqlite3.Error,
+        asyncpg.PostgresError,
+        asyncpg.InterfaceError,
+        BaseORMException,
+    ) as error:
         if isinstance(location, Path):
             raise StartupError(f"Cannot use the database {location}: {error}") from None
         reason = "it is not a valid URL" if isinstance(error, ValueError) else str(error) or "no answer"

@@ -29,15 +29,18 @@ async def unfinished(agent_id: int) -> Reflection | None:
 
 
 async def due(server: Timing, now: datetime, most: int) -> list[int]:
-    """The ids of the agents that are due, the longest waiting first. One query, however many agents there are."""
+    """The ids of the agents that are due, the longest waiting first. Two queries, however many agents there are."""
     busy = Reflection.filter(unfinished_for__isnull=False).values("unfinished_for")
-    candidates = Agent.filter(
+    ready = Agent.filter(
         Q(reflection_min_thoughts=None, new_thoughts__gte=server.min_thoughts)
         | Q(new_thoughts__gte=F("reflection_min_thoughts")),
-        Q(reflection_hours__isnull=False) | Q(period_started_at__lte=now - timedelta(hours=server.hours)),
+        Q(retry_at=None) | Q(retry_at__lte=now),
         paused=False,
     ).exclude(id__in=Subquery(busy))
-    agents = [agent for agent in await candidates if _is_due(agent, server, now)]
+    inheriting = ready.filter(reflection_hours=None, period_started_at__lte=now - timedelta(hours=server.hours))
+    agents = await inheriting.order_by("period_started_at", "id").limit(most)
+    # The two databases share no arithmetic on times, so an agent's own hours are compared here.
+    agents += [agent for agent in await ready.filter(reflection_hours__isnull=False) if _is_due(agent, server, now)]
     return [agent.id for agent in sorted(agents, key=lambda agent: (server.earliest(agent), agent.id))[:most]]
 
 

@@ -5,7 +5,7 @@ from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import strawberry
-from graphql import FloatValueNode, GraphQLError, IntValueNode, ValueNode, value_from_ast_untyped
+from graphql import FloatValueNode, IntValueNode, ValueNode, value_from_ast_untyped
 from strawberry.scalars import JSON
 
 
@@ -17,7 +17,7 @@ def _time(value: object) -> datetime:
                 return time
     except (ValueError, OverflowError):
         pass
-    raise GraphQLError('Give a time such as "2026-03-24T09:30:00Z" or a date such as "2026-03-24".')
+    raise ValueError('Give a time such as "2026-03-24T09:30:00Z" or a date such as "2026-03-24".')
 
 
 def _decimal(value: object) -> Decimal:
@@ -26,7 +26,7 @@ def _decimal(value: object) -> Decimal:
             return number
     except InvalidOperation:
         pass
-    raise GraphQLError('Give a finite number, best as a string such as "49.90".')
+    raise ValueError('Give a finite number, best as a string such as "49.90".')
 
 
 def _decimal_literal(node: ValueNode, variables: Any = None) -> Decimal:

@@ -72,7 +72,7 @@ def test_a_damaged_database_is_replaced_and_kept(start, tmp_path):
     elysium("backup", file, data_dir=server.data_dir)
     (server.data_dir / "elysium.db").write_text("damage " * 1000)
     assert elysium("restore", file, "--force", data_dir=server.data_dir).returncode == 0
-    assert [kept.read_text()[:6] for kept in server.data_dir.glob("backups/*")] == ["damage"]
+    assert [kept.read_text()[:6] for kept in server.data_dir.glob("backups/*.db")] == ["damage"]
     assert server.restart().operator.count() == 1
 
 
@@ -88,3 +88,19 @@ def test_a_whole_install_moves_to_postgres(start, postgres, tmp_path):
     assert_whole(server.restart(database_url=url), before, ann.key)
     assert server.health()["database"]["detail"] == "PostgreSQL"
     assert "Another server" in elysium("restore", file, "--force", database_url=url).stderr
+
+
+@pytest.mark.postgres
+def test_postgres_is_backed_up_and_restored_as_the_docs_say(start, postgres, tmp_path):
+    url = postgres.new_database()
+    server = start(database_url=url)
+    ann = populate(server.operator)
+    before = everything(server.operator)
+    postgres.client("pg_dump", "--format=custom", "--file", tmp_path / "memory.dump", url)
+    ann.save_all(["Dana works at Cedar", "Dana works at Daisy"])
+    server.settle()
+    server.stop()
+    postgres.client(
+        "pg_restore", "--clean", "--if-exists", "--single-transaction", "--dbname", url, tmp_path / "memory.dump"
+    )
+    assert_whole(server.restart(), before, ann.key)

@@ -3,7 +3,7 @@
 import logging
 
 import pytest
-from graphql import build_schema, get_named_type, get_nullable_type, is_leaf_type, is_required_argument
+from graphql import build_schema, get_named_type, get_nullable_type, is_leaf_type, is_required_argument, is_scalar_type
 
 from api.schema.root import schema
 from tests.support.api import Api, Refused, refused
@@ -29,7 +29,7 @@ def sample(type):
         return [sample(type.of_type)]
     if hasattr(type, "fields"):
         return {name: sample(field.type) for name, field in type.fields.items() if is_required_argument(field)}
-    return SAMPLES.get(type.name) or next(iter(type.values))
+    return SAMPLES.get(type.name, {"type": "note"}) if is_scalar_type(type) else next(iter(type.values))
 
 
 def call(client, kind, name, field, /, **given):

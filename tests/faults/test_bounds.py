@@ -27,7 +27,8 @@ def excesses():
     """Each is an operation, its variables, the code of its refusal, and what that says."""
     deep = json.loads("[" * 500 + "]" * 500)
     aliases = "{ " + " ".join(f'a{n}: search(query: "x") {{ degraded }}' for n in range(200)) + " }"
-    pages = "{ agents(first: $n) { nodes { reflections(first: $n) { nodes { experience(first: $n) { nodes { id } } } } } } }"
+    pages = """{ agents(first: $n) { nodes { reflections(first: $n) { nodes {
+        experience(first: $n) { nodes { id } } } } } } }"""
     return [
         (SAVE, note(text=LONG), "INVALID", "8,000"),
         (SAVE, note(text=LONG, kind="LESSON"), "INVALID", "1,000"),
@@ -50,7 +51,7 @@ def excesses():
         (SEARCH, {"q": "x" * 9 * MIB}, "LIMIT_EXCEEDED", "8 MiB"),
         (f'{{ search(query: "{LONG}") {{ degraded }} }}', {}, "LIMIT_EXCEEDED", "1 MiB"),
         ("{ note(id: 1) " + "{ supersededBy " * 9 + "{ id }" + " }" * 10, {}, "LIMIT_EXCEEDED", "depth, 10"),
-        ("{ a " * 10_000 + "}" * 10_000, {}, "LIMIT_EXCEEDED", "depth, 10"),
+        ("{ a " * 10_000 + "}" * 10_000, {}, "INVALID", "nested too deeply"),
         ("{ " + "__typename " * 40_000 + "}", {}, "LIMIT_EXCEEDED", "cost"),
         ("{ " + "a " * 400_000 + "}", {}, "INVALID", "tokens"),
         (fragment_bomb(), {}, "LIMIT_EXCEEDED", "cost"),

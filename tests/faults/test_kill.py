@@ -8,7 +8,8 @@ import httpx
 
 from tests.support.waiting import eventually
 
-NOTES = """query($after: String) { notes(first: 100, after: $after) { nodes { text } pageInfo { hasNextPage endCursor } } }"""
+NOTES = """query($after: String) {
+    notes(first: 100, after: $after) { nodes { text } pageInfo { hasNextPage endCursor } } }"""
 
 
 def every_text(api):

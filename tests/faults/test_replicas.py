@@ -117,7 +117,7 @@ def test_a_restart_of_postgres_and_a_killed_replica_cost_no_lesson(replicas, own
         try:
             for round in range(rounds):
                 writing = pool.submit(write, round)
-                eventually(lambda: len(heard) > len(learned) + 2)
+                eventually(lambda round=round: len(heard) > 14 * round + 2)
                 own_postgres.stop()
                 for api in (one, two):
                     with refused("UNAVAILABLE"):
