@@ -1,26 +1,36 @@
 """MCP on standard input and output, as a client of a running server."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
 from mcp.server.stdio import stdio_server
 
 from api.cli.connection import Connection
 from api.mcp.memory import Memory
 from api.mcp.server import Context, create_server
-from elysium_client import AsyncClient
+from elysium_client import AsyncClient, UnauthenticatedError, UnavailableError
 
 
 async def serve(locate: Callable[[], Connection]) -> None:
-    """Each call looks for the server anew: a desktop client keeps this process for days, and may start it first."""
+    """A desktop client may start this before the server, and keeps it for days. So a lost server is looked for anew."""
+    found: Connection | None = None
+    clients: dict[tuple[str, str], AsyncClient] = {}
 
     @asynccontextmanager
     async def memory_of(context: Context) -> AsyncIterator[Memory]:
-        found = locate()
-        # The model is told of a failure at once. A wait for Retry-After would outlast its client's patience.
-        async with AsyncClient(found.url, found.key, retries=0) as client:
-            yield Memory(client.execute, found.agent)
+        nonlocal found
+        found = found or locate()
+        address = found.url, found.key
+        if address not in clients:
+            # The model is told of a failure at once. A wait for Retry-After would outlast its client's patience.
+            clients[address] = AsyncClient(*address, retries=0)
+            stack.push_async_exit(clients[address])
+        try:
+            yield Memory(clients[address].execute, found.agent)
+        except (UnavailableError, UnauthenticatedError):
+            found = None
+            raise
 
     server = create_server(memory_of)
-    async with stdio_server() as (incoming, outgoing):
+    async with AsyncExitStack() as stack, stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

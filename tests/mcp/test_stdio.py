@@ -20,7 +20,7 @@ def test_starts_before_the_server_and_finds_it_by_its_data_folder(start, over_st
 
     server.stop()
     assert tools.error("recall", query="小王").startswith(f"UNAVAILABLE: No answer from {server.url}")
-    server.restart()
+    server.restart(port=0)
     assert "Grüße an 小王" in tools("read_briefing")
 
 

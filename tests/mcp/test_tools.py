@@ -160,3 +160,11 @@ def test_an_agent_key_cannot_pick_another_agent(operator, agent, over_http):
     operator.new_agent("ann").save("Her secret")
     errors = {over_http(agent, f"?agent={name}").error("recall", query="secret") for name in ("ann", "nobody")}
     assert len(errors) == 1 and errors.pop().startswith("NOT_FOUND: The agent that this connection names")
+
+
+def test_a_search_that_cannot_run_does_not_say_that_nothing_is_known(start, own_meili, over_http):
+    tools = over_http(start(meili_url=own_meili.url).operator)
+    own_meili.stop()
+    tools("remember", text="Call Sam", kind="promise")
+    assert tools.error("recall", query="Sam").startswith("UNAVAILABLE")
+    assert '"Call Sam"' in tools("open_thought", situation="Sam")
