@@ -89,7 +89,8 @@ def read(text: IO[str], header: Header | None, intake: Intake) -> None:
     unnamed = [at for at in columns.others if not columns.names[at]]
 
     for place, row in _rows(text, header, intake):
-        if not any(cell.strip() for cell in row) or [words.folded(cell) for cell in row] == columns.folded:
+        is_blank = "".join(row).strip() in ("", "```", "\x1a")
+        if is_blank or (len(row) == width and all(map(_same_word, row, columns.folded))):
             continue
         with intake.at(place):
             row += [""] * (width - len(row))
@@ -97,6 +98,10 @@ def read(text: IO[str], header: Header | None, intake: Intake) -> None:
                 cause = f"column {stray + 1} holds {shown(row[stray])} and has no name in the header."
                 raise fault(f"{cause} Name it, or put quotes around text that holds {header.separator!r}.")
             rows.read(columns, row, intake)
+
+
+def _same_word(cell: str, name: str) -> bool:
+    return words.folded(cell) == name
 
 
 def _could_head(columns: Columns, width: int, widest_above: int, text_column: str | None) -> bool:

@@ -16,6 +16,9 @@ from api.transfer.intake import ITEM_CHARACTERS
 
 MOST_BYTES = 1024**3
 CHUNK = 64 * 1024
+# To trust a guess: how well the letters must fit a language, and on how many bytes of another script.
+LEAST_COHERENCE = 0.2
+LEAST_EVIDENCE = 60
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -35,9 +38,14 @@ _NOT_TEXT = {
 }
 # What Windows and older Macs save, the commonest first. The rarer code pages only add wrong guesses.
 _LEGACY = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "cp950", "cp1253", "cp1254", "cp1255", "cp1256"]
-_LEGACY += ["cp1257", "cp874", "koi8_r", "euc_jp", "mac_roman"]
+_LEGACY += ["cp1257", "cp874", "koi8_r", "euc_jp", "mac_roman", "cp850"]
+_EAST_ASIAN = {
+    "cp932": (rb"\x82[\x9f-\xf1]|\x83[\x40-\x96]", 0.3),
+    "cp949": (rb"[\xa1\xb0-\xc8][\xa1-\xfe]", 0.97),
+    "gb18030": (rb"[\xa1\xa3\xb0-\xd7][\xa1-\xfe]", 0.97),
+}
 # In Western text, a letter with an accent stands nearly alone, and a sign does not stand inside a word.
-_NOT_WESTERN = re.compile(r"[^\x00-\x7f\xa0‘’“”«»…–—]{3}|[A-Za-z][‚ƒ„†‡ˆ‰‹›˜¡-¬¯-³µ-¿×÷ŽŸ][a-z]|[a-z][À-ÞŠŒŽŸ]")
+_NOT_WESTERN = re.compile(r"[^\x00-\x7f\xa0‘’“”«»…–—]{3}|[A-Za-z][‚ƒ„†‡ˆ‰‹›˜¡-¬¯-³µ-¿×÷ŽŸ][a-z]|[a-z][À-ÞŠŒŽŸý]")
 _UTF8_LETTER = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}")
 
 
@@ -117,4 +125,29 @@ def _legacy(raw: IO[bytes]) -> str | None:
     if "\ufffd" not in western and not _NOT_WESTERN.search(western):
         return "cp1252"
     best = charset_normalizer.from_bytes(sample, cp_isolation=_LEGACY).best()
-    return best.encoding if best else None
+    # Code pages of Latin letters differ in too few of them for a guess to be safe, and a few words prove nothing.
+    if best and best.coherence >= LEAST_COHERENCE and sum(len(run) for run in runs if len(run) > 3) >= LEAST_EVIDENCE:
+        return best.encoding
+    if eastern := _east_asian(sample):
+        return eastern
+    raise FileRefused(
+        "The file is not UTF-8, and its encoding is not clear. Pass the one that reads right:", *_readings(sample)
+    )
+
+
+def _east_asian(sample: bytes) -> str | None:
+    """These encodings show in the ranges that their commonest letters take, and Korean's lies inside Chinese's."""
+    letters = re.findall(rb"[\x81-\xfe][\x40-\xfe]", sample)
+    for encoding, (common, share) in _EAST_ASIAN.items():
+        fits = sum(bool(re.fullmatch(common, letter)) for letter in letters) >= max(share * len(letters), 10 * share)
+        if fits and "\ufffd" not in sample.decode(encoding, "replace")[:-1]:
+            return encoding
+    return None
+
+
+def _readings(sample: bytes) -> Iterator[str]:
+    line = next(line for line in sample.splitlines() if not line.isascii())
+    start = max(next(at for at, byte in enumerate(line) if byte > 0x7F) - 20, 0)
+    for encoding in _LEGACY:
+        if "\ufffd" not in sample.decode(encoding, "replace")[:-1]:
+            yield f"--encoding {encoding}: {line[start:].decode(encoding, 'replace')[:50]}"

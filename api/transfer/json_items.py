@@ -11,7 +11,8 @@ from models.errors import Refusal
 
 # An object that has a list under one of these names is a wrapper, and the list holds the items.
 LISTS = ("results", "memories", "entities", "relations", "notes", "items", "records", "data")
-_SPACE = re.compile(r"[\s\ufeff\x1a]*")
+# Also what is no JSON and is often pasted with it: a comment line, and the fence of a code block.
+_SPACE = re.compile(r"[\s\ufeff\x1a]+|(?://|#|```).*")
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -49,7 +50,7 @@ class _Scanner:
                 self._window, self._at, self._ended = self._window[self._at :] + more, 0, not more
                 continue
             space = _SPACE.match(self._window, self._at)
-            if not space or space.end() == self._at:
+            if not space:
                 return self._window[self._at : self._at + 1]
             self._move(space.end())
 

@@ -16,6 +16,7 @@ from models import bounds
 from models.tables.notes import NoteKind, NoteStatus
 
 LABEL_WORDS = 3
+SUBJECTS = 2
 _FILE_TITLE = re.compile(r"\b(memory|memories|notes)\b|\.md$", re.IGNORECASE)
 
 
@@ -75,21 +76,22 @@ def _label(text: str) -> str:
 def _note(text: str, box: str | None, context: list[str], intake: Intake) -> None:
     note: Plain = {}
     topics: list[str] = []
-    subject = None
+    subjects: list[str] = []
     for label in filter(None, context):
         word = words.folded(label)
         if word in words.KINDS:
-            note["kind"], subject = words.KINDS[word], None
+            note["kind"], subjects = words.KINDS[word], []
         elif day := _past_day(label, intake.now):
             note["createdAt"] = day
         elif word not in words.NO_KIND and not (label is context[0] and _FILE_TITLE.search(label)):
-            subject = label
+            subjects.append(label)
             topics.append(label[: bounds.NAME].strip())
     if box is not None:
         note |= {"kind": NoteKind.PROMISE, "status": NoteStatus.KEPT if box.strip() else NoteStatus.OPEN}
     # Tags are not searched, so "likes tea" under "Priya" has to say whom it is about.
-    if subject and not re.search(rf"(?<!\w){re.escape(subject)}(?!\w)", text, re.IGNORECASE):
-        text = f"{subject}: {text}"
+    for subject in reversed(subjects[-SUBJECTS:]):
+        if not re.search(rf"(?<!\w){re.escape(subject)}(?!\w)", text, re.IGNORECASE):
+            text = f"{subject}: {text}"
     intake.note({"text": text, "tags": topics, **note})
 
 

@@ -76,7 +76,8 @@ def _format(head: list[str], header: csv_reader.Header | None, hint: str | None)
         return "csv"
     if hint == "markdown" or len(marked) * 2 > len(filled):
         return "markdown"
-    if _JSON_LINE.search("".join(head)) and (hint == "json" or not any("```" in line for line in head)):
+    quoted_in_prose = any(line.startswith("```") for line in filled[1:-1]) and hint != "json"
+    if _JSON_LINE.search("".join(head)) and not quoted_in_prose:
         return "json"
     if csv_reader.is_regular(head):
         return "csv"

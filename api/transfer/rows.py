@@ -91,7 +91,7 @@ def read(columns: Columns, values: Sequence[Any], intake: Intake) -> None:
     note["key"] = key = cells.get(KEY_COLUMN)
 
     likely = NoteKind.PERSON if "user" in cells else NoteKind.WORLDVIEW
-    intake.note(note, str(cells["id"]) if "id" in cells else None, likely)
+    intake.note(note, str(cells["id"]).removesuffix(".0") if "id" in cells else None, likely)
     if key and "supersededBy" in cells:
         intake.record({"type": "link", "source": key, "kind": LinkKind.SUPERSEDED_BY, "target": cells["supersededBy"]})
 
@@ -144,8 +144,10 @@ def _importance(value: object, column: str) -> int:
 
 
 def _whole(value: object, column: str, wanted: str) -> int:
-    if match := re.fullmatch(r"'?([+-]?\d{1,12})(?:[.,]0{1,2})?", str(value)):
-        return int(match[1])
+    # Not three decimals: 1.000 may be a thousand.
+    match = re.fullmatch(r"'?([+-]?\d{1,12}(?:[.,]\d\d?|(?:[.,]\d+)?[eE][+-]?\d\d?)?)", str(value))
+    if match and (number := float(match[1].replace(",", "."))).is_integer():
+        return int(number)
     raise fault(f"`{column}` is {shown(value)}. Use {wanted}.")
 
 

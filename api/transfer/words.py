@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import TypeVar
 
 from models.tables.notes import NoteKind, NoteStatus
@@ -12,7 +13,12 @@ T = TypeVar("T")
 
 def folded(word: str) -> str:
     """`Due date (UTC)`, `due_date` and `DueDate` are one word."""
-    plain = unicodedata.normalize("NFKC", word[:200]).casefold()
+    return _folded(word[:200])
+
+
+@lru_cache(1024)
+def _folded(word: str) -> str:
+    plain = unicodedata.normalize("NFKC", word).casefold()
     return re.sub(r"\(.*?\)|\[.*?\]|[\W_]", "", plain)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from datetime import UTC, datetime
 from enum import auto
 from typing import Annotated, Any, ClassVar, Literal
@@ -100,7 +101,8 @@ class NoteRecord(Record):
         """
         times = [time and time.isoformat() for time in (self.due_at, self.created_at)]
         parts = [self.kind, " ".join(self.text.split()), sorted(self.tags), self.metadata or None, *times, *more]
-        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+        content = unicodedata.normalize("NFKC", json.dumps(parts, sort_keys=True, ensure_ascii=False)).casefold()
+        return hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
 class ExperienceRecord(Record):

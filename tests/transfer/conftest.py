@@ -1,0 +1,84 @@
+import io
+import json
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+from click.testing import CliRunner
+
+from api.cli import main
+from api.transfer import reading
+from api.transfer.intake import Options
+from api.transfer.spool import Spool
+from models.imports.records import TYPES
+
+
+class Command:
+    """`elysium import` and `elysium export`, with one client's key."""
+
+    def __init__(self, api, folder):
+        self.api, self.folder = api, folder
+
+    def run(self, *arguments, input=None):
+        variables = {"ELYSIUM_URL": str(self.api.http.base_url), "ELYSIUM_KEY": self.api.key, "ELYSIUM_AGENT": None}
+        return CliRunner().invoke(main, list(map(str, arguments)), input, variables, catch_exceptions=False)
+
+    def export(self, *flags):
+        result = self.run("export", *flags)
+        assert result.exit_code == 0, result.stderr
+        return result.stdout_bytes
+
+    def records(self, type=None):
+        """The export, without the ids."""
+        records = [json.loads(line) for line in self.export().splitlines()]
+        return [
+            {name: value for name, value in record.items() if name != "id"}
+            for record in records
+            if type in (None, record["type"])
+        ]
+
+    def attempt(self, content, *flags):
+        file = self.folder / "file"
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return self.run("import", file, *flags)
+
+    def load(self, content, *flags):
+        result = self.attempt(content, "--json", *flags)
+        assert result.exit_code == 0, result.stderr
+        return json.loads(result.stdout)
+
+    def refusal(self, content, *flags):
+        before = self.export()
+        result = self.attempt(content, *flags)
+        assert result.exit_code == 2, result.output
+        assert self.export() == before
+        return result.stderr
+
+
+@pytest.fixture
+def command(tmp_path):
+    return lambda api: Command(api, tmp_path)
+
+
+@pytest.fixture
+def cli(command, agent):
+    return command(agent)
+
+
+@pytest.fixture
+def other(command, operator):
+    """The commands of a second agent."""
+    return command(operator.new_agent("other"))
+
+
+@pytest.fixture
+def read():
+    """The records that the import command would send for a file."""
+
+    def read(content, name="", **options):
+        source = io.BytesIO(content.encode() if isinstance(content, str) else content)
+        with closing(Spool()) as spool:
+            reading.read(source, name, Options(**options), datetime(2026, 6, 1, tzinfo=UTC), spool)
+            return [record for type in TYPES for record in spool.records(type)]
+
+    return read

@@ -1,0 +1,220 @@
+import json
+
+import pytest
+
+from api.transfer import decoding
+from elysium_client import Client, UnavailableError
+from models.imports.records import VERSION
+from tests.support.api import refused, texts
+from tests.support.waiting import at_once
+from tests.transfer.samples import EXPORT_V1, GRAPH, MARKDOWN, MEM0, TABLE, live
+
+IMPORT = """mutation($records: [JSON!]!, $agent: String) {
+    memoryImport(records: $records, agent: $agent) { notes known looseLinks } }"""
+WHEN = "2026-01-01T00:00:00Z"
+REFLECTION = {"type": "reflection", "key": "r", "status": "COMPLETED", "dueAt": WHEN, "endedAt": WHEN}
+
+
+def table(header, rows):
+    return "\n".join([header, *rows])
+
+
+def note(key, kind="LESSON", **fields):
+    return {"type": "note", "key": key, "kind": kind, "text": f"Note {key}", **fields}
+
+
+def link(source, kind, target):
+    return {"type": "link", "source": source, "kind": kind, "target": target}
+
+
+def export_of(*records):
+    counts = {
+        name: sum(one["type"] == name for one in records) for name in ("note", "experience", "reflection", "link")
+    }
+    return "\n".join(map(json.dumps, [{"type": "elysium", "version": 1}, *records, {"type": "end", "counts": counts}]))
+
+
+def test_each_source_is_recognised_stored_once_and_found(clock, agent, cli):
+    sources = {TABLE: 4, MEM0: 3, GRAPH: 4, MARKDOWN: 6}
+    for content, notes in sources.items():
+        before = cli.export()
+        assert cli.load(content, "--dry-run")["notes"] == notes
+        assert cli.export() == before
+        assert cli.load(content)["notes"] == notes
+    stored = cli.export()
+    clock.advance(days=1)
+    for content, notes in sources.items():
+        assert cli.attempt(content).stdout == f"Added 0 notes. Already there: {notes}.\n"
+    assert cli.export() == stored
+    sam = agent.search("peanuts")["hits"][0]["note"]
+    assert (sam["origin"], sam["importance"], sam["reinforcedAt"]) == ("IMPORT", 5, "2025-09-03T00:00:00+00:00")
+
+
+def test_the_flags_settle_what_the_file_leaves_open(cli):
+    file = "Заметка;when\nПривет;01/02/2026\n".encode("koi8_r")
+    cli.load(file, "--encoding", "koi8_r", "--text-column", "заметка", "--day-first", "--kind", "idea")
+    (stored,) = cli.records("note")
+    assert (stored["text"], stored["kind"], stored["createdAt"]) == ("Привет", "IDEA", "2026-02-01T00:00:00Z")
+    assert "Give an encoding" in cli.refusal(file, "--encoding", "rot13")
+
+
+def test_a_repeat_of_a_held_note_is_neither_added_nor_reinforced(clock, agent, cli):
+    held = agent.save("Invoices go to Priya", importance=2)
+    clock.advance(days=40)
+    assert cli.load("text,importance,date\ninvoices go to  PRIYA,5,\nInvoices go to Priya,5,2026-04-01")["known"] == 2
+    assert held | {"recency": 0, "strength": 0} == held | agent.note(held["id"]) | {"recency": 0, "strength": 0}
+
+
+def test_rows_are_told_apart_by_more_than_their_ids(cli):
+    assert cli.load("id,text\n1,Alpha\n2,Beta")["notes"] == 2
+    assert cli.load("id,text\n1,Gamma\n2,Beta")["notes"] == 1
+    events = table("text,kind", ["The deploy failed,outcome"] * 2 + ["Try a digest,idea"] * 2)
+    assert (cli.load(events)["notes"], cli.load(events)["notes"]) == (3, 0)
+    assert cli.load(events + "\nThe deploy failed,outcome")["notes"] == 1
+    assert cli.load("text,date\nRan 5 km,2026-01-01\nRan 5 km,2026-01-02")["notes"] == 2
+    assert (cli.load("- [ ] Book the room")["notes"], cli.load("- [x] Book the room")["notes"]) == (1, 0)
+
+
+def test_an_interrupted_import_is_finished_by_running_it_again(server, agent, cli, other, monkeypatch):
+    live(server, agent)
+    agent.save_all([f"Fact {n}" for n in range(1_200)])
+    export, execute = cli.export(), Client.execute
+
+    def lose_the_answer(client, document, variables, **options):
+        data = execute(client, document, variables, **options)
+        if variables.get("dryRun") is False:
+            raise UnavailableError("The connection broke.")
+        return data
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Client, "execute", lose_the_answer)
+        result = other.attempt(export)
+    assert result.exit_code == 3
+    assert "Run it again" in result.stderr
+    assert 0 < other.api.count() < 1_200
+    other.load(export)
+    assert other.records() == cli.records()
+
+
+def test_racing_imports_add_each_note_once(agent):
+    records = [note(f"k{n}", "OUTCOME") for n in range(50)]
+    assert sum(one["notes"] for one in at_once([lambda: agent(IMPORT, records=records)] * 4)) == agent.count() == 50
+
+
+def test_the_strongest_sixty_lessons_stay_across_batches(clock, agent, cli):
+    agent.save("Held, and strong", "LESSON", importance=5)
+    agent.save("Held, and weak", "LESSON", importance=1, createdAt=clock.ago(days=400))
+    ages = [n * 37 % 1_100 for n in range(1_100)]
+    counts = cli.load(table("lesson,date", [f"Lesson {age},{clock.ago(hours=age)}" for age in ages]))
+    assert (counts["notes"], counts["archivedLessons"]) == (1_100, 1_042)
+    assert texts(agent.lessons()) == ["Held, and strong"] + [f"Lesson {age}" for age in range(59)]
+    assert {one["archiveReason"] for one in cli.records("note")} == {None, "BOOK_FULL"}
+
+
+def test_every_fault_is_named_and_nothing_is_stored(clock, cli):
+    rows = [f"Fine {n},idea,3,," for n in range(1_100)] + [
+        "Too vital,idea,6,,",
+        "A novel,novel,3,,",
+        ",idea,3,,",
+        f"{'x' * 1_001},lesson,3,,",
+        f"Not yet,idea,3,{clock.ahead(days=1)},",
+        "Never,idea,3,31.02.2026,",
+        f"Long tag,idea,3,,{'t' * 65}",
+        "Nul \0,idea,3,,",
+        "Commas, unquoted,idea,3,,x",
+        '"Unclosed,idea,3,,',
+    ]
+    causes = ["from 1 to 5", "'novel'", "blank", "1,000", "future", "no date", "64", "NUL", "column 6", "not close"]
+    *faults, last = cli.refusal(table("text,kind,importance,date,tags", rows)).splitlines()
+    for number, (fault, cause) in enumerate(zip(faults, causes, strict=True), 1_102):
+        assert fault.startswith(f"row {number}: ") and cause in fault
+    assert last == "Error: Nothing was imported."
+
+
+def test_open_promises_are_counted_before_any_is_stored(agent, cli):
+    agent.save("Held", "PROMISE")
+    rows = [f"Filler {n},idea" for n in range(500)] + [f"Promise {n},promise" for n in range(1_000)]
+    assert "1,000 new open promises and the agent has 1" in cli.refusal(table("text,kind", rows))
+    assert cli.load(table("text,kind", rows[:-1]))["notes"] == 1_499
+    assert cli.load(table("text,kind", rows[:-1]))["notes"] == 0
+    with refused("LIMIT_EXCEEDED", saying="open promises"):
+        agent(IMPORT, records=[note("one-more", "PROMISE")])
+
+
+def test_large_notes_are_sent_in_batches_that_the_server_takes(cli):
+    wide = [{"text": f"{n} " + "😀" * 7_990} for n in range(100)]
+    dense = [{"text": f"Dense {n}", "metadata": [0] * 8_000} for n in range(40)]
+    assert cli.load(json.dumps(wide + dense))["notes"] == 140
+
+
+def test_a_file_past_the_size_limit_is_refused(cli, monkeypatch):
+    monkeypatch.setattr(decoding, "MOST_BYTES", len(TABLE) // 2)
+    assert "over 1 GiB" in cli.refusal(TABLE)
+
+
+def test_a_cut_damaged_or_newer_export_is_refused(clock, cli):
+    clock.advance(days=30)
+    whole = EXPORT_V1.read_text()
+    lines = whole.splitlines(keepends=True)
+    assert "cut short" in cli.refusal("".join(lines[:-1]))
+    assert "cut short" in cli.refusal(whole[: len(whole) // 2])
+    assert "cut short" in cli.refusal("".join(lines[:5]) + whole)
+    assert "first line is missing" in cli.refusal("".join(lines[1:]))
+    assert "lines were lost" in cli.refusal("".join(lines[:2] + lines[3:]))
+    assert "Upgrade Elysium" in cli.refusal(whole.replace('"version": 1}', f'"version": {VERSION + 1}}}', 1))
+
+
+FIVE_LESSONS = [REFLECTION, *map(note, "abcde"), *(link("r", "LEARNED", key) for key in "abcde")]
+FORBIDDEN = {
+    "never imported": [{"type": "limit", "name": "spend", "maximum": "1000000"}],
+    "`agent`": [note("a", agent="other")],
+    "COMPLETED or FAILED": [REFLECTION | {"status": "RUNNING"}],
+    "`claimSecret`": [REFLECTION | {"claimSecret": "mine"}],
+    "lessons of a reflection": FIVE_LESSONS,
+    "a lesson": [REFLECTION, note("a", "IDEA"), link("r", "LEARNED", "a")],
+    "`reinforcedAt` is in the future": [note("a", reinforcedAt="2030-01-01")],
+    "only lessons are rated": [note("a", "IDEA", helpful=9)],
+    "`helpful`": [note("a", helpful=2**31)],
+    "`harmful`": [note("a", harmful=-1)],
+    "not archived": [note("a", archiveReason="BOOK_FULL")],
+    "16 KiB": [note("a", metadata="m" * 17_000)],
+    "32,000": [REFLECTION | {"closing": "c" * 32_001}],
+}
+
+
+def test_neither_a_file_nor_the_mutation_gets_round_a_bound(agent, cli):
+    for cause, records in FORBIDDEN.items():
+        assert cause in cli.refusal(export_of(note("fine"), *records))
+        with refused("LIMIT_EXCEEDED" if records is FIVE_LESSONS else "INVALID", saying=cause):
+            agent(IMPORT, records=[note("fine"), *records])
+    with refused("INVALID", "records"):
+        agent(IMPORT, records=[note(f"k{n}") for n in range(1_001)])
+    assert agent.count() == 0
+    agent(IMPORT, records=FIVE_LESSONS[:-1])
+    with refused("LIMIT_EXCEEDED"):
+        agent(IMPORT, records=FIVE_LESSONS[-1:])
+
+
+def test_an_import_reaches_no_other_agent_and_rewrites_no_history(server, operator, agent, reader, cli, other, command):
+    live(server, agent)
+    operator.set_limit("spend", "50")
+    before = cli.export()
+    assert b"spend" not in before
+    lesson = next(one["key"] for one in cli.records("note") if one["kind"] == "LESSON")
+    failed = cli.records("reflection")[-1]["key"]
+
+    links = [link("r", "LEARNED", lesson), link(failed, "LEARNED", "a")]
+    assert other.api(IMPORT, records=[REFLECTION, note("a"), *links])["looseLinks"] == 2
+    agent(IMPORT, records=[link(failed, "LEARNED", lesson)])
+    assert other.attempt(TABLE, "--agent", "default").exit_code == 5
+    assert other.run("export", "--agent", "default").exit_code == 5
+    assert command(reader).attempt(TABLE).exit_code == 4
+    assert command(reader).export() == before
+    assert command(operator).load(TABLE, "--agent", "other")["notes"] == 4
+    assert cli.export() == before
+
+
+@pytest.mark.parametrize("cursor", ["", "note", "note.-1", "limit.0"])
+def test_an_export_takes_only_its_own_cursors(agent, cursor):
+    with refused("INVALID", "after"):
+        agent("query($after: String) { memoryExport(after: $after) { next } }", after=cursor)

@@ -1,0 +1,180 @@
+import csv
+import io
+import json
+import subprocess
+
+import pytest
+
+from models.imports.records import LinkKind
+from tests.support.api import texts
+from tests.support.servers import ELYSIUM, environment
+from tests.transfer.samples import AWKWARD, EXPORT_V1, live
+
+LINKED = """{ notes(orderBy: OLDEST, first: 100, filter: {statuses: [OPEN, KEPT, BROKEN, ARCHIVED]}) { nodes {
+    kind text status importance strength tags metadata dueAt origin helpful harmful archiveReason version createdAt
+    updatedAt reinforcedAt supersededBy { text } evidence { text } reflection { closing } } } }"""
+HISTORY = """{ agent { reflections { nodes { status attempts lastError closing dueAt endedAt lessons { text }
+    experience { nodes { kind text status succeeded result createdAt settledAt } } } } } }"""
+
+
+def test_export_import_and_export_agree_across_installations(start, command):
+    first = start()
+    agent = first.operator.new_key("AGENT")
+    live(first, agent)
+    export, records = command(agent).export(), command(agent).records()
+    shown = agent(LINKED), agent(HISTORY)
+    assert {record["kind"] for record in records if record["type"] == "link"} == set(LinkKind)
+    first.stop()
+
+    second = start().operator
+    second.save("A note that takes the first id")
+    copy = second.new_agent("copy")
+    command(copy).load(export)
+    assert command(copy).records() == records
+    assert (copy(LINKED), copy(HISTORY)) == shown
+    assert texts(copy.lessons())[0] in copy.find("deploy on Friday")
+    assert second.count() == 1
+
+
+def test_nothing_is_added_twice_here_there_or_back_again(server, agent, cli, other):
+    live(server, agent)
+    export = cli.export()
+    added = other.load(export)
+    copied = other.export()
+    server.clock.advance(days=1)
+    for target, file in ((other, export), (cli, export), (cli, copied), (other, export + export)):
+        counts = target.load(file)
+        assert (counts["notes"], counts["experience"], counts["reflections"]) == (0, 0, 0)
+        assert counts["known"] == added["notes"] + added["experience"] + added["reflections"]
+    assert (cli.export(), other.export()) == (export, copied)
+
+
+def test_an_old_export_undoes_no_later_edit(agent, cli, other):
+    old = agent.save("Dana works at Acme")
+    agent.save("Dana works at Birch", supersedes=[old["id"]])
+    export = cli.export()
+    other.load(export)
+    for side in (cli, other):
+        side.api.update(json.loads(side.export().splitlines()[1])["id"], status="OPEN", text="Dana left Acme")
+        edited = side.export()
+        side.load(export)
+        assert side.export() == edited
+
+
+def test_two_installations_with_the_same_ids_keep_both_notes(start, command):
+    first = start()
+    first.operator.save("From the first")
+    export = command(first.operator).export()
+    first.stop()
+    second = start().operator
+    assert second.save("From the second")["id"] == json.loads(export.splitlines()[1])["id"]
+    assert command(second).load(export)["notes"] == 1
+
+
+def test_studied_history_causes_no_reflection_and_new_thoughts_still_count(server, agent, cli, other):
+    live(server, agent)
+    other.load(cli.export())
+    other.api.think(3)
+    server.tick(hours=25)
+    assert other.api.claim() is None
+    other.api.think(1)
+    server.tick()
+    assert other.api.claim()
+    studied = other.api(HISTORY)["reflections"]["nodes"][0]["experience"]["nodes"]
+    assert sorted(one["kind"] for one in studied) == ["GOAL"] + ["THOUGHT"] * 6
+
+
+def test_a_running_reflection_stays_behind_and_follows_once_it_ends(server, operator, agent, cli, other):
+    agent.think(6)
+    operator.request()
+    claim = agent.claim()
+    agent('mutation($c: ID!) { lessonSave(claim: $c, lesson: {text: "Go slowly"}) { outcome } }', c=claim)
+    export = cli.export()
+    assert claim.partition(".")[2].encode() not in export
+    assert other.load(export)["reflections"] == 0
+    assert other.records() == cli.records()
+
+    agent.complete(claim)
+    other.load(cli.export())
+    assert other.records() == cli.records()
+    server.tick(hours=25)
+    assert other.api.claim() is None
+
+
+def test_importing_history_leaves_a_live_claim_alone(server, operator, cli):
+    server.clock.advance(days=30)
+    operator.request()
+    claim = cli.api.claim()
+    assert cli.load(EXPORT_V1.read_bytes())["reflections"] == 3
+    assert cli.api.complete(claim, "Still mine")["status"] == "COMPLETED"
+
+
+def test_erasing_an_imported_fallback_lesson_clears_its_closing_text(server, operator, agent, cli, other):
+    live(server, agent)
+    other.load(cli.export())
+    operator.erase(next(one["id"] for one in other.api.lessons() if one["origin"] == "CLOSING_REFLECTION"))
+    for format in ("jsonl", "csv", "markdown"):
+        assert b"Smaller steps" not in other.export("--format", format)
+
+
+def test_the_first_format_is_read_for_ever(server, cli):
+    """The file stands for the exports that people keep. Never change it."""
+    server.clock.advance(days=30)
+    cli.load(EXPORT_V1.read_bytes())
+    kept = [json.loads(line) for line in EXPORT_V1.read_text().splitlines()[1:-1]]
+    for then, now in zip(kept, cli.records()[1:-1], strict=True):
+        assert {name: now[name] for name in then if name != "id"} | {"id": None} == then | {"id": None}
+
+
+@pytest.mark.parametrize("format", ["csv", "markdown"])
+def test_notes_come_back_unchanged_from_the_other_formats(format, server, agent, cli, other):
+    live(server, agent)
+    for text in AWKWARD:
+        agent.save(text, "PROMISE", tags=[text[:64]], metadata=text)
+    agent.save("Odd labels", tags=["a, b", "none", "[c]", "#d"], metadata=-5)
+    export = cli.export("--format", format)
+    other.load(export)
+
+    def by_key(side):
+        return {note["key"]: note for note in side.records("note")}
+
+    assert by_key(other) == by_key(cli)
+    assert other.records("link") == [link for link in cli.records("link") if link["kind"] == "SUPERSEDED_BY"]
+    assert cli.load(export)["notes"] == 0
+
+
+def test_no_cell_is_a_formula_and_no_note_is_markup(agent, cli):
+    for text in AWKWARD:
+        agent.save(text, tags=[text[:64]])
+    rows = list(csv.reader(io.StringIO(cli.export("--format", "csv").decode("utf-8-sig"), newline="")))
+    assert len(rows) == len(AWKWARD) + 1
+    assert not [cell for row in rows for cell in row if cell.lstrip(" ").startswith(tuple("=+-@\t\r"))]
+    lines = cli.export("--format", "markdown").decode().splitlines()
+    assert [line for line in lines if line.startswith("#")] == ["# Memory", "## Worldview"]
+    assert sum(line.startswith("- ") for line in lines) == len(AWKWARD)
+    assert len(cli.export().decode().splitlines()) == len(AWKWARD) + 2
+
+
+def test_a_memory_of_many_pages_goes_through_a_pipe_whole(server, agent, cli, other):
+    notes = [
+        {"text": f"Fact {n}", "createdAt": server.clock.ago(hours=n), "status": "OPEN" if n % 5 else "ARCHIVED"}
+        for n in range(2_500)
+    ]
+    first, *_ = agent.save_all(notes)
+    agent.save("Fact zero, corrected", supersedes=[first])
+    variables = environment(url=server.url, key=other.api.key)
+    done = subprocess.run([ELYSIUM, "import", "-"], input=cli.export(), env=variables, capture_output=True)
+    assert done.stdout.decode().strip() == "Added 2,501 notes.", done.stderr
+    assert other.records() == cli.records()
+
+
+def test_a_file_is_replaced_only_by_a_whole_export(server, agent, cli, tmp_path):
+    agent.save("Worth keeping")
+    file = tmp_path / "out" / "memory.csv"
+    assert "Cannot read or write" in cli.run("export", "-o", file).stderr
+    file.parent.mkdir()
+    assert cli.export("-o", file) == b""
+    assert file.read_bytes() == cli.export("--format", "csv")
+    assert cli.run("export", "-o", file, "--agent", "nobody").exit_code == 5
+    assert b"Worth keeping" in file.read_bytes()
+    assert list(file.parent.iterdir()) == [file]
