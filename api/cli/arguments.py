@@ -49,7 +49,7 @@ def confirm(what: str, yes: bool) -> None:
     click.confirm(f"This will {what}. Go ahead?", abort=True, err=True)
 
 
-class Time(click.ParamType):
+class Time(click.ParamType[datetime]):
     """An ISO date or time, local unless it has an offset; or a span such as `3d`, ahead of now or before it."""
 
     name = "time"
@@ -66,7 +66,7 @@ class Time(click.ParamType):
             self.fail("write it as 2026-03-24, 2026-03-24T15:00, 12h, 3d or 2w.", param, ctx)
 
 
-class Json(click.ParamType):
+class Json(click.ParamType[Any]):
     name = "json"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Any:

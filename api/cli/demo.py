@@ -52,7 +52,7 @@ def _suggest(connection: Connection, month: "Month") -> None:
     fragment = f"#key={quote(connection.key, safe='')}" if sys.stdout.isatty() else ""
     own = ("--agent", month.name)
     lines = [
-        f"\nOpen the page:\n\n  {connection.url}/?agent={quote(month.name)}{fragment}\n\nOr try:\n",
+        f"\nOpen the page:\n\n  {connection.url}/agents/{month.name}{fragment}\n\nOr try:\n",
         *(command("search", query, *own) for query in month.story["searches"]),
         command("briefing", month.story["situation"], *own),
         command("promises", *own),

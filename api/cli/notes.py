@@ -31,7 +31,7 @@ def remember(connection: Connection, text: tuple[str, ...], as_json: bool, **fie
     A TEXT of `-` is read from standard input. Repeating an open note reinforces it.
     """
     fields["kind"] = fields["kind"] or ("PROMISE" if fields["due_at"] else "WORLDVIEW")
-    saved = connection.client.remember(text_of(*text), **fields)
+    saved = connection.client.remember(text_of(*text), find_similar=True, **fields)
     if as_json:
         print_json(saved)
         return

@@ -10,24 +10,32 @@ from elysium_client.errors import InvalidError
 
 MOST_LESSONS = 4
 _REASONING = re.compile(r"\A.*</think(?:ing)?>", re.S)
-_OBJECT = re.compile(r'\{\s*"(?:lessons|verdicts|closing)"')
+_OBJECT = re.compile(r'\{\s*"')
 _UNFINISHED = re.compile(r"""\A(?:\{|\[\s*[\[{"]|<)|```json|["'](?:lessons|verdicts)["']\s*:""")
 
 
 def read(answer: str) -> tuple[list[LessonInput], str, dict[str, bool]]:
     """The lessons, the closing text, and the verdicts by lesson id. Prose is a closing text. No id is checked."""
     text = _REASONING.sub("", answer).strip()
-    for start in reversed(list(_OBJECT.finditer(text))):
-        with suppress(ValueError):
-            given, _ = json.JSONDecoder(strict=False).raw_decode(text, start.start())
-            lessons = [lesson for lesson in map(_lesson, _list(given.get("lessons"))) if lesson.text]
-            best = sorted(lessons, key=lambda lesson: -lesson.importance)[:MOST_LESSONS]
-            judged = (verdict for verdict in _list(given.get("verdicts")) if isinstance(verdict, dict))
-            verdicts = {_id(one.get("id")): one["helpful"] for one in judged if isinstance(one.get("helpful"), bool)}
-            return sorted(best, key=lessons.index), _words(given.get("closing")), verdicts
+    if given := _last_object(text):
+        lessons = [lesson for lesson in map(_lesson, _list(given["lessons"])) if lesson.text]
+        best = sorted(lessons, key=lambda lesson: -lesson.importance)[:MOST_LESSONS]
+        judged = (verdict for verdict in _list(given.get("verdicts")) if isinstance(verdict, dict))
+        verdicts = {_id(one.get("id")): one["helpful"] for one in judged if isinstance(one.get("helpful"), bool)}
+        return sorted(best, key=lessons.index), _words(given.get("closing")), verdicts
     if _UNFINISHED.search(text):
         raise InvalidError("The answer is neither the JSON that the prompt asks for nor prose. It may be cut off.")
     return [], text, {}
+
+
+def _last_object(text: str) -> dict[str, Any] | None:
+    for start in reversed(list(_OBJECT.finditer(text))):
+        with suppress(ValueError, RecursionError):
+            # Not strict, since models put raw line breaks in strings.
+            found: dict[str, Any] = json.JSONDecoder(strict=False).raw_decode(text, start.start())[0]
+            if "lessons" in found:
+                return found
+    return None
 
 
 def _lesson(item: Any) -> LessonInput:

@@ -25,7 +25,7 @@ from elysium_client._results import (
     ThoughtOpened,
 )
 from elysium_client._shapes import build, named
-from elysium_client._subscriptions import events
+from elysium_client._subscriptions import Subscription
 
 
 class Memory(Base):
@@ -99,11 +99,16 @@ class Memory(Base):
         due_at: date | None = None,
         created_at: date | None = None,
         supersedes: Sequence[str] = (),
+        find_similar: bool = False,
         idempotency_key: str | None = None,
     ) -> NoteSaved:
-        """Saves a note, or reinforces the open note that it repeats. The notes that it `supersedes` are archived."""
-        operation = """mutation($agent: String, $note: NoteInput!, $key: String) {
-            noteSave(agent: $agent, note: $note, idempotencyKey: $key) { ...NoteSaved } }"""
+        """Saves a note, or reinforces the open note that it repeats. The notes that it `supersedes` are archived.
+
+        `find_similar` fills the result's `similar`, at the cost of a search.
+        """
+        operation = """mutation($agent: String, $note: NoteInput!, $key: String, $similar: Boolean!) {
+            noteSave(agent: $agent, note: $note, idempotencyKey: $key) {
+                outcome note { ...Note } archived { ...Note } similar @include(if: $similar) { ...Note } } }"""
         note = NoteInput(
             text,
             kind,
@@ -115,7 +120,8 @@ class Memory(Base):
             created_at=created_at,
             supersedes=supersedes,
         )
-        return build(NoteSaved, await self._once(operation, idempotency_key, note=named(vars(note))))
+        saved = await self._once(operation, idempotency_key, note=named(vars(note)), similar=find_similar)
+        return build(NoteSaved, {"similar": [], **saved})
 
     @call
     async def remember_all(self, notes: Iterable[NoteInput], *, idempotency_key: str | None = None) -> list[Note]:
@@ -179,13 +185,16 @@ class Memory(Base):
         importance: int = 3,
         evidence: Sequence[str] = (),
         supersedes: Sequence[str] = (),
+        find_similar: bool = False,
         idempotency_key: str | None = None,
     ) -> NoteSaved:
         """Adds a lesson outside a reflection. `evidence` holds the ids of the experience behind it."""
-        operation = """mutation($agent: String, $lesson: LessonInput!, $key: String) {
-            lessonSave(agent: $agent, lesson: $lesson, idempotencyKey: $key) { ...NoteSaved } }"""
+        operation = """mutation($agent: String, $lesson: LessonInput!, $key: String, $similar: Boolean!) {
+            lessonSave(agent: $agent, lesson: $lesson, idempotencyKey: $key) {
+                outcome note { ...Note } archived { ...Note } similar @include(if: $similar) { ...Note } } }"""
         lesson = LessonInput(text, importance=importance, evidence=evidence, supersedes=supersedes)
-        return build(NoteSaved, await self._once(operation, idempotency_key, lesson=vars(lesson)))
+        saved = await self._once(operation, idempotency_key, lesson=vars(lesson), similar=find_similar)
+        return build(NoteSaved, {"similar": [], **saved})
 
     @call
     async def rate(self, id: str, *, helpful: bool, idempotency_key: str | None = None) -> Note:
@@ -215,7 +224,7 @@ class Memory(Base):
         operation = "subscription($agent: String, $after: ID) { lessonAdded(agent: $agent, after: $after) { ...Note } }"
         # The place is fixed before the socket opens, so that a drop before the first lesson leaves no gap.
         variables = {"agent": self._agent, "after": await self._lesson_cursor() if after is None else after}
-        async with aclosing(events(self._requests, operation, variables)) as lessons:
+        async with aclosing(Subscription(self._requests, operation, variables)) as lessons:
             async for lesson in lessons:
                 variables["after"] = lesson["id"]
                 yield build(Note, lesson)

@@ -11,7 +11,7 @@ from elysium_client._methods import call, stream
 from elysium_client._requests import delay
 from elysium_client._results import Experience, Reflection, ReflectionClaim
 from elysium_client._shapes import build
-from elysium_client._subscriptions import PASSING, events, log
+from elysium_client._subscriptions import PASSING, Subscription, log
 from elysium_client.errors import ConflictError, ElysiumError
 
 Callback = Callable[[ReflectionClaim], str | Conclusion | Awaitable[str | Conclusion]]
@@ -42,7 +42,7 @@ class Reflecting(Memory):
         operation = "subscription($agent: String) { reflectionDue(agent: $agent) { id } }"
         # Named, since an operator key would otherwise be woken for every agent.
         agent = await self._ask("query($agent: String) { agent(name: $agent) { name } }")
-        async with aclosing(events(self._requests, operation, {"agent": agent["name"]})) as wakeups:
+        async with aclosing(Subscription(self._requests, operation, {"agent": agent["name"]})) as wakeups:
             async for _ in wakeups:
                 if claim := await self._claim_patiently(max_characters):
                     try:

@@ -44,7 +44,7 @@ class Note:
 
 @dataclass(frozen=True)
 class NoteSaved:
-    """The result of a save. `similar` notes say nearly the same, or the opposite: candidates to supersede."""
+    """The result of a save. With `find_similar`, `similar` holds notes that say nearly the same, or the opposite."""
 
     note: Note
     outcome: Literal["ADDED", "REINFORCED"]

@@ -3,13 +3,12 @@
 import json
 import logging
 import time
-from collections.abc import AsyncGenerator, Mapping
-from contextlib import aclosing
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Self
 
-from elysium_client._requests import LONGEST_DELAY, Requests, delay, encode, unreachable
+from elysium_client._requests import Requests, delay, encode, unreachable
 from elysium_client._shapes import with_fragments
-from elysium_client._wire import Socket, Wire
+from elysium_client._wire import Socket
 from elysium_client.errors import (
     InternalError,
     LimitExceededError,
@@ -22,64 +21,76 @@ from elysium_client.errors import (
 log = logging.getLogger("elysium_client")
 
 BAD_KEY = 4403
+# A connection that lasted this long was sound, and the delays start afresh after it.
+STEADY_SECONDS = 30
 # LIMIT_EXCEEDED is how the server drops a subscriber that fell behind.
 PASSING = (UnavailableError, RateLimitedError, LimitExceededError, InternalError)
 
 
-async def events(requests: Requests, operation: str, variables: Mapping[str, Any]) -> AsyncGenerator[Any, None]:
+class Subscription:
     """Each new connection reads `variables` anew, which is how a caller moves its place.
 
     Once it has been connected it tries for ever. Until then the address may be wrong, and it gives up as a call does.
+    It is no generator, because asyncio closes nested generators all at once when it stops, and they then collide.
     """
-    wire, failures, was_connected = requests.wire, 0, False
-    while not wire.closed:
-        connected_at = None
-        try:
-            async with aclosing(_connection(wire, operation, variables)) as connection:
-                await anext(connection)
-                was_connected, connected_at = True, time.monotonic()
-                async for event in connection:
-                    failures = 0
-                    yield event
-        except PASSING as error:
-            if wire.closed:
-                return
-            if not was_connected and failures >= requests.retries:
-                raise
-            if connected_at is not None and time.monotonic() - connected_at > LONGEST_DELAY:
-                failures = 0
-            if was_connected and not failures:
-                log.warning("The subscription was interrupted, and will resume. %s", error)
-            await wire.sleep(delay(failures, error))
-            failures += 1
 
+    def __init__(self, requests: Requests, operation: str, variables: Mapping[str, Any]) -> None:
+        self._wire, self._retries = requests.wire, requests.retries
+        self._request = {"query": with_fragments(operation), "variables": variables}
+        self._socket: Socket | None = None
+        self._was_connected = False
 
-async def _connection(wire: Wire, operation: str, variables: Mapping[str, Any]) -> AsyncGenerator[Any, None]:
-    """Yields None once subscribed, then the events. It ends only by raising."""
-    from websockets.exceptions import ConnectionClosed, WebSocketException
+    def __aiter__(self) -> Self:
+        return self
 
-    request = {"query": with_fragments(operation), "variables": variables}
-    try:
-        async with wire.socket() as socket:
-            wire.sockets.add(socket)
+    async def __anext__(self) -> Any:
+        failures = 0
+        while not self._wire.closed:
+            started = time.monotonic()
             try:
-                if wire.closed:
-                    raise UnavailableError("The client has been closed.")
-                await socket.send(encode({"type": "connection_init", "payload": wire.address.headers}))
-                await _receive(socket)
-                await socket.send(encode({"type": "subscribe", "id": "1", "payload": request}))
-                yield None
-                while True:
-                    (event,) = (await _receive(socket))["data"].values()
-                    yield event
-            except GeneratorExit:
-                return  # Leaving by an exception would close the socket as failed.
-            finally:
-                wire.sockets.discard(socket)
-    except (OSError, WebSocketException) as cause:
-        if isinstance(cause, ConnectionClosed) and cause.rcvd and cause.rcvd.code == BAD_KEY:
-            raise UnauthenticatedError("The key is unknown or revoked. Ask the operator for a new one.") from None
-        raise unreachable(wire, cause) from cause
+                return await self._event()
+            except PASSING as error:
+                await self.aclose()
+                if self._wire.closed:
+                    break
+                if not self._was_connected and failures >= self._retries:
+                    raise
+                if self._was_connected and time.monotonic() - started > STEADY_SECONDS:
+                    failures = 0
+                if self._was_connected and not failures:
+                    log.warning("The subscription was interrupted, and will resume. %s", error)
+                await self._wire.sleep(delay(failures, error))
+                failures += 1
+        raise StopAsyncIteration
+
+    async def aclose(self) -> None:
+        socket, self._socket = self._socket, None
+        # If the wire has closed it, the event loop may be past the point of doing so again.
+        if socket in self._wire.sockets:
+            await socket.close()
+            self._wire.sockets.discard(socket)
+
+    async def _event(self) -> Any:
+        from websockets.exceptions import ConnectionClosed, WebSocketException
+
+        try:
+            (event,) = (await _receive(self._socket or await self._connect()))["data"].values()
+        except (OSError, WebSocketException) as cause:
+            if isinstance(cause, ConnectionClosed) and cause.rcvd and cause.rcvd.code == BAD_KEY:
+                raise UnauthenticatedError("The key is unknown or revoked. Ask the operator for a new one.") from None
+            raise unreachable(self._wire, cause) from cause
+        return event
+
+    async def _connect(self) -> Socket:
+        self._socket = socket = await self._wire.socket()
+        self._wire.sockets.add(socket)
+        if self._wire.closed:
+            raise UnavailableError("The client has been closed.")
+        await socket.send(encode({"type": "connection_init", "payload": self._wire.address.headers}))
+        await _receive(socket)
+        await socket.send(encode({"type": "subscribe", "id": "1", "payload": self._request}))
+        self._was_connected = True
+        return socket
 
 
 async def _receive(socket: Socket) -> Any:

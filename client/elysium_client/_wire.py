@@ -36,7 +36,7 @@ class Wire(Protocol):
     @property
     def closed(self) -> bool: ...
     async def post(self, body: bytes) -> httpx.Response: ...
-    def socket(self) -> AbstractAsyncContextManager[Socket]: ...
+    async def socket(self) -> Socket: ...
 
     async def sleep(self, seconds: float) -> None:
         """Ends early if the wire is closed."""
@@ -80,16 +80,15 @@ class BlockingWire:
 
     async def close(self) -> None:
         self._closed.set()
-        for socket in list(self.sockets):
-            await socket.close()
+        await _close_all(self.sockets)
         self._http.close()
 
-    @asynccontextmanager
-    async def socket(self) -> AsyncIterator[Socket]:
+    async def socket(self) -> Socket:
         from websockets.sync.client import connect
 
-        with connect(self.address.socket_url, **_socket_options(self.address, self._timeout)) as socket:
-            yield _BlockingSocket(socket)
+        # The connection outlives this call, and websockets offers it only as a context manager.
+        opening = connect(self.address.socket_url, **_socket_options(self.address, self._timeout))
+        return _BlockingSocket(opening.__enter__())
 
     @asynccontextmanager
     async def repeating(self, chore: Chore, seconds: float) -> AsyncIterator[None]:
@@ -136,14 +135,13 @@ class AsyncWire:
 
     async def close(self) -> None:
         self._closed.set()
-        for socket in list(self.sockets):
-            await socket.close()
+        await _close_all(self.sockets)
         await self._http.aclose()
 
-    def socket(self) -> AbstractAsyncContextManager[Socket]:
+    async def socket(self) -> Socket:
         from websockets.asyncio.client import connect
 
-        return connect(self.address.socket_url, **_socket_options(self.address, self._timeout))
+        return await connect(self.address.socket_url, **_socket_options(self.address, self._timeout))
 
     @asynccontextmanager
     async def repeating(self, chore: Chore, seconds: float) -> AsyncIterator[None]:
@@ -178,6 +176,12 @@ class _BlockingSocket:
 
     async def close(self) -> None:
         self.socket.close()
+
+
+async def _close_all(sockets: set[Socket]) -> None:
+    for socket in list(sockets):
+        await socket.close()
+        sockets.discard(socket)
 
 
 def _http_options(address: Address, timeout: float) -> dict[str, Any]:

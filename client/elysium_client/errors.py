@@ -72,7 +72,7 @@ class UnavailableError(ElysiumError):
 
 
 class UnreachableError(UnavailableError):
-    """No answer came from an Elysium server. A write may or may not have been made."""
+    """An `UnavailableError` for which no answer came from an Elysium server. A write may have been made."""
 
 
 class InternalError(ElysiumError):

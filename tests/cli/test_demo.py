@@ -1,0 +1,72 @@
+import shlex
+from contextlib import closing
+
+from api.cli.arguments import KINDS, STATUSES
+from api.cli.month import Month
+from elysium_client import Client
+from tests.scheduler.endpoint import Endpoint
+
+
+def contents(server, name):
+    with Client(server.url, server.operator.key, agent=name) as client:
+        notes = [(n.text, n.status, n.helpful, n.harmful, len(n.evidence)) for n in client.notes(statuses=STATUSES)]
+        closings = [reflection.closing for reflection in client.reflections()]
+        return sorted(notes), [one.text for one in client.experience()], closings
+
+
+def test_the_month_has_something_of_everything_and_its_suggestions_work(elysium, server, clock):
+    said = elysium("demo", ELYSIUM_AGENT="default").stdout
+    assert "made up" in said
+    assert f"{server.url}/agents/demo\n" in said
+    assert server.http.get("/agents/demo").status_code == 200
+    assert server.operator.key not in said
+    assert server.operator.count() == 0
+    with Client(server.url, server.operator.key, agent="demo") as demo:
+        notes = list(demo.notes(statuses=STATUSES))
+        assert {note.kind for note in notes} == set(KINDS)
+        assert {note.status for note in notes if note.kind == "PROMISE"} == {"OPEN", "KEPT", "BROKEN"}
+        assert (clock.now - notes[-1].created_at).days == 30
+        assert any(note.superseded_by for note in notes)
+        assert demo.promises()[0].due_at < clock.now
+        assert all(any(getattr(one, name) for one in demo.lessons()) for name in ("helpful", "harmful", "evidence"))
+        origins = [reflection.lessons[0].origin for reflection in demo.reflections()]
+        assert origins == ["CLOSING_REFLECTION", "REFLECTION", "REFLECTION"]
+        assert demo.agent().limits
+        assert 0 < demo.agent().next_reflection.new_thoughts < 6
+
+    before = contents(server, "demo")
+    clock.advance(days=40)
+    assert "Nothing was changed" in elysium("demo").stdout
+    assert contents(server, "demo") == before
+    *tries, removal = (shlex.split(line)[1:] for line in said.splitlines() if line.startswith("  elysium "))
+    assert tries
+    assert all(len(elysium(*words).stdout.splitlines()) > 1 for words in tries)
+    elysium(*removal, "--yes")
+
+
+def test_a_users_own_agent_is_left_alone(elysium, server, operator, agent):
+    operator.new_agent("demo").save("My own", tags=["made-up"])
+    before = contents(server, "demo"), elysium.json("agents")
+    assert "--agent" in elysium("demo", code=6).stderr
+    elysium("demo", "--agent", "default", code=6)
+    elysium("demo", ELYSIUM_KEY=agent.key, code=4)
+    assert (contents(server, "demo"), elysium.json("agents")) == before
+
+
+def test_an_interrupted_run_is_finished_and_a_servers_model_is_not_called(start, command, monkeypatch):
+    def interrupt_the_second(month, period, reflect=Month._reflect):
+        if period is month.story["reflections"][1]:
+            raise KeyboardInterrupt
+        reflect(month, period)
+
+    with closing(Endpoint()) as endpoint:
+        server = start(llm_url=endpoint.url, llm_model="tutor", reflection_hours=0)
+        monkeypatch.setenv("ELYSIUM_DATA_DIR", str(server.data_dir))
+        with monkeypatch.context() as patch:
+            patch.setattr(Month, "_reflect", interrupt_the_second)
+            command("demo", code=130)
+        server.tick(hours=1)
+        assert "--no-self-reflects" in command("demo").stdout
+        command("demo", "--agent", "unbroken")
+        assert contents(server, "demo") == contents(server, "unbroken")
+        assert endpoint.requests == []

@@ -1,0 +1,30 @@
+import re
+import shlex
+
+from graphql import build_schema
+
+from api.cli import arguments, connection
+from tests.cli import reference
+
+
+def test_the_reference_is_current():
+    assert reference.PAGE.read_text() == reference.page(), "Run `python -m tests.cli.reference`."
+
+
+def test_the_exit_codes_are_documented():
+    rows = dict(re.findall(r"^\| (\d+) \| (.*)", reference.PAGE.read_text(), re.M))
+    assert all(f"`{name}`" in rows[str(code)] for name, code in connection.EXIT_CODES.items())
+    assert {str(connection.NOT_ALLOWED), str(connection.INTERRUPTED), str(connection.PIPE_CLOSED)} < set(rows)
+
+
+def test_the_choices_are_the_schemas():
+    types = build_schema((reference.PAGE.parents[1] / "schema.graphql").read_text()).type_map
+    offered = {"NoteKind": arguments.KINDS, "NoteStatus": arguments.STATUSES, "NoteOrder": arguments.ORDERS}
+    for name, choices in (offered | {"Role": arguments.ROLES}).items():
+        assert set(choices) == set(types[name].values)
+
+
+def test_the_examples_run(elysium, operator):
+    for line in re.findall(r"^elysium (.*)", reference.PAGE.read_text().partition(reference.MARK)[0], re.M):
+        elysium(*shlex.split(line, comments=True))
+    assert operator.count(statuses=["KEPT"]) == 1

@@ -1,0 +1,64 @@
+import asyncio
+import re
+import subprocess
+import sys
+import zipfile
+from importlib import metadata
+
+from packaging.requirements import Requirement
+
+from tests.client import reference
+from tests.support.servers import environment
+
+CLIENT = reference.PAGE.parents[1] / "client"
+
+
+def run_blocks(page, **names):
+    for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.S):
+        exec(block, names)
+    return names
+
+
+def test_the_reference_is_current():
+    assert reference.PAGE.read_text() == reference.page(), "Run `python -m tests.client.reference`."
+
+
+def test_the_readmes_loop_and_the_manuals_examples_run(server, agent, operator, monkeypatch, capsys):
+    def inbox():
+        yield from (f"Question {n}?" for n in range(6))
+        server.tick(hours=24)
+        yield "And today?"
+
+    monkeypatch.setenv("ELYSIUM_URL", server.url)
+    monkeypatch.setenv("ELYSIUM_KEY", agent.key)
+    run_blocks(CLIENT / "README.md", inbox=inbox(), ask=lambda prompt: "Answer briefly.")
+    assert [lesson["text"] for lesson in agent.lessons()] == ["Answer briefly."]
+    operator.request()
+    assert asyncio.run(run_blocks(reference.PAGE)["recall"]())[0] == "Invoices go to Priya."
+    assert len(agent.lessons()) == 2
+    assert "Answer briefly." in capsys.readouterr().out
+
+
+def test_the_wheel_works_with_its_own_dependencies_alone(server, agent, tmp_path):
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, CLIENT], check=True)
+    site = tmp_path / "site"
+    with zipfile.ZipFile(next(tmp_path.glob("elysium_client-*.whl"))) as wheel:
+        wheel.extractall(site)
+    assert (site / "elysium_client/py.typed").exists()
+    (built,) = metadata.distributions(path=[str(site)])
+    assert built.version == metadata.version("elysium-memory")
+    assert {Requirement(line).name for line in built.requires} == {"httpx", "websockets"}
+
+    needed = [built]
+    for distribution in needed:
+        for requirement in map(Requirement, distribution.requires or ()):
+            if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
+                needed.append(found := metadata.distribution(requirement.name))
+                for top in {file.parts[0] for file in found.files} - {"..", *(path.name for path in site.iterdir())}:
+                    (site / top).symlink_to(found.locate_file(top))
+    program = """from elysium_client import Client
+with Client() as memory:
+    memory.learn("Travel light.")
+    print(next(memory.watch_lessons("0")).text)"""
+    options = {"cwd": site, "env": environment(url=server.url, key=agent.key), "text": True}
+    assert subprocess.check_output([sys.executable, "-S", "-E", "-c", program], **options) == "Travel light.\n"
