@@ -1,5 +1,6 @@
 """The briefing that opens a thought: limits, open promises, lessons and the best other memories."""
 
+import asyncio
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,8 +21,9 @@ from search.engine import Engine
 from search.ranking import Mask, Rows
 from search.sheet import Section, Sheet
 
-# Further matches are weaker than what the agent holds most important.
-MATCHES = 40
+# Further matches are weaker than what the agent holds most important. A larger budget takes more.
+MATCHES = 20
+BUDGET_A_MATCH = 400
 STRONGEST = 1_000
 # What an open promise keeps of its text when room is tight.
 LINE = 80
@@ -67,12 +69,15 @@ async def compose(engine: Engine, agent: Agent, situation: str | None, max_chara
     bounds.text(situation or "", "situation", bounds.LONG_TEXT, blank=True)
     bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
     now = engine.store.now()
-    found = await _candidates(engine, agent, (situation or "").strip(), max_characters, now)
-    held = await limits.of([agent.id])
-    waiting = await engine.store.rows(
-        Reflection,
-        "SELECT * FROM reflection WHERE unfinished_for = ? AND status = ? AND retry_at IS NULL",
-        *(agent.id, ReflectionStatus.PENDING.value),
+    # Together, so that the database is read while the situation is being embedded.
+    found, held, waiting = await asyncio.gather(
+        _candidates(engine, agent, (situation or "").strip(), max_characters, now),
+        limits.of([agent.id]),
+        engine.store.rows(
+            Reflection,
+            "SELECT * FROM reflection WHERE unfinished_for = ? AND status = ? AND retry_at IS NULL",
+            *(agent.id, ReflectionStatus.PENDING.value),
+        ),
     )
 
     sheet = Sheet(max_characters, now)
@@ -155,16 +160,17 @@ async def _candidates(engine: Engine, agent: Agent, situation: str, budget: int,
     sizes = np.minimum(corpus["length"][strongest], budget * NOTE_SHARE) + ENTRY
     strongest = strongest[: np.searchsorted(np.cumsum(sizes), 2 * budget) + 1]
     lessons = _strongest(corpus, book, STRONGEST)
+    most = min(max(MATCHES, budget // BUDGET_A_MATCH), bounds.PAGE)
     matches, degraded = np.zeros(0, np.intp), False
     if situation:
         try:
             ranked = await engine.rank(
-                corpus, situation, unarchived & ~promised, now, MATCHES + len(lessons), lenient=True
+                corpus, situation, unarchived & ~promised, now, most + len(lessons), lenient=True
             )
         except Refusal:
             degraded = True
         else:
-            matches, degraded = ranked.rows[: MATCHES + book[ranked.rows].sum()], ranked.degraded
+            matches, degraded = ranked.rows[: most + book[ranked.rows].sum()], ranked.degraded
     groups = [np.flatnonzero(promised), matches, lessons, strongest]
     notes = await engine.notes(corpus, np.concatenate(groups), NoteFilter())
     promises, *others = ([notes[id] for id in corpus["id"][rows].tolist() if id in notes] for rows in groups)

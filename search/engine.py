@@ -30,8 +30,10 @@ from search.ranking import Floats, Mask, Rows
 from search.tasks import running
 from search.terms import query_terms
 
-# So many new notes a search embeds itself. It finds any others by their words.
-FRESH_NOTES = 64
+# Up to so many new notes a search embeds itself, in about a second. Of a longer queue it takes only the newest few,
+# and finds the others by their words.
+FRESH_NOTES = 256
+NEWEST_SHARE = 16
 # Reading a longer one would hold up the event loop.
 LONG_QUERY = 2_000
 HELD_NOTES = 4_096
@@ -127,7 +129,7 @@ class Engine:
         """The unarchived notes that say nearly the same, or perhaps the opposite, the closest first."""
         async with self._comparing:
             latest = await self.store.sql("SELECT revision FROM agent WHERE id = ?", note.agent_id)
-            corpus = await self.corpus(note.agent_id, latest[0]["revision"] if latest else 0, bounds.BATCH)
+            corpus = await self.corpus(note.agent_id, latest[0]["revision"] if latest else 0, 2 * bounds.BATCH)
             eligible = corpus.passing(NoteFilter()) & (corpus["id"] != note.id)
             rows = await self._alike_in_meaning(corpus, note, eligible)
             if rows is None:
@@ -169,7 +171,8 @@ class Engine:
         model = await self.embedder.ready()
         corpus = await self.corpora.current(agent_id, revision, model)
         if model and len(awaited := np.flatnonzero(corpus["passage"] == AWAITED)):
-            newest = awaited[np.argsort(corpus["written"][awaited])[::-1][:most_to_embed]]
+            most = most_to_embed if len(awaited) <= most_to_embed else most_to_embed // NEWEST_SHARE
+            newest = awaited[np.argsort(corpus["written"][awaited])[-most:]]
             texts = await backlog.texts(self.store, corpus["id"][newest].tolist())
             packed = await self.embedder.embed(model, list(texts.values()))
             rows = corpus.rows(list(texts))

@@ -44,7 +44,8 @@ class Sheet:
 
     def show(self, section: Section, note: Note, width: int, within: float | None = None) -> bool:
         """Add the note's entry, with at most `width` characters of its text, if it fits and is not there yet."""
-        if note.id in self._shown or not self.write(section, self.entry(note, width), within):
+        hopeless = min(len(note.text), width) > (self.room if within is None else within)
+        if hopeless or note.id in self._shown or not self.write(section, self.entry(note, width), within):
             return False
         self._shown.add(note.id)
         if len(note.text) > width:
