@@ -5,18 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from elysium_client import ElysiumError
-from models import bounds, ids
 from models.errors import not_found
 
 # Takes a document and its variables. Returns the `data`, or raises the first error as an ElysiumError.
 Execute = Callable[[str, dict[str, Any]], Awaitable[dict[str, Any]]]
 
 _OWNER = "query($agent: String, $id: ID!) { agent(name: $agent) { id } note(id: $id) { agent { id } } }"
-_EXPERIENCE = f"""query($agent: String, $after: String) {{
-    viewer {{ role }}
-    agent(name: $agent) {{
-        experience(first: {bounds.PAGE}, after: $after) {{ nodes {{ id }} pageInfo {{ hasNextPage endCursor }} }}
-    }} }}"""
+_DOER = "query($agent: String, $id: ID!) { agent(name: $agent) { id } experience(id: $id) { agentId } }"
 
 
 @dataclass(frozen=True)
@@ -35,18 +30,9 @@ class Memory:
             raise _missing("note", field)
 
     async def require_experience(self, id: str) -> None:
-        """An experience does not name its agent, so the agent's list is read back as far as this id."""
-        number, after = ids.parse(id), None
-        while number:
-            found = await self(_EXPERIENCE, after=after)
-            page = found["agent"]["experience"]
-            numbers = [int(node["id"]) for node in page["nodes"]]
-            if found["viewer"]["role"] != "OPERATOR" or number in numbers:
-                return
-            if not page["pageInfo"]["hasNextPage"] or numbers[-1] < number:
-                break
-            after = page["pageInfo"]["endCursor"]
-        raise _missing("experience", "id")
+        found = await self(_DOER, id=id)
+        if found["experience"] != {"agentId": found["agent"]["id"]}:
+            raise _missing("experience", "id")
 
 
 def _missing(what: str, field: str) -> ElysiumError:

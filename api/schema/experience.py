@@ -35,6 +35,7 @@ class Experience:
     """Something that the agent thought or did. Reflections draw their lessons from it."""
 
     id: strawberry.ID = attribute("Cite it in a lesson's `evidence`.")
+    agent_id: strawberry.ID = attribute("The id of its agent.")
     kind: ExperienceKind = attribute("What it is.")
     text: str = attribute("What was thought, done, tried or aimed at.")
     status: ExperienceStatus = attribute("Whether it has come to an end.")
@@ -53,6 +54,14 @@ class ExperienceInput:
     status: ExperienceStatus = attribute("CONFIRMED if it is already over.", default=ExperienceStatus.OPEN)
     succeeded: bool | None = attribute("Whether it went well.", default=None)
     result: str | None = attribute("What came of it, in up to 32,000 characters.", default=None)
+
+
+@strawberry.type
+class ExperienceQueries:
+    @returns(Experience | None)
+    async def experience(self, info: Info, id: ExperienceId) -> tables.Experience | None:
+        """One experience, such as a goal to follow up. Null if there is none with this id."""
+        return await info.context.access.find(tables.Experience, id)
 
 
 @strawberry.type

@@ -3,7 +3,7 @@
 from strawberry.schema.config import StrawberryConfig
 
 from api.schema.agents import AgentMutations, AgentQueries
-from api.schema.experience import ExperienceMutations
+from api.schema.experience import ExperienceMutations, ExperienceQueries
 from api.schema.fields import output
 from api.schema.gate import AlreadyChecked, GatedSchema
 from api.schema.keys import KeyMutations, KeyQueries
@@ -26,6 +26,7 @@ class Query(
     LimitQueries,
     AgentQueries,
     ReflectionQueries,
+    ExperienceQueries,
     NoteQueries,
     SearchQueries,
 ):

@@ -79,7 +79,7 @@ def test_two_replicas_on_postgres(containers, postgres):
     sql(postgres.url(), f"CREATE DATABASE {user} OWNER {user}")
     port = str(urlsplit(postgres.url()).port)
     _, program, *options = (word.replace("5432", port) for word in stack["postgres"]["healthcheck"]["test"])
-    subprocess.run([postgres._programs / program, *options], check=True)
+    postgres.client(program, *options)
     containers.addresses["postgres:5432"] = f"127.0.0.1:{port}"
     containers.meilisearch(stack["meilisearch"])
 
