@@ -14,7 +14,7 @@ import { icon } from "./ui/icons.js";
 import { pager } from "./ui/pager.js";
 import { empty, loaded } from "./ui/states.js";
 
-export const AGENT_AREAS = ["AGENTS", "NOTES", "EXPERIENCE", "REFLECTIONS", "SETTINGS"];
+export const AGENT_AREAS = ["NOTES", "EXPERIENCE", "REFLECTIONS", "SETTINGS"];
 
 export function agentsView() {
   const pages = pager("agents", AGENTS, 50, AGENT_AREAS, (data) => data.agents);
@@ -51,7 +51,8 @@ export function agentsView() {
   ];
 }
 
-export const avatar = ({ id, name }) => h("span.avatar", { class: `hue-${id % 6}`, "data-letter": name[0], "aria-hidden": true });
+export const avatar = ({ id, name }) =>
+  h("span.avatar", { class: `hue-${id % 6}`, "data-letter": name[0], "aria-hidden": true });
 
 function createAgent() {
   formDialog({

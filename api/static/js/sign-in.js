@@ -19,6 +19,8 @@ export function signInView() {
       { onsubmit },
       logo(36),
       h("h1", "Sign in to Elysium Memory"),
+      // Password managers file a secret under a user name.
+      h("input", { name: "username", value: "Elysium Memory", autocomplete: "username", hidden: true }),
       field("Key", "input", {
         name: "key",
         type: "password",

@@ -17,7 +17,8 @@ const refusal = (code, message) => new Refusal({ message, extensions: { code } }
 
 /** Returns the operation's data, or throws a `Refusal`. */
 export async function request(key, query, variables = {}) {
-  if (!/^[ -~]+$/.test(key)) throw refusal("UNAUTHENTICATED", "That is not a key. Copy it again, with nothing around it.");
+  if (!/^[ -~]+$/.test(key))
+    throw refusal("UNAUTHENTICATED", "That is not a key. Copy it again, with nothing around it.");
   let answer;
   try {
     const response = await fetch("/graphql", {

@@ -41,7 +41,8 @@ function keepingFocus(change) {
   const refuges = [];
   for (let node = focused; node; node = node.parentElement?.closest("[tabindex]")) refuges.push(node);
   change();
-  if (document.activeElement === document.body) refuges.find((node) => node.isConnected)?.focus({ preventScroll: true });
+  if (document.activeElement === document.body)
+    refuges.find((node) => node.isConnected)?.focus({ preventScroll: true });
 }
 
 function patch(element, { props, children }) {

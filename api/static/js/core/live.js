@@ -51,7 +51,7 @@ function receive({ type, payload }) {
   }, PING_MS);
 
   const error = type === "error" ? payload[0] : payload?.errors?.[0];
-  if (error?.extensions?.code === "NOT_FOUND" && scope.agent) {
+  if (error?.extensions?.field === "agent" && scope.agent) {
     // The agent is gone, or not there yet. Hear of all, in case it is created.
     listen(null);
   } else if (error || type === "complete") {
@@ -104,7 +104,8 @@ function release() {
   clearTimeout(gathering);
   gathering = null;
   if (document.hidden || !areas.size) return;
-  changed([...areas]);
+  // An agent that comes or goes takes something of every area with it.
+  changed(areas.has("AGENTS") ? null : [...areas]);
   areas.clear();
   gathering = setTimeout(release, REST_MS);
 }

@@ -3,7 +3,7 @@
 import { redraw } from "./dom.js";
 import { ask } from "./session.js";
 
-const RETRY_SECONDS = 3;
+const POLL_SECONDS = 4;
 const readings = new Map();
 
 /**
@@ -24,14 +24,15 @@ export function read(name, operation, variables, areas) {
 
 async function load(reading, operation, variables) {
   reading.busy = true;
-  clearTimeout(reading.retry);
+  clearTimeout(reading.timer);
+  reading.timer = null;
   try {
     Object.assign(reading, { data: await ask(operation, variables), error: null, variables });
   } catch (error) {
     reading.error = error;
     // Through an outage the last answer is still worth showing, unless it answers another question.
     if (!error.passing || JSON.stringify(reading.variables) !== JSON.stringify(variables)) reading.data = null;
-    if (error.passing) reading.retry = setTimeout(() => readAgain(reading), (error.retryAfter ?? RETRY_SECONDS) * 1000);
+    if (error.passing) poll(reading, error.retryAfter);
   }
   reading.busy = false;
   redraw();
@@ -40,6 +41,11 @@ async function load(reading, operation, variables) {
 export function readAgain(reading) {
   reading.asked = null;
   redraw();
+}
+
+/** For what no event tells of. A view calls it as it is drawn, so polling ends when the view goes. */
+export function poll(reading, seconds = POLL_SECONDS) {
+  reading.timer ??= setTimeout(() => readAgain(reading), seconds * 1000);
 }
 
 /** Without `areas`: everything. */

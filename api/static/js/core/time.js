@@ -6,7 +6,7 @@ const DAY = 24 * HOUR;
 const UNITS = [
   ["year", 365 * DAY, 2],
   ["month", 30 * DAY, 2],
-  ["day", DAY, 2],
+  ["day", DAY, 1.5],
   ["hour", HOUR, 1],
   ["minute", MINUTE, 1],
 ];

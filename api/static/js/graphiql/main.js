@@ -39,7 +39,11 @@ async function open() {
   const defaultTabs = examples.split(/^(?=# \d+\. )/m).map((query) => ({ query: `${query.trim()}\n` }));
   const plugins = [GraphiQLPluginExplorer.explorerPlugin()];
   const root = ReactDOM.createRoot(element("graphiql"));
-  const home = React.createElement(GraphiQL.Logo, null, React.createElement("a", { href: "/", className: "graphiql-logo-link" }, "Elysium"));
+  const home = React.createElement(
+    GraphiQL.Logo,
+    null,
+    React.createElement("a", { href: "/", className: "graphiql-logo-link" }, "Elysium"),
+  );
   draw = () => {
     // The key is given to the fetcher and not to the header editor, which would show it and could store it.
     const headers = key ? { Authorization: `Bearer ${key}` } : {};

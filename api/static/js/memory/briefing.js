@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { BRIEFING } from "../core/operations.js";
-import { forget, read } from "../core/readings.js";
+import { forget, poll, read } from "../core/readings.js";
 import { count } from "../core/words.js";
 import { button, section } from "../ui/controls.js";
 import { snippet } from "../ui/snippet.js";
@@ -21,11 +21,12 @@ export function briefingSection(agent) {
   function answer() {
     const variables = { agent, situation: situation.trim() || null };
     const reading = read("briefing", BRIEFING, variables, ["NOTES", "LIMITS", "REFLECTIONS"]);
+    if (reading.data?.briefing.degraded) poll(reading);
     return loaded(reading, ({ briefing: { text, overBudget, degraded } }) => [
       degraded && h("p.notice.warn", "Search is degraded, so matches for the situation may be missing."),
       overBudget && h("p.notice.warn", "Limits and open promises alone overfill the briefing. Settle some promises."),
       text
-        ? snippet(`Briefing, ${count([...text].length, "character")}`, text)
+        ? snippet(`Briefing, ${count([...text].length, "character")}`, text, text.split("\n").map(line))
         : h("p.muted", "The briefing is empty: the agent has no notes and no limits yet."),
     ]);
   }
@@ -37,12 +38,29 @@ export function briefingSection(agent) {
         "div.card-body.stack",
         h(
           "textarea",
-          { rows: 2, dir: "auto", "aria-label": "Situation", placeholder: "Describe a situation to read its briefing", oninput },
+          {
+            rows: 2,
+            dir: "auto",
+            "aria-label": "Situation",
+            placeholder: "Describe a situation to read its briefing",
+            oninput,
+          },
           situation,
         ),
         asked
           ? answer()
-          : h("p.hint", "Nothing is recorded. ", button("Read it with no situation", () => (asked = true), { class: "link" })),
+          : h(
+              "p.hint",
+              "Nothing is recorded. ",
+              button("Read it with no situation", () => (asked = true), { class: "link" }),
+            ),
       ),
     );
+}
+
+/** Headings stand out and each entry's id and date recede. The text stays as the agent gets it. */
+function line(text) {
+  if (text.startsWith("#")) return h("b", text);
+  const [, facts = "", rest] = text.match(/^(- \[.*?\])?(.*)$/s);
+  return h("span", h("span.muted", facts), rest);
 }

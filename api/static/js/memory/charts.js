@@ -36,7 +36,12 @@ export function strengthChart(lessons, pointedAt) {
     h("polyline", { key: lesson.id, class: emphasis(lesson, lessons, pointedAt), points: points(lesson.strength) });
   const fall = (strength) => `from ${figure(strength)} to ${figure(faded(strength, WEEKS))}`;
   const description = `Over ${WEEKS} weeks the strongest lesson fades ${fall(strongest)}, and the weakest ${fall(weakest)}.`;
-  const labels = (selector, texts) => h(selector, { "aria-hidden": true }, texts.map((text) => h("span", text)));
+  const labels = (selector, texts) =>
+    h(
+      selector,
+      { "aria-hidden": true },
+      texts.map((text) => h("span", text)),
+    );
   return h(
     "figure.chart",
     h("figcaption.caption", "Strength over the coming weeks, unless reinforced"),

@@ -14,8 +14,16 @@ export function fold(shown, noun) {
     const rows = notes.filter((note, index) => whole || !long || index < shown || !known.has(note.id));
     const label = whole ? "Show fewer" : `Show all ${count(notes.length, noun)}`;
     return [
-      h("ol.rows", rows.map((note) => row(note, !known.has(note.id)))),
-      long && (whole || rows.length < notes.length) && h("div.more", button(label, () => (whole = !whole), { class: "quiet" })),
+      h(
+        "ol.rows",
+        rows.map((note) => row(note, !known.has(note.id))),
+      ),
+      long &&
+        (whole || rows.length < notes.length) &&
+        h(
+          "div.more",
+          button(label, () => (whole = !whole), { class: "quiet" }),
+        ),
     ];
   };
 }

@@ -12,7 +12,10 @@ const stem = (word) => (word.length > 4 ? word.replace(/(?<=...)(ing|ed|es|s|e)$
 
 export function highlighted(text, query) {
   const words = query.split(WORD).filter((_, index) => index % 2);
-  const stems = words.map(folded).filter((word) => !COMMON.has(word)).map(stem);
+  const stems = words
+    .map(folded)
+    .filter((word) => !COMMON.has(word))
+    .map(stem);
   const matches = (word) => stems.some((start) => word.startsWith(start));
   return text.split(WORD).map((part, index) => (index % 2 && matches(folded(part)) ? h("mark", part) : part));
 }

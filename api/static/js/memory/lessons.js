@@ -25,7 +25,11 @@ export function lessonsSection(agent) {
     const row = (lesson, isNew) =>
       noteRow(lesson, opened, {
         marks: [isNew && badge("New", "accent"), !room && lesson === weakest && badge("Goes next", "warn")],
-        aside: h("div.strength", h("span", h("span.muted", "Strength "), figure(lesson.strength)), bar(lesson.strength / lessons[0].strength)),
+        aside: h(
+          "div.strength",
+          h("span", h("span.muted", "Strength "), figure(lesson.strength)),
+          bar(lesson.strength / lessons[0].strength),
+        ),
         props: { onpointerenter: point(lesson), onpointerleave: () => (pointedAt = null), onclick: point(lesson) },
       });
     return [weakest ? overview(lessons, capacity, pointedAt) : noLessons(), list(lessons, row)];
@@ -38,7 +42,9 @@ export function lessonsSection(agent) {
         id: "lessons",
         title: "Lesson book",
         summary: `${reading.data?.lessons.length ?? lessonCount} of ${lessonCapacity}`,
-        tools: canWrite() && button([icon("plus"), "Add lesson"], () => addNote(agent, "LESSON", "lesson"), { class: "quiet" }),
+        tools:
+          canWrite() &&
+          button([icon("plus"), "Add lesson"], () => addNote(agent, "LESSON", "lesson"), { class: "quiet" }),
       },
       loaded(reading, ({ lessons }) => book(lessons, lessonCapacity)),
     );

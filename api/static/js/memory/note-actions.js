@@ -15,7 +15,9 @@ async function moveTo({ id, version }, status) {
   try {
     return (await write(UPDATE_NOTE, { id, version, changes: { status } })).noteUpdate;
   } catch (error) {
-    throw isStale(error) ? new Error("The note has changed since it was shown, so nothing was done. Look at it again.") : error;
+    throw isStale(error)
+      ? new Error("The note has changed since it was shown, so nothing was done. Look at it again.")
+      : error;
   }
 }
 

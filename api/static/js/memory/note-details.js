@@ -22,7 +22,10 @@ export const ORIGINS = {
 
 export function noteDetails(id) {
   const reading = read(`note ${id}`, NOTE_IN_FULL, { id }, ["NOTES", "EXPERIENCE", "REFLECTIONS"]);
-  return h("div.details", loaded(reading, ({ note }) => note && [entries(note), canWrite() && actions(note)]));
+  return h(
+    "div.details",
+    loaded(reading, ({ note }) => note && [entries(note), canWrite() && actions(note)]),
+  );
 }
 
 function entries(note) {
@@ -40,7 +43,8 @@ function entries(note) {
     supersededBy && entry("Superseded by", quoted(supersededBy)),
     supersedes.length > 0 && entry("Supersedes", supersedes.map(quoted)),
     metadata !== null && entry("Metadata", h("pre", JSON.stringify(metadata, null, 2))),
-    entry("Id", `${note.id}, at version ${note.version} since ${full(note.updatedAt)}`),
+    entry("Last changed", `${full(note.updatedAt)} (version ${note.version})`),
+    entry("Id", note.id),
   );
 }
 

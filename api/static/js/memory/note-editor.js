@@ -22,7 +22,11 @@ const PARSERS = {
   text: String,
   importance: Number,
   dueAt: (value) => (value ? new Date(value).toISOString() : null),
-  tags: (value) => value.split(",").map((tag) => tag.trim()).filter(Boolean),
+  tags: (value) =>
+    value
+      .split(",")
+      .map((tag) => tag.trim())
+      .filter(Boolean),
 };
 
 const parsed = (entries) => Object.fromEntries(entries.map(([name, value]) => [name, PARSERS[name](value)]));
@@ -38,7 +42,12 @@ const formValues = ({ kind, status, text = "", importance = 3, dueAt, tags = [] 
 
 function fields(values, first) {
   return [
-    field("Text", "textarea", { name: "text", rows: 4, required: true, dir: "auto", hint: "One fact that stands alone is found best." }, values.text),
+    field(
+      "Text",
+      "textarea",
+      { name: "text", rows: 4, required: true, dir: "auto", hint: "One fact that stands alone is found best." },
+      values.text,
+    ),
     h(
       "div.fields",
       first,
@@ -60,7 +69,10 @@ function compose(heading, agent, start, supersedes) {
       const { outcome, archived } = (await write(SAVE_NOTE, { agent, note })).noteSave;
       const evicted = archived.find((other) => other.archiveReason === "BOOK_FULL");
       if (outcome === "REINFORCED") toast("The agent already had this note, so it was reinforced.");
-      else toast(evicted ? `Saved. To make room, the weakest lesson was archived: ${excerpt(evicted.text, 80)}` : "Saved.");
+      else
+        toast(
+          evicted ? `Saved. To make room, the weakest lesson was archived: ${excerpt(evicted.text, 80)}` : "Saved.",
+        );
     },
   });
 }
@@ -101,5 +113,8 @@ const conflict = ({ text, status, importance, version }) =>
     { key: version, role: "alert" },
     h("strong", "This note was changed while you were editing, so your edit is not saved yet. It now reads:"),
     h("blockquote", { dir: "auto" }, text),
-    h("p", `${title(status)}, importance ${importance}. Save again to put your changes on top of it, or cancel to keep it.`),
+    h(
+      "p",
+      `${title(status)}, importance ${importance}. Save again to put your changes on top of it, or cancel to keep it.`,
+    ),
   );

@@ -15,12 +15,16 @@ const ARCHIVED = { REQUESTED: "Archived", BOOK_FULL: "Archived to make room", SU
 
 export const isOverdue = (note) => note.status === "OPEN" && Boolean(note.dueAt) && isPast(note.dueAt);
 
-/** `opened` holds the ids of the notes whose details show. `marks` stand in place of the kind. */
+/** `opened` holds the ids of the notes whose details show. `marks` stand in place of the kind, and `aside` beside the text. */
 export function noteRow(note, opened, { text = note.text, marks, aside, props } = {}) {
   const open = opened.has(note.id);
   return h(
     "li.note",
-    { key: note.id, class: [open && "open", note.status === "ARCHIVED" && "archived"].filter(Boolean).join(" "), ...props },
+    {
+      key: note.id,
+      class: [open && "open", note.status === "ARCHIVED" && "archived"].filter(Boolean).join(" "),
+      ...props,
+    },
     h(
       "div.note-body",
       h("p.text", { dir: "auto" }, text),
@@ -28,14 +32,11 @@ export function noteRow(note, opened, { text = note.text, marks, aside, props } 
       h(
         "div.note-foot",
         h("p.facts", marks ?? h("span.kind", { class: note.kind.toLowerCase() }, title(note.kind)), facts(note)),
-        h(
-          "div.actions",
-          canWrite() && actions(note),
-          iconButton("chevron", "Details", () => opened.delete(note.id) || opened.add(note.id), { "aria-expanded": open }),
-        ),
+        canWrite() && h("div.actions", actions(note)),
       ),
     ),
     aside,
+    iconButton("chevron", "Details", () => opened.delete(note.id) || opened.add(note.id), { "aria-expanded": open }),
     open && noteDetails(note.id),
   );
 }
@@ -50,7 +51,9 @@ function facts(note) {
       { role: "img", "aria-label": `Importance ${importance} of 5`, title: `Importance ${importance} of 5` },
       [1, 2, 3, 4, 5].map((level) => h("i", { class: level <= importance && "on" })),
     ),
-    dueAt && status === "OPEN" ? h("span", "Due ", when(dueAt)) : when(note.createdAt),
+    dueAt && status === "OPEN"
+      ? h("span", "Due ", when(dueAt))
+      : h("span", note.kind === "PROMISE" && "Made ", when(note.createdAt)),
     note.kind === "LESSON" && h("span", ORIGINS[note.origin]),
     helpful > 0 && h("span.good", `Helped ${helpful}×`),
     harmful > 0 && h("span.bad", `Misled ${harmful}×`),

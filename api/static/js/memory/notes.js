@@ -30,12 +30,19 @@ export function notesSection(agent) {
         tools: [
           filter.controls(),
           picker("Order", ORDERS, sorting, "order"),
-          canWrite() && button([icon("plus"), "Add note"], () => addNote(agent, "WORLDVIEW", "note"), { class: "quiet" }),
+          canWrite() &&
+            button([icon("plus"), "Add note"], () => addNote(agent, "WORLDVIEW", "note"), { class: "quiet" }),
         ],
       },
       loaded(reading, ({ notes }) =>
         notes.totalCount
-          ? [h("ol.rows", notes.nodes.map((note) => noteRow(note, opened))), pages.controls(notes)]
+          ? [
+              h(
+                "ol.rows",
+                notes.nodes.map((note) => noteRow(note, opened)),
+              ),
+              pages.controls(notes),
+            ]
           : nothing(filter),
       ),
     );

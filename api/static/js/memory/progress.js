@@ -8,9 +8,14 @@ import { bar } from "../ui/controls.js";
 export const REFLECTORS = { AGENT: "The agent itself", SERVER: "The server's model" };
 
 /** In a few words. */
-export function nextReflection({ paused, reflector, nextReflection: { current, newThoughts, thoughtsNeeded, earliestAt } }) {
+export function nextReflection({
+  paused,
+  reflector,
+  nextReflection: { current, newThoughts, thoughtsNeeded, earliestAt },
+}) {
   if (current?.status === "RUNNING") return "Reflecting now";
-  if (current?.retryAt) return isPast(current.retryAt) ? "About to be retried" : `To be retried ${relative(current.retryAt)}`;
+  if (current?.retryAt)
+    return isPast(current.retryAt) ? "About to be retried" : `To be retried ${relative(current.retryAt)}`;
   if (current) return `Due, waiting for ${reflector === "SERVER" ? "the server's model" : "the agent"}`;
   if (paused) return "None while paused";
   const missing = thoughtsNeeded - newThoughts;

@@ -33,12 +33,17 @@ export function promisesSection(agent) {
         id: "promises",
         title: "Open promises",
         summary: promises.length > 0 && [number(promises.length), overdue > 0 && ` · ${number(overdue)} overdue`],
-        tools: canWrite() && button([icon("plus"), "Add promise"], () => addNote(agent, "PROMISE", "promise"), { class: "quiet" }),
+        tools:
+          canWrite() &&
+          button([icon("plus"), "Add promise"], () => addNote(agent, "PROMISE", "promise"), { class: "quiet" }),
       },
       loaded(reading, () =>
         promises.length
           ? list(promises, row)
-          : empty(h("strong", "No open promises"), "A promise stays here, and in every briefing, until it is kept or broken."),
+          : empty(
+              h("strong", "No open promises"),
+              "A promise stays here, and in every briefing, until it is kept or broken.",
+            ),
       ),
     );
   };

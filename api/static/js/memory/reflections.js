@@ -34,16 +34,33 @@ export function reflectionsSection(name) {
   function entry(reflection) {
     const { id, status, lessons, closing, endedAt, dueAt } = reflection;
     const studied = reflection.experience.totalCount;
-    const lesson = (note) => h("li.text", { key: note.id, dir: "auto" }, note.text, note.status === "ARCHIVED" && h("span.muted", " (archived)"));
+    const lesson = (note) =>
+      h(
+        "li.text",
+        { key: note.id, dir: "auto" },
+        note.text,
+        note.status === "ARCHIVED" && h("span.muted", " (archived)"),
+      );
     return h(
       "li",
       { key: id, class: status.toLowerCase() },
-      h("p.facts", h("b", STATES[status]), when(endedAt ?? dueAt), lessons.length > 0 && h("span", count(lessons.length, "lesson"))),
+      h(
+        "p.facts",
+        h("b", STATES[status]),
+        when(endedAt ?? dueAt),
+        lessons.length > 0 && h("span", count(lessons.length, "lesson")),
+      ),
       failure(reflection),
       lessons.length > 0 && h("ul.learned", lessons.map(lesson)),
       usage(reflection),
       studied > 0 &&
-        experience(`studied ${id}`, `Studied ${count(studied, "experience")}`, STUDIED, { id }, (data) => data.reflection?.experience),
+        experience(
+          `studied ${id}`,
+          `Studied ${count(studied, "experience")}`,
+          STUDIED,
+          { id },
+          (data) => data.reflection?.experience,
+        ),
       closing && disclosure(opened, `closing ${id}`, "Closing text", () => h("blockquote", { dir: "auto" }, closing)),
     );
   }
@@ -88,7 +105,9 @@ function failure({ status, attempts, lastError, retryAt }) {
     h("p.text", { dir: "auto" }, lastError),
     h(
       "p.hint",
-      failed ? `Gave up after ${count(attempts, "attempt")}. Its experience goes to the next reflection.` : `${count(attempts, "attempt")} so far.`,
+      failed
+        ? `Gave up after ${count(attempts, "attempt")}. Its experience goes to the next reflection.`
+        : `${count(attempts, "attempt")} so far.`,
       retryAt && [" Next try ", when(retryAt), "."],
     ),
   );

@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { SEARCH } from "../core/operations.js";
-import { forget, read } from "../core/readings.js";
+import { forget, poll, read } from "../core/readings.js";
 import { count, figure } from "../core/words.js";
 import { bar, button, section } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
@@ -45,14 +45,24 @@ export function searchPanel(agent) {
   function results() {
     if (!query) return null;
     const reading = read("search", SEARCH, { agent, query, filter: filter.value(), first }, ["NOTES"]);
+    if (reading.data?.search.degraded) poll(reading);
     const found = reading.data?.search.hits.length;
-    const summary = h("span", { role: "status" }, reading.data && (found === first ? `The best ${found}` : count(found, "hit")));
+    const summary = h(
+      "span",
+      { role: "status" },
+      reading.data && (found === first ? `The best ${found}` : count(found, "hit")),
+    );
     return section(
       { id: "results", title: "Results", summary, tools: filter.controls() },
       loaded(reading, ({ search: { degraded, hits } }) => [
-        degraded && h("p.notice.warn", "Part of the search is out of reach or catching up, so some matches may be missing."),
+        degraded &&
+          h("p.notice.warn", "Part of the search is out of reach or catching up, so some matches may be missing."),
         found ? groups(hits, reading.variables.query, opened) : nothing(reading.variables.query, filter),
-        found === FEW && h("div.more", button("Show more", () => (first = MOST), { class: "quiet" })),
+        found === FEW &&
+          h(
+            "div.more",
+            button("Show more", () => (first = MOST), { class: "quiet" }),
+          ),
       ]),
     );
   }
@@ -62,12 +72,17 @@ export function searchPanel(agent) {
 
 function groups(hits, query, opened) {
   const share = logScale(hits.map((hit) => hit.relevance));
-  const row = (hit) => noteRow(hit.note, opened, { text: highlighted(hit.note.text, query), aside: factors(hit, share) });
-  const group = (heading, members) => members.length > 0 && [h("h3.group", { key: heading }, heading), h("ol.rows", { key: heading }, members.map(row))];
+  const row = (hit) =>
+    noteRow(hit.note, opened, { text: highlighted(hit.note.text, query), aside: factors(hit, share) });
+  const group = (heading, members) =>
+    members.length > 0 && [h("h3.group", { key: heading }, heading), h("ol.rows", { key: heading }, members.map(row))];
   const isLesson = (hit) => hit.note.kind === "LESSON";
   return [
     group("Lessons", hits.filter(isLesson)),
-    group("Notes", hits.filter((hit) => !isLesson(hit))),
+    group(
+      "Notes",
+      hits.filter((hit) => !isLesson(hit)),
+    ),
     h(
       "p.hint.legend",
       "Lessons come first; each group is in order of score. Relevance is drawn on a logarithmic scale, against the ",
@@ -98,12 +113,21 @@ function factors({ relevance, score, note }, share) {
 const nothing = (query, filter) =>
   empty(
     h("strong", `Nothing matches “${query}”`),
-    filter.untouched() ? "Try other words, or include archived notes with the status filter." : "Try other words, or wider filters.",
+    filter.untouched()
+      ? "Finish the word, try others, or include archived notes with the status filter."
+      : "Try other words, or wider filters.",
   );
 
 addEventListener("keydown", (event) => {
   const box = document.querySelector("input[type=search]");
-  if (event.key !== "/" || !box || event.ctrlKey || event.metaKey || event.target.closest("input, textarea, select, dialog")) return;
+  if (
+    event.key !== "/" ||
+    !box ||
+    event.ctrlKey ||
+    event.metaKey ||
+    event.target.closest("input, textarea, select, dialog")
+  )
+    return;
   event.preventDefault();
   box.select();
   box.focus();

@@ -8,14 +8,36 @@ import { promisesSection } from "./promises.js";
 import { reflectionsSection } from "./reflections.js";
 import { searchPanel } from "./search.js";
 
+const SECTIONS = {
+  promises: "Promises",
+  lessons: "Lessons",
+  notes: "Notes",
+  briefing: "Briefing",
+  reflections: "Reflections",
+};
+
+const jumps = () =>
+  h(
+    "nav.jumps",
+    { "aria-label": "Sections" },
+    Object.entries(SECTIONS).map(([id, label]) => h("a", { href: `#${id}` }, label)),
+  );
+
 export function memoryView(name) {
   const search = searchPanel(name);
   const lists = [promisesSection(name), lessonsSection(name), notesSection(name)];
   const beside = [briefingSection(name), reflectionsSection(name)];
-  const column = (sections, agent) => h("div.column", sections.map((draw) => draw(agent)));
+  const column = (sections, agent) =>
+    h(
+      "div.column",
+      sections.map((draw) => draw(agent)),
+    );
   return {
     heading: "Memory and lessons",
     tab: "Memory",
-    draw: (agent) => [search.box(), search.results() ?? h("div.columns", column(lists, agent), column(beside, agent))],
+    draw: (agent) => [
+      search.box(),
+      search.results() ?? [jumps(), h("div.columns", column(lists, agent), column(beside, agent))],
+    ],
   };
 }

@@ -35,7 +35,11 @@ export function agentSettingsView(name) {
       limits(),
       section(
         { id: "access", title: "Access and erasure" },
-        option("Connect this agent", "Make a key, with snippets for curl, Python and MCP.", button("New key", () => createKey(name))),
+        option(
+          "Connect this agent",
+          "Make a key, with snippets for curl, Python and MCP.",
+          button("New key", () => createKey(name)),
+        ),
         option(
           "Erase this agent",
           "Its notes, lessons, reflections, limits and keys go for good.",
@@ -47,7 +51,10 @@ export function agentSettingsView(name) {
 }
 
 export const pauseButton = ({ name, paused }) =>
-  button(paused ? "Resume" : "Pause", attempt(() => write(UPDATE_AGENT, { name, paused: !paused })));
+  button(
+    paused ? "Resume" : "Pause",
+    attempt(() => write(UPDATE_AGENT, { name, paused: !paused })),
+  );
 
 function reflector({ name, selfReflects, reflector }) {
   let explanation = "The server claims each reflection and runs it with its model.";

@@ -2,19 +2,16 @@
 
 import { h } from "../core/dom.js";
 import { HEALTH } from "../core/operations.js";
-import { changed, read } from "../core/readings.js";
+import { poll, read } from "../core/readings.js";
 import { count } from "../core/words.js";
 import { badge, section } from "../ui/controls.js";
 import { loaded } from "../ui/states.js";
 
-const POLL_MS = 5000;
 const STATES = { ok: ["Working", "good"], loading: ["Loading", "warn"], off: ["Off"], down: ["Down", "bad"] };
 
-// No event tells of health. The read happens only while the section is drawn.
-setInterval(() => document.hidden || changed(["HEALTH"]), POLL_MS);
-
 export function healthSection() {
-  const reading = read("health", HEALTH, {}, ["HEALTH"]);
+  const reading = read("health", HEALTH, {}, []);
+  poll(reading);
   const part = (label, { state, detail }, lag) =>
     h(
       "div",

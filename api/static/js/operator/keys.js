@@ -20,7 +20,7 @@ const ROLES = {
 };
 
 export function keysSection() {
-  const pages = pager("keys", KEYS, 20, ["KEYS", "AGENTS"], (data) => data.apiKeys);
+  const pages = pager("keys", KEYS, 20, ["KEYS"], (data) => data.apiKeys);
   return () =>
     section(
       { id: "keys", title: "Keys", tools: button([icon("plus"), "New key"], () => createKey()) },
@@ -40,7 +40,10 @@ const row = (key) => ({
     title(key.role),
     key.agent?.name ?? "All",
     when(key.createdAt),
-    h("span.buttons", key.revokedAt ? h("span.muted", "Revoked ", when(key.revokedAt)) : button("Revoke", () => revoke(key))),
+    h(
+      "span.buttons",
+      key.revokedAt ? h("span.muted", "Revoked ", when(key.revokedAt)) : button("Revoke", () => revoke(key)),
+    ),
   ],
 });
 
@@ -51,7 +54,11 @@ export function createKey(agentName) {
     const value = agentName ?? (names.length === 1 ? names[0] : null);
     return [
       field("Agent", "input", { name: "agent", required: true, list: "agent-names", autocapitalize: "none", value }),
-      h("datalist", { id: "agent-names" }, names.map((name) => h("option", { value: name }))),
+      h(
+        "datalist",
+        { id: "agent-names" },
+        names.map((name) => h("option", { value: name })),
+      ),
     ];
   }
   formDialog({
@@ -62,7 +69,8 @@ export function createKey(agentName) {
       field("Role", "select", { name: "role", onchange: (event) => (role = event.target.value) }, choices(ROLES, role)),
       role !== "OPERATOR" && agentField(),
     ],
-    submit: async ({ name, agent }) => showSecret((await write(CREATE_KEY, { name, role, agent: agent?.trim() })).apiKeyCreate),
+    submit: async ({ name, agent }) =>
+      showSecret((await write(CREATE_KEY, { name, role, agent: agent?.trim() })).apiKeyCreate),
   });
 }
 

@@ -20,7 +20,11 @@ export function limitsSection(agent) {
     cells: [
       h("strong", limit.name),
       amount(limit.maximum, limit.unit),
-      h("span.buttons", button("Change", () => setLimit(agent, limit)), button("Remove", () => removeLimit(agent, limit))),
+      h(
+        "span.buttons",
+        button("Change", () => setLimit(agent, limit)),
+        button("Remove", () => removeLimit(agent, limit)),
+      ),
     ],
   });
   return () => [
@@ -62,8 +66,16 @@ function setLimit(agent, limit) {
     fields: () =>
       h(
         "div.fields",
-        !limit && field("Name", "input", { name: "name", required: true, autocapitalize: "none", placeholder: "refund" }),
-        field("Maximum", "input", { name: "maximum", required: true, type: "number", min: 0, step: "any", value: limit?.maximum }),
+        !limit &&
+          field("Name", "input", { name: "name", required: true, autocapitalize: "none", placeholder: "refund" }),
+        field("Maximum", "input", {
+          name: "maximum",
+          required: true,
+          type: "number",
+          min: 0,
+          step: "any",
+          value: limit?.maximum,
+        }),
         field("Unit", "input", { name: "unit", placeholder: "Optional, such as USD", value: limit?.unit }),
       ),
     submit: ({ name, maximum, unit }) =>
@@ -72,6 +84,9 @@ function setLimit(agent, limit) {
 }
 
 function removeLimit(agent, { name }) {
-  const explanation = h("p", "A check against a limit that does not exist allows nothing, so the agent will be refused.");
+  const explanation = h(
+    "p",
+    "A check against a limit that does not exist allows nothing, so the agent will be refused.",
+  );
   confirm(`Remove ${name}?`, "Remove limit", explanation, () => write(REMOVE_LIMIT, { agent, name }));
 }

@@ -30,8 +30,9 @@ function uses(secret, agent) {
 export function showSecret({ secret, apiKey }) {
   const snippets = uses(secret, apiKey.agent);
   let chosen = "curl";
-  const choice = (name) => h("button", { type: "button", "aria-pressed": name === chosen, onclick: () => (chosen = name) }, name);
-  openDialog(`The key ${apiKey.name}`, () =>
+  const choice = (name) =>
+    h("button", { type: "button", "aria-pressed": name === chosen, onclick: () => (chosen = name) }, name);
+  openDialog(`New key: ${apiKey.name}`, () =>
     h(
       "div.stack",
       h("p.notice.warn", "Copy it now. It is shown once: the server keeps only its hash."),

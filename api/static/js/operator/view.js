@@ -16,7 +16,7 @@ import { source, timingForm } from "./timing.js";
 
 export function operatorView() {
   const timing = timingForm("SERVER", (settings) => write(UPDATE_SETTINGS, { settings }));
-  const pages = pager("agents", AGENTS, 20, ["AGENTS", "SETTINGS"], (data) => data.agents);
+  const pages = pager("agents", AGENTS, 20, ["SETTINGS"], (data) => data.agents);
   const keys = keysSection();
   const headings = ["Agent", "Hours", "Minimum thoughts", "Reflections run by", ""];
   return () => [
@@ -33,7 +33,11 @@ export function operatorView() {
         loaded(pages.read({}), ({ agents }) =>
           agents.totalCount
             ? [table(headings, agents.nodes.map(row)), pages.controls(agents)]
-            : empty(h("strong", "No agents yet"), h("a", { href: "/" }, "Create one"), " to set its timing and limits."),
+            : empty(
+                h("strong", "No agents yet"),
+                h("a", { href: "/" }, "Create one"),
+                " to set its timing and limits.",
+              ),
         ),
       ),
       keys(),

@@ -22,7 +22,9 @@ export function bar(share, tone) {
 
 /** `options` maps values to labels. */
 export const choices = (options, chosen) =>
-  Object.entries(options).map(([value, label]) => h("option", { key: value, value, selected: value === chosen }, label));
+  Object.entries(options).map(([value, label]) =>
+    h("option", { key: value, value, selected: value === chosen }, label),
+  );
 
 /** A select that shows and sets `state[name]`. */
 export const picker = (label, options, state, name) =>
@@ -51,8 +53,17 @@ export function table(headings, rows) {
   const cell = (content, index) => h("td", { "data-label": headings[index] }, content);
   return h(
     "table",
-    h("thead", h("tr", headings.map((text) => h("th", { scope: "col" }, text || h("span.unseen", "Actions"))))),
-    h("tbody", rows.map(({ key, cells }) => h("tr", { key }, cells.map(cell)))),
+    h(
+      "thead",
+      h(
+        "tr",
+        headings.map((text) => h("th", { scope: "col" }, text || h("span.unseen", "Actions"))),
+      ),
+    ),
+    h(
+      "tbody",
+      rows.map(({ key, cells }) => h("tr", { key }, cells.map(cell))),
+    ),
   );
 }
 

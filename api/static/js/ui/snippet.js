@@ -7,7 +7,8 @@ import { icon } from "./icons.js";
 const CONFIRMED_MS = 2000;
 let copied = null;
 
-export function snippet(label, text) {
+/** `shown` is the same text, with emphasis. */
+export function snippet(label, text, shown = text) {
   async function copy(event) {
     // Without HTTPS a browser has no `navigator.clipboard`, but still copies a selection.
     getSelection().selectAllChildren(event.currentTarget.closest(".snippet").querySelector("pre"));
@@ -29,6 +30,6 @@ export function snippet(label, text) {
     "div.snippet",
     { role: "group", "aria-label": label },
     h("div.snippet-head", h("span", label), button([icon(name), word], copy, { class: "quiet" })),
-    h("pre", { tabindex: 0 }, text),
+    h("pre", { tabindex: 0 }, shown),
   );
 }

@@ -1,0 +1,30 @@
+"""Finding things on the page as a person would: by their roles and names."""
+
+
+def region(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def row(scope, text):
+    return scope.locator(".note, tbody tr").filter(has_text=text)
+
+
+def note_texts(scope):
+    return scope.locator(".note-body > .text")
+
+
+def submit(page, action, **values):
+    """Fills the open dialog's fields, named by their labels, and presses its button."""
+    dialog = page.get_by_role("dialog")
+    for label, value in values.items():
+        control = dialog.get_by_label(label, exact=True)
+        if control.evaluate("control => control.tagName") == "SELECT":
+            control.select_option(value)
+        else:
+            control.fill(value)
+    button(dialog, action).click()
+    return dialog

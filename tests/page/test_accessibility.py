@@ -1,0 +1,59 @@
+"""axe-core on every view, in light and dark and at a phone's width."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.page.parts import button, region, submit
+
+pytestmark = pytest.mark.browser
+
+LOOKS = {
+    "light": {"color_scheme": "light"},
+    "dark-phone": {"color_scheme": "dark", "viewport": {"width": 320, "height": 700}},
+}
+AUDIT = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+    .filter(violation => ["serious", "critical"].includes(violation.impact))
+    .map(violation => [violation.id, violation.nodes.map(node => node.html)])"""
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, node_modules, operator, agent, clock, look):
+    name = "a-very-long-name." * 3 + "end"
+    operator.new_agent(name)
+    operator.set_limit("refund", "75", "USD")
+    old = agent.save("Refunds take a week.")
+    agent.save("Refunds take five days. " + "Unbroken" * 20, supersedes=[old["id"]], tags=["t" * 64], metadata={"a": 1})
+    agent.save("Send the refund report.", "PROMISE", dueAt=clock.ago(days=1))
+    evidence = agent.record("Quoted one day.", "MOVE", status="CONFIRMED", succeeded=False)
+    operator.request()
+    [lesson] = agent.complete(agent.claim(), {"text": "Quote refunds late.", "evidence": [evidence]})["lessons"]
+    agent.rate(lesson["id"], True)
+    page = visit("/", reduced_motion="reduce", **LOOKS[look])
+    page.evaluate((node_modules / "axe-core/axe.min.js").read_text(encoding="utf-8"))
+
+    def audit(landmark):
+        expect(landmark).to_be_visible()
+        expect(page.locator(".loading")).to_have_count(0)
+        assert page.evaluate(AUDIT) == []
+        assert page.evaluate("document.documentElement.scrollWidth <= document.documentElement.clientWidth")
+
+    audit(page.get_by_role("link", name=name))
+    page.get_by_role("link", name="default").click()
+    button(region(page, "Lesson book"), "Details").click()
+    page.get_by_label("Situation").fill("a refund")
+    audit(page.locator("#briefing pre"))
+    button(page, "Add note").click()
+    audit(page.get_by_role("dialog"))
+    page.keyboard.press("Escape")
+    expect(button(page, "Add note")).to_be_focused()
+    page.get_by_role("searchbox").fill("refund")
+    audit(page.locator(".factors").first)
+    page.get_by_role("link", name="Settings").click()
+    audit(region(page, "Limits"))
+    page.get_by_role("link", name="Operator").click()
+    audit(region(page, "Keys"))
+    button(page, "New key").click()
+    audit(submit(page, "Create key", Name="bot", Agent="default").get_by_role("group", name="Secret"))
+    submit(page, "Done")
+    button(page, "Sign out").click()
+    audit(button(page, "Sign in"))

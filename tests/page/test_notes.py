@@ -1,0 +1,142 @@
+"""Promises, notes and the lesson book."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.page.parts import button, note_texts, region, row, submit
+
+pytestmark = pytest.mark.browser
+
+MARKUP = """<img src=x onerror="document.title='ran'"><b>bold</b> &amp; </pre>"""
+
+
+def test_promises_are_overdue_by_the_server_s_clock_and_are_kept_or_broken(visit, agent, clock):
+    late = agent.save("Send the report.", "PROMISE", dueAt=clock.ago(hours=3))
+    coming = agent.save("Call the bank.", "PROMISE", dueAt=clock.ahead(days=3))
+    page = visit()
+    promises = region(page, "Open promises")
+    expect(row(promises, "report")).to_contain_text(re.compile("Overdue.*Due 3 hours ago"))
+    expect(row(promises, "bank")).to_contain_text("Due in 3 days")
+    expect(promises.get_by_text("Overdue", exact=True)).to_have_count(1)
+
+    button(row(promises, "report"), "Kept").press("Enter")
+    expect(note_texts(promises)).to_have_text(["Call the bank."])
+    expect(promises).to_be_focused()
+    assert agent.note(late["id"])["status"] == "KEPT"
+    button(page, "Undo").click()
+    expect(note_texts(promises)).to_have_count(2)
+    button(row(promises, "bank"), "Broken").click()
+    expect(note_texts(promises)).to_have_text(["Send the report."])
+    assert agent.note(coming["id"])["status"] == "BROKEN"
+
+
+def test_a_note_is_added_edited_archived_restored_and_erased(visit, operator):
+    page = visit()
+    notes = region(page, "Notes")
+    expect(notes).to_contain_text("No notes yet")
+    button(page, "Add note").click()
+    dialog = submit(page, "Save", Text="x" * 8001, Kind="PERSON", Importance="5", Tags="a, b", Due="2026-04-01T09:00")
+    expect(dialog.get_by_role("alert")).to_contain_text("8,000")
+    expect(dialog.get_by_label("Text")).to_have_attribute("aria-invalid", "true")
+    submit(page, "Save", Text="Dana likes tea.")
+    expect(note_texts(notes)).to_have_text(["Dana likes tea."])
+    [saved] = operator("{ notes { nodes { id kind importance tags dueAt } } }")["nodes"]
+    assert (saved["kind"], saved["importance"], saved["tags"]) == ("PERSON", 5, ["a", "b"])
+    assert saved["dueAt"].startswith("2026-04-01T00:00:00")
+
+    button(notes, "Edit").click()
+    submit(page, "Save", Text="Dana likes coffee.")
+    expect(note_texts(notes)).to_have_text(["Dana likes coffee."])
+    expect(button(notes, "Edit")).to_be_focused()
+    button(notes, "Archive").click()
+    expect(note_texts(notes)).to_have_count(0)
+    page.get_by_label("Filter by status").select_option("Any status")
+    button(notes, "Restore").click()
+    expect(button(notes, "Archive")).to_be_attached()
+
+    button(notes, "Erase").click()
+    submit(page, "Cancel")
+    assert operator.note(saved["id"])["status"] == "OPEN"
+    button(notes, "Erase").click()
+    submit(page, "Erase for good")
+    expect(note_texts(notes)).to_have_count(0)
+    assert operator.note(saved["id"]) is None
+
+
+def test_an_edit_that_meets_another_is_explained_and_loses_neither(visit, agent):
+    id = agent.save("The office opens at nine.", tags=["one, two"])["id"]
+    page = visit()
+    button(page, "Edit").click()
+    page.get_by_label("Text").fill("The office opens at ten.")
+    agent.update(id, text="The office opens at eight.", importance=5)
+    dialog = submit(page, "Save")
+    expect(dialog.get_by_role("alert")).to_contain_text(re.compile("changed while you were editing.*at eight"))
+    assert agent.note(id)["text"] == "The office opens at eight."
+    submit(page, "Save")
+    expect(dialog).to_have_count(0)
+    note = agent.note(id)
+    assert (note["text"], note["importance"], note["tags"]) == ("The office opens at ten.", 5, ["one, two"])
+
+
+def test_what_superseded_what_shows_on_both_notes(visit, agent):
+    agent.save("The price is 24.")
+    page = visit()
+    button(page, "Details").click()
+    button(page, "Supersede…").click()
+    submit(page, "Save", Text="The price is 26.")
+    page.get_by_label("Filter by status").select_option("Any status")
+    expect(page.locator(".link-line")).to_have_text(["Supersedes The price is 24.", "Superseded by The price is 26."])
+
+
+def test_notes_are_paged_and_a_page_that_empties_gives_way(visit, operator, agent):
+    ids = agent.save_all([f"Fact {n}." for n in range(21)])
+    page = visit()
+    notes = region(page, "Notes")
+    expect(note_texts(notes)).to_have_count(20)
+    button(notes, "Next").click()
+    expect(note_texts(notes)).to_have_text(["Fact 0."])
+    expect(notes).to_contain_text("Page 2 of 2")
+    operator.erase(ids[0])
+    expect(note_texts(notes)).to_have_count(20)
+
+
+def test_a_full_book_shows_its_order_what_goes_next_and_how_it_fades(visit, agent, clock):
+    agent.save_all([f"Lesson {n}." for n in range(58)], "LESSON")
+    agent.save("The weakest.", "LESSON", importance=2, createdAt=clock.ago(days=30))
+    move = agent.record("Quoted one day.", "MOVE", status="CONFIRMED", succeeded=False, result="It took five.")
+    lesson = {"text": "The strongest.", "importance": 4, "evidence": [move]}
+    agent("mutation($lesson: LessonInput!) { lessonSave(lesson: $lesson) { outcome } }", lesson=lesson)
+    page = visit()
+    book = region(page, "Lesson book")
+    expect(book).to_contain_text(re.compile("60 of 60.*The book is full.*Goes next, when a lesson is addedThe weakest"))
+    expect(book.get_by_role("img", name="fades from 4.0 to 1.1, and the weakest from 1.0 to 0.27")).to_be_visible()
+    button(book, "Show all 60 lessons").click()
+    expect(note_texts(book)).to_have_text([lesson["text"] for lesson in agent.lessons()])
+
+    strongest = row(book, "The strongest.")
+    button(strongest, "Details").click()
+    expect(strongest).to_contain_text(re.compile("Saved by the agent.*Went badly.*Quoted one day.*It took five"))
+    button(strongest, "It helped").click()
+    expect(strongest).to_contain_text("1 helpful, 0 harmful")
+
+
+def test_markup_is_shown_as_text_everywhere(visit, operator, agent):
+    old = agent.save(f"{MARKUP} old")
+    agent.save(MARKUP, "PROMISE", tags=["<i>tag</i>"], metadata={"html": MARKUP}, supersedes=[old["id"]])
+    evidence = agent.record(MARKUP, result=MARKUP)
+    operator.request()
+    agent.complete(agent.claim(), {"text": MARKUP, "evidence": [evidence]}, closing=MARKUP)
+    page = visit()
+    for closed in page.get_by_role("button", name=re.compile("Details|Studied|Closing text|Recent experience")).all():
+        closed.click()
+    page.get_by_label("Situation").fill(MARKUP)
+    expect(page.locator(".loading")).to_have_count(0)
+    expect(note_texts(page)).to_have_text([MARKUP] * 3)
+    made = page.locator("main img, main b:text-is('bold'), main i:text-is('tag')")
+    expect(made).to_have_count(0)
+    page.get_by_role("searchbox").fill("<b>bold</b>")
+    expect(note_texts(region(page, "Results"))).to_have_text([MARKUP] * 2)
+    expect(made).to_have_count(0)
+    assert page.title() != "ran"

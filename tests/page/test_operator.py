@@ -1,0 +1,122 @@
+"""The list of agents, the operator panel and an agent's settings."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.page.parts import button, region, row, submit
+
+pytestmark = pytest.mark.browser
+
+
+def test_an_agent_is_created_listed_and_erased(visit, operator):
+    page = visit("/")
+    button(page, "New agent").click()
+    expect(submit(page, "Create agent", Name="two words").get_by_role("alert")).to_contain_text("1 to 64")
+    submit(page, "Create agent", Name="Team:Bot.v2")
+    expect(page).to_have_url(re.compile(r"/agents/team:bot\.v2$"))
+    page.reload()
+    expect(region(page, "Lesson book")).to_contain_text("No lessons yet")
+
+    page.go_back()
+    operator.save("Be brief.", "LESSON", agent="team:bot.v2")
+    operator.save("Reply today.", "PROMISE", agent="team:bot.v2")
+    cells = ["team:bot.v2", "1 of 60", "1", "In 24 hours, after 6 more thoughts"]
+    expect(row(page, "team:bot.v2").get_by_role("cell")).to_have_text(cells)
+
+    page.get_by_role("link", name="team:bot.v2").click()
+    page.get_by_role("link", name="Settings").click()
+    button(page, "Erase agent…").click()
+    label = "Type team:bot.v2 to confirm"
+    expect(submit(page, "Erase for good", **{label: "default"}).get_by_role("alert")).to_be_visible()
+    submit(page, "Erase for good", **{label: "team:bot.v2"})
+    expect(page.locator(".agent-link")).to_have_text(["default"])
+
+
+class TestWithHoursInTheEnvironment:
+    @pytest.fixture
+    def server(self, start):
+        return start(reflection_hours=12)
+
+    def test_a_change_of_timing_shows_its_source_and_makes_a_reflection_due(self, visit, server, agent):
+        agent.think(2)
+        server.tick(hours=1)
+        page = visit("/operator")
+        expect(region(page, "Reflection timing")).to_contain_text(re.compile("12 Environment.*6 Default"))
+        page.get_by_label("Hours between reflections").fill("9000")
+        button(page, "Save timing").click()
+        expect(page.get_by_role("alert")).to_contain_text("8,784")
+        page.get_by_label("Hours between reflections").fill("0.5")
+        button(page, "Save timing").click()
+        expect(row(region(page, "Each agent"), "default")).to_contain_text("0.5Server setting")
+
+        page.get_by_role("link", name="Timing and limits").click()
+        thoughts = page.get_by_label("Minimum new thoughts")
+        thoughts.fill("2")
+        thoughts.press("Enter")
+        expect(region(page, "Reflections")).to_contain_text("2 Agent setting")
+        server.tick(seconds=1)
+        expect(region(page, "Reflections")).to_contain_text("due, waiting for the agent")
+        assert agent.claim()
+
+        thoughts.fill("")
+        thoughts.press("Enter")
+        expect(region(page, "Reflections")).to_contain_text("6 Default")
+
+
+def test_pausing_and_limits_with_their_log(visit, operator):
+    page = visit("/agents/default/settings")
+    button(page, "Pause").click()
+    expect(button(page, "Resume")).to_be_visible()
+    assert operator("{ agent { paused } }")["paused"]
+
+    button(page, "Add limit").click()
+    submit(page, "Save limit", Name="refund", Maximum="75.25", Unit="USD")
+    button(page, "Change").click()
+    submit(page, "Save limit", Maximum="0")
+    expect(row(region(page, "Limits"), "refund")).to_contain_text("0 USD")
+    assert not operator('{ limitCheck(name: "refund", amount: "1") { allowed } }')["allowed"]
+    button(page, "Remove").click()
+    submit(page, "Remove limit")
+    changes = region(page, "Changes to limits").locator("td:nth-child(2)")
+    expect(changes).to_have_text(["Removed, was 0 USD", "75.25 → 0 USD", "Set to 75.25 USD"])
+
+
+def test_a_key_is_shown_once_with_snippets_that_work_and_is_revoked(visit, server, operator):
+    operator.save("Water the ferns.", "PROMISE")
+    page = visit("/operator", permissions=["clipboard-read", "clipboard-write"])
+    expect(region(page, "Health").locator(".badge")).to_have_text(["Working", "Working", "Off", "Off"])
+    button(page, "New key").click()
+    dialog = submit(page, "Create key", Name="bot", Role="AGENT", Agent="default")
+    button(dialog.get_by_role("group", name="Secret"), "Copy").click()
+    expect(button(dialog, "Copied")).to_be_visible()
+    secret = page.evaluate("navigator.clipboard.readText()")
+
+    def snippet(name):
+        button(dialog, name).click()
+        return dialog.get_by_role("group", name=name).locator("pre").text_content()
+
+    _, url, _, authorization, _, content_type, _, body = shlex.split(snippet("curl").replace("\\\n", ""))
+    headers = dict(header.split(": ") for header in (authorization, content_type))
+    assert "Water the ferns." in server.http.post(url, headers=headers, content=body).text
+    assert "Water the ferns." in subprocess.check_output([sys.executable, "-c", snippet("Python")], text=True)
+    mcp = json.loads(snippet("MCP"))["mcpServers"]["elysium"]
+    listing = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+    accept = {"Accept": "application/json, text/event-stream"}
+    assert server.http.post(mcp["url"], headers=mcp["headers"] | accept, json=listing).json()["result"]["tools"]
+    assert snippet("Sign-in link") == f"{server.url}/agents/default#key={secret}"
+
+    submit(page, "Done")
+    expect(dialog).to_have_count(0)
+    assert secret not in page.content()
+    button(row(page, "bot"), "Revoke").click()
+    submit(page, "Revoke key")
+    expect(row(page, "bot")).to_contain_text("Revoked")
+    assert "UNAUTHENTICATED" in server.http.post(url, headers=headers, content=body).text
+    button(row(page, "Yours"), "Revoke").click()
+    expect(submit(page, "Revoke key").get_by_role("alert")).to_contain_text("last operator key")
