@@ -170,7 +170,7 @@ def _ids(value: object) -> list[int]:
 
 
 def _prose(value: object) -> str:
-    """Blank unless it is text with a letter in it, which the "..." of the task's example is not."""
+    """Blank unless it is text with a letter in it, which a placeholder such as "..." is not."""
     text = bounds.made_storable(value.strip()[: bounds.LONG_TEXT]) if isinstance(value, str) else ""
     return text if any(map(str.isalpha, text[: bounds.LESSON_TEXT])) else ""
 
