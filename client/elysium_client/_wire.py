@@ -6,6 +6,7 @@ runs them with no event loop: the sync client works in any thread and in a noteb
 
 import asyncio
 import inspect
+import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
@@ -175,7 +176,9 @@ class _BlockingSocket:
         return self.socket.recv()
 
     async def close(self) -> None:
-        self.socket.close()
+        # Closing waits for the socket's thread, which no longer runs once the interpreter is exiting.
+        if not sys.is_finalizing():
+            self.socket.close()
 
 
 async def _close_all(sockets: set[Socket]) -> None:

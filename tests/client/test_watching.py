@@ -1,4 +1,6 @@
 import asyncio
+import subprocess
+import sys
 from itertools import islice
 
 import pytest
@@ -6,6 +8,7 @@ import pytest
 from elysium_client import AsyncClient, InvalidError, NotFoundError, UnauthenticatedError, UnreachableError
 from models.errors import Code, Refusal
 from tests.support.api import WAIT
+from tests.support.servers import environment
 from tests.support.waiting import eventually
 
 
@@ -104,3 +107,11 @@ def test_an_async_iteration_that_is_left_unfinished_ends_quietly(server, agent, 
     asyncio.run(leave())
     assert [record for record in caplog.records if record.name == "asyncio"] == []
     eventually(lambda: not server.services.feeds._listeners)
+
+
+def test_a_program_that_leaves_its_iteration_open_still_exits(server, agent):
+    agent.save("One", "LESSON")
+    program = "from elysium_client import Client; lessons = Client().watch_lessons('0'); print(next(lessons).text)"
+    options = {"env": environment(url=server.url, key=agent.key), "capture_output": True, "timeout": WAIT}
+    done = subprocess.run([sys.executable, "-c", program], text=True, check=True, **options)
+    assert (done.stdout, done.stderr) == ("One\n", "")
