@@ -131,7 +131,7 @@ async def conclude(change: Change, reflection: Reflection, closing: str, lessons
     elif not await _has_lessons(reflection):
         if not closing.strip():
             raise invalid("closing", "is blank and no lesson was saved. Give one to four lessons, or a closing text.")
-        fallback = Draft(NoteKind.LESSON, _opening_sentences(closing.strip()), FALLBACK_IMPORTANCE)
+        fallback = Draft(NoteKind.LESSON, opening_sentences(closing.strip()), FALLBACK_IMPORTANCE)
         await _learn(change, reflection, [fallback], NoteOrigin.CLOSING_REFLECTION)
     reflection.closing = closing if closing.strip() else None
     reflection.draft = reflection.last_error = None
@@ -230,7 +230,7 @@ async def _end(change: Change, reflection: Reflection, status: ReflectionStatus)
     change.emit(Topic.REFLECTIONS)
 
 
-def _opening_sentences(text: str) -> str:
+def opening_sentences(text: str) -> str:
     """As much as a lesson holds, cut at a sentence's end, or failing that between words."""
     most = bounds.LESSON_TEXT
     if len(text) <= most:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from models import bounds
-from models.reflections import MOST_LESSONS, _opening_sentences
+from models.reflections import MOST_LESSONS, opening_sentences
 from scheduler.failures import REFUSED, Failure
 
 USUAL_IMPORTANCE = 3
@@ -131,7 +131,7 @@ def _lessons(answer: dict[str, Any]) -> list[Lesson]:
     found: dict[str, tuple[float, Lesson]] = {}
     for item in _listed(answer.get("lessons")):
         given = _lowered(item) if isinstance(item, dict) else {"text": item}
-        if text := _opening_sentences(_prose(_first(given, *_TEXT))):
+        if text := opening_sentences(_prose(_first(given, *_TEXT))):
             # Ranked before it is brought into range, for a model that counts to ten.
             rank = _importance(given.get("importance"))
             evidence = _ids(_first(given, "evidence", "evidenceids"))

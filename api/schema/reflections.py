@@ -90,7 +90,7 @@ class ReflectionClaim:
         reflection: Row,
         info: Info,
         max_characters: Annotated[
-            int, argument("The room for it. A longer period is sampled, failures first.")
+            int, argument("The room for it, at least 1,000. A longer period is sampled, failures first.")
         ] = 24000,
     ) -> str:
         """The task, the experience and the current book, ready for a model."""
