@@ -13,13 +13,13 @@ from typing import IO, TYPE_CHECKING, Any
 
 import click
 
+from api.cli.arguments import KINDS, one_of
 from api.cli.connection import Connection, Failure, connected
 from api.cli.terminal import one_line
 
 if TYPE_CHECKING:
     from api.transfer.spool import Spool
 
-KINDS = ["promise", "person", "outcome", "worldview", "thread", "idea", "lesson"]
 SUFFIXES = {".csv": "csv", ".md": "markdown"}
 SECONDS_A_LINE = 5
 
@@ -28,7 +28,7 @@ SECONDS_A_LINE = 5
 @connected
 @click.option(
     "--format",
-    type=click.Choice(["jsonl", "csv", "markdown"], case_sensitive=False),
+    type=one_of(["jsonl", "csv", "markdown"]),
     help="jsonl holds everything, csv the notes, and markdown is for reading.  [default: by --output, else jsonl]",
 )
 @click.option(
@@ -48,8 +48,8 @@ def export(connection: Connection, format: str | None, output: Path) -> None:
 
     with _spool() as spool:
         # All is fetched before any is written, so a server that fails midway leaves no part that looks whole.
-        with _progress("Exporting", None) as advance:
-            version = Remote(connection.client, connection.agent).fetch(spool, advance)
+        with _progress("Exporting", None) as spool.on_add:
+            version = Remote(connection.client, connection.agent).fetch(spool)
         parts = writers.write(format or SUFFIXES.get(output.suffix.lower(), "jsonl"), spool, version)
         _write(map(str.encode, parts), output)
 
@@ -68,10 +68,10 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str | Non
 @click.option("--dry-run", is_flag=True, help="Check the file and count what is new, but store nothing.")
 @click.option("--day-first/--month-first", default=None, help="Whether 03/04/2026 is in April or in March.")
 @click.option("--text-column", metavar="NAME", help="The column or field that holds the text.")
-@click.option("--kind", type=click.Choice(KINDS, case_sensitive=False), help="The kind of the notes that name none.")
+@click.option("--kind", type=one_of(KINDS), help="The kind of the notes that name none.")
 @click.option(
     "--format",
-    type=click.Choice(["json", "csv", "markdown"], case_sensitive=False),
+    type=one_of(["json", "csv", "markdown"]),
     help="What the file is, if it is not recognised. json includes JSON Lines, and csv any separator.",
 )
 @click.option("--encoding", metavar="NAME", callback=_encoding, help="The file's encoding, if it is not recognised.")
@@ -92,10 +92,10 @@ def import_(
     from models.tables.notes import NoteKind
 
     remote = Remote(connection.client, connection.agent)
-    options = Options(kind=NoteKind(kind.upper()) if kind else None, **flags)
+    options = Options(kind=NoteKind(kind) if kind else None, **flags)
     with _spool() as spool:
         try:
-            with _progress("Checking", None):
+            with _progress("Checking", None) as spool.on_add:
                 intake = reading.read(file, str(getattr(file, "name", "")), options, remote.now(), spool)
                 remote.check_room(spool)
         except FileRefused as refused:
@@ -175,8 +175,8 @@ def _progress(doing: str, total: int | None) -> Iterator[Callable[[int], None]]:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
     console, said_at = Console(stderr=True), time.monotonic()
-    columns = ["{task.description}", BarColumn(), *([MofNCompleteColumn()] if total else []), TimeElapsedColumn()]
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:  # type: ignore[arg-type]
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(doing, total=total)
 
         def advance(records: int) -> None:

@@ -80,7 +80,6 @@ class Intake:
     def _check_link(self, link: LinkRecord) -> None:
         if link.kind in LESSON_LINKS:
             links.check_lessons(len({*self.spool.targets(link.source, *LESSON_LINKS), link.target}))
-            note = self.spool.find("note", link.target)
-            # After a fault, the lesson may be missing only because it was refused.
-            if note[1]["kind"] != NoteKind.LESSON if note else not self.faults:
-                raise fault(f"a {link.kind} link must lead to a lesson that comes before it in the file.")
+        # An end may be missing from an export that was made while its agent wrote.
+        if (key := link.lesson) and (note := self.spool.find("note", key)):
+            link.check_lesson(note[1]["kind"])

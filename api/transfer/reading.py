@@ -79,6 +79,6 @@ def _format(head: list[str], header: csv_reader.Header | None, hint: str | None)
     quoted_in_prose = any(line.startswith("```") for line in filled[1:-1]) and hint != "json"
     if _JSON_LINE.search("".join(head)) and not quoted_in_prose:
         return "json"
-    if csv_reader.is_regular(head):
+    if csv_reader.is_regular(head[header.line - 1 :] if header else head):
         return "csv"
     return "markdown" if marked or not hint else hint

@@ -24,8 +24,6 @@ _IMPORT = """mutation($agent: String, $records: [JSON!]!, $dryRun: Boolean!) {
         now notes experience reflections known archivedLessons looseLinks } }"""
 _PROMISES = "query($agent: String) { promises(agent: $agent) { id } }"
 
-Advance = Callable[[int], None]
-
 
 @dataclass(frozen=True)
 class Remote:
@@ -34,14 +32,13 @@ class Remote:
     client: Client
     agent: str | None
 
-    def fetch(self, spool: Spool, advance: Advance) -> int:
+    def fetch(self, spool: Spool) -> int:
         """Returns the version of the records' format."""
         after = None
         while True:
             page = self.client.execute(_EXPORT, {"agent": self.agent, "after": after}, retry=True)["memoryExport"]
             for record in page["records"]:
                 spool.add(record)
-            advance(len(page["records"]))
             if (after := page["next"]) is None:
                 return int(page["version"])
 
@@ -60,7 +57,7 @@ class Remote:
                     f"{bounds.OPEN_PROMISES:,}. Mark some as kept or broken, or archive them."
                 )
 
-    def send(self, spool: Spool, dry_run: bool, advance: Advance) -> Counter[str]:
+    def send(self, spool: Spool, dry_run: bool, advance: Callable[[int], None]) -> Counter[str]:
         """Returns the server's counts. Links go last, after both their ends."""
         totals: Counter[str] = Counter()
         for batch in _batches(record for name in TYPES for record in spool.records(name)):

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 Plain = dict[str, Any]
@@ -18,6 +18,7 @@ _TABLE = """
 
 class Spool:
     def __init__(self) -> None:
+        self.on_add: Callable[[int], None] = lambda _: None
         # Without a name, SQLite makes a private file that goes when the connection or the process does.
         self._db = sqlite3.connect("")
         self._db.executescript(_TABLE)
@@ -34,6 +35,7 @@ class Spool:
         indexed = [record.get(name) for name in ("type", "key", "kind", "source", "target")]
         self._db.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?)", [*indexed, place, json.dumps(record)])
         self.counts[record["type"]] += 1
+        self.on_add(1)
 
     def sight(self, name: str) -> int:
         """How often `name` has been sighted before."""

@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from models import bounds, experience, ledger, reflections
-from models.errors import invalid
 from models.events import Topic
 from models.imports.keys import Keyed, Keys
 from models.imports.records import LESSON_LINKS, LinkKind, LinkRecord
 from models.store import Change
 from models.tables.agents import Row
-from models.tables.notes import ArchiveReason, Evidence, Learning, Note, NoteKind
+from models.tables.notes import ArchiveReason, Evidence, Learning, Note
 from models.tables.reflections import Experience, Reflection, ReflectionStatus, Study
 
 
@@ -46,6 +45,10 @@ async def add(change: Change, keys: Keys, records: Sequence[LinkRecord]) -> int:
         wanted = [record for record in records if record.kind is kind]
         sources = await keys.find(storage.source, {record.source for record in wanted})
         targets = await keys.find(storage.target, {record.target for record in wanted})
+        notes = sources if storage.source is Note else targets
+        for record in wanted:
+            if record.lesson and isinstance(note := notes.get(record.lesson), Note):
+                record.check_lesson(note.kind)
         pairs = [(sources[r.source], targets[r.target]) for r in wanted if r.source in sources and r.target in targets]
         loose += len(wanted) - len(pairs)
         # What was made here has its true links already, and a file cannot give it others.
@@ -69,8 +72,6 @@ async def _store(change: Change, kind: LinkKind, pairs: Sequence[tuple[Any, Any]
     ends = ({storage.source_column: source.id, storage.target_column: target.id} for source, target in pairs)
     await storage.table.bulk_create([storage.table(**end, **storage.values) for end in ends], ignore_conflicts=True)
     if kind in LESSON_LINKS:
-        if any(note.kind is not NoteKind.LESSON for _, note in pairs):
-            raise invalid("records", f"has a {kind} link to a note that is not a lesson.")
         learnings = await Learning.filter(reflection_id__in={reflection.id for reflection, _ in pairs})
         check_lessons(max(Counter(learning.reflection_id for learning in learnings).values()))
     if kind is LinkKind.STUDIED:

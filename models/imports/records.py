@@ -35,6 +35,7 @@ def _time(value: object) -> datetime:
 
 Time = Annotated[datetime, BeforeValidator(_time)]
 Whole = Annotated[int, Field(strict=True, ge=0, le=MOST_COUNT)]
+Tokens = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
 Key = Annotated[str, Field(pattern=r"^[!-~]{1,64}$")]
 
 
@@ -139,8 +140,8 @@ class ReflectionRecord(Record):
     last_error: str | None = None
     closing: str | None = None
     model: str | None = None
-    prompt_tokens: Whole | None = None
-    completion_tokens: Whole | None = None
+    prompt_tokens: Tokens | None = None
+    completion_tokens: Tokens | None = None
     due_at: Time
     claimed_at: Time | None = None
     ended_at: Time
@@ -172,6 +173,17 @@ class LinkRecord(Record):
     source: Key
     kind: LinkKind
     target: Key
+
+    @property
+    def lesson(self) -> str | None:
+        """The end that has to be a lesson."""
+        if self.kind in LESSON_LINKS:
+            return self.target
+        return self.source if self.kind in (LinkKind.EVIDENCE, LinkKind.FIRST_SAVED_IN) else None
+
+    def check_lesson(self, kind: NoteKind) -> None:
+        if kind != NoteKind.LESSON:
+            raise invalid("kind", f"is {self.kind}, and the note {self.lesson} is not a lesson.")
 
 
 RowRecord = NoteRecord | ExperienceRecord | ReflectionRecord

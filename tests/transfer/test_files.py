@@ -36,6 +36,7 @@ def test_a_table(read):
     ]
     assert texts(read(TABLE))[::2] == ["Send the report to Zoë, with charts", 'The café said "closed" again']
     assert texts(read("Notes\nOne, with a comma\nTwo\n")) == ["One, with a comma", "Two"]
+    assert texts(read("My notes\nSaved today\n\ntext,floor\nOne,3")) == ["One"]
     people = read("Name,Notes,Category,Floor\nSam,Allergic to peanuts,People,3\nAda,Likes tea,drinks,")
     assert fields(people, "text", "kind", "tags", "metadata") == [
         ("Sam: Allergic to peanuts", "PERSON", [], {"Floor": "3"}),
@@ -83,7 +84,10 @@ def test_markdown(read):
         ("- Sam\n  - Diet\n\t- no nuts\n  - is tall\n- Rain", ["Sam: Diet: no nuts", "Sam: is tall", "Rain"]),
         ("**Tools:**\n- uv\n\nPlain words.", ["Tools: uv", "Plain words."]),
         ("- Deploy\n  - [ ] Tag it", ["Deploy: Tag it"]),
-        ("Run it:\n```sh\n# no heading\n- no bullet\n```\nThen rest.", ["Run it:\n```sh\n# no heading\n- no bullet\n```", "Then rest."]),
+        (
+            "Run it:\n```sh\n# no heading\n- no bullet\n```\nThen rest.",
+            ["Run it:\n```sh\n# no heading\n- no bullet\n```", "Then rest."],
+        ),
         ("Ideas\n=====\n> Quoted\n\n---\n<!-- hidden\n- too -->\n- Shown", ["Quoted", "Shown"]),
         ("| Host | Port |\n|---|---|\n| db | 5432 |", ["Host: db; Port: 5432"]),
         ("| Text | Kind |\n|---|---|\n| a \\| b | idea |", ["a | b"]),
@@ -91,17 +95,20 @@ def test_markdown(read):
         ("Tea, not coffee.\n\nTrains, not planes.", ["Tea, not coffee.", "Trains, not planes."]),
         ("- First\n\nNotes\n\n- Second", ["First", "Notes", "Second"]),
     ],
-)  # fmt: skip
+)
 def test_markdown_shapes(read, content, expected):
     assert texts(read(content)) == expected
 
 
 SAVED = {
-    **{name: lambda text, name=name: text.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")},
+    **{
+        name: lambda text, name=name: text.encode(name)
+        for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
+    },
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "blank lines around": lambda text: f"\n\n{text}\n\n \n",
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("way", SAVED)

@@ -13,9 +13,10 @@ from tests.transfer.samples import EXPORT_V1, GRAPH, MARKDOWN, MEM0, TABLE
 ROUNDS = 100
 SPLINTERS = [
     *(bytes([byte]) for byte in b"\"',;\t|\n\r{}[]:#-*`\\ 0\x00\xff\xe9"),
-    *[b"\\ud83d", b"\\u0000", b"null", b"NaN", b"1e999", b"9" * 5_000, b"\xef\xbb\xbf", b"\xed\xa0\x80", b"<!--", b"\n---\n"],
+    *[b"\\ud83d", b"\\u0000", b"null", b"NaN", b"1e999", b"9" * 5_000, b"\xef\xbb\xbf", b"\xed\xa0\x80"],
+    *[b"<!--", b"\n---\n"],
     *[b"0001-01-01T00:00+23:59", b"99/99/9999", b"\n```\n", b"\n|-|-|\n", b" <!-- elysium ", "²٣".encode()],
-]  # fmt: skip
+]
 VALUES = [None, True, -1, 0, 2**31, 2**70, 1.5, "", " ", "\0", "\ud83d", "x" * 9_000, [], {}, [None], {"\ud83d": 1}]
 VALUES += ["9999-12-31T23:59:59-23:00", "0001-01-01", "1000-01-01", "ARCHIVED", "LESSON", "1-", "9" * 18 + "-", ["\0"]]
 RECORDS = [json.loads(line) for line in EXPORT_V1.read_text().splitlines()]

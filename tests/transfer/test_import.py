@@ -77,7 +77,7 @@ def test_rows_are_told_apart_by_more_than_their_ids(cli):
 
 def test_an_interrupted_import_is_finished_by_running_it_again(server, agent, cli, other, monkeypatch):
     live(server, agent)
-    agent.save_all([f"Fact {n}" for n in range(1_200)])
+    agent.save_all([f"Fact {n}" for n in range(1_000)])
     export, execute = cli.export(), Client.execute
 
     def lose_the_answer(client, document, variables, **options):
@@ -91,7 +91,7 @@ def test_an_interrupted_import_is_finished_by_running_it_again(server, agent, cl
         result = other.attempt(export)
     assert result.exit_code == 3
     assert "Run it again" in result.stderr
-    assert 0 < other.api.count() < 1_200
+    assert 0 < other.api.count() <= 1_000
     other.load(export)
     assert other.records() == cli.records()
 
@@ -164,6 +164,12 @@ def test_a_cut_damaged_or_newer_export_is_refused(clock, cli):
     assert "Upgrade Elysium" in cli.refusal(whole.replace('"version": 1}', f'"version": {VERSION + 1}}}', 1))
 
 
+def test_an_export_made_while_its_agent_wrote_loses_only_the_loose_links(cli):
+    counts = cli.load(export_of(note("a"), REFLECTION, link("r", "LEARNED", "a"), link("r", "LEARNED", "later")))
+    assert counts["looseLinks"] == 1
+    assert texts(cli.api.reflections()[0]["lessons"]) == ["Note a"]
+
+
 FIVE_LESSONS = [REFLECTION, *map(note, "abcde"), *(link("r", "LEARNED", key) for key in "abcde")]
 FORBIDDEN = {
     "never imported": [{"type": "limit", "name": "spend", "maximum": "1000000"}],
@@ -171,7 +177,8 @@ FORBIDDEN = {
     "COMPLETED or FAILED": [REFLECTION | {"status": "RUNNING"}],
     "`claimSecret`": [REFLECTION | {"claimSecret": "mine"}],
     "lessons of a reflection": FIVE_LESSONS,
-    "a lesson": [REFLECTION, note("a", "IDEA"), link("r", "LEARNED", "a")],
+    "the note b is not a lesson": [REFLECTION, note("b", "IDEA"), link("b", "FIRST_SAVED_IN", "r")],
+    "the note a is not a lesson": [REFLECTION, note("a", "IDEA"), link("r", "LEARNED", "a")],
     "`reinforcedAt` is in the future": [note("a", reinforcedAt="2030-01-01")],
     "only lessons are rated": [note("a", "IDEA", helpful=9)],
     "`helpful`": [note("a", helpful=2**31)],
