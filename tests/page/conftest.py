@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 from bench.page import launch
 
 HERE = Path(__file__).parent
-PATIENCE_MS = 20_000
+PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

@@ -65,7 +65,7 @@ def test_a_reader_sees_no_control_that_writes(visit, agent, reader):
         details.click()
     expect(page.locator(".entries")).to_have_count(4)
     names = "buttons => buttons.map(button => button.ariaLabel ?? button.textContent)"
-    harmless = {"Sign out", "Details", "Read it with no situation", "Recent experience"}
+    harmless = {"Sign out", "Details", "Show briefing", "Recent experience"}
     assert set(page.get_by_role("button").evaluate_all(names)) == harmless
     page.get_by_role("searchbox").fill("refund")
     expect(region(page, "Results").locator(".note")).to_have_count(3)

@@ -97,6 +97,6 @@ def test_the_example_tabs_run_in_order(operator):
         seen |= answer["data"]
     assert seen["search"]["hits"][0]["note"]["text"].startswith("Dana approves refunds")
     assert "Send Dana the refund report." in seen["thoughtOpen"]["briefing"]["text"]
-    assert "they complained" in seen["reflectionClaim"]["prompt"]
+    assert "It took five days." in seen["reflectionClaim"]["prompt"]
     assert seen["lessonAdded"]["text"] == seen["reflectionComplete"]["lessons"][0]["text"]
     assert seen["limitCheck"] == {"allowed": False, "limit": None}

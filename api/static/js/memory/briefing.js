@@ -47,13 +47,12 @@ export function briefingSection(agent) {
           },
           situation,
         ),
-        asked
-          ? answer()
-          : h(
-              "p.hint",
-              "Nothing is recorded. ",
-              button("Read it with no situation", () => (asked = true), { class: "link" }),
-            ),
+        h(
+          "p.hint",
+          "This records no thought. ",
+          button(asked ? "Hide briefing" : "Show briefing", () => (asked = !asked), { class: "link" }),
+        ),
+        asked && answer(),
       ),
     );
 }
