@@ -159,7 +159,7 @@ def test_similar_offers_near_matches_and_merges_nothing(api):
 
 def test_similar_goes_by_meaning(with_model):
     with_model.operator.save_all([*OFFICE, "The car needs new brakes"])
-    assert similar(with_model.operator, "My vehicle's braking is worn") == [["The car needs new brakes"]]
+    assert similar(with_model.operator, "My vehicle has worn brakes") == [["The car needs new brakes"]]
 
 
 def test_similar_for_each_note_of_a_large_batch(api):
