@@ -1,4 +1,4 @@
-"""Writes the reference of docs/cli.md from the commands: `python -m tests.cli.reference`."""
+"""Writes the reference of docs/cli.md from the commands: `make generated`."""
 
 import inspect
 from pathlib import Path
@@ -8,7 +8,7 @@ import click
 from api.cli import main
 
 PAGE = Path(__file__).parents[2] / "docs/cli.md"
-MARK = "<!-- Generated from the code by `python -m tests.cli.reference`. -->\n"
+MARK = "<!-- Generated from the code by `make generated`. -->\n"
 COMMON = {"url", "key", "agent", "data_dir", "as_json", "help"}
 
 
@@ -36,7 +36,3 @@ def section(path, command):
 
 def page():
     return PAGE.read_text().partition(MARK)[0] + MARK + "".join(f"\n{section(*one)}\n" for one in commands())
-
-
-if __name__ == "__main__":
-    PAGE.write_text(page())

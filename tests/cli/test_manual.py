@@ -7,8 +7,8 @@ from api.cli import arguments, connection
 from tests.cli import reference
 
 
-def test_the_reference_is_current():
-    assert reference.PAGE.read_text() == reference.page(), "Run `python -m tests.cli.reference`."
+def test_the_committed_reference_is_current(committed):
+    committed("docs/cli.md", reference.page())
 
 
 def test_the_exit_codes_are_documented():

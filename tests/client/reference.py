@@ -1,4 +1,4 @@
-"""Writes the reference of docs/client.md from the client's source: `python -m tests.client.reference`."""
+"""Writes the reference of docs/client.md from the client's source: `make generated`."""
 
 import ast
 import inspect
@@ -9,7 +9,7 @@ import elysium_client
 from elysium_client import Client, ElysiumError
 
 PAGE = Path(__file__).parents[2] / "docs/client.md"
-MARK = "<!-- Generated from the code by `python -m tests.client.reference`. -->\n"
+MARK = "<!-- Generated from the code by `make generated`. -->\n"
 AREAS = {"Memory": "Memory", "Reflecting": "Reflections", "Operating": "Operating", "Base": "The client itself"}
 
 
@@ -53,7 +53,3 @@ def sections():
 
 def page():
     return PAGE.read_text().partition(MARK)[0] + MARK + "".join(f"\n{section}\n" for section in sections())
-
-
-if __name__ == "__main__":
-    PAGE.write_text(page())

@@ -19,8 +19,8 @@ def run_blocks(page, **names):
     return names
 
 
-def test_the_reference_is_current():
-    assert reference.PAGE.read_text() == reference.page(), "Run `python -m tests.client.reference`."
+def test_the_committed_reference_is_current(committed):
+    committed("docs/client.md", reference.page())
 
 
 def test_the_readmes_loop_and_the_manuals_examples_run(server, agent, operator, monkeypatch, capsys):
