@@ -32,6 +32,8 @@ def test_a_lesson_arrives_live_and_disturbs_nothing(visit, operator, agent):
     expect(watched).to_contain_text("Origin")
     expect(page.locator("#briefing pre")).to_be_attached()
     page.evaluate("Promise.all(document.getAnimations().map(animation => animation.finished))")
+    # The book goes out of view: a row that arrives in view rightly pushes down those below it.
+    watched.evaluate("row => row.scrollIntoView()")
     place = watched.bounding_box()["y"]
 
     operator.request()
