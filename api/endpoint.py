@@ -1,5 +1,6 @@
 """`/graphql` over HTTP, server-sent events and both websocket protocols."""
 
+import gc
 import json
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import suppress
@@ -65,6 +66,7 @@ class Endpoint(GraphQL[Caller, None]):
             max_subscriptions_per_connection=10_000,
             allowed_origins=origins,
         )
+        self._uncollected = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         connection = (Request if scope["type"] == "http" else WebSocket)(scope, receive, send)
@@ -105,6 +107,11 @@ class Endpoint(GraphQL[Caller, None]):
         return parsed
 
     def decode_json(self, data: str | bytes) -> object:
+        # A finished operation is held by reference cycles, and the collector goes by their number, not their size.
+        self._uncollected += len(data)
+        if self._uncollected > 2 * bounds.REQUEST_BYTES:
+            self._uncollected = 0
+            gc.collect()
         try:
             return json.loads(data)
         except (ValueError, RecursionError):

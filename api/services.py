@@ -43,9 +43,7 @@ async def open_services(config: Config, clock: Clock) -> AsyncIterator[Services]
         if not (config.database_url and config.meili_url):
             stack.enter_context(folder.locked())
         location = config.database_url.get_secret_value() if config.database_url else folder.database
-        store = await stack.enter_async_context(open_store(location, clock))
-        if store.cluster:
-            await stack.enter_async_context(store.cluster.joined(alone=not config.meili_url))
+        store = await stack.enter_async_context(open_store(location, clock, alone=not config.meili_url))
         given = config.operator_key.get_secret_value() if config.operator_key else None
         kept = folder.read(folder.key_file)
         if key := await keys.bootstrap(store, given, kept):

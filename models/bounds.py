@@ -3,10 +3,15 @@
 import json
 import math
 import re
-from collections.abc import Sequence, Sized
+from collections.abc import Callable, Sequence, Sized
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from typing import TypeVar
 
 from models.errors import Code, Refusal, invalid
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 NOTE_TEXT = 8_000
 LESSON_TEXT = 1_000
@@ -69,6 +74,29 @@ def importance(value: int, field: str = "importance") -> int:
     return value
 
 
+def time(value: object) -> datetime:
+    """In UTC, which is also what a time without an offset is taken to be. Raises ValueError, as parsers expect."""
+    with suppress(ValueError, OverflowError):
+        given = datetime.fromisoformat(value.upper()) if isinstance(value, str) else value
+        if isinstance(given, datetime):
+            given = given.astimezone(UTC) if given.tzinfo else given.replace(tzinfo=UTC)
+            if given.year >= 1000:
+                return given
+    raise ValueError('give a time such as "2026-03-24T09:30:00Z" or a date such as "2026-03-24"')
+
+
+def each(check: Callable[[T], U], values: Sequence[T]) -> list[U]:
+    """Check a batch. A refusal names the item."""
+    checked = []
+    for index, value in enumerate(values):
+        try:
+            checked.append(check(value))
+        except Refusal as refusal:
+            place = f"At index {index}: " if len(values) > 1 else ""
+            raise Refusal(refusal.code, f"{place}{refusal}", refusal.field, index=index) from None
+    return checked
+
+
 def past(value: datetime, field: str, now: datetime) -> datetime:
     """A time that has come. One just ahead is the sender's clock, and is taken as now."""
     if value > now + CLOCK_SKEW:
@@ -105,3 +133,5 @@ def _check_json(value: object, depth: int) -> None:
             raise invalid("metadata", f"has {len(value):,} items, which cannot fit in 16 KiB.")
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
             _check_json(item, depth + 1)
+    elif not isinstance(value, int | float | None):
+        raise invalid("metadata", "holds a variable that was left out or is not JSON. Pass it as one JSON value.")

@@ -5,7 +5,7 @@ import json
 import logging
 import secrets
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import datetime, timedelta
 from typing import Any, Self
 
@@ -28,40 +28,27 @@ CATCH_UP_MARGIN = timedelta(seconds=30)
 class Cluster:
     CHANNEL = "elysium"
 
-    def __init__(self, url: str, events: Events, clock: Callable[[], datetime]) -> None:
+    def __init__(self, url: str, events: Events, clock: Callable[[], datetime], *, alone: bool) -> None:
+        """A server with a Meilisearch of its own must be `alone`, or its index would miss what others index."""
+        self._alone = alone
         self.url = url
         self._events = events
         self._now = clock
         self._sender = secrets.token_hex(4)
         self._idle: list[asyncpg.Connection] = []
-        self._listening = asyncio.Event()
+        self._complaint: str | None = None
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
-        self._idle.append(await self._connect())  # Fails at once, and with the cause, if the URL is wrong.
-        task = asyncio.create_task(self._keep_listening())
+        first = await self._join()
+        task = asyncio.create_task(self._keep_listening(first))
         try:
-            await asyncio.wait_for(self._listening.wait(), 2 * CONNECT_SECONDS)
             yield self
         finally:
             task.cancel()
             await asyncio.wait([task])
-            for connection in self._idle:
+            for connection in (first, *self._idle):
                 connection.terminate()
-
-    @asynccontextmanager
-    async def joined(self, *, alone: bool) -> AsyncIterator[None]:
-        """A server with a Meilisearch of its own must be alone: its index would miss what others index in theirs."""
-        connection = await self._connect()
-        try:
-            attempt = "pg_try_advisory_lock" if alone else "pg_try_advisory_lock_shared"
-            if not await connection.fetchval(f"SELECT {attempt}(hashtext('servers'))"):
-                raise StartupError(
-                    "Another server uses this database. Stop it, or to run several give all one ELYSIUM_MEILI_URL."
-                )
-            yield
-        finally:
-            connection.terminate()
 
     def payloads(self, events: Sequence[Event]) -> Iterator[str]:
         for event in events:
@@ -87,32 +74,42 @@ class Cluster:
             self.url, timeout=CONNECT_SECONDS, server_settings={"application_name": f"elysium {purpose}"}
         )
 
-    async def _keep_listening(self) -> None:
-        heard_until: datetime | None = None
+    async def _join(self) -> asyncpg.Connection:
+        """The connection that listens, and whose lock shows that this process uses the database."""
+        connection = await self._connect("events")
+        try:
+            attempt = "pg_try_advisory_lock" if self._alone else "pg_try_advisory_lock_shared"
+            if not await connection.fetchval(f"SELECT {attempt}(hashtext('servers'))"):
+                raise StartupError(
+                    "Another server uses this database. Stop it, or to run several give all one ELYSIUM_MEILI_URL."
+                )
+            await connection.add_listener(self.CHANNEL, self._receive)
+        except BaseException:
+            connection.terminate()
+            raise
+        return connection
+
+    async def _keep_listening(self, connection: asyncpg.Connection) -> None:
+        heard_until = self._now()
         while True:
-            connection = None
             try:
-                connection = await self._connect("events")
+                if connection.is_closed():
+                    connection = await self._join()
+                    await self._catch_up(connection, heard_until - CATCH_UP_MARGIN)
                 lost = asyncio.Event()
                 connection.add_termination_listener(lambda _, lost=lost: lost.set())
-                await connection.add_listener(self.CHANNEL, self._receive)
-                if heard_until:
-                    await self._catch_up(connection, heard_until - CATCH_UP_MARGIN)
-                self._listening.set()
                 while True:
                     await connection.execute("SELECT 1", timeout=HEARTBEAT_SECONDS)
-                    heard_until = self._now()
-                    try:
+                    heard_until, self._complaint = self._now(), None
+                    with suppress(TimeoutError):
                         await asyncio.wait_for(lost.wait(), HEARTBEAT_SECONDS)
-                    except TimeoutError:
-                        continue
-            except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError) as error:
-                if self._listening.is_set():
-                    log.warning("Lost PostgreSQL's events (%s); reconnecting", type(error).__name__)
-                self._listening.clear()
+            except Exception as error:
+                complaint = str(error) if isinstance(error, StartupError) else type(error).__name__
+                if complaint != self._complaint:
+                    log.warning("Reconnecting for PostgreSQL's events: %s", complaint)
+                self._complaint = complaint
             finally:
-                if connection:
-                    connection.terminate()
+                connection.terminate()
             await asyncio.sleep(RECONNECT_SECONDS)
 
     def _receive(self, _connection: Any, _pid: int, _channel: str, payload: str) -> None:

@@ -21,7 +21,7 @@ from models.tables.agents import Installation
 
 
 @asynccontextmanager
-async def open_store(location: Location, clock: Clock = system_clock) -> AsyncIterator[Store]:
+async def open_store(location: Location, clock: Clock = system_clock, *, alone: bool = True) -> AsyncIterator[Store]:
     """Migrate, then open. A process holds one store at a time."""
     events = Events()
     cluster = None
@@ -30,7 +30,7 @@ async def open_store(location: Location, clock: Clock = system_clock) -> AsyncIt
             if isinstance(location, Path):
                 await upgrades.upgrade_file(location)
             else:
-                cluster = await stack.enter_async_context(Cluster(location, events, clock).running())
+                cluster = await stack.enter_async_context(Cluster(location, events, clock, alone=alone).running())
                 await upgrades.upgrade_cluster(cluster)
         EXECUTOR_CACHE.clear()
         context = await stack.enter_async_context(TortoiseContext())

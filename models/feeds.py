@@ -99,9 +99,11 @@ class Feeds:
 
     async def lessons(self, key: ApiKey, agent_id: int | None, after: str | None) -> AsyncGenerator[Note, None]:
         with self._listening(key, agent_id, [Topic.LESSON_ADDED]) as listener:
-            cursor = await self.last_lesson_id() if after is None else ids.parse(after)
+            last = await self.last_lesson_id()
+            cursor = last if after is None else ids.parse(after)
             if cursor is None:
                 raise invalid("after", 'must be the id of the last lesson received, or "0" to replay them all.')
+            cursor = min(cursor, last)  # A database restored from a backup gives out ids below a subscriber's cursor.
             while True:
                 lessons = await self._shared(_lessons_after, agent_id, cursor)
                 async for lesson in self._one_by_one(listener, lessons):

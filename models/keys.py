@@ -64,31 +64,30 @@ async def bootstrap(store: Store, given: str | None, kept: str | None) -> str | 
             await agents.add(transaction, agents.DEFAULT)
         secret = given or kept
         key = await ApiKey.get_or_none(digest=_digest(secret)) if secret else None
-        if key and key.revoked_at is None and key.role is Role.OPERATOR:
-            return secret
+        works = key is not None and key.revoked_at is None and key.role is Role.OPERATOR
         if given is None:
-            secret = new_secret()
-            await _add(transaction, "operator", Role.OPERATOR, None, secret)
+            if not works:
+                secret = new_secret()
+                await _add(transaction, "operator", Role.OPERATOR, None, secret)
             return secret
-        if key:
+        if key and not works:
             return None
-        for replaced in await ApiKey.filter(from_environment=True, revoked_at=None):
-            await _revoke(transaction, replaced)
-        await _add(transaction, "ELYSIUM_OPERATOR_KEY", Role.OPERATOR, None, given, from_environment=True)
+        key = key or await _add(transaction, "ELYSIUM_OPERATOR_KEY", Role.OPERATOR, None, given)
+        if not key.from_environment:
+            for replaced in await ApiKey.filter(from_environment=True, revoked_at=None):
+                await _revoke(transaction, replaced)
+            await ApiKey.filter(id=key.id).update(from_environment=True)
         return given
 
     return await store.transact(work)
 
 
-async def _add(
-    transaction: Transaction, name: str, role: Role, agent_id: int | None, secret: str, from_environment: bool = False
-) -> ApiKey:
+async def _add(transaction: Transaction, name: str, role: Role, agent_id: int | None, secret: str) -> ApiKey:
     key = await ApiKey.create(
         name=name,
         role=role,
         agent_id=agent_id,
         digest=_digest(secret),
-        from_environment=from_environment,
         created_at=transaction.now,
     )
     transaction.emit(Topic.KEYS, agent_id, [key.id])

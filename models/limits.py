@@ -25,8 +25,6 @@ async def check(agent_id: int, name: str, amount: Decimal) -> tuple[bool, Limit 
 
 async def put(store: Store, agent_id: int, key: ApiKey, name: str, maximum: Decimal, unit: str | None) -> Limit:
     _check_amount(maximum, "maximum")
-    if maximum < 0:
-        raise invalid("maximum", "is below zero. Use 0 to allow nothing.")
     if unit is not None:
         _checked_label(unit, "unit")
 
@@ -82,3 +80,5 @@ def _checked_label(label: str, field: str) -> str:
 def _check_amount(amount: Decimal, field: str) -> None:
     if not amount.is_finite() or len(amount.as_tuple().digits) > DIGITS or abs(amount.adjusted()) >= DIGITS:
         raise invalid(field, f"must be a finite number of at most {DIGITS} digits.")
+    if amount < 0:
+        raise invalid(field, "is below zero. Give the size of the amount, without a sign.")

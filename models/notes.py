@@ -10,7 +10,7 @@ from typing import Any
 from tortoise.queryset import QuerySet
 
 from models import book, bounds, ids, ledger, receipts
-from models.errors import Names, Refusal
+from models.errors import Names
 from models.store import Change, Store
 from models.tables.notes import ArchiveReason, Evidence, Note, NoteKind, NoteOrigin, NoteStatus
 from models.tables.reflections import Experience
@@ -81,7 +81,7 @@ async def add(
     change: Change, drafts: Sequence[Draft], origin: NoteOrigin, reflection_id: int | None = None
 ) -> list[Saved]:
     """Save the drafts as if one by one, with a number of queries that does not grow with the new notes."""
-    fresh = _build_all(change, drafts, origin)
+    fresh = bounds.each(lambda draft: build(change, draft, origin), drafts)
     agent_id = change.agent.id
     older = await ids.owned(Note, agent_id, (id for draft in drafts for id in draft.supersedes), "supersedes")
     evidence = await ids.owned(Experience, agent_id, (id for draft in drafts for id in draft.evidence), "evidence")
@@ -156,18 +156,6 @@ def _promises(agent_id: int) -> QuerySet[Note]:
 
 def _in_book(note: Note) -> bool:
     return note.kind is NoteKind.LESSON and note.status is not NoteStatus.ARCHIVED
-
-
-def _build_all(change: Change, drafts: Sequence[Draft], origin: NoteOrigin) -> list[Note]:
-    notes = []
-    for index, draft in enumerate(drafts):
-        try:
-            notes.append(build(change, draft, origin))
-        except Refusal as refusal:
-            if len(drafts) == 1:
-                raise
-            raise Refusal(refusal.code, f"At index {index}: {refusal}", refusal.field, index=index) from None
-    return notes
 
 
 def _can_repeat(note: Note) -> bool:

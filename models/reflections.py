@@ -176,7 +176,7 @@ async def give_back(change: Change, reflection: Reflection) -> None:
 async def overdue(now: datetime, most: int) -> list[int]:
     """The ids of the agents whose lease or delay has run out."""
     ran_out = Q(status=ReflectionStatus.RUNNING, expires_at__lte=now) | Q(
-        status=ReflectionStatus.PENDING, retry_at__lte=now
+        status=ReflectionStatus.PENDING, retry_at__lte=now, agent__paused=False
     )
     return [reflection.agent_id for reflection in await Reflection.filter(ran_out).order_by("due_at").limit(most)]
 

@@ -36,7 +36,7 @@ async def into_postgres(backup: Path, url: str, force: bool) -> None:
     with explaining(url), tempfile.TemporaryDirectory() as folder:
         prepared = Path(folder, "prepared.db")
         await _prepare(backup, prepared)
-        async with Cluster(url, Events(), system_clock).running() as cluster, cluster.joined(alone=True):
+        async with Cluster(url, Events(), system_clock, alone=True).running() as cluster:
             await upgrades.upgrade_cluster(cluster)
             async with cluster.lock("migrations") as target, target.transaction():
                 if await target.fetchval("SELECT COUNT(*) FROM api_key") and not force:
@@ -58,7 +58,7 @@ async def _prepare(backup: Path, draft: Path) -> None:
     if behind:
         await upgrades.apply(draft)
     with closing(sqlite3.connect(draft)) as connection, connection:
-        connection.execute("UPDATE installation SET token = lower(hex(randomblob(8)))")
+        connection.execute("DELETE FROM search_index")
         connection.execute("DELETE FROM index_progress")
 
 
@@ -90,7 +90,8 @@ async def _copy_all(source: sqlite3.Connection, target: asyncpg.Connection) -> N
         await target.copy_records_to_table(table, records=_records(source, table, types), columns=list(types))
     for table, last in source.execute("SELECT name, seq FROM sqlite_sequence WHERE seq > 0").fetchall():
         if table in parents:
-            await target.execute("SELECT setval(pg_get_serial_sequence($1, 'id'), $2)", f'"{table}"', last)
+            sequence = "pg_get_serial_sequence($1, 'id')"
+            await target.execute(f"SELECT setval({sequence}, GREATEST($2, nextval({sequence})))", f'"{table}"', last)
 
 
 def _records(source: sqlite3.Connection, table: str, types: dict[str, str]) -> Iterator[list[object]]:

@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from tortoise import connections
 from tortoise.transactions import in_transaction
@@ -29,7 +30,7 @@ def system_clock() -> datetime:
 
 @dataclass
 class Transaction:
-    """Events emitted here are published after the commit, and never after a rollback."""
+    """Events emitted here are published after the commit, and not if the work is refused."""
 
     store: "Store"
     now: datetime
@@ -63,6 +64,8 @@ class Store:
         self.cluster = cluster
         self._running: set[asyncio.Task[Any]] = set()
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self.unscrubbed = False
         self._context = contextvars.copy_context()
 
     async def write(self, agent_id: int, work: Callable[[Change], Awaitable[T]]) -> T:
@@ -76,7 +79,12 @@ class Store:
                 raise not_found("agent", "agent")
             return await work(Change(transaction, found[0], self.now()))
 
-        return await self.transact(locked)
+        async def in_turn() -> T:
+            # Writers queue here, so that those of one blocked agent do not hold every connection of the pool.
+            async with self._turns.setdefault(agent_id, asyncio.Lock()):
+                return await self._transact(locked)
+
+        return await asyncio.shield(self.spawn(in_turn()))
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
         """Run `work` in one transaction, to its end even if the caller is cancelled.
@@ -112,9 +120,17 @@ class Store:
         return [build(**row) for row in await self.sql(query, *values)]
 
     async def scrub(self) -> None:
-        """After an erasure, empty SQLite's write-ahead log, where old pages linger."""
+        """After an erasure, empty SQLite's write-ahead log, where old pages linger.
+
+        A backup in progress prevents that. Waiting for it would hold up every request, so the tick tries again.
+        """
         if not self.cluster:
-            await self.sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            self.unscrubbed = True
+            await self.sql("PRAGMA busy_timeout = 0")
+            try:
+                self.unscrubbed = bool((await self.sql("PRAGMA wal_checkpoint(TRUNCATE)"))[0][0])
+            finally:
+                await self.sql("PRAGMA busy_timeout = 5000")
 
     @asynccontextmanager
     async def exclusive(self, name: str) -> AsyncIterator[None]:
@@ -127,18 +143,22 @@ class Store:
                 yield
 
     async def _transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
-        async with in_transaction() as connection:
-            transaction = Transaction(self, self.now())
-            result = await work(transaction)
-            events = [Event(*key, tuple(dict.fromkeys(ids))) for key, ids in transaction.events.items()]
-            if self.cluster:
-                for payload in self.cluster.payloads(events):
-                    await self.sql("SELECT pg_notify(?, ?)", self.cluster.CHANNEL, payload)
-            # Committing inside the block has a failed commit rolled back. Tortoise would leave it open for the next.
-            await connection.commit()
-        for event in events:
-            self.events.publish(event)
-        return result
+        events: list[Event] = []
+        try:
+            async with in_transaction() as connection:
+                transaction = Transaction(self, self.now())
+                result = await work(transaction)
+                events = [Event(*key, tuple(dict.fromkeys(ids))) for key, ids in transaction.events.items()]
+                if self.cluster:
+                    for payload in self.cluster.payloads(events):
+                        await self.sql("SELECT pg_notify(?, ?)", self.cluster.CHANNEL, payload)
+                # Committing inside the block has a failed commit rolled back. Tortoise would leave it open.
+                await connection.commit()
+            return result
+        finally:
+            # Also after a failed commit, which may only have lost its answer. An event just says where to look.
+            for event in events:
+                self.events.publish(event)
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)

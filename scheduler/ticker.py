@@ -35,6 +35,8 @@ class Ticker:
             await _contained(wakeups.wake(store, agent_id, server))
         await self._reflector.poll()
         await receipts.expire(store.now())
+        if store.unscrubbed:
+            await store.scrub()
 
     @asynccontextmanager
     async def running(self, seconds: float) -> AsyncIterator[None]:

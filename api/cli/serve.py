@@ -1,6 +1,7 @@
 """`elysium serve`."""
 
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -33,6 +34,7 @@ def serve(**flags: str | None) -> None:
 
     logs.configure(config.log_level)
     _allow_many_sockets()
+    gc.freeze()  # Spares every later collection the modules and the schema.
     # Once it has stopped cleanly, uvicorn raises the signal again. A clean stop should exit with 0.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with starting(), contextlib.suppress(KeyboardInterrupt):

@@ -19,29 +19,37 @@ from graphql import (
 
 from models import book, bounds, reflections
 from models.errors import Code, Refusal
+from scheduler import prompt
 
 DOCUMENT_CHARACTERS = 1024 * 1024
 TOKENS = 50_000
 DEPTH = 10
 SELECTIONS = 1_000
 NESTED_ALIASES = 30
-COST = 100_000
+COST = 200_000
+ANSWER_CHARACTERS = 64 * 1024 * 1024
 VARIABLE_VALUES = 250_000
 VARIABLE_LIST = 20_000
 VARIABLE_DEPTH = 50
 
 # A field costs 1, or its entry here, once for each item of the lists around it.
+ROOT_WORK = 400
 WORK = {
-    "Query.search": 1_000,
-    "Query.briefing": 1_000,
-    "Query.health": 1_000,
-    "Query.memoryExport": 25_000,
-    "Mutation.memoryImport": 50_000,
-    "Mutation.thoughtOpen": 1_000,
-    "ReflectionClaim.prompt": 5_000,
+    "Query.search": 2_000,
+    "Query.briefing": 2_000,
+    "Query.notes": 2_000,
+    "Query.health": 2_000,
+    "Query.__type": 4_000,
+    "Query.__schema": 50_000,
+    "Query.memoryExport": 50_000,
+    "Mutation.memoryImport": 100_000,
+    "Mutation.thoughtOpen": 2_000,
+    "ReflectionClaim.prompt": 10_000,
     "NoteSaved.similar": 20,
 }
-# The items that a list without `first` is reckoned to hold. If its items lead on to more lists, that is its bound.
+# The fields that hold the `first` items which their parent was asked for.
+PAGED = ("nodes", "edges", "hits")
+# The items that a list without `first` is reckoned to hold.
 ITEMS = {
     "Query.lessons": book.CAPACITY,
     "Query.promises": bounds.OPEN_PROMISES,
@@ -49,9 +57,9 @@ ITEMS = {
     "Briefing.lessons": book.CAPACITY,
     "Briefing.memories": bounds.PAGE,
     "Reflection.lessons": reflections.MOST_LESSONS,
-    "Note.supersedes": bounds.LINKS,
+    "Note.supersedes": 3,
     "Note.evidence": 5,
-    "NoteSaved.similar": 3,
+    "NoteSaved.similar": 5,
     "Agent.limits": 10,
 }
 Fragments = Mapping[str, FragmentDefinitionNode]
@@ -78,7 +86,7 @@ def check_shape(document: DocumentNode) -> None:
             if selections > SELECTIONS:
                 raise too_much(f"The query's cost is too high: it has over {SELECTIONS:,} selections. Split it.")
             if isinstance(node, FieldNode):
-                aliases += bool(node.alias and depth > 1)
+                aliases += bool(node.alias and depth != 1)
                 if aliases > NESTED_ALIASES:
                     raise too_much(f"The query's cost is too high: over {NESTED_ALIASES} nested fields have aliases.")
                 if depth > DEPTH:
@@ -133,31 +141,52 @@ def check_cost(
         if definition.default_value
     } | dict(variables)
 
-    def size(node: FieldNode, field: GraphQLField) -> int | None:
-        """What the field's arguments say of the length of its list."""
-        for argument in node.arguments or ():
-            if argument.name.value in ("first", "notes"):
-                value = value_from_ast_untyped(argument.value, values)
-                if isinstance(value, list):
-                    return min(len(value), bounds.BATCH)
-                if isinstance(value, int | float):
-                    return int(value) if 1 <= value <= bounds.PAGE else 1  # Out of range, its resolver refuses it.
-        first = field.args.get("first")
-        return int(first.default.value if first.default else first.default_value) if first else None
+    def given(node: FieldNode, argument: str) -> object:
+        found = (one.value for one in node.arguments or () if one.name.value == argument)
+        return next((value_from_ast_untyped(value, values) for value in found), None)
 
-    def cost(selected: SelectionSetNode, parent: Any) -> int:
+    def page_size(node: FieldNode, field: GraphQLField) -> int:
+        """Checked here as well as by its list, which below a mutation would refuse it only after the write."""
+        if isinstance(asked := given(node, "first"), int | float):
+            bounds.between(asked, "first", 1, bounds.PAGE)
+            return int(asked)
+        first = field.args.get("first")
+        return int(first.default.value if first.default else first.default_value) if first else 1
+
+    def items(name: str, node: FieldNode, below: SelectionSetNode) -> int:
+        if name == "Note.supersedes" and any(inner.selection_set for inner in fields_in(below, fragments)):
+            return bounds.LINKS  # The way on may lead back to the same long list, again and again.
+        batch = given(node, "notes")
+        return min(len(batch), bounds.BATCH) if isinstance(batch, list) else ITEMS.get(name, 1)
+
+    def cost(selected: SelectionSetNode, parent: Any, page: int = 1) -> int:
         total = 0
         for node in fields_in(selected, fragments):
             name = f"{parent.name}.{node.name.value}"
-            total += WORK.get(name, 200 if parent is root else 1)
+            total += WORK.get(name, ROOT_WORK if parent is root else 1)
+            if name == "ReflectionClaim.prompt" and isinstance(room := given(node, "maxCharacters"), int):
+                bounds.between(room, "maxCharacters", prompt.LEAST, bounds.BUDGET)  # Before the claim is taken.
             if node.selection_set and (field := parent.fields.get(node.name.value)):
-                items = ITEMS.get(name) or size(node, field) or 1
-                total += items * cost(node.selection_set, get_named_type(field.type))
+                each = cost(node.selection_set, get_named_type(field.type), page_size(node, field))
+                total += each * (page if node.name.value in PAGED else items(name, node, node.selection_set))
         return total
 
     root = schema.get_root_type(operation.operation)
     if (total := cost(operation.selection_set, root)) > COST:
         raise too_much(f"The query's cost is {total:,}; the most is {COST:,}. Ask for smaller pages or fewer fields.")
+
+
+def check_answer(data: object) -> None:
+    """The same long texts can be reached by many ways, and only become copies when the answer is encoded."""
+    waiting, characters = [data], 0
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, str):
+            characters += len(value)
+        elif isinstance(value, dict | list):
+            waiting += value.values() if isinstance(value, dict) else value
+    if characters > ANSWER_CHARACTERS:
+        raise too_much("The answer would be over 64 MiB. Ask for less; what a mutation wrote is stored.")
 
 
 def fields_in(selected: SelectionSetNode, fragments: Fragments) -> Iterator[FieldNode]:

@@ -68,8 +68,7 @@ class GatedSchema(strawberry.Schema):
         result = await super().execute(
             query, variable_values, admitted.context, operation_name=operation_name, **options
         )
-        _record(admitted, result, started)
-        return result
+        return _recorded(admitted, _bounded(result), started)
 
     async def stream(  # type: ignore[override]
         self,
@@ -91,11 +90,16 @@ class GatedSchema(strawberry.Schema):
             source = await stream(query, variable_values, admitted.context, operation_name=operation_name, **options)
             async with aclosing(source):
                 async for result in source:
-                    if not admitted.subscribes and isinstance(result, ExecutionResult):
-                        _record(admitted, result, started)
+                    if isinstance(result, ExecutionResult):
+                        result = _bounded(result)
+                        result = result if admitted.subscribes else _recorded(admitted, result, started)
                     yield result
 
         return results()
+
+    async def subscribe(self, query: str | None, **options: Any) -> AsyncGenerator[Any, None]:  # type: ignore[override]
+        """The older websocket protocol comes this way, and its clients send queries and mutations too."""
+        return await self.stream(query, **options)
 
     def process_errors(self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None) -> None:
         for error in errors:
@@ -159,12 +163,21 @@ def _refused(caller: Caller, rejected: Rejected) -> ExecutionResult:
     return PreExecutionError(data=None, errors=plain)
 
 
-def _record(admitted: Admitted, result: ExecutionResult, started: float) -> None:
+def _bounded(result: ExecutionResult) -> ExecutionResult:
+    try:
+        cost.check_answer(result.data)
+    except Refusal as refusal:
+        return ExecutionResult(None, [as_error(refusal)])
+    return result
+
+
+def _recorded(admitted: Admitted, result: ExecutionResult, started: float) -> ExecutionResult:
     seconds, codes = time.perf_counter() - started, _codes(result.errors or [])
     context = admitted.context
     context.services.metrics.observe(admitted.field, seconds)
     context.services.metrics.count_errors(codes)
     log.info("%s key=%d %s %.1f ms", admitted.field, context.access.key.id, ",".join(codes) or "ok", seconds * 1000)
+    return result
 
 
 def _codes(found: list[GraphQLError]) -> list[str]:

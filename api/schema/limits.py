@@ -71,7 +71,7 @@ class LimitQueries:
         *,
         agent: AgentName = None,
         name: LimitName,
-        amount: Annotated[Decimal, argument("What the agent means to spend or do.")],
+        amount: Annotated[Decimal, argument("What the agent means to spend or do: zero or more.")],
     ) -> SimpleNamespace:
         """Compares an amount with the operator's limit. Reads no note. An unknown name is not allowed."""
         allowed, limit = await limits.check((await info.context.access.agent(agent)).id, name, amount)

@@ -47,7 +47,7 @@ enum(
 )
 enum(
     NoteOrigin,
-    "How a note came to be.",
+    "How a note came to be. An imported export keeps the origins that its file states.",
     AGENT="Saved with an agent's key.",
     OPERATOR="Saved with an operator's key.",
     IMPORT="Imported from a file.",

@@ -62,7 +62,7 @@ class Reflection:
     @returns(list[Note])
     @staticmethod
     async def lessons(reflection: Row, info: Info) -> list[note_tables.Note]:
-        """Added or reinforced here: one to four once COMPLETED, unless since erased."""
+        """Added or reinforced here: one to four once COMPLETED, unless erased or left out of an import."""
         return await info.context.load(related.lessons, reflection.id)
 
 

@@ -1,6 +1,6 @@
 """The custom scalars."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -8,16 +8,7 @@ import strawberry
 from graphql import FloatValueNode, IntValueNode, ValueNode, value_from_ast_untyped
 from strawberry.scalars import JSON
 
-
-def _time(value: object) -> datetime:
-    try:
-        if isinstance(value, str):
-            time = datetime.fromisoformat(value.upper())
-            if (time := time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)).year >= 1000:
-                return time
-    except (ValueError, OverflowError):
-        pass
-    raise ValueError('Give a time such as "2026-03-24T09:30:00Z" or a date such as "2026-03-24".')
+from models import bounds
 
 
 def _decimal(value: object) -> Decimal:
@@ -40,7 +31,7 @@ SCALARS: dict[object, Any] = {
         name="DateTime",
         description="RFC 3339. A value without an offset is UTC; a bare date is its midnight in UTC.",
         serialize=datetime.isoformat,
-        parse_value=_time,
+        parse_value=bounds.time,
     ),
     Decimal: strawberry.scalar(
         name="Decimal",

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import TypeVar
 
 from models import book, bounds, experience, ledger, notes
-from models.errors import Refusal
 from models.events import Topic
 from models.imports import links, records
 from models.imports.keys import Keyed, Keys
-from models.imports.records import AnyRecord, ExperienceRecord, LinkRecord, NoteRecord, ReflectionRecord
+from models.imports.records import ExperienceRecord, LinkRecord, NoteRecord, ReflectionRecord
 from models.store import Change, Store
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection
@@ -31,7 +31,7 @@ class Imported:
 
 async def add(store: Store, agent_id: int, values: Sequence[object], dry_run: bool) -> Imported:
     bounds.count(values, "records", bounds.BATCH)
-    batch = _checked(values, store.now())
+    batch = bounds.each(partial(records.checked, now=store.now()), values)
     keys = await Keys.of_agent(agent_id)
     joins = [record for record in batch if isinstance(record, LinkRecord)]
 
@@ -59,16 +59,6 @@ async def add(store: Store, agent_id: int, values: Sequence[object], dry_run: bo
         return result
 
     return await store.write(agent_id, work)
-
-
-def _checked(values: Sequence[object], now: datetime) -> list[AnyRecord]:
-    batch = []
-    for index, value in enumerate(values):
-        try:
-            batch.append(records.checked(value, now))
-        except Refusal as refusal:
-            raise Refusal(refusal.code, f"At index {index}: {refusal}", refusal.field, index=index) from None
-    return batch
 
 
 async def _unknown(keys: Keys, table: type[Keyed], batch: Sequence[Past]) -> list[Past]:

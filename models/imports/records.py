@@ -3,7 +3,7 @@
 import hashlib
 import json
 import unicodedata
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import auto
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -21,19 +21,7 @@ VERSION = 1
 MOST_COUNT = 1_000_000_000
 
 
-def _time(value: object) -> datetime:
-    try:
-        time = datetime.fromisoformat(value) if isinstance(value, str) else value
-        if isinstance(time, datetime):
-            time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-            if time.year >= 1000:
-                return time
-    except (ValueError, OverflowError):
-        pass
-    raise ValueError("give a time such as 2026-03-24T09:30:00Z")
-
-
-Time = Annotated[datetime, BeforeValidator(_time)]
+Time = Annotated[datetime, BeforeValidator(bounds.time)]
 Whole = Annotated[int, Field(strict=True, ge=0, le=MOST_COUNT)]
 Tokens = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
 Key = Annotated[str, Field(pattern=r"^[!-~]{1,64}$")]

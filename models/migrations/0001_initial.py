@@ -395,7 +395,9 @@ class Migration(migrations.Migration):
                 "app": "elysium",
                 "unique_together": (("agent", "source_key"),),
                 "indexes": [
+                    Index(fields=["agent_id", "id"]),
                     Index(fields=["agent_id", "kind", "status"]),
+                    Index(fields=["agent_id", "kind", "created_at", "id"]),
                     Index(fields=["agent_id", "fingerprint"]),
                     Index(fields=["agent_id", "created_at", "id"]),
                     Index(fields=["agent_id", "weight", "id"]),

@@ -83,7 +83,9 @@ class Note(Owned):
         table = "note"
         unique_together = (("agent", "source_key"),)
         indexes = (
+            ("agent_id", "id"),
             ("agent_id", "kind", "status"),
+            ("agent_id", "kind", "created_at", "id"),
             ("agent_id", "fingerprint"),
             ("agent_id", "created_at", "id"),
             ("agent_id", "weight", "id"),

@@ -36,6 +36,7 @@ def test_a_backup_taken_while_serving_restores_whole(start, tmp_path):
         writer.result()
     assert result.returncode == 0, result.stderr
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    export = elysium("export", "--agent", "ann", data_dir=server.data_dir).stdout
     late = ann.save("Dana works at Cedar")["id"]
 
     assert "already using" in elysium("restore", file, "--force", data_dir=server.data_dir).stderr
@@ -45,6 +46,10 @@ def test_a_backup_taken_while_serving_restores_whole(start, tmp_path):
     assert len(list(server.data_dir.glob("backups/*before-restore.db"))) == 1
     assert_whole(server.restart(), before, ann.key)
     assert server.operator.count() % 2 == 0
+    held = ann.count()
+    (tmp_path / "ann.jsonl").write_text(export)
+    assert elysium("import", tmp_path / "ann.jsonl", "--agent", "ann", data_dir=server.data_dir).returncode == 0
+    assert ann.count() == held, "an export from before the restore is still known"
     assert ann.note(late) is None, "the ids of what the restore undid are not used again"
 
 

@@ -48,11 +48,17 @@ def test_graphqls_own_errors_have_codes_and_name_the_field(operator):
         ("{ viewer { nmae } }", {}, None, "Did you mean 'name'"),
         ('{ notes(first: "ten") { totalCount } }', {}, "first", "Int"),
         ('{ notes(filter: {createdAfter: "soon"}) { totalCount } }', {}, "createdAfter", "2026-03-24"),
-        ("query($n: Int!) { notes(first: $n) { totalCount } }", {"n": 2**40}, "first", "Int"),
+        ("query($n: Int!) { notes(first: $n) { totalCount } }", {"n": "ten"}, "first", "Int"),
         ("query($n: Int = 1) { notes(first: $n) { totalCount } }", {"n": None}, "first", "null"),
         ("mutation($n: NoteInput!) { noteSave(note: $n) { outcome } }", {"n": {"kind": "IDEA"}}, "text", "text"),
         ("query A { viewer { id } } query B { viewer { id } }", {}, "operationName", "Name one"),
         ("{ ...A } fragment A on Query { ...A }", {}, None, "itself"),
+        (
+            'mutation($x: JSON) { noteSave(note: {kind: IDEA, text: "a", metadata: [$x]}) { outcome } }',
+            {},
+            "metadata",
+            "variable",
+        ),
         ("subscription { noteChanged { id } }", {}, None, "websocket"),
     ]:
         with refused("INVALID", field, saying):
@@ -105,6 +111,14 @@ def test_only_listed_origins_are_let_in(start):
         assert json.loads(socket.recv(WAIT))["type"] == "connection_ack"
     with pytest.raises(InvalidStatus, match="403"), server.operator.socket(origin="https://other.example.com"):
         pass
+
+
+@pytest.mark.parametrize("protocol", ["graphql-transport-ws", "graphql-ws", "sse"])
+def test_queries_and_mutations_run_over_every_stream(agent, protocol):
+    with agent.subscribe('mutation { noteSave(note: {kind: IDEA, text: "Sent"}) { outcome } }', protocol) as heard:
+        assert (heard(), heard()) == ({"outcome": "ADDED"}, None)
+    with agent.subscribe("{ notes { totalCount } }", protocol) as heard:
+        assert heard() == {"totalCount": 1}
 
 
 def test_a_socket_survives_a_bad_query_and_is_closed_for_a_bad_message(operator):

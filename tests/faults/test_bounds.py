@@ -89,4 +89,6 @@ def test_each_bound_refuses_by_name_under_caps_on_memory_and_processor_time(spaw
             socket.recv(WAIT)
     assert (operator.count(), neighbour.count()) == (1, 1)
     assert operator("{ agent { experience { totalCount } } }") == {"experience": {"totalCount": 0}}
-    print(f"\nthe dearest refusal took {dearest:.2f} s of processor time")
+    print(
+        f"\nthe dearest refusal took {dearest:.2f} s of processor time; {process.memory_info().rss / 1e6:.0f} MB in use"
+    )

@@ -2,6 +2,7 @@ import itertools
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import asyncpg
 import pytest
 from websockets.exceptions import ConnectionClosed
 
@@ -68,7 +69,7 @@ def test_replay_skips_nothing_though_transactions_overlap(replicas, times):
         assert heard[-len(saved) :] == saved
 
 
-def test_events_catch_up_after_the_listening_connection_is_lost(replicas, own_postgres):
+def test_events_catch_up_after_the_listening_connection_is_lost(replicas, own_postgres, tmp_path):
     one, two = (replica.operator for replica in replicas)
     with two.subscribe(LESSONS, after="0") as lesson, two.subscribe("subscription { noteChanged { id } }") as note:
         first = one.save("Before", "LESSON")["id"]
@@ -78,6 +79,10 @@ def test_events_catch_up_after_the_listening_connection_is_lost(replicas, own_po
         missed = one.save("Meanwhile", "LESSON")["id"]
         assert lesson() == {"id": missed}
         assert missed in (note()["id"] for _ in range(3))
+    # Both are back, and again keep out a server that has a Meilisearch of its own.
+    eventually(lambda: len(sql(own_postgres.url(), f"SELECT pid {listeners}")) == 2)
+    result = elysium("serve", port=0, data_dir=tmp_path / "third", database_url=own_postgres.url())
+    assert (result.returncode, "ELYSIUM_MEILI_URL" in result.stderr) == (1, True)
 
 
 def test_a_restart_of_postgres_and_a_killed_replica_cost_no_lesson(replicas, own_postgres, times):
@@ -145,6 +150,17 @@ def test_a_restart_of_postgres_and_a_killed_replica_cost_no_lesson(replicas, own
     print(f"\n{rounds} restarts of PostgreSQL and kills of a replica: {len(learned)} lessons, each received once")
 
 
-def test_a_server_with_its_own_meilisearch_cannot_join_others(replicas, own_postgres, tmp_path):
-    result = elysium("serve", port=0, data_dir=tmp_path / "third", database_url=own_postgres.url())
-    assert (result.returncode, "ELYSIUM_MEILI_URL" in result.stderr) == (1, True)
+def test_an_agent_whose_lock_is_held_holds_up_no_other(start, postgres):
+    url = postgres.new_database()
+    server = start(database_url=url)
+    other = server.operator.new_agent("other")
+    holder = server.call(asyncpg.connect(url))
+    server.call(holder.execute("BEGIN; SELECT * FROM agent WHERE name = 'default' FOR NO KEY UPDATE"))
+    with ThreadPoolExecutor(15) as pool:
+        blocked = [pool.submit(server.operator.save, f"Waiting {n}") for n in range(15)]
+        eventually(lambda: sql(url, "SELECT * FROM pg_locks WHERE NOT granted"))
+        for n in range(10):
+            assert other.save(f"Not waiting {n}")["outcome"] == "ADDED"
+        assert not any(save.done() for save in blocked)
+        server.call(holder.close())
+    assert server.operator.count() == 15

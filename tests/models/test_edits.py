@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from functools import partial
 
 from tests.support.api import refused
@@ -97,3 +99,13 @@ def test_erasing_a_fallback_lesson_clears_every_closing_text_behind_it(agent, op
         reflection = agent.complete(agent.claim(), closing="A private conclusion.")
     operator.erase(reflection["lessons"][0]["id"])
     assert [(past["closing"], past["lessons"]) for past in agent.reflections()] == [(None, [])] * 2
+
+
+def test_an_erasure_during_a_backup_leaves_the_disk_at_the_next_tick(start):
+    server = start(database_url=None)
+    id = server.operator.save("The vault word is xylocarp")["id"]
+    with closing(sqlite3.connect(server.data_dir / "elysium.db")) as backup:
+        backup.executescript("BEGIN; SELECT * FROM note")
+        server.operator.erase(id)
+    server.tick()
+    assert not any(b"xylocarp" in file.read_bytes() for file in server.data_dir.glob("elysium.db*"))

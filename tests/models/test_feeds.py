@@ -44,6 +44,11 @@ def test_without_a_cursor_only_new_lessons_come(server, agent):
         assert heard()["text"] == "After"
     with agent.subscribe(LESSONS, after=cursor) as heard:
         assert heard()["text"] == "After"
+    listening(server, 0)
+    with agent.subscribe(LESSONS, after="500") as heard:
+        listening(server)
+        agent.save("Below a cursor from before a restore", "LESSON")
+        assert heard()["text"] == "Below a cursor from before a restore"
     with agent.subscribe(LESSONS, after="yesterday") as heard, refused("INVALID", "after"):
         heard()
 

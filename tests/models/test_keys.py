@@ -24,6 +24,14 @@ def test_a_new_key_in_the_environment_revokes_the_old(server, operator):
         operator(VIEWER)
 
 
+def test_a_made_key_that_moved_into_the_environment_is_revoked_by_the_next(start):
+    server = start(operator_key=None)
+    made = (server.data_dir / "operator.key").read_text().strip()
+    server.restart(operator_key=made).restart(operator_key="its-replacement")
+    with refused("UNAUTHENTICATED"):
+        Api(server.http, made)(VIEWER)
+
+
 def test_a_revoked_key_stays_revoked_and_the_last_operator_key_is_kept(server, operator, agent):
     assert agent(VIEWER) == {"role": "AGENT", "agent": {"name": "default"}}
     with refused("CONFLICT"):

@@ -13,7 +13,7 @@ def test_amounts_compare_exactly_and_an_unknown_name_is_not_allowed(agent, opera
     ] * 2
     assert agent('{ limitCheck(name: "refund", amount: 0.300000000000000000001) { allowed } }') == {"allowed": False}
     assert not allowed(agent, 0, "Refund")
-    for amount in ("NaN", "-Infinity", "lots", True, "1e999999"):
+    for amount in ("NaN", "-Infinity", "lots", True, "1e999999", -5):
         with refused("INVALID", "amount"):
             allowed(agent, amount)
     with refused("INVALID", "maximum"):

@@ -217,3 +217,14 @@ def test_a_made_up_claim_is_refused(agent, claim):
     ]:
         with refused(code, "claim"):
             agent.complete(made_up, "A lesson")
+
+
+def test_a_pause_holds_a_retry_back(server, agent, operator, claim):
+    pause = partial(operator, 'mutation($p: Boolean) { agentUpdate(name: "default", paused: $p) { id } }')
+    pause(p=True)
+    server.tick(minutes=15)
+    server.tick(hours=1)
+    assert agent.briefing()["pendingReflection"] is None
+    pause(p=False)
+    server.tick()
+    assert agent.briefing()["pendingReflection"]
