@@ -92,12 +92,12 @@ class Engine:
         # One request may ask for the similar notes of a thousand, which must not take every thread and connection.
         self._comparing = asyncio.Semaphore(2)
 
-    async def search(self, agent: Agent, query: str, filter: NoteFilter, first: int) -> Found:
+    async def search(self, agent: Agent, query: str, filter: NoteFilter, first: int, typing: bool = False) -> Found:
         bounds.text(query, "query", bounds.LONG_TEXT)
         bounds.between(first, "first", 1, bounds.PAGE)
         now = self.store.now()
         corpus = await self.corpus(agent.id, agent.revision)
-        ranked = await self.rank(corpus, query, corpus.passing(filter), now, first)
+        ranked = await self.rank(corpus, query, corpus.passing(filter), now, first, typing=typing)
         notes = await self.notes(corpus, ranked.rows, filter)
         hits = [
             Hit(note, relevance, relevance * note.importance * note.recency(now))
@@ -108,13 +108,23 @@ class Engine:
         return Found(hits, ranked.degraded, now)
 
     async def rank(
-        self, corpus: Corpus, text: str, eligible: Mask, now: datetime, first: int, *, lenient: bool = False
+        self,
+        corpus: Corpus,
+        text: str,
+        eligible: Mask,
+        now: datetime,
+        first: int,
+        *,
+        lenient: bool = False,
+        typing: bool = False,
     ) -> Ranked:
         """The best matches among the `eligible` rows, lessons first."""
         size = len(eligible)
         # Started first, on a thread, so that the model and Meilisearch work at the same time.
         measuring = asyncio.get_running_loop().run_in_executor(None, _meaning, corpus, text, size)
-        asked = read_query(text, now) if len(text) < LONG_QUERY else await asyncio.to_thread(read_query, text, now)
+        asked = (
+            read_query(text, now, typing) if len(text) < LONG_QUERY else await asyncio.to_thread(read_query, text, now)
+        )
         holders, complete = await self._lookup.holders(corpus, asked.terms, size)
         meaning = await measuring
         if holders is None and (not corpus.model or (size and np.isnan(meaning).all())):

@@ -76,7 +76,12 @@ class Lookup:
                 rows = np.concatenate([rows[~np.isin(rows, fresh)], holding])
             found.append(Holders(term, rows[rows < size]))
 
-        # A word that some note holds is taken as meant: "price" must not find "pride".
+        # A word that some note holds is taken as meant: "price" must not find "pride", nor "Sam" "samples".
+        for at, term in enumerate(terms):
+            if term.unfinished and not len(found[at].rows):
+                await self._await_index(corpus, size, 0, deadline)
+                [rows] = await self._ask(corpus, [(term.text, 0)])
+                found[at] = Holders(term, rows[rows < size])
         unknown = [at for at, holders in enumerate(found) if not len(holders.rows) and holders.term.forgives_typos]
         if unknown := unknown[-TYPO_TERMS:]:
             unindexed = set().union(*read.values())

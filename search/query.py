@@ -1,6 +1,7 @@
 """A query, read. It is plain text: no character in it is syntax."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from search.dates import Period, periods
@@ -24,8 +25,11 @@ class Query:
     question: bool
 
 
-def read_query(text: str, now: datetime) -> Query:
+def read_query(text: str, now: datetime, typing: bool = False) -> Query:
     terms, about_past = query_terms(text), asks_about_past(text)
+    if typing and text[-1].isalnum():
+        last = {term.text for term in query_terms(re.split(r"[\W_]", text[-100:])[-1])}
+        terms = [replace(term, unfinished=term.text in last) for term in terms]
     named, undated = periods(text, now)
     subject = {term.text for term in terms}
     if named:

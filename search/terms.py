@@ -77,7 +77,8 @@ _SENTENCE_END = re.compile(r"[.!?:\n][\s\W]*$")
 class Term:
     """`weight` is below 1 for what is less than a word. A `name` is written with a capital, and not for its place.
 
-    `qualifies` is the term that follows it directly, as "shift" does in "morning shift".
+    `qualifies` is the term that follows it directly, as "shift" does in "morning shift". An `unfinished` term may be
+    only the start of a word.
     """
 
     text: str
@@ -85,6 +86,7 @@ class Term:
     name: bool = False
     identifier: bool = False
     qualifies: str = ""
+    unfinished: bool = False
 
     @property
     def forgives_typos(self) -> bool:

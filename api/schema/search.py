@@ -77,10 +77,11 @@ class SearchQueries:
         query: Annotated[str, argument("Words or a whole question. It is plain text: there are no operators.")],
         filter: Filter = None,
         first: First = 10,
+        typing: Annotated[bool, argument("For a search box: the last word may be only the start of one.")] = False,
     ) -> engine.Found:
         """Matching lessons, then other matches; each group by relevance x importance x recency."""
         owner = await info.context.access.agent(agent)
-        return await info.context.services.engine.search(owner, query, rule(filter), first)
+        return await info.context.services.engine.search(owner, query, rule(filter), first, typing)
 
     @returns(Briefing)
     async def briefing(

@@ -44,4 +44,4 @@ class Keys:
         numbers = (ids.parse(key.partition("-")[0]) for key in keys)
         made_here = (await ids.found(table, filter(None, numbers))).values()
         rows = {self.of(row): row for row in (*imported, *made_here) if row.agent_id == self.agent_id}
-        return {key: rows[key] for key in keys if key in rows}  # type: ignore[misc]
+        return {key: rows[key] for key in keys if key in rows}

@@ -20,6 +20,7 @@ FORMATS = sorted(Path(__file__).parent.glob("format-*"))
 formats = pytest.mark.parametrize("format", FORMATS, ids=lambda folder: folder.name)
 LATER = """
 from tortoise import fields, migrations
+from tortoise.migrations.operations import RunSQL
 
 class Migration(migrations.Migration):
     dependencies = [("elysium", "{last}")]
@@ -59,6 +60,7 @@ def later_version(tmp_path, monkeypatch):
         (tmp_path / name).mkdir()
         (tmp_path / name / f"9999_{name}.py").write_text(LATER.format(last=last, more=more))
         monkeypatch.setattr(migrations, "__path__", [*migrations.__path__, str(tmp_path / name)])
+        monkeypatch.setattr("tortoise.migrations.loader.reload", lambda module: module)  # It would reset the path.
 
     return add
 
@@ -81,7 +83,7 @@ def test_a_postgres_database_opens_whole(start, postgres, format):
     assert_whole(server, format, "postgres")
     server.stop()
     sql(url, "UPDATE tortoise_migrations SET name = '9999_later' WHERE id = 1")
-    with pytest.raises(StartupError, match="newer"):
+    with pytest.raises(StartupError, match=r"newer"):
         server.restart()
 
 
@@ -95,7 +97,7 @@ def test_a_migration_is_preceded_by_a_backup_and_the_older_code_then_refuses(
     assert server.sql("SELECT DISTINCT colour FROM agent") == [(1,)]
     server.stop()
     monkeypatch.undo()
-    with pytest.raises(StartupError, match="newer.*9999_later"):
+    with pytest.raises(StartupError, match=r"newer.*9999_later"):
         server.restart()
     (backup,) = server.data_dir.glob("backups/*before-migration.db")
     shutil.copy(backup, server.data_dir / "elysium.db")
@@ -104,7 +106,7 @@ def test_a_migration_is_preceded_by_a_backup_and_the_older_code_then_refuses(
 
 def test_a_migration_that_fails_leaves_the_database_as_it_was(start, tmp_path, later_version, monkeypatch):
     settings = load(FORMATS[-1], tmp_path / "old")
-    later_version("broken", 'migrations.RunSQL("SELECT * FROM no_such_table")')
+    later_version("broken", 'RunSQL("SELECT * FROM no_such_table")')
     with pytest.raises(StartupError, match="no_such_table"):
         start(**settings)
     monkeypatch.undo()

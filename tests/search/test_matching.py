@@ -165,3 +165,17 @@ def test_similar_goes_by_meaning(with_model):
 def test_similar_for_each_note_of_a_large_batch(api):
     found = similar(api, *(f"Parcel {n} left the depot" for n in range(150)))
     assert all(len(near) == 5 and f"Parcel {n} left the depot" not in near for n, near in enumerate(found))
+
+
+def test_a_word_that_is_being_typed_finds_the_words_that_begin_with_it(api):
+    api.save_all(["The espresso machine leaks", "Sam ordered tea", "Samples go out on Monday"])
+
+    def typed(query):
+        document = "query($q: String!) { search(query: $q, typing: true) { hits { note { text } } } }"
+        return [hit["note"]["text"] for hit in api(document, q=query)["hits"]]
+
+    for query in ("es", "espr", "espresso mach"):
+        assert typed(query) == ["The espresso machine leaks"]
+    assert typed("Sam")[0] == "Sam ordered tea"
+    assert typed("leak qu")[0] == "The espresso machine leaks"
+    assert typed("mo ") == api.find("mo") == []

@@ -34,7 +34,7 @@ export const NOTE_IN_FULL = `query Note($id: ID!) { note(id: $id) {
   evidence { ${EXPERIENCE} } } }`;
 
 export const SEARCH = `query Search($agent: String, $query: String!, $filter: NoteFilter, $first: Int!) {
-  search(agent: $agent, query: $query, filter: $filter, first: $first) {
+  search(agent: $agent, query: $query, filter: $filter, first: $first, typing: true) {
     degraded hits { relevance score note { ${NOTE} ${LINKS} } } } }`;
 
 export const BRIEFING = `query Briefing($agent: String, $situation: String) {

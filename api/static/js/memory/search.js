@@ -114,7 +114,7 @@ const nothing = (query, filter) =>
   empty(
     h("strong", `Nothing matches “${query}”`),
     filter.untouched()
-      ? "Finish the word, try others, or include archived notes with the status filter."
+      ? "Try other words, or include archived notes with the status filter."
       : "Try other words, or wider filters.",
   );
 
