@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 PIP_FAILED := { echo "The install failed. Check the network, or point PIP_INDEX_URL at a mirror of PyPI, then run make again."; exit 1; }
-PYTEST := $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+PYTEST := $(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 NEEDS_MORE := browser or linux or node or postgres
 
 .PHONY: run install demo test test-all lint generated bench faults

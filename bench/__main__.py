@@ -67,15 +67,26 @@ def _setting(run: Run) -> str:
 @click.option("--only", metavar="SECTIONS", callback=_section_names, help=f"Some of: {', '.join(SECTIONS)}.")
 @click.option("--quick", is_flag=True, help="Small sizes, to show that the sections run.")
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep and reuse loaded stores here.")
+@click.option("--borrow-vectors", is_flag=True, help="Embed 10,000 notes, and lend their vectors to larger stores.")
 @click.option("--no-mem0", is_flag=True, help="Measure Elysium alone.")
 @click.option("--model", help="Elysium's embedding model, in place of the default. mem0 keeps the default.")
-def main(path: Path | None, only: list[str], quick: bool, keep: Path | None, no_mem0: bool, model: str | None) -> None:
+def main(
+    path: Path | None,
+    only: list[str],
+    quick: bool,
+    keep: Path | None,
+    borrow_vectors: bool,
+    no_mem0: bool,
+    model: str | None,
+) -> None:
     """Measures Elysium beside mem0, on servers of its own, and prints one Markdown table."""
     conversations = _conversations(path, quick)
     rows: list[Row] = []
     failed = []
     with tempfile.TemporaryDirectory(prefix="elysium-bench-") as scratch:
-        run = Run(conversations, quick, not no_mem0, model, Path(scratch), (keep or Path(scratch)).resolve())
+        run = Run(
+            conversations, quick, not no_mem0, model, Path(scratch), (keep or Path(scratch)).resolve(), borrow_vectors
+        )
         try:
             for name in only:
                 progress(name)

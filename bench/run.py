@@ -21,6 +21,7 @@ class Run:
     scratch: Path
     # Where loaded stores stay from one section to the next, and with --keep from one run to the next.
     stores: Path
+    borrow_vectors: bool = False
 
     def new_folder(self) -> Path:
         """An empty folder that goes when the run ends."""

@@ -85,8 +85,9 @@ def scale(run: Run) -> Iterator[Row]:
         yield _ratio(name, p50[f"{size}"], p50[f"{before}"], factor, f"that at {before:,}", mem0)
     for size in sizes:
         yield _memory(f"RSS with Meilisearch, {size:,} notes", rss[size], mem0_rss.get(size))
-    yield _memory(f"Peak RSS while loading {large:,} notes", ours[large].peak_rss)
-    yield Row(f"Loading {large:,} notes, until indexed and embedded", f"{ours[large].seconds:,.0f} s")
+    loading = f"loading {large:,} notes{' without a model' if ours[large].borrowed else ''}"
+    yield _memory(f"Peak RSS while {loading}", ours[large].peak_rss)
+    yield Row(f"Time for {loading}, until settled", f"{ours[large].seconds:,.0f} s")
 
 
 def agents(run: Run) -> Iterator[Row]:

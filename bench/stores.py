@@ -3,18 +3,22 @@
 import hashlib
 import json
 import shutil
+import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from api.folder import Folder
 from bench import corpus
 from bench.memory import Elysium, Memory
 from bench.run import Run, progress
 from bench.server import Server
+
+LENT = 10_000
 
 
 def agent(number: int = 0) -> str:
@@ -27,19 +31,37 @@ class Store:
     # What filling it took: until the server settled, and its highest resident set on the way.
     seconds: float
     peak_rss: int
+    # Filled without a model, so those two leave embedding out.
+    borrowed: bool
 
 
 def elysium(run: Run, notes: int, agents: int = 1) -> Store:
     """A data folder with that many agents of that many notes each."""
 
     def fill(folder: Path) -> dict[str, float]:
-        with run.serve(folder) as server, _sampled_rss(server) as sizes:
+        variables = {"ELYSIUM_EMBEDDING_MODEL": "none"} if lender else {}
+        with run.serve(folder, **variables) as server, _sampled_rss(server) as sizes:
             start = time.perf_counter()
             _fill(Elysium(server), notes, agents)
-            return {"seconds": time.perf_counter() - start, "peak_rss": max(sizes)}
+            record = {"seconds": time.perf_counter() - start, "peak_rss": max(sizes)}
+        if lender:
+            _lend_vectors(lender.folder, folder)
+        return record
 
-    folder, record = _filled(run, f"elysium-{agents}x{notes}", run.model, fill)
-    return Store(folder, record["seconds"], int(record["peak_rss"]))
+    lender = elysium(run, LENT) if run.borrow_vectors and notes * agents > LENT else None
+    folder, record = _filled(run, f"elysium-{agents}x{notes}{'-borrowed' if lender else ''}", run.model, fill)
+    return Store(folder, record["seconds"], int(record["peak_rss"]), borrowed=bool(lender))
+
+
+def _lend_vectors(lender: Path, borrower: Path) -> None:
+    """Give each note the vector of some other generated note, which costs a search the same as its own would."""
+    with closing(sqlite3.connect(Folder(borrower).database)) as database, database:
+        database.execute("ATTACH ? AS lender", [str(Folder(lender).database)])
+        database.execute(f"""INSERT INTO vector (agent_id, note_id, model, data)
+            SELECT note.agent_id, note.id, lent.model, lent.data
+            FROM note JOIN lender.vector AS lent ON lent.note_id = 1 + note.id % {LENT}""")
+        database.execute("""INSERT INTO index_progress (agent_id, target, revision)
+            SELECT id, (SELECT model FROM vector LIMIT 1), revision FROM agent""")
 
 
 def mem0(run: Run, notes: int) -> Path | None:

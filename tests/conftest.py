@@ -22,6 +22,13 @@ def pytest_addoption(parser):
     parser.addoption("--regenerate", action="store_true", help="rewrite the files that are made from the code")
 
 
+def pytest_collection_modifyitems(config, items):
+    """A test that starts no server has nothing to show on a second database."""
+    if config.getoption("database") == "postgres":
+        config.hook.pytest_deselected(items=[item for item in items if "settings" not in item.fixturenames])
+        items[:] = [item for item in items if "settings" in item.fixturenames]
+
+
 @pytest.fixture
 def committed(request):
     """Asserts that a file of the repository holds what the code now gives."""

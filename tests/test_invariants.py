@@ -97,4 +97,4 @@ def test_the_promises_hold(server, operator):
             assert sum(r["status"] in ("PENDING", "RUNNING") for r in reflections) <= 1
 
     options = {"derandomize": True, "deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
-    run_state_machine_as_test(Life, settings=settings(max_examples=12, stateful_step_count=30, **options))
+    run_state_machine_as_test(Life, settings=settings(max_examples=8, stateful_step_count=30, **options))

@@ -68,7 +68,8 @@ class _Scanner:
             yield f"item {number} (line {self.line})", self._value()
 
     def object(self) -> Iterator[tuple[str, Any]]:
-        place, fields, wraps, size = f"line {self.line}", {}, False, 0
+        place, wraps, size = f"line {self.line}", False, 0
+        fields: dict[str, Any] = {}
         for _ in self._members("}"):
             if self.peek() != '"':
                 raise self._expecting("a name in double quotes")
