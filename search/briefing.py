@@ -51,7 +51,6 @@ class Briefing:
     pending_reflection: Reflection | None
     over_budget: bool
     degraded: bool
-    now: datetime
 
 
 @dataclass(frozen=True)
@@ -102,7 +101,6 @@ async def compose(engine: Engine, agent: Agent, situation: str | None, max_chara
         next(iter(waiting), None),
         over_budget,
         found.degraded,
-        now,
     )
 
 

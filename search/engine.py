@@ -46,14 +46,15 @@ SIMILAR_TERMS = 0.5
 class Hit:
     note: Note
     relevance: float
-    score: float
+
+    def score(self, now: datetime) -> float:
+        return self.relevance * float(self.note.importance) * self.note.recency(now)
 
 
 @dataclass(frozen=True)
 class Found:
     hits: list[Hit]
     degraded: bool
-    now: datetime
 
 
 @dataclass(frozen=True)
@@ -100,12 +101,12 @@ class Engine:
         ranked = await self.rank(corpus, query, corpus.passing(filter), now, first, typing=typing)
         notes = await self.notes(corpus, ranked.rows, filter)
         hits = [
-            Hit(note, relevance, relevance * note.importance * note.recency(now))
+            Hit(note, relevance)
             for id, relevance in zip(corpus["id"][ranked.rows].tolist(), ranked.relevances.tolist(), strict=True)
             if (note := notes.get(id))
         ]
-        hits.sort(key=lambda hit: (hit.note.kind is not NoteKind.LESSON, -hit.score))
-        return Found(hits, ranked.degraded, now)
+        hits.sort(key=lambda hit: (hit.note.kind is not NoteKind.LESSON, -hit.score(now)))
+        return Found(hits, ranked.degraded)
 
     async def rank(
         self,

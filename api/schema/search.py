@@ -31,7 +31,7 @@ class SearchHit:
     @staticmethod
     def score(hit: strawberry.Parent[engine.Hit], info: Info) -> float:
         """What the hits are ordered by."""
-        return hit.relevance * float(hit.note.importance) * hit.note.recency(info.context.now)
+        return hit.score(info.context.now)
 
 
 @output
