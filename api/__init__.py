@@ -1,1 +1,1 @@
-"""The doors: GraphQL, the page, MCP and the command line."""
+"""The interfaces: GraphQL, the page, MCP and the command line."""

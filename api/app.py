@@ -8,19 +8,20 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route, WebSocketRoute
 
-from api import health, page
-from api.config import Config
-from api.endpoint import Endpoint
-from api.logs import RequestIds
-from api.mcp.http import McpDoor
-from api.services import Services, open_services
-from models.store import Clock, system_clock
+from api.http.endpoint import Endpoint
+from api.mcp.http import McpEndpoint
+from api.server import health
+from api.server.config import Config
+from api.server.logs import RequestIds
+from api.server.services import Services, open_services
+from api.web import page
+from models.db.store import Clock, system_clock
 
 
 def create_app(config: Config, clock: Clock = system_clock) -> Starlette:
     """Handlers find the services in `request.state.services`."""
     endpoint = Endpoint(config.cors_origins)
-    mcp = McpDoor()
+    mcp = McpEndpoint()
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[dict[str, Services]]:

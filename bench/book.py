@@ -8,14 +8,14 @@ from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 
-from api.config import Config
-from api.server import Server
+from api.runner import Server
+from api.server.config import Config
 from bench.book_life import Lesson, Memory, Tally, life, live
 from bench.client import BenchError, Client
 from bench.run import Run, progress
 from bench.server import START_SECONDS
 from bench.table import Row
-from models.book import CAPACITY
+from models.notes.book import CAPACITY
 
 DAYS = 180
 SEEDS = 3

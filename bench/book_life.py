@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from models.reflections import MOST_LESSONS
+from models.reflections.claims import MAX_LESSONS
 
 TASKS = """invoice refund shipment contract renewal complaint quote audit outage migration payroll survey recall
     booking tender warranty licence forecast inspection transfer"""
@@ -101,7 +101,7 @@ def live(days: Sequence[Sequence[Encounter]], memory: Memory) -> Tally:
                 verdicts[followed] = action == encounter.right
             if action != encounter.right:
                 learnt[situation] = Lesson(f"For {situation}, {encounter.right}.", encounter.stakes, followed)
-        memory.reflect(sorted(learnt.values(), key=lambda lesson: -lesson.importance)[:MOST_LESSONS], verdicts)
+        memory.reflect(sorted(learnt.values(), key=lambda lesson: -lesson.importance)[:MAX_LESSONS], verdicts)
     return tally
 
 

@@ -14,14 +14,14 @@ from unittest.mock import patch
 
 from anyio.from_thread import start_blocking_portal
 
-from api.folder import Folder
+from api.server.folder import Folder
 from bench import corpus, stores
 from bench.client import BenchError
 from bench.memory import TOP
 from bench.run import Run
 from bench.timing import Contender, timed
-from models.database import open_store
-from models.filters import NoteFilter
+from models.db.database import open_store
+from models.notes.filters import NoteFilter
 from models.tables.agents import Agent
 from search.config import SearchConfig
 from search.engine import Engine, open_engine

@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from api.folder import Folder
+from api.server.folder import Folder
 from bench import corpus
 from bench.memory import Elysium, Memory
 from bench.run import Run, progress

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 
-from api.config import Config
+from api.server.config import Config
 from bench.run import Run
 from bench.table import Row, milliseconds
-from models.database import open_store
+from models.db.database import open_store
 from models.tables.agents import Agent
-from scheduler.reflector import open_reflector
+from scheduler.reflection.reflector import open_reflector
 from scheduler.ticker import Ticker
 
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
-from models.errors import Code, Refusal, invalid
+from models.errors import Code, ServiceError, invalid
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -63,10 +63,10 @@ def count(values: Sized, field: str, most: int) -> None:
         raise invalid(field, f"has {len(values):,} items; the most is {most:,}. Send fewer.")
 
 
-def room(held: int, most: int, what: str, fix: str, field: str | None = None) -> None:
+def capacity(held: int, most: int, what: str, fix: str, field: str | None = None) -> None:
     """Refuse a write after which more than `most` of something would be held."""
     if held > most:
-        raise Refusal(Code.LIMIT_EXCEEDED, f"The most {what} is {most:,}. {fix}", field)
+        raise ServiceError(Code.LIMIT_EXCEEDED, f"The most {what} is {most:,}. {fix}", field)
 
 
 def importance(value: int, field: str = "importance") -> int:
@@ -91,9 +91,9 @@ def each(check: Callable[[T], U], values: Sequence[T]) -> list[U]:
     for index, value in enumerate(values):
         try:
             checked.append(check(value))
-        except Refusal as refusal:
+        except ServiceError as refusal:
             place = f"At index {index}: " if len(values) > 1 else ""
-            raise Refusal(refusal.code, f"{place}{refusal}", refusal.field, index=index) from None
+            raise ServiceError(refusal.code, f"{place}{refusal}", refusal.field, index=index) from None
     return checked
 
 

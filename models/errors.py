@@ -3,7 +3,7 @@
 from enum import StrEnum, auto
 
 
-class Names(StrEnum):
+class NameEnum(StrEnum):
     """An enum whose values are its members' names."""
 
     @staticmethod
@@ -11,7 +11,7 @@ class Names(StrEnum):
         return name
 
 
-class Code(Names):
+class Code(NameEnum):
     UNAUTHENTICATED = auto()
     FORBIDDEN = auto()
     NOT_FOUND = auto()
@@ -24,7 +24,7 @@ class Code(Names):
     INTERNAL = auto()
 
 
-class Refusal(Exception):
+class ServiceError(Exception):
     """A coded error. The message says what to do next; `field` names the input that caused it."""
 
     def __init__(self, code: Code, message: str, field: str | None = None, **details: object) -> None:
@@ -42,10 +42,10 @@ class StartupError(Exception):
     """The server cannot start. The message is one line for the operator."""
 
 
-def invalid(field: str, problem: str) -> Refusal:
-    return Refusal(Code.INVALID, f"`{field}` {problem}", field)
+def invalid(field: str, problem: str) -> ServiceError:
+    return ServiceError(Code.INVALID, f"`{field}` {problem}", field)
 
 
-def not_found(what: str, field: str) -> Refusal:
+def not_found(what: str, field: str) -> ServiceError:
     """The one answer both for what does not exist and for what belongs to another agent."""
-    return Refusal(Code.NOT_FOUND, f"There is no such {what}. Check `{field}`.", field)
+    return ServiceError(Code.NOT_FOUND, f"There is no such {what}. Check `{field}`.", field)

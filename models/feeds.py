@@ -8,21 +8,22 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, TypeVar
 
-from models import ids, keys
-from models.errors import Code, Refusal, invalid, not_found
-from models.events import Event, Topic
-from models.store import Store
+from models.agents import keys
+from models.db import ids
+from models.db.events import Event, Topic
+from models.db.store import Store
+from models.errors import Code, ServiceError, invalid, not_found
 from models.tables.agents import Agent, ApiKey
 from models.tables.notes import Note, NoteKind
 from models.tables.reflections import Reflection, ReflectionStatus
 
 T = TypeVar("T")
 
-ROWS_A_READ = 100
+ROWS_PER_READ = 100
 # A subscriber is dropped when this many changes wait and it has taken none for a while, or at once past the second.
 STALLED_BACKLOG = 1_000
 STALLED_AFTER = timedelta(seconds=2)
-MOST_BACKLOG = 20_000
+MAX_BACKLOG = 20_000
 
 
 class Listener:
@@ -34,7 +35,7 @@ class Listener:
         self._backlog = 0
         self._moved_at = store.now()
         self._wake = asyncio.Event()
-        self._ended: Refusal | None = None
+        self._ended: ServiceError | None = None
         self._in_doubt = True  # The key may have been revoked since it was read.
 
     def hear(self, event: Event) -> None:
@@ -45,16 +46,16 @@ class Listener:
             if not self._queue:
                 self._moved_at = now
             stalled = self._backlog >= STALLED_BACKLOG and now - self._moved_at >= STALLED_AFTER
-            if stalled or self._backlog >= MOST_BACKLOG:
+            if stalled or self._backlog >= MAX_BACKLOG:
                 message = f"Dropped for falling {STALLED_BACKLOG:,} events behind. Subscribe again and keep reading."
-                self.end(Refusal(Code.LIMIT_EXCEEDED, message))
+                self.end(ServiceError(Code.LIMIT_EXCEEDED, message))
             else:
                 self._queue.append(event)
                 self._backlog += len(event.ids) or 1
         if self._queue or self._in_doubt:
             self._wake.set()
 
-    def end(self, reason: Refusal) -> None:
+    def end(self, reason: ServiceError) -> None:
         self._ended = reason
         self._queue.clear()
         self._wake.set()
@@ -91,7 +92,7 @@ class Feeds:
 
     def close(self) -> None:
         for listener in self._listeners:
-            listener.end(Refusal(Code.UNAVAILABLE, "The server is stopping. Subscribe again."))
+            listener.end(ServiceError(Code.UNAVAILABLE, "The server is stopping. Subscribe again."))
 
     async def last_lesson_id(self) -> int:
         """Every lesson that commits later has a higher id."""
@@ -109,15 +110,15 @@ class Feeds:
                 async for lesson in self._one_by_one(listener, lessons):
                     yield lesson
                 cursor = lessons[-1].id if lessons else cursor
-                if len(lessons) < ROWS_A_READ:
+                if len(lessons) < ROWS_PER_READ:
                     await listener.take()
 
     async def notes(self, key: ApiKey, agent_id: int | None) -> AsyncGenerator[Note, None]:
         with self._listening(key, agent_id, [Topic.NOTES]) as listener:
             while True:
                 changed = (await listener.take()).ids
-                for start in range(0, len(changed), ROWS_A_READ):
-                    notes = await self._shared(_notes, changed[start : start + ROWS_A_READ])
+                for start in range(0, len(changed), ROWS_PER_READ):
+                    notes = await self._shared(_notes, changed[start : start + ROWS_PER_READ])
                     async for note in self._one_by_one(listener, notes):
                         yield note
 
@@ -178,7 +179,7 @@ class Feeds:
 
 
 async def _lessons_after(agent_id: int | None, cursor: int) -> list[Note]:
-    lessons = Note.filter(kind=NoteKind.LESSON, id__gt=cursor).order_by("id").limit(ROWS_A_READ)
+    lessons = Note.filter(kind=NoteKind.LESSON, id__gt=cursor).order_by("id").limit(ROWS_PER_READ)
     return await (lessons.filter(agent_id=agent_id) if agent_id else lessons)
 
 

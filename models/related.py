@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TypeVar
 
-from models import limits
-from models.pages import Children, Order
+from models.agents import limits
+from models.db.paging import Children, Order
 from models.tables.agents import Limit, LimitChange
 from models.tables.notes import Evidence, Learning, Note
 from models.tables.reflections import Experience, ExperienceKind, Reflection

@@ -8,12 +8,14 @@ from datetime import UTC, datetime
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from models import receipts, reflections, timing, wakeups
-from models.errors import Refusal
-from models.outages import outage
-from models.store import Store
-from models.timing import Timing
-from scheduler.reflector import Reflector
+from models.agents import timing
+from models.agents.timing import Timing
+from models.db import idempotency
+from models.db.outages import outage
+from models.db.store import Store
+from models.errors import ServiceError
+from models.reflections import claims, wakeups
+from scheduler.reflection.reflector import Reflector
 
 log = logging.getLogger(__name__)
 
@@ -28,15 +30,15 @@ class Ticker:
 
     async def tick(self) -> None:
         store = self._store
-        for agent_id in await reflections.overdue(store.now(), self._most):
-            await _contained(reflections.advance(store, agent_id))
+        for agent_id in await claims.overdue(store.now(), self._most):
+            await _contained(claims.advance(store, agent_id))
         server = await timing.of_server(self._environment)
         for agent_id in await wakeups.due(server, store.now(), self._most):
             await _contained(wakeups.wake(store, agent_id, server))
         await self._reflector.poll()
-        await receipts.expire(store.now())
-        if store.unscrubbed:
-            await store.scrub()
+        await idempotency.expire(store.now())
+        if store.wal_holds_erased:
+            await store.truncate_wal()
 
     @asynccontextmanager
     async def running(self, seconds: float) -> AsyncIterator[None]:
@@ -67,7 +69,7 @@ async def _contained(work: Awaitable[None]) -> None:
     """One agent's failure must not cost the others their turn, nor one tick's the next."""
     try:
         await work
-    except Refusal as refusal:
+    except ServiceError as refusal:
         log.info("A step of the tick was refused: %s", refusal.code)
     except Exception as error:
         if cause := outage(error):

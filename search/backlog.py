@@ -6,7 +6,7 @@ A note's transaction raises its agent's revision, so the work is queued with the
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from models.store import Store
+from models.db.store import Store
 
 _BEHIND = """
     FROM agent LEFT JOIN index_progress p ON p.agent_id = agent.id AND p.target = ?
@@ -15,7 +15,7 @@ _BEHIND = """
 
 
 @dataclass(frozen=True)
-class Stretch:
+class RevisionRange:
     """One agent's revisions past `after` and up to `until`, with the text, by id, of the notes that carry them."""
 
     agent_id: int
@@ -29,7 +29,7 @@ async def lag(store: Store, target: str) -> int:
     return int(rows[0]["lag"] or 0)
 
 
-async def take(store: Store, target: str, most: int) -> tuple[list[Stretch], bool]:
+async def take(store: Store, target: str, most: int) -> tuple[list[RevisionRange], bool]:
     """Up to `most` revisions, and whether more may wait. Short queues go first, so an import holds nobody up."""
     behind = await store.sql(
         f"""SELECT agent.id, agent.revision, COALESCE(p.revision, 0) AS reached {_BEHIND}
@@ -37,7 +37,7 @@ async def take(store: Store, target: str, most: int) -> tuple[list[Stretch], boo
         target,
         most,
     )
-    stretches = []
+    ranges = []
     for agent_id, revision, after in behind:
         notes = await store.sql(
             """SELECT id, text, revision FROM note WHERE agent_id = ? AND revision > ? AND revision <= ?
@@ -45,21 +45,21 @@ async def take(store: Store, target: str, most: int) -> tuple[list[Stretch], boo
             *(agent_id, after, revision, most),
         )
         until = notes[-1]["revision"] if len(notes) == most else revision
-        stretches.append(Stretch(agent_id, after, until, {note["id"]: note["text"] for note in notes}))
+        ranges.append(RevisionRange(agent_id, after, until, {note["id"]: note["text"] for note in notes}))
         most -= len(notes)
         if not most:
             break
-    return stretches, not most
+    return ranges, not most
 
 
-async def advance(store: Store, target: str, stretches: Sequence[Stretch]) -> None:
+async def advance(store: Store, target: str, ranges: Sequence[RevisionRange]) -> None:
     """Record, in the caller's transaction, that these are done. An agent erased meanwhile is passed over."""
-    for stretch in stretches:
+    for span in ranges:
         await store.sql(
             """INSERT INTO index_progress (agent_id, target, revision)
             SELECT id, CAST(? AS TEXT), CAST(? AS BIGINT) FROM agent WHERE id = ?
             ON CONFLICT (agent_id, target) DO UPDATE SET revision = excluded.revision""",
-            *(target, stretch.until, stretch.agent_id),
+            *(target, span.until, span.agent_id),
         )
 
 

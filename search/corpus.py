@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from models.filters import NoteFilter
-from models.store import Store
+from models.db.store import Store
+from models.notes.filters import NoteFilter
 from models.tables.notes import NoteKind, NoteStatus
-from search.model import Model
 from search.ranking import Floats, Mask, Rows
-from search.space import Space, with_room
-from search.terms import has_identifier
-from search.wording import tells_of_change
+from search.text.terms import has_identifier
+from search.text.wording import tells_of_change
+from search.vectors.matrix import Space, with_room
+from search.vectors.model import Model
 
 PAGE = 1_000
 KINDS = {kind.value: code for code, kind in enumerate(NoteKind)}

@@ -11,24 +11,24 @@ from pathlib import Path
 import numpy as np
 
 from models import bounds
-from models.errors import Code, Refusal
-from models.events import Event, Topic
-from models.filters import NoteFilter
-from models.store import Store
+from models.db.events import Event, Topic
+from models.db.store import Store
+from models.errors import Code, ServiceError
+from models.notes.filters import NoteFilter
 from models.tables.agents import Agent
 from models.tables.notes import Note, NoteKind
 from search import backlog, ranking
-from search.child import open_child
 from search.config import SearchConfig
 from search.corpus import AWAITED, Corpora, Corpus
-from search.embedder import Embedder
-from search.indexer import Indexer
-from search.lookup import Lookup
-from search.meili import Meili, open_meili
-from search.query import read_query
+from search.index.client import Meili, open_meili
+from search.index.indexer import Indexer
+from search.index.lookup import Lookup
+from search.index.process import open_child
 from search.ranking import Floats, Mask, Rows
-from search.tasks import running
-from search.terms import query_terms
+from search.text.query import read_query
+from search.text.terms import query_terms
+from search.vectors.embedder import Embedder
+from search.workers import running
 
 # Up to so many new notes a search embeds itself, in about a second. Of a longer queue it takes only the newest few,
 # and finds the others by their words.
@@ -65,7 +65,7 @@ class Ranked:
 
 
 @dataclass(frozen=True)
-class Part:
+class ComponentHealth:
     """`state` is "ok", "loading", "off" or "down"."""
 
     state: str
@@ -74,8 +74,8 @@ class Part:
 
 @dataclass(frozen=True)
 class SearchHealth:
-    index: Part
-    embedding: Part
+    index: ComponentHealth
+    embedding: ComponentHealth
     index_lag: int
     embedding_lag: int
     settled: bool
@@ -129,7 +129,7 @@ class Engine:
         holders, complete = await self._lookup.holders(corpus, asked.terms, size)
         meaning = await measuring
         if holders is None and (not corpus.model or (size and np.isnan(meaning).all())):
-            raise Refusal(
+            raise ServiceError(
                 Code.UNAVAILABLE, "Search is unavailable: Meilisearch is out of reach. Nothing is lost; try again soon."
             )
         evidence = ranking.Evidence(asked, holders or [], meaning, corpus.model.noise if corpus.model else 0)
@@ -159,24 +159,24 @@ class Engine:
             self.indexer.worker.wake()
             self.embedder.worker.wake()
 
-    def _index_health(self) -> Part:
+    def _index_health(self) -> ComponentHealth:
         if self.meili.stalled:
-            return Part("down", "Meilisearch does not answer in time.")
+            return ComponentHealth("down", "Meilisearch does not answer in time.")
         if problem := self.indexer.worker.problem:
-            return Part("down", problem)
+            return ComponentHealth("down", problem)
         if not self.indexer.checked:
-            return Part("loading", "The index is being checked against the database.")
-        return Part("ok", "Meilisearch answers.")
+            return ComponentHealth("loading", "The index is being checked against the database.")
+        return ComponentHealth("ok", "Meilisearch answers.")
 
-    def _embedding_health(self) -> Part:
+    def _embedding_health(self) -> ComponentHealth:
         embedder = self.embedder
         if not embedder.name:
-            return Part("off", "No embedding model is set, so search goes by words alone.")
+            return ComponentHealth("off", "No embedding model is set, so search goes by words alone.")
         if problem := embedder.failure or embedder.worker.problem:
-            return Part("down", problem)
+            return ComponentHealth("down", problem)
         if not embedder.model:
-            return Part("loading", "The embedding model is loading. Until then search goes by words alone.")
-        return Part("ok", "The embedding model is loaded.")
+            return ComponentHealth("loading", "The embedding model is loading. Until then search goes by words alone.")
+        return ComponentHealth("ok", "The embedding model is loaded.")
 
     async def corpus(self, agent_id: int, revision: int, most_to_embed: int = FRESH_NOTES) -> Corpus:
         model = await self.embedder.ready()

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models import decay
-from search.dates import Period
-from search.query import Query
-from search.terms import Term
+from search.text.dates import Period
+from search.text.query import Query
+from search.text.terms import Term
 
 Floats = NDArray[np.floating[Any]]
 Rows = NDArray[np.intp]
@@ -34,12 +34,12 @@ PLAIN_LENGTH = 300
 PRIOR_NOTES = 100
 
 # The cut, in units of the model's noise. The more notes, the closer the closest of them comes by chance.
-LEAST_SUPPORT = 2.8
+MIN_SUPPORT = 2.8
 SUPPORT_FOR_SIZE = 0.2
 LESSON_SUPPORT = 0.6
 # What holding every term adds to a note's meaning.
 COVERAGE_SUPPORT = 0.6
-LEAST_COVERAGE = 1 / 3
+MIN_COVERAGE = 1 / 3
 # Of a longer query nobody expects a note to hold more terms than this.
 FULL_COVERAGE_TERMS = 5
 RARE_HOLDERS = 3
@@ -50,8 +50,8 @@ RIVALRY = 0.8
 RIVALRY_OF_MATCH = 0.25
 RIVALRY_OF_CHANGE = 0.25
 RIVALRY_OF_PAST = -0.2
-LEAST_SHARE_OF_CHANGE = 0.4
-LEAST_SHARE = 0.7
+MIN_SHARE_OF_CHANGE = 0.4
+MIN_SHARE = 0.7
 
 # What a point below the best match takes off the natural logarithm of relevance.
 FALL = 8
@@ -63,7 +63,7 @@ SHORTLIST = 200
 
 
 @dataclass(frozen=True)
-class Holders:
+class Postings:
     """The notes that hold a term, or if `misspelt` a word within a typo of it."""
 
     term: Term
@@ -89,7 +89,7 @@ class Evidence:
     """
 
     query: Query
-    holders: Sequence[Holders]
+    holders: Sequence[Postings]
     meaning: Floats
     noise: float
 
@@ -154,9 +154,9 @@ def _timeliness(periods: Sequence[Period], created: Floats) -> Floats:
 def _supported(evidence: Evidence, notes: Notes, coverage: Floats, timely: Floats, lenient: bool) -> Mask:
     """The cut: which notes have to do with the query at all, whatever the others are like."""
     query, size = evidence.query, len(coverage)
-    least = LEAST_SUPPORT + SUPPORT_FOR_SIZE * math.log(size or 1) + LESSON_SUPPORT * notes["lesson"][:size]
+    least = MIN_SUPPORT + SUPPORT_FOR_SIZE * math.log(size or 1) + LESSON_SUPPORT * notes["lesson"][:size]
     supported: Mask = (evidence.meaning + COVERAGE_SUPPORT * coverage >= least * evidence.noise) | (coverage >= 1)
-    supported |= np.isnan(evidence.meaning) & (coverage >= LEAST_COVERAGE - 1e-9)
+    supported |= np.isnan(evidence.meaning) & (coverage >= MIN_COVERAGE - 1e-9)
     if not query.subject:
         supported |= timely == 1
     for holders in evidence.holders:
@@ -212,5 +212,5 @@ def _rivals(evidence: Evidence, notes: Notes, rows: Rows, best: int, share: Floa
     likeness = notes.likeness(int(rows[best]), rows)
     rivalry = likeness + RIVALRY_OF_MATCH * share + RIVALRY_OF_CHANGE * change + RIVALRY_OF_PAST * query.about_past
     alike = np.where(np.isnan(likeness), change & (not query.about_past), rivalry >= RIVALRY)
-    rivals: Mask = alike & ~elsewhere & (share >= np.where(change, LEAST_SHARE_OF_CHANGE, LEAST_SHARE))
+    rivals: Mask = alike & ~elsewhere & (share >= np.where(change, MIN_SHARE_OF_CHANGE, MIN_SHARE))
     return rivals

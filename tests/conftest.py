@@ -9,7 +9,7 @@ import pytest
 
 pytest.register_assert_rewrite("tests.support")
 
-from models import upgrades  # noqa: E402
+from models.db import upgrades  # noqa: E402
 from tests.support.meili import Meilisearch  # noqa: E402
 from tests.support.postgres import Postgres  # noqa: E402
 from tests.support.servers import OPERATOR_KEY, ServerProcess, ServerThread  # noqa: E402

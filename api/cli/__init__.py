@@ -2,18 +2,18 @@
 
 import click
 
-from api.cli.agents import agents, settings
-from api.cli.backup import backup, restore
-from api.cli.demo import demo
-from api.cli.keys import keys
-from api.cli.limits import limits
-from api.cli.mcp import mcp
-from api.cli.notes import erase, mark, rate, remember, show
-from api.cli.recall import briefing, lessons, notes, promises, search, watch
-from api.cli.reflections import reflect, reflections
-from api.cli.serve import serve
-from api.cli.status import status
-from api.cli.transfer import export, import_
+from api.cli.commands.agents import agents, settings
+from api.cli.commands.backup import backup, restore
+from api.cli.commands.demo import demo
+from api.cli.commands.keys import keys
+from api.cli.commands.limits import limits
+from api.cli.commands.mcp import mcp
+from api.cli.commands.notes import erase, mark, rate, remember, show
+from api.cli.commands.recall import briefing, lessons, notes, promises, search, watch
+from api.cli.commands.reflections import reflect, reflections
+from api.cli.commands.serve import serve
+from api.cli.commands.status import status
+from api.cli.commands.transfer import export, import_
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})

@@ -13,9 +13,9 @@ from urllib.parse import urlsplit
 import click
 from click.core import ParameterSource
 
-from api.cli.serve import data_dir_option
+from api.cli.commands.serve import data_dir_option
 from api.cli.terminal import one_line
-from api.folder import Folder, default_folder
+from api.server.folder import Folder, default_folder
 
 if TYPE_CHECKING:
     from elysium_client import Client

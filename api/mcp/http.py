@@ -13,12 +13,12 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from strawberry.http.websocket_origin import is_same_origin
 
-from api.auth import authenticate, refusal_response
-from api.endpoint import bounded
-from api.quotas import RateLimit
+from api.http.endpoint import bounded
 from api.schema.context import Caller
-from api.services import Services
-from models.errors import Code, Refusal
+from api.server.auth import authenticate, refusal_response
+from api.server.quotas import RateLimit
+from api.server.services import Services
+from models.errors import Code, ServiceError
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 REFUSED = -32000
 
 
-class McpDoor:
+class McpEndpoint:
     def __init__(self) -> None:
         self.routes = [Route("/mcp", self)]
 
@@ -58,7 +58,7 @@ class McpDoor:
         try:
             request.state.caller = await _admit(request)
             unread: list[Message] = [{"type": "http.request", "body": await (await bounded(request)).body()}]
-        except Refusal as refusal:
+        except ServiceError as refusal:
             request.state.services.metrics.count_errors([refusal.code])
             log.info("refused %s", refusal.code)
             return await _response(refusal)(scope, receive, send)
@@ -79,14 +79,16 @@ async def _admit(request: Request) -> Caller:
     if origin and not (
         "*" in allowed or origin.lower() in allowed or is_same_origin(origin, request.headers.get("host"))
     ):
-        raise Refusal(Code.FORBIDDEN, "Pages of this origin may not call the server. Add it to ELYSIUM_CORS_ORIGINS.")
+        raise ServiceError(
+            Code.FORBIDDEN, "Pages of this origin may not call the server. Add it to ELYSIUM_CORS_ORIGINS."
+        )
     authorization = request.headers.get("authorization")
     services.rate_limit.spend((await authenticate(services, authorization)).key.id)
     # The request has been counted, so the operations that its tool runs are not.
     return Caller(replace(services, rate_limit=RateLimit(0, services.store.now)), authorization)
 
 
-def _response(refusal: Refusal) -> Response:
+def _response(refusal: ServiceError) -> Response:
     """The API's status and headers, with a JSON-RPC body: MCP clients show the message of no other."""
     plain = refusal_response(refusal, 413 if refusal.code is Code.LIMIT_EXCEEDED else None)
     headers = {name: value for name, value in plain.headers.items() if not name.startswith("content-")}

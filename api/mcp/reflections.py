@@ -11,9 +11,10 @@ from api.mcp.notes import NOTE, Ids, glimpses
 from api.mcp.thoughts import LongText
 from api.mcp.tool import ADDS, Arguments, Id, Importance, Listed, Tool, Whole, stating
 from elysium_client import ClaimExpiredError
-from models import book, bounds
-from models.reflections import MOST_LESSONS
-from scheduler.prompt import LEAST
+from models import bounds
+from models.notes import book
+from models.reflections.claims import MAX_LESSONS
+from scheduler.reflection.prompt import LEAST
 
 _PROGRESS = """query($agent: String) { agent(name: $agent) { paused
     nextReflection { newThoughts thoughtsNeeded earliestAt current { status retryAt } } } }"""
@@ -90,7 +91,7 @@ class FinishReflection(Tool):
 
     claim: str
     """The claim from `start_reflection`."""
-    lessons: Annotated[list[Lesson], Listed, stating(maxItems=MOST_LESSONS)] = []
+    lessons: Annotated[list[Lesson], Listed, stating(maxItems=MAX_LESSONS)] = []
     """What you learned."""
     verdicts: Annotated[list[Verdict], Listed, Field(max_length=book.CAPACITY)] = []
     """On lessons in the book that this period put to the test, and that you have not yet rated for it."""

@@ -14,19 +14,21 @@ from api.schema.fields import After, AgentName, First, argument, attribute, enum
 from api.schema.limits import Limit, LimitChange
 from api.schema.reflections import Reflection
 from api.schema.settings import Settings, SettingsChanges
-from models import agents, book, related
-from models.errors import Names
-from models.pages import Order
+from models import related
+from models.agents import registry
+from models.agents.timing import Timing
+from models.db.paging import Order
+from models.errors import NameEnum
+from models.notes import book
 from models.tables import agents as tables
 from models.tables import reflections as reflection_tables
 from models.tables.reflections import ExperienceKind
-from models.timing import Timing
 
 Row = strawberry.Parent[tables.Agent]
 Name = Annotated[str, argument("1 to 64 of a-z, 0-9 and the signs . _ : - Capitals are folded to lower case.")]
 
 
-class Reflector(Names):
+class Reflector(NameEnum):
     AGENT = auto()
     SERVER = auto()
 
@@ -160,7 +162,7 @@ class AgentMutations:
     async def agent_create(self, info: Info, name: Name) -> tables.Agent:
         """Creates an agent with an empty memory. Operator keys only."""
         info.context.access.require_operator()
-        return await agents.create(info.context.store, name)
+        return await registry.create(info.context.store, name)
 
     @returns(Agent)
     async def agent_update(
@@ -175,12 +177,12 @@ class AgentMutations:
         info.context.access.require_operator()
         agent = await info.context.access.agent(name, "name")
         changes = settings.changes() if settings else {}
-        return await agents.update(info.context.store, agent.id, paused, self_reflects, changes)
+        return await registry.update(info.context.store, agent.id, paused, self_reflects, changes)
 
     @returns(strawberry.ID)
     async def agent_erase(self, info: Info, name: Name) -> int:
         """Deletes an agent for good, with its memory, limits and keys, and returns its id. Operator keys only."""
         info.context.access.require_operator()
         agent = await info.context.access.agent(name, "name")
-        await agents.erase(info.context.store, agent.id)
+        await registry.erase(info.context.store, agent.id)
         return agent.id

@@ -10,8 +10,8 @@ from tortoise.queryset import QuerySet
 
 from api.schema.context import Context
 from api.schema.fields import attribute, output, returns
-from models import pages
-from models.pages import Children, Order, Page
+from models.db import paging
+from models.db.paging import Children, Order, Page
 from models.tables.agents import Row
 
 Node = TypeVar("Node")
@@ -27,14 +27,14 @@ class Listing:
 
     @classmethod
     async def of(cls, rows: QuerySet[Any], order: Order, first: int, after: str | None) -> "Listing":
-        return cls(await pages.page(rows, order, first, after), rows.count, after is not None)
+        return cls(await paging.page(rows, order, first, after), rows.count, after is not None)
 
     @classmethod
     async def under(
         cls, context: Context, children: Children[Any], parent: Row, first: int, after: str | None
     ) -> "Listing":
         """A list inside another list, read for all the parents at once."""
-        pages.check_size(first)
+        paging.check_size(first)
         name = (children, first, after)
         page = await context.load(lambda parents: children.pages(context.store, parents, first, after), parent.id, name)
         return cls(page, lambda: count(context, children, parent), after is not None)

@@ -11,18 +11,19 @@ from graphql import DocumentNode
 from starlette.websockets import WebSocket
 from strawberry.dataloader import DataLoader
 
-from api.services import Services
-from models import ids, timing
-from models.access import Access
+from api.server.services import Services
+from models.agents import timing
+from models.agents.access import Access
+from models.agents.timing import Timing
+from models.db import ids
+from models.db.store import Store
 from models.errors import not_found
-from models.store import Store
 from models.tables.agents import Agent, Row
-from models.timing import Timing
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Row)
 # SQLite joins at most 500 queries into one.
-PARENTS_A_QUERY = 500
+PARENTS_PER_QUERY = 500
 
 
 @dataclass
@@ -64,8 +65,8 @@ class Context:
             async def distinct(wanted: list[int]) -> list[T]:
                 unique = list(dict.fromkeys(wanted))
                 found: list[T] = []
-                for start in range(0, len(unique), PARENTS_A_QUERY):
-                    found += await read(unique[start : start + PARENTS_A_QUERY])
+                for start in range(0, len(unique), PARENTS_PER_QUERY):
+                    found += await read(unique[start : start + PARENTS_PER_QUERY])
                 by_id = dict(zip(unique, found, strict=True))
                 return [by_id[id] for id in wanted]
 

@@ -17,9 +17,11 @@ from graphql import (
     value_from_ast_untyped,
 )
 
-from models import book, bounds, reflections
-from models.errors import Code, Refusal
-from scheduler import prompt
+from models import bounds
+from models.errors import Code, ServiceError
+from models.notes import book
+from models.reflections import claims
+from scheduler.reflection import prompt
 
 DOCUMENT_CHARACTERS = 1024 * 1024
 TOKENS = 50_000
@@ -56,7 +58,7 @@ ITEMS = {
     "Briefing.openPromises": bounds.OPEN_PROMISES,
     "Briefing.lessons": book.CAPACITY,
     "Briefing.memories": bounds.PAGE,
-    "Reflection.lessons": reflections.MOST_LESSONS,
+    "Reflection.lessons": claims.MAX_LESSONS,
     "Note.supersedes": 3,
     "Note.evidence": 5,
     "NoteSaved.similar": 5,
@@ -65,8 +67,8 @@ ITEMS = {
 Fragments = Mapping[str, FragmentDefinitionNode]
 
 
-def too_much(problem: str) -> Refusal:
-    return Refusal(Code.LIMIT_EXCEEDED, problem)
+def too_much(problem: str) -> ServiceError:
+    return ServiceError(Code.LIMIT_EXCEEDED, problem)
 
 
 def fragments_of(document: DocumentNode) -> Fragments:
@@ -119,12 +121,14 @@ def check_variables(variables: Mapping[str, Any]) -> None:
         name, value, depth = waiting.pop()
         values += len(value)
         if depth > VARIABLE_DEPTH:
-            raise Refusal(Code.INVALID, f"`{name}` is nested past the greatest depth, {bounds.METADATA_DEPTH}.", name)
+            raise ServiceError(
+                Code.INVALID, f"`{name}` is nested past the greatest depth, {bounds.METADATA_DEPTH}.", name
+            )
         if len(value) > VARIABLE_LIST or values > VARIABLE_VALUES:
             message = (
                 f"`{name}` holds too many values. Send at most {bounds.BATCH:,} notes, and {VARIABLE_VALUES:,} values."
             )
-            raise Refusal(Code.INVALID, message, name)
+            raise ServiceError(Code.INVALID, message, name)
         named = isinstance(value, dict) and name != "metadata"
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(item, dict | list):

@@ -14,9 +14,9 @@ from graphql import (
     visit,
 )
 
-from api.logs import request_id
-from models.errors import Code, Refusal
-from models.outages import outage
+from api.server.logs import request_id
+from models.db.outages import outage
+from models.errors import Code, ServiceError
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ _PATH = re.compile(r"^Variable '\$\w+' has invalid value(?: at (\S+))?:")
 _NAMED_FIELD = re.compile(r"(?:required|unknown) field '(\w+)'")
 
 
-def as_error(refusal: Refusal) -> GraphQLError:
+def as_error(refusal: ServiceError) -> GraphQLError:
     return GraphQLError(str(refusal), extensions=refusal.extensions)
 
 
@@ -36,26 +36,26 @@ def explain(error: GraphQLError, document: DocumentNode | None) -> None:
     cause: BaseException | None = error
     while isinstance(cause, GraphQLError):
         cause = cause.original_error
-    if isinstance(cause, Refusal):
+    if isinstance(cause, ServiceError):
         refusal = cause
     elif not error.path and (cause is None or error.nodes):
         # GraphQL itself refused the request. Its message may quote a value of any length.
         message = error.message
         if len(message) > MESSAGE_CHARACTERS:
             message = f"{message[: MESSAGE_CHARACTERS // 2]} … {message[-MESSAGE_CHARACTERS // 2 :]}"
-        refusal = Refusal(Code.INVALID, message, _field(error, document))
+        refusal = ServiceError(Code.INVALID, message, _field(error, document))
     elif cause is None and error.message.startswith("Argument "):
-        refusal = Refusal(Code.INVALID, error.message[:MESSAGE_CHARACTERS], _field(error, document))
+        refusal = ServiceError(Code.INVALID, error.message[:MESSAGE_CHARACTERS], _field(error, document))
     else:
         refusal = unexpected(cause or error)
     error.message, error.extensions = str(refusal), refusal.extensions
 
 
-def unexpected(cause: BaseException) -> Refusal:
+def unexpected(cause: BaseException) -> ServiceError:
     if refusal := outage(cause):
         return refusal
     log.error("Unexpected error", exc_info=cause)
-    return Refusal(Code.INTERNAL, f"The server failed. Its log has the details, under request {request_id.get()}.")
+    return ServiceError(Code.INTERNAL, f"The server failed. Its log has the details, under request {request_id.get()}.")
 
 
 def _field(error: GraphQLError, document: DocumentNode | None) -> str | None:

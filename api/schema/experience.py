@@ -7,7 +7,7 @@ import strawberry
 
 from api.schema.context import Info
 from api.schema.fields import AgentName, IdempotencyKey, argument, attribute, enum, input_type, output, returns
-from models import experience as rules
+from models.reflections import experience as rules
 from models.tables import reflections as tables
 from models.tables.reflections import ExperienceKind, ExperienceStatus
 

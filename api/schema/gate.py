@@ -13,11 +13,11 @@ from graphql import DocumentNode, GraphQLError, GraphQLSchema, OperationType, ge
 from strawberry.extensions import SchemaExtension
 from strawberry.types.execution import ExecutionContext, ExecutionResult, PreExecutionError
 
-from api.auth import authenticate
 from api.schema import cost
 from api.schema.context import Caller, Context
 from api.schema.errors import as_error, explain
-from models.errors import Code, Refusal
+from api.server.auth import authenticate
+from models.errors import Code, ServiceError
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ class GatedSchema(strawberry.Schema):
             return _refused(context_value, rejected)
         if admitted.subscribes:
             message = "A subscription needs a websocket, or the header `Accept: text/event-stream`."
-            return _refused(context_value, Rejected([as_error(Refusal(Code.INVALID, message))]))
+            return _refused(context_value, Rejected([as_error(ServiceError(Code.INVALID, message))]))
         result = await super().execute(
             query, variable_values, admitted.context, operation_name=operation_name, **options
         )
@@ -114,7 +114,7 @@ class GatedSchema(strawberry.Schema):
             document = (_cached if len(query or "") <= CACHED_CHARACTERS else _checked)(self._schema, query or "")
             operation = get_operation_ast(document, operation_name)
             if operation is None:
-                raise Refusal(
+                raise ServiceError(
                     Code.INVALID, "Name one of the document's operations in `operationName`.", "operationName"
                 )
             if operation.operation is OperationType.MUTATION:
@@ -123,7 +123,7 @@ class GatedSchema(strawberry.Schema):
             fragments = cost.fragments_of(document)
             cost.check_variables(variables or {})
             cost.check_cost(self._schema, operation, fragments, variables or {})
-        except Refusal as refusal:
+        except ServiceError as refusal:
             raise Rejected([as_error(refusal)]) from None
         field = next(cost.fields_in(operation.selection_set, fragments)).name.value
         return Admitted(Context(caller.services, access, document), field, subscribes)
@@ -166,7 +166,7 @@ def _refused(caller: Caller, rejected: Rejected) -> ExecutionResult:
 def _bounded(result: ExecutionResult) -> ExecutionResult:
     try:
         cost.check_answer(result.data)
-    except Refusal as refusal:
+    except ServiceError as refusal:
         return ExecutionResult(None, [as_error(refusal)])
     return result
 

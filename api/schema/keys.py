@@ -10,8 +10,9 @@ from api.schema.agents import Agent
 from api.schema.connections import Connection, Listing
 from api.schema.context import Info
 from api.schema.fields import After, First, argument, attribute, enum, output, returns
-from models import ids, keys
-from models.pages import Order
+from models.agents import keys
+from models.db import ids
+from models.db.paging import Order
 from models.tables import agents as tables
 from models.tables.agents import Role
 

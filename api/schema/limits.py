@@ -10,7 +10,7 @@ import strawberry
 from api.schema.context import Info
 from api.schema.fields import AgentName, argument, attribute, input_type, output, returns
 from api.schema.note_types import LazyAgent
-from models import limits
+from models.agents import limits
 from models.tables import agents as tables
 
 LimitName = Annotated[str, argument("The limit's name, letter for letter.")]

@@ -9,9 +9,10 @@ from strawberry.scalars import JSON
 from api.schema.context import Info
 from api.schema.experience import Experience
 from api.schema.fields import attribute, enum, given, input_type, output, returns
-from models import bounds, edits, filters, related
+from models import bounds, related
 from models.errors import invalid
-from models.notes import Draft, Saved, SaveOutcome
+from models.notes import edits, filters
+from models.notes.saving import Draft, Saved, SaveOutcome
 from models.tables import agents as agent_tables
 from models.tables import notes as tables
 from models.tables import reflections as reflection_tables

@@ -10,15 +10,16 @@ from api.schema.connections import Connection, Listing
 from api.schema.context import Info
 from api.schema.fields import After, AgentName, First, IdempotencyKey, argument, enum, returns
 from api.schema.note_types import LessonInput, Note, NoteChanges, NoteFilter, NoteInput, NoteSaved, rule
-from models import book, edits, notes, reflections
-from models.errors import Names, not_found
-from models.notes import Saved
-from models.pages import Order
-from models.reflections import Claim
+from models.db.paging import Order
+from models.errors import NameEnum, not_found
+from models.notes import book, edits, saving
+from models.notes.saving import Saved
+from models.reflections import claims
+from models.reflections.claims import Claim
 from models.tables import notes as tables
 
 
-class NoteOrder(Names):
+class NoteOrder(NameEnum):
     NEWEST = auto()
     OLDEST = auto()
     STRONGEST = auto()
@@ -70,7 +71,7 @@ class NoteQueries:
     @returns(list[Note])
     async def promises(self, info: Info, agent: AgentName = None) -> list[tables.Note]:
         """Every open promise by due date, so the overdue come first and those without a date last."""
-        return await notes.open_promises((await info.context.access.agent(agent)).id)
+        return await saving.open_promises((await info.context.access.agent(agent)).id)
 
 
 @strawberry.type
@@ -143,7 +144,7 @@ class NoteMutations:
         held = await Claim.named(access, claim)
         if agent is not None and (await access.agent(agent)).id != held.agent_id:
             raise not_found("claim", "claim")
-        return await reflections.save_lesson(info.context.store, held, lesson.draft(), idempotency_key)
+        return await claims.save_lesson(info.context.store, held, lesson.draft(), idempotency_key)
 
     @returns(Note)
     async def lesson_rate(
@@ -164,4 +165,4 @@ async def _save(
 ) -> list[Saved]:
     access = info.context.access
     owner = await access.agent(agent)
-    return await notes.save(info.context.store, owner.id, [one.draft() for one in inputs], access.origin, key)
+    return await saving.save(info.context.store, owner.id, [one.draft() for one in inputs], access.origin, key)

@@ -10,13 +10,14 @@ from api.schema.context import Info
 from api.schema.experience import Experience
 from api.schema.fields import After, AgentName, First, argument, attribute, enum, output, returns
 from api.schema.note_types import LazyAgent, LessonInput, Note
-from models import reflections, related, wakeups
-from models.reflections import Claim
+from models import related
+from models.reflections import claims, wakeups
+from models.reflections.claims import Claim
 from models.tables import agents as agent_tables
 from models.tables import notes as note_tables
 from models.tables import reflections as tables
 from models.tables.reflections import ReflectionStatus
-from scheduler.prompt import prompt
+from scheduler.reflection.prompt import prompt
 
 enum(
     ReflectionStatus,
@@ -112,7 +113,7 @@ class ReflectionMutations:
     @returns(ReflectionClaim | None)
     async def reflection_claim(self, info: Info, agent: AgentName = None) -> tables.Reflection | None:
         """Takes the pending reflection, and freezes what it studies. Null when none is waiting."""
-        return await reflections.claim(info.context.store, (await info.context.access.agent(agent)).id)
+        return await claims.claim(info.context.store, (await info.context.access.agent(agent)).id)
 
     @returns(ReflectionClaim)
     async def reflection_renew(
@@ -123,7 +124,7 @@ class ReflectionMutations:
     ) -> tables.Reflection:
         """Extends the claim to 15 minutes from now. `draft` stands in for the closing text if the agent
         never returns."""
-        return await reflections.renew(info.context.store, await Claim.named(info.context.access, claim), draft)
+        return await claims.renew(info.context.store, await Claim.named(info.context.access, claim), draft)
 
     @returns(Reflection)
     async def reflection_complete(
@@ -135,7 +136,7 @@ class ReflectionMutations:
     ) -> tables.Reflection:
         """Ends the reflection. If it has no lesson, `closing` becomes one. Safe to repeat: a repeat changes nothing."""
         held = await Claim.named(info.context.access, claim)
-        return await reflections.complete(info.context.store, held, closing, [lesson.draft() for lesson in lessons])
+        return await claims.complete(info.context.store, held, closing, [lesson.draft() for lesson in lessons])
 
     @returns(Reflection)
     async def reflection_abandon(
@@ -146,10 +147,10 @@ class ReflectionMutations:
     ) -> tables.Reflection:
         """Ends an attempt now, as a lease that ran out would: the lessons saved or the draft complete the reflection,
         and without either it is retried after a delay."""
-        return await reflections.holding(
+        return await claims.holding(
             info.context.store,
             await Claim.named(info.context.access, claim),
-            lambda change, reflection: reflections.give_up(change, reflection, error),
+            lambda change, reflection: claims.give_up(change, reflection, error),
         )
 
     @returns(Reflection)

@@ -13,9 +13,11 @@ from api.schema.limits import Limit
 from api.schema.note_types import Note, rule
 from api.schema.notes import Filter
 from api.schema.reflections import Reflection
-from models import bounds, experience
+from models import bounds
+from models.reflections import experience
 from models.tables.reflections import ExperienceKind
-from search import briefing, engine
+from search import engine
+from search.briefing import composer
 
 MaxCharacters = Annotated[int, argument("The room for `text`. Limits and open promises are shown even past it.")]
 
@@ -90,10 +92,10 @@ class SearchQueries:
         agent: AgentName = None,
         situation: Annotated[str | None, argument("What the agent faces. Left out: the strongest memories.")] = None,
         max_characters: MaxCharacters = 8000,
-    ) -> briefing.Briefing:
+    ) -> composer.Briefing:
         """What a thought opens with. Changes nothing."""
         owner = await info.context.access.agent(agent)
-        return await briefing.compose(info.context.services.engine, owner, situation, max_characters)
+        return await composer.compose(info.context.services.engine, owner, situation, max_characters)
 
 
 @strawberry.type
@@ -115,6 +117,6 @@ class SearchMutations:
         bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
         thought, opening = await asyncio.gather(
             experience.record(info.context.store, owner.id, entry, idempotency_key),
-            briefing.compose(info.context.services.engine, owner, situation, max_characters),
+            composer.compose(info.context.services.engine, owner, situation, max_characters),
         )
         return SimpleNamespace(thought=thought, briefing=opening)

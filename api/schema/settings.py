@@ -4,11 +4,11 @@ from typing import Annotated, cast
 
 import strawberry
 
-from api import health
 from api.schema.context import Info
 from api.schema.fields import argument, attribute, enum, given, input_type, output, returns
-from models import timing
-from models.timing import SettingSource, Timing
+from api.server import health
+from models.agents import timing
+from models.agents.timing import SettingSource, Timing
 
 enum(
     SettingSource,

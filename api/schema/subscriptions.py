@@ -11,8 +11,8 @@ from api.schema.context import Info
 from api.schema.fields import argument, attribute, enum, output, returns
 from api.schema.note_types import Note
 from api.schema.reflections import Reflection
-from models.errors import Names
-from models.events import Event, Topic
+from models.db.events import Event, Topic
+from models.errors import NameEnum
 from models.tables import notes as note_tables
 from models.tables import reflections as reflection_tables
 
@@ -20,7 +20,7 @@ T = TypeVar("T")
 Heard = Annotated[str | None, argument("The agent's name. Left out: the key's own, or all for an operator key.")]
 
 
-class ChangeArea(Names):
+class ChangeArea(NameEnum):
     NOTES = auto()
     EXPERIENCE = auto()
     REFLECTIONS = auto()

@@ -8,7 +8,7 @@ from strawberry.scalars import JSON
 
 from api.schema.context import Info
 from api.schema.fields import AgentName, argument, attribute, output, returns
-from models.imports import batch, export
+from models.transfer import export, importing
 
 
 @output
@@ -66,9 +66,9 @@ class TransferMutations:
             ),
         ],
         dry_run: Annotated[bool, argument("Check each record and count the new ones, but store nothing.")] = False,
-    ) -> batch.Imported:
+    ) -> importing.Imported:
         """Adds records with their dates, ratings and links, all or none. Safe to repeat: a record is known by its
         `key`, or a note without one by its content, and nothing is reinforced. If the book overflows, the strongest 60
         lessons stay. An error's `extensions.index` names the record."""
         owner = await info.context.access.agent(agent)
-        return await batch.add(info.context.store, owner.id, records, dry_run)
+        return await importing.add(info.context.store, owner.id, records, dry_run)

@@ -6,7 +6,7 @@ from typing import cast
 from tortoise import fields
 from tortoise.models import Model
 
-from models.errors import Names
+from models.errors import NameEnum
 
 
 def optional_text() -> fields.Field[str | None]:
@@ -70,7 +70,7 @@ class Owned(Row):
         abstract = True
 
 
-class Role(Names):
+class Role(NameEnum):
     OPERATOR = auto()
     AGENT = auto()
     READER = auto()

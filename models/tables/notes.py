@@ -7,12 +7,12 @@ from enum import auto
 from tortoise import fields
 
 from models import decay
-from models.errors import Names
+from models.errors import NameEnum
 from models.tables.agents import Owned, Row, optional_text
 from models.tables.reflections import Experience, Reflection
 
 
-class NoteKind(Names):
+class NoteKind(NameEnum):
     PROMISE = auto()
     PERSON = auto()
     OUTCOME = auto()
@@ -22,14 +22,14 @@ class NoteKind(Names):
     LESSON = auto()
 
 
-class NoteStatus(Names):
+class NoteStatus(NameEnum):
     OPEN = auto()
     KEPT = auto()
     BROKEN = auto()
     ARCHIVED = auto()
 
 
-class NoteOrigin(Names):
+class NoteOrigin(NameEnum):
     AGENT = auto()
     OPERATOR = auto()
     IMPORT = auto()
@@ -37,7 +37,7 @@ class NoteOrigin(Names):
     CLOSING_REFLECTION = auto()
 
 
-class ArchiveReason(Names):
+class ArchiveReason(NameEnum):
     REQUESTED = auto()
     BOOK_FULL = auto()
     SUPERSEDED = auto()
@@ -73,7 +73,7 @@ class Note(Owned):
     reinforced_at = fields.DatetimeField()
     # What an import knows this note by.
     source_key = fields.CharField(64, null=True)
-    # Derived by `models.ledger` on every write.
+    # Derived by `models.notes.storage` on every write.
     fingerprint = fields.CharField(64, default="")
     tag_digests = fields.TextField(default="")
     weight = fields.FloatField(default=0)

@@ -4,24 +4,24 @@ from enum import auto
 
 from tortoise import fields
 
-from models.errors import Names
+from models.errors import NameEnum
 from models.tables.agents import Owned, Row, optional_text
 
 
-class ExperienceKind(Names):
+class ExperienceKind(NameEnum):
     THOUGHT = auto()
     MOVE = auto()
     EXPERIMENT = auto()
     GOAL = auto()
 
 
-class ExperienceStatus(Names):
+class ExperienceStatus(NameEnum):
     OPEN = auto()
     CONFIRMED = auto()
     DROPPED = auto()
 
 
-class ReflectionStatus(Names):
+class ReflectionStatus(NameEnum):
     PENDING = auto()
     RUNNING = auto()
     COMPLETED = auto()

@@ -4,7 +4,7 @@ import pytest
 from graphql import get_introspection_query
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from api.logs import Formatter
+from api.server.logs import Formatter
 from tests.support.api import WAIT, Refused, receive, refused
 
 
@@ -69,7 +69,7 @@ def test_a_fault_is_masked_and_logged_without_its_message(operator, monkeypatch,
     async def fail(_):
         raise KeyError("a private " + "word")
 
-    monkeypatch.setattr("models.book.lessons", fail)
+    monkeypatch.setattr("models.notes.book.lessons", fail)
     with pytest.raises(Refused) as error:
         operator.lessons()
     assert error.value.code == "INTERNAL"

@@ -7,7 +7,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import ConnectionClosed
 
-from api.config import Config, variable
+from api.server.config import Config, variable
 from models.errors import StartupError
 from tests.support.api import Api, Refused, refused
 from tests.support.servers import elysium

@@ -2,7 +2,7 @@ import shlex
 from contextlib import closing
 
 from api.cli.arguments import KINDS, STATUSES
-from api.cli.month import Month
+from api.cli.demo_data import Month
 from elysium_client import Client
 from tests.scheduler.endpoint import Endpoint
 

@@ -6,7 +6,7 @@ from itertools import islice
 import pytest
 
 from elysium_client import AsyncClient, InvalidError, NotFoundError, UnauthenticatedError, UnreachableError
-from models.errors import Code, Refusal
+from models.errors import Code, ServiceError
 from tests.support.api import WAIT
 from tests.support.servers import environment
 from tests.support.waiting import eventually
@@ -36,7 +36,7 @@ def test_a_drop_before_the_first_lesson_leaves_no_gap(server, memory, relay, age
 def test_each_lesson_comes_once_across_drops_and_a_restart(server, memory, relay, agent):
     async def drop_as_too_slow():
         for listener in server.services.feeds._listeners:
-            listener.end(Refusal(Code.LIMIT_EXCEEDED, "Dropped for falling behind."))
+            listener.end(ServiceError(Code.LIMIT_EXCEEDED, "Dropped for falling behind."))
 
     lessons = memory.watch_lessons(memory.lesson_cursor())
     saved, heard = [], []

@@ -5,8 +5,8 @@ import tomllib
 
 import pytest
 
-from api.config import Config, variable
-from search.binary import VERSION
+from api.server.config import Config, variable
+from search.index.binary import VERSION
 from tests.compose.files import REPLICAS, ROOT, SECRETS, SINGLE, Image, Missing, services
 
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from search.binary import meilisearch_binary
+from search.index.binary import meilisearch_binary
 from tests.compose.files import REPLICAS, SECRETS, SINGLE, Image, services
 from tests.support.meili import answers
 from tests.support.postgres import sql

@@ -6,9 +6,9 @@ import shutil
 
 from graphql import build_schema, parse, validate
 
-from api import page
 from api.schema import cost
 from api.schema.root import schema
+from api.web import page
 
 VIEWS = ["/", "/agents/default", "/agents/team:bot.v2", "/agents/default/settings", "/operator"]
 TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".graphql": "text/plain"}

@@ -5,9 +5,9 @@ import json
 import pytest
 from yarl import URL
 
-from api.config import Config
+from api.server.config import Config
 from models.errors import StartupError
-from scheduler.chat import proxy_for
+from scheduler.llm.chat import proxy_for
 from tests.scheduler.endpoint import KEY, LESSON, Response, fails, finish, latest, reflect, says, teaches
 from tests.support.api import texts
 from tests.support.waiting import eventually

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from scheduler.reflector import open_reflector
+from scheduler.reflection.reflector import open_reflector
 from tests.scheduler.endpoint import KEY, LESSON, fails, finish, latest, reflect, says, teaches
 from tests.support.api import texts
 from tests.support.waiting import eventually

@@ -3,9 +3,9 @@ import random
 
 import pytest
 
-from scheduler import task
-from scheduler.failures import Failure
-from scheduler.reply import Lesson, read
+from scheduler.llm.failures import Failure
+from scheduler.reflection import instructions
+from scheduler.reflection.reply import Lesson, read
 from tests.scheduler.endpoint import reflect, says
 
 TEXT = 'Strip <think> tags, "quotes" and {braces}; then </think> too.'
@@ -95,7 +95,7 @@ def test_json_without_lessons_falls_back_on_its_closing_text():
         'Here you are: {"less',
         f'Like {DRAFT}, so: {{"lessons": [',
         f"<think>Perhaps {DRAFT}",
-        task.FULL,
+        instructions.FULL,
         "<html><body>Bad gateway</body></html>",
         "I'm sorry, but I can't assist with that request.",
         "I cannot help with that.",

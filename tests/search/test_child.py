@@ -10,7 +10,8 @@ import pytest
 import rattler
 
 from models.errors import StartupError
-from search import binary, child
+from search.index import binary
+from search.index import process as supervisor
 from tests.support.waiting import eventually
 
 OWN = {"meili_url": None, "meili_key": None}
@@ -52,7 +53,7 @@ def test_it_is_private_and_ends_with_the_server(start, monkeypatch):
 
 @pytest.mark.parametrize("fault", ["killed", "frozen", "folder deleted", "data corrupt"])
 def test_it_is_restarted_and_its_index_heals(start, monkeypatch, fault):
-    monkeypatch.setattr(child, "FROZEN_SECONDS", 0)
+    monkeypatch.setattr(supervisor, "FROZEN_SECONDS", 0)
     server = start(**OWN)
     server.operator.save("A walrus")
     server.settle()

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from search import indexer
+from search.index import indexer
 from tests.support.api import refused, texts
 from tests.support.waiting import eventually, free_port
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from search.dates import periods
-from search.query import read_query
-from search.terms import QUERY_TERMS, note_terms, query_terms
+from search.text.dates import periods
+from search.text.query import read_query
+from search.text.terms import QUERY_TERMS, note_terms, query_terms
 
 # A Wednesday.
 NOW = datetime(2026, 1, 14, 15, tzinfo=UTC)

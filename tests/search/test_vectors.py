@@ -8,8 +8,8 @@ from concurrent.futures import Future
 import pytest
 from huggingface_hub import hf_hub_download
 
-from search import embedder
-from search.model import Model, load
+from search.vectors import embedder
+from search.vectors.model import Model, load
 
 FLIGHT, TRIP = "The flight to Tokyo leaves at six", "When is my trip to Japan?"
 

@@ -2,7 +2,7 @@ import subprocess
 
 import httpx
 
-from search.binary import meilisearch_binary
+from search.index.binary import meilisearch_binary
 from tests.support.waiting import eventually, free_port, in_thread
 
 

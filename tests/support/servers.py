@@ -8,8 +8,8 @@ from pathlib import Path
 
 import httpx
 
-from api.config import Config, variable
-from api.server import Server
+from api.runner import Server
+from api.server.config import Config, variable
 from tests.support.api import WAIT, Api
 from tests.support.meili import answers
 from tests.support.waiting import eventually, free_port

@@ -7,10 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 from api.cli import main
-from api.transfer import reading
-from api.transfer.intake import Options
-from api.transfer.spool import Spool
-from models.imports.records import TYPES
+from api.cli.transfer import reading
+from api.cli.transfer.intake import Options
+from api.cli.transfer.spool import Spool
+from models.transfer.records import TYPES
 
 
 class Command:

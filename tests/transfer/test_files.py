@@ -8,7 +8,7 @@ import re
 
 import pytest
 
-from api.transfer.faults import FileRefused
+from api.cli.transfer.faults import FileRefused
 from tests.support.api import texts
 from tests.transfer.samples import GRAPH, MARKDOWN, MEM0, MEMORIES, TABLE
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from api.transfer.faults import FileRefused
+from api.cli.transfer.faults import FileRefused
 from tests.support.api import Refused
 from tests.transfer.samples import EXPORT_V1, GRAPH, MARKDOWN, MEM0, TABLE
 

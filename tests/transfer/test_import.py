@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from api.transfer import decoding
+from api.cli.transfer import decoding
 from elysium_client import Client, UnavailableError
-from models.imports.records import VERSION
+from models.transfer.records import VERSION
 from tests.support.api import refused, texts
 from tests.support.waiting import at_once
 from tests.transfer.samples import EXPORT_V1, GRAPH, MARKDOWN, MEM0, TABLE, live
@@ -148,7 +148,7 @@ def test_large_notes_are_sent_in_batches_that_the_server_takes(cli):
 
 
 def test_a_file_past_the_size_limit_is_refused(cli, monkeypatch):
-    monkeypatch.setattr(decoding, "MOST_BYTES", len(TABLE) // 2)
+    monkeypatch.setattr(decoding, "MAX_BYTES", len(TABLE) // 2)
     assert "over 1 GiB" in cli.refusal(TABLE)
 
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from models.imports.records import LinkKind
+from models.transfer.records import LinkKind
 from tests.support.api import texts
 from tests.support.servers import ELYSIUM, environment
 from tests.transfer.samples import AWKWARD, EXPORT_V1, live

@@ -1,0 +1,1 @@
+"""The subcommands of `elysium`, a module for each area."""

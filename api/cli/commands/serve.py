@@ -1,0 +1,86 @@
+"""`elysium serve`."""
+
+import contextlib
+import gc
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+import click
+
+from api.server.folder import Folder
+from models.errors import StartupError
+
+if TYPE_CHECKING:
+    from api.runner import Server
+    from api.server.config import Config
+
+data_dir_option = click.option("--data-dir", metavar="FOLDER", help="The data folder.  [env: ELYSIUM_DATA_DIR]")
+
+
+@click.command()
+@click.option("--host", help="The address to listen on.  [env: ELYSIUM_HOST; default: 127.0.0.1]")
+@click.option("--port", metavar="PORT", help="The port to listen on.  [env: ELYSIUM_PORT; default: 8000]")
+@data_dir_option
+def serve(**flags: str | None) -> None:
+    """Run the server: the API, the page and MCP."""
+    config = read_config(**flags)
+
+    from api.runner import Server
+    from api.server import logs
+
+    logs.configure(config.log_level)
+    _allow_many_sockets()
+    gc.freeze()  # Spares every later collection the modules and the schema.
+    # Once it has stopped cleanly, uvicorn raises the signal again. A clean stop should exit with 0.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with starting(), contextlib.suppress(KeyboardInterrupt):
+        Server(config, _welcome).run()
+
+
+def read_config(**flags: str | None) -> "Config":
+    """Flags override variables."""
+    from api.server.config import Config, variable
+
+    with starting():
+        return Config.read({**os.environ, **{variable(name): value for name, value in flags.items() if value}})
+
+
+@contextlib.contextmanager
+def starting() -> Iterator[None]:
+    """What stops a start is shown as one line."""
+    try:
+        yield
+    except StartupError as error:
+        raise click.ClickException(str(error)) from None
+
+
+def _welcome(server: "Server") -> None:
+    """The key is shown on a terminal, or when the server has just made it. Otherwise it stays out of the log."""
+    services, url = server.services, server.url
+    folder, key = Folder(services.config.data_dir), services.operator_key
+    made = services.operator_key_is_new and not services.config.operator_key
+    fragment = f"#key={quote(key, safe='')}" if key and (made or sys.stdout.isatty()) else ""
+    where = f"in {folder.key_file}" if key else "ELYSIUM_OPERATOR_KEY has been revoked; give it a new value"
+    click.echo(
+        f"\nElysium Memory is ready.\n\n"
+        f"  Sign in   {url}/{fragment}\n"
+        f"  GraphiQL  {url}/graphql{fragment}\n"
+        f"  MCP       {url}/mcp\n"
+        f"  Key       {where}\n\n"
+        f"For something to look at, run `elysium demo` (or `make demo`) in another terminal.\n"
+    )
+
+
+def _allow_many_sockets() -> None:
+    """The usual 1,024 open files, or macOS's 256, are too few for a server of subscribers."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with contextlib.suppress(ValueError, OSError):
+            most = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))

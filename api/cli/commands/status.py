@@ -1,0 +1,48 @@
+"""`elysium status`."""
+
+import click
+
+from api.cli.commands.agents import progress
+from api.cli.commands.keys import described
+from api.cli.connection import EXIT_CODES, Connection, connected
+from api.cli.output import json_option, print_json, table
+
+
+@click.command()
+@json_option
+@connected
+def status(connection: Connection, as_json: bool) -> None:
+    """Show how the server and the agent are doing.
+
+    It exits with 3 if the server, its database or its index is down.
+    """
+    from elysium_client import NotFoundError
+
+    client = connection.client
+    health, key = client.health(), client.viewer()
+    try:
+        agent = client.agent()
+    except NotFoundError:
+        if connection.agent:
+            raise
+        agent = None  # The operator has erased `default`.
+    if as_json:
+        print_json({"url": connection.url, "health": health, "key": key, "agent": agent})
+    else:
+        parts = {"Database": health.database, "Index": health.index, "Embedding": health.embedding, "Model": health.llm}
+        rows: list[tuple[str, object]] = [
+            ("Server", f"{connection.url}, version {health.version}"),
+            *((name, f"{part.state}: {part.detail}".removesuffix(": ")) for name, part in parts.items()),
+            ("Backlog", f"{health.index_lag:,} to index, {health.embedding_lag:,} to embed"),
+            ("Key", described(key)),
+        ]
+        if agent:
+            rows += [
+                ("Agent", agent.name),
+                ("Lessons", f"{agent.lesson_count} of {agent.lesson_capacity}"),
+                ("Open promises", agent.open_promise_count),
+                ("Next reflection", progress(agent)),
+            ]
+        table(("", ""), rows)
+    if not health.ready or "down" in (health.database.state, health.index.state):
+        raise click.exceptions.Exit(EXIT_CODES["UNAVAILABLE"])

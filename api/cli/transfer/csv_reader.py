@@ -1,0 +1,140 @@
+"""CSV and TSV, as spreadsheets save them."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import IO
+
+from api.cli.transfer import rows, words
+from api.cli.transfer.decoding import lines
+from api.cli.transfer.faults import FileRefused, fault, shown
+from api.cli.transfer.intake import ITEM_CHARACTERS, Intake
+from api.cli.transfer.rows import Columns
+
+SEPARATORS = ",;\t|"
+HEAD_LINES = 50
+# A table of one column has no separator, so a comma in it is text.
+_NO_SEPARATOR = "\x1f"
+
+
+@dataclass(frozen=True)
+class Header:
+    line: int
+    separator: str
+    columns: Columns
+
+
+def cells(line: str, separator: str) -> list[str]:
+    """Of one line alone."""
+    csv.field_size_limit(ITEM_CHARACTERS)
+    return next(csv.reader([line.rstrip("\r\n")], delimiter=separator, skipinitialspace=True), [])
+
+
+def find_header(head: Sequence[str], text_column: str | None) -> Header | None:
+    """The line that names a text column and most other fields. What stands above it is a title."""
+    best: tuple[tuple[int, int, bool], Header] | None = None
+    for separator in SEPARATORS:
+        widest = 0
+        for number, line in enumerate(head, 1):
+            names = cells(line, separator)
+            columns, width = Columns(names, text_column), sum(bool(name.strip()) for name in names)
+            known = len(columns.fields)
+            if "text" in columns.fields and (known > 1 or _could_head(columns, width, widest, text_column)):
+                score = (known, width, columns.text_name == "text")
+                if best is None or score > best[0]:
+                    best = score, Header(number, separator if len(names) > 1 else _NO_SEPARATOR, columns)
+            widest = max(widest, width)
+    if best is None:
+        return None
+    # A lone "Notes" above a table whose own header is not understood is a title.
+    below = [line for line in head[best[1].line :] if line.strip()]
+    is_title = best[0][1] == 1 and not text_column and len(below) > 2 and is_regular(below)
+    return None if is_title else best[1]
+
+
+def is_regular(head: Sequence[str]) -> bool:
+    """Whether nearly all the lines have the same number of cells, and more than one."""
+    filled = [line for line in head if line.strip()]
+    for separator in SEPARATORS:
+        # In prose a space follows a comma.
+        widths = [len(cells(line.replace(f"{separator} ", " "), separator)) for line in filled]
+        if any(width > 1 and widths.count(width) >= max(2, 0.7 * len(widths)) for width in set(widths)):
+            return True
+    return False
+
+
+def read(text: IO[str], header: Header | None, intake: Intake) -> None:
+    if header is None:
+        asked = intake.options.text_column
+        raise FileRefused(
+            f"No column is named {shown(asked)}. Check --text-column."
+            if asked
+            else "Found no header with a text column. Name that column `text`, or pass --text-column with its name. "
+            "If the file is no table, pass --format markdown."
+        )
+    columns, width = header.columns, len(header.columns.names)
+    intake.source = "an Elysium table" if columns.is_own else "a table"
+    if header.line > 1:
+        intake.remarks.append(f"The header is in row {header.line}. The rows above it were skipped.")
+    named = [name.casefold() for name in columns.names if name]
+    if len(set(named)) < len(named):
+        twice = max(named, key=named.count)
+        raise FileRefused(f"row {header.line}: two columns are named {shown(twice)}. Rename or remove one.")
+    # Data frames save their row numbers in a first column without a name.
+    numbered = columns.folded[0] in ("", "unnamed0")
+    if numbered:
+        columns.others = [at for at in columns.others if at]
+    unnamed = [at for at in columns.others if not columns.names[at]]
+
+    for place, row in _rows(text, header, intake):
+        is_blank = "".join(row).strip() in ("", "```", "\x1a")
+        if is_blank or (len(row) == width and all(map(_same_word, row, columns.folded))):
+            continue
+        with intake.at(place):
+            row += [""] * (width - len(row))
+            if stray := next((at for at in (*unnamed, *range(width, len(row))) if row[at].strip()), None):
+                cause = f"column {stray + 1} holds {shown(row[stray])} and has no name in the header."
+                raise fault(f"{cause} Name it, or put quotes around text that holds {header.separator!r}.")
+            rows.read(columns, row, intake)
+
+
+def _same_word(cell: str, name: str) -> bool:
+    return words.folded(cell) == name
+
+
+def _could_head(columns: Columns, width: int, widest_above: int, text_column: str | None) -> bool:
+    """A row of data can also have one cell that reads `note` or `idea`."""
+    if text_column:
+        return True
+    has_number = any(re.fullmatch(r"[\d\W]*\d[\d\W]*", name) for name in columns.names)
+    names_a_kind = width > 1 and columns.text_name in words.KINDS
+    return widest_above < max(width, 2) and not has_number and not names_a_kind
+
+
+def _rows(text: IO[str], header: Header, intake: Intake) -> Iterator[tuple[str, list[str]]]:
+    """The rows below the header, numbered as a spreadsheet shows them."""
+    size = 0
+
+    def measured() -> Iterator[str]:
+        nonlocal size
+        for line in islice(lines(text), header.line, None):
+            size += len(line)
+            if size > ITEM_CHARACTERS:
+                raise csv.Error
+            yield line
+
+    reader = csv.reader(measured(), delimiter=header.separator, skipinitialspace=True, strict=True)
+    for number in count(header.line + 1):
+        line, size = header.line + reader.line_num + 1, 0
+        place = f"row {number}" if line == number else f"row {number} (line {line})"
+        try:
+            row = next(reader, None)
+        except csv.Error:
+            with intake.at(place):
+                raise fault('a cell opens with " and does not close with it. Inside quotes, write " as "".') from None
+            continue
+        if row is None:
+            return
+        yield place, row

@@ -1,0 +1,98 @@
+"""A memory as Markdown, for reading. Each note's exact fields follow it in a comment, from which it can be imported."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from api.cli.transfer.faults import fault
+from api.cli.transfer.spool import Plain, Spool
+from models.transfer.records import LESSON_LINKS, LinkKind
+
+HISTORY = "<!-- elysium history -->"
+SECTIONS = {
+    "PROMISE": "Promises",
+    "LESSON": "Lessons",
+    "PERSON": "People",
+    "THREAD": "Threads",
+    "WORLDVIEW": "Worldview",
+    "IDEA": "Ideas",
+    "OUTCOME": "Outcomes",
+}
+_MARKUP = re.compile(r"[\\`*_\[\]<>&~|$]|^[-+#=]|(?<=\d)[.)](?= |$)")
+_INVISIBLE = re.compile(r"[^\S ]|[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]|^ | $")
+_ESCAPE = re.compile(r"\\([^\w\s]|_)|&#(\d{1,5});|<br>")
+_FIELDS = " <!-- elysium "
+
+
+def write(spool: Spool) -> Iterator[str]:
+    yield "# Memory\n"
+    for kind, title in SECTIONS.items():
+        yield from _section(title, (_note(note, spool) for note in spool.records("note", kind)))
+    yield f"\n{HISTORY}\n"
+    yield from _section("Experience", map(_experience, spool.records("experience")))
+    yield from _section("Reflections", (_reflection(one, spool) for one in spool.records("reflection")))
+
+
+def records_in(bullet: str) -> list[Plain]:
+    """The note that `write` made this bullet of, and its link. Nothing for any other bullet."""
+    shown, marked, comment = bullet.partition(_FIELDS)
+    if not marked:
+        return []
+    try:
+        fields = dict(json.loads(comment.removesuffix("-->")))
+    except (ValueError, TypeError, RecursionError):
+        raise fault("the comment with this note's fields is damaged. Remove it, or export again.") from None
+    text = _ESCAPE.sub(lambda found: found[1] or chr(int(found[2] or 10)), shown.rsplit(" *(", 1)[0])
+    newer = fields.pop("supersededBy", None)
+    link = {"type": "link", "source": fields.get("key"), "kind": LinkKind.SUPERSEDED_BY, "target": newer}
+    return [fields | {"type": "note", "text": text}, *([link] if newer else [])]
+
+
+def _section(title: str, entries: Iterator[str]) -> Iterator[str]:
+    if first := next(entries, None):
+        yield from chain([f"\n## {title}\n\n", first], entries)
+
+
+def _escaped(text: str) -> str:
+    """One line in which nothing is markup."""
+    plain = _MARKUP.sub(r"\\\g<0>", text)
+    return _INVISIBLE.sub(lambda found: "<br>" if found[0] == "\n" else f"&#{ord(found[0])};", plain)
+
+
+def _aside(*facts: object) -> str:
+    return f"*({_escaped('; '.join(str(fact) for fact in facts if fact))})*"
+
+
+def _note(note: Plain, spool: Spool) -> str:
+    box = {"OPEN": "[ ] ", "KEPT": "[x] "}.get(note["status"], "") if note["kind"] == "PROMISE" else ""
+    aside = _aside(
+        note["status"] != "OPEN" and note["status"].lower(),
+        note["createdAt"][:10],
+        f"importance {note['importance']}",
+        note["dueAt"] and f"due {note['dueAt'][:10]}",
+        (note["helpful"] or note["harmful"]) and f"{note['helpful']} helpful, {note['harmful']} harmful",
+        note["tags"] and f"tags: {', '.join(note['tags'])}",
+    )
+    fields = {name: value for name, value in note.items() if name not in ("type", "text") and value is not None}
+    if newer := spool.targets(note["key"], LinkKind.SUPERSEDED_BY):
+        fields["supersededBy"] = newer[0]
+    comment = json.dumps(fields, separators=(",", ":")).replace(">", "\\u003e").replace("<", "\\u003c")
+    return f"- {box}{_escaped(note['text'])} {aside}{_FIELDS}{comment} -->\n"
+
+
+def _experience(one: Plain) -> str:
+    went = {True: "succeeded", False: "failed", None: None}[one["succeeded"]]
+    aside = _aside(one["kind"].lower(), one["createdAt"][:10], one["status"].lower(), went)
+    return f"- {_escaped(one['text'])} {aside}\n{_details(Result=[one['result']])}"
+
+
+def _reflection(one: Plain, spool: Spool) -> str:
+    found = (spool.find("note", key) for key in spool.targets(one["key"], *LESSON_LINKS))
+    lessons = [lesson[1]["text"] for lesson in found if lesson]
+    details = _details(Lesson=lessons, Closing=[one["closing"]], Error=[one["lastError"]])
+    return f"- {one['endedAt'][:10]} {_aside(one['status'].lower(), one['model'])}\n{details}"
+
+
+def _details(**labelled: list[str]) -> str:
+    return "".join(f"  - {label}: {_escaped(text)}\n" for label, texts in labelled.items() for text in texts if text)

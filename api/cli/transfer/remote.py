@@ -1,0 +1,85 @@
+"""Moving records between a spool and the server."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from api.cli.transfer.faults import FileRefused
+from api.cli.transfer.spool import Plain, Spool
+from api.schema import cost
+from elysium_client import Client
+from models import bounds
+from models.transfer.records import TYPES
+
+# A value takes two characters or more, so a batch of this size is within both the request's size and its values.
+BATCH_CHARACTERS = min(bounds.REQUEST_BYTES // 2, 2 * cost.VARIABLE_VALUES - 1_000)
+
+_EXPORT = (
+    "query($agent: String, $after: String) { memoryExport(agent: $agent, after: $after) { version records next } }"
+)
+_IMPORT = """mutation($agent: String, $records: [JSON!]!, $dryRun: Boolean!) {
+    memoryImport(agent: $agent, records: $records, dryRun: $dryRun) {
+        now notes experience reflections known archivedLessons looseLinks } }"""
+_PROMISES = "query($agent: String) { promises(agent: $agent) { id } }"
+
+
+@dataclass(frozen=True)
+class Remote:
+    """One agent's memory."""
+
+    client: Client
+    agent: str | None
+
+    def fetch(self, spool: Spool) -> int:
+        """Returns the version of the records' format."""
+        after = None
+        while True:
+            page = self.client.execute(_EXPORT, {"agent": self.agent, "after": after}, retry=True)["memoryExport"]
+            for record in page["records"]:
+                spool.add(record)
+            if (after := page["next"]) is None:
+                return int(page["version"])
+
+    def now(self) -> datetime:
+        """The server's time. Asking for it also shows at once whether this key may import."""
+        return datetime.fromisoformat(self._import([], dry_run=True)["now"])
+
+    def check_room(self, spool: Spool) -> None:
+        """The one bound that depends on what the agent holds."""
+        promises = (note for note in spool.records("note", "PROMISE") if note["status"] == "OPEN")
+        if new := sum(self._import(batch, dry_run=True)["notes"] for batch in _batches(promises)):
+            held = len(self.client.execute(_PROMISES, {"agent": self.agent}, retry=True)["promises"])
+            if held + new > bounds.OPEN_PROMISES:
+                raise FileRefused(
+                    f"The file has {new:,} new open promises and the agent has {held:,}; the most is "
+                    f"{bounds.OPEN_PROMISES:,}. Mark some as kept or broken, or archive them."
+                )
+
+    def send(self, spool: Spool, dry_run: bool, advance: Callable[[int], None]) -> Counter[str]:
+        """Returns the server's counts. Links go last, after both their ends."""
+        totals: Counter[str] = Counter()
+        for batch in _batches(record for name in TYPES for record in spool.records(name)):
+            totals.update({name: count for name, count in self._import(batch, dry_run).items() if name != "now"})
+            advance(len(batch))
+        return totals
+
+    def _import(self, records: list[Plain], dry_run: bool) -> Plain:
+        variables = {"agent": self.agent, "records": records, "dryRun": dry_run}
+        result: Plain = self.client.execute(_IMPORT, variables, retry=True)["memoryImport"]
+        return result
+
+
+def _batches(records: Iterable[Plain]) -> Iterator[list[Plain]]:
+    batch: list[Plain] = []
+    size = 0
+    for record in records:
+        length = len(json.dumps(record))
+        if batch and (len(batch) == bounds.BATCH or size + length > BATCH_CHARACTERS):
+            yield batch
+            batch, size = [], 0
+        batch.append(record)
+        size += length
+    if batch:
+        yield batch

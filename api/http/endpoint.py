@@ -1,0 +1,167 @@
+"""`/graphql` over HTTP, server-sent events and both websocket protocols."""
+
+import gc
+import json
+from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from cross_web import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
+from strawberry import UNSET
+from strawberry.asgi import ASGIWebSocketAdapter, GraphQL
+from strawberry.exceptions import ConnectionRejectionError
+from strawberry.http.exceptions import WebSocketDisconnected
+from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_WS_PROTOCOL
+
+from api.schema.context import Caller
+from api.schema.root import schema
+from api.server.auth import authenticate, refusal_response
+from api.web.graphiql import graphiql_page
+from models import bounds
+from models.errors import Code, ServiceError
+
+NOT_PER_REQUEST = 'The body must be a JSON object such as {"query": "{ viewer { name } }"}, sent as application/json.'
+TOO_LARGE = "The request body is over 8 MiB. Send less at a time."
+# RFC 6455's "try again later", which clients retry, unlike the 4403 of a bad key.
+TRY_AGAIN = 1013
+
+
+class Socket(ASGIWebSocketAdapter):
+    """Checks the shape of messages, which Strawberry takes on trust, and is quiet about a peer that has gone."""
+
+    async def iter_json(self, *, ignore_parsing_errors: bool = False) -> AsyncGenerator[object, None]:
+        async for message in super().iter_json(ignore_parsing_errors=ignore_parsing_errors):
+            if not _is_message(message):
+                await self.close(4400, "Not a message of this protocol")
+                return
+            yield message
+
+    async def send_json(self, message: Mapping[str, object]) -> None:
+        if self._open:
+            with suppress(WebSocketDisconnected, RuntimeError):
+                await super().send_json(message)
+
+    async def close(self, code: int, reason: str) -> None:
+        await _close(self.ws, code, reason)
+
+    @property
+    def _open(self) -> bool:
+        return self.ws.application_state is self.ws.client_state is WebSocketState.CONNECTED
+
+
+class Endpoint(GraphQL[Caller, None]):
+    websocket_adapter_class = Socket
+
+    def __init__(self, origins: Sequence[str]) -> None:
+        super().__init__(
+            schema,
+            subscription_protocols=(GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL),
+            connection_init_wait_timeout=timedelta(seconds=15),
+            # Each key's subscriptions have a bound of their own, which answers with a code.
+            max_subscriptions_per_connection=10_000,
+            allowed_origins=origins,
+        )
+        self._uncollected = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        connection = (Request if scope["type"] == "http" else WebSocket)(scope, receive, send)
+        caller = Caller(connection.state.services, connection.headers.get("authorization"))
+        if isinstance(connection, WebSocket):
+            caller.socket = connection
+            with caller.held:
+                await self.run(connection, caller)
+            return
+        try:
+            response = await self.run(await bounded(connection), caller)
+        except HTTPException as error:
+            reason = NOT_PER_REQUEST if "JSON" in error.reason or "content type" in error.reason else error.reason
+            response = refusal_response(ServiceError(Code.INVALID, reason), error.status_code)
+        except ServiceError as refusal:
+            response = refusal_response(refusal, 413)
+        except ClientDisconnect:
+            return
+        await response(scope, receive, send)
+
+    async def on_ws_connect(self, context: Caller) -> Any:
+        given = {name.lower(): value for name, value in (context.connection_params or {}).items()}
+        if isinstance(given.get("authorization"), str):
+            context.authorization = given["authorization"]
+        try:
+            access = await authenticate(context.services, context.authorization)
+            context.held.enter_context(context.services.sockets.holding(access.key.id))
+        except ServiceError as refusal:
+            if refusal.code is not Code.UNAUTHENTICATED and context.socket:
+                await _close(context.socket, TRY_AGAIN, f"{refusal.code}: {refusal}")
+            raise ConnectionRejectionError({"message": str(refusal), "extensions": refusal.extensions}) from None
+        return UNSET
+
+    async def parse_http_body(self, request: Any) -> Any:
+        parsed = await super().parse_http_body(request)
+        if isinstance(parsed, list) or not _is_request(parsed.query, parsed.variables, parsed.operation_name):
+            raise HTTPException(400, NOT_PER_REQUEST)
+        return parsed
+
+    def decode_json(self, data: str | bytes) -> object:
+        # A finished operation is held by reference cycles, and the collector goes by their number, not their size.
+        self._uncollected += len(data)
+        if self._uncollected > 2 * bounds.REQUEST_BYTES:
+            self._uncollected = 0
+            gc.collect()
+        try:
+            return json.loads(data)
+        except (ValueError, RecursionError):
+            raise json.JSONDecodeError("Not JSON", "", 0) from None
+
+    def parse_json(self, data: str | bytes) -> Any:
+        parsed = super().parse_json(data)
+        if not isinstance(parsed, dict):
+            raise HTTPException(400, NOT_PER_REQUEST)
+        return parsed
+
+    def create_response(self, response_data: Any, sub_response: Response) -> Response:
+        for error in response_data.get("errors", ()):
+            if wait := error["extensions"].get("retryAfter"):
+                sub_response.status_code, sub_response.headers["Retry-After"] = 429, str(wait)
+        return super().create_response(response_data, sub_response)
+
+    async def render_graphql_ide(self, request: Request) -> Response:
+        return graphiql_page()
+
+
+async def bounded(request: Request) -> Request:
+    """Read the body, refusing it as soon as it passes the bound."""
+    body = bytearray()
+    if int(request.headers.get("content-length", 0)) > bounds.REQUEST_BYTES:
+        raise ServiceError(Code.LIMIT_EXCEEDED, TOO_LARGE)
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > bounds.REQUEST_BYTES:
+            raise ServiceError(Code.LIMIT_EXCEEDED, TOO_LARGE)
+    request._body = bytes(body)
+    return request
+
+
+async def _close(socket: WebSocket, code: int, reason: str) -> None:
+    if socket.application_state is WebSocketState.CONNECTED:
+        with suppress(RuntimeError, WebSocketDisconnect):
+            await socket.close(code, reason.encode("ascii", "replace")[:123].decode())
+
+
+def _is_request(query: object, variables: object, operation_name: object) -> bool:
+    return isinstance(query, str) and isinstance(variables, dict | None) and isinstance(operation_name, str | None)
+
+
+def _is_message(message: object) -> bool:
+    if not isinstance(message, dict) or not isinstance(message.get("type"), str):
+        return False
+    if message["type"] in ("subscribe", "start", "complete", "stop") and not isinstance(message.get("id"), str | int):
+        return False
+    if message["type"] not in ("subscribe", "start"):
+        return True
+    payload = message.get("payload")
+    return isinstance(payload, dict) and _is_request(*map(payload.get, ("query", "variables", "operationName")))

@@ -1,0 +1,74 @@
+"""The application under uvicorn."""
+
+import os
+import socket
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+
+import uvicorn
+
+from api.app import create_app
+from api.server.config import Config
+from api.server.folder import Folder
+from api.server.services import Services
+from models import bounds
+from models.db.store import Clock, system_clock
+from models.errors import StartupError
+
+GRACE_SECONDS = 5
+
+
+class Server(uvicorn.Server):
+    """Enters the lifespan itself, so that a failed start is one line and not uvicorn's traceback."""
+
+    services: Services
+    url: str
+
+    def __init__(self, settings: Config, on_ready: Callable[["Server"], None], clock: Clock = system_clock) -> None:
+        self._settings = settings
+        self._on_ready = on_ready
+        self._app = create_app(settings, clock)
+        self._stack = AsyncExitStack()
+        super().__init__(
+            uvicorn.Config(
+                self._app,
+                lifespan="off",
+                log_config=None,
+                access_log=False,
+                server_header=False,
+                ws_max_size=bounds.REQUEST_BYTES,
+                # A compressor for each socket would cost more memory than all else that a subscriber needs.
+                ws_per_message_deflate=False,
+                timeout_keep_alive=75,
+                timeout_graceful_shutdown=GRACE_SECONDS,
+            )
+        )
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        async with AsyncExitStack() as stack:
+            state = await stack.enter_async_context(self._app.router.lifespan_context(self._app)) or {}
+            self.lifespan.state.update(state)
+            self.services = state["services"]
+            listener = stack.enter_context(self._listen())
+            await super().startup([listener])
+            host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self._settings.host, self._settings.host)
+            self.url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+            folder = Folder(self._settings.data_dir)
+            folder.write(folder.url_file, self.url)
+            self._stack = stack.pop_all()
+        self._on_ready(self)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        async with self._stack:
+            self.services.feeds.close()  # An open event stream would otherwise hold the stop up.
+            await super().shutdown(sockets)
+
+    def _listen(self) -> socket.socket:
+        host, port = self._settings.host, self._settings.port
+        try:
+            return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except (OSError, ValueError, TypeError) as error:
+            number = getattr(error, "errno", None) or 0
+            reason = os.strerror(number) if number > 0 else "no such address"
+            message = f"Cannot listen on {host}:{port} ({reason}). Set ELYSIUM_HOST or ELYSIUM_PORT (--host, --port)."
+            raise StartupError(message) from None

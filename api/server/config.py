@@ -1,0 +1,108 @@
+"""The server's settings. Each is the variable ELYSIUM_ and its name in capitals."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ConfigDict, Field, SecretStr, ValidationError, field_validator
+
+from api.server.folder import default_folder
+from models.agents import timing
+from models.agents.timing import SettingSource, Timing
+from models.errors import StartupError
+from scheduler.llm.config import LlmConfig
+from search.config import SearchConfig
+
+PREFIX = "ELYSIUM_"
+
+
+class ServerConfig(SearchConfig):
+    host: str = Field("127.0.0.1", description="The address to listen on. Also `--host`.")
+    port: int = Field(8000, ge=0, le=65535, description="The port to listen on; 0 takes a free one. Also `--port`.")
+    data_dir: Path = Field(
+        default_factory=default_folder,
+        description="The data folder; by default `elysium` in the user's data directory. Also `--data-dir`.",
+    )
+    database_url: SecretStr | None = Field(
+        None, description="A `postgresql://` URL. Without it, SQLite in the data folder."
+    )
+    operator_key: SecretStr | None = Field(
+        None, description="The operator's key. A new value revokes the old one. Without it the server makes a key."
+    )
+    cors_origins: tuple[str, ...] = Field(
+        (), description="Other origins whose pages may call the API, websockets too: a list with commas, or `*`."
+    )
+    reflection_hours: float = Field(
+        Timing.hours, ge=0, le=timing.MAX_HOURS, description="The least hours between reflections; may be a fraction."
+    )
+    reflection_min_thoughts: int = Field(
+        Timing.min_thoughts, ge=1, le=timing.MAX_THOUGHTS, description="The new thoughts that a reflection needs."
+    )
+    tick_seconds: float = Field(30, ge=0.01, le=86_400, description="How often due reflections are looked for.")
+    wakeups_per_tick: int = Field(20, ge=1, description="The most agents that one tick wakes.")
+    rate_limit: int = Field(12_000, ge=0, description="Requests a minute for each key, in each process; 0 for none.")
+    max_sockets: int = Field(2_000, ge=1, description="Open websockets for each key, in each process.")
+    max_subscriptions: int = Field(2_000, ge=1, description="Open subscriptions for each key, in each process.")
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        "info", description="`debug`, `info` (a line for each operation), `warning` or `error`."
+    )
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().absolute()
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _any_case(cls, level: str) -> str:
+        return level.lower()
+
+    @field_validator("database_url")
+    @classmethod
+    def _postgres(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not url.get_secret_value().startswith(("postgres://", "postgresql://")):
+            raise ValueError("must start with postgresql://. Leave it unset for SQLite")
+        return url
+
+    @field_validator("operator_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and not re.fullmatch(r"[!-~]{1,256}", key.get_secret_value()):
+            raise ValueError("must be at most 256 ASCII characters without spaces")
+        return key
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _origins(cls, listed: str) -> list[str]:
+        origins = [origin.rstrip("/").lower() for origin in listed.replace(",", " ").split()]
+        for origin in origins:
+            if not re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?", origin):
+                raise ValueError(f"{origin!r} is not an origin such as https://app.example.com")
+        return origins
+
+
+class Config(LlmConfig, ServerConfig):
+    model_config = ConfigDict(allow_inf_nan=False, hide_input_in_errors=True)
+
+    @classmethod
+    def read(cls, variables: Mapping[str, str]) -> "Config":
+        """An empty variable counts as unset, which is how Compose passes one on."""
+        given = {name: variables.get(variable(name), "").strip() for name in cls.model_fields}
+        try:
+            return cls.model_validate({name: value for name, value in given.items() if value})
+        except ValidationError as errors:
+            error = errors.errors()[0]
+            problem = error["msg"].removeprefix("Value error, ")
+            raise StartupError(f"{variable(str(error['loc'][0]))}: {problem}" if error["loc"] else problem) from None
+
+    @property
+    def timing(self) -> Timing:
+        given = self.model_dump(exclude_unset=True)
+        return Timing().under(
+            SettingSource.ENVIRONMENT, given.get("reflection_hours"), given.get("reflection_min_thoughts")
+        )
+
+
+def variable(setting: str) -> str:
+    return PREFIX + setting.upper()

@@ -1,0 +1,70 @@
+"""Everything that a running server holds, opened in order and closed in reverse."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+
+from api.server.config import Config
+from api.server.folder import Folder
+from api.server.metrics import Metrics
+from api.server.quotas import ConcurrencyLimit, RateLimit
+from models.agents import keys
+from models.db.database import open_store
+from models.db.store import Clock, Store
+from models.feeds import Feeds
+from scheduler.reflection.reflector import Reflector, open_reflector
+from scheduler.ticker import Ticker
+from search.engine import Engine, open_engine
+
+
+@dataclass(frozen=True)
+class Services:
+    config: Config
+    store: Store
+    engine: Engine
+    reflector: Reflector
+    ticker: Ticker
+    feeds: Feeds
+    metrics: Metrics
+    rate_limit: RateLimit
+    sockets: ConcurrencyLimit
+    subscriptions: ConcurrencyLimit
+    # None if the key in the environment has been revoked.
+    operator_key: str | None
+    operator_key_is_new: bool
+
+
+@asynccontextmanager
+async def open_services(config: Config, clock: Clock) -> AsyncIterator[Services]:
+    folder = Folder(config.data_dir)
+    folder.create()
+    async with AsyncExitStack() as stack:
+        # Replicas keep nothing but the key here, and may share it.
+        if not (config.database_url and config.meili_url):
+            stack.enter_context(folder.locked())
+        location = config.database_url.get_secret_value() if config.database_url else folder.database
+        store = await stack.enter_async_context(open_store(location, clock, alone=not config.meili_url))
+        given = config.operator_key.get_secret_value() if config.operator_key else None
+        kept = folder.read(folder.key_file)
+        if key := await keys.bootstrap(store, given, kept):
+            folder.write(folder.key_file, key)
+        engine = await stack.enter_async_context(open_engine(store, config, folder.path))
+        reflector = await stack.enter_async_context(open_reflector(store, config))
+        ticker = Ticker(store, config.timing, reflector, config.wakeups_per_tick)
+        await stack.enter_async_context(ticker.running(config.tick_seconds))
+        yield Services(
+            config=config,
+            store=store,
+            engine=engine,
+            reflector=reflector,
+            ticker=ticker,
+            feeds=Feeds(store),
+            metrics=Metrics(),
+            rate_limit=RateLimit(config.rate_limit, clock),
+            sockets=ConcurrencyLimit(config.max_sockets, "open websockets of a key (ELYSIUM_MAX_SOCKETS)"),
+            subscriptions=ConcurrencyLimit(
+                config.max_subscriptions, "open subscriptions of a key (ELYSIUM_MAX_SUBSCRIPTIONS)"
+            ),
+            operator_key=key,
+            operator_key_is_new=key != kept,
+        )

@@ -1,0 +1,1 @@
+"""The page and GraphiQL, with their static files."""

@@ -1,0 +1,113 @@
+"""API keys. The database holds their hashes alone."""
+
+import hashlib
+import secrets
+
+from models import bounds
+from models.agents import registry
+from models.db.events import Topic
+from models.db.store import Store, Transaction
+from models.errors import Code, ServiceError, invalid, not_found
+from models.tables.agents import ApiKey, Role
+
+
+def new_secret() -> str:
+    return f"ely_{secrets.token_urlsafe(32)}"
+
+
+async def authenticate(store: Store, secret: str) -> ApiKey:
+    """Always asks the database, so a key revoked in one process stops working in all."""
+    found = await store.rows(ApiKey, "SELECT * FROM api_key WHERE digest = ?", _digest(secret))
+    return _valid(found[0] if found else None)
+
+
+async def confirm(key: ApiKey) -> None:
+    """Refuse a key that has stopped working since it was read."""
+    _valid(await ApiKey.get_or_none(id=key.id))
+
+
+async def create(store: Store, name: str, role: Role, agent_id: int | None) -> tuple[ApiKey, str]:
+    bounds.text(name, "name", bounds.NAME)
+    if role is Role.OPERATOR and agent_id is not None:
+        raise invalid("agent", "cannot be given for an operator key, which reaches every agent. Leave it out.")
+    secret = new_secret()
+    if agent_id is None:
+        return await store.transact(lambda transaction: _add(transaction, name, role, None, secret)), secret
+    return await store.write(agent_id, lambda change: _add(change.transaction, name, role, agent_id, secret)), secret
+
+
+async def revoke(store: Store, key_id: int) -> ApiKey:
+    async def work(transaction: Transaction) -> ApiKey:
+        await transaction.serialize("keys")
+        key = await ApiKey.get_or_none(id=key_id)
+        if key is None:
+            raise not_found("key", "id")
+        if key.revoked_at is None:
+            others = ApiKey.filter(role=Role.OPERATOR, revoked_at=None).exclude(id=key.id)
+            if key.role is Role.OPERATOR and not await others.exists():
+                raise ServiceError(
+                    Code.CONFLICT, "This is the last operator key. Create another before revoking it.", "id"
+                )
+            await _revoke(transaction, key)
+        return key
+
+    return await store.transact(work)
+
+
+async def bootstrap(store: Store, given: str | None, kept: str | None) -> str | None:
+    """Make sure that the operator can sign in, and on the first start make the default agent.
+
+    `given` is the key in the environment, which replaces any that was given before; `kept` is the one in the data
+    folder. Returns the key to keep, or None when the given one has been revoked.
+    """
+
+    async def work(transaction: Transaction) -> str | None:
+        await transaction.serialize("keys")
+        if not await ApiKey.exists():
+            await registry.add(transaction, registry.DEFAULT)
+        secret = given or kept
+        key = await ApiKey.get_or_none(digest=_digest(secret)) if secret else None
+        works = key is not None and key.revoked_at is None and key.role is Role.OPERATOR
+        if given is None:
+            if not works:
+                secret = new_secret()
+                await _add(transaction, "operator", Role.OPERATOR, None, secret)
+            return secret
+        if key and not works:
+            return None
+        key = key or await _add(transaction, "ELYSIUM_OPERATOR_KEY", Role.OPERATOR, None, given)
+        if not key.from_environment:
+            for replaced in await ApiKey.filter(from_environment=True, revoked_at=None):
+                await _revoke(transaction, replaced)
+            await ApiKey.filter(id=key.id).update(from_environment=True)
+        return given
+
+    return await store.transact(work)
+
+
+async def _add(transaction: Transaction, name: str, role: Role, agent_id: int | None, secret: str) -> ApiKey:
+    key = await ApiKey.create(
+        name=name,
+        role=role,
+        agent_id=agent_id,
+        digest=_digest(secret),
+        created_at=transaction.now,
+    )
+    transaction.emit(Topic.KEYS, agent_id, [key.id])
+    return key
+
+
+async def _revoke(transaction: Transaction, key: ApiKey) -> None:
+    key.revoked_at = transaction.now
+    await key.save(update_fields=["revoked_at"])
+    transaction.emit(Topic.KEYS, key.agent_id, [key.id])
+
+
+def _valid(key: ApiKey | None) -> ApiKey:
+    if key is None or key.revoked_at:
+        raise ServiceError(Code.UNAUTHENTICATED, "The key is unknown or revoked. Ask the operator for a new one.")
+    return key
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -1,0 +1,84 @@
+"""The operator's limits on an agent. Nothing here reads a note, so no lesson can widen one."""
+
+from collections.abc import Collection
+from decimal import Decimal
+
+from models import bounds
+from models.db.events import Topic
+from models.db.store import AgentTransaction, Store
+from models.errors import invalid, not_found
+from models.tables.agents import ApiKey, Limit, LimitChange
+
+DIGITS = 40
+
+
+async def of(agent_ids: Collection[int]) -> list[Limit]:
+    return sorted(await Limit.filter(agent_id__in=agent_ids), key=lambda limit: limit.name)
+
+
+async def check(agent_id: int, name: str, amount: Decimal) -> tuple[bool, Limit | None]:
+    """What has no limit is not allowed."""
+    _check_amount(amount, "amount")
+    limit = await _find(agent_id, name)
+    return limit is not None and amount <= Decimal(limit.maximum), limit
+
+
+async def put(store: Store, agent_id: int, key: ApiKey, name: str, maximum: Decimal, unit: str | None) -> Limit:
+    _check_amount(maximum, "maximum")
+    if unit is not None:
+        _checked_label(unit, "unit")
+
+    async def work(tx: AgentTransaction) -> Limit:
+        limit = await _find(agent_id, name)
+        before = limit.maximum if limit else None
+        if limit is None:
+            held = await Limit.filter(agent_id=agent_id).count()
+            bounds.capacity(held + 1, bounds.LIMITS, "limits of an agent", "Remove one first.", "name")
+            limit = Limit(agent_id=agent_id, name=name)
+        limit.maximum, limit.unit = f"{maximum:f}", unit
+        await limit.save()
+        await _log(tx, key, limit, before, limit.maximum)
+        return limit
+
+    return await store.write(agent_id, work)
+
+
+async def remove(store: Store, agent_id: int, key: ApiKey, name: str) -> None:
+    async def work(tx: AgentTransaction) -> None:
+        limit = await _find(agent_id, name)
+        if limit is None:
+            raise not_found("limit", "name")
+        await limit.delete()
+        await _log(tx, key, limit, limit.maximum, None)
+
+    await store.write(agent_id, work)
+
+
+async def _find(agent_id: int, name: str) -> Limit | None:
+    return await Limit.get_or_none(agent_id=agent_id, name=_checked_label(name, "name"))
+
+
+async def _log(tx: AgentTransaction, key: ApiKey, limit: Limit, before: str | None, after: str | None) -> None:
+    await LimitChange.create(
+        agent_id=limit.agent_id,
+        name=limit.name,
+        unit=limit.unit,
+        before=before,
+        after=after,
+        key_id=key.id,
+        created_at=tx.now,
+    )
+    tx.emit(Topic.LIMITS)
+
+
+def _checked_label(label: str, field: str) -> str:
+    if not bounds.text(label, field, bounds.NAME).isprintable():
+        raise invalid(field, "holds a line break or a control character. Use one line of plain text.")
+    return label
+
+
+def _check_amount(amount: Decimal, field: str) -> None:
+    if not amount.is_finite() or len(amount.as_tuple().digits) > DIGITS or abs(amount.adjusted()) >= DIGITS:
+        raise invalid(field, f"must be a finite number of at most {DIGITS} digits.")
+    if amount < 0:
+        raise invalid(field, "is below zero. Give the size of the amount, without a sign.")

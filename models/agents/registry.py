@@ -1,0 +1,60 @@
+"""Creating, setting and erasing agents."""
+
+import re
+
+from models.agents import timing
+from models.db.events import Topic
+from models.db.store import AgentTransaction, Store, Transaction
+from models.errors import Code, ServiceError, invalid
+from models.tables.agents import Agent
+from models.tables.notes import Erasure
+
+DEFAULT = "default"
+_NAME = re.compile(r"[A-Za-z0-9._:-]{1,64}")
+
+
+def checked_name(name: str, field: str) -> str:
+    # A name of one or two dots could not stand in the address of the agent's page.
+    if not _NAME.fullmatch(name) or name in (".", ".."):
+        raise invalid(field, "must be 1 to 64 of a-z, 0-9 and the signs . _ : - (and not `.` or `..`).")
+    return name.lower()
+
+
+async def create(store: Store, name: str) -> Agent:
+    return await store.transact(lambda transaction: add(transaction, checked_name(name, "name")))
+
+
+async def add(transaction: Transaction, name: str) -> Agent:
+    await transaction.serialize("agents")
+    if await Agent.exists(name=name):
+        raise ServiceError(Code.CONFLICT, f"The agent `{name}` exists already. Use it, or choose another name.", "name")
+    agent = await Agent.create(name=name, created_at=transaction.now, period_started_at=transaction.now)
+    transaction.emit(Topic.AGENTS, agent.id)
+    return agent
+
+
+async def update(
+    store: Store, agent_id: int, paused: bool | None, self_reflects: bool | None, settings: timing.Changes
+) -> Agent:
+    async def work(tx: AgentTransaction) -> Agent:
+        agent = tx.agent
+        agent.paused = agent.paused if paused is None else paused
+        agent.self_reflects = agent.self_reflects if self_reflects is None else self_reflects
+        await agent.save(update_fields=["paused", "self_reflects"])
+        await timing.apply(agent, settings)
+        tx.emit(Topic.SETTINGS)
+        return agent
+
+    return await store.write(agent_id, work)
+
+
+async def erase(store: Store, agent_id: int) -> None:
+    """Everything that the agent holds goes with it, its keys included."""
+
+    async def work(tx: AgentTransaction) -> None:
+        await Erasure.create(agent_id=agent_id, note_id=None, revision=tx.agent.revision + 1)
+        await tx.agent.delete()
+        tx.emit(Topic.AGENTS)
+
+    await store.write(agent_id, work)
+    await store.truncate_wal()

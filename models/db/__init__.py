@@ -1,0 +1,1 @@
+"""Database plumbing: connections, transactions, events, idempotency, paging, migrations and backups."""

@@ -1,0 +1,129 @@
+"""What server processes share through PostgreSQL: events and locks."""
+
+import asyncio
+import json
+import logging
+import secrets
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from datetime import datetime, timedelta
+from typing import Any, Self
+
+import asyncpg
+
+from models.db.events import Event, Events, Topic
+from models.errors import StartupError
+
+log = logging.getLogger(__name__)
+
+CONNECT_SECONDS = 5
+HEARTBEAT_SECONDS = 5
+RECONNECT_SECONDS = 0.5
+# A NOTIFY payload must stay under 8,000 bytes.
+IDS_PER_PAYLOAD = 300
+# A note is dated before its commit, by a process with a clock of its own.
+CATCH_UP_MARGIN = timedelta(seconds=30)
+
+
+class Cluster:
+    CHANNEL = "elysium"
+
+    def __init__(self, url: str, events: Events, clock: Callable[[], datetime], *, alone: bool) -> None:
+        """A server with a Meilisearch of its own must be `alone`, or its index would miss what others index."""
+        self._alone = alone
+        self.url = url
+        self._events = events
+        self._now = clock
+        self._sender = secrets.token_hex(4)
+        self._idle: list[asyncpg.Connection] = []
+        self._complaint: str | None = None
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[Self]:
+        first = await self._join()
+        task = asyncio.create_task(self._keep_listening(first))
+        try:
+            yield self
+        finally:
+            task.cancel()
+            await asyncio.wait([task])
+            for connection in (first, *self._idle):
+                connection.terminate()
+
+    def payloads(self, events: Sequence[Event]) -> Iterator[str]:
+        for event in events:
+            for start in range(0, len(event.ids) or 1, IDS_PER_PAYLOAD):
+                yield json.dumps(
+                    [self._sender, event.topic, event.agent_id, event.ids[start : start + IDS_PER_PAYLOAD]]
+                )
+
+    @asynccontextmanager
+    async def lock(self, name: str) -> AsyncIterator[asyncpg.Connection]:
+        """A session lock needs a connection of its own: the pool would drop the lock with the connection."""
+        self._idle = [connection for connection in self._idle if not connection.is_closed()]
+        connection = self._idle.pop() if self._idle else await self._connect()
+        try:
+            await connection.execute("SELECT pg_advisory_lock(hashtext($1))", name)
+            yield connection
+            await connection.execute("SELECT pg_advisory_unlock_all()")
+        except BaseException:
+            connection.terminate()
+            raise
+        self._idle.append(connection)
+
+    async def _connect(self, purpose: str = "locks") -> asyncpg.Connection:
+        return await asyncpg.connect(
+            self.url, timeout=CONNECT_SECONDS, server_settings={"application_name": f"elysium {purpose}"}
+        )
+
+    async def _join(self) -> asyncpg.Connection:
+        """The connection that listens, and whose lock shows that this process uses the database."""
+        connection = await self._connect("events")
+        try:
+            attempt = "pg_try_advisory_lock" if self._alone else "pg_try_advisory_lock_shared"
+            if not await connection.fetchval(f"SELECT {attempt}(hashtext('servers'))"):
+                raise StartupError(
+                    "Another server uses this database. Stop it, or to run several give all one ELYSIUM_MEILI_URL."
+                )
+            await connection.add_listener(self.CHANNEL, self._receive)
+        except BaseException:
+            connection.terminate()
+            raise
+        return connection
+
+    async def _keep_listening(self, connection: asyncpg.Connection) -> None:
+        heard_until = self._now()
+        while True:
+            try:
+                if connection.is_closed():
+                    connection = await self._join()
+                    await self._catch_up(connection, heard_until - CATCH_UP_MARGIN)
+                lost = asyncio.Event()
+                connection.add_termination_listener(lambda _, lost=lost: lost.set())
+                while True:
+                    await connection.execute("SELECT 1", timeout=HEARTBEAT_SECONDS)
+                    heard_until, self._complaint = self._now(), None
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(lost.wait(), HEARTBEAT_SECONDS)
+            except Exception as error:
+                complaint = str(error) if isinstance(error, StartupError) else type(error).__name__
+                if complaint != self._complaint:
+                    log.warning("Reconnecting for PostgreSQL's events: %s", complaint)
+                self._complaint = complaint
+            finally:
+                connection.terminate()
+            await asyncio.sleep(RECONNECT_SECONDS)
+
+    def _receive(self, _connection: Any, _pid: int, _channel: str, payload: str) -> None:
+        sender, topic, agent_id, ids = json.loads(payload)
+        # During an upgrade a newer process may speak of topics that this one does not know.
+        if sender != self._sender and topic in Topic.__members__:
+            self._events.publish(Event(Topic(topic), agent_id, tuple(ids)))
+
+    async def _catch_up(self, connection: asyncpg.Connection, since: datetime) -> None:
+        """Tell every listener to look at the database again."""
+        query = "SELECT agent_id, array_agg(id ORDER BY revision) FROM note WHERE updated_at >= $1 GROUP BY agent_id"
+        for agent_id, ids in await connection.fetch(query, since):
+            self._events.publish(Event(Topic.NOTES, agent_id, tuple(ids)))
+        for topic in Topic:
+            self._events.publish(Event(topic))

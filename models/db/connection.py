@@ -1,0 +1,29 @@
+"""How Tortoise reaches each database."""
+
+from pathlib import Path
+from typing import Any
+
+from models.db.cluster import CONNECT_SECONDS
+
+TABLES = [f"models.tables.{area}" for area in ("agents", "reflections", "notes", "derived")]
+Location = Path | str
+"""A SQLite file, or a PostgreSQL URL."""
+
+
+def tortoise_config(location: Location, *, migrating: bool = False) -> dict[str, Any]:
+    connection: dict[str, Any]
+    if isinstance(location, Path):
+        # A migration may rebuild a table, which with foreign keys on would delete its children.
+        pragmas = {"synchronous": "FULL", "secure_delete": "ON", "foreign_keys": "OFF" if migrating else "ON"}
+        connection = {"engine": "tortoise.backends.sqlite", "credentials": {"file_path": str(location), **pragmas}}
+    else:
+        pool = {"url": location, "minsize": 1, "maxsize": 10, "timeout": CONNECT_SECONDS}
+        connection = {"engine": "models.db.postgres", "credentials": pool}
+    return {
+        "connections": {"default": connection},
+        "apps": {"elysium": {"models": TABLES, "migrations": "models.migrations", "default_connection": "default"}},
+    }
+
+
+# For `tortoise -c models.db.connection.AUTHORING makemigrations`.
+AUTHORING = tortoise_config(Path(":memory:"))

@@ -1,0 +1,38 @@
+"""Ids as callers give them."""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import TypeVar
+
+from models.errors import Code, ServiceError
+from models.tables.agents import Owned, Row
+
+R = TypeVar("R", bound=Row)
+OwnedRow = TypeVar("OwnedRow", bound=Owned)
+# PostgreSQL takes 32,767 values in one statement.
+CHUNK = 10_000
+
+
+def parse(value: str) -> int | None:
+    """None for what cannot be an id."""
+    return int(value) if value.isascii() and value.isdigit() and len(value) <= 18 else None
+
+
+async def found(table: type[R], numbers: Iterable[int]) -> dict[int, R]:
+    """The rows that exist, by id."""
+    wanted = iter(set(numbers))
+    rows: dict[int, R] = {}
+    while chunk := list(islice(wanted, CHUNK)):
+        rows |= {row.id: row for row in await table.filter(id__in=chunk)}
+    return rows
+
+
+async def owned(table: type[OwnedRow], agent_id: int, values: Iterable[str], field: str) -> dict[str, OwnedRow]:
+    """The agent's rows by the ids as given. One that is missing or another agent's is refused."""
+    numbers = {value: parse(value) or 0 for value in values}
+    rows = await found(table, numbers.values())
+    for value, number in numbers.items():
+        if number not in rows or rows[number].agent_id != agent_id:
+            message = f"`{field}` names {value[:40]!a}, and this agent has no such {table.__name__.lower()}."
+            raise ServiceError(Code.NOT_FOUND, message, field)
+    return {value: rows[number] for value, number in numbers.items()}

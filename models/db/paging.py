@@ -1,0 +1,110 @@
+"""Keyset pages: a cursor names a place in an order, so pages do not shift as rows arrive."""
+
+import base64
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Generic, TypeVar
+
+from tortoise.expressions import Q
+from tortoise.queryset import QuerySet
+
+from models import bounds
+from models.db.store import Store
+from models.errors import invalid
+from models.tables.agents import Row
+
+R = TypeVar("R", bound=Row)
+
+
+@dataclass(frozen=True)
+class Order:
+    """By `column`, then by id. `name` keeps one list's cursor out of another."""
+
+    name: str
+    column: str = "id"
+    descending: bool = True
+
+    def cursor(self, row: Row) -> str:
+        place = json.dumps([self.name, getattr(row, self.column), row.id], default=datetime.isoformat)
+        return base64.urlsafe_b64encode(place.encode()).decode()
+
+    def place(self, cursor: str) -> tuple[Any, int]:
+        try:
+            name, value, id = json.loads(base64.urlsafe_b64decode(cursor[:400]))
+            if name == self.name and type(id) is int and 0 < id < 2**63:
+                return self._value(value, id), id
+        except (ValueError, TypeError, OverflowError):
+            pass
+        raise invalid("after", "is not a cursor of this list. Pass the `endCursor` of its previous page.")
+
+    def _value(self, value: Any, id: int) -> object:
+        if self.column == "id":
+            return id
+        if self.column == "created_at":
+            return datetime.fromisoformat(value).astimezone(UTC)
+        if self.column == "weight" and math.isfinite(value):
+            return float(value)
+        if self.column == "name" and type(value) is str and value.isprintable() and len(value) <= bounds.NAME:
+            return value
+        raise ValueError(value)
+
+
+@dataclass(frozen=True)
+class Page(Generic[R]):
+    rows: Sequence[R]
+    has_next: bool
+    order: Order
+
+
+def check_size(first: int) -> None:
+    bounds.between(first, "first", 1, bounds.PAGE)
+
+
+async def page(rows: QuerySet[R], order: Order, first: int, after: str | None) -> Page[R]:
+    check_size(first)
+    sign, beyond = ("-", "lt") if order.descending else ("", "gt")
+    if after is not None:
+        value, id = order.place(after)
+        reached: dict[str, Any] = {f"{order.column}__{beyond}e": value}
+        past_value: dict[str, Any] = {f"{order.column}__{beyond}": value}
+        past_id: dict[str, Any] = {f"id__{beyond}": id}
+        rows = rows.filter(Q(**past_value) | Q(**past_id), **reached)
+    found = await rows.order_by(*dict.fromkeys([sign + order.column, sign + "id"])).limit(first + 1)
+    return Page(found[:first], len(found) > first, order)
+
+
+@dataclass(frozen=True)
+class Children(Generic[R]):
+    """The rows of `table`, called `t` in `source`, that belong to a parent. Many parents are read in one query."""
+
+    table: type[R]
+    source: str
+    parent: str
+    order: Order
+    condition: str = "TRUE"
+
+    async def pages(self, store: Store, parents: Sequence[int], first: int, after: str | None) -> list[Page[R]]:
+        check_size(first)
+        beyond, direction = ("<", "DESC") if self.order.descending else (">", "ASC")
+        rest = "" if after is None else f"AND t.id {beyond} {self.order.place(after)[1]:d}"
+        one = (
+            f"SELECT * FROM (SELECT t.*, {self.parent} AS parent FROM {self.source} WHERE {self.parent} = ? "
+            f"AND {self.condition} {rest} ORDER BY t.id {direction} LIMIT {first + 1:d}) AS page"
+        )
+        found: dict[int, list[R]] = {parent: [] for parent in parents}
+        for record in await store.sql(" UNION ALL ".join([one] * len(found)), *found):
+            found[record["parent"]].append(self.table._init_from_db(**record))
+        for rows in found.values():
+            rows.sort(key=lambda row: row.id, reverse=self.order.descending)
+        return [Page(found[parent][:first], len(found[parent]) > first, self.order) for parent in parents]
+
+    async def counts(self, store: Store, parents: Sequence[int]) -> list[int]:
+        query = (
+            f"SELECT {self.parent}, COUNT(*) FROM {self.source} "
+            f"WHERE {self.parent} IN ({', '.join('?' * len(parents))}) AND {self.condition} GROUP BY {self.parent}"
+        )
+        counts = {row[0]: row[1] for row in await store.sql(query, *parents)}
+        return [counts.get(parent, 0) for parent in parents]

@@ -1,0 +1,34 @@
+"""Tortoise's PostgreSQL engine, connecting by the URL as given, so that `sslmode` and the like mean what they do in
+psql and the same as on the connections of `models.db.cluster`."""
+
+from typing import Any
+
+import asyncpg
+from tortoise.backends.asyncpg.client import AsyncpgDBClient
+
+STATEMENT_SECONDS = 120
+
+
+class Client(AsyncpgDBClient):
+    async def create_pool(self, **options: Any) -> asyncpg.Pool:
+        return await asyncpg.create_pool(
+            options["url"],
+            min_size=options["min_size"],
+            max_size=options["max_size"],
+            timeout=options["timeout"],
+            command_timeout=STATEMENT_SECONDS,
+            init=_bound_waits,
+            reset=_leave_as_is,
+        )
+
+
+async def _bound_waits(connection: asyncpg.Connection) -> None:
+    """A replica that freezes inside a transaction must not keep its locks, nor others wait for them, for ever."""
+    await connection.execute("SET lock_timeout = '20s'; SET idle_in_transaction_session_timeout = '30s'")
+
+
+async def _leave_as_is(_connection: asyncpg.Connection) -> None:
+    """Pooled connections gain no session state, so the round trip that resets it is spared."""
+
+
+client_class = Client

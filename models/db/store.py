@@ -1,0 +1,166 @@
+"""The open database: the one way to write, and the clock."""
+
+import asyncio
+import contextvars
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+from tortoise import connections
+from tortoise.transactions import in_transaction
+
+from models.db.cluster import Cluster
+from models.db.events import Event, Events, Topic
+from models.errors import not_found
+from models.tables.agents import Agent
+
+T = TypeVar("T")
+Clock = Callable[[], datetime]
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass
+class Transaction:
+    """Events emitted here are published after the commit, and not if the work is refused."""
+
+    store: "Store"
+    now: datetime
+    events: dict[tuple[Topic, int | None], list[int]] = field(default_factory=dict)
+
+    def emit(self, topic: Topic, agent_id: int | None = None, ids: Sequence[int] = ()) -> None:
+        self.events.setdefault((topic, agent_id), []).extend(ids)
+
+    async def serialize(self, name: str) -> None:
+        """Wait for, then hold until the commit, a lock that all processes share."""
+        if self.store.cluster:
+            await self.store.sql("SELECT pg_advisory_xact_lock(hashtext(?))", name)
+
+
+@dataclass
+class AgentTransaction:
+    """A transaction that holds one agent's lock."""
+
+    transaction: Transaction
+    agent: Agent
+    now: datetime
+
+    def emit(self, topic: Topic, ids: Sequence[int] = ()) -> None:
+        self.transaction.emit(topic, self.agent.id, ids)
+
+
+class Store:
+    def __init__(self, clock: Clock, events: Events, cluster: Cluster | None) -> None:
+        self.now = clock
+        self.events = events
+        self.cluster = cluster
+        self._running: set[asyncio.Task[Any]] = set()
+        self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self.wal_holds_erased = False
+        self._context = contextvars.copy_context()
+
+    async def write(self, agent_id: int, work: Callable[[AgentTransaction], Awaitable[T]]) -> T:
+        """Run `work` in one transaction under the agent's lock. It must call nothing but the database."""
+
+        async def locked(transaction: Transaction) -> T:
+            # NO KEY: rows that merely refer to the agent can still be inserted meanwhile.
+            lock = " FOR NO KEY UPDATE" if self.cluster else ""
+            found = await self.rows(Agent, f"SELECT * FROM agent WHERE id = ?{lock}", agent_id)
+            if not found:
+                raise not_found("agent", "agent")
+            return await work(AgentTransaction(transaction, found[0], self.now()))
+
+        async def in_turn() -> T:
+            # Writers queue here, so that those of one blocked agent do not hold every connection of the pool.
+            async with self._turns.setdefault(agent_id, asyncio.Lock()):
+                return await self._transact(locked)
+
+        return await asyncio.shield(self.spawn(in_turn()))
+
+    async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
+        """Run `work` in one transaction, to its end even if the caller is cancelled.
+
+        Tortoise never releases its connection when a task is cancelled on entering a transaction, and a client that
+        hangs up is enough to cancel one.
+        """
+        return await asyncio.shield(self.spawn(self._transact(work)))
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """Start short work outside any transaction of the caller's. The database stays open until it ends."""
+        task = asyncio.create_task(work, context=self._context.copy())
+        self._running.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    async def drain(self) -> None:
+        while self._running:
+            await asyncio.wait(self._running)
+
+    async def sql(self, query: str, *values: object) -> Sequence[Any]:
+        """Plain SQL with `?` for each value, for paths where building a query costs more than running it."""
+        connection = connections.get("default")
+        if self.cluster:
+            numbers = itertools.count(1)
+            query = re.sub(r"\?", lambda _: f"${next(numbers)}", query)
+        rows: Sequence[Any] = (await connection.execute_query(query, list(values)))[1]
+        return rows
+
+    async def rows(self, table: type[T], query: str, *values: object) -> list[T]:
+        """`sql` for a query that selects whole rows of `table`."""
+        build = table._init_from_db  # type: ignore[attr-defined]
+        return [build(**row) for row in await self.sql(query, *values)]
+
+    async def truncate_wal(self) -> None:
+        """After an erasure, empty SQLite's write-ahead log, where old pages linger.
+
+        A backup in progress prevents that. Waiting for it would hold up every request, so the tick tries again.
+        """
+        if not self.cluster:
+            self.wal_holds_erased = True
+            await self.sql("PRAGMA busy_timeout = 0")
+            try:
+                self.wal_holds_erased = bool((await self.sql("PRAGMA wal_checkpoint(TRUNCATE)"))[0][0])
+            finally:
+                await self.sql("PRAGMA busy_timeout = 5000")
+
+    @asynccontextmanager
+    async def exclusive(self, name: str) -> AsyncIterator[None]:
+        """Hold a lock across all processes, outside any transaction. A process that dies lets go of it."""
+        async with self._locks[name]:
+            if self.cluster:
+                async with self.cluster.lock(name):
+                    yield
+            else:
+                yield
+
+    async def _transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
+        events: list[Event] = []
+        try:
+            async with in_transaction() as connection:
+                transaction = Transaction(self, self.now())
+                result = await work(transaction)
+                events = [Event(*key, tuple(dict.fromkeys(ids))) for key, ids in transaction.events.items()]
+                if self.cluster:
+                    for payload in self.cluster.payloads(events):
+                        await self.sql("SELECT pg_notify(?, ?)", self.cluster.CHANNEL, payload)
+                # Committing inside the block has a failed commit rolled back. Tortoise would leave it open.
+                await connection.commit()
+            return result
+        finally:
+            # Also after a failed commit, which may only have lost its answer. An event just says where to look.
+            for event in events:
+                self.events.publish(event)
+
+    def _finished(self, task: asyncio.Task[Any]) -> None:
+        self._running.discard(task)
+        if not task.cancelled():
+            task.exception()  # Marks it as seen: a caller that hung up is not there to see it.

@@ -1,0 +1,1 @@
+"""The rules for saving and editing notes, and for the lesson book."""

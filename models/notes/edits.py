@@ -1,0 +1,120 @@
+"""Changing a stored note. Each edit reads the note again under its agent's lock, so racing edits both survive."""
+
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import datetime
+from typing import TypedDict, TypeVar
+
+from tortoise.expressions import Subquery
+
+from models import bounds
+from models.db import idempotency
+from models.db.events import Topic
+from models.db.store import AgentTransaction, Store
+from models.errors import Code, ServiceError, invalid, not_found
+from models.notes import saving, storage
+from models.tables.derived import Vector
+from models.tables.notes import ArchiveReason, Learning, Note, NoteKind, NoteStatus
+from models.tables.reflections import Reflection
+
+T = TypeVar("T")
+
+
+class Changes(TypedDict, total=False):
+    text: str
+    importance: int
+    status: NoteStatus
+    tags: Sequence[str]
+    metadata: object
+    due_at: datetime | None
+
+
+async def update(store: Store, note: Note, changes: Changes, if_version: int | None = None) -> Note:
+    async def work(tx: AgentTransaction, note: Note) -> Note:
+        if if_version is not None and if_version != note.version:
+            message = f"The note is at version {note.version}, not {if_version}. Read it again, then retry."
+            raise ServiceError(Code.CONFLICT, message, "ifVersion")
+        before = dict(vars(note))
+        _apply(note, changes, tx.now)
+        if vars(note) != before:
+            await storage.write_notes(tx, [note])
+        if note.text != before["text"]:
+            await Vector.filter(note_id=note.id).delete()
+        if note.status != before["status"]:
+            await saving.admit(tx, [note])
+        return note
+
+    return await _edit(store, note, work)
+
+
+async def reinforce(store: Store, note: Note) -> Note:
+    async def work(tx: AgentTransaction, note: Note) -> Note:
+        note.reinforced_at = tx.now
+        await storage.write_notes(tx, [note])
+        return note
+
+    return await _edit(store, note, work)
+
+
+async def rate(store: Store, lesson: Note, helpful: bool, key: str | None = None) -> Note:
+    async def work(tx: AgentTransaction, lesson: Note) -> Note:
+        request = ["rate", lesson.id, helpful]
+        return await idempotency.once_for_row(tx, key, request, Note, lambda: add_rating(tx, lesson, helpful))
+
+    return await _edit(store, lesson, work)
+
+
+async def add_rating(tx: AgentTransaction, lesson: Note, helpful: bool) -> Note:
+    if lesson.kind is not NoteKind.LESSON:
+        raise invalid("id", "is not a lesson, and only lessons are rated. Use `noteReinforce` for other notes.")
+    if helpful:
+        lesson.helpful += 1
+        lesson.reinforced_at = tx.now
+    else:
+        lesson.harmful += 1
+    await storage.write_notes(tx, [lesson])
+    return lesson
+
+
+async def erase(store: Store, note: Note) -> None:
+    async def work(tx: AgentTransaction, note: Note) -> None:
+        sources = Learning.filter(note_id=note.id, from_closing=True).values("reflection_id")
+        if await Reflection.filter(id__in=Subquery(sources)).update(closing=None, draft=None):
+            tx.emit(Topic.REFLECTIONS)
+        await storage.delete_note(tx, note)
+
+    await _edit(store, note, work)
+    await store.truncate_wal()
+
+
+async def _edit(store: Store, stale: Note, work: Callable[[AgentTransaction, Note], Awaitable[T]]) -> T:
+    async def reread(tx: AgentTransaction) -> T:
+        if note := await Note.get_or_none(id=stale.id):
+            return await work(tx, note)
+        raise not_found("note", "id")
+
+    return await store.write(stale.agent_id, reread)
+
+
+def _apply(note: Note, changes: Changes, now: datetime) -> None:
+    if "text" in changes:
+        note.text = saving.checked_text(note.kind, changes["text"])
+    if "importance" in changes:
+        note.importance = bounds.importance(changes["importance"])
+    if "tags" in changes:
+        note.tags_json = json.dumps(bounds.tags(changes["tags"]))
+    if "metadata" in changes:
+        note.metadata_json = bounds.metadata(changes["metadata"])
+    if "due_at" in changes:
+        note.due_at = changes["due_at"]
+    status = changes.get("status", note.status)
+    if status is note.status:
+        return
+    if status is NoteStatus.ARCHIVED:
+        storage.archive(note, ArchiveReason.REQUESTED)
+    elif note.status is NoteStatus.ARCHIVED:
+        storage.restore(note, status, now)
+    else:
+        note.status = status
+        if status is not NoteStatus.OPEN:
+            note.reinforced_at = now

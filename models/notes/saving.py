@@ -1,0 +1,198 @@
+"""Saving notes: repeats, superseding, evidence, and the bounds on what an agent holds."""
+
+import json
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import auto
+from typing import Any
+
+from tortoise.queryset import QuerySet
+
+from models import bounds
+from models.db import idempotency, ids
+from models.db.store import AgentTransaction, Store
+from models.errors import NameEnum
+from models.notes import book, storage
+from models.tables.notes import ArchiveReason, Evidence, Note, NoteKind, NoteOrigin, NoteStatus
+from models.tables.reflections import Experience
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A note as its author gives it. Times are in UTC."""
+
+    kind: NoteKind
+    text: str
+    importance: int = 3
+    status: NoteStatus = NoteStatus.OPEN
+    tags: Sequence[str] = ()
+    metadata: object = None
+    due_at: datetime | None = None
+    created_at: datetime | None = None
+    supersedes: Sequence[str] = ()
+    evidence: Sequence[str] = ()
+
+
+class SaveOutcome(NameEnum):
+    ADDED = auto()
+    REINFORCED = auto()
+
+
+@dataclass
+class Saved:
+    note: Note
+    outcome: SaveOutcome
+    archived: list[Note] = field(default_factory=list)
+
+
+def checked_text(kind: NoteKind, text: str) -> str:
+    return bounds.text(text, "text", bounds.LESSON_TEXT if kind is NoteKind.LESSON else bounds.NOTE_TEXT)
+
+
+def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
+    """Check the draft, and make its row without storing it."""
+    bounds.count(draft.supersedes, "supersedes", bounds.LINKS)
+    bounds.count(draft.evidence, "evidence", bounds.LINKS)
+    created_at = bounds.past(draft.created_at, "createdAt", tx.now) if draft.created_at else tx.now
+    return Note(
+        agent_id=tx.agent.id,
+        kind=draft.kind,
+        text=checked_text(draft.kind, draft.text),
+        importance=bounds.importance(draft.importance),
+        status=draft.status,
+        tags_json=json.dumps(bounds.tags(draft.tags)),
+        metadata_json=bounds.metadata(draft.metadata),
+        due_at=draft.due_at,
+        origin=origin,
+        archive_reason=ArchiveReason.REQUESTED if draft.status is NoteStatus.ARCHIVED else None,
+        created_at=created_at,
+        updated_at=tx.now,
+        reinforced_at=created_at,
+    )
+
+
+async def save(
+    store: Store, agent_id: int, drafts: Sequence[Draft], origin: NoteOrigin, key: str | None = None
+) -> list[Saved]:
+    bounds.count(drafts, "notes", bounds.BATCH)
+    return await store.write(agent_id, lambda tx: once(tx, key, drafts, lambda: add(tx, drafts, origin)))
+
+
+async def add(
+    tx: AgentTransaction, drafts: Sequence[Draft], origin: NoteOrigin, reflection_id: int | None = None
+) -> list[Saved]:
+    """Save the drafts as if one by one, with a number of queries that does not grow with the new notes."""
+    fresh = bounds.each(lambda draft: build(tx, draft, origin), drafts)
+    agent_id = tx.agent.id
+    older = await ids.owned(Note, agent_id, (id for draft in drafts for id in draft.supersedes), "supersedes")
+    evidence = await ids.owned(Experience, agent_id, (id for draft in drafts for id in draft.evidence), "evidence")
+    known = await _repeated(tx, fresh, {note.id: note for note in older.values()})
+
+    results: list[Saved] = []
+    superseded: list[tuple[Note, Note]] = []
+    for draft, note in zip(drafts, fresh, strict=True):
+        note.reflection_id = reflection_id
+        result = _fold(note, known)
+        results.append(result)
+        for old in (older[id] for id in draft.supersedes):
+            if old is not result.note and old.archive_reason is not ArchiveReason.SUPERSEDED:
+                if old.status is not NoteStatus.ARCHIVED:
+                    result.archived.append(old)
+                storage.archive(old, ArchiveReason.SUPERSEDED)
+                superseded.append((old, result.note))
+
+    await storage.write_notes(tx, (result.note for result in results))
+    for old, new in superseded:
+        old.superseded_by_id = new.id
+    await storage.write_notes(tx, (old for old, _ in superseded))
+    cited = {(r.note.id, evidence[id].id) for r, draft in zip(results, drafts, strict=True) for id in draft.evidence}
+    if cited:
+        links = [Evidence(note_id=note_id, experience_id=experience_id) for note_id, experience_id in sorted(cited)]
+        await Evidence.bulk_create(links, ignore_conflicts=True)
+    _credit(results, await admit(tx, [result.note for result in results]))
+    return results
+
+
+async def admit(tx: AgentTransaction, notes: Collection[Note]) -> list[Note]:
+    """Hold the agent to its bounds now that `notes` are stored. Returns the lessons archived for room."""
+    if any(note.kind is NoteKind.PROMISE and note.status is NoteStatus.OPEN for note in notes):
+        fix = "Mark some as kept or broken, or archive them."
+        bounds.capacity(await _promises(tx.agent.id).count(), bounds.OPEN_PROMISES, "open promises of an agent", fix)
+    lessons = [note for note in notes if _in_book(note)]
+    return await book.make_room(tx, lessons) if lessons else []
+
+
+async def open_promises(agent_id: int) -> list[Note]:
+    """By due date, so the overdue come first; those without one follow, the most important first."""
+    return sorted(await _promises(agent_id), key=urgency)
+
+
+def urgency(promise: Note) -> tuple[float, int, int]:
+    return promise.due_at.timestamp() if promise.due_at else float("inf"), -promise.importance, promise.id
+
+
+async def once(
+    tx: AgentTransaction, key: str | None, request: object, work: Callable[[], Awaitable[list[Saved]]]
+) -> list[Saved]:
+    """A save under an idempotency key."""
+
+    def keep(results: list[Saved]) -> Any:
+        return [[result.note.id, result.outcome, [note.id for note in result.archived]] for result in results]
+
+    async def recall(kept: Any) -> list[Saved]:
+        rows = await ids.found(Note, (id for note_id, _, archived in kept for id in (note_id, *archived)))
+        if any(note_id not in rows for note_id, _, _ in kept):
+            raise idempotency.erased()
+        return [
+            Saved(rows[note_id], SaveOutcome(outcome), [rows[id] for id in archived if id in rows])
+            for note_id, outcome, archived in kept
+        ]
+
+    return await idempotency.once(tx, key, request, work, keep, recall)
+
+
+def _promises(agent_id: int) -> QuerySet[Note]:
+    return Note.filter(agent_id=agent_id, kind=NoteKind.PROMISE, status=NoteStatus.OPEN)
+
+
+def _in_book(note: Note) -> bool:
+    return note.kind is NoteKind.LESSON and note.status is not NoteStatus.ARCHIVED
+
+
+def _can_repeat(note: Note) -> bool:
+    """Outcomes are events: two that read alike are still two."""
+    left_for_room = note.archive_reason is ArchiveReason.BOOK_FULL
+    return note.kind is not NoteKind.OUTCOME and (note.status is NoteStatus.OPEN or left_for_room)
+
+
+async def _repeated(tx: AgentTransaction, fresh: Sequence[Note], loaded: dict[int, Note]) -> dict[str, Note]:
+    """The stored notes that `fresh` repeat, by fingerprint. An open one is preferred to one archived for room."""
+    candidates = [note for note in fresh if _can_repeat(note)]
+    if not candidates:
+        return {}
+    for note in candidates:
+        note.fingerprint = storage.fingerprint(note)
+    stored = await Note.filter(agent_id=tx.agent.id, fingerprint__in={note.fingerprint for note in candidates})
+    stored.sort(key=lambda note: (note.status is NoteStatus.OPEN, note.id))
+    return {note.fingerprint: loaded.get(note.id, note) for note in stored if _can_repeat(note)}
+
+
+def _fold(note: Note, known: dict[str, Note]) -> Saved:
+    if not _can_repeat(note):
+        return Saved(note, SaveOutcome.ADDED)
+    twin = known.get(note.fingerprint)
+    if twin is None or not _can_repeat(twin):
+        known[note.fingerprint] = note
+        return Saved(note, SaveOutcome.ADDED)
+    storage.restore(twin, NoteStatus.OPEN, max(twin.reinforced_at, note.reinforced_at))
+    twin.importance = max(twin.importance, note.importance)
+    return Saved(twin, SaveOutcome.REINFORCED)
+
+
+def _credit(results: Sequence[Saved], evicted: Sequence[Note]) -> None:
+    """The last lessons of a batch are the ones that overfilled the book: each gets one eviction, the weakest first."""
+    entered = [result for result in results if result.note.kind is NoteKind.LESSON]
+    entered.sort(key=lambda result: result.outcome is SaveOutcome.ADDED)
+    for result, lesson in zip(reversed(entered), evicted, strict=False):
+        result.archived.append(lesson)

@@ -1,0 +1,248 @@
+"""A reflection from its claim to its end. Agents and the server's own model go through these same rules."""
+
+import re
+import secrets
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import TypeVar
+
+from tortoise.expressions import Q, Subquery
+
+from models import bounds
+from models.agents.access import Access
+from models.db.events import Topic
+from models.db.store import AgentTransaction, Store
+from models.errors import Code, ServiceError, invalid, not_found
+from models.notes import saving
+from models.notes.saving import Draft, Saved
+from models.reflections import experience, wakeups
+from models.tables.notes import Learning, NoteKind, NoteOrigin
+from models.tables.reflections import Experience, Reflection, ReflectionStatus, Study
+
+T = TypeVar("T")
+
+LEASE = timedelta(minutes=15)
+ATTEMPTS = 3
+MAX_LESSONS = 4
+FALLBACK_IMPORTANCE = 2
+FIRST_DELAY = timedelta(minutes=1)
+LONGEST_DELAY = timedelta(days=1)
+ERROR_TEXT = 1_000
+
+_SENTENCE_END = re.compile(r"""[.!?…؟।]["'”’)\]]*(?=\s)|[。！？][」』”）]*""")
+# Thoughts that were not dropped and confirmed moves, goals and experiments close with the period. Open goals and
+# experiments are shown without closing. An open move waits for the period in which it is confirmed.
+_FREEZE = """
+    INSERT INTO study (reflection_id, experience_id, closes)
+    SELECT CAST(? AS BIGINT), id, kind = 'THOUGHT' OR status = 'CONFIRMED' FROM experience
+    WHERE agent_id = ? AND studied = FALSE AND status <> 'DROPPED' AND (kind <> 'MOVE' OR status = 'CONFIRMED')
+"""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The right to finish one attempt at a reflection."""
+
+    agent_id: int
+    reflection_id: int
+    secret: str
+
+    @classmethod
+    def on(cls, reflection: Reflection) -> "Claim":
+        return cls(reflection.agent_id, reflection.id, reflection.claim_secret or "")
+
+    @classmethod
+    async def named(cls, access: Access, id: str) -> "Claim":
+        reflection_id, _, secret = id.partition(".")
+        reflection = await access.find(Reflection, reflection_id)
+        if reflection is None or not secret:
+            raise not_found("claim", "claim")
+        return cls(reflection.agent_id, reflection.id, secret)
+
+    @property
+    def id(self) -> str:
+        return f"{self.reflection_id}.{self.secret}"
+
+
+async def claim(store: Store, agent_id: int) -> Reflection | None:
+    """Take the pending reflection and freeze what it studies. None when none is free to claim."""
+
+    async def work(tx: AgentTransaction) -> Reflection | None:
+        reflection = await _advance(tx)
+        if reflection is None or reflection.status is not ReflectionStatus.PENDING or reflection.retry_at:
+            return None
+        reflection.status, reflection.claim_secret = ReflectionStatus.RUNNING, secrets.token_hex(16)
+        reflection.claimed_at, reflection.expires_at = tx.now, tx.now + LEASE
+        reflection.attempts += 1
+        await reflection.save()
+        await Study.filter(reflection_id=reflection.id).delete()
+        await store.sql(_FREEZE, reflection.id, agent_id)
+        tx.emit(Topic.REFLECTIONS)
+        return reflection
+
+    return await store.write(agent_id, work)
+
+
+async def holding(store: Store, claim: Claim, work: Callable[[AgentTransaction, Reflection], Awaitable[T]]) -> T:
+    """Run `work` under the agent's lock, if the claim is still live."""
+
+    async def held(tx: AgentTransaction) -> T:
+        return await work(tx, await _live(tx, claim))
+
+    return await store.write(claim.agent_id, held)
+
+
+async def renew(store: Store, claim: Claim, draft: str | None = None) -> Reflection:
+    async def work(tx: AgentTransaction, reflection: Reflection) -> Reflection:
+        if draft is not None:
+            reflection.draft = bounds.text(draft, "draft", bounds.LONG_TEXT, blank=True)
+        reflection.expires_at = tx.now + LEASE
+        await reflection.save()
+        return reflection
+
+    return await holding(store, claim, work)
+
+
+async def save_lesson(store: Store, claim: Claim, lesson: Draft, key: str | None = None) -> Saved:
+    async def learn(tx: AgentTransaction) -> list[Saved]:
+        return await _learn(tx, await _live(tx, claim), [lesson], NoteOrigin.REFLECTION)
+
+    request = [claim.id, lesson]
+    saved = await store.write(claim.agent_id, lambda tx: saving.once(tx, key, request, lambda: learn(tx)))
+    return saved[0]
+
+
+async def complete(store: Store, claim: Claim, closing: str, lessons: Sequence[Draft]) -> Reflection:
+    """A repeat returns the completed reflection and changes nothing."""
+
+    async def work(tx: AgentTransaction) -> Reflection:
+        reflection = await Reflection.get(id=claim.reflection_id)
+        if reflection.status is ReflectionStatus.COMPLETED and reflection.claim_secret == claim.secret:
+            return reflection
+        return await conclude(tx, await _live(tx, claim), closing, lessons)
+
+    return await store.write(claim.agent_id, work)
+
+
+async def conclude(tx: AgentTransaction, reflection: Reflection, closing: str, lessons: Sequence[Draft]) -> Reflection:
+    """Complete a running reflection with one to four lessons, and close its period."""
+    bounds.text(closing, "closing", bounds.LONG_TEXT, blank=True)
+    if lessons:
+        await _learn(tx, reflection, lessons, NoteOrigin.REFLECTION)
+    elif not await _has_lessons(reflection):
+        if not closing.strip():
+            raise invalid("closing", "is blank and no lesson was saved. Give one to four lessons, or a closing text.")
+        fallback = Draft(NoteKind.LESSON, opening_sentences(closing.strip()), FALLBACK_IMPORTANCE)
+        await _learn(tx, reflection, [fallback], NoteOrigin.CLOSING_REFLECTION)
+    reflection.closing = closing if closing.strip() else None
+    reflection.draft = reflection.last_error = None
+    await _end(tx, reflection, ReflectionStatus.COMPLETED)
+
+    closed = Study.filter(reflection_id=reflection.id, closes=True).values("experience_id")
+    await Experience.filter(id__in=Subquery(closed)).update(studied=True)
+    await experience.recount(tx)
+    agent = tx.agent
+    agent.period_started_at, agent.failures, agent.retry_at = tx.now, 0, None
+    await agent.save(update_fields=["period_started_at", "failures", "retry_at"])
+    return reflection
+
+
+async def give_up(
+    tx: AgentTransaction, reflection: Reflection, error: str, wait: timedelta = timedelta()
+) -> Reflection:
+    """End an attempt that its holder did not complete, keeping whatever it left. `wait` is the least delay."""
+    reflection.claim_secret = None
+    draft = reflection.draft or ""
+    if draft.strip() or await _has_lessons(reflection):
+        return await conclude(tx, reflection, draft, [])
+    agent = tx.agent
+    delay = FIRST_DELAY * 4 ** min(agent.failures, 8)
+    agent.failures, agent.retry_at = agent.failures + 1, tx.now + min(max(delay, wait), LONGEST_DELAY)
+    await agent.save(update_fields=["failures", "retry_at"])
+    reflection.last_error = bounds.text(error, "error", ERROR_TEXT)
+    if reflection.attempts >= ATTEMPTS:
+        await _end(tx, reflection, ReflectionStatus.FAILED)
+    else:
+        reflection.status, reflection.retry_at, reflection.expires_at = ReflectionStatus.PENDING, agent.retry_at, None
+        await reflection.save()
+        tx.emit(Topic.REFLECTIONS)
+    return reflection
+
+
+async def give_back(tx: AgentTransaction, reflection: Reflection) -> None:
+    """Undo a claim through no fault of its holder, as at shutdown. It counts as no attempt."""
+    reflection.attempts -= 1
+    reflection.claim_secret = reflection.expires_at = None
+    await wakeups.announce(tx, reflection)
+
+
+async def overdue(now: datetime, most: int) -> list[int]:
+    """The ids of the agents whose lease or delay has run out."""
+    ran_out = Q(status=ReflectionStatus.RUNNING, expires_at__lte=now) | Q(
+        status=ReflectionStatus.PENDING, retry_at__lte=now, agent__paused=False
+    )
+    return [reflection.agent_id for reflection in await Reflection.filter(ran_out).order_by("due_at").limit(most)]
+
+
+async def advance(store: Store, agent_id: int) -> None:
+    await store.write(agent_id, _advance)
+
+
+async def _advance(tx: AgentTransaction) -> Reflection | None:
+    """Bring the agent's unfinished reflection up to the present."""
+    reflection = await wakeups.unfinished(tx.agent.id)
+    if reflection and reflection.expires_at and reflection.expires_at <= tx.now:
+        await give_up(tx, reflection, "The claim's lease ran out before a lesson or a draft was saved.")
+    elif reflection and reflection.retry_at and reflection.retry_at <= tx.now:
+        await wakeups.announce(tx, reflection)
+    return reflection
+
+
+async def _live(tx: AgentTransaction, claim: Claim) -> Reflection:
+    reflection = await Reflection.get(id=claim.reflection_id)
+    if reflection.claim_secret != claim.secret or reflection.expires_at is None or reflection.expires_at <= tx.now:
+        message = "This claim has ended. Call `reflectionClaim` for a new one, or save lessons without `claim`."
+        raise ServiceError(Code.CLAIM_EXPIRED, message, "claim")
+    return reflection
+
+
+async def _learn(
+    tx: AgentTransaction, reflection: Reflection, lessons: Sequence[Draft], origin: NoteOrigin
+) -> list[Saved]:
+    def check(held: int) -> None:
+        bounds.capacity(
+            held, MAX_LESSONS, "lessons of a reflection", "Keep the most important, and complete it.", "lessons"
+        )
+
+    check(len(lessons))
+    saved = await saving.add(tx, lessons, origin, reflection.id)
+    from_closing = origin is NoteOrigin.CLOSING_REFLECTION
+    links = [Learning(reflection_id=reflection.id, note_id=one.note.id, from_closing=from_closing) for one in saved]
+    await Learning.bulk_create(links, ignore_conflicts=True)
+    check(await Learning.filter(reflection_id=reflection.id).count())
+    tx.emit(Topic.REFLECTIONS)
+    return saved
+
+
+async def _has_lessons(reflection: Reflection) -> bool:
+    return await Learning.exists(reflection_id=reflection.id)
+
+
+async def _end(tx: AgentTransaction, reflection: Reflection, status: ReflectionStatus) -> None:
+    reflection.status, reflection.ended_at = status, tx.now
+    reflection.unfinished_for = reflection.expires_at = None
+    await reflection.save()
+    tx.emit(Topic.REFLECTIONS)
+
+
+def opening_sentences(text: str) -> str:
+    """As much as a lesson holds, cut at a sentence's end, or failing that between words."""
+    most = bounds.LESSON_TEXT
+    if len(text) <= most:
+        return text
+    ends = [match.end() for match in _SENTENCE_END.finditer(text[: most + 1]) if match.end() <= most]
+    if ends and ends[-1] > most // 20:
+        return text[: ends[-1]]
+    words = text[: most - 1].rsplit(None, 1)[0]
+    return (words if len(words) > most // 2 else text[: most - 1]) + "…"

@@ -1,0 +1,108 @@
+"""What an agent thinks and does: the material of its reflections."""
+
+from dataclasses import dataclass
+
+from models import bounds
+from models.db import idempotency
+from models.db.events import Topic
+from models.db.store import AgentTransaction, Store
+from models.errors import invalid, not_found
+from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Experience as its author gives it."""
+
+    kind: ExperienceKind
+    text: str
+    status: ExperienceStatus = ExperienceStatus.OPEN
+    succeeded: bool | None = None
+    result: str | None = None
+
+
+def build(tx: AgentTransaction, entry: Entry) -> Experience:
+    """Check the entry, and make its row without storing it."""
+    return Experience(
+        agent_id=tx.agent.id,
+        kind=entry.kind,
+        text=bounds.text(entry.text, "text", bounds.LONG_TEXT),
+        status=entry.status,
+        succeeded=entry.succeeded,
+        result=_checked_result(entry.result),
+        created_at=tx.now,
+        settled_at=None if entry.status is ExperienceStatus.OPEN else tx.now,
+    )
+
+
+async def record(store: Store, agent_id: int, entry: Entry, key: str | None = None) -> Experience:
+    async def add(tx: AgentTransaction) -> Experience:
+        experience = build(tx, entry)
+        await experience.save()
+        await _count(tx, _is_new_thought(experience))
+        return experience
+
+    return await store.write(agent_id, lambda tx: idempotency.once_for_row(tx, key, entry, Experience, lambda: add(tx)))
+
+
+async def settle(
+    store: Store, stale: Experience, status: ExperienceStatus, succeeded: bool | None, result: str | None
+) -> Experience:
+    """Settling again corrects it. What is not given is kept."""
+    if status is ExperienceStatus.OPEN:
+        raise invalid("status", "must be CONFIRMED or DROPPED: settling closes the experience.")
+    _checked_result(result)
+
+    async def work(tx: AgentTransaction) -> Experience:
+        experience = await _reread(stale)
+        counted = _is_new_thought(experience)
+        if status is not experience.status:
+            experience.status, experience.settled_at = status, tx.now
+        if succeeded is not None:
+            experience.succeeded = succeeded
+        if result is not None:
+            experience.result = result
+        await experience.save()
+        await _count(tx, _is_new_thought(experience) - counted)
+        return experience
+
+    return await store.write(stale.agent_id, work)
+
+
+async def erase(store: Store, stale: Experience) -> None:
+    async def work(tx: AgentTransaction) -> None:
+        experience = await _reread(stale)
+        await experience.delete()
+        await _count(tx, -_is_new_thought(experience))
+
+    await store.write(stale.agent_id, work)
+    await store.truncate_wal()
+
+
+async def recount(tx: AgentTransaction) -> None:
+    """Count the agent's new thoughts afresh, after a write to many rows."""
+    thoughts = Experience.filter(agent_id=tx.agent.id, studied=False, kind=ExperienceKind.THOUGHT)
+    await _count(tx, await thoughts.exclude(status=ExperienceStatus.DROPPED).count() - tx.agent.new_thoughts)
+
+
+def _is_new_thought(experience: Experience) -> bool:
+    counts = experience.kind is ExperienceKind.THOUGHT and experience.status is not ExperienceStatus.DROPPED
+    return counts and not experience.studied
+
+
+async def _count(tx: AgentTransaction, more: int) -> None:
+    agent = tx.agent
+    if more:
+        agent.new_thoughts += more
+        await tx.transaction.store.sql("UPDATE agent SET new_thoughts = ? WHERE id = ?", agent.new_thoughts, agent.id)
+    tx.emit(Topic.EXPERIENCE)
+
+
+def _checked_result(result: str | None) -> str | None:
+    return result and bounds.text(result, "result", bounds.LONG_TEXT, blank=True)
+
+
+async def _reread(stale: Experience) -> Experience:
+    if experience := await Experience.get_or_none(id=stale.id):
+        return experience
+    raise not_found("experience", "id")

@@ -1,0 +1,97 @@
+"""The links between an agent's rows: where each kind is stored, and importing them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from models import bounds
+from models.db.events import Topic
+from models.db.store import AgentTransaction
+from models.notes import storage
+from models.reflections import claims, experience
+from models.tables.agents import Row
+from models.tables.notes import ArchiveReason, Evidence, Learning, Note
+from models.tables.reflections import Experience, Reflection, ReflectionStatus, Study
+from models.transfer.identity import Keyed, Keys
+from models.transfer.records import LESSON_LINKS, LinkKind, LinkRecord
+
+
+@dataclass(frozen=True)
+class LinkLayout:
+    """A link is a row of `table` that has `values`, and the ids of its two ends in two columns."""
+
+    source: type[Keyed]
+    target: type[Keyed]
+    table: type[Row]
+    source_column: str
+    target_column: str
+    values: dict[str, Any] = field(default_factory=dict)
+
+
+LAYOUTS = {
+    LinkKind.SUPERSEDED_BY: LinkLayout(Note, Note, Note, "id", "superseded_by_id"),
+    LinkKind.EVIDENCE: LinkLayout(Note, Experience, Evidence, "note_id", "experience_id"),
+    LinkKind.FIRST_SAVED_IN: LinkLayout(Note, Reflection, Note, "id", "reflection_id"),
+    LinkKind.LEARNED: LinkLayout(Reflection, Note, Learning, "reflection_id", "note_id", {"from_closing": False}),
+    LinkKind.CLOSED_WITH: LinkLayout(Reflection, Note, Learning, "reflection_id", "note_id", {"from_closing": True}),
+    LinkKind.STUDIED: LinkLayout(Reflection, Experience, Study, "reflection_id", "experience_id", {"closes": True}),
+    LinkKind.SAW_OPEN: LinkLayout(Reflection, Experience, Study, "reflection_id", "experience_id", {"closes": False}),
+}
+
+
+async def add(tx: AgentTransaction, keys: Keys, records: Sequence[LinkRecord]) -> int:
+    """Store the links that are new. Returns how many were left out because the agent lacks one of their ends."""
+    loose = 0
+    for kind, layout in LAYOUTS.items():
+        wanted = [record for record in records if record.kind is kind]
+        sources = await keys.find(layout.source, {record.source for record in wanted})
+        targets = await keys.find(layout.target, {record.target for record in wanted})
+        notes = sources if layout.source is Note else targets
+        for record in wanted:
+            if record.lesson and isinstance(note := notes.get(record.lesson), Note):
+                record.check_lesson(note.kind)
+        pairs = [(sources[r.source], targets[r.target]) for r in wanted if r.source in sources and r.target in targets]
+        loose += len(wanted) - len(pairs)
+        # What was made here has its true links already, and a file cannot give it others.
+        if pairs := [(source, target) for source, target in pairs if source.source_key]:
+            await _store(tx, kind, pairs)
+    return loose
+
+
+def check_lessons(held: int) -> None:
+    bounds.capacity(held, claims.MAX_LESSONS, "lessons of a reflection", "Leave out the others.", "records")
+
+
+async def _store(tx: AgentTransaction, kind: LinkKind, pairs: Sequence[tuple[Any, Any]]) -> None:
+    layout = LAYOUTS[kind]
+    if layout.table is Note:
+        for note, target in pairs:
+            restored = kind is LinkKind.SUPERSEDED_BY and note.archive_reason is not ArchiveReason.SUPERSEDED
+            if getattr(note, layout.target_column) is None and not restored and note != target:
+                await _complete(tx, note, {layout.target_column: target.id})
+        return
+    ends = ({layout.source_column: source.id, layout.target_column: target.id} for source, target in pairs)
+    await layout.table.bulk_create([layout.table(**end, **layout.values) for end in ends], ignore_conflicts=True)
+    if kind in LESSON_LINKS:
+        learnings = await Learning.filter(reflection_id__in={reflection.id for reflection, _ in pairs})
+        check_lessons(max(Counter(learning.reflection_id for learning in learnings).values()))
+    if kind is LinkKind.STUDIED:
+        await _close(tx, pairs)
+    if layout.source is Reflection:
+        tx.emit(Topic.REFLECTIONS)
+
+
+async def _complete(tx: AgentTransaction, note: Note, link: dict[str, int]) -> None:
+    """The link makes the note what it was elsewhere, so it counts as no change to it."""
+    before = {"version": note.version, "updated_at": note.updated_at}
+    await storage.write_notes(tx, [note.update_from_dict(link)])
+    await note.update_from_dict(before).save(update_fields=list(before))
+
+
+async def _close(tx: AgentTransaction, pairs: Sequence[tuple[Reflection, Experience]]) -> None:
+    """An earlier import may have brought experience that its agent has studied since."""
+    completed = (row for reflection, row in pairs if reflection.status is ReflectionStatus.COMPLETED)
+    if late := [row.id for row in completed if row.source_key and not row.studied]:
+        await Experience.filter(id__in=late).update(studied=True)
+        await experience.recount(tx)

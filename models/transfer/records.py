@@ -1,0 +1,201 @@
+"""The records of an export. The command checks a whole file with the same code that the server checks a batch with."""
+
+import hashlib
+import json
+import unicodedata
+from datetime import datetime
+from enum import auto
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic.alias_generators import to_camel
+
+from models import bounds
+from models.errors import Code, NameEnum, ServiceError, invalid
+from models.notes import saving
+from models.reflections import claims
+from models.tables.notes import ArchiveReason, NoteKind, NoteOrigin, NoteStatus
+from models.tables.reflections import ExperienceKind, ExperienceStatus, ReflectionStatus
+
+# Raise it when a reader of the present version would refuse or misread a record.
+VERSION = 1
+# Leaves a 32-bit counter room to go on counting.
+MAX_COUNT = 1_000_000_000
+
+
+Time = Annotated[datetime, BeforeValidator(bounds.time)]
+Whole = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
+Tokens = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
+Key = Annotated[str, Field(pattern=r"^[!-~]{1,64}$")]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, extra="forbid")
+    history: ClassVar[tuple[str, ...]] = ()
+
+    type: str
+
+    def check(self, now: datetime) -> None:
+        """Refuse what no rule of the server could have stored."""
+        for name in self.history:
+            if time := getattr(self, name):
+                bounds.past(time, to_camel(name), now)
+
+    def plain(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", by_alias=True)
+
+
+class NoteRecord(Record):
+    history = ("created_at", "updated_at", "reinforced_at")
+
+    type: Literal["note"] = "note"
+    id: str | None = None
+    key: Key | None = None
+    kind: NoteKind
+    text: str
+    status: NoteStatus = NoteStatus.OPEN
+    importance: Annotated[int, Field(strict=True)] = 3
+    tags: list[str] = []
+    metadata: Any = None
+    due_at: Time | None = None
+    origin: NoteOrigin = NoteOrigin.IMPORT
+    helpful: Whole = 0
+    harmful: Whole = 0
+    archive_reason: ArchiveReason | None = None
+    version: Annotated[Whole, Field(ge=1)] = 1
+    created_at: Time | None = None
+    updated_at: Time | None = None
+    reinforced_at: Time | None = None
+
+    def check(self, now: datetime) -> None:
+        saving.checked_text(self.kind, self.text)
+        bounds.importance(self.importance)
+        bounds.tags(self.tags)
+        bounds.metadata(self.metadata)
+        super().check(now)
+        if self.archive_reason and self.status is not NoteStatus.ARCHIVED:
+            raise invalid("archiveReason", "is given for a note that is not archived. Leave it out.")
+        if self.kind is not NoteKind.LESSON:
+            if self.archive_reason is ArchiveReason.BOOK_FULL:
+                raise invalid("archiveReason", "is BOOK_FULL, and only lessons leave a full book.")
+            if self.helpful or self.harmful:
+                raise invalid("helpful" if self.helpful else "harmful", "is not 0, and only lessons are rated.")
+
+    @property
+    def can_repeat(self) -> bool:
+        return self.kind is not NoteKind.OUTCOME and self.status is NoteStatus.OPEN
+
+    def content_key(self, *more: object) -> str:
+        """The key of a note that brings none. Stored keys depend on it, so it must never change.
+
+        Status and importance are left out: a task that has been ticked since the last import is not a new note.
+        """
+        times = [time and time.isoformat() for time in (self.due_at, self.created_at)]
+        parts = [self.kind, " ".join(self.text.split()), sorted(self.tags), self.metadata or None, *times, *more]
+        content = unicodedata.normalize("NFKC", json.dumps(parts, sort_keys=True, ensure_ascii=False)).casefold()
+        return hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+class ExperienceRecord(Record):
+    history = ("created_at", "settled_at")
+
+    type: Literal["experience"] = "experience"
+    id: str | None = None
+    key: Key
+    kind: ExperienceKind
+    text: str
+    status: ExperienceStatus
+    succeeded: bool | None = None
+    result: str | None = None
+    studied: bool = False
+    created_at: Time
+    settled_at: Time | None = None
+
+    def check(self, now: datetime) -> None:
+        bounds.text(self.text, "text", bounds.LONG_TEXT)
+        bounds.text(self.result or "", "result", bounds.LONG_TEXT, blank=True)
+        super().check(now)
+        if (self.status is ExperienceStatus.OPEN) != (self.settled_at is None):
+            raise invalid("settledAt", "must be given for settled experience, and left out for open experience.")
+
+
+class ReflectionRecord(Record):
+    history = ("due_at", "claimed_at", "ended_at")
+
+    type: Literal["reflection"] = "reflection"
+    id: str | None = None
+    key: Key
+    status: ReflectionStatus
+    attempts: Whole = 1
+    last_error: str | None = None
+    closing: str | None = None
+    model: str | None = None
+    prompt_tokens: Tokens | None = None
+    completion_tokens: Tokens | None = None
+    due_at: Time
+    claimed_at: Time | None = None
+    ended_at: Time
+
+    def check(self, now: datetime) -> None:
+        if self.status not in (ReflectionStatus.COMPLETED, ReflectionStatus.FAILED):
+            raise invalid("status", "must be COMPLETED or FAILED: an unfinished reflection stays with its agent.")
+        bounds.text(self.closing or "", "closing", bounds.LONG_TEXT, blank=True)
+        bounds.text(self.last_error or "", "lastError", claims.ERROR_TEXT, blank=True)
+        bounds.text(self.model or "", "model", claims.ERROR_TEXT, blank=True)
+        super().check(now)
+
+
+class LinkKind(NameEnum):
+    SUPERSEDED_BY = auto()
+    EVIDENCE = auto()
+    FIRST_SAVED_IN = auto()
+    LEARNED = auto()
+    CLOSED_WITH = auto()
+    STUDIED = auto()
+    SAW_OPEN = auto()
+
+
+LESSON_LINKS = (LinkKind.LEARNED, LinkKind.CLOSED_WITH)
+
+
+class LinkRecord(Record):
+    type: Literal["link"] = "link"
+    source: Key
+    kind: LinkKind
+    target: Key
+
+    @property
+    def lesson(self) -> str | None:
+        """The end that has to be a lesson."""
+        if self.kind in LESSON_LINKS:
+            return self.target
+        return self.source if self.kind in (LinkKind.EVIDENCE, LinkKind.FIRST_SAVED_IN) else None
+
+    def check_lesson(self, kind: NoteKind) -> None:
+        if kind != NoteKind.LESSON:
+            raise invalid("kind", f"is {self.kind}, and the note {self.lesson} is not a lesson.")
+
+
+RowRecord = NoteRecord | ExperienceRecord | ReflectionRecord
+AnyRecord = RowRecord | LinkRecord
+TYPES: dict[str, type[AnyRecord]] = {
+    "note": NoteRecord,
+    "experience": ExperienceRecord,
+    "reflection": ReflectionRecord,
+    "link": LinkRecord,
+}
+
+
+def checked(value: object, now: datetime) -> AnyRecord:
+    name = value.get("type") if isinstance(value, dict) else None
+    if not isinstance(name, str) or name not in TYPES:
+        raise invalid("type", f"must be one of {', '.join(TYPES)}. Limits, keys and settings are never imported.")
+    try:
+        record = TYPES[name].model_validate(value)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        field = bounds.made_storable(str(first["loc"][0] if first["loc"] else name))[: bounds.NAME]
+        cause = first["msg"].removeprefix("Value error, ")
+        raise ServiceError(Code.INVALID, f"`{field}`: {cause[0].lower()}{cause[1:]}.", field) from None
+    record.check(now)
+    return record

@@ -1,0 +1,218 @@
+"""Calls to an OpenAI-compatible `/chat/completions`."""
+
+import json
+import re
+import urllib.request
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import aiohttp
+from yarl import URL
+
+from models import bounds
+from models.db.store import Clock
+from models.reflections.claims import LONGEST_DELAY
+from scheduler.llm.config import LlmConfig
+from scheduler.llm.failures import CUT_OFF, REFUSED, Failure, TooLong
+from scheduler.reflection import instructions
+
+PATH = "/chat/completions"
+MAX_BYTES = 2 * 2**20
+MAX_SAID = 400
+# A piece of the key this long is hidden too, since some endpoints echo its start.
+KEY_PIECE = 12
+# A shorter key is a placeholder such as "ollama", which a lesson may well mention.
+SHORTEST_SECRET = 8
+
+# Each from the best to the one that every endpoint takes. No temperature is sent: reasoning models refuse it.
+FORMATS: tuple[dict[str, Any] | None, ...] = (
+    {"type": "json_schema", "json_schema": {"name": "reflection", "strict": True, "schema": instructions.SCHEMA}},
+    {"type": "json_object"},
+    None,
+)
+CAPS = ("max_tokens", "max_completion_tokens", None)
+
+_ABOUT_FORMAT = re.compile(r"response.?format|json.?(?:schema|object|mode)|structured.output|grammar", re.I)
+_ABOUT_CAP = re.compile(r"max_(?:completion_|new_|output_)?tokens|in the completion|output tokens", re.I)
+_ABOUT_LENGTH = re.compile(
+    r"context.(?:length|size|window)|(?:prompt|input) is too long|too many tokens"
+    r"|maximum (?:model length|number of tokens)",
+    re.I,
+)
+_ADVICE = {
+    401: " Check ELYSIUM_LLM_KEY.",
+    403: " Check ELYSIUM_LLM_KEY.",
+    404: " Check ELYSIUM_LLM_MODEL, and ELYSIUM_LLM_URL, which usually ends in /v1.",
+    **dict.fromkeys(range(300, 400), " Redirects are not followed: set ELYSIUM_LLM_URL to the final address."),
+}
+
+
+@dataclass
+class Usage:
+    """Tokens, as the endpoint counts them. None if it does not."""
+
+    prompt: int | None = None
+    completion: int | None = None
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    """Places in `FORMATS` and `CAPS`."""
+
+    format: int = 0
+    cap: int = 0
+
+
+@dataclass(frozen=True)
+class _Response:
+    status: int
+    body: object
+    wait: timedelta
+
+
+class Chat:
+    def __init__(self, session: aiohttp.ClientSession, config: LlmConfig, clock: Clock) -> None:
+        base = URL(config.llm_url or "")
+        self._url = base.with_path(base.path.rstrip("/").removesuffix(PATH) + PATH, keep_query=True)
+        self._session = session
+        self._config = config
+        self._now = clock
+        self._key = config.llm_key.get_secret_value() if config.llm_key else ""
+        self._proxy = proxy_for(base)
+        self._dialect = _Dialect()
+
+    async def ask(self, prompt: str, usage: Usage) -> str:
+        """The text of the model's reply. What the endpoint refuses in the request is given up, a step at a time."""
+        dialect, lasting = self._dialect, True
+        while True:
+            response = await self._post(prompt, dialect)
+            error = _at(response.body, "error")
+            if response.status == 200 and not error:
+                if lasting:
+                    self._dialect = dialect
+                return self._content(response.body, usage)
+            said = _complaint(response.body)
+            malformed = response.status in (400, 422)
+            too_long = response.status in (200, 400, 422, 500) and bool(_ABOUT_LENGTH.search(said))
+            if malformed and CAPS[dialect.cap] and _ABOUT_CAP.search(said):
+                dialect, lasting = replace(dialect, cap=dialect.cap + 1), lasting and not too_long
+            elif too_long or response.status == 413:
+                message = "The prompt does not fit the model's context, even when shortened. Give it a longer context."
+                raise TooLong(message, self._quotable(said))
+            elif FORMATS[dialect.format] and response.status not in (401, 429) and _ABOUT_FORMAT.search(said):
+                dialect = replace(dialect, format=dialect.format + 1)
+            elif FORMATS[dialect.format] and malformed:
+                # A guess, so the next reflection asks for structured output again.
+                dialect, lasting = replace(dialect, format=dialect.format + 1), False
+            else:
+                what = "an error" if response.status == 200 else f"HTTP {response.status}"
+                message = f"The model's endpoint answered with {what}.{_ADVICE.get(response.status, '')}"
+                # An answer to a wrong key tends to show both ends of it.
+                raise Failure(message, "" if response.status == 401 else self._quotable(said), response.wait)
+
+    async def _post(self, prompt: str, dialect: _Dialect) -> _Response:
+        # One user message: some chat templates have no system role.
+        request: dict[str, Any] = {"model": self._config.llm_model, "messages": [{"role": "user", "content": prompt}]}
+        if format := FORMATS[dialect.format]:
+            request["response_format"] = format
+        if cap := CAPS[dialect.cap]:
+            request[cap] = self._config.llm_reply_tokens
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        raw = bytearray()
+        # The library's own messages stay out: they can hold the URL, and a URL can hold a key.
+        try:
+            async with self._session.post(
+                self._url, json=request, headers=headers, proxy=self._proxy, allow_redirects=False
+            ) as response:
+                async for chunk in response.content.iter_any():
+                    raw += chunk
+                    if len(raw) > MAX_BYTES:
+                        raise Failure(f"The model's endpoint sent more than {MAX_BYTES // 2**20} MiB.")
+        except aiohttp.ClientSSLError:
+            raise Failure("TLS with the model's endpoint failed. Check ELYSIUM_LLM_URL and its certificate.") from None
+        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
+            raise Failure("The model's endpoint is out of reach. Check ELYSIUM_LLM_URL, and that it runs.") from None
+        except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
+            raise Failure(f"The connection to the model's endpoint broke ({type(error).__name__}).") from None
+        body: object = raw.decode("utf-8-sig", "replace")
+        with suppress(ValueError, RecursionError):
+            body = json.loads(str(body))
+        return _Response(response.status, body, _delay(response.headers.get("Retry-After", ""), self._now()))
+
+    def _content(self, body: object, usage: Usage) -> str:
+        usage.prompt, usage.completion = (_count(_at(body, "usage", f"{of}_tokens")) for of in ("prompt", "completion"))
+        choice = _at(body, "choices", 0)
+        message, ending = _at(choice, "message"), _at(choice, "finish_reason")
+        if ending == "length":
+            raise Failure(CUT_OFF)
+        if ending == "error" or _at(choice, "error"):
+            raise Failure("The model failed in the middle of its reply.", self._quotable(_complaint(choice)))
+        if not isinstance(message, dict):
+            raise Failure("The answer was no chat completion. Check ELYSIUM_LLM_URL, which usually ends in /v1.")
+        content = message.get("content")
+        parts = content if isinstance(content, list) else [content]
+        if ending == "content_filter" or any(_at(part, "refusal") for part in (message, *parts)):
+            raise Failure(REFUSED)
+        texts = (_at(part, "text") if _at(part, "type") in ("text", "output_text") else part for part in parts)
+        text = "".join(text for text in texts if isinstance(text, str))
+        return text.replace(self._key, "[key]") if len(self._key) >= SHORTEST_SECRET else text
+
+    def _quotable(self, said: str) -> str:
+        """One short line without the key."""
+        words = bounds.made_storable(said).split()[:MAX_SAID]
+        key = self._key
+        if len(key) >= SHORTEST_SECRET:
+            pieces = {key[at : at + KEY_PIECE] for at in range(max(len(key) - KEY_PIECE, 0) + 1)}
+            words = ["[key]" if any(piece in word for piece in pieces) else word for word in words]
+        elif key:
+            words = [re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", word) for word in words]
+        return " ".join(words)[:MAX_SAID]
+
+
+def _at(value: object, *path: str | int) -> object:
+    """What lies at `path` in JSON of unknown shape, or None."""
+    for step in path:
+        if isinstance(step, str):
+            value = value.get(step) if isinstance(value, dict) else None
+        else:
+            value = value[step] if isinstance(value, list) and len(value) > step else None
+    return value
+
+
+def _complaint(body: object) -> str:
+    """The message of an error, wherever this kind of server puts it. A web page has none."""
+    if isinstance(body, list):
+        body = _at(body, 0)
+    places = [("error", "message"), ("error",), ("message",), ("detail",), ("detail", 0, "msg"), ()]
+    said = next((text for place in places if isinstance(text := _at(body, *place), str)), "")
+    about = _at(body, "error", "param") or _at(body, "detail", 0, "loc", 1)
+    if isinstance(about, str) and about not in said:
+        said = f"{about}: {said}"
+    return "" if said.lstrip().startswith("<") else said[: 10 * MAX_SAID]
+
+
+def _count(value: object) -> int | None:
+    # Three attempts' counts must fit a 32-bit column together.
+    return value if type(value) is int and 0 <= value < 2**28 else None
+
+
+def _delay(retry_after: str, now: datetime) -> timedelta:
+    """The header holds seconds or a date."""
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after):
+        return timedelta(seconds=min(float(retry_after), LONGEST_DELAY.total_seconds()))
+    try:
+        until = parsedate_to_datetime(retry_after)
+    except (ValueError, OverflowError):
+        return timedelta()
+    return until.replace(tzinfo=until.tzinfo or UTC) - now
+
+
+def proxy_for(url: URL) -> str | None:
+    """From HTTPS_PROXY and its kin. aiohttp's `trust_env` would also send what it finds in ~/.netrc."""
+    host = url.raw_host or ""
+    if host in ("localhost", "127.0.0.1", "::1") or urllib.request.proxy_bypass(host):
+        return None
+    return urllib.request.getproxies().get(url.scheme)

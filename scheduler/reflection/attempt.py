@@ -1,0 +1,105 @@
+"""One attempt at a claimed reflection with the model: asking, and storing what came of it."""
+
+import asyncio
+
+from models.db import ids
+from models.db.store import AgentTransaction, Store
+from models.notes import book, edits
+from models.notes.saving import Draft
+from models.reflections import claims
+from models.tables.notes import Note, NoteKind
+from models.tables.reflections import Experience, Reflection
+from scheduler.llm.chat import Chat, Usage
+from scheduler.llm.config import LlmConfig
+from scheduler.llm.failures import CUT_OFF, Failure, TooLong
+from scheduler.reflection import prompt, reply
+from scheduler.reflection.instructions import MAX_EVIDENCE, MAX_REPLACED
+from scheduler.reflection.prompt import Prompt
+from scheduler.reflection.reply import Lesson, Reply
+
+
+class Attempt:
+    def __init__(self, store: Store, chat: Chat, config: LlmConfig, reflection: Reflection) -> None:
+        self.claim = claims.Claim.on(reflection)
+        self._store = store
+        self._chat = chat
+        self._config = config
+        self._reflection = reflection
+        self._usage = Usage()
+
+    async def ask(self) -> tuple[Prompt, Reply]:
+        """It writes nothing, so it can be cancelled."""
+        seconds = self._config.llm_timeout_seconds
+        try:
+            async with asyncio.timeout(seconds):
+                asked, content = await self._converse()
+        except TimeoutError:
+            raise Failure(f"The model timed out after {seconds:g} seconds (ELYSIUM_LLM_TIMEOUT_SECONDS).") from None
+        return asked, await asyncio.to_thread(reply.read, content)
+
+    async def conclude(self, asked: Prompt, answer: Reply) -> None:
+        """Verdicts, lessons and counts commit together. An id counts only if it was shown and still stands."""
+
+        async def work(tx: AgentTransaction, reflection: Reflection) -> None:
+            held = {lesson.id: lesson for lesson in await book.lessons(tx.agent.id)}
+            shown = {id: lesson for id, lesson in held.items() if id in asked.lessons}
+            cited = {id for lesson in answer.lessons for id in lesson.evidence} & asked.experience
+            standing = set(await ids.found(Experience, cited))
+            # Before the lessons enter, so that a verdict has its say in which ones make room.
+            for id, helpful in answer.verdicts.items():
+                if id in shown:
+                    await edits.add_rating(tx, shown[id], helpful)
+            self._account(reflection)
+            drafts = [_draft(lesson, shown, standing) for lesson in answer.lessons]
+            await claims.conclude(tx, reflection, answer.closing, drafts)
+
+        await claims.holding(self._store, self.claim, work)
+
+    async def give_up(self, failure: Failure) -> None:
+        async def work(tx: AgentTransaction, reflection: Reflection) -> None:
+            self._account(reflection)
+            error = f"{failure} It said: {failure.said}" if failure.said else str(failure)
+            await claims.give_up(tx, reflection, error, failure.wait)
+
+        await claims.holding(self._store, self.claim, work)
+
+    async def _converse(self) -> tuple[Prompt, str]:
+        """Only the endpoint knows how much fits, so a prompt that it finds too long is halved until it does."""
+        reflection = self._reflection
+        budget = self._config.llm_prompt_characters
+        if reflection.last_error == CUT_OFF:
+            # The prompt may have left too little of the context for the reply.
+            whole = await prompt.prompt(reflection, budget, self._store.now())
+            budget = len(whole) >> (reflection.attempts - 1)
+        while True:
+            asked = await prompt.compose(reflection, max(budget, prompt.LEAST), self._store.now())
+            try:
+                return asked, await self._chat.ask(asked.text, self._usage)
+            except TooLong:
+                if budget <= prompt.LEAST:
+                    raise
+                budget = len(asked.text) // 2
+
+    def _account(self, reflection: Reflection) -> None:
+        """Failed attempts are paid for too, so the counts add up."""
+        reflection.model = self._config.llm_model
+        if self._usage.prompt is not None:
+            reflection.prompt_tokens = (reflection.prompt_tokens or 0) + self._usage.prompt
+        if self._usage.completion is not None:
+            reflection.completion_tokens = (reflection.completion_tokens or 0) + self._usage.completion
+
+
+def _draft(lesson: Lesson, book: dict[int, Note], experience: set[int]) -> Draft:
+    replaced = [str(id) for id in lesson.supersedes if id in book]
+    # The model sees no tags or metadata, and without them its repeat of a lesson would be a second one.
+    twin = next((note for note in book.values() if note.text == lesson.text), None)
+    return Draft(
+        NoteKind.LESSON,
+        lesson.text,
+        lesson.importance,
+        tags=twin.tags if twin else (),
+        metadata=twin.metadata if twin else None,
+        # A lesson that claims to replace many is not believed about any of them.
+        supersedes=replaced if len(replaced) <= MAX_REPLACED else (),
+        evidence=[str(id) for id in lesson.evidence if id in experience][:MAX_EVIDENCE],
+    )

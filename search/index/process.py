@@ -1,0 +1,136 @@
+"""Meilisearch as a supervised child process."""
+
+import asyncio
+import logging
+import os
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from models.errors import StartupError
+from search.index.binary import meilisearch_binary
+from search.index.client import Meili, MeiliError, open_meili
+from search.workers import running
+
+log = logging.getLogger(__name__)
+
+START_SECONDS = 30
+WATCH_SECONDS = 0.5
+FROZEN_SECONDS = 30
+RETRY_SECONDS = 3
+# The shell becomes Meilisearch and leaves a watcher on the server's pipe. However the server ends, the pipe closes and
+# the watcher kills its process group. Linux's parent-death signal would do the same, but macOS has none.
+TETHER = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) & exec "$0" 3<&- </dev/null'
+
+
+class Child:
+    def __init__(self, binary: Path, folder: Path, key: str, meili: Meili) -> None:
+        self._binary = binary
+        self._folder = folder
+        self._key = key
+        self._meili = meili
+        self._process: subprocess.Popen[bytes] | None = None
+
+    async def start(self) -> None:
+        # A second try is for a port that was taken meanwhile, a third for data that is corrupt or of another version.
+        for afresh in (False, False, True):
+            self.stop()
+            if afresh:
+                shutil.rmtree(self._folder, ignore_errors=True)
+            try:
+                self._process = self._spawn()
+            except OSError as error:
+                raise StartupError(f"Could not run Meilisearch in {self._folder}: {error.strerror}.") from error
+            if await self._comes_up(self._process):
+                return
+        raise StartupError(
+            f"Meilisearch ({self._binary}) does not start; see {self._folder / 'log'}. "
+            "Put another `meilisearch` on PATH, or set ELYSIUM_MEILI_URL to one that is running."
+        )
+
+    def stop(self) -> None:
+        """Kill it: its writes are transactions, and a frozen process would ignore anything gentler."""
+        if process := self._process:
+            self._process = None
+            if process.poll() is None:
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+            process.communicate()
+
+    async def supervise(self) -> None:
+        while True:
+            log.warning("Restarting Meilisearch: %s", await self._fault())
+            try:
+                await self.start()
+            except StartupError as error:
+                log.error("%s", error)
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def _fault(self) -> str:
+        answered = time.monotonic()
+        while True:
+            await asyncio.sleep(WATCH_SECONDS)
+            if not self._process or self._process.poll() is not None:
+                return "it stopped"
+            if not os.access(self._folder / "data" / "VERSION", os.F_OK):
+                return "its folder is gone"
+            if not self._meili.stalled:
+                answered = time.monotonic()
+            elif time.monotonic() - answered > FROZEN_SECONDS:
+                return "it does not answer"
+
+    def _spawn(self) -> subprocess.Popen[bytes]:
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            address = f"127.0.0.1:{free.getsockname()[1]}"
+        self._meili.url = f"http://{address}"
+        # In the environment, which other users cannot read as they can a command line.
+        settings = {
+            "MEILI_HTTP_ADDR": address,
+            "MEILI_MASTER_KEY": self._key,
+            "MEILI_DB_PATH": "data",
+            "MEILI_ENV": "production",
+            "MEILI_NO_ANALYTICS": "true",
+            "MEILI_LOG_LEVEL": "ERROR",
+            "MEILI_MAX_INDEXING_MEMORY": "256MiB",
+        }
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("MEILI_", "ELYSIUM_"))}
+        with (self._folder / "log").open("wb") as output:
+            return subprocess.Popen(
+                ["/bin/sh", "-c", TETHER, self._binary],
+                cwd=self._folder,
+                env=inherited | settings,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=output,
+                start_new_session=True,
+            )
+
+    async def _comes_up(self, process: subprocess.Popen[bytes]) -> bool:
+        deadline = time.monotonic() + START_SECONDS
+        while process.poll() is None and time.monotonic() < deadline:
+            with suppress(MeiliError):
+                await self._meili.call("GET", "/version", seconds=1)
+                return True
+            await asyncio.sleep(0.02)
+        return False
+
+
+@asynccontextmanager
+async def open_child(folder: Path) -> AsyncIterator[Meili]:
+    """A client of a Meilisearch that keeps its data in `folder`. The client follows it across restarts."""
+    key = secrets.token_urlsafe(32)
+    async with open_meili("", key) as meili:
+        child = Child(await meilisearch_binary(), folder, key, meili)
+        try:
+            await child.start()
+            async with running(child.supervise()):
+                yield meili
+        finally:
+            child.stop()

@@ -1,0 +1,137 @@
+"""Loading the embedding model, and keeping a vector in the database for every note."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+from models.db.store import Store, Transaction
+from models.tables.derived import IndexProgress, Vector
+from search import backlog
+from search.backlog import RevisionRange
+from search.vectors.model import Model, ModelError, load
+from search.workers import Worker
+
+log = logging.getLogger(__name__)
+
+NOTES_PER_BATCH = 128
+# Short turns on the thread, so that a search that needs a note embedded is not kept waiting.
+CHARACTERS_PER_TURN = 1_000
+RELOAD_SECONDS = 60
+# A search just after the start waits for a model that is only being read from the disk.
+START_SECONDS = 3
+
+
+class Embedder:
+    def __init__(self, store: Store, name: str) -> None:
+        self.name = None if name.strip().lower() in ("", "none") else name
+        self.model: Model | None = None
+        self.failure: str | None = None
+        self.worker = Worker("Embedding", self._step)
+        self._store = store
+        self._thread = ThreadPoolExecutor(1, "embed")
+        self._tried = asyncio.Event()
+        self._patient_until = time.monotonic() + START_SECONDS
+        self._tidy = False
+
+    async def ready(self) -> Model | None:
+        if self.name and not self._tried.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._tried.wait(), self._patient_until - time.monotonic())
+        return self.model
+
+    async def lag(self) -> int:
+        return await backlog.lag(self._store, self.model.name) if self.model else 0
+
+    async def embed(self, model: Model, texts: Sequence[str]) -> list[bytes]:
+        waiting, packed = list(reversed(texts)), list[bytes]()
+
+        def turn() -> None:
+            room = CHARACTERS_PER_TURN
+            while waiting and room > 0:
+                room -= len(waiting[-1])
+                packed.append(model.note(waiting.pop()))
+
+        while waiting:
+            await asyncio.get_running_loop().run_in_executor(self._thread, turn)
+        return packed
+
+    async def run(self) -> None:
+        try:
+            while self.name and not self.model:
+                await self._load(self.name)
+            if self.model:
+                await self.worker.run()
+        finally:
+            self._thread.shutdown(wait=False)
+
+    async def _load(self, name: str) -> None:
+        loading = load(name)
+        # Polled: the loading thread may outlive this event loop, and so must not call into it.
+        while not loading.done():
+            await asyncio.sleep(0.02)
+        self._tried.set()
+        if error := loading.exception():
+            reason = str(error) if isinstance(error, ModelError) else f"loading it failed with {type(error).__name__}"
+            if not self.failure:
+                log.warning("Searching by words alone, without the model %s: %s", name, error)
+            self.failure = f"Search goes by words alone, because {reason}. Check ELYSIUM_EMBEDDING_MODEL."
+            await asyncio.sleep(RELOAD_SECONDS)
+        else:
+            self.model, self.failure = loading.result(), None
+
+    async def _step(self) -> bool:
+        assert self.model
+        name = self.model.name
+        async with self._store.exclusive("embedder"):
+            if not self._tidy:
+                await self._drop_other_models(name)
+                self._tidy = True
+            ranges, more = await backlog.take(self._store, name, NOTES_PER_BATCH)
+            if ranges:
+                await self._embed_and_store(self.model, ranges)
+            return more
+
+    async def _drop_other_models(self, name: str) -> None:
+        """Once, at the start: during an upgrade, processes with two models must not undo each other's work."""
+        rows = await self._store.sql("SELECT DISTINCT model FROM vector WHERE model <> ?", name)
+
+        async def drop(_: Transaction) -> None:
+            others = [row["model"] for row in rows]
+            await IndexProgress.filter(target__in=others).delete()
+            await Vector.filter(model__in=others).delete()
+
+        if rows:
+            await self._store.transact(drop)
+
+    async def _embed_and_store(self, model: Model, ranges: Sequence[RevisionRange]) -> None:
+        store = self._store
+        texts = {id: text for span in ranges for id, text in span.texts.items()}
+        query = f"SELECT note_id FROM vector WHERE model = ? AND note_id IN ({backlog.listed(list(texts))})"
+        for row in await store.sql(query, model.name):
+            del texts[row["note_id"]]
+        packed = dict(zip(texts, await self.embed(model, list(texts.values())), strict=True))
+
+        async def record(_: Transaction) -> None:
+            if store.cluster:
+                # The writers' lock, in one order: no text can change between the comparison and the commit.
+                agents = backlog.listed([span.agent_id for span in ranges])
+                await store.sql(f"SELECT id FROM agent WHERE id IN ({agents}) ORDER BY id FOR SHARE")
+            present = await backlog.texts(store, list(texts))
+            rows = [
+                (span.agent_id, id, model.name, packed[id])
+                for span in ranges
+                for id, text in span.texts.items()
+                if present.get(id) == text
+            ]
+            if rows:
+                await store.sql(
+                    f"""INSERT INTO vector (agent_id, note_id, model, data)
+                    VALUES {",".join(["(?, ?, ?, ?)"] * len(rows))} ON CONFLICT DO NOTHING""",
+                    *(value for row in rows for value in row),
+                )
+            await backlog.advance(store, model.name, ranges)
+
+        await store.transact(record)
