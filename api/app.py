@@ -8,9 +8,9 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route, WebSocketRoute
 
-from api.http.endpoint import Endpoint
+from api.http import monitoring
+from api.http.graphql import GraphQLEndpoint
 from api.mcp.http import McpEndpoint
-from api.server import health
 from api.server.config import Config
 from api.server.logs import RequestIds
 from api.server.services import Services, open_services
@@ -20,7 +20,7 @@ from models.db.store import Clock, system_clock
 
 def create_app(config: Config, clock: Clock = system_clock) -> Starlette:
     """Handlers find the services in `request.state.services`."""
-    endpoint = Endpoint(config.cors_origins)
+    endpoint = GraphQLEndpoint(config.cors_origins)
     mcp = McpEndpoint()
 
     @asynccontextmanager
@@ -39,8 +39,8 @@ def create_app(config: Config, clock: Clock = system_clock) -> Starlette:
         routes=[
             Route("/graphql", endpoint),
             WebSocketRoute("/graphql", endpoint),
-            Route("/health", health.health),
-            Route("/metrics", health.metrics),
+            Route("/health", monitoring.health),
+            Route("/metrics", monitoring.metrics),
             *mcp.routes,
             *page.routes,
         ],

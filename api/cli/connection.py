@@ -44,6 +44,7 @@ class Failure(click.ClickException):
 
     def __init__(self, message: str, code: str | None = None) -> None:
         super().__init__(one_line(message))
+        self.code = code
         self.exit_code = EXIT_CODES.get(code or "", 1)  # type: ignore[misc]
 
 
@@ -61,7 +62,7 @@ def connected(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def run(url: str | None, key: str | None, agent: str | None, data_dir: str | None, **arguments: Any) -> None:
         try:
-            with _connection(*_locate(url, key, data_dir), agent) as connection:
+            with _connection(*locate(url, key, data_dir), agent) as connection:
                 command(connection, **arguments)
         except KeyboardInterrupt:
             raise click.exceptions.Exit(INTERRUPTED) from None
@@ -70,6 +71,10 @@ def connected(command: Callable[..., None]) -> Callable[..., None]:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             raise click.exceptions.Exit(PIPE_CLOSED) from None
 
+    return connection_options(run)
+
+
+def connection_options(command: Callable[..., None]) -> Callable[..., None]:
     options = [
         _option("url", "The server's address. Left out: the server of the data folder."),
         _option("key", "The key. Left out: the operator's key in the data folder."),
@@ -77,11 +82,11 @@ def connected(command: Callable[..., None]) -> Callable[..., None]:
         data_dir_option,
     ]
     for option in reversed(options):
-        option(run)
+        option(command)
     # Click lists options in the reverse of this order. The command's own should come first.
-    declared = run.__dict__["__click_params__"]
+    declared = command.__dict__["__click_params__"]
     declared[:] = declared[-len(options) :] + declared[: -len(options)]
-    return run
+    return command
 
 
 def was_typed(option: str) -> bool:
@@ -105,7 +110,7 @@ def _option(name: str, help: str) -> Callable[[Callable[..., None]], object]:
     return click.option(f"--{name}", envvar=variable, metavar=name.upper(), help=f"{help}  [env: {variable}]")
 
 
-def _locate(url: str | None, key: str | None, data_dir: str | None) -> tuple[str | None, str]:
+def locate(url: str | None, key: str | None, data_dir: str | None) -> tuple[str | None, str]:
     """The data folder's key goes to the data folder's server, and to no other."""
     folder = Folder(Path(data_dir or os.environ.get("ELYSIUM_DATA_DIR") or default_folder()).expanduser())
     local = folder.read(folder.url_file)

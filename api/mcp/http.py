@@ -13,9 +13,10 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from strawberry.http.websocket_origin import is_same_origin
 
-from api.http.endpoint import bounded
+from api.http.body import read_body
+from api.http.errors import error_response
 from api.schema.context import Caller
-from api.server.auth import authenticate, refusal_response
+from api.server.auth import authenticate
 from api.server.quotas import RateLimit
 from api.server.services import Services
 from models.errors import Code, ServiceError
@@ -57,7 +58,7 @@ class McpEndpoint:
         request = Request(scope, receive)
         try:
             request.state.caller = await _admit(request)
-            unread: list[Message] = [{"type": "http.request", "body": await (await bounded(request)).body()}]
+            unread: list[Message] = [{"type": "http.request", "body": await read_body(request)}]
         except ServiceError as refusal:
             request.state.services.metrics.count_errors([refusal.code])
             log.info("refused %s", refusal.code)
@@ -90,7 +91,7 @@ async def _admit(request: Request) -> Caller:
 
 def _response(refusal: ServiceError) -> Response:
     """The API's status and headers, with a JSON-RPC body: MCP clients show the message of no other."""
-    plain = refusal_response(refusal, 413 if refusal.code is Code.LIMIT_EXCEEDED else None)
+    plain = error_response(refusal, 413 if refusal.code is Code.LIMIT_EXCEEDED else None)
     headers = {name: value for name, value in plain.headers.items() if not name.startswith("content-")}
     error = {"code": REFUSED, "message": f"{refusal.code}: {refusal}", "data": refusal.extensions}
     return JSONResponse({"jsonrpc": "2.0", "id": None, "error": error}, plain.status_code, headers)

@@ -5,30 +5,29 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from mcp.server.stdio import stdio_server
 
-from api.cli.connection import Connection
 from api.mcp.memory import Memory
 from api.mcp.server import Context, create_server
 from elysium_client import AsyncClient, UnauthenticatedError, UnavailableError
 
 
-async def serve(locate: Callable[[], Connection]) -> None:
-    """A desktop client may start this before the server, and keeps it for days. So a lost server is looked for anew."""
-    found: Connection | None = None
-    clients: dict[tuple[str, str], AsyncClient] = {}
+async def serve(locate: Callable[[], tuple[str | None, str]], agent: str | None) -> None:
+    """`locate` returns the server's URL and key. A desktop client may start this before the server and keep it running
+    for days, so the server is located again after a failure."""
+    address: tuple[str | None, str] | None = None
+    clients: dict[tuple[str | None, str], AsyncClient] = {}
 
     @asynccontextmanager
     async def memory_of(context: Context) -> AsyncIterator[Memory]:
-        nonlocal found
-        found = found or locate()
-        address = found.url, found.key
+        nonlocal address
+        address = address or locate()
         if address not in clients:
             # The model is told of a failure at once. A wait for Retry-After would outlast its client's patience.
             clients[address] = AsyncClient(*address, retries=0)
             stack.push_async_exit(clients[address])
         try:
-            yield Memory(clients[address].execute, found.agent)
+            yield Memory(clients[address].execute, agent)
         except (UnavailableError, UnauthenticatedError):
-            found = None
+            address = None
             raise
 
     server = create_server(memory_of)

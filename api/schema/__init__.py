@@ -1,1 +1,1 @@
-"""The GraphQL schema, a module an area. A resolver authorises, calls one rule and shapes the answer."""
+"""The GraphQL schema, and the checks that every operation passes through."""

@@ -2,19 +2,19 @@
 
 from strawberry.schema.config import StrawberryConfig
 
-from api.schema.agents import AgentMutations, AgentQueries
-from api.schema.experience import ExperienceMutations, ExperienceQueries
+from api.schema.executor import AlreadyChecked, GatedSchema
 from api.schema.fields import output
-from api.schema.gate import AlreadyChecked, GatedSchema
-from api.schema.keys import KeyMutations, KeyQueries
-from api.schema.limits import LimitMutations, LimitQueries
-from api.schema.notes import NoteMutations, NoteQueries
-from api.schema.reflections import ReflectionMutations, ReflectionQueries
+from api.schema.operations.agents import AgentMutations, AgentQueries
+from api.schema.operations.experience import ExperienceMutations, ExperienceQueries
+from api.schema.operations.keys import KeyMutations, KeyQueries
+from api.schema.operations.limits import LimitMutations, LimitQueries
+from api.schema.operations.notes import NoteMutations, NoteQueries
+from api.schema.operations.reflections import ReflectionMutations, ReflectionQueries
+from api.schema.operations.search import SearchMutations, SearchQueries
+from api.schema.operations.settings import SettingsMutations, SettingsQueries
+from api.schema.operations.subscriptions import Subscription, SubscriptionQueries
+from api.schema.operations.transfer import TransferMutations, TransferQueries
 from api.schema.scalars import SCALARS
-from api.schema.search import SearchMutations, SearchQueries
-from api.schema.settings import SettingsMutations, SettingsQueries
-from api.schema.subscriptions import Subscription, SubscriptionQueries
-from api.schema.transfer import TransferMutations, TransferQueries
 
 
 @output

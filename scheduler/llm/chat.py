@@ -17,7 +17,6 @@ from models.db.store import Clock
 from models.reflections.claims import LONGEST_DELAY
 from scheduler.llm.config import LlmConfig
 from scheduler.llm.failures import CUT_OFF, REFUSED, Failure, TooLong
-from scheduler.reflection import instructions
 
 PATH = "/chat/completions"
 MAX_BYTES = 2 * 2**20
@@ -28,11 +27,7 @@ KEY_PIECE = 12
 SHORTEST_SECRET = 8
 
 # Each from the best to the one that every endpoint takes. No temperature is sent: reasoning models refuse it.
-FORMATS: tuple[dict[str, Any] | None, ...] = (
-    {"type": "json_schema", "json_schema": {"name": "reflection", "strict": True, "schema": instructions.SCHEMA}},
-    {"type": "json_object"},
-    None,
-)
+FORMATS = ("json_schema", "json_object", None)
 CAPS = ("max_tokens", "max_completion_tokens", None)
 
 _ABOUT_FORMAT = re.compile(r"response.?format|json.?(?:schema|object|mode)|structured.output|grammar", re.I)
@@ -84,11 +79,11 @@ class Chat:
         self._proxy = proxy_for(base)
         self._dialect = _Dialect()
 
-    async def ask(self, prompt: str, usage: Usage) -> str:
+    async def ask(self, prompt: str, json_schema: dict[str, Any], usage: Usage) -> str:
         """The text of the model's reply. What the endpoint refuses in the request is given up, a step at a time."""
         dialect, lasting = self._dialect, True
         while True:
-            response = await self._post(prompt, dialect)
+            response = await self._post(prompt, json_schema, dialect)
             error = _at(response.body, "error")
             if response.status == 200 and not error:
                 if lasting:
@@ -113,11 +108,11 @@ class Chat:
                 # An answer to a wrong key tends to show both ends of it.
                 raise Failure(message, "" if response.status == 401 else self._quotable(said), response.wait)
 
-    async def _post(self, prompt: str, dialect: _Dialect) -> _Response:
+    async def _post(self, prompt: str, json_schema: dict[str, Any], dialect: _Dialect) -> _Response:
         # One user message: some chat templates have no system role.
         request: dict[str, Any] = {"model": self._config.llm_model, "messages": [{"role": "user", "content": prompt}]}
         if format := FORMATS[dialect.format]:
-            request["response_format"] = format
+            request["response_format"] = {"type": format} | ({format: json_schema} if format == "json_schema" else {})
         if cap := CAPS[dialect.cap]:
             request[cap] = self._config.llm_reply_tokens
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}

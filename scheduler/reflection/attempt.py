@@ -13,7 +13,7 @@ from scheduler.llm.chat import Chat, Usage
 from scheduler.llm.config import LlmConfig
 from scheduler.llm.failures import CUT_OFF, Failure, TooLong
 from scheduler.reflection import prompt, reply
-from scheduler.reflection.instructions import MAX_EVIDENCE, MAX_REPLACED
+from scheduler.reflection.instructions import JSON_SCHEMA, MAX_EVIDENCE, MAX_REPLACED
 from scheduler.reflection.prompt import Prompt
 from scheduler.reflection.reply import Lesson, Reply
 
@@ -74,7 +74,7 @@ class Attempt:
         while True:
             asked = await prompt.compose(reflection, max(budget, prompt.LEAST), self._store.now())
             try:
-                return asked, await self._chat.ask(asked.text, self._usage)
+                return asked, await self._chat.ask(asked.text, JSON_SCHEMA, self._usage)
             except TooLong:
                 if budget <= prompt.LEAST:
                     raise

@@ -55,3 +55,4 @@ SCHEMA = _record(
     verdicts={"type": "array", "items": _record(id=_ID, helpful={"type": "boolean"})},
     closing={"type": "string"},
 )
+JSON_SCHEMA = {"name": "reflection", "strict": True, "schema": SCHEMA}

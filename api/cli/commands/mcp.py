@@ -1,21 +1,15 @@
 """`elysium mcp`."""
 
 import contextlib
-from functools import wraps
 
 import click
 
-from api.cli.connection import EXIT_CODES, Connection, connected
-
-
-@connected
-def _connect(connection: Connection, found: list[Connection]) -> None:
-    found.append(connection)
+from api.cli.connection import Failure, connection_options, locate
 
 
 @click.command()
-@wraps(_connect, assigned=())  # The options of `connected`, without its exit when there is no server yet.
-def mcp(**options: str | None) -> None:
+@connection_options
+def mcp(url: str | None, key: str | None, agent: str | None, data_dir: str | None) -> None:
     """Serve MCP on standard input and output, for a desktop client to run.
 
     The tools reach a running Elysium server. While it is down, each call says so.
@@ -26,15 +20,12 @@ def mcp(**options: str | None) -> None:
     from api.server import logs
     from elysium_client import ElysiumError
 
-    def locate() -> Connection:
-        found: list[Connection] = []
+    def find_server() -> tuple[str | None, str]:
         try:
-            _connect(found=found, **options)
-        except click.ClickException as failure:
-            code = next((code for code, status in EXIT_CODES.items() if status == failure.exit_code), "UNAVAILABLE")
-            raise ElysiumError(failure.message, {"code": code}) from None
-        return found[0]
+            return locate(url, key, data_dir)
+        except Failure as failure:
+            raise ElysiumError(failure.message, {"code": failure.code}) from None
 
     logs.configure("warning")
     with contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(serve(locate))
+        asyncio.run(serve(find_server, agent))

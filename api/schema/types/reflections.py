@@ -5,13 +5,12 @@ from typing import Annotated
 
 import strawberry
 
-from api.schema.connections import Connection, Listing
 from api.schema.context import Info
-from api.schema.experience import Experience
-from api.schema.fields import After, AgentName, First, argument, attribute, enum, output, returns
-from api.schema.note_types import LazyAgent, LessonInput, Note
+from api.schema.fields import After, First, argument, attribute, enum, output, returns
+from api.schema.types.connections import Connection, Listing
+from api.schema.types.experience import Experience
+from api.schema.types.notes import LazyAgent, Note
 from models import related
-from models.reflections import claims, wakeups
 from models.reflections.claims import Claim
 from models.tables import agents as agent_tables
 from models.tables import notes as note_tables
@@ -29,7 +28,6 @@ enum(
 )
 
 Row = strawberry.Parent[tables.Reflection]
-ClaimId = Annotated[strawberry.ID, argument("The id from `reflectionClaim`.")]
 
 
 @output
@@ -96,65 +94,3 @@ class ReflectionClaim:
     ) -> str:
         """The task, the experience and the current book, ready for a model."""
         return await prompt(reflection, max_characters, info.context.now)
-
-
-@strawberry.type
-class ReflectionQueries:
-    @returns(Reflection | None)
-    async def reflection(
-        self, info: Info, id: Annotated[strawberry.ID, argument("The reflection's id.")]
-    ) -> tables.Reflection | None:
-        """One reflection. Null if there is none with this id."""
-        return await info.context.access.find(tables.Reflection, id)
-
-
-@strawberry.type
-class ReflectionMutations:
-    @returns(ReflectionClaim | None)
-    async def reflection_claim(self, info: Info, agent: AgentName = None) -> tables.Reflection | None:
-        """Takes the pending reflection, and freezes what it studies. Null when none is waiting."""
-        return await claims.claim(info.context.store, (await info.context.access.agent(agent)).id)
-
-    @returns(ReflectionClaim)
-    async def reflection_renew(
-        self,
-        info: Info,
-        claim: ClaimId,
-        draft: Annotated[str | None, argument("The conclusions so far. Left out, the last draft is kept.")] = None,
-    ) -> tables.Reflection:
-        """Extends the claim to 15 minutes from now. `draft` stands in for the closing text if the agent
-        never returns."""
-        return await claims.renew(info.context.store, await Claim.named(info.context.access, claim), draft)
-
-    @returns(Reflection)
-    async def reflection_complete(
-        self,
-        info: Info,
-        claim: ClaimId,
-        closing: Annotated[str, argument("What the agent concluded, in up to 32,000 characters.")] = "",
-        lessons: Annotated[list[LessonInput], argument("Up to four, with those that `lessonSave` took.")] = [],  # noqa: B006
-    ) -> tables.Reflection:
-        """Ends the reflection. If it has no lesson, `closing` becomes one. Safe to repeat: a repeat changes nothing."""
-        held = await Claim.named(info.context.access, claim)
-        return await claims.complete(info.context.store, held, closing, [lesson.draft() for lesson in lessons])
-
-    @returns(Reflection)
-    async def reflection_abandon(
-        self,
-        info: Info,
-        claim: ClaimId,
-        error: Annotated[str, argument("Why, in up to 1,000 characters. It shows as `lastError`.")],
-    ) -> tables.Reflection:
-        """Ends an attempt now, as a lease that ran out would: the lessons saved or the draft complete the reflection,
-        and without either it is retried after a delay."""
-        return await claims.holding(
-            info.context.store,
-            await Claim.named(info.context.access, claim),
-            lambda change, reflection: claims.give_up(change, reflection, error),
-        )
-
-    @returns(Reflection)
-    async def reflection_request(self, info: Info, agent: AgentName = None) -> tables.Reflection:
-        """Makes a reflection pending now, or returns the unfinished one and ends its delay. Operator keys only."""
-        info.context.access.require_operator()
-        return await wakeups.request(info.context.store, (await info.context.access.agent(agent)).id)

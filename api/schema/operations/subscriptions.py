@@ -2,58 +2,21 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from enum import auto
 from typing import Annotated, TypeVar
 
 import strawberry
 
 from api.schema.context import Info
-from api.schema.fields import argument, attribute, enum, output, returns
-from api.schema.note_types import Note
-from api.schema.reflections import Reflection
+from api.schema.fields import argument, output, returns
+from api.schema.types.notes import Note
+from api.schema.types.reflections import Reflection
+from api.schema.types.subscriptions import Change, ChangeArea
 from models.db.events import Event, Topic
-from models.errors import NameEnum
 from models.tables import notes as note_tables
 from models.tables import reflections as reflection_tables
 
 T = TypeVar("T")
 Heard = Annotated[str | None, argument("The agent's name. Left out: the key's own, or all for an operator key.")]
-
-
-class ChangeArea(NameEnum):
-    NOTES = auto()
-    EXPERIENCE = auto()
-    REFLECTIONS = auto()
-    LIMITS = auto()
-    SETTINGS = auto()
-    KEYS = auto()
-    AGENTS = auto()
-
-
-enum(
-    ChangeArea,
-    "What a change touched.",
-    NOTES="Notes were saved, edited or erased.",
-    EXPERIENCE="Experience was recorded, settled or erased.",
-    REFLECTIONS="A reflection moved on.",
-    LIMITS="A limit was set or removed.",
-    SETTINGS="The settings of the server or of an agent, pausing included.",
-    KEYS="A key was made or revoked. Only operator keys hear of it.",
-    AGENTS="An agent was created or erased.",
-)
-
-
-@output
-class Change:
-    """Word that something changed, for a screen to read it again."""
-
-    agent_id: strawberry.ID | None = attribute("Whose it was; null if it may concern any agent.")
-
-    @returns(ChangeArea)
-    @staticmethod
-    def area(event: strawberry.Parent[Event]) -> ChangeArea:
-        """What it touched."""
-        return ChangeArea(event.topic)
 
 
 @strawberry.type

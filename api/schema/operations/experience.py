@@ -1,59 +1,17 @@
-"""Thoughts, moves, experiments and goals."""
+"""Recording, settling and erasing experience."""
 
-from datetime import datetime
 from typing import Annotated
 
 import strawberry
 
 from api.schema.context import Info
-from api.schema.fields import AgentName, IdempotencyKey, argument, attribute, enum, input_type, output, returns
+from api.schema.fields import AgentName, IdempotencyKey, argument, returns
+from api.schema.types.experience import Experience, ExperienceInput
 from models.reflections import experience as rules
 from models.tables import reflections as tables
-from models.tables.reflections import ExperienceKind, ExperienceStatus
-
-enum(
-    ExperienceKind,
-    "What a piece of experience is.",
-    THOUGHT="One turn of thinking. Thoughts make a reflection due.",
-    MOVE="An action. It is studied in the period in which it is confirmed.",
-    EXPERIMENT="Something tried to see what happens. Shown to every reflection while open.",
-    GOAL="Something aimed at. Shown to every reflection while open.",
-)
-enum(
-    ExperienceStatus,
-    "Whether it has come to an end.",
-    OPEN="Not yet settled.",
-    CONFIRMED="It happened or was concluded, well or badly.",
-    DROPPED="It never did. No reflection studies it.",
-)
+from models.tables.reflections import ExperienceStatus
 
 ExperienceId = Annotated[strawberry.ID, argument("The experience's id.")]
-
-
-@output
-class Experience:
-    """Something that the agent thought or did. Reflections draw their lessons from it."""
-
-    id: strawberry.ID = attribute("Cite it in a lesson's `evidence`.")
-    agent_id: strawberry.ID = attribute("The id of its agent.")
-    kind: ExperienceKind = attribute("What it is.")
-    text: str = attribute("What was thought, done, tried or aimed at.")
-    status: ExperienceStatus = attribute("Whether it has come to an end.")
-    succeeded: bool | None = attribute("Whether it went well; null if not said.")
-    result: str | None = attribute("What came of it.")
-    created_at: datetime = attribute("When it was recorded.")
-    settled_at: datetime | None = attribute("When it was confirmed or dropped.")
-
-
-@input_type
-class ExperienceInput:
-    """Experience to record."""
-
-    kind: ExperienceKind = attribute("What it is.")
-    text: str = attribute("Up to 32,000 characters.")
-    status: ExperienceStatus = attribute("CONFIRMED if it is already over.", default=ExperienceStatus.OPEN)
-    succeeded: bool | None = attribute("Whether it went well.", default=None)
-    result: str | None = attribute("What came of it, in up to 32,000 characters.", default=None)
 
 
 @strawberry.type

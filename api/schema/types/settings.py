@@ -1,14 +1,12 @@
 """The server's settings and health."""
 
-from typing import Annotated, cast
+from typing import cast
 
 import strawberry
 
-from api.schema.context import Info
-from api.schema.fields import argument, attribute, enum, given, input_type, output, returns
-from api.server import health
+from api.schema.fields import attribute, enum, given, input_type, output
 from models.agents import timing
-from models.agents.timing import SettingSource, Timing
+from models.agents.timing import SettingSource
 
 enum(
     SettingSource,
@@ -62,28 +60,3 @@ class Health:
     llm: HealthPart = attribute("The model that runs reflections.")
     index_lag: int = attribute("Changes to notes that await indexing.")
     embedding_lag: int = attribute("Notes that await embedding.")
-
-
-@strawberry.type
-class SettingsQueries:
-    @returns(Settings)
-    async def settings(self, info: Info) -> Timing:
-        """The settings of agents that have none of their own."""
-        return await info.context.server_timing()
-
-    @returns(Health)
-    async def health(self, info: Info) -> health.Health:
-        """How each part of the server is doing."""
-        return await health.check(info.context.services)
-
-
-@strawberry.type
-class SettingsMutations:
-    @returns(Settings)
-    async def settings_update(
-        self, info: Info, changes: Annotated[SettingsChanges, argument("What to change.")]
-    ) -> Timing:
-        """Changes the server's settings, with effect from the next tick. Operator keys only."""
-        info.context.access.require_operator()
-        await timing.update_server(info.context.store, changes.changes())
-        return await info.context.server_timing()

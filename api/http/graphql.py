@@ -18,20 +18,21 @@ from strawberry.exceptions import ConnectionRejectionError
 from strawberry.http.exceptions import WebSocketDisconnected
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_WS_PROTOCOL
 
+from api.http.body import read_body
+from api.http.errors import error_response
 from api.schema.context import Caller
 from api.schema.root import schema
-from api.server.auth import authenticate, refusal_response
+from api.server.auth import authenticate
 from api.web.graphiql import graphiql_page
 from models import bounds
 from models.errors import Code, ServiceError
 
-NOT_PER_REQUEST = 'The body must be a JSON object such as {"query": "{ viewer { name } }"}, sent as application/json.'
-TOO_LARGE = "The request body is over 8 MiB. Send less at a time."
+MALFORMED_BODY = 'The body must be a JSON object such as {"query": "{ viewer { name } }"}, sent as application/json.'
 # RFC 6455's "try again later", which clients retry, unlike the 4403 of a bad key.
 TRY_AGAIN = 1013
 
 
-class Socket(ASGIWebSocketAdapter):
+class WebSocketAdapter(ASGIWebSocketAdapter):
     """Checks the shape of messages, which Strawberry takes on trust, and is quiet about a peer that has gone."""
 
     async def iter_json(self, *, ignore_parsing_errors: bool = False) -> AsyncGenerator[object, None]:
@@ -54,8 +55,8 @@ class Socket(ASGIWebSocketAdapter):
         return self.ws.application_state is self.ws.client_state is WebSocketState.CONNECTED
 
 
-class Endpoint(GraphQL[Caller, None]):
-    websocket_adapter_class = Socket
+class GraphQLEndpoint(GraphQL[Caller, None]):
+    websocket_adapter_class = WebSocketAdapter
 
     def __init__(self, origins: Sequence[str]) -> None:
         super().__init__(
@@ -77,12 +78,13 @@ class Endpoint(GraphQL[Caller, None]):
                 await self.run(connection, caller)
             return
         try:
-            response = await self.run(await bounded(connection), caller)
+            connection._body = await read_body(connection)  # Starlette's own cache, which Strawberry reads.
+            response = await self.run(connection, caller)
         except HTTPException as error:
-            reason = NOT_PER_REQUEST if "JSON" in error.reason or "content type" in error.reason else error.reason
-            response = refusal_response(ServiceError(Code.INVALID, reason), error.status_code)
+            reason = MALFORMED_BODY if "JSON" in error.reason or "content type" in error.reason else error.reason
+            response = error_response(ServiceError(Code.INVALID, reason), error.status_code)
         except ServiceError as refusal:
-            response = refusal_response(refusal, 413)
+            response = error_response(refusal, 413)
         except ClientDisconnect:
             return
         await response(scope, receive, send)
@@ -103,7 +105,7 @@ class Endpoint(GraphQL[Caller, None]):
     async def parse_http_body(self, request: Any) -> Any:
         parsed = await super().parse_http_body(request)
         if isinstance(parsed, list) or not _is_request(parsed.query, parsed.variables, parsed.operation_name):
-            raise HTTPException(400, NOT_PER_REQUEST)
+            raise HTTPException(400, MALFORMED_BODY)
         return parsed
 
     def decode_json(self, data: str | bytes) -> object:
@@ -120,7 +122,7 @@ class Endpoint(GraphQL[Caller, None]):
     def parse_json(self, data: str | bytes) -> Any:
         parsed = super().parse_json(data)
         if not isinstance(parsed, dict):
-            raise HTTPException(400, NOT_PER_REQUEST)
+            raise HTTPException(400, MALFORMED_BODY)
         return parsed
 
     def create_response(self, response_data: Any, sub_response: Response) -> Response:
@@ -131,19 +133,6 @@ class Endpoint(GraphQL[Caller, None]):
 
     async def render_graphql_ide(self, request: Request) -> Response:
         return graphiql_page()
-
-
-async def bounded(request: Request) -> Request:
-    """Read the body, refusing it as soon as it passes the bound."""
-    body = bytearray()
-    if int(request.headers.get("content-length", 0)) > bounds.REQUEST_BYTES:
-        raise ServiceError(Code.LIMIT_EXCEEDED, TOO_LARGE)
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > bounds.REQUEST_BYTES:
-            raise ServiceError(Code.LIMIT_EXCEEDED, TOO_LARGE)
-    request._body = bytes(body)
-    return request
 
 
 async def _close(socket: WebSocket, code: int, reason: str) -> None:

@@ -7,12 +7,10 @@ from typing import Annotated
 import strawberry
 
 from api.schema.context import Info
-from api.schema.experience import Experience
-from api.schema.fields import AgentName, First, IdempotencyKey, argument, attribute, output, returns
-from api.schema.limits import Limit
-from api.schema.note_types import Note, rule
-from api.schema.notes import Filter
-from api.schema.reflections import Reflection
+from api.schema.fields import AgentName, First, IdempotencyKey, argument, returns
+from api.schema.operations.notes import Filter
+from api.schema.types.notes import rule
+from api.schema.types.search import Briefing, SearchResult, ThoughtOpened
 from models import bounds
 from models.reflections import experience
 from models.tables.reflections import ExperienceKind
@@ -20,52 +18,6 @@ from search import engine
 from search.briefing import composer
 
 MaxCharacters = Annotated[int, argument("The room for `text`. Limits and open promises are shown even past it.")]
-
-
-@output
-class SearchHit:
-    """A match. `score` is exactly `relevance` x `note.importance` x `note.recency`."""
-
-    note: Note = attribute("The note that matched.")
-    relevance: float = attribute("How well it answers the query. It spans many orders of magnitude, within one search.")
-
-    @returns(float)
-    @staticmethod
-    def score(hit: strawberry.Parent[engine.Hit], info: Info) -> float:
-        """What the hits are ordered by."""
-        return hit.score(info.context.now)
-
-
-@output
-class SearchResult:
-    """What a search found."""
-
-    hits: list[SearchHit] = attribute("Lessons, then other notes. Empty when nothing stored bears on the query.")
-    degraded: bool = attribute("True when a source of relevance was out of reach and the other answered alone.")
-
-
-@output
-class Briefing:
-    """What an agent should have in mind as it starts to think. No note is in it twice."""
-
-    text: str = attribute("Every section, ready for a prompt.")
-    limits: list[Limit] = attribute("The operator's limits.")
-    open_promises: list[Note] = attribute("Every open promise, the overdue first.")
-    lessons: list[Note] = attribute("Lessons that match the situation, then the strongest.")
-    memories: list[Note] = attribute("Other notes that match the situation, then the strongest.")
-    pending_reflection: Reflection | None = attribute("A reflection that waits for `reflectionClaim`.")
-    over_budget: bool = attribute(
-        "True when limits and open promises, which are never dropped, exceed `maxCharacters`."
-    )
-    degraded: bool = attribute("True when matches for the situation may be missing.")
-
-
-@output
-class ThoughtOpened:
-    """A thought, and what it opens with."""
-
-    thought: Experience = attribute("Pass its id to `experienceSettle` with what it concluded.")
-    briefing: Briefing = attribute("What to have in mind.")
 
 
 @strawberry.type

@@ -1,37 +1,22 @@
 """Reading and writing notes and lessons."""
 
 from collections.abc import Sequence
-from enum import auto
 from typing import Annotated
 
 import strawberry
 
-from api.schema.connections import Connection, Listing
 from api.schema.context import Info
-from api.schema.fields import After, AgentName, First, IdempotencyKey, argument, enum, returns
-from api.schema.note_types import LessonInput, Note, NoteChanges, NoteFilter, NoteInput, NoteSaved, rule
+from api.schema.fields import After, AgentName, First, IdempotencyKey, argument, returns
+from api.schema.types.connections import Connection, Listing
+from api.schema.types.notes import LessonInput, Note, NoteChanges, NoteFilter, NoteInput, NoteOrder, NoteSaved, rule
 from models.db.paging import Order
-from models.errors import NameEnum, not_found
+from models.errors import not_found
 from models.notes import book, edits, saving
 from models.notes.saving import Saved
 from models.reflections import claims
 from models.reflections.claims import Claim
 from models.tables import notes as tables
 
-
-class NoteOrder(NameEnum):
-    NEWEST = auto()
-    OLDEST = auto()
-    STRONGEST = auto()
-
-
-enum(
-    NoteOrder,
-    "The order of a list of notes.",
-    NEWEST="By `createdAt`, the latest first.",
-    OLDEST="By `createdAt`, the earliest first.",
-    STRONGEST="By `strength`, the greatest first.",
-)
 ORDERS = {
     NoteOrder.NEWEST: Order("newest", "created_at"),
     NoteOrder.OLDEST: Order("oldest", "created_at", descending=False),

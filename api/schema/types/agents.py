@@ -1,4 +1,4 @@
-"""Agents."""
+"""An agent, and its progress toward the next reflection."""
 
 from datetime import datetime
 from enum import auto
@@ -7,17 +7,15 @@ from typing import Annotated
 
 import strawberry
 
-from api.schema.connections import Connection, Listing, count
 from api.schema.context import Info
-from api.schema.experience import Experience
-from api.schema.fields import After, AgentName, First, argument, attribute, enum, output, returns
-from api.schema.limits import Limit, LimitChange
-from api.schema.reflections import Reflection
-from api.schema.settings import Settings, SettingsChanges
+from api.schema.fields import After, First, argument, attribute, enum, output, returns
+from api.schema.types.connections import Connection, Listing, count
+from api.schema.types.experience import Experience
+from api.schema.types.limits import Limit, LimitChange
+from api.schema.types.reflections import Reflection
+from api.schema.types.settings import Settings
 from models import related
-from models.agents import registry
 from models.agents.timing import Timing
-from models.db.paging import Order
 from models.errors import NameEnum
 from models.notes import book
 from models.tables import agents as tables
@@ -25,7 +23,6 @@ from models.tables import reflections as reflection_tables
 from models.tables.reflections import ExperienceKind
 
 Row = strawberry.Parent[tables.Agent]
-Name = Annotated[str, argument("1 to 64 of a-z, 0-9 and the signs . _ : - Capitals are folded to lower case.")]
 
 
 class Reflector(NameEnum):
@@ -141,48 +138,3 @@ class Agent:
     ) -> Listing:
         """Its experience, the last recorded first."""
         return await Listing.under(info.context, related.experience(kinds), agent, first, after)
-
-
-@strawberry.type
-class AgentQueries:
-    @returns(Agent)
-    async def agent(self, info: Info, name: AgentName = None) -> tables.Agent:
-        """One agent."""
-        return await info.context.access.agent(name, "name")
-
-    @returns(Connection[Agent])
-    async def agents(self, info: Info, first: First = 50, after: After = None) -> Listing:
-        """The agents that this key reaches, by name."""
-        return await Listing.of(info.context.access.agents(), Order("agents", "name", descending=False), first, after)
-
-
-@strawberry.type
-class AgentMutations:
-    @returns(Agent)
-    async def agent_create(self, info: Info, name: Name) -> tables.Agent:
-        """Creates an agent with an empty memory. Operator keys only."""
-        info.context.access.require_operator()
-        return await registry.create(info.context.store, name)
-
-    @returns(Agent)
-    async def agent_update(
-        self,
-        info: Info,
-        name: Name,
-        paused: Annotated[bool | None, argument("Stops or resumes scheduled reflections.")] = None,
-        settings: Annotated[SettingsChanges | None, argument("Its own reflection timing.")] = None,
-        self_reflects: Annotated[bool | None, argument("True keeps the server's model from its reflections.")] = None,
-    ) -> tables.Agent:
-        """Changes an agent's settings. What is left out is kept. Operator keys only."""
-        info.context.access.require_operator()
-        agent = await info.context.access.agent(name, "name")
-        changes = settings.changes() if settings else {}
-        return await registry.update(info.context.store, agent.id, paused, self_reflects, changes)
-
-    @returns(strawberry.ID)
-    async def agent_erase(self, info: Info, name: Name) -> int:
-        """Deletes an agent for good, with its memory, limits and keys, and returns its id. Operator keys only."""
-        info.context.access.require_operator()
-        agent = await info.context.access.agent(name, "name")
-        await registry.erase(info.context.store, agent.id)
-        return agent.id

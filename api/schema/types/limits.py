@@ -2,18 +2,12 @@
 
 from datetime import datetime
 from decimal import Decimal
-from types import SimpleNamespace
-from typing import Annotated
 
 import strawberry
 
 from api.schema.context import Info
-from api.schema.fields import AgentName, argument, attribute, input_type, output, returns
-from api.schema.note_types import LazyAgent
-from models.agents import limits
+from api.schema.fields import attribute, input_type, output, returns
 from models.tables import agents as tables
-
-LimitName = Annotated[str, argument("The limit's name, letter for letter.")]
 
 
 @output
@@ -60,40 +54,3 @@ class LimitInput:
     name: str = attribute("Up to 64 characters. An agent has up to 100 limits.")
     maximum: Decimal = attribute("Zero or more.")
     unit: str | None = attribute("Such as USD.", default=None)
-
-
-@strawberry.type
-class LimitQueries:
-    @returns(LimitCheck)
-    async def limit_check(
-        self,
-        info: Info,
-        *,
-        agent: AgentName = None,
-        name: LimitName,
-        amount: Annotated[Decimal, argument("What the agent means to spend or do: zero or more.")],
-    ) -> SimpleNamespace:
-        """Compares an amount with the operator's limit. Reads no note. An unknown name is not allowed."""
-        allowed, limit = await limits.check((await info.context.access.agent(agent)).id, name, amount)
-        return SimpleNamespace(allowed=allowed, limit=limit)
-
-
-@strawberry.type
-class LimitMutations:
-    @returns(Limit)
-    async def limit_set(
-        self, info: Info, *, agent: AgentName = None, limit: Annotated[LimitInput, argument("The limit.")]
-    ) -> tables.Limit:
-        """Sets or replaces a limit, and logs the change. Operator keys only."""
-        access = info.context.access
-        access.require_operator()
-        return await limits.put(info.context.store, (await access.agent(agent)).id, access.key, **vars(limit))
-
-    @returns(LazyAgent)
-    async def limit_remove(self, info: Info, *, agent: AgentName = None, name: LimitName) -> tables.Agent:
-        """Removes a limit, after which `limitCheck` allows nothing under its name. Operator keys only."""
-        access = info.context.access
-        access.require_operator()
-        owner = await access.agent(agent)
-        await limits.remove(info.context.store, owner.id, access.key, name)
-        return owner

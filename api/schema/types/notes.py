@@ -1,16 +1,17 @@
 """A note as the API shows it and takes it."""
 
 from datetime import datetime
+from enum import auto
 from typing import TYPE_CHECKING, Annotated, cast
 
 import strawberry
 from strawberry.scalars import JSON
 
 from api.schema.context import Info
-from api.schema.experience import Experience
 from api.schema.fields import attribute, enum, given, input_type, output, returns
+from api.schema.types.experience import Experience
 from models import bounds, related
-from models.errors import invalid
+from models.errors import NameEnum, invalid
 from models.notes import edits, filters
 from models.notes.saving import Draft, Saved, SaveOutcome
 from models.tables import agents as agent_tables
@@ -19,12 +20,12 @@ from models.tables import reflections as reflection_tables
 from models.tables.notes import UNARCHIVED, ArchiveReason, NoteKind, NoteOrigin, NoteStatus
 
 if TYPE_CHECKING:
-    from api.schema.agents import Agent
-    from api.schema.reflections import Reflection
+    from api.schema.types.agents import Agent
+    from api.schema.types.reflections import Reflection
 
-LazyAgent = Annotated["Agent", strawberry.lazy("api.schema.agents")]
-LazyNote = Annotated["Note", strawberry.lazy("api.schema.note_types")]
-LazyReflection = Annotated["Reflection", strawberry.lazy("api.schema.reflections")]
+LazyAgent = Annotated["Agent", strawberry.lazy("api.schema.types.agents")]
+LazyNote = Annotated["Note", strawberry.lazy("api.schema.types.notes")]
+LazyReflection = Annotated["Reflection", strawberry.lazy("api.schema.types.reflections")]
 Row = strawberry.Parent[tables.Note]
 
 enum(
@@ -67,6 +68,21 @@ enum(
     "What a save did.",
     ADDED="It made a new note.",
     REINFORCED="It repeated a note, which restarted its decay and kept the higher importance.",
+)
+
+
+class NoteOrder(NameEnum):
+    NEWEST = auto()
+    OLDEST = auto()
+    STRONGEST = auto()
+
+
+enum(
+    NoteOrder,
+    "The order of a list of notes.",
+    NEWEST="By `createdAt`, the latest first.",
+    OLDEST="By `createdAt`, the earliest first.",
+    STRONGEST="By `strength`, the greatest first.",
 )
 
 

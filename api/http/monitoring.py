@@ -1,0 +1,42 @@
+"""`/health` and `/metrics`."""
+
+from dataclasses import asdict
+
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from api.http.errors import error_response
+from api.server.auth import authenticate
+from api.server.health import check
+from api.server.services import Services
+from models.errors import ServiceError
+from models.reflections import wakeups
+
+
+async def health(request: Request) -> Response:
+    """Ready means that writes are taken, which needs the database alone."""
+    report = await check(request.state.services)
+    body = asdict(report)
+    body["indexLag"], body["embeddingLag"] = body.pop("index_lag"), body.pop("embedding_lag")
+    return JSONResponse(body, 200 if report.ready else 503, {"Cache-Control": "no-store"})
+
+
+async def metrics(request: Request) -> Response:
+    services: Services = request.state.services
+    try:
+        (await authenticate(services, request.headers.get("authorization"))).require_operator()
+    except ServiceError as refusal:
+        return error_response(refusal)
+    report = await check(services)
+    readings = {
+        "database_up": int(report.ready),
+        "sockets": services.sockets.total(),
+        "subscriptions": services.subscriptions.total(),
+    }
+    if report.ready:
+        backlog = await wakeups.backlog(services.store.now())
+        readings |= {f"reflections_{name}": count for name, count in asdict(backlog).items()}
+        readings |= {"index_lag": report.index_lag, "embedding_lag": report.embedding_lag}
+        readings["index_up"] = int(report.index.state != "down")
+    return Response(services.metrics.render(readings), media_type=CONTENT_TYPE_LATEST)

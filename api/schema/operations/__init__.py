@@ -1,0 +1,1 @@
+"""The root fields. Each resolver authorises, calls one function of a lower layer and shapes the result."""

@@ -1,0 +1,37 @@
+"""Reading and changing the settings, and reading the health report."""
+
+from typing import Annotated
+
+import strawberry
+
+from api.schema.context import Info
+from api.schema.fields import argument, returns
+from api.schema.types.settings import Health, Settings, SettingsChanges
+from api.server import health
+from models.agents import timing
+from models.agents.timing import Timing
+
+
+@strawberry.type
+class SettingsQueries:
+    @returns(Settings)
+    async def settings(self, info: Info) -> Timing:
+        """The settings of agents that have none of their own."""
+        return await info.context.server_timing()
+
+    @returns(Health)
+    async def health(self, info: Info) -> health.Health:
+        """How each part of the server is doing."""
+        return await health.check(info.context.services)
+
+
+@strawberry.type
+class SettingsMutations:
+    @returns(Settings)
+    async def settings_update(
+        self, info: Info, changes: Annotated[SettingsChanges, argument("What to change.")]
+    ) -> Timing:
+        """Changes the server's settings, with effect from the next tick. Operator keys only."""
+        info.context.access.require_operator()
+        await timing.update_server(info.context.store, changes.changes())
+        return await info.context.server_timing()

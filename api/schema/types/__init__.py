@@ -1,0 +1,1 @@
+"""The GraphQL types and inputs, with the resolvers of their fields."""

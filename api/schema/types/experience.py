@@ -1,0 +1,50 @@
+"""Thoughts, moves, experiments and goals."""
+
+from datetime import datetime
+
+import strawberry
+
+from api.schema.fields import attribute, enum, input_type, output
+from models.tables.reflections import ExperienceKind, ExperienceStatus
+
+enum(
+    ExperienceKind,
+    "What a piece of experience is.",
+    THOUGHT="One turn of thinking. Thoughts make a reflection due.",
+    MOVE="An action. It is studied in the period in which it is confirmed.",
+    EXPERIMENT="Something tried to see what happens. Shown to every reflection while open.",
+    GOAL="Something aimed at. Shown to every reflection while open.",
+)
+enum(
+    ExperienceStatus,
+    "Whether it has come to an end.",
+    OPEN="Not yet settled.",
+    CONFIRMED="It happened or was concluded, well or badly.",
+    DROPPED="It never did. No reflection studies it.",
+)
+
+
+@output
+class Experience:
+    """Something that the agent thought or did. Reflections draw their lessons from it."""
+
+    id: strawberry.ID = attribute("Cite it in a lesson's `evidence`.")
+    agent_id: strawberry.ID = attribute("The id of its agent.")
+    kind: ExperienceKind = attribute("What it is.")
+    text: str = attribute("What was thought, done, tried or aimed at.")
+    status: ExperienceStatus = attribute("Whether it has come to an end.")
+    succeeded: bool | None = attribute("Whether it went well; null if not said.")
+    result: str | None = attribute("What came of it.")
+    created_at: datetime = attribute("When it was recorded.")
+    settled_at: datetime | None = attribute("When it was confirmed or dropped.")
+
+
+@input_type
+class ExperienceInput:
+    """Experience to record."""
+
+    kind: ExperienceKind = attribute("What it is.")
+    text: str = attribute("Up to 32,000 characters.")
+    status: ExperienceStatus = attribute("CONFIRMED if it is already over.", default=ExperienceStatus.OPEN)
+    succeeded: bool | None = attribute("Whether it went well.", default=None)
+    result: str | None = attribute("What came of it, in up to 32,000 characters.", default=None)

@@ -1,0 +1,32 @@
+"""The results of an export and an import."""
+
+from datetime import datetime
+
+from strawberry.scalars import JSON
+
+from api.schema.fields import attribute, output
+
+
+@output
+class ExportPage:
+    """A part of an agent's memory."""
+
+    version: int = attribute("The version of the records' format.")
+    records: list[JSON] = attribute(
+        "Up to 250 objects, each with a `type`: note, experience, reflection or link. They are the lines of "
+        "`elysium export`, and `memoryImport` takes them as they are."
+    )
+    next: str | None = attribute("Pass it as `after` for the next page; null on the last.")
+
+
+@output
+class Imported:
+    """What an import added, or in a dry run would add."""
+
+    notes: int = attribute("The new notes.")
+    experience: int = attribute("The new pieces of experience.")
+    reflections: int = attribute("The new reflections.")
+    known: int = attribute("The notes, experience and reflections that the agent held already. They are not changed.")
+    archived_lessons: int = attribute("The lessons, old or new, that a full book had no room for. 0 in a dry run.")
+    loose_links: int = attribute("The links left out because the agent lacks one of their ends. 0 in a dry run.")
+    now: datetime = attribute("The server's time. Only a due date may be later.")
