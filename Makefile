@@ -3,7 +3,8 @@ BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 PIP_FAILED := { echo "The install failed. Check the network, or point PIP_INDEX_URL at a mirror of PyPI, then run make again."; exit 1; }
 PYTEST := $(BIN)/python -m pytest --numprocesses 3 --dist worksteal
-NEEDS_MORE := browser or linux or node or postgres
+# Tests that need more than Python, or start processes. Those of them that concern PostgreSQL start it themselves.
+EXTERNAL := browser or linux or node or postgres or process
 
 .PHONY: run install demo test test-all lint generated bench faults
 
@@ -17,14 +18,14 @@ install: .venv/installed
 demo: install
 	$(BIN)/elysium demo $(ARGS)
 
-## The tests that need only Python.
+## The quick tests, which need only Python.
 test: .venv/installed-dev
-	$(PYTEST) -m "not ($(NEEDS_MORE))" $(ARGS)
+	$(PYTEST) -m "not (slow or $(EXTERNAL))" $(ARGS)
 
-## Also those that need Chromium, Node, PostgreSQL or Linux, and the suite again on PostgreSQL.
-test-all: test
-	$(PYTEST) -m "$(NEEDS_MORE)" $(ARGS)
-	$(PYTEST) -m "not ($(NEEDS_MORE))" --database postgres $(ARGS)
+## Every test, then the suite again on PostgreSQL. This needs Chromium, Node, PostgreSQL and Linux.
+test-all: .venv/installed-dev
+	$(PYTEST) $(ARGS)
+	$(PYTEST) -m "not ($(EXTERNAL))" --database postgres $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,8 +1,23 @@
-"""Fixtures. Every server is the real app, with a real Meilisearch and a real database of its own."""
+"""Fixtures. Every server is the real app, with a real Meilisearch and a real database.
+
+Use the first of these that will do, since each costs more than the one before:
+
+1. No fixture, for a function that needs no database.
+2. `server`, or its clients `operator`, `agent` and `reader`. The tests of a worker share this server. Each test finds
+   one new, empty agent called `default`, the operator's key, and `clock` at its start. Ids do not start at 1. A test
+   may stop or restart the server, and the next test then gets a new one.
+3. The same fixtures under `@pytest.mark.own_server(**settings)`, for a test that needs other settings, harms the
+   database or the index, or counts what the whole process has done. `start(**settings)` gives such a server at a
+   moment that the test chooses. A process can open only one database at a time, so these stop the shared server.
+4. `spawn(**settings)`, for `elysium serve` as a process: its log, its signals, or a second server.
+
+Mark a test `process` if it starts Python or `elysium` as a process, and `slow` if it fuzzes, works in bulk or otherwise
+takes over a second. `make test` leaves both to `make test-all`.
+"""
 
 import itertools
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -12,8 +27,12 @@ pytest.register_assert_rewrite("tests.support")
 from models.db import upgrades  # noqa: E402
 from tests.support.meili import Meilisearch  # noqa: E402
 from tests.support.postgres import Postgres  # noqa: E402
-from tests.support.servers import OPERATOR_KEY, ServerProcess, ServerThread  # noqa: E402
+from tests.support.servers import MODEL, OPERATOR_KEY, ServerProcess, ServerThread  # noqa: E402
+from tests.support.sharing import SharedServer  # noqa: E402
 from tests.support.waiting import Clock, in_thread  # noqa: E402
+
+# The shared server outlives each test, so there is one clock, which `clock` sets back.
+CLOCK = Clock()
 
 
 def pytest_addoption(parser):
@@ -22,11 +41,14 @@ def pytest_addoption(parser):
     parser.addoption("--regenerate", action="store_true", help="rewrite the files that are made from the code")
 
 
-def pytest_collection_modifyitems(config, items):
-    """A test that starts no server has nothing to show on a second database."""
-    if config.getoption("database") == "postgres":
-        config.hook.pytest_deselected(items=[item for item in items if "settings" not in item.fixturenames])
-        items[:] = [item for item in items if "settings" in item.fixturenames]
+def pytest_collection_modifyitems(items):
+    """Put tests that can share a server next to each other, so that it is seldom restarted."""
+
+    def server_needed(item):
+        shares = "server" in item.fixturenames and not item.get_closest_marker("own_server")
+        return shares, shares and bool(item.get_closest_marker("with_model"))
+
+    items.sort(key=server_needed)
 
 
 @pytest.fixture
@@ -74,20 +96,14 @@ def blank(request, tmp_path_factory):
     return location
 
 
-@pytest.fixture
-def clock():
-    return Clock()
-
-
-@pytest.fixture
-def settings(request, meili, blank, tmp_path):
+@pytest.fixture(scope="session")
+def settings(request, meili, blank, tmp_path_factory):
     """Makes the settings of a new, empty installation. An override of None unsets a setting."""
-    numbers = itertools.count()
 
     def make(**overrides):
         made = {
             "port": 0,
-            "data_dir": tmp_path / f"data-{next(numbers)}",
+            "data_dir": tmp_path_factory.mktemp("data"),
             "operator_key": OPERATOR_KEY,
             "meili_url": meili.url,
             "meili_key": meili.key,
@@ -96,7 +112,6 @@ def settings(request, meili, blank, tmp_path):
             "rate_limit": 0,
         }
         if isinstance(blank, Path):
-            made["data_dir"].mkdir()
             shutil.copy(blank, made["data_dir"])
         elif "database_url" not in overrides:
             made["database_url"] = request.getfixturevalue("postgres").new_database(like=blank)
@@ -105,12 +120,25 @@ def settings(request, meili, blank, tmp_path):
     return make
 
 
+@pytest.fixture(scope="session")
+def shared(settings):
+    with closing(SharedServer(settings)) as shared:
+        yield shared
+
+
 @pytest.fixture
-def start(settings, clock):
+def clock():
+    CLOCK.reset()
+    return CLOCK
+
+
+@pytest.fixture
+def start(settings, shared, clock):
     """Starts a server in this process, with these settings changed. Stop one before starting the next."""
     with ExitStack() as stack:
 
         def start(**overrides):
+            shared.stop()
             server = ServerThread(settings(**overrides), clock)
             stack.callback(server.close)
             return server.start()
@@ -133,8 +161,15 @@ def spawn(settings, tmp_path):
 
 
 @pytest.fixture
-def server(start):
-    return start()
+def server(request, shared, start, clock):
+    """It searches by words alone, unless the test is marked `with_model`."""
+    model = {"embedding_model": MODEL} if request.node.get_closest_marker("with_model") else {}
+    own = request.node.get_closest_marker("own_server")
+    server = start(**model, **own.kwargs) if own else shared.reset(clock, **model)
+    if model:
+        server.settle()
+        assert server.health()["embedding"]["state"] == "ok"
+    return server
 
 
 @pytest.fixture

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.api import texts
 from tests.support.servers import ELYSIUM, environment
 
@@ -16,6 +18,7 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
 
 
+@pytest.mark.process
 def test_the_readmes_agent_remembers_thinks_and_reflects(server, operator, tmp_path):
     (tmp_path / "agent.py").write_text(blocks("README.md", "python")[0])
     setup = blocks("README.md", "sh")[1].replace("source .venv/bin/activate\n", "")

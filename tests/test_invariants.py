@@ -3,6 +3,7 @@
 import itertools
 from contextlib import contextmanager
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
@@ -22,6 +23,7 @@ def may_be_refused(*codes):
         assert refusal.code in codes
 
 
+@pytest.mark.slow
 def test_the_promises_hold(server, operator):
     names = (f"agent-{n}" for n in itertools.count())
 

@@ -2,11 +2,14 @@
 
 import random
 
+import pytest
+
 from tests.support.api import ids
 
 LESSONS = "subscription($after: ID) { lessonAdded(after: $after) { id } }"
 
 
+@pytest.mark.slow
 def test_45_days(server, agent, operator, clock):
     luck = random.Random(45)
     operator.set_limit("refund", 100, "USD")

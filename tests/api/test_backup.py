@@ -19,6 +19,7 @@ def assert_whole(server, before, key):
     assert ann.complete(ann.claim(), "Still learning")["status"] == "COMPLETED"
 
 
+@pytest.mark.process
 def test_a_backup_taken_while_serving_restores_whole(start, tmp_path):
     server, file = start(database_url=None), tmp_path / "memory.db"
     ann = populate(server.operator)
@@ -53,6 +54,7 @@ def test_a_backup_taken_while_serving_restores_whole(start, tmp_path):
     assert ann.note(late) is None, "the ids of what the restore undid are not used again"
 
 
+@pytest.mark.process
 def test_what_would_lose_data_is_refused(start, tmp_path):
     server, file = start(database_url=None), tmp_path / "memory.db"
     server.operator.save("Kept")
@@ -70,6 +72,7 @@ def test_what_would_lose_data_is_refused(start, tmp_path):
     assert server.restart().operator.count() == 1
 
 
+@pytest.mark.process
 def test_a_damaged_database_is_replaced_and_kept(start, tmp_path):
     server, file = start(database_url=None), tmp_path / "memory.db"
     server.operator.save("Kept")

@@ -137,6 +137,7 @@ def test_a_socket_survives_a_bad_query_and_is_closed_for_a_bad_message(operator)
                 socket.recv(WAIT)
 
 
+@pytest.mark.slow
 def test_150_clients_that_hang_up_on_a_mutation_leave_the_service_answering(agent):
     for n in range(150):
         with agent.socket() as socket:

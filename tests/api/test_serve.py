@@ -46,6 +46,7 @@ def test_the_committed_settings_page_lists_every_setting(committed, request):
     committed("docs/settings.md", re.sub(r"\| Variable .*\n(\|.*\n)*", lambda _: "\n".join(rows) + "\n", page, count=1))
 
 
+@pytest.mark.process
 def test_a_start_that_cannot_succeed_says_why_in_one_line(settings, tmp_path):
     (tmp_path / "junk").mkdir()
     (tmp_path / "junk/elysium.db").write_text("Not a database, but somebody's file. " * 50)
@@ -62,6 +63,7 @@ def test_a_start_that_cannot_succeed_says_why_in_one_line(settings, tmp_path):
             assert "hunter2" not in result.stderr
 
 
+@pytest.mark.process
 def test_a_first_start_a_second_server_and_a_clean_stop(spawn, tmp_path):
     server = spawn(data_dir=tmp_path / "new" / "folder", operator_key=None, database_url=None, log_level="debug")
     key = eventually(lambda: re.search(rf"{server.url}/#key=(\S+)", server.log.read_text()))[1]
@@ -96,6 +98,7 @@ def test_a_first_start_a_second_server_and_a_clean_stop(spawn, tmp_path):
     assert len(agent.lessons()) == 1
 
 
+@pytest.mark.own_server
 def test_health_needs_no_key_and_metrics_an_operators(server, operator, agent):
     server.settle()
     states = {part: server.health()[part]["state"] for part in ("database", "index", "embedding", "llm")}

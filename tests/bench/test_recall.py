@@ -4,7 +4,6 @@ import pytest
 from click.testing import CliRunner
 
 from bench import recall
-from bench.server import serve
 
 CONVERSATION = {
     "conversation": {
@@ -27,12 +26,6 @@ CONVERSATION = {
 }
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("recall") / "data", ELYSIUM_EMBEDDING_MODEL="none") as server:
-        yield server
-
-
 @pytest.fixture
 def path(tmp_path):
     path = tmp_path / "locomo.json"
@@ -45,11 +38,11 @@ def run(path, url, key):
 
 
 def test_recall_scores_a_running_server_and_leaves_no_agent_behind(server, path):
-    result = run(path, server.url, server.key)
+    result = run(path, server.url, server.operator.key)
     assert result.exit_code == 0, result.output
     figures = dict(line.rsplit(maxsplit=1) for line in result.output.splitlines())
     assert figures == {"notes": "3", "questions": "3", "recall@10": "0.500", "MRR": "0.667", "no hits": "33.3%"}
-    assert server.call("{ agents { nodes { name } } }")["agents"]["nodes"] == [{"name": "default"}]
+    assert server.operator("{ agents { nodes { name } } }")["nodes"] == [{"name": "default"}]
 
 
 def test_a_wrong_key_is_named(server, path):
@@ -63,6 +56,6 @@ def test_a_file_that_is_not_locomo_gets_its_address(server, tmp_path, content):
     path = tmp_path / "other.json"
     if content:
         path.write_text(content)
-    result = run(path, server.url, server.key)
+    result = run(path, server.url, server.operator.key)
     assert result.exit_code == 1
     assert "snap-research/locomo" in result.output

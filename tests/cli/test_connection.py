@@ -49,6 +49,7 @@ def test_help_imports_nothing_slow():
     assert not set(output.splitlines()[-1].split()) & {"httpx", "rich", "asyncio", "pydantic", "tortoise", "mcp"}
 
 
+@pytest.mark.process
 def test_watch_outlasts_a_restart_and_ends_on_ctrl_c(launch, server, operator):
     operator.save("Before", "LESSON")
     # A shell starts background jobs with SIGINT ignored, and children inherit that.
@@ -67,6 +68,7 @@ def test_watch_outlasts_a_restart_and_ends_on_ctrl_c(launch, server, operator):
 
 
 @pytest.mark.parametrize("words", [["notes"], ["watch", "--after", "0"]])
+@pytest.mark.process
 def test_a_closed_pipe_ends_quietly(launch, operator, words):
     operator.save("A lesson", "LESSON")
     reading, writing = os.pipe()
@@ -77,6 +79,7 @@ def test_a_closed_pipe_ends_quietly(launch, operator, words):
     assert process.stderr.read().replace("Watching for lessons. Ctrl-C stops.\n", "") == ""
 
 
+@pytest.mark.process
 def test_a_terminal_gets_wrapped_text_in_its_own_zone_and_encoding(launch, operator):
     operator.save("café 报告 " + "word " * 30, createdAt="2026-03-01T20:00Z")
     ours, theirs = pty.openpty()

@@ -1,6 +1,8 @@
 import shlex
 from contextlib import closing
 
+import pytest
+
 from api.cli.arguments import KINDS, STATUSES
 from api.cli.demo_data import Month
 from elysium_client import Client
@@ -53,6 +55,7 @@ def test_a_users_own_agent_is_left_alone(elysium, server, operator, agent):
     assert (contents(server, "demo"), elysium.json("agents")) == before
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_is_finished_and_a_servers_model_is_not_called(start, command, monkeypatch):
     def interrupt_the_second(month, period, reflect=Month._reflect):
         if period is month.story["reflections"][1]:

@@ -1,6 +1,7 @@
 import re
 import shlex
 
+import pytest
 from graphql import build_schema
 
 from api.cli import arguments, connection
@@ -24,6 +25,7 @@ def test_the_choices_are_the_schemas():
         assert set(choices) == set(types[name].values)
 
 
+@pytest.mark.own_server
 def test_the_examples_run(elysium, operator):
     for line in re.findall(r"^elysium (.*)", reference.PAGE.read_text().partition(reference.MARK)[0], re.M):
         elysium(*shlex.split(line, comments=True))

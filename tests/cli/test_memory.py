@@ -1,11 +1,13 @@
 from datetime import UTC, datetime, timedelta
 
-from tests.support.api import texts
+from tests.support.api import ids, texts
 
 
 def test_remember_and_search_need_no_flags(elysium):
-    assert elysium("remember", "Invoices go to Priya").stdout == "Saved worldview 1.\n"
-    assert elysium("remember", "invoices", "go", "to", "priya").stdout == "Reinforced worldview 1.\n"
+    said = elysium("remember", "Invoices go to Priya").stdout
+    [id] = ids(elysium.json("notes"))
+    assert said == f"Saved worldview {id}.\n"
+    assert elysium("remember", "invoices", "go", "to", "priya").stdout == f"Reinforced worldview {id}.\n"
     result = elysium.json("search", "who gets an invoice?")
     assert result["degraded"] is False
     assert result["hits"][0]["note"]["text"] == "Invoices go to Priya"
@@ -14,7 +16,7 @@ def test_remember_and_search_need_no_flags(elysium):
     assert first.endswith("  Invoices go to Priya")
     nothing = elysium("search", "--", "-zebra")
     assert (nothing.stdout, nothing.stderr) == ("", "Nothing stored bears on that.\n")
-    assert "Similar to 1: Invoices go to Priya" in elysium("remember", "Invoices go to Priya now").stdout
+    assert f"Similar to {id}: Invoices go to Priya" in elysium("remember", "Invoices go to Priya now").stdout
 
 
 def test_every_field_of_a_note_can_be_given(elysium, operator):

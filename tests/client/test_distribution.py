@@ -5,6 +5,7 @@ import sys
 import zipfile
 from importlib import metadata
 
+import pytest
 from packaging.requirements import Requirement
 
 from tests.client import reference
@@ -39,6 +40,7 @@ def test_the_readmes_loop_and_the_manuals_examples_run(server, agent, operator, 
     assert "Answer briefly." in capsys.readouterr().out
 
 
+@pytest.mark.process
 def test_the_wheel_works_with_its_own_dependencies_alone(server, agent, tmp_path):
     subprocess.run([sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, CLIENT], check=True)
     site = tmp_path / "site"

@@ -109,6 +109,7 @@ def test_an_async_iteration_that_is_left_unfinished_ends_quietly(server, agent, 
     eventually(lambda: not server.services.feeds._listeners)
 
 
+@pytest.mark.process
 def test_a_program_that_leaves_its_iteration_open_still_exits(server, agent):
     agent.save("One", "LESSON")
     program = "from elysium_client import Client; lessons = Client().watch_lessons('0'); print(next(lessons).text)"

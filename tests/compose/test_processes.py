@@ -55,6 +55,7 @@ def containers(tmp_path):
         yield Containers(tmp_path, stack)
 
 
+@pytest.mark.process
 def test_the_server_on_sqlite(containers):
     stack = services(SINGLE, VARIABLES)
     containers.meilisearch(stack["meilisearch"])

@@ -18,6 +18,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 FRONTEND = EXAMPLES / "frontend"
 
 
+@pytest.mark.process
 def test_the_agent_breaks_promises_until_it_has_learned(server, operator):
     variables = environment(url=server.url, key=operator.key)
     output = subprocess.check_output([sys.executable, "-W", "error", EXAMPLES / "agent.py"], env=variables, text=True)

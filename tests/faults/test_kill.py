@@ -5,6 +5,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import pytest
 
 from tests.support.waiting import eventually
 
@@ -19,6 +20,7 @@ def every_text(api):
         yield from (note["text"] for note in page["nodes"])
 
 
+@pytest.mark.slow
 def test_kill_9_loses_and_doubles_nothing(spawn, times):
     """The server runs its own Meilisearch, which goes down with it."""
     server = spawn(meili_url=None, meili_key=None, tick_seconds=0.1)

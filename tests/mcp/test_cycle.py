@@ -3,7 +3,10 @@
 import pytest
 
 
-@pytest.mark.parametrize(("transport", "mode"), [("http", "auto"), ("http", "legacy"), ("stdio", "auto")])
+@pytest.mark.parametrize(
+    ("transport", "mode"),
+    [("http", "auto"), ("http", "legacy"), pytest.param("stdio", "auto", marks=pytest.mark.process)],
+)
 def test_the_official_client_lives_a_whole_cycle(server, operator, agent, over_http, over_stdio, transport, mode):
     if transport == "http":
         tools = over_http(agent, mode=mode)

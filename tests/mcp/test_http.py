@@ -72,6 +72,7 @@ def test_origins(start, origins, statuses):
     assert ("access-control-allow-origin" in responses[1].headers) == bool(origins)
 
 
+@pytest.mark.process
 def test_bad_requests_are_refused_and_no_text_or_key_is_logged(spawn):
     server = spawn(log_level="debug")
     text = "a-private-matter"

@@ -1,10 +1,13 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.support.api import WAIT, texts
 from tests.support.servers import ELYSIUM, environment
 
 
+@pytest.mark.process
 def test_starts_before_the_server_and_finds_it_by_its_data_folder(start, over_stdio, tmp_path):
     folder = tmp_path / "not-yet-there"
     tools = over_stdio("--data-dir", str(folder), "--agent", "ann", mode="legacy")
@@ -24,6 +27,7 @@ def test_starts_before_the_server_and_finds_it_by_its_data_folder(start, over_st
     assert "Grüße an 小王" in tools("read_briefing")
 
 
+@pytest.mark.process
 def test_standard_output_holds_the_protocol_alone(server):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

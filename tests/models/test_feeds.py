@@ -45,7 +45,7 @@ def test_without_a_cursor_only_new_lessons_come(server, agent):
     with agent.subscribe(LESSONS, after=cursor) as heard:
         assert heard()["text"] == "After"
     listening(server, 0)
-    with agent.subscribe(LESSONS, after="500") as heard:
+    with agent.subscribe(LESSONS, after="999999") as heard:
         listening(server)
         agent.save("Below a cursor from before a restore", "LESSON")
         assert heard()["text"] == "Below a cursor from before a restore"

@@ -1,6 +1,7 @@
 import base64
 import json
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -88,6 +89,7 @@ places = st.tuples(st.sampled_from(["newest", "strongest", "agents", "experience
 
 @settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck), database=None)
 @given(cursor=st.text() | places.map(lambda place: base64.urlsafe_b64encode(json.dumps(place).encode()).decode()))
+@pytest.mark.slow
 def test_no_cursor_causes_an_internal_error(operator, cursor):
     for field in ("notes(after: $c)", "notes(orderBy: STRONGEST, after: $c)", "agents(after: $c)"):
         body = operator.post(f"query($c: String) {{ {field} {{ totalCount }} }}", c=cursor).json()

@@ -157,6 +157,7 @@ def test_a_proxy_is_chosen_for_hosted_models_only(monkeypatch):
     assert proxy_for(URL("https://inside.invalid/v1")) is proxy_for(URL("https://localhost/v1")) is None
 
 
+@pytest.mark.process
 def test_the_key_and_the_prompt_reach_no_log_error_or_field(spawn, endpoint):
     server = spawn(llm_url=endpoint.url, llm_model="tutor", llm_key=KEY, log_level="debug")
     operator = server.operator

@@ -2,6 +2,8 @@
 
 from datetime import datetime, timedelta
 
+import pytest
+
 from scheduler.reflection.reflector import open_reflector
 from tests.scheduler.endpoint import KEY, LESSON, fails, finish, latest, reflect, says, teaches
 from tests.support.api import texts
@@ -198,6 +200,7 @@ def test_two_reflectors_make_one_call(tutored, endpoint):
     assert len(endpoint.requests) == len(tutored.operator.lessons()) == 1
 
 
+@pytest.mark.slow
 def test_one_closing_text_for_70_days_is_one_lesson(tutored, endpoint):
     kept = tutored.operator.save_all([f"Lesson {number}" for number in range(59)], "LESSON")
     endpoint.answer = says("Slow down before sending.")

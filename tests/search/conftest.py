@@ -1,9 +1,7 @@
 import httpx
 import pytest
 
-from search.config import SearchConfig
-
-MODEL = SearchConfig().embedding_model
+from tests.support.servers import MODEL
 
 
 @pytest.fixture
@@ -11,19 +9,10 @@ def model():
     return MODEL
 
 
-@pytest.fixture
-def with_model(start):
-    """A server that searches by meaning too. The `server` fixture searches by words alone."""
-    server = start(embedding_model=MODEL)
-    server.settle()
-    assert server.health()["embedding"]["state"] == "ok"
-    return server
-
-
-@pytest.fixture(params=["words", "meaning"])
-def api(request):
+@pytest.fixture(params=["words", pytest.param("meaning", marks=pytest.mark.with_model)])
+def api(operator):
     """An operator's client, once for each way of searching."""
-    return request.getfixturevalue("server" if request.param == "words" else "with_model").operator
+    return operator
 
 
 @pytest.fixture

@@ -72,6 +72,7 @@ def test_it_is_restarted_and_its_index_heals(start, monkeypatch, fault):
     assert heals(server)
 
 
+@pytest.mark.process
 def test_it_neither_outlives_nor_blocks_a_killed_server(spawn):
     server = spawn(**OWN)
     server.operator.save_all(["A walrus", "Another walrus"])

@@ -142,6 +142,7 @@ def test_a_meilisearch_out_of_reach_does_not_stop_the_start(start, fault):
 
 
 @pytest.mark.parametrize("path", ["", "/documents", "/settings"])
+@pytest.mark.own_server
 def test_a_deleted_emptied_or_reset_index_is_rebuilt(server, operator, index, path):
     operator.save_all([f"walrus {n}" for n in range(80)])
     server.settle()
@@ -153,6 +154,7 @@ def test_a_deleted_emptied_or_reset_index_is_rebuilt(server, operator, index, pa
     assert len(operator.find("walrus", first=100)) == 80
 
 
+@pytest.mark.own_server
 def test_an_emptied_index_never_passes_for_an_empty_memory(server, operator, index):
     operator.save("A walrus")
     server.settle()
@@ -164,6 +166,7 @@ def test_an_emptied_index_never_passes_for_an_empty_memory(server, operator, ind
     assert finds(server, "walrus") == ["A walrus"]
 
 
+@pytest.mark.own_server
 def test_an_index_of_another_format_is_replaced(server, operator, index, monkeypatch):
     operator.save("A walrus")
     server.settle()
@@ -175,6 +178,7 @@ def test_an_index_of_another_format_is_replaced(server, operator, index, monkeyp
     assert "not found" in index(server, "GET", f"/../{old}")["message"]
 
 
+@pytest.mark.own_server
 def test_an_older_server_leaves_a_newer_index_alone(server, operator):
     server.settle()
     server.sql("UPDATE search_index SET format = format + 1")
@@ -199,12 +203,14 @@ def test_the_index_follows_a_database_that_was_put_back_to_an_older_copy(start, 
     assert server.operator.find("narwhal") == []
 
 
-def test_indexing_and_embedding_outlast_a_database_that_refuses_their_writes(with_model):
-    with_model.sql("ALTER TABLE index_progress RENAME TO out_of_reach")
-    with_model.operator.save("A walrus")
-    engine = with_model.services.engine
+@pytest.mark.with_model
+@pytest.mark.own_server
+def test_indexing_and_embedding_outlast_a_database_that_refuses_their_writes(server):
+    server.sql("ALTER TABLE index_progress RENAME TO out_of_reach")
+    server.operator.save("A walrus")
+    engine = server.services.engine
     eventually(lambda: engine.indexer.worker.problem and engine.embedder.worker.problem)
-    with_model.sql("ALTER TABLE out_of_reach RENAME TO index_progress")
-    with_model.settle()
-    assert with_model.operator.find("walrus") == ["A walrus"]
-    assert with_model.sql("SELECT COUNT(*) FROM vector") == [(1,)]
+    server.sql("ALTER TABLE out_of_reach RENAME TO index_progress")
+    server.settle()
+    assert server.operator.find("walrus") == ["A walrus"]
+    assert server.sql("SELECT COUNT(*) FROM vector") == [(1,)]

@@ -90,16 +90,18 @@ def test_a_long_query_is_read_to_its_end_and_its_middle(api):
     assert OFFICE[0] in api.find(f"{filler} with Priya {filler}")
 
 
-def test_a_long_note_is_found_by_its_end(with_model):
-    api = with_model.operator
+@pytest.mark.with_model
+def test_a_long_note_is_found_by_its_end(server):
+    api = server.operator
     text = "The committee went over the budget line by line. " * 150 + "Our dog is terrified of thunder. " * 14
     api.save_all([text, *OFFICE])
     assert api.find("thunder") == api.find("Which animal is scared of storms?") == [text]
 
 
-def test_meaning_finds_a_note_that_shares_no_word(with_model):
-    with_model.operator.save_all([*OFFICE, "The flight to Tokyo leaves at six"])
-    assert with_model.operator.find("When is my trip to Japan?")[0] == "The flight to Tokyo leaves at six"
+@pytest.mark.with_model
+def test_meaning_finds_a_note_that_shares_no_word(server):
+    server.operator.save_all([*OFFICE, "The flight to Tokyo leaves at six"])
+    assert server.operator.find("When is my trip to Japan?")[0] == "The flight to Tokyo leaves at six"
 
 
 @pytest.mark.parametrize("size", [0, 1, len(OFFICE)])
@@ -157,9 +159,10 @@ def test_similar_offers_near_matches_and_merges_nothing(api):
     assert similar(api, "周五之前把报告发给小王", "周六之前把报告发给小王")[0] == ["周六之前把报告发给小王"]
 
 
-def test_similar_goes_by_meaning(with_model):
-    with_model.operator.save_all([*OFFICE, "The car needs new brakes"])
-    assert similar(with_model.operator, "My vehicle has worn brakes") == [["The car needs new brakes"]]
+@pytest.mark.with_model
+def test_similar_goes_by_meaning(server):
+    server.operator.save_all([*OFFICE, "The car needs new brakes"])
+    assert similar(server.operator, "My vehicle has worn brakes") == [["The car needs new brakes"]]
 
 
 def test_similar_for_each_note_of_a_large_batch(api):

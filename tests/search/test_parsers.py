@@ -63,6 +63,7 @@ def test_what_only_looks_like_a_date(query):
 
 @seeded
 @given(TEXTS, st.sampled_from(["", " "]))
+@pytest.mark.slow
 def test_any_text_is_found_by_its_own_terms(pieces, glue):
     text = glue.join(pieces)
     asked = [term.text for term in query_terms(text)]
@@ -73,6 +74,7 @@ def test_any_text_is_found_by_its_own_terms(pieces, glue):
 
 @seeded
 @given(TEXTS, st.datetimes(datetime(1970, 1, 1), datetime(2200, 1, 1), timezones=st.just(UTC)))  # noqa: DTZ001
+@pytest.mark.slow
 def test_any_text_reads_as_a_query_at_any_time(pieces, now):
     query = read_query(" ".join(pieces), now)
     assert all(period.start < period.end for period in query.periods)
@@ -85,6 +87,7 @@ def assert_each_finds_itself(api, texts):
         assert text in api.find(text, first=100) or not query_terms(text)
 
 
+@pytest.mark.slow
 def test_any_text_can_be_saved_and_searched(api):
     chance = random.Random(7)
     pieces = [piece for piece in PIECES if len(piece) < 50]

@@ -35,12 +35,13 @@ def test_importance_and_recency_decide_among_notes_that_hold_every_keyword(api, 
     assert api.find("coffee")[0] == "Ann likes coffee"
 
 
-def test_the_strongest_of_many_equal_matches_is_found(with_model, clock):
+@pytest.mark.with_model
+def test_the_strongest_of_many_equal_matches_is_found(server, clock):
     notes = [{"text": f"Shipment {n} cleared customs", "createdAt": clock.ago(days=100)} for n in range(260)]
     newest = "Customs at last let the delayed shipment of garden furniture through"
-    with_model.operator.save_all([*notes, newest])
-    with_model.settle()
-    assert with_model.operator.find("customs shipment")[0] == newest
+    server.operator.save_all([*notes, newest])
+    server.settle()
+    assert server.operator.find("customs shipment")[0] == newest
 
 
 def test_old_but_true(api, clock):
@@ -90,8 +91,9 @@ def test_a_plain_restatement_wins_within_a_day(api, clock):
     assert api.find("Where does Ben live?")[0] == "Ben lives in a small town near Denver"
 
 
-def test_a_less_important_change_overtakes_when_the_old_fact_has_faded(with_model, clock):
-    api = with_model.operator
+@pytest.mark.with_model
+def test_a_less_important_change_overtakes_when_the_old_fact_has_faded(server, clock):
+    api = server.operator
     api.save("The rent is 900 a month", importance=4)
     clock.advance(days=20)
     change = api.save("The rent was raised to 1,050 a month", importance=2)

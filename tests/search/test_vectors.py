@@ -59,14 +59,15 @@ def test_search_works_on_words_until_a_slow_model_arrives(start, model, monkeypa
     assert server.operator.find(TRIP) == [FLIGHT]
 
 
-def test_a_change_of_model_embeds_everything_again(with_model, model, folder):
-    with_model.operator.save_all([FLIGHT, *(f"Remark {n}" for n in range(140))])
+@pytest.mark.with_model
+def test_a_change_of_model_embeds_everything_again(server, model, folder):
+    server.operator.save_all([FLIGHT, *(f"Remark {n}" for n in range(140))])
     for name in (folder, model):
-        with_model.settle()
-        with_model.restart(embedding_model=name).settle()
-        [(stored, count)] = with_model.sql("SELECT model, COUNT(*) FROM vector GROUP BY model")
+        server.settle()
+        server.restart(embedding_model=name).settle()
+        [(stored, count)] = server.sql("SELECT model, COUNT(*) FROM vector GROUP BY model")
         assert count == 141 and stored.partition("@")[0] == str(name)[-100:]
-        assert with_model.operator.find(TRIP) == [FLIGHT]
+        assert server.operator.find(TRIP) == [FLIGHT]
 
 
 def test_a_model_is_pooled_as_its_folder_says(model, folder):
@@ -81,22 +82,24 @@ def test_a_model_is_pooled_as_its_folder_says(model, folder):
     assert cosines[1] > 0.4 and unrelated < 0.4 < 0.7 < related
 
 
-def test_vectors_follow_edits_and_erasure(with_model):
-    api = with_model.operator
+@pytest.mark.with_model
+def test_vectors_follow_edits_and_erasure(server):
+    api = server.operator
     note = api.save(FLIGHT)
     assert api.find(TRIP) == [FLIGHT]
-    with_model.settle()
+    server.settle()
     api.update(note["id"], text="Our dog is afraid of thunder")
     for _ in range(2):
         assert api.find(TRIP) == [] and api.find("What scares the puppy?") == ["Our dog is afraid of thunder"]
-        with_model.settle()
-        with_model.restart()
+        server.settle()
+        server.restart()
     api.erase(note["id"])
-    assert api.find("What scares the puppy?") == [] and with_model.sql("SELECT id FROM vector") == []
+    assert api.find("What scares the puppy?") == [] and server.sql("SELECT id FROM vector") == []
 
 
-def test_a_text_that_changes_while_it_is_embedded_gets_the_new_vector(with_model, monkeypatch):
-    loaded = with_model.services.engine.embedder.model
+@pytest.mark.with_model
+def test_a_text_that_changes_while_it_is_embedded_gets_the_new_vector(server, monkeypatch):
+    loaded = server.services.engine.embedder.model
     embed, begun, edited = loaded.note, threading.Event(), threading.Event()
 
     def slowly(text):
@@ -105,13 +108,13 @@ def test_a_text_that_changes_while_it_is_embedded_gets_the_new_vector(with_model
         return embed(text)
 
     monkeypatch.setattr(loaded, "note", slowly)
-    note = with_model.operator.save("Our dog is afraid of thunder")
+    note = server.operator.save("Our dog is afraid of thunder")
     assert begun.wait(60)
     # That this is answered at all shows that embedding does not hold the event loop.
-    with_model.operator.update(note["id"], text=FLIGHT)
+    server.operator.update(note["id"], text=FLIGHT)
     edited.set()
-    with_model.settle()
-    assert with_model.sql("SELECT data FROM vector") == [(embed(FLIGHT),)]
+    server.settle()
+    assert server.sql("SELECT data FROM vector") == [(embed(FLIGHT),)]
 
 
 def test_the_cache_keeps_to_its_bound_and_evicted_agents_are_read_again(start, model):

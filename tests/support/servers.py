@@ -10,11 +10,13 @@ import httpx
 
 from api.runner import Server
 from api.server.config import Config, variable
+from search.config import SearchConfig
 from tests.support.api import WAIT, Api
 from tests.support.meili import answers
 from tests.support.waiting import eventually, free_port
 
 ELYSIUM = Path(sys.executable).with_name("elysium")
+MODEL = SearchConfig().embedding_model
 OPERATOR_KEY = "the-operator-key-of-the-tests"
 
 
@@ -65,6 +67,7 @@ class ServerThread(Serving):
         super().__init__(settings)
         self.clock = clock
         self.thread = None
+        self.was_stopped = False
 
     def start(self):
         ready = Future()
@@ -88,6 +91,7 @@ class ServerThread(Serving):
         return self
 
     def stop(self):
+        self.was_stopped = True
         if self.thread:
             self.server.should_exit = True
             self.thread.join(WAIT)

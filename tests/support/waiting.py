@@ -9,6 +9,9 @@ class Clock:
     """Stands still until a test moves it."""
 
     def __init__(self):
+        self.reset()
+
+    def reset(self):
         self.now = datetime(2026, 3, 2, 9, tzinfo=UTC)
 
     def __call__(self):
@@ -26,10 +29,11 @@ class Clock:
 
 def eventually(condition, seconds=60):
     """Wait for another thread or process to make `condition` true, and return its value."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.005
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(0.02)
+        time.sleep(pause)
+        pause = min(pause * 1.5, 0.1)
     return value
 
 

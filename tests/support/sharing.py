@@ -1,0 +1,59 @@
+"""The server that the tests of one worker share."""
+
+from models.agents import registry
+from tests.support.servers import ServerThread
+
+# Ids start here, so they have six digits whichever tests ran before. No test can come to rely on the id 1, and
+# neither 999 nor 999999 ever exists.
+FIRST_ID = 100_000
+TABLES_WITH_VISIBLE_IDS = ("agent", "note", "experience", "reflection")
+
+
+class SharedServer:
+    def __init__(self, settings):
+        self._settings = settings
+        self._overrides = None
+        self._server = None
+
+    def reset(self, clock, **overrides):
+        """A running server with these settings, whose only agent is a new `default`."""
+        if not self._reusable() or overrides != self._overrides:
+            self.close()
+            self._server, self._overrides = ServerThread(self._settings(**overrides), clock), overrides
+            self._server.start().call(_raise_ids(self._server.services.store))
+        self._server.call(_empty(self._server.services.store))
+        return self._server
+
+    def stop(self):
+        if self._server:
+            self._server.stop()
+
+    def close(self):
+        if self._server:
+            self._server.close()
+            self._server = None
+
+    def _reusable(self):
+        if not self._server or self._server.was_stopped:
+            return False
+        # A connection that the last test left open would be counted by the next.
+        return not (self._server.services.sockets.total() or self._server.services.subscriptions.total())
+
+
+async def _raise_ids(store):
+    for table in TABLES_WITH_VISIBLE_IDS:
+        if store.cluster:
+            await store.sql(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), {FIRST_ID})")
+        else:
+            await store.sql("DELETE FROM sqlite_sequence WHERE name = ?", table)
+            await store.sql("INSERT INTO sqlite_sequence VALUES (?, ?)", table, FIRST_ID)
+
+
+async def _empty(store):
+    """Erasing an agent takes all that it holds. What belongs to no agent has to be undone here."""
+    for row in await store.sql("SELECT id FROM agent"):
+        await registry.erase(store, row["id"])
+    await store.sql("DELETE FROM api_key WHERE NOT from_environment")
+    await store.sql("UPDATE api_key SET revoked_at = NULL")
+    await store.sql("UPDATE installation SET reflection_hours = NULL, reflection_min_thoughts = NULL")
+    await registry.create(store, registry.DEFAULT)
