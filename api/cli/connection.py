@@ -16,6 +16,7 @@ from click.core import ParameterSource
 from api.cli.commands.serve import data_dir_option
 from api.cli.terminal import one_line
 from api.server.folder import Folder, default_folder
+from models.errors import StartupError
 
 if TYPE_CHECKING:
     from elysium_client import Client
@@ -113,15 +114,22 @@ def _option(name: str, help: str) -> Callable[[Callable[..., None]], object]:
 def locate(url: str | None, key: str | None, data_dir: str | None) -> tuple[str | None, str]:
     """The data folder's key goes to the data folder's server, and to no other."""
     folder = Folder(Path(data_dir or os.environ.get("ELYSIUM_DATA_DIR") or default_folder()).expanduser())
-    local = folder.read(folder.url_file)
+
+    def read(file: Path) -> str | None:
+        try:
+            return folder.read(file)
+        except StartupError as error:
+            raise Failure(str(error), "INVALID") from None
+
     if key is not None:
-        return url or local, key
+        return url or read(folder.url_file), key
+    local = read(folder.url_file)
     if url and not (local and _same_server(url, local)):
         raise Failure("The server at --url needs a key. Set ELYSIUM_KEY, or pass --key.", "UNAUTHENTICATED")
     if not local:
         advice = "Start one with `elysium serve`, pass its --data-dir, or set ELYSIUM_URL and ELYSIUM_KEY."
         raise Failure(f"Found no server in the data folder {folder.path}. {advice}", "UNAVAILABLE")
-    if key := folder.read(folder.key_file):
+    if key := read(folder.key_file):
         return local, key
     raise Failure(f"Cannot read a key from {folder.key_file}. Set ELYSIUM_KEY, or pass --key.", "UNAUTHENTICATED")
 

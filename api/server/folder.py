@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,17 +35,23 @@ class Folder:
 
     def read(self, file: Path) -> str | None:
         try:
-            return file.read_text(errors="replace").strip() or None
+            return file.read_text(encoding="utf-8-sig").strip() or None
         except OSError:
             return None
+        except UnicodeDecodeError:
+            raise StartupError(
+                f"{file} is not UTF-8 text. Save it as UTF-8, or delete it and restart the server."
+            ) from None
 
     def write(self, file: Path, line: str) -> None:
-        """Whole or not at all, and for the owner's eyes only."""
-        if self.read(file) != line:
-            draft = file.with_name(f"{file.name}.{os.getpid()}")
-            draft.touch(mode=0o600)
-            draft.write_text(line + "\n")
-            draft.replace(file)
+        """Writes atomically, to a file that only its owner can read."""
+        with suppress(StartupError):
+            if self.read(file) == line:
+                return
+        temporary = file.with_name(f"{file.name}.{os.getpid()}")
+        temporary.touch(mode=0o600)
+        temporary.write_text(line + "\n", encoding="utf-8")
+        temporary.replace(file)
 
     def create(self) -> None:
         try:

@@ -45,7 +45,7 @@ async def open_services(config: Config, clock: Clock) -> AsyncIterator[Services]
         location = config.database_url.get_secret_value() if config.database_url else folder.database
         store = await stack.enter_async_context(open_store(location, clock, alone=not config.meili_url))
         given = config.operator_key.get_secret_value() if config.operator_key else None
-        kept = folder.read(folder.key_file)
+        kept = None if given else folder.read(folder.key_file)
         if key := await keys.bootstrap(store, given, kept):
             folder.write(folder.key_file, key)
         engine = await stack.enter_async_context(open_engine(store, config, folder.path))

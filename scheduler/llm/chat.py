@@ -132,9 +132,14 @@ class Chat:
             raise Failure("The model's endpoint is out of reach. Check ELYSIUM_LLM_URL, and that it runs.") from None
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
             raise Failure(f"The connection to the model's endpoint broke ({type(error).__name__}).") from None
-        body: object = raw.decode("utf-8-sig", "replace")
-        with suppress(ValueError, RecursionError):
-            body = json.loads(str(body))
+        body: object = None
+        try:
+            body = text = raw.decode("utf-8-sig")
+            with suppress(ValueError, RecursionError):
+                body = json.loads(text)
+        except UnicodeDecodeError:
+            if response.status == 200:  # Any other status says more than the encoding of its error page.
+                raise Failure("The answer was no chat completion, because it is not UTF-8 text.") from None
         return _Response(response.status, body, _delay(response.headers.get("Retry-After", ""), self._now()))
 
     def _content(self, body: object, usage: Usage) -> str:

@@ -6,6 +6,7 @@ CUT_OFF = (
     "The model's reply was cut off. Raise ELYSIUM_LLM_REPLY_TOKENS, or give the model a longer context, "
     "or lower ELYSIUM_LLM_PROMPT_CHARACTERS."
 )
+BROKEN = "The model's reply was broken JSON."
 REFUSED = "The model refused to answer."
 
 

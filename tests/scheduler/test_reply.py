@@ -5,7 +5,7 @@ import pytest
 
 from scheduler.llm.failures import Failure
 from scheduler.reflection import instructions
-from scheduler.reflection.reply import Lesson, read
+from scheduler.reflection.reply import read
 from tests.scheduler.endpoint import reflect, says
 
 TEXT = 'Strip <think> tags, "quotes" and {braces}; then </think> too.'
@@ -18,6 +18,10 @@ ANSWER = json.dumps(
     indent=1,
 )
 DRAFT = '{"lessons": [{"text": "Only a draft."}]}'
+
+
+def fields(reply):
+    return [(lesson.text, lesson.importance, lesson.evidence, lesson.supersedes) for lesson in reply.lessons]
 
 
 def lessons(*given):
@@ -43,7 +47,7 @@ def lessons(*given):
 )
 def test_wrapped_json_is_read(wrapped):
     reply = read(wrapped.replace("@", ANSWER))
-    assert (reply.lessons, reply.verdicts, reply.closing) == ([Lesson(TEXT, 4, [1], [2])], {2: False}, "Done.")
+    assert (fields(reply), reply.verdicts, reply.closing) == ([(TEXT, 4, [1], [2])], {2: False}, "Done.")
 
 
 @pytest.mark.parametrize(
@@ -58,7 +62,20 @@ def test_wrapped_json_is_read(wrapped):
     ],
 )
 def test_other_shapes_are_read(content):
-    assert read(content).lessons == [Lesson("Ask first.", 3, [], [])]
+    assert fields(read(content)) == [("Ask first.", 3, [], [])]
+
+
+MALFORMED = [
+    'Here you are: {"lessons": [{"text": "Close it }]}."} {"text": "Two."}]} Anything else?',
+    "Here you are: {'lessons': ['Close it }]}.', 'Two.']}",
+    '```json\n{"closing": "A long day, with much to learn from it.", "lessons": ["Close it }]}.", "Two.",],}\n```',
+    '{"lessons": [{"text": "Close it }]}.", "importance": ' + "9" * 5_000 + '}, "Two."]}',
+]
+
+
+@pytest.mark.parametrize("content", MALFORMED, ids=lambda content: content[:40])
+def test_complete_but_malformed_json_is_repaired(content):
+    assert [lesson.text for lesson in read(content).lessons] == ["Close it }]}.", "Two."]
 
 
 @pytest.mark.parametrize(
@@ -89,8 +106,9 @@ def test_json_without_lessons_falls_back_on_its_closing_text():
         '{"lessons": []}',
         '{"error": "overloaded"}',
         '{"lessons": [{"text": "One."}, {"text": "Tw',
-        'Here you are: {"lessons": [{"text": "One."} {"text": "Two."}]}',
-        "Here you are: {'lessons': ['One.']}",
+        'The format is {"lessons": [...]}',
+        '{"lessons": [{"text": "One."}, {"text": "Tw}',
+        '```json\n{"lessons": [{"text": "One."},\n```',
         "Here you are: {lessons: [One]}",
         'Here you are: {"less',
         f'Like {DRAFT}, so: {{"lessons": [',
@@ -100,7 +118,6 @@ def test_json_without_lessons_falls_back_on_its_closing_text():
         "I'm sorry, but I can't assist with that request.",
         "I cannot help with that.",
         '{"a":' * 50_000,
-        '{"lessons": [{"text": "One.", "importance": ' + "9" * 5_000 + "}]}",
     ],
     ids=lambda junk: junk[:40],
 )
@@ -109,10 +126,11 @@ def test_junk_is_no_lesson(junk):
         read(junk)
 
 
-def test_no_cut_through_an_answer_is_a_lesson():
-    for end in range(len(ANSWER)):
+@pytest.mark.parametrize("content", [ANSWER, *MALFORMED[:3]], ids=lambda content: content[:40])
+def test_no_cut_through_an_answer_is_a_lesson(content):
+    for end in range(content.index("{") + 1, content.rindex("}") + 1):
         with pytest.raises(Failure):
-            read(ANSWER[:end])
+            read(content[:end])
 
 
 def test_the_four_most_important_stay():
@@ -126,6 +144,7 @@ def test_the_four_most_important_stay():
         (9, 5),
         (0, 1),
         (3.7, 4),
+        (1e308, 5),
         ("4", 4),
         ("2/5", 2),
         ("High", 4),

@@ -104,7 +104,10 @@ def _run(command: str, prompt: str) -> str:
     done = subprocess.run(command, shell=True, input=prompt.encode(), stdout=subprocess.PIPE, check=False)
     if done.returncode:
         raise Failure(f"The command of --with exited with {done.returncode}. The reflection will be retried.")
-    return done.stdout.decode(errors="replace")
+    try:
+        return done.stdout.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Failure("The command of --with must print UTF-8 text. The reflection will be retried.") from None
 
 
 def _report(reflection: "Reflection | None", as_json: bool) -> None:
