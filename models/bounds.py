@@ -1,4 +1,4 @@
-"""The bounds on input, and the checks that name them. A value out of range is refused, never clamped."""
+"""The limits on input, and their checks. A value out of range is refused, never clamped."""
 
 import json
 import math
@@ -41,32 +41,32 @@ def storable(value: str, field: str) -> str:
 
 
 def made_storable(value: str) -> str:
-    """For text that has no sender to refuse, such as a model's reply."""
+    """Replace those characters, in text whose sender cannot be asked to fix it, such as a model's reply."""
     return _UNSTORABLE.sub("\ufffd", value)
 
 
-def text(value: str, field: str, most: int, *, blank: bool = False) -> str:
-    if len(value) > most:
-        raise invalid(field, f"has {len(value):,} characters; the most is {most:,}. Shorten or split it.")
+def text(value: str, field: str, maximum: int, *, blank: bool = False) -> str:
+    if len(value) > maximum:
+        raise invalid(field, f"has {len(value):,} characters; the most is {maximum:,}. Shorten or split it.")
     if not blank and not value.strip():
         raise invalid(field, "is blank. Give it some text.")
     return storable(value, field)
 
 
-def between(value: float, field: str, least: int, most: int) -> None:
-    if not least <= value <= most:
-        raise invalid(field, f"must be from {least:,} to {most:,}, not {value}.")
+def between(value: float, field: str, minimum: int, maximum: int) -> None:
+    if not minimum <= value <= maximum:
+        raise invalid(field, f"must be from {minimum:,} to {maximum:,}, not {value}.")
 
 
-def count(values: Sized, field: str, most: int) -> None:
-    if len(values) > most:
-        raise invalid(field, f"has {len(values):,} items; the most is {most:,}. Send fewer.")
+def count(values: Sized, field: str, maximum: int) -> None:
+    if len(values) > maximum:
+        raise invalid(field, f"has {len(values):,} items; the most is {maximum:,}. Send fewer.")
 
 
-def capacity(held: int, most: int, what: str, fix: str, field: str | None = None) -> None:
-    """Refuse a write after which more than `most` of something would be held."""
-    if held > most:
-        raise ServiceError(Code.LIMIT_EXCEEDED, f"The most {what} is {most:,}. {fix}", field)
+def capacity(count_after: int, maximum: int, what: str, fix: str, field: str | None = None) -> None:
+    """Refuse a write after which more than `maximum` of something would be stored."""
+    if count_after > maximum:
+        raise ServiceError(Code.LIMIT_EXCEEDED, f"The most {what} is {maximum:,}. {fix}", field)
 
 
 def importance(value: int, field: str = "importance") -> int:
@@ -75,30 +75,30 @@ def importance(value: int, field: str = "importance") -> int:
 
 
 def time(value: object) -> datetime:
-    """In UTC, which is also what a time without an offset is taken to be. Raises ValueError, as parsers expect."""
+    """Parse a time into UTC. One without an offset is taken as UTC. Raises ValueError, as parsers expect."""
     with suppress(ValueError, OverflowError):
-        given = datetime.fromisoformat(value.upper()) if isinstance(value, str) else value
-        if isinstance(given, datetime):
-            given = given.astimezone(UTC) if given.tzinfo else given.replace(tzinfo=UTC)
-            if given.year >= 1000:
-                return given
+        parsed = datetime.fromisoformat(value.upper()) if isinstance(value, str) else value
+        if isinstance(parsed, datetime):
+            parsed = parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+            if parsed.year >= 1000:
+                return parsed
     raise ValueError('give a time such as "2026-03-24T09:30:00Z" or a date such as "2026-03-24"')
 
 
 def each(check: Callable[[T], U], values: Sequence[T]) -> list[U]:
-    """Check a batch. A refusal names the item."""
+    """Check each item of a batch. An error names the item's index."""
     checked = []
     for index, value in enumerate(values):
         try:
             checked.append(check(value))
-        except ServiceError as refusal:
-            place = f"At index {index}: " if len(values) > 1 else ""
-            raise ServiceError(refusal.code, f"{place}{refusal}", refusal.field, index=index) from None
+        except ServiceError as error:
+            prefix = f"At index {index}: " if len(values) > 1 else ""
+            raise ServiceError(error.code, f"{prefix}{error}", error.field, index=index) from None
     return checked
 
 
 def past(value: datetime, field: str, now: datetime) -> datetime:
-    """A time that has come. One just ahead is the sender's clock, and is taken as now."""
+    """Refuse a time in the future. One that is only just ahead comes from clock skew, and is taken as now."""
     if value > now + CLOCK_SKEW:
         raise invalid(field, "is in the future. Give an earlier time, or leave it out.")
     return min(value, now).astimezone(UTC)

@@ -19,5 +19,5 @@ def rating(helpful: int, harmful: int) -> float:
     return 2 * (helpful + 1) / (helpful + harmful + 2)
 
 
-def weight(worth: float, reinforced_at: datetime) -> float:
-    return math.log2(worth) + reinforced_at.timestamp() / HALF_LIFE_SECONDS
+def weight(base_strength: float, reinforced_at: datetime) -> float:
+    return math.log2(base_strength) + reinforced_at.timestamp() / HALF_LIFE_SECONDS

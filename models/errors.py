@@ -47,5 +47,5 @@ def invalid(field: str, problem: str) -> ServiceError:
 
 
 def not_found(what: str, field: str) -> ServiceError:
-    """The one answer both for what does not exist and for what belongs to another agent."""
+    """What does not exist and what belongs to another agent get this same error."""
     return ServiceError(Code.NOT_FOUND, f"There is no such {what}. Check `{field}`.", field)

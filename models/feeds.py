@@ -1,4 +1,4 @@
-"""What subscribers hear. An event only says where to look: every row is read from the database."""
+"""The streams behind subscriptions. An event holds only ids, so every row is read from the database."""
 
 import asyncio
 from collections import deque
@@ -20,7 +20,7 @@ from models.tables.reflections import Reflection, ReflectionStatus
 T = TypeVar("T")
 
 ROWS_PER_READ = 100
-# A subscriber is dropped when this many changes wait and it has taken none for a while, or at once past the second.
+# A subscriber is dropped when this many changes wait and it has read none for a while, or at once at MAX_BACKLOG.
 STALLED_BACKLOG = 1_000
 STALLED_AFTER = timedelta(seconds=2)
 MAX_BACKLOG = 20_000
@@ -33,26 +33,26 @@ class Listener:
         self._store, self._key, self._agent_id, self._topics = store, key, agent_id, topics
         self._queue: deque[Event] = deque()
         self._backlog = 0
-        self._moved_at = store.now()
+        self._last_read_at = store.now()
         self._wake = asyncio.Event()
         self._ended: ServiceError | None = None
-        self._in_doubt = True  # The key may have been revoked since it was read.
+        self._must_check_key = True  # The key may have been revoked since it was read.
 
-    def hear(self, event: Event) -> None:
+    def notify(self, event: Event) -> None:
         if event.topic is Topic.AGENTS or (event.topic is Topic.KEYS and (not event.ids or self._key.id in event.ids)):
-            self._in_doubt = True
+            self._must_check_key = True
         if event.topic in self._topics and not self._ended:
             now = self._store.now()
             if not self._queue:
-                self._moved_at = now
-            stalled = self._backlog >= STALLED_BACKLOG and now - self._moved_at >= STALLED_AFTER
+                self._last_read_at = now
+            stalled = self._backlog >= STALLED_BACKLOG and now - self._last_read_at >= STALLED_AFTER
             if stalled or self._backlog >= MAX_BACKLOG:
                 message = f"Dropped for falling {STALLED_BACKLOG:,} events behind. Subscribe again and keep reading."
                 self.end(ServiceError(Code.LIMIT_EXCEEDED, message))
             else:
                 self._queue.append(event)
                 self._backlog += len(event.ids) or 1
-        if self._queue or self._in_doubt:
+        if self._queue or self._must_check_key:
             self._wake.set()
 
     def end(self, reason: ServiceError) -> None:
@@ -62,9 +62,9 @@ class Listener:
 
     async def check(self) -> None:
         """Call before each delivery. Ends the subscription if it may not go on."""
-        self._moved_at = self._store.now()
-        if self._in_doubt:
-            self._in_doubt = False
+        self._last_read_at = self._store.now()
+        if self._must_check_key:
+            self._must_check_key = False
             await keys.confirm(self._key)
             if self._agent_id not in (None, self._key.agent_id) and not await Agent.exists(id=self._agent_id):
                 raise not_found("agent", "agent")
@@ -87,7 +87,7 @@ class Feeds:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._reading: dict[Hashable, asyncio.Task[Any]] = {}
+        self._shared_reads: dict[Hashable, asyncio.Task[Any]] = {}
         self._listeners: set[Listener] = set()
 
     def close(self) -> None:
@@ -107,7 +107,7 @@ class Feeds:
             cursor = min(cursor, last)  # A database restored from a backup gives out ids below a subscriber's cursor.
             while True:
                 lessons = await self._shared(_lessons_after, agent_id, cursor)
-                async for lesson in self._one_by_one(listener, lessons):
+                async for lesson in self._still_existing(listener, lessons):
                     yield lesson
                 cursor = lessons[-1].id if lessons else cursor
                 if len(lessons) < ROWS_PER_READ:
@@ -119,21 +119,21 @@ class Feeds:
                 changed = (await listener.take()).ids
                 for start in range(0, len(changed), ROWS_PER_READ):
                     notes = await self._shared(_notes, changed[start : start + ROWS_PER_READ])
-                    async for note in self._one_by_one(listener, notes):
+                    async for note in self._still_existing(listener, notes):
                         yield note
 
     async def wakeups(self, key: ApiKey, agent_id: int | None) -> AsyncGenerator[Reflection, None]:
         """A reflection is sent each time that it becomes free to claim."""
         sent: dict[int, tuple[int, datetime | None]] = {}
         with self._listening(key, agent_id, [Topic.REFLECTION_DUE]) as listener:
-            concerned = agent_id
+            changed_agent = agent_id
             while True:
-                for reflection in await self._shared(_pending, concerned):
+                for reflection in await self._shared(_pending, changed_agent):
                     if sent.get(reflection.agent_id) != (reflection.id, reflection.claimed_at):
                         sent[reflection.agent_id] = reflection.id, reflection.claimed_at
                         await listener.check()
                         yield reflection
-                concerned = (await listener.take()).agent_id or agent_id
+                changed_agent = (await listener.take()).agent_id or agent_id
 
     async def changes(
         self, key: ApiKey, agent_id: int | None, topics: Collection[Topic]
@@ -141,7 +141,7 @@ class Feeds:
         """Opens with an event of each topic, so that a subscriber who then reads the state misses nothing."""
         with self._listening(key, agent_id, topics) as listener:
             for topic in topics:
-                listener.hear(Event(topic, agent_id))
+                listener.notify(Event(topic, agent_id))
             while True:
                 yield await listener.take()
 
@@ -150,12 +150,12 @@ class Feeds:
         listener = Listener(self._store, key, agent_id, topics)
         self._listeners.add(listener)
         try:
-            with self._store.events.watching(listener.hear, agent_id):
+            with self._store.events.watching(listener.notify, agent_id):
                 yield listener
         finally:
             self._listeners.discard(listener)
 
-    async def _one_by_one(self, listener: Listener, notes: list[Note]) -> AsyncGenerator[Note, None]:
+    async def _still_existing(self, listener: Listener, notes: list[Note]) -> AsyncGenerator[Note, None]:
         """A slow subscriber may reach a note long after it was read, and must not get one erased meanwhile."""
         read_at = self._store.now()
         for note in notes:
@@ -166,16 +166,16 @@ class Feeds:
     async def _shared(self, read: Callable[..., Awaitable[T]], *arguments: Hashable) -> T:
         """Subscribers woken by the same event share one query."""
         name = (self._store.events.published, read, arguments)
-        if name not in self._reading:
-            self._reading[name] = self._store.spawn(self._read(name, partial(read, *arguments)))
-        result: T = await asyncio.shield(self._reading[name])
+        if name not in self._shared_reads:
+            self._shared_reads[name] = self._store.spawn(self._read(name, partial(read, *arguments)))
+        result: T = await asyncio.shield(self._shared_reads[name])
         return result
 
     async def _read(self, name: Hashable, read: Callable[[], Awaitable[T]]) -> T:
         try:
             return await read()
         finally:
-            del self._reading[name]
+            del self._shared_reads[name]
 
 
 async def _lessons_after(agent_id: int | None, cursor: int) -> list[Note]:

@@ -1,4 +1,4 @@
-"""What belongs to each of many rows, read in a fixed number of queries."""
+"""Batch loaders, which read the related rows of many parents in a fixed number of queries."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence

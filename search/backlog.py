@@ -5,7 +5,9 @@ A note's transaction raises its agent's revision, so the work is queued with the
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from models.db.ids import sql_list
 from models.db.store import Store
 
 _BEHIND = """
@@ -14,14 +16,21 @@ _BEHIND = """
 """
 
 
+class QueuedNote(NamedTuple):
+    id: int
+    agent_id: int
+    revision: int
+    text: str
+
+
 @dataclass(frozen=True)
 class RevisionRange:
-    """One agent's revisions past `after` and up to `until`, with the text, by id, of the notes that carry them."""
+    """One agent's revisions after `after` and up to `until`, with the notes that still carry one of them."""
 
     agent_id: int
     after: int
     until: int
-    texts: dict[int, str]
+    notes: list[QueuedNote]
 
 
 async def lag(store: Store, target: str) -> int:
@@ -29,31 +38,31 @@ async def lag(store: Store, target: str) -> int:
     return int(rows[0]["lag"] or 0)
 
 
-async def take(store: Store, target: str, most: int) -> tuple[list[RevisionRange], bool]:
-    """Up to `most` revisions, and whether more may wait. Short queues go first, so an import holds nobody up."""
+async def take(store: Store, target: str, limit: int) -> tuple[list[RevisionRange], bool]:
+    """Return up to `limit` notes, and whether more may wait. Short queues go first, so an import delays nobody."""
     behind = await store.sql(
         f"""SELECT agent.id, agent.revision, COALESCE(p.revision, 0) AS reached {_BEHIND}
         ORDER BY agent.revision - COALESCE(p.revision, 0) LIMIT ?""",
         target,
-        most,
+        limit,
     )
     ranges = []
     for agent_id, revision, after in behind:
         notes = await store.sql(
-            """SELECT id, text, revision FROM note WHERE agent_id = ? AND revision > ? AND revision <= ?
+            """SELECT id, agent_id, revision, text FROM note WHERE agent_id = ? AND revision > ? AND revision <= ?
             ORDER BY revision LIMIT ?""",
-            *(agent_id, after, revision, most),
+            *(agent_id, after, revision, limit),
         )
-        until = notes[-1]["revision"] if len(notes) == most else revision
-        ranges.append(RevisionRange(agent_id, after, until, {note["id"]: note["text"] for note in notes}))
-        most -= len(notes)
-        if not most:
+        until = notes[-1]["revision"] if len(notes) == limit else revision
+        ranges.append(RevisionRange(agent_id, after, until, [QueuedNote(*note) for note in notes]))
+        limit -= len(notes)
+        if not limit:
             break
-    return ranges, not most
+    return ranges, not limit
 
 
 async def advance(store: Store, target: str, ranges: Sequence[RevisionRange]) -> None:
-    """Record, in the caller's transaction, that these are done. An agent erased meanwhile is passed over."""
+    """Record, in the caller's transaction, that these ranges are done. An agent that was erased is skipped."""
     for span in ranges:
         await store.sql(
             """INSERT INTO index_progress (agent_id, target, revision)
@@ -64,11 +73,6 @@ async def advance(store: Store, target: str, ranges: Sequence[RevisionRange]) ->
 
 
 async def texts(store: Store, ids: Sequence[int]) -> dict[int, str]:
-    """The present text of those of these notes that still exist."""
-    rows = await store.sql(f"SELECT id, text FROM note WHERE id IN ({listed(ids)})")
+    """The current text of each of these notes that still exists."""
+    rows = await store.sql(f"SELECT id, text FROM note WHERE id IN ({sql_list(ids)})")
     return {row["id"]: row["text"] for row in rows}
-
-
-def listed(ids: Sequence[int]) -> str:
-    """Ids for SQL's IN, which takes only so many parameters, and no empty list."""
-    return ",".join(f"{id:d}" for id in ids) or "NULL"

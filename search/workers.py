@@ -6,14 +6,16 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from search.index.client import MeiliError
-
 log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 2
 RETRY_SECONDS = 0.5
-# Lets writes that come in a stream share a round, and its commit.
+# This pause lets a stream of writes share one batch and one commit.
 GATHER_SECONDS = 0.05
+
+
+class WorkerError(Exception):
+    """A failure whose message is safe to show and to log: it holds no address, key or note text."""
 
 
 @asynccontextmanager
@@ -22,14 +24,14 @@ async def running(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
     try:
         yield
     finally:
-        # Again and again: a database driver that is cleaning up may turn a cancellation into another error.
+        # It is cancelled repeatedly, because a database driver may turn a cancellation into another error.
         while not task.done():
             task.cancel()
             await asyncio.wait([task], timeout=0.1)
 
 
 class Worker:
-    """Repeats `step`, which says whether more is waiting: when woken, now and then, and after any failure."""
+    """Runs `step` when woken, at intervals, and after a failure. `step` returns whether more work is waiting."""
 
     def __init__(self, name: str, step: Callable[[], Awaitable[bool]]) -> None:
         self.problem: str | None = None
@@ -46,8 +48,8 @@ class Worker:
             try:
                 more = await self._step()
             except Exception as error:
-                # Only the type of other errors: a database's message may quote a note.
-                problem = str(error) if isinstance(error, MeiliError) else f"It failed with {type(error).__name__}."
+                # Only the type of other errors is shown, because a database's message may quote a note.
+                problem = str(error) if isinstance(error, WorkerError) else f"It failed with {type(error).__name__}."
                 if problem != self.problem:
                     log.warning("%s is held up, and will be retried. %s", self._name, problem)
                 self.problem = problem

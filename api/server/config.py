@@ -99,7 +99,7 @@ class Config(LlmConfig, ServerConfig):
     @property
     def timing(self) -> Timing:
         given = self.model_dump(exclude_unset=True)
-        return Timing().under(
+        return Timing().overridden(
             SettingSource.ENVIRONMENT, given.get("reflection_hours"), given.get("reflection_min_thoughts")
         )
 

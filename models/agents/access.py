@@ -1,4 +1,4 @@
-"""What a key may reach. Another agent's name or id answers as one that does not exist."""
+"""What a key may access. Another agent's name or id is treated as if it did not exist."""
 
 from dataclasses import dataclass
 
@@ -34,30 +34,30 @@ class Access:
         if self.key.role is Role.READER:
             raise ServiceError(Code.FORBIDDEN, "A reader key cannot change anything. Use an agent or operator key.")
 
-    def reaches(self, agent_id: int) -> bool:
+    def can_access(self, agent_id: int) -> bool:
         return self.is_operator or agent_id == self.key.agent_id
 
     def agents(self) -> QuerySet[Agent]:
         return Agent.all() if self.is_operator else Agent.filter(id=self.key.agent_id)
 
     async def agent(self, name: str | None, field: str = "agent") -> Agent:
-        """Without a name: the key's own agent, or `default` for an operator."""
+        """Without a name, return the key's own agent, or `default` for an operator key."""
         if name is None and not self.is_operator:
             found = await self.store.rows(Agent, "SELECT * FROM agent WHERE id = ?", self.key.agent_id)
         else:
             name = registry.checked_name(registry.DEFAULT if name is None else name, field)
             found = await self.store.rows(Agent, "SELECT * FROM agent WHERE name = ?", name)
-        if not found or not self.reaches(found[0].id):
+        if not found or not self.can_access(found[0].id):
             raise not_found("agent", field)
         return found[0]
 
-    async def scope(self, name: str | None) -> int | None:
-        """The agent to listen to, or None for all: an operator who names none."""
+    async def subscribed_agent(self, name: str | None) -> int | None:
+        """The id of the agent to subscribe to. It is None, meaning all agents, for an operator who names none."""
         return None if name is None and self.is_operator else (await self.agent(name)).id
 
     async def find(self, table: type[OwnedRow], id: str) -> OwnedRow | None:
         row = await table.get_or_none(id=ids.parse(id) or 0)
-        return row if row and self.reaches(row.agent_id) else None
+        return row if row and self.can_access(row.agent_id) else None
 
     async def get(self, table: type[OwnedRow], id: str) -> OwnedRow:
         if row := await self.find(table, id):

@@ -1,4 +1,4 @@
-"""API keys. The database holds their hashes alone."""
+"""API keys. The database holds only their hashes."""
 
 import hashlib
 import secrets
@@ -54,33 +54,33 @@ async def revoke(store: Store, key_id: int) -> ApiKey:
     return await store.transact(work)
 
 
-async def bootstrap(store: Store, given: str | None, kept: str | None) -> str | None:
+async def bootstrap(store: Store, configured: str | None, stored: str | None) -> str | None:
     """Make sure that the operator can sign in, and on the first start make the default agent.
 
-    `given` is the key in the environment, which replaces any that was given before; `kept` is the one in the data
-    folder. Returns the key to keep, or None when the given one has been revoked.
+    `configured` is the key in the environment, which replaces any earlier one from there. `stored` is the key in the
+    data folder. Returns the key to store, or None if the configured key has been revoked.
     """
 
     async def work(transaction: Transaction) -> str | None:
         await transaction.serialize("keys")
         if not await ApiKey.exists():
             await registry.add(transaction, registry.DEFAULT)
-        secret = given or kept
+        secret = configured or stored
         key = await ApiKey.get_or_none(digest=_digest(secret)) if secret else None
-        works = key is not None and key.revoked_at is None and key.role is Role.OPERATOR
-        if given is None:
-            if not works:
+        is_valid = key is not None and key.revoked_at is None and key.role is Role.OPERATOR
+        if configured is None:
+            if not is_valid:
                 secret = new_secret()
                 await _add(transaction, "operator", Role.OPERATOR, None, secret)
             return secret
-        if key and not works:
+        if key and not is_valid:
             return None
-        key = key or await _add(transaction, "ELYSIUM_OPERATOR_KEY", Role.OPERATOR, None, given)
+        key = key or await _add(transaction, "ELYSIUM_OPERATOR_KEY", Role.OPERATOR, None, configured)
         if not key.from_environment:
             for replaced in await ApiKey.filter(from_environment=True, revoked_at=None):
                 await _revoke(transaction, replaced)
             await ApiKey.filter(id=key.id).update(from_environment=True)
-        return given
+        return configured
 
     return await store.transact(work)
 

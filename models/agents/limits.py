@@ -17,7 +17,7 @@ async def of(agent_ids: Collection[int]) -> list[Limit]:
 
 
 async def check(agent_id: int, name: str, amount: Decimal) -> tuple[bool, Limit | None]:
-    """What has no limit is not allowed."""
+    """An amount for which no limit is set is not allowed."""
     _check_amount(amount, "amount")
     limit = await _find(agent_id, name)
     return limit is not None and amount <= Decimal(limit.maximum), limit
@@ -32,8 +32,8 @@ async def put(store: Store, agent_id: int, key: ApiKey, name: str, maximum: Deci
         limit = await _find(agent_id, name)
         before = limit.maximum if limit else None
         if limit is None:
-            held = await Limit.filter(agent_id=agent_id).count()
-            bounds.capacity(held + 1, bounds.LIMITS, "limits of an agent", "Remove one first.", "name")
+            count = await Limit.filter(agent_id=agent_id).count()
+            bounds.capacity(count + 1, bounds.LIMITS, "limits of an agent", "Remove one first.", "name")
             limit = Limit(agent_id=agent_id, name=name)
         limit.maximum, limit.unit = f"{maximum:f}", unit
         await limit.save()

@@ -1,4 +1,4 @@
-"""Creating, setting and erasing agents."""
+"""Creating, updating and erasing agents."""
 
 import re
 
@@ -14,7 +14,7 @@ _NAME = re.compile(r"[A-Za-z0-9._:-]{1,64}")
 
 
 def checked_name(name: str, field: str) -> str:
-    # A name of one or two dots could not stand in the address of the agent's page.
+    # A name of one or two dots could not be part of the address of the agent's page.
     if not _NAME.fullmatch(name) or name in (".", ".."):
         raise invalid(field, "must be 1 to 64 of a-z, 0-9 and the signs . _ : - (and not `.` or `..`).")
     return name.lower()
@@ -49,7 +49,7 @@ async def update(
 
 
 async def erase(store: Store, agent_id: int) -> None:
-    """Everything that the agent holds goes with it, its keys included."""
+    """Erase the agent with everything that it holds, including its keys."""
 
     async def work(tx: AgentTransaction) -> None:
         await Erasure.create(agent_id=agent_id, note_id=None, revision=tx.agent.revision + 1)

@@ -30,7 +30,7 @@ class Timing:
     min_thoughts: int = 6
     min_thoughts_source: SettingSource = SettingSource.BUILT_IN
 
-    def under(self, source: SettingSource, hours: float | None, min_thoughts: int | None) -> "Timing":
+    def overridden(self, source: SettingSource, hours: float | None, min_thoughts: int | None) -> "Timing":
         """These settings, overridden by those of `source` that are set."""
         return Timing(
             *((self.hours, self.hours_source) if hours is None else (hours, source)),
@@ -38,7 +38,7 @@ class Timing:
         )
 
     def of(self, agent: Agent) -> "Timing":
-        return self.under(SettingSource.AGENT, agent.reflection_hours, agent.reflection_min_thoughts)
+        return self.overridden(SettingSource.AGENT, agent.reflection_hours, agent.reflection_min_thoughts)
 
     def earliest(self, agent: Agent) -> datetime:
         """The first moment at which the agent's next reflection can fall due, given the server's timing."""
@@ -47,7 +47,7 @@ class Timing:
 
 
 class Changes(TypedDict, total=False):
-    """None inherits again."""
+    """A value of None makes the setting inherit again."""
 
     reflection_hours: float | None
     reflection_min_thoughts: int | None
@@ -55,7 +55,7 @@ class Changes(TypedDict, total=False):
 
 async def of_server(environment: Timing) -> Timing:
     row = await installation()
-    return environment.under(SettingSource.SERVER, row.reflection_hours, row.reflection_min_thoughts)
+    return environment.overridden(SettingSource.SERVER, row.reflection_hours, row.reflection_min_thoughts)
 
 
 async def update_server(store: Store, changes: Changes) -> None:

@@ -14,21 +14,21 @@ def reading(file: Path) -> closing[sqlite3.Connection]:
 
 
 def copy(database: Path, target: Path) -> None:
-    """One moment's state, taken while a server writes."""
-    with replacing(target) as draft:
-        fill(draft, database)
+    """Make a consistent copy, even while a server writes."""
+    with replacing(target) as temporary:
+        fill(temporary, database)
 
 
-def keep(database: Path, occasion: str) -> Path:
+def keep(database: Path, reason: str) -> Path:
     """Copy the database into the folder `backups` beside it."""
-    target = _place(database, occasion)
+    target = _backup_path(database, reason)
     copy(database, target)
     return target
 
 
 def keep_damaged(database: Path) -> Path:
-    """`keep` for a file that SQLite cannot read: byte for byte, with its log."""
-    target = _place(database, "damaged")
+    """Back up a file that SQLite cannot read, byte for byte and with its write-ahead log."""
+    target = _backup_path(database, "damaged")
     for file in database.parent.glob(f"{database.name}*"):
         if (suffix := file.name.removeprefix(database.name)) in ("", "-wal"):
             shutil.copy(file, f"{target}{suffix}")
@@ -43,23 +43,23 @@ def fill(empty: Path, database: Path) -> None:
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yields an empty, private file, which takes the target's place only if the block succeeds."""
-    draft = target.with_name(f"{target.name}.partial")
-    _remove(draft, "", "-wal", "-shm", "-journal")
-    draft.touch(mode=0o600)
+    temporary = target.with_name(f"{target.name}.partial")
+    _remove(temporary, "", "-wal", "-shm", "-journal")
+    temporary.touch(mode=0o600)
     try:
-        yield draft
-        with draft.open("rb+") as file:
+        yield temporary
+        with temporary.open("rb+") as file:
             os.fsync(file.fileno())
         _remove(target, "-wal", "-shm")  # SQLite would apply the old file's log to the new one.
-        draft.replace(target)
+        temporary.replace(target)
     finally:
-        _remove(draft, "", "-wal", "-shm", "-journal")
+        _remove(temporary, "", "-wal", "-shm", "-journal")
 
 
-def _place(database: Path, occasion: str) -> Path:
+def _backup_path(database: Path, reason: str) -> Path:
     folder = database.parent / "backups"
     folder.mkdir(exist_ok=True)
-    return folder / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{occasion}.db"
+    return folder / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{reason}.db"
 
 
 def _remove(file: Path, *suffixes: str) -> None:

@@ -21,7 +21,7 @@ HEARTBEAT_SECONDS = 5
 RECONNECT_SECONDS = 0.5
 # A NOTIFY payload must stay under 8,000 bytes.
 IDS_PER_PAYLOAD = 300
-# A note is dated before its commit, by a process with a clock of its own.
+# A note gets its time before its commit, and from another process's clock.
 CATCH_UP_MARGIN = timedelta(seconds=30)
 
 
@@ -36,7 +36,7 @@ class Cluster:
         self._now = clock
         self._sender = secrets.token_hex(4)
         self._idle: list[asyncpg.Connection] = []
-        self._complaint: str | None = None
+        self._last_problem: str | None = None
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
@@ -77,7 +77,7 @@ class Cluster:
         )
 
     async def _join(self) -> asyncpg.Connection:
-        """The connection that listens, and whose lock shows that this process uses the database."""
+        """Open the connection that listens for events. Its lock shows that this process uses the database."""
         connection = await self._connect("events")
         try:
             attempt = "pg_try_advisory_lock" if self._alone else "pg_try_advisory_lock_shared"
@@ -92,31 +92,31 @@ class Cluster:
         return connection
 
     async def _keep_listening(self, connection: asyncpg.Connection) -> None:
-        heard_until = self._now()
+        connected_until = self._now()
         while True:
             try:
                 if connection.is_closed():
                     connection = await self._join()
-                    await self._catch_up(connection, heard_until - CATCH_UP_MARGIN)
+                    await self._catch_up(connection, connected_until - CATCH_UP_MARGIN)
                 lost = asyncio.Event()
                 connection.add_termination_listener(lambda _, lost=lost: lost.set())
                 while True:
                     await connection.execute("SELECT 1", timeout=HEARTBEAT_SECONDS)
-                    heard_until, self._complaint = self._now(), None
+                    connected_until, self._last_problem = self._now(), None
                     with suppress(TimeoutError):
                         await asyncio.wait_for(lost.wait(), HEARTBEAT_SECONDS)
             except Exception as error:
-                complaint = str(error) if isinstance(error, StartupError) else type(error).__name__
-                if complaint != self._complaint:
-                    log.warning("Reconnecting for PostgreSQL's events: %s", complaint)
-                self._complaint = complaint
+                problem = str(error) if isinstance(error, StartupError) else type(error).__name__
+                if problem != self._last_problem:
+                    log.warning("Reconnecting for PostgreSQL's events: %s", problem)
+                self._last_problem = problem
             finally:
                 connection.terminate()
             await asyncio.sleep(RECONNECT_SECONDS)
 
     def _receive(self, _connection: Any, _pid: int, _channel: str, payload: str) -> None:
         sender, topic, agent_id, ids = json.loads(payload)
-        # During an upgrade a newer process may speak of topics that this one does not know.
+        # During an upgrade a newer process may send topics that this one does not know.
         if sender != self._sender and topic in Topic.__members__:
             self._events.publish(Event(Topic(topic), agent_id, tuple(ids)))
 

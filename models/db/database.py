@@ -26,7 +26,7 @@ async def open_store(location: Location, clock: Clock = system_clock, *, alone: 
     events = Events()
     cluster = None
     async with AsyncExitStack() as stack:
-        with explaining(location):
+        with startup_errors(location):
             if isinstance(location, Path):
                 await upgrades.upgrade_file(location)
             else:
@@ -49,7 +49,7 @@ async def installation() -> Installation:
 
 
 @contextmanager
-def explaining(location: Location) -> Iterator[None]:
+def startup_errors(location: Location) -> Iterator[None]:
     """Turn a database that cannot be used into one line for the operator, without the URL's password."""
     try:
         yield

@@ -1,4 +1,4 @@
-"""News of commits, for whoever listens in this process. Events carry ids; listeners read the rows."""
+"""Events that tell listeners in this process about commits. Events carry ids; listeners read the rows."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -52,6 +52,6 @@ class Events:
 
     def publish(self, event: Event) -> None:
         self.published += 1
-        for scope in list(self._watchers) if event.agent_id is None else (event.agent_id, None):
-            for watcher in list(self._watchers.get(scope, ())):
+        for agent_id in list(self._watchers) if event.agent_id is None else (event.agent_id, None):
+            for watcher in list(self._watchers.get(agent_id, ())):
                 watcher(event)

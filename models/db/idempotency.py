@@ -14,7 +14,7 @@ from models.tables.agents import Receipt, Row
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Row)
-KEPT_FOR = timedelta(days=30)
+RETENTION = timedelta(days=30)
 
 
 async def once(
@@ -22,34 +22,34 @@ async def once(
     key: str | None,
     request: object,
     work: Callable[[], Awaitable[T]],
-    keep: Callable[[T], Any],
-    recall: Callable[[Any], Awaitable[T]],
+    serialize: Callable[[T], Any],
+    deserialize: Callable[[Any], Awaitable[T]],
 ) -> T:
-    """Do `work` unless `key` was used before. `keep` turns its result into JSON, and `recall` turns that back."""
+    """Run `work` unless `key` was used before, in which case the stored result is returned."""
     if key is None:
         return await work()
     bounds.text(key, "idempotencyKey", bounds.IDEMPOTENCY_KEY)
-    digest = hashlib.sha256(json.dumps(request, sort_keys=True, default=_plain).encode()).hexdigest()
+    digest = hashlib.sha256(json.dumps(request, sort_keys=True, default=_as_json).encode()).hexdigest()
     if receipt := await Receipt.get_or_none(agent_id=tx.agent.id, key=key):
         if receipt.digest != digest:
             message = "This `idempotencyKey` was used with other input. Use a new key for a new request."
             raise ServiceError(Code.CONFLICT, message, "idempotencyKey")
-        return await recall(json.loads(receipt.result))
+        return await deserialize(json.loads(receipt.result))
     result = await work()
-    kept = json.dumps(keep(result))
-    await Receipt.create(agent_id=tx.agent.id, key=key, digest=digest, result=kept, created_at=tx.now)
+    stored = json.dumps(serialize(result))
+    await Receipt.create(agent_id=tx.agent.id, key=key, digest=digest, result=stored, created_at=tx.now)
     return result
 
 
 async def once_for_row(
     tx: AgentTransaction, key: str | None, request: object, table: type[R], work: Callable[[], Awaitable[R]]
 ) -> R:
-    async def recall(row_id: int) -> R:
+    async def deserialize(row_id: int) -> R:
         if row := await table.get_or_none(id=row_id):
             return row
         raise erased()
 
-    return await once(tx, key, request, work, lambda row: row.id, recall)
+    return await once(tx, key, request, work, lambda row: row.id, deserialize)
 
 
 def erased() -> ServiceError:
@@ -58,8 +58,8 @@ def erased() -> ServiceError:
 
 
 async def expire(now: datetime) -> None:
-    await Receipt.filter(created_at__lt=now - KEPT_FOR).delete()
+    await Receipt.filter(created_at__lt=now - RETENTION).delete()
 
 
-def _plain(value: object) -> object:
+def _as_json(value: object) -> object:
     return vars(value) if dataclasses.is_dataclass(value) else str(value)

@@ -1,4 +1,4 @@
-"""Ids as callers give them."""
+"""Parsing the ids that callers send, and reading rows by id."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -14,8 +14,13 @@ CHUNK = 10_000
 
 
 def parse(value: str) -> int | None:
-    """None for what cannot be an id."""
+    """Return None if the text cannot be an id."""
     return int(value) if value.isascii() and value.isdigit() and len(value) <= 18 else None
+
+
+def sql_list(numbers: Iterable[int]) -> str:
+    """Format ids for SQL's IN, which takes a limited number of parameters and no empty list."""
+    return ",".join(f"{number:d}" for number in numbers) or "NULL"
 
 
 async def found(table: type[R], numbers: Iterable[int]) -> dict[int, R]:

@@ -1,4 +1,4 @@
-"""Telling a database that is out of reach, or out of room, from a fault in the code."""
+"""Distinguishing a database that is unreachable or full from a bug."""
 
 import sqlite3
 

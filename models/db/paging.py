@@ -1,4 +1,4 @@
-"""Keyset pages: a cursor names a place in an order, so pages do not shift as rows arrive."""
+"""Keyset pagination: a cursor names a position in an order, so pages do not shift as rows arrive."""
 
 import base64
 import json
@@ -21,17 +21,17 @@ R = TypeVar("R", bound=Row)
 
 @dataclass(frozen=True)
 class Order:
-    """By `column`, then by id. `name` keeps one list's cursor out of another."""
+    """An order by `column` and then by id. `name` stops a cursor of one list from being used in another."""
 
     name: str
     column: str = "id"
     descending: bool = True
 
     def cursor(self, row: Row) -> str:
-        place = json.dumps([self.name, getattr(row, self.column), row.id], default=datetime.isoformat)
-        return base64.urlsafe_b64encode(place.encode()).decode()
+        position = json.dumps([self.name, getattr(row, self.column), row.id], default=datetime.isoformat)
+        return base64.urlsafe_b64encode(position.encode()).decode()
 
-    def place(self, cursor: str) -> tuple[Any, int]:
+    def position(self, cursor: str) -> tuple[Any, int]:
         try:
             name, value, id = json.loads(base64.urlsafe_b64decode(cursor[:400]))
             if name == self.name and type(id) is int and 0 < id < 2**63:
@@ -65,13 +65,13 @@ def check_size(first: int) -> None:
 
 async def page(rows: QuerySet[R], order: Order, first: int, after: str | None) -> Page[R]:
     check_size(first)
-    sign, beyond = ("-", "lt") if order.descending else ("", "gt")
+    sign, comparison = ("-", "lt") if order.descending else ("", "gt")
     if after is not None:
-        value, id = order.place(after)
-        reached: dict[str, Any] = {f"{order.column}__{beyond}e": value}
-        past_value: dict[str, Any] = {f"{order.column}__{beyond}": value}
-        past_id: dict[str, Any] = {f"id__{beyond}": id}
-        rows = rows.filter(Q(**past_value) | Q(**past_id), **reached)
+        value, id = order.position(after)
+        at_or_past: dict[str, Any] = {f"{order.column}__{comparison}e": value}
+        past_value: dict[str, Any] = {f"{order.column}__{comparison}": value}
+        past_id: dict[str, Any] = {f"id__{comparison}": id}
+        rows = rows.filter(Q(**past_value) | Q(**past_id), **at_or_past)
     found = await rows.order_by(*dict.fromkeys([sign + order.column, sign + "id"])).limit(first + 1)
     return Page(found[:first], len(found) > first, order)
 
@@ -88,14 +88,14 @@ class Children(Generic[R]):
 
     async def pages(self, store: Store, parents: Sequence[int], first: int, after: str | None) -> list[Page[R]]:
         check_size(first)
-        beyond, direction = ("<", "DESC") if self.order.descending else (">", "ASC")
-        rest = "" if after is None else f"AND t.id {beyond} {self.order.place(after)[1]:d}"
-        one = (
+        comparison, direction = ("<", "DESC") if self.order.descending else (">", "ASC")
+        rest = "" if after is None else f"AND t.id {comparison} {self.order.position(after)[1]:d}"
+        query = (
             f"SELECT * FROM (SELECT t.*, {self.parent} AS parent FROM {self.source} WHERE {self.parent} = ? "
             f"AND {self.condition} {rest} ORDER BY t.id {direction} LIMIT {first + 1:d}) AS page"
         )
         found: dict[int, list[R]] = {parent: [] for parent in parents}
-        for record in await store.sql(" UNION ALL ".join([one] * len(found)), *found):
+        for record in await store.sql(" UNION ALL ".join([query] * len(found)), *found):
             found[record["parent"]].append(self.table._init_from_db(**record))
         for rows in found.values():
             rows.sort(key=lambda row: row.id, reverse=self.order.descending)

@@ -17,18 +17,18 @@ class Client(AsyncpgDBClient):
             max_size=options["max_size"],
             timeout=options["timeout"],
             command_timeout=STATEMENT_SECONDS,
-            init=_bound_waits,
-            reset=_leave_as_is,
+            init=_set_timeouts,
+            reset=_skip_reset,
         )
 
 
-async def _bound_waits(connection: asyncpg.Connection) -> None:
+async def _set_timeouts(connection: asyncpg.Connection) -> None:
     """A replica that freezes inside a transaction must not keep its locks, nor others wait for them, for ever."""
     await connection.execute("SET lock_timeout = '20s'; SET idle_in_transaction_session_timeout = '30s'")
 
 
-async def _leave_as_is(_connection: asyncpg.Connection) -> None:
-    """Pooled connections gain no session state, so the round trip that resets it is spared."""
+async def _skip_reset(_connection: asyncpg.Connection) -> None:
+    """Pooled connections never gain session state, so the round trip that resets it is not needed."""
 
 
 client_class = Client

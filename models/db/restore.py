@@ -13,7 +13,7 @@ import asyncpg
 
 from models.db import backups, upgrades
 from models.db.cluster import Cluster
-from models.db.database import explaining
+from models.db.database import startup_errors
 from models.db.events import Events
 from models.db.store import system_clock
 from models.errors import StartupError
@@ -26,14 +26,14 @@ async def into_file(backup: Path, database: Path, force: bool) -> Path | None:
     """The caller holds the data folder's lock. Returns where the replaced database was kept."""
     if database.exists() and not force:
         raise StartupError(f"{database} exists. Pass --force to replace it; a copy of it is kept.")
-    with explaining(database), backups.replacing(database) as draft:
-        await _prepare(backup, draft)
-        return _set_aside(database, draft) if database.exists() else None
+    with startup_errors(database), backups.replacing(database) as temporary:
+        await _prepare(backup, temporary)
+        return _back_up_replaced(database, temporary) if database.exists() else None
 
 
 async def into_postgres(backup: Path, url: str, force: bool) -> None:
-    """All of it in one transaction."""
-    with explaining(url), tempfile.TemporaryDirectory() as folder:
+    """The whole restore is one transaction."""
+    with startup_errors(url), tempfile.TemporaryDirectory() as folder:
         prepared = Path(folder, "prepared.db")
         await _prepare(backup, prepared)
         async with Cluster(url, Events(), system_clock, alone=True).running() as cluster:
@@ -45,27 +45,27 @@ async def into_postgres(backup: Path, url: str, force: bool) -> None:
                     await _copy_all(source, target)
 
 
-async def _prepare(backup: Path, draft: Path) -> None:
-    """Make `draft` a checked copy in today's format, whose search index will be built afresh."""
+async def _prepare(backup: Path, temporary: Path) -> None:
+    """Make `temporary` a checked copy in today's format, whose search index will be built afresh."""
     try:
         with backups.reading(backup) as source:
             behind = upgrades.is_behind(upgrades.applied_to(source))
-            if (verdict := source.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
-                raise sqlite3.DatabaseError(" ".join(verdict.split()))
+            if (result := source.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(" ".join(result.split()))
     except sqlite3.Error as error:
         raise StartupError(f"{backup} is not a sound backup of Elysium Memory: {error}") from None
-    backups.fill(draft, backup)
+    backups.fill(temporary, backup)
     if behind:
-        await upgrades.apply(draft)
-    with closing(sqlite3.connect(draft)) as connection, connection:
+        await upgrades.apply(temporary)
+    with closing(sqlite3.connect(temporary)) as connection, connection:
         connection.execute("DELETE FROM search_index")
         connection.execute("DELETE FROM index_progress")
 
 
-def _set_aside(database: Path, draft: Path) -> Path:
-    """Keep the database that is being replaced, and go on from its ids, which subscribers hold as cursors."""
+def _back_up_replaced(database: Path, temporary: Path) -> Path:
+    """Back up the database that is being replaced. Ids continue from its own, which subscribers hold as cursors."""
     with suppress(sqlite3.DatabaseError):
-        with backups.reading(database) as old, closing(sqlite3.connect(draft)) as new, new:
+        with backups.reading(database) as old, closing(sqlite3.connect(temporary)) as new, new:
             for table, last in old.execute("SELECT name, seq FROM sqlite_sequence"):
                 if not new.execute(
                     "UPDATE sqlite_sequence SET seq = MAX(seq, ?) WHERE name = ?", (last, table)

@@ -1,4 +1,4 @@
-"""The open database: the one way to write, and the clock."""
+"""The open database, with its transactions and the clock."""
 
 import asyncio
 import contextvars
@@ -64,7 +64,7 @@ class Store:
         self.cluster = cluster
         self._running: set[asyncio.Task[Any]] = set()
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._agent_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self.wal_holds_erased = False
         self._context = contextvars.copy_context()
 
@@ -72,19 +72,19 @@ class Store:
         """Run `work` in one transaction under the agent's lock. It must call nothing but the database."""
 
         async def locked(transaction: Transaction) -> T:
-            # NO KEY: rows that merely refer to the agent can still be inserted meanwhile.
+            # With NO KEY, rows that only refer to the agent can still be inserted meanwhile.
             lock = " FOR NO KEY UPDATE" if self.cluster else ""
             found = await self.rows(Agent, f"SELECT * FROM agent WHERE id = ?{lock}", agent_id)
             if not found:
                 raise not_found("agent", "agent")
             return await work(AgentTransaction(transaction, found[0], self.now()))
 
-        async def in_turn() -> T:
+        async def queued() -> T:
             # Writers queue here, so that those of one blocked agent do not hold every connection of the pool.
-            async with self._turns.setdefault(agent_id, asyncio.Lock()):
+            async with self._agent_locks.setdefault(agent_id, asyncio.Lock()):
                 return await self._transact(locked)
 
-        return await asyncio.shield(self.spawn(in_turn()))
+        return await asyncio.shield(self.spawn(queued()))
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
         """Run `work` in one transaction, to its end even if the caller is cancelled.
@@ -156,11 +156,11 @@ class Store:
                 await connection.commit()
             return result
         finally:
-            # Also after a failed commit, which may only have lost its answer. An event just says where to look.
+            # A commit that failed may only have lost its reply. A needless event is harmless, as listeners reread.
             for event in events:
                 self.events.publish(event)
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)
         if not task.cancelled():
-            task.exception()  # Marks it as seen: a caller that hung up is not there to see it.
+            task.exception()  # This marks it as retrieved, because the caller may have disconnected.

@@ -34,10 +34,10 @@ async def upgrade_file(database: Path) -> None:
         return
     if applied:
         log.warning("Migrating the database. Its backup is %s", backups.keep(database, "before-migration"))
-    with backups.replacing(database) as draft:
+    with backups.replacing(database) as temporary:
         if applied:
-            backups.fill(draft, database)
-        await apply(draft)
+            backups.fill(temporary, database)
+        await apply(temporary)
 
 
 async def upgrade_cluster(cluster: Cluster) -> None:

@@ -10,13 +10,13 @@ CAPACITY = 60
 
 
 async def lessons(agent_id: int) -> list[Note]:
-    """Strongest first. Of two that are equally strong the older comes later, and so goes first."""
+    """The strongest come first. Of two that are equally strong the older comes later, and so is archived first."""
     book = await Note.filter(agent_id=agent_id, kind=NoteKind.LESSON, status__in=UNARCHIVED)
     return sorted(book, key=lambda lesson: (lesson.weight, lesson.created_at, lesson.id), reverse=True)
 
 
 async def make_room(tx: AgentTransaction, entering: Collection[Note]) -> list[Note]:
-    """Archive the weakest lessons past the capacity, and return them. Every way into the book ends here.
+    """Archive the weakest lessons past the capacity, and return them. Every addition to the book calls this.
 
     The lessons that are entering stay, unless they alone overfill it.
     """

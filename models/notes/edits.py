@@ -41,7 +41,7 @@ async def update(store: Store, note: Note, changes: Changes, if_version: int | N
         if note.text != before["text"]:
             await Vector.filter(note_id=note.id).delete()
         if note.status != before["status"]:
-            await saving.admit(tx, [note])
+            await saving.enforce_capacity(tx, [note])
         return note
 
     return await _edit(store, note, work)
@@ -87,13 +87,13 @@ async def erase(store: Store, note: Note) -> None:
     await store.truncate_wal()
 
 
-async def _edit(store: Store, stale: Note, work: Callable[[AgentTransaction, Note], Awaitable[T]]) -> T:
+async def _edit(store: Store, target: Note, work: Callable[[AgentTransaction, Note], Awaitable[T]]) -> T:
     async def reread(tx: AgentTransaction) -> T:
-        if note := await Note.get_or_none(id=stale.id):
+        if note := await Note.get_or_none(id=target.id):
             return await work(tx, note)
         raise not_found("note", "id")
 
-    return await store.write(stale.agent_id, reread)
+    return await store.write(target.agent_id, reread)
 
 
 def _apply(note: Note, changes: Changes, now: datetime) -> None:

@@ -83,17 +83,17 @@ async def add(
     tx: AgentTransaction, drafts: Sequence[Draft], origin: NoteOrigin, reflection_id: int | None = None
 ) -> list[Saved]:
     """Save the drafts as if one by one, with a number of queries that does not grow with the new notes."""
-    fresh = bounds.each(lambda draft: build(tx, draft, origin), drafts)
+    new_notes = bounds.each(lambda draft: build(tx, draft, origin), drafts)
     agent_id = tx.agent.id
     older = await ids.owned(Note, agent_id, (id for draft in drafts for id in draft.supersedes), "supersedes")
     evidence = await ids.owned(Experience, agent_id, (id for draft in drafts for id in draft.evidence), "evidence")
-    known = await _repeated(tx, fresh, {note.id: note for note in older.values()})
+    known = await _repeated(tx, new_notes, {note.id: note for note in older.values()})
 
     results: list[Saved] = []
     superseded: list[tuple[Note, Note]] = []
-    for draft, note in zip(drafts, fresh, strict=True):
+    for draft, note in zip(drafts, new_notes, strict=True):
         note.reflection_id = reflection_id
-        result = _fold(note, known)
+        result = _merge_repeat(note, known)
         results.append(result)
         for old in (older[id] for id in draft.supersedes):
             if old is not result.note and old.archive_reason is not ArchiveReason.SUPERSEDED:
@@ -110,12 +110,12 @@ async def add(
     if cited:
         links = [Evidence(note_id=note_id, experience_id=experience_id) for note_id, experience_id in sorted(cited)]
         await Evidence.bulk_create(links, ignore_conflicts=True)
-    _credit(results, await admit(tx, [result.note for result in results]))
+    _assign_evictions(results, await enforce_capacity(tx, [result.note for result in results]))
     return results
 
 
-async def admit(tx: AgentTransaction, notes: Collection[Note]) -> list[Note]:
-    """Hold the agent to its bounds now that `notes` are stored. Returns the lessons archived for room."""
+async def enforce_capacity(tx: AgentTransaction, notes: Collection[Note]) -> list[Note]:
+    """Enforce the agent's capacities now that `notes` are stored. Returns the lessons that were evicted."""
     if any(note.kind is NoteKind.PROMISE and note.status is NoteStatus.OPEN for note in notes):
         fix = "Mark some as kept or broken, or archive them."
         bounds.capacity(await _promises(tx.agent.id).count(), bounds.OPEN_PROMISES, "open promises of an agent", fix)
@@ -135,21 +135,21 @@ def urgency(promise: Note) -> tuple[float, int, int]:
 async def once(
     tx: AgentTransaction, key: str | None, request: object, work: Callable[[], Awaitable[list[Saved]]]
 ) -> list[Saved]:
-    """A save under an idempotency key."""
+    """Run a save under an idempotency key."""
 
-    def keep(results: list[Saved]) -> Any:
+    def serialize(results: list[Saved]) -> Any:
         return [[result.note.id, result.outcome, [note.id for note in result.archived]] for result in results]
 
-    async def recall(kept: Any) -> list[Saved]:
-        rows = await ids.found(Note, (id for note_id, _, archived in kept for id in (note_id, *archived)))
-        if any(note_id not in rows for note_id, _, _ in kept):
+    async def deserialize(stored: Any) -> list[Saved]:
+        rows = await ids.found(Note, (id for note_id, _, archived in stored for id in (note_id, *archived)))
+        if any(note_id not in rows for note_id, _, _ in stored):
             raise idempotency.erased()
         return [
             Saved(rows[note_id], SaveOutcome(outcome), [rows[id] for id in archived if id in rows])
-            for note_id, outcome, archived in kept
+            for note_id, outcome, archived in stored
         ]
 
-    return await idempotency.once(tx, key, request, work, keep, recall)
+    return await idempotency.once(tx, key, request, work, serialize, deserialize)
 
 
 def _promises(agent_id: int) -> QuerySet[Note]:
@@ -162,13 +162,13 @@ def _in_book(note: Note) -> bool:
 
 def _can_repeat(note: Note) -> bool:
     """Outcomes are events: two that read alike are still two."""
-    left_for_room = note.archive_reason is ArchiveReason.BOOK_FULL
-    return note.kind is not NoteKind.OUTCOME and (note.status is NoteStatus.OPEN or left_for_room)
+    evicted = note.archive_reason is ArchiveReason.BOOK_FULL
+    return note.kind is not NoteKind.OUTCOME and (note.status is NoteStatus.OPEN or evicted)
 
 
-async def _repeated(tx: AgentTransaction, fresh: Sequence[Note], loaded: dict[int, Note]) -> dict[str, Note]:
-    """The stored notes that `fresh` repeat, by fingerprint. An open one is preferred to one archived for room."""
-    candidates = [note for note in fresh if _can_repeat(note)]
+async def _repeated(tx: AgentTransaction, new_notes: Sequence[Note], loaded: dict[int, Note]) -> dict[str, Note]:
+    """The stored notes that `new_notes` repeat, by fingerprint. An open one is preferred to an evicted one."""
+    candidates = [note for note in new_notes if _can_repeat(note)]
     if not candidates:
         return {}
     for note in candidates:
@@ -178,19 +178,19 @@ async def _repeated(tx: AgentTransaction, fresh: Sequence[Note], loaded: dict[in
     return {note.fingerprint: loaded.get(note.id, note) for note in stored if _can_repeat(note)}
 
 
-def _fold(note: Note, known: dict[str, Note]) -> Saved:
+def _merge_repeat(note: Note, known: dict[str, Note]) -> Saved:
     if not _can_repeat(note):
         return Saved(note, SaveOutcome.ADDED)
-    twin = known.get(note.fingerprint)
-    if twin is None or not _can_repeat(twin):
+    existing = known.get(note.fingerprint)
+    if existing is None or not _can_repeat(existing):
         known[note.fingerprint] = note
         return Saved(note, SaveOutcome.ADDED)
-    storage.restore(twin, NoteStatus.OPEN, max(twin.reinforced_at, note.reinforced_at))
-    twin.importance = max(twin.importance, note.importance)
-    return Saved(twin, SaveOutcome.REINFORCED)
+    storage.restore(existing, NoteStatus.OPEN, max(existing.reinforced_at, note.reinforced_at))
+    existing.importance = max(existing.importance, note.importance)
+    return Saved(existing, SaveOutcome.REINFORCED)
 
 
-def _credit(results: Sequence[Saved], evicted: Sequence[Note]) -> None:
+def _assign_evictions(results: Sequence[Saved], evicted: Sequence[Note]) -> None:
     """The last lessons of a batch are the ones that overfilled the book: each gets one eviction, the weakest first."""
     entered = [result for result in results if result.note.kind is NoteKind.LESSON]
     entered.sort(key=lambda result: result.outcome is SaveOutcome.ADDED)

@@ -1,4 +1,4 @@
-"""The one way in which a note reaches or leaves its table.
+"""Writing and deleting rows of the note table. No other module does.
 
 Each write takes the agent's next revision in the same transaction. That is what queues it for the search index.
 """
@@ -17,7 +17,7 @@ from models.tables.notes import ArchiveReason, Erasure, Note, NoteKind, NoteStat
 
 
 def fingerprint(note: Note) -> str:
-    """Equal for two notes of which one repeats the other."""
+    """Two notes have the same fingerprint if one repeats the other."""
     text = " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", note.text).casefold()).split())
     due = note.due_at and note.due_at.timestamp()
     parts = [note.kind, text, due, sorted(note.tags), None if note.metadata == {} else note.metadata]
@@ -41,7 +41,7 @@ async def write_notes(tx: AgentTransaction, notes: Iterable[Note]) -> None:
         note.revision = tx.agent.revision
         note.fingerprint = fingerprint(note)
         note.tag_digests = "".join(map(tag_digest, note.tags))
-        note.weight = decay.weight(note.worth, note.reinforced_at)
+        note.weight = decay.weight(note.base_strength, note.reinforced_at)
         (old if note.pk else new).append(note)
     for note in old:
         note.version += 1

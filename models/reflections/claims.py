@@ -33,7 +33,7 @@ ERROR_TEXT = 1_000
 _SENTENCE_END = re.compile(r"""[.!?…؟।]["'”’)\]]*(?=\s)|[。！？][」』”）]*""")
 # Thoughts that were not dropped and confirmed moves, goals and experiments close with the period. Open goals and
 # experiments are shown without closing. An open move waits for the period in which it is confirmed.
-_FREEZE = """
+_SELECT_PERIOD = """
     INSERT INTO study (reflection_id, experience_id, closes)
     SELECT CAST(? AS BIGINT), id, kind = 'THOUGHT' OR status = 'CONFIRMED' FROM experience
     WHERE agent_id = ? AND studied = FALSE AND status <> 'DROPPED' AND (kind <> 'MOVE' OR status = 'CONFIRMED')
@@ -77,7 +77,7 @@ async def claim(store: Store, agent_id: int) -> Reflection | None:
         reflection.attempts += 1
         await reflection.save()
         await Study.filter(reflection_id=reflection.id).delete()
-        await store.sql(_FREEZE, reflection.id, agent_id)
+        await store.sql(_SELECT_PERIOD, reflection.id, agent_id)
         tx.emit(Topic.REFLECTIONS)
         return reflection
 
@@ -87,10 +87,10 @@ async def claim(store: Store, agent_id: int) -> Reflection | None:
 async def holding(store: Store, claim: Claim, work: Callable[[AgentTransaction, Reflection], Awaitable[T]]) -> T:
     """Run `work` under the agent's lock, if the claim is still live."""
 
-    async def held(tx: AgentTransaction) -> T:
-        return await work(tx, await _live(tx, claim))
+    async def checked(tx: AgentTransaction) -> T:
+        return await work(tx, await _claimed_reflection(tx, claim))
 
-    return await store.write(claim.agent_id, held)
+    return await store.write(claim.agent_id, checked)
 
 
 async def renew(store: Store, claim: Claim, draft: str | None = None) -> Reflection:
@@ -106,7 +106,7 @@ async def renew(store: Store, claim: Claim, draft: str | None = None) -> Reflect
 
 async def save_lesson(store: Store, claim: Claim, lesson: Draft, key: str | None = None) -> Saved:
     async def learn(tx: AgentTransaction) -> list[Saved]:
-        return await _learn(tx, await _live(tx, claim), [lesson], NoteOrigin.REFLECTION)
+        return await _save_lessons(tx, await _claimed_reflection(tx, claim), [lesson], NoteOrigin.REFLECTION)
 
     request = [claim.id, lesson]
     saved = await store.write(claim.agent_id, lambda tx: saving.once(tx, key, request, lambda: learn(tx)))
@@ -120,7 +120,7 @@ async def complete(store: Store, claim: Claim, closing: str, lessons: Sequence[D
         reflection = await Reflection.get(id=claim.reflection_id)
         if reflection.status is ReflectionStatus.COMPLETED and reflection.claim_secret == claim.secret:
             return reflection
-        return await conclude(tx, await _live(tx, claim), closing, lessons)
+        return await conclude(tx, await _claimed_reflection(tx, claim), closing, lessons)
 
     return await store.write(claim.agent_id, work)
 
@@ -129,12 +129,12 @@ async def conclude(tx: AgentTransaction, reflection: Reflection, closing: str, l
     """Complete a running reflection with one to four lessons, and close its period."""
     bounds.text(closing, "closing", bounds.LONG_TEXT, blank=True)
     if lessons:
-        await _learn(tx, reflection, lessons, NoteOrigin.REFLECTION)
+        await _save_lessons(tx, reflection, lessons, NoteOrigin.REFLECTION)
     elif not await _has_lessons(reflection):
         if not closing.strip():
             raise invalid("closing", "is blank and no lesson was saved. Give one to four lessons, or a closing text.")
         fallback = Draft(NoteKind.LESSON, opening_sentences(closing.strip()), FALLBACK_IMPORTANCE)
-        await _learn(tx, reflection, [fallback], NoteOrigin.CLOSING_REFLECTION)
+        await _save_lessons(tx, reflection, [fallback], NoteOrigin.CLOSING_REFLECTION)
     reflection.closing = closing if closing.strip() else None
     reflection.draft = reflection.last_error = None
     await _end(tx, reflection, ReflectionStatus.COMPLETED)
@@ -151,7 +151,7 @@ async def conclude(tx: AgentTransaction, reflection: Reflection, closing: str, l
 async def give_up(
     tx: AgentTransaction, reflection: Reflection, error: str, wait: timedelta = timedelta()
 ) -> Reflection:
-    """End an attempt that its holder did not complete, keeping whatever it left. `wait` is the least delay."""
+    """End an attempt that its holder did not complete, keeping whatever it left. `wait` is the minimum delay."""
     reflection.claim_secret = None
     draft = reflection.draft or ""
     if draft.strip() or await _has_lessons(reflection):
@@ -171,18 +171,18 @@ async def give_up(
 
 
 async def give_back(tx: AgentTransaction, reflection: Reflection) -> None:
-    """Undo a claim through no fault of its holder, as at shutdown. It counts as no attempt."""
+    """Release a claim whose holder was not at fault, as at shutdown. It does not count as an attempt."""
     reflection.attempts -= 1
     reflection.claim_secret = reflection.expires_at = None
     await wakeups.announce(tx, reflection)
 
 
-async def overdue(now: datetime, most: int) -> list[int]:
+async def overdue(now: datetime, limit: int) -> list[int]:
     """The ids of the agents whose lease or delay has run out."""
-    ran_out = Q(status=ReflectionStatus.RUNNING, expires_at__lte=now) | Q(
+    expired = Q(status=ReflectionStatus.RUNNING, expires_at__lte=now) | Q(
         status=ReflectionStatus.PENDING, retry_at__lte=now, agent__paused=False
     )
-    return [reflection.agent_id for reflection in await Reflection.filter(ran_out).order_by("due_at").limit(most)]
+    return [reflection.agent_id for reflection in await Reflection.filter(expired).order_by("due_at").limit(limit)]
 
 
 async def advance(store: Store, agent_id: int) -> None:
@@ -199,7 +199,7 @@ async def _advance(tx: AgentTransaction) -> Reflection | None:
     return reflection
 
 
-async def _live(tx: AgentTransaction, claim: Claim) -> Reflection:
+async def _claimed_reflection(tx: AgentTransaction, claim: Claim) -> Reflection:
     reflection = await Reflection.get(id=claim.reflection_id)
     if reflection.claim_secret != claim.secret or reflection.expires_at is None or reflection.expires_at <= tx.now:
         message = "This claim has ended. Call `reflectionClaim` for a new one, or save lessons without `claim`."
@@ -207,18 +207,20 @@ async def _live(tx: AgentTransaction, claim: Claim) -> Reflection:
     return reflection
 
 
-async def _learn(
+async def _save_lessons(
     tx: AgentTransaction, reflection: Reflection, lessons: Sequence[Draft], origin: NoteOrigin
 ) -> list[Saved]:
-    def check(held: int) -> None:
+    def check(count: int) -> None:
         bounds.capacity(
-            held, MAX_LESSONS, "lessons of a reflection", "Keep the most important, and complete it.", "lessons"
+            count, MAX_LESSONS, "lessons of a reflection", "Keep the most important, and complete it.", "lessons"
         )
 
     check(len(lessons))
     saved = await saving.add(tx, lessons, origin, reflection.id)
     from_closing = origin is NoteOrigin.CLOSING_REFLECTION
-    links = [Learning(reflection_id=reflection.id, note_id=one.note.id, from_closing=from_closing) for one in saved]
+    links = [
+        Learning(reflection_id=reflection.id, note_id=result.note.id, from_closing=from_closing) for result in saved
+    ]
     await Learning.bulk_create(links, ignore_conflicts=True)
     check(await Learning.filter(reflection_id=reflection.id).count())
     tx.emit(Topic.REFLECTIONS)
@@ -237,12 +239,12 @@ async def _end(tx: AgentTransaction, reflection: Reflection, status: ReflectionS
 
 
 def opening_sentences(text: str) -> str:
-    """As much as a lesson holds, cut at a sentence's end, or failing that between words."""
-    most = bounds.LESSON_TEXT
-    if len(text) <= most:
+    """Cut text to a lesson's length, at the end of a sentence or else between words."""
+    limit = bounds.LESSON_TEXT
+    if len(text) <= limit:
         return text
-    ends = [match.end() for match in _SENTENCE_END.finditer(text[: most + 1]) if match.end() <= most]
-    if ends and ends[-1] > most // 20:
+    ends = [match.end() for match in _SENTENCE_END.finditer(text[: limit + 1]) if match.end() <= limit]
+    if ends and ends[-1] > limit // 20:
         return text[: ends[-1]]
-    words = text[: most - 1].rsplit(None, 1)[0]
-    return (words if len(words) > most // 2 else text[: most - 1]) + "…"
+    words = text[: limit - 1].rsplit(None, 1)[0]
+    return (words if len(words) > limit // 2 else text[: limit - 1]) + "…"

@@ -39,22 +39,22 @@ async def record(store: Store, agent_id: int, entry: Entry, key: str | None = No
     async def add(tx: AgentTransaction) -> Experience:
         experience = build(tx, entry)
         await experience.save()
-        await _count(tx, _is_new_thought(experience))
+        await _add_new_thoughts(tx, _is_new_thought(experience))
         return experience
 
     return await store.write(agent_id, lambda tx: idempotency.once_for_row(tx, key, entry, Experience, lambda: add(tx)))
 
 
 async def settle(
-    store: Store, stale: Experience, status: ExperienceStatus, succeeded: bool | None, result: str | None
+    store: Store, target: Experience, status: ExperienceStatus, succeeded: bool | None, result: str | None
 ) -> Experience:
-    """Settling again corrects it. What is not given is kept."""
+    """Settling again corrects the earlier result. A value that is not given is kept."""
     if status is ExperienceStatus.OPEN:
         raise invalid("status", "must be CONFIRMED or DROPPED: settling closes the experience.")
     _checked_result(result)
 
     async def work(tx: AgentTransaction) -> Experience:
-        experience = await _reread(stale)
+        experience = await _reread(target)
         counted = _is_new_thought(experience)
         if status is not experience.status:
             experience.status, experience.settled_at = status, tx.now
@@ -63,26 +63,26 @@ async def settle(
         if result is not None:
             experience.result = result
         await experience.save()
-        await _count(tx, _is_new_thought(experience) - counted)
+        await _add_new_thoughts(tx, _is_new_thought(experience) - counted)
         return experience
 
-    return await store.write(stale.agent_id, work)
+    return await store.write(target.agent_id, work)
 
 
-async def erase(store: Store, stale: Experience) -> None:
+async def erase(store: Store, target: Experience) -> None:
     async def work(tx: AgentTransaction) -> None:
-        experience = await _reread(stale)
+        experience = await _reread(target)
         await experience.delete()
-        await _count(tx, -_is_new_thought(experience))
+        await _add_new_thoughts(tx, -_is_new_thought(experience))
 
-    await store.write(stale.agent_id, work)
+    await store.write(target.agent_id, work)
     await store.truncate_wal()
 
 
 async def recount(tx: AgentTransaction) -> None:
     """Count the agent's new thoughts afresh, after a write to many rows."""
     thoughts = Experience.filter(agent_id=tx.agent.id, studied=False, kind=ExperienceKind.THOUGHT)
-    await _count(tx, await thoughts.exclude(status=ExperienceStatus.DROPPED).count() - tx.agent.new_thoughts)
+    await _add_new_thoughts(tx, await thoughts.exclude(status=ExperienceStatus.DROPPED).count() - tx.agent.new_thoughts)
 
 
 def _is_new_thought(experience: Experience) -> bool:
@@ -90,10 +90,10 @@ def _is_new_thought(experience: Experience) -> bool:
     return counts and not experience.studied
 
 
-async def _count(tx: AgentTransaction, more: int) -> None:
+async def _add_new_thoughts(tx: AgentTransaction, count: int) -> None:
     agent = tx.agent
-    if more:
-        agent.new_thoughts += more
+    if count:
+        agent.new_thoughts += count
         await tx.transaction.store.sql("UPDATE agent SET new_thoughts = ? WHERE id = ?", agent.new_thoughts, agent.id)
     tx.emit(Topic.EXPERIENCE)
 
@@ -102,7 +102,7 @@ def _checked_result(result: str | None) -> str | None:
     return result and bounds.text(result, "result", bounds.LONG_TEXT, blank=True)
 
 
-async def _reread(stale: Experience) -> Experience:
-    if experience := await Experience.get_or_none(id=stale.id):
+async def _reread(target: Experience) -> Experience:
+    if experience := await Experience.get_or_none(id=target.id):
         return experience
     raise not_found("experience", "id")

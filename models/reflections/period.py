@@ -45,19 +45,19 @@ class Item:
     result: str | None = None
 
 
-async def awaiting_server(busy: Sequence[int], most: int) -> list[int]:
+async def awaiting_server(busy: Sequence[int], limit: int) -> list[int]:
     """The ids of the agents, other than the `busy`, whose reflection the server can claim. The longest due first."""
     free = Reflection.filter(status=ReflectionStatus.PENDING, retry_at=None, agent__self_reflects=False)
-    return [one.agent_id for one in await free.exclude(agent_id__in=busy).order_by("due_at", "id").limit(most)]
+    return [one.agent_id for one in await free.exclude(agent_id__in=busy).order_by("due_at", "id").limit(limit)]
 
 
-async def strands(reflection: Reflection, most: int) -> list[Strand]:
-    """With up to `most` ids each."""
+async def strands(reflection: Reflection, limit: int) -> list[Strand]:
+    """With up to `limit` ids each."""
 
     def sampled(kind: str, failed: bool, ids: Iterable[Any]) -> Strand:
         every = sorted(map(int, ids))
         total = len(every)
-        kept = min(most, total)
+        kept = min(limit, total)
         return Strand(kind, failed, total, [every[step * total // kept - 1] for step in range(1, kept + 1)])
 
     connection = connections.get("default")

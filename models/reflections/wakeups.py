@@ -28,7 +28,7 @@ async def unfinished(agent_id: int) -> Reflection | None:
     return await Reflection.get_or_none(unfinished_for=agent_id)
 
 
-async def due(server: Timing, now: datetime, most: int) -> list[int]:
+async def due(server: Timing, now: datetime, limit: int) -> list[int]:
     """The ids of the agents that are due, the longest waiting first. Two queries, however many agents there are."""
     busy = Reflection.filter(unfinished_for__isnull=False).values("unfinished_for")
     ready = Agent.filter(
@@ -38,10 +38,10 @@ async def due(server: Timing, now: datetime, most: int) -> list[int]:
         paused=False,
     ).exclude(id__in=Subquery(busy))
     inheriting = ready.filter(reflection_hours=None, period_started_at__lte=now - timedelta(hours=server.hours))
-    agents = await inheriting.order_by("period_started_at", "id").limit(most)
+    agents = await inheriting.order_by("period_started_at", "id").limit(limit)
     # The two databases share no arithmetic on times, so an agent's own hours are compared here.
     agents += [agent for agent in await ready.filter(reflection_hours__isnull=False) if _is_due(agent, server, now)]
-    return [agent.id for agent in sorted(agents, key=lambda agent: (server.earliest(agent), agent.id))[:most]]
+    return [agent.id for agent in sorted(agents, key=lambda agent: (server.earliest(agent), agent.id))[:limit]]
 
 
 async def backlog(now: datetime) -> Backlog:

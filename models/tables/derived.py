@@ -7,7 +7,7 @@ from models.tables.notes import Note
 
 
 class SearchIndex(Row):
-    # One row: the Meilisearch index in use. The index counts its batches too, so the two can be seen to differ.
+    # One row: the Meilisearch index in use. The index counts its batches too, so a difference can be detected.
 
     uid = fields.CharField(128)
     format = fields.IntField()

@@ -105,7 +105,7 @@ class Note(Owned):
         return None if self.metadata_json is None else json.loads(self.metadata_json)
 
     @property
-    def worth(self) -> float:
+    def base_strength(self) -> float:
         """Strength before decay."""
         return float(self.importance) * decay.rating(self.helpful, self.harmful)
 
@@ -113,7 +113,7 @@ class Note(Owned):
         return decay.recency(self.reinforced_at, now)
 
     def strength(self, now: datetime) -> float:
-        return self.worth * self.recency(now)
+        return self.base_strength * self.recency(now)
 
 
 class Erasure(Row):

@@ -73,7 +73,8 @@ class Reflection(Owned):
 
 
 class Study(Row):
-    # What a claim froze. `closes` is false for an open goal or experiment, which later periods show again.
+    # The experience that a claim selected for study.
+    # `closes` is false for an open goal or experiment, which later periods show again.
 
     reflection: fields.ForeignKeyRelation[Reflection] = fields.ForeignKeyField("elysium.Reflection", related_name=False)
     reflection_id: int

@@ -47,7 +47,7 @@ async def add(store: Store, agent_id: int, values: Sequence[object], dry_run: bo
             return result
 
         await storage.write_notes(tx, fresh)
-        await saving.admit(tx, [note for note in fresh if note.kind is not NoteKind.LESSON])
+        await saving.enforce_capacity(tx, [note for note in fresh if note.kind is not NoteKind.LESSON])
         if any(note.kind is NoteKind.LESSON for note in fresh):
             # None is exempt, or each batch would push out the stronger lessons of the batch before.
             result.archived_lessons = len(await book.make_room(tx, []))

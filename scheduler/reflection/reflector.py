@@ -13,12 +13,12 @@ import aiohttp
 from models.db.events import Event, Topic
 from models.db.store import Store
 from models.errors import ServiceError
+from models.health import ComponentHealth
 from models.reflections import claims, period
 from scheduler.llm.chat import Chat
 from scheduler.llm.config import LlmConfig
 from scheduler.llm.failures import Failure
 from scheduler.reflection.attempt import Attempt
-from search.engine import ComponentHealth
 from search.workers import running
 
 log = logging.getLogger(__name__)

@@ -10,6 +10,7 @@ import numpy as np
 
 from models import bounds
 from models.agents import limits
+from models.db.store import Store
 from models.errors import ServiceError
 from models.notes.filters import NoteFilter
 from models.notes.saving import urgency
@@ -17,19 +18,19 @@ from models.quoting import quoted
 from models.tables.agents import Agent, Limit
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Reflection, ReflectionStatus
-from search.briefing.layout import Section, Sheet
-from search.corpus import Corpus
-from search.engine import Engine
-from search.ranking import Mask, Rows
+from search.arrays import NO_ROWS, Mask, Rows
+from search.briefing.layout import Layout, Section
+from search.corpus.corpus import Corpus
+from search.pipeline import Pipeline
 
-# Further matches are weaker than what the agent holds most important. A larger budget takes more.
+# Matches beyond this many are worth less than the agent's strongest notes. A larger budget takes more of them.
 MATCHES = 20
-BUDGET_PER_MATCH = 400
-STRONGEST = 1_000
-# What an open promise keeps of its text when room is tight.
-LINE = 80
-# An entry takes about this much beside its text.
-ENTRY = 32
+CHARACTERS_PER_MATCH = 400
+MAX_STRONGEST = 1_000
+# The characters that a shortened note keeps.
+MIN_WIDTH = 80
+# An entry takes about this many characters beside its text.
+ENTRY_OVERHEAD = 32
 # Lessons, and one long note, may take this share of the room before other memories have had theirs.
 LESSON_SHARE = 1 / 2
 NOTE_SHARE = 1 / 3
@@ -65,48 +66,50 @@ class Candidates:
     degraded: bool
 
 
-async def compose(engine: Engine, agent: Agent, situation: str | None, max_characters: int) -> Briefing:
+async def compose(
+    store: Store, pipeline: Pipeline, agent: Agent, situation: str | None, max_characters: int
+) -> Briefing:
     bounds.text(situation or "", "situation", bounds.LONG_TEXT, blank=True)
     bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
-    now = engine.store.now()
-    # Together, so that the database is read while the situation is being embedded.
-    found, held, waiting = await asyncio.gather(
-        _candidates(engine, agent, (situation or "").strip(), max_characters, now),
+    now = store.now()
+    # These run together, so that the database is read while the situation is being embedded.
+    found, agent_limits, pending = await asyncio.gather(
+        _candidates(pipeline, agent, (situation or "").strip(), max_characters, now),
         limits.of([agent.id]),
-        engine.store.rows(
+        store.rows(
             Reflection,
             "SELECT * FROM reflection WHERE unfinished_for = ? AND status = ? AND retry_at IS NULL",
             *(agent.id, ReflectionStatus.PENDING.value),
         ),
     )
 
-    sheet = Sheet(max_characters, now)
-    opening = sheet.section()
-    bounded, promises, lessons, memories = map(sheet.section, (LIMITS, PROMISES, LESSONS, MEMORIES))
-    closing = sheet.section()
-    for limit in held:
+    layout = Layout(max_characters, now)
+    opening = layout.section()
+    limit_section, promises, lessons, memories = map(layout.section, (LIMITS, PROMISES, LESSONS, MEMORIES))
+    closing = layout.section()
+    for limit in agent_limits:
         unit = f" {quoted(limit.unit)}" if limit.unit else ""
-        sheet.write(bounded, f"- {quoted(limit.name)}: at most {limit.maximum}{unit}", math.inf)
+        layout.add_line(limit_section, f"- {quoted(limit.name)}: at most {limit.maximum}{unit}", math.inf)
     for promise in found.promises:
-        sheet.show(promises, promise, LINE, math.inf)
-    over_budget = sheet.room < 0
-    if waiting:
-        sheet.write(closing, REFLECTION, math.inf if over_budget else None)
-    _fill(sheet, found, promises, lessons, memories, opening, now)
+        layout.add_note(promises, promise, MIN_WIDTH, math.inf)
+    over_budget = layout.remaining < 0
+    if pending:
+        layout.add_line(closing, REFLECTION, math.inf if over_budget else None)
+    _fill(layout, found, promises, lessons, memories, opening, now)
     return Briefing(
-        sheet.text(),
-        held,
+        layout.text(),
+        agent_limits,
         promises.notes,
         lessons.notes,
         memories.notes,
-        next(iter(waiting), None),
+        next(iter(pending), None),
         over_budget,
         found.degraded,
     )
 
 
 def _fill(
-    sheet: Sheet,
+    layout: Layout,
     found: Candidates,
     promises: Section,
     lessons: Section,
@@ -115,71 +118,70 @@ def _fill(
     now: datetime,
 ) -> None:
     """Share out the room that limits and promises have left, the most needed first."""
-    sheet.widen(promises, sheet.room / 2)
-    width = max(int(sheet.room * NOTE_SHARE), LINE)
-    for_lessons = sheet.room * LESSON_SHARE
+    layout.expand(promises, layout.remaining / 2)
+    width = max(int(layout.remaining * NOTE_SHARE), MIN_WIDTH)
+    lesson_budget = layout.remaining * LESSON_SHARE
 
-    def teach(candidates: Sequence[Note], share: float) -> None:
+    def add_lessons(candidates: Sequence[Note], share: float) -> None:
         for lesson in candidates:
-            sheet.show(lessons, lesson, width, min(share - lessons.size, sheet.room))
+            layout.add_note(lessons, lesson, width, min(share - lessons.size, layout.remaining))
 
-    def recall(candidates: Sequence[Note]) -> None:
+    def add_memories(candidates: Sequence[Note]) -> None:
         for note in candidates:
-            sheet.show(memories, note, width)
+            layout.add_note(memories, note, width)
 
     matching = [note for note in found.matches if note.kind is NoteKind.LESSON]
     vital = [lesson for lesson in found.book if lesson.importance == 5]
     # Matching lessons lead, but not so many that none of importance 5 has a place.
-    teach(matching, for_lessons / 2 if vital else for_lessons)
-    teach([*matching[:1], *vital, *matching], for_lessons)
-    recall([note for note in found.matches if note.kind is not NoteKind.LESSON])
-    teach([*matching, *vital], for_lessons if found.strongest else math.inf)
-    sheet.widen(promises, sheet.room)
-    # Only where there is plenty of room: in a small budget a note is worth more.
-    sheet.write(opening, f"Today is {now:%A %Y-%m-%d} (UTC). Quoted text is what was noted.", sheet.room / 4)
+    add_lessons(matching, lesson_budget / 2 if vital else lesson_budget)
+    add_lessons([*matching[:1], *vital, *matching], lesson_budget)
+    add_memories([note for note in found.matches if note.kind is not NoteKind.LESSON])
+    add_lessons([*matching, *vital], lesson_budget if found.strongest else math.inf)
+    layout.expand(promises, layout.remaining)
+    # These lines are added only if there is plenty of room, because in a small budget a note is worth more.
+    layout.add_line(opening, f"Today is {now:%A %Y-%m-%d} (UTC). Quoted text is what was noted.", layout.remaining / 4)
     if found.degraded:
-        sheet.write(opening, DEGRADED, sheet.room / 4)
-    teach(found.book, for_lessons)
-    recall(found.strongest)
-    teach([*matching, *vital, *found.book], math.inf)
+        layout.add_line(opening, DEGRADED, layout.remaining / 4)
+    add_lessons(found.book, lesson_budget)
+    add_memories(found.strongest)
+    add_lessons([*matching, *vital, *found.book], math.inf)
     for section in (lessons, memories):
-        sheet.widen(section, sheet.room)
-    place = {note.id: at for at, note in enumerate(matching)}
-    order = sorted(range(len(lessons.notes)), key=lambda at: place.get(lessons.notes[at].id, len(place)))
+        layout.expand(section, layout.remaining)
+    position = {note.id: at for at, note in enumerate(matching)}
+    order = sorted(range(len(lessons.notes)), key=lambda at: position.get(lessons.notes[at].id, len(position)))
     lessons.notes, lessons.lines = [lessons.notes[at] for at in order], [lessons.lines[at] for at in order]
 
 
-async def _candidates(engine: Engine, agent: Agent, situation: str, budget: int, now: datetime) -> Candidates:
-    corpus = await engine.corpus(agent.id, agent.revision)
+async def _candidates(pipeline: Pipeline, agent: Agent, situation: str, budget: int, now: datetime) -> Candidates:
+    corpus = await pipeline.corpora.current(agent.id, agent.revision)
     unarchived = corpus.passing(NoteFilter())
     promised = corpus.passing(NoteFilter(kinds=[NoteKind.PROMISE], statuses=[NoteStatus.OPEN]))
     book = corpus.passing(NoteFilter(kinds=[NoteKind.LESSON]))
-    strongest = _strongest(corpus, unarchived & ~promised & ~book, min(budget // ENTRY + 1, STRONGEST))
+    strongest = _strongest(corpus, unarchived & ~promised & ~book, min(budget // ENTRY_OVERHEAD + 1, MAX_STRONGEST))
     # Twice what the budget holds, since long notes are shortened or passed over.
-    sizes = np.minimum(corpus["length"][strongest], budget * NOTE_SHARE) + ENTRY
+    sizes = np.minimum(corpus["length"][strongest], budget * NOTE_SHARE) + ENTRY_OVERHEAD
     strongest = strongest[: np.searchsorted(np.cumsum(sizes), 2 * budget) + 1]
-    lessons = _strongest(corpus, book, STRONGEST)
-    most = min(max(MATCHES, budget // BUDGET_PER_MATCH), bounds.PAGE)
-    matches, degraded = np.zeros(0, np.intp), False
+    lessons = _strongest(corpus, book, MAX_STRONGEST)
+    limit = min(max(MATCHES, budget // CHARACTERS_PER_MATCH), bounds.PAGE)
+    matches, degraded = NO_ROWS, False
     if situation:
         try:
-            ranked = await engine.rank(
-                corpus, situation, unarchived & ~promised, now, most + len(lessons), lenient=True
-            )
+            ranked = await pipeline.rank(corpus, situation, unarchived & ~promised, now, lenient=True)
         except ServiceError:
             degraded = True
         else:
-            matches, degraded = ranked.rows[: most + book[ranked.rows].sum()], ranked.degraded
+            matches, degraded = ranked.rows[: limit + book[ranked.rows].sum()], ranked.degraded
+
     groups = [np.flatnonzero(promised), matches, lessons, strongest]
-    notes = await engine.notes(corpus, np.concatenate(groups), NoteFilter())
-    promises, *others = ([notes[id] for id in corpus["id"][rows].tolist() if id in notes] for rows in groups)
+    notes = await pipeline.loader.load(corpus, np.concatenate(groups), NoteFilter())
+    promises, *others = ([notes[id] for id in corpus.ids(rows) if id in notes] for rows in groups)
     still_open = [promise for promise in promises if promise.status is NoteStatus.OPEN]
     return Candidates(sorted(still_open, key=urgency), others[0], others[1], others[2], degraded)
 
 
-def _strongest(corpus: Corpus, among: Mask, most: int) -> Rows:
+def _strongest(corpus: Corpus, among: Mask, limit: int) -> Rows:
     rows = np.flatnonzero(among)
     weights = corpus["weight"][rows]
-    if len(rows) > most:
-        rows = rows[weights >= np.partition(weights, -most)[-most]]
-    return rows[np.lexsort((-corpus["id"][rows], -corpus["weight"][rows]))[:most]]
+    if len(rows) > limit:
+        rows = rows[weights >= np.partition(weights, -limit)[-limit]]
+    return rows[np.lexsort((-corpus["id"][rows], -corpus["weight"][rows]))[:limit]]

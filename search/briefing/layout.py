@@ -15,12 +15,12 @@ class Section:
     size: int = 0
 
 
-class Sheet:
+class Layout:
     """Sections appear in the order of their making, whatever the order in which they are filled."""
 
     def __init__(self, budget: int, now: datetime) -> None:
         # Each section is charged for the blank line after it, which the last one does without.
-        self.room = budget + 2
+        self.remaining = budget + 2
         self._now = now
         self._sections: list[Section] = []
         self._shown: set[int] = set()
@@ -30,22 +30,22 @@ class Sheet:
         self._sections.append(Section(heading))
         return self._sections[-1]
 
-    def write(self, section: Section, line: str, within: float | None = None) -> bool:
-        """Add the line if it costs at most `within` characters: by default, the room that is left."""
+    def add_line(self, section: Section, line: str, max_cost: float | None = None) -> bool:
+        """Add the line if it costs at most `max_cost` characters: by default, all that remain."""
         cost = len(line) + 1
         if not section.lines:
             cost += len(section.heading) + 2 if section.heading else 1
-        if cost > (self.room if within is None else within):
+        if cost > (self.remaining if max_cost is None else max_cost):
             return False
         section.lines.append(line)
         section.size += cost
-        self.room -= cost
+        self.remaining -= cost
         return True
 
-    def show(self, section: Section, note: Note, width: int, within: float | None = None) -> bool:
+    def add_note(self, section: Section, note: Note, width: int, max_cost: float | None = None) -> bool:
         """Add the note's entry, with at most `width` characters of its text, if it fits and is not there yet."""
-        hopeless = min(len(note.text), width) > (self.room if within is None else within)
-        if hopeless or note.id in self._shown or not self.write(section, self.entry(note, width), within):
+        too_long = min(len(note.text), width) > (self.remaining if max_cost is None else max_cost)
+        if too_long or note.id in self._shown or not self.add_line(section, self.entry(note, width), max_cost):
             return False
         self._shown.add(note.id)
         if len(note.text) > width:
@@ -53,17 +53,17 @@ class Sheet:
         section.notes.append(note)
         return True
 
-    def widen(self, section: Section, within: float) -> None:
-        """Give shortened entries their whole text back, in order, for at most `within` characters in all."""
-        for id, (holder, place) in list(self._shortened.items()):
-            if holder is section:
-                whole = self.entry(section.notes[place], None)
-                cost = len(whole) - len(section.lines[place])
-                if cost <= within:
-                    section.lines[place] = whole
+    def expand(self, section: Section, max_cost: float) -> None:
+        """Give shortened entries their whole text back, in order, for at most `max_cost` characters in all."""
+        for id, (owner, position) in list(self._shortened.items()):
+            if owner is section:
+                whole = self.entry(section.notes[position], None)
+                cost = len(whole) - len(section.lines[position])
+                if cost <= max_cost:
+                    section.lines[position] = whole
                     section.size += cost
-                    self.room -= cost
-                    within -= cost
+                    self.remaining -= cost
+                    max_cost -= cost
                     del self._shortened[id]
 
     def entry(self, note: Note, width: int | None) -> str:

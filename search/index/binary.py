@@ -15,7 +15,7 @@ INSTALL_SECONDS = 900
 
 
 async def meilisearch_binary() -> Path:
-    """The one on PATH, else conda-forge's, which is installed once into the user's cache."""
+    """Return the program on PATH, or else conda-forge's, which is installed once into the user's cache."""
     if on_path := shutil.which("meilisearch"):
         return Path(on_path).absolute()
     home = user_cache_path("elysium-memory") / f"meilisearch-{VERSION}"
@@ -37,10 +37,10 @@ async def meilisearch_binary() -> Path:
 
 
 async def _install(home: Path) -> None:
-    import rattler  # Large, and needed once in an installation's life.
+    import rattler  # It is slow to import, and needed only once.
 
     print(f"Downloading Meilisearch {VERSION} from conda-forge into {home} (85 MB, once)", file=sys.stderr, flush=True)
-    # `home` appears by a rename, so an interrupted download never passes for an installation.
+    # `home` appears by a rename, so an interrupted download is never mistaken for an installation.
     scratch = Path(f"{home}.partial")
     shutil.rmtree(scratch, ignore_errors=True)
     try:

@@ -1,87 +1,166 @@
-"""Meilisearch's HTTP API, as much of it as version 1.5 has and search needs.
+"""The connection to Meilisearch. Its own package manages indexes, documents and tasks, on a thread.
 
-The published clients send fields that 1.5 refuses in a multi-search, and poll tasks only every 50 ms.
+Searches do not go through the package: its `multi_search` always sends `federation`, which Meilisearch 1.5 refuses.
 """
 
 import asyncio
-import io
 import json
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from typing import Any
+import ssl
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, closing, contextmanager
+from typing import Any, TypeVar
 
 import aiohttp
+import meilisearch
+import requests
+from meilisearch._httprequests import HttpRequests
+from meilisearch.errors import MeilisearchApiError, MeilisearchCommunicationError, MeilisearchTimeoutError
+from meilisearch.index import Index
+from meilisearch.models.task import Task, TaskInfo
+
+from search.workers import WorkerError
+
+T = TypeVar("T")
 
 SEARCH_SECONDS = 2
 REQUEST_SECONDS = 20
+POLL_MILLISECONDS = 10
+# A compressed reply on a kept-alive connection waits 40 ms for a delayed ACK.
+HEADERS = {"Accept-Encoding": "identity"}
 
 
-class MeiliError(Exception):
-    """The message is safe to show and to log: it holds no address, key or text. `code` is Meilisearch's own."""
+class MeiliError(WorkerError):
+    """`code` is Meilisearch's own."""
 
     def __init__(self, message: str, code: str | None = None) -> None:
         super().__init__(message)
         self.code = code
 
 
-class Meili:
-    def __init__(self, session: aiohttp.ClientSession, url: str, key: str | None) -> None:
-        self.url = url.rstrip("/")
-        # From a request that timed out until the next answer.
-        self.stalled = False
-        self._session = session
-        # A compressed reply on a kept-alive connection waits 40 ms for a delayed ACK.
-        self._headers = {"Accept-Encoding": "identity", "Content-Type": "application/json"}
-        if key:
-            self._headers["Authorization"] = f"Bearer {key}"
+class _SessionRequests(HttpRequests):
+    """The package calls `requests.post` and the like, which would send the key and the terms to any HTTP_PROXY."""
 
-    async def call(self, method: str, path: str, body: object = None, seconds: float = REQUEST_SECONDS) -> Any:
-        data = None if body is None else json.dumps(body).encode()
-        try:
-            async with (
-                asyncio.timeout(seconds),
-                self._session.request(method, self.url + path, data=_payload(data), headers=self._headers) as response,
-            ):
-                answer = json.loads(await response.read())
-        except TimeoutError:
-            self.stalled = True
-            raise MeiliError("Meilisearch does not answer in time.") from None
-        except (aiohttp.ClientError, OSError):
-            raise MeiliError("Meilisearch cannot be reached.") from None
-        except ValueError:
-            raise MeiliError("What answers is not Meilisearch. Check ELYSIUM_MEILI_URL.") from None
+    session: requests.Session
+
+    def send_request(self, http_method: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        return super().send_request(getattr(self.session, http_method.__name__), *arguments, **options)
+
+
+class Meili:
+    def __init__(self, searches: aiohttp.ClientSession, session: requests.Session, url: str, key: str | None) -> None:
+        # True from a request that timed out until the next answer.
         self.stalled = False
-        if response.status in (401, 403):
-            raise MeiliError("Meilisearch refuses the key. Check ELYSIUM_MEILI_KEY.")
-        if not response.ok:
-            code = answer.get("code") if isinstance(answer, dict) else None
-            raise MeiliError(f"Meilisearch answered {response.status} ({code}).", code)
-        return answer
+        self._searches = searches
+        self._headers = HEADERS | ({"Authorization": f"Bearer {key}"} if key else {})
+        self._thread = ThreadPoolExecutor(1, "meilisearch")
+        self._client = client = meilisearch.Client("", key, REQUEST_SECONDS)
+        client.http = client.task_handler.http = self._http = _SessionRequests(client.config, HEADERS)
+        self._http.session = session
+        self.connect_to(url)
+
+    def connect_to(self, url: str) -> None:
+        self._client.config.url = url.rstrip("/")
 
     async def search(self, queries: list[dict[str, Any]], seconds: float = SEARCH_SECONDS) -> list[dict[str, Any]]:
-        answer = await self.call("POST", "/multi-search", {"queries": queries}, seconds)
-        results: list[dict[str, Any]] = answer["results"]
+        url = f"{self._client.config.url}/multi-search"
+        with self._translating_errors():
+            async with (
+                asyncio.timeout(seconds),
+                self._searches.post(url, json={"queries": queries}, headers=self._headers) as response,
+            ):
+                answer = json.loads(await response.read())
+            if not response.ok:
+                raise _api_error(response.status, answer.get("code"))
+            results: list[dict[str, Any]] = answer["results"]
         return results
 
-    async def write(self, method: str, path: str, body: object = None) -> None:
-        """Enqueue a task and wait for its success. Meilisearch accepts first, and may fail afterwards."""
-        uid = (await self.call(method, path, body))["taskUid"]
-        pause = 0.004
-        while (task := await self.call("GET", f"/tasks/{uid}"))["status"] in ("enqueued", "processing"):
-            await asyncio.sleep(pause)
-            pause = min(pause * 1.3, 0.1)
-        if task["status"] != "succeeded":
-            code = (task.get("error") or {}).get("code", task["status"])
+    async def index_names(self) -> list[str]:
+        listed: Any = await self._call(lambda: self._client.get_raw_indexes({"limit": 1000}))
+        return [index["uid"] for index in listed["results"]]
+
+    async def configure_index(self, uid: str, settings: dict[str, Any]) -> None:
+        """Creates the index if it is missing."""
+        await self._run_task(lambda: self._index(uid).update_settings(settings))
+
+    async def delete_index(self, uid: str) -> None:
+        await self._run_task(lambda: self._client.delete_index(uid))
+
+    async def update_documents(self, uid: str, documents: Sequence[dict[str, Any]]) -> None:
+        """Fields that a document does not name are kept."""
+        await self._run_task(lambda: self._index(uid).update_documents(documents, "id"))
+
+    async def delete_documents(self, uid: str, filter: str) -> None:
+        await self._run_task(lambda: self._index(uid).delete_documents(filter=filter))
+
+    async def delete_finished_tasks(self, uid: str) -> None:
+        await self._call(lambda: self._client.delete_tasks({"indexUids": uid, "statuses": "succeeded,failed"}))
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+    def _index(self, uid: str) -> Index:
+        index = self._client.index(uid)
+        index.http = self._http
+        return index
+
+    async def _run_task(self, enqueue: Callable[[], TaskInfo]) -> None:
+        """Wait for the task to succeed. Meilisearch accepts a write first, and may fail it afterwards."""
+        uid = (await self._call(enqueue)).task_uid
+        interval = POLL_MILLISECONDS
+        # The wait is made in short pieces, because a thread cannot be cancelled when the server stops.
+        while not (task := await self._call(self._wait_briefly, uid, interval)):
+            interval = 10 * POLL_MILLISECONDS
+        if task.status != "succeeded":
+            code = (task.error or {}).get("code", task.status)
             raise MeiliError(f"Meilisearch could not write to its index ({code}).", code)
 
+    def _wait_briefly(self, uid: int, interval: int) -> Task | None:
+        try:
+            return self._client.wait_for_task(uid, 20 * POLL_MILLISECONDS, interval)
+        except MeilisearchTimeoutError as error:
+            if error.__cause__:  # A request timed out, and not the wait.
+                raise
+            return None
 
-def _payload(data: bytes | None) -> bytes | io.BytesIO | None:
-    """aiohttp wants a large body as a stream."""
-    return io.BytesIO(data) if data and len(data) > 2**19 else data
+    async def _call(self, work: Callable[..., T], *arguments: object) -> T:
+        with self._translating_errors():
+            return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+
+    @contextmanager
+    def _translating_errors(self) -> Iterator[None]:
+        """The libraries' own messages are not shown, because they can hold the address or a note's words."""
+        try:
+            yield
+        except (TimeoutError, MeilisearchTimeoutError):
+            self.stalled = True
+            raise MeiliError("Meilisearch does not answer in time.") from None
+        except MeilisearchApiError as error:
+            raise _api_error(error.status_code, error.code) from None
+        except (ValueError, KeyError, AttributeError):
+            raise MeiliError("What answers is not Meilisearch. Check ELYSIUM_MEILI_URL.") from None
+        except (aiohttp.ClientError, MeilisearchCommunicationError, OSError):
+            raise MeiliError("Meilisearch cannot be reached.") from None
+        except MeiliError:
+            self.stalled = False
+            raise
+        self.stalled = False
+
+
+def _api_error(status: int, code: str | None) -> MeiliError:
+    if status in (401, 403):
+        return MeiliError("Meilisearch refuses the key. Check ELYSIUM_MEILI_KEY.")
+    return MeiliError(f"Meilisearch answered {status} ({code}).", code)
 
 
 @asynccontextmanager
 async def open_meili(url: str, key: str | None) -> AsyncIterator[Meili]:
-    # Meilisearch closes a connection after five idle seconds; a request sent at that moment would be lost.
-    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(keepalive_timeout=3)) as session:
-        yield Meili(session, url, key)
+    # Meilisearch closes a connection after five idle seconds, and a request sent at that moment would be lost.
+    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(keepalive_timeout=3)) as searches:
+        with requests.Session() as session:
+            session.trust_env = False
+            # The same certificates as aiohttp uses, which include an operator's own.
+            paths = ssl.get_default_verify_paths()
+            session.verify = paths.cafile or paths.capath or True
+            with closing(Meili(searches, session, url, key)) as meili:
+                yield meili

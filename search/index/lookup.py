@@ -1,35 +1,60 @@
-"""Which of an agent's notes hold each term of a query, according to Meilisearch.
+"""Retrieving the posting list of each term of a query: the rows of the agent's notes that hold it.
 
-Meilisearch drops words from the end of a query and reads only ten, so each term is a query of its own. Hits have no
-cap, which would let archived or filtered-out notes crowd out the right one. The long lists of common terms are
-remembered instead, and only their new notes are asked for.
+Meilisearch drops words from the end of a query and reads only ten, so each term is a query of its own. Its hits have no
+cap, because archived or filtered-out notes would then crowd out the right one. Lists are cached, and Meilisearch is
+asked only for the notes that have changed since. The last few changes are read from the database instead, so a search
+sees every write without waiting for the index.
 """
 
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from difflib import get_close_matches
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from models.db.events import Event, Topic
 from models.db.store import Store
 from search import backlog
-from search.corpus import Corpus
+from search.arrays import NO_ROWS, Rows
+from search.corpus.corpus import Corpus
+from search.index import documents
 from search.index.client import Meili, MeiliError
-from search.index.indexer import Indexer, mark_query
-from search.ranking import Postings, Rows
-from search.text.terms import Term, note_terms
+from search.index.indexer import Indexer
+from search.ranking.evidence import Postings, TextMatches
+from search.text.terms import Term, allowed_typos, note_terms
 
 WAIT_SECONDS = 2
-# So few notes are read directly, which is quicker than waiting for Meilisearch to index them.
-FRESH_NOTES = 64
-COMMON_HOLDERS = 50
-COMMON_TERMS = 5_000
-TYPO_TERMS = 8
-# Many common terms of a large agent, none remembered yet, would take one request past its time.
+# This many changes are read from the database, which is quicker than waiting for Meilisearch to index them.
+RECENT_CHANGES = 64
+MAX_FUZZY_TERMS = 8
+# Many common terms of a large agent would take one request past its timeout.
 TERMS_PER_REQUEST = 24
+
+
+class Key(NamedTuple):
+    """The name of one posting list."""
+
+    mode: Literal["exact", "prefix", "fuzzy", "flag"]
+    text: str
+
+    def search(self, filter: str) -> dict[str, Any]:
+        if self.mode == "flag":
+            return {"filter": f'{filter} AND flags = "{self.text}"'}
+        # Quotes turn typos and prefixes off, and a space at the end turns off prefixes alone.
+        form = {"exact": '"{}"', "prefix": "{}", "fuzzy": "{} "}[self.mode]
+        return {"q": form.format(self.text), "filter": filter}
+
+    def matches(self, terms: str) -> bool:
+        """Apply Meilisearch's rules to the terms of one note."""
+        if self.mode != "fuzzy":
+            return (f" {self.text}" if self.mode == "prefix" else f" {self.text} ") in terms
+        typos = allowed_typos(self.text)
+        close = process.extract(self.text, terms.split(), scorer=OSA.distance, score_cutoff=typos, limit=None)
+        # A wrong first letter counts as two typos.
+        return any(distance + (word[0] != self.text[0]) <= typos for word, distance, _ in close)
 
 
 class Lookup:
@@ -38,101 +63,107 @@ class Lookup:
         self._meili = meili
         self._indexer = indexer
 
-    async def holders(self, corpus: Corpus, terms: Sequence[Term], size: int) -> tuple[list[Postings] | None, bool]:
-        """Each term's holders in the first `size` rows (None without Meilisearch), and whether all were looked at."""
+    async def matches(self, corpus: Corpus, terms: Sequence[Term], size: int) -> TextMatches | None:
+        """Look the terms up in the first `size` rows. Returns None if Meilisearch is needed and out of reach."""
         deadline = asyncio.get_running_loop().time() + WAIT_SECONDS
-        while not self._meili.stalled:
-            index = corpus.index
+        while True:
+            index = corpus.postings.index
             try:
-                return await self._holders(corpus, terms, size, deadline)
+                return await self._matches(corpus, terms, size, deadline)
             except MeiliError as error:
                 self._indexer.worker.wake()
                 # Another process may have replaced the index.
-                await self._note_progress(corpus)
-                if corpus.index == index or not error.code:
-                    break
-        return None, False
+                await self._read_progress(corpus)
+                if corpus.postings.index == index or not error.code:
+                    return None
 
-    async def _holders(
-        self, corpus: Corpus, terms: Sequence[Term], size: int, deadline: float
-    ) -> tuple[list[Postings], bool]:
-        # A corpus that is in the middle of catching up may lack a note and have a later one.
-        edits = None if corpus.lock.locked() else corpus.edits
-        fresh = await self._await_index(corpus, size, FRESH_NOTES, deadline)
-        if not corpus.index:
-            raise MeiliError("There is no index yet.")
-        newest = fresh[np.argsort(corpus["written"][fresh])[-FRESH_NOTES:]]
-        texts = await backlog.texts(self._store, corpus["id"][newest].tolist()) if len(fresh) else {}
-        read = dict(zip(corpus.rows(list(texts)), (set(note_terms(text)) for text in texts.values()), strict=True))
+    async def _matches(self, corpus: Corpus, terms: Sequence[Term], size: int, deadline: float) -> TextMatches:
+        found: dict[Key, Rows] = {}
+        complete = True
 
-        found = []
-        indexed_ids = int(corpus["id"][fresh].min() - 1 if len(fresh) else corpus["id"][:size].max(initial=0))
-        lists = []
-        for start in range(0, len(terms) or 1, TERMS_PER_REQUEST):
-            lists += await self._exact(corpus, terms[start : start + TERMS_PER_REQUEST], indexed_ids, edits)
-        for term, rows in zip(terms, lists, strict=True):
-            if len(fresh):
-                holding = np.array([row for row, held in read.items() if term.text in held], np.intp)
-                rows = np.concatenate([rows[~np.isin(rows, fresh)], holding])
-            found.append(Postings(term, rows[rows < size]))
+        async def fetch(keys: list[Key]) -> None:
+            nonlocal complete
+            if keys:
+                lists, whole = await self._lists(corpus, keys, deadline)
+                found.update((key, rows[rows < size]) for key, rows in zip(keys, lists, strict=True))
+                complete &= whole
 
+        keys = {term: Key("exact", term.text) for term in terms}
+        updates, identifiers = Key("flag", documents.UPDATE), Key("flag", documents.IDENTIFIER)
+        await fetch([*keys.values(), updates, *([identifiers] if any(term.identifier for term in terms) else [])])
         # A word that some note holds is taken as meant: "price" must not find "pride", nor "Sam" "samples".
-        for at, term in enumerate(terms):
-            if term.unfinished and not len(found[at].rows):
-                await self._await_index(corpus, size, 0, deadline)
-                [rows] = await self._ask(corpus, [(term.text, 0)])
-                found[at] = Postings(term, rows[rows < size])
-        unknown = [at for at, holders in enumerate(found) if not len(holders.rows) and holders.term.forgives_typos]
-        if unknown := unknown[-TYPO_TERMS:]:
-            unindexed = set().union(*read.values())
-            if any(get_close_matches(terms[at].text, unindexed, 1, 0.75) for at in unknown):
-                await self._await_index(corpus, size, 0, deadline)
-            # The space turns off the search for words that merely begin so.
-            lists = await self._ask(corpus, [(f"{terms[at].text} ", 0) for at in unknown])
-            for at, rows in zip(unknown, lists, strict=True):
-                found[at] = Postings(terms[at], rows[rows < size], misspelt=True)
-        return found, len(fresh) <= FRESH_NOTES
+        prefixes = {term: Key("prefix", term.text) for term in terms if term.unfinished and not len(found[keys[term]])}
+        await fetch(list(prefixes.values()))
+        keys |= prefixes
+        unknown = [term for term in terms if allowed_typos(term.text) and not len(found[keys[term]])]
+        fuzzy = {term: Key("fuzzy", term.text) for term in unknown[-MAX_FUZZY_TERMS:]}
+        await fetch(list(fuzzy.values()))
+        postings = [Postings(term, found[key], term in fuzzy) for term, key in (keys | fuzzy).items()]
+        return TextMatches(postings, found[updates], found.get(identifiers, NO_ROWS), complete)
 
-    async def _exact(self, corpus: Corpus, terms: Sequence[Term], indexed_ids: int, edits: int | None) -> list[Rows]:
-        """Meilisearch is asked about every term, remembered or not. It has all notes up to `indexed_ids`."""
-        index = corpus.index
-        known = [corpus.common.get(term.text, (0, np.zeros(0, np.intp))) for term in terms]
-        asked = [(f'"{term.text}"', last_id) for term, (last_id, _) in zip(terms, known, strict=True)]
+    async def _lists(self, corpus: Corpus, keys: Sequence[Key], deadline: float) -> tuple[list[Rows], bool]:
+        """Return each key's list as of the corpus's revision, and whether every note could be looked at."""
+        cache, revision, revisions = corpus.postings, corpus.revision, corpus["revision"].copy()
+        known = {key: cache.get(key) for key in keys}
+        # A list that has never been fetched comes from Meilisearch, however few notes there are.
+        if stale := [key for key, (since, _) in known.items() if not since or since < revision - RECENT_CHANGES]:
+            indexed = min(await self._await_index(corpus, revisions, deadline), revision)
+            answers = await self._ask(corpus, [(key, known[key][0]) for key in stale])
+            for key, newer in zip(stale, answers, strict=True):
+                since, rows = known[key]
+                newer = newer[(newer >= 0) & (newer < len(revisions))]
+                unchanged = rows[revisions[rows] <= since]
+                known[key] = max(since, indexed), np.concatenate([unchanged, newer[revisions[newer] > since]])
+
+        changed = np.flatnonzero(revisions > min(since for since, _ in known.values()))
+        newest = changed[np.argsort(revisions[changed])[-RECENT_CHANGES:]]
+        recent = await self._recent_terms(corpus, newest.tolist(), revisions[newest].tolist())
         lists = []
-        for term, (_, old), new in zip(terms, known, await self._ask(corpus, asked), strict=True):
-            rows = np.concatenate([old, new])
+        for key, (since, rows) in known.items():
+            if len(changed):
+                holding = [row for row, changed_at, terms in recent if changed_at > since and key.matches(terms)]
+                rows = np.concatenate([rows[revisions[rows] <= since], np.array(holding, np.intp)])
+            if len(newest) == len(changed):
+                cache.put(key, revision, rows)
             lists.append(rows)
-            if len(rows) >= COMMON_HOLDERS and (corpus.index, corpus.edits) == (index, edits):
-                corpus.common.pop(term.text, None)
-                corpus.common[term.text] = indexed_ids, rows[corpus["id"][rows] <= indexed_ids]
-                if len(corpus.common) > COMMON_TERMS:
-                    del corpus.common[next(iter(corpus.common))]
+        return lists, len(newest) == len(changed)
+
+    async def _recent_terms(self, corpus: Corpus, rows: list[int], revisions: list[int]) -> list[tuple[int, int, str]]:
+        """The row, the revision and the terms of each of these notes. An erased note has no terms."""
+        cache = corpus.postings
+        terms = {revision: cache.recent.get(revision, "") for revision in revisions}
+        missing = {int(corpus["id"][row]): at for row, at in zip(rows, revisions, strict=True) if not terms[at]}
+        if missing:
+            for id, text in (await backlog.texts(self._store, list(missing))).items():
+                terms[missing[id]] = f" {' '.join([*note_terms(text), *documents.flags(text)])} "
+            cache.recent = dict(sorted((cache.recent | terms).items())[-RECENT_CHANGES:])
+        return list(zip(rows, revisions, terms.values(), strict=True))
+
+    async def _ask(self, corpus: Corpus, wanted: Sequence[tuple[Key, int]]) -> list[Rows]:
+        """For each key, the matching notes that changed after the given revision."""
+        index = corpus.postings.index
+        if not index or self._meili.stalled:
+            raise MeiliError("Meilisearch has no index to search.")
+        queries = [
+            # A facet lists the ids at a third of the cost of hits, each of which is read and formatted.
+            {"indexUid": index, "facets": ["id"], "limit": 0}
+            | key.search(f"agent = {corpus.agent_id}" + (f" AND revision > {since}" if since else ""))
+            for key, since in wanted
+        ]
+        lists = []
+        for start in range(0, len(queries), TERMS_PER_REQUEST):
+            batch = [documents.marker_query(index) | {"limit": 0}, *queries[start : start + TERMS_PER_REQUEST]]
+            marker, *results = await self._meili.search(batch)
+            if not marker["estimatedTotalHits"]:
+                raise MeiliError("The index has been emptied.", "index_not_found")
+            lists += [corpus.rows(list(map(int, result["facetDistribution"].get("id", ())))) for result in results]
         return lists
 
-    async def _ask(self, corpus: Corpus, asked: Sequence[tuple[str, int]]) -> list[Rows]:
-        """For each query, its hits with ids past the one given."""
-        queries: list[dict[str, Any]] = [
-            {
-                "indexUid": corpus.index,
-                "q": words,
-                "filter": f"agent = {corpus.agent_id}" + (f" AND id > {last_id}" if last_id else ""),
-                # A facet lists the ids at a third of the cost of hits, each of which is read and formatted.
-                "facets": ["id"],
-                "limit": 0,
-            }
-            for words, last_id in asked
-        ]
-        mark, *results = await self._meili.search([mark_query(corpus.index) | {"limit": 0}, *queries])
-        if not mark["estimatedTotalHits"]:
-            raise MeiliError("The index has been emptied.", "index_not_found")
-        lists = [corpus.rows(list(map(int, result["facetDistribution"].get("id", ())))) for result in results]
-        return [rows[rows >= 0] for rows in lists]
-
-    async def _await_index(self, corpus: Corpus, size: int, most: int, deadline: float) -> Rows:
-        """Wait until the index lacks the text of at most `most` notes, or until the deadline. Returns their rows."""
-        written = corpus["written"][:size].copy()
-        if corpus.index and self._indexer.checked and written.max(initial=0) <= corpus.indexed:
-            return np.zeros(0, np.intp)
+    async def _await_index(self, corpus: Corpus, revisions: Rows, deadline: float) -> int:
+        """Wait until the index lacks only recent changes, or until the deadline. Returns the revision that it has."""
+        cache = corpus.postings
+        if cache.index and self._indexer.checked and cache.indexed >= corpus.revision:
+            return cache.indexed
         progressed = asyncio.Event()
 
         def watch(event: Event) -> None:
@@ -142,17 +173,13 @@ class Lookup:
         with self._store.events.watching(watch, corpus.agent_id):
             while True:
                 progressed.clear()
-                await self._note_progress(corpus)
-                fresh = np.flatnonzero(written > corpus.indexed)
+                await self._read_progress(corpus)
                 left = deadline - asyncio.get_running_loop().time()
-                ready = corpus.index and self._indexer.checked and len(fresh) <= most
-                if ready or left <= 0 or self._indexer.worker.problem:
-                    return fresh
+                ready = cache.index and self._indexer.checked and (revisions > cache.indexed).sum() <= RECENT_CHANGES
+                if ready or left <= 0 or self._indexer.worker.problem or self._meili.stalled:
+                    return cache.indexed
                 with suppress(TimeoutError):
                     await asyncio.wait_for(progressed.wait(), min(left, 0.25))
 
-    async def _note_progress(self, corpus: Corpus) -> None:
-        index, corpus.indexed = await self._indexer.reached(corpus.agent_id)
-        if index != corpus.index:
-            corpus.index = index
-            corpus.common.clear()
+    async def _read_progress(self, corpus: Corpus) -> None:
+        corpus.postings.index, corpus.postings.indexed = await self._indexer.progress(corpus.agent_id)

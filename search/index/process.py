@@ -26,10 +26,10 @@ FROZEN_SECONDS = 30
 RETRY_SECONDS = 3
 # The shell becomes Meilisearch and leaves a watcher on the server's pipe. However the server ends, the pipe closes and
 # the watcher kills its process group. Linux's parent-death signal would do the same, but macOS has none.
-TETHER = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) & exec "$0" 3<&- </dev/null'
+WRAPPER = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) & exec "$0" 3<&- </dev/null'
 
 
-class Child:
+class MeiliProcess:
     def __init__(self, binary: Path, folder: Path, key: str, meili: Meili) -> None:
         self._binary = binary
         self._folder = folder
@@ -39,15 +39,15 @@ class Child:
 
     async def start(self) -> None:
         # A second try is for a port that was taken meanwhile, a third for data that is corrupt or of another version.
-        for afresh in (False, False, True):
+        for wipe in (False, False, True):
             self.stop()
-            if afresh:
+            if wipe:
                 shutil.rmtree(self._folder, ignore_errors=True)
             try:
                 self._process = self._spawn()
             except OSError as error:
                 raise StartupError(f"Could not run Meilisearch in {self._folder}: {error.strerror}.") from error
-            if await self._comes_up(self._process):
+            if await self._wait_until_ready(self._process):
                 return
         raise StartupError(
             f"Meilisearch ({self._binary}) does not start; see {self._folder / 'log'}. "
@@ -55,7 +55,7 @@ class Child:
         )
 
     def stop(self) -> None:
-        """Kill it: its writes are transactions, and a frozen process would ignore anything gentler."""
+        """Kill it, which is safe because its writes are transactions. A frozen process would ignore SIGTERM."""
         if process := self._process:
             self._process = None
             if process.poll() is None:
@@ -65,14 +65,14 @@ class Child:
 
     async def supervise(self) -> None:
         while True:
-            log.warning("Restarting Meilisearch: %s", await self._fault())
+            log.warning("Restarting Meilisearch: %s", await self._wait_for_failure())
             try:
                 await self.start()
             except StartupError as error:
                 log.error("%s", error)
                 await asyncio.sleep(RETRY_SECONDS)
 
-    async def _fault(self) -> str:
+    async def _wait_for_failure(self) -> str:
         answered = time.monotonic()
         while True:
             await asyncio.sleep(WATCH_SECONDS)
@@ -89,8 +89,8 @@ class Child:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with socket.create_server(("127.0.0.1", 0)) as free:
             address = f"127.0.0.1:{free.getsockname()[1]}"
-        self._meili.url = f"http://{address}"
-        # In the environment, which other users cannot read as they can a command line.
+        self._meili.connect_to(f"http://{address}")
+        # The settings go in the environment, because other users can read a command line.
         settings = {
             "MEILI_HTTP_ADDR": address,
             "MEILI_MASTER_KEY": self._key,
@@ -103,7 +103,7 @@ class Child:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("MEILI_", "ELYSIUM_"))}
         with (self._folder / "log").open("wb") as output:
             return subprocess.Popen(
-                ["/bin/sh", "-c", TETHER, self._binary],
+                ["/bin/sh", "-c", WRAPPER, self._binary],
                 cwd=self._folder,
                 env=inherited | settings,
                 stdin=subprocess.PIPE,
@@ -112,25 +112,25 @@ class Child:
                 start_new_session=True,
             )
 
-    async def _comes_up(self, process: subprocess.Popen[bytes]) -> bool:
+    async def _wait_until_ready(self, process: subprocess.Popen[bytes]) -> bool:
         deadline = time.monotonic() + START_SECONDS
         while process.poll() is None and time.monotonic() < deadline:
             with suppress(MeiliError):
-                await self._meili.call("GET", "/version", seconds=1)
+                await self._meili.search([], seconds=1)
                 return True
             await asyncio.sleep(0.02)
         return False
 
 
 @asynccontextmanager
-async def open_child(folder: Path) -> AsyncIterator[Meili]:
-    """A client of a Meilisearch that keeps its data in `folder`. The client follows it across restarts."""
+async def run_meilisearch(folder: Path) -> AsyncIterator[Meili]:
+    """Run Meilisearch with its data in `folder`, and yield a client that follows it across restarts."""
     key = secrets.token_urlsafe(32)
     async with open_meili("", key) as meili:
-        child = Child(await meilisearch_binary(), folder, key, meili)
+        process = MeiliProcess(await meilisearch_binary(), folder, key, meili)
         try:
-            await child.start()
-            async with running(child.supervise()):
+            await process.start()
+            async with running(process.supervise()):
                 yield meili
         finally:
-            child.stop()
+            process.stop()

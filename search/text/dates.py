@@ -24,7 +24,7 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _COUNT = rf"(?P<count>\d{{1,3}}|an?|(?:a )?few|(?:a )?couple of|{'|'.join(COUNTS)})"
 _UNIT = r"(?P<unit>day|week|month|year)"
 # "May", "march" and "2048" are dates only after such a word, or beside another part of a date.
-_LEAD = r"(?:in|during|of|from|since|around|early|mid|late|last|this)[ -]"
+_PREPOSITION = r"(?:in|during|of|from|since|around|early|mid|late|last|this)[ -]"
 # The longer forms come first, and take their words out of the query.
 _FORMS = [
     re.compile(rf"\b{form}\b", re.IGNORECASE | re.ASCII)
@@ -36,8 +36,8 @@ _FORMS = [
         rf"q(?P<quarter>[1-4]) (?:of )?{_YEAR}",
         rf"{_DAY} (?:of )?{_MONTH}",
         rf"{_MONTH} {_DAY}",
-        rf"{_LEAD}{_MONTH}",
-        rf"{_LEAD}{_YEAR}",
+        rf"{_PREPOSITION}{_MONTH}",
+        rf"{_PREPOSITION}{_YEAR}",
         r"(?P<named>day before yesterday|yesterday|last night|today|tonight|this (?:morning|afternoon|evening))",
         rf"{_COUNT} {_UNIT}s? (?P<ago>ago)",
         rf"(?:last|past|previous) {_COUNT} {_UNIT}s",
@@ -53,7 +53,7 @@ class Period:
     start: datetime
     end: datetime
     # "Today" and "on Friday" may be said of what is still to come.
-    may_lie_ahead: bool = False
+    may_be_future: bool = False
 
 
 def periods(query: str, now: datetime) -> tuple[list[Period], str]:
@@ -63,9 +63,9 @@ def periods(query: str, now: datetime) -> tuple[list[Period], str]:
 
     def take(match: re.Match[str]) -> str:
         parts = {name: value.lower() for name, value in match.groupdict().items() if value}
-        if len(found) < MAX_PERIODS and (named := list(_read(parts, today))):
+        if len(found) < MAX_PERIODS and (named := list(_periods(parts, today))):
             ahead = match[0].lower().startswith(("on ", "this", "to"))
-            found.append([replace(period, may_lie_ahead=ahead) for period in named])
+            found.append([replace(period, may_be_future=ahead) for period in named])
             return " "
         return match[0]
 
@@ -74,7 +74,7 @@ def periods(query: str, now: datetime) -> tuple[list[Period], str]:
     return [period for named in found for period in named], query
 
 
-def _read(parts: dict[str, str], today: datetime) -> Iterator[Period]:
+def _periods(parts: dict[str, str], today: datetime) -> Iterator[Period]:
     if "year" in parts or "month" in parts:
         years = [int(parts["year"])] if "year" in parts else range(today.year - YEARS_BACK, today.year + 1)
         for year in years:

@@ -1,12 +1,12 @@
-"""A query, read. It is plain text: no character in it is syntax."""
+"""The parse stage. A query is plain text: no character in it is syntax."""
 
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from search.text.cues import asks_about_past, is_question
 from search.text.dates import Period, periods
 from search.text.terms import STOP_WORDS, Term, query_terms
-from search.text.wording import asks_about_past, is_question
 
 # "What happened yesterday?" is about yesterday alone.
 _ANY_EVENT = STOP_WORDS | {
@@ -25,7 +25,7 @@ class Query:
     question: bool
 
 
-def read_query(text: str, now: datetime, typing: bool = False) -> Query:
+def parse_query(text: str, now: datetime, typing: bool = False) -> Query:
     terms, about_past = query_terms(text), asks_about_past(text)
     if typing and text[-1].isalnum():
         last = {term.text for term in query_terms(re.split(r"[\W_]", text[-100:])[-1])}
@@ -36,5 +36,5 @@ def read_query(text: str, now: datetime, typing: bool = False) -> Query:
         subject &= {term.text for term in query_terms(undated) if term.name or term.text not in _ANY_EVENT}
     if subject and not about_past:
         # "What shall I cook today?" does not ask for today's notes, nor "the call on Friday" for last Friday's.
-        named = [period for period in named if not period.may_lie_ahead]
+        named = [period for period in named if not period.may_be_future]
     return Query(terms, frozenset(subject), named, about_past or bool(named), is_question(text))

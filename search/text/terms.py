@@ -1,4 +1,4 @@
-"""Text into terms: what the index holds of a note, and what is asked of it for a query."""
+"""Splitting notes and queries into the terms that the index holds."""
 
 import re
 import threading
@@ -12,9 +12,7 @@ from Stemmer import Stemmer
 QUERY_TERMS = 96
 # Meilisearch skips longer words.
 TERM_BYTES = 100
-# Meilisearch allows no typo in a shorter word.
-TYPO_LETTERS = 5
-PART_OF_A_WORD = 1 / 3
+FRAGMENT_WEIGHT = 1 / 3
 
 STOP_WORDS = frozenset(
     re.findall(
@@ -51,7 +49,7 @@ _STEMMERS = {
     "GREEK": Stemmer("greek", 0),
     "DEVANAGARI": Stemmer("hindi", 0),
 }
-_STEMMING = threading.Lock()
+_STEMMER_LOCK = threading.Lock()
 
 _HAN = "\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Han use no spaces, and Korean joins its particles to the word.
@@ -60,13 +58,13 @@ _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
 # Python's \w leaves out the marks that Indic scripts write their vowels with.
 _MARKS = "".join(chr(code) for code in range(0x300, 0x1E00) if unicodedata.category(chr(code))[0] == "M")
 _WORD = re.compile(rf"([{_UNSPACED}]+|[{_EMOJI}])|((?:[^\W_{_UNSPACED}][{_MARKS}]*)+)")
-_STANDS_ALONE = re.compile(f"[{_HAN}\uac00-\ud7a3]")
+_SINGLE_CHARACTER_WORD = re.compile(f"[{_HAN}\uac00-\ud7a3]")
 # Accents, Hebrew and Arabic vowel points, and the Arabic stretching stroke.
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 # The stop words of Chinese and Japanese: particles, pronouns and question words, and pieces in hiragana alone.
-_GRAMMAR = re.compile("[的了是吗呢吧我你他她谁哪什么怎]|^[\u3041-\u309f]+$")
+_CJK_STOP_WORDS = re.compile("[的了是吗呢吧我你他她谁哪什么怎]|^[\u3041-\u309f]+$")
 _IDENTIFIER = re.compile(r"(?<![0-9A-Za-z])(?=[0-9A-Za-z]{5})(?:[A-Za-z]*[0-9]){3}")
 _DAY = re.compile("(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 _NEXT_WORD = re.compile(r"(?:['’]s)? (\w+)")
@@ -75,7 +73,7 @@ _SENTENCE_END = re.compile(r"[.!?:\n][\s\W]*$")
 
 @dataclass(frozen=True)
 class Term:
-    """`weight` is below 1 for what is less than a word. A `name` is written with a capital, and not for its place.
+    """`weight` is below 1 for a fragment of a word. A `name` has a capital letter in the middle of a sentence.
 
     `qualifies` is the term that follows it directly, as "shift" does in "morning shift". An `unfinished` term may be
     only the start of a word.
@@ -88,9 +86,10 @@ class Term:
     qualifies: str = ""
     unfinished: bool = False
 
-    @property
-    def forgives_typos(self) -> bool:
-        return len(self.text) >= TYPO_LETTERS and self.text.isalpha()
+
+def allowed_typos(term: str) -> int:
+    """Meilisearch's defaults, except that a term with a digit must match exactly."""
+    return (len(term) >= 5) + (len(term) >= 9) if term.isalpha() else 0
 
 
 def has_identifier(text: str) -> bool:
@@ -106,43 +105,44 @@ def script(letter: str) -> str:
 def note_terms(text: str) -> list[str]:
     """Each term once. Words are also kept as written, for a typo in an ending, which spoils the stem."""
     terms: dict[str, None] = {}
-    for run, word in _WORD.findall(_normal(text)):
-        terms.update(dict.fromkeys(map(_spelt, _parts(run, indexing=True)) if run else _forms(word)))
+    for run, word in _WORD.findall(_normalized(text)):
+        terms.update(dict.fromkeys(map(_hex_term, _ngrams(run, indexing=True)) if run else _forms(word)))
     return [term for term in terms if term]
 
 
 def query_terms(query: str) -> list[Term]:
     """The terms worth asking for. Stop words count only as names ("Will", "IT"), or when there is nothing else."""
-    query = _normal(query)
+    query = _normalized(query)
     terms: dict[str, Term] = {}
-    stopped: dict[str, Term] = {}
-    capitals_tell = not query.isupper() and not query.istitle()
+    stop_words: dict[str, Term] = {}
+    mixed_case = not query.isupper() and not query.istitle()
     for match in _WORD.finditer(query):
         run, word = match.groups()
         if run:
-            for part in dict.fromkeys(_parts(run, indexing=False)):
-                (stopped if _GRAMMAR.search(part) else terms)[_spelt(part)] = Term(_spelt(part), PART_OF_A_WORD)
+            for ngram in dict.fromkeys(_ngrams(run, indexing=False)):
+                term = Term(_hex_term(ngram), FRAGMENT_WEIGHT)
+                (stop_words if _CJK_STOP_WORDS.search(ngram) else terms)[term.text] = term
             continue
         stem, plain = _forms(word)
-        known = terms.get(stem) or (stopped.get(stem) if plain in STOP_WORDS else None)
+        known = terms.get(stem) or (stop_words.get(stem) if plain in STOP_WORDS else None)
         if not stem or (known and (known.name or not word[0].isupper())):
             continue
         before = query[max(match.start() - 8, 0) : match.start()]
         opens_sentence = not any(map(str.isalnum, before)) or _SENTENCE_END.search(before)
-        name = capitals_tell and len(word) > 1 and word[0].isupper() and not opens_sentence and not _DAY.match(plain)
-        # In any language, most words of two letters are grammar.
-        slight = len(plain) <= 2 and word.isalpha() and not name and not word.isupper()
+        name = mixed_case and len(word) > 1 and word[0].isupper() and not opens_sentence and not _DAY.match(plain)
+        # In any language, most words of two letters are stop words.
+        short_word = len(plain) <= 2 and word.isalpha() and not name and not word.isupper()
         if name or not known:
             following = _NEXT_WORD.match(query, match.end())
             qualifies = _forms(following[1])[0] if following else ""
-            term = Term(stem, PART_OF_A_WORD if slight else 1, name, has_identifier(word), qualifies)
-            (stopped if plain in STOP_WORDS and not name else terms)[stem] = term
+            term = Term(stem, FRAGMENT_WEIGHT if short_word else 1, name, has_identifier(word), qualifies)
+            (stop_words if plain in STOP_WORDS and not name else terms)[stem] = term
     # Rarity is not known before asking. Names and numbers tend to be rare, and so do long words.
-    by_worth = sorted((terms or stopped).values(), key=lambda term: (term.name or term.identifier, len(term.text)))
-    return by_worth[-QUERY_TERMS:]
+    by_rarity = sorted((terms or stop_words).values(), key=lambda term: (term.name or term.identifier, len(term.text)))
+    return by_rarity[-QUERY_TERMS:]
 
 
-def _normal(text: str) -> str:
+def _normalized(text: str) -> str:
     return _THOUSANDS.sub("", unicodedata.normalize("NFKC", text))
 
 
@@ -154,22 +154,22 @@ def _forms(word: str) -> tuple[str, str]:
     stemmer = _STEMMERS.get(script(plain[0])) if plain else None
     if not stemmer or any(map(str.isdigit, plain)):
         return plain, plain
-    with _STEMMING:
+    with _STEMMER_LOCK:
         return stemmer.stemWord(_IRREGULAR.get(plain, plain)) or plain, plain
 
 
-def _parts(run: str, *, indexing: bool) -> Iterator[str]:
-    """Overlapping pieces of a run without spaces, and those of its characters that can be a word alone.
+def _ngrams(run: str, *, indexing: bool) -> Iterator[str]:
+    """The n-grams of a run without spaces, and those of its characters that can be a word alone.
 
-    Meilisearch's dictionaries may split a word one way in a sentence and another way alone. Pieces do not depend on
+    Meilisearch's dictionaries may split a word one way in a sentence and another way alone. N-grams do not depend on
     what is around them. Two letters of an alphabet such as Thai say too little, unless they are all of the query.
     """
-    yield from [run] if len(run) == 1 else _STANDS_ALONE.findall(run)
+    yield from [run] if len(run) == 1 else _SINGLE_CHARACTER_WORD.findall(run)
     widths = (2,) if run[0] > "\u3000" or len(run) == 2 else (2, 3) if indexing else (3,)
     for width in widths:
         yield from (run[start : start + width] for start in range(len(run) - width + 1))
 
 
-def _spelt(part: str) -> str:
-    """In hexadecimal, which Meilisearch leaves whole."""
-    return "0" + part.encode("utf-16-be").hex()
+def _hex_term(ngram: str) -> str:
+    """Meilisearch does not split hexadecimal, as it would the n-gram itself."""
+    return "0" + ngram.encode("utf-16-be").hex()

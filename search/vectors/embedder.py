@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+from models.db.ids import sql_list
 from models.db.store import Store, Transaction
+from models.health import ComponentHealth
 from models.tables.derived import IndexProgress, Vector
 from search import backlog
 from search.backlog import RevisionRange
@@ -17,7 +19,7 @@ from search.workers import Worker
 log = logging.getLogger(__name__)
 
 NOTES_PER_BATCH = 128
-# Short turns on the thread, so that a search that needs a note embedded is not kept waiting.
+# The thread is released after this many characters, so that a search that needs a note embedded does not wait long.
 CHARACTERS_PER_TURN = 1_000
 RELOAD_SECONDS = 60
 # A search just after the start waits for a model that is only being read from the disk.
@@ -32,15 +34,24 @@ class Embedder:
         self.worker = Worker("Embedding", self._step)
         self._store = store
         self._thread = ThreadPoolExecutor(1, "embed")
-        self._tried = asyncio.Event()
-        self._patient_until = time.monotonic() + START_SECONDS
-        self._tidy = False
+        self._load_attempted = asyncio.Event()
+        self._startup_deadline = time.monotonic() + START_SECONDS
+        self._dropped_other_models = False
 
     async def ready(self) -> Model | None:
-        if self.name and not self._tried.is_set():
+        if self.name and not self._load_attempted.is_set():
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._tried.wait(), self._patient_until - time.monotonic())
+                await asyncio.wait_for(self._load_attempted.wait(), self._startup_deadline - time.monotonic())
         return self.model
+
+    def health(self) -> ComponentHealth:
+        if not self.name:
+            return ComponentHealth("off", "No embedding model is set, so search goes by words alone.")
+        if problem := self.failure or self.worker.problem:
+            return ComponentHealth("down", problem)
+        if not self.model:
+            return ComponentHealth("loading", "The embedding model is loading. Until then search goes by words alone.")
+        return ComponentHealth("ok", "The embedding model is loaded.")
 
     async def lag(self) -> int:
         return await backlog.lag(self._store, self.model.name) if self.model else 0
@@ -48,14 +59,14 @@ class Embedder:
     async def embed(self, model: Model, texts: Sequence[str]) -> list[bytes]:
         waiting, packed = list(reversed(texts)), list[bytes]()
 
-        def turn() -> None:
-            room = CHARACTERS_PER_TURN
-            while waiting and room > 0:
-                room -= len(waiting[-1])
+        def embed_some() -> None:
+            budget = CHARACTERS_PER_TURN
+            while waiting and budget > 0:
+                budget -= len(waiting[-1])
                 packed.append(model.note(waiting.pop()))
 
         while waiting:
-            await asyncio.get_running_loop().run_in_executor(self._thread, turn)
+            await asyncio.get_running_loop().run_in_executor(self._thread, embed_some)
         return packed
 
     async def run(self) -> None:
@@ -69,10 +80,10 @@ class Embedder:
 
     async def _load(self, name: str) -> None:
         loading = load(name)
-        # Polled: the loading thread may outlive this event loop, and so must not call into it.
+        # It is polled, because the loading thread may outlive this event loop and so must not call into it.
         while not loading.done():
             await asyncio.sleep(0.02)
-        self._tried.set()
+        self._load_attempted.set()
         if error := loading.exception():
             reason = str(error) if isinstance(error, ModelError) else f"loading it failed with {type(error).__name__}"
             if not self.failure:
@@ -86,16 +97,16 @@ class Embedder:
         assert self.model
         name = self.model.name
         async with self._store.exclusive("embedder"):
-            if not self._tidy:
+            if not self._dropped_other_models:
                 await self._drop_other_models(name)
-                self._tidy = True
+                self._dropped_other_models = True
             ranges, more = await backlog.take(self._store, name, NOTES_PER_BATCH)
             if ranges:
                 await self._embed_and_store(self.model, ranges)
             return more
 
     async def _drop_other_models(self, name: str) -> None:
-        """Once, at the start: during an upgrade, processes with two models must not undo each other's work."""
+        """This runs only at the start, so that processes with different models do not keep undoing each other."""
         rows = await self._store.sql("SELECT DISTINCT model FROM vector WHERE model <> ?", name)
 
         async def drop(_: Transaction) -> None:
@@ -108,23 +119,23 @@ class Embedder:
 
     async def _embed_and_store(self, model: Model, ranges: Sequence[RevisionRange]) -> None:
         store = self._store
-        texts = {id: text for span in ranges for id, text in span.texts.items()}
-        query = f"SELECT note_id FROM vector WHERE model = ? AND note_id IN ({backlog.listed(list(texts))})"
+        texts = {note.id: note.text for span in ranges for note in span.notes}
+        query = f"SELECT note_id FROM vector WHERE model = ? AND note_id IN ({sql_list(list(texts))})"
         for row in await store.sql(query, model.name):
             del texts[row["note_id"]]
         packed = dict(zip(texts, await self.embed(model, list(texts.values())), strict=True))
 
         async def record(_: Transaction) -> None:
             if store.cluster:
-                # The writers' lock, in one order: no text can change between the comparison and the commit.
-                agents = backlog.listed([span.agent_id for span in ranges])
+                # With the agents locked, no text can change between the comparison and the commit.
+                agents = sql_list([span.agent_id for span in ranges])
                 await store.sql(f"SELECT id FROM agent WHERE id IN ({agents}) ORDER BY id FOR SHARE")
-            present = await backlog.texts(store, list(texts))
+            current = await backlog.texts(store, list(texts))
             rows = [
                 (span.agent_id, id, model.name, packed[id])
                 for span in ranges
-                for id, text in span.texts.items()
-                if present.get(id) == text
+                for id, _, _, text in span.notes
+                if current.get(id) == text
             ]
             if rows:
                 await store.sql(

@@ -20,11 +20,11 @@ WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx
 PASSAGE_TOKENS = 128
 PASSAGE_OVERLAP = 24
 QUERY_PASSAGES = 3
-# With fewer pieces of a script in its vocabulary a model only spells it, and finds all such texts alike.
-PIECES_OF_A_KNOWN_SCRIPT = 1_000
+# A model with fewer tokens of a script reads it letter by letter, and finds all texts in it alike.
+MIN_TOKENS_OF_A_SCRIPT = 1_000
 
 # Questions with their answers, each on a subject of its own (model-written). They show a model's range of cosines.
-PROBES = (
+CALIBRATION_PAIRS = (
     ("Who looks after the garden?", "Marta waters the plants and mows the lawn."),
     ("Why did the server crash?", "The host ran out of memory during the night."),
     ("When is the rent due?", "We pay the landlord on the first of each month."),
@@ -65,43 +65,45 @@ class Model:
         tokenizer.padding = tokenizer.truncation = None
         self._tokenizer = tokenizer.compile()
         self._scripts = self._known_scripts()
-        self._query_frame, self._note_frame = map(self._frame, _prefixes(name))
+        self._query_wrapper, self._note_wrapper = map(self._wrapper, _prefixes(name))
         with weights.open("rb") as file:
             # Other weights under the same name make other vectors.
             self.name = f"{name[-100:]}@{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
         # A search embeds the newest notes itself, just before or after the embedder does.
         self.note = lru_cache(maxsize=1024)(self._note)
 
-        questions = np.array([self._embed(self._tokens(question), self._query_frame) for question, _ in PROBES])
-        answers = np.array([self._embed(self._tokens(answer), self._note_frame) for _, answer in PROBES])
-        cosines, related = questions @ answers.T, np.eye(len(PROBES), dtype=bool)
+        questions = np.array(
+            [self._embed(self._tokens(question), self._query_wrapper) for question, _ in CALIBRATION_PAIRS]
+        )
+        answers = np.array([self._embed(self._tokens(answer), self._note_wrapper) for _, answer in CALIBRATION_PAIRS])
+        cosines, related = questions @ answers.T, np.eye(len(CALIBRATION_PAIRS), dtype=bool)
         self.dimensions: int = answers.shape[1]
-        self._unrelated, self._answering = float(cosines[~related].mean()), float(cosines[related].mean())
-        self._strangers = float((answers @ answers.T)[~related].mean())
-        if not self._answering > self._unrelated:
+        self._unrelated_cosine, self._answer_cosine = float(cosines[~related].mean()), float(cosines[related].mean())
+        self._unrelated_note_cosine = float((answers @ answers.T)[~related].mean())
+        if not self._answer_cosine > self._unrelated_cosine:
             raise ModelError("it does not place questions near their answers")
-        self.noise = float(self.meaning(cosines[~related]).std())
+        self.noise = float(self.query_similarity(cosines[~related]).std())
 
     def query(self, text: str) -> Vectors:
-        """A vector for each passage; of a long query, for its start, middle and end. None for an unknown script."""
+        """Embed the start, middle and end of the query. There are no vectors for a script that the model lacks."""
         passages = self._passages(text)
         chosen = np.unique(np.linspace(0, len(passages) - 1, min(len(passages), QUERY_PASSAGES), dtype=int))
-        return self._stack([self._embed(passages[at], self._query_frame) for at in chosen])
+        return self._stack([self._embed(passages[at], self._query_wrapper) for at in chosen])
 
-    def meaning(self, cosines: Vectors) -> Vectors:
-        """Cosines of a query and notes on every model's scale: 0 for unrelated text, 1 for a typical answer."""
-        return (cosines - self._unrelated) / (self._answering - self._unrelated)
+    def query_similarity(self, cosines: Vectors) -> Vectors:
+        """Scale the cosines of a query and notes so that 0 is unrelated text and 1 is a typical answer."""
+        return (cosines - self._unrelated_cosine) / (self._answer_cosine - self._unrelated_cosine)
 
-    def likeness(self, cosines: Vectors) -> Vectors:
-        """Cosines between notes on every model's scale: 0 for unrelated text, 1 for the same."""
-        return (cosines - self._strangers) / (1 - self._strangers)
+    def note_similarity(self, cosines: Vectors) -> Vectors:
+        """Scale the cosines between notes so that 0 is unrelated text and 1 is the same text."""
+        return (cosines - self._unrelated_note_cosine) / (1 - self._unrelated_note_cosine)
 
     def unpack(self, data: bytes) -> Vectors:
         return np.frombuffer(data, "<f2").reshape(-1, self.dimensions).astype(np.float32)
 
     def _note(self, text: str) -> bytes:
         """A vector for each passage, packed as the database keeps them."""
-        vectors = self._stack([self._embed(passage, self._note_frame) for passage in self._passages(text)])
+        vectors = self._stack([self._embed(passage, self._note_wrapper) for passage in self._passages(text)])
         return vectors.astype("<f2").tobytes()
 
     def _stack(self, vectors: list[Vectors]) -> Vectors:
@@ -120,9 +122,9 @@ class Model:
         starts = [*range(0, last, PASSAGE_TOKENS - PASSAGE_OVERLAP), last]
         return [tokens[start : start + PASSAGE_TOKENS] for start in starts]
 
-    def _embed(self, tokens: list[int], frame: tuple[list[int], list[int]]) -> Vectors:
+    def _embed(self, tokens: list[int], wrapper: tuple[list[int], list[int]]) -> Vectors:
         # One text at a time: a quantised model scales by the whole batch, so equal texts would get unequal vectors.
-        ids = np.array([frame[0] + tokens + frame[1]], np.int64)
+        ids = np.array([wrapper[0] + tokens + wrapper[1]], np.int64)
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = self._session.run([self._output], {name: feed[name] for name in self._inputs})[0][0]
         if output.ndim == 2:
@@ -130,11 +132,11 @@ class Model:
         vector: Vectors = output / (np.linalg.norm(output) or 1)
         return vector
 
-    def _frame(self, prefix: str) -> tuple[list[int], list[int]]:
+    def _wrapper(self, prefix: str) -> tuple[list[int], list[int]]:
         """The tokens that go before and after a passage."""
-        framed, bare = list(self._tokenizer.encode("a").ids), self._tokens("a")
-        start = framed.index(bare[0])
-        return framed[:start] + self._tokens(prefix), framed[start + len(bare) :]
+        wrapped, bare = list(self._tokenizer.encode("a").ids), self._tokens("a")
+        start = wrapped.index(bare[0])
+        return wrapped[:start] + self._tokens(prefix), wrapped[start + len(bare) :]
 
     def _known_scripts(self) -> set[str]:
         pieces: Counter[str] = Counter()
@@ -142,11 +144,11 @@ class Model:
             # Decoded, since a byte-level vocabulary spells every script in Latin letters.
             if (last := self._tokenizer.decode([id])[-1:]).isalpha():
                 pieces[script(last)] += 1
-        return {name for name, count in pieces.items() if count >= PIECES_OF_A_KNOWN_SCRIPT}
+        return {name for name, count in pieces.items() if count >= MIN_TOKENS_OF_A_SCRIPT}
 
 
 def _prefixes(name: str) -> tuple[str, str]:
-    """The E5 family is trained with a word before each query and each passage, and no file of its says so."""
+    """The E5 family is trained with a word before each query and each passage, and none of its files says so."""
     return ("query:", "passage:") if "e5" in Path(name).name.lower().split("-") else ("", "")
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from search.index import indexer
+from search.index import documents
 from tests.support.api import refused, texts
 from tests.support.waiting import eventually, free_port
 
@@ -172,7 +172,7 @@ def test_an_index_of_another_format_is_replaced(server, operator, index, monkeyp
     server.settle()
     old = index(server, "GET")["uid"]
     server.stop()
-    monkeypatch.setattr(indexer, "FORMAT", indexer.FORMAT + 1)
+    monkeypatch.setattr(documents, "FORMAT", documents.FORMAT + 1)
     server.restart().settle()
     assert operator.find("walrus") == ["A walrus"] and index(server, "GET")["uid"] != old
     assert "not found" in index(server, "GET", f"/../{old}")["message"]

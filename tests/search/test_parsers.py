@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from search.text.dates import periods
-from search.text.query import read_query
+from search.text.query import parse_query
 from search.text.terms import QUERY_TERMS, note_terms, query_terms
 
 # A Wednesday.
@@ -76,7 +76,7 @@ def test_any_text_is_found_by_its_own_terms(pieces, glue):
 @given(TEXTS, st.datetimes(datetime(1970, 1, 1), datetime(2200, 1, 1), timezones=st.just(UTC)))  # noqa: DTZ001
 @pytest.mark.slow
 def test_any_text_reads_as_a_query_at_any_time(pieces, now):
-    query = read_query(" ".join(pieces), now)
+    query = parse_query(" ".join(pieces), now)
     assert all(period.start < period.end for period in query.periods)
     assert query.subject <= {term.text for term in query.terms}
 

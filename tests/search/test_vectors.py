@@ -78,7 +78,7 @@ def test_a_model_is_pooled_as_its_folder_says(model, folder):
     # Its cosines lie in a far narrower range, and still come out on the one scale.
     query = by_first_token.query(TRIP)[0]
     cosines = [by_first_token.unpack(by_first_token.note(text))[0] @ query for text in (FLIGHT, "Sam likes peanuts")]
-    related, unrelated = map(by_first_token.meaning, cosines)
+    related, unrelated = map(by_first_token.query_similarity, cosines)
     assert cosines[1] > 0.4 and unrelated < 0.4 < 0.7 < related
 
 

@@ -15,7 +15,7 @@ from api.server.folder import Folder
 def backup(file: Path, data_dir: str | None, force: bool) -> None:
     """Copy the whole SQLite database to FILE, even while the server runs."""
     from models.db import backups
-    from models.db.database import explaining
+    from models.db.database import startup_errors
 
     config = read_config(data_dir=data_dir)
     database = Folder(config.data_dir).database
@@ -29,7 +29,7 @@ def backup(file: Path, data_dir: str | None, force: bool) -> None:
         raise click.ClickException(f"{file} is the database itself. Name another file.")
     if file.exists() and not force:
         raise click.ClickException(f"{file} exists. Name another file, or pass --force.")
-    with starting(), explaining(file):
+    with starting(), startup_errors(file):
         backups.copy(database, file)
     click.echo(f"Backed up to {file} ({file.stat().st_size:,} bytes).")
 

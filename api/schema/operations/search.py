@@ -14,7 +14,7 @@ from api.schema.types.search import Briefing, SearchResult, ThoughtOpened
 from models import bounds
 from models.reflections import experience
 from models.tables.reflections import ExperienceKind
-from search import engine
+from search import pipeline
 from search.briefing import composer
 
 MaxCharacters = Annotated[int, argument("The room for `text`. Limits and open promises are shown even past it.")]
@@ -32,7 +32,7 @@ class SearchQueries:
         filter: Filter = None,
         first: First = 10,
         typing: Annotated[bool, argument("For a search box: the last word may be only the start of one.")] = False,
-    ) -> engine.Found:
+    ) -> pipeline.SearchResult:
         """Matching lessons, then other matches; each group by relevance x importance x recency."""
         owner = await info.context.access.agent(agent)
         return await info.context.services.engine.search(owner, query, rule(filter), first, typing)
@@ -47,7 +47,7 @@ class SearchQueries:
     ) -> composer.Briefing:
         """What a thought opens with. Changes nothing."""
         owner = await info.context.access.agent(agent)
-        return await composer.compose(info.context.services.engine, owner, situation, max_characters)
+        return await info.context.services.engine.briefing(owner, situation, max_characters)
 
 
 @strawberry.type
@@ -69,6 +69,6 @@ class SearchMutations:
         bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
         thought, opening = await asyncio.gather(
             experience.record(info.context.store, owner.id, entry, idempotency_key),
-            composer.compose(info.context.services.engine, owner, situation, max_characters),
+            info.context.services.engine.briefing(owner, situation, max_characters),
         )
         return SimpleNamespace(thought=thought, briefing=opening)

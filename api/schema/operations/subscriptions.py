@@ -44,7 +44,7 @@ class Subscription:
     ) -> AsyncGenerator[note_tables.Note, None]:
         """Each lesson once, after the commit that creates it. With `after`, those missed come first."""
         access, feeds = info.context.access, info.context.services.feeds
-        return _served(info, feeds.lessons(access.key, await access.scope(agent), after))
+        return _served(info, feeds.lessons(access.key, await access.subscribed_agent(agent), after))
 
     @returns(Reflection, subscription=True)
     async def reflection_due(
@@ -52,13 +52,13 @@ class Subscription:
     ) -> AsyncGenerator[reflection_tables.Reflection, None]:
         """The wake-up call, sent again for each retry. A reflection that is already pending is sent at once."""
         access, feeds = info.context.access, info.context.services.feeds
-        return _served(info, feeds.wakeups(access.key, await access.scope(agent)))
+        return _served(info, feeds.wakeups(access.key, await access.subscribed_agent(agent)))
 
     @returns(Note, subscription=True)
     async def note_changed(self, info: Info, agent: Heard = None) -> AsyncGenerator[note_tables.Note, None]:
         """A note as it stands, each time that it is saved or changed. Erasures show in `changed`."""
         access, feeds = info.context.access, info.context.services.feeds
-        return _served(info, feeds.notes(access.key, await access.scope(agent)))
+        return _served(info, feeds.notes(access.key, await access.subscribed_agent(agent)))
 
     @returns(Change, subscription=True)
     async def changed(self, info: Info, agent: Heard = None) -> AsyncGenerator[Event, None]:
@@ -66,7 +66,7 @@ class Subscription:
         from the start and after a reconnection."""
         access, feeds = info.context.access, info.context.services.feeds
         topics = [Topic(area) for area in ChangeArea if access.is_operator or area is not ChangeArea.KEYS]
-        return _served(info, feeds.changes(access.key, await access.scope(agent), topics))
+        return _served(info, feeds.changes(access.key, await access.subscribed_agent(agent), topics))
 
 
 async def _served(info: Info, feed: AsyncGenerator[T, None]) -> AsyncGenerator[T, None]:

@@ -8,7 +8,7 @@ from api.schema.types.experience import Experience
 from api.schema.types.limits import Limit
 from api.schema.types.notes import Note
 from api.schema.types.reflections import Reflection
-from search import engine
+from search import pipeline
 
 
 @output
@@ -20,7 +20,7 @@ class SearchHit:
 
     @returns(float)
     @staticmethod
-    def score(hit: strawberry.Parent[engine.Hit], info: Info) -> float:
+    def score(hit: strawberry.Parent[pipeline.Hit], info: Info) -> float:
         """What the hits are ordered by."""
         return hit.score(info.context.now)
 

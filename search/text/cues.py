@@ -1,4 +1,4 @@
-"""What the wording of English text gives away. Text in other languages gives nothing away here, and still matches."""
+"""English words that signal a change, the past or a question. Other languages have no such cues, and still match."""
 
 import re
 
@@ -20,7 +20,7 @@ _LATEST = re.compile(r"\b(?:now|current(?:ly)?|latest|last(?! (?:week|month|year
 _QUESTION = re.compile(r"[?？؟]|^\W*(?:who|whom|whose|what|which|when|where|why|how|is|are|do|does|did)\b")
 
 
-def tells_of_change(note: str) -> bool:
+def announces_change(note: str) -> bool:
     """Whether a note says that something is no longer as it was."""
     return bool(_CHANGE.search(note.lower()))
 

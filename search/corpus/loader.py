@@ -1,0 +1,36 @@
+"""The load stage: from rows of a corpus to whole notes."""
+
+from collections import OrderedDict
+
+from models.db.ids import sql_list
+from models.db.store import Store
+from models.notes.filters import NoteFilter
+from models.tables.notes import Note
+from search.arrays import Rows
+from search.corpus.corpus import Corpus
+
+CACHED_NOTES = 4_096
+
+
+class NoteLoader:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._cache: OrderedDict[int, Note] = OrderedDict()
+
+    async def load(self, corpus: Corpus, rows: Rows, filter: NoteFilter) -> dict[int, Note]:
+        """Return the notes by id, without any that have been erased or have left the filter since they were ranked."""
+        rows = rows[corpus.passing(filter, rows)]
+        revisions = dict(zip(corpus.ids(rows), corpus["revision"][rows].tolist(), strict=True))
+        cache = self._cache
+        notes = {id: cache[id] for id, revision in revisions.items() if id in cache and cache[id].revision == revision}
+        if missing := [id for id in revisions if id not in notes]:
+            read = await self._store.rows(Note, f"SELECT * FROM note WHERE id IN ({sql_list(missing)})")
+            if any(note.revision != revisions[note.id] for note in read):
+                read = await filter.notes(corpus.agent_id).filter(id__in=missing)
+            notes |= {note.id: note for note in read}
+        for id, note in notes.items():
+            cache[id] = note
+            cache.move_to_end(id)
+        while len(cache) > CACHED_NOTES:
+            cache.popitem(last=False)
+        return notes

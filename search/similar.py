@@ -1,0 +1,51 @@
+"""The notes that say nearly the same as a given one, or perhaps the opposite."""
+
+import asyncio
+
+import numpy as np
+
+from models import bounds
+from models.notes.filters import NoteFilter
+from models.tables.notes import Note
+from search.arrays import Floats
+from search.corpus.corpus import Corpus
+from search.pipeline import Pipeline
+from search.text.terms import query_terms
+
+MAX_NOTES = 5
+MIN_SIMILARITY = 0.6
+MIN_SHARED_TERMS = 0.5
+
+
+async def similar_notes(pipeline: Pipeline, note: Note, revision: int) -> list[Note]:
+    """Unarchived notes only, the closest first."""
+    corpus = await pipeline.corpora.current(note.agent_id, revision, max_to_embed=2 * bounds.BATCH)
+    eligible = corpus.passing(NoteFilter()) & (corpus["id"] != note.id)
+    scores, minimum = await _by_vector(pipeline, corpus, note, len(eligible)), MIN_SIMILARITY
+    if scores is None:
+        scores, minimum = await _by_terms(pipeline, corpus, note, len(eligible)), MIN_SHARED_TERMS
+    rows = np.flatnonzero(eligible & (scores >= minimum))
+    rows = rows[np.argsort(-scores[rows], kind="stable")][:MAX_NOTES]
+    notes = await pipeline.loader.load(corpus, rows, NoteFilter())
+    return [notes[id] for id in corpus.ids(rows) if id in notes]
+
+
+async def _by_vector(pipeline: Pipeline, corpus: Corpus, note: Note, size: int) -> Floats | None:
+    if not corpus.matrix:
+        return None
+    model = corpus.matrix.model
+    vectors = model.unpack((await pipeline.embedder.embed(model, [note.text]))[0])
+    if not len(vectors):
+        return None
+    return model.note_similarity(await asyncio.to_thread(corpus.matrix.cosines, vectors[:1], size))
+
+
+async def _by_terms(pipeline: Pipeline, corpus: Corpus, note: Note, size: int) -> Floats:
+    """The shared terms as a share of the longer note's, whose number of terms is estimated from its length."""
+    terms = query_terms(note.text)
+    matches = await pipeline.lookup.matches(corpus, terms, size)
+    shared = np.zeros(size)
+    for postings in matches.postings if matches else ():
+        shared[postings.rows] += not postings.fuzzy
+    shares: Floats = shared / max(len(terms), 1) * np.minimum(len(note.text.encode()) / corpus["length"][:size], 1)
+    return shares
