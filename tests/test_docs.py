@@ -18,6 +18,11 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.process
 def test_the_readmes_agent_remembers_thinks_and_reflects(server, operator, tmp_path):
     (tmp_path / "agent.py").write_text(blocks("README.md", "python")[0])
@@ -32,15 +37,18 @@ def test_the_readmes_agent_remembers_thinks_and_reflects(server, operator, tmp_p
 
 
 def test_the_api_guides_cycle_runs(operator):
-    claim = None
+    claim = note = None
     for document in blocks("docs/api.md", "graphql"):
-        body = operator.post(document, claim=claim).json()
+        body = operator.post(document, claim=claim, note=note).json()
         assert "errors" not in body, body
         claim = body["data"].get("reflectionClaim", {}).get("id")
+        note = body["data"].get("noteSave", {}).get("note", {}).get("id")
     assert texts(operator.lessons()) == ["Confirm the address before sending an invoice"]
 
 
 def test_links_between_pages_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("*/README.md")]:
-        for target in re.findall(r"\]\((?!https?:)([^)#\s]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)]*)", page.read_text()):
+            linked = page.parent / (target or page.name)
+            assert linked.exists(), f"{page.name} links to {target}"
+            assert not anchor or anchor in anchors(linked), f"{page.name} links to {target}#{anchor}"
