@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
-PIP_FAILED := { echo "The install failed. Check the network, or point PIP_INDEX_URL at a mirror of PyPI, then run make again."; exit 1; }
+PIP_FAILED := { echo "The install failed, and pip's message above says why."; \
+	echo "If a package has no build for this Python or needs a compiler, remove .venv and try: make PYTHON=python3.12"; \
+	echo "If pip could not connect, check the network, or point PIP_INDEX_URL at a mirror of PyPI."; exit 1; }
 PYTEST := $(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 # Tests that need more than Python, or start processes. Those of them that concern PostgreSQL start it themselves.
 EXTERNAL := browser or linux or node or postgres or process

@@ -26,14 +26,16 @@ def anchors(page):
 @pytest.mark.process
 def test_the_readmes_agent_remembers_thinks_and_reflects(server, operator, tmp_path):
     (tmp_path / "agent.py").write_text(blocks("README.md", "python")[0])
-    setup = blocks("README.md", "sh")[1].replace("source .venv/bin/activate\n", "")
-    script = setup.replace("http://127.0.0.1:8000", server.url) + f"{sys.executable} agent.py"
+    setup = blocks("README.md", "sh")[1].replace(".venv/bin/", "")
+    script = (
+        setup.replace("http://127.0.0.1:8000", server.url) + f"elysium reflect --agent my-agent --key {operator.key}\n"
+    )
+    script += f"{sys.executable} agent.py"
     variables = environment(data_dir=server.data_dir) | {"PATH": f"{ELYSIUM.parent}{os.pathsep}{os.environ['PATH']}"}
-    operator.request()
     output = subprocess.run(["sh", "-ec", script], env=variables, cwd=tmp_path, capture_output=True, text=True)
     assert output.returncode == 0, output.stderr
     assert "Send Priya the March invoice" in output.stdout
-    assert texts(operator.lessons()) == ["Confirm the address before sending an invoice."]
+    assert texts(operator.lessons("my-agent")) == ["Confirm the address before sending an invoice."]
 
 
 def test_the_api_guides_cycle_runs(operator):

@@ -48,7 +48,12 @@ class Model:
     """Safe to use from several threads. Every method blocks."""
 
     def __init__(self, name: str) -> None:
-        import onnxruntime  # Slow to import, and not needed without a model.
+        try:
+            import onnxruntime  # Slow to import, and not needed without a model.
+        except ModuleNotFoundError:
+            raise ModelError(
+                "onnxruntime is not installed. If it has no build for this Python, reinstall with Python 3.12"
+            ) from None
         from tokenizers import Tokenizer
 
         weights, vocabulary, pooling = _files(name)

@@ -47,6 +47,7 @@ def test_the_wheel_works_with_its_own_dependencies_alone(server, agent, tmp_path
     with zipfile.ZipFile(next(tmp_path.glob("elysium_client-*.whl"))) as wheel:
         wheel.extractall(site)
     assert (site / "elysium_client/py.typed").exists()
+    assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"elysium_client"}
     (built,) = metadata.distributions(path=[str(site)])
     assert built.version == metadata.version("elysium-memory")
     assert {Requirement(line).name for line in built.requires} == {"httpx", "websockets"}
@@ -58,7 +59,12 @@ def test_the_wheel_works_with_its_own_dependencies_alone(server, agent, tmp_path
                 needed.append(found := metadata.distribution(requirement.name))
                 for top in {file.parts[0] for file in found.files} - {"..", *(path.name for path in site.iterdir())}:
                     (site / top).symlink_to(found.locate_file(top))
-    program = """from elysium_client import Client
+    (site / "models").mkdir()
+    (site / "api.py").write_text("NAME = 'own api'")
+    (site / "models/tables.py").write_text("NAME = 'own models'")
+    program = """import api, models.tables
+from elysium_client import Client
+assert (api.NAME, models.tables.NAME) == ("own api", "own models")
 with Client() as memory:
     memory.learn("Travel light.")
     print(next(memory.watch_lessons("0")).text)"""

@@ -12,6 +12,11 @@ from api.cli.terminal import one_line
 if TYPE_CHECKING:
     from elysium_client import ApiKey, Role
 
+DEFAULT_AGENT_NOTICE = (
+    "No --agent was given, so this key is for the agent `default` and shares its memory. For a separate memory, run "
+    "`elysium agents create AGENT`, then `elysium keys create NAME --agent AGENT`."
+)
+
 
 @click.group(cls=Listing)
 def keys() -> None:
@@ -46,11 +51,14 @@ def list_keys(connection: Connection, as_json: bool) -> None:
 def create(connection: Connection, name: str, role: "Role", as_json: bool) -> None:
     """Make a key, and print its secret this once.
 
-    NAME says what it is for. Standard output holds the secret alone.
+    NAME is only a label. The key belongs to the agent that --agent names, or else to `default`. Standard output holds
+    the secret alone.
     """
     if role == "OPERATOR" and was_typed("agent"):
         raise click.UsageError("An operator key reaches every agent. Leave out --agent, or choose another --role.")
     created = connection.client.create_key(name, role)
+    if role != "OPERATOR" and connection.agent is None:
+        say(DEFAULT_AGENT_NOTICE, aside=True)
     if as_json:
         print_json(created)
         return
