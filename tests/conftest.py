@@ -15,6 +15,7 @@ Mark a test `process` if it starts Python or `elysium` as a process, and `slow` 
 takes over a second. `make test` leaves both to `make test-all`.
 """
 
+import gc
 import itertools
 import shutil
 from contextlib import ExitStack, closing
@@ -186,3 +187,8 @@ def agent(operator):
 @pytest.fixture
 def reader(operator):
     return operator.new_key("READER")
+
+
+def pytest_collection_finish():
+    """As `elysium serve` does, spare every later garbage collection the modules and the schema."""
+    gc.freeze()
