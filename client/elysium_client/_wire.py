@@ -191,6 +191,8 @@ def _http_options(address: Address, timeout: float) -> dict[str, Any]:
     return {
         "headers": {**address.headers, "Content-Type": "application/json"},
         "timeout": httpx.Timeout(timeout, connect=min(timeout, 10), pool=None),
+        # Loading the certificates takes 25 ms, and a plain HTTP endpoint has no use for them. A proxy has its own.
+        "verify": address.endpoint.scheme == "https",
         # A mount of None exempts the host from proxies, and leaves SSL_CERT_FILE in force.
         "mounts": {f"all://{address.endpoint.netloc.decode()}": None} if address.is_loopback else None,
     }
