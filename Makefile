@@ -7,6 +7,8 @@ PIP_FAILED := { echo "The install failed, and pip's message above says why."; \
 PYTEST := $(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 # Tests that need more than Python, or start processes. Those of them that concern PostgreSQL start it themselves.
 EXTERNAL := browser or linux or node or postgres or process
+# Without cached bytecode, every worker and every process that a test starts compiles the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run install demo test test-all lint generated bench faults
 

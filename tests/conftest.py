@@ -52,6 +52,11 @@ def pytest_collection_modifyitems(items):
     items.sort(key=server_needed)
 
 
+def pytest_collection_finish():
+    """As `elysium serve` does, spare every later garbage collection the modules and the schema."""
+    gc.freeze()
+
+
 @pytest.fixture
 def committed(request):
     """Asserts that a file of the repository holds what the code now gives."""
@@ -149,12 +154,15 @@ def start(settings, shared, clock):
 
 @pytest.fixture
 def spawn(settings, tmp_path):
-    """Starts `elysium serve` as a process, with these settings changed. `wait=False` only launches it."""
+    """Starts `elysium serve` as a process, with these settings changed.
+
+    `wait=False` only launches it. `installed=True` runs the installed program, which takes seconds longer.
+    """
     numbers = itertools.count()
     with ExitStack() as stack:
 
-        def spawn(wait=True, popen=None, **overrides):
-            server = ServerProcess(settings(**overrides), tmp_path / f"server-{next(numbers)}.log", **(popen or {}))
+        def spawn(wait=True, installed=False, **overrides):
+            server = ServerProcess(settings(**overrides), tmp_path / f"server-{next(numbers)}.log", installed)
             stack.callback(server.close)
             return server.start() if wait else server.launch()
 
@@ -187,8 +195,3 @@ def agent(operator):
 @pytest.fixture
 def reader(operator):
     return operator.new_key("READER")
-
-
-def pytest_collection_finish():
-    """As `elysium serve` does, spare every later garbage collection the modules and the schema."""
-    gc.freeze()

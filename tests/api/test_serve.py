@@ -65,7 +65,9 @@ def test_a_start_that_cannot_succeed_says_why_in_one_line(settings, tmp_path):
 
 @pytest.mark.process
 def test_a_first_start_a_second_server_and_a_clean_stop(spawn, tmp_path):
-    server = spawn(data_dir=tmp_path / "new" / "folder", operator_key=None, database_url=None, log_level="debug")
+    server = spawn(
+        installed=True, data_dir=tmp_path / "new" / "folder", operator_key=None, database_url=None, log_level="debug"
+    )
     key = eventually(lambda: re.search(rf"{server.url}/#key=(\S+)", server.log.read_text()))[1]
     operator = Api(server.http, key)
 

@@ -41,12 +41,12 @@ class Containers:
         variables |= {"PATH": f"{ELYSIUM.parent}:{os.defpath}", "XDG_CACHE_HOME": str(self.folder / "cache")}
         assert self.image.command == ["elysium", "serve"]  # Which is what ServerProcess runs.
         settings = {"port": port, "data_dir": data, "operator_key": SECRETS["ELYSIUM_OPERATOR_KEY"]}
-        server = ServerProcess(settings, self.folder / f"{name}.log", env=variables)
+        server = ServerProcess(settings, self.folder / f"{name}.log", installed=True, variables=variables)
         self.stack.callback(server.close)
         return server
 
     def is_healthy(self, server):
-        return subprocess.run(self.image.health_check, env=server.popen["env"], capture_output=True).returncode == 0
+        return subprocess.run(self.image.health_check, env=server.variables, capture_output=True).returncode == 0
 
 
 @pytest.fixture

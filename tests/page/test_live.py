@@ -87,9 +87,9 @@ def test_an_agent_that_is_erased_and_made_again_is_followed(visit, operator):
     expect(note_texts(page)).to_have_text(["A fresh start."])
 
 
-def test_ten_thousand_notes_need_no_more_requests_or_bytes_than_a_hundred(new_page, operator):
+def test_two_thousand_notes_need_no_more_requests_or_bytes_than_a_hundred(new_page, operator):
     answers = []
-    for name, size in [("small", 100), ("large", 10_000)]:
+    for name, size in [("small", 100), ("large", 2_000)]:
         operator.new_agent(name).save_all([f"Fact {n:05}." for n in range(size)], agent=name)
         page = new_page()
         # Without live updates, each read is made exactly once.

@@ -38,35 +38,31 @@ def test_an_agent_is_created_listed_and_erased(visit, operator):
     expect(page.locator(".agent-link")).to_have_text(["default"])
 
 
-class TestWithHoursInTheEnvironment:
-    @pytest.fixture
-    def server(self, start):
-        return start(reflection_hours=12)
+@pytest.mark.own_server(reflection_hours=12)
+def test_a_change_of_timing_shows_its_source_and_makes_a_reflection_due(visit, server, agent):
+    agent.think(2)
+    server.tick(hours=1)
+    page = visit("/operator")
+    expect(region(page, "Reflection timing")).to_contain_text(re.compile("12 Environment.*6 Default"))
+    page.get_by_label("Hours between reflections").fill("9000")
+    button(page, "Save timing").click()
+    expect(page.get_by_role("alert")).to_contain_text("8,784")
+    page.get_by_label("Hours between reflections").fill("0.5")
+    button(page, "Save timing").click()
+    expect(row(region(page, "Each agent"), "default")).to_contain_text("0.5Server setting")
 
-    def test_a_change_of_timing_shows_its_source_and_makes_a_reflection_due(self, visit, server, agent):
-        agent.think(2)
-        server.tick(hours=1)
-        page = visit("/operator")
-        expect(region(page, "Reflection timing")).to_contain_text(re.compile("12 Environment.*6 Default"))
-        page.get_by_label("Hours between reflections").fill("9000")
-        button(page, "Save timing").click()
-        expect(page.get_by_role("alert")).to_contain_text("8,784")
-        page.get_by_label("Hours between reflections").fill("0.5")
-        button(page, "Save timing").click()
-        expect(row(region(page, "Each agent"), "default")).to_contain_text("0.5Server setting")
+    page.get_by_role("link", name="Timing and limits").click()
+    thoughts = page.get_by_label("Minimum new thoughts")
+    thoughts.fill("2")
+    thoughts.press("Enter")
+    expect(region(page, "Reflections")).to_contain_text("2 Agent setting")
+    server.tick(seconds=1)
+    expect(region(page, "Reflections")).to_contain_text("due, waiting for the agent")
+    assert agent.claim()
 
-        page.get_by_role("link", name="Timing and limits").click()
-        thoughts = page.get_by_label("Minimum new thoughts")
-        thoughts.fill("2")
-        thoughts.press("Enter")
-        expect(region(page, "Reflections")).to_contain_text("2 Agent setting")
-        server.tick(seconds=1)
-        expect(region(page, "Reflections")).to_contain_text("due, waiting for the agent")
-        assert agent.claim()
-
-        thoughts.fill("")
-        thoughts.press("Enter")
-        expect(region(page, "Reflections")).to_contain_text("6 Default")
+    thoughts.fill("")
+    thoughts.press("Enter")
+    expect(region(page, "Reflections")).to_contain_text("6 Default")
 
 
 def test_pausing_and_limits_with_their_log(visit, operator):

@@ -1,7 +1,5 @@
 import asyncio
 import os
-import subprocess
-import sys
 import threading
 from concurrent.futures import Future
 from pathlib import Path
@@ -11,11 +9,12 @@ import httpx
 from api.runner import Server
 from api.server.config import Config, variable
 from search.config import SearchConfig
+from tests.support import commands
 from tests.support.api import WAIT, Api
 from tests.support.meili import answers
 from tests.support.waiting import eventually, free_port
 
-ELYSIUM = Path(sys.executable).with_name("elysium")
+ELYSIUM = commands.ELYSIUM
 MODEL = SearchConfig().embedding_model
 OPERATOR_KEY = "the-operator-key-of-the-tests"
 
@@ -60,6 +59,18 @@ class Serving:
         self.http.close()
 
 
+class PromptServer(Server):
+    """It stops as soon as it is told to, where uvicorn looks only ten times a second."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.told_to_stop = Future()
+
+    async def main_loop(self):
+        await self.on_tick(0)  # This sets the default headers.
+        await asyncio.wrap_future(self.told_to_stop)
+
+
 class ServerThread(Serving):
     """The real app under uvicorn in this process, on an injected clock. One runs at a time."""
 
@@ -72,7 +83,7 @@ class ServerThread(Serving):
     def start(self):
         ready = Future()
         config = Config.read(variables(self.settings))
-        self.server = Server(config, lambda _: ready.set_result(asyncio.get_running_loop()), self.clock)
+        self.server = PromptServer(config, lambda _: ready.set_result(asyncio.get_running_loop()), self.clock)
 
         def run():
             try:
@@ -92,8 +103,8 @@ class ServerThread(Serving):
 
     def stop(self):
         self.was_stopped = True
-        if self.thread:
-            self.server.should_exit = True
+        if self.thread and self.thread.is_alive():
+            self.server.told_to_stop.set_result(None)
             self.thread.join(WAIT)
             assert not self.thread.is_alive(), "the server did not stop"
 
@@ -111,42 +122,43 @@ class ServerThread(Serving):
 
 
 class ServerProcess(Serving):
-    """`elysium serve`, on the system's clock. Its output is in `log`."""
+    """`elysium serve`, on the system's clock. Its output is in `log`. `variables` replaces its whole environment."""
 
-    def __init__(self, settings, log, **popen):
+    def __init__(self, settings, log, installed=False, variables=None):
         super().__init__(settings | {"port": settings.get("port") or free_port()})
         self.http.base_url = f"http://127.0.0.1:{self.settings['port']}"
         self.log = log
-        self.popen = popen
+        self.installed = installed
+        self.variables = variables
         self.process = None
 
     def launch(self):
-        with self.log.open("ab") as log:
-            options = {"env": environment(**self.settings), "stdout": log, "stderr": log, **self.popen}
-            self.process = subprocess.Popen([ELYSIUM, "serve"], **options)
+        variables = self.variables or environment(**self.settings)
+        self.process = commands.launch(["serve"], variables, self.log, self.log, self.installed)
         return self
 
     def wait(self):
-        eventually(lambda: self.process.poll() is not None or answers(f"{self.url}/health"), 170)
-        assert self.process.poll() is None, self.log.read_text()
+        eventually(lambda: not self.process.is_alive() or answers(f"{self.url}/health"), 170)
+        assert self.process.is_alive(), self.log.read_text()
         return self
 
     def start(self):
         return self.launch().wait()
 
     def stop(self):
-        if self.process:
-            self.process.terminate()
-            return self.process.wait(WAIT)
-        return None
+        """Returns the exit code."""
+        if not self.process:
+            return None
+        self.process.terminate()
+        self.process.join(WAIT)
+        assert not self.process.is_alive(), "the server did not stop"
+        return self.process.exitcode
 
     def kill(self):
         self.process.kill()
-        self.process.wait()
+        self.process.join()
 
 
 def elysium(*arguments, **settings):
     """Run the command to its end, with these settings as its variables."""
-    return subprocess.run(
-        [ELYSIUM, *arguments], env=environment(**settings), capture_output=True, text=True, timeout=170
-    )
+    return commands.run(arguments, environment(**settings))
