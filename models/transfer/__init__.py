@@ -1,1 +1,1 @@
-"""Moving a memory between agents: the records that it travels as, writing them, and reading them out."""
+"""Export and import on the server: the record format, and reading and storing records."""

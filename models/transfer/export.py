@@ -11,23 +11,10 @@ from models.tables.notes import Note
 from models.tables.reflections import Experience, Reflection
 from models.transfer.identity import Keyed, Keys
 from models.transfer.links import LAYOUTS
-from models.transfer.records import (
-    VERSION,
-    ExperienceRecord,
-    LinkKind,
-    LinkRecord,
-    NoteRecord,
-    Record,
-    ReflectionRecord,
-    RowRecord,
-)
+from models.transfer.records import TYPES, VERSION, LinkKind, LinkRecord, Record
 
 ROWS_PER_PAGE = 250
-TABLES: dict[str, tuple[type[Keyed], type[RowRecord]]] = {
-    "note": (Note, NoteRecord),
-    "experience": (Experience, ExperienceRecord),
-    "reflection": (Reflection, ReflectionRecord),
-}
+TABLES: dict[str, type[Keyed]] = {"note": Note, "experience": Experience, "reflection": Reflection}
 PARTS = [*TABLES, *LinkKind]
 
 # Each row that was read, by id. One that is not exported has no record, and still moves the cursor.
@@ -49,39 +36,40 @@ async def page(store: Store, agent_id: int, after: str | None) -> ExportPage:
     keys = await Keys.of_agent(agent_id)
     records: list[dict[str, Any]] = []
     for name in PARTS[PARTS.index(part) :]:
-        room = ROWS_PER_PAGE - len(records)
+        remaining = ROWS_PER_PAGE - len(records)
         if isinstance(name, LinkKind):
-            found = await _links(store, keys, name, last, room)
+            found = await _links(store, keys, name, last, remaining)
         else:
-            found = await _rows(keys, name, last, room)
+            found = await _rows(keys, name, last, remaining)
         records += [record.plain() for _, record in found if record]
-        if len(found) == room:
+        if len(found) == remaining:
             return ExportPage(records, f"{name}.{found[-1][0]}")
         last = 0
     return ExportPage(records, None)
 
 
-async def _rows(keys: Keys, name: str, last: int, most: int) -> Found:
-    table, shape = TABLES[name]
-    stored = shape.model_fields.keys() - {"type", "id", "key"}
+async def _rows(keys: Keys, name: str, last: int, limit: int) -> Found:
+    stored = TYPES[name].model_fields.keys() - {"type", "id", "key", "former_keys"}
 
     def record(row: Keyed) -> Record:
-        return shape.model_construct(id=str(row.id), key=keys.of(row), **{name: getattr(row, name) for name in stored})
+        fields: dict[str, Any] = {field: getattr(row, field) for field in stored}
+        fields |= {"id": str(row.id), "key": keys.of(row)}
+        return TYPES[name].model_construct(**fields)
 
-    rows = await table.filter(agent_id=keys.agent_id, id__gt=last).order_by("id").limit(most)
+    rows = await TABLES[name].filter(agent_id=keys.agent_id, id__gt=last).order_by("id").limit(limit)
     return [(row.id, record(row) if _exported(row) else None) for row in rows]
 
 
-async def _links(store: Store, keys: Keys, kind: LinkKind, last: int, most: int) -> Found:
+async def _links(store: Store, keys: Keys, kind: LinkKind, last: int, limit: int) -> Found:
     layout = LAYOUTS[kind]
     source, target = f"link.{layout.source_column}", f"link.{layout.target_column}"
     conditions = "".join(f" AND link.{column} = ?" for column in layout.values)
     query = (
         f"SELECT link.id AS link, {source} AS source, {target} AS target FROM {layout.table._meta.db_table} AS link "
         f"JOIN {layout.source._meta.db_table} AS owner ON owner.id = {source} "
-        f"WHERE owner.agent_id = ? AND link.id > ? AND {target} IS NOT NULL{conditions} ORDER BY link.id LIMIT {most:d}"
+        f"WHERE owner.agent_id = ? AND link.id > ? AND {target} IS NOT NULL{conditions} ORDER BY link.id LIMIT ?"
     )
-    found = await store.sql(query, keys.agent_id, last, *layout.values.values())
+    found = await store.sql(query, keys.agent_id, last, *layout.values.values(), limit)
     sources = await ids.found(layout.source, (row[1] for row in found))
     targets = await ids.found(layout.target, (row[2] for row in found))
 
@@ -94,5 +82,5 @@ async def _links(store: Store, keys: Keys, kind: LinkKind, last: int, most: int)
 
 
 def _exported(row: Keyed) -> bool:
-    """An unfinished reflection is work in hand, and no memory. Its experience is due again wherever it goes."""
+    """An unfinished reflection is not exported. Its experience counts as unstudied wherever it is imported."""
     return not isinstance(row, Reflection) or row.unfinished_for is None

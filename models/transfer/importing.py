@@ -17,7 +17,8 @@ from models.transfer import links, records
 from models.transfer.identity import Keyed, Keys
 from models.transfer.records import ExperienceRecord, LinkRecord, NoteRecord, ReflectionRecord
 
-Past = TypeVar("Past", ExperienceRecord, ReflectionRecord)
+HistoryRecord = TypeVar("HistoryRecord", ExperienceRecord, ReflectionRecord)
+Table = TypeVar("Table", Experience, Reflection)
 
 
 @dataclass
@@ -35,37 +36,37 @@ async def add(store: Store, agent_id: int, values: Sequence[object], dry_run: bo
     bounds.count(values, "records", bounds.BATCH)
     batch = bounds.each(partial(records.checked, now=store.now()), values)
     keys = await Keys.of_agent(agent_id)
-    joins = [record for record in batch if isinstance(record, LinkRecord)]
+    link_records = [record for record in batch if isinstance(record, LinkRecord)]
 
     async def work(tx: AgentTransaction) -> Imported:
-        fresh = await _new_notes(tx, keys, [r for r in batch if isinstance(r, NoteRecord)])
-        lived = await _unknown(keys, Experience, [r for r in batch if isinstance(r, ExperienceRecord)])
-        ended = await _unknown(keys, Reflection, [r for r in batch if isinstance(r, ReflectionRecord)])
-        known = len(batch) - len(joins) - len(fresh) - len(lived) - len(ended)
-        result = Imported(tx.now, len(fresh), len(lived), len(ended), known)
+        new_notes = await _new_notes(tx, keys, [r for r in batch if isinstance(r, NoteRecord)])
+        new_experience = await _unknown(keys, Experience, [r for r in batch if isinstance(r, ExperienceRecord)])
+        new_reflections = await _unknown(keys, Reflection, [r for r in batch if isinstance(r, ReflectionRecord)])
+        known = len(batch) - len(link_records) - len(new_notes) - len(new_experience) - len(new_reflections)
+        result = Imported(tx.now, len(new_notes), len(new_experience), len(new_reflections), known)
         if dry_run:
             return result
 
-        await storage.write_notes(tx, fresh)
-        await saving.enforce_capacity(tx, [note for note in fresh if note.kind is not NoteKind.LESSON])
-        if any(note.kind is NoteKind.LESSON for note in fresh):
-            # None is exempt, or each batch would push out the stronger lessons of the batch before.
+        await storage.write_notes(tx, new_notes)
+        await saving.enforce_capacity(tx, [note for note in new_notes if note.kind is not NoteKind.LESSON])
+        if any(note.kind is NoteKind.LESSON for note in new_notes):
+            # New lessons are not protected, or each batch would push out the stronger lessons of the one before.
             result.archived_lessons = len(await book.make_room(tx, []))
-        if lived:
-            await Experience.bulk_create([_row(Experience, tx, record) for record in lived])
+        if new_experience:
+            await Experience.bulk_create([_row(Experience, tx, record) for record in new_experience])
             await experience.recount(tx)
-        if ended:
-            await Reflection.bulk_create([_row(Reflection, tx, record) for record in ended])
+        if new_reflections:
+            await Reflection.bulk_create([_row(Reflection, tx, record) for record in new_reflections])
             tx.emit(Topic.REFLECTIONS)
-        result.loose_links = await links.add(tx, keys, joins)
+        result.loose_links = await links.add(tx, keys, link_records)
         return result
 
     return await store.write(agent_id, work)
 
 
-async def _unknown(keys: Keys, table: type[Keyed], batch: Sequence[Past]) -> list[Past]:
+async def _unknown(keys: Keys, table: type[Keyed], batch: Sequence[HistoryRecord]) -> list[HistoryRecord]:
     known = await keys.find(table, {record.key for record in batch})
-    new: dict[str, Past] = {}
+    new: dict[str, HistoryRecord] = {}
     for record in batch:
         if record.key not in known:
             new.setdefault(record.key, record)
@@ -73,48 +74,37 @@ async def _unknown(keys: Keys, table: type[Keyed], batch: Sequence[Past]) -> lis
 
 
 async def _new_notes(tx: AgentTransaction, keys: Keys, batch: Sequence[NoteRecord]) -> list[Note]:
-    """A note without a key is also known if it repeats an open one. Imported notes of two dates are two, though."""
+    """A note without a key is also skipped if it repeats an open note, unless that was imported with another date."""
     keyed = [(record.key or record.content_key(), record, _note(tx, record)) for record in batch]
-    known = set(await keys.find(Note, {key for key, _, _ in keyed}))
+    stored = set(await keys.find(Note, {one for key, record, _ in keyed for one in (key, *record.former_keys)}))
+    known = set(stored)
     repeatable = {note.fingerprint for _, record, note in keyed if record.can_repeat and not record.key}
-    twins = await Note.filter(agent_id=tx.agent.id, fingerprint__in=repeatable) if repeatable else []
-    held = {twin.fingerprint for twin in twins if twin.status is NoteStatus.OPEN}
-    saved_here = {twin.fingerprint for twin in twins if twin.status is NoteStatus.OPEN and not twin.source_key}
+    duplicates = await Note.filter(agent_id=tx.agent.id, fingerprint__in=repeatable) if repeatable else []
+    open_notes = {other.fingerprint for other in duplicates if other.status is NoteStatus.OPEN}
+    saved_here = {other.fingerprint for other in duplicates if other.status is NoteStatus.OPEN and not other.source_key}
 
-    fresh = []
+    new_notes = []
     for key, record, note in keyed:
-        repeats = note.fingerprint in (saved_here if record.created_at else held)
-        if key in known or (repeats and record.can_repeat and not record.key):
+        repeats = record.can_repeat and note.fingerprint in (saved_here if record.created_at else open_notes)
+        if key in known or stored.intersection(record.former_keys) or (repeats and not record.key):
             continue
         note.source_key = key
         known.add(key)
         if record.can_repeat:
-            held.add(note.fingerprint)
-        fresh.append(note)
-    return fresh
+            open_notes.add(note.fingerprint)
+        new_notes.append(note)
+    return new_notes
 
 
 def _note(tx: AgentTransaction, record: NoteRecord) -> Note:
-    draft = saving.Draft(
-        record.kind,
-        record.text,
-        record.importance,
-        record.status,
-        record.tags,
-        record.metadata,
-        record.due_at,
-        record.created_at,
-    )
-    note = saving.build(tx, draft, record.origin)
+    fields = ("kind", "text", "importance", "status", "tags", "metadata", "due_at", "created_at")
+    note = saving.build(tx, saving.Draft(**{name: getattr(record, name) for name in fields}), record.origin)
     note.helpful, note.harmful, note.version = record.helpful, record.harmful, record.version
     note.archive_reason = record.archive_reason or note.archive_reason
     note.updated_at = min(record.updated_at or note.updated_at, tx.now)
     note.reinforced_at = min(record.reinforced_at or note.reinforced_at, tx.now)
     note.fingerprint = storage.fingerprint(note)
     return note
-
-
-Table = TypeVar("Table", Experience, Reflection)
 
 
 def _row(table: type[Table], tx: AgentTransaction, record: ExperienceRecord | ReflectionRecord) -> Table:

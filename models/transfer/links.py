@@ -53,14 +53,14 @@ async def add(tx: AgentTransaction, keys: Keys, records: Sequence[LinkRecord]) -
                 record.check_lesson(note.kind)
         pairs = [(sources[r.source], targets[r.target]) for r in wanted if r.source in sources and r.target in targets]
         loose += len(wanted) - len(pairs)
-        # What was made here has its true links already, and a file cannot give it others.
+        # Only imported rows get links, so that a file cannot rewrite the history of a row that was created here.
         if pairs := [(source, target) for source, target in pairs if source.source_key]:
             await _store(tx, kind, pairs)
     return loose
 
 
-def check_lessons(held: int) -> None:
-    bounds.capacity(held, claims.MAX_LESSONS, "lessons of a reflection", "Leave out the others.", "records")
+def check_lessons(count: int) -> None:
+    bounds.capacity(count, claims.MAX_LESSONS, "lessons of a reflection", "Leave out the others.", "records")
 
 
 async def _store(tx: AgentTransaction, kind: LinkKind, pairs: Sequence[tuple[Any, Any]]) -> None:
@@ -69,7 +69,7 @@ async def _store(tx: AgentTransaction, kind: LinkKind, pairs: Sequence[tuple[Any
         for note, target in pairs:
             restored = kind is LinkKind.SUPERSEDED_BY and note.archive_reason is not ArchiveReason.SUPERSEDED
             if getattr(note, layout.target_column) is None and not restored and note != target:
-                await _complete(tx, note, {layout.target_column: target.id})
+                await _set_link(tx, note, {layout.target_column: target.id})
         return
     ends = ({layout.source_column: source.id, layout.target_column: target.id} for source, target in pairs)
     await layout.table.bulk_create([layout.table(**end, **layout.values) for end in ends], ignore_conflicts=True)
@@ -77,19 +77,19 @@ async def _store(tx: AgentTransaction, kind: LinkKind, pairs: Sequence[tuple[Any
         learnings = await Learning.filter(reflection_id__in={reflection.id for reflection, _ in pairs})
         check_lessons(max(Counter(learning.reflection_id for learning in learnings).values()))
     if kind is LinkKind.STUDIED:
-        await _close(tx, pairs)
+        await _mark_studied(tx, pairs)
     if layout.source is Reflection:
         tx.emit(Topic.REFLECTIONS)
 
 
-async def _complete(tx: AgentTransaction, note: Note, link: dict[str, int]) -> None:
-    """The link makes the note what it was elsewhere, so it counts as no change to it."""
+async def _set_link(tx: AgentTransaction, note: Note, link: dict[str, int]) -> None:
+    """The link is part of the imported note, so the note keeps its version and its time of update."""
     before = {"version": note.version, "updated_at": note.updated_at}
     await storage.write_notes(tx, [note.update_from_dict(link)])
     await note.update_from_dict(before).save(update_fields=list(before))
 
 
-async def _close(tx: AgentTransaction, pairs: Sequence[tuple[Reflection, Experience]]) -> None:
+async def _mark_studied(tx: AgentTransaction, pairs: Sequence[tuple[Reflection, Experience]]) -> None:
     """An earlier import may have brought experience that its agent has studied since."""
     completed = (row for reflection, row in pairs if reflection.status is ReflectionStatus.COMPLETED)
     if late := [row.id for row in completed if row.source_key and not row.studied]:

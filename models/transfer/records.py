@@ -19,25 +19,25 @@ from models.tables.reflections import ExperienceKind, ExperienceStatus, Reflecti
 
 # Raise it when a reader of the present version would refuse or misread a record.
 VERSION = 1
-# Leaves a 32-bit counter room to go on counting.
+# This leaves a 32-bit counter room to grow after the import.
 MAX_COUNT = 1_000_000_000
 
 
 Time = Annotated[datetime, BeforeValidator(bounds.time)]
-Whole = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
+Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
 Tokens = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
 Key = Annotated[str, Field(pattern=r"^[!-~]{1,64}$")]
 
 
 class Record(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, extra="forbid")
-    history: ClassVar[tuple[str, ...]] = ()
+    past_fields: ClassVar[tuple[str, ...]] = ()
 
     type: str
 
     def check(self, now: datetime) -> None:
-        """Refuse what no rule of the server could have stored."""
-        for name in self.history:
+        """Refuses values that the server itself would never store."""
+        for name in self.past_fields:
             if time := getattr(self, name):
                 bounds.past(time, to_camel(name), now)
 
@@ -46,11 +46,13 @@ class Record(BaseModel):
 
 
 class NoteRecord(Record):
-    history = ("created_at", "updated_at", "reinforced_at")
+    past_fields = ("created_at", "updated_at", "reinforced_at")
 
     type: Literal["note"] = "note"
     id: str | None = None
     key: Key | None = None
+    # The keys that an earlier version gave this note when it read the same file differently. They are not stored.
+    former_keys: list[Key] = Field([], max_length=4, exclude_if=lambda keys: not keys)
     kind: NoteKind
     text: str
     status: NoteStatus = NoteStatus.OPEN
@@ -59,10 +61,10 @@ class NoteRecord(Record):
     metadata: Any = None
     due_at: Time | None = None
     origin: NoteOrigin = NoteOrigin.IMPORT
-    helpful: Whole = 0
-    harmful: Whole = 0
+    helpful: Count = 0
+    harmful: Count = 0
     archive_reason: ArchiveReason | None = None
-    version: Annotated[Whole, Field(ge=1)] = 1
+    version: Annotated[Count, Field(ge=1)] = 1
     created_at: Time | None = None
     updated_at: Time | None = None
     reinforced_at: Time | None = None
@@ -86,7 +88,7 @@ class NoteRecord(Record):
         return self.kind is not NoteKind.OUTCOME and self.status is NoteStatus.OPEN
 
     def content_key(self, *more: object) -> str:
-        """The key of a note that brings none. Stored keys depend on it, so it must never change.
+        """The key of a note that has none. Stored keys depend on it, so it must never change.
 
         Status and importance are left out: a task that has been ticked since the last import is not a new note.
         """
@@ -97,7 +99,7 @@ class NoteRecord(Record):
 
 
 class ExperienceRecord(Record):
-    history = ("created_at", "settled_at")
+    past_fields = ("created_at", "settled_at")
 
     type: Literal["experience"] = "experience"
     id: str | None = None
@@ -120,13 +122,13 @@ class ExperienceRecord(Record):
 
 
 class ReflectionRecord(Record):
-    history = ("due_at", "claimed_at", "ended_at")
+    past_fields = ("due_at", "claimed_at", "ended_at")
 
     type: Literal["reflection"] = "reflection"
     id: str | None = None
     key: Key
     status: ReflectionStatus
-    attempts: Whole = 1
+    attempts: Count = 1
     last_error: str | None = None
     closing: str | None = None
     model: str | None = None
@@ -166,7 +168,7 @@ class LinkRecord(Record):
 
     @property
     def lesson(self) -> str | None:
-        """The end that has to be a lesson."""
+        """The key of the end that must be a lesson, if this kind of link has one."""
         if self.kind in LESSON_LINKS:
             return self.target
         return self.source if self.kind in (LinkKind.EVIDENCE, LinkKind.FIRST_SAVED_IN) else None
@@ -176,8 +178,7 @@ class LinkRecord(Record):
             raise invalid("kind", f"is {self.kind}, and the note {self.lesson} is not a lesson.")
 
 
-RowRecord = NoteRecord | ExperienceRecord | ReflectionRecord
-AnyRecord = RowRecord | LinkRecord
+AnyRecord = NoteRecord | ExperienceRecord | ReflectionRecord | LinkRecord
 TYPES: dict[str, type[AnyRecord]] = {
     "note": NoteRecord,
     "experience": ExperienceRecord,

@@ -7,8 +7,9 @@ import pytest
 from click.testing import CliRunner
 
 from api.cli import main
-from api.cli.transfer import reading
-from api.cli.transfer.intake import Options
+from api.cli.transfer.errors import FileRefused
+from api.cli.transfer.readers import files
+from api.cli.transfer.readers.collector import Options
 from api.cli.transfer.spool import Spool
 from models.transfer.records import TYPES
 
@@ -78,7 +79,20 @@ def read():
     def read(content, name="", **options):
         source = io.BytesIO(content.encode() if isinstance(content, str) else content)
         with closing(Spool()) as spool:
-            reading.read(source, name, Options(**options), datetime(2026, 6, 1, tzinfo=UTC), spool)
-            return [record for type in TYPES for record in spool.records(type)]
+            files.read(source, name, Options(**options), datetime(2026, 6, 1, tzinfo=UTC), spool)
+            records = [record for type in TYPES for record in spool.records(type)]
+        return [{name: value for name, value in record.items() if name != "formerKeys"} for record in records]
 
     return read
+
+
+@pytest.fixture
+def refusal(read):
+    """The errors for which the import command would refuse a file."""
+
+    def refusal(content):
+        with pytest.raises(FileRefused) as refused:
+            read(content)
+        return str(refused.value)
+
+    return refusal

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 EXPORT_V1 = Path(__file__).with_name("export-v1.jsonl")
+FILES = Path(__file__).with_name("files")
 
 TABLE = """text,kind,importance,status,tags,created,due
 "Send the report to Zoë, with charts",promise,4,open,"work, reports",2026-02-24,2026-03-24
@@ -29,7 +30,7 @@ GRAPH = """{"type":"entity","name":"Zoë","entityType":"person","observations":[
 {"type":"entity","name":"Birch","entityType":"organization","observations":[]}
 {"type":"relation","from":"Zoë","to":"Birch","relationType":"works_at"}"""
 MARKDOWN = """---
-name: memory
+layout: page
 ---
 # Project memory
 

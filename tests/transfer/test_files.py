@@ -5,12 +5,14 @@ import gzip
 import io
 import json
 import re
+import zipfile
 
 import pytest
 
-from api.cli.transfer.faults import FileRefused
+from api.cli.transfer.errors import FileRefused
+from api.cli.transfer.readers import decoding
 from tests.support.api import texts
-from tests.transfer.samples import GRAPH, MARKDOWN, MEM0, MEMORIES, TABLE
+from tests.transfer.samples import FILES, GRAPH, MARKDOWN, MEM0, MEMORIES, TABLE
 
 
 def fields(records, *names):
@@ -25,6 +27,12 @@ def rewritten(change=lambda row: row, **dialect):
 
 def dated(form):
     return re.sub(r"(\d{4})-(\d\d)-(\d\d)", form, TABLE)
+
+
+def workbook():
+    with zipfile.ZipFile(out := io.BytesIO(), "w") as archive:
+        archive.writestr(zipfile.ZipInfo("xl/workbook.xml"), TABLE, zipfile.ZIP_DEFLATED)
+    return out.getvalue()
 
 
 def test_a_table(read):
@@ -93,6 +101,12 @@ def test_markdown(read):
         ("| Text | Kind |\n|---|---|\n| a \\| b | idea |", ["a | b"]),
         ("[Guide](guide.md) has the steps", ["[Guide](guide.md) has the steps"]),
         ("Tea, not coffee.\n\nTrains, not planes.", ["Tea, not coffee.", "Trains, not planes."]),
+        ("Steps:\n    • Wash\n    [x] Dry", ["Steps: Wash", "Steps: Dry"]),
+        ("<details>\n## Sam\n- Likes tea", ["<details>", "Sam: Likes tea"]),
+        ("Two\nlines\n---\n- After", ["Two lines", "After"]),
+        ("| Host |\n|---|\n| db | spare |", ["Host: db; spare"]),
+        ("##\xa0Sam\n- Likes tea", ["Sam: Likes tea"]),
+        ("BMW is Sam's car", ["BMW is Sam's car"]),
         ("- First\n\nNotes\n\n- Second", ["First", "Notes", "Second"]),
     ],
 )
@@ -100,11 +114,83 @@ def test_markdown_shapes(read, content, expected):
     assert texts(read(content)) == expected
 
 
+EXPECTED = {
+    "table-vendors.md": [
+        ("Vendors: Vendor: Alder Print; Phone: 555-0101; Notes: Slow in December", "WORLDVIEW", ["Vendors"], ""),
+        ("Vendors: Vendor: Quay Couriers; Phone: 555-0102; Notes: Cash only", "WORLDVIEW", ["Vendors"], ""),
+    ],
+    "vendors.csv": [("Alder Print: Slow in December", "WORLDVIEW", [], "")],
+    "table-status.md": [
+        ("Noor speaks Dutch", "WORLDVIEW", [], ""),
+        ("Name: Shop redesign; Status: Live; Notes: Launched in March", "THREAD", ["Live"], ""),
+        ("Name: Billing rewrite; Status: Blocked; Notes: Waits for the bank", "THREAD", ["Blocked"], ""),
+    ],
+    "memory-service.json": [("The staging bucket is in Dublin", "WORLDVIEW", ["infra", "reference"], "2026-01-01")],
+    "2026-03-06.md": [("Moved the wiki to the new host", "WORLDVIEW", [], "2026-03-06")],
+    "front-matter-person.md": [
+        ("Noor Haddad: Prefers calls before ten", "PERSON", ["Noor Haddad", "client"], "2026-03-04"),
+        ("Noor Haddad: Is allergic to shellfish", "PERSON", ["Noor Haddad", "client"], "2026-03-04"),
+    ],
+    "graph-created.jsonl": [("Noor: Works at Alder", "PERSON", ["Noor"], "2025-03-24")],
+    "graph-relation.jsonl": [("Noor works at Alder", "WORLDVIEW", ["Noor", "Alder"], "2025-03-24")],
+    "graph-observation-objects.jsonl": [("Kestrel: Ships in the spring", "THREAD", ["Kestrel"], "2025-05-11")],
+}
+
+
+def days(notes):
+    return [(note["createdAt"] or "")[:10] for note in notes]
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_files_of_other_tools(read, name):
+    notes = read((FILES / name).read_bytes(), name)
+    found = zip(fields(notes, "text", "kind", "tags"), days(notes), strict=True)
+    assert [(*note, day) for note, day in found] == EXPECTED[name]
+
+
+@pytest.mark.parametrize("word", ["Personal", "session", "contract", "Live", "reopened", "✅"])
+def test_another_systems_word_is_a_tag(read, word):
+    for column in ("Type", "Status"):
+        assert fields(read(f"text,{column}\nA,{word}"), "kind", "status", "tags") == [("WORLDVIEW", "OPEN", [word])]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        *[(name, "- A", ["2026-03-06"]) for name in ("2026-03-06.md", "log/2026_03_06 standup.md", "20260306.md")],
+        *[("", f"## {date}\n- A", ["2026-03-06"]) for date in ("Friday, March 6th, 2026", "Call (6 Mar 2026)")],
+        ("2026-03-06.md", "---\ndate: 2026-03-05\n---\n- A\n# 2026-03-04\n- B", ["2026-03-05", "2026-03-04"]),
+        ("", "# 03.04.2026\n- A\n# 24.04.2026\n- B", ["2026-04-03", "2026-04-24"]),
+        ("", "# 03.04.2026\n- A\n# 2026-04-24\n- B", ["", "2026-04-24"]),
+        ("2027-01-01.md", "# Version 1.2.26\n- A\n# 2026-02-31\n- B", ["", ""]),
+        ("", '{"name": "A", "observations": ["B"], "createdAt": "lately"}', [""]),
+    ],
+)
+def test_a_note_takes_the_nearest_date_that_is_certain(read, name, content, expected):
+    assert days(read(content, name)) == expected
+
+
+@pytest.mark.parametrize(
+    "front_matter",
+    [
+        "---\nname: noor-h\nTitle: 'Noor'\ntags:\n  - client\n  - vip\ndate: 4 March 2026\n---",
+        '+++\ntitle = "Noor"\ntags = ["client", "vip"]\ndate = 2026-03-04\n+++',
+        "---\nname: Noor\nsummary: not: YAML\ntags: [client]\ntype: vip\ncreated: 2026-03-04\n---",
+    ],
+)
+def test_front_matter(read, front_matter):
+    assert fields(read(f"{front_matter}\n- Likes tea\n# Noor\n- Is tall"), "text", "tags", "createdAt") == [
+        ("Noor: Likes tea", ["Noor", "client", "vip"], "2026-03-04T00:00:00Z"),
+        ("Noor: Is tall", ["client", "vip", "Noor"], "2026-03-04T00:00:00Z"),
+    ]
+
+
+def test_a_title_that_would_make_a_note_too_long_is_left_out(read):
+    assert texts(read(f"---\ntitle: Noor\n---\n- {'x' * 8_000}")) == ["x" * 8_000]
+
+
 SAVED = {
-    **{
-        name: lambda text, name=name: text.encode(name)
-        for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
-    },
+    **{name: lambda text, name=name: text.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32")},
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "blank lines around": lambda text: f"\n\n{text}\n\n \n",
@@ -124,11 +210,29 @@ def test_encodings_and_line_ends(read, clean, way):
         ("gb18030", "周五之前把报告发给小王"),
         ("cp949", "금요일까지 보고서를 보내세요"),
         ("cp1251", "Отправить отчёт Ивану до пятницы и не удалять файлы без разрешения клиента после переезда офиса"),
+        ("cp932", "表はC:\\資料に置いてください"),
+        ("cp1250", "Gergő hétfőn"),
         ("cp1252", "Zoë’s “Größe” – São João, €5"),
     ],
 )
 def test_code_pages(read, encoding, text):
     assert texts(read(f"text;kind\n{text};idea\n".encode(encoding))) == [text]
+
+
+def test_western_files_in_cp1252(read):
+    for clean in (TABLE, GRAPH, MARKDOWN):
+        assert read(clean.encode("cp1252")) == read(clean)
+    # Its only accents are also Baltic letters, so this file needs the flag.
+    assert read(MEM0.encode("cp1252"), encoding="cp1252") == read(MEM0)
+
+
+def test_an_accent_late_in_a_file(read, monkeypatch):
+    content = "<!--" + ("nothing to see " * 100 + "\n") * 200 + "-->\n- Le café a déjà fermé"
+    assert texts(read(content.encode("cp1252"))) == ["Le café a déjà fermé"]
+    monkeypatch.setattr(decoding, "DETECTION_BYTES", 1_000)
+    assert texts(read(content)) == ["Le café a déjà fermé"]
+    with pytest.raises(FileRefused, match=r"line 202: .*--encoding"):
+        read(content.encode("cp1252"))
 
 
 HEADER, BODY = TABLE.split("\n", 1)
@@ -179,6 +283,7 @@ def test_json_saved_another_way(read, way):
         *["2026-03-24T23:30:00+09:00", "2026/3/24 14:30", "24.03.2026 14:30:00", "24. 3. 2026, 14:30", "1774362600000"],
         *["3/24/26 2:30 PM", "March 24th, 2026 at 2:30pm", "Tue, 24 Mar 2026 15:30:00 +0100", "24-Mar-26 14:30 UTC"],
         *["2026年3月24日 14:30", "1774362600", "46105.6041666667", "20260324T143000Z"],
+        *["24 March 2026 15:30 GMT+1", "Tues 24 Mar 2026, 2:30 p.m.", "2026. 3. 24. 14:30"],
     ],
 )
 def test_dates(read, written):
@@ -203,19 +308,23 @@ def test_a_doubtful_date_takes_its_order_from_its_column_or_the_flag(read):
         ("Call Sam,promise,3\nBuy tea,note,2\nRest,idea,1", "--text-column"),
         ("Notes\nInhalt;Art\nTee;Idee\nKaffee;Idee", "--text-column"),
         ("text,text\nA,B", "two columns"),
-        (TABLE.encode().replace(b"peanuts", b"pe\xe4nuts"), "line 3: is not utf-8"),
-        ("text\nJosé is in Köln".encode("mac_roman"), "--encoding mac_roman: José is in Köln"),
+        *[(f"text,date\nA,{date}", "no date") for date in ("March 2026", "24 March", "14:30", "03 04 2026", "7")],
+        ("text,date\nA,24 March 2026 14:30 CST", "no date"),
+        *[(f"text,type\nA,{word}", "Use one of promise") for word in ("persn", "Promisses", "lessen", "idae")],
+        *[(f"text,status\nA,{word}", "Use one of open") for word in ("opne", "archivd")],
+        ('{"name": "A", "observations": [{"at": 1}]}', "objects with a `text`"),
+        ("- A\n<!-- open\n- B", "never closes"),
         (MEM0[:-20], "cut short"),
         (MEM0.replace('"dana"', "'dana'"), "line 19: is not valid JSON"),
         (str({"results": MEMORIES}), "line 1: .* double quotes"),
         (GRAPH.replace('"Zoë"', "Zoë"), "(?s)line 1: is not valid.*line 3: is not valid"),
-        ('[{"memory": "A"},\n{"id": 2}]', r"item 2 \(line 2\): has no `memory`"),
+        ('[{"memory": "A"},\n{"id": 2}]', r"item 2: has no `memory`"),
         ('[{"memory": "\\ud83d"}]', "surrogate"),
         ('[{"memory": "A", "metadata": ' + "[" * 5_000 + "]" * 5_000 + "}]", "too deep"),
-        ('[{"memory": "' + "m" * 6_000_000 + '"}]', "one item has over"),
+        ('[{"memory": "' + "m" * 6_000_000 + '"}]', "item 1: `text` has 6,000,000"),
         ("- A\n```\nopen", "never closes"),
         (gzip.compress(TABLE.encode()), "compressed"),
-        (b"PK\x03\x04\x14\x00", "Save the sheet as CSV"),
+        (workbook(), "Save the sheet as CSV"),
         ("<!DOCTYPE html><p>Sign in</p>", "HTML"),
         (" \n", "empty"),
     ],

@@ -6,9 +6,11 @@ from contextlib import suppress
 
 import pytest
 
-from api.cli.transfer.faults import FileRefused
+from api.cli.transfer.errors import FileRefused
 from tests.support.api import Refused
-from tests.transfer.samples import EXPORT_V1, GRAPH, MARKDOWN, MEM0, TABLE
+from tests.transfer.samples import EXPORT_V1, FILES, GRAPH, MARKDOWN, MEM0, TABLE
+
+pytestmark = pytest.mark.slow
 
 ROUNDS = 100
 SPLINTERS = [
@@ -44,12 +46,16 @@ def files(clock, cli):
     clock.advance(days=91)
     cli.load(EXPORT_V1.read_bytes())
     exports = [cli.export("--format", format) for format in ("jsonl", "csv", "markdown")]
-    return [*exports, *(text.encode() for text in (TABLE, MEM0, GRAPH, MARKDOWN))]
+    return [
+        *exports,
+        *(file.read_bytes() for file in sorted(FILES.iterdir())),
+        *(text.encode() for text in (TABLE, MEM0, GRAPH, MARKDOWN)),
+    ]
 
 
 def test_what_the_check_lets_through_the_server_takes(files, read, agent):
     rng = random.Random(1)
-    cases = [damaged(file, rng) for file in files for _ in range(ROUNDS)]
+    cases = [damaged(file, rng) for file in files for _ in range(ROUNDS // 4)]
     for items in (RECORDS, json.loads(MEM0)["results"], list(map(json.loads, GRAPH.splitlines()))):
         cases += ["\n".join(map(json.dumps, retyped(items, rng))) for _ in range(ROUNDS)]
     passed = []

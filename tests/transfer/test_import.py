@@ -2,12 +2,13 @@ import json
 
 import pytest
 
-from api.cli.transfer import decoding
+from api.cli.transfer.readers import decoding
 from elysium_client import Client, UnavailableError
+from models import bounds
 from models.transfer.records import VERSION
 from tests.support.api import refused, texts
 from tests.support.waiting import at_once
-from tests.transfer.samples import EXPORT_V1, GRAPH, MARKDOWN, MEM0, TABLE, live
+from tests.transfer.samples import EXPORT_V1, FILES, GRAPH, MARKDOWN, MEM0, TABLE, live
 
 IMPORT = """mutation($records: [JSON!]!, $agent: String) {
     memoryImport(records: $records, agent: $agent) { notes known looseLinks } }"""
@@ -50,6 +51,64 @@ def test_each_source_is_recognised_stored_once_and_found(clock, agent, cli):
     assert (sam["origin"], sam["importance"], sam["reinforcedAt"]) == ("IMPORT", 5, "2025-09-03T00:00:00+00:00")
 
 
+STORED = [json.loads(line) for line in (FILES.parent / "stored-by-0.1.0.jsonl").read_text("utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("name", dict.fromkeys(line["file"] for line in STORED))
+def test_a_file_that_version_0_1_0_read_differently_is_not_added_again(clock, agent, cli, name):
+    """The stored notes are what commit 39568c8 exported after it had imported each file. Never change them."""
+    clock.advance(days=30)
+    notes = [line["note"] for line in STORED if line["file"] == name]
+    agent(IMPORT, records=notes)
+    assert cli.run("import", FILES / name).stdout == f"Added 0 notes. Already there: {len(notes)}.\n"
+
+
+def test_a_folder_of_markdown_imports_whole_or_not_at_all(clock, agent, cli, tmp_path):
+    clock.advance(days=30)
+    folder = tmp_path / "vault"
+    contents = {
+        "days/2026-03-05.md": "- Ran 5 km",
+        "days/2026-03-06.md": "- Ran 5 km\n# 03.02.2026\n- Swam\n# 24.02.2026",
+        "noor.md": "---\ntitle: Noor Haddad\n---\n- Likes tea",
+        "sam.MD": "---\ntitle: Sam\n---\n- Likes tea",
+        "empty.md": "\n",
+        ".trash/old.md": "- Deleted",
+        "table.csv": TABLE,
+        "broken.md": "- Fine\n```",
+    }
+    for name, content in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content, "utf-8")
+    assert cli.run("import", folder).stderr.startswith("broken.md: line 2: ")
+    assert agent.count() == 0
+    (folder / "broken.md").unlink()
+    assert cli.run("import", folder).output == "Read 5 records from 4 files. Encoding: utf-8.\nAdded 5 notes.\n"
+    assert agent.find("Haddad") == ["Noor Haddad: Likes tea"]
+    assert cli.run("import", folder).stdout == "Added 0 notes. Already there: 5.\n"
+    assert cli.run("import", folder / "sam.MD").stdout == "Added 0 notes. Already there: 1.\n"
+    (tmp_path / "bare").mkdir()
+    assert "no Markdown file" in cli.run("import", tmp_path / "bare").stderr
+
+
+def test_one_note_of_version_0_1_0_stands_for_only_one_file_of_a_folder(clock, agent, cli, tmp_path):
+    clock.advance(days=30)
+    agent(IMPORT, records=[line["note"] for line in STORED if line["file"] == "2026-03-06.md"])
+    for day in ("06", "07"):
+        (tmp_path / f"2026-03-{day}.md").write_text("- Moved the wiki to the new host")
+    assert cli.run("import", tmp_path).stdout == "Added 1 note. Already there: 1.\n"
+
+
+def test_a_row_whose_status_changed_is_not_a_new_note(cli):
+    tasks = (FILES / "table-tasks.md").read_text()
+    assert (cli.load(tasks)["notes"], cli.load(tasks.replace("Open", "Done"))["notes"]) == (2, 0)
+
+
+def test_the_report_names_the_encoding_and_an_unused_date(cli):
+    assert cli.load((FILES / "cp1250.txt").read_bytes())["encoding"] == "cp1250"
+    assert "Encoding: cp1250.\nThe encoding was guessed" in cli.run("import", FILES / "cp1250.txt").stderr
+    assert "--day-first or --month-first" in cli.attempt("# 01.02.2026\n- Paid the rent").stderr
+
+
 def test_the_flags_settle_what_the_file_leaves_open(cli):
     file = "Заметка;when\nПривет;01/02/2026\n".encode("koi8_r")
     cli.load(file, "--encoding", "koi8_r", "--text-column", "заметка", "--day-first", "--kind", "idea")
@@ -77,7 +136,7 @@ def test_rows_are_told_apart_by_more_than_their_ids(cli):
 
 def test_an_interrupted_import_is_finished_by_running_it_again(server, agent, cli, other, monkeypatch):
     live(server, agent)
-    agent.save_all([f"Fact {n}" for n in range(1_000)])
+    monkeypatch.setattr(bounds, "BATCH", 8)
     export, execute = cli.export(), Client.execute
 
     def lose_the_answer(client, document, variables, **options):
@@ -91,7 +150,7 @@ def test_an_interrupted_import_is_finished_by_running_it_again(server, agent, cl
         result = other.attempt(export)
     assert result.exit_code == 3
     assert "Run it again" in result.stderr
-    assert 0 < other.api.count() <= 1_000
+    assert 0 < other.api.count() <= 8
     other.load(export)
     assert other.records() == cli.records()
 
@@ -101,20 +160,22 @@ def test_racing_imports_add_each_note_once(agent):
     assert sum(one["notes"] for one in at_once([lambda: agent(IMPORT, records=records)] * 4)) == agent.count() == 50
 
 
-def test_the_strongest_sixty_lessons_stay_across_batches(clock, agent, cli):
+def test_the_strongest_sixty_lessons_stay_across_batches(clock, agent, cli, monkeypatch):
+    monkeypatch.setattr(bounds, "BATCH", 70)
     agent.save("Held, and strong", "LESSON", importance=5)
     agent.save("Held, and weak", "LESSON", importance=1, createdAt=clock.ago(days=400))
-    ages = [n * 37 % 1_100 for n in range(1_100)]
+    ages = [n * 37 % 150 for n in range(150)]
     counts = cli.load(table("lesson,date", [f"Lesson {age},{clock.ago(hours=age)}" for age in ages]))
-    assert (counts["notes"], counts["archivedLessons"]) == (1_100, 1_042)
+    assert (counts["notes"], counts["archivedLessons"]) == (150, 92)
     assert texts(agent.lessons()) == ["Held, and strong"] + [f"Lesson {age}" for age in range(59)]
     assert {one["archiveReason"] for one in cli.records("note")} == {None, "BOOK_FULL"}
 
 
-def test_every_fault_is_named_and_nothing_is_stored(clock, cli):
-    rows = [f"Fine {n},idea,3,," for n in range(1_100)] + [
+def test_every_fault_is_named_and_nothing_is_stored(clock, cli, monkeypatch):
+    monkeypatch.setattr(bounds, "BATCH", 5)
+    rows = [f"Fine {n},idea,3,," for n in range(10)] + [
         "Too vital,idea,6,,",
-        "A novel,novel,3,,",
+        "A typo,lessen,3,,",
         ",idea,3,,",
         f"{'x' * 1_001},lesson,3,,",
         f"Not yet,idea,3,{clock.ahead(days=1)},",
@@ -124,13 +185,14 @@ def test_every_fault_is_named_and_nothing_is_stored(clock, cli):
         "Commas, unquoted,idea,3,,x",
         '"Unclosed,idea,3,,',
     ]
-    causes = ["from 1 to 5", "'novel'", "blank", "1,000", "future", "no date", "64", "NUL", "column 6", "not close"]
+    causes = ["from 1 to 5", "'lessen'", "blank", "1,000", "future", "no date", "64", "NUL", "column 6", "not close"]
     *faults, last = cli.refusal(table("text,kind,importance,date,tags", rows)).splitlines()
-    for number, (fault, cause) in enumerate(zip(faults, causes, strict=True), 1_102):
+    for number, (fault, cause) in enumerate(zip(faults, causes, strict=True), 12):
         assert fault.startswith(f"row {number}: ") and cause in fault
     assert last == "Error: Nothing was imported."
 
 
+@pytest.mark.slow
 def test_open_promises_are_counted_before_any_is_stored(agent, cli):
     agent.save("Held", "PROMISE")
     rows = [f"Filler {n},idea" for n in range(500)] + [f"Promise {n},promise" for n in range(1_000)]
@@ -141,27 +203,27 @@ def test_open_promises_are_counted_before_any_is_stored(agent, cli):
         agent(IMPORT, records=[note("one-more", "PROMISE")])
 
 
+@pytest.mark.slow
 def test_large_notes_are_sent_in_batches_that_the_server_takes(cli):
     wide = [{"text": f"{n} " + "😀" * 7_990} for n in range(100)]
     dense = [{"text": f"Dense {n}", "metadata": [0] * 8_000} for n in range(40)]
     assert cli.load(json.dumps(wide + dense))["notes"] == 140
 
 
-def test_a_file_past_the_size_limit_is_refused(cli, monkeypatch):
+def test_a_file_past_the_size_limit_is_refused(refusal, monkeypatch):
     monkeypatch.setattr(decoding, "MAX_BYTES", len(TABLE) // 2)
-    assert "over 1 GiB" in cli.refusal(TABLE)
+    assert "over 1 GiB" in refusal(TABLE)
 
 
-def test_a_cut_damaged_or_newer_export_is_refused(clock, cli):
-    clock.advance(days=30)
+def test_a_cut_damaged_or_newer_export_is_refused(refusal):
     whole = EXPORT_V1.read_text()
     lines = whole.splitlines(keepends=True)
-    assert "cut short" in cli.refusal("".join(lines[:-1]))
-    assert "cut short" in cli.refusal(whole[: len(whole) // 2])
-    assert "cut short" in cli.refusal("".join(lines[:5]) + whole)
-    assert "first line is missing" in cli.refusal("".join(lines[1:]))
-    assert "lines were lost" in cli.refusal("".join(lines[:2] + lines[3:]))
-    assert "Upgrade Elysium" in cli.refusal(whole.replace('"version": 1}', f'"version": {VERSION + 1}}}', 1))
+    assert "cut short" in refusal("".join(lines[:-1]))
+    assert "cut short" in refusal(whole[: len(whole) // 2])
+    assert "cut short" in refusal("".join(lines[:5]) + whole)
+    assert "first line is missing" in refusal("".join(lines[1:]))
+    assert "lines were lost" in refusal("".join(lines[:2] + lines[3:]))
+    assert "Upgrade Elysium" in refusal(whole.replace('"version": 1}', f'"version": {VERSION + 1}}}', 1))
 
 
 def test_an_export_made_while_its_agent_wrote_loses_only_the_loose_links(cli):
@@ -189,9 +251,9 @@ FORBIDDEN = {
 }
 
 
-def test_neither_a_file_nor_the_mutation_gets_round_a_bound(agent, cli):
+def test_neither_a_file_nor_the_mutation_gets_round_a_bound(agent, refusal):
     for cause, records in FORBIDDEN.items():
-        assert cause in cli.refusal(export_of(note("fine"), *records))
+        assert cause in refusal(export_of(note("fine"), *records))
         with refused("LIMIT_EXCEEDED" if records is FIVE_LESSONS else "INVALID", saying=cause):
             agent(IMPORT, records=[note("fine"), *records])
     with refused("INVALID", "records"):

@@ -155,6 +155,8 @@ def test_no_cell_is_a_formula_and_no_note_is_markup(agent, cli):
     assert len(cli.export().decode().splitlines()) == len(AWKWARD) + 2
 
 
+@pytest.mark.process
+@pytest.mark.slow
 def test_a_memory_of_many_pages_goes_through_a_pipe_whole(server, agent, cli, other):
     notes = [
         {"text": f"Fact {n}", "createdAt": server.clock.ago(hours=n), "status": "OPEN" if n % 5 else "ARCHIVED"}

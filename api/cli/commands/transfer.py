@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 SUFFIXES = {".csv": "csv", ".md": "markdown"}
 SECONDS_PER_LINE = 5
+MAX_WARNINGS = 20
 
 
 @click.command()
@@ -47,7 +48,7 @@ def export(connection: Connection, format: str | None, output: Path) -> None:
     from api.cli.transfer.remote import Remote
 
     with _spool() as spool:
-        # All is fetched before any is written, so a server that fails midway leaves no part that looks whole.
+        # Everything is fetched first, so a server that fails midway leaves no partial export.
         with _progress("Exporting", None) as spool.on_add:
             version = Remote(connection.client, connection.agent).fetch(spool)
         parts = writers.write(format or SUFFIXES.get(output.suffix.lower(), "jsonl"), spool, version)
@@ -64,7 +65,7 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str | Non
 
 @click.command("import")
 @connected
-@click.argument("file", type=click.File("rb"))
+@click.argument("file", type=click.Path(exists=True, allow_dash=True))
 @click.option("--dry-run", is_flag=True, help="Check the file and count what is new, but store nothing.")
 @click.option("--day-first/--month-first", default=None, help="Whether 03/04/2026 is in April or in March.")
 @click.option("--text-column", metavar="NAME", help="The column or field that holds the text.")
@@ -76,17 +77,16 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str | Non
 )
 @click.option("--encoding", metavar="NAME", callback=_encoding, help="The file's encoding, if it is not recognised.")
 @click.option("--json", "as_json", is_flag=True, help="Print the counts as JSON.")
-def import_(
-    connection: Connection, file: IO[bytes], dry_run: bool, as_json: bool, kind: str | None, **flags: Any
-) -> None:
+def import_(connection: Connection, file: str, dry_run: bool, as_json: bool, kind: str | None, **flags: Any) -> None:
     """Add the memories in FILE to an agent. Give - to read standard input.
 
     FILE is an Elysium export, mem0's get_all, the MCP memory server's file, Markdown such as MEMORY.md, or CSV or TSV,
-    of up to 1 GiB. All of it is checked before any is stored. Importing it again adds nothing twice.
+    of up to 1 GiB, or a folder of Markdown files. All of it is checked before any is stored. Importing it again adds
+    nothing twice.
     """
-    from api.cli.transfer import reading
-    from api.cli.transfer.faults import FileRefused
-    from api.cli.transfer.intake import Options
+    from api.cli.transfer.errors import FileRefused
+    from api.cli.transfer.readers import files
+    from api.cli.transfer.readers.collector import Options
     from api.cli.transfer.remote import Remote
     from elysium_client import ElysiumError
     from models.tables.notes import NoteKind
@@ -96,14 +96,24 @@ def import_(
     with _spool() as spool:
         try:
             with _progress("Checking", None) as spool.on_add:
-                intake = reading.read(file, str(getattr(file, "name", "")), options, remote.now(), spool)
-                remote.check_room(spool)
+                if is_folder := file != "-" and Path(file).is_dir():
+                    collectors = files.read_folder(Path(file), options, remote.now(), spool)
+                else:
+                    with click.open_file(file, "rb") as source:
+                        collectors = [files.read(source, file, options, remote.now(), spool)]
+                remote.check_promise_limit(spool)
         except FileRefused as refused:
-            click.echo("\n".join(map(one_line, refused.faults)), err=True)
+            click.echo("\n".join(map(one_line, refused.errors)), err=True)
             raise Failure("Nothing was imported.", "INVALID") from None
-        total = spool.counts.total()
-        for remark in [f"Read {_some(total, 'record')} from {intake.source or 'the file'}.", *intake.remarks]:
-            click.echo(remark, err=True)
+        total = spool.counts().total()
+        encoding = ", ".join(sorted({collector.encoding for collector in collectors}))
+        origin = _counted(len(collectors), "file") if is_folder else collectors[0].source or "the file"
+        click.echo(f"Read {_counted(total, 'record')} from {origin}. Encoding: {encoding}.", err=True)
+        if not options.encoding and not all(collector.encoding.startswith("utf") for collector in collectors):
+            click.echo("The encoding was guessed. If it is wrong, pass --encoding.", err=True)
+        for collector in collectors:
+            for warning in collector.warnings[:MAX_WARNINGS]:
+                click.echo(one_line(f"{collector.file_name}: {warning}" if is_folder else warning), err=True)
         try:
             with _progress("Counting" if dry_run else "Importing", total) as advance:
                 counts = remote.send(spool, dry_run, advance)
@@ -112,19 +122,20 @@ def import_(
                 click.echo("The import stopped midway. Run it again to add the rest: nothing is added twice.", err=True)
             raise
     names = ("notes", "experience", "reflections", "known", "archivedLessons", "looseLinks")
-    result = {name: counts[name] for name in names} | {"repeats": intake.repeats}
-    click.echo(json.dumps({"dryRun": dry_run, **result}) if as_json else _summary(result, dry_run))
+    result = {name: counts[name] for name in names} | {"repeats": sum(collector.repeats for collector in collectors)}
+    report = {"dryRun": dry_run, **result, "encoding": encoding}
+    click.echo(json.dumps(report) if as_json else _summary(result, dry_run))
 
 
-def _some(count: int, noun: str, plural: str | None = None) -> str:
+def _counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
 
 
 def _summary(counts: Mapping[str, int], dry_run: bool) -> str:
-    added = [_some(counts["notes"], "note")]
+    added = [_counted(counts["notes"], "note")]
     if counts["experience"] or counts["reflections"]:
-        added.append(_some(counts["experience"], "piece of experience", "pieces of experience"))
-        added.append(_some(counts["reflections"], "reflection"))
+        added.append(_counted(counts["experience"], "piece of experience", "pieces of experience"))
+        added.append(_counted(counts["reflections"], "reflection"))
     others = {
         "known": "Already there",
         "repeats": "Repeated in the file",
@@ -174,16 +185,16 @@ def _progress(doing: str, total: int | None) -> Iterator[Callable[[int], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-    console, said_at = Console(stderr=True), time.monotonic()
+    console, printed_at = Console(stderr=True), time.monotonic()
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(doing, total=total)
 
         def advance(records: int) -> None:
-            nonlocal said_at
+            nonlocal printed_at
             bar.advance(task, records)
-            if bar.disable and time.monotonic() - said_at > SECONDS_PER_LINE:
-                said_at = time.monotonic()
+            if bar.disable and time.monotonic() - printed_at > SECONDS_PER_LINE:
+                printed_at = time.monotonic()
                 click.echo(f"{doing}: {bar.tasks[0].completed:,.0f}{f' of {total:,}' if total else ''}", err=True)
 
         yield advance

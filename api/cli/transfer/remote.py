@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from api.cli.transfer.faults import FileRefused
-from api.cli.transfer.spool import Plain, Spool
+from api.cli.transfer.errors import FileRefused
+from api.cli.transfer.spool import JsonObject, Spool
 from api.schema import cost
 from elysium_client import Client
 from models import bounds
 from models.transfer.records import TYPES
 
-# A value takes two characters or more, so a batch of this size is within both the request's size and its values.
+# A JSON value takes at least two characters, so this respects the limits on a request's bytes and on its values.
 BATCH_CHARACTERS = min(bounds.REQUEST_BYTES // 2, 2 * cost.VARIABLE_VALUES - 1_000)
 
 _EXPORT = (
@@ -27,7 +27,7 @@ _PROMISES = "query($agent: String) { promises(agent: $agent) { id } }"
 
 @dataclass(frozen=True)
 class Remote:
-    """One agent's memory."""
+    """One agent's memory on the server."""
 
     client: Client
     agent: str | None
@@ -46,14 +46,14 @@ class Remote:
         """The server's time. Asking for it also shows at once whether this key may import."""
         return datetime.fromisoformat(self._import([], dry_run=True)["now"])
 
-    def check_room(self, spool: Spool) -> None:
-        """The one bound that depends on what the agent holds."""
+    def check_promise_limit(self, spool: Spool) -> None:
+        """This is the only bound that depends on what the agent already has, so it needs the server."""
         promises = (note for note in spool.records("note", "PROMISE") if note["status"] == "OPEN")
         if new := sum(self._import(batch, dry_run=True)["notes"] for batch in _batches(promises)):
-            held = len(self.client.execute(_PROMISES, {"agent": self.agent}, retry=True)["promises"])
-            if held + new > bounds.OPEN_PROMISES:
+            existing = len(self.client.execute(_PROMISES, {"agent": self.agent}, retry=True)["promises"])
+            if existing + new > bounds.OPEN_PROMISES:
                 raise FileRefused(
-                    f"The file has {new:,} new open promises and the agent has {held:,}; the most is "
+                    f"The file has {new:,} new open promises and the agent has {existing:,}; the most is "
                     f"{bounds.OPEN_PROMISES:,}. Mark some as kept or broken, or archive them."
                 )
 
@@ -65,14 +65,14 @@ class Remote:
             advance(len(batch))
         return totals
 
-    def _import(self, records: list[Plain], dry_run: bool) -> Plain:
+    def _import(self, records: list[JsonObject], dry_run: bool) -> JsonObject:
         variables = {"agent": self.agent, "records": records, "dryRun": dry_run}
-        result: Plain = self.client.execute(_IMPORT, variables, retry=True)["memoryImport"]
+        result: JsonObject = self.client.execute(_IMPORT, variables, retry=True)["memoryImport"]
         return result
 
 
-def _batches(records: Iterable[Plain]) -> Iterator[list[Plain]]:
-    batch: list[Plain] = []
+def _batches(records: Iterable[JsonObject]) -> Iterator[list[JsonObject]]:
+    batch: list[JsonObject] = []
     size = 0
     for record in records:
         length = len(json.dumps(record))

@@ -1,4 +1,4 @@
-"""Records on their way, kept in a temporary file so that memory does not grow with their number."""
+"""A temporary file that holds the records of an import or export, so that they need not fit in memory."""
 
 import json
 import sqlite3
@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-Plain = dict[str, Any]
+JsonObject = dict[str, Any]
 
 _TABLE = """
     CREATE TABLE record (type TEXT, key TEXT, kind TEXT, source TEXT, target TEXT, place TEXT, json TEXT);
@@ -19,37 +19,41 @@ _TABLE = """
 class Spool:
     def __init__(self) -> None:
         self.on_add: Callable[[int], None] = lambda _: None
-        # Without a name, SQLite makes a private file that goes when the connection or the process does.
+        # Without a name, SQLite makes a private file that is deleted when the connection or the process ends.
         self._db = sqlite3.connect("")
         self._db.executescript(_TABLE)
-        self.counts: Counter[str] = Counter()
 
     def close(self) -> None:
         self._db.close()
 
-    def clear(self) -> None:
-        self._db.executescript("DELETE FROM record; DELETE FROM seen;")
-        self.counts.clear()
+    def commit(self) -> None:
+        self._db.commit()
 
-    def add(self, record: Plain, place: str = "") -> None:
+    def rollback(self) -> None:
+        """Forgets what was added since the last commit."""
+        self._db.rollback()
+
+    def counts(self) -> Counter[str]:
+        return Counter(dict(self._db.execute("SELECT type, COUNT(*) FROM record GROUP BY type")))
+
+    def add(self, record: JsonObject, place: str = "") -> None:
         indexed = [record.get(name) for name in ("type", "key", "kind", "source", "target")]
         self._db.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?)", [*indexed, place, json.dumps(record)])
-        self.counts[record["type"]] += 1
         self.on_add(1)
 
-    def sight(self, name: str) -> int:
-        """How often `name` has been sighted before."""
+    def count_occurrence(self, name: str) -> int:
+        """Counts an occurrence of `name`, and returns how many came before it."""
         row = self._db.execute("SELECT times FROM seen WHERE name = ?", [name]).fetchone()
         before: int = row[0] if row else 0
         self._db.execute("REPLACE INTO seen VALUES (?, ?)", [name, before + 1])
         return before
 
-    def records(self, type: str, kind: str | None = None) -> Iterator[Plain]:
+    def records(self, type: str, kind: str | None = None) -> Iterator[JsonObject]:
         """In the order in which they were added."""
         query = "SELECT json FROM record WHERE type = ? AND kind IS COALESCE(?, kind) ORDER BY rowid"
         return (json.loads(row[0]) for row in self._db.execute(query, [type, kind]))
 
-    def find(self, type: str, key: str) -> tuple[str, Plain] | None:
+    def find(self, type: str, key: str) -> tuple[str, JsonObject] | None:
         """The record with this key, and its place."""
         row = self._db.execute("SELECT place, json FROM record WHERE key = ? AND type = ?", [key, type]).fetchone()
         return (row[0], json.loads(row[1])) if row else None

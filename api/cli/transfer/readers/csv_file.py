@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import count, islice
 from typing import IO
 
-from api.cli.transfer import rows, words
-from api.cli.transfer.decoding import lines
-from api.cli.transfer.faults import FileRefused, fault, shown
-from api.cli.transfer.intake import ITEM_CHARACTERS, Intake
-from api.cli.transfer.rows import Columns
+from api.cli.transfer.errors import FileRefused, quoted, row_error
+from api.cli.transfer.readers import rows, vocabulary
+from api.cli.transfer.readers.collector import Collector
+from api.cli.transfer.readers.decoding import MAX_LINE_LENGTH, lines
+from api.cli.transfer.readers.rows import Columns
 
 SEPARATORS = ",;\t|"
 HEAD_LINES = 50
@@ -27,13 +27,13 @@ class Header:
 
 
 def cells(line: str, separator: str) -> list[str]:
-    """Of one line alone."""
-    csv.field_size_limit(ITEM_CHARACTERS)
+    """The cells of a single line."""
+    csv.field_size_limit(MAX_LINE_LENGTH)
     return next(csv.reader([line.rstrip("\r\n")], delimiter=separator, skipinitialspace=True), [])
 
 
 def find_header(head: Sequence[str], text_column: str | None) -> Header | None:
-    """The line that names a text column and most other fields. What stands above it is a title."""
+    """Finds the line that names a text column and the most other fields. The lines above it are a title."""
     best: tuple[tuple[int, int, bool], Header] | None = None
     for separator in SEPARATORS:
         widest = 0
@@ -41,7 +41,7 @@ def find_header(head: Sequence[str], text_column: str | None) -> Header | None:
             names = cells(line, separator)
             columns, width = Columns(names, text_column), sum(bool(name.strip()) for name in names)
             known = len(columns.fields)
-            if "text" in columns.fields and (known > 1 or _could_head(columns, width, widest, text_column)):
+            if "text" in columns.fields and (known > 1 or text_column or _could_be_header(columns, width, widest)):
                 score = (known, width, columns.text_name == "text")
                 if best is None or score > best[0]:
                     best = score, Header(number, separator if len(names) > 1 else _NO_SEPARATOR, columns)
@@ -65,76 +65,62 @@ def is_regular(head: Sequence[str]) -> bool:
     return False
 
 
-def read(text: IO[str], header: Header | None, intake: Intake) -> None:
+def read(text: IO[str], header: Header | None, collector: Collector) -> None:
     if header is None:
-        asked = intake.options.text_column
+        asked = collector.options.text_column
         raise FileRefused(
-            f"No column is named {shown(asked)}. Check --text-column."
+            f"No column is named {quoted(asked)}. Check --text-column."
             if asked
             else "Found no header with a text column. Name that column `text`, or pass --text-column with its name. "
             "If the file is no table, pass --format markdown."
         )
     columns, width = header.columns, len(header.columns.names)
-    intake.source = "an Elysium table" if columns.is_own else "a table"
+    collector.source = "an Elysium table" if columns.is_export else "a table"
     if header.line > 1:
-        intake.remarks.append(f"The header is in row {header.line}. The rows above it were skipped.")
+        collector.warnings.append(f"The header is in row {header.line}. The rows above it were skipped.")
     named = [name.casefold() for name in columns.names if name]
     if len(set(named)) < len(named):
         twice = max(named, key=named.count)
-        raise FileRefused(f"row {header.line}: two columns are named {shown(twice)}. Rename or remove one.")
+        raise FileRefused(f"row {header.line}: two columns are named {quoted(twice)}. Rename or remove one.")
     # Data frames save their row numbers in a first column without a name.
-    numbered = columns.folded[0] in ("", "unnamed0")
+    numbered = columns.normalized[0] in ("", "unnamed0")
     if numbered:
         columns.others = [at for at in columns.others if at]
     unnamed = [at for at in columns.others if not columns.names[at]]
 
-    for place, row in _rows(text, header, intake):
+    for place, row in _rows(text, header, collector):
         is_blank = "".join(row).strip() in ("", "```", "\x1a")
-        if is_blank or (len(row) == width and all(map(_same_word, row, columns.folded))):
+        if is_blank or (len(row) == width and list(map(vocabulary.normalize, row)) == columns.normalized):
             continue
-        with intake.at(place):
+        with collector.at(place):
             row += [""] * (width - len(row))
             if stray := next((at for at in (*unnamed, *range(width, len(row))) if row[at].strip()), None):
-                cause = f"column {stray + 1} holds {shown(row[stray])} and has no name in the header."
-                raise fault(f"{cause} Name it, or put quotes around text that holds {header.separator!r}.")
-            rows.read(columns, row, intake)
+                cause = f"column {stray + 1} holds {quoted(row[stray])} and has no name in the header."
+                raise row_error(f"{cause} Name it, or put quotes around text that holds {header.separator!r}.")
+            # In a table such as `Vendor,Phone,Notes`, the first cell says what the row is about.
+            is_details = columns.text_name in vocabulary.DETAILS and not collector.options.text_column
+            has_subject = is_details and "about" not in columns.fields and 0 in columns.others
+            rows.read(columns, row, collector, row[0].strip() if has_subject and re.search(r"[^\W\d]", row[0]) else "")
 
 
-def _same_word(cell: str, name: str) -> bool:
-    return words.folded(cell) == name
-
-
-def _could_head(columns: Columns, width: int, widest_above: int, text_column: str | None) -> bool:
+def _could_be_header(columns: Columns, width: int, widest_above: int) -> bool:
     """A row of data can also have one cell that reads `note` or `idea`."""
-    if text_column:
-        return True
     has_number = any(re.fullmatch(r"[\d\W]*\d[\d\W]*", name) for name in columns.names)
-    names_a_kind = width > 1 and columns.text_name in words.KINDS
+    names_a_kind = width > 1 and columns.text_name in vocabulary.KINDS
     return widest_above < max(width, 2) and not has_number and not names_a_kind
 
 
-def _rows(text: IO[str], header: Header, intake: Intake) -> Iterator[tuple[str, list[str]]]:
+def _rows(text: IO[str], header: Header, collector: Collector) -> Iterator[tuple[str, list[str]]]:
     """The rows below the header, numbered as a spreadsheet shows them."""
-    size = 0
-
-    def measured() -> Iterator[str]:
-        nonlocal size
-        for line in islice(lines(text), header.line, None):
-            size += len(line)
-            if size > ITEM_CHARACTERS:
-                raise csv.Error
-            yield line
-
-    reader = csv.reader(measured(), delimiter=header.separator, skipinitialspace=True, strict=True)
+    below = islice(lines(text), header.line, None)
+    reader = csv.reader(below, delimiter=header.separator, skipinitialspace=True, strict=True)
     for number in count(header.line + 1):
-        line, size = header.line + reader.line_num + 1, 0
+        line = header.line + reader.line_num + 1
         place = f"row {number}" if line == number else f"row {number} (line {line})"
         try:
-            row = next(reader, None)
-        except csv.Error:
-            with intake.at(place):
-                raise fault('a cell opens with " and does not close with it. Inside quotes, write " as "".') from None
-            continue
-        if row is None:
+            yield place, next(reader)
+        except StopIteration:
             return
-        yield place, row
+        except csv.Error:
+            with collector.at(place):
+                raise row_error('a cell opens with " and does not close. Inside quotes, write " as "".') from None

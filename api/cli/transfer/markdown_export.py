@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from api.cli.transfer.faults import fault
-from api.cli.transfer.spool import Plain, Spool
+from api.cli.transfer.errors import row_error
+from api.cli.transfer.spool import JsonObject, Spool
 from models.transfer.records import LESSON_LINKS, LinkKind
 
 HISTORY = "<!-- elysium history -->"
@@ -34,16 +34,16 @@ def write(spool: Spool) -> Iterator[str]:
     yield from _section("Reflections", (_reflection(one, spool) for one in spool.records("reflection")))
 
 
-def records_in(bullet: str) -> list[Plain]:
-    """The note that `write` made this bullet of, and its link. Nothing for any other bullet."""
-    shown, marked, comment = bullet.partition(_FIELDS)
+def records_in(bullet: str) -> list[JsonObject]:
+    """Reads a bullet of an export back into its note and link. Any other bullet gives an empty list."""
+    visible, marked, comment = bullet.partition(_FIELDS)
     if not marked:
         return []
     try:
         fields = dict(json.loads(comment.removesuffix("-->")))
     except (ValueError, TypeError, RecursionError):
-        raise fault("the comment with this note's fields is damaged. Remove it, or export again.") from None
-    text = _ESCAPE.sub(lambda found: found[1] or chr(int(found[2] or 10)), shown.rsplit(" *(", 1)[0])
+        raise row_error("the comment with this note's fields is damaged. Remove it, or export again.") from None
+    text = _ESCAPE.sub(lambda found: found[1] or chr(int(found[2] or 10)), visible.rsplit(" *(", 1)[0])
     newer = fields.pop("supersededBy", None)
     link = {"type": "link", "source": fields.get("key"), "kind": LinkKind.SUPERSEDED_BY, "target": newer}
     return [fields | {"type": "note", "text": text}, *([link] if newer else [])]
@@ -60,13 +60,13 @@ def _escaped(text: str) -> str:
     return _INVISIBLE.sub(lambda found: "<br>" if found[0] == "\n" else f"&#{ord(found[0])};", plain)
 
 
-def _aside(*facts: object) -> str:
+def _annotation(*facts: object) -> str:
     return f"*({_escaped('; '.join(str(fact) for fact in facts if fact))})*"
 
 
-def _note(note: Plain, spool: Spool) -> str:
+def _note(note: JsonObject, spool: Spool) -> str:
     box = {"OPEN": "[ ] ", "KEPT": "[x] "}.get(note["status"], "") if note["kind"] == "PROMISE" else ""
-    aside = _aside(
+    annotation = _annotation(
         note["status"] != "OPEN" and note["status"].lower(),
         note["createdAt"][:10],
         f"importance {note['importance']}",
@@ -78,20 +78,20 @@ def _note(note: Plain, spool: Spool) -> str:
     if newer := spool.targets(note["key"], LinkKind.SUPERSEDED_BY):
         fields["supersededBy"] = newer[0]
     comment = json.dumps(fields, separators=(",", ":")).replace(">", "\\u003e").replace("<", "\\u003c")
-    return f"- {box}{_escaped(note['text'])} {aside}{_FIELDS}{comment} -->\n"
+    return f"- {box}{_escaped(note['text'])} {annotation}{_FIELDS}{comment} -->\n"
 
 
-def _experience(one: Plain) -> str:
-    went = {True: "succeeded", False: "failed", None: None}[one["succeeded"]]
-    aside = _aside(one["kind"].lower(), one["createdAt"][:10], one["status"].lower(), went)
-    return f"- {_escaped(one['text'])} {aside}\n{_details(Result=[one['result']])}"
+def _experience(one: JsonObject) -> str:
+    outcome = {True: "succeeded", False: "failed", None: None}[one["succeeded"]]
+    annotation = _annotation(one["kind"].lower(), one["createdAt"][:10], one["status"].lower(), outcome)
+    return f"- {_escaped(one['text'])} {annotation}\n{_details(Result=[one['result']])}"
 
 
-def _reflection(one: Plain, spool: Spool) -> str:
+def _reflection(one: JsonObject, spool: Spool) -> str:
     found = (spool.find("note", key) for key in spool.targets(one["key"], *LESSON_LINKS))
     lessons = [lesson[1]["text"] for lesson in found if lesson]
     details = _details(Lesson=lessons, Closing=[one["closing"]], Error=[one["lastError"]])
-    return f"- {one['endedAt'][:10]} {_aside(one['status'].lower(), one['model'])}\n{details}"
+    return f"- {one['endedAt'][:10]} {_annotation(one['status'].lower(), one['model'])}\n{details}"
 
 
 def _details(**labelled: list[str]) -> str:

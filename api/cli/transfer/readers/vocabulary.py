@@ -11,22 +11,17 @@ from models.tables.notes import NoteKind, NoteStatus
 T = TypeVar("T")
 
 
-def folded(word: str) -> str:
-    """`Due date (UTC)`, `due_date` and `DueDate` are one word."""
-    return _folded(word[:200])
-
-
 @lru_cache(1024)
-def _folded(word: str) -> str:
-    plain = unicodedata.normalize("NFKC", word).casefold()
-    return re.sub(r"\(.*?\)|\[.*?\]|[\W_]", "", plain)
+def normalize(word: str) -> str:
+    """`Due date (UTC)`, `due_date` and `DueDate` are one word."""
+    return re.sub(r"\(.*?\)|\[.*?\]|[\W_]", "", unicodedata.normalize("NFKC", word[:200]).casefold())
 
 
 def _spellings(words: Mapping[T, str]) -> dict[str, T]:
     return {word: meaning for meaning, listed in words.items() for word in listed.split()}
 
 
-# Of two columns for one field, the one named earlier here is taken.
+# If a table has two columns for one field, the name that is listed first here wins.
 COLUMNS = _spellings(
     {
         "text": "text memory notetext memorytext content note fact observation memo entry statement message memories "
