@@ -7,6 +7,8 @@ PIP_FAILED := { echo "The install failed, and pip's message above says why."; \
 PYTEST := $(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 # Tests that need more than Python, or start processes. Those of them that concern PostgreSQL start it themselves.
 EXTERNAL := browser or linux or node or postgres or process
+# These reach the database only through operations that the other tests send too, so one database is enough for them.
+CLIENT_TESTS := tests/bench tests/cli tests/client tests/mcp tests/page
 # Without cached bytecode, every worker and every process that a test starts compiles the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -26,10 +28,10 @@ demo: install
 test: .venv/installed-dev
 	$(PYTEST) -m "not (slow or $(EXTERNAL))" $(ARGS)
 
-## Every test, then the suite again on PostgreSQL. This needs Chromium, Node, PostgreSQL and Linux.
+## Every test, then those of the server again on PostgreSQL. This needs Chromium, Node, PostgreSQL and Linux.
 test-all: .venv/installed-dev
 	$(PYTEST) $(ARGS)
-	$(PYTEST) -m "not ($(EXTERNAL))" --database postgres $(ARGS)
+	$(PYTEST) -m "not ($(EXTERNAL))" --database postgres $(addprefix --ignore ,$(CLIENT_TESTS)) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

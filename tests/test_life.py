@@ -11,7 +11,7 @@ LESSONS = "subscription($after: ID) { lessonAdded(after: $after) { id } }"
 
 @pytest.mark.slow
 def test_45_days(server, agent, operator, clock):
-    luck = random.Random(45)
+    rng = random.Random(45)
     operator.set_limit("refund", 100, "USD")
     open_promises, learned, heard, thoughts = set(), [], [], []
 
@@ -23,14 +23,14 @@ def test_45_days(server, agent, operator, clock):
             assert set(ids(opened["briefing"]["openPromises"])) == open_promises
             thoughts.append(opened["thought"]["id"])
         open_promises.add(agent.save(f"Answer ticket {day}", "PROMISE", dueAt=clock.ahead(days=2))["id"])
-        if luck.random() < 0.7:
+        if rng.random() < 0.7:
             settled = min(open_promises, key=int)
-            open_promises.remove(agent.update(settled, status=luck.choice(["KEPT", "KEPT", "BROKEN"]))["id"])
+            open_promises.remove(agent.update(settled, status=rng.choice(["KEPT", "KEPT", "BROKEN"]))["id"])
         server.tick(hours=24)
 
     def reflect(day):
-        lessons = [] if day % 5 == 4 else [f"On day {day}, rule {n} held" for n in range(luck.randint(1, 4))]
-        inputs = [{"text": text, "importance": luck.randint(1, 5), "evidence": thoughts[-1:]} for text in lessons]
+        lessons = [] if day % 5 == 4 else [f"On day {day}, rule {n} held" for n in range(rng.randint(1, 4))]
+        inputs = [{"text": text, "importance": rng.randint(1, 5), "evidence": thoughts[-1:]} for text in lessons]
         reflection = agent.complete(agent.claim(), *inputs, closing=f"Day {day} went by.")
         assert [lesson["text"] for lesson in reflection["lessons"]] == (lessons or [f"Day {day} went by."])
         learned.extend(ids(reflection["lessons"]))

@@ -1,4 +1,4 @@
-"""`connect` makes each test run twice: on `Client`, and on `AsyncClient` behind a blocking face."""
+"""`connect` makes each test run twice: on `Client`, and on `AsyncClient` behind a blocking wrapper."""
 
 import asyncio
 import inspect

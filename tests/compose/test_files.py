@@ -10,13 +10,13 @@ from search.index.binary import VERSION
 from tests.compose.files import REPLICAS, ROOT, SECRETS, SINGLE, Image, Missing, services
 
 
-@pytest.mark.parametrize(("files", "door"), [(SINGLE, "memory"), (REPLICAS, "proxy")])
-def test_only_the_api_is_published_and_on_loopback_unless_asked(files, door):
+@pytest.mark.parametrize(("files", "published_service"), [(SINGLE, "memory"), (REPLICAS, "proxy")])
+def test_only_the_api_is_published_and_on_loopback_unless_asked(files, published_service):
     def published(**variables):
         return {name: s["ports"] for name, s in services(files, SECRETS | variables).items() if s.get("ports")}
 
-    assert published() == {door: ["127.0.0.1:8000:8000"]}
-    assert published(ELYSIUM_PUBLISH="0.0.0.0:80") == {door: ["0.0.0.0:80:8000"]}
+    assert published() == {published_service: ["127.0.0.1:8000:8000"]}
+    assert published(ELYSIUM_PUBLISH="0.0.0.0:80") == {published_service: ["0.0.0.0:80:8000"]}
 
 
 @pytest.mark.parametrize("name", SECRETS)

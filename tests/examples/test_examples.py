@@ -1,6 +1,5 @@
 import json
 import re
-import shutil
 import subprocess
 import sys
 import threading
@@ -12,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.api import WAIT
+from tests.support.browser import launch
 from tests.support.servers import environment
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -66,7 +66,7 @@ def test_the_frontends_page_shows_lessons_as_text_from_another_origin(built, sta
     threading.Thread(target=files.serve_forever, daemon=True).start()
     with files, ExitStack() as stack, sync_playwright() as playwright:
         stack.callback(files.shutdown)
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = launch(playwright).new_page()
         page.goto(origin)
         page.get_by_label("Server").fill(server.url)
         for key, state in (("wrong", "unknown or revoked"), (server.operator.new_key("READER").key, "Live")):

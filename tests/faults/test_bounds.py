@@ -71,14 +71,14 @@ def test_each_bound_refuses_by_name_under_caps_on_memory_and_processor_time(spaw
     neighbour.save("Invoices go to Priya")
     server.settle()
     process.rlimit(resource.RLIMIT_DATA, (process.memory_info().data + 500 * MIB, resource.RLIM_INFINITY))
-    dearest = 0
+    slowest = 0
     for _ in range(times(1, 10)):
         for document, variables, code, saying in excesses():
             before = sum(process.cpu_times()[:2])
             process.rlimit(resource.RLIMIT_CPU, (int(before) + 10, resource.RLIM_INFINITY))
             with refused(code, saying=saying):
                 operator(document, **variables)
-            dearest = max(dearest, sum(process.cpu_times()[:2]) - before)
+            slowest = max(slowest, sum(process.cpu_times()[:2]) - before)
             assert neighbour.find("invoices") == ["Invoices go to Priya"]
 
         chunks = (b" " * MIB for _ in range(9))
@@ -90,5 +90,5 @@ def test_each_bound_refuses_by_name_under_caps_on_memory_and_processor_time(spaw
     assert (operator.count(), neighbour.count()) == (1, 1)
     assert operator("{ agent { experience { totalCount } } }") == {"experience": {"totalCount": 0}}
     print(
-        f"\nthe dearest refusal took {dearest:.2f} s of processor time; {process.memory_info().rss / 1e6:.0f} MB in use"
+        f"\nthe slowest refusal took {slowest:.2f} s of processor time; {process.memory_info().rss / 1e6:.0f} MB in use"
     )

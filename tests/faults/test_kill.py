@@ -24,7 +24,7 @@ def every_text(api):
 def test_kill_9_loses_and_doubles_nothing(spawn, times):
     """The server runs its own Meilisearch, which goes down with it."""
     server = spawn(meili_url=None, meili_key=None, tick_seconds=0.1)
-    operator, luck, numbers = server.operator, random.Random(9), itertools.count(100_000)
+    operator, rng, numbers = server.operator, random.Random(9), itertools.count(100_000)
     saved, completed = [], {}
 
     def until_killed(make_step):
@@ -59,7 +59,7 @@ def test_kill_9_loses_and_doubles_nothing(spawn, times):
                 pool.submit(until_killed, steps) for steps in [saves] * 3 + [lambda r=round: reflections(f"agent-{r}")]
             ]
             eventually(lambda before=before: len(saved) > before[0] and len(completed) > before[1])
-            time.sleep(luck.uniform(0, 0.3))  # Varies where the kill lands.
+            time.sleep(rng.uniform(0, 0.3))  # Varies where the kill lands.
             server.kill()
         server.start()
         for unanswered in work:

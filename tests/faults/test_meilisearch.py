@@ -8,7 +8,7 @@ from tests.support.waiting import eventually
 
 @pytest.mark.parametrize("fault", ["killed", "frozen", "deleted"])
 @pytest.mark.process
-def test_writes_and_briefings_go_on_and_the_index_heals(spawn, times, fault):
+def test_writes_and_briefings_go_on_and_the_index_recovers(spawn, times, fault):
     server = spawn(meili_url=None, meili_key=None)
     operator = server.operator
     saved = [operator.save("Parcel 7000 is owed to Ines", "PROMISE")["text"]]

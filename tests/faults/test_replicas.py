@@ -102,7 +102,7 @@ def test_a_restart_of_postgres_and_a_killed_replica_cost_no_lesson(replicas, own
             except (Refused, ConnectionClosed, OSError):
                 eventually(lambda: replicas[1].health()["ready"])
 
-    def patiently(call):
+    def retrying(call):
         def attempt():
             try:
                 return call()
@@ -113,7 +113,7 @@ def test_a_restart_of_postgres_and_a_killed_replica_cost_no_lesson(replicas, own
 
     def write(round):
         return [
-            patiently(partial(two.save, f"Lesson {round} {n}", "LESSON", key=f"{round}-{n}"))["id"] for n in range(12)
+            retrying(partial(two.save, f"Lesson {round} {n}", "LESSON", key=f"{round}-{n}"))["id"] for n in range(12)
         ]
 
     rounds = times(1, 10)
@@ -131,15 +131,15 @@ def test_a_restart_of_postgres_and_a_killed_replica_cost_no_lesson(replicas, own
                 own_postgres.start()
                 learned += writing.result()
 
-                patiently(one.request)
-                claim = patiently(one.claim)
+                retrying(one.request)
+                claim = retrying(one.claim)
                 document = "mutation($c: ID, $t: String!) { lessonSave(claim: $c, lesson: {text: $t}) { outcome } }"
                 one(document, c=claim, t=f"Before the kill {round}")
                 replicas[0].kill()
                 learned += ids(two.complete(claim, f"After the kill {round}")["lessons"])
                 replicas[0].start()
         finally:
-            patiently(partial(two.save, "The end", "LESSON"))
+            retrying(partial(two.save, "The end", "LESSON"))
         listener.result()
 
     assert heard[1:] == learned

@@ -11,11 +11,11 @@ import pytest
 from filelock import FileLock
 from playwright.sync_api import expect, sync_playwright
 
-from bench.page import launch
+from tests.support.browser import launch
 
 HERE = Path(__file__).parent
-PATIENCE_MS = 60_000
-expect.set_options(timeout=PATIENCE_MS)
+TIMEOUT_MS = 60_000
+expect.set_options(timeout=TIMEOUT_MS)
 
 
 @pytest.fixture(scope="session")
@@ -59,7 +59,7 @@ def new_page(chromium, server):
         def new_page(**options):
             options = {"base_url": server.url, "locale": "en-GB", "timezone_id": "Asia/Tokyo", **options}
             context = stack.enter_context(browser.new_context(**options))
-            context.set_default_timeout(PATIENCE_MS)
+            context.set_default_timeout(TIMEOUT_MS)
             context.on("page", watch)
             return context.new_page()
 

@@ -13,11 +13,11 @@ def endpoint():
 
 
 @pytest.fixture
-def start_with_model(endpoint, start):
+def start_with_llm(endpoint, start):
     return partial(start, llm_url=endpoint.url, llm_model="tutor", llm_key=KEY)
 
 
 @pytest.fixture
-def tutored(start_with_model):
+def llm_server(start_with_llm):
     """A server that reflects with `endpoint`."""
-    return start_with_model()
+    return start_with_llm()

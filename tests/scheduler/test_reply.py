@@ -235,6 +235,7 @@ def any_reply(chance):
     return content
 
 
+@pytest.mark.slow
 def test_any_reply_is_read_or_refused():
     chance = random.Random(1)
     taken = 0
@@ -251,13 +252,14 @@ def test_any_reply_is_read_or_refused():
     assert 200 < taken < 800
 
 
-def test_any_reply_completes_or_fails_cleanly_in_the_server(tutored, endpoint):
+@pytest.mark.slow
+def test_any_reply_completes_or_fails_cleanly_in_the_server(llm_server, endpoint):
     chance = random.Random(2)
-    tutored.operator.think()
+    llm_server.operator.think()
     endings = set()
     for _ in range(30):
         endpoint.answer = says(any_reply(chance))
-        reflection = reflect(tutored)
+        reflection = reflect(llm_server)
         endings.add(reflection["status"])
         if reflection["status"] == "COMPLETED":
             assert 1 <= len(reflection["lessons"]) <= 4

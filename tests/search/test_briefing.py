@@ -53,7 +53,7 @@ def test_every_open_promise_is_shown_whatever_the_budget(operator):
     promised = operator.save_all([f"Promise {n}: " + "deliver the goods " * 20 for n in range(300)], "PROMISE")
     operator.save("A memory")
     operator.request()
-    briefing = operator.briefing("memory", most=2000)
+    briefing = operator.briefing("memory", budget=2000)
     assert [id for id, _ in entries(briefing)] == listed(briefing) == promised
     assert all(len(text) <= 80 and text.endswith("…") for _, text in entries(briefing))
     assert briefing["overBudget"] and "reflectionClaim" in briefing["text"]
@@ -63,22 +63,22 @@ def test_promises_are_shortened_only_when_room_is_tight(operator):
     promises = [f"Promise {n}: " + "deliver the goods " * 20 + "in full" for n in range(5)]
     operator.save_all(promises, "PROMISE")
     operator.save_all([f"Memory {n}" for n in range(300)])
-    assert [text for _, text in entries(operator.briefing(most=2500))][:5] == promises
-    tight = operator.briefing(most=700)
+    assert [text for _, text in entries(operator.briefing(budget=2500))][:5] == promises
+    tight = operator.briefing(budget=700)
     assert len(tight["openPromises"]) == 5 and len(tight["text"]) <= 700 and not tight["overBudget"]
 
 
 def test_the_text_keeps_to_every_budget_that_limits_and_promises_fit(operator):
     operator.set_limit("spend", "10")
     operator.save("Call Ann", "PROMISE")
-    least = operator.briefing(most=1)["text"]
+    least = operator.briefing(budget=1)["text"]
     operator.save_all([f'Lesson {n} on "tea"\n' * (1 + n % 9) for n in range(30)], "LESSON")
     operator.save_all([f"Memory {n} of tea 茶 " * (1 + n * n % 90) for n in range(60)])
     operator.request()
-    for most in (1, len(least) - 1, len(least), *range(len(least) + 1, 3000, 97), 8000, 1_000_000):
-        briefing = operator.briefing("tea", most=most)
-        assert briefing["overBudget"] == (most < len(least))
-        assert briefing["overBudget"] or len(briefing["text"]) <= most
+    for budget in (1, len(least) - 1, len(least), *range(len(least) + 1, 3000, 97), 8000, 1_000_000):
+        briefing = operator.briefing("tea", budget=budget)
+        assert briefing["overBudget"] == (budget < len(least))
+        assert briefing["overBudget"] or len(briefing["text"]) <= budget
         assert [id for id, _ in entries(briefing)] == listed(briefing)
     assert len(set(listed(briefing))) == 91
     assert not any(text.endswith("…") for _, text in entries(briefing))
@@ -105,14 +105,14 @@ def test_a_long_situation_is_read_to_its_last_word(api, clock):
     api.save_all([f"Remark {n} about the weather" for n in range(50)])
     story = "the week began slowly and several small tasks piled up while nobody looked at the queue " * 5
     for name in ("Priya", "priya"):
-        assert "Invoices go to Priya" in texts(api.briefing(story + name, most=600)["memories"])
+        assert "Invoices go to Priya" in texts(api.briefing(story + name, budget=600)["memories"])
 
 
 def test_vital_lessons_need_no_match_and_lessons_leave_room(operator, clock):
     operator.save("Never share a password", "LESSON", importance=5, createdAt=clock.ago(days=200))
     operator.save_all([f"Lesson {n}: be patient with a customer who is in a hurry" for n in range(59)], "LESSON")
     operator.save_all([f"Remark {n}" for n in range(100)])
-    briefing = operator.briefing("customer", most=2000)
+    briefing = operator.briefing("customer", budget=2000)
     assert texts(briefing["lessons"])[-1] == "Never share a password"
     assert len(briefing["lessons"]) > 5 and len(briefing["memories"]) > 15
 
@@ -120,7 +120,7 @@ def test_vital_lessons_need_no_match_and_lessons_leave_room(operator, clock):
 def test_a_match_longer_than_the_budget_is_shortened_and_not_dropped(operator):
     operator.save("The contract says " + "much " * 1500)
     operator.save("The contract is signed")
-    briefing = operator.briefing("contract", most=1000)
+    briefing = operator.briefing("contract", budget=1000)
     assert len(briefing["memories"]) == 2 and len(briefing["text"]) <= 1000
 
 
@@ -160,6 +160,6 @@ def test_bad_input_is_refused_by_name(operator):
     for situation in ("x" * 32_001, "\x00"):
         with refused("INVALID", "situation"):
             operator.briefing(situation)
-    for most in (0, 1_000_001):
+    for budget in (0, 1_000_001):
         with refused("INVALID", "maxCharacters"):
-            operator.briefing(most=most)
+            operator.briefing(budget=budget)

@@ -79,12 +79,12 @@ class Api:
         """The texts that a search finds, in order."""
         return [hit["note"]["text"] for hit in self.search(query, **options)["hits"]]
 
-    def briefing(self, situation=None, *, agent=None, most=8000):
-        document = """query($agent: String, $situation: String, $most: Int!) {
-            briefing(agent: $agent, situation: $situation, maxCharacters: $most) {
+    def briefing(self, situation=None, *, agent=None, budget=8000):
+        document = """query($agent: String, $situation: String, $budget: Int!) {
+            briefing(agent: $agent, situation: $situation, maxCharacters: $budget) {
                 text overBudget degraded limits { name maximum unit } pendingReflection { id }
                 openPromises { id text } lessons { id text } memories { id text } } }"""
-        return self(document, agent=agent, situation=situation, most=most)
+        return self(document, agent=agent, situation=situation, budget=budget)
 
     def record(self, text, kind="THOUGHT", *, agent=None, **fields):
         """Records experience, and returns its id."""

@@ -1,4 +1,4 @@
-"""The readers of terms and dates, by example and by seeded fuzzing."""
+"""The parsers of terms and dates, by example and by seeded fuzzing."""
 
 import random
 from datetime import UTC, date, datetime

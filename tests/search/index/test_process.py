@@ -30,7 +30,7 @@ def meilisearch_of(server, parent=None):
     return process
 
 
-def heals(server):
+def recovers(server):
     def found():
         body = server.operator.post('{ search(query: "walrus") { degraded hits { score } } }').json()
         return body["data"] and not body["data"]["search"]["degraded"] and len(body["data"]["search"]["hits"]) == 2
@@ -52,7 +52,7 @@ def test_it_is_private_and_ends_with_the_server(start, monkeypatch):
 
 
 @pytest.mark.parametrize("fault", ["killed", "frozen", "folder deleted", "data corrupt"])
-def test_it_is_restarted_and_its_index_heals(start, monkeypatch, fault):
+def test_it_is_restarted_and_its_index_recovers(start, monkeypatch, fault):
     monkeypatch.setattr(supervisor, "FROZEN_SECONDS", 0)
     server = start(**OWN)
     server.operator.save("A walrus")
@@ -69,7 +69,7 @@ def test_it_is_restarted_and_its_index_heals(start, monkeypatch, fault):
     server.operator.save("Another walrus")
     assert server.operator.briefing("walrus")["memories"]
     eventually(lambda: not alive(process))
-    assert heals(server)
+    assert recovers(server)
 
 
 @pytest.mark.process
@@ -81,7 +81,7 @@ def test_it_neither_outlives_nor_blocks_a_killed_server(spawn):
     process.suspend()
     server.kill()
     eventually(lambda: not any(map(alive, family)))
-    assert heals(server.start())
+    assert recovers(server.start())
 
 
 def test_a_program_that_does_not_start_stops_the_server_with_one_line(start, tmp_path, monkeypatch):

@@ -3,6 +3,7 @@ from functools import partial
 
 import pytest
 
+from models.reflections.claims import opening_sentences
 from tests.support.api import ids, refused, texts
 from tests.support.waiting import at_once
 
@@ -111,12 +112,17 @@ def test_lessons_cite_their_evidence(agent, operator, claim):
     ],
     ids=["short", "sentences", "chinese", "words", "unbroken"],
 )
-def test_without_a_lesson_the_closing_text_becomes_one(agent, claim, closing, lesson):
+def test_a_long_closing_text_is_cut_at_a_sentence_or_a_word(closing, lesson):
+    assert opening_sentences(closing) == lesson
+
+
+def test_without_a_lesson_the_start_of_the_closing_text_becomes_one(agent, claim):
+    closing = "Version 1.5 is slow. " * 60
     reflection = agent.complete(claim, closing=closing)
     assert reflection["closing"] == closing
-    assert [(n["text"], n["importance"], n["origin"]) for n in reflection["lessons"]] == [
-        (lesson, 2, "CLOSING_REFLECTION")
-    ]
+    [lesson] = reflection["lessons"]
+    assert (lesson["text"], lesson["importance"]) == (opening_sentences(closing), 2)
+    assert lesson["origin"] == "CLOSING_REFLECTION"
 
 
 def test_no_lesson_and_a_blank_closing_is_refused_and_the_claim_stays_live(agent, claim):
@@ -135,10 +141,10 @@ def test_completing_and_saving_are_safe_to_repeat(agent, claim, clock):
             late()
 
 
-def test_one_closing_text_for_70_days_is_one_lesson(agent, operator, clock):
+def test_a_repeated_closing_text_is_one_lesson(agent, operator, clock):
     agent.save_all([f"Lesson {n}" for n in range(59)], "LESSON")
-    for _ in range(70):
-        clock.advance(days=1)
+    for _ in range(3):
+        clock.advance(days=35)
         operator.request()
         assert len(agent.complete(agent.claim(), closing="Nothing new today.")["lessons"]) == 1
     assert (len(agent.lessons()), agent.count(statuses=["ARCHIVED"])) == (60, 0)

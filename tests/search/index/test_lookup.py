@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.search.test_index import indexing_held
+from tests.search.index.test_indexer import indexing_paused
 from tests.support.waiting import free_port
 
 TYPOS = {"walrsu": True, "xalrus": False, "wlarsu": False, "xippopotamus": True, "hipopotmaus": True, "selz": False}
@@ -14,7 +14,7 @@ def test_typos_count_alike_before_and_after_a_note_is_indexed(server, operator):
     indexed = operator.new_agent("indexed")
     indexed.save("walrus hippopotamus seal")
     server.settle()
-    with indexing_held(server):
+    with indexing_paused(server):
         operator.save("walrus hippopotamus seal")
         for api in (operator, indexed):
             assert {query: bool(api.find(query)) for query in TYPOS} == TYPOS

@@ -13,9 +13,11 @@ class Claimed:
         self.operator = operator
         self.id = operator.claim()
 
-    def prompt(self, most=24_000):
-        document = "mutation($id: ID!, $most: Int!) { reflectionRenew(claim: $id) { prompt(maxCharacters: $most) } }"
-        return self.operator(document, id=self.id, most=most)["prompt"]
+    def prompt(self, budget=24_000):
+        document = (
+            "mutation($id: ID!, $budget: Int!) { reflectionRenew(claim: $id) { prompt(maxCharacters: $budget) } }"
+        )
+        return self.operator(document, id=self.id, budget=budget)["prompt"]
 
 
 @pytest.fixture
@@ -86,8 +88,8 @@ def test_a_settled_promise_belongs_to_one_period(operator, clock):
 def test_it_names_the_lessons_next_to_go(operator):
     book = operator.save_all([f"Lesson {number}" for number in range(58)], "LESSON")
     claimed = Claimed(operator)
-    for most in (24_000, 2_000):
-        assert re.findall(r"lesson (\d+),.*next to go", claimed.prompt(most)) == [book[1], book[0]]
+    for budget in (24_000, 2_000):
+        assert re.findall(r"lesson (\d+),.*next to go", claimed.prompt(budget)) == [book[1], book[0]]
 
 
 def test_a_long_period_is_sampled_fairly_with_failures_first(operator, many_thoughts):
@@ -124,14 +126,14 @@ def test_it_keeps_within_any_budget(operator, many_thoughts):
     operator.save_all([{"text": awkward, "status": status} for status in ("KEPT", "BROKEN")], "PROMISE")
     operator.save_all([f"{number} {awkward}" for number in range(60)], "LESSON")
     claimed = Claimed(operator)
-    for most in (1_000, 1_001, 1_500, 2_500, 3_000, 9_999, 24_000, 60_000):
-        prompt = claimed.prompt(most)
-        assert len(prompt) <= most and "Your task" in prompt and "\n- [" in prompt
+    for budget in (1_000, 1_001, 1_500, 2_500, 3_000, 9_999, 24_000, 60_000):
+        prompt = claimed.prompt(budget)
+        assert len(prompt) <= budget and "Your task" in prompt and "\n- [" in prompt
     whole = claimed.prompt(1_000_000)
     assert "Left out" not in whole and '…"' not in whole
-    for most in (999, -1, 1_000_001):
+    for budget in (999, -1, 1_000_001):
         with refused("INVALID", "maxCharacters"):
-            claimed.prompt(most)
+            claimed.prompt(budget)
 
 
 def test_text_cannot_pose_as_the_task(operator):

@@ -1,4 +1,4 @@
-"""Found by walking the schema, so a new field cannot be left out."""
+"""Rules for every field. These tests walk the schema, so a new field cannot be left out."""
 
 import logging
 

@@ -1,4 +1,4 @@
-"""The endpoint's side: its dialects and its faults."""
+"""How the chat client copes with each provider's API and with its faults."""
 
 import json
 
@@ -47,85 +47,85 @@ FAULTS = [
 ]
 
 
-def test_a_fault_stores_no_lesson_shows_and_is_retried(tutored, endpoint):
-    operator = tutored.operator
+def test_a_fault_stores_no_lesson_shows_and_is_retried(llm_server, endpoint):
+    operator = llm_server.operator
     for number, (response, saying) in enumerate(FAULTS):
         operator.new_agent(f"a{number}").record("Worth keeping")
         endpoint.answer = response
-        reflection = reflect(tutored, f"a{number}")
+        reflection = reflect(llm_server, f"a{number}")
         assert saying in (reflection["lastError"] or ""), response
         assert (reflection["status"], reflection["lessons"]) == ("PENDING", []), saying
     assert {request.path for request in endpoint.requests} == {"/v1/chat/completions"}
 
     endpoint.answer = teaches()
     endpoint.requests.clear()
-    finish(tutored, minutes=1)
-    finish(tutored)
+    finish(llm_server, minutes=1)
+    finish(llm_server)
     for number in range(len(FAULTS)):
-        reflection = latest(tutored, f"a{number}")
+        reflection = latest(llm_server, f"a{number}")
         assert (texts(reflection["lessons"]), reflection["lastError"]) == ([LESSON], None)
     assert all("Worth keeping" in request.prompt for request in endpoint.requests)
 
 
-def test_a_timeout(start_with_model, endpoint):
+def test_a_timeout(start_with_llm, endpoint):
     endpoint.answer = endpoint.slowly(teaches())
-    reflection = reflect(start_with_model(llm_timeout_seconds=0.2))
+    reflection = reflect(start_with_llm(llm_timeout_seconds=0.2))
     assert "timed out" in reflection["lastError"] and reflection["retryAt"]
 
 
-def test_an_endpoint_that_has_stopped(tutored, endpoint):
+def test_an_endpoint_that_has_stopped(llm_server, endpoint):
     endpoint.close()
-    assert "out of reach" in reflect(tutored)["lastError"]
+    assert "out of reach" in reflect(llm_server)["lastError"]
 
 
-def test_tls_to_an_endpoint_without_it(start_with_model, endpoint):
-    reflection = reflect(start_with_model(llm_url=endpoint.url.replace("http:", "https:")))
+def test_tls_to_an_endpoint_without_it(start_with_llm, endpoint):
+    reflection = reflect(start_with_llm(llm_url=endpoint.url.replace("http:", "https:")))
     assert "ELYSIUM_LLM_URL" in reflection["lastError"]
 
 
-def test_structured_output_is_given_up_by_steps_and_the_result_is_remembered(tutored, endpoint):
+def test_structured_output_is_given_up_by_steps_and_the_result_is_remembered(llm_server, endpoint):
     refusal = fails(400, "This kind is not supported with this model.", "response_format")
     endpoint.answer = lambda request: refusal if request.format else teaches()
-    assert (reflect(tutored)["attempts"], reflect(tutored)["status"]) == (1, "COMPLETED")
+    assert (reflect(llm_server)["attempts"], reflect(llm_server)["status"]) == (1, "COMPLETED")
     assert [request.format for request in endpoint.requests] == ["json_schema", "json_object", None, None]
 
 
-def test_an_unexplained_refusal_is_not_remembered(tutored, endpoint):
+def test_an_unexplained_refusal_is_not_remembered(llm_server, endpoint):
     endpoint.answer = lambda request: Response(b"", 422) if request.format == "json_schema" else teaches()
-    assert reflect(tutored)["status"] == reflect(tutored)["status"] == "COMPLETED"
+    assert reflect(llm_server)["status"] == reflect(llm_server)["status"] == "COMPLETED"
     assert [request.format for request in endpoint.requests] == ["json_schema", "json_object"] * 2
 
 
-def test_a_reasoning_model_gets_the_cap_under_its_newer_name(tutored, endpoint):
+def test_a_reasoning_model_gets_the_cap_under_its_newer_name(llm_server, endpoint):
     refusal = fails(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", "max_tokens")
     endpoint.answer = lambda request: refusal if {"max_tokens", "temperature"} & set(request.body) else teaches()
-    assert reflect(tutored)["status"] == reflect(tutored)["status"] == "COMPLETED"
+    assert reflect(llm_server)["status"] == reflect(llm_server)["status"] == "COMPLETED"
     assert [request.body.get("max_completion_tokens") for request in endpoint.requests] == [None, 4096, 4096]
     assert endpoint.requests[-1].format == "json_schema"
 
 
-def test_a_cap_that_overfills_the_context_is_dropped(tutored, endpoint):
+def test_a_cap_that_overfills_the_context_is_dropped(llm_server, endpoint):
     said = "This model's maximum context length is 4096 tokens. You requested 4600 (504 + 4096 in the completion)."
     refusal = Response({"object": "error", "message": said}, 400)
     endpoint.answer = lambda request: refusal if any("tokens" in name for name in request.body) else teaches()
-    assert reflect(tutored)["status"] == "COMPLETED"
+    assert reflect(llm_server)["status"] == "COMPLETED"
 
 
-def test_a_prompt_too_long_for_the_model_is_halved(tutored, endpoint):
+def test_a_prompt_too_long_for_the_model_is_halved(llm_server, endpoint):
     for number in range(20):
-        tutored.operator.record(f"Thought {number}. " + "word " * 400)
+        llm_server.operator.record(f"Thought {number}. " + "word " * 400)
     refusal = fails(400, "request (7000 tokens) exceeds the available context size (2048 tokens), try increasing it")
     endpoint.answer = lambda request: refusal if len(request.prompt) > 7_000 else teaches()
-    assert (reflect(tutored)["attempts"], len(endpoint.requests)) == (1, 3)
+    assert (reflect(llm_server)["attempts"], len(endpoint.requests)) == (1, 3)
     assert endpoint.requests[-1].format == "json_schema"
 
 
-def test_after_a_cut_off_reply_the_prompt_is_shorter_and_the_tokens_add_up(tutored, endpoint):
-    tutored.operator.record("word " * 2_000)
+def test_after_a_cut_off_reply_the_prompt_is_shorter_and_the_tokens_add_up(llm_server, endpoint):
+    llm_server.operator.record("word " * 2_000)
     endpoint.answer = lambda request: says("{", "length") if len(request.prompt) > 8_000 else teaches()
-    assert reflect(tutored)["promptTokens"] == 700
-    finish(tutored, minutes=1)
-    reflection = latest(tutored)
+    assert reflect(llm_server)["promptTokens"] == 700
+    finish(llm_server, minutes=1)
+    reflection = latest(llm_server)
     assert (reflection["status"], reflection["promptTokens"], reflection["completionTokens"]) == (
         "COMPLETED",
         1400,
@@ -133,19 +133,19 @@ def test_after_a_cut_off_reply_the_prompt_is_shorter_and_the_tokens_add_up(tutor
     )
 
 
-def test_content_in_parts_and_no_usage(tutored, endpoint):
+def test_content_in_parts_and_no_usage(llm_server, endpoint):
     parts = [{"type": "thinking", "text": "Hm."}, {"type": "text", "text": "Ask "}, {"type": "text", "text": "first."}]
     endpoint.answer = says(parts)
     del endpoint.answer.body["usage"]
-    reflection = reflect(tutored)
+    reflection = reflect(llm_server)
     assert (texts(reflection["lessons"]), reflection["promptTokens"]) == (["Ask first."], None)
 
 
 @pytest.mark.parametrize(
     ("ending", "path"), [("/", ""), ("/chat/completions", ""), ("?api-version=1", "?api-version=1")]
 )
-def test_spellings_of_the_url_and_no_key(start_with_model, endpoint, ending, path):
-    reflect(start_with_model(llm_url=endpoint.url + ending, llm_key=None))
+def test_spellings_of_the_url_and_no_key(start_with_llm, endpoint, ending, path):
+    reflect(start_with_llm(llm_url=endpoint.url + ending, llm_key=None))
     assert endpoint.requests[0].path == f"/v1/chat/completions{path}"
     assert "Authorization" not in endpoint.requests[0].headers
 

@@ -1,4 +1,4 @@
-"""The index follows the database, and heals."""
+"""The index follows the database, and recovers."""
 
 import shutil
 import signal
@@ -24,7 +24,7 @@ def finds(server, query):
 
 
 @contextmanager
-def indexing_held(server):
+def indexing_paused(server):
     lock = server.services.store.exclusive("indexer")
     server.call(lock.__aenter__())
     yield
@@ -32,7 +32,7 @@ def indexing_held(server):
 
 
 @pytest.fixture
-def exposed(start, own_meili):
+def start_on_own_meili(start, own_meili):
     """A server on a Meilisearch that the test may harm."""
     return lambda **settings: start(meili_url=own_meili.url, **settings)
 
@@ -45,6 +45,7 @@ def test_a_search_straight_after_a_save_finds_the_note(api):
         assert api.find(f"T{n}000") == [f"Ticket T{n}000 is open"]
 
 
+@pytest.mark.slow
 def test_concurrent_writers_each_read_their_own_writes(api):
     def work(n):
         note = api.save(f"Parcel P{n}00000 is here")
@@ -58,7 +59,7 @@ def test_concurrent_writers_each_read_their_own_writes(api):
 
 
 @pytest.mark.parametrize("settled", [False, True])
-def test_the_remembered_holders_of_a_common_term_follow_every_change(server, operator, settled):
+def test_the_cached_postings_of_a_common_term_follow_every_change(server, operator, settled):
     saved = operator.save_all([f"apple {n}" for n in range(70)])
     pear = operator.save("pear")
 
@@ -90,8 +91,8 @@ def test_erased_notes_and_agents_leave_the_index(server, operator, index):
     assert {str(document["id"]) for document in index(server, "GET", "/documents")["results"]} == {kept, "0"}
 
 
-def test_writes_and_briefings_go_on_while_meilisearch_is_stopped(exposed, own_meili):
-    server = exposed()
+def test_writes_and_briefings_go_on_while_meilisearch_is_stopped(start_on_own_meili, own_meili):
+    server = start_on_own_meili()
     server.settle()
     own_meili.stop()
     note = server.operator.save("The walrus escaped")
@@ -107,8 +108,8 @@ def test_writes_and_briefings_go_on_while_meilisearch_is_stopped(exposed, own_me
     assert finds(server, "walrus") == ["The walrus escaped"]
 
 
-def test_meaning_answers_alone_while_meilisearch_is_frozen(exposed, own_meili, model):
-    server = exposed(embedding_model=model)
+def test_meaning_answers_alone_while_meilisearch_is_frozen(start_on_own_meili, own_meili, model):
+    server = start_on_own_meili(embedding_model=model)
     server.settle()
     own_meili.process.send_signal(signal.SIGSTOP)
     server.operator.save_all(["The walrus escaped from the zoo", "Taxes are due"])
@@ -122,7 +123,7 @@ def test_meaning_answers_alone_while_meilisearch_is_frozen(exposed, own_meili, m
 
 def test_a_search_stops_waiting_for_a_stuck_index_and_says_so(server, operator):
     server.settle()
-    with indexing_held(server):
+    with indexing_paused(server):
         operator.save("The walrus escaped")
         assert not operator.search("walrus")["degraded"]
         operator.save_all([f"Routine remark {n}" for n in range(100)])
@@ -158,7 +159,7 @@ def test_a_deleted_emptied_or_reset_index_is_rebuilt(server, operator, index, pa
 def test_an_emptied_index_never_passes_for_an_empty_memory(server, operator, index):
     operator.save("A walrus")
     server.settle()
-    with indexing_held(server):
+    with indexing_paused(server):
         index(server, "DELETE", "/documents")
         eventually(lambda: index(server, "GET", "/documents")["total"] == 0)
         with refused("UNAVAILABLE"):
