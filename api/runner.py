@@ -19,7 +19,7 @@ GRACE_SECONDS = 5
 
 
 class Server(uvicorn.Server):
-    """Enters the lifespan itself, so that a failed start is one line and not uvicorn's traceback."""
+    """Runs the lifespan itself, so that a failed start prints one line instead of uvicorn's traceback."""
 
     services: Services
     url: str
@@ -37,7 +37,7 @@ class Server(uvicorn.Server):
                 access_log=False,
                 server_header=False,
                 ws_max_size=bounds.REQUEST_BYTES,
-                # A compressor for each socket would cost more memory than all else that a subscriber needs.
+                # A compressor for each socket would take more memory than the rest of a subscriber's state.
                 ws_per_message_deflate=False,
                 timeout_keep_alive=75,
                 timeout_graceful_shutdown=GRACE_SECONDS,
@@ -60,7 +60,7 @@ class Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         async with self._stack:
-            self.services.feeds.close()  # An open event stream would otherwise hold the stop up.
+            self.services.feeds.close()  # An open event stream would otherwise delay the shutdown.
             await super().shutdown(sockets)
 
     def _listen(self) -> socket.socket:

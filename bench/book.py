@@ -10,16 +10,17 @@ from datetime import UTC, datetime, timedelta
 
 from api.runner import Server
 from api.server.config import Config
-from bench.book_life import Lesson, Memory, Tally, life, live
 from bench.client import BenchError, Client
+from bench.memory import Elysium
 from bench.run import Run, progress
 from bench.server import START_SECONDS
+from bench.simulation import Lesson, Memory, Tally, scenario, simulate
 from bench.table import Row
 from models.notes.book import CAPACITY
 
 DAYS = 180
 SEEDS = 3
-# Room for about a third of a full book, so the briefing has to choose.
+# This fits about a third of a full book, so the briefing has to choose.
 BRIEFING_CHARACTERS = 1_500
 
 BOOK = "the book"
@@ -27,7 +28,7 @@ NEWEST = f"the newest {CAPACITY} lessons"
 _ENTRY = re.compile(r'^- \[id (\d+),[^\]]*\] "(.*)"$', re.MULTILINE)
 
 
-class Calendar:
+class FakeClock:
     """The server's clock."""
 
     def __init__(self) -> None:
@@ -38,13 +39,13 @@ class Calendar:
 
 
 class Recent:
-    """Keeps the `most` newest lessons, drops those that are replaced, and shows all of them, the newest first.
+    """Keeps the `limit` newest lessons, drops those that are replaced, and shows all of them, the newest first.
 
     With `by_use`, a lesson that helped counts as new again.
     """
 
-    def __init__(self, most: int | None, by_use: bool = False) -> None:
-        self._most = most
+    def __init__(self, limit: int | None, by_use: bool = False) -> None:
+        self._limit = limit
         self._by_use = by_use
         self._texts: list[str] = []
 
@@ -55,23 +56,23 @@ class Recent:
         used = [text for text, helpful in verdicts.items() if helpful and self._by_use]
         texts = dict.fromkeys([*(lesson.text for lesson in lessons), *used, *self._texts])
         replaced = {lesson.replaces for lesson in lessons}
-        self._texts = [text for text in texts if text not in replaced][: self._most]
+        self._texts = [text for text in texts if text not in replaced][: self._limit]
 
 
 class Book:
     """A new agent of the real server. It knows only the text of its briefings."""
 
-    def __init__(self, client: Client, calendar: Calendar, rates: bool = True) -> None:
+    def __init__(self, client: Client, clock: FakeClock, rates: bool = True) -> None:
         self._client = client
-        self._calendar = calendar
+        self._clock = clock
         self._rates = rates
         self._name = secrets.token_hex(8)
-        client.call("mutation($name: String!) { agentCreate(name: $name) { name } }", name=self._name)
+        Elysium(client).create(self._name)
 
     def briefing(self, situation: str) -> Sequence[tuple[str, str]]:
-        document = """query($agent: String, $situation: String, $most: Int!) {
-            briefing(agent: $agent, situation: $situation, maxCharacters: $most) { text degraded } }"""
-        briefing = self._client.call(document, agent=self._name, situation=situation, most=BRIEFING_CHARACTERS)
+        document = """query($agent: String, $situation: String, $limit: Int!) {
+            briefing(agent: $agent, situation: $situation, maxCharacters: $limit) { text degraded } }"""
+        briefing = self._client.call(document, agent=self._name, situation=situation, limit=BRIEFING_CHARACTERS)
         if briefing["briefing"]["degraded"]:
             raise BenchError("A briefing was degraded, which would change the figures.")
         return _ENTRY.findall(briefing["briefing"]["text"])
@@ -98,25 +99,25 @@ class Book:
                 ],
             )
         self._client.settle(60)
-        self._calendar.now += timedelta(days=1)
+        self._clock.now += timedelta(days=1)
 
 
 def mistakes(run: Run) -> Iterator[Row]:
-    lives = [life(seed, 30 if run.quick else DAYS) for seed in range(1 if run.quick else SEEDS)]
-    calendar = Calendar()
+    scenarios = [scenario(seed, 30 if run.quick else DAYS) for seed in range(1 if run.quick else SEEDS)]
+    clock = FakeClock()
     tallies: dict[str, list[Tally]] = {}
-    with _serve(run, calendar) as client:
+    with _serve(run, clock) as client:
         memories: dict[str, Callable[[], Memory]] = {
             "no memory": lambda: Recent(0),
             NEWEST: lambda: Recent(CAPACITY),
             f"the {CAPACITY} lessons used last": lambda: Recent(CAPACITY, by_use=True),
             "every lesson, without a bound": lambda: Recent(None),
-            "the book, never rated": lambda: Book(client, calendar, rates=False),
-            BOOK: lambda: Book(client, calendar),
+            "the book, never rated": lambda: Book(client, clock, rates=False),
+            BOOK: lambda: Book(client, clock),
         }
         for name, memory in memories.items():
-            progress(f"living with {name}")
-            tallies[name] = [live(days, memory()) for days in lives]
+            progress(f"simulating {name}")
+            tallies[name] = [simulate(days, memory()) for days in scenarios]
     for name, found in tallies.items():
         wins = all(ours.repeated < theirs.repeated for ours, theirs in zip(found, tallies[NEWEST], strict=True))
         target, met = (f"below {NEWEST}, on each seed", wins) if name == BOOK and not run.quick else ("", None)
@@ -130,13 +131,13 @@ def _rates(tallies: Sequence[Tally]) -> str:
 
 
 @contextmanager
-def _serve(run: Run, calendar: Calendar) -> Iterator[Client]:
-    """The real server, in this process because it must keep the simulation's time."""
+def _serve(run: Run, clock: FakeClock) -> Iterator[Client]:
+    """The real server, in this process so that it can use the simulated clock."""
     key = secrets.token_urlsafe(32)
     settings = {"port": 0, "data_dir": run.new_folder(), "operator_key": key, "rate_limit": 0}
     config = Config.model_validate(settings | ({"embedding_model": run.model} if run.model else {}))
     address: Future[str] = Future()
-    server = Server(config, lambda ready: address.set_result(ready.url), calendar)
+    server = Server(config, lambda ready: address.set_result(ready.url), clock)
 
     def serve() -> None:
         try:

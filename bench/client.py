@@ -1,4 +1,4 @@
-"""A GraphQL client on one kept-alive connection, lean enough not to show in a timing."""
+"""A minimal GraphQL client on one keep-alive connection, so that its overhead does not distort timings."""
 
 import http.client
 import json
@@ -15,7 +15,7 @@ class BenchError(Exception):
 
 
 class Client:
-    """Not thread-safe: make one a thread."""
+    """Not thread-safe: use one in each thread."""
 
     def __init__(self, url: str, key: str) -> None:
         address = urlsplit(url)

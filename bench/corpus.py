@@ -23,25 +23,25 @@ OPEN_PROMISES = 5
 def _slots() -> dict[str, tuple[list[str], list[float]]]:
     """The words for each slot of a sentence form, with cumulative weights by Zipf's law."""
     words: dict[str, list[str]] = {slot: text.split() for slot, text in VOCABULARY["words"].items()}
-    chance, syllables = random.Random(0), words.pop("syllable")
+    rng, syllables = random.Random(0), words.pop("syllable")
     names = ["".join(parts).title() for length in (2, 3) for parts in product(syllables, repeat=length)]
-    invented = iter(chance.sample(names, 5500))
-    words["person"] = words["other"] = [f"{chance.choice(words['given'])} {name}" for name in islice(invented, 3000)]
+    invented = iter(rng.sample(names, 5500))
+    words["person"] = words["other"] = [f"{rng.choice(words['given'])} {name}" for name in islice(invented, 3000)]
     words["firm"] = list(islice(invented, 2000))
     words["project"] = [f"Project {name}" for name in invented]
     words["thing2"] = words["thing"]
     words["number"] = [str(number) for number in range(2, 60)]
-    words["amount"] = [str(number) for number in chance.sample(range(100, 100_000), 20_000)]
+    words["amount"] = [str(number) for number in rng.sample(range(100, 100_000), 20_000)]
     return {slot: (each, list(accumulate(1 / (rank + 2) for rank in range(len(each))))) for slot, each in words.items()}
 
 
-def _new_sentence(chance: random.Random, forms: list[str], seen: set[str]) -> str:
+def _new_sentence(rng: random.Random, forms: list[str], seen: set[str]) -> str:
     while True:
-        form, filling = chance.choice(forms), {}
+        form, filling = rng.choice(forms), {}
         for _, slot, _, _ in Formatter().parse(form):
             if slot:
                 words, weights = _slots()[slot]
-                filling[slot] = chance.choices(words, cum_weights=weights)[0]
+                filling[slot] = rng.choices(words, cum_weights=weights)[0]
         sentence = re.sub(r"\b([Aa]) (?=[aeiou])", r"\1n ", form.format_map(filling))
         if sentence not in seen:
             seen.add(sentence)
@@ -50,20 +50,20 @@ def _new_sentence(chance: random.Random, forms: list[str], seen: set[str]) -> st
 
 def notes(count: int, seed: int = 0) -> list[Note]:
     """Distinct notes of every kind but lessons, oldest first, spread evenly over the year that ended yesterday."""
-    chance, seen, made = random.Random(f"notes {seed}"), set[str](), []
+    rng, seen, made = random.Random(f"notes {seed}"), set[str](), []
     yesterday, promises = datetime.now(UTC) - timedelta(days=1), 0
     for number in range(count):
-        kind, status = chance.choices(list(KINDS), list(KINDS.values()))[0], "OPEN"
+        kind, status = rng.choices(list(KINDS), list(KINDS.values()))[0], "OPEN"
         if kind == "PROMISE" and (promises := promises + 1) > OPEN_PROMISES:
-            status = "KEPT" if chance.random() < 0.9 else "BROKEN"
-        importance = chance.choices(list(IMPORTANCES), list(IMPORTANCES.values()))[0]
-        text = _new_sentence(chance, VOCABULARY["notes"][kind], seen)
+            status = "KEPT" if rng.random() < 0.9 else "BROKEN"
+        importance = rng.choices(list(IMPORTANCES), list(IMPORTANCES.values()))[0]
+        text = _new_sentence(rng, VOCABULARY["notes"][kind], seen)
         made.append(Note(text, yesterday - timedelta(days=365 * number / count), kind, importance, status))
     return made[::-1]
 
 
 def queries() -> Iterator[str]:
     """Questions, keywords and situations in the notes' vocabulary. None comes twice, so no cache can answer one."""
-    chance, seen = random.Random("queries"), set[str]()
+    rng, seen = random.Random("queries"), set[str]()
     while True:
-        yield _new_sentence(chance, VOCABULARY["queries"]["forms"], seen)
+        yield _new_sentence(rng, VOCABULARY["queries"]["forms"], seen)

@@ -1,4 +1,4 @@
-"""Many agents at once, and many subscribers."""
+"""Load tests with many agents and many subscribers."""
 
 import asyncio
 import json
@@ -16,6 +16,7 @@ from websockets.typing import Subprotocol
 
 from bench import corpus
 from bench.client import BenchError, Client
+from bench.memory import NOTE_SAVE, Elysium
 from bench.postgres import Postgres
 from bench.run import Run
 from bench.server import Server
@@ -25,7 +26,6 @@ AGENTS = 50
 SUBSCRIBERS = 1_000
 THINK = """mutation($agent: String, $situation: String!) {
     thoughtOpen(agent: $agent, situation: $situation) { thought { id } briefing { text degraded } } }"""
-SAVE = "mutation($agent: String, $note: NoteInput!) { noteSave(agent: $agent, note: $note) { note { id } } }"
 
 
 @dataclass
@@ -37,12 +37,12 @@ class Tally:
 
 def sqlite(run: Run) -> Iterator[Row]:
     with run.serve() as server:
-        yield from _busy(run, server, "SQLite")
+        yield from _load_test(run, server, "SQLite")
 
 
 def postgres(run: Run) -> Iterator[Row]:
     with Postgres(durable=True) as cluster, run.serve(ELYSIUM_DATABASE_URL=cluster.url()) as server:
-        yield from _busy(run, server, "PostgreSQL")
+        yield from _load_test(run, server, "PostgreSQL")
 
 
 def subscribers(run: Run) -> Iterator[Row]:
@@ -53,27 +53,27 @@ def subscribers(run: Run) -> Iterator[Row]:
         idle = server.rss()
         delays, attached = asyncio.run(_deliveries(server, count, 3 if run.quick else 20))
     name = f"{count:,} subscribers to one agent"
-    yield Row(f"{name}: from sending a lesson to its delivery, p50 / p99", _spread(delays))
+    yield Row(f"{name}: from sending a lesson to its delivery, p50 / p99", _percentiles(delays))
     yield Row(f"{name}: memory that they add", megabytes(attached - idle))
 
 
-def _busy(run: Run, server: Server, database: str) -> Iterator[Row]:
+def _load_test(run: Run, server: Server, database: str) -> Iterator[Row]:
     """Each agent thinks, saves, and starts again without a pause, so the server is never idle."""
     seconds = 10 if run.quick else 300
     names = [f"agent-{number}" for number in range(AGENTS)]
     for name in names:
-        server.call("mutation($name: String!) { agentCreate(name: $name) { id } }", name=name)
+        Elysium(server).create(name)
     notes = [note.text for note in corpus.notes(5_000)]
     situations = [query for query, _ in zip(corpus.queries(), notes, strict=False)]
     process, end = psutil.Process(server.process.pid), time.monotonic() + seconds
 
-    def live(number: int) -> Tally:
-        tally, turn = Tally(), number * len(notes) // AGENTS
+    def run_agent(number: int) -> Tally:
+        tally, index = Tally(), number * len(notes) // AGENTS
         with closing(Client(server.url, server.key)) as client:
             while time.monotonic() < end:
-                turn = (turn + 1) % len(notes)
-                note = {"kind": "OUTCOME", "text": notes[turn]}
-                for document, variables in ((THINK, {"situation": situations[turn]}), (SAVE, {"note": note})):
+                index = (index + 1) % len(notes)
+                note = {"kind": "OUTCOME", "text": notes[index]}
+                for document, variables in ((THINK, {"situation": situations[index]}), (NOTE_SAVE, {"note": note})):
                     start = time.perf_counter()
                     try:
                         data = client.call(document, agent=names[number], **variables)
@@ -84,17 +84,17 @@ def _busy(run: Run, server: Server, database: str) -> Iterator[Row]:
         return tally
 
     with ThreadPoolExecutor(AGENTS) as pool:
-        lives = [pool.submit(live, number) for number in range(AGENTS)]
+        futures = [pool.submit(run_agent, number) for number in range(AGENTS)]
         sizes = []
         for _ in range(5):
             time.sleep(seconds / 5)
             sizes.append(process.memory_info().rss)
-        tallies = [life.result() for life in lives]
+        tallies = [future.result() for future in futures]
     timings = [one for tally in tallies for one in tally.seconds]
     errors = [error for tally in tallies for error in tally.errors]
     name = f"{AGENTS} agents for {seconds} s on {database}"
     yield Row(f"{name}: operations a second", f"{len(timings) / seconds:.0f}")
-    yield Row(f"{name}: p50 / p99", _spread(timings))
+    yield Row(f"{name}: p50 / p99", _percentiles(timings))
     yield Row(f"{name}: errors", f"{len(errors)} {errors[0] if errors else ''}".strip(), target="0", met=not errors)
     yield Row(f"{name}: degraded briefings", f"{sum(tally.degraded for tally in tallies)} of {len(timings) // 2:,}")
     yield Row(
@@ -127,12 +127,12 @@ async def _deliveries(server: Server, count: int, lessons: int) -> tuple[list[fl
         delays: list[float] = []
         for number in range(1 + lessons):
             text, start = f"Lesson {number}", time.perf_counter()
-            saving = asyncio.to_thread(server.call, SAVE, note={"kind": "LESSON", "text": text})
+            saving = asyncio.to_thread(server.call, NOTE_SAVE, note={"kind": "LESSON", "text": text})
             arrivals = asyncio.gather(*(arrival(socket, text) for socket in sockets))
             await saving
             delays += [time - start for time in await arrivals]
         return delays[count:], server.rss()  # The first lesson only shows that all have subscribed.
 
 
-def _spread(seconds: list[float]) -> str:
+def _percentiles(seconds: list[float]) -> str:
     return f"{milliseconds(median(seconds))} / {milliseconds(quantiles(seconds, n=100)[98])}"

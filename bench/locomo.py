@@ -60,8 +60,8 @@ def _turns(label: str | list[str]) -> frozenset[str]:
 def _conversation(sample: dict[str, Any]) -> Conversation:
     notes, citations = [], []
     for session, speakers in sample["observation"].items():
-        held = sample["conversation"][session.replace("_observation", "_date_time")]
-        date = datetime.strptime(held, "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
+        timestamp = sample["conversation"][session.replace("_observation", "_date_time")]
+        date = datetime.strptime(timestamp, "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
         for observations in speakers.values():
             for text, label in observations:
                 notes.append(Note(text, date))

@@ -1,4 +1,4 @@
-"""What a benchmark asks of a memory, and how Elysium is asked it."""
+"""The interface that the benchmarks use for a memory service, and Elysium's implementation of it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from bench.client import BenchError, Client
 TOP = 10
 BATCH = 1000
 
+NOTE_SAVE = "mutation($agent: String, $note: NoteInput!) { noteSave(agent: $agent, note: $note) { note { id } } }"
 SEARCH = """query($agent: String, $query: String!, $first: Int!) {
   search(agent: $agent, query: $query, first: $first) { degraded hits { score note { id kind text createdAt } } }
 }"""

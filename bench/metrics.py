@@ -1,4 +1,4 @@
-"""The arithmetic of the quality rows."""
+"""Retrieval metrics."""
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass

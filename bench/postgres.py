@@ -20,7 +20,7 @@ class Postgres:
         self._programs = Path(found).parent
         self._port = free_port()
         self._durable = durable
-        # PostgreSQL refuses to run as root, and the user that stands in needs a folder that it can reach.
+        # PostgreSQL refuses to run as root, so it runs as `nobody`, who needs access to the folder.
         self._folder = Path(tempfile.mkdtemp(prefix="elysium-postgres-"))
         self._user: dict[str, Any] = {}
         if os.geteuid() == 0:
@@ -45,7 +45,7 @@ class Postgres:
         self._run("pg_ctl", "start", "--wait", "--log", "postgres.log", "--options", options)
 
     def stop(self) -> None:
-        """As a crash would: the next start has to recover."""
+        """Stops as in a crash, so the next start has to recover."""
         self._run("pg_ctl", "stop", "--wait", "--mode", "immediate")
 
     def url(self, name: str = "postgres") -> str:

@@ -1,4 +1,4 @@
-"""The rows on finding the right note."""
+"""Benchmarks of search quality."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
@@ -114,16 +114,16 @@ def changes(run: Run) -> Iterator[Row]:
 def _unrelated(memory: Memory, run: Run) -> Figures:
     questions, loaded = cases.read("unrelated-questions"), load_all(memory, _background(run)[0])
 
-    def silences() -> list[tuple[str, bool]]:
+    def empty_results() -> list[tuple[str, bool]]:
         memory.settle()
         return [(q["wording"], not memory.search(each.agent, q["question"])) for each in loaded for q in questions]
 
-    plain = silences()
+    plain = empty_results()
     _add_book(memory, loaded)
     return {
-        "all": fmean(silent for _, silent in plain),
-        "common word": fmean(silent for wording, silent in plain if wording == "common word"),
-        "book": fmean(silent for _, silent in silences()),
+        "all": fmean(empty for _, empty in plain),
+        "common word": fmean(empty for wording, empty in plain if wording == "common word"),
+        "book": fmean(empty for _, empty in empty_results()),
     }
 
 

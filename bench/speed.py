@@ -1,4 +1,4 @@
-"""The rows on time and memory."""
+"""Benchmarks of speed and memory use."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -6,7 +6,7 @@ from itertools import cycle, islice
 from statistics import fmean, median
 
 from bench import corpus, parts, stores
-from bench.memory import Elysium, Note
+from bench.memory import NOTE_SAVE, Elysium, Note
 from bench.peer.mem0 import Mem0
 from bench.run import Run
 from bench.server import Server, resident_bytes
@@ -19,7 +19,6 @@ MAX_RSS = 1_500_000_000
 THOUGHT_OPEN = """mutation($agent: String, $situation: String!) {
   thoughtOpen(agent: $agent, situation: $situation) { thought { id } briefing { text } }
 }"""
-NOTE_SAVE = "mutation($agent: String, $note: NoteInput!) { noteSave(agent: $agent, note: $note) { note { id } } }"
 
 
 def _sizes(run: Run) -> tuple[int, int, int]:
@@ -48,11 +47,11 @@ def _memory(name: str, size: int, mem0: int | None = None) -> Row:
 def search(run: Run) -> Iterator[Row]:
     size = _sizes(run)[1]
     ours, theirs = stores.elysium(run, size), stores.mem0(run, size)
-    with parts.contenders(run, ours.folder) as pieces, run.serve(ours.folder) as server, run.mem0(theirs) as peer:
-        pieces["an empty GraphQL call"] = lambda: timed(server.call, "{ __typename }")
-        # Far along the stream, so that `search` has not already asked them.
+    with parts.contenders(run, ours.folder) as components, run.serve(ours.folder) as server, run.mem0(theirs) as peer:
+        components["an empty GraphQL call"] = lambda: timed(server.call, "{ __typename }")
+        # Skips ahead, so that these queries differ from those that `search` has asked.
         situations = islice(corpus.queries(), 1000, None)
-        contenders = pieces | {
+        contenders = components | {
             "search": _searches(server),
             "thought": lambda: timed(server.call, THOUGHT_OPEN, agent=agent(), situation=next(situations)),
         }
@@ -60,10 +59,10 @@ def search(run: Run) -> Iterator[Row]:
     name = f"`search` p50, {size:,} notes"
     if peer:
         yield _ratio(name, p50["search"], p50["mem0"], 0.1, "mem0's", p50["mem0"])
-    for piece in pieces:
-        yield Row(f"Part: {piece}", milliseconds(p50[piece]))
-    floor = sum(p50[piece] for piece in pieces)
-    yield _ratio(f"{name}, against its parts", p50["search"], floor, 2, f"their sum, {milliseconds(floor)}")
+    for component in components:
+        yield Row(f"Part: {component}", milliseconds(p50[component]))
+    parts_total = sum(p50[component] for component in components)
+    yield _ratio(f"{name}, against its parts", p50["search"], parts_total, 2, f"their sum, {milliseconds(parts_total)}")
     yield _ratio(f"`thoughtOpen` p50, {size:,} notes", p50["thought"], p50["search"], 1.5, "`search`")
 
 
@@ -93,17 +92,17 @@ def scale(run: Run) -> Iterator[Row]:
 def agents(run: Run) -> Iterator[Row]:
     count, size = 10 if run.quick else 1000, 100
     one, many = stores.elysium(run, size), stores.elysium(run, size, count)
-    with run.serve(one.folder) as alone, run.serve(many.folder) as crowded:
+    with run.serve(one.folder) as alone, run.serve(many.folder) as shared:
         names = cycle([agent(number) for number in range(count)])
-        in_rotation, idle_rss = _searches(crowded, lambda: next(names)), crowded.rss()
+        in_rotation, idle_rss = _searches(shared, lambda: next(names)), shared.rss()
         first = median(in_rotation() for _ in range(count))
         p50 = medians({"alone": _searches(alone), "crowded": in_rotation}, run.quick)
-        rss = crowded.rss()
-    crowd = f"{count:,} agents of {size} notes"
+        rss = shared.rss()
+    label = f"{count:,} agents of {size} notes"
     yield Row(f"`search` p50, one agent of {size} notes", milliseconds(p50["alone"]))
-    yield _ratio(f"`search` p50, {crowd}", p50["crowded"], p50["alone"], 1.5, "one agent alone")
+    yield _ratio(f"`search` p50, {label}", p50["crowded"], p50["alone"], 1.5, "one agent alone")
     yield Row("The same, each agent's first search after a start", milliseconds(first))
-    yield Row(f"RSS with Meilisearch, {crowd}, before any search", megabytes(idle_rss))
+    yield Row(f"RSS with Meilisearch, {label}, before any search", megabytes(idle_rss))
     yield _memory("The same, once every agent has searched", rss)
 
 

@@ -18,7 +18,7 @@ from bench.memory import Elysium, Memory
 from bench.run import Run, progress
 from bench.server import Server
 
-LENT = 10_000
+SOURCE_NOTES = 10_000
 
 
 def agent(number: int = 0) -> str:
@@ -28,10 +28,10 @@ def agent(number: int = 0) -> str:
 @dataclass(frozen=True)
 class Store:
     folder: Path
-    # What filling it took: until the server settled, and its highest resident set on the way.
+    # The time until the server settled after loading, and its peak resident memory during the load.
     seconds: float
     peak_rss: int
-    # Filled without a model, so those two leave embedding out.
+    # True if the vectors were copied from another store, so that the figures above exclude embedding.
     borrowed: bool
 
 
@@ -39,27 +39,27 @@ def elysium(run: Run, notes: int, agents: int = 1) -> Store:
     """A data folder with that many agents of that many notes each."""
 
     def fill(folder: Path) -> dict[str, float]:
-        variables = {"ELYSIUM_EMBEDDING_MODEL": "none"} if lender else {}
+        variables = {"ELYSIUM_EMBEDDING_MODEL": "none"} if source else {}
         with run.serve(folder, **variables) as server, _sampled_rss(server) as sizes:
             start = time.perf_counter()
             _fill(Elysium(server), notes, agents)
             record = {"seconds": time.perf_counter() - start, "peak_rss": max(sizes)}
-        if lender:
-            _lend_vectors(lender.folder, folder)
+        if source:
+            _copy_vectors(source.folder, folder)
         return record
 
-    lender = elysium(run, LENT) if run.borrow_vectors and notes * agents > LENT else None
-    folder, record = _filled(run, f"elysium-{agents}x{notes}{'-borrowed' if lender else ''}", run.model, fill)
-    return Store(folder, record["seconds"], int(record["peak_rss"]), borrowed=bool(lender))
+    source = elysium(run, SOURCE_NOTES) if run.borrow_vectors and notes * agents > SOURCE_NOTES else None
+    folder, record = _filled(run, f"elysium-{agents}x{notes}{'-borrowed' if source else ''}", run.model, fill)
+    return Store(folder, record["seconds"], int(record["peak_rss"]), borrowed=bool(source))
 
 
-def _lend_vectors(lender: Path, borrower: Path) -> None:
+def _copy_vectors(source: Path, target: Path) -> None:
     """Give each note the vector of some other generated note, which costs a search the same as its own would."""
-    with closing(sqlite3.connect(Folder(borrower).database)) as database, database:
-        database.execute("ATTACH ? AS lender", [str(Folder(lender).database)])
+    with closing(sqlite3.connect(Folder(target).database)) as database, database:
+        database.execute("ATTACH ? AS lender", [str(Folder(source).database)])
         database.execute(f"""INSERT INTO vector (agent_id, note_id, model, data)
             SELECT note.agent_id, note.id, lent.model, lent.data
-            FROM note JOIN lender.vector AS lent ON lent.note_id = 1 + note.id % {LENT}""")
+            FROM note JOIN lender.vector AS lent ON lent.note_id = 1 + note.id % {SOURCE_NOTES}""")
         database.execute("""INSERT INTO index_progress (agent_id, target, revision)
             SELECT id, (SELECT model FROM vector LIMIT 1), revision FROM agent""")
 

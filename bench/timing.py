@@ -7,10 +7,10 @@ from typing import ParamSpec
 
 P = ParamSpec("P")
 
-# Does its work once, and returns the seconds that count.
+# Runs the operation once, and returns the measured seconds.
 Contender = Callable[[], float]
 
-# A turn is several calls, since a lone call would always find the processor's caches full of its rival's work.
+# Each turn makes several calls, because a single call would always start with cold processor caches.
 TURN = 10
 
 

@@ -1,4 +1,4 @@
-"""The tick. APScheduler only keeps time: all state is in the database, so restarts and other processes are harmless."""
+"""The periodic tick. All its state is in the database, so it is safe across restarts and in several processes."""
 
 import asyncio
 import logging
@@ -21,20 +21,20 @@ log = logging.getLogger(__name__)
 
 
 class Ticker:
-    def __init__(self, store: Store, environment: Timing, reflector: Reflector, wakeups_a_tick: int) -> None:
+    def __init__(self, store: Store, environment: Timing, reflector: Reflector, wakeups_per_tick: int) -> None:
         self._store = store
         self._environment = environment
         self._reflector = reflector
-        self._most = wakeups_a_tick
-        self._ticking: asyncio.Task[None] | None = None
+        self._batch_size = wakeups_per_tick
+        self._task: asyncio.Task[None] | None = None
 
     async def tick(self) -> None:
         store = self._store
-        for agent_id in await claims.overdue(store.now(), self._most):
-            await _contained(claims.advance(store, agent_id))
+        for agent_id in await claims.overdue(store.now(), self._batch_size):
+            await _log_errors(claims.advance(store, agent_id))
         server = await timing.of_server(self._environment)
-        for agent_id in await wakeups.due(server, store.now(), self._most):
-            await _contained(wakeups.wake(store, agent_id, server))
+        for agent_id in await wakeups.due(server, store.now(), self._batch_size):
+            await _log_errors(wakeups.wake(store, agent_id, server))
         await self._reflector.poll()
         await idempotency.expire(store.now())
         if store.wal_holds_erased:
@@ -56,21 +56,21 @@ class Ticker:
             await self.idle()
 
     async def idle(self) -> None:
-        if self._ticking:
-            await self._ticking
+        if self._task:
+            await self._task
 
     async def _start(self) -> None:
-        """The tick runs apart from the job, because APScheduler cancels its jobs at shutdown."""
-        if self._ticking is None or self._ticking.done():
-            self._ticking = self._store.spawn(_contained(self.tick()))
+        """The tick runs in its own task, because APScheduler cancels its jobs at shutdown."""
+        if self._task is None or self._task.done():
+            self._task = self._store.spawn(_log_errors(self.tick()))
 
 
-async def _contained(work: Awaitable[None]) -> None:
-    """One agent's failure must not cost the others their turn, nor one tick's the next."""
+async def _log_errors(work: Awaitable[None]) -> None:
+    """Logs an error instead of raising it, so that other agents and later ticks still run."""
     try:
         await work
-    except ServiceError as refusal:
-        log.info("A step of the tick was refused: %s", refusal.code)
+    except ServiceError as error:
+        log.info("A step of the tick was refused: %s", error.code)
     except Exception as error:
         if cause := outage(error):
             log.warning("The tick could not finish. %s", cause)

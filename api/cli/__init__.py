@@ -23,13 +23,7 @@ def main() -> None:
 
 
 # A command that talks to a server takes `@connected` from api.cli.connection.
-main.add_command(serve)
-main.add_command(backup)
-main.add_command(restore)
 for command in (demo, status, remember, mark, rate, erase, show, search, notes, lessons, promises, briefing, watch):
     main.add_command(command)
-for command in (reflect, reflections, agents, settings, keys, limits):
+for command in (reflect, reflections, agents, settings, keys, limits, serve, backup, restore, mcp, export, import_):
     main.add_command(command)
-main.add_command(mcp)
-main.add_command(export)
-main.add_command(import_)

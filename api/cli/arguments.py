@@ -1,4 +1,4 @@
-"""The kinds of value that commands take."""
+"""Argument types and options that commands share."""
 
 import json
 import re
@@ -9,15 +9,15 @@ from typing import Any
 
 import click
 
-# Spelled out, since importing them would slow `--help`. A test compares them with the schema.
+# Listed here, since importing them would slow `--help`. A test compares them with the schema.
 KINDS = ("PROMISE", "PERSON", "OUTCOME", "WORLDVIEW", "THREAD", "IDEA", "LESSON")
 STATUSES = ("OPEN", "KEPT", "BROKEN", "ARCHIVED")
 ORDERS = ("NEWEST", "OLDEST", "STRONGEST")
 ROLES = ("AGENT", "READER", "OPERATOR")
 
 # Far past the longest text that the server takes.
-STDIN_BYTES = 1024 * 1024
-_SPAN = re.compile(r"(\d+(?:\.\d+)?)([hdw])")
+MAX_STDIN_BYTES = 1024 * 1024
+_DURATION = re.compile(r"(\d+(?:\.\d+)?)([hdw])")
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
@@ -27,12 +27,12 @@ def one_of(names: Sequence[str]) -> "click.Choice[str]":
     return click.Choice(names, case_sensitive=False)
 
 
-def text_of(*words: str) -> str:
+def read_text(*words: str) -> str:
     """The words as one text, or standard input for `-`."""
     if words != ("-",):
         return " ".join(words)
-    given = sys.stdin.buffer.read(STDIN_BYTES + 1) if sys.stdin else b""
-    if len(given) > STDIN_BYTES:
+    given = sys.stdin.buffer.read(MAX_STDIN_BYTES + 1) if sys.stdin else b""
+    if len(given) > MAX_STDIN_BYTES:
         raise click.UsageError("Standard input is too long for one text. To load a file, use `elysium import`.")
     try:
         return given.decode("utf-8-sig").strip()
@@ -41,7 +41,7 @@ def text_of(*words: str) -> str:
 
 
 def confirm(what: str, yes: bool) -> None:
-    """Before something that cannot be undone."""
+    """Asks before an action that cannot be undone."""
     if yes:
         return
     if not (sys.stdin and sys.stdin.isatty()):
@@ -50,17 +50,17 @@ def confirm(what: str, yes: bool) -> None:
 
 
 class Time(click.ParamType[datetime]):
-    """An ISO date or time, local unless it has an offset; or a span such as `3d`, ahead of now or before it."""
+    """An ISO date or time, local unless it has an offset, or a duration such as `3d` from now or ago."""
 
     name = "time"
 
-    def __init__(self, *, ahead: bool) -> None:
-        self._sign = 1 if ahead else -1
+    def __init__(self, *, future: bool) -> None:
+        self._sign = 1 if future else -1
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
         try:
-            if span := _SPAN.fullmatch(value):
-                return datetime.now(UTC) + self._sign * timedelta(**{_UNITS[span[2]]: float(span[1])})
+            if duration := _DURATION.fullmatch(value):
+                return datetime.now(UTC) + self._sign * timedelta(**{_UNITS[duration[2]]: float(duration[1])})
             return datetime.fromisoformat(value).astimezone(UTC)
         except (ValueError, OverflowError, OSError):
             self.fail("write it as 2026-03-24, 2026-03-24T15:00, 12h, 3d or 2w.", param, ctx)
@@ -76,7 +76,7 @@ class Json(click.ParamType[Any]):
             self.fail('it must be JSON, such as {"ticket": 42}.', param, ctx)
 
 
-class Listing(click.Group):
+class ListByDefault(click.Group):
     """A group that runs its command `list` when no other is named."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -36,7 +36,7 @@ EXIT_CODES = {
 NOT_ALLOWED = 8
 # What a shell reports for a program ended by SIGINT or SIGPIPE.
 INTERRUPTED, PIPE_CLOSED = 130, 141
-# Enough to ride out a blip, and few enough that a stopped server is reported in under two seconds.
+# Enough for a brief outage, and few enough that a stopped server is reported in under two seconds.
 RETRIES = 3
 
 
@@ -90,8 +90,8 @@ def connection_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def was_typed(option: str) -> bool:
-    """On the command line, as against set in the environment."""
+def on_command_line(option: str) -> bool:
+    """Whether the option was given on the command line and not in the environment."""
     return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE
 
 
@@ -112,7 +112,7 @@ def _option(name: str, help: str) -> Callable[[Callable[..., None]], object]:
 
 
 def locate(url: str | None, key: str | None, data_dir: str | None) -> tuple[str | None, str]:
-    """The data folder's key goes to the data folder's server, and to no other."""
+    """The server's URL and the key. The data folder's key is only ever sent to that folder's own server."""
     folder = Folder(Path(data_dir or os.environ.get("ELYSIUM_DATA_DIR") or default_folder()).expanduser())
 
     def read(file: Path) -> str | None:

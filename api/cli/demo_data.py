@@ -20,42 +20,47 @@ TAG = "made-up"
 LOADING, LOADED = {"demo": "loading"}, {"demo": "loaded"}
 
 
-class Month:
+class DemoLoader:
     def __init__(self, operator: Client, name: str) -> None:
         """Creates the agent, or finds the one that an earlier run created."""
-        self.story = tomllib.loads(files(__package__).joinpath("demo.toml").read_text(encoding="utf-8"))
+        self.data = tomllib.loads(files(__package__).joinpath("demo.toml").read_text(encoding="utf-8"))
         self.client = client = operator.for_agent(name)
         self._notes: dict[str, str] = {}
         self._experience: dict[str, str] = {}
         try:
             operator.create_agent(name)
-            client.remember(self.story["about"], importance=2, tags=[TAG], metadata=LOADING)
+            client.remember(self.data["about"], importance=2, tags=[TAG], metadata=LOADING)
         except ConflictError:
             pass
         tagged = client.notes(tags=[TAG], statuses=["OPEN", "KEPT", "BROKEN", "ARCHIVED"])
-        mark = next((note for note in tagged if note.metadata in (LOADING, LOADED)), None)
-        if mark is None:
+        marker = next((note for note in tagged if note.metadata in (LOADING, LOADED)), None)
+        if marker is None:
             advice = "It was left as it is. Give the demo another name with --agent."
             raise Failure(f"There is already an agent `{name}`, and it is not the demo. {advice}", "CONFLICT")
         agent = client.agent()
-        self.name, self._today, self._mark, self.is_loaded = agent.name, agent.created_at, mark, mark.metadata == LOADED
+        self.name, self._today, self._marker, self.is_loaded = (
+            agent.name,
+            agent.created_at,
+            marker,
+            marker.metadata == LOADED,
+        )
 
     def load(self) -> None:
-        client, story = self.client, self.story
-        # Or a server with a model would race for these reflections, and spend money on fiction.
+        client, data = self.client, self.data
+        # Otherwise a server with a model would claim these reflections, and pay for calls on made-up data.
         client.update_agent(self.name, self_reflects=True)
-        for limit in story["limits"]:
+        for limit in data["limits"]:
             client.set_limit(**limit)
-        entries = [*story["notes"], *({"kind": "LESSON", **lesson} for lesson in story["lessons"])]
+        entries = [*data["notes"], *({"kind": "LESSON", **lesson} for lesson in data["lessons"])]
         self._save([entry for entry in entries if "supersedes" not in entry], "notes")
         self._save([entry for entry in entries if "supersedes" in entry], "corrections")
-        held = sum(reflection.status == "COMPLETED" for reflection in client.reflections())
-        for number, period in enumerate(story["reflections"]):
-            self._live(period, f"period-{number}")
-            if number >= held:
+        completed = sum(reflection.status == "COMPLETED" for reflection in client.reflections())
+        for number, period in enumerate(data["reflections"]):
+            self._record_period(period, f"period-{number}")
+            if number >= completed:
                 self._reflect(period)
-        self._live(story["latest"], "latest")
-        client.update(self._mark.id, metadata=LOADED)
+        self._record_period(data["latest"], "latest")
+        client.update(self._marker.id, metadata=LOADED)
 
     def _save(self, entries: Sequence[Entry], key: str) -> None:
         inputs = [
@@ -77,7 +82,7 @@ class Month:
             for number, helpful in enumerate([True] * entry.get("helpful", 0) + [False] * entry.get("harmful", 0)):
                 self.client.rate(note.id, helpful=helpful, idempotency_key=f"demo-rating-{note.id}-{number}")
 
-    def _live(self, period: Entry, key: str) -> None:
+    def _record_period(self, period: Entry, key: str) -> None:
         for number, entry in enumerate(period["experience"]):
             experience = self.client.record(
                 entry["text"],

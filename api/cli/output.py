@@ -1,4 +1,4 @@
-"""What commands print: tables for people, and JSON for scripts."""
+"""The output of commands: tables for people, and JSON for scripts."""
 
 import json
 import re
@@ -13,26 +13,33 @@ from typing import TYPE_CHECKING
 
 import click
 
-from api.cli.terminal import harmless, one_line
+from api.cli.terminal import escape_controls, one_line
 
 if TYPE_CHECKING:
     from elysium_client import Note
 
-# With less room than this, wrapping is left to the terminal.
-NARROWEST = 20
+# Below this width, wrapping is left to the terminal.
+MIN_WRAP_WIDTH = 20
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 
 
 def print_json(value: object) -> None:
     """One line, in ASCII, so that no text in it can reach a terminal as a control character."""
-    click.echo(json.dumps(value, default=_plain))
+    click.echo(json.dumps(value, default=_to_json))
 
 
-def say(text: str, *, aside: bool = False) -> None:
-    """An aside goes to standard error, where it stays out of a pipe."""
-    encoding = (sys.stderr if aside else sys.stdout).encoding or "utf-8"
-    click.echo(harmless(text).encode(encoding, "backslashreplace").decode(encoding), err=aside)
+def echo(text: str, *, err: bool = False) -> None:
+    """Escapes control characters, and any character that the stream cannot encode."""
+    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
+    click.echo(escape_controls(text).encode(encoding, "backslashreplace").decode(encoding), err=err)
+
+
+def print_result(value: object, as_json: bool, text: str) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        echo(text)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
@@ -41,32 +48,32 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str 
 
     cells = [[one_line("" if cell is None else str(cell)) for cell in row] for row in rows]
     if not cells:
-        say(empty, aside=True)
+        echo(empty, err=True)
         return
     if any(headings):
         cells.insert(0, list(headings))
     widths = [max(cell_len(row[column]) for row in cells) + 2 for column in range(len(headings) - 1)]
     for *first, last in cells:
         start = "".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(first, widths, strict=True))
-        say((start + ("\n" + " " * sum(widths)).join(_wrapped(last, sum(widths)))).rstrip())
+        echo((start + ("\n" + " " * sum(widths)).join(_wrapped(last, sum(widths)))).rstrip())
 
 
 def note_table(notes: Iterable["Note"], empty: str) -> None:
-    rows = ((note.id, _kind(note), note.importance, day(note.created_at), note.text) for note in notes)
+    rows = ((note.id, _kind(note), note.importance, format_date(note.created_at), note.text) for note in notes)
     table(("ID", "KIND", "IMP", "DATE", "TEXT"), rows, empty)
 
 
-def day(moment: datetime) -> str:
-    return minute(moment).partition(" ")[0]
+def format_date(value: datetime) -> str:
+    return format_time(value).partition(" ")[0]
 
 
-def minute(moment: datetime | None) -> str:
+def format_time(value: datetime | None) -> str:
     """In local time, unless that would fall outside the calendar."""
-    if moment is None:
+    if value is None:
         return ""
     with suppress(OverflowError, ValueError, OSError):
-        moment = moment.astimezone()
-    return moment.replace(tzinfo=None).isoformat(" ", "minutes")
+        value = value.astimezone()
+    return value.replace(tzinfo=None).isoformat(" ", "minutes")
 
 
 def _kind(note: "Note") -> str:
@@ -74,17 +81,17 @@ def _kind(note: "Note") -> str:
 
 
 def _wrapped(text: str, indent: int) -> list[str]:
-    room = shutil.get_terminal_size().columns - indent
-    if not sys.stdout.isatty() or room < NARROWEST:
+    width = shutil.get_terminal_size().columns - indent
+    if not sys.stdout.isatty() or width < MIN_WRAP_WIDTH:
         return [text]
     from rich.console import Console
     from rich.text import Text
 
-    return [line.plain.rstrip() for line in Text(text).wrap(Console(), room, overflow="fold")]
+    return [line.plain.rstrip() for line in Text(text).wrap(Console(), width, overflow="fold")]
 
 
-def _plain(value: object) -> object:
-    """Results go under the API's names. Metadata is a plain dict, and so keeps its own."""
+def _to_json(value: object) -> object:
+    """Dataclass fields get the API's camel-case names. Metadata is a plain dict, so its keys are unchanged."""
     if is_dataclass(value):
         return {re.sub(r"_(.)", lambda found: found[1].upper(), name): field for name, field in vars(value).items()}
     if isinstance(value, datetime):

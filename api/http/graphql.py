@@ -33,7 +33,7 @@ TRY_AGAIN = 1013
 
 
 class WebSocketAdapter(ASGIWebSocketAdapter):
-    """Checks the shape of messages, which Strawberry takes on trust, and is quiet about a peer that has gone."""
+    """Validates messages, which Strawberry does not, and ignores writes to a peer that has disconnected."""
 
     async def iter_json(self, *, ignore_parsing_errors: bool = False) -> AsyncGenerator[object, None]:
         async for message in super().iter_json(ignore_parsing_errors=ignore_parsing_errors):
@@ -63,18 +63,18 @@ class GraphQLEndpoint(GraphQL[Caller, None]):
             schema,
             subscription_protocols=(GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL),
             connection_init_wait_timeout=timedelta(seconds=15),
-            # Each key's subscriptions have a bound of their own, which answers with a code.
+            # Set high, because the limit for each key applies first and gives a coded error.
             max_subscriptions_per_connection=10_000,
             allowed_origins=origins,
         )
-        self._uncollected = 0
+        self._bytes_since_gc = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         connection = (Request if scope["type"] == "http" else WebSocket)(scope, receive, send)
         caller = Caller(connection.state.services, connection.headers.get("authorization"))
         if isinstance(connection, WebSocket):
             caller.socket = connection
-            with caller.held:
+            with caller.cleanup:
                 await self.run(connection, caller)
             return
         try:
@@ -83,23 +83,23 @@ class GraphQLEndpoint(GraphQL[Caller, None]):
         except HTTPException as error:
             reason = MALFORMED_BODY if "JSON" in error.reason or "content type" in error.reason else error.reason
             response = error_response(ServiceError(Code.INVALID, reason), error.status_code)
-        except ServiceError as refusal:
-            response = error_response(refusal, 413)
+        except ServiceError as error:
+            response = error_response(error, 413)
         except ClientDisconnect:
             return
         await response(scope, receive, send)
 
     async def on_ws_connect(self, context: Caller) -> Any:
-        given = {name.lower(): value for name, value in (context.connection_params or {}).items()}
-        if isinstance(given.get("authorization"), str):
-            context.authorization = given["authorization"]
+        params = {name.lower(): value for name, value in (context.connection_params or {}).items()}
+        if isinstance(params.get("authorization"), str):
+            context.authorization = params["authorization"]
         try:
             access = await authenticate(context.services, context.authorization)
-            context.held.enter_context(context.services.sockets.holding(access.key.id))
-        except ServiceError as refusal:
-            if refusal.code is not Code.UNAUTHENTICATED and context.socket:
-                await _close(context.socket, TRY_AGAIN, f"{refusal.code}: {refusal}")
-            raise ConnectionRejectionError({"message": str(refusal), "extensions": refusal.extensions}) from None
+            context.cleanup.enter_context(context.services.sockets.acquire(access.key.id))
+        except ServiceError as error:
+            if error.code is not Code.UNAUTHENTICATED and context.socket:
+                await _close(context.socket, TRY_AGAIN, f"{error.code}: {error}")
+            raise ConnectionRejectionError({"message": str(error), "extensions": error.extensions}) from None
         return UNSET
 
     async def parse_http_body(self, request: Any) -> Any:
@@ -109,10 +109,11 @@ class GraphQLEndpoint(GraphQL[Caller, None]):
         return parsed
 
     def decode_json(self, data: str | bytes) -> object:
-        # A finished operation is held by reference cycles, and the collector goes by their number, not their size.
-        self._uncollected += len(data)
-        if self._uncollected > 2 * bounds.REQUEST_BYTES:
-            self._uncollected = 0
+        # Reference cycles keep a finished operation's data alive. The garbage collector is triggered by the number of
+        # objects and not their size, so large requests would pile up.
+        self._bytes_since_gc += len(data)
+        if self._bytes_since_gc > 2 * bounds.REQUEST_BYTES:
+            self._bytes_since_gc = 0
             gc.collect()
         try:
             return json.loads(data)

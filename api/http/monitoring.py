@@ -15,7 +15,7 @@ from models.reflections import wakeups
 
 
 async def health(request: Request) -> Response:
-    """Ready means that writes are taken, which needs the database alone."""
+    """The server is ready when it accepts writes, which needs only the database."""
     report = await check(request.state.services)
     body = asdict(report)
     body["indexLag"], body["embeddingLag"] = body.pop("index_lag"), body.pop("embedding_lag")
@@ -26,17 +26,17 @@ async def metrics(request: Request) -> Response:
     services: Services = request.state.services
     try:
         (await authenticate(services, request.headers.get("authorization"))).require_operator()
-    except ServiceError as refusal:
-        return error_response(refusal)
+    except ServiceError as error:
+        return error_response(error)
     report = await check(services)
-    readings = {
+    values = {
         "database_up": int(report.ready),
         "sockets": services.sockets.total(),
         "subscriptions": services.subscriptions.total(),
     }
     if report.ready:
         backlog = await wakeups.backlog(services.store.now())
-        readings |= {f"reflections_{name}": count for name, count in asdict(backlog).items()}
-        readings |= {"index_lag": report.index_lag, "embedding_lag": report.embedding_lag}
-        readings["index_up"] = int(report.index.state != "down")
-    return Response(services.metrics.render(readings), media_type=CONTENT_TYPE_LATEST)
+        values |= {f"reflections_{name}": count for name, count in asdict(backlog).items()}
+        values |= {"index_lag": report.index_lag, "embedding_lag": report.embedding_lag}
+        values["index_up"] = int(report.index.state != "down")
+    return Response(services.metrics.render(values), media_type=CONTENT_TYPE_LATEST)

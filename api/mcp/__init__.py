@@ -1,1 +1,1 @@
-"""The MCP door."""
+"""The MCP server and its tools, over HTTP and standard input and output."""

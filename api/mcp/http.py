@@ -33,7 +33,7 @@ class McpEndpoint:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        self._wanted = asyncio.Event()
+        self._requested = asyncio.Event()
         self._transport: asyncio.Future[ASGIApp] = asyncio.Future()
         task = asyncio.create_task(self._run())
         try:
@@ -43,8 +43,8 @@ class McpEndpoint:
             await asyncio.wait([task])
 
     async def _run(self) -> None:
-        """The SDK takes half as long to import as all the rest of the server, so it waits for its first request."""
-        await self._wanted.wait()
+        """The SDK is imported on the first request, because it would add half to the server's start-up time."""
+        await self._requested.wait()
         try:
             transport = (await asyncio.to_thread(import_module, "api.mcp.streamable")).create_transport()
         except Exception as error:
@@ -57,24 +57,24 @@ class McpEndpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         try:
-            request.state.caller = await _admit(request)
+            request.state.caller = await _authorize(request)
             unread: list[Message] = [{"type": "http.request", "body": await read_body(request)}]
-        except ServiceError as refusal:
-            request.state.services.metrics.count_errors([refusal.code])
-            log.info("refused %s", refusal.code)
-            return await _response(refusal)(scope, receive, send)
+        except ServiceError as error:
+            request.state.services.metrics.count_errors([error.code])
+            log.info("refused %s", error.code)
+            return await _response(error)(scope, receive, send)
         except ClientDisconnect:
             return None
 
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
-        self._wanted.set()
+        self._requested.set()
         transport = await asyncio.shield(self._transport)
         return await transport(scope, replay, send)
 
 
-async def _admit(request: Request) -> Caller:
+async def _authorize(request: Request) -> Caller:
     services: Services = request.state.services
     origin, allowed = request.headers.get("origin"), services.config.cors_origins
     if origin and not (
@@ -84,14 +84,14 @@ async def _admit(request: Request) -> Caller:
             Code.FORBIDDEN, "Pages of this origin may not call the server. Add it to ELYSIUM_CORS_ORIGINS."
         )
     authorization = request.headers.get("authorization")
-    services.rate_limit.spend((await authenticate(services, authorization)).key.id)
+    services.rate_limit.consume((await authenticate(services, authorization)).key.id)
     # The request has been counted, so the operations that its tool runs are not.
     return Caller(replace(services, rate_limit=RateLimit(0, services.store.now)), authorization)
 
 
-def _response(refusal: ServiceError) -> Response:
-    """The API's status and headers, with a JSON-RPC body: MCP clients show the message of no other."""
-    plain = error_response(refusal, 413 if refusal.code is Code.LIMIT_EXCEEDED else None)
+def _response(error: ServiceError) -> Response:
+    """The API's status and headers with a JSON-RPC body, which is the only kind that MCP clients display."""
+    plain = error_response(error, 413 if error.code is Code.LIMIT_EXCEEDED else None)
     headers = {name: value for name, value in plain.headers.items() if not name.startswith("content-")}
-    error = {"code": REFUSED, "message": f"{refusal.code}: {refusal}", "data": refusal.extensions}
-    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": error}, plain.status_code, headers)
+    body = {"code": REFUSED, "message": f"{error.code}: {error}", "data": error.extensions}
+    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": body}, plain.status_code, headers)

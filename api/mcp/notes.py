@@ -3,25 +3,25 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
-from api.mcp.memory import Memory
-from api.mcp.tool import ADDS, OVERWRITES, READS, Id, Importance, Listed, Tool, Whole, choice, stating
+from api.mcp.agent_memory import AgentMemory
+from api.mcp.tool import ADDS, OVERWRITES, READS, CoerceList, Id, Importance, Integer, Tool, choice, schema_hint
 from elysium_client import InvalidError
 from models import bounds
 from models.quoting import quoted
 from models.tables.notes import NoteKind, NoteStatus
 
 NOTE = "id kind status importance text tags createdAt dueAt"
-# Of a note that is only being pointed at.
-GLIMPSE = 160
+# The length to which a note is shortened when a result only refers to it.
+PREVIEW_CHARACTERS = 160
 
 Kind = Annotated[str, *choice(*NoteKind)]
 Status = Annotated[str, *choice(*NoteStatus)]
-Text = Annotated[str, stating(maxLength=bounds.NOTE_TEXT)]
-Tags = Annotated[list[str], Listed, stating(maxItems=bounds.TAGS)]
-Ids = Annotated[list[Id], Listed, stating(maxItems=bounds.LINKS)]
+Text = Annotated[str, schema_hint(maxLength=bounds.NOTE_TEXT)]
+Tags = Annotated[list[str], CoerceList, schema_hint(maxItems=bounds.TAGS)]
+Ids = Annotated[list[Id], CoerceList, schema_hint(maxItems=bounds.LINKS)]
 
 
-def entry(note: Mapping[str, Any], width: int | None = None) -> str:
+def note_line(note: Mapping[str, Any], width: int | None = None) -> str:
     """One line, with whatever a user wrote in quotation marks."""
     facts = [f"id {note['id']}", note["kind"].lower()]
     if note["status"] != NoteStatus.OPEN or note["kind"] == NoteKind.PROMISE:
@@ -34,8 +34,8 @@ def entry(note: Mapping[str, Any], width: int | None = None) -> str:
     return f"- [{', '.join(facts)}] {quoted(note['text'], width)}"
 
 
-def glimpses(heading: str, notes: Sequence[Mapping[str, Any]]) -> list[str]:
-    return [heading, *(entry(note, GLIMPSE) for note in notes)] if notes else []
+def previews(heading: str, notes: Sequence[Mapping[str, Any]]) -> list[str]:
+    return [heading, *(note_line(note, PREVIEW_CHARACTERS) for note in notes)] if notes else []
 
 
 class Remember(Tool):
@@ -43,7 +43,7 @@ class Remember(Tool):
     matter under way, an idea or a lesson. Call it as soon as you learn what a later conversation will need. Saving
     the same note again strengthens it. To correct a fact, save the new one with `supersedes`."""
 
-    effect = ADDS
+    hints = ADDS
 
     text: Text
     """One fact that stands alone, with names and dates spelled out. A lesson takes up to 1,000 characters."""
@@ -60,42 +60,42 @@ class Remember(Tool):
     supersedes: Ids | None = None
     """The ids of notes that this one replaces. They are archived, which can be undone."""
 
-    async def run(self, memory: Memory) -> str:
+    async def run(self, memory: AgentMemory) -> str:
         document = f"""mutation($agent: String, $note: NoteInput!) {{ noteSave(agent: $agent, note: $note) {{
             outcome note {{ {NOTE} }} archived {{ {NOTE} }} similar {{ {NOTE} }} }} }}"""
         note = self.inputs() | {"dueAt": self.due_at or None}
         saved = (await memory(document, note=note))["noteSave"]
         outcome = "Saved:" if saved["outcome"] == "ADDED" else "Already known, and now stronger:"
         similar = "Similar notes. If one no longer holds, archive it with update_note:"
-        lines = glimpses(outcome, [saved["note"]]) + glimpses("Archived:", saved["archived"])
-        return "\n".join(lines + glimpses(similar, saved["similar"]))
+        lines = previews(outcome, [saved["note"]]) + previews("Archived:", saved["archived"])
+        return "\n".join(lines + previews(similar, saved["similar"]))
 
 
 class Recall(Tool):
     """Search long-term memory. Call it before you answer about people, earlier work or past decisions. Matching
     lessons come first, then other notes by relevance, importance and recency."""
 
-    effect = READS
+    hints = READS
 
-    query: Annotated[str, stating(maxLength=bounds.LONG_TEXT)]
+    query: Annotated[str, schema_hint(maxLength=bounds.LONG_TEXT)]
     """Words or a whole question, in plain text."""
-    kinds: Annotated[list[Kind], Listed] | None = None
+    kinds: Annotated[list[Kind], CoerceList] | None = None
     """Only notes of these kinds."""
-    statuses: Annotated[list[Status], Listed] | None = None
+    statuses: Annotated[list[Status], CoerceList] | None = None
     """Only notes with these statuses. Left out: all but archived."""
     tags: Tags | None = None
     """Only notes with all of these tags."""
-    limit: Annotated[Whole, stating(minimum=1, maximum=bounds.PAGE)] = 10
+    limit: Annotated[Integer, schema_hint(minimum=1, maximum=bounds.PAGE)] = 10
     """The most notes to return."""
 
-    async def run(self, memory: Memory) -> str:
+    async def run(self, memory: AgentMemory) -> str:
         document = f"""query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!) {{
             search(agent: $agent, query: $query, filter: $filter, first: $first) {{
                 degraded hits {{ note {{ {NOTE} }} }} }} }}"""
-        # A model that fills in every argument means no filter by an empty list.
+        # Models that fill in every argument send an empty list to mean no filter.
         filter = {name: values for name, values in self.inputs("kinds", "statuses", "tags").items() if values}
         found = (await memory(document, query=self.query, filter=filter, first=self.limit))["search"]
-        lines = [entry(hit["note"]) for hit in found["hits"]] or ["No note matches."]
+        lines = [note_line(hit["note"]) for hit in found["hits"]] or ["No note matches."]
         if found["degraded"]:
             lines.append("Search is degraded, so notes that match may be missing.")
         return "\n".join(lines)
@@ -105,7 +105,7 @@ class UpdateNote(Tool):
     """Change a note: mark a promise kept or broken, archive or restore a note, or edit it. What you leave out stays
     as it is. New text overwrites the old; to keep the old on record, use `remember` with `supersedes`."""
 
-    effect = OVERWRITES
+    hints = OVERWRITES
 
     id: Id
     """The note's id, from a briefing, `recall` or `remember`."""
@@ -120,7 +120,7 @@ class UpdateNote(Tool):
     tags: Tags | None = None
     """Replaces all the tags."""
 
-    async def run(self, memory: Memory) -> str:
+    async def run(self, memory: AgentMemory) -> str:
         changes = self.inputs("status", "text", "importance", "tags")
         if self.due_at:
             changes["dueAt"] = None if self.due_at.lower() == "none" else self.due_at
@@ -130,21 +130,21 @@ class UpdateNote(Tool):
         document = (
             f"mutation($id: ID!, $changes: NoteChanges!) {{ noteUpdate(id: $id, changes: $changes) {{ {NOTE} }} }}"
         )
-        return "\n".join(glimpses("Updated:", [(await memory(document, id=self.id, changes=changes))["noteUpdate"]]))
+        return "\n".join(previews("Updated:", [(await memory(document, id=self.id, changes=changes))["noteUpdate"]]))
 
 
 class RateLesson(Tool):
     """Say whether a lesson that you followed helped or misled you. Helpful lessons stay in the lesson book, and
     harmful ones leave it sooner. Rate once for each time that a lesson was put to the test."""
 
-    effect = ADDS
+    hints = ADDS
 
     id: Id
     """The lesson's id."""
     helpful: bool
     """True if following it helped; false if it misled."""
 
-    async def run(self, memory: Memory) -> str:
+    async def run(self, memory: AgentMemory) -> str:
         await memory.require_note(self.id)
         document = (
             "mutation($id: ID!, $helpful: Boolean!) { lessonRate(id: $id, helpful: $helpful) { id helpful harmful } }"

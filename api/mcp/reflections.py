@@ -6,15 +6,15 @@ from typing import Annotated, Any
 
 from pydantic import Field, model_validator
 
-from api.mcp.memory import Memory
-from api.mcp.notes import NOTE, Ids, glimpses
+from api.mcp.agent_memory import AgentMemory
+from api.mcp.notes import NOTE, Ids, previews
 from api.mcp.thoughts import LongText
-from api.mcp.tool import ADDS, Arguments, Id, Importance, Listed, Tool, Whole, stating
+from api.mcp.tool import ADDS, Arguments, CoerceList, Id, Importance, Integer, Tool, schema_hint
 from elysium_client import ClaimExpiredError
 from models import bounds
 from models.notes import book
 from models.reflections.claims import MAX_LESSONS
-from scheduler.reflection.prompt import LEAST
+from scheduler.reflection.prompt import MIN_CHARACTERS
 
 _PROGRESS = """query($agent: String) { agent(name: $agent) { paused
     nextReflection { newThoughts thoughtsNeeded earliestAt current { status retryAt } } } }"""
@@ -29,24 +29,24 @@ class StartReflection(Tool):
     your lesson book. Study them, then call `finish_reflection` within 15 minutes. If none is waiting, it says when
     the next one is due."""
 
-    effect = ADDS
+    hints = ADDS
 
     # Enforced here too: the API would take the claim before it refused the prompt.
-    max_characters: Annotated[Whole, Field(ge=LEAST, le=bounds.BUDGET)] = 24000
-    """The room for what you study. A longer period is sampled, failures first."""
+    max_characters: Annotated[Integer, Field(ge=MIN_CHARACTERS, le=bounds.BUDGET)] = 24000
+    """The maximum length of what you study. A longer period is sampled, failures first."""
 
-    async def run(self, memory: Memory) -> str:
+    async def run(self, memory: AgentMemory) -> str:
         document = """mutation($agent: String, $maxCharacters: Int!) {
             reflectionClaim(agent: $agent) { id expiresAt prompt(maxCharacters: $maxCharacters) } }"""
         if not (claim := (await memory(document, **self.inputs()))["reflectionClaim"]):
-            return f"No reflection is waiting. {_why_not((await memory(_PROGRESS))['agent'])}"
+            return f"No reflection is waiting. {_next_due((await memory(_PROGRESS))['agent'])}"
         return (
             f"{claim['prompt']}\n\nDo not write that object as a reply: pass its fields to finish_reflection, "
             f'with claim "{claim["id"]}", before {_time(claim["expiresAt"])}.'
         )
 
 
-def _why_not(agent: Mapping[str, Any]) -> str:
+def _next_due(agent: Mapping[str, Any]) -> str:
     progress = agent["nextReflection"]
     if current := progress["current"]:
         if current["retryAt"]:
@@ -61,7 +61,7 @@ def _why_not(agent: Mapping[str, Any]) -> str:
 
 
 class Lesson(Arguments):
-    text: Annotated[str, stating(maxLength=bounds.LESSON_TEXT)]
+    text: Annotated[str, schema_hint(maxLength=bounds.LESSON_TEXT)]
     """When it applies and what to do: specific, reusable, and standing alone."""
     importance: Importance = 3
     """From 1 (a nicety) to 5 (ignoring it does serious harm)."""
@@ -72,7 +72,7 @@ class Lesson(Arguments):
 
     @model_validator(mode="before")
     @classmethod
-    def _text_alone(cls, given: object) -> object:
+    def _accept_bare_text(cls, given: object) -> object:
         return {"text": given} if isinstance(given, str) else given
 
 
@@ -87,21 +87,21 @@ class FinishReflection(Tool):
     """Finish the reflection that you started, with one to four lessons for your future self. With no lesson, the
     closing text is stored as one. Calling it again with the same claim adds nothing twice."""
 
-    effect = ADDS.model_copy(update={"idempotent_hint": True})
+    hints = ADDS.model_copy(update={"idempotent_hint": True})
 
     claim: str
     """The claim from `start_reflection`."""
-    lessons: Annotated[list[Lesson], Listed, stating(maxItems=MAX_LESSONS)] = []
+    lessons: Annotated[list[Lesson], CoerceList, schema_hint(maxItems=MAX_LESSONS)] = []
     """What you learned."""
-    verdicts: Annotated[list[Verdict], Listed, Field(max_length=book.CAPACITY)] = []
+    verdicts: Annotated[list[Verdict], CoerceList, Field(max_length=book.CAPACITY)] = []
     """On lessons in the book that this period put to the test, and that you have not yet rated for it."""
     closing: LongText = ""
     """What you conclude from the period, in a few sentences."""
 
-    async def run(self, memory: Memory) -> str:
-        # Verdicts come first, since one may save a lesson from being pushed out of a full book.
+    async def run(self, memory: AgentMemory) -> str:
+        # Verdicts come first, since a good rating may keep a lesson from being evicted from a full book.
         if self.verdicts:
-            with suppress(ClaimExpiredError):  # Whether it ran out or was completed shows below.
+            with suppress(ClaimExpiredError):  # The next call tells an expired claim from a completed one.
                 await self._rate(memory)
         document = f"""mutation($claim: ID!, $closing: String!, $lessons: [LessonInput!]!) {{
             reflectionComplete(claim: $claim, closing: $closing, lessons: $lessons) {{ lessons {{ {NOTE} }} }} }}"""
@@ -111,11 +111,11 @@ class FinishReflection(Tool):
             message = "This claim has ended. Call start_reflection for a new one, or save lessons with `remember`."
             raise ClaimExpiredError(message, error.extensions) from None
         return "\n".join(
-            ["The reflection is complete.", *glimpses("Lessons:", completed["reflectionComplete"]["lessons"])]
+            ["The reflection is complete.", *previews("Lessons:", completed["reflectionComplete"]["lessons"])]
         )
 
-    async def _rate(self, memory: Memory) -> None:
-        """Only under a live claim, and once however often the call is repeated."""
+    async def _rate(self, memory: AgentMemory) -> None:
+        """Rates only while the claim is valid, and only once if the call is repeated."""
         await memory("mutation($claim: ID!) { reflectionRenew(claim: $claim) { id } }", claim=self.claim)
         for verdict in self.verdicts:
             await memory.require_note(verdict.id, "verdicts")

@@ -1,4 +1,4 @@
-"""The MCP server that both transports carry."""
+"""The MCP server, shared by the HTTP and stdio transports."""
 
 import re
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from mcp.server import Server, ServerRequestContext
 from pydantic import ValidationError
 from pydantic.alias_generators import to_snake
 
-from api.mcp.memory import Memory
+from api.mcp.agent_memory import AgentMemory
 from api.mcp.notes import RateLesson, Recall, Remember, UpdateNote
 from api.mcp.reflections import FinishReflection, StartReflection
 from api.mcp.thoughts import CheckLimit, OpenThought, ReadBriefing, RecordExperience, SettleExperience
@@ -45,8 +45,8 @@ TOOLS: tuple[type[Tool], ...] = (
     StartReflection,
     FinishReflection,
 )
-PROBLEMS_SHOWN = 5
-# The API's names that are not the tools' in another case.
+MAX_PROBLEMS = 5
+# API names that differ from the tools' names by more than letter case.
 _RENAMED = {"first": "limit", "noteReinforce": "remember"}
 _VARIABLE = re.compile(r"^Variable '\$\w+' has invalid value(?: at \S+)?: ")
 _NO_AGENT = (
@@ -56,22 +56,22 @@ _NO_AGENT = (
 Context = ServerRequestContext[Any, Any]
 
 
-def create_server(memory_of: Callable[[Context], AbstractAsyncContextManager[Memory]]) -> Server[Any]:
-    listings = [tool.listing() for tool in TOOLS]
-    by_name = {listing.name: tool for listing, tool in zip(listings, TOOLS, strict=True)}
+def create_server(open_memory: Callable[[Context], AbstractAsyncContextManager[AgentMemory]]) -> Server[Any]:
+    definitions = [tool.definition() for tool in TOOLS]
+    by_name = {definition.name: tool for definition, tool in zip(definitions, TOOLS, strict=True)}
 
     async def list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=listings)
+        return types.ListToolsResult(tools=definitions)
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             if params.name not in by_name:
                 raise NotFoundError(f"There is no such tool. The tools are {', '.join(by_name)}.")
-            call = _checked(by_name[params.name], params)
-            async with memory_of(context) as memory:
+            call = _validate(by_name[params.name], params)
+            async with open_memory(context) as memory:
                 text, failed = await call.run(memory), False
         except ElysiumError as error:
-            text, failed = _explained(error), True
+            text, failed = _error_text(error), True
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
 
     return Server(
@@ -84,19 +84,19 @@ def create_server(memory_of: Callable[[Context], AbstractAsyncContextManager[Mem
     )
 
 
-def _checked(tool: type[Tool], params: types.CallToolRequestParams) -> Tool:
+def _validate(tool: type[Tool], params: types.CallToolRequestParams) -> Tool:
     try:
         return tool.model_validate(params.arguments or {})
     except ValidationError as invalid:
         problems = []
-        for error in invalid.errors()[:PROBLEMS_SHOWN]:
+        for error in invalid.errors()[:MAX_PROBLEMS]:
             problem = error["msg"].removeprefix("Value error, ").replace("Field required", "is required")
             problems.append(f"`{'.'.join(map(str, error['loc'])) or params.name}` {re.sub('^Input ', '', problem)}.")
         raise InvalidError(" ".join(problems)) from None
 
 
-def _explained(error: ElysiumError) -> str:
-    """The code, then the API's message in the tools' names."""
+def _error_text(error: ElysiumError) -> str:
+    """The error code and the API's message, with argument names as the tools spell them."""
     if error.field == "agent":
         return f"{error.code}: {_NO_AGENT}"
     message = _VARIABLE.sub(f"`{error.field}`: ", error.message)

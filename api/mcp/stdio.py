@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from mcp.server.stdio import stdio_server
 
-from api.mcp.memory import Memory
+from api.mcp.agent_memory import AgentMemory
 from api.mcp.server import Context, create_server
 from elysium_client import AsyncClient, UnauthenticatedError, UnavailableError
 
@@ -17,19 +17,19 @@ async def serve(locate: Callable[[], tuple[str | None, str]], agent: str | None)
     clients: dict[tuple[str | None, str], AsyncClient] = {}
 
     @asynccontextmanager
-    async def memory_of(context: Context) -> AsyncIterator[Memory]:
+    async def open_memory(context: Context) -> AsyncIterator[AgentMemory]:
         nonlocal address
         address = address or locate()
         if address not in clients:
-            # The model is told of a failure at once. A wait for Retry-After would outlast its client's patience.
+            # No retries, because a wait for Retry-After would outlast the MCP client's timeout.
             clients[address] = AsyncClient(*address, retries=0)
             stack.push_async_exit(clients[address])
         try:
-            yield Memory(clients[address].execute, agent)
+            yield AgentMemory(clients[address].execute, agent)
         except (UnavailableError, UnauthenticatedError):
             address = None
             raise
 
-    server = create_server(memory_of)
+    server = create_server(open_memory)
     async with AsyncExitStack() as stack, stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

@@ -7,7 +7,7 @@ from typing import Any
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 
-from api.mcp.memory import Memory
+from api.mcp.agent_memory import AgentMemory
 from api.mcp.server import Context, create_server
 from api.schema.root import schema
 from elysium_client.errors import error_from
@@ -15,14 +15,14 @@ from models import bounds
 
 
 def create_transport() -> StreamableHTTPSessionManager:
-    """Without sessions, so any replica answers any request, and without the SDK's list of allowed Host names."""
+    """Stateless, so that any replica can answer any request. The SDK's allow-list of Host names is left off."""
     return StreamableHTTPSessionManager(
-        create_server(_memory_of), stateless=True, json_response=True, max_request_body_size=bounds.REQUEST_BYTES
+        create_server(_open_memory), stateless=True, json_response=True, max_request_body_size=bounds.REQUEST_BYTES
     )
 
 
 @asynccontextmanager
-async def _memory_of(context: Context) -> AsyncIterator[Memory]:
+async def _open_memory(context: Context) -> AsyncIterator[AgentMemory]:
     request = context.request
     assert isinstance(request, Request)
 
@@ -32,4 +32,4 @@ async def _memory_of(context: Context) -> AsyncIterator[Memory]:
             raise error_from(result.errors[0].formatted)
         return result.data or {}
 
-    yield Memory(execute, request.query_params.get("agent") or None)
+    yield AgentMemory(execute, request.query_params.get("agent") or None)

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import WithJsonSchema
 
-from api.mcp.memory import Memory
-from api.mcp.tool import ADDS, OVERWRITES, READS, Id, Tool, Whole, choice, stating
+from api.mcp.agent_memory import AgentMemory
+from api.mcp.tool import ADDS, OVERWRITES, READS, Id, Integer, Tool, choice, schema_hint
 from models import bounds
 from models.quoting import quoted
 from models.tables.reflections import ExperienceKind, ExperienceStatus
@@ -15,11 +15,12 @@ from models.tables.reflections import ExperienceKind, ExperienceStatus
 BRIEFING = "text pendingReflection { id }"
 EXPERIENCE = "id kind status succeeded"
 WAITING = "A reflection is waiting. Call start_reflection, then finish_reflection."
-# The briefing's own word of it, which names a mutation. Every line that holds a user's text starts with "-".
+# Matches the briefing's notice of a waiting reflection, which names a GraphQL mutation instead of a tool. It cannot
+# match a user's text, because those lines start with "-".
 _API_NOTICE = re.compile(r"^[^-\n].*\breflectionClaim\b.*$", re.MULTILINE)
 
-LongText = Annotated[str, stating(maxLength=bounds.LONG_TEXT)]
-Room = Annotated[Whole, stating(minimum=1, maximum=bounds.BUDGET)]
+LongText = Annotated[str, schema_hint(maxLength=bounds.LONG_TEXT)]
+MaxCharacters = Annotated[Integer, schema_hint(minimum=1, maximum=bounds.BUDGET)]
 
 
 def _briefing(briefing: Mapping[str, Any]) -> str:
@@ -27,7 +28,7 @@ def _briefing(briefing: Mapping[str, Any]) -> str:
     return f"{text}\n\n{WAITING}" if briefing["pendingReflection"] else text
 
 
-def _standing(experience: Mapping[str, Any]) -> str:
+def _describe(experience: Mapping[str, Any]) -> str:
     outcome = {True: ", succeeded", False: ", failed", None: ""}[experience["succeeded"]]
     return f"{experience['kind'].lower()} id {experience['id']}: {experience['status'].lower()}{outcome}."
 
@@ -37,14 +38,14 @@ class OpenThought(Tool):
     and returns your briefing: your limits, every open promise, the lessons and memories that bear on the situation,
     and whether a reflection is waiting."""
 
-    effect = ADDS
+    hints = ADDS
 
     situation: LongText
     """What you face now, with the names and subjects involved."""
-    max_characters: Room = 8000
-    """The room for the briefing. Limits and open promises are shown even past it."""
+    max_characters: MaxCharacters = 8000
+    """The maximum length of the briefing. Limits and open promises are shown even if they exceed it."""
 
-    async def run(self, memory: Memory) -> str:
+    async def run(self, memory: AgentMemory) -> str:
         document = f"""mutation($agent: String, $situation: String!, $maxCharacters: Int!) {{
             thoughtOpen(agent: $agent, situation: $situation, maxCharacters: $maxCharacters) {{
                 thought {{ id }} briefing {{ {BRIEFING} }} }} }}"""
@@ -57,14 +58,14 @@ class ReadBriefing(Tool):
     """Read your briefing without recording a thought, for instance to list your open promises, limits or strongest
     lessons. To start a task, use `open_thought`."""
 
-    effect = READS
+    hints = READS
 
     situation: LongText | None = None
     """What the briefing should bear on. Left out: the strongest memories."""
-    max_characters: Room = 8000
-    """The room for the briefing. Limits and open promises are shown even past it."""
+    max_characters: MaxCharacters = 8000
+    """The maximum length of the briefing. Limits and open promises are shown even if they exceed it."""
 
-    async def run(self, memory: Memory) -> str:
+    async def run(self, memory: AgentMemory) -> str:
         document = f"""query($agent: String, $situation: String, $maxCharacters: Int!) {{
             briefing(agent: $agent, situation: $situation, maxCharacters: $maxCharacters) {{ {BRIEFING} }} }}"""
         return _briefing((await memory(document, **self.inputs()))["briefing"])
@@ -74,7 +75,7 @@ class RecordExperience(Tool):
     """Record something you did, tried or aim at, for your next reflection to learn from. Failures teach most. It is
     not searchable: for what you must be able to recall, use `remember`."""
 
-    effect = ADDS
+    hints = ADDS
 
     kind: Annotated[str, *choice(*ExperienceKind)]
     """move: an action, studied once it is confirmed. experiment: something tried to see what happens. goal:
@@ -89,21 +90,21 @@ class RecordExperience(Tool):
     result: LongText | None = None
     """What came of it."""
 
-    async def run(self, memory: Memory) -> str:
+    async def run(self, memory: AgentMemory) -> str:
         document = f"""mutation($agent: String, $experience: ExperienceInput!) {{
             experienceRecord(agent: $agent, experience: $experience) {{ {EXPERIENCE} }} }}"""
-        over = self.succeeded is not None or self.result
-        experience = {"status": "CONFIRMED" if over else "OPEN", **self.inputs()}
+        finished = self.succeeded is not None or self.result
+        experience = {"status": "CONFIRMED" if finished else "OPEN", **self.inputs()}
         recorded = (await memory(document, experience=experience))["experienceRecord"]
         reminder = " Call settle_experience when it ends." if recorded["status"] == ExperienceStatus.OPEN else ""
-        return f"Recorded {_standing(recorded)}{reminder}"
+        return f"Recorded {_describe(recorded)}{reminder}"
 
 
 class SettleExperience(Tool):
     """Say what a thought concluded, or how a move, experiment or goal ended. Settling again corrects it. For a
     promise, use `update_note`."""
 
-    effect = OVERWRITES
+    hints = OVERWRITES
 
     id: Id
     """The id from `open_thought` or `record_experience`. A note's id is not one."""
@@ -114,11 +115,11 @@ class SettleExperience(Tool):
     result: LongText | None = None
     """What came of it."""
 
-    async def run(self, memory: Memory) -> str:
+    async def run(self, memory: AgentMemory) -> str:
         await memory.require_experience(self.id)
         document = f"""mutation($id: ID!, $status: ExperienceStatus!, $succeeded: Boolean, $result: String) {{
             experienceSettle(id: $id, status: $status, succeeded: $succeeded, result: $result) {{ {EXPERIENCE} }} }}"""
-        return f"Settled {_standing((await memory(document, **self.inputs()))['experienceSettle'])}"
+        return f"Settled {_describe((await memory(document, **self.inputs()))['experienceSettle'])}"
 
 
 class CheckLimit(Tool):
@@ -126,21 +127,23 @@ class CheckLimit(Tool):
     amount with the limit and keeps no running total. What has no limit is not allowed. No note, lesson or tool can
     change a limit."""
 
-    effect = READS
+    hints = READS
 
     name: str
     """The limit's name, letter for letter as the briefing shows it."""
     amount: Annotated[str, WithJsonSchema({"anyOf": [{"type": "number"}, {"type": "string"}]})]
     """What you mean to spend or do, such as 49.90."""
 
-    async def run(self, memory: Memory) -> str:
+    async def run(self, memory: AgentMemory) -> str:
         document = """query($agent: String, $name: String!, $amount: Decimal!) {
             limitCheck(agent: $agent, name: $name, amount: $amount) { allowed limit { name maximum unit } }
             agent(name: $agent) { limits { name } } }"""
         found = await memory(document, **self.inputs())
         if not (limit := found["limitCheck"]["limit"]):
-            names = ", ".join(quoted(held["name"]) for held in found["agent"]["limits"]) or "none"
+            names = ", ".join(quoted(other["name"]) for other in found["agent"]["limits"]) or "none"
             return f"Not allowed: the operator has set no limit {quoted(self.name)}. You have: {names}."
         unit = f" {quoted(limit['unit'])}" if limit["unit"] else ""
-        rule = f"{quoted(limit['name'])} is at most {limit['maximum']}{unit}"
-        return f"Allowed: {rule}." if found["limitCheck"]["allowed"] else f"Not allowed: {rule}. Ask the operator."
+        ceiling = f"{quoted(limit['name'])} is at most {limit['maximum']}{unit}"
+        return (
+            f"Allowed: {ceiling}." if found["limitCheck"]["allowed"] else f"Not allowed: {ceiling}. Ask the operator."
+        )

@@ -1,4 +1,4 @@
-"""A tool is a model of its arguments. Their types are checked here; their bounds only by the API."""
+"""The base class of tools. Pydantic checks the types of the arguments, and the API checks their limits."""
 
 import json
 from contextlib import suppress
@@ -9,26 +9,26 @@ from mcp import types
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
 from pydantic.alias_generators import to_camel, to_snake
 
-from api.mcp.memory import Memory
+from api.mcp.agent_memory import AgentMemory
 
 READS = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
 ADDS = types.ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=False)
 OVERWRITES = ADDS.model_copy(update={"destructive_hint": True, "idempotent_hint": True})
 
 
-def _no_flag(value: object) -> object:
+def _reject_bool(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("must be a number, not true or false")
     return value
 
 
-def _digits(value: object) -> object:
+def _coerce_id(value: object) -> object:
     if isinstance(value, float) and value.is_integer():
         return int(value)
     return value.strip() if isinstance(value, str) else value
 
 
-def _listed(value: object) -> object:
+def _coerce_list(value: object) -> object:
     """Models also send one item alone, and some clients send a list as its JSON text."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         with suppress(ValueError, RecursionError):
@@ -37,26 +37,26 @@ def _listed(value: object) -> object:
 
 
 def choice(*values: StrEnum) -> tuple[Any, ...]:
-    """Annotations for one of these values: taken in any letter case, and held as the API spells it."""
+    """Annotations for an enum argument, which is accepted in any letter case and converted to upper case."""
     names = [value.lower() for value in values]
 
-    def spelled(given: str) -> str:
+    def normalize(given: str) -> str:
         if given.strip().lower() not in names:
             raise ValueError(f"must be one of {', '.join(names)}")
         return given.strip().upper()
 
-    return AfterValidator(spelled), WithJsonSchema({"type": "string", "enum": names})
+    return AfterValidator(normalize), WithJsonSchema({"type": "string", "enum": names})
 
 
-def stating(**keywords: int) -> Any:
+def schema_hint(**keywords: int) -> Any:
     """An annotation that puts a bound in the JSON Schema, and leaves it to the API to enforce."""
     return Field(json_schema_extra=dict(keywords))
 
 
-Listed = BeforeValidator(_listed)
-Whole = Annotated[int, BeforeValidator(_no_flag)]
-Id = Annotated[str, BeforeValidator(_digits), WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "integer"}]})]
-Importance = Annotated[Whole, stating(minimum=1, maximum=5)]
+CoerceList = BeforeValidator(_coerce_list)
+Integer = Annotated[int, BeforeValidator(_reject_bool)]
+Id = Annotated[str, BeforeValidator(_coerce_id), WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "integer"}]})]
+Importance = Annotated[Integer, schema_hint(minimum=1, maximum=5)]
 
 
 class Arguments(BaseModel):
@@ -64,8 +64,8 @@ class Arguments(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _plain_names(cls, given: object) -> object:
-        """A null counts as left out. An unknown name is refused, since to ignore it would lose what it holds."""
+    def _normalize_names(cls, given: object) -> object:
+        """Null counts as omitted. An unknown name is refused, because ignoring it would lose its value."""
         if not isinstance(given, dict):
             return given
         named = {to_snake(name): value for name, value in given.items() if value is not None}
@@ -82,38 +82,38 @@ class Arguments(BaseModel):
 class Tool(Arguments):
     """A subclass's name is the tool's, and its docstrings are what the model reads."""
 
-    effect: ClassVar[types.ToolAnnotations]
+    hints: ClassVar[types.ToolAnnotations]
 
-    async def run(self, memory: Memory) -> str:
+    async def run(self, memory: AgentMemory) -> str:
         raise NotImplementedError
 
     @classmethod
-    def listing(cls) -> types.Tool:
+    def definition(cls) -> types.Tool:
         schema = cls.model_json_schema()
-        schema = _plain(schema, schema.pop("$defs", {}))
+        schema = _simplify(schema, schema.pop("$defs", {}))
         name = to_snake(cls.__name__)
         return types.Tool(
             name=name,
             title=name.replace("_", " ").capitalize(),
             description=schema.pop("description"),
             input_schema=schema,
-            annotations=cls.effect,
+            annotations=cls.hints,
         )
 
 
-def _plain(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    """Without references and nullable unions, which not every model's API takes, and without titles."""
+def _simplify(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Removes titles, and the references and nullable unions that some model APIs reject."""
     schema = {keyword: value for keyword, value in schema.items() if keyword != "title" and value is not None}
     if reference := schema.pop("$ref", None):
-        return _plain(definitions[reference.rpartition("/")[2]] | schema, definitions)
+        return _simplify(definitions[reference.rpartition("/")[2]] | schema, definitions)
     if {"type": "null"} in schema.get("anyOf", ()):
-        return _plain(schema.pop("anyOf")[0] | schema, definitions)
+        return _simplify(schema.pop("anyOf")[0] | schema, definitions)
     if "description" in schema:
         schema["description"] = " ".join(schema["description"].split())
     if "enum" in schema and "default" in schema:
         schema["default"] = schema["default"].lower()
     if "items" in schema:
-        schema["items"] = _plain(schema["items"], definitions)
+        schema["items"] = _simplify(schema["items"], definitions)
     if "properties" in schema:
-        schema["properties"] = {name: _plain(part, definitions) for name, part in schema["properties"].items()}
+        schema["properties"] = {name: _simplify(part, definitions) for name, part in schema["properties"].items()}
     return schema

@@ -1,4 +1,4 @@
-"""What resolvers know of their caller and their operation."""
+"""The context that resolvers receive."""
 
 from collections.abc import Awaitable, Callable, Hashable, Sequence
 from contextlib import ExitStack
@@ -28,13 +28,13 @@ PARENTS_PER_QUERY = 500
 
 @dataclass
 class Caller:
-    """One HTTP request, or one websocket for all its life. Pass it to the schema as the context value."""
+    """One HTTP request or one websocket connection. Pass it to the schema as the context value."""
 
     services: Services
     authorization: str | None
     socket: WebSocket | None = None
     connection_params: dict[str, Any] | None = None
-    held: ExitStack = field(default_factory=ExitStack)
+    cleanup: ExitStack = field(default_factory=ExitStack)
 
 
 class Context:
@@ -50,15 +50,15 @@ class Context:
 
     @property
     def now(self) -> datetime:
-        """One moment for a whole answer, so that its scores and recencies agree exactly."""
+        """The time is fixed for a whole response, so that its scores and recencies agree exactly."""
         self._now = self._now or self.store.now()
         return self._now
 
-    def next_answer(self) -> None:
+    def reset_clock(self) -> None:
         self._now = None
 
     def load(self, read: Callable[[list[int]], Awaitable[Sequence[T]]], id: int, name: Hashable = None) -> Awaitable[T]:
-        """Gather the ids that sibling fields ask for into one call of `read`. A closure needs a `name`."""
+        """Batches the ids that sibling fields load into one call of `read`. Pass a `name` if `read` is a closure."""
         name = name or read
         if name not in self._loaders:
 

@@ -1,4 +1,4 @@
-"""Bounds on what one request may ask for, checked before any of it is done."""
+"""Limits on the size and cost of a request, checked before it runs."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -23,20 +23,20 @@ from models.notes import book
 from models.reflections import claims
 from scheduler.reflection import prompt
 
-DOCUMENT_CHARACTERS = 1024 * 1024
-TOKENS = 50_000
-DEPTH = 10
-SELECTIONS = 1_000
-NESTED_ALIASES = 30
-COST = 200_000
-ANSWER_CHARACTERS = 64 * 1024 * 1024
-VARIABLE_VALUES = 250_000
-VARIABLE_LIST = 20_000
-VARIABLE_DEPTH = 50
+MAX_DOCUMENT_CHARACTERS = 1024 * 1024
+MAX_TOKENS = 50_000
+MAX_DEPTH = 10
+MAX_SELECTIONS = 1_000
+MAX_NESTED_ALIASES = 30
+MAX_COST = 200_000
+MAX_RESPONSE_CHARACTERS = 64 * 1024 * 1024
+MAX_VARIABLE_VALUES = 250_000
+MAX_VARIABLE_ITEMS = 20_000
+MAX_VARIABLE_DEPTH = 50
 
 # A field costs 1, or its entry here, once for each item of the lists around it.
-ROOT_WORK = 400
-WORK = {
+ROOT_FIELD_COST = 400
+FIELD_COSTS = {
     "Query.search": 2_000,
     "Query.briefing": 2_000,
     "Query.notes": 2_000,
@@ -50,9 +50,9 @@ WORK = {
     "NoteSaved.similar": 20,
 }
 # The fields that hold the `first` items which their parent was asked for.
-PAGED = ("nodes", "edges", "hits")
-# The items that a list without `first` is reckoned to hold.
-ITEMS = {
+PAGED_FIELDS = ("nodes", "edges", "hits")
+# The assumed length of each list that has no `first` argument.
+LIST_SIZES = {
     "Query.lessons": book.CAPACITY,
     "Query.promises": bounds.OPEN_PROMISES,
     "Briefing.openPromises": bounds.OPEN_PROMISES,
@@ -67,7 +67,7 @@ ITEMS = {
 Fragments = Mapping[str, FragmentDefinitionNode]
 
 
-def too_much(problem: str) -> ServiceError:
+def limit_exceeded(problem: str) -> ServiceError:
     return ServiceError(Code.LIMIT_EXCEEDED, problem)
 
 
@@ -76,7 +76,7 @@ def fragments_of(document: DocumentNode) -> Fragments:
 
 
 def check_shape(document: DocumentNode) -> None:
-    """Comes before validation, whose own work grows with the square of the selections."""
+    """Runs before validation, whose time is quadratic in the number of selections."""
     fragments = fragments_of(document)
     unvisited = set(fragments)
     selections = aliases = 0
@@ -85,17 +85,21 @@ def check_shape(document: DocumentNode) -> None:
         nonlocal selections, aliases
         for node in selected.selections:
             selections += 1
-            if selections > SELECTIONS:
-                raise too_much(f"The query's cost is too high: it has over {SELECTIONS:,} selections. Split it.")
+            if selections > MAX_SELECTIONS:
+                raise limit_exceeded(
+                    f"The query's cost is too high: it has over {MAX_SELECTIONS:,} selections. Split it."
+                )
             if isinstance(node, FieldNode):
                 aliases += bool(node.alias and depth != 1)
-                if aliases > NESTED_ALIASES:
-                    raise too_much(f"The query's cost is too high: over {NESTED_ALIASES} nested fields have aliases.")
-                if depth > DEPTH:
-                    raise too_much(f"The query is nested past the greatest depth, {DEPTH}. Split it.")
+                if aliases > MAX_NESTED_ALIASES:
+                    raise limit_exceeded(
+                        f"The query's cost is too high: over {MAX_NESTED_ALIASES} nested fields have aliases."
+                    )
+                if depth > MAX_DEPTH:
+                    raise limit_exceeded(f"The query is nested past the greatest depth, {MAX_DEPTH}. Split it.")
                 if node.selection_set:
-                    # Tools need deep introspection, which validation bounds by a rule of its own.
-                    below = -SELECTIONS if node.name.value in ("__schema", "__type") else depth + 1
+                    # Tools need deep introspection queries, and validation limits those separately.
+                    below = -MAX_SELECTIONS if node.name.value in ("__schema", "__type") else depth + 1
                     walk(node.selection_set, below, inside)
             elif isinstance(node, InlineFragmentNode):
                 walk(node.selection_set, depth, inside)
@@ -110,87 +114,90 @@ def check_shape(document: DocumentNode) -> None:
         if isinstance(definition, FragmentDefinitionNode):
             name = definition.name.value
             if name in unvisited or fragments[name] is not definition:
-                walk(definition.selection_set, -SELECTIONS, frozenset([name]))
+                walk(definition.selection_set, -MAX_SELECTIONS, frozenset([name]))
 
 
 def check_variables(variables: Mapping[str, Any]) -> None:
-    """Comes before the variables are converted, which takes long for a list of millions."""
-    waiting = [(name, value, 1) for name, value in variables.items() if isinstance(value, dict | list)]
+    """Runs before the variables are coerced, which is slow for a very long list."""
+    stack = [(name, value, 1) for name, value in variables.items() if isinstance(value, dict | list)]
     values = len(variables)
-    while waiting:
-        name, value, depth = waiting.pop()
+    while stack:
+        name, value, depth = stack.pop()
         values += len(value)
-        if depth > VARIABLE_DEPTH:
+        if depth > MAX_VARIABLE_DEPTH:
             raise ServiceError(
                 Code.INVALID, f"`{name}` is nested past the greatest depth, {bounds.METADATA_DEPTH}.", name
             )
-        if len(value) > VARIABLE_LIST or values > VARIABLE_VALUES:
-            message = (
-                f"`{name}` holds too many values. Send at most {bounds.BATCH:,} notes, and {VARIABLE_VALUES:,} values."
-            )
+        if len(value) > MAX_VARIABLE_ITEMS or values > MAX_VARIABLE_VALUES:
+            advice = f"Send at most {bounds.BATCH:,} notes, and {MAX_VARIABLE_VALUES:,} values."
+            message = f"`{name}` holds too many values. {advice}"
             raise ServiceError(Code.INVALID, message, name)
         named = isinstance(value, dict) and name != "metadata"
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(item, dict | list):
-                waiting.append((str(key) if named else name, item, depth + 1))
+                stack.append((str(key) if named else name, item, depth + 1))
 
 
 def check_cost(
     schema: GraphQLSchema, operation: OperationDefinitionNode, fragments: Fragments, variables: Mapping[str, Any]
 ) -> None:
-    """For a valid document."""
+    """The document must already be validated."""
     values = {
         definition.variable.name.value: value_from_ast_untyped(definition.default_value)
         for definition in operation.variable_definitions or ()
         if definition.default_value
     } | dict(variables)
 
-    def given(node: FieldNode, argument: str) -> object:
+    def argument_value(node: FieldNode, argument: str) -> object:
         found = (one.value for one in node.arguments or () if one.name.value == argument)
         return next((value_from_ast_untyped(value, values) for value in found), None)
 
     def page_size(node: FieldNode, field: GraphQLField) -> int:
-        """Checked here as well as by its list, which below a mutation would refuse it only after the write."""
-        if isinstance(asked := given(node, "first"), int | float):
-            bounds.between(asked, "first", 1, bounds.PAGE)
-            return int(asked)
+        """The resolver checks this too, but under a mutation it would do so only after the write."""
+        if isinstance(requested := argument_value(node, "first"), int | float):
+            bounds.between(requested, "first", 1, bounds.PAGE)
+            return int(requested)
         first = field.args.get("first")
         return int(first.default.value if first.default else first.default_value) if first else 1
 
     def items(name: str, node: FieldNode, below: SelectionSetNode) -> int:
         if name == "Note.supersedes" and any(inner.selection_set for inner in fields_in(below, fragments)):
-            return bounds.LINKS  # The way on may lead back to the same long list, again and again.
-        batch = given(node, "notes")
-        return min(len(batch), bounds.BATCH) if isinstance(batch, list) else ITEMS.get(name, 1)
+            return bounds.LINKS  # A nested selection can cycle back to the same long list.
+        batch = argument_value(node, "notes")
+        return min(len(batch), bounds.BATCH) if isinstance(batch, list) else LIST_SIZES.get(name, 1)
 
     def cost(selected: SelectionSetNode, parent: Any, page: int = 1) -> int:
         total = 0
         for node in fields_in(selected, fragments):
             name = f"{parent.name}.{node.name.value}"
-            total += WORK.get(name, ROOT_WORK if parent is root else 1)
-            if name == "ReflectionClaim.prompt" and isinstance(room := given(node, "maxCharacters"), int):
-                bounds.between(room, "maxCharacters", prompt.LEAST, bounds.BUDGET)  # Before the claim is taken.
+            total += FIELD_COSTS.get(name, ROOT_FIELD_COST if parent is root else 1)
+            if name == "ReflectionClaim.prompt" and isinstance(budget := argument_value(node, "maxCharacters"), int):
+                bounds.between(
+                    budget, "maxCharacters", prompt.MIN_CHARACTERS, bounds.BUDGET
+                )  # Before the claim is taken.
             if node.selection_set and (field := parent.fields.get(node.name.value)):
                 each = cost(node.selection_set, get_named_type(field.type), page_size(node, field))
-                total += each * (page if node.name.value in PAGED else items(name, node, node.selection_set))
+                total += each * (page if node.name.value in PAGED_FIELDS else items(name, node, node.selection_set))
         return total
 
     root = schema.get_root_type(operation.operation)
-    if (total := cost(operation.selection_set, root)) > COST:
-        raise too_much(f"The query's cost is {total:,}; the most is {COST:,}. Ask for smaller pages or fewer fields.")
+    if (total := cost(operation.selection_set, root)) > MAX_COST:
+        raise limit_exceeded(
+            f"The query's cost is {total:,}; the limit is {MAX_COST:,}. Ask for smaller pages or fewer fields."
+        )
 
 
-def check_answer(data: object) -> None:
-    """The same long texts can be reached by many ways, and only become copies when the answer is encoded."""
-    waiting, characters = [data], 0
-    while waiting:
-        value = waiting.pop()
+def check_response_size(data: object) -> None:
+    """A query can select one long text through many paths, and each becomes a copy when the response is encoded."""
+    stack, characters = [data], 0
+    while stack:
+        value = stack.pop()
         if isinstance(value, str):
             characters += len(value)
         elif isinstance(value, dict | list):
-            waiting += value.values() if isinstance(value, dict) else value
-    if characters > ANSWER_CHARACTERS:
-        raise too_much("The answer would be over 64 MiB. Ask for less; what a mutation wrote is stored.")
+            stack += value.values() if isinstance(value, dict) else value
+    if characters > MAX_RESPONSE_CHARACTERS:
+        raise limit_exceeded("The answer would be over 64 MiB. Ask for less; what a mutation wrote is stored.")
 
 
 def fields_in(selected: SelectionSetNode, fragments: Fragments) -> Iterator[FieldNode]:

@@ -1,4 +1,4 @@
-"""Every error that leaves the API has a code, and none shows the server's insides."""
+"""Gives every error a code, and hides the server's internals from the caller."""
 
 import logging
 import re
@@ -20,16 +20,16 @@ from models.errors import Code, ServiceError
 
 log = logging.getLogger(__name__)
 
-MESSAGE_CHARACTERS = 600
+MAX_MESSAGE_CHARACTERS = 600
 _PATH = re.compile(r"^Variable '\$\w+' has invalid value(?: at (\S+))?:")
 _NAMED_FIELD = re.compile(r"(?:required|unknown) field '(\w+)'")
 
 
-def as_error(refusal: ServiceError) -> GraphQLError:
-    return GraphQLError(str(refusal), extensions=refusal.extensions)
+def as_error(error: ServiceError) -> GraphQLError:
+    return GraphQLError(str(error), extensions=error.extensions)
 
 
-def explain(error: GraphQLError, document: DocumentNode | None) -> None:
+def add_code(error: GraphQLError, document: DocumentNode | None) -> None:
     """Give the error its code, in place."""
     if error.extensions and "code" in error.extensions:
         return
@@ -37,29 +37,29 @@ def explain(error: GraphQLError, document: DocumentNode | None) -> None:
     while isinstance(cause, GraphQLError):
         cause = cause.original_error
     if isinstance(cause, ServiceError):
-        refusal = cause
+        coded = cause
     elif not error.path and (cause is None or error.nodes):
         # GraphQL itself refused the request. Its message may quote a value of any length.
         message = error.message
-        if len(message) > MESSAGE_CHARACTERS:
-            message = f"{message[: MESSAGE_CHARACTERS // 2]} … {message[-MESSAGE_CHARACTERS // 2 :]}"
-        refusal = ServiceError(Code.INVALID, message, _field(error, document))
+        if len(message) > MAX_MESSAGE_CHARACTERS:
+            message = f"{message[: MAX_MESSAGE_CHARACTERS // 2]} … {message[-MAX_MESSAGE_CHARACTERS // 2 :]}"
+        coded = ServiceError(Code.INVALID, message, _field(error, document))
     elif cause is None and error.message.startswith("Argument "):
-        refusal = ServiceError(Code.INVALID, error.message[:MESSAGE_CHARACTERS], _field(error, document))
+        coded = ServiceError(Code.INVALID, error.message[:MAX_MESSAGE_CHARACTERS], _field(error, document))
     else:
-        refusal = unexpected(cause or error)
-    error.message, error.extensions = str(refusal), refusal.extensions
+        coded = unexpected(cause or error)
+    error.message, error.extensions = str(coded), coded.extensions
 
 
 def unexpected(cause: BaseException) -> ServiceError:
-    if refusal := outage(cause):
-        return refusal
+    if error := outage(cause):
+        return error
     log.error("Unexpected error", exc_info=cause)
     return ServiceError(Code.INTERNAL, f"The server failed. Its log has the details, under request {request_id.get()}.")
 
 
 def _field(error: GraphQLError, document: DocumentNode | None) -> str | None:
-    """The argument or input field that holds what was refused."""
+    """The name of the argument or input field that caused the error."""
     if named := _NAMED_FIELD.search(error.message):
         return named[1]
     if (path := _PATH.match(error.message)) and (names := re.findall(r"\.(\w+)", path[1] or "")):
@@ -73,8 +73,8 @@ def _field(error: GraphQLError, document: DocumentNode | None) -> str | None:
         def enter(self, node: Node, _key: object, parent: object, _path: object, ancestors: list[object]) -> None:
             variable = isinstance(target, VariableDefinitionNode) and target.variable.name.value
             if node is target or (node.kind == "variable" and node.name.value == variable):  # type: ignore[attr-defined]
-                holders = [n for n in (*ancestors, parent, node) if isinstance(n, ArgumentNode | ObjectFieldNode)]
-                found.extend(holder.name.value for holder in holders[-1:])
+                enclosing = [n for n in (*ancestors, parent, node) if isinstance(n, ArgumentNode | ObjectFieldNode)]
+                found.extend(argument.name.value for argument in enclosing[-1:])
 
     visit(document, Finder())
     return found[0] if found else None

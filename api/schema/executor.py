@@ -1,4 +1,4 @@
-"""The way in for every operation, on every transport: the key, the rate, the bounds, and coded errors."""
+"""Runs every operation on every transport, with authentication, rate and cost limits, and coded errors."""
 
 import logging
 import time
@@ -15,21 +15,21 @@ from strawberry.types.execution import ExecutionContext, ExecutionResult, PreExe
 
 from api.schema import cost
 from api.schema.context import Caller, Context
-from api.schema.errors import as_error, explain
+from api.schema.errors import add_code, as_error
 from api.server.auth import authenticate
 from models.errors import Code, ServiceError
 
 log = logging.getLogger(__name__)
 
-CACHED_CHARACTERS = 10_000
-ERRORS_SHOWN = 10
+MAX_CACHED_CHARACTERS = 10_000
+MAX_ERRORS = 10
 
 
 @dataclass(frozen=True)
-class Admitted:
+class Operation:
     context: Context
     field: str
-    subscribes: bool
+    is_subscription: bool
 
 
 class Rejected(Exception):
@@ -37,8 +37,8 @@ class Rejected(Exception):
         self.errors = errors
 
 
-class AlreadyChecked(SchemaExtension):
-    """Hands Strawberry the document that the gate parsed and validated."""
+class ReuseDocument(SchemaExtension):
+    """Hands Strawberry the document that is already parsed and validated."""
 
     def on_parse(self) -> Iterator[None]:
         self.execution_context.graphql_document = self.execution_context.context.document
@@ -46,7 +46,7 @@ class AlreadyChecked(SchemaExtension):
         yield
 
 
-class GatedSchema(strawberry.Schema):
+class CheckedSchema(strawberry.Schema):
     """The context value of an operation is a `Caller`; its resolvers get a `Context`."""
 
     async def execute(  # type: ignore[override]
@@ -59,16 +59,16 @@ class GatedSchema(strawberry.Schema):
     ) -> ExecutionResult:
         started = time.perf_counter()
         try:
-            admitted = await self._admit(context_value, query, variable_values, operation_name)
+            prepared = await self._prepare(context_value, query, variable_values, operation_name)
         except Rejected as rejected:
-            return _refused(context_value, rejected)
-        if admitted.subscribes:
+            return _rejection_result(context_value, rejected)
+        if prepared.is_subscription:
             message = "A subscription needs a websocket, or the header `Accept: text/event-stream`."
-            return _refused(context_value, Rejected([as_error(ServiceError(Code.INVALID, message))]))
+            return _rejection_result(context_value, Rejected([as_error(ServiceError(Code.INVALID, message))]))
         result = await super().execute(
-            query, variable_values, admitted.context, operation_name=operation_name, **options
+            query, variable_values, prepared.context, operation_name=operation_name, **options
         )
-        return _recorded(admitted, _bounded(result), started)
+        return _record(prepared, _limit_size(result), started)
 
     async def stream(  # type: ignore[override]
         self,
@@ -83,35 +83,37 @@ class GatedSchema(strawberry.Schema):
         async def results() -> AsyncGenerator[Any, None]:
             started = time.perf_counter()
             try:
-                admitted = await self._admit(context_value, query, variable_values, operation_name)
+                prepared = await self._prepare(context_value, query, variable_values, operation_name)
             except Rejected as rejected:
-                yield _refused(context_value, rejected)
+                yield _rejection_result(context_value, rejected)
                 return
-            source = await stream(query, variable_values, admitted.context, operation_name=operation_name, **options)
+            source = await stream(query, variable_values, prepared.context, operation_name=operation_name, **options)
             async with aclosing(source):
                 async for result in source:
                     if isinstance(result, ExecutionResult):
-                        result = _bounded(result)
-                        result = result if admitted.subscribes else _recorded(admitted, result, started)
+                        result = _limit_size(result)
+                        result = result if prepared.is_subscription else _record(prepared, result, started)
                     yield result
 
         return results()
 
     async def subscribe(self, query: str | None, **options: Any) -> AsyncGenerator[Any, None]:  # type: ignore[override]
-        """The older websocket protocol comes this way, and its clients send queries and mutations too."""
+        """Strawberry calls this for the older websocket protocol, whose clients also send queries and mutations."""
         return await self.stream(query, **options)
 
     def process_errors(self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None) -> None:
         for error in errors:
-            explain(error, execution_context.graphql_document if execution_context else None)
+            add_code(error, execution_context.graphql_document if execution_context else None)
 
-    async def _admit(
+    async def _prepare(
         self, caller: Caller, query: str | None, variables: dict[str, Any] | None, operation_name: str | None
-    ) -> Admitted:
+    ) -> Operation:
         try:
             access = await authenticate(caller.services, caller.authorization)
-            caller.services.rate_limit.spend(access.key.id)
-            document = (_cached if len(query or "") <= CACHED_CHARACTERS else _checked)(self._schema, query or "")
+            caller.services.rate_limit.consume(access.key.id)
+            document = (_parse_cached if len(query or "") <= MAX_CACHED_CHARACTERS else _parse_and_validate)(
+                self._schema, query or ""
+            )
             operation = get_operation_ast(document, operation_name)
             if operation is None:
                 raise ServiceError(
@@ -119,43 +121,43 @@ class GatedSchema(strawberry.Schema):
                 )
             if operation.operation is OperationType.MUTATION:
                 access.require_writer()
-            subscribes = operation.operation is OperationType.SUBSCRIPTION
+            is_subscription = operation.operation is OperationType.SUBSCRIPTION
             fragments = cost.fragments_of(document)
             cost.check_variables(variables or {})
             cost.check_cost(self._schema, operation, fragments, variables or {})
-        except ServiceError as refusal:
-            raise Rejected([as_error(refusal)]) from None
+        except ServiceError as error:
+            raise Rejected([as_error(error)]) from None
         field = next(cost.fields_in(operation.selection_set, fragments)).name.value
-        return Admitted(Context(caller.services, access, document), field, subscribes)
+        return Operation(Context(caller.services, access, document), field, is_subscription)
 
 
-def _checked(schema: GraphQLSchema, query: str) -> DocumentNode:
-    if len(query) > cost.DOCUMENT_CHARACTERS:
-        raise cost.too_much("The query's text is over 1 MiB. Pass long values as variables.")
+def _parse_and_validate(schema: GraphQLSchema, query: str) -> DocumentNode:
+    if len(query) > cost.MAX_DOCUMENT_CHARACTERS:
+        raise cost.limit_exceeded("The query's text is over 1 MiB. Pass long values as variables.")
     document = None
     try:
-        document = parse(query, max_tokens=cost.TOKENS)
+        document = parse(query, max_tokens=cost.MAX_TOKENS)
         cost.check_shape(document)
-        problems = validate(schema, document, max_errors=ERRORS_SHOWN)
+        problems = validate(schema, document, max_errors=MAX_ERRORS)
     except GraphQLError as error:
         problems = [error]
     except RecursionError:
-        raise cost.too_much(f"The query is nested past the greatest depth, {cost.DEPTH}. Split it.") from None
+        raise cost.limit_exceeded(f"The query is nested past the greatest depth, {cost.MAX_DEPTH}. Split it.") from None
     if document and not problems:
         return document
     for problem in problems:
-        explain(problem, document)
+        add_code(problem, document)
     raise Rejected(problems)
 
 
-_cached = lru_cache(256)(_checked)
+_parse_cached = lru_cache(256)(_parse_and_validate)
 
 
-def _refused(caller: Caller, rejected: Rejected) -> ExecutionResult:
+def _rejection_result(caller: Caller, rejected: Rejected) -> ExecutionResult:
     codes = _codes(rejected.errors)
     caller.services.metrics.count_errors(codes)
     log.info("refused %s", ",".join(codes))
-    # Built anew, since Strawberry hangs up on a socket that it sees a syntax error from.
+    # The errors are copied, because Strawberry closes the websocket if it recognises a syntax error.
     plain = [
         GraphQLError(e.message, source=e.source, positions=e.positions, extensions=e.extensions)
         for e in rejected.errors
@@ -163,20 +165,20 @@ def _refused(caller: Caller, rejected: Rejected) -> ExecutionResult:
     return PreExecutionError(data=None, errors=plain)
 
 
-def _bounded(result: ExecutionResult) -> ExecutionResult:
+def _limit_size(result: ExecutionResult) -> ExecutionResult:
     try:
-        cost.check_answer(result.data)
-    except ServiceError as refusal:
-        return ExecutionResult(None, [as_error(refusal)])
+        cost.check_response_size(result.data)
+    except ServiceError as error:
+        return ExecutionResult(None, [as_error(error)])
     return result
 
 
-def _recorded(admitted: Admitted, result: ExecutionResult, started: float) -> ExecutionResult:
+def _record(prepared: Operation, result: ExecutionResult, started: float) -> ExecutionResult:
     seconds, codes = time.perf_counter() - started, _codes(result.errors or [])
-    context = admitted.context
-    context.services.metrics.observe(admitted.field, seconds)
+    context = prepared.context
+    context.services.metrics.observe(prepared.field, seconds)
     context.services.metrics.count_errors(codes)
-    log.info("%s key=%d %s %.1f ms", admitted.field, context.access.key.id, ",".join(codes) or "ok", seconds * 1000)
+    log.info("%s key=%d %s %.1f ms", prepared.field, context.access.key.id, ",".join(codes) or "ok", seconds * 1000)
     return result
 
 

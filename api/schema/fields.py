@@ -1,4 +1,4 @@
-"""Declaring the schema. Docstrings become descriptions, and resolvers return rows as they are."""
+"""Helpers that declare the schema. Docstrings become descriptions, and resolvers return database rows directly."""
 
 import inspect
 from collections.abc import Callable
@@ -11,7 +11,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
 
 
-def described(thing: object) -> str:
+def docstring(thing: object) -> str:
     return " ".join((inspect.getdoc(thing) or "").split())
 
 
@@ -32,7 +32,7 @@ def returns(graphql_type: Any, *, subscription: bool = False) -> Callable[[F], A
 
     def declare(resolver: F) -> Any:
         field: Any = strawberry.field(
-            resolver=resolver, graphql_type=graphql_type, description=described(resolver), is_subscription=subscription
+            resolver=resolver, graphql_type=graphql_type, description=docstring(resolver), is_subscription=subscription
         )
         for parameter in field.arguments:
             if parameter.default is None:
@@ -43,12 +43,12 @@ def returns(graphql_type: Any, *, subscription: bool = False) -> Callable[[F], A
 
 
 def output(cls: C) -> C:
-    return strawberry.type(cls, description=described(cls))
+    return strawberry.type(cls, description=docstring(cls))
 
 
 @dataclass_transform(kw_only_default=True)
 def input_type(cls: C) -> C:
-    return strawberry.input(cls, description=described(cls))
+    return strawberry.input(cls, description=docstring(cls))
 
 
 def enum(cls: type[Enum], description: str, **values: str) -> None:
@@ -57,8 +57,8 @@ def enum(cls: type[Enum], description: str, **values: str) -> None:
         value.description = values[value.name]
 
 
-def given(changes: object) -> dict[str, Any]:
-    """The fields of an input of `Maybe`s that were sent, null or not."""
+def sent_fields(changes: object) -> dict[str, Any]:
+    """The `Maybe` fields that the caller sent, including those sent as null."""
     return {name: some.value for name, some in vars(changes).items() if some}
 
 

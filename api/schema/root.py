@@ -2,7 +2,7 @@
 
 from strawberry.schema.config import StrawberryConfig
 
-from api.schema.executor import AlreadyChecked, GatedSchema
+from api.schema.executor import CheckedSchema, ReuseDocument
 from api.schema.fields import output
 from api.schema.operations.agents import AgentMutations, AgentQueries
 from api.schema.operations.experience import ExperienceMutations, ExperienceQueries
@@ -50,6 +50,6 @@ class Mutation(
     """Writes. Each is all or nothing, and is on disk when it is answered."""
 
 
-schema = GatedSchema(
-    Query, Mutation, Subscription, extensions=[AlreadyChecked], config=StrawberryConfig(scalar_map=SCALARS)
+schema = CheckedSchema(
+    Query, Mutation, Subscription, extensions=[ReuseDocument], config=StrawberryConfig(scalar_map=SCALARS)
 )

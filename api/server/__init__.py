@@ -1,1 +1,1 @@
-"""What a running server holds, whichever interface is in use: settings, services, authentication, logs and metrics."""
+"""The core that all interfaces share: settings, services, authentication, logs and metrics."""

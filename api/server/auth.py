@@ -1,4 +1,4 @@
-"""From an Authorization header to what its key may reach, for every door."""
+"""Authentication for HTTP, WebSocket and MCP."""
 
 from api.server.services import Services
 from models.agents import keys

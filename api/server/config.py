@@ -34,13 +34,13 @@ class ServerConfig(SearchConfig):
         (), description="Other origins whose pages may call the API, websockets too: a list with commas, or `*`."
     )
     reflection_hours: float = Field(
-        Timing.hours, ge=0, le=timing.MAX_HOURS, description="The least hours between reflections; may be a fraction."
+        Timing.hours, ge=0, le=timing.MAX_HOURS, description="The minimum hours between reflections; may be a fraction."
     )
     reflection_min_thoughts: int = Field(
         Timing.min_thoughts, ge=1, le=timing.MAX_THOUGHTS, description="The new thoughts that a reflection needs."
     )
     tick_seconds: float = Field(30, ge=0.01, le=86_400, description="How often due reflections are looked for.")
-    wakeups_per_tick: int = Field(20, ge=1, description="The most agents that one tick wakes.")
+    wakeups_per_tick: int = Field(20, ge=1, description="The maximum number of agents that one tick wakes.")
     rate_limit: int = Field(12_000, ge=0, description="Requests a minute for each key, in each process; 0 for none.")
     max_sockets: int = Field(2_000, ge=1, description="Open websockets for each key, in each process.")
     max_subscriptions: int = Field(2_000, ge=1, description="Open subscriptions for each key, in each process.")
@@ -55,7 +55,7 @@ class ServerConfig(SearchConfig):
 
     @field_validator("log_level", mode="before")
     @classmethod
-    def _any_case(cls, level: str) -> str:
+    def _lower_case(cls, level: str) -> str:
         return level.lower()
 
     @field_validator("database_url")
@@ -67,15 +67,15 @@ class ServerConfig(SearchConfig):
 
     @field_validator("operator_key")
     @classmethod
-    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+    def _valid_in_header(cls, key: SecretStr | None) -> SecretStr | None:
         if key and not re.fullmatch(r"[!-~]{1,256}", key.get_secret_value()):
             raise ValueError("must be at most 256 ASCII characters without spaces")
         return key
 
     @field_validator("cors_origins", mode="before")
     @classmethod
-    def _origins(cls, listed: str) -> list[str]:
-        origins = [origin.rstrip("/").lower() for origin in listed.replace(",", " ").split()]
+    def _origins(cls, text: str) -> list[str]:
+        origins = [origin.rstrip("/").lower() for origin in text.replace(",", " ").split()]
         for origin in origins:
             if not re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?", origin):
                 raise ValueError(f"{origin!r} is not an origin such as https://app.example.com")
@@ -88,9 +88,9 @@ class Config(LlmConfig, ServerConfig):
     @classmethod
     def read(cls, variables: Mapping[str, str]) -> "Config":
         """An empty variable counts as unset, which is how Compose passes one on."""
-        given = {name: variables.get(variable(name), "").strip() for name in cls.model_fields}
+        values = {name: variables.get(variable(name), "").strip() for name in cls.model_fields}
         try:
-            return cls.model_validate({name: value for name, value in given.items() if value})
+            return cls.model_validate({name: value for name, value in values.items() if value})
         except ValidationError as errors:
             error = errors.errors()[0]
             problem = error["msg"].removeprefix("Value error, ")
@@ -98,9 +98,9 @@ class Config(LlmConfig, ServerConfig):
 
     @property
     def timing(self) -> Timing:
-        given = self.model_dump(exclude_unset=True)
+        values = self.model_dump(exclude_unset=True)
         return Timing().overridden(
-            SettingSource.ENVIRONMENT, given.get("reflection_hours"), given.get("reflection_min_thoughts")
+            SettingSource.ENVIRONMENT, values.get("reflection_hours"), values.get("reflection_min_thoughts")
         )
 
 

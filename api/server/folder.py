@@ -63,7 +63,7 @@ class Folder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The system drops the lock with the process, so a killed server does not block the next."""
+        """The operating system releases the lock when the process ends, so a killed server leaves no stale lock."""
         from filelock import FileLock, Timeout
 
         lock = FileLock(self.path / "server.lock", thread_local=False)

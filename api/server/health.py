@@ -1,4 +1,4 @@
-"""How each part of the server is doing: for `/health`, the `health` query and `/metrics`."""
+"""The health report behind `/health`, the `health` query and `/metrics`."""
 
 import asyncio
 from dataclasses import dataclass

@@ -12,8 +12,8 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 request_id: ContextVar[str] = ContextVar("request_id", default="-")
-_PLAIN_ID = re.compile(r"[\w.:-]{1,64}", re.ASCII)
-_OURS = ("api", "models", "scheduler", "search")
+_VALID_ID = re.compile(r"[\w.:-]{1,64}", re.ASCII)
+_PACKAGES = ("api", "models", "scheduler", "search")
 
 
 class Formatter(logging.Formatter):
@@ -24,7 +24,7 @@ class Formatter(logging.Formatter):
         return super().format(record)
 
     def formatException(self, ei: Any) -> str:
-        """Types and frames alone: an exception's message may quote a note or a key."""
+        """Logs only types and stack frames, because an exception's message may quote a note or a key."""
         parts: list[str] = []
         error = ei[1]
         while error and len(parts) < 5:
@@ -35,13 +35,13 @@ class Formatter(logging.Formatter):
 
 
 def configure(level: str) -> None:
-    """Libraries stay at warnings whatever the level: below that they log SQL values and frames of messages."""
+    """Libraries log only warnings and errors, because their lower levels include SQL values and message bodies."""
     handler = logging.StreamHandler()
     handler.setFormatter(Formatter("%(asctime)s %(levelname)s [%(request_id)s] %(message)s", "%Y-%m-%dT%H:%M:%SZ"))
-    ours = logging.getLevelNamesMapping()[level.upper()]
-    logging.basicConfig(level=max(ours, logging.WARNING), handlers=[handler], force=True)
-    for package in _OURS:
-        logging.getLogger(package).setLevel(ours)
+    threshold = logging.getLevelNamesMapping()[level.upper()]
+    logging.basicConfig(level=max(threshold, logging.WARNING), handlers=[handler], force=True)
+    for package in _PACKAGES:
+        logging.getLogger(package).setLevel(threshold)
 
 
 class RequestIds:
@@ -53,8 +53,8 @@ class RequestIds:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
-        given = Headers(scope=scope).get("x-request-id", "")
-        id = given if _PLAIN_ID.fullmatch(given) else secrets.token_hex(6)
+        incoming = Headers(scope=scope).get("x-request-id", "")
+        id = incoming if _VALID_ID.fullmatch(incoming) else secrets.token_hex(6)
 
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -40,8 +40,8 @@ class Metrics:
         for code in codes:
             self._errors.labels(code).inc()
 
-    def render(self, readings: Mapping[str, float]) -> bytes:
+    def render(self, values: Mapping[str, float]) -> bytes:
         """A gauge that could not be read is NaN."""
         for name, gauge in self._gauges.items():
-            gauge.set(readings.get(name, float("nan")))
+            gauge.set(values.get(name, float("nan")))
         return generate_latest(self._registry)

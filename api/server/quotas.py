@@ -1,4 +1,4 @@
-"""How much one key may ask of this process."""
+"""Rate and concurrency limits for each API key, counted in this process."""
 
 import math
 from collections import Counter
@@ -14,43 +14,45 @@ WINDOW = timedelta(minutes=1)
 
 
 class RateLimit:
-    """Each key's minute starts with its first request."""
+    """A fixed window of one minute, which starts with the key's first request."""
 
-    def __init__(self, most: int, clock: Clock) -> None:
-        self._most = most
+    def __init__(self, limit: int, clock: Clock) -> None:
+        self._limit = limit
         self._now = clock
         self._windows: dict[int, tuple[datetime, int]] = {}
 
-    def spend(self, key_id: int) -> None:
-        if not self._most:
+    def consume(self, key_id: int) -> None:
+        if not self._limit:
             return
         now = self._now()
         start, used = self._windows.get(key_id, (now, 0))
         if not start <= now < start + WINDOW:
             start, used = now, 0
-        if used >= self._most:
+        if used >= self._limit:
             wait = math.ceil((start + WINDOW - now).total_seconds())
-            message = f"This key has made its {self._most:,} requests a minute (ELYSIUM_RATE_LIMIT). Retry in {wait} s."
+            message = (
+                f"This key has made its {self._limit:,} requests a minute (ELYSIUM_RATE_LIMIT). Retry in {wait} s."
+            )
             raise ServiceError(Code.RATE_LIMITED, message, retryAfter=wait)
         self._windows[key_id] = start, used + 1
 
 
 class ConcurrencyLimit:
-    """Things that a key holds open."""
+    """Limits how many websockets or subscriptions a key has open."""
 
-    def __init__(self, most: int, what: str) -> None:
-        self._most = most
-        self._what = what
-        self._held: Counter[int] = Counter()
+    def __init__(self, limit: int, description: str) -> None:
+        self._limit = limit
+        self._description = description
+        self._open: Counter[int] = Counter()
 
     def total(self) -> int:
-        return self._held.total()
+        return self._open.total()
 
     @contextmanager
-    def holding(self, key_id: int) -> Iterator[None]:
-        bounds.capacity(self._held[key_id] + 1, self._most, self._what, "Close one, or use another key.")
-        self._held[key_id] += 1
+    def acquire(self, key_id: int) -> Iterator[None]:
+        bounds.capacity(self._open[key_id] + 1, self._limit, self._description, "Close one, or use another key.")
+        self._open[key_id] += 1
         try:
             yield
         finally:
-            self._held[key_id] -= 1
+            self._open[key_id] -= 1

@@ -1,4 +1,4 @@
-"""Everything that a running server holds, opened in order and closed in reverse."""
+"""The services of a running server, opened in order and closed in reverse."""
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -39,14 +39,14 @@ async def open_services(config: Config, clock: Clock) -> AsyncIterator[Services]
     folder = Folder(config.data_dir)
     folder.create()
     async with AsyncExitStack() as stack:
-        # Replicas keep nothing but the key here, and may share it.
+        # Replicas store only the operator key in the folder, so they may share it without a lock.
         if not (config.database_url and config.meili_url):
             stack.enter_context(folder.locked())
         location = config.database_url.get_secret_value() if config.database_url else folder.database
         store = await stack.enter_async_context(open_store(location, clock, alone=not config.meili_url))
-        given = config.operator_key.get_secret_value() if config.operator_key else None
-        kept = None if given else folder.read(folder.key_file)
-        if key := await keys.bootstrap(store, given, kept):
+        configured_key = config.operator_key.get_secret_value() if config.operator_key else None
+        stored_key = None if configured_key else folder.read(folder.key_file)
+        if key := await keys.bootstrap(store, configured_key, stored_key):
             folder.write(folder.key_file, key)
         engine = await stack.enter_async_context(open_engine(store, config, folder.path))
         reflector = await stack.enter_async_context(open_reflector(store, config))
@@ -66,5 +66,5 @@ async def open_services(config: Config, clock: Clock) -> AsyncIterator[Services]
                 config.max_subscriptions, "open subscriptions of a key (ELYSIUM_MAX_SUBSCRIPTIONS)"
             ),
             operator_key=key,
-            operator_key_is_new=key != kept,
+            operator_key_is_new=key != stored_key,
         )

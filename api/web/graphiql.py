@@ -25,7 +25,7 @@ STYLES = {
 
 
 def graphiql_page() -> Response:
-    """The files are only preloaded here: a CDN that hangs must not keep the page from saying so."""
+    """The files are only preloaded here, so that the page can still show a message if the CDN hangs."""
     links = "\n".join(
         f'<link rel="preload" as="{kind}" href="{CDN}/{path}" integrity="sha384-{digest}" crossorigin>'
         for kind, files in (("script", SCRIPTS), ("style", STYLES))

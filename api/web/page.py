@@ -13,17 +13,17 @@ from starlette.staticfiles import PathLike, StaticFiles
 from starlette.types import Scope
 
 FILES = Path(__file__).with_name("static")
-# Not left to `mimetypes`, which on Windows may call a module plain text. No other kind of file is served.
+# Listed here because `mimetypes` on Windows may report JavaScript as plain text. No other file type is served.
 MEDIA_TYPES = {".css": "text/css", ".graphql": "text/plain", ".js": "text/javascript", ".svg": "image/svg+xml"}
 POLICY = "script-src 'self'; style-src 'self'; img-src 'self'; require-trusted-types-for 'script'"
-_EVERY_POLICY = "default-src 'none'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+_BASE_POLICY = "default-src 'none'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 
 def document(name: str, policy: str, **markup: str) -> Response:
-    """An HTML file with its `$` places filled. It may load what `policy` allows, and talk to this server alone."""
+    """Renders an HTML template. Its Content-Security-Policy allows `policy`, and connections to this server only."""
     headers = {
         "Cache-Control": "no-store",
-        "Content-Security-Policy": f"{_EVERY_POLICY}; {policy}",
+        "Content-Security-Policy": f"{_BASE_POLICY}; {policy}",
         "Referrer-Policy": "no-referrer",
         "X-Content-Type-Options": "nosniff",
     }
@@ -31,7 +31,7 @@ def document(name: str, policy: str, **markup: str) -> Response:
 
 
 class Assets(StaticFiles):
-    """Validated by content on every load: an upgrade may leave a file's date and size as they were."""
+    """The ETag is a hash of the content, because an upgrade may leave a file's date and size unchanged."""
 
     def file_response(
         self, full_path: PathLike, stat_result: os.stat_result, scope: Scope, status_code: int = 200
@@ -54,7 +54,7 @@ _assets = Assets(directory=FILES)
 
 
 async def page(request: Request) -> Response:
-    """It carries the server's time, so that a browser whose clock is wrong still marks the right promises overdue."""
+    """The page includes the server's time, so that overdue promises are right even if the browser's clock is not."""
     return document("index.html", POLICY, now=request.state.services.store.now().isoformat(timespec="milliseconds"))
 
 

@@ -1,4 +1,4 @@
-"""Where the server is, and the key to show it."""
+"""The server's URL and the API key."""
 
 import ipaddress
 import os
@@ -19,7 +19,7 @@ class Address:
     @classmethod
     def read(cls, url: str | None, key: str | None) -> "Address":
         endpoint = endpoint_of(url or os.environ.get("ELYSIUM_URL") or DEFAULT_URL)
-        # An empty key is a mistake of the caller's, and must not fall back on one that may allow more.
+        # An empty key is the caller's mistake. It must not fall back on ELYSIUM_KEY, which may have more rights.
         key = (os.environ.get("ELYSIUM_KEY", "") if key is None else key).strip()
         if not key:
             raise UnauthenticatedError("No key was given. Pass one, or set ELYSIUM_KEY.", {"field": "key"})
@@ -49,7 +49,7 @@ class Address:
 
 
 def endpoint_of(url: str) -> httpx.URL:
-    """Takes the server's address, with or without `/graphql`. A sign-in link will do."""
+    """Takes the server's address, with or without `/graphql`. A sign-in link also works."""
     try:
         parsed = httpx.URL(url.strip())
         if parsed.scheme in ("http", "https") and parsed.host and 0 < (parsed.port or 80) < 2**16:

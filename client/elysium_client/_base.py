@@ -1,4 +1,4 @@
-"""What every operation of a client builds on."""
+"""The base class of both clients."""
 
 import copy
 import os
@@ -7,17 +7,17 @@ from collections.abc import AsyncGenerator, Mapping
 from typing import Any, ClassVar, Self, TypeVar
 
 from elysium_client._address import Address
+from elysium_client._fragments import build, with_fragments
 from elysium_client._methods import call
 from elysium_client._requests import Requests
-from elysium_client._shapes import build, with_fragments
-from elysium_client._wire import AsyncWire, BlockingWire
+from elysium_client._transport import AsyncTransport, SyncTransport
 from elysium_client.errors import NotFoundError
 
 T = TypeVar("T")
 
 
 class Base:
-    _wire: ClassVar[type[BlockingWire] | type[AsyncWire]]
+    _transport: ClassVar[type[SyncTransport] | type[AsyncTransport]]
 
     def __init__(
         self,
@@ -32,13 +32,13 @@ class Base:
 
         Only an operator key needs `agent`. `timeout` is the seconds that one attempt waits for an answer.
         """
-        self._requests = Requests(self._wire(Address.read(url, key), timeout), retries)
+        self._requests = Requests(self._transport(Address.read(url, key), timeout), retries)
         self._agent = (os.environ.get("ELYSIUM_AGENT") or None) if agent is None else agent
 
     @property
     def url(self) -> str:
         """The server's address."""
-        return self._requests.wire.address.url
+        return self._requests.transport.address.url
 
     def for_agent(self, name: str) -> Self:
         """A client for this agent's memory, on the same key and connections. Closing either closes both."""
@@ -59,9 +59,9 @@ class Base:
     @call
     async def close(self) -> None:
         """Closes the connections, and ends `watch_lessons` and `reflect_forever`. So does leaving a `with`."""
-        await self._requests.wire.close()
+        await self._requests.transport.close()
 
-    async def _ask(self, operation: str, /, *, retry: bool = True, **variables: Any) -> Any:
+    async def _request(self, operation: str, /, *, retry: bool = True, **variables: Any) -> Any:
         """The value of the operation's one field. `$agent` is this client's, and a variable of None is left out."""
         if "$agent" in operation:
             variables.setdefault("agent", self._agent)
@@ -69,21 +69,21 @@ class Base:
         (value,) = (await self._requests.send(with_fragments(operation), given, retry=retry)).values()
         return value
 
-    async def _once(self, operation: str, key: str | None, /, **variables: Any) -> Any:
+    async def _idempotent(self, operation: str, key: str | None, /, **variables: Any) -> Any:
         """A mutation whose attempts all carry the same idempotency key, as `$key`."""
-        return await self._ask(operation, key=uuid.uuid4().hex if key is None else key, **variables)
+        return await self._request(operation, key=uuid.uuid4().hex if key is None else key, **variables)
 
-    async def _pages(self, shape: type[T], operation: str, /, **variables: Any) -> AsyncGenerator[T, None]:
-        """For an operation that takes `$after`, and leads by single fields to a connection."""
+    async def _pages(self, result_type: type[T], operation: str, /, **variables: Any) -> AsyncGenerator[T, None]:
+        """Iterates over a connection. The operation must take `$after` and select one field at each level above it."""
         after = None
         while True:
-            page = await self._ask(operation, after=after, **variables)
+            page = await self._request(operation, after=after, **variables)
             if page is None:
                 raise NotFoundError("There is no such reflection. Check `reflection`.", {"field": "reflection"})
             while "nodes" not in page:
                 (page,) = page.values()
             for node in page["nodes"]:
-                yield build(shape, node)
+                yield build(result_type, node)
             if not page["pageInfo"]["hasNextPage"]:
                 return
             after = page["pageInfo"]["endCursor"]

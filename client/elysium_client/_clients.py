@@ -2,16 +2,16 @@
 
 from typing import Self
 
-from elysium_client._methods import Awaiting, Blocking
+from elysium_client._methods import AsyncMarker, SyncMarker
 from elysium_client._operating import Operating
 from elysium_client._reflecting import Reflecting
-from elysium_client._wire import AsyncWire, BlockingWire
+from elysium_client._transport import AsyncTransport, SyncTransport
 
 
-class Client(Reflecting, Operating, Blocking):
+class Client(Reflecting, Operating, SyncMarker):
     """An agent's memory. Threads may share one client."""
 
-    _wire = BlockingWire
+    _transport = SyncTransport
 
     def __enter__(self) -> Self:
         return self
@@ -20,10 +20,10 @@ class Client(Reflecting, Operating, Blocking):
         self.close()
 
 
-class AsyncClient(Reflecting, Operating, Awaiting):
+class AsyncClient(Reflecting, Operating, AsyncMarker):
     """An agent's memory, for asyncio: the methods of `Client`, with `await` and `async for`."""
 
-    _wire = AsyncWire
+    _transport = AsyncTransport
 
     async def __aenter__(self) -> Self:
         return self

@@ -1,4 +1,4 @@
-"""What the calls take, where keyword arguments will not do."""
+"""The input types of the client's methods."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass

@@ -1,4 +1,4 @@
-"""What an agent reads and writes as it works."""
+"""The methods for notes, lessons, experience and search."""
 
 from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import aclosing
@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Any, Literal, Unpack
 
 from elysium_client._base import Base
+from elysium_client._fragments import build, camel_keys
 from elysium_client._inputs import LessonInput, NoteChanges, NoteFilter, NoteInput
 from elysium_client._methods import call, stream
 from elysium_client._results import (
@@ -24,7 +25,6 @@ from elysium_client._results import (
     SearchResult,
     ThoughtOpened,
 )
-from elysium_client._shapes import build, named
 from elysium_client._subscriptions import Subscription
 
 
@@ -34,18 +34,18 @@ class Memory(Base):
         self, situation: str, *, max_characters: int | None = None, idempotency_key: str | None = None
     ) -> ThoughtOpened:
         """Records a thought, and returns it with the briefing that opens it."""
-        operation = """mutation($agent: String, $situation: String!, $most: Int, $key: String) {
-            thoughtOpen(agent: $agent, situation: $situation, maxCharacters: $most, idempotencyKey: $key) {
+        operation = """mutation($agent: String, $situation: String!, $budget: Int, $key: String) {
+            thoughtOpen(agent: $agent, situation: $situation, maxCharacters: $budget, idempotencyKey: $key) {
                 ...ThoughtOpened } }"""
-        opened = await self._once(operation, idempotency_key, situation=situation, most=max_characters)
+        opened = await self._idempotent(operation, idempotency_key, situation=situation, budget=max_characters)
         return build(ThoughtOpened, opened)
 
     @call
     async def briefing(self, situation: str | None = None, *, max_characters: int | None = None) -> Briefing:
         """Limits, every open promise, and the best lessons and memories. It records no thought."""
-        operation = """query($agent: String, $situation: String, $most: Int) {
-            briefing(agent: $agent, situation: $situation, maxCharacters: $most) { ...Briefing } }"""
-        return build(Briefing, await self._ask(operation, situation=situation, most=max_characters))
+        operation = """query($agent: String, $situation: String, $budget: Int) {
+            briefing(agent: $agent, situation: $situation, maxCharacters: $budget) { ...Briefing } }"""
+        return build(Briefing, await self._request(operation, situation=situation, budget=max_characters))
 
     @call
     async def record(
@@ -62,7 +62,7 @@ class Memory(Base):
         operation = """mutation($agent: String, $experience: ExperienceInput!, $key: String) {
             experienceRecord(agent: $agent, experience: $experience, idempotencyKey: $key) { ...Experience } }"""
         experience = {"text": text, "kind": kind, "status": status, "result": result, "succeeded": succeeded}
-        return build(Experience, await self._once(operation, idempotency_key, experience=experience))
+        return build(Experience, await self._idempotent(operation, idempotency_key, experience=experience))
 
     @call
     async def settle(
@@ -76,7 +76,9 @@ class Memory(Base):
         """Says how an experience ended, or what a thought concluded."""
         operation = """mutation($id: ID!, $status: ExperienceStatus!, $succeeded: Boolean, $result: String) {
             experienceSettle(id: $id, status: $status, succeeded: $succeeded, result: $result) { ...Experience } }"""
-        return build(Experience, await self._ask(operation, id=id, status=status, succeeded=succeeded, result=result))
+        return build(
+            Experience, await self._request(operation, id=id, status=status, succeeded=succeeded, result=result)
+        )
 
     @stream
     def experience(self, *, kinds: Sequence[ExperienceKind] | None = None) -> AsyncGenerator[Experience, None]:
@@ -120,7 +122,7 @@ class Memory(Base):
             created_at=created_at,
             supersedes=supersedes,
         )
-        saved = await self._once(operation, idempotency_key, note=named(vars(note)), similar=find_similar)
+        saved = await self._idempotent(operation, idempotency_key, note=camel_keys(vars(note)), similar=find_similar)
         return build(NoteSaved, {"similar": [], **saved})
 
     @call
@@ -128,7 +130,7 @@ class Memory(Base):
         """Saves up to 1,000 notes, all or none, and returns them in order."""
         operation = """mutation($agent: String, $notes: [NoteInput!]!, $key: String) {
             notesSave(agent: $agent, notes: $notes, idempotencyKey: $key) { note { ...Note } } }"""
-        saved = await self._once(operation, idempotency_key, notes=[named(vars(note)) for note in notes])
+        saved = await self._idempotent(operation, idempotency_key, notes=[camel_keys(vars(note)) for note in notes])
         return [build(Note, one["note"]) for one in saved]
 
     @call
@@ -137,24 +139,26 @@ class Memory(Base):
         operation = """mutation($id: ID!, $changes: NoteChanges!, $version: Int) {
             noteUpdate(id: $id, changes: $changes, ifVersion: $version) { ...Note } }"""
         # A second attempt would overwrite what someone else wrote after the first, or conflict with the first.
-        return build(Note, await self._ask(operation, retry=False, id=id, changes=named(changes), version=if_version))
+        return build(
+            Note, await self._request(operation, retry=False, id=id, changes=camel_keys(changes), version=if_version)
+        )
 
     @call
     async def reinforce(self, id: str) -> Note:
         """Says that a note still holds, and restarts its decay."""
-        return build(Note, await self._ask("mutation($id: ID!) { noteReinforce(id: $id) { ...Note } }", id=id))
+        return build(Note, await self._request("mutation($id: ID!) { noteReinforce(id: $id) { ...Note } }", id=id))
 
     @call
     async def search(self, query: str, *, first: int = 10, **filter: Unpack[NoteFilter]) -> SearchResult:
         """Finds up to `first` notes (at most 100) by words or by a whole question."""
         operation = """query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!) {
             search(agent: $agent, query: $query, filter: $filter, first: $first) { ...SearchResult } }"""
-        return build(SearchResult, await self._ask(operation, query=query, filter=named(filter), first=first))
+        return build(SearchResult, await self._request(operation, query=query, filter=camel_keys(filter), first=first))
 
     @call
     async def note(self, id: str) -> Note | None:
         """One note, archived or not."""
-        found = await self._ask("query($id: ID!) { note(id: $id) { ...Note } }", id=id)
+        found = await self._request("query($id: ID!) { note(id: $id) { ...Note } }", id=id)
         return build(Note, found) if found else None
 
     @stream
@@ -163,18 +167,18 @@ class Memory(Base):
         operation = """query($agent: String, $filter: NoteFilter, $order: NoteOrder!, $after: String) {
             notes(agent: $agent, filter: $filter, orderBy: $order, first: 100, after: $after) {
                 nodes { ...Note } pageInfo { hasNextPage endCursor } } }"""
-        return self._pages(Note, operation, filter=named(filter), order=order)
+        return self._pages(Note, operation, filter=camel_keys(filter), order=order)
 
     @call
     async def promises(self) -> list[Note]:
         """Every open promise, the overdue first."""
-        found = await self._ask("query($agent: String) { promises(agent: $agent) { ...Note } }")
+        found = await self._request("query($agent: String) { promises(agent: $agent) { ...Note } }")
         return [build(Note, note) for note in found]
 
     @call
     async def lessons(self) -> list[Note]:
         """The lesson book, strongest first."""
-        found = await self._ask("query($agent: String) { lessons(agent: $agent) { ...Note } }")
+        found = await self._request("query($agent: String) { lessons(agent: $agent) { ...Note } }")
         return [build(Note, note) for note in found]
 
     @call
@@ -193,7 +197,7 @@ class Memory(Base):
             lessonSave(agent: $agent, lesson: $lesson, idempotencyKey: $key) {
                 outcome note { ...Note } archived { ...Note } similar @include(if: $similar) { ...Note } } }"""
         lesson = LessonInput(text, importance=importance, evidence=evidence, supersedes=supersedes)
-        saved = await self._once(operation, idempotency_key, lesson=vars(lesson), similar=find_similar)
+        saved = await self._idempotent(operation, idempotency_key, lesson=vars(lesson), similar=find_similar)
         return build(NoteSaved, {"similar": [], **saved})
 
     @call
@@ -204,25 +208,25 @@ class Memory(Base):
     async def _rate(self, id: str, helpful: bool, key: str | None) -> Note:
         operation = """mutation($id: ID!, $helpful: Boolean!, $key: String) {
             lessonRate(id: $id, helpful: $helpful, idempotencyKey: $key) { ...Note } }"""
-        return build(Note, await self._once(operation, key, id=id, helpful=helpful))
+        return build(Note, await self._idempotent(operation, key, id=id, helpful=helpful))
 
     @call
     async def lesson_cursor(self) -> str:
-        """The present, as an `after` for `watch_lessons`."""
+        """The current position, to pass as `after` to `watch_lessons`."""
         return await self._lesson_cursor()
 
     async def _lesson_cursor(self) -> str:
-        return str(await self._ask("query { lessonCursor }"))
+        return str(await self._request("query { lessonCursor }"))
 
     @stream
     async def watch_lessons(self, after: str | None = None) -> AsyncGenerator[Note, None]:
         """Each new lesson once, in order, across dropped connections and restarts, until the client is closed.
 
         It starts after the lesson whose id is `after` ("0" for all), or else when the iteration does. An operator key
-        with no agent named hears every agent.
+        with no agent named receives every agent's lessons.
         """
         operation = "subscription($agent: String, $after: ID) { lessonAdded(agent: $agent, after: $after) { ...Note } }"
-        # The place is fixed before the socket opens, so that a drop before the first lesson leaves no gap.
+        # The cursor is read before the socket opens, so that a disconnection before the first lesson loses nothing.
         variables = {"agent": self._agent, "after": await self._lesson_cursor() if after is None else after}
         async with aclosing(Subscription(self._requests, operation, variables)) as lessons:
             async for lesson in lessons:
@@ -234,9 +238,9 @@ class Memory(Base):
         """Compares an amount with the operator's limit. An unknown name is not allowed."""
         operation = """query($agent: String, $name: String!, $amount: Decimal!) {
             limitCheck(agent: $agent, name: $name, amount: $amount) { ...LimitCheck } }"""
-        return build(LimitCheck, await self._ask(operation, name=name, amount=str(amount)))
+        return build(LimitCheck, await self._request(operation, name=name, amount=str(amount)))
 
     @call
     async def agent(self) -> Agent:
         """The agent's settings, limits and counts, and how near its next reflection is."""
-        return build(Agent, await self._ask("query($agent: String) { agent(name: $agent) { ...Agent } }"))
+        return build(Agent, await self._request("query($agent: String) { agent(name: $agent) { ...Agent } }"))

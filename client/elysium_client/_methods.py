@@ -5,17 +5,17 @@ from functools import wraps
 from types import MethodType
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, overload
 
-from elysium_client._wire import finish
+from elysium_client._transport import run_sync
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Blocking:
+class SyncMarker:
     """Marks the client whose methods block."""
 
 
-class Awaiting:
+class AsyncMarker:
     """Marks the client whose methods are awaited."""
 
 
@@ -23,44 +23,44 @@ class call(Generic[P, T]):
     def __init__(self, function: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]) -> None:
         @wraps(function)
         def blocking(client: object, /, *args: P.args, **kwargs: P.kwargs) -> T:
-            return finish(function(client, *args, **kwargs))
+            return run_sync(function(client, *args, **kwargs))
 
         self._awaited, self._blocking = function, blocking
 
     @overload
-    def __get__(self, client: Blocking, owner: type) -> Callable[P, T]: ...
+    def __get__(self, client: SyncMarker, owner: type) -> Callable[P, T]: ...
     @overload
-    def __get__(self, client: Awaiting, owner: type) -> Callable[P, Coroutine[Any, Any, T]]: ...
+    def __get__(self, client: AsyncMarker, owner: type) -> Callable[P, Coroutine[Any, Any, T]]: ...
     def __get__(self, client: object, owner: type) -> object:
-        return _bound(self._blocking if issubclass(owner, Blocking) else self._awaited, client)
+        return _bound(self._blocking if issubclass(owner, SyncMarker) else self._awaited, client)
 
 
 class stream(Generic[P, T]):
     def __init__(self, function: Callable[Concatenate[Any, P], AsyncGenerator[T, None]]) -> None:
         @wraps(function)
         def blocking(client: object, /, *args: P.args, **kwargs: P.kwargs) -> Generator[T, None, None]:
-            return _drained(function(client, *args, **kwargs))
+            return _iterate_sync(function(client, *args, **kwargs))
 
         self._awaited, self._blocking = function, blocking
 
     @overload
-    def __get__(self, client: Blocking, owner: type) -> Callable[P, Generator[T, None, None]]: ...
+    def __get__(self, client: SyncMarker, owner: type) -> Callable[P, Generator[T, None, None]]: ...
     @overload
-    def __get__(self, client: Awaiting, owner: type) -> Callable[P, AsyncGenerator[T, None]]: ...
+    def __get__(self, client: AsyncMarker, owner: type) -> Callable[P, AsyncGenerator[T, None]]: ...
     def __get__(self, client: object, owner: type) -> object:
-        return _bound(self._blocking if issubclass(owner, Blocking) else self._awaited, client)
+        return _bound(self._blocking if issubclass(owner, SyncMarker) else self._awaited, client)
 
 
 def _bound(function: Callable[..., object], client: object) -> object:
-    """On the class it is a plain function, which is what `help`, `inspect` and `mock` look for."""
+    """Access on the class gives a plain function, which is what `help`, `inspect` and `mock` expect."""
     return function if client is None else MethodType(function, client)
 
 
-def _drained(items: AsyncGenerator[T, None]) -> Generator[T, None, None]:
+def _iterate_sync(items: AsyncGenerator[T, None]) -> Generator[T, None, None]:
     try:
         while True:
-            yield finish(anext(items))
+            yield run_sync(anext(items))
     except StopAsyncIteration:
         return
     finally:
-        finish(items.aclose())
+        run_sync(items.aclose())

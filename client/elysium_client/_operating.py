@@ -1,14 +1,14 @@
-"""Running the server: agents, keys, limits, settings and erasing."""
+"""The operator's methods: agents, keys, limits, settings and erasing."""
 
 from collections.abc import AsyncGenerator
 from decimal import Decimal
 from typing import Unpack
 
 from elysium_client._base import Base
+from elysium_client._fragments import build, camel_keys
 from elysium_client._inputs import SettingsChanges
 from elysium_client._methods import call, stream
 from elysium_client._results import Agent, ApiKey, ApiKeyCreated, Health, Limit, LimitChange, Reflection, Role, Settings
-from elysium_client._shapes import build, named
 
 
 class Operating(Base):
@@ -18,16 +18,16 @@ class Operating(Base):
     @call
     async def health(self) -> Health:
         """How each part of the server is doing."""
-        return build(Health, await self._ask("query { health { ...Health } }"))
+        return build(Health, await self._request("query { health { ...Health } }"))
 
     @call
     async def viewer(self) -> ApiKey:
         """The key that this client uses."""
-        return build(ApiKey, await self._ask("query { viewer { ...ApiKey } }"))
+        return build(ApiKey, await self._request("query { viewer { ...ApiKey } }"))
 
     @stream
     def agents(self) -> AsyncGenerator[Agent, None]:
-        """The agents that this key reaches, by name."""
+        """The agents that this key can access, by name."""
         operation = """query($after: String) {
             agents(first: 100, after: $after) { nodes { ...Agent } pageInfo { hasNextPage endCursor } } }"""
         return self._pages(Agent, operation)
@@ -36,7 +36,7 @@ class Operating(Base):
     async def create_agent(self, name: str) -> Agent:
         """Creates an agent with an empty memory. Operator keys only."""
         operation = "mutation($name: String!) { agentCreate(name: $name) { ...Agent } }"
-        return build(Agent, await self._ask(operation, retry=False, name=name))
+        return build(Agent, await self._request(operation, retry=False, name=name))
 
     @call
     async def update_agent(
@@ -50,13 +50,13 @@ class Operating(Base):
         """Changes an agent's settings. What is left out is kept. Operator keys only."""
         operation = """mutation($name: String!, $paused: Boolean, $own: Boolean, $settings: SettingsChanges) {
             agentUpdate(name: $name, paused: $paused, selfReflects: $own, settings: $settings) { ...Agent } }"""
-        changes = {"paused": paused, "own": self_reflects, "settings": named(settings)}
-        return build(Agent, await self._ask(operation, retry=False, name=name, **changes))
+        changes = {"paused": paused, "own": self_reflects, "settings": camel_keys(settings)}
+        return build(Agent, await self._request(operation, retry=False, name=name, **changes))
 
     @call
     async def erase_agent(self, name: str) -> None:
         """Deletes an agent for good, with its memory, limits and keys. Operator keys only."""
-        await self._ask("mutation($name: String!) { agentErase(name: $name) }", retry=False, name=name)
+        await self._request("mutation($name: String!) { agentErase(name: $name) }", retry=False, name=name)
 
     @stream
     def api_keys(self) -> AsyncGenerator[ApiKey, None]:
@@ -71,13 +71,13 @@ class Operating(Base):
         operation = """mutation($name: String!, $role: Role!, $agent: String) {
             apiKeyCreate(name: $name, role: $role, agent: $agent) { ...ApiKeyCreated } }"""
         agent = None if role == "OPERATOR" else self._agent
-        return build(ApiKeyCreated, await self._ask(operation, retry=False, name=name, role=role, agent=agent))
+        return build(ApiKeyCreated, await self._request(operation, retry=False, name=name, role=role, agent=agent))
 
     @call
     async def revoke_key(self, id: str) -> ApiKey:
         """Stops a key at once. Operator keys only."""
         operation = "mutation($id: ID!) { apiKeyRevoke(id: $id) { ...ApiKey } }"
-        return build(ApiKey, await self._ask(operation, retry=False, id=id))
+        return build(ApiKey, await self._request(operation, retry=False, id=id))
 
     @call
     async def set_limit(self, name: str, maximum: Decimal | float | str, unit: str | None = None) -> Limit:
@@ -85,13 +85,13 @@ class Operating(Base):
         operation = """mutation($agent: String, $limit: LimitInput!) {
             limitSet(agent: $agent, limit: $limit) { ...Limit } }"""
         limit = {"name": name, "maximum": str(maximum), "unit": unit}
-        return build(Limit, await self._ask(operation, retry=False, limit=limit))
+        return build(Limit, await self._request(operation, retry=False, limit=limit))
 
     @call
     async def remove_limit(self, name: str) -> None:
         """Removes a limit, after which nothing is allowed under its name. Operator keys only."""
         operation = "mutation($agent: String, $name: String!) { limitRemove(agent: $agent, name: $name) { id } }"
-        await self._ask(operation, retry=False, name=name)
+        await self._request(operation, retry=False, name=name)
 
     @stream
     def limit_changes(self) -> AsyncGenerator[LimitChange, None]:
@@ -104,26 +104,26 @@ class Operating(Base):
     @call
     async def settings(self) -> Settings:
         """The settings of agents that have none of their own."""
-        return build(Settings, await self._ask("query { settings { ...Settings } }"))
+        return build(Settings, await self._request("query { settings { ...Settings } }"))
 
     @call
     async def update_settings(self, **changes: Unpack[SettingsChanges]) -> Settings:
         """Changes the server's settings. Operator keys only."""
         operation = "mutation($changes: SettingsChanges!) { settingsUpdate(changes: $changes) { ...Settings } }"
-        return build(Settings, await self._ask(operation, retry=False, changes=named(changes)))
+        return build(Settings, await self._request(operation, retry=False, changes=camel_keys(changes)))
 
     @call
     async def request_reflection(self) -> Reflection:
         """Makes a reflection due now, or returns the unfinished one and ends its delay. Operator keys only."""
         operation = "mutation($agent: String) { reflectionRequest(agent: $agent) { ...Reflection } }"
-        return build(Reflection, await self._ask(operation, retry=False))
+        return build(Reflection, await self._request(operation, retry=False))
 
     @call
     async def erase_note(self, id: str) -> None:
         """Deletes a note for good. Operator keys only."""
-        await self._ask("mutation($id: ID!) { noteErase(id: $id) }", retry=False, id=id)
+        await self._request("mutation($id: ID!) { noteErase(id: $id) }", retry=False, id=id)
 
     @call
     async def erase_experience(self, id: str) -> None:
         """Deletes an experience for good. Operator keys only."""
-        await self._ask("mutation($id: ID!) { experienceErase(id: $id) }", retry=False, id=id)
+        await self._request("mutation($id: ID!) { experienceErase(id: $id) }", retry=False, id=id)

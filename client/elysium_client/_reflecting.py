@@ -5,13 +5,13 @@ from contextlib import aclosing, suppress
 from dataclasses import replace
 
 from elysium_client import _answer
+from elysium_client._fragments import build
 from elysium_client._inputs import Conclusion, LessonInput
 from elysium_client._memory import Memory
 from elysium_client._methods import call, stream
 from elysium_client._requests import delay
 from elysium_client._results import Experience, Reflection, ReflectionClaim
-from elysium_client._shapes import build
-from elysium_client._subscriptions import PASSING, Subscription, log
+from elysium_client._subscriptions import TRANSIENT_ERRORS, Subscription, log
 from elysium_client.errors import ConflictError, ElysiumError
 
 Callback = Callable[[ReflectionClaim], str | Conclusion | Awaitable[str | Conclusion]]
@@ -31,7 +31,7 @@ class Reflecting(Memory):
         the server after a delay, and the exception goes on to the caller.
         """
         claim = await self._claim(max_characters)
-        return await self._carry_out(claim, callback) if claim else None
+        return await self._run_callback(claim, callback) if claim else None
 
     @call
     async def reflect_forever(self, callback: Callback, *, max_characters: int | None = None) -> None:
@@ -40,13 +40,13 @@ class Reflecting(Memory):
         A failed attempt is logged to the logger `elysium_client`, and the listening goes on.
         """
         operation = "subscription($agent: String) { reflectionDue(agent: $agent) { id } }"
-        # Named, since an operator key would otherwise be woken for every agent.
-        agent = await self._ask("query($agent: String) { agent(name: $agent) { name } }")
+        # The agent is named, because an operator key would otherwise receive every agent's reflections.
+        agent = await self._request("query($agent: String) { agent(name: $agent) { name } }")
         async with aclosing(Subscription(self._requests, operation, {"agent": agent["name"]})) as wakeups:
             async for _ in wakeups:
-                if claim := await self._claim_patiently(max_characters):
+                if claim := await self._claim_with_retries(max_characters):
                     try:
-                        await self._carry_out(claim, callback)
+                        await self._run_callback(claim, callback)
                     except Exception:
                         log.exception("An attempt at reflection %s failed.", claim.reflection.id)
 
@@ -67,65 +67,69 @@ class Reflecting(Memory):
             experience(first: 100, after: $after) { nodes { ...Experience } pageInfo { hasNextPage endCursor } } } }"""
         return self._pages(Experience, operation, id=reflection)
 
-    async def _claim(self, most: int | None) -> ReflectionClaim | None:
-        operation = """mutation($agent: String, $most: Int) { reflectionClaim(agent: $agent) {
-            id prompt(maxCharacters: $most) reflection { ...Reflection } } }"""
-        # If the answer is lost, a second attempt would find the reflection taken and say that none is waiting.
-        claim = await self._ask(operation, retry=False, most=most)
+    async def _claim(self, budget: int | None) -> ReflectionClaim | None:
+        operation = """mutation($agent: String, $budget: Int) { reflectionClaim(agent: $agent) {
+            id prompt(maxCharacters: $budget) reflection { ...Reflection } } }"""
+        # No retry: after a lost response, a second attempt would find the reflection taken and return None.
+        claim = await self._request(operation, retry=False, budget=budget)
         return build(ReflectionClaim, claim) if claim else None
 
-    async def _claim_patiently(self, most: int | None) -> ReflectionClaim | None:
-        """The wake-up is not sent again while the socket lasts, so it must not be lost to a passing failure."""
+    async def _claim_with_retries(self, budget: int | None) -> ReflectionClaim | None:
+        """The server sends the event once for each connection, so a transient error must not lose it."""
         failures = 0
-        while not self._requests.wire.closed:
+        while not self._requests.transport.closed:
             try:
-                return await self._claim(most)
-            except PASSING as error:
+                return await self._claim(budget)
+            except TRANSIENT_ERRORS as error:
                 log.warning("A reflection could not be claimed, and will be tried again. %s", error)
-                await self._requests.wire.sleep(delay(failures, error))
+                await self._requests.transport.sleep(delay(failures, error))
                 failures += 1
         return None
 
-    async def _carry_out(self, claim: ReflectionClaim, callback: Callback) -> Reflection:
+    async def _run_callback(self, claim: ReflectionClaim, callback: Callback) -> Reflection:
         async def renew() -> None:
             try:
-                await self._ask("mutation($claim: ID!) { reflectionRenew(claim: $claim) { id } }", claim=claim.id)
+                await self._request("mutation($claim: ID!) { reflectionRenew(claim: $claim) { id } }", claim=claim.id)
             except ElysiumError as error:
                 log.warning("The lease on reflection %s was not renewed. %s", claim.reflection.id, error)
 
-        wire = self._requests.wire
+        transport = self._requests.transport
         try:
-            async with wire.repeating(renew, RENEW_SECONDS):
-                answer = await wire.call(callback, claim)
-            return await self._complete(claim, await self._heed(claim, answer) if isinstance(answer, str) else answer)
+            async with transport.repeating(renew, RENEW_SECONDS):
+                answer = await transport.call(callback, claim)
+            return await self._complete(
+                claim, await self._apply_answer(claim, answer) if isinstance(answer, str) else answer
+            )
         except BaseException as error:
             # Also on Ctrl-C and cancellation, or the reflection would wait out the whole lease.
             await self._abandon(claim, error)
             raise
 
-    async def _heed(self, claim: ReflectionClaim, answer: str) -> Conclusion:
-        """Models invent ids. Only this period's experience may be cited, and only the book's lessons be touched."""
+    async def _apply_answer(self, claim: ReflectionClaim, answer: str) -> Conclusion:
+        """Stores the verdicts, and drops ids that are not in this period or the book, because models invent them."""
         lessons, closing, verdicts = _answer.read(answer)
         if not lessons and not verdicts:
             return Conclusion(closing=closing)
-        book = {lesson["id"] for lesson in await self._ask("query($agent: String) { lessons(agent: $agent) { id } }")}
-        unseen = {id for lesson in lessons for id in lesson.evidence}
+        book = {
+            lesson["id"] for lesson in await self._request("query($agent: String) { lessons(agent: $agent) { id } }")
+        }
+        unknown = {id for lesson in lessons for id in lesson.evidence}
         async with aclosing(self._studied(claim.reflection.id)) as period:
-            while unseen and (experience := await anext(period, None)):
-                unseen.discard(experience.id)
-        # Before the new lessons go in, so that one which has just helped is not the one to make room.
+            while unknown and (experience := await anext(period, None)):
+                unknown.discard(experience.id)
+        # Ratings come first, so that a lesson which has just helped is not evicted for the new ones.
         for id in sorted(book & verdicts.keys()):
-            with suppress(ConflictError):  # An earlier attempt judged it otherwise.
+            with suppress(ConflictError):  # An earlier attempt gave the opposite verdict.
                 await self._rate(id, verdicts[id], f"reflection-{claim.reflection.id}-verdict-{id}")
-        sound = [
+        validated = [
             replace(
                 lesson,
-                evidence=[id for id in lesson.evidence if id not in unseen],
+                evidence=[id for id in lesson.evidence if id not in unknown],
                 supersedes=[id for id in lesson.supersedes if id in book],
             )
             for lesson in lessons
         ]
-        return Conclusion(sound, closing)
+        return Conclusion(validated, closing)
 
     async def _complete(self, claim: ReflectionClaim, conclusion: object) -> Reflection:
         if not isinstance(conclusion, Conclusion):
@@ -134,7 +138,7 @@ class Reflecting(Memory):
             reflectionComplete(claim: $claim, closing: $closing, lessons: $lessons) { ...Reflection } }"""
         given = [conclusion.lessons] if isinstance(conclusion.lessons, str) else conclusion.lessons
         lessons = [vars(LessonInput(lesson) if isinstance(lesson, str) else lesson) for lesson in given]
-        completed = await self._ask(operation, claim=claim.id, closing=conclusion.closing, lessons=lessons)
+        completed = await self._request(operation, claim=claim.id, closing=conclusion.closing, lessons=lessons)
         return build(Reflection, completed)
 
     async def _abandon(self, claim: ReflectionClaim, cause: BaseException) -> None:
@@ -143,4 +147,4 @@ class Reflecting(Memory):
         storable = reason.replace("\0", " ").encode(errors="replace").decode()
         # If this fails too, the lease runs out to the same effect.
         with suppress(ElysiumError):
-            await self._ask(operation, retry=False, claim=claim.id, error=storable)
+            await self._request(operation, retry=False, claim=claim.id, error=storable)

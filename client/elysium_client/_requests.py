@@ -1,4 +1,4 @@
-"""One GraphQL request, and when to send it again."""
+"""Sends GraphQL requests, with retries."""
 
 import json
 import random
@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx
 
-from elysium_client._wire import Wire
+from elysium_client._transport import Transport
 from elysium_client.errors import (
     ElysiumError,
     InvalidError,
@@ -22,34 +22,34 @@ from elysium_client.errors import (
 )
 
 FIRST_DELAY = 0.25
-LONGEST_DELAY = 10.0
-LONGEST_RETRY_AFTER = 120.0
+MAX_DELAY = 10.0
+MAX_RETRY_AFTER = 120.0
 
 
 @dataclass(frozen=True)
 class Requests:
-    wire: Wire
+    transport: Transport
     retries: int
 
     async def send(self, document: str, variables: Mapping[str, Any] | None, *, retry: bool) -> dict[str, Any]:
-        """What the server is known not to have started on is sent again whatever `retry` says."""
+        """A request that the server certainly did not start is retried even if `retry` is false."""
         body = encode({"query": document, "variables": variables or {}}).encode()
         failures = 0
         while True:
-            if self.wire.closed:
+            if self.transport.closed:
                 raise UnreachableError("The client has been closed.")
             try:
-                return self._data(await self.wire.post(body))
+                return self._data(await self.transport.post(body))
             except httpx.RequestError as cause:
-                error: ElysiumError = unreachable(self.wire, cause)
+                error: ElysiumError = unreachable(self.transport, cause)
                 safe = retry or isinstance(cause, httpx.ConnectError | httpx.ConnectTimeout)
-            except (RateLimitedError, UnavailableError) as refusal:
-                error, safe = refusal, retry or isinstance(refusal, RateLimitedError)
+            except (RateLimitedError, UnavailableError) as failure:
+                error, safe = failure, retry or isinstance(failure, RateLimitedError)
             wait = delay(failures, error)
-            if not safe or failures >= self.retries or wait > LONGEST_RETRY_AFTER:
+            if not safe or failures >= self.retries or wait > MAX_RETRY_AFTER:
                 raise error
             failures += 1
-            await self.wire.sleep(wait)
+            await self.transport.sleep(wait)
 
     def _data(self, response: httpx.Response) -> dict[str, Any]:
         try:
@@ -60,14 +60,14 @@ class Requests:
             error = data = None
         if error is None and isinstance(data, dict):
             return data
-        error = error or self._foreign(response)
+        error = error or self._non_graphql_error(response)
         if (wait := response.headers.get("Retry-After", "")).isdecimal():
             error.extensions.setdefault("retryAfter", int(wait))
         raise error
 
-    def _foreign(self, response: httpx.Response) -> ElysiumError:
-        """The answer of a proxy, or of some other server."""
-        status = f"{self.wire.address.url} answered HTTP {response.status_code}"
+    def _non_graphql_error(self, response: httpx.Response) -> ElysiumError:
+        """The error for a response that came from a proxy or from some other server."""
+        status = f"{self.transport.address.url} answered HTTP {response.status_code}"
         if response.status_code == 429:
             return RateLimitedError(f"{status}. Wait, and try again.")
         if response.status_code == 413:
@@ -77,29 +77,29 @@ class Requests:
         return UnreachableError(f"{status} and no GraphQL result. Check that Elysium runs at that address.")
 
 
-def unreachable(wire: Wire, cause: Exception) -> UnreachableError:
+def unreachable(transport: Transport, cause: Exception) -> UnreachableError:
     reason = str(cause) or type(cause).__name__
-    error = UnreachableError(f"No answer from {wire.address.url} ({reason}). Check that the server runs there.")
+    error = UnreachableError(f"No answer from {transport.address.url} ({reason}). Check that the server runs there.")
     error.__cause__ = cause
     return error
 
 
 def delay(failures: int, error: ElysiumError) -> float:
-    """Doubles with each failure, at random within its upper half so that clients do not return in step."""
-    backoff = min(FIRST_DELAY * 2.0 ** min(failures, 16), LONGEST_DELAY) * random.uniform(0.5, 1)
+    """Exponential backoff with jitter, so that clients do not all retry at the same moment."""
+    backoff = min(FIRST_DELAY * 2.0 ** min(failures, 16), MAX_DELAY) * random.uniform(0.5, 1)
     return max(backoff, float(error.extensions.get("retryAfter", 0)))
 
 
 def encode(message: Mapping[str, Any]) -> str:
     try:
-        text = json.dumps(message, default=_plain, allow_nan=False, ensure_ascii=False)
+        text = json.dumps(message, default=_to_json, allow_nan=False, ensure_ascii=False)
     except (TypeError, ValueError) as error:
         raise InvalidError(f"An input cannot be sent as JSON: {error}.") from None
     # A lone surrogate goes as its JSON escape, for the server to refuse with the name of the field.
     return text.encode(errors="backslashreplace").decode()
 
 
-def _plain(value: object) -> str:
+def _to_json(value: object) -> str:
     if isinstance(value, datetime):
         # To Python a naive time is local, and to the server it would be UTC.
         return (value if value.tzinfo else value.astimezone()).isoformat()

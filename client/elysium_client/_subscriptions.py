@@ -1,4 +1,4 @@
-"""A subscription that outlives its connections, over the `graphql-transport-ws` protocol."""
+"""A subscription that reconnects by itself, over the `graphql-transport-ws` protocol."""
 
 import json
 import logging
@@ -6,9 +6,9 @@ import time
 from collections.abc import Mapping
 from typing import Any, Self
 
+from elysium_client._fragments import with_fragments
 from elysium_client._requests import Requests, delay, encode, unreachable
-from elysium_client._shapes import with_fragments
-from elysium_client._wire import Socket
+from elysium_client._transport import Socket
 from elysium_client.errors import (
     InternalError,
     LimitExceededError,
@@ -21,21 +21,19 @@ from elysium_client.errors import (
 log = logging.getLogger("elysium_client")
 
 BAD_KEY = 4403
-# A connection that lasted this long was sound, and the delays start afresh after it.
-STEADY_SECONDS = 30
+# The backoff is reset after a connection that lasted this long.
+STABLE_SECONDS = 30
 # LIMIT_EXCEEDED is how the server drops a subscriber that fell behind.
-PASSING = (UnavailableError, RateLimitedError, LimitExceededError, InternalError)
+TRANSIENT_ERRORS = (UnavailableError, RateLimitedError, LimitExceededError, InternalError)
 
 
 class Subscription:
-    """Each new connection reads `variables` anew, which is how a caller moves its place.
-
-    Once it has been connected it tries for ever. Until then the address may be wrong, and it gives up as a call does.
-    It is no generator, because asyncio closes nested generators all at once when it stops, and they then collide.
-    """
+    """Each new connection reads `variables` again, so a caller can advance its cursor there. After the first connection
+    it retries for ever. Before that, the address may be wrong, so the retries are limited. It is a class because
+    asyncio closes nested generators concurrently at shutdown, which raises errors."""
 
     def __init__(self, requests: Requests, operation: str, variables: Mapping[str, Any]) -> None:
-        self._wire, self._retries = requests.wire, requests.retries
+        self._transport, self._retries = requests.transport, requests.retries
         self._request = {"query": with_fragments(operation), "variables": variables}
         self._socket: Socket | None = None
         self._was_connected = False
@@ -45,30 +43,30 @@ class Subscription:
 
     async def __anext__(self) -> Any:
         failures = 0
-        while not self._wire.closed:
+        while not self._transport.closed:
             started = time.monotonic()
             try:
                 return await self._event()
-            except PASSING as error:
+            except TRANSIENT_ERRORS as error:
                 await self.aclose()
-                if self._wire.closed:
+                if self._transport.closed:
                     break
                 if not self._was_connected and failures >= self._retries:
                     raise
-                if self._was_connected and time.monotonic() - started > STEADY_SECONDS:
+                if self._was_connected and time.monotonic() - started > STABLE_SECONDS:
                     failures = 0
                 if self._was_connected and not failures:
                     log.warning("The subscription was interrupted, and will resume. %s", error)
-                await self._wire.sleep(delay(failures, error))
+                await self._transport.sleep(delay(failures, error))
                 failures += 1
         raise StopAsyncIteration
 
     async def aclose(self) -> None:
         socket, self._socket = self._socket, None
-        # If the wire has closed it, the event loop may be past the point of doing so again.
-        if socket in self._wire.sockets:
+        # If the transport has already closed the socket, the event loop may no longer be able to run `close`.
+        if socket in self._transport.sockets:
             await socket.close()
-            self._wire.sockets.discard(socket)
+            self._transport.sockets.discard(socket)
 
     async def _event(self) -> Any:
         from websockets.exceptions import ConnectionClosed, WebSocketException
@@ -78,15 +76,15 @@ class Subscription:
         except (OSError, WebSocketException) as cause:
             if isinstance(cause, ConnectionClosed) and cause.rcvd and cause.rcvd.code == BAD_KEY:
                 raise UnauthenticatedError("The key is unknown or revoked. Ask the operator for a new one.") from None
-            raise unreachable(self._wire, cause) from cause
+            raise unreachable(self._transport, cause) from cause
         return event
 
     async def _connect(self) -> Socket:
-        self._socket = socket = await self._wire.socket()
-        self._wire.sockets.add(socket)
-        if self._wire.closed:
+        self._socket = socket = await self._transport.socket()
+        self._transport.sockets.add(socket)
+        if self._transport.closed:
             raise UnavailableError("The client has been closed.")
-        await socket.send(encode({"type": "connection_init", "payload": self._wire.address.headers}))
+        await socket.send(encode({"type": "connection_init", "payload": self._transport.address.headers}))
         await _receive(socket)
         await socket.send(encode({"type": "subscribe", "id": "1", "payload": self._request}))
         self._was_connected = True

@@ -20,19 +20,20 @@ from scheduler.llm.failures import CUT_OFF, REFUSED, Failure, TooLong
 
 PATH = "/chat/completions"
 MAX_BYTES = 2 * 2**20
-MAX_SAID = 400
-# A piece of the key this long is hidden too, since some endpoints echo its start.
-KEY_PIECE = 12
+MAX_DETAIL_CHARACTERS = 400
+# Any fragment of the key this long is redacted too, since some endpoints echo the start of a key.
+KEY_FRAGMENT_LENGTH = 12
 # A shorter key is a placeholder such as "ollama", which a lesson may well mention.
-SHORTEST_SECRET = 8
+MIN_SECRET_LENGTH = 8
 
-# Each from the best to the one that every endpoint takes. No temperature is sent: reasoning models refuse it.
+# Fallbacks, from the preferred option to the one that every endpoint accepts. No temperature is sent, because reasoning
+# models reject it.
 FORMATS = ("json_schema", "json_object", None)
-CAPS = ("max_tokens", "max_completion_tokens", None)
+TOKEN_LIMIT_FIELDS = ("max_tokens", "max_completion_tokens", None)
 
-_ABOUT_FORMAT = re.compile(r"response.?format|json.?(?:schema|object|mode)|structured.output|grammar", re.I)
-_ABOUT_CAP = re.compile(r"max_(?:completion_|new_|output_)?tokens|in the completion|output tokens", re.I)
-_ABOUT_LENGTH = re.compile(
+_FORMAT_ERROR = re.compile(r"response.?format|json.?(?:schema|object|mode)|structured.output|grammar", re.I)
+_TOKEN_LIMIT_ERROR = re.compile(r"max_(?:completion_|new_|output_)?tokens|in the completion|output tokens", re.I)
+_CONTEXT_ERROR = re.compile(
     r"context.(?:length|size|window)|(?:prompt|input) is too long|too many tokens"
     r"|maximum (?:model length|number of tokens)",
     re.I,
@@ -55,10 +56,10 @@ class Usage:
 
 @dataclass(frozen=True)
 class _Dialect:
-    """Places in `FORMATS` and `CAPS`."""
+    """The request options that the endpoint accepts, as indexes into `FORMATS` and `TOKEN_LIMIT_FIELDS`."""
 
     format: int = 0
-    cap: int = 0
+    token_limit: int = 0
 
 
 @dataclass(frozen=True)
@@ -80,44 +81,44 @@ class Chat:
         self._dialect = _Dialect()
 
     async def ask(self, prompt: str, json_schema: dict[str, Any], usage: Usage) -> str:
-        """The text of the model's reply. What the endpoint refuses in the request is given up, a step at a time."""
-        dialect, lasting = self._dialect, True
+        """The text of the model's reply. If the endpoint rejects a request option, the next fallback is tried."""
+        dialect, remember = self._dialect, True
         while True:
             response = await self._post(prompt, json_schema, dialect)
-            error = _at(response.body, "error")
+            error = _get(response.body, "error")
             if response.status == 200 and not error:
-                if lasting:
+                if remember:
                     self._dialect = dialect
                 return self._content(response.body, usage)
-            said = _complaint(response.body)
+            detail = _error_detail(response.body)
             malformed = response.status in (400, 422)
-            too_long = response.status in (200, 400, 422, 500) and bool(_ABOUT_LENGTH.search(said))
-            if malformed and CAPS[dialect.cap] and _ABOUT_CAP.search(said):
-                dialect, lasting = replace(dialect, cap=dialect.cap + 1), lasting and not too_long
+            too_long = response.status in (200, 400, 422, 500) and bool(_CONTEXT_ERROR.search(detail))
+            if malformed and TOKEN_LIMIT_FIELDS[dialect.token_limit] and _TOKEN_LIMIT_ERROR.search(detail):
+                dialect, remember = replace(dialect, token_limit=dialect.token_limit + 1), remember and not too_long
             elif too_long or response.status == 413:
                 message = "The prompt does not fit the model's context, even when shortened. Give it a longer context."
-                raise TooLong(message, self._quotable(said))
-            elif FORMATS[dialect.format] and response.status not in (401, 429) and _ABOUT_FORMAT.search(said):
+                raise TooLong(message, self._redact(detail))
+            elif FORMATS[dialect.format] and response.status not in (401, 429) and _FORMAT_ERROR.search(detail):
                 dialect = replace(dialect, format=dialect.format + 1)
             elif FORMATS[dialect.format] and malformed:
-                # A guess, so the next reflection asks for structured output again.
-                dialect, lasting = replace(dialect, format=dialect.format + 1), False
+                # The cause is a guess, so it is not remembered, and the next call tries structured output again.
+                dialect, remember = replace(dialect, format=dialect.format + 1), False
             else:
                 what = "an error" if response.status == 200 else f"HTTP {response.status}"
                 message = f"The model's endpoint answered with {what}.{_ADVICE.get(response.status, '')}"
-                # An answer to a wrong key tends to show both ends of it.
-                raise Failure(message, "" if response.status == 401 else self._quotable(said), response.wait)
+                # A 401 response often quotes both ends of the key, so its detail is dropped.
+                raise Failure(message, "" if response.status == 401 else self._redact(detail), response.wait)
 
     async def _post(self, prompt: str, json_schema: dict[str, Any], dialect: _Dialect) -> _Response:
         # One user message: some chat templates have no system role.
         request: dict[str, Any] = {"model": self._config.llm_model, "messages": [{"role": "user", "content": prompt}]}
         if format := FORMATS[dialect.format]:
             request["response_format"] = {"type": format} | ({format: json_schema} if format == "json_schema" else {})
-        if cap := CAPS[dialect.cap]:
-            request[cap] = self._config.llm_reply_tokens
+        if token_limit := TOKEN_LIMIT_FIELDS[dialect.token_limit]:
+            request[token_limit] = self._config.llm_reply_tokens
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         raw = bytearray()
-        # The library's own messages stay out: they can hold the URL, and a URL can hold a key.
+        # aiohttp's messages are not passed on, because they can include the URL, which can contain a key.
         try:
             async with self._session.post(
                 self._url, json=request, headers=headers, proxy=self._proxy, allow_redirects=False
@@ -140,40 +141,42 @@ class Chat:
         except UnicodeDecodeError:
             if response.status == 200:  # Any other status says more than the encoding of its error page.
                 raise Failure("The answer was no chat completion, because it is not UTF-8 text.") from None
-        return _Response(response.status, body, _delay(response.headers.get("Retry-After", ""), self._now()))
+        return _Response(response.status, body, _retry_delay(response.headers.get("Retry-After", ""), self._now()))
 
     def _content(self, body: object, usage: Usage) -> str:
-        usage.prompt, usage.completion = (_count(_at(body, "usage", f"{of}_tokens")) for of in ("prompt", "completion"))
-        choice = _at(body, "choices", 0)
-        message, ending = _at(choice, "message"), _at(choice, "finish_reason")
-        if ending == "length":
+        usage.prompt, usage.completion = (
+            _token_count(_get(body, "usage", f"{of}_tokens")) for of in ("prompt", "completion")
+        )
+        choice = _get(body, "choices", 0)
+        message, finish_reason = _get(choice, "message"), _get(choice, "finish_reason")
+        if finish_reason == "length":
             raise Failure(CUT_OFF)
-        if ending == "error" or _at(choice, "error"):
-            raise Failure("The model failed in the middle of its reply.", self._quotable(_complaint(choice)))
+        if finish_reason == "error" or _get(choice, "error"):
+            raise Failure("The model failed in the middle of its reply.", self._redact(_error_detail(choice)))
         if not isinstance(message, dict):
             raise Failure("The answer was no chat completion. Check ELYSIUM_LLM_URL, which usually ends in /v1.")
         content = message.get("content")
         parts = content if isinstance(content, list) else [content]
-        if ending == "content_filter" or any(_at(part, "refusal") for part in (message, *parts)):
+        if finish_reason == "content_filter" or any(_get(part, "refusal") for part in (message, *parts)):
             raise Failure(REFUSED)
-        texts = (_at(part, "text") if _at(part, "type") in ("text", "output_text") else part for part in parts)
+        texts = (_get(part, "text") if _get(part, "type") in ("text", "output_text") else part for part in parts)
         text = "".join(text for text in texts if isinstance(text, str))
-        return text.replace(self._key, "[key]") if len(self._key) >= SHORTEST_SECRET else text
+        return text.replace(self._key, "[key]") if len(self._key) >= MIN_SECRET_LENGTH else text
 
-    def _quotable(self, said: str) -> str:
+    def _redact(self, detail: str) -> str:
         """One short line without the key."""
-        words = bounds.made_storable(said).split()[:MAX_SAID]
+        words = bounds.made_storable(detail).split()[:MAX_DETAIL_CHARACTERS]
         key = self._key
-        if len(key) >= SHORTEST_SECRET:
-            pieces = {key[at : at + KEY_PIECE] for at in range(max(len(key) - KEY_PIECE, 0) + 1)}
+        if len(key) >= MIN_SECRET_LENGTH:
+            pieces = {key[at : at + KEY_FRAGMENT_LENGTH] for at in range(max(len(key) - KEY_FRAGMENT_LENGTH, 0) + 1)}
             words = ["[key]" if any(piece in word for piece in pieces) else word for word in words]
         elif key:
             words = [re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", word) for word in words]
-        return " ".join(words)[:MAX_SAID]
+        return " ".join(words)[:MAX_DETAIL_CHARACTERS]
 
 
-def _at(value: object, *path: str | int) -> object:
-    """What lies at `path` in JSON of unknown shape, or None."""
+def _get(value: object, *path: str | int) -> object:
+    """The value at `path` in JSON of unknown shape, or None."""
     for step in path:
         if isinstance(step, str):
             value = value.get(step) if isinstance(value, dict) else None
@@ -182,24 +185,24 @@ def _at(value: object, *path: str | int) -> object:
     return value
 
 
-def _complaint(body: object) -> str:
-    """The message of an error, wherever this kind of server puts it. A web page has none."""
+def _error_detail(body: object) -> str:
+    """The error message, from wherever this kind of server puts it. It is empty for an HTML page."""
     if isinstance(body, list):
-        body = _at(body, 0)
+        body = _get(body, 0)
     places = [("error", "message"), ("error",), ("message",), ("detail",), ("detail", 0, "msg"), ()]
-    said = next((text for place in places if isinstance(text := _at(body, *place), str)), "")
-    about = _at(body, "error", "param") or _at(body, "detail", 0, "loc", 1)
-    if isinstance(about, str) and about not in said:
-        said = f"{about}: {said}"
-    return "" if said.lstrip().startswith("<") else said[: 10 * MAX_SAID]
+    detail = next((text for place in places if isinstance(text := _get(body, *place), str)), "")
+    about = _get(body, "error", "param") or _get(body, "detail", 0, "loc", 1)
+    if isinstance(about, str) and about not in detail:
+        detail = f"{about}: {detail}"
+    return "" if detail.lstrip().startswith("<") else detail[: 10 * MAX_DETAIL_CHARACTERS]
 
 
-def _count(value: object) -> int | None:
+def _token_count(value: object) -> int | None:
     # Three attempts' counts must fit a 32-bit column together.
     return value if type(value) is int and 0 <= value < 2**28 else None
 
 
-def _delay(retry_after: str, now: datetime) -> timedelta:
+def _retry_delay(retry_after: str, now: datetime) -> timedelta:
     """The header holds seconds or a date."""
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after):
         return timedelta(seconds=min(float(retry_after), LONGEST_DELAY.total_seconds()))
@@ -211,7 +214,7 @@ def _delay(retry_after: str, now: datetime) -> timedelta:
 
 
 def proxy_for(url: URL) -> str | None:
-    """From HTTPS_PROXY and its kin. aiohttp's `trust_env` would also send what it finds in ~/.netrc."""
+    """From HTTPS_PROXY and related variables. aiohttp's `trust_env` would also send what it finds in ~/.netrc."""
     host = url.raw_host or ""
     if host in ("localhost", "127.0.0.1", "::1") or urllib.request.proxy_bypass(host):
         return None

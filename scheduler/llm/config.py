@@ -35,7 +35,7 @@ class LlmConfig(BaseModel):
 
     @field_validator("llm_url")
     @classmethod
-    def _a_web_address(cls, url: str | None) -> str | None:
+    def _http_url(cls, url: str | None) -> str | None:
         if url is None:
             return None
         try:
@@ -50,7 +50,7 @@ class LlmConfig(BaseModel):
 
     @field_validator("llm_key")
     @classmethod
-    def _a_bearer_token(cls, key: SecretStr | None) -> SecretStr | None:
+    def _bearer_token(cls, key: SecretStr | None) -> SecretStr | None:
         if key and not re.fullmatch(r"[!-~]+", key.get_secret_value()):
             raise ValueError("must be ASCII without spaces. Give the key alone, without `Bearer`")
         return key

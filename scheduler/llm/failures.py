@@ -1,4 +1,4 @@
-"""Why an attempt with the model came to nothing."""
+"""The errors of a call to the model."""
 
 from datetime import timedelta
 
@@ -11,14 +11,12 @@ REFUSED = "The model refused to answer."
 
 
 class Failure(Exception):
-    """The message is ours, and fit for logs and `/health`. `said` is the endpoint's, and may quote the prompt.
+    """The message is safe for logs and `/health`. `detail` comes from the endpoint and may quote the prompt. `wait` is
+    the minimum delay before the next attempt."""
 
-    `wait` is the least time before the next attempt.
-    """
-
-    def __init__(self, message: str, said: str = "", wait: timedelta = timedelta()) -> None:
+    def __init__(self, message: str, detail: str = "", wait: timedelta = timedelta()) -> None:
         super().__init__(message)
-        self.said = said
+        self.detail = detail
         self.wait = wait
 
 

@@ -1,4 +1,4 @@
-"""One attempt at a claimed reflection with the model: asking, and storing what came of it."""
+"""One attempt at a claimed reflection: calling the model, and storing the result."""
 
 import asyncio
 
@@ -32,38 +32,38 @@ class Attempt:
         seconds = self._config.llm_timeout_seconds
         try:
             async with asyncio.timeout(seconds):
-                asked, content = await self._converse()
+                sent, content = await self._ask_within_context()
         except TimeoutError:
             raise Failure(f"The model timed out after {seconds:g} seconds (ELYSIUM_LLM_TIMEOUT_SECONDS).") from None
-        return asked, await asyncio.to_thread(reply.read, content)
+        return sent, await asyncio.to_thread(reply.read, content)
 
-    async def conclude(self, asked: Prompt, answer: Reply) -> None:
-        """Verdicts, lessons and counts commit together. An id counts only if it was shown and still stands."""
+    async def conclude(self, sent: Prompt, answer: Reply) -> None:
+        """Commits verdicts, lessons and token counts together. Ids count only if they were shown and still exist."""
 
         async def work(tx: AgentTransaction, reflection: Reflection) -> None:
-            held = {lesson.id: lesson for lesson in await book.lessons(tx.agent.id)}
-            shown = {id: lesson for id, lesson in held.items() if id in asked.lessons}
-            cited = {id for lesson in answer.lessons for id in lesson.evidence} & asked.experience
-            standing = set(await ids.found(Experience, cited))
-            # Before the lessons enter, so that a verdict has its say in which ones make room.
+            current = {lesson.id: lesson for lesson in await book.lessons(tx.agent.id)}
+            shown = {id: lesson for id, lesson in current.items() if id in sent.lessons}
+            cited = {id for lesson in answer.lessons for id in lesson.evidence} & sent.experience
+            existing_evidence = set(await ids.found(Experience, cited))
+            # Ratings come first, so that they affect which lessons are evicted for the new ones.
             for id, helpful in answer.verdicts.items():
                 if id in shown:
                     await edits.add_rating(tx, shown[id], helpful)
-            self._account(reflection)
-            drafts = [_draft(lesson, shown, standing) for lesson in answer.lessons]
+            self._add_usage(reflection)
+            drafts = [_draft(lesson, shown, existing_evidence) for lesson in answer.lessons]
             await claims.conclude(tx, reflection, answer.closing, drafts)
 
         await claims.holding(self._store, self.claim, work)
 
     async def give_up(self, failure: Failure) -> None:
         async def work(tx: AgentTransaction, reflection: Reflection) -> None:
-            self._account(reflection)
-            error = f"{failure} It said: {failure.said}" if failure.said else str(failure)
+            self._add_usage(reflection)
+            error = f"{failure} It said: {failure.detail}" if failure.detail else str(failure)
             await claims.give_up(tx, reflection, error, failure.wait)
 
         await claims.holding(self._store, self.claim, work)
 
-    async def _converse(self) -> tuple[Prompt, str]:
+    async def _ask_within_context(self) -> tuple[Prompt, str]:
         """Only the endpoint knows how much fits, so a prompt that it finds too long is halved until it does."""
         reflection = self._reflection
         budget = self._config.llm_prompt_characters
@@ -72,16 +72,16 @@ class Attempt:
             whole = await prompt.prompt(reflection, budget, self._store.now())
             budget = len(whole) >> (reflection.attempts - 1)
         while True:
-            asked = await prompt.compose(reflection, max(budget, prompt.LEAST), self._store.now())
+            sent = await prompt.compose(reflection, max(budget, prompt.MIN_CHARACTERS), self._store.now())
             try:
-                return asked, await self._chat.ask(asked.text, JSON_SCHEMA, self._usage)
+                return sent, await self._chat.ask(sent.text, JSON_SCHEMA, self._usage)
             except TooLong:
-                if budget <= prompt.LEAST:
+                if budget <= prompt.MIN_CHARACTERS:
                     raise
-                budget = len(asked.text) // 2
+                budget = len(sent.text) // 2
 
-    def _account(self, reflection: Reflection) -> None:
-        """Failed attempts are paid for too, so the counts add up."""
+    def _add_usage(self, reflection: Reflection) -> None:
+        """Token counts add up over attempts, because failed attempts are billed too."""
         reflection.model = self._config.llm_model
         if self._usage.prompt is not None:
             reflection.prompt_tokens = (reflection.prompt_tokens or 0) + self._usage.prompt
@@ -91,15 +91,15 @@ class Attempt:
 
 def _draft(lesson: Lesson, book: dict[int, Note], experience: set[int]) -> Draft:
     replaced = [str(id) for id in lesson.supersedes if id in book]
-    # The model sees no tags or metadata, and without them its repeat of a lesson would be a second one.
-    twin = next((note for note in book.values() if note.text == lesson.text), None)
+    # The model sees no tags or metadata. They are copied so that a repeated lesson is recognised as a repeat.
+    existing = next((note for note in book.values() if note.text == lesson.text), None)
     return Draft(
         NoteKind.LESSON,
         lesson.text,
         lesson.importance,
-        tags=twin.tags if twin else (),
-        metadata=twin.metadata if twin else None,
-        # A lesson that claims to replace many is not believed about any of them.
+        tags=existing.tags if existing else (),
+        metadata=existing.metadata if existing else None,
+        # A model that lists too many lessons to replace is probably wrong, so none is archived.
         supersedes=replaced if len(replaced) <= MAX_REPLACED else (),
         evidence=[str(id) for id in lesson.evidence if id in experience][:MAX_EVIDENCE],
     )

@@ -1,4 +1,4 @@
-"""The server as a reflecting agent: it claims pending reflections and carries them out with its model."""
+"""Claims pending reflections and runs them with the server's model."""
 
 import asyncio
 import logging
@@ -24,8 +24,8 @@ from search.workers import running
 log = logging.getLogger(__name__)
 
 CONNECT_SECONDS = 30
-# Leases must be renewed even where the tick is set to be rare.
-ROUND_SECONDS = 60
+# Independent of the tick, because leases must be renewed even if ticks are far apart.
+POLL_SECONDS = 60
 RENEW_AFTER = claims.LEASE / 5
 
 
@@ -42,17 +42,17 @@ class Reflector:
         self._config = config
         self._chat = chat
         self._closing = False
-        self._problem: str | None = None
+        self._last_error: str | None = None
         self._tasks: set[asyncio.Task[None]] = set()
-        self._rounds = asyncio.Lock()
-        self._round_queued = False
+        self._poll_lock = asyncio.Lock()
+        self._poll_queued = False
         # The agents that hold a slot, each with its call once that has begun.
         self._slots: dict[int, _Call | None] = {}
 
     async def poll(self) -> None:
         """Renew the leases of the calls under way, and fill the free slots. It does not wait for the model."""
-        async with self._rounds:
-            self._round_queued = False
+        async with self._poll_lock:
+            self._poll_queued = False
             if self._chat is None or self._closing:
                 return
             for call in filter(None, list(self._slots.values())):
@@ -69,15 +69,15 @@ class Reflector:
     def health(self) -> ComponentHealth:
         if self._chat is None:
             return ComponentHealth("off", "No model is set, so agents reflect for themselves.")
-        if self._problem:
-            return ComponentHealth("down", self._problem)
+        if self._last_error:
+            return ComponentHealth("down", self._last_error)
         return ComponentHealth("ok", f"Reflections are run with {self._config.llm_model}.")
 
     @asynccontextmanager
     async def working(self) -> AsyncIterator[None]:
         try:
-            with self._store.events.watching(self._notice):
-                async with running(self._keep_time()):
+            with self._store.events.watching(self._on_event):
+                async with running(self._poll_periodically()):
                     yield
         finally:
             self._closing = True
@@ -85,28 +85,28 @@ class Reflector:
                 call.task.cancel()
             await self.idle()
 
-    async def _keep_time(self) -> None:
+    async def _poll_periodically(self) -> None:
         while True:
-            await asyncio.sleep(ROUND_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
             self._poll_soon()
 
-    def _notice(self, event: Event) -> None:
+    def _on_event(self, event: Event) -> None:
         if event.topic in (Topic.REFLECTION_DUE, Topic.SETTINGS):
             self._poll_soon()
 
     def _poll_soon(self) -> None:
-        if not self._round_queued:
-            self._round_queued = True
+        if not self._poll_queued:
+            self._poll_queued = True
             self._spawn(self.poll())
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        async def contained() -> None:
+        async def log_errors() -> None:
             try:
                 await work
             except Exception as error:
                 log.warning("Reflections are held up by %s, and will be retried.", type(error).__name__)
 
-        task = self._store.spawn(contained())
+        task = self._store.spawn(log_errors())
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
@@ -121,34 +121,34 @@ class Reflector:
     async def _reflect(self, agent_id: int, chat: Chat) -> None:
         try:
             if reflection := await claims.claim(self._store, agent_id):
-                await self._carry_out(Attempt(self._store, chat, self._config, reflection))
-        except ServiceError as refusal:
-            log.info("A reflection ended while the model worked on it: %s", refusal.code)
+                await self._run_attempt(Attempt(self._store, chat, self._config, reflection))
+        except ServiceError as error:
+            log.info("A reflection ended while the model worked on it: %s", error.code)
         finally:
             del self._slots[agent_id]
-        # Not after an error of the database, which would be met again at once. The next tick tries then.
+        # This is skipped after a database error, which would only recur at once. The next tick retries.
         self._poll_soon()
 
-    async def _carry_out(self, attempt: Attempt) -> None:
+    async def _run_attempt(self, attempt: Attempt) -> None:
         claim = attempt.claim
-        asking = asyncio.create_task(attempt.ask())
-        self._slots[claim.agent_id] = _Call(claim, self._store.now(), asking)
+        request = asyncio.create_task(attempt.ask())
+        self._slots[claim.agent_id] = _Call(claim, self._store.now(), request)
         if self._closing:
-            asking.cancel()
-        await asyncio.wait([asking])
-        if asking.cancelled():
+            request.cancel()
+        await asyncio.wait([request])
+        if request.cancelled():
             await claims.holding(self._store, claim, claims.give_back)
             return
         try:
-            await attempt.conclude(*asking.result())
+            await attempt.conclude(*request.result())
         except Exception as error:
-            # Only the type of other errors: a database's message may quote a note.
+            # Other errors are reported by type only, because a database's message may quote a note.
             failure = error if isinstance(error, Failure) else Failure(f"The server met {type(error).__name__}.")
             await attempt.give_up(failure)
-            self._problem = str(failure)
+            self._last_error = str(failure)
             log.warning("An attempt at reflection %d failed. %s", claim.reflection_id, failure)
         else:
-            self._problem = None
+            self._last_error = None
             log.info("Reflection %d was completed by the model", claim.reflection_id)
 
 

@@ -3,13 +3,13 @@
 from contextlib import closing
 
 from bench.book import Book, Recent
-from bench.book_life import Encounter, life, live
 from bench.client import Client
+from bench.simulation import Encounter, scenario, simulate
 
 
 def test_a_seed_fixes_the_life_and_some_answers_change():
-    days = life(0, 180)
-    assert days == life(0, 180) != life(1, 180)
+    days = scenario(0, 180)
+    assert days == scenario(0, 180) != scenario(1, 180)
     answers = {(one.situation, one.right) for day in days for one in day}
     assert len(answers) > len({situation for situation, _ in answers})
 
@@ -20,6 +20,6 @@ def test_the_book_stops_repeats_and_follows_a_change(server, clock):
     )
     days = [[before]] * 3 + [[after]] * 3
     with closing(Client(server.url, server.operator.key)) as client:
-        assert live(days, Book(client, clock)).repeated == 0
-    assert live(days, Recent(60)).repeated == 0
-    assert live(days, Recent(0)).repeated == 4
+        assert simulate(days, Book(client, clock)).repeated == 0
+    assert simulate(days, Recent(60)).repeated == 0
+    assert simulate(days, Recent(0)).repeated == 4

@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from api.cli.arguments import KINDS, STATUSES
-from api.cli.demo_data import Month
+from api.cli.demo_data import DemoLoader
 from elysium_client import Client
 from tests.scheduler.endpoint import Endpoint
 
@@ -57,8 +57,8 @@ def test_a_users_own_agent_is_left_alone(elysium, server, operator, agent):
 
 @pytest.mark.slow
 def test_an_interrupted_run_is_finished_and_a_servers_model_is_not_called(start, command, monkeypatch):
-    def interrupt_the_second(month, period, reflect=Month._reflect):
-        if period is month.story["reflections"][1]:
+    def interrupt_the_second(month, period, reflect=DemoLoader._reflect):
+        if period is month.data["reflections"][1]:
             raise KeyboardInterrupt
         reflect(month, period)
 
@@ -66,7 +66,7 @@ def test_an_interrupted_run_is_finished_and_a_servers_model_is_not_called(start,
         server = start(llm_url=endpoint.url, llm_model="tutor", reflection_hours=0)
         monkeypatch.setenv("ELYSIUM_DATA_DIR", str(server.data_dir))
         with monkeypatch.context() as patch:
-            patch.setattr(Month, "_reflect", interrupt_the_second)
+            patch.setattr(DemoLoader, "_reflect", interrupt_the_second)
             command("demo", code=130)
         server.tick(hours=1)
         assert "--no-self-reflects" in command("demo").stdout

@@ -5,7 +5,7 @@ import socket
 import pytest
 
 import elysium_client as elysium
-from elysium_client import _wire
+from elysium_client import _transport
 from elysium_client.errors import error_from
 from models.errors import Code
 
@@ -19,8 +19,8 @@ def waits(monkeypatch, clock):
         waits.append(seconds)
         clock.advance(seconds=seconds)
 
-    monkeypatch.setattr(_wire.BlockingWire, "sleep", sleep)
-    monkeypatch.setattr(_wire.AsyncWire, "sleep", sleep)
+    monkeypatch.setattr(_transport.SyncTransport, "sleep", sleep)
+    monkeypatch.setattr(_transport.AsyncTransport, "sleep", sleep)
     return waits
 
 

@@ -13,7 +13,7 @@ from graphql import build_schema, get_named_type, is_non_null_type, parse, valid
 import elysium_client
 from api.schema import cost
 from elysium_client import AsyncClient, Client, ConflictError, NoteInput, UnauthenticatedError, _results
-from elysium_client._shapes import named, with_fragments
+from elysium_client._fragments import camel_keys, with_fragments
 from models import bounds
 
 ROOT = Path(__file__).parents[2]
@@ -41,7 +41,7 @@ def test_the_types_of_results_are_the_schemas():
     scalars = {"ID": str, "String": str, "Int": int, "Float": float, "Boolean": bool}
     scalars |= {"DateTime": datetime, "Decimal": Decimal, "JSON": typing.Any}
     for shape in filter(is_dataclass, vars(_results).values()):
-        for name, field in named({field.name: field for field in fields(shape)}).items():
+        for name, field in camel_keys({field.name: field for field in fields(shape)}).items():
             served = SCHEMA.type_map[shape.__name__].fields[name].type
             inner = get_named_type(served)
             if inner.name in scalars:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from api.cli.arguments import Listing, confirm, yes_option
-from api.cli.connection import Connection, connected, was_typed
-from api.cli.output import json_option, minute, print_json, say, table
+from api.cli.arguments import ListByDefault, confirm, yes_option
+from api.cli.connection import Connection, connected, on_command_line
+from api.cli.output import format_time, json_option, print_json, print_result, table
 
 if TYPE_CHECKING:
     from elysium_client import Agent, Settings
@@ -16,14 +16,12 @@ INHERIT = "inherit"
 
 
 def timing_options(command: Callable[..., None]) -> Callable[..., None]:
-    click.option("--min-thoughts", metavar="N", help=f"The least new thoughts for a reflection, or `{INHERIT}`.")(
-        command
-    )
-    click.option("--hours", metavar="HOURS", help=f"The least hours between reflections, or `{INHERIT}`.")(command)
+    click.option("--min-thoughts", metavar="N", help=f"Minimum new thoughts for a reflection, or `{INHERIT}`.")(command)
+    click.option("--hours", metavar="HOURS", help=f"Minimum hours between reflections, or `{INHERIT}`.")(command)
     return command
 
 
-@click.group(cls=Listing)
+@click.group(cls=ListByDefault)
 def agents() -> None:
     """List, create, change and erase agents."""
 
@@ -32,13 +30,14 @@ def agents() -> None:
 @json_option
 @connected
 def list_agents(connection: Connection, as_json: bool) -> None:
-    """List the agents that the key reaches."""
+    """List the agents that the key can access."""
     found = list(connection.client.agents())
     if as_json:
         print_json(found)
         return
     rows = (
-        (one.name, f"{one.lesson_count}/{one.lesson_capacity}", one.open_promise_count, progress(one)) for one in found
+        (one.name, f"{one.lesson_count}/{one.lesson_capacity}", one.open_promise_count, describe_progress(one))
+        for one in found
     )
     table(("NAME", "LESSONS", "PROMISES", "NEXT REFLECTION"), rows, "No agents.")
 
@@ -50,16 +49,15 @@ def list_agents(connection: Connection, as_json: bool) -> None:
 def create(connection: Connection, name: str, as_json: bool) -> None:
     """Create an agent with an empty memory."""
     agent = connection.client.create_agent(name)
-    if as_json:
-        print_json(agent)
-    else:
-        say(f"Created the agent {agent.name}. For its key: elysium keys create NAME --agent {agent.name}")
+    print_result(
+        agent, as_json, f"Created the agent {agent.name}. For its key: elysium keys create NAME --agent {agent.name}"
+    )
 
 
 @agents.command("set")
 @click.argument("name")
 @click.option("--paused/--no-paused", default=None, help="Stop or resume its scheduled reflections.")
-@click.option("--self-reflects/--no-self-reflects", default=None, help="Keep the server's model from them, or not.")
+@click.option("--self-reflects/--no-self-reflects", default=None, help="Opt out of reflections by the server's model.")
 @timing_options
 @json_option
 @connected
@@ -74,7 +72,7 @@ def set_agent(
     if as_json:
         print_json(agent)
     else:
-        table(("", ""), [*_timing(agent.settings), ("Next reflection", progress(agent))])
+        table(("", ""), [*_timing(agent.settings), ("Next reflection", describe_progress(agent))])
 
 
 @agents.command()
@@ -87,10 +85,7 @@ def erase(connection: Connection, name: str, yes: bool, as_json: bool) -> None:
     agent = connection.client.for_agent(name).agent()
     confirm(f"delete the agent {agent.name} for good, with its memory, limits and keys", yes)
     connection.client.erase_agent(name)
-    if as_json:
-        print_json({"id": agent.id})
-    else:
-        say(f"Erased the agent {agent.name}.")
+    print_result({"id": agent.id}, as_json, f"Erased the agent {agent.name}.")
 
 
 @click.command()
@@ -100,10 +95,10 @@ def erase(connection: Connection, name: str, yes: bool, as_json: bool) -> None:
 def settings(connection: Connection, as_json: bool, **timing: Any) -> None:
     """Show or change when reflections fall due.
 
-    These hold for every agent that has none of its own from `elysium agents set`.
+    These apply to every agent that has none of its own from `elysium agents set`.
     """
     changes = _changes(**timing)
-    if was_typed("agent"):
+    if on_command_line("agent"):
         raise click.UsageError("These settings are the whole server's. For one agent, use `elysium agents set`.")
     current = connection.client.update_settings(**changes) if changes else connection.client.settings()
     if as_json:
@@ -112,16 +107,16 @@ def settings(connection: Connection, as_json: bool, **timing: Any) -> None:
         table(("", ""), _timing(current))
 
 
-def progress(agent: "Agent") -> str:
+def describe_progress(agent: "Agent") -> str:
     next = agent.next_reflection
     runner = "the server" if agent.reflector == "SERVER" else "the agent"
     if current := next.current:
         if current.retry_at:
-            return f"to be retried at {minute(current.retry_at)}: {current.last_error}"
+            return f"to be retried at {format_time(current.retry_at)}: {current.last_error}"
         return f"running, by {runner}" if current.status == "RUNNING" else f"waiting for {runner}"
     if agent.paused:
         return "paused"
-    return f"{next.new_thoughts} of {next.thoughts_needed} thoughts, not before {minute(next.earliest_at)}"
+    return f"{next.new_thoughts} of {next.thoughts_needed} thoughts, not before {format_time(next.earliest_at)}"
 
 
 def _changes(hours: str | None, min_thoughts: str | None) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from api.cli.commands.serve import data_dir_option, read_config, starting
+from api.cli.commands.serve import data_dir_option, exit_on_startup_error, read_config
 from api.server.folder import Folder
 
 
@@ -29,7 +29,7 @@ def backup(file: Path, data_dir: str | None, force: bool) -> None:
         raise click.ClickException(f"{file} is the database itself. Name another file.")
     if file.exists() and not force:
         raise click.ClickException(f"{file} exists. Name another file, or pass --force.")
-    with starting(), startup_errors(file):
+    with exit_on_startup_error(), startup_errors(file):
         backups.copy(database, file)
     click.echo(f"Backed up to {file} ({file.stat().st_size:,} bytes).")
 
@@ -50,13 +50,13 @@ def restore(file: Path, data_dir: str | None, force: bool) -> None:
 
     config = read_config(data_dir=data_dir)
     folder = Folder(config.data_dir)
-    with starting():
+    with exit_on_startup_error():
         if config.database_url:
             asyncio.run(restore.into_postgres(file, config.database_url.get_secret_value(), force))
         else:
             folder.create()
             with folder.locked():
-                if kept := asyncio.run(restore.into_file(file, folder.database, force)):
-                    click.echo(f"The database that it replaces is kept as {kept}.")
+                if previous := asyncio.run(restore.into_file(file, folder.database, force)):
+                    click.echo(f"The database that it replaces is kept as {previous}.")
                 shutil.rmtree(folder.path / "meilisearch", ignore_errors=True)
     click.echo("Restored. The server rebuilds the search index when it starts.")

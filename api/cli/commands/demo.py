@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 import click
 
-from api.cli.connection import Connection, connected, was_typed
+from api.cli.connection import Connection, connected, on_command_line
 
 if TYPE_CHECKING:
-    from api.cli.demo_data import Month
+    from api.cli.demo_data import DemoLoader
 
 NAME = "demo"
 
@@ -23,48 +23,50 @@ def demo(connection: Connection) -> None:
     It needs an operator key, and writes to no agent but one that it created. --agent gives that agent another name.
     Run again, it finishes an interrupted run, and otherwise changes nothing.
     """
-    from api.cli.demo_data import Month
+    from api.cli.demo_data import DemoLoader
 
-    # ELYSIUM_AGENT names the agent that someone really uses.
-    name = connection.agent if connection.agent and was_typed("agent") else NAME
-    month = Month(connection.client, name)
-    if month.is_loaded:
-        click.echo(f"The agent `{month.name}` already holds the made-up month. Nothing was changed.")
+    # ELYSIUM_AGENT is ignored, because it names an agent that is in real use.
+    name = connection.agent if connection.agent and on_command_line("agent") else NAME
+    loader = DemoLoader(connection.client, name)
+    if loader.is_loaded:
+        click.echo(f"The agent `{loader.name}` already holds the made-up month. Nothing was changed.")
     else:
-        month.load()
-        click.echo(f"The agent `{month.name}` now holds a month as the assistant of a coffee roastery.")
-    agent = month.client.agent()
+        loader.load()
+        click.echo(f"The agent `{loader.name}` now holds a month as the assistant of a coffee roastery.")
+    agent = loader.client.agent()
     click.echo(
-        f"All of it is made up: {sum(1 for _ in month.client.notes())} notes, with {agent.open_promise_count} open "
-        f"promises and {agent.lesson_count} lessons, and {sum(1 for _ in month.client.reflections())} reflections."
+        f"All of it is made up: {sum(1 for _ in loader.client.notes())} notes, with {agent.open_promise_count} open "
+        f"promises and {agent.lesson_count} lessons, and {sum(1 for _ in loader.client.reflections())} reflections."
     )
-    _suggest(connection, month)
+    _suggest(connection, loader)
 
 
-def _suggest(connection: Connection, month: "Month") -> None:
+def _suggest(connection: Connection, loader: "DemoLoader") -> None:
     context = click.get_current_context()
-    where = [word for name in ("url", "data_dir") if was_typed(name) for word in (_flag(name), context.params[name])]
+    location_flags = [
+        word for name in ("url", "data_dir") if on_command_line(name) for word in (_flag(name), context.params[name])
+    ]
 
     def command(*words: str) -> str:
-        return "  " + shlex.join(["elysium", *words, *where])
+        return "  " + shlex.join(["elysium", *words, *location_flags])
 
-    # As when the server starts, the key stays out of anything that is not a terminal.
+    # The key is printed only to a terminal, so that it stays out of logs.
     fragment = f"#key={quote(connection.key, safe='')}" if sys.stdout.isatty() else ""
-    own = ("--agent", month.name)
+    agent_flag = ("--agent", loader.name)
     lines = [
-        f"\nOpen the page:\n\n  {connection.url}/agents/{month.name}{fragment}\n\nOr try:\n",
-        *(command("search", query, *own) for query in month.story["searches"]),
-        command("briefing", month.story["situation"], *own),
-        command("promises", *own),
-        command("lessons", *own),
+        f"\nOpen the page:\n\n  {connection.url}/agents/{loader.name}{fragment}\n\nOr try:\n",
+        *(command("search", query, *agent_flag) for query in loader.data["searches"]),
+        command("briefing", loader.data["situation"], *agent_flag),
+        command("promises", *agent_flag),
+        command("lessons", *agent_flag),
     ]
-    if month.client.health().llm.state != "off":
+    if loader.client.health().llm.state != "off":
         lines += [
             "\nThe server's model leaves this agent alone. To let it reflect:\n",
-            command("agents", "set", month.name, "--no-self-reflects"),
-            command("reflect", *own),
+            command("agents", "set", loader.name, "--no-self-reflects"),
+            command("reflect", *agent_flag),
         ]
-    click.echo("\n".join([*lines, "\nTo remove it:\n", command("agents", "erase", month.name)]))
+    click.echo("\n".join([*lines, "\nTo remove it:\n", command("agents", "erase", loader.name)]))
 
 
 def _flag(name: str) -> str:

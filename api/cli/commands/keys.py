@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from api.cli.arguments import ROLES, Listing, one_of
-from api.cli.connection import Connection, connected, was_typed
-from api.cli.output import day, json_option, print_json, say, table
+from api.cli.arguments import ROLES, ListByDefault, one_of
+from api.cli.connection import Connection, connected, on_command_line
+from api.cli.output import echo, format_date, json_option, print_json, print_result, table
 from api.cli.terminal import one_line
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ DEFAULT_AGENT_NOTICE = (
 )
 
 
-@click.group(cls=Listing)
+@click.group(cls=ListByDefault)
 def keys() -> None:
     """List, create and revoke keys."""
 
@@ -31,13 +31,20 @@ def list_keys(connection: Connection, as_json: bool) -> None:
 
     With --agent, only that agent's.
     """
-    only = was_typed("agent") and connection.client.agent().name
+    only = on_command_line("agent") and connection.client.agent().name
     found = [key for key in connection.client.api_keys() if not only or key.agent == only]
     if as_json:
         print_json(found)
         return
     rows = (
-        (key.id, key.role.lower(), key.agent, day(key.created_at), key.revoked_at and day(key.revoked_at), key.name)
+        (
+            key.id,
+            key.role.lower(),
+            key.agent,
+            format_date(key.created_at),
+            key.revoked_at and format_date(key.revoked_at),
+            key.name,
+        )
         for key in found
     )
     table(("ID", "ROLE", "AGENT", "CREATED", "REVOKED", "NAME"), rows, "No keys.")
@@ -54,16 +61,16 @@ def create(connection: Connection, name: str, role: "Role", as_json: bool) -> No
     NAME is only a label. The key belongs to the agent that --agent names, or else to `default`. Standard output holds
     the secret alone.
     """
-    if role == "OPERATOR" and was_typed("agent"):
+    if role == "OPERATOR" and on_command_line("agent"):
         raise click.UsageError("An operator key reaches every agent. Leave out --agent, or choose another --role.")
     created = connection.client.create_key(name, role)
     if role != "OPERATOR" and connection.agent is None:
-        say(DEFAULT_AGENT_NOTICE, aside=True)
+        echo(DEFAULT_AGENT_NOTICE, err=True)
     if as_json:
         print_json(created)
         return
-    say(f"Made {described(created.api_key)}. Its secret is shown only now:", aside=True)
-    say(created.secret)
+    echo(f"Made {describe_key(created.api_key)}. Its secret is shown only now:", err=True)
+    echo(created.secret)
 
 
 @keys.command()
@@ -73,11 +80,8 @@ def create(connection: Connection, name: str, role: "Role", as_json: bool) -> No
 def revoke(connection: Connection, id: str, as_json: bool) -> None:
     """Stop a key at once."""
     key = connection.client.revoke_key(id)
-    if as_json:
-        print_json(key)
-    else:
-        say(f"Revoked {described(key)}.")
+    print_result(key, as_json, f"Revoked {describe_key(key)}.")
 
 
-def described(key: "ApiKey") -> str:
+def describe_key(key: "ApiKey") -> str:
     return f'{key.role.lower()} key {key.id} "{one_line(key.name)}"' + (f" for {key.agent}" if key.agent else "")

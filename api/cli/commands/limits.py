@@ -4,13 +4,13 @@ from decimal import Decimal
 
 import click
 
-from api.cli.arguments import Listing
+from api.cli.arguments import ListByDefault
 from api.cli.connection import NOT_ALLOWED, Connection, connected
-from api.cli.output import json_option, minute, print_json, say, table
+from api.cli.output import echo, format_time, json_option, print_json, print_result, table
 from api.cli.terminal import one_line
 
 
-@click.group(cls=Listing)
+@click.group(cls=ListByDefault)
 def limits() -> None:
     """List, set, remove and check an agent's limits."""
 
@@ -38,10 +38,7 @@ def set_limit(connection: Connection, name: str, maximum: str, unit: str | None,
     if unit is None:
         unit = next((limit.unit for limit in connection.client.agent().limits if limit.name == name), None)
     limit = connection.client.set_limit(name, maximum, unit or None)
-    if as_json:
-        print_json(limit)
-    else:
-        say(one_line(f"The limit {limit.name} is now {_amount(limit.maximum, limit.unit)}."))
+    print_result(limit, as_json, one_line(f"The limit {limit.name} is now {_amount(limit.maximum, limit.unit)}."))
 
 
 @limits.command()
@@ -54,10 +51,9 @@ def remove(connection: Connection, name: str, as_json: bool) -> None:
     After that, a check allows nothing under its name.
     """
     connection.client.remove_limit(name)
-    if as_json:
-        print_json({"name": name})
-    else:
-        say(one_line(f"Removed the limit {name}. Nothing is now allowed under that name."))
+    print_result(
+        {"name": name}, as_json, one_line(f"Removed the limit {name}. Nothing is now allowed under that name.")
+    )
 
 
 @limits.command()
@@ -74,9 +70,9 @@ def check(connection: Connection, name: str, amount: str, as_json: bool) -> None
     if as_json:
         print_json(answer)
     elif limit := answer.limit:
-        say(one_line(f"{'Allowed' if answer else 'Not allowed'}: the limit is {_amount(limit.maximum, limit.unit)}."))
+        echo(one_line(f"{'Allowed' if answer else 'Not allowed'}: the limit is {_amount(limit.maximum, limit.unit)}."))
     else:
-        say("Not allowed: the agent has no limit of that name.")
+        echo("Not allowed: the agent has no limit of that name.")
     if not answer:
         raise click.exceptions.Exit(NOT_ALLOWED)
 
@@ -91,7 +87,13 @@ def log(connection: Connection, as_json: bool) -> None:
         print_json(changes)
         return
     rows = (
-        (minute(one.created_at), one.name, _amount(one.before, one.unit), _amount(one.after, one.unit), one.key_name)
+        (
+            format_time(one.created_at),
+            one.name,
+            _amount(one.before, one.unit),
+            _amount(one.after, one.unit),
+            one.key_name,
+        )
         for one in changes
     )
     table(("WHEN", "LIMIT", "BEFORE", "AFTER", "KEY"), rows, "No changes.")

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from api.cli.arguments import KINDS, STATUSES, Json, Time, confirm, one_of, text_of, yes_option
+from api.cli.arguments import KINDS, STATUSES, Json, Time, confirm, one_of, read_text, yes_option
 from api.cli.connection import Connection, Failure, connected
-from api.cli.output import json_option, minute, print_json, say, table
+from api.cli.output import echo, format_time, json_option, print_json, print_result, table
 from api.cli.terminal import one_line
 
 if TYPE_CHECKING:
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 @click.option("--kind", "-k", type=one_of(KINDS), help="Left out: promise with --due, else worldview.")
 @click.option("--importance", "-i", type=click.IntRange(1, 5), default=3, show_default=True, help="5 is vital.")
 @click.option("--tag", "-t", "tags", multiple=True, metavar="TAG", help="A label to filter by. May be repeated.")
-@click.option("--due", "due_at", type=Time(ahead=True), help="When it is due: 2026-03-24, or 3d from now.")
-@click.option("--learned", "created_at", type=Time(ahead=False), help="When it was learned, if before now.")
+@click.option("--due", "due_at", type=Time(future=True), help="When it is due: 2026-03-24, or 3d from now.")
+@click.option("--learned", "created_at", type=Time(future=False), help="When it was learned, if before now.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="A note that this one replaces. May be repeated.")
 @click.option("--metadata", type=Json(), help="Your own data. It is not searched.")
 @json_option
@@ -31,14 +31,14 @@ def remember(connection: Connection, text: tuple[str, ...], as_json: bool, **fie
     A TEXT of `-` is read from standard input. Repeating an open note reinforces it.
     """
     fields["kind"] = fields["kind"] or ("PROMISE" if fields["due_at"] else "WORLDVIEW")
-    saved = connection.client.remember(text_of(*text), find_similar=True, **fields)
+    saved = connection.client.remember(read_text(*text), find_similar=True, **fields)
     if as_json:
         print_json(saved)
         return
-    say(f"{'Saved' if saved.outcome == 'ADDED' else 'Reinforced'} {saved.note.kind.lower()} {saved.note.id}.")
+    echo(f"{'Saved' if saved.outcome == 'ADDED' else 'Reinforced'} {saved.note.kind.lower()} {saved.note.id}.")
     for label, others in (("Archived", saved.archived), ("Similar to", saved.similar)):
         for other in others:
-            say(f"{label} {other.id}: {one_line(other.text)}")
+            echo(f"{label} {other.id}: {one_line(other.text)}")
 
 
 @click.command()
@@ -52,10 +52,9 @@ def mark(connection: Connection, id: str, status: "NoteStatus", as_json: bool) -
     A promise leaves the briefing once it is not open. An archived note is hidden, and any other status restores it.
     """
     note = connection.client.update(id, status=status)
-    if as_json:
-        print_json(note)
-    else:
-        say(f"{note.kind.capitalize()} {note.id} is now {note.status.lower()}: {one_line(note.text)}")
+    print_result(
+        note, as_json, f"{note.kind.capitalize()} {note.id} is now {note.status.lower()}: {one_line(note.text)}"
+    )
 
 
 @click.command()
@@ -66,10 +65,9 @@ def mark(connection: Connection, id: str, status: "NoteStatus", as_json: bool) -
 def rate(connection: Connection, id: str, verdict: str, as_json: bool) -> None:
     """Say whether a lesson helped or misled."""
     lesson = connection.client.rate(id, helpful=verdict == "helpful")
-    if as_json:
-        print_json(lesson)
-    else:
-        say(f"Lesson {lesson.id} is now rated {lesson.helpful} helpful, {lesson.harmful} harmful.")
+    print_result(
+        lesson, as_json, f"Lesson {lesson.id} is now rated {lesson.helpful} helpful, {lesson.harmful} harmful."
+    )
 
 
 @click.command()
@@ -82,13 +80,10 @@ def erase(connection: Connection, id: str, yes: bool, as_json: bool) -> None:
 
     It needs an operator key. To hide a note in a way that can be undone, use `elysium mark ID archived`.
     """
-    note = _found(connection, id)
+    note = _get_note(connection, id)
     confirm(f'delete {note.agent}\'s note "{one_line(note.text)[:200]}" for good', yes)
     connection.client.erase_note(id)
-    if as_json:
-        print_json({"id": note.id})
-    else:
-        say(f"Erased note {note.id}.")
+    print_result({"id": note.id}, as_json, f"Erased note {note.id}.")
 
 
 @click.command()
@@ -97,7 +92,7 @@ def erase(connection: Connection, id: str, yes: bool, as_json: bool) -> None:
 @connected
 def show(connection: Connection, id: str, as_json: bool) -> None:
     """Show one note in full."""
-    note = _found(connection, id)
+    note = _get_note(connection, id)
     if as_json:
         print_json(note)
         return
@@ -110,19 +105,19 @@ def show(connection: Connection, id: str, as_json: bool) -> None:
         "Ratings": note.kind == "LESSON" and f"{note.helpful} helpful, {note.harmful} harmful",
         "Tags": ", ".join(note.tags),
         "Metadata": note.metadata is not None and json.dumps(note.metadata, ensure_ascii=False),
-        "Due": minute(note.due_at),
-        "Learned": minute(note.created_at),
-        "Reinforced": minute(note.reinforced_at),
+        "Due": format_time(note.due_at),
+        "Learned": format_time(note.created_at),
+        "Reinforced": format_time(note.reinforced_at),
         "Origin": note.origin.lower(),
         "Reflection": note.reflection,
         "Evidence": ", ".join(note.evidence),
         "Superseded by": note.superseded_by,
     }
     table(("", ""), (fact for fact in facts.items() if fact[1]))
-    say(f"\n{note.text}")
+    echo(f"\n{note.text}")
 
 
-def _found(connection: Connection, id: str) -> "Note":
+def _get_note(connection: Connection, id: str) -> "Note":
     if note := connection.client.note(id):
         return note
     raise Failure(f"There is no note {id}.", "NOT_FOUND")

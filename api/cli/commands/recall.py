@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from api.cli.arguments import KINDS, ORDERS, STATUSES, Time, one_of, text_of
+from api.cli.arguments import KINDS, ORDERS, STATUSES, Time, one_of, read_text
 from api.cli.connection import Connection, connected
-from api.cli.output import json_option, minute, note_table, print_json, say, table
+from api.cli.output import echo, format_time, json_option, note_table, print_json, table
 from api.cli.terminal import one_line
 
 if TYPE_CHECKING:
     from elysium_client import NoteOrder
 
-DEGRADED = "Matches may be missing: a source of relevance was out of reach. See `elysium status`."
+DEGRADED = "Matches may be missing: keyword or vector search was unavailable. See `elysium status`."
 
 
 def filter_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -25,8 +25,8 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--status", "statuses", multiple=True, type=one_of(STATUSES), help="Left out: not archived."),
         click.option("--tag", "-t", "tags", multiple=True, metavar="TAG", help="All of these tags."),
         click.option("--min-importance", type=click.IntRange(1, 5), help="At least this important."),
-        click.option("--since", "created_after", type=Time(ahead=False), help="Learned since: 2026-03-24, or 3d ago."),
-        click.option("--before", "created_before", type=Time(ahead=False), help="Learned before this time."),
+        click.option("--since", "created_after", type=Time(future=False), help="Learned since: 2026-03-24, or 3d ago."),
+        click.option("--before", "created_before", type=Time(future=False), help="Learned before this time."),
     ]
     for option in reversed(options):
         option(command)
@@ -35,7 +35,7 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.command()
 @click.argument("query", nargs=-1, required=True)
-@click.option("--limit", "-n", type=click.IntRange(1, 100), default=10, show_default=True, help="The most to show.")
+@click.option("--limit", "-n", type=click.IntRange(1, 100), default=10, show_default=True, help="How many to show.")
 @filter_options
 @json_option
 @connected
@@ -44,31 +44,31 @@ def search(connection: Connection, query: tuple[str, ...], limit: int, as_json: 
 
     Lessons come first. A QUERY of `-` is read from standard input. Put `--` before one that starts with a dash.
     """
-    result = connection.client.search(text_of(*query), first=limit, **_given(filter))
+    result = connection.client.search(read_text(*query), first=limit, **_without_empty(filter))
     if as_json:
         print_json(result)
         return
     note_table((hit.note for hit in result.hits), "Nothing stored bears on that.")
     if result.degraded:
-        say(DEGRADED, aside=True)
+        echo(DEGRADED, err=True)
 
 
 @click.command()
-@click.option("--limit", "-n", type=click.IntRange(0), default=50, show_default=True, help="The most to show; 0: all.")
+@click.option("--limit", "-n", type=click.IntRange(0), default=50, show_default=True, help="How many; 0 for all.")
 @click.option("--order", type=one_of(ORDERS), default="newest", show_default=True, help="What comes first.")
 @filter_options
 @json_option
 @connected
 def notes(connection: Connection, limit: int, order: "NoteOrder", as_json: bool, **filter: Any) -> None:
     """List notes."""
-    all_notes = connection.client.notes(order=order, **_given(filter))
+    all_notes = connection.client.notes(order=order, **_without_empty(filter))
     shown = list(islice(all_notes, min(limit, sys.maxsize) or None))
     if as_json:
         print_json(shown)
     else:
         note_table(shown, "No notes.")
     if next(all_notes, None):
-        say(f"There are more than these {limit}. For all of them, pass --limit 0.", aside=True)
+        echo(f"There are more than these {limit}. For all of them, pass --limit 0.", err=True)
 
 
 @click.command()
@@ -92,21 +92,26 @@ def promises(connection: Connection, as_json: bool) -> None:
 
     Close one with `elysium mark ID kept` or `elysium mark ID broken`.
     """
-    waiting = connection.client.promises()
+    found = connection.client.promises()
     if as_json:
-        print_json(waiting)
+        print_json(found)
         return
     now = datetime.now(UTC)
     rows = (
-        (one.id, minute(one.due_at) + (" overdue" if one.due_at and one.due_at < now else ""), one.importance, one.text)
-        for one in waiting
+        (
+            one.id,
+            format_time(one.due_at) + (" overdue" if one.due_at and one.due_at < now else ""),
+            one.importance,
+            one.text,
+        )
+        for one in found
     )
     table(("ID", "DUE", "IMP", "TEXT"), rows, "No open promises.")
 
 
 @click.command()
 @click.argument("situation", nargs=-1)
-@click.option("--max-characters", type=int, metavar="N", help="The room for it. Promises are shown even past it.")
+@click.option("--max-characters", type=int, metavar="N", help="Its maximum length. Promises may exceed it.")
 @click.option("--think", is_flag=True, help="Also record a thought, which counts toward the next reflection.")
 @json_option
 @connected
@@ -118,17 +123,17 @@ def briefing(
     Limits, open promises, and the lessons and memories that best match SITUATION, ready for a prompt. A SITUATION of
     `-` is read from standard input.
     """
-    client, facing = connection.client, text_of(*situation)
+    client, situation_text = connection.client, read_text(*situation)
     if think:
-        result = client.think(facing, max_characters=max_characters).briefing
+        result = client.think(situation_text, max_characters=max_characters).briefing
     else:
-        result = client.briefing(facing or None, max_characters=max_characters)
+        result = client.briefing(situation_text or None, max_characters=max_characters)
     if as_json:
         print_json(result)
         return
-    say(result.text)
+    echo(result.text)
     if result.degraded:
-        say(DEGRADED, aside=True)
+        echo(DEGRADED, err=True)
 
 
 @click.command()
@@ -138,17 +143,17 @@ def briefing(
 def watch(connection: Connection, after: str | None, as_json: bool) -> None:
     """Print each new lesson as it is learned.
 
-    It runs until Ctrl-C, and misses nothing when the server restarts. An operator key without --agent hears every
+    It runs until Ctrl-C, and misses nothing when the server restarts. An operator key without --agent watches every
     agent. With --json, each line is one lesson.
     """
     after = connection.client.lesson_cursor() if after is None else after
-    say("Watching for lessons. Ctrl-C stops.", aside=True)
+    echo("Watching for lessons. Ctrl-C stops.", err=True)
     for lesson in connection.client.watch_lessons(after):
         if as_json:
             print_json(lesson)
         else:
-            say(f"{minute(lesson.created_at)}  {lesson.agent}  {lesson.id}  {one_line(lesson.text)}")
+            echo(f"{format_time(lesson.created_at)}  {lesson.agent}  {lesson.id}  {one_line(lesson.text)}")
 
 
-def _given(filter: dict[str, Any]) -> dict[str, Any]:
+def _without_empty(filter: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in filter.items() if value}

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from api.cli.arguments import text_of
+from api.cli.arguments import read_text
 from api.cli.connection import Connection, Failure, connected
-from api.cli.output import json_option, minute, print_json, say, table
+from api.cli.output import echo, format_time, json_option, print_json, table
 from api.cli.terminal import one_line
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ POLL_SECONDS = 0.5
 @click.option("--lesson", "lessons", multiple=True, metavar="TEXT", help="A lesson of your own. Up to four.")
 @click.option("--closing", metavar="TEXT", help="A closing text of your own; `-` reads standard input.")
 @click.option("--if-due", is_flag=True, help="Do nothing unless a reflection is waiting.")
-@click.option("--max-characters", type=int, metavar="N", help="The room for the prompt.")
+@click.option("--max-characters", type=int, metavar="N", help="The maximum length of the prompt.")
 @json_option
 @connected
 def reflect(
@@ -37,7 +37,7 @@ def reflect(
     max_characters: int | None,
     as_json: bool,
 ) -> None:
-    """Hold a reflection now.
+    """Run a reflection now.
 
     Alone, it makes one due, and if the server's model runs it, waits for the lessons. With --with, --lesson or
     --closing, this command carries it out. Making one due needs an operator key; an agent's key can carry out one that
@@ -45,15 +45,15 @@ def reflect(
     """
     from elysium_client import Conclusion, ForbiddenError
 
-    client, written = connection.client, bool(lessons) or closing is not None
-    if command and written:
+    client, manual = connection.client, bool(lessons) or closing is not None
+    if command and manual:
         raise click.UsageError("Give either --with, or --lesson and --closing.")
-    if not (command or written):
+    if not (command or manual):
         if if_due:
             raise click.UsageError("--if-due needs --with, --lesson or --closing.")
         _report(_request(client), as_json)
         return
-    conclusion = Conclusion(lessons, text_of(closing or ""))
+    conclusion = Conclusion(lessons, read_text(closing or ""))
 
     def answer(claim: "ReflectionClaim") -> "str | Conclusion":
         return _run(command, claim.prompt) if command else conclusion
@@ -68,18 +68,18 @@ def reflect(
 
 
 @click.command()
-@click.option("--limit", "-n", type=click.IntRange(1, 10_000), default=20, show_default=True, help="The most to show.")
+@click.option("--limit", "-n", type=click.IntRange(1, 10_000), default=20, show_default=True, help="How many to show.")
 @json_option
 @connected
 def reflections(connection: Connection, limit: int, as_json: bool) -> None:
     """List past reflections, newest first."""
-    held = list(islice(connection.client.reflections(), limit))
+    found = list(islice(connection.client.reflections(), limit))
     if as_json:
-        print_json(held)
+        print_json(found)
         return
     rows = (
-        (one.id, minute(one.due_at), one.status.lower(), len(one.lessons), one.last_error or one.closing)
-        for one in held
+        (one.id, format_time(one.due_at), one.status.lower(), len(one.lessons), one.last_error or one.closing)
+        for one in found
     )
     table(("ID", "DUE", "STATUS", "LESSONS", "CLOSING OR ERROR"), rows, "No reflections yet.")
 
@@ -88,7 +88,7 @@ def _request(client: "Client") -> "Reflection":
     reflection = client.request_reflection()
     if client.agent().reflector == "AGENT":
         return reflection
-    say("Waiting for the server's model. Ctrl-C leaves it running.", aside=True)
+    echo("Waiting for the server's model. Ctrl-C leaves it running.", err=True)
     while reflection.status != "COMPLETED":
         if reflection.status == "FAILED" or reflection.retry_at:
             raise Failure(f"The attempt at reflection {reflection.id} failed. {reflection.last_error}")
@@ -114,12 +114,12 @@ def _report(reflection: "Reflection | None", as_json: bool) -> None:
     if as_json:
         print_json(reflection)
     elif reflection is None:
-        say("No reflection is waiting.", aside=True)
+        echo("No reflection is waiting.", err=True)
     elif reflection.status == "COMPLETED":
-        say(f"Reflection {reflection.id} is complete.")
+        echo(f"Reflection {reflection.id} is complete.")
         for lesson in reflection.lessons:
-            say(f"Lesson {lesson.id}: {one_line(lesson.text)}")
+            echo(f"Lesson {lesson.id}: {one_line(lesson.text)}")
     elif reflection.status == "RUNNING":
-        say(f"Reflection {reflection.id} is already under way.")
+        echo(f"Reflection {reflection.id} is already under way.")
     else:
-        say(f"Reflection {reflection.id} is waiting for its agent. To carry it out here, pass --with or --lesson.")
+        echo(f"Reflection {reflection.id} is waiting for its agent. To carry it out here, pass --with or --lesson.")

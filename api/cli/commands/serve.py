@@ -33,37 +33,37 @@ def serve(**flags: str | None) -> None:
     from api.server import logs
 
     logs.configure(config.log_level)
-    _allow_many_sockets()
-    gc.freeze()  # Spares every later collection the modules and the schema.
+    _raise_open_file_limit()
+    gc.freeze()  # Later garbage collections then skip the modules and the schema.
     # Once it has stopped cleanly, uvicorn raises the signal again. A clean stop should exit with 0.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with starting(), contextlib.suppress(KeyboardInterrupt):
-        Server(config, _welcome).run()
+    with exit_on_startup_error(), contextlib.suppress(KeyboardInterrupt):
+        Server(config, _print_welcome).run()
 
 
 def read_config(**flags: str | None) -> "Config":
     """Flags override variables."""
     from api.server.config import Config, variable
 
-    with starting():
+    with exit_on_startup_error():
         return Config.read({**os.environ, **{variable(name): value for name, value in flags.items() if value}})
 
 
 @contextlib.contextmanager
-def starting() -> Iterator[None]:
-    """What stops a start is shown as one line."""
+def exit_on_startup_error() -> Iterator[None]:
+    """Shows a `StartupError` as one line, without a traceback."""
     try:
         yield
     except StartupError as error:
         raise click.ClickException(str(error)) from None
 
 
-def _welcome(server: "Server") -> None:
+def _print_welcome(server: "Server") -> None:
     """The key is shown on a terminal, or when the server has just made it. Otherwise it stays out of the log."""
     services, url = server.services, server.url
     folder, key = Folder(services.config.data_dir), services.operator_key
-    made = services.operator_key_is_new and not services.config.operator_key
-    fragment = f"#key={quote(key, safe='')}" if key and (made or sys.stdout.isatty()) else ""
+    generated = services.operator_key_is_new and not services.config.operator_key
+    fragment = f"#key={quote(key, safe='')}" if key and (generated or sys.stdout.isatty()) else ""
     where = f"in {folder.key_file}" if key else "ELYSIUM_OPERATOR_KEY has been revoked; give it a new value"
     click.echo(
         f"\nElysium Memory is ready.\n\n"
@@ -75,12 +75,12 @@ def _welcome(server: "Server") -> None:
     )
 
 
-def _allow_many_sockets() -> None:
+def _raise_open_file_limit() -> None:
     """The usual 1,024 open files, or macOS's 256, are too few for a server of subscribers."""
     if sys.platform != "win32":
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         with contextlib.suppress(ValueError, OSError):
-            most = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
+            target = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, target), hard))

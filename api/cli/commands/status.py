@@ -2,8 +2,8 @@
 
 import click
 
-from api.cli.commands.agents import progress
-from api.cli.commands.keys import described
+from api.cli.commands.agents import describe_progress
+from api.cli.commands.keys import describe_key
 from api.cli.connection import EXIT_CODES, Connection, connected
 from api.cli.output import json_option, print_json, table
 
@@ -34,14 +34,14 @@ def status(connection: Connection, as_json: bool) -> None:
             ("Server", f"{connection.url}, version {health.version}"),
             *((name, f"{part.state}: {part.detail}".removesuffix(": ")) for name, part in parts.items()),
             ("Backlog", f"{health.index_lag:,} to index, {health.embedding_lag:,} to embed"),
-            ("Key", described(key)),
+            ("Key", describe_key(key)),
         ]
         if agent:
             rows += [
                 ("Agent", agent.name),
                 ("Lessons", f"{agent.lesson_count} of {agent.lesson_capacity}"),
                 ("Open promises", agent.open_promise_count),
-                ("Next reflection", progress(agent)),
+                ("Next reflection", describe_progress(agent)),
             ]
         table(("", ""), rows)
     if not health.ready or "down" in (health.database.state, health.index.state):

@@ -14,7 +14,7 @@ from models import bounds
 from models.transfer.records import TYPES
 
 # A JSON value takes at least two characters, so this respects the limits on a request's bytes and on its values.
-BATCH_CHARACTERS = min(bounds.REQUEST_BYTES // 2, 2 * cost.VARIABLE_VALUES - 1_000)
+BATCH_CHARACTERS = min(bounds.REQUEST_BYTES // 2, 2 * cost.MAX_VARIABLE_VALUES - 1_000)
 
 _EXPORT = (
     "query($agent: String, $after: String) { memoryExport(agent: $agent, after: $after) { version records next } }"

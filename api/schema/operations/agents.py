@@ -7,7 +7,7 @@ import strawberry
 from api.schema.context import Info
 from api.schema.fields import After, AgentName, First, argument, returns
 from api.schema.types.agents import Agent
-from api.schema.types.connections import Connection, Listing
+from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.settings import SettingsChanges
 from models.agents import registry
 from models.db.paging import Order
@@ -24,9 +24,11 @@ class AgentQueries:
         return await info.context.access.agent(name, "name")
 
     @returns(Connection[Agent])
-    async def agents(self, info: Info, first: First = 50, after: After = None) -> Listing:
-        """The agents that this key reaches, by name."""
-        return await Listing.of(info.context.access.agents(), Order("agents", "name", descending=False), first, after)
+    async def agents(self, info: Info, first: First = 50, after: After = None) -> ConnectionPage:
+        """The agents that this key can access, by name."""
+        return await ConnectionPage.of(
+            info.context.access.agents(), Order("agents", "name", descending=False), first, after
+        )
 
 
 @strawberry.type

@@ -7,7 +7,7 @@ import strawberry
 
 from api.schema.context import Info
 from api.schema.fields import After, First, argument, returns
-from api.schema.types.connections import Connection, Listing
+from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.keys import ApiKey, ApiKeyCreated
 from models.agents import keys
 from models.db import ids
@@ -24,10 +24,10 @@ class KeyQueries:
         return info.context.access.key
 
     @returns(Connection[ApiKey])
-    async def api_keys(self, info: Info, first: First = 50, after: After = None) -> Listing:
+    async def api_keys(self, info: Info, first: First = 50, after: After = None) -> ConnectionPage:
         """Every key, revoked ones too, the newest first. Operator keys only."""
         info.context.access.require_operator()
-        return await Listing.of(tables.ApiKey.all(), Order("keys"), first, after)
+        return await ConnectionPage.of(tables.ApiKey.all(), Order("keys"), first, after)
 
 
 @strawberry.type

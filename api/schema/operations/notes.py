@@ -7,8 +7,17 @@ import strawberry
 
 from api.schema.context import Info
 from api.schema.fields import After, AgentName, First, IdempotencyKey, argument, returns
-from api.schema.types.connections import Connection, Listing
-from api.schema.types.notes import LessonInput, Note, NoteChanges, NoteFilter, NoteInput, NoteOrder, NoteSaved, rule
+from api.schema.types.connections import Connection, ConnectionPage
+from api.schema.types.notes import (
+    LessonInput,
+    Note,
+    NoteChanges,
+    NoteFilter,
+    NoteInput,
+    NoteOrder,
+    NoteSaved,
+    to_filter,
+)
 from models.db.paging import Order
 from models.errors import not_found
 from models.notes import book, edits, saving
@@ -43,10 +52,10 @@ class NoteQueries:
         order_by: Annotated[NoteOrder, argument("The order of the list.")] = NoteOrder.NEWEST,
         first: First = 20,
         after: After = None,
-    ) -> Listing:
+    ) -> ConnectionPage:
         """Lists an agent's notes. To find notes by what they say, use `search`."""
         owner = await info.context.access.agent(agent)
-        return await Listing.of(rule(filter).notes(owner.id), ORDERS[order_by], first, after)
+        return await ConnectionPage.of(to_filter(filter).notes(owner.id), ORDERS[order_by], first, after)
 
     @returns(list[Note])
     async def lessons(self, info: Info, agent: AgentName = None) -> list[tables.Note]:
@@ -126,10 +135,10 @@ class NoteMutations:
         if claim is None:
             return (await _save(info, agent, [lesson], idempotency_key))[0]
         access = info.context.access
-        held = await Claim.named(access, claim)
-        if agent is not None and (await access.agent(agent)).id != held.agent_id:
+        active_claim = await Claim.named(access, claim)
+        if agent is not None and (await access.agent(agent)).id != active_claim.agent_id:
             raise not_found("claim", "claim")
-        return await claims.save_lesson(info.context.store, held, lesson.draft(), idempotency_key)
+        return await claims.save_lesson(info.context.store, active_claim, lesson.draft(), idempotency_key)
 
     @returns(Note)
     async def lesson_rate(

@@ -29,7 +29,7 @@ class ReflectionQueries:
 class ReflectionMutations:
     @returns(ReflectionClaim | None)
     async def reflection_claim(self, info: Info, agent: AgentName = None) -> tables.Reflection | None:
-        """Takes the pending reflection, and freezes what it studies. Null when none is waiting."""
+        """Takes the pending reflection, and fixes the experience that it studies. Null when none is waiting."""
         return await claims.claim(info.context.store, (await info.context.access.agent(agent)).id)
 
     @returns(ReflectionClaim)
@@ -52,8 +52,8 @@ class ReflectionMutations:
         lessons: Annotated[list[LessonInput], argument("Up to four, with those that `lessonSave` took.")] = [],  # noqa: B006
     ) -> tables.Reflection:
         """Ends the reflection. If it has no lesson, `closing` becomes one. Safe to repeat: a repeat changes nothing."""
-        held = await Claim.named(info.context.access, claim)
-        return await claims.complete(info.context.store, held, closing, [lesson.draft() for lesson in lessons])
+        active_claim = await Claim.named(info.context.access, claim)
+        return await claims.complete(info.context.store, active_claim, closing, [lesson.draft() for lesson in lessons])
 
     @returns(Reflection)
     async def reflection_abandon(

@@ -9,7 +9,7 @@ import strawberry
 from api.schema.context import Info
 from api.schema.fields import AgentName, First, IdempotencyKey, argument, returns
 from api.schema.operations.notes import Filter
-from api.schema.types.notes import rule
+from api.schema.types.notes import to_filter
 from api.schema.types.search import Briefing, SearchResult, ThoughtOpened
 from models import bounds
 from models.reflections import experience
@@ -17,7 +17,7 @@ from models.tables.reflections import ExperienceKind
 from search import pipeline
 from search.briefing import composer
 
-MaxCharacters = Annotated[int, argument("The room for `text`. Limits and open promises are shown even past it.")]
+MaxCharacters = Annotated[int, argument("The maximum length of `text`. Only limits and open promises may exceed it.")]
 
 
 @strawberry.type
@@ -35,7 +35,7 @@ class SearchQueries:
     ) -> pipeline.SearchResult:
         """Matching lessons, then other matches; each group by relevance x importance x recency."""
         owner = await info.context.access.agent(agent)
-        return await info.context.services.engine.search(owner, query, rule(filter), first, typing)
+        return await info.context.services.engine.search(owner, query, to_filter(filter), first, typing)
 
     @returns(Briefing)
     async def briefing(
@@ -67,8 +67,8 @@ class SearchMutations:
         # Both are checked here, so that a refused briefing leaves no thought behind.
         entry = experience.Entry(ExperienceKind.THOUGHT, bounds.text(situation, "situation", bounds.LONG_TEXT))
         bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
-        thought, opening = await asyncio.gather(
+        thought, briefing = await asyncio.gather(
             experience.record(info.context.store, owner.id, entry, idempotency_key),
             info.context.services.engine.briefing(owner, situation, max_characters),
         )
-        return SimpleNamespace(thought=thought, briefing=opening)
+        return SimpleNamespace(thought=thought, briefing=briefing)

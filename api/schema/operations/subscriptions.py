@@ -16,27 +16,27 @@ from models.tables import notes as note_tables
 from models.tables import reflections as reflection_tables
 
 T = TypeVar("T")
-Heard = Annotated[str | None, argument("The agent's name. Left out: the key's own, or all for an operator key.")]
+AgentScope = Annotated[str | None, argument("The agent's name. Left out: the key's own, or all for an operator key.")]
 
 
 @strawberry.type
 class SubscriptionQueries:
     @returns(strawberry.ID)
     async def lesson_cursor(self, info: Info) -> int:
-        """The present, as a value for `after`: `lessonAdded` then misses no lesson that is saved from now on."""
+        """The current position. Pass it as `after`, and `lessonAdded` sends every lesson that is saved from now on."""
         return await info.context.services.feeds.last_lesson_id()
 
 
 @output
 class Subscription:
-    """Live events, over either websocket protocol or SSE. An operator key that leaves `agent` out hears every agent.
+    """Live events, over either websocket protocol or SSE. An operator key without `agent` gets every agent's events.
     A subscriber that stops reading is dropped with LIMIT_EXCEEDED."""
 
     @returns(Note, subscription=True)
     async def lesson_added(
         self,
         info: Info,
-        agent: Heard = None,
+        agent: AgentScope = None,
         after: Annotated[
             strawberry.ID | None,
             argument('The id of the last lesson received, even if since erased; "0" replays from the start.'),
@@ -44,35 +44,35 @@ class Subscription:
     ) -> AsyncGenerator[note_tables.Note, None]:
         """Each lesson once, after the commit that creates it. With `after`, those missed come first."""
         access, feeds = info.context.access, info.context.services.feeds
-        return _served(info, feeds.lessons(access.key, await access.subscribed_agent(agent), after))
+        return _stream(info, feeds.lessons(access.key, await access.subscribed_agent(agent), after))
 
     @returns(Reflection, subscription=True)
     async def reflection_due(
-        self, info: Info, agent: Heard = None
+        self, info: Info, agent: AgentScope = None
     ) -> AsyncGenerator[reflection_tables.Reflection, None]:
-        """The wake-up call, sent again for each retry. A reflection that is already pending is sent at once."""
+        """Each reflection as it falls due, and again for each retry. One that is already pending is sent at once."""
         access, feeds = info.context.access, info.context.services.feeds
-        return _served(info, feeds.wakeups(access.key, await access.subscribed_agent(agent)))
+        return _stream(info, feeds.wakeups(access.key, await access.subscribed_agent(agent)))
 
     @returns(Note, subscription=True)
-    async def note_changed(self, info: Info, agent: Heard = None) -> AsyncGenerator[note_tables.Note, None]:
+    async def note_changed(self, info: Info, agent: AgentScope = None) -> AsyncGenerator[note_tables.Note, None]:
         """A note as it stands, each time that it is saved or changed. Erasures show in `changed`."""
         access, feeds = info.context.access, info.context.services.feeds
-        return _served(info, feeds.notes(access.key, await access.subscribed_agent(agent)))
+        return _stream(info, feeds.notes(access.key, await access.subscribed_agent(agent)))
 
     @returns(Change, subscription=True)
-    async def changed(self, info: Info, agent: Heard = None) -> AsyncGenerator[Event, None]:
-        """Word of every change. It opens with one event for each area, so a screen that reads on each event is right
-        from the start and after a reconnection."""
+    async def changed(self, info: Info, agent: AgentScope = None) -> AsyncGenerator[Event, None]:
+        """A notice of every change. It starts with one event for each area, so a client that fetches on each event is
+        up to date from the start and after a reconnection."""
         access, feeds = info.context.access, info.context.services.feeds
         topics = [Topic(area) for area in ChangeArea if access.is_operator or area is not ChangeArea.KEYS]
-        return _served(info, feeds.changes(access.key, await access.subscribed_agent(agent), topics))
+        return _stream(info, feeds.changes(access.key, await access.subscribed_agent(agent), topics))
 
 
-async def _served(info: Info, feed: AsyncGenerator[T, None]) -> AsyncGenerator[T, None]:
+async def _stream(info: Info, feed: AsyncGenerator[T, None]) -> AsyncGenerator[T, None]:
     context = info.context
-    with context.services.subscriptions.holding(context.access.key.id):
+    with context.services.subscriptions.acquire(context.access.key.id):
         async with aclosing(feed):
             async for item in feed:
-                context.next_answer()
+                context.reset_clock()
                 yield item

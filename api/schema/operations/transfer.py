@@ -36,7 +36,7 @@ class TransferMutations:
         records: Annotated[
             list[JSON],
             argument(
-                'Up to 1,000, as `memoryExport` gives them. The least is `{"type": "note", "kind": "IDEA", "text": '
+                'Up to 1,000, as `memoryExport` gives them. The minimum is `{"type": "note", "kind": "IDEA", "text": '
                 '"..."}`. Send a link with or after its two ends.'
             ),
         ],

@@ -9,7 +9,7 @@ import strawberry
 
 from api.schema.context import Info
 from api.schema.fields import After, First, argument, attribute, enum, output, returns
-from api.schema.types.connections import Connection, Listing, count
+from api.schema.types.connections import Connection, ConnectionPage, count
 from api.schema.types.experience import Experience
 from api.schema.types.limits import Limit, LimitChange
 from api.schema.types.reflections import Reflection
@@ -86,9 +86,9 @@ class Agent:
 
     @returns(Connection[LimitChange])
     @staticmethod
-    async def limit_changes(agent: Row, info: Info, first: First = 20, after: After = None) -> Listing:
+    async def limit_changes(agent: Row, info: Info, first: First = 20, after: After = None) -> ConnectionPage:
         """The log of changes to its limits, the newest first."""
-        return await Listing.under(info.context, related.LIMIT_CHANGES, agent, first, after)
+        return await ConnectionPage.nested(info.context, related.LIMIT_CHANGES, agent, first, after)
 
     @returns(int)
     @staticmethod
@@ -123,9 +123,9 @@ class Agent:
 
     @returns(Connection[Reflection])
     @staticmethod
-    async def reflections(agent: Row, info: Info, first: First = 20, after: After = None) -> Listing:
+    async def reflections(agent: Row, info: Info, first: First = 20, after: After = None) -> ConnectionPage:
         """Its reflections, the newest first."""
-        return await Listing.under(info.context, related.REFLECTIONS, agent, first, after)
+        return await ConnectionPage.nested(info.context, related.REFLECTIONS, agent, first, after)
 
     @returns(Connection[Experience])
     @staticmethod
@@ -135,6 +135,6 @@ class Agent:
         kinds: Annotated[list[ExperienceKind] | None, argument("Any of these. Left out: all.")] = None,
         first: First = 50,
         after: After = None,
-    ) -> Listing:
+    ) -> ConnectionPage:
         """Its experience, the last recorded first."""
-        return await Listing.under(info.context, related.experience(kinds), agent, first, after)
+        return await ConnectionPage.nested(info.context, related.experience(kinds), agent, first, after)

@@ -18,22 +18,22 @@ Node = TypeVar("Node")
 
 
 @dataclass(frozen=True)
-class Listing:
+class ConnectionPage:
     """What a resolver returns for a connection."""
 
     page: Page[Any]
     count: Callable[[], Awaitable[int]]
-    resumed: bool
+    has_previous: bool
 
     @classmethod
-    async def of(cls, rows: QuerySet[Any], order: Order, first: int, after: str | None) -> "Listing":
+    async def of(cls, rows: QuerySet[Any], order: Order, first: int, after: str | None) -> "ConnectionPage":
         return cls(await paging.page(rows, order, first, after), rows.count, after is not None)
 
     @classmethod
-    async def under(
+    async def nested(
         cls, context: Context, children: Children[Any], parent: Row, first: int, after: str | None
-    ) -> "Listing":
-        """A list inside another list, read for all the parents at once."""
+    ) -> "ConnectionPage":
+        """A connection on each item of a list, loaded for all the parents in one query."""
         paging.check_size(first)
         name = (children, first, after)
         page = await context.load(lambda parents: children.pages(context.store, parents, first, after), parent.id, name)
@@ -46,7 +46,7 @@ def count(context: Context, children: Children[Any], parent: Row) -> Awaitable[i
 
 @output
 class PageInfo:
-    """Where a page lies in its list."""
+    """The position of a page in its list."""
 
     has_next_page: bool = attribute("Whether more follows `endCursor`.")
     has_previous_page: bool = attribute("Whether this page was asked for with `after`.")
@@ -68,28 +68,28 @@ class Connection(Generic[Node]):
 
     @returns(list[Node])
     @staticmethod
-    def nodes(listing: strawberry.Parent[Listing]) -> Sequence[Row]:
+    def nodes(connection: strawberry.Parent[ConnectionPage]) -> Sequence[Row]:
         """The items."""
-        return listing.page.rows
+        return connection.page.rows
 
     @returns(list[Edge[Node]])
     @staticmethod
-    def edges(listing: strawberry.Parent[Listing]) -> list[SimpleNamespace]:
+    def edges(connection: strawberry.Parent[ConnectionPage]) -> list[SimpleNamespace]:
         """The items with their cursors."""
-        return [SimpleNamespace(cursor=listing.page.order.cursor(row), node=row) for row in listing.page.rows]
+        return [SimpleNamespace(cursor=connection.page.order.cursor(row), node=row) for row in connection.page.rows]
 
     @returns(PageInfo)
     @staticmethod
-    def page_info(listing: strawberry.Parent[Listing]) -> SimpleNamespace:
-        """How to go on."""
-        page = listing.page
+    def page_info(connection: strawberry.Parent[ConnectionPage]) -> SimpleNamespace:
+        """The cursors for paging."""
+        page = connection.page
         start, end = (page.order.cursor(page.rows[0]), page.order.cursor(page.rows[-1])) if page.rows else (None, None)
         return SimpleNamespace(
-            has_next_page=page.has_next, has_previous_page=listing.resumed, start_cursor=start, end_cursor=end
+            has_next_page=page.has_next, has_previous_page=connection.has_previous, start_cursor=start, end_cursor=end
         )
 
     @returns(int)
     @staticmethod
-    async def total_count(listing: strawberry.Parent[Listing]) -> int:
-        """How many the whole list holds."""
-        return await listing.count()
+    async def total_count(connection: strawberry.Parent[ConnectionPage]) -> int:
+        """The number of items in the whole list."""
+        return await connection.count()

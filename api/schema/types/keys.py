@@ -32,7 +32,7 @@ class ApiKey:
     @returns(Agent | None)
     @staticmethod
     async def agent(key: strawberry.Parent[tables.ApiKey], info: Info) -> tables.Agent | None:
-        """The agent that it reaches; null for an operator key."""
+        """The agent that it belongs to; null for an operator key."""
         return await info.context.row(tables.Agent, key.agent_id)
 
 

@@ -1,4 +1,4 @@
-"""A note as the API shows it and takes it."""
+"""The types and inputs of notes and lessons."""
 
 from datetime import datetime
 from enum import auto
@@ -8,7 +8,7 @@ import strawberry
 from strawberry.scalars import JSON
 
 from api.schema.context import Info
-from api.schema.fields import attribute, enum, given, input_type, output, returns
+from api.schema.fields import attribute, enum, input_type, output, returns, sent_fields
 from api.schema.types.experience import Experience
 from models import bounds, related
 from models.errors import NameEnum, invalid
@@ -33,7 +33,7 @@ enum(
     "What a note is about.",
     PROMISE="Something that the agent has undertaken. Every briefing shows it while it is open.",
     PERSON="A fact about someone.",
-    OUTCOME="Something that happened. Two that read alike are never folded into one.",
+    OUTCOME="Something that happened. Two that read alike are never merged.",
     WORLDVIEW="A belief, or a fact about the world.",
     THREAD="A matter that is under way.",
     IDEA="Something that might be worth doing.",
@@ -157,7 +157,9 @@ class NoteSaved:
 
     note: Note = attribute("The new note, or the one that was repeated.")
     outcome: SaveOutcome = attribute("Which of the two it is.")
-    archived: list[Note] = attribute("Notes that this save archived: superseded ones, and lessons that made room.")
+    archived: list[Note] = attribute(
+        "Notes that this save archived: superseded ones, and lessons evicted from the book."
+    )
 
     @returns(list[Note])
     @staticmethod
@@ -217,7 +219,7 @@ class NoteChanges:
     due_at: strawberry.Maybe[datetime | None] = attribute("Null clears it.")
 
     def changes(self) -> edits.Changes:
-        changes = given(self)
+        changes = sent_fields(self)
         for name in ("text", "importance", "status"):
             if changes.get(name, "") is None:
                 raise invalid(name, "cannot be null. Leave it out to keep it.")
@@ -238,5 +240,5 @@ class NoteFilter:
     created_before: datetime | None = attribute("Created before this.", default=None)
 
 
-def rule(filter: NoteFilter | None) -> filters.NoteFilter:
+def to_filter(filter: NoteFilter | None) -> filters.NoteFilter:
     return filters.NoteFilter(**{**vars(filter), "tags": filter.tags or ()}) if filter else filters.NoteFilter()

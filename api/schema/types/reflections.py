@@ -7,7 +7,7 @@ import strawberry
 
 from api.schema.context import Info
 from api.schema.fields import After, First, argument, attribute, enum, output, returns
-from api.schema.types.connections import Connection, Listing
+from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.experience import Experience
 from api.schema.types.notes import LazyAgent, Note
 from models import related
@@ -24,7 +24,7 @@ enum(
     PENDING="Waiting for a claim.",
     RUNNING="Claimed.",
     COMPLETED="Ended with one to four lessons.",
-    FAILED="Three attempts came to nothing. Its experience goes to the next reflection.",
+    FAILED="Three attempts failed. Its experience goes to the next reflection.",
 )
 
 Row = strawberry.Parent[tables.Reflection]
@@ -37,7 +37,7 @@ class Reflection:
     id: strawberry.ID = attribute("The reflection's id. A claim on it has another.")
     status: ReflectionStatus = attribute("How far it has come.")
     attempts: int = attribute("How often it has been claimed.")
-    last_error: str | None = attribute("Why the last attempt came to nothing; null once completed.")
+    last_error: str | None = attribute("Why the last attempt failed; null once completed.")
     due_at: datetime = attribute("When it became pending.")
     retry_at: datetime | None = attribute("After a failed attempt, when it can be claimed again.")
     ended_at: datetime | None = attribute("When it completed or failed.")
@@ -54,9 +54,9 @@ class Reflection:
 
     @returns(Connection[Experience])
     @staticmethod
-    async def experience(reflection: Row, info: Info, first: First = 50, after: After = None) -> Listing:
-        """What its last claim froze for study, the oldest first. Empty before the first claim."""
-        return await Listing.under(info.context, related.STUDIED, reflection, first, after)
+    async def experience(reflection: Row, info: Info, first: First = 50, after: After = None) -> ConnectionPage:
+        """The experience that it studies, as fixed by its last claim, oldest first. Empty before the first claim."""
+        return await ConnectionPage.nested(info.context, related.STUDIED, reflection, first, after)
 
     @returns(list[Note])
     @staticmethod
@@ -89,7 +89,7 @@ class ReflectionClaim:
         reflection: Row,
         info: Info,
         max_characters: Annotated[
-            int, argument("The room for it, at least 1,000. A longer period is sampled, failures first.")
+            int, argument("Its maximum length, at least 1,000. A longer period is sampled, failures first.")
         ] = 24000,
     ) -> str:
         """The task, the experience and the current book, ready for a model."""

@@ -29,8 +29,8 @@ class SearchHit:
 class SearchResult:
     """What a search found."""
 
-    hits: list[SearchHit] = attribute("Lessons, then other notes. Empty when nothing stored bears on the query.")
-    degraded: bool = attribute("True when a source of relevance was out of reach and the other answered alone.")
+    hits: list[SearchHit] = attribute("Lessons, then other notes. Empty when nothing stored is relevant.")
+    degraded: bool = attribute("True when keyword or vector search was unavailable, so matches may be missing.")
 
 
 @output

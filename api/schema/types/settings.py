@@ -4,7 +4,7 @@ from typing import cast
 
 import strawberry
 
-from api.schema.fields import attribute, enum, given, input_type, output
+from api.schema.fields import attribute, enum, input_type, output, sent_fields
 from models.agents import timing
 from models.agents.timing import SettingSource
 
@@ -22,9 +22,9 @@ enum(
 class Settings:
     """A reflection is due when both hold: the hours have passed, and there are enough new thoughts."""
 
-    hours: float = attribute("The least hours since the last completed reflection.", name="reflectionHours")
+    hours: float = attribute("The minimum hours since the last completed reflection.", name="reflectionHours")
     hours_source: SettingSource = attribute("Where that comes from.", name="reflectionHoursSource")
-    min_thoughts: int = attribute("The least new thoughts.", name="reflectionMinThoughts")
+    min_thoughts: int = attribute("The minimum number of new thoughts.", name="reflectionMinThoughts")
     min_thoughts_source: SettingSource = attribute("Where that comes from.", name="reflectionMinThoughtsSource")
 
 
@@ -36,7 +36,7 @@ class SettingsChanges:
     reflection_min_thoughts: strawberry.Maybe[int | None] = attribute("From 1 to 1,000,000.")
 
     def changes(self) -> timing.Changes:
-        return cast(timing.Changes, given(self))
+        return cast(timing.Changes, sent_fields(self))
 
 
 @output
@@ -52,7 +52,7 @@ class Health:
     """The same report as `/health`."""
 
     version: str = attribute("The server's version.")
-    ready: bool = attribute("True when writes are taken.")
+    ready: bool = attribute("True when writes are accepted.")
     settled: bool = attribute("True when no model is loading and nothing awaits indexing or embedding.")
     database: HealthPart = attribute("SQLite or PostgreSQL.")
     index: HealthPart = attribute("Meilisearch.")

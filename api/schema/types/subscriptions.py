@@ -24,17 +24,17 @@ enum(
     "What a change touched.",
     NOTES="Notes were saved, edited or erased.",
     EXPERIENCE="Experience was recorded, settled or erased.",
-    REFLECTIONS="A reflection moved on.",
+    REFLECTIONS="A reflection's status changed.",
     LIMITS="A limit was set or removed.",
     SETTINGS="The settings of the server or of an agent, pausing included.",
-    KEYS="A key was made or revoked. Only operator keys hear of it.",
+    KEYS="A key was made or revoked. Only operator keys receive this.",
     AGENTS="An agent was created or erased.",
 )
 
 
 @output
 class Change:
-    """Word that something changed, for a screen to read it again."""
+    """A notice that something changed, so that a client can fetch it again."""
 
     agent_id: strawberry.ID | None = attribute("Whose it was; null if it may concern any agent.")
 

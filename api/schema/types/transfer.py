@@ -26,7 +26,7 @@ class Imported:
     notes: int = attribute("The new notes.")
     experience: int = attribute("The new pieces of experience.")
     reflections: int = attribute("The new reflections.")
-    known: int = attribute("The notes, experience and reflections that the agent held already. They are not changed.")
+    known: int = attribute("The notes, experience and reflections that the agent already had. They are not changed.")
     archived_lessons: int = attribute("The lessons, old or new, that a full book had no room for. 0 in a dry run.")
     loose_links: int = attribute("The links left out because the agent lacks one of their ends. 0 in a dry run.")
     now: datetime = attribute("The server's time. Only a due date may be later.")

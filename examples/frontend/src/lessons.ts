@@ -23,9 +23,9 @@ const LESSON_ADDED = `subscription($after: ID) {
 }`;
 const BAD_KEY = 4403;
 // LIMIT_EXCEEDED is how the server drops a subscriber that fell behind.
-const PASSING = ["UNAVAILABLE", "LIMIT_EXCEEDED", "RATE_LIMITED", "INTERNAL"];
+const TRANSIENT_CODES = ["UNAVAILABLE", "LIMIT_EXCEEDED", "RATE_LIMITED", "INTERNAL"];
 
-/** Each lesson once and in order, across lost connections. It throws only what trying again cannot cure. */
+/** Each lesson once and in order, across lost connections. It throws only errors that a retry cannot fix. */
 export async function* lessons(source: Source, onState: (state: string) => void): AsyncGenerator<Lesson> {
   const client = createClient({
     url: source.url.replace(/^http/, "ws").replace(/\/*$/, "/graphql"),
@@ -46,8 +46,8 @@ export async function* lessons(source: Source, onState: (state: string) => void)
         }
       } catch (failure) {
         if ((failure as CloseEvent).code === BAD_KEY) throw new Error("The key is unknown or revoked.");
-        const refusal = Array.isArray(failure) ? failure[0] : undefined;
-        if (refusal && !PASSING.includes(refusal.extensions?.code)) throw new Error(refusal.message);
+        const error = Array.isArray(failure) ? failure[0] : undefined;
+        if (error && !TRANSIENT_CODES.includes(error.extensions?.code)) throw new Error(error.message);
       }
       onState("Reconnecting");
       await new Promise((resume) => setTimeout(resume, 500 + Math.random() * 1500));

@@ -1,9 +1,9 @@
-// What an agent's views share: its name, the tabs, and the answer when there is no such agent.
+// The parts that an agent's views share: the heading, the tabs and the not-found message.
 
 import { AGENT_AREAS, avatar } from "./agents.js";
 import { h } from "./core/dom.js";
 import { AGENT } from "./core/operations.js";
-import { read } from "./core/readings.js";
+import { read } from "./core/queries.js";
 import { agentPath, settingsPath } from "./core/router.js";
 import { isOperator } from "./core/session.js";
 import { badge } from "./ui/controls.js";
@@ -11,10 +11,10 @@ import { empty, loaded } from "./ui/states.js";
 
 /** `view` is `{ heading, tab, draw(agent) }`. */
 export const agentFrame = (name, view) => () => {
-  const reading = read("agent", AGENT, { agent: name }, AGENT_AREAS);
-  if (["NOT_FOUND", "INVALID"].includes(reading.error?.code)) return missing(name);
+  const queryState = read("agent", AGENT, { agent: name }, AGENT_AREAS);
+  if (["NOT_FOUND", "INVALID"].includes(queryState.error?.code)) return missing(name);
   const tab = (href, label) => h("a", { href, "aria-current": view.tab === label ? "page" : null }, label);
-  return loaded(reading, ({ agent }) => [
+  return loaded(queryState, ({ agent }) => [
     h(
       "div.heading",
       h(

@@ -2,10 +2,10 @@
 
 import { h } from "./core/dom.js";
 import { AGENTS, CREATE_AGENT } from "./core/operations.js";
-import { write } from "./core/readings.js";
+import { write } from "./core/queries.js";
 import { agentPath, go } from "./core/router.js";
 import { isOperator } from "./core/session.js";
-import { number } from "./core/words.js";
+import { number } from "./core/format.js";
 import { nextReflection } from "./memory/progress.js";
 import { badge, bar, button, table } from "./ui/controls.js";
 import { formDialog } from "./ui/dialog.js";

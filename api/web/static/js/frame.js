@@ -1,9 +1,9 @@
-// What surrounds every view: the bar at the top, and word of a lost connection.
+// The frame around every view: the top bar and the offline banner.
 
 import { h } from "./core/dom.js";
 import { live } from "./core/live.js";
 import { isOperator, session, signOut } from "./core/session.js";
-import { title } from "./core/words.js";
+import { title } from "./core/format.js";
 import { button } from "./ui/controls.js";
 import { empty } from "./ui/states.js";
 

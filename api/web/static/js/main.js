@@ -3,9 +3,9 @@
 import { agentFrame } from "./agent.js";
 import { agentsView } from "./agents.js";
 import { mount, redraw } from "./core/dom.js";
-import { keptKey, takeKeyFromAddress, whenForgottenElsewhere } from "./core/key.js";
+import { storedKey, takeKeyFromAddress, onKeyRemovedInOtherTab } from "./core/key.js";
 import { listen, stopListening } from "./core/live.js";
-import { changed, forgetAll } from "./core/readings.js";
+import { changed, forgetAll } from "./core/queries.js";
 import { route } from "./core/router.js";
 import { isOperator, session, signIn, signOut } from "./core/session.js";
 import { frame, operatorsOnly } from "./frame.js";
@@ -57,11 +57,11 @@ addEventListener("hashchange", () => {
   const key = takeKeyFromAddress();
   if (key) signIn(key);
 });
-whenForgottenElsewhere((key) => key === session.key && signOut());
-// Time passes without an event: promises fall overdue, and strengths fade.
+onKeyRemovedInOtherTab((key) => key === session.key && signOut());
+// Promises become overdue and strengths decay without any event, so the page also refreshes on a timer.
 setInterval(redraw, 15_000);
 setInterval(() => document.hidden || changed(), 600_000);
 
-const key = takeKeyFromAddress() || keptKey();
+const key = takeKeyFromAddress() || storedKey();
 if (key) signIn(key);
 mount(document.body, page);

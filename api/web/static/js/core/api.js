@@ -1,24 +1,24 @@
 // GraphQL over HTTP.
 
 const TIMEOUT_MS = 30_000;
-const PASSING = ["OFFLINE", "UNAVAILABLE", "RATE_LIMITED"];
+const TRANSIENT_CODES = ["OFFLINE", "UNAVAILABLE", "RATE_LIMITED"];
 
-export class Refusal extends Error {
+export class ApiError extends Error {
   constructor({ message, extensions = {} }) {
     super(message);
     this.code = extensions.code;
     this.field = extensions.field;
     this.retryAfter = extensions.retryAfter;
-    this.passing = PASSING.includes(this.code);
+    this.transient = TRANSIENT_CODES.includes(this.code);
   }
 }
 
-const refusal = (code, message) => new Refusal({ message, extensions: { code } });
+const apiError = (code, message) => new ApiError({ message, extensions: { code } });
 
-/** Returns the operation's data, or throws a `Refusal`. */
+/** Returns the operation's data, or throws an `ApiError`. */
 export async function request(key, query, variables = {}) {
   if (!/^[ -~]+$/.test(key))
-    throw refusal("UNAUTHENTICATED", "That is not a key. Copy it again, with nothing around it.");
+    throw apiError("UNAUTHENTICATED", "That is not a key. Copy it again, with nothing around it.");
   let answer;
   try {
     const response = await fetch("/graphql", {
@@ -31,7 +31,7 @@ export async function request(key, query, variables = {}) {
   } catch {
     answer = null;
   }
-  if (answer?.errors?.length) throw new Refusal(answer.errors[0]);
-  if (!answer?.data) throw refusal("OFFLINE", "The server did not answer. Check that it is running, then try again.");
+  if (answer?.errors?.length) throw new ApiError(answer.errors[0]);
+  if (!answer?.data) throw apiError("OFFLINE", "The server did not answer. Check that it is running, then try again.");
   return answer.data;
 }

@@ -4,7 +4,7 @@
 const SVG = "http://www.w3.org/2000/svg";
 const drawn = new WeakMap();
 
-class Description {
+class VNode {
   constructor(selector, props, children) {
     Object.assign(this, { selector, props, children });
   }
@@ -15,7 +15,7 @@ export function h(selector, ...rest) {
   const props = rest[0]?.constructor === Object ? rest.shift() : {};
   const classes = [...selector.split(".").slice(1), props.class].filter(Boolean).join(" ");
   const children = rest.flat(Infinity).filter((child) => child || child === 0);
-  return new Description(selector, { ...props, class: classes || null }, children);
+  return new VNode(selector, { ...props, class: classes || null }, children);
 }
 
 let root = null;
@@ -35,14 +35,14 @@ export function redraw() {
   });
 }
 
-/** If the focused element leaves, the keyboard goes on from its section and not from the top of the page. */
+/** If the focused element is removed, the focus moves to its section and not to the top of the page. */
 function keepingFocus(change) {
   const focused = document.activeElement;
-  const refuges = [];
-  for (let node = focused; node; node = node.parentElement?.closest("[tabindex]")) refuges.push(node);
+  const fallbacks = [];
+  for (let node = focused; node; node = node.parentElement?.closest("[tabindex]")) fallbacks.push(node);
   change();
   if (document.activeElement === document.body)
-    refuges.find((node) => node.isConnected)?.focus({ preventScroll: true });
+    fallbacks.find((node) => node.isConnected)?.focus({ preventScroll: true });
 }
 
 function patch(element, { props, children }) {
@@ -56,7 +56,7 @@ function patch(element, { props, children }) {
   let place = element.firstChild;
   for (const [identity, child] of wanted) {
     const node = before.nodes.get(identity) ?? create(child, element);
-    if (child instanceof Description) patch(node, child);
+    if (child instanceof VNode) patch(node, child);
     else if (node.data !== String(child)) node.data = child;
     if (node === place) place = node.nextSibling;
     else element.insertBefore(node, place);
@@ -66,12 +66,12 @@ function patch(element, { props, children }) {
   drawn.set(element, { props, nodes });
 }
 
-/** A child is known by its selector and key, and among those that share both, by its place. */
+/** Identifies each child by its selector and key, and by its position among children that share both. */
 function identified(children) {
   const counts = new Map();
   return new Map(
     children.map((child) => {
-      const name = child instanceof Description ? `${child.selector} ${child.props.key ?? child.props.id}` : "text";
+      const name = child instanceof VNode ? `${child.selector} ${child.props.key ?? child.props.id}` : "text";
       counts.set(name, (counts.get(name) ?? 0) + 1);
       return [`${name} ${counts.get(name)}`, child];
     }),
@@ -79,7 +79,7 @@ function identified(children) {
 }
 
 function create(child, parent) {
-  if (!(child instanceof Description)) return document.createTextNode("");
+  if (!(child instanceof VNode)) return document.createTextNode("");
   const [tag] = child.selector.split(".");
   return document.createElementNS(tag === "svg" ? SVG : parent.namespaceURI, tag);
 }

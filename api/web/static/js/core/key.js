@@ -1,4 +1,4 @@
-// Where the key is kept. Each tab has its own, and a new tab starts with the last one that signed in.
+// Storage of the API key. Each tab has its own key, and a new tab starts with the last one that signed in.
 
 const NAME = "elysium.key";
 
@@ -14,13 +14,13 @@ export function takeKeyFromAddress() {
   }
 }
 
-export const keptKey = () => inStorage((storage) => storage.getItem(NAME)).find(Boolean) ?? null;
+export const storedKey = () => inStorage((storage) => storage.getItem(NAME)).find(Boolean) ?? null;
 
-export const keepKey = (key) => inStorage((storage) => storage.setItem(NAME, key));
+export const storeKey = (key) => inStorage((storage) => storage.setItem(NAME, key));
 
 export const forgetKey = (key) => inStorage((storage) => storage.getItem(NAME) === key && storage.removeItem(NAME));
 
-export function whenForgottenElsewhere(listener) {
+export function onKeyRemovedInOtherTab(listener) {
   addEventListener("storage", (event) => event.key === NAME && !event.newValue && listener(event.oldValue));
 }
 

@@ -1,15 +1,15 @@
-// The `changed` subscription, over graphql-transport-ws. It opens with an event for each area, so reconnecting is all
-// it takes to catch up.
+// The `changed` subscription, over graphql-transport-ws. It starts with an event for each area, so the page catches up
+// by reconnecting.
 
 import { redraw } from "./dom.js";
 import { CHANGED, VIEWER } from "./operations.js";
-import { changed } from "./readings.js";
-import { ask, session } from "./session.js";
+import { changed } from "./queries.js";
+import { sessionRequest, session } from "./session.js";
 
-const GATHER_MS = 60;
-const REST_MS = 700;
+const DEBOUNCE_MS = 60;
+const THROTTLE_MS = 700;
 const PING_MS = 10_000;
-const LONGEST_RETRY_MS = 4000;
+const MAX_RETRY_MS = 4000;
 const BAD_KEY = 4403;
 
 /** `state` is "connecting", "live" or "offline". */
@@ -20,42 +20,42 @@ let socket = null;
 let failures = 0;
 let timer;
 
-/** Hear of one agent's changes, or with null of all that the key reaches. */
+/** Subscribes to one agent's changes, or with null to those of every agent that the key can access. */
 export function listen(agent) {
   scope = { agent };
   connect();
 }
 
 export function stopListening() {
-  hangUp();
+  disconnect();
   scope = null;
   live.state = "connecting";
 }
 
 function connect() {
-  hangUp();
+  disconnect();
   if (!scope) return;
   socket = new WebSocket(`${location.origin.replace("http", "ws")}/graphql`, "graphql-transport-ws");
   socket.onopen = () => send({ type: "connection_init", payload: { Authorization: `Bearer ${session.key}` } });
   socket.onmessage = (event) => receive(JSON.parse(event.data));
-  socket.onclose = (event) => lose(event.code === BAD_KEY);
-  timer = setTimeout(lose, PING_MS);
+  socket.onclose = (event) => reconnectLater(event.code === BAD_KEY);
+  timer = setTimeout(reconnectLater, PING_MS);
 }
 
 function receive({ type, payload }) {
-  // A network that goes away closes nothing, so silence is probed.
+  // A lost network does not close the socket, so a quiet connection is checked with a ping.
   clearTimeout(timer);
   timer = setTimeout(() => {
     send({ type: "ping" });
-    timer = setTimeout(lose, PING_MS);
+    timer = setTimeout(reconnectLater, PING_MS);
   }, PING_MS);
 
   const error = type === "error" ? payload[0] : payload?.errors?.[0];
   if (error?.extensions?.field === "agent" && scope.agent) {
-    // The agent is gone, or not there yet. Hear of all, in case it is created.
+    // The agent does not exist. Subscribe to all agents, in case it is created.
     listen(null);
   } else if (error || type === "complete") {
-    lose(error?.extensions?.code === "UNAUTHENTICATED");
+    reconnectLater(error?.extensions?.code === "UNAUTHENTICATED");
   } else if (type === "connection_ack") {
     send({ id: "changed", type: "subscribe", payload: { query: CHANGED, variables: scope } });
   } else if (type === "ping") {
@@ -63,20 +63,20 @@ function receive({ type, payload }) {
   } else if (type === "next") {
     failures = 0;
     show("live");
-    gather(payload.data.changed.area);
+    queueRefresh(payload.data.changed.area);
   }
 }
 
-function lose(keyInDoubt = false) {
-  hangUp();
+function reconnectLater(checkKey = false) {
+  disconnect();
   if (!scope) return;
   show("offline");
   // If the key is revoked, this request ends the session with the server's reason.
-  if (keyInDoubt) ask(VIEWER).catch(() => {});
-  timer = setTimeout(connect, Math.min(250 * 2 ** failures++, LONGEST_RETRY_MS) * (0.75 + Math.random() / 2));
+  if (checkKey) sessionRequest(VIEWER).catch(() => {});
+  timer = setTimeout(connect, Math.min(250 * 2 ** failures++, MAX_RETRY_MS) * (0.75 + Math.random() / 2));
 }
 
-function hangUp() {
+function disconnect() {
   clearTimeout(timer);
   if (!socket) return;
   socket.onopen = socket.onmessage = socket.onclose = null;
@@ -92,24 +92,24 @@ function show(state) {
 }
 
 const areas = new Set();
-let gathering = null;
+let refreshTimer = null;
 
-/** One change shows at once; a flood of them causes one read for each rest. A hidden tab reads when it is shown. */
-function gather(area) {
+/** A single change shows at once, and a burst is throttled. A hidden tab refreshes when it is shown. */
+function queueRefresh(area) {
   areas.add(area);
-  gathering ??= setTimeout(release, GATHER_MS);
+  refreshTimer ??= setTimeout(flushRefresh, DEBOUNCE_MS);
 }
 
-function release() {
-  clearTimeout(gathering);
-  gathering = null;
+function flushRefresh() {
+  clearTimeout(refreshTimer);
+  refreshTimer = null;
   if (document.hidden || !areas.size) return;
-  // An agent that comes or goes takes something of every area with it.
+  // Creating or erasing an agent affects every area.
   changed(areas.has("AGENTS") ? null : [...areas]);
   areas.clear();
-  gathering = setTimeout(release, REST_MS);
+  refreshTimer = setTimeout(flushRefresh, THROTTLE_MS);
 }
 
-document.addEventListener("visibilitychange", release);
+document.addEventListener("visibilitychange", flushRefresh);
 addEventListener("online", connect);
-addEventListener("offline", () => lose());
+addEventListener("offline", () => reconnectLater());

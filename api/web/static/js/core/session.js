@@ -2,7 +2,7 @@
 
 import { request } from "./api.js";
 import { redraw } from "./dom.js";
-import { forgetKey, keepKey } from "./key.js";
+import { forgetKey, storeKey } from "./key.js";
 import { VIEWER } from "./operations.js";
 
 const RETRY_MS = 2000;
@@ -19,11 +19,11 @@ export async function signIn(key) {
   try {
     const { viewer } = await request(key, VIEWER);
     if (session.key !== key) return;
-    keepKey(key);
+    storeKey(key);
     Object.assign(session, { viewer, problem: null });
   } catch (error) {
     if (session.key !== key) return;
-    if (!error.passing) return signOut(error.message);
+    if (!error.transient) return signOut(error.message);
     session.problem = error.message;
     setTimeout(() => session.key === key && !session.viewer && signIn(key), RETRY_MS);
   }
@@ -37,7 +37,7 @@ export function signOut(problem = null) {
 }
 
 /** A request with the session's key. A key that has stopped working ends the session. */
-export async function ask(operation, variables) {
+export async function sessionRequest(operation, variables) {
   const { key } = session;
   try {
     return await request(key, operation, variables);

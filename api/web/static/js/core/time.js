@@ -23,7 +23,7 @@ export const full = (time) => fullFormat.format(new Date(time));
 /** "in 3 hours", "2 days ago". */
 export function relative(time) {
   const span = Date.parse(time) - now();
-  const [unit, length] = UNITS.find(([, length, least]) => Math.abs(span) >= length * least) ?? [];
+  const [unit, length] = UNITS.find(([, length, threshold]) => Math.abs(span) >= length * threshold) ?? [];
   if (unit) return relativeFormat.format(Math.round(span / length), unit);
   return span > 1000 ? "in under a minute" : "just now";
 }

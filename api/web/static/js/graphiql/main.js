@@ -1,11 +1,11 @@
 // GraphiQL, signed in with the page's key, and opened on the example tabs.
 
 import { request } from "../core/api.js";
-import { forgetKey, keepKey, keptKey, takeKeyFromAddress, whenForgottenElsewhere } from "../core/key.js";
+import { forgetKey, storeKey, storedKey, takeKeyFromAddress, onKeyRemovedInOtherTab } from "../core/key.js";
 import { VIEWER } from "../core/operations.js";
 import { loadFromCdn } from "./cdn.js";
 
-const PATIENCE_MS = 15_000;
+const CDN_TIMEOUT_MS = 15_000;
 const NO_KEY = "Every request needs a key. Paste one here, or open the sign-in link that the server printed.";
 const element = (id) => document.getElementById(id);
 
@@ -18,11 +18,11 @@ async function use(candidate) {
   try {
     if (candidate) {
       await request(candidate, VIEWER);
-      keepKey(candidate);
+      storeKey(candidate);
     }
   } catch (error) {
     problem = error.message;
-    if (!error.passing) {
+    if (!error.transient) {
       forgetKey(candidate);
       key = null;
     }
@@ -60,7 +60,7 @@ async function open() {
   draw();
 }
 
-function giveUp() {
+function showFallback() {
   element("loading").hidden = true;
   element("unreachable").hidden = false;
   element("command").textContent = [
@@ -79,15 +79,15 @@ addEventListener("hashchange", () => {
   const given = takeKeyFromAddress();
   if (given) use(given);
 });
-whenForgottenElsewhere((forgotten) => {
+onKeyRemovedInOtherTab((forgotten) => {
   if (forgotten !== key) return;
   forgetKey(key);
   use(null);
 });
 
-const signedIn = use(takeKeyFromAddress() || keptKey());
+const signedIn = use(takeKeyFromAddress() || storedKey());
 // A slow CDN may still answer after this, and GraphiQL then takes the message's place.
-const patience = setTimeout(giveUp, PATIENCE_MS);
+const cdnTimer = setTimeout(showFallback, CDN_TIMEOUT_MS);
 open()
-  .catch(giveUp)
-  .finally(() => clearTimeout(patience));
+  .catch(showFallback)
+  .finally(() => clearTimeout(cdnTimer));

@@ -1,9 +1,9 @@
-// "What would the agent see?"
+// A preview of the briefing that the agent would get.
 
 import { h } from "../core/dom.js";
 import { BRIEFING } from "../core/operations.js";
-import { forget, poll, read } from "../core/readings.js";
-import { count } from "../core/words.js";
+import { forget, poll, read } from "../core/queries.js";
+import { count } from "../core/format.js";
 import { button, section } from "../ui/controls.js";
 import { snippet } from "../ui/snippet.js";
 import { loaded } from "../ui/states.js";
@@ -20,9 +20,9 @@ export function briefingSection(agent) {
 
   function answer() {
     const variables = { agent, situation: situation.trim() || null };
-    const reading = read("briefing", BRIEFING, variables, ["NOTES", "LIMITS", "REFLECTIONS"]);
-    if (reading.data?.briefing.degraded) poll(reading);
-    return loaded(reading, ({ briefing: { text, overBudget, degraded } }) => [
+    const queryState = read("briefing", BRIEFING, variables, ["NOTES", "LIMITS", "REFLECTIONS"]);
+    if (queryState.data?.briefing.degraded) poll(queryState);
+    return loaded(queryState, ({ briefing: { text, overBudget, degraded } }) => [
       degraded && h("p.notice.warn", "Search is degraded, so matches for the situation may be missing."),
       overBudget && h("p.notice.warn", "Limits and open promises alone overfill the briefing. Settle some promises."),
       text
@@ -57,7 +57,7 @@ export function briefingSection(agent) {
     );
 }
 
-/** Headings stand out and each entry's id and date recede. The text stays as the agent gets it. */
+/** Emphasises headings and dims each entry's id and date, without changing the text. */
 function line(text) {
   if (text.startsWith("#")) return h("b", text);
   const [, facts = "", rest] = text.match(/^(- \[.*?\])?(.*)$/s);

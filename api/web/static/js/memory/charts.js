@@ -1,40 +1,40 @@
-// The lesson book, drawn. Curves start from the strength that the server gives, so no clock enters into them.
+// Charts of the lesson book. Curves start from the server's strength, so they do not depend on the browser's clock.
 
 import { h } from "../core/dom.js";
-import { figure } from "../core/words.js";
+import { figure } from "../core/format.js";
 
 const HALF_LIFE_DAYS = 30;
 const WEEKS = 8;
 const STEPS = 28;
 
-const faded = (strength, weeks) => strength * 0.5 ** ((weeks * 7) / HALF_LIFE_DAYS);
+const decayed = (strength, weeks) => strength * 0.5 ** ((weeks * 7) / HALF_LIFE_DAYS);
 
-function emphasis(lesson, lessons, pointedAt) {
-  if (lesson.id === pointedAt) return "pointed";
+function emphasis(lesson, lessons, hoveredId) {
+  if (lesson.id === hoveredId) return "pointed";
   return lesson === lessons.at(-1) ? "weakest" : null;
 }
 
 /** One slot for each place in the book. */
-export function shelf(lessons, capacity, pointedAt) {
-  const slot = (lesson) => h("i", { class: lesson && `taken ${emphasis(lesson, lessons, pointedAt) ?? ""}` });
+export function bookSlots(lessons, capacity, hoveredId) {
+  const slot = (lesson) => h("i", { class: lesson && `taken ${emphasis(lesson, lessons, hoveredId) ?? ""}` });
   return h(
-    "div.shelf",
+    "div.slots",
     { role: "img", "aria-label": `${lessons.length} of ${capacity} places are taken` },
     Array.from({ length: capacity }, (_, place) => slot(lessons[place])),
   );
 }
 
-export function strengthChart(lessons, pointedAt) {
+export function strengthChart(lessons, hoveredId) {
   const [strongest, weakest] = [lessons[0].strength, lessons.at(-1).strength];
   const top = Math.max(1, Math.ceil(strongest));
   const points = (strength) =>
     Array.from({ length: STEPS + 1 }, (_, step) => {
-      const height = faded(strength, (WEEKS * step) / STEPS) / top;
+      const height = decayed(strength, (WEEKS * step) / STEPS) / top;
       return `${((100 * step) / STEPS).toFixed(2)},${(100 - 100 * height).toFixed(2)}`;
     }).join(" ");
   const curve = (lesson) =>
-    h("polyline", { key: lesson.id, class: emphasis(lesson, lessons, pointedAt), points: points(lesson.strength) });
-  const fall = (strength) => `from ${figure(strength)} to ${figure(faded(strength, WEEKS))}`;
+    h("polyline", { key: lesson.id, class: emphasis(lesson, lessons, hoveredId), points: points(lesson.strength) });
+  const fall = (strength) => `from ${figure(strength)} to ${figure(decayed(strength, WEEKS))}`;
   const description = `Over ${WEEKS} weeks the strongest lesson fades ${fall(strongest)}, and the weakest ${fall(weakest)}.`;
   const labels = (selector, texts) =>
     h(

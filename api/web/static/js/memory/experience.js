@@ -1,7 +1,7 @@
 // Thoughts, moves, experiments and goals.
 
 import { h } from "../core/dom.js";
-import { title } from "../core/words.js";
+import { title } from "../core/format.js";
 import { badge, when } from "../ui/controls.js";
 
 export const experienceList = (items) => h("ul.experience", items.map(item));

@@ -1,6 +1,6 @@
 // The kinds and statuses of notes, and the choice among them.
 
-import { title } from "../core/words.js";
+import { title } from "../core/format.js";
 import { picker } from "../ui/controls.js";
 
 const KINDS = ["PROMISE", "PERSON", "OUTCOME", "WORLDVIEW", "THREAD", "IDEA", "LESSON"];

@@ -1,4 +1,4 @@
-// Marks the words of a note that start like a word of the query. It guides the eye; the server does the matching.
+// Highlights the words of a note that share a prefix with a query word. It only approximates the server's matching.
 
 import { h } from "../core/dom.js";
 

@@ -2,67 +2,67 @@
 
 import { h } from "../core/dom.js";
 import { LESSONS } from "../core/operations.js";
-import { read } from "../core/readings.js";
+import { read } from "../core/queries.js";
 import { canWrite } from "../core/session.js";
-import { excerpt, figure } from "../core/words.js";
+import { excerpt, figure } from "../core/format.js";
 import { badge, bar, button, section } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { empty, loaded } from "../ui/states.js";
-import { shelf, strengthChart } from "./charts.js";
-import { fold } from "./fold.js";
+import { bookSlots, strengthChart } from "./charts.js";
+import { collapsible } from "./collapsible.js";
 import { addNote } from "./note-editor.js";
 import { noteRow } from "./note-row.js";
 
 export function lessonsSection(agent) {
   const opened = new Set();
-  const list = fold(10, "lesson");
-  let pointedAt = null;
+  const list = collapsible(10, "lesson");
+  let hoveredId = null;
 
   function book(lessons, capacity) {
     const weakest = lessons.at(-1);
-    const room = capacity - lessons.length;
-    const point = (lesson) => () => (pointedAt = lesson.id);
+    const freeSlots = capacity - lessons.length;
+    const point = (lesson) => () => (hoveredId = lesson.id);
     const row = (lesson, isNew) =>
       noteRow(lesson, opened, {
-        marks: [isNew && badge("New", "accent"), !room && lesson === weakest && badge("Goes next", "warn")],
+        badges: [isNew && badge("New", "accent"), !freeSlots && lesson === weakest && badge("Goes next", "warn")],
         aside: h(
           "div.strength",
           h("span", h("span.muted", "Strength "), figure(lesson.strength)),
           bar(lesson.strength / lessons[0].strength),
         ),
-        props: { onpointerenter: point(lesson), onpointerleave: () => (pointedAt = null), onclick: point(lesson) },
+        props: { onpointerenter: point(lesson), onpointerleave: () => (hoveredId = null), onclick: point(lesson) },
       });
-    return [weakest ? overview(lessons, capacity, pointedAt) : noLessons(), list(lessons, row)];
+    return [weakest ? overview(lessons, capacity, hoveredId) : noLessons(), list(lessons, row)];
   }
 
   return ({ lessonCount, lessonCapacity }) => {
-    const reading = read("lessons", LESSONS, { agent }, ["NOTES"]);
+    const queryState = read("lessons", LESSONS, { agent }, ["NOTES"]);
     return section(
       {
         id: "lessons",
         title: "Lesson book",
-        summary: `${reading.data?.lessons.length ?? lessonCount} of ${lessonCapacity}`,
+        summary: `${queryState.data?.lessons.length ?? lessonCount} of ${lessonCapacity}`,
         tools:
           canWrite() &&
           button([icon("plus"), "Add lesson"], () => addNote(agent, "LESSON", "lesson"), { class: "quiet" }),
       },
-      loaded(reading, ({ lessons }) => book(lessons, lessonCapacity)),
+      loaded(queryState, ({ lessons }) => book(lessons, lessonCapacity)),
     );
   };
 }
 
-function overview(lessons, capacity, pointedAt) {
-  const room = capacity - lessons.length;
-  const fate = room ? "Goes first once it is full" : "Goes next, when a lesson is added";
+function overview(lessons, capacity, hoveredId) {
+  const freeSlots = capacity - lessons.length;
+  const evictionLabel = freeSlots ? "Goes first once it is full" : "Goes next, when a lesson is added";
   return h(
     "div.book",
     h(
       "div",
-      h("p.caption", room ? `Room for ${room} more` : "The book is full"),
-      shelf(lessons, capacity, pointedAt),
-      h("p.next", h("b", fate), h("bdi", excerpt(lessons.at(-1).text, 110))),
+      h("p.caption", freeSlots ? `Room for ${freeSlots} more` : "The book is full"),
+      bookSlots(lessons, capacity, hoveredId),
+      h("p.next", h("b", evictionLabel), h("bdi", excerpt(lessons.at(-1).text, 110))),
     ),
-    strengthChart(lessons, pointedAt),
+    strengthChart(lessons, hoveredId),
   );
 }
 

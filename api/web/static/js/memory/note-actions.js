@@ -1,9 +1,9 @@
-// What one click does to a note.
+// The one-click actions on a note.
 
 import { h } from "../core/dom.js";
 import { ERASE_NOTE, RATE_LESSON, REINFORCE_NOTE, UPDATE_NOTE } from "../core/operations.js";
-import { write } from "../core/readings.js";
-import { excerpt } from "../core/words.js";
+import { write } from "../core/queries.js";
+import { excerpt } from "../core/format.js";
 import { confirm } from "../ui/dialog.js";
 import { attempt, toast } from "../ui/toast.js";
 

@@ -1,11 +1,11 @@
-// All that is known of one note. It is read only when asked for.
+// The details of one note, fetched when they are opened.
 
 import { h } from "../core/dom.js";
 import { NOTE_IN_FULL } from "../core/operations.js";
-import { read } from "../core/readings.js";
+import { read } from "../core/queries.js";
 import { canWrite } from "../core/session.js";
 import { full } from "../core/time.js";
-import { figure } from "../core/words.js";
+import { figure } from "../core/format.js";
 import { button } from "../ui/controls.js";
 import { loaded } from "../ui/states.js";
 import { experienceList } from "./experience.js";
@@ -21,10 +21,10 @@ export const ORIGINS = {
 };
 
 export function noteDetails(id) {
-  const reading = read(`note ${id}`, NOTE_IN_FULL, { id }, ["NOTES", "EXPERIENCE", "REFLECTIONS"]);
+  const queryState = read(`note ${id}`, NOTE_IN_FULL, { id }, ["NOTES", "EXPERIENCE", "REFLECTIONS"]);
   return h(
     "div.details",
-    loaded(reading, ({ note }) => note && [entries(note), canWrite() && actions(note)]),
+    loaded(queryState, ({ note }) => note && [entries(note), canWrite() && actions(note)]),
   );
 }
 

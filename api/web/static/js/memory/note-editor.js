@@ -2,10 +2,10 @@
 
 import { h } from "../core/dom.js";
 import { NOTE_IN_FULL, SAVE_NOTE, UPDATE_NOTE } from "../core/operations.js";
-import { write } from "../core/readings.js";
-import { ask } from "../core/session.js";
+import { write } from "../core/queries.js";
+import { sessionRequest } from "../core/session.js";
 import { forInput } from "../core/time.js";
-import { excerpt, title } from "../core/words.js";
+import { excerpt, title } from "../core/format.js";
 import { choices } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
 import { field } from "../ui/form.js";
@@ -98,7 +98,7 @@ export function editNote(note) {
         await write(UPDATE_NOTE, { id: note.id, version: (latest ?? note).version, changes });
       } catch (error) {
         if (!isStale(error)) throw error;
-        latest = (await ask(NOTE_IN_FULL, { id: note.id })).note;
+        latest = (await sessionRequest(NOTE_IN_FULL, { id: note.id })).note;
         return false;
       }
       toast("Saved.");

@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { canWrite, isOperator } from "../core/session.js";
 import { isPast } from "../core/time.js";
-import { excerpt, title } from "../core/words.js";
+import { excerpt, title } from "../core/format.js";
 import { badge, iconButton, when } from "../ui/controls.js";
 import { eraseNote, setStatus } from "./note-actions.js";
 import { noteDetails, ORIGINS } from "./note-details.js";
@@ -15,8 +15,8 @@ const ARCHIVED = { REQUESTED: "Archived", BOOK_FULL: "Archived to make room", SU
 
 export const isOverdue = (note) => note.status === "OPEN" && Boolean(note.dueAt) && isPast(note.dueAt);
 
-/** `opened` holds the ids of the notes whose details show. `marks` stand in place of the kind, and `aside` beside the text. */
-export function noteRow(note, opened, { text = note.text, marks, aside, props } = {}) {
+/** `opened` holds the ids of expanded notes. `badges` replace the kind, and `aside` goes beside the text. */
+export function noteRow(note, opened, { text = note.text, badges, aside, props } = {}) {
   const open = opened.has(note.id);
   return h(
     "li.note",
@@ -31,7 +31,7 @@ export function noteRow(note, opened, { text = note.text, marks, aside, props } 
       links(note),
       h(
         "div.note-foot",
-        h("p.facts", marks ?? h("span.kind", { class: note.kind.toLowerCase() }, title(note.kind)), facts(note)),
+        h("p.facts", badges ?? h("span.kind", { class: note.kind.toLowerCase() }, title(note.kind)), facts(note)),
         canWrite() && h("div.actions", actions(note)),
       ),
     ),

@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { NOTES } from "../core/operations.js";
 import { canWrite, isOperator } from "../core/session.js";
-import { number } from "../core/words.js";
+import { number } from "../core/format.js";
 import { button, picker, section } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { pager } from "../ui/pager.js";
@@ -21,12 +21,12 @@ export function notesSection(agent) {
   const pages = pager("notes", NOTES, 20, ["NOTES"], (data) => data.notes);
 
   return () => {
-    const reading = pages.read({ agent, filter: filter.value(), ...sorting });
+    const queryState = pages.read({ agent, filter: filter.value(), ...sorting });
     return section(
       {
         id: "notes",
         title: "Notes",
-        summary: reading.data && number(reading.data.notes.totalCount),
+        summary: queryState.data && number(queryState.data.notes.totalCount),
         tools: [
           filter.controls(),
           picker("Order", ORDERS, sorting, "order"),
@@ -34,7 +34,7 @@ export function notesSection(agent) {
             button([icon("plus"), "Add note"], () => addNote(agent, "WORLDVIEW", "note"), { class: "quiet" }),
         ],
       },
-      loaded(reading, ({ notes }) =>
+      loaded(queryState, ({ notes }) =>
         notes.totalCount
           ? [
               h(

@@ -2,12 +2,12 @@
 
 import { h } from "../core/dom.js";
 import { HOUR, isPast, now, relative } from "../core/time.js";
-import { count, number } from "../core/words.js";
+import { count, number } from "../core/format.js";
 import { bar } from "../ui/controls.js";
 
 export const REFLECTORS = { AGENT: "The agent itself", SERVER: "The server's model" };
 
-/** In a few words. */
+/** A short description of when the next reflection is due. */
 export function nextReflection({
   paused,
   reflector,
@@ -25,7 +25,7 @@ export function nextReflection({
   return missing > 0 ? `${wait}, after ${thoughts}` : wait;
 }
 
-/** The two conditions, drawn. */
+/** Progress bars for the two conditions. */
 export function progress({ settings: { reflectionHours }, nextReflection: { since, newThoughts, thoughtsNeeded } }) {
   const hours = Math.max(0, now() - Date.parse(since)) / HOUR;
   const condition = (label, reached, needed, digits) =>

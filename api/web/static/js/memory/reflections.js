@@ -1,10 +1,10 @@
-// The way to the next reflection, and the timeline of those before it.
+// Progress toward the next reflection, and the timeline of earlier ones.
 
 import { h } from "../core/dom.js";
 import { RECENT_EXPERIENCE, REFLECTIONS, REQUEST_REFLECTION, STUDIED } from "../core/operations.js";
-import { write } from "../core/readings.js";
+import { write } from "../core/queries.js";
 import { isOperator } from "../core/session.js";
-import { count, number } from "../core/words.js";
+import { count, number } from "../core/format.js";
 import { button, disclosure, section, when } from "../ui/controls.js";
 import { pager } from "../ui/pager.js";
 import { empty, loaded } from "../ui/states.js";
@@ -72,12 +72,12 @@ export function reflectionsSection(name) {
 
   return (agent) => {
     const { current } = agent.nextReflection;
-    const reading = pages.read({ agent: name });
+    const queryState = pages.read({ agent: name });
     return section(
       {
         id: "reflections",
         title: "Reflections",
-        summary: reading.data && number(reading.data.agent.reflections.totalCount),
+        summary: queryState.data && number(queryState.data.agent.reflections.totalCount),
         tools: isOperator() && button("Reflect now", request, { disabled: Boolean(current && !current.retryAt) }),
       },
       h(
@@ -87,7 +87,7 @@ export function reflectionsSection(name) {
         h("p.hint", `Due when both are reached. ${REFLECTORS[agent.reflector]} carries it out.`),
         experience("recent", "Recent experience", RECENT_EXPERIENCE, { agent: name }, (data) => data.agent.experience),
       ),
-      loaded(reading, ({ agent: { reflections } }) =>
+      loaded(queryState, ({ agent: { reflections } }) =>
         reflections.totalCount
           ? [h("ol.timeline", reflections.nodes.map(entry)), pages.controls(reflections)]
           : empty(h("strong", "No reflections yet"), "Each will show here, with what it studied and what it learned."),

@@ -2,8 +2,8 @@
 
 import { h } from "../core/dom.js";
 import { SEARCH } from "../core/operations.js";
-import { forget, poll, read } from "../core/readings.js";
-import { count, figure } from "../core/words.js";
+import { forget, poll, read } from "../core/queries.js";
+import { count, figure } from "../core/format.js";
 import { bar, button, section } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { empty, loaded } from "../ui/states.js";
@@ -11,17 +11,17 @@ import { filters } from "./filters.js";
 import { highlighted } from "./highlight.js";
 import { noteRow } from "./note-row.js";
 
-const FEW = 20;
-const MOST = 100;
+const FIRST_PAGE_SIZE = 20;
+const MAX_HITS = 100;
 
 export function searchPanel(agent) {
   const filter = filters("all");
   const opened = new Set();
   let query = "";
-  let first = FEW;
+  let first = FIRST_PAGE_SIZE;
 
   function type(text) {
-    [query, first] = [text.trim(), FEW];
+    [query, first] = [text.trim(), FIRST_PAGE_SIZE];
     if (!query) forget("search");
   }
 
@@ -44,24 +44,24 @@ export function searchPanel(agent) {
 
   function results() {
     if (!query) return null;
-    const reading = read("search", SEARCH, { agent, query, filter: filter.value(), first }, ["NOTES"]);
-    if (reading.data?.search.degraded) poll(reading);
-    const found = reading.data?.search.hits.length;
+    const queryState = read("search", SEARCH, { agent, query, filter: filter.value(), first }, ["NOTES"]);
+    if (queryState.data?.search.degraded) poll(queryState);
+    const found = queryState.data?.search.hits.length;
     const summary = h(
       "span",
       { role: "status" },
-      reading.data && (found === first ? `The best ${found}` : count(found, "hit")),
+      queryState.data && (found === first ? `The best ${found}` : count(found, "hit")),
     );
     return section(
       { id: "results", title: "Results", summary, tools: filter.controls() },
-      loaded(reading, ({ search: { degraded, hits } }) => [
+      loaded(queryState, ({ search: { degraded, hits } }) => [
         degraded &&
           h("p.notice.warn", "Part of the search is out of reach or catching up, so some matches may be missing."),
-        found ? groups(hits, reading.variables.query, opened) : nothing(reading.variables.query, filter),
-        found === FEW &&
+        found ? groups(hits, queryState.variables.query, opened) : nothing(queryState.variables.query, filter),
+        found === FIRST_PAGE_SIZE &&
           h(
             "div.more",
-            button("Show more", () => (first = MOST), { class: "quiet" }),
+            button("Show more", () => (first = MAX_HITS), { class: "quiet" }),
           ),
       ]),
     );

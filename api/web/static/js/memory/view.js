@@ -16,9 +16,9 @@ const SECTIONS = {
   reflections: "Reflections",
 };
 
-const jumps = () =>
+const sectionLinks = () =>
   h(
-    "nav.jumps",
+    "nav.section-links",
     { "aria-label": "Sections" },
     Object.entries(SECTIONS).map(([id, label]) => h("a", { href: `#${id}` }, label)),
   );
@@ -26,7 +26,7 @@ const jumps = () =>
 export function memoryView(name) {
   const search = searchPanel(name);
   const lists = [promisesSection(name), lessonsSection(name), notesSection(name)];
-  const beside = [briefingSection(name), reflectionsSection(name)];
+  const sidebar = [briefingSection(name), reflectionsSection(name)];
   const column = (sections, agent) =>
     h(
       "div.column",
@@ -37,7 +37,7 @@ export function memoryView(name) {
     tab: "Memory",
     draw: (agent) => [
       search.box(),
-      search.results() ?? [jumps(), h("div.columns", column(lists, agent), column(beside, agent))],
+      search.results() ?? [sectionLinks(), h("div.columns", column(lists, agent), column(sidebar, agent))],
     ],
   };
 }

@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { ERASE_AGENT, UPDATE_AGENT } from "../core/operations.js";
-import { write } from "../core/readings.js";
+import { write } from "../core/queries.js";
 import { go } from "../core/router.js";
 import { nextReflection, REFLECTORS } from "../memory/progress.js";
 import { button, section } from "../ui/controls.js";

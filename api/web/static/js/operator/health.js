@@ -2,25 +2,25 @@
 
 import { h } from "../core/dom.js";
 import { HEALTH } from "../core/operations.js";
-import { poll, read } from "../core/readings.js";
-import { count } from "../core/words.js";
+import { poll, read } from "../core/queries.js";
+import { count } from "../core/format.js";
 import { badge, section } from "../ui/controls.js";
 import { loaded } from "../ui/states.js";
 
 const STATES = { ok: ["Working", "good"], loading: ["Loading", "warn"], off: ["Off"], down: ["Down", "bad"] };
 
 export function healthSection() {
-  const reading = read("health", HEALTH, {}, []);
-  poll(reading);
+  const queryState = read("health", HEALTH, {}, []);
+  poll(queryState);
   const part = (label, { state, detail }, lag) =>
     h(
       "div",
-      h("dt", label, reading.error ? badge("Unknown") : badge(...(STATES[state] ?? [state]))),
+      h("dt", label, queryState.error ? badge("Unknown") : badge(...(STATES[state] ?? [state]))),
       h("dd", detail, lag > 0 && h("p", `${count(lag, "note")} waiting`)),
     );
   return section(
-    { id: "health", title: "Health", summary: reading.data && `Version ${reading.data.health.version}` },
-    loaded(reading, ({ health }) =>
+    { id: "health", title: "Health", summary: queryState.data && `Version ${queryState.data.health.version}` },
+    loaded(queryState, ({ health }) =>
       h(
         "dl.health",
         part("Database", health.database),

@@ -2,9 +2,9 @@
 
 import { h } from "../core/dom.js";
 import { AGENT_NAMES, CREATE_KEY, KEYS, REVOKE_KEY } from "../core/operations.js";
-import { read, write } from "../core/readings.js";
+import { read, write } from "../core/queries.js";
 import { session } from "../core/session.js";
-import { title } from "../core/words.js";
+import { title } from "../core/format.js";
 import { badge, button, choices, section, table, when } from "../ui/controls.js";
 import { confirm, formDialog } from "../ui/dialog.js";
 import { field } from "../ui/form.js";

@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { LIMIT_CHANGES, LIMITS, REMOVE_LIMIT, SET_LIMIT } from "../core/operations.js";
-import { read, write } from "../core/readings.js";
+import { read, write } from "../core/queries.js";
 import { button, section, table, when } from "../ui/controls.js";
 import { confirm, formDialog } from "../ui/dialog.js";
 import { field } from "../ui/form.js";

@@ -1,7 +1,7 @@
 // The two settings that make a reflection due, for the server or for one agent.
 
 import { h } from "../core/dom.js";
-import { number } from "../core/words.js";
+import { number } from "../core/format.js";
 import { badge } from "../ui/controls.js";
 import { field, submission, submitButton } from "../ui/form.js";
 import { toast } from "../ui/toast.js";

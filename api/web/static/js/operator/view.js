@@ -2,9 +2,9 @@
 
 import { h } from "../core/dom.js";
 import { AGENTS, SERVER_SETTINGS, UPDATE_SETTINGS } from "../core/operations.js";
-import { read, write } from "../core/readings.js";
+import { read, write } from "../core/queries.js";
 import { agentPath, settingsPath } from "../core/router.js";
-import { number } from "../core/words.js";
+import { number } from "../core/format.js";
 import { REFLECTORS } from "../memory/progress.js";
 import { badge, section, table } from "../ui/controls.js";
 import { pager } from "../ui/pager.js";

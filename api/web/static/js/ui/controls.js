@@ -1,4 +1,4 @@
-// The small parts that every view is made of.
+// Small controls that all views use.
 
 import { h } from "../core/dom.js";
 import { full, relative } from "../core/time.js";
@@ -14,7 +14,7 @@ export const badge = (label, tone) => h("span.badge", { class: tone }, label);
 
 export const when = (time) => h("time", { datetime: time, title: full(time) }, relative(time));
 
-/** A share from 0 to 1, drawn. The figure stands beside it, so a screen reader skips it. */
+/** A bar for a fraction from 0 to 1. It is hidden from screen readers, because the number is beside it. */
 export function bar(share, tone) {
   const width = `${(Math.min(Math.max(share, 0), 1) * 100).toFixed(1)}%`;
   return h("svg.meter", { class: tone, "aria-hidden": true }, h("rect", { width, height: "100%", rx: 2 }));
@@ -57,7 +57,7 @@ export function table(headings, rows) {
       "thead",
       h(
         "tr",
-        headings.map((text) => h("th", { scope: "col" }, text || h("span.unseen", "Actions"))),
+        headings.map((text) => h("th", { scope: "col" }, text || h("span.visually-hidden", "Actions"))),
       ),
     ),
     h(

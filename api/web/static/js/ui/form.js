@@ -1,4 +1,4 @@
-// Forms. A refusal shows beside the form, marks the field that it names, and leaves all that was typed.
+// Forms. An error is shown in the form and marks the field that it names. The input is kept.
 
 import { h, redraw } from "../core/dom.js";
 
@@ -27,9 +27,9 @@ export function submission(submit) {
       for (const control of form.elements) control.ariaInvalid = null;
       try {
         await submit(Object.fromEntries(new FormData(form)), form);
-      } catch (refusal) {
-        error = refusal;
-        const control = form.elements.namedItem(refusal.field ?? "");
+      } catch (failure) {
+        error = failure;
+        const control = form.elements.namedItem(failure.field ?? "");
         if (control) control.ariaInvalid = "true";
         control?.focus();
       }

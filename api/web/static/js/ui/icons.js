@@ -1,4 +1,4 @@
-// Line icons on a grid of 16. They decorate: the control that holds one carries the label.
+// Line icons on a 16-pixel grid. They are decorative, so the enclosing control carries the label.
 
 import { h } from "../core/dom.js";
 

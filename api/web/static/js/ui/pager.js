@@ -1,16 +1,16 @@
 // One page of a connection at a time. A live update reads only the page in view.
 
 import { h, redraw } from "../core/dom.js";
-import { read } from "../core/readings.js";
-import { number } from "../core/words.js";
+import { read } from "../core/queries.js";
+import { number } from "../core/format.js";
 import { button } from "./controls.js";
 
 /** `connectionOf` finds the connection in the operation's data. */
 export function pager(name, operation, size, areas, connectionOf) {
   let cursors = [];
   let listed = null;
-  let reading = null;
-  const arrived = () => reading.data && reading.variables.after === cursors.at(-1);
+  let queryState = null;
+  const arrived = () => queryState.data && queryState.variables.after === cursors.at(-1);
 
   function turn(event, change) {
     if (!arrived() || event.currentTarget.ariaDisabled === "true") return;
@@ -24,12 +24,12 @@ export function pager(name, operation, size, areas, connectionOf) {
     read(variables) {
       if (listed !== JSON.stringify(variables)) cursors = [];
       listed = JSON.stringify(variables);
-      reading = read(name, operation, { ...variables, first: size, after: cursors.at(-1) }, areas);
-      if (cursors.length && arrived() && !connectionOf(reading.data)?.nodes.length) {
+      queryState = read(name, operation, { ...variables, first: size, after: cursors.at(-1) }, areas);
+      if (cursors.length && arrived() && !connectionOf(queryState.data)?.nodes.length) {
         cursors.pop();
         redraw();
       }
-      return reading;
+      return queryState;
     },
 
     controls({ totalCount, pageInfo }) {

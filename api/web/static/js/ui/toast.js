@@ -1,4 +1,4 @@
-// Brief word of how an action went.
+// Toasts that report the result of an action.
 
 import { h, redraw } from "../core/dom.js";
 import { button, iconButton } from "./controls.js";
@@ -23,7 +23,7 @@ export function dismissToast() {
 
 const working = new WeakSet();
 
-/** A button's handler. A second click is ignored while the first is under way, and a refusal is shown. */
+/** A button's handler. A second click is ignored while the first is under way, and an error is shown. */
 export const attempt = (work) => async (event) => {
   const control = event.currentTarget;
   if (working.has(control) || event.detail > 1) return;

@@ -1,4 +1,4 @@
-"""A scripted agent's life, for the simulation of the book. No model is involved, and a seed fixes every event."""
+"""A scripted agent for the lesson book's benchmark. No model is involved, and a seed fixes every event."""
 
 import itertools
 import random
@@ -14,9 +14,9 @@ TASKS = """invoice refund shipment contract renewal complaint quote audit outage
 FIRMS = """Alder Basalt Cobalt Dunlin Ember Fennel Garnet Heron Indigo Juniper Kestrel Larch Marlin Nutmeg Osprey"""
 ACTIONS = ("phone first", "answer in writing", "ask a manager", "wait a day")
 # How often the stakes are 1, 2, 3, 4 and 5.
-STAKES = (3, 3, 2, 1, 1)
-A_DAY = 10
-CHANGING = 1 / 4
+STAKES_WEIGHTS = (3, 3, 2, 1, 1)
+ENCOUNTERS_PER_DAY = 10
+CHANGING_SHARE = 1 / 4
 
 _LESSON = re.compile(r"For (the \w+ of \w+), ([a-z ]+)\.")
 
@@ -67,31 +67,31 @@ class Tally:
         self._mistakes.add((encounter.situation, encounter.right))
 
 
-def life(seed: int, days: int) -> list[list[Encounter]]:
+def scenario(seed: int, days: int) -> list[list[Encounter]]:
     """Situations recur by Zipf's law, whatever their stakes. Some change their answer in the middle third."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     situations = [f"the {task} of {firm}" for task, firm in itertools.product(TASKS.split(), FIRMS.split())]
-    chance.shuffle(situations)
-    stakes = {situation: chance.choices(range(1, 6), STAKES)[0] for situation in situations}
-    answers = {situation: chance.sample(ACTIONS, 2) for situation in situations}
-    changes = {one: chance.randint(days // 3, 2 * days // 3) for one in situations if chance.random() < CHANGING}
+    rng.shuffle(situations)
+    stakes = {situation: rng.choices(range(1, 6), STAKES_WEIGHTS)[0] for situation in situations}
+    answers = {situation: rng.sample(ACTIONS, 2) for situation in situations}
+    changes = {one: rng.randint(days // 3, 2 * days // 3) for one in situations if rng.random() < CHANGING_SHARE}
     weights = [1 / rank for rank in range(1, len(situations) + 1)]
     return [
         [
-            Encounter(one, stakes[one], answers[one][day >= changes.get(one, days)], chance.choice(ACTIONS))
-            for one in chance.choices(situations, weights, k=A_DAY)
+            Encounter(one, stakes[one], answers[one][day >= changes.get(one, days)], rng.choice(ACTIONS))
+            for one in rng.choices(situations, weights, k=ENCOUNTERS_PER_DAY)
         ]
         for day in range(days)
     ]
 
 
-def live(days: Sequence[Sequence[Encounter]], memory: Memory) -> Tally:
+def simulate(days: Sequence[Sequence[Encounter]], memory: Memory) -> Tally:
     """The agent follows the first lesson in its briefing that names the situation. A mistake shows it the answer."""
     tally = Tally()
     for day in days:
         learnt: dict[str, Lesson] = {}
         verdicts: dict[str, bool] = {}
-        # Memory changes only in the evening, so one briefing serves a situation for the day.
+        # Memory changes only at the end of a day, so each situation needs one briefing a day.
         advice = {situation: _advice(memory, situation) for situation in sorted({one.situation for one in day})}
         for encounter in day:
             situation = encounter.situation

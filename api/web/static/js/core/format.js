@@ -1,4 +1,4 @@
-// Numbers and the API's names, as people read them.
+// Formatting of numbers and enum values.
 
 export const number = (value, digits = 0) => value.toLocaleString("en", { maximumFractionDigits: digits });
 
@@ -13,7 +13,7 @@ export function figure(value) {
 /** "WORLDVIEW" reads "Worldview". */
 export const title = (name) => name[0] + name.slice(1).toLowerCase();
 
-export function excerpt(text, most = 120) {
+export function excerpt(text, maxLength = 120) {
   const characters = [...text];
-  return characters.length > most ? `${characters.slice(0, most).join("").trimEnd()}…` : text;
+  return characters.length > maxLength ? `${characters.slice(0, maxLength).join("").trimEnd()}…` : text;
 }

@@ -1,8 +1,6 @@
-"""All that differs between the two clients: how to post, wait, listen, and do two things at once.
-
-Every rule is written once, as coroutines over a `Wire`. Those of `BlockingWire` block and never suspend, so `finish`
-runs them with no event loop: the sync client works in any thread and in a notebook, and Ctrl-C stops it as usual.
-"""
+"""The I/O that differs between the two clients. All other logic is written once, as coroutines over a `Transport`.
+Those of `SyncTransport` block and never suspend, so `run_sync` runs them without an event loop. The sync client
+therefore works in any thread and in a notebook, and Ctrl-C stops it as usual."""
 
 import asyncio
 import inspect
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
     from websockets.sync.client import ClientConnection
 
 T = TypeVar("T")
-Chore = Callable[[], Coroutine[Any, Any, None]]
+Job = Callable[[], Coroutine[Any, Any, None]]
 
 
 class Socket(Protocol):
@@ -30,7 +28,7 @@ class Socket(Protocol):
     async def close(self) -> None: ...
 
 
-class Wire(Protocol):
+class Transport(Protocol):
     address: Address
     sockets: set[Socket]
 
@@ -40,19 +38,19 @@ class Wire(Protocol):
     async def socket(self) -> Socket: ...
 
     async def sleep(self, seconds: float) -> None:
-        """Ends early if the wire is closed."""
+        """Ends early if the transport is closed."""
 
     async def close(self) -> None:
         """Closes its `sockets` too."""
 
-    def repeating(self, chore: Chore, seconds: float) -> AbstractAsyncContextManager[None]:
-        """Does the chore at this interval, beside the block."""
+    def repeating(self, job: Job, seconds: float) -> AbstractAsyncContextManager[None]:
+        """Runs the job at this interval, in the background, until the block ends."""
 
     async def call(self, callback: Callable[[Any], Any], argument: object) -> Any:
-        """Runs the user's callback without holding up a chore."""
+        """Runs the user's callback without blocking the background job."""
 
 
-def finish(work: Awaitable[T]) -> T:
+def run_sync(work: Awaitable[T]) -> T:
     steps = work.__await__()
     try:
         next(steps)
@@ -62,7 +60,7 @@ def finish(work: Awaitable[T]) -> T:
     raise AssertionError("A coroutine of the sync client suspended.")
 
 
-class BlockingWire:
+class SyncTransport:
     def __init__(self, address: Address, timeout: float) -> None:
         self.address, self._timeout = address, timeout
         self.sockets: set[Socket] = set()
@@ -92,19 +90,19 @@ class BlockingWire:
         return _BlockingSocket(opening.__enter__())
 
     @asynccontextmanager
-    async def repeating(self, chore: Chore, seconds: float) -> AsyncIterator[None]:
-        over = threading.Event()
+    async def repeating(self, job: Job, seconds: float) -> AsyncIterator[None]:
+        stopped = threading.Event()
 
         def repeat() -> None:
-            while not over.wait(seconds):
-                finish(chore())
+            while not stopped.wait(seconds):
+                run_sync(job())
 
         thread = threading.Thread(target=repeat, name="elysium-lease", daemon=True)
         thread.start()
         try:
             yield
         finally:
-            over.set()
+            stopped.set()
             thread.join()
 
     async def call(self, callback: Callable[[Any], Any], argument: object) -> Any:
@@ -115,7 +113,7 @@ class BlockingWire:
         return result
 
 
-class AsyncWire:
+class AsyncTransport:
     def __init__(self, address: Address, timeout: float) -> None:
         self.address, self._timeout = address, timeout
         self.sockets: set[Socket] = set()
@@ -145,11 +143,11 @@ class AsyncWire:
         return await connect(self.address.socket_url, **_socket_options(self.address, self._timeout))
 
     @asynccontextmanager
-    async def repeating(self, chore: Chore, seconds: float) -> AsyncIterator[None]:
+    async def repeating(self, job: Job, seconds: float) -> AsyncIterator[None]:
         async def repeat() -> None:
             while True:
                 await asyncio.sleep(seconds)
-                await chore()
+                await job()
 
         task = asyncio.create_task(repeat())
         try:

@@ -1,4 +1,4 @@
-"""A result class is also its GraphQL fragment, so what is asked for and what is read cannot drift apart."""
+"""Derives GraphQL fragments from the result classes, so that queries and parsing cannot disagree."""
 
 import re
 from collections.abc import Mapping
@@ -26,13 +26,13 @@ def with_fragments(operation: str) -> str:
     return "\n".join(parts)
 
 
-def build(shape: type[T], data: Mapping[str, Any]) -> T:
-    layout = _layout(cast(Any, shape))
-    return shape(**{name: _value(inner, pick, data[key]) for name, key, inner, pick in layout})
+def build(result_type: type[T], data: Mapping[str, Any]) -> T:
+    specs = _field_specs(cast(Any, result_type))
+    return result_type(**{name: _value(inner, pick, data[key]) for name, key, inner, pick in specs})
 
 
-def named(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Under the API's names. Only the top level, since what is below may be the user's metadata."""
+def camel_keys(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Converts only the top-level keys, since nested values may be the user's metadata."""
     return {_camel(name): value for name, value in values.items()}
 
 
@@ -42,20 +42,20 @@ def _camel(name: str) -> str:
 
 
 @cache
-def _layout(shape: Any) -> list[tuple[str, str, Any, str | None]]:
+def _field_specs(result_type: Any) -> list[tuple[str, str, Any, str | None]]:
     """For each field: its name, the API's name, its type inside any `list` or `| None`, and the subfield to pick."""
     return [
         (field.name, _camel(field.name), (get_args(field.type) or [field.type])[0], field.metadata.get("pick"))
-        for field in fields(shape)
+        for field in fields(result_type)
     ]
 
 
-def _selection(shape: Any) -> str:
+def _selection(result_type: Any) -> str:
     def select(key: str, inner: Any, pick: str | None) -> str:
         below = f"...{inner.__name__}" if isinstance(inner, type) and is_dataclass(inner) else pick
         return f"{key} {{ {below} }}" if below else key
 
-    return " ".join(select(key, inner, pick) for _, key, inner, pick in _layout(shape))
+    return " ".join(select(key, inner, pick) for _, key, inner, pick in _field_specs(result_type))
 
 
 def _value(inner: Any, pick: str | None, value: Any) -> Any:

@@ -1,0 +1,68 @@
+// The query cache. A view requests its data while it is drawn, and is redrawn when the data arrives.
+
+import { redraw } from "./dom.js";
+import { sessionRequest } from "./session.js";
+
+const POLL_SECONDS = 4;
+const cache = new Map();
+
+/**
+ * Returns `{ data, error, busy, variables }`, and reads again when the variables differ or one of `areas` has changed.
+ * The last answer stays until the next. A query has one request at a time, so answers cannot overtake each other and
+ * fast typing costs no more than the server can take.
+ */
+export function read(name, operation, variables, areas) {
+  if (!cache.has(name)) cache.set(name, { areas, data: null, error: null, busy: false });
+  const queryState = cache.get(name);
+  const wanted = JSON.stringify(variables);
+  if (!queryState.busy && queryState.requested !== wanted) {
+    queryState.requested = wanted;
+    load(queryState, operation, variables);
+  }
+  return queryState;
+}
+
+async function load(queryState, operation, variables) {
+  queryState.busy = true;
+  clearTimeout(queryState.timer);
+  queryState.timer = null;
+  try {
+    Object.assign(queryState, { data: await sessionRequest(operation, variables), error: null, variables });
+  } catch (error) {
+    queryState.error = error;
+    // During an outage the last result stays on screen, unless it was for other variables.
+    if (!error.transient || JSON.stringify(queryState.variables) !== JSON.stringify(variables)) queryState.data = null;
+    if (error.transient) poll(queryState, error.retryAfter);
+  }
+  queryState.busy = false;
+  redraw();
+}
+
+export function refetch(queryState) {
+  queryState.requested = null;
+  redraw();
+}
+
+/** For data that has no change event. A view calls this while it is drawn, so polling stops with the view. */
+export function poll(queryState, seconds = POLL_SECONDS) {
+  queryState.timer ??= setTimeout(() => refetch(queryState), seconds * 1000);
+}
+
+/** Refetches the queries of these areas, or all queries if `areas` is omitted. */
+export function changed(areas) {
+  for (const queryState of cache.values()) {
+    if (!areas || queryState.areas.some((area) => areas.includes(area))) refetch(queryState);
+  }
+}
+
+export const forget = (name) => cache.delete(name);
+export const forgetAll = () => cache.clear();
+
+/** Runs a mutation, then refetches without waiting for an event. That also shows the cause of a conflict. */
+export async function write(operation, variables) {
+  try {
+    return await sessionRequest(operation, variables);
+  } finally {
+    changed();
+  }
+}
