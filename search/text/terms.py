@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from Stemmer import Stemmer
+import snowballstemmer
 
 QUERY_TERMS = 96
 # Meilisearch skips longer words.
@@ -43,11 +43,11 @@ _IRREGULAR_FORMS = """
 """
 _IRREGULAR = {form: forms[0] for forms in map(str.split, _IRREGULAR_FORMS.split(",")) for form in forms[1:]}
 _STEMMERS = {
-    "LATIN": Stemmer("english", 0),
-    "CYRILLIC": Stemmer("russian", 0),
-    "ARABIC": Stemmer("arabic", 0),
-    "GREEK": Stemmer("greek", 0),
-    "DEVANAGARI": Stemmer("hindi", 0),
+    "LATIN": snowballstemmer.stemmer("english"),
+    "CYRILLIC": snowballstemmer.stemmer("russian"),
+    "ARABIC": snowballstemmer.stemmer("arabic"),
+    "GREEK": snowballstemmer.stemmer("greek"),
+    "DEVANAGARI": snowballstemmer.stemmer("hindi"),
 }
 _STEMMER_LOCK = threading.Lock()
 
