@@ -1,0 +1,40 @@
+"""Sharing the event loop fairly: long work gives way, so that one large request does not stall the others."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+from weakref import WeakKeyDictionary
+
+T = TypeVar("T")
+
+SLICE_SECONDS = 0.002
+PAUSE_SECONDS = 0.001
+# A thread that runs Python keeps the GIL for this long each time that the event loop wants it back. Python's default
+# is 5 ms, and the loop lets go of the GIL dozens of times in one request.
+SWITCH_SECONDS = 0.0002
+
+_pauses: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
+_bulk_thread = ThreadPoolExecutor(1, "bulk")
+
+
+async def pause() -> None:
+    """Let other requests run. Long jobs pause one after another, so many of them delay a request no more than one."""
+    async with _pauses.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
+        await asyncio.sleep(PAUSE_SECONDS)
+
+
+async def paced(items: Iterable[T]) -> AsyncIterator[T]:
+    """Iterate with a pause after each slice of work. A short loop never pauses."""
+    deadline = time.thread_time() + SLICE_SECONDS
+    for item in items:
+        if time.thread_time() > deadline:
+            await pause()
+            deadline = time.thread_time() + SLICE_SECONDS
+        yield item
+
+
+async def offload(work: Callable[..., T], *arguments: object) -> T:
+    """Run long Python code that cannot be paced, such as a library's. One thread does all of it, in turn."""
+    return await asyncio.get_running_loop().run_in_executor(_bulk_thread, work, *arguments)
