@@ -12,10 +12,12 @@ Location = Path | str
 
 def tortoise_config(location: Location, *, migrating: bool = False) -> dict[str, Any]:
     connection: dict[str, Any]
-    if isinstance(location, Path):
+    if isinstance(location, Path) and migrating:
         # A migration may rebuild a table, which with foreign keys on would delete its children.
-        pragmas = {"synchronous": "FULL", "secure_delete": "ON", "foreign_keys": "OFF" if migrating else "ON"}
+        pragmas = {"synchronous": "FULL", "secure_delete": "ON", "foreign_keys": "OFF"}
         connection = {"engine": "tortoise.backends.sqlite", "credentials": {"file_path": str(location), **pragmas}}
+    elif isinstance(location, Path):
+        connection = {"engine": "models.db.sqlite", "credentials": {"file_path": str(location)}}
     else:
         pool = {"url": location, "minsize": 1, "maxsize": 10, "timeout": CONNECT_SECONDS}
         connection = {"engine": "models.db.postgres", "credentials": pool}
@@ -26,4 +28,4 @@ def tortoise_config(location: Location, *, migrating: bool = False) -> dict[str,
 
 
 # For `tortoise -c models.db.connection.AUTHORING makemigrations`.
-AUTHORING = tortoise_config(Path(":memory:"))
+AUTHORING = tortoise_config(Path(":memory:"), migrating=True)

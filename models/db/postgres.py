@@ -1,15 +1,26 @@
 """Tortoise's PostgreSQL engine, connecting by the URL as given, so that `sslmode` and the like mean what they do in
 psql and the same as on the connections of `models.db.cluster`."""
 
-from typing import Any
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager
+from typing import Any, TypeVar
 
 import asyncpg
 from tortoise.backends.asyncpg.client import AsyncpgDBClient
+
+T = TypeVar("T")
 
 STATEMENT_SECONDS = 120
 
 
 class Client(AsyncpgDBClient):
+    async def transact(self, work: Callable[[], Awaitable[T]], queue: AbstractAsyncContextManager[Any]) -> T:
+        async with queue, self._in_transaction() as connection:
+            result = await work()
+            # With the commit inside the block, one that fails is rolled back. Tortoise would leave it open.
+            await connection.commit()
+        return result
+
     async def create_pool(self, **options: Any) -> asyncpg.Pool:
         return await asyncpg.create_pool(
             options["url"],

@@ -3,22 +3,26 @@
 import asyncio
 import contextvars
 import itertools
+import logging
 import re
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from tortoise import connections
-from tortoise.transactions import in_transaction
 
 from models.db.cluster import Cluster
 from models.db.events import Event, Events, Topic
+from models.db.outages import outage
 from models.errors import not_found
+from models.pacing import paced
 from models.tables.agents import Agent
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Clock = Callable[[], datetime]
@@ -66,6 +70,9 @@ class Store:
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._agent_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self.wal_holds_erased = False
+        # Why writes fail, from a failed one until the next that succeeds.
+        self.write_problem: str | None = None
+        self._client: Any = connections.get("default")
         self._context = contextvars.copy_context()
 
     async def write(self, agent_id: int, work: Callable[[AgentTransaction], Awaitable[T]]) -> T:
@@ -79,20 +86,16 @@ class Store:
                 raise not_found("agent", "agent")
             return await work(AgentTransaction(transaction, found[0], self.now()))
 
-        async def queued() -> T:
-            # Writers queue here, so that those of one blocked agent do not hold every connection of the pool.
-            async with self._agent_locks.setdefault(agent_id, asyncio.Lock()):
-                return await self._transact(locked)
-
-        return await asyncio.shield(self.spawn(queued()))
+        # Writers queue by agent, so that those of one busy agent take only one place in line, or one connection.
+        queue = self._agent_locks.setdefault(agent_id, asyncio.Lock())
+        return await asyncio.shield(self.spawn(self._transact(locked, queue)))
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
         """Run `work` in one transaction, to its end even if the caller is cancelled.
 
-        Tortoise never releases its connection when a task is cancelled on entering a transaction, and a client that
-        hangs up is enough to cancel one.
+        A client that disconnects cancels its request, and a cancelled transaction would never release its connection.
         """
-        return await asyncio.shield(self.spawn(self._transact(work)))
+        return await asyncio.shield(self.spawn(self._transact(work, nullcontext())))
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
         """Start short work outside any transaction of the caller's. The database stays open until it ends."""
@@ -107,7 +110,7 @@ class Store:
 
     async def sql(self, query: str, *values: object) -> Sequence[Any]:
         """Plain SQL with `?` for each value, for paths where building a query costs more than running it."""
-        connection = connections.get("default")
+        connection = connections.get("default") if self.cluster else self._client
         if self.cluster:
             numbers = itertools.count(1)
             query = re.sub(r"\?", lambda _: f"${next(numbers)}", query)
@@ -117,7 +120,7 @@ class Store:
     async def rows(self, table: type[T], query: str, *values: object) -> list[T]:
         """`sql` for a query that selects whole rows of `table`."""
         build = table._init_from_db  # type: ignore[attr-defined]
-        return [build(**row) for row in await self.sql(query, *values)]
+        return [build(**dict(zip(row.keys(), row, strict=True))) async for row in paced(await self.sql(query, *values))]
 
     async def truncate_wal(self) -> None:
         """After an erasure, empty SQLite's write-ahead log, where old pages linger.
@@ -126,11 +129,7 @@ class Store:
         """
         if not self.cluster:
             self.wal_holds_erased = True
-            await self.sql("PRAGMA busy_timeout = 0")
-            try:
-                self.wal_holds_erased = bool((await self.sql("PRAGMA wal_checkpoint(TRUNCATE)"))[0][0])
-            finally:
-                await self.sql("PRAGMA busy_timeout = 5000")
+            self.wal_holds_erased = not await asyncio.shield(self.spawn(self._client.truncate_wal()))
 
     @asynccontextmanager
     async def exclusive(self, name: str) -> AsyncIterator[None]:
@@ -142,23 +141,38 @@ class Store:
             else:
                 yield
 
-    async def _transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
+    async def _transact(
+        self, work: Callable[[Transaction], Awaitable[T]], queue: AbstractAsyncContextManager[Any]
+    ) -> T:
         events: list[Event] = []
-        try:
-            async with in_transaction() as connection:
-                transaction = Transaction(self, self.now())
-                result = await work(transaction)
-                events = [Event(*key, tuple(dict.fromkeys(ids))) for key, ids in transaction.events.items()]
-                if self.cluster:
-                    for payload in self.cluster.payloads(events):
-                        await self.sql("SELECT pg_notify(?, ?)", self.cluster.CHANNEL, payload)
-                # Committing inside the block has a failed commit rolled back. Tortoise would leave it open.
-                await connection.commit()
+
+        async def run() -> T:
+            transaction = Transaction(self, self.now())
+            result = await work(transaction)
+            events.extend(Event(*key, tuple(dict.fromkeys(ids))) for key, ids in transaction.events.items())
+            if self.cluster:
+                for payload in self.cluster.payloads(events):
+                    await self.sql("SELECT pg_notify(?, ?)", self.cluster.CHANNEL, payload)
             return result
+
+        try:
+            result: T = await self._client.transact(run, queue)
+        except Exception as error:
+            if cause := outage(error):
+                self._set_write_problem(str(cause))
+            raise
         finally:
             # A commit that failed may only have lost its reply. A needless event is harmless, as listeners reread.
             for event in events:
                 self.events.publish(event)
+        if events:
+            self._set_write_problem(None)
+        return result
+
+    def _set_write_problem(self, problem: str | None) -> None:
+        if problem != self.write_problem:
+            log.log(logging.ERROR if problem else logging.WARNING, problem or "The database takes writes again.")
+        self.write_problem = problem
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)

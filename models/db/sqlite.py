@@ -1,0 +1,207 @@
+"""Tortoise's SQLite engine, with read connections beside one writer, and with group commit.
+
+Handing a statement to a thread costs ten times as much as running a short one, so short statements run on the event
+loop. A read that turns out to be long is interrupted there and run again on a thread. Commits always use a thread.
+"""
+
+import asyncio
+import re
+import sqlite3
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractAsyncContextManager, nullcontext
+from contextvars import ContextVar
+from queue import SimpleQueue
+from typing import Any, TypeVar
+
+from tortoise.backends.sqlite.client import SqliteClient
+
+T = TypeVar("T")
+Result = tuple[sqlite3.Cursor, list[sqlite3.Row]]
+
+READ_THREADS = 4
+INLINE_SECONDS = 0.001
+# How long another program, such as the sqlite3 shell, may hold the write lock before a write fails.
+BUSY_SECONDS = 5
+RETRY_SECONDS = 0.02
+WRITER_PRAGMAS = (
+    "journal_mode = WAL",
+    "journal_size_limit = 8388608",
+    "synchronous = FULL",
+    "secure_delete = ON",
+    "foreign_keys = ON",
+    "busy_timeout = 0",
+)
+_SELECT = re.compile(r"\s*SELECT\b")
+_WRITES_ONE_ROW = re.compile(r'INSERT INTO [^()]+\([^()]+\)\s+VALUES \([^()]+\)|UPDATE [^()]+ WHERE "?id"? ?= ?\?')
+_writing: ContextVar[bool] = ContextVar("writing", default=False)
+
+
+class Connection:
+    """Only one task or thread uses a connection at a time."""
+
+    def __init__(self, file: str, *pragmas: str) -> None:
+        self.raw = sqlite3.connect(file, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        self.raw.row_factory = sqlite3.Row
+        for pragma in pragmas:
+            self.raw.execute(f"PRAGMA {pragma}")
+
+    def run(self, query: str, values: Any = ()) -> Result:
+        cursor = self.raw.execute(query, values)
+        return cursor, cursor.fetchall()
+
+    def read_briefly(self, query: str, values: Any) -> Result | None:
+        """Return None if the read takes too long for the event loop."""
+        deadline = time.perf_counter() + INLINE_SECONDS
+        self.raw.set_progress_handler(lambda: time.perf_counter() > deadline, 1_000)
+        try:
+            return self.run(query, values)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_INTERRUPT:
+                raise
+            return None
+        finally:
+            self.raw.set_progress_handler(None, 0)
+
+
+class Client(SqliteClient):
+    def __init__(self, file_path: str, **options: Any) -> None:
+        super().__init__(file_path, **options)
+        self._writer = Connection(file_path, *WRITER_PRAGMAS)
+        self._write_thread = ThreadPoolExecutor(1, "sqlite-write")
+        self._write_lock = asyncio.Lock()
+        # The commit of the open transaction, which every write in it waits for.
+        self._commit: asyncio.Task[None] | None = None
+        self._rolled_back_by: BaseException | None = None
+        self._inline_reader, *self._readers = (
+            Connection(file_path, "query_only = ON") for _ in range(1 + READ_THREADS)
+        )
+        self._idle_readers = SimpleQueue[Connection]()
+        for reader in self._readers:
+            self._idle_readers.put(reader)
+        self._read_threads = ThreadPoolExecutor(READ_THREADS, "sqlite-read")
+
+    async def transact(self, work: Callable[[], Awaitable[T]], queue: AbstractAsyncContextManager[Any]) -> T:
+        """Run `work` in a savepoint, and return once it is committed. The caller must not be cancelled.
+
+        The commit waits its turn behind the writes that are already waiting, so they all share one sync to disk.
+        """
+        async with queue, self._write_lock:
+            if self._rolled_back_by:
+                raise self._rolled_back_by
+            if not self._commit:
+                await self._begin()
+                self._commit = asyncio.create_task(self._commit_group())
+            commit = self._commit
+            failure: Exception | None = None
+            token = _writing.set(True)
+            try:
+                self._writer.run("SAVEPOINT work")
+                result = await work()
+                self._writer.run("RELEASE work")
+            except Exception as error:
+                failure = error
+                self._undo(error)
+            finally:
+                _writing.reset(token)
+        # A refusal waits too, because it may rest on what an earlier write in the group stored.
+        await commit
+        if failure:
+            raise failure
+        return result
+
+    async def truncate_wal(self) -> bool:
+        """Empty the write-ahead log. Returns False if a long read, such as a backup, prevents it."""
+        for _ in range(5):
+            async with self._write_lock:
+                if not self._commit:
+                    _, [(blocked, *_)] = await self._on_write_thread(
+                        self._writer.run, "PRAGMA wal_checkpoint(TRUNCATE)"
+                    )
+                    if not blocked:
+                        return True
+            await asyncio.sleep(RETRY_SECONDS)
+        return False
+
+    async def execute_query(self, query: str, values: list[Any] | None = None) -> tuple[int, list[Any]]:
+        cursor, rows = await self._execute(query, values or ())
+        return len(rows) or max(cursor.rowcount, 0), rows
+
+    async def execute_query_dict(self, query: str, values: list[Any] | None = None) -> list[dict[str, Any]]:
+        return list(map(dict, (await self._execute(query, values or ()))[1]))
+
+    async def execute_insert(self, query: str, values: list[Any]) -> int:
+        return (await self._execute(query, values))[0].lastrowid or 0
+
+    async def execute_many(self, query: str, values: list[list[Any]]) -> None:
+        await self._as_writer(lambda: self._on_write_thread(self._writer.raw.executemany, query, values))
+
+    async def close(self) -> None:
+        for reader in self._readers:
+            reader.raw.interrupt()
+        self._read_threads.shutdown(cancel_futures=True)
+        self._write_thread.shutdown()
+        for connection in (self._inline_reader, *self._readers, self._writer):
+            connection.raw.close()
+
+    async def _execute(self, query: str, values: Any) -> Result:
+        if not _SELECT.match(query):
+            return await self._as_writer(lambda: self._write(query, values))
+        if _writing.get():
+            writer = self._writer
+            return writer.read_briefly(query, values) or await self._on_write_thread(writer.run, query, values)
+        return self._inline_reader.read_briefly(query, values) or await asyncio.get_running_loop().run_in_executor(
+            self._read_threads, self._read, query, values
+        )
+
+    def _read(self, query: str, values: Any) -> Result:
+        reader = self._idle_readers.get()
+        try:
+            return reader.run(query, values)
+        finally:
+            self._idle_readers.put(reader)
+
+    async def _write(self, query: str, values: Any) -> Result:
+        # A write cannot be tried briefly, because interrupting it would roll the whole transaction back.
+        if _WRITES_ONE_ROW.fullmatch(query):
+            return self._writer.run(query, values)
+        return await self._on_write_thread(self._writer.run, query, values)
+
+    async def _as_writer(self, work: Callable[[], Awaitable[T]]) -> T:
+        """A write outside a transaction gets one of its own."""
+        return await (work() if _writing.get() else asyncio.shield(self.transact(work, nullcontext())))
+
+    async def _on_write_thread(self, work: Callable[..., T], *arguments: object) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._write_thread, work, *arguments)
+
+    async def _begin(self) -> None:
+        deadline = time.monotonic() + BUSY_SECONDS
+        while not self._writer.raw.in_transaction:
+            try:
+                self._writer.run("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(RETRY_SECONDS)
+
+    def _undo(self, cause: Exception) -> None:
+        """Roll back one write. After some errors, such as a full disk, SQLite has rolled back the whole group."""
+        try:
+            self._writer.run("ROLLBACK TO work")
+            self._writer.run("RELEASE work")
+        except sqlite3.Error:
+            self._rolled_back_by = cause
+
+    async def _commit_group(self) -> None:
+        async with self._write_lock:
+            try:
+                if self._rolled_back_by:
+                    raise self._rolled_back_by
+                await self._on_write_thread(self._writer.raw.commit)
+            finally:
+                self._commit = self._rolled_back_by = None
+                self._writer.raw.rollback()
+
+
+client_class = Client
