@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 import psutil
 
-from bench import book, load, locomo, quality, speed, tick
+from bench import book, fairness, load, locomo, quality, speed, throughput, tick
 from bench.client import BenchError
 from bench.run import Run, progress
 from bench.table import Row, markdown
@@ -26,6 +26,8 @@ SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "agents": speed.agents,
     "save": speed.save,
     "book": book.mistakes,
+    "throughput": throughput.throughput,
+    "fairness": fairness.fairness,
     "sqlite": load.sqlite,
     "postgres": load.postgres,
     "subscribers": load.subscribers,

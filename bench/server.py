@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -55,8 +55,13 @@ def stop(process: subprocess.Popen[bytes]) -> None:
 
 
 @contextmanager
-def serve(data_dir: Path, **variables: str) -> Iterator[Server]:
-    """A settled server on a free loopback port, with `variables` in its environment and its log beside `data_dir`."""
+def serve(
+    data_dir: Path, source: Path | None = None, program: Sequence[str] = (), /, **variables: str
+) -> Iterator[Server]:
+    """A settled server on a free loopback port, with `variables` in its environment and its log beside `data_dir`.
+
+    To run other code than today's, give its `source` folder and the `program` as arguments of Python.
+    """
     data_dir.mkdir(parents=True, exist_ok=True)
     port, log = free_port(), data_dir.with_name(f"{data_dir.name}.log")
     environment = {
@@ -66,10 +71,12 @@ def serve(data_dir: Path, **variables: str) -> Iterator[Server]:
         "ELYSIUM_RATE_LIMIT": "0",
         **variables,
     }
-    elysium = Path(sys.executable).with_name("elysium")
-    command = [str(elysium), "serve", "--port", str(port), "--data-dir", str(data_dir)]
+    if source:
+        environment["PYTHONPATH"] = os.pathsep.join([str(source), str(source / "client")])
+    elysium = [sys.executable, *program] if source else [str(Path(sys.executable).with_name("elysium"))]
+    command = [*elysium, "serve", "--port", str(port), "--data-dir", str(data_dir)]
     with log.open("wb") as output:
-        process = subprocess.Popen(command, env=environment, stdout=output, stderr=subprocess.STDOUT)
+        process = subprocess.Popen(command, env=environment, cwd=source, stdout=output, stderr=subprocess.STDOUT)
     try:
         url = f"http://127.0.0.1:{port}"
         with closing(Server(url, environment["ELYSIUM_OPERATOR_KEY"], process, data_dir)) as server:
