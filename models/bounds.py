@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 from models.errors import Code, ServiceError, invalid
+from models.pacing import paced
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -85,10 +86,10 @@ def time(value: object) -> datetime:
     raise ValueError('give a time such as "2026-03-24T09:30:00Z" or a date such as "2026-03-24"')
 
 
-def each(check: Callable[[T], U], values: Sequence[T]) -> list[U]:
+async def each(check: Callable[[T], U], values: Sequence[T]) -> list[U]:
     """Check each item of a batch. An error names the item's index."""
     checked = []
-    for index, value in enumerate(values):
+    async for index, value in paced(enumerate(values)):
         try:
             checked.append(check(value))
         except ServiceError as error:

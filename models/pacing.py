@@ -35,6 +35,11 @@ async def paced(items: Iterable[T]) -> AsyncIterator[T]:
         yield item
 
 
-async def offload(work: Callable[..., T], *arguments: object) -> T:
-    """Run long Python code that cannot be paced, such as a library's. One thread does all of it, in turn."""
-    return await asyncio.get_running_loop().run_in_executor(_bulk_thread, work, *arguments)
+def offload(work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
+    """Start long Python code that cannot be paced, such as a library's. One thread does all of it, in turn."""
+    return asyncio.get_running_loop().run_in_executor(_bulk_thread, work, *arguments)
+
+
+def in_thread(work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
+    """Start short work that releases the GIL. Unlike `asyncio.to_thread`, it begins before it is awaited."""
+    return asyncio.get_running_loop().run_in_executor(None, work, *arguments)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TypeVar
 
-from models.agents import limits
 from models.db.paging import Children, Order
 from models.tables.agents import Limit, LimitChange
 from models.tables.notes import Evidence, Learning, Note
@@ -46,7 +45,8 @@ async def superseded(note_ids: Sequence[int]) -> list[list[Note]]:
 
 
 async def agent_limits(agent_ids: Sequence[int]) -> list[list[Limit]]:
-    return _grouped(agent_ids, await limits.of(agent_ids), lambda limit: (limit.agent_id, limit))
+    limits = sorted(await Limit.filter(agent_id__in=agent_ids), key=lambda limit: limit.name)
+    return _grouped(agent_ids, limits, lambda limit: (limit.agent_id, limit))
 
 
 async def unfinished(agent_ids: Sequence[int]) -> list[Reflection | None]:

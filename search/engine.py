@@ -42,7 +42,7 @@ class Engine:
         self.meili = meili
         self.indexer = Indexer(store, meili, sole_user=not config.meili_url)
         self.embedder = Embedder(store, config.embedding_model)
-        self.corpora = CorpusCache(store, self.embedder, config.search_cache_mb * 2**20)
+        self.corpora = CorpusCache(store, config.search_cache_mb * 2**20)
         self._pipeline = Pipeline(self.corpora, Lookup(store, meili, self.indexer), self.embedder, NoteLoader(store))
         # One request may ask for the similar notes of a thousand notes. It must not take every thread and connection.
         self._similar_slots = asyncio.Semaphore(2)

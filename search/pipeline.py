@@ -8,9 +8,10 @@ import numpy as np
 
 from models.errors import Code, ServiceError
 from models.notes.filters import NoteFilter
+from models.pacing import in_thread, offload
 from models.tables.agents import Agent
 from models.tables.notes import Note, NoteKind
-from search.arrays import Floats, Mask, Rows
+from search.arrays import NO_ROWS, Floats, Mask, Rows
 from search.corpus.cache import CorpusCache
 from search.corpus.corpus import Corpus
 from search.corpus.loader import NoteLoader
@@ -19,10 +20,10 @@ from search.ranking.cut import cut
 from search.ranking.evidence import Evidence, TextMatches, features
 from search.ranking.score import score
 from search.ranking.settings import DEFAULTS, RankingSettings
-from search.text.query import Query, parse_query
+from search.text.query import parse_query
 from search.vectors.embedder import Embedder
 
-# Parsing a query of more characters than this would hold up the event loop.
+# Parsing a query of more characters than this would hold up the event loop, and embedding many would take every core.
 LONG_QUERY = 2_000
 
 
@@ -42,11 +43,12 @@ class SearchResult:
 
 
 @dataclass(frozen=True)
-class Ranked:
-    """The matching rows in order, lessons first."""
+class Retrieved:
+    """`evidence` covers the first `size` rows of the corpus. It is None if there is no query, or no answer."""
 
-    rows: Rows
-    relevances: Floats
+    corpus: Corpus
+    size: int
+    evidence: Evidence | None
     degraded: bool
 
 
@@ -61,40 +63,43 @@ class Pipeline:
     async def search(
         self, agent: Agent, text: str, filter: NoteFilter, first: int, now: datetime, typing: bool
     ) -> SearchResult:
-        corpus = await self.corpora.current(agent.id, agent.revision)
-        ranked = await self.rank(corpus, text, corpus.passing(filter), now, typing=typing)
-        notes = await self.loader.load(corpus, ranked.rows[:first], filter)
-        found = zip(corpus.ids(ranked.rows[:first]), ranked.relevances[:first].tolist(), strict=True)
-        hits = [Hit(notes[id], relevance) for id, relevance in found if id in notes]
-        hits.sort(key=lambda hit: (hit.note.kind is not NoteKind.LESSON, -hit.score(now)))
-        return SearchResult(hits, ranked.degraded)
-
-    async def rank(
-        self, corpus: Corpus, text: str, eligible: Mask, now: datetime, *, lenient: bool = False, typing: bool = False
-    ) -> Ranked:
-        """Run every stage but the load, which a briefing does once for its matches and its other notes."""
-        if len(text) < LONG_QUERY:
-            query = parse_query(text, now, typing)
-        else:
-            query = await asyncio.to_thread(parse_query, text, now)
-        evidence = await self._retrieve(corpus, text, query, len(eligible))
-        measured = features(evidence, corpus, self.settings)
-        kept = np.flatnonzero(eligible & cut(evidence, measured, corpus, self.settings, lenient=lenient))
-        rows, relevances = score(evidence, measured, corpus, kept, self.settings, now.timestamp(), lenient=lenient)
-        return Ranked(rows, relevances, not evidence.text.complete or bool(self.embedder.name and not corpus.model))
-
-    async def _retrieve(self, corpus: Corpus, text: str, query: Query, size: int) -> Evidence:
-        """The embedding model and Meilisearch work at the same time. Either can answer alone."""
-        comparing = asyncio.get_running_loop().run_in_executor(None, _semantic_scores, corpus, text, size)
-        matches = await self.lookup.matches(corpus, query.terms, size)
-        semantic = await comparing
-        if matches is None and (not corpus.model or (size and np.isnan(semantic).all())):
+        retrieved = await self.retrieve(agent, text, now, typing)
+        if not retrieved.evidence:
             message = "Search is unavailable: Meilisearch is out of reach. Nothing is lost; try again soon."
             raise ServiceError(Code.UNAVAILABLE, message)
-        return Evidence(query, matches or TextMatches(), semantic, corpus.model.noise if corpus.model else 0)
+        corpus = retrieved.corpus
+        rows, relevances = self.rank(retrieved, corpus.passing(filter), now)
+        notes = await self.loader.load(corpus, rows[:first], filter)
+        found = zip(corpus.ids(rows[:first]), relevances[:first].tolist(), strict=True)
+        hits = [Hit(notes[id], relevance) for id, relevance in found if id in notes]
+        hits.sort(key=lambda hit: (hit.note.kind is not NoteKind.LESSON, -hit.score(now)))
+        return SearchResult(hits, retrieved.degraded)
 
+    async def retrieve(self, agent: Agent, text: str, now: datetime, typing: bool = False) -> Retrieved:
+        """Parse the query and gather evidence. The model and Meilisearch work at once, and either can answer alone."""
+        model, long = await self.embedder.ready(), len(text) >= LONG_QUERY
+        if not text:
+            return Retrieved(await self.corpora.current(agent.id, agent.revision, model), 0, None, degraded=False)
+        embedding = model and (offload if long else in_thread)(model.query, text)
+        query = await offload(parse_query, text, now) if long else parse_query(text, now, typing)
+        corpus = await self.corpora.current(agent.id, agent.revision, model)
+        size, embedding_notes = corpus.size, self.corpora.embed_pending(corpus)
+        matches = await self.lookup.matches(corpus, query.terms, size)
+        if embedding_notes:
+            await asyncio.shield(embedding_notes)
+        semantic = np.full(size, np.nan, np.float32)
+        if embedding and len(vectors := await embedding) and corpus.matrix:
+            semantic = corpus.matrix.model.query_similarity(await corpus.matrix.cosines(vectors, size))
+        if matches is None and (not model or (size and np.isnan(semantic).all())):
+            return Retrieved(corpus, size, None, degraded=True)
+        evidence = Evidence(query, matches or TextMatches(), semantic, model.noise if model else 0)
+        return Retrieved(corpus, size, evidence, not evidence.text.complete or bool(self.embedder.name and not model))
 
-def _semantic_scores(corpus: Corpus, text: str, size: int) -> Floats:
-    if corpus.matrix and len(vectors := corpus.matrix.model.query(text)):
-        return corpus.matrix.model.query_similarity(corpus.matrix.cosines(vectors, size))
-    return np.full(size, np.nan)
+    def rank(self, retrieved: Retrieved, eligible: Mask, now: datetime, lenient: bool = False) -> tuple[Rows, Floats]:
+        """Cut and score. Returns the matching rows in order, lessons first, and their relevances."""
+        corpus, evidence = retrieved.corpus, retrieved.evidence
+        if not evidence:
+            return NO_ROWS, np.zeros(0)
+        measured = features(evidence, corpus, self.settings)
+        kept = eligible[: retrieved.size] & cut(evidence, measured, corpus, self.settings, lenient=lenient)
+        return score(evidence, measured, corpus, np.flatnonzero(kept), self.settings, now.timestamp(), lenient=lenient)

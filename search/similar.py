@@ -4,10 +4,11 @@ import asyncio
 
 import numpy as np
 
-from models import bounds
 from models.notes.filters import NoteFilter
+from models.pacing import in_thread
 from models.tables.notes import Note
 from search.arrays import Floats
+from search.corpus.cache import BYTES_TO_EMBED
 from search.corpus.corpus import Corpus
 from search.pipeline import Pipeline
 from search.text.terms import query_terms
@@ -19,9 +20,12 @@ MIN_SHARED_TERMS = 0.5
 
 async def similar_notes(pipeline: Pipeline, note: Note, revision: int) -> list[Note]:
     """Unarchived notes only, the closest first."""
-    corpus = await pipeline.corpora.current(note.agent_id, revision, max_to_embed=2 * bounds.BATCH)
+    corpus = await pipeline.corpora.current(note.agent_id, revision, await pipeline.embedder.ready())
+    # The notes of one batch are compared with each other too, so this is worth a longer wait than a search is.
+    if embedding := pipeline.corpora.embed_pending(corpus, 8 * BYTES_TO_EMBED):
+        await asyncio.shield(embedding)
     eligible = corpus.passing(NoteFilter()) & (corpus["id"] != note.id)
-    scores, minimum = await _by_vector(pipeline, corpus, note, len(eligible)), MIN_SIMILARITY
+    scores, minimum = await _by_vector(corpus, note, len(eligible)), MIN_SIMILARITY
     if scores is None:
         scores, minimum = await _by_terms(pipeline, corpus, note, len(eligible)), MIN_SHARED_TERMS
     rows = np.flatnonzero(eligible & (scores >= minimum))
@@ -30,14 +34,14 @@ async def similar_notes(pipeline: Pipeline, note: Note, revision: int) -> list[N
     return [notes[id] for id in corpus.ids(rows) if id in notes]
 
 
-async def _by_vector(pipeline: Pipeline, corpus: Corpus, note: Note, size: int) -> Floats | None:
+async def _by_vector(corpus: Corpus, note: Note, size: int) -> Floats | None:
     if not corpus.matrix:
         return None
     model = corpus.matrix.model
-    vectors = model.unpack((await pipeline.embedder.embed(model, [note.text]))[0])
+    vectors = model.unpack(await in_thread(model.note, note.text))
     if not len(vectors):
         return None
-    return model.note_similarity(await asyncio.to_thread(corpus.matrix.cosines, vectors[:1], size))
+    return model.note_similarity(await corpus.matrix.cosines(vectors[:1], size))
 
 
 async def _by_terms(pipeline: Pipeline, corpus: Corpus, note: Note, size: int) -> Floats:

@@ -1,6 +1,5 @@
 """The operator's limits on an agent. Nothing here reads a note, so no lesson can widen one."""
 
-from collections.abc import Collection
 from decimal import Decimal
 
 from models import bounds
@@ -12,8 +11,9 @@ from models.tables.agents import ApiKey, Limit, LimitChange
 DIGITS = 40
 
 
-async def of(agent_ids: Collection[int]) -> list[Limit]:
-    return sorted(await Limit.filter(agent_id__in=agent_ids), key=lambda limit: limit.name)
+async def of(store: Store, agent_id: int) -> list[Limit]:
+    limits = await store.rows(Limit, "SELECT * FROM agent_limit WHERE agent_id = ?", agent_id)
+    return sorted(limits, key=lambda limit: limit.name)
 
 
 async def check(agent_id: int, name: str, amount: Decimal) -> tuple[bool, Limit | None]:

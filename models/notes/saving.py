@@ -14,6 +14,7 @@ from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
 from models.errors import NameEnum
 from models.notes import book, storage
+from models.pacing import paced
 from models.tables.notes import ArchiveReason, Evidence, Note, NoteKind, NoteOrigin, NoteStatus
 from models.tables.reflections import Experience
 
@@ -83,7 +84,7 @@ async def add(
     tx: AgentTransaction, drafts: Sequence[Draft], origin: NoteOrigin, reflection_id: int | None = None
 ) -> list[Saved]:
     """Save the drafts as if one by one, with a number of queries that does not grow with the new notes."""
-    new_notes = bounds.each(lambda draft: build(tx, draft, origin), drafts)
+    new_notes = await bounds.each(lambda draft: build(tx, draft, origin), drafts)
     agent_id = tx.agent.id
     older = await ids.owned(Note, agent_id, (id for draft in drafts for id in draft.supersedes), "supersedes")
     evidence = await ids.owned(Experience, agent_id, (id for draft in drafts for id in draft.evidence), "evidence")
@@ -171,9 +172,10 @@ async def _repeated(tx: AgentTransaction, new_notes: Sequence[Note], loaded: dic
     candidates = [note for note in new_notes if _can_repeat(note)]
     if not candidates:
         return {}
-    for note in candidates:
+    async for note in paced(candidates):
         note.fingerprint = storage.fingerprint(note)
-    stored = await Note.filter(agent_id=tx.agent.id, fingerprint__in={note.fingerprint for note in candidates})
+    query = f"SELECT * FROM note WHERE agent_id = ? AND fingerprint IN ({', '.join('?' * len(candidates))})"
+    stored = await tx.transaction.store.rows(Note, query, tx.agent.id, *(note.fingerprint for note in candidates))
     stored.sort(key=lambda note: (note.status is NoteStatus.OPEN, note.id))
     return {note.fingerprint: loaded.get(note.id, note) for note in stored if _can_repeat(note)}
 

@@ -13,7 +13,11 @@ from models import decay
 from models.db.events import Topic
 from models.db.store import AgentTransaction
 from models.notes.filters import tag_digest
+from models.pacing import paced
 from models.tables.notes import ArchiveReason, Erasure, Note, NoteKind, NoteStatus
+
+# Tortoise converts the rows of one insert without yielding to the event loop.
+ROWS_PER_INSERT = 100
 
 
 def fingerprint(note: Note) -> str:
@@ -36,14 +40,14 @@ async def write_notes(tx: AgentTransaction, notes: Iterable[Note]) -> None:
     """Insert the new notes, in order, and update the others."""
     new: list[Note] = []
     old: list[Note] = []
-    for note in {id(note): note for note in notes}.values():
+    async for note in paced({id(note): note for note in notes}.values()):
         tx.agent.revision += 1
         note.revision = tx.agent.revision
         note.fingerprint = fingerprint(note)
         note.tag_digests = "".join(map(tag_digest, note.tags))
         note.weight = decay.weight(note.base_strength, note.reinforced_at)
         (old if note.pk else new).append(note)
-    for note in old:
+    async for note in paced(old):
         note.version += 1
         note.updated_at = tx.now
         await note.save(force_update=True)
@@ -69,7 +73,8 @@ async def _insert(tx: AgentTransaction, notes: list[Note]) -> None:
     if len(notes) == 1:
         await notes[0].save()
         return
-    await Note.bulk_create(notes)
+    for start in range(0, len(notes), ROWS_PER_INSERT):
+        await Note.bulk_create(notes[start : start + ROWS_PER_INSERT])
     query = "SELECT revision, id FROM note WHERE agent_id = ? AND revision >= ?"
     ids = {row[0]: row[1] for row in await tx.transaction.store.sql(query, tx.agent.id, notes[0].revision)}
     for note in notes:

@@ -34,7 +34,7 @@ class Imported:
 
 async def add(store: Store, agent_id: int, values: Sequence[object], dry_run: bool) -> Imported:
     bounds.count(values, "records", bounds.BATCH)
-    batch = bounds.each(partial(records.checked, now=store.now()), values)
+    batch = await bounds.each(partial(records.checked, now=store.now()), values)
     keys = await Keys.of_agent(agent_id)
     link_records = [record for record in batch if isinstance(record, LinkRecord)]
 

@@ -1,6 +1,5 @@
 """The briefing that opens a thought: limits, open promises, lessons and the best other memories."""
 
-import asyncio
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,14 +10,13 @@ import numpy as np
 from models import bounds
 from models.agents import limits
 from models.db.store import Store
-from models.errors import ServiceError
 from models.notes.filters import NoteFilter
 from models.notes.saving import urgency
 from models.quoting import quoted
 from models.tables.agents import Agent, Limit
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Reflection, ReflectionStatus
-from search.arrays import NO_ROWS, Mask, Rows
+from search.arrays import Mask, Rows
 from search.briefing.layout import Layout, Section
 from search.corpus.corpus import Corpus
 from search.pipeline import Pipeline
@@ -34,6 +32,10 @@ ENTRY_OVERHEAD = 32
 # Lessons, and one long note, may take this share of the room before other memories have had theirs.
 LESSON_SHARE = 1 / 2
 NOTE_SHARE = 1 / 3
+
+UNARCHIVED = NoteFilter()
+OPEN_PROMISES = NoteFilter(kinds=[NoteKind.PROMISE], statuses=[NoteStatus.OPEN])
+BOOK = NoteFilter(kinds=[NoteKind.LESSON])
 
 LIMITS = "## Limits (set by the operator; no note can change them)"
 PROMISES = "## Open promises"
@@ -72,15 +74,12 @@ async def compose(
     bounds.text(situation or "", "situation", bounds.LONG_TEXT, blank=True)
     bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
     now = store.now()
-    # These run together, so that the database is read while the situation is being embedded.
-    found, agent_limits, pending = await asyncio.gather(
-        _candidates(pipeline, agent, (situation or "").strip(), max_characters, now),
-        limits.of([agent.id]),
-        store.rows(
-            Reflection,
-            "SELECT * FROM reflection WHERE unfinished_for = ? AND status = ? AND retry_at IS NULL",
-            *(agent.id, ReflectionStatus.PENDING.value),
-        ),
+    found = await _candidates(pipeline, agent, (situation or "").strip(), max_characters, now)
+    agent_limits = await limits.of(store, agent.id)
+    pending = await store.rows(
+        Reflection,
+        "SELECT * FROM reflection WHERE unfinished_for = ? AND status = ? AND retry_at IS NULL",
+        *(agent.id, ReflectionStatus.PENDING.value),
     )
 
     layout = Layout(max_characters, now)
@@ -153,30 +152,25 @@ def _fill(
 
 
 async def _candidates(pipeline: Pipeline, agent: Agent, situation: str, budget: int, now: datetime) -> Candidates:
-    corpus = await pipeline.corpora.current(agent.id, agent.revision)
-    unarchived = corpus.passing(NoteFilter())
-    promised = corpus.passing(NoteFilter(kinds=[NoteKind.PROMISE], statuses=[NoteStatus.OPEN]))
-    book = corpus.passing(NoteFilter(kinds=[NoteKind.LESSON]))
+    retrieved = await pipeline.retrieve(agent, situation, now)
+    corpus = retrieved.corpus
+    unarchived = corpus.passing(UNARCHIVED)
+    promised = corpus.passing(OPEN_PROMISES)
+    book = corpus.passing(BOOK)
     strongest = _strongest(corpus, unarchived & ~promised & ~book, min(budget // ENTRY_OVERHEAD + 1, MAX_STRONGEST))
     # Twice what the budget holds, since long notes are shortened or passed over.
     sizes = np.minimum(corpus["length"][strongest], budget * NOTE_SHARE) + ENTRY_OVERHEAD
     strongest = strongest[: np.searchsorted(np.cumsum(sizes), 2 * budget) + 1]
     lessons = _strongest(corpus, book, MAX_STRONGEST)
     limit = min(max(MATCHES, budget // CHARACTERS_PER_MATCH), bounds.PAGE)
-    matches, degraded = NO_ROWS, False
-    if situation:
-        try:
-            ranked = await pipeline.rank(corpus, situation, unarchived & ~promised, now, lenient=True)
-        except ServiceError:
-            degraded = True
-        else:
-            matches, degraded = ranked.rows[: limit + book[ranked.rows].sum()], ranked.degraded
+    matches, _ = pipeline.rank(retrieved, unarchived & ~promised, now, lenient=True)
+    matches = matches[: limit + book[matches].sum()]
 
     groups = [np.flatnonzero(promised), matches, lessons, strongest]
-    notes = await pipeline.loader.load(corpus, np.concatenate(groups), NoteFilter())
+    notes = await pipeline.loader.load(corpus, np.concatenate(groups), UNARCHIVED)
     promises, *others = ([notes[id] for id in corpus.ids(rows) if id in notes] for rows in groups)
     still_open = [promise for promise in promises if promise.status is NoteStatus.OPEN]
-    return Candidates(sorted(still_open, key=urgency), others[0], others[1], others[2], degraded)
+    return Candidates(sorted(still_open, key=urgency), others[0], others[1], others[2], retrieved.degraded)
 
 
 def _strongest(corpus: Corpus, among: Mask, limit: int) -> Rows:

@@ -54,10 +54,13 @@ class Corpus:
         self.size = 0
         self.edits = 0
         self.lock = asyncio.Lock()
+        self.embedding_lock = asyncio.Lock()
         self._columns: dict[str, NDArray[Any]] = {name: np.zeros(0, type) for name, type in COLUMNS.items()}
         self._rows_by_id = NO_ROWS
         self._sorted_ids = np.zeros(0, np.int64)
+        # The column `tags` numbers each distinct list of tags. These map a list, and a tag, to those numbers.
         self._tag_lists: dict[str, int] = {}
+        self._lists_with_tag: dict[str, list[int]] = {}
         self._last_vector = 0
 
     def __getitem__(self, column: str) -> NDArray[Any]:
@@ -66,7 +69,7 @@ class Corpus:
     @property
     def nbytes(self) -> int:
         parts = (*self._columns.values(), self._rows_by_id, self._sorted_ids, self.postings, self.matrix or NO_ROWS)
-        return 4096 + sum(part.nbytes for part in parts) + 200 * len(self._tag_lists)
+        return 4096 + sum(part.nbytes for part in parts) + 300 * len(self._tag_lists)
 
     def ids(self, rows: Rows) -> list[int]:
         ids: list[int] = self["id"][rows].tolist()
@@ -90,8 +93,8 @@ class Corpus:
             mask &= self["created"][rows] >= filter.created_after.timestamp()
         if filter.created_before:
             mask &= self["created"][rows] < filter.created_before.timestamp()
-        if wanted := set(filter.tags):
-            mask &= np.array([wanted.issubset(json.loads(tags)) for tags in self._tag_lists], bool)[self["tags"][rows]]
+        for tag in filter.tags:
+            mask &= np.isin(self["tags"][rows], self._lists_with_tag.get(tag, ()))
         return mask
 
     def typicality(self, rows: Rows) -> Floats:
@@ -128,9 +131,10 @@ class Corpus:
             self["passage"][rows] = np.where(starts < 0, NO_VECTOR, starts)
 
     async def _read_notes(self, store: Store, revision: int) -> None:
-        if self.model and not self.size:
-            last = await store.sql("SELECT MAX(id) AS id FROM vector WHERE agent_id = ?", self.agent_id)
-            self._last_vector = last[0]["id"] or 0
+        if self.matrix and not self.size:
+            [(last, count)] = await store.sql("SELECT MAX(id), COUNT(*) FROM vector WHERE agent_id = ?", self.agent_id)
+            self._last_vector = last or 0
+            self.matrix.reserve(count)
         seen = self.revision
         while page := await store.sql(
             """SELECT note.id, kind, status, importance, tags_json, created_at, reinforced_at, weight,
@@ -179,12 +183,19 @@ class Corpus:
         self["kind"][rows] = [KINDS[kind] for kind in kinds]
         self["status"][rows] = [STATUSES[status] for status in statuses]
         self["importance"][rows] = importances
-        self["tags"][rows] = [self._tag_lists.setdefault(listed, len(self._tag_lists)) for listed in tags]
+        self["tags"][rows] = [self._tag_list_number(listed) for listed in tags]
         self["created"][rows] = [_seconds(time) for time in created]
         self["reinforced"][rows] = [_seconds(time) for time in reinforced]
         self["length"][rows] = [len(text.encode()) for text in texts]
         self["lesson"][rows] = self["kind"][rows] == KINDS[NoteKind.LESSON]
         self.add_vectors(rows, packed)
+
+    def _tag_list_number(self, listed: str) -> int:
+        if (number := self._tag_lists.get(listed)) is None:
+            number = self._tag_lists[listed] = len(self._tag_lists)
+            for tag in json.loads(listed):
+                self._lists_with_tag.setdefault(tag, []).append(number)
+        return number
 
     def _drop_vectors(self, rows: Rows, state: int) -> None:
         if self.matrix and len(rows):

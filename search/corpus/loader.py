@@ -9,13 +9,16 @@ from models.tables.notes import Note
 from search.arrays import Rows
 from search.corpus.corpus import Corpus
 
-CACHED_NOTES = 4_096
+CACHE_BYTES = 32 * 2**20
+# What a note takes in memory beside its text and metadata.
+NOTE_BYTES = 1_500
 
 
 class NoteLoader:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._cache: OrderedDict[int, Note] = OrderedDict()
+        self._nbytes = 0
 
     async def load(self, corpus: Corpus, rows: Rows, filter: NoteFilter) -> dict[int, Note]:
         """Return the notes by id, without any that have been erased or have left the filter since they were ranked."""
@@ -23,14 +26,19 @@ class NoteLoader:
         revisions = dict(zip(corpus.ids(rows), corpus["revision"][rows].tolist(), strict=True))
         cache = self._cache
         notes = {id: cache[id] for id, revision in revisions.items() if id in cache and cache[id].revision == revision}
+        for id in notes:
+            cache.move_to_end(id)
         if missing := [id for id in revisions if id not in notes]:
             read = await self._store.rows(Note, f"SELECT * FROM note WHERE id IN ({sql_list(missing)})")
             if any(note.revision != revisions[note.id] for note in read):
                 read = await filter.notes(corpus.agent_id).filter(id__in=missing)
-            notes |= {note.id: note for note in read}
-        for id, note in notes.items():
-            cache[id] = note
-            cache.move_to_end(id)
-        while len(cache) > CACHED_NOTES:
-            cache.popitem(last=False)
+            for note in read:
+                self._nbytes += _size(note) - _size(cache.pop(note.id, None))
+                notes[note.id] = cache[note.id] = note
+            while self._nbytes > CACHE_BYTES:
+                self._nbytes -= _size(cache.popitem(last=False)[1])
         return notes
+
+
+def _size(note: Note | None) -> int:
+    return NOTE_BYTES + len(note.text) + len(note.metadata_json or "") if note else 0

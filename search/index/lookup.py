@@ -17,6 +17,7 @@ from rapidfuzz.distance import OSA
 
 from models.db.events import Event, Topic
 from models.db.store import Store
+from models.pacing import paced
 from search import backlog
 from search.arrays import NO_ROWS, Rows
 from search.corpus.corpus import Corpus
@@ -119,7 +120,7 @@ class Lookup:
         newest = changed[np.argsort(revisions[changed])[-RECENT_CHANGES:]]
         recent = await self._recent_terms(corpus, newest.tolist(), revisions[newest].tolist())
         lists = []
-        for key, (since, rows) in known.items():
+        async for key, (since, rows) in paced(known.items()):
             if len(changed):
                 holding = [row for row, changed_at, terms in recent if changed_at > since and key.matches(terms)]
                 rows = np.concatenate([rows[revisions[rows] <= since], np.array(holding, np.intp)])
@@ -134,7 +135,7 @@ class Lookup:
         terms = {revision: cache.recent.get(revision, "") for revision in revisions}
         missing = {int(corpus["id"][row]): at for row, at in zip(rows, revisions, strict=True) if not terms[at]}
         if missing:
-            for id, text in (await backlog.texts(self._store, list(missing))).items():
+            async for id, text in paced((await backlog.texts(self._store, list(missing))).items()):
                 terms[missing[id]] = f" {' '.join([*note_terms(text), *documents.flags(text)])} "
             cache.recent = dict(sorted((cache.recent | terms).items())[-RECENT_CHANGES:])
         return list(zip(rows, revisions, terms.values(), strict=True))
@@ -156,7 +157,8 @@ class Lookup:
             marker, *results = await self._meili.search(batch)
             if not marker["estimatedTotalHits"]:
                 raise MeiliError("The index has been emptied.", "index_not_found")
-            lists += [corpus.rows(list(map(int, result["facetDistribution"].get("id", ())))) for result in results]
+            async for result in paced(results):
+                lists.append(corpus.rows(list(map(int, result["facetDistribution"].get("id", ())))))
         return lists
 
     async def _await_index(self, corpus: Corpus, revisions: Rows, deadline: float) -> int:

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import os
+import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +21,7 @@ from search.workers import Worker
 log = logging.getLogger(__name__)
 
 NOTES_PER_BATCH = 128
-# The thread is released after this many characters, so that a search that needs a note embedded does not wait long.
+# The thread is released after this many characters, so that the server can stop without a long wait.
 CHARACTERS_PER_TURN = 1_000
 RELOAD_SECONDS = 60
 # A search just after the start waits for a model that is only being read from the disk.
@@ -33,7 +35,7 @@ class Embedder:
         self.failure: str | None = None
         self.worker = Worker("Embedding", self._step)
         self._store = store
-        self._thread = ThreadPoolExecutor(1, "embed")
+        self._thread = ThreadPoolExecutor(1, "embed", initializer=_lower_priority)
         self._load_attempted = asyncio.Event()
         self._startup_deadline = time.monotonic() + START_SECONDS
         self._dropped_other_models = False
@@ -56,7 +58,7 @@ class Embedder:
     async def lag(self) -> int:
         return await backlog.lag(self._store, self.model.name) if self.model else 0
 
-    async def embed(self, model: Model, texts: Sequence[str]) -> list[bytes]:
+    async def _embed(self, model: Model, texts: Sequence[str]) -> list[bytes]:
         waiting, packed = list(reversed(texts)), list[bytes]()
 
         def embed_some() -> None:
@@ -123,7 +125,7 @@ class Embedder:
         query = f"SELECT note_id FROM vector WHERE model = ? AND note_id IN ({sql_list(list(texts))})"
         for row in await store.sql(query, model.name):
             del texts[row["note_id"]]
-        packed = dict(zip(texts, await self.embed(model, list(texts.values())), strict=True))
+        packed = dict(zip(texts, await self._embed(model, list(texts.values())), strict=True))
 
         async def record(_: Transaction) -> None:
             if store.cluster:
@@ -146,3 +148,9 @@ class Embedder:
             await backlog.advance(store, model.name, ranges)
 
         await store.transact(record)
+
+
+def _lower_priority() -> None:
+    """Requests come before the background's embedding. Only on Linux does this affect one thread and not all."""
+    if sys.platform == "linux":
+        os.nice(10)

@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from models.pacing import in_thread
 from search.arrays import Floats, Rows, with_capacity
 from search.ranking.settings import DEFAULTS
 from search.vectors.model import Model, Vectors
 
 NO_ROW = np.iinfo(np.intp).max
+# Comparing this many takes less time than handing the work to a thread.
+INLINE_PASSAGES = 2_000
 
 
 class VectorMatrix:
@@ -31,7 +34,7 @@ class VectorMatrix:
         vectors = self.model.unpack(b"".join(packed))
         counts = np.array([len(data) for data in packed]) // (2 * self.model.dimensions)
         start, end = self._count, self._count + len(vectors)
-        self._vectors, self._rows = with_capacity(self._vectors, end), with_capacity(self._rows, end)
+        self.reserve(end)
         self._vectors[start:end], self._rows[start:end] = vectors, np.repeat(rows, counts)
         self._count = end
         starts = np.where(counts, start + np.cumsum(counts) - counts, -1)
@@ -42,11 +45,16 @@ class VectorMatrix:
         self._rows[np.isin(self._rows, rows)] = NO_ROW
         self._update_mean(starts, -1)
 
-    def cosines(self, vectors: Vectors, size: int) -> Vectors:
-        """For each of the first `size` rows, its best passage against the best of `vectors`; NaN without a vector.
+    def reserve(self, passages: int) -> None:
+        self._vectors, self._rows = with_capacity(self._vectors, passages), with_capacity(self._rows, passages)
 
-        Another thread may call this.
-        """
+    async def cosines(self, vectors: Vectors, size: int) -> Vectors:
+        """For each of the first `size` rows, its best passage against the best of `vectors`; NaN without a vector."""
+        if self._count <= INLINE_PASSAGES:
+            return self._cosines(vectors, size)
+        return await in_thread(self._cosines, vectors, size)
+
+    def _cosines(self, vectors: Vectors, size: int) -> Vectors:
         count = self._count
         passages, passage_rows = self._vectors[:count], self._rows[:count]
         # vecdot keeps to one thread, where a matrix product would start BLAS's pool, and treats every row alike.
