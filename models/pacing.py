@@ -27,11 +27,11 @@ async def pause() -> None:
 
 async def paced(items: Iterable[T]) -> AsyncIterator[T]:
     """Iterate with a pause after each slice of work. A short loop never pauses."""
-    deadline = time.thread_time() + SLICE_SECONDS
+    deadline = time.perf_counter() + SLICE_SECONDS
     for item in items:
-        if time.thread_time() > deadline:
+        if time.perf_counter() > deadline:
             await pause()
-            deadline = time.thread_time() + SLICE_SECONDS
+            deadline = time.perf_counter() + SLICE_SECONDS
         yield item
 
 

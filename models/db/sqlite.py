@@ -12,6 +12,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, nullcontext
 from contextvars import ContextVar
+from datetime import datetime
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -37,12 +38,21 @@ _SELECT = re.compile(r"\s*SELECT\b")
 _WRITES_ONE_ROW = re.compile(r'INSERT INTO [^()]+\([^()]+\)\s+VALUES \([^()]+\)|UPDATE [^()]+ WHERE "?id"? ?= ?\?')
 _writing: ContextVar[bool] = ContextVar("writing", default=False)
 
+# Tortoise would parse each time with a regular expression, which is most of the cost of reading a row.
+sqlite3.register_converter("TIMESTAMP", lambda stored: datetime.fromisoformat(stored.decode()))
+
 
 class Connection:
     """Only one task or thread uses a connection at a time."""
 
     def __init__(self, file: str, *pragmas: str) -> None:
-        self.raw = sqlite3.connect(file, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        self.raw = sqlite3.connect(
+            file,
+            timeout=BUSY_SECONDS,
+            detect_types=sqlite3.PARSE_DECLTYPES,
+            isolation_level=None,
+            check_same_thread=False,
+        )
         self.raw.row_factory = sqlite3.Row
         for pragma in pragmas:
             self.raw.execute(f"PRAGMA {pragma}")

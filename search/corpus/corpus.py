@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -184,8 +183,8 @@ class Corpus:
         self["status"][rows] = [STATUSES[status] for status in statuses]
         self["importance"][rows] = importances
         self["tags"][rows] = [self._tag_list_number(listed) for listed in tags]
-        self["created"][rows] = [_seconds(time) for time in created]
-        self["reinforced"][rows] = [_seconds(time) for time in reinforced]
+        self["created"][rows] = [time.timestamp() for time in created]
+        self["reinforced"][rows] = [time.timestamp() for time in reinforced]
         self["length"][rows] = [len(text.encode()) for text in texts]
         self["lesson"][rows] = self["kind"][rows] == KINDS[NoteKind.LESSON]
         self.add_vectors(rows, packed)
@@ -208,8 +207,3 @@ def _among(column: NDArray[np.int8], codes: Iterable[int]) -> Mask:
     for code in set(codes):
         mask |= column == code
     return mask
-
-
-def _seconds(time: datetime | str) -> float:
-    """SQLite returns a time as text."""
-    return (datetime.fromisoformat(time) if isinstance(time, str) else time).timestamp()
