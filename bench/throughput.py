@@ -96,7 +96,7 @@ def throughput(run: Run) -> Iterator[Row]:
 
     ours, theirs = (median(turn.per_second for turn in turns) for turns in zip(*mixed, strict=True))
     yield Row(
-        f"{AGENTS} agents of {NOTES} notes, cycling {', '.join(f'`{name}`' for name in OPERATIONS)}: operations a second",
+        f"{AGENTS} agents of {NOTES} notes that search, think and save in turn: operations a second",
         f"{ours:.0f} ({ours / theirs:.2f}x)",
         target=f"at least 2.5x the {theirs:.0f} of {baseline.COMMIT}",
         met=ours >= 2.5 * theirs,
