@@ -13,9 +13,8 @@ from typing import Any
 
 from bench import corpus, stores
 from bench.client import BenchError, Client
-from bench.memory import Elysium
+from bench.memory import THOUGHT_OPEN, Elysium
 from bench.run import Run
-from bench.speed import THOUGHT_OPEN
 from bench.table import Row, milliseconds
 from bench.timing import timed
 

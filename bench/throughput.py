@@ -13,10 +13,9 @@ import psutil
 
 from bench import baseline, corpus
 from bench.client import BenchError, Client
-from bench.memory import SEARCH, TOP, Elysium
+from bench.memory import NOTE_SAVE, SEARCH, THOUGHT_OPEN, TOP, Elysium
 from bench.run import Run
 from bench.server import Server, serve
-from bench.speed import NOTE_SAVE, THOUGHT_OPEN
 from bench.stores import agent
 from bench.table import Row, milliseconds
 from bench.timing import medians, timed

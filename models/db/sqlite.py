@@ -156,6 +156,7 @@ class Client(SqliteClient):
             connection.raw.close()
 
     async def _execute(self, query: str, values: Any) -> Result:
+        self.log.debug("%s", query)
         if not _SELECT.match(query):
             return await self._as_writer(lambda: self._write(query, values))
         if _writing.get():
