@@ -10,6 +10,9 @@ from bench.client import BenchError, Client
 TOP = 10
 BATCH = 1000
 
+THOUGHT_OPEN = """mutation($agent: String, $situation: String!) {
+  thoughtOpen(agent: $agent, situation: $situation) { thought { id } briefing { text } }
+}"""
 NOTE_SAVE = "mutation($agent: String, $note: NoteInput!) { noteSave(agent: $agent, note: $note) { note { id } } }"
 SEARCH = """query($agent: String, $query: String!, $first: Int!) {
   search(agent: $agent, query: $query, first: $first) { degraded hits { score note { id kind text createdAt } } }

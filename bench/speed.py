@@ -6,7 +6,7 @@ from itertools import cycle, islice
 from statistics import fmean, median
 
 from bench import corpus, parts, stores
-from bench.memory import NOTE_SAVE, Elysium, Note
+from bench.memory import NOTE_SAVE, THOUGHT_OPEN, Elysium, Note
 from bench.peer.mem0 import Mem0
 from bench.run import Run
 from bench.server import Server, resident_bytes
@@ -15,10 +15,6 @@ from bench.table import Row, megabytes, milliseconds
 from bench.timing import Contender, medians, timed
 
 MAX_RSS = 1_500_000_000
-
-THOUGHT_OPEN = """mutation($agent: String, $situation: String!) {
-  thoughtOpen(agent: $agent, situation: $situation) { thought { id } briefing { text } }
-}"""
 
 
 def _sizes(run: Run) -> tuple[int, int, int]:
