@@ -1,21 +1,24 @@
-"""An ONNX embedding model: finding its files, and turning text into vectors."""
+"""An embedding model: turning text into vectors, and cosines into similarities."""
 
 import hashlib
-import json
+import logging
 import threading
 from collections import Counter
 from concurrent.futures import Future
 from functools import lru_cache
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from search.text.terms import script
+from search.vectors.files import TOKENIZER, ModelError, find_model
+from search.vectors.recipe import CONFIG_FILES, Vectors, default_recipe, read_recipe
+from search.vectors.session import ONNX_FILES, Session, require_runtime
 
-Vectors = NDArray[np.float32]
+__all__ = ["Model", "ModelError", "Vectors", "load"]
 
-WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+log = logging.getLogger(__name__)
+
 # Small models blur a longer passage, and their cost grows with its square.
 PASSAGE_TOKENS = 128
 PASSAGE_OVERLAP = 24
@@ -40,47 +43,45 @@ CALIBRATION_PAIRS = (
 )
 
 
-class ModelError(Exception):
-    """The message tells the operator what is wrong."""
+class _Template(NamedTuple):
+    """What surrounds each passage of a query or a note."""
+
+    before: list[int]
+    after: list[int]
+    # The space that ends a prompt. It is tokenised with the text, since many tokenizers join it to the next word.
+    space: str
+    prompt_length: int
 
 
 class Model:
     """Safe to use from several threads. Every method blocks."""
 
     def __init__(self, name: str) -> None:
-        try:
-            import onnxruntime  # Slow to import, and not needed without a model.
-        except ModuleNotFoundError:
-            raise ModelError(
-                "onnxruntime is not installed. If it has no build for this Python, reinstall with Python 3.12"
-            ) from None
         from tokenizers import Tokenizer
 
-        weights, vocabulary, pooling = _files(name)
-        options = onnxruntime.SessionOptions()
-        # One text is too little work to share: on busy cores more threads make it several times slower.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
-        self._inputs = {input.name for input in self._session.get_inputs()}
-        outputs = [output.name for output in self._session.get_outputs()]
-        self._output = "sentence_embedding" if "sentence_embedding" in outputs else outputs[0]
-        self._first_token = bool(pooling and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token"))
-        tokenizer = Tokenizer.from_file(vocabulary)
+        require_runtime()
+        folder, weights = find_model(name, ONNX_FILES, CONFIG_FILES)
+        self._recipe = recipe = read_recipe(name, folder)
+        self._session = Session(weights, "sentence_embedding")
+        tokenizer = Tokenizer.from_file(folder / TOKENIZER)
         tokenizer.padding = tokenizer.truncation = None
         self._tokenizer = tokenizer.compile()
         self._scripts = self._known_scripts()
-        self._query_wrapper, self._note_wrapper = map(self._wrapper, _prefixes(name))
+        self._query_template, self._note_template = map(self._template, (recipe.query_prompt, recipe.note_prompt))
+        self._check_recipe(name)
+        # Stored vectors go by this name, so it changes with whatever changes a note's vector.
         with weights.open("rb") as file:
-            # Other weights under the same name make other vectors.
-            self.name = f"{name[-100:]}@{hashlib.file_digest(file, 'sha256').hexdigest()[:12]}"
+            digest = hashlib.file_digest(file, "sha256")
+        if recipe.note_settings() != default_recipe(name).note_settings():
+            digest.update(ascii(recipe.note_settings()).encode())
+        self.name = f"{name[-100:]}@{digest.hexdigest()[:12]}"
         # A search embeds the newest notes itself, just before or after the embedder does.
         self.note = lru_cache(maxsize=1024)(self._note)
 
-        questions = np.array(
-            [self._embed(self._tokens(question), self._query_wrapper) for question, _ in CALIBRATION_PAIRS]
+        questions, answers = (
+            np.array([self._embed(self._tokens(template.space + pair[side]), template) for pair in CALIBRATION_PAIRS])
+            for side, template in enumerate((self._query_template, self._note_template))
         )
-        answers = np.array([self._embed(self._tokens(answer), self._note_wrapper) for _, answer in CALIBRATION_PAIRS])
         cosines, related = questions @ answers.T, np.eye(len(CALIBRATION_PAIRS), dtype=bool)
         self.dimensions: int = answers.shape[1]
         self._unrelated_cosine, self._answer_cosine = float(cosines[~related].mean()), float(cosines[related].mean())
@@ -91,9 +92,10 @@ class Model:
 
     def query(self, text: str) -> Vectors:
         """Embed the start, middle and end of the query. There are no vectors for a script that the model lacks."""
-        passages = self._passages(text)
-        chosen = np.unique(np.linspace(0, len(passages) - 1, min(len(passages), QUERY_PASSAGES), dtype=int))
-        return self._stack([self._embed(passages[at], self._query_wrapper) for at in chosen])
+        passages = self._passages(self._query_template.space + text)
+        if len(passages) > QUERY_PASSAGES:
+            passages = [passages[at] for at in np.linspace(0, len(passages) - 1, QUERY_PASSAGES, dtype=int)]
+        return self._embed_all(passages, self._query_template)
 
     def query_similarity(self, cosines: Vectors) -> Vectors:
         """Scale the cosines of a query and notes so that 0 is unrelated text and 1 is a typical answer."""
@@ -108,11 +110,8 @@ class Model:
 
     def _note(self, text: str) -> bytes:
         """A vector for each passage, packed as the database keeps them."""
-        vectors = self._stack([self._embed(passage, self._note_wrapper) for passage in self._passages(text)])
-        return vectors.astype("<f2").tobytes()
-
-    def _stack(self, vectors: list[Vectors]) -> Vectors:
-        return np.array(vectors, np.float32).reshape(-1, self.dimensions)
+        passages = self._passages(self._note_template.space + text)
+        return self._embed_all(passages, self._note_template).astype("<f2").tobytes()
 
     def _tokens(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
@@ -127,63 +126,42 @@ class Model:
         starts = [*range(0, last, PASSAGE_TOKENS - PASSAGE_OVERLAP), last]
         return [tokens[start : start + PASSAGE_TOKENS] for start in starts]
 
-    def _embed(self, tokens: list[int], wrapper: tuple[list[int], list[int]]) -> Vectors:
-        # One text at a time: a quantised model scales by the whole batch, so equal texts would get unequal vectors.
-        ids = np.array([wrapper[0] + tokens + wrapper[1]], np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output = self._session.run([self._output], {name: feed[name] for name in self._inputs})[0][0]
+    def _embed_all(self, passages: list[list[int]], template: _Template) -> Vectors:
+        vectors = [self._embed(passage, template) for passage in passages]
+        return np.array(vectors, np.float32).reshape(-1, self.dimensions)
+
+    def _embed(self, tokens: list[int], template: _Template) -> Vectors:
+        output = self._session.run(template.before + tokens + template.after)
         if output.ndim == 2:
-            output = output[0] if self._first_token else output.mean(axis=0)
+            output = self._recipe.pool(output, template.prompt_length)
         vector: Vectors = output / (np.linalg.norm(output) or 1)
         return vector
 
-    def _wrapper(self, prefix: str) -> tuple[list[int], list[int]]:
-        """The tokens that go before and after a passage."""
+    def _template(self, prompt: str) -> _Template:
         wrapped, bare = list(self._tokenizer.encode("a").ids), self._tokens("a")
-        start = wrapped.index(bare[0])
-        return wrapped[:start] + self._tokens(prefix), wrapped[start + len(bare) :]
+        start, words = wrapped.index(bare[0]), prompt.rstrip(" ")
+        # Unlike a user's text, a prompt may hold special tokens.
+        before = wrapped[:start] + list(self._tokenizer.encode(words, add_special_tokens=False).ids)
+        return _Template(before, wrapped[start + len(bare) :], prompt[len(words) :], len(before) if prompt else 0)
+
+    def _check_recipe(self, name: str) -> None:
+        recipe, graph_pools = self._recipe, self._session.run(self._tokens("a")).ndim == 1
+        if graph_pools and not recipe.include_prompt and (recipe.query_prompt or recipe.note_prompt):
+            raise ModelError("its pooling leaves out the prompt, which needs an ONNX graph that does not pool itself")
+        if recipe.other_modules and not graph_pools:
+            log.warning(
+                "The model %s runs without its %s module, and may rank worse for it. "
+                "Use an ONNX export that has the output sentence_embedding.",
+                *(name, " and ".join(recipe.other_modules)),
+            )
 
     def _known_scripts(self) -> set[str]:
+        # Decoded, since a byte-level vocabulary spells every script in Latin letters.
+        endings = Counter(self._tokenizer.decode([id])[-1:] for id in range(self._tokenizer.get_vocab_size()))
         pieces: Counter[str] = Counter()
-        for id in range(self._tokenizer.get_vocab_size()):
-            # Decoded, since a byte-level vocabulary spells every script in Latin letters.
-            if (last := self._tokenizer.decode([id])[-1:]).isalpha():
-                pieces[script(last)] += 1
+        for letter in filter(str.isalpha, endings):
+            pieces[script(letter)] += endings[letter]
         return {name for name, count in pieces.items() if count >= MIN_TOKENS_OF_A_SCRIPT}
-
-
-def _prefixes(name: str) -> tuple[str, str]:
-    """The E5 family is trained with a word before each query and each passage, and none of its files says so."""
-    return ("query:", "passage:") if "e5" in Path(name).name.lower().split("-") else ("", "")
-
-
-def _files(name: str) -> tuple[Path, Path, Path | None]:
-    """The weights, the tokenizer and the pooling settings. The network is used only for what the cache lacks."""
-    folder = Path(name).expanduser()
-    if not folder.is_dir() and name.startswith(("/", ".", "~")):
-        raise ModelError("there is no such folder")
-    for offline in (True, False):
-
-        def find(file: str, offline: bool = offline) -> Path | None:
-            if folder.is_dir():
-                return folder / file if (folder / file).is_file() else None
-            return _from_hub(name, file, offline)
-
-        # The weights come last, so that a cache with them is complete.
-        if vocabulary := find("tokenizer.json"):
-            pooling = find("1_Pooling/config.json")
-            if weights := next(filter(None, map(find, WEIGHTS)), None):
-                return weights, vocabulary, pooling
-    raise ModelError("its tokenizer.json and model.onnx cannot be found or fetched")
-
-
-def _from_hub(name: str, file: str, offline: bool) -> Path | None:
-    from huggingface_hub import errors, hf_hub_download
-
-    try:
-        return Path(hf_hub_download(name, file, local_files_only=offline))
-    except (errors.EntryNotFoundError, errors.HfHubHTTPError, errors.HFValidationError):
-        return None
 
 
 _loads: dict[str, Future[Model]] = {}

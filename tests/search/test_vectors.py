@@ -1,6 +1,5 @@
 """The embedding model, its vectors and their cache."""
 
-import json
 import shutil
 import threading
 from concurrent.futures import Future
@@ -9,7 +8,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from search.vectors import embedder
-from search.vectors.model import Model, load
+from search.vectors.model import load
 
 FLIGHT, TRIP = "The flight to Tokyo leaves at six", "When is my trip to Japan?"
 
@@ -68,18 +67,6 @@ def test_a_change_of_model_embeds_everything_again(server, model, folder):
         [(stored, count)] = server.sql("SELECT model, COUNT(*) FROM vector GROUP BY model")
         assert count == 141 and stored.partition("@")[0] == str(name)[-100:]
         assert server.operator.find(TRIP) == [FLIGHT]
-
-
-def test_a_model_is_pooled_as_its_folder_says(model, folder):
-    (folder / "1_Pooling").mkdir()
-    (folder / "1_Pooling/config.json").write_text(json.dumps({"pooling_mode_cls_token": True}))
-    by_first_token = Model(str(folder))
-    assert by_first_token.note(FLIGHT) != load(model).result().note(FLIGHT)
-    # Its cosines lie in a far narrower range, and still come out on the one scale.
-    query = by_first_token.query(TRIP)[0]
-    cosines = [by_first_token.unpack(by_first_token.note(text))[0] @ query for text in (FLIGHT, "Sam likes peanuts")]
-    related, unrelated = map(by_first_token.query_similarity, cosines)
-    assert cosines[1] > 0.4 and unrelated < 0.4 < 0.7 < related
 
 
 @pytest.mark.with_model

@@ -1,0 +1,90 @@
+"""Finding a model's files, in a folder or on the Hugging Face Hub, and reading its configuration files."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+T = TypeVar("T")
+
+TOKENIZER = "tokenizer.json"
+
+
+class ModelError(Exception):
+    """The message tells the operator what is wrong."""
+
+
+def find_model(name: str, weights: Sequence[str], configs: Sequence[str]) -> tuple[Path, Path]:
+    """Return a folder with the tokenizer and those `configs` that the model has, and the first of its `weights`."""
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
+        if name.startswith(("/", ".", "~")):
+            raise ModelError("there is no such folder")
+        folder = _from_hub(name, weights, configs) or folder
+    if found := _weights_in(folder, weights):
+        return folder, found
+    names = dict.fromkeys(Path(file).name for file in weights)
+    raise ModelError(f"its {TOKENIZER} and {' or '.join(names)} cannot be found or fetched")
+
+
+def read_config(folder: Path, file: str, shape: type[T]) -> T | None:
+    """Return None if the model has no such file."""
+    if not (folder / file).is_file():
+        return None
+    try:
+        return TypeAdapter(shape).validate_python(json.loads((folder / file).read_bytes()))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ModelError(f"its {file} is not valid ({': '.join([*map(str, first['loc']), first['msg']])})") from None
+    except ValueError as error:
+        raise ModelError(f"its {file} is not JSON ({error})") from None
+
+
+def _weights_in(folder: Path, weights: Sequence[str]) -> Path | None:
+    """Weights are of no use without their tokenizer."""
+    found = (folder / file for file in weights if (folder / file).is_file())
+    return next(found, None) if (folder / TOKENIZER).is_file() else None
+
+
+def _from_hub(name: str, weights: Sequence[str], configs: Sequence[str]) -> Path | None:
+    """The network is used only for what the cache lacks."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # The cache is read by its documented layout, since importing the client takes longer than loading a small model.
+    cache = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
+    commit = (cache / "refs/main").read_text().strip() if (cache / "refs/main").is_file() else ""
+    snapshot, absent = cache / "snapshots" / commit, cache / ".no_exist" / commit
+    if not _weights_in(snapshot, weights):
+        return _download(name, weights, configs)
+    # Whatever filled the cache may have fetched only some of the configuration. Offline, that part has to do.
+    cached = {file for file in configs if (snapshot / file).is_file()}
+    if cached and not all(file in cached or (absent / file).is_file() for file in configs):
+        with suppress(ModelError):
+            return _download(name, weights, configs) or snapshot
+    return snapshot
+
+
+def _download(name: str, weights: Sequence[str], configs: Sequence[str]) -> Path | None:
+    from huggingface_hub import errors, hf_hub_download
+
+    def fetch(file: str) -> Path | None:
+        try:
+            return Path(hf_hub_download(name, file))
+        except errors.HFValidationError:
+            return None
+        except (errors.EntryNotFoundError, errors.HfHubHTTPError) as error:
+            # An outage must not pass for a missing file, or the model would run without its configuration for good.
+            for cause in (error, error.__cause__):
+                if isinstance(cause, errors.HfHubHTTPError) and cause.response.status_code in (401, 403, 404):
+                    return None
+            raise ModelError(f"its {file} cannot be fetched from Hugging Face") from error
+
+    if not (tokenizer := fetch(TOKENIZER)):
+        return None
+    for file in configs:
+        fetch(file)
+    # The weights come last, so that a cache with them is complete.
+    return tokenizer.parent if any(map(fetch, weights)) else None

@@ -1,0 +1,111 @@
+"""The prompts and the pooling that an embedding model was trained with, from its sentence-transformers files."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, model_validator
+
+from search.vectors.files import ModelError, read_config
+
+log = logging.getLogger(__name__)
+
+Vectors = NDArray[np.float32]
+
+CONFIG_FILES = MODULES_FILE, POOLING_FILE, PROMPTS_FILE = (
+    "modules.json",
+    "1_Pooling/config.json",
+    "config_sentence_transformers.json",
+)
+
+# Each takes a vector for each token, and the number of leading tokens to leave out.
+POOLINGS: dict[str, Callable[[Vectors, int], Vectors]] = {
+    "cls": lambda tokens, skip: tokens[skip],
+    "max": lambda tokens, skip: tokens[skip:].max(axis=0),
+    "mean": lambda tokens, skip: tokens[skip:].mean(axis=0),
+    "mean_sqrt_len_tokens": lambda tokens, skip: tokens[skip:].sum(axis=0) / (len(tokens) - skip) ** 0.5,
+    "weightedmean": lambda tokens, skip: np.average(
+        tokens[skip:], axis=0, weights=np.arange(skip + 1, len(tokens) + 1, dtype=np.float32)
+    ),
+    "lasttoken": lambda tokens, skip: tokens[-1],
+}
+# The older format has a flag for each mode. These are the flags whose names differ from their modes'.
+FLAG_MODES = {"cls_token": "cls", "max_tokens": "max", "mean_tokens": "mean", "weightedmean_tokens": "weightedmean"}
+
+
+class _Module(BaseModel):
+    type: str
+    path: str = ""
+
+
+class _Pooling(BaseModel):
+    pooling_mode: str | list[str] = []
+    include_prompt: bool = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_flags(cls, config: Any) -> Any:
+        if not isinstance(config, dict) or config.get("pooling_mode"):
+            return config
+        flags = [key.removeprefix("pooling_mode_") for key in config if key.startswith("pooling_mode_") and config[key]]
+        return config | {"pooling_mode": [FLAG_MODES.get(flag, flag) for flag in flags]}
+
+
+class _Prompts(BaseModel):
+    prompts: dict[str, str | None] | None = None
+    default_prompt_name: str | None = None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    query_prompt: str = ""
+    note_prompt: str = ""
+    pooling: tuple[str, ...] = ("mean",)
+    include_prompt: bool = True
+    # The modules that follow the transformer and that only the ONNX graph itself could apply.
+    other_modules: tuple[str, ...] = ()
+
+    def pool(self, tokens: Vectors, prompt_length: int) -> Vectors:
+        skip = 0 if self.include_prompt else min(prompt_length, len(tokens) - 1)
+        return np.concatenate([POOLINGS[mode](tokens, skip) for mode in self.pooling])
+
+    def note_settings(self) -> tuple[object, ...]:
+        """Everything here that a note's vector depends on."""
+        return self.pooling, self.note_prompt, self.include_prompt or not self.note_prompt
+
+
+def default_recipe(name: str) -> Recipe:
+    """The E5 family is trained with a word before each query and each passage, and none of its files says so."""
+    return Recipe("query: ", "passage: ") if "e5" in Path(name).name.lower().split("-") else Recipe()
+
+
+def read_recipe(name: str, folder: Path) -> Recipe:
+    listed = read_config(folder, MODULES_FILE, list[_Module]) or []
+    modules = {module.type.rpartition(".")[2]: module.path for module in listed}
+    file = Path(modules["Pooling"], "config.json").as_posix() if "Pooling" in modules else POOLING_FILE
+    pooling = read_config(folder, file, _Pooling) or _Pooling()
+    modes = [pooling.pooling_mode] if isinstance(pooling.pooling_mode, str) else pooling.pooling_mode or ["mean"]
+    if unknown := set(modes) - POOLINGS.keys():
+        raise ModelError(f"its {file} asks for the pooling {min(unknown)!r}, which is none of {', '.join(POOLINGS)}")
+    if "Pooling" in modules and not (folder / file).is_file():
+        log.warning("The model %s lacks %s, so mean pooling is assumed.", name, file)
+    others = tuple(kind for kind in modules if kind not in ("Transformer", "Pooling", "Normalize", "Dropout"))
+    return Recipe(*_prompts(name, folder), tuple(modes), pooling.include_prompt, others)
+
+
+def _prompts(name: str, folder: Path) -> tuple[str, str]:
+    config = read_config(folder, PROMPTS_FILE, _Prompts) or _Prompts()
+    # A model is saved with empty prompts for queries and documents unless its author set them.
+    prompts = {key: prompt for key, prompt in (config.prompts or {}).items() if prompt}
+    query = prompts.get("query", "")
+    note = next((prompts[key] for key in ("document", "passage", "corpus") if key in prompts), "")
+    if query or note:
+        return query, note
+    if shared := prompts.get(config.default_prompt_name or ""):
+        return shared, shared
+    default = default_recipe(name)
+    return default.query_prompt, default.note_prompt
