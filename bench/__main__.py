@@ -10,10 +10,11 @@ from pathlib import Path
 import click
 import psutil
 
-from bench import book, fairness, load, locomo, quality, speed, throughput, tick
-from bench.client import BenchError
-from bench.run import Run, progress
-from bench.table import Row, markdown
+from bench.datasets import locomo
+from bench.harness.client import BenchError
+from bench.harness.run import Run, progress
+from bench.harness.table import Row, markdown
+from bench.sections import book, fairness, load, quality, speed, throughput, tick
 
 # A section starts what it needs and yields its rows. The table keeps this order.
 SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {

@@ -10,11 +10,11 @@ from statistics import median
 import click
 from playwright.sync_api import Browser, Playwright, sync_playwright
 
-from bench import corpus
-from bench.client import BenchError
-from bench.memory import Elysium, Note
-from bench.server import Server, serve
-from bench.table import milliseconds
+from bench.datasets import corpus
+from bench.harness.client import BenchError
+from bench.harness.memory import Elysium, Note
+from bench.harness.server import Server, serve
+from bench.harness.table import milliseconds
 
 SIZES = (100, 10_000)
 LESSONS = [Note(f"Check order {number} before confirming it.", kind="LESSON") for number in range(60)]

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from bench import locomo
-from bench.client import BenchError, Client
-from bench.memory import Elysium
-from bench.metrics import Scores
+from bench.datasets import locomo
+from bench.harness.client import BenchError, Client
+from bench.harness.memory import Elysium
+from bench.harness.metrics import Scores
 
 
 @click.command(epilog=locomo.SOURCE)

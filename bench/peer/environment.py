@@ -13,7 +13,7 @@ from filelock import FileLock
 from rattler.networking import Client
 from rattler.package_streaming import download_and_extract
 
-from bench.client import BenchError
+from bench.harness.client import BenchError
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / ".cache" / "bench" / "mem0"

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from bench.client import BenchError
-from bench.memory import TOP, Note
+from bench.harness.client import BenchError
+from bench.harness.memory import TOP, Note
 from bench.peer import environment
 
 

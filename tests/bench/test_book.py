@@ -2,9 +2,9 @@
 
 from contextlib import closing
 
-from bench.book import Book, Recent
-from bench.client import Client
-from bench.simulation import Encounter, scenario, simulate
+from bench.harness.client import Client
+from bench.sections.book import Book, Recent
+from bench.sections.simulation import Encounter, scenario, simulate
 
 
 def test_a_seed_fixes_the_life_and_some_answers_change():

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
-from bench import cases, corpus
+from bench.datasets import cases, corpus
 
 
 def test_notes_are_seeded_distinct_and_spread_over_a_year():

@@ -1,8 +1,8 @@
 import pytest
 
-from bench.metrics import Answer, Scores, beats
-from bench.table import Row, markdown
-from bench.timing import TURN, medians
+from bench.harness.metrics import Answer, Scores, beats
+from bench.harness.table import Row, markdown
+from bench.harness.timing import TURN, medians
 
 
 def test_recall_counts_each_turn_once_and_rank_is_that_of_the_first_right_note():

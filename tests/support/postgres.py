@@ -3,7 +3,7 @@ import subprocess
 
 import asyncpg
 
-from bench import postgres
+from bench.harness import postgres
 from tests.support.waiting import in_thread
 
 

@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from api.server.folder import Folder
-from bench import corpus
-from bench.memory import Elysium, Memory
-from bench.run import Run, progress
-from bench.server import Server
+from bench.datasets import corpus
+from bench.harness.memory import Elysium, Memory
+from bench.harness.run import Run, progress
+from bench.harness.server import Server
 
 SOURCE_NOTES = 10_000
 

@@ -15,11 +15,12 @@ from unittest.mock import patch
 from anyio.from_thread import start_blocking_portal
 
 from api.server.folder import Folder
-from bench import corpus, stores
-from bench.client import BenchError
-from bench.memory import TOP
-from bench.run import Run
-from bench.timing import Contender, timed
+from bench.datasets import corpus
+from bench.harness import stores
+from bench.harness.client import BenchError
+from bench.harness.memory import TOP
+from bench.harness.run import Run
+from bench.harness.timing import Contender, timed
 from models.db.database import open_store
 from models.notes.filters import NoteFilter
 from models.tables.agents import Agent

@@ -5,9 +5,9 @@ import subprocess
 import tarfile
 from pathlib import Path
 
-from bench.client import BenchError
+from bench.harness.client import BenchError
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 COMMIT = "39568c8"
 
 

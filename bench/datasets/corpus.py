@@ -9,8 +9,8 @@ from functools import cache
 from itertools import accumulate, islice, product
 from string import Formatter
 
-from bench.cases import DATA
-from bench.memory import Note
+from bench.datasets.cases import DATA
+from bench.harness.memory import Note
 
 VOCABULARY = tomllib.loads((DATA / "vocabulary.toml").read_text(encoding="utf-8"))
 KINDS = {"OUTCOME": 50, "PERSON": 12, "THREAD": 12, "PROMISE": 10, "IDEA": 9, "WORLDVIEW": 7}

@@ -5,14 +5,16 @@ from contextlib import ExitStack
 from itertools import cycle, islice
 from statistics import fmean, median
 
-from bench import corpus, parts, stores
-from bench.memory import NOTE_SAVE, THOUGHT_OPEN, Elysium, Note
+from bench.datasets import corpus
+from bench.harness import stores
+from bench.harness.memory import NOTE_SAVE, THOUGHT_OPEN, Elysium, Note
+from bench.harness.run import Run
+from bench.harness.server import Server, resident_bytes
+from bench.harness.stores import agent
+from bench.harness.table import Row, megabytes, milliseconds
+from bench.harness.timing import Contender, medians, timed
 from bench.peer.mem0 import Mem0
-from bench.run import Run
-from bench.server import Server, resident_bytes
-from bench.stores import agent
-from bench.table import Row, megabytes, milliseconds
-from bench.timing import Contender, medians, timed
+from bench.sections import parts
 
 MAX_RSS = 1_500_000_000
 

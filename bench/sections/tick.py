@@ -8,8 +8,8 @@ from datetime import timedelta
 from pathlib import Path
 
 from api.server.config import Config
-from bench.run import Run
-from bench.table import Row, milliseconds
+from bench.harness.run import Run
+from bench.harness.table import Row, milliseconds
 from models.db.database import open_store
 from models.tables.agents import Agent
 from scheduler.reflection.reflector import open_reflector

@@ -3,7 +3,7 @@
 import csv
 from pathlib import Path
 
-DATA = Path(__file__).with_name("data")
+DATA = Path(__file__).parents[1] / "data"
 
 
 def read(name: str) -> list[dict[str, str]]:

@@ -10,12 +10,12 @@ from datetime import UTC, datetime, timedelta
 
 from api.runner import Server
 from api.server.config import Config
-from bench.client import BenchError, Client
-from bench.memory import Elysium
-from bench.run import Run, progress
-from bench.server import START_SECONDS
-from bench.simulation import Lesson, Memory, Tally, scenario, simulate
-from bench.table import Row
+from bench.harness.client import BenchError, Client
+from bench.harness.memory import Elysium
+from bench.harness.run import Run, progress
+from bench.harness.server import START_SECONDS
+from bench.harness.table import Row
+from bench.sections.simulation import Lesson, Memory, Tally, scenario, simulate
 from models.notes.book import CAPACITY
 
 DAYS = 180

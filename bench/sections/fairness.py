@@ -11,12 +11,13 @@ from itertools import islice
 from statistics import median, quantiles
 from typing import Any
 
-from bench import corpus, stores
-from bench.client import BenchError, Client
-from bench.memory import THOUGHT_OPEN, Elysium
-from bench.run import Run
-from bench.table import Row, milliseconds
-from bench.timing import timed
+from bench.datasets import corpus
+from bench.harness import stores
+from bench.harness.client import BenchError, Client
+from bench.harness.memory import THOUGHT_OPEN, Elysium
+from bench.harness.run import Run
+from bench.harness.table import Row, milliseconds
+from bench.harness.timing import timed
 
 QUIET = "quiet"
 NOTES_SAVE = "mutation($agent: String, $notes: [NoteInput!]!) { notesSave(agent: $agent, notes: $notes) { outcome } }"

@@ -5,12 +5,12 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime, timedelta
 from statistics import fmean
 
-from bench import cases, corpus, locomo
-from bench.locomo import Conversation, Loaded
-from bench.memory import Elysium, Memory, Note
-from bench.metrics import Scores, beats
-from bench.run import Run
-from bench.table import Row
+from bench.datasets import cases, corpus, locomo
+from bench.datasets.locomo import Conversation, Loaded
+from bench.harness.memory import Elysium, Memory, Note
+from bench.harness.metrics import Scores, beats
+from bench.harness.run import Run
+from bench.harness.table import Row
 
 Figures = dict[str, float]
 

@@ -11,14 +11,15 @@ from statistics import median
 
 import psutil
 
-from bench import baseline, corpus
-from bench.client import BenchError, Client
-from bench.memory import NOTE_SAVE, SEARCH, THOUGHT_OPEN, TOP, Elysium
-from bench.run import Run
-from bench.server import Server, serve
-from bench.stores import agent
-from bench.table import Row, milliseconds
-from bench.timing import medians, timed
+from bench.datasets import corpus
+from bench.harness import baseline
+from bench.harness.client import BenchError, Client
+from bench.harness.memory import NOTE_SAVE, SEARCH, THOUGHT_OPEN, TOP, Elysium
+from bench.harness.run import Run
+from bench.harness.server import Server, serve
+from bench.harness.stores import agent
+from bench.harness.table import Row, milliseconds
+from bench.harness.timing import medians, timed
 
 AGENTS = 20
 NOTES = 250
@@ -80,7 +81,7 @@ def throughput(run: Run) -> Iterator[Row]:
             for server in (
                 run.serve(),
                 serve(run.new_folder(), source, ["-c", "from api.cli import main; main()"]),
-                serve(run.new_folder(), source, ["-P", str(Path(__file__).with_name("floor.py"))]),
+                serve(run.new_folder(), source, ["-P", str(Path(__file__).parents[1] / "floor.py")]),
             )
         )
         for workload in (today, old):

@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench import server
-from bench.locomo import Conversation
+from bench.datasets.locomo import Conversation
+from bench.harness import server
 from bench.peer import mem0
 
 

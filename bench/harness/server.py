@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from bench.client import BenchError, Client
+from bench.harness.client import BenchError, Client
 
 # The first start downloads Meilisearch.
 START_SECONDS = 600

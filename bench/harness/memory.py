@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Protocol
 
-from bench.client import BenchError, Client
+from bench.harness.client import BenchError, Client
 
 TOP = 10
 BATCH = 1000

@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from statistics import fmean
 
-from bench.memory import TOP
+from bench.harness.memory import TOP
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from bench.client import BenchError
-from bench.memory import Memory, Note
-from bench.metrics import Answer
+from bench.harness.client import BenchError
+from bench.harness.memory import Memory, Note
+from bench.harness.metrics import Answer
 
 SOURCE = "LoCoMo (CC BY-NC 4.0) is data/locomo10.json in https://github.com/snap-research/locomo"
 

@@ -14,13 +14,13 @@ import psutil
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
-from bench import corpus
-from bench.client import BenchError, Client
-from bench.memory import NOTE_SAVE, Elysium
-from bench.postgres import Postgres
-from bench.run import Run
-from bench.server import Server
-from bench.table import Row, megabytes, milliseconds
+from bench.datasets import corpus
+from bench.harness.client import BenchError, Client
+from bench.harness.memory import NOTE_SAVE, Elysium
+from bench.harness.postgres import Postgres
+from bench.harness.run import Run
+from bench.harness.server import Server
+from bench.harness.table import Row, megabytes, milliseconds
 
 AGENTS = 50
 SUBSCRIBERS = 1_000

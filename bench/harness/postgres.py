@@ -8,8 +8,8 @@ import tempfile
 from pathlib import Path
 from typing import Any, Self
 
-from bench.client import BenchError
-from bench.server import free_port
+from bench.harness.client import BenchError
+from bench.harness.server import free_port
 
 
 class Postgres:

@@ -1,0 +1,1 @@
+"""The notes and questions that the sections measure with."""

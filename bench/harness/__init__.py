@@ -1,0 +1,1 @@
+"""What the sections share: servers, clients, filled stores, timings and the table."""
