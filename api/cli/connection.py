@@ -14,7 +14,7 @@ import click
 from click.core import ParameterSource
 
 from api.cli.commands.serve import data_dir_option
-from api.cli.terminal import one_line
+from api.cli.output import one_line
 from api.server.folder import Folder, default_folder
 from models.errors import StartupError
 
@@ -51,7 +51,6 @@ class Failure(click.ClickException):
 
 @dataclass(frozen=True)
 class Connection:
-    url: str
     key: str = field(repr=False)
     agent: str | None
     client: "Client"
@@ -101,7 +100,7 @@ def _connection(url: str | None, key: str, agent: str | None) -> Iterator[Connec
 
     try:
         with Client(url, key, agent=agent, retries=RETRIES) as client:
-            yield Connection(client.url, key, agent, client)
+            yield Connection(key, agent, client)
     except ElysiumError as error:
         raise Failure(error.message, error.code) from None
 

@@ -38,12 +38,8 @@ class DemoLoader:
             advice = "It was left as it is. Give the demo another name with --agent."
             raise Failure(f"There is already an agent `{name}`, and it is not the demo. {advice}", "CONFLICT")
         agent = client.agent()
-        self.name, self._today, self._marker, self.is_loaded = (
-            agent.name,
-            agent.created_at,
-            marker,
-            marker.metadata == LOADED,
-        )
+        self.name, self._today = agent.name, agent.created_at
+        self._marker, self.is_loaded = marker, marker.metadata == LOADED
 
     def load(self) -> None:
         client, data = self.client, self.data

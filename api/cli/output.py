@@ -13,15 +13,24 @@ from typing import TYPE_CHECKING
 
 import click
 
-from api.cli.terminal import escape_controls, one_line
-
 if TYPE_CHECKING:
     from elysium_client import Note
 
 # Below this width, wrapping is left to the terminal.
 MIN_WRAP_WIDTH = 20
+# Control characters start escape sequences, direction overrides reorder what follows, and surrogates cannot be written.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+
+
+def escape_controls(text: str) -> str:
+    """Escapes the characters that a terminal would interpret, except line breaks and tabs."""
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return escape_controls(" ".join(text.split()))
 
 
 def print_json(value: object) -> None:
@@ -42,6 +51,16 @@ def print_result(value: object, as_json: bool, text: str) -> None:
         echo(text)
 
 
+def print_table(
+    value: object, as_json: bool, headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str = ""
+) -> None:
+    """Prints the value as JSON, or its rows as a table."""
+    if as_json:
+        print_json(value)
+    else:
+        table(headings, rows, empty)
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
     """On a terminal the last column wraps. In a pipe each row is one line, for grep. Blank headings are left out."""
     from rich.cells import cell_len
@@ -58,12 +77,12 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str 
         echo((start + ("\n" + " " * sum(widths)).join(_wrapped(last, sum(widths)))).rstrip())
 
 
-def note_table(notes: Iterable["Note"], empty: str) -> None:
+def print_notes(value: object, as_json: bool, notes: Iterable["Note"], empty: str) -> None:
     rows = ((note.id, _kind(note), note.importance, format_date(note.created_at), note.text) for note in notes)
-    table(("ID", "KIND", "IMP", "DATE", "TEXT"), rows, empty)
+    print_table(value, as_json, ("ID", "KIND", "IMP", "DATE", "TEXT"), rows, empty)
 
 
-def format_date(value: datetime) -> str:
+def format_date(value: datetime | None) -> str:
     return format_time(value).partition(" ")[0]
 
 

@@ -7,7 +7,7 @@ import click
 
 from api.cli.arguments import ListByDefault, confirm, yes_option
 from api.cli.connection import Connection, connected, on_command_line
-from api.cli.output import format_time, json_option, print_json, print_result, table
+from api.cli.output import format_time, json_option, print_result, print_table
 
 if TYPE_CHECKING:
     from elysium_client import Agent, Settings
@@ -32,14 +32,11 @@ def agents() -> None:
 def list_agents(connection: Connection, as_json: bool) -> None:
     """List the agents that the key can access."""
     found = list(connection.client.agents())
-    if as_json:
-        print_json(found)
-        return
     rows = (
         (one.name, f"{one.lesson_count}/{one.lesson_capacity}", one.open_promise_count, describe_progress(one))
         for one in found
     )
-    table(("NAME", "LESSONS", "PROMISES", "NEXT REFLECTION"), rows, "No agents.")
+    print_table(found, as_json, ("NAME", "LESSONS", "PROMISES", "NEXT REFLECTION"), rows, "No agents.")
 
 
 @agents.command()
@@ -69,10 +66,7 @@ def set_agent(
     What is left out is kept.
     """
     agent = connection.client.update_agent(name, paused=paused, self_reflects=self_reflects, **_changes(**timing))
-    if as_json:
-        print_json(agent)
-    else:
-        table(("", ""), [*_timing(agent.settings), ("Next reflection", describe_progress(agent))])
+    print_table(agent, as_json, ("", ""), [*_timing(agent.settings), ("Next reflection", describe_progress(agent))])
 
 
 @agents.command()
@@ -101,22 +95,20 @@ def settings(connection: Connection, as_json: bool, **timing: Any) -> None:
     if on_command_line("agent"):
         raise click.UsageError("These settings are the whole server's. For one agent, use `elysium agents set`.")
     current = connection.client.update_settings(**changes) if changes else connection.client.settings()
-    if as_json:
-        print_json(current)
-    else:
-        table(("", ""), _timing(current))
+    print_table(current, as_json, ("", ""), _timing(current))
 
 
 def describe_progress(agent: "Agent") -> str:
-    next = agent.next_reflection
+    progress = agent.next_reflection
     runner = "the server" if agent.reflector == "SERVER" else "the agent"
-    if current := next.current:
+    if current := progress.current:
         if current.retry_at:
             return f"to be retried at {format_time(current.retry_at)}: {current.last_error}"
         return f"running, by {runner}" if current.status == "RUNNING" else f"waiting for {runner}"
     if agent.paused:
         return "paused"
-    return f"{next.new_thoughts} of {next.thoughts_needed} thoughts, not before {format_time(next.earliest_at)}"
+    earliest = format_time(progress.earliest_at)
+    return f"{progress.new_thoughts} of {progress.thoughts_needed} thoughts, not before {earliest}"
 
 
 def _changes(hours: str | None, min_thoughts: str | None) -> dict[str, Any]:

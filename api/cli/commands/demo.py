@@ -42,10 +42,10 @@ def demo(connection: Connection) -> None:
 
 
 def _suggest(connection: Connection, loader: "DemoLoader") -> None:
-    context = click.get_current_context()
-    location_flags = [
-        word for name in ("url", "data_dir") if on_command_line(name) for word in (_flag(name), context.params[name])
-    ]
+    location_flags: list[str] = []
+    for flag, name in (("--url", "url"), ("--data-dir", "data_dir")):
+        if on_command_line(name):
+            location_flags += [flag, click.get_current_context().params[name]]
 
     def command(*words: str) -> str:
         return "  " + shlex.join(["elysium", *words, *location_flags])
@@ -54,7 +54,7 @@ def _suggest(connection: Connection, loader: "DemoLoader") -> None:
     fragment = f"#key={quote(connection.key, safe='')}" if sys.stdout.isatty() else ""
     agent_flag = ("--agent", loader.name)
     lines = [
-        f"\nOpen the page:\n\n  {connection.url}/agents/{loader.name}{fragment}\n\nOr try:\n",
+        f"\nOpen the page:\n\n  {connection.client.url}/agents/{loader.name}{fragment}\n\nOr try:\n",
         *(command("search", query, *agent_flag) for query in loader.data["searches"]),
         command("briefing", loader.data["situation"], *agent_flag),
         command("promises", *agent_flag),
@@ -67,7 +67,3 @@ def _suggest(connection: Connection, loader: "DemoLoader") -> None:
             command("reflect", *agent_flag),
         ]
     click.echo("\n".join([*lines, "\nTo remove it:\n", command("agents", "erase", loader.name)]))
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")

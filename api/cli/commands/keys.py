@@ -6,8 +6,7 @@ import click
 
 from api.cli.arguments import ROLES, ListByDefault, one_of
 from api.cli.connection import Connection, connected, on_command_line
-from api.cli.output import echo, format_date, json_option, print_json, print_result, table
-from api.cli.terminal import one_line
+from api.cli.output import echo, format_date, json_option, one_line, print_result, print_table
 
 if TYPE_CHECKING:
     from elysium_client import ApiKey, Role
@@ -31,23 +30,13 @@ def list_keys(connection: Connection, as_json: bool) -> None:
 
     With --agent, only that agent's.
     """
-    only = on_command_line("agent") and connection.client.agent().name
-    found = [key for key in connection.client.api_keys() if not only or key.agent == only]
-    if as_json:
-        print_json(found)
-        return
+    agent = connection.client.agent().name if on_command_line("agent") else None
+    found = [key for key in connection.client.api_keys() if agent in (None, key.agent)]
     rows = (
-        (
-            key.id,
-            key.role.lower(),
-            key.agent,
-            format_date(key.created_at),
-            key.revoked_at and format_date(key.revoked_at),
-            key.name,
-        )
+        (key.id, key.role.lower(), key.agent, format_date(key.created_at), format_date(key.revoked_at), key.name)
         for key in found
     )
-    table(("ID", "ROLE", "AGENT", "CREATED", "REVOKED", "NAME"), rows, "No keys.")
+    print_table(found, as_json, ("ID", "ROLE", "AGENT", "CREATED", "REVOKED", "NAME"), rows, "No keys.")
 
 
 @keys.command()
@@ -66,11 +55,9 @@ def create(connection: Connection, name: str, role: "Role", as_json: bool) -> No
     created = connection.client.create_key(name, role)
     if role != "OPERATOR" and connection.agent is None:
         echo(DEFAULT_AGENT_NOTICE, err=True)
-    if as_json:
-        print_json(created)
-        return
-    echo(f"Made {describe_key(created.api_key)}. Its secret is shown only now:", err=True)
-    echo(created.secret)
+    if not as_json:
+        echo(f"Made {describe_key(created.api_key)}. Its secret is shown only now:", err=True)
+    print_result(created, as_json, created.secret)
 
 
 @keys.command()

@@ -6,8 +6,7 @@ import click
 
 from api.cli.arguments import ListByDefault
 from api.cli.connection import NOT_ALLOWED, Connection, connected
-from api.cli.output import echo, format_time, json_option, print_json, print_result, table
-from api.cli.terminal import one_line
+from api.cli.output import echo, format_time, json_option, one_line, print_json, print_result, print_table
 
 
 @click.group(cls=ListByDefault)
@@ -21,10 +20,8 @@ def limits() -> None:
 def list_limits(connection: Connection, as_json: bool) -> None:
     """List the limits."""
     found = connection.client.agent().limits
-    if as_json:
-        print_json(found)
-    else:
-        table(("NAME", "MAXIMUM"), ((one.name, _amount(one.maximum, one.unit)) for one in found), "No limits.")
+    rows = ((one.name, _amount(one.maximum, one.unit)) for one in found)
+    print_table(found, as_json, ("NAME", "MAXIMUM"), rows, "No limits.")
 
 
 @limits.command("set")
@@ -83,9 +80,6 @@ def check(connection: Connection, name: str, amount: str, as_json: bool) -> None
 def log(connection: Connection, as_json: bool) -> None:
     """List the changes to limits, newest first."""
     changes = list(connection.client.limit_changes())
-    if as_json:
-        print_json(changes)
-        return
     rows = (
         (
             format_time(one.created_at),
@@ -96,7 +90,7 @@ def log(connection: Connection, as_json: bool) -> None:
         )
         for one in changes
     )
-    table(("WHEN", "LIMIT", "BEFORE", "AFTER", "KEY"), rows, "No changes.")
+    print_table(changes, as_json, ("WHEN", "LIMIT", "BEFORE", "AFTER", "KEY"), rows, "No changes.")
 
 
 def _amount(value: Decimal | None, unit: str | None) -> str:

@@ -7,8 +7,7 @@ import click
 
 from api.cli.arguments import KINDS, STATUSES, Json, Time, confirm, one_of, read_text, yes_option
 from api.cli.connection import Connection, Failure, connected
-from api.cli.output import echo, format_time, json_option, print_json, print_result, table
-from api.cli.terminal import one_line
+from api.cli.output import echo, format_time, json_option, one_line, print_json, print_result, table
 
 if TYPE_CHECKING:
     from elysium_client import Note, NoteStatus

@@ -10,8 +10,7 @@ import click
 
 from api.cli.arguments import KINDS, ORDERS, STATUSES, Time, one_of, read_text
 from api.cli.connection import Connection, connected
-from api.cli.output import echo, format_time, json_option, note_table, print_json, table
-from api.cli.terminal import one_line
+from api.cli.output import echo, format_time, json_option, one_line, print_notes, print_result, print_table
 
 if TYPE_CHECKING:
     from elysium_client import NoteOrder
@@ -45,11 +44,8 @@ def search(connection: Connection, query: tuple[str, ...], limit: int, as_json: 
     Lessons come first. A QUERY of `-` is read from standard input. Put `--` before one that starts with a dash.
     """
     result = connection.client.search(read_text(*query), first=limit, **_without_empty(filter))
-    if as_json:
-        print_json(result)
-        return
-    note_table((hit.note for hit in result.hits), "Nothing stored bears on that.")
-    if result.degraded:
+    print_notes(result, as_json, (hit.note for hit in result.hits), "Nothing stored bears on that.")
+    if result.degraded and not as_json:
         echo(DEGRADED, err=True)
 
 
@@ -63,10 +59,7 @@ def notes(connection: Connection, limit: int, order: "NoteOrder", as_json: bool,
     """List notes."""
     all_notes = connection.client.notes(order=order, **_without_empty(filter))
     shown = list(islice(all_notes, min(limit, sys.maxsize) or None))
-    if as_json:
-        print_json(shown)
-    else:
-        note_table(shown, "No notes.")
+    print_notes(shown, as_json, shown, "No notes.")
     if next(all_notes, None):
         echo(f"There are more than these {limit}. For all of them, pass --limit 0.", err=True)
 
@@ -77,11 +70,8 @@ def notes(connection: Connection, limit: int, order: "NoteOrder", as_json: bool,
 def lessons(connection: Connection, as_json: bool) -> None:
     """List the lesson book, strongest first."""
     book = connection.client.lessons()
-    if as_json:
-        print_json(book)
-        return
     rows = ((one.id, f"{one.strength:.2f}", one.importance, f"+{one.helpful} -{one.harmful}", one.text) for one in book)
-    table(("ID", "STRENGTH", "IMP", "RATED", "TEXT"), rows, "No lessons yet.")
+    print_table(book, as_json, ("ID", "STRENGTH", "IMP", "RATED", "TEXT"), rows, "No lessons yet.")
 
 
 @click.command()
@@ -93,20 +83,8 @@ def promises(connection: Connection, as_json: bool) -> None:
     Close one with `elysium mark ID kept` or `elysium mark ID broken`.
     """
     found = connection.client.promises()
-    if as_json:
-        print_json(found)
-        return
-    now = datetime.now(UTC)
-    rows = (
-        (
-            one.id,
-            format_time(one.due_at) + (" overdue" if one.due_at and one.due_at < now else ""),
-            one.importance,
-            one.text,
-        )
-        for one in found
-    )
-    table(("ID", "DUE", "IMP", "TEXT"), rows, "No open promises.")
+    rows = ((one.id, _due(one.due_at), one.importance, one.text) for one in found)
+    print_table(found, as_json, ("ID", "DUE", "IMP", "TEXT"), rows, "No open promises.")
 
 
 @click.command()
@@ -128,11 +106,8 @@ def briefing(
         result = client.think(situation_text, max_characters=max_characters).briefing
     else:
         result = client.briefing(situation_text or None, max_characters=max_characters)
-    if as_json:
-        print_json(result)
-        return
-    echo(result.text)
-    if result.degraded:
+    print_result(result, as_json, result.text)
+    if result.degraded and not as_json:
         echo(DEGRADED, err=True)
 
 
@@ -149,10 +124,12 @@ def watch(connection: Connection, after: str | None, as_json: bool) -> None:
     after = connection.client.lesson_cursor() if after is None else after
     echo("Watching for lessons. Ctrl-C stops.", err=True)
     for lesson in connection.client.watch_lessons(after):
-        if as_json:
-            print_json(lesson)
-        else:
-            echo(f"{format_time(lesson.created_at)}  {lesson.agent}  {lesson.id}  {one_line(lesson.text)}")
+        line = f"{format_time(lesson.created_at)}  {lesson.agent}  {lesson.id}  {one_line(lesson.text)}"
+        print_result(lesson, as_json, line)
+
+
+def _due(time: datetime | None) -> str:
+    return format_time(time) + (" overdue" if time and time < datetime.now(UTC) else "")
 
 
 def _without_empty(filter: dict[str, Any]) -> dict[str, Any]:

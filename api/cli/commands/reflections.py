@@ -9,8 +9,7 @@ import click
 
 from api.cli.arguments import read_text
 from api.cli.connection import Connection, Failure, connected
-from api.cli.output import echo, format_time, json_option, print_json, table
-from api.cli.terminal import one_line
+from api.cli.output import echo, format_time, json_option, one_line, print_json, print_table
 
 if TYPE_CHECKING:
     from elysium_client import Client, Conclusion, Reflection, ReflectionClaim
@@ -74,14 +73,11 @@ def reflect(
 def reflections(connection: Connection, limit: int, as_json: bool) -> None:
     """List past reflections, newest first."""
     found = list(islice(connection.client.reflections(), limit))
-    if as_json:
-        print_json(found)
-        return
     rows = (
         (one.id, format_time(one.due_at), one.status.lower(), len(one.lessons), one.last_error or one.closing)
         for one in found
     )
-    table(("ID", "DUE", "STATUS", "LESSONS", "CLOSING OR ERROR"), rows, "No reflections yet.")
+    print_table(found, as_json, ("ID", "DUE", "STATUS", "LESSONS", "CLOSING OR ERROR"), rows, "No reflections yet.")
 
 
 def _request(client: "Client") -> "Reflection":

@@ -5,7 +5,7 @@ import click
 from api.cli.commands.agents import describe_progress
 from api.cli.commands.keys import describe_key
 from api.cli.connection import EXIT_CODES, Connection, connected
-from api.cli.output import json_option, print_json, table
+from api.cli.output import json_option, print_table
 
 
 @click.command()
@@ -26,23 +26,20 @@ def status(connection: Connection, as_json: bool) -> None:
         if connection.agent:
             raise
         agent = None  # The operator has erased `default`.
-    if as_json:
-        print_json({"url": connection.url, "health": health, "key": key, "agent": agent})
-    else:
-        parts = {"Database": health.database, "Index": health.index, "Embedding": health.embedding, "Model": health.llm}
-        rows: list[tuple[str, object]] = [
-            ("Server", f"{connection.url}, version {health.version}"),
-            *((name, f"{part.state}: {part.detail}".removesuffix(": ")) for name, part in parts.items()),
-            ("Backlog", f"{health.index_lag:,} to index, {health.embedding_lag:,} to embed"),
-            ("Key", describe_key(key)),
+    parts = {"Database": health.database, "Index": health.index, "Embedding": health.embedding, "Model": health.llm}
+    rows: list[tuple[str, object]] = [
+        ("Server", f"{client.url}, version {health.version}"),
+        *((name, f"{part.state}: {part.detail}".removesuffix(": ")) for name, part in parts.items()),
+        ("Backlog", f"{health.index_lag:,} to index, {health.embedding_lag:,} to embed"),
+        ("Key", describe_key(key)),
+    ]
+    if agent:
+        rows += [
+            ("Agent", agent.name),
+            ("Lessons", f"{agent.lesson_count} of {agent.lesson_capacity}"),
+            ("Open promises", agent.open_promise_count),
+            ("Next reflection", describe_progress(agent)),
         ]
-        if agent:
-            rows += [
-                ("Agent", agent.name),
-                ("Lessons", f"{agent.lesson_count} of {agent.lesson_capacity}"),
-                ("Open promises", agent.open_promise_count),
-                ("Next reflection", describe_progress(agent)),
-            ]
-        table(("", ""), rows)
+    print_table({"url": client.url, "health": health, "key": key, "agent": agent}, as_json, ("", ""), rows)
     if not health.ready or "down" in (health.database.state, health.index.state):
         raise click.exceptions.Exit(EXIT_CODES["UNAVAILABLE"])

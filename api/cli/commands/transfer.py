@@ -1,6 +1,5 @@
 """`elysium export` and `elysium import`."""
 
-import json
 import os
 import sqlite3
 import sys
@@ -15,7 +14,7 @@ import click
 
 from api.cli.arguments import KINDS, one_of
 from api.cli.connection import Connection, Failure, connected
-from api.cli.terminal import one_line
+from api.cli.output import one_line, print_result
 
 if TYPE_CHECKING:
     from api.cli.transfer.spool import Spool
@@ -124,7 +123,7 @@ def import_(connection: Connection, file: str, dry_run: bool, as_json: bool, kin
     names = ("notes", "experience", "reflections", "known", "archivedLessons", "looseLinks")
     result = {name: counts[name] for name in names} | {"repeats": sum(collector.repeats for collector in collectors)}
     report = {"dryRun": dry_run, **result, "encoding": encoding}
-    click.echo(json.dumps(report) if as_json else _summary(result, dry_run))
+    print_result(report, as_json, _summary(result, dry_run))
 
 
 def _counted(count: int, noun: str, plural: str | None = None) -> str:

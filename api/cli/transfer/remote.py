@@ -22,7 +22,6 @@ _EXPORT = (
 _IMPORT = """mutation($agent: String, $records: [JSON!]!, $dryRun: Boolean!) {
     memoryImport(agent: $agent, records: $records, dryRun: $dryRun) {
         now notes experience reflections known archivedLessons looseLinks } }"""
-_PROMISES = "query($agent: String) { promises(agent: $agent) { id } }"
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Remote:
         """This is the only bound that depends on what the agent already has, so it needs the server."""
         promises = (note for note in spool.records("note", "PROMISE") if note["status"] == "OPEN")
         if new := sum(self._import(batch, dry_run=True)["notes"] for batch in _batches(promises)):
-            existing = len(self.client.execute(_PROMISES, {"agent": self.agent}, retry=True)["promises"])
+            existing = self.client.agent().open_promise_count
             if existing + new > bounds.OPEN_PROMISES:
                 raise FileRefused(
                     f"The file has {new:,} new open promises and the agent has {existing:,}; the most is "

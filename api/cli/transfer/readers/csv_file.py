@@ -34,7 +34,7 @@ def cells(line: str, separator: str) -> list[str]:
 
 def find_header(head: Sequence[str], text_column: str | None) -> Header | None:
     """Finds the line that names a text column and the most other fields. The lines above it are a title."""
-    best: tuple[tuple[int, int, bool], Header] | None = None
+    best, best_score = None, (0, 0, False)
     for separator in SEPARATORS:
         widest = 0
         for number, line in enumerate(head, 1):
@@ -43,15 +43,17 @@ def find_header(head: Sequence[str], text_column: str | None) -> Header | None:
             known = len(columns.fields)
             if "text" in columns.fields and (known > 1 or text_column or _could_be_header(columns, width, widest)):
                 score = (known, width, columns.text_name == "text")
-                if best is None or score > best[0]:
-                    best = score, Header(number, separator if len(names) > 1 else _NO_SEPARATOR, columns)
+                if score > best_score:
+                    best = Header(number, separator if len(names) > 1 else _NO_SEPARATOR, columns)
+                    best_score = score
             widest = max(widest, width)
     if best is None:
         return None
     # A lone "Notes" above a table whose own header is not understood is a title.
-    below = [line for line in head[best[1].line :] if line.strip()]
-    is_title = best[0][1] == 1 and not text_column and len(below) > 2 and is_regular(below)
-    return None if is_title else best[1]
+    below = [line for line in head[best.line :] if line.strip()]
+    _, width, _ = best_score
+    is_title = width == 1 and not text_column and len(below) > 2 and is_regular(below)
+    return None if is_title else best
 
 
 def is_regular(head: Sequence[str]) -> bool:
