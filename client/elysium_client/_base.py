@@ -6,11 +6,10 @@ import uuid
 from collections.abc import AsyncGenerator, Mapping
 from typing import Any, ClassVar, Self, TypeVar
 
-from elysium_client._address import Address
 from elysium_client._fragments import build, with_fragments
 from elysium_client._methods import call
 from elysium_client._requests import Requests
-from elysium_client._transport import AsyncTransport, SyncTransport
+from elysium_client._transport import Address, AsyncTransport, SyncTransport
 from elysium_client.errors import NotFoundError
 
 T = TypeVar("T")

@@ -1,25 +1,80 @@
-"""The I/O that differs between the two clients. All other logic is written once, as coroutines over a `Transport`.
-Those of `SyncTransport` block and never suspend, so `run_sync` runs them without an event loop. The sync client
-therefore works in any thread and in a notebook, and Ctrl-C stops it as usual."""
+"""The connection to the server: its address, and the I/O that differs between the two clients.
+
+All other logic is written once, as coroutines over a `Transport`. Those of `SyncTransport` block and never suspend, so
+`run_sync` runs them without an event loop. The sync client therefore works in any thread and in a notebook, and Ctrl-C
+stops it as usual.
+"""
 
 import asyncio
 import inspect
+import ipaddress
+import os
 import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import httpx
 
-from elysium_client._address import Address
+from elysium_client.errors import InvalidError, UnauthenticatedError
 
 if TYPE_CHECKING:
     from websockets.sync.client import ClientConnection
 
 T = TypeVar("T")
 Job = Callable[[], Coroutine[Any, Any, None]]
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+
+@dataclass(frozen=True)
+class Address:
+    endpoint: httpx.URL
+    key: str = field(repr=False)
+
+    @classmethod
+    def read(cls, url: str | None, key: str | None) -> "Address":
+        endpoint = _endpoint(url or os.environ.get("ELYSIUM_URL") or DEFAULT_URL)
+        # An empty key is the caller's mistake. It must not fall back on ELYSIUM_KEY, which may have more rights.
+        key = (os.environ.get("ELYSIUM_KEY", "") if key is None else key).strip()
+        if not key:
+            raise UnauthenticatedError("No key was given. Pass one, or set ELYSIUM_KEY.", {"field": "key"})
+        if not (key.isascii() and key.isprintable()):
+            raise UnauthenticatedError("The key holds a character that no key has. Copy it again.", {"field": "key"})
+        return cls(endpoint, key)
+
+    @property
+    def url(self) -> str:
+        return str(self.endpoint).removesuffix("/graphql")
+
+    @property
+    def socket_url(self) -> str:
+        return "ws" + str(self.endpoint).removeprefix("http")
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}"}
+
+    @property
+    def is_loopback(self) -> bool:
+        """A proxy named in the environment cannot reach such a server, and should not see its key."""
+        try:
+            return ipaddress.ip_address(self.endpoint.host).is_loopback
+        except ValueError:
+            return self.endpoint.host == "localhost"
+
+
+def _endpoint(url: str) -> httpx.URL:
+    """Takes the server's address, with or without `/graphql`. A sign-in link also works."""
+    try:
+        parsed = httpx.URL(url.strip())
+        if parsed.scheme in ("http", "https") and parsed.host and 0 < (parsed.port or 80) < 2**16:
+            path = parsed.path.rstrip("/").removesuffix("/graphql") + "/graphql"
+            return parsed.copy_with(path=path, query=None, fragment=None, userinfo=b"")
+    except (httpx.InvalidURL, ValueError):
+        pass
+    raise InvalidError(f"`url` must be an address such as {DEFAULT_URL}.", {"field": "url"})
 
 
 class Socket(Protocol):
@@ -31,17 +86,23 @@ class Socket(Protocol):
 class Transport(Protocol):
     address: Address
     sockets: set[Socket]
+    _closed: threading.Event | asyncio.Event
 
     @property
-    def closed(self) -> bool: ...
+    def closed(self) -> bool:
+        return self._closed.is_set()
+
+    async def close(self) -> None:
+        self._closed.set()
+        for socket in list(self.sockets):
+            await socket.close()
+            self.sockets.discard(socket)
+
     async def post(self, body: bytes) -> httpx.Response: ...
     async def socket(self) -> Socket: ...
 
     async def sleep(self, seconds: float) -> None:
         """Ends early if the transport is closed."""
-
-    async def close(self) -> None:
-        """Closes its `sockets` too."""
 
     def repeating(self, job: Job, seconds: float) -> AbstractAsyncContextManager[None]:
         """Runs the job at this interval, in the background, until the block ends."""
@@ -60,16 +121,12 @@ def run_sync(work: Awaitable[T]) -> T:
     raise AssertionError("A coroutine of the sync client suspended.")
 
 
-class SyncTransport:
+class SyncTransport(Transport):
     def __init__(self, address: Address, timeout: float) -> None:
         self.address, self._timeout = address, timeout
-        self.sockets: set[Socket] = set()
+        self.sockets = set()
         self._http = httpx.Client(**_http_options(address, timeout))
-        self._closed = threading.Event()
-
-    @property
-    def closed(self) -> bool:
-        return self._closed.is_set()
+        self._closed: threading.Event = threading.Event()
 
     async def post(self, body: bytes) -> httpx.Response:
         return self._http.post(self.address.endpoint, content=body)
@@ -78,8 +135,7 @@ class SyncTransport:
         self._closed.wait(seconds)
 
     async def close(self) -> None:
-        self._closed.set()
-        await _close_all(self.sockets)
+        await super().close()
         self._http.close()
 
     async def socket(self) -> Socket:
@@ -113,16 +169,12 @@ class SyncTransport:
         return result
 
 
-class AsyncTransport:
+class AsyncTransport(Transport):
     def __init__(self, address: Address, timeout: float) -> None:
         self.address, self._timeout = address, timeout
-        self.sockets: set[Socket] = set()
+        self.sockets = set()
         self._http = httpx.AsyncClient(**_http_options(address, timeout))
-        self._closed = asyncio.Event()
-
-    @property
-    def closed(self) -> bool:
-        return self._closed.is_set()
+        self._closed: asyncio.Event = asyncio.Event()
 
     async def post(self, body: bytes) -> httpx.Response:
         return await self._http.post(self.address.endpoint, content=body)
@@ -133,8 +185,7 @@ class AsyncTransport:
                 await self._closed.wait()
 
     async def close(self) -> None:
-        self._closed.set()
-        await _close_all(self.sockets)
+        await super().close()
         await self._http.aclose()
 
     async def socket(self) -> Socket:
@@ -177,12 +228,6 @@ class _BlockingSocket:
         # Closing waits for the socket's thread, which no longer runs once the interpreter is exiting.
         if not sys.is_finalizing():
             self.socket.close()
-
-
-async def _close_all(sockets: set[Socket]) -> None:
-    for socket in list(sockets):
-        await socket.close()
-        sockets.discard(socket)
 
 
 def _http_options(address: Address, timeout: float) -> dict[str, Any]:
