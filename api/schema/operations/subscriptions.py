@@ -65,7 +65,7 @@ class Subscription:
         """A notice of every change. It starts with one event for each area, so a client that fetches on each event is
         up to date from the start and after a reconnection."""
         access, feeds = info.context.access, info.context.services.feeds
-        topics = [Topic(area) for area in ChangeArea if access.is_operator or area is not ChangeArea.KEYS]
+        topics = [Topic[area.name] for area in ChangeArea if access.is_operator or area is not ChangeArea.KEYS]
         return _stream(info, feeds.changes(access.key, await access.subscribed_agent(agent), topics))
 
 

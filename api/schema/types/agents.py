@@ -1,14 +1,14 @@
 """An agent, and its progress toward the next reflection."""
 
 from datetime import datetime
-from enum import auto
+from enum import Enum
 from types import SimpleNamespace
 from typing import Annotated
 
 import strawberry
 
 from api.schema.context import Info
-from api.schema.fields import After, First, argument, attribute, enum, output, returns
+from api.schema.fields import After, First, argument, attribute, output, returns
 from api.schema.types.connections import Connection, ConnectionPage, count
 from api.schema.types.experience import Experience
 from api.schema.types.limits import Limit, LimitChange
@@ -16,7 +16,6 @@ from api.schema.types.reflections import Reflection
 from api.schema.types.settings import Settings
 from models import related
 from models.agents.timing import Timing
-from models.errors import NameEnum
 from models.notes import book
 from models.tables import agents as tables
 from models.tables import reflections as reflection_tables
@@ -25,17 +24,10 @@ from models.tables.reflections import ExperienceKind
 Row = strawberry.Parent[tables.Agent]
 
 
-class Reflector(NameEnum):
-    AGENT = auto()
-    SERVER = auto()
-
-
-enum(
-    Reflector,
-    "Who carries out an agent's reflections.",
-    AGENT="The agent claims them itself.",
-    SERVER="The server claims them, and runs them with its model.",
-)
+@strawberry.enum(description="Who carries out an agent's reflections.")
+class Reflector(Enum):
+    AGENT = strawberry.enum_value("AGENT", description="The agent claims them itself.")
+    SERVER = strawberry.enum_value("SERVER", description="The server claims them, and runs them with its model.")
 
 
 @output
@@ -68,9 +60,8 @@ class Agent:
     @staticmethod
     def reflector(agent: Row, info: Info) -> Reflector:
         """Who carries out its reflections: the server if it has a model, unless `selfReflects`."""
-        return (
-            Reflector.SERVER if info.context.services.config.reflects and not agent.self_reflects else Reflector.AGENT
-        )
+        by_server = info.context.services.config.reflects and not agent.self_reflects
+        return Reflector.SERVER if by_server else Reflector.AGENT
 
     @returns(Settings)
     @staticmethod

@@ -1,7 +1,7 @@
 """The types and inputs of notes and lessons."""
 
 from datetime import datetime
-from enum import auto
+from enum import Enum
 from typing import TYPE_CHECKING, Annotated, cast
 
 import strawberry
@@ -11,7 +11,7 @@ from api.schema.context import Info
 from api.schema.fields import attribute, enum, input_type, output, returns, sent_fields
 from api.schema.types.experience import Experience
 from models import bounds, related
-from models.errors import NameEnum, invalid
+from models.errors import invalid
 from models.notes import edits, filters
 from models.notes.saving import Draft, Saved, SaveOutcome
 from models.tables import agents as agent_tables
@@ -71,19 +71,11 @@ enum(
 )
 
 
-class NoteOrder(NameEnum):
-    NEWEST = auto()
-    OLDEST = auto()
-    STRONGEST = auto()
-
-
-enum(
-    NoteOrder,
-    "The order of a list of notes.",
-    NEWEST="By `createdAt`, the latest first.",
-    OLDEST="By `createdAt`, the earliest first.",
-    STRONGEST="By `strength`, the greatest first.",
-)
+@strawberry.enum(description="The order of a list of notes.")
+class NoteOrder(Enum):
+    NEWEST = strawberry.enum_value("NEWEST", description="By `createdAt`, the latest first.")
+    OLDEST = strawberry.enum_value("OLDEST", description="By `createdAt`, the earliest first.")
+    STRONGEST = strawberry.enum_value("STRONGEST", description="By `strength`, the greatest first.")
 
 
 @output

@@ -1,35 +1,24 @@
 """The events of the `changed` subscription."""
 
-from enum import auto
+from enum import Enum
 
 import strawberry
 
-from api.schema.fields import attribute, enum, output, returns
+from api.schema.fields import attribute, output, returns
 from models.db.events import Event
-from models.errors import NameEnum
 
 
-class ChangeArea(NameEnum):
-    NOTES = auto()
-    EXPERIENCE = auto()
-    REFLECTIONS = auto()
-    LIMITS = auto()
-    SETTINGS = auto()
-    KEYS = auto()
-    AGENTS = auto()
-
-
-enum(
-    ChangeArea,
-    "What a change touched.",
-    NOTES="Notes were saved, edited or erased.",
-    EXPERIENCE="Experience was recorded, settled or erased.",
-    REFLECTIONS="A reflection's status changed.",
-    LIMITS="A limit was set or removed.",
-    SETTINGS="The settings of the server or of an agent, pausing included.",
-    KEYS="A key was made or revoked. Only operator keys receive this.",
-    AGENTS="An agent was created or erased.",
-)
+@strawberry.enum(description="What a change touched.")
+class ChangeArea(Enum):
+    NOTES = strawberry.enum_value("NOTES", description="Notes were saved, edited or erased.")
+    EXPERIENCE = strawberry.enum_value("EXPERIENCE", description="Experience was recorded, settled or erased.")
+    REFLECTIONS = strawberry.enum_value("REFLECTIONS", description="A reflection's status changed.")
+    LIMITS = strawberry.enum_value("LIMITS", description="A limit was set or removed.")
+    SETTINGS = strawberry.enum_value(
+        "SETTINGS", description="The settings of the server or of an agent, pausing included."
+    )
+    KEYS = strawberry.enum_value("KEYS", description="A key was made or revoked. Only operator keys receive this.")
+    AGENTS = strawberry.enum_value("AGENTS", description="An agent was created or erased.")
 
 
 @output
