@@ -2,10 +2,9 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Hashable, Iterator
+from collections.abc import AsyncGenerator, Callable, Collection, Coroutine, Hashable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from functools import partial
 from typing import Any, TypeVar
 
 from models.agents import keys
@@ -163,19 +162,14 @@ class Feeds:
             if self._store.now() - read_at < STALLED_AFTER or await Note.exists(id=note.id):
                 yield note
 
-    async def _shared(self, read: Callable[..., Awaitable[T]], *arguments: Hashable) -> T:
+    async def _shared(self, read: Callable[..., Coroutine[Any, Any, T]], *arguments: Hashable) -> T:
         """Subscribers woken by the same event share one query."""
         name = (self._store.events.published, read, arguments)
         if name not in self._shared_reads:
-            self._shared_reads[name] = self._store.spawn(self._read(name, partial(read, *arguments)))
+            self._shared_reads[name] = self._store.spawn(read(*arguments))
+            self._shared_reads[name].add_done_callback(lambda _: self._shared_reads.pop(name))
         result: T = await asyncio.shield(self._shared_reads[name])
         return result
-
-    async def _read(self, name: Hashable, read: Callable[[], Awaitable[T]]) -> T:
-        try:
-            return await read()
-        finally:
-            del self._shared_reads[name]
 
 
 async def _lessons_after(agent_id: int | None, cursor: int) -> list[Note]:

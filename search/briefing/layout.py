@@ -16,7 +16,7 @@ class Section:
 
 
 class Layout:
-    """Sections appear in the order of their making, whatever the order in which they are filled."""
+    """Sections appear in the order in which they were created, whatever the order in which they are filled."""
 
     def __init__(self, budget: int, now: datetime) -> None:
         # Each section is charged for the blank line after it, which the last one does without.

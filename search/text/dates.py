@@ -64,8 +64,8 @@ def periods(query: str, now: datetime) -> tuple[list[Period], str]:
     def take(match: re.Match[str]) -> str:
         parts = {name: value.lower() for name, value in match.groupdict().items() if value}
         if len(found) < MAX_PERIODS and (named := list(_periods(parts, today))):
-            ahead = match[0].lower().startswith(("on ", "this", "to"))
-            found.append([replace(period, may_be_future=ahead) for period in named])
+            may_be_future = match[0].lower().startswith(("on ", "this", "today", "tonight"))
+            found.append([replace(period, may_be_future=may_be_future) for period in named])
             return " "
         return match[0]
 
