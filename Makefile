@@ -31,7 +31,7 @@ test: .venv/installed-dev
 ## Every test, then those of the server again on PostgreSQL. This needs Chromium, Node, PostgreSQL and Linux.
 test-all: .venv/installed-dev
 	$(PYTEST) $(ARGS)
-	$(PYTEST) -m "not ($(EXTERNAL))" --database postgres $(addprefix --ignore ,$(CLIENT_TESTS)) $(ARGS)
+	$(PYTEST) -m "not (sqlite_only or $(EXTERNAL))" --database postgres $(addprefix --ignore ,$(CLIENT_TESTS)) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ LESSONS = "subscription($after: ID) { lessonAdded(after: $after) { id } }"
 
 
 @pytest.mark.slow
+@pytest.mark.sqlite_only
 def test_45_days(server, agent, operator, clock):
     rng = random.Random(45)
     operator.set_limit("refund", 100, "USD")

@@ -66,6 +66,7 @@ def later_version(tmp_path, monkeypatch):
 
 
 @formats
+@pytest.mark.sqlite_only
 def test_a_sqlite_database_opens_whole_and_has_a_fresh_ones_indexes(start, tmp_path, format):
     start(data_dir=tmp_path / "fresh", database_url=None).stop()
     assert_whole(start(**load(format, tmp_path / "old")), format, "sqlite")
@@ -87,6 +88,7 @@ def test_a_postgres_database_opens_whole(start, postgres, format):
         server.restart()
 
 
+@pytest.mark.sqlite_only
 def test_a_migration_is_preceded_by_a_backup_and_the_older_code_then_refuses(
     start, tmp_path, later_version, monkeypatch
 ):
@@ -104,6 +106,7 @@ def test_a_migration_is_preceded_by_a_backup_and_the_older_code_then_refuses(
     assert_whole(server.restart(), FORMATS[-1], "sqlite")
 
 
+@pytest.mark.sqlite_only
 def test_a_migration_that_fails_leaves_the_database_as_it_was(start, tmp_path, later_version, monkeypatch):
     settings = load(FORMATS[-1], tmp_path / "old")
     later_version("broken", 'RunSQL("SELECT * FROM no_such_table")')

@@ -72,6 +72,7 @@ def test_the_schema_has_no_breaking_change():
     assert find_breaking_changes(SCHEMA, build_schema(str(schema))) == []
 
 
+@pytest.mark.sqlite_only
 def test_the_data_folder_opens_whole_and_takes_new_writes(upgrade):
     server, operator, ann = upgrade(embedding_model=MODEL)
     assert everything(operator) == EXPECTED["data"]
@@ -82,6 +83,7 @@ def test_the_data_folder_opens_whole_and_takes_new_writes(upgrade):
     assert ann.complete(ann.claim(), "Still learning")["status"] == "COMPLETED"
 
 
+@pytest.mark.sqlite_only
 def test_a_request_retried_after_the_upgrade_gets_its_first_answer(upgrade):
     """A receipt holds a digest of its request, which must not change when `Draft` or `Entry` gains a field."""
     keyed = {name for name, field in SCHEMA.mutation_type.fields.items() if "idempotencyKey" in field.args}
@@ -94,6 +96,7 @@ def test_a_request_retried_after_the_upgrade_gets_its_first_answer(upgrade):
     assert everything(operator) == EXPECTED["data"]
 
 
+@pytest.mark.sqlite_only
 def test_the_export_adds_nothing_to_the_upgraded_folder(upgrade):
     server, operator, ann = upgrade()
     import_the_export(server, ann)

@@ -31,6 +31,7 @@ def test_without_a_model_search_is_whole_and_health_says_off(server, operator):
 
 
 @pytest.mark.parametrize("fault", ["no folder", "no files", "corrupt"])
+@pytest.mark.sqlite_only
 def test_a_missing_model_leaves_search_on_words(start, tmp_path, fault):
     if fault != "no folder":
         (tmp_path / "model").mkdir()

@@ -204,6 +204,7 @@ def test_open_promises_are_counted_before_any_is_stored(agent, cli):
 
 
 @pytest.mark.slow
+@pytest.mark.sqlite_only
 def test_large_notes_are_sent_in_batches_that_the_server_takes(cli):
     wide = [{"text": f"{n} " + "😀" * 7_990} for n in range(100)]
     dense = [{"text": f"Dense {n}", "metadata": [0] * 8_000} for n in range(40)]

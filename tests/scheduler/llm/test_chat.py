@@ -47,6 +47,7 @@ FAULTS = [
 ]
 
 
+@pytest.mark.slow
 def test_a_fault_stores_no_lesson_shows_and_is_retried(llm_server, endpoint):
     operator = llm_server.operator
     for number, (response, saying) in enumerate(FAULTS):

@@ -188,6 +188,7 @@ def test_an_older_server_leaves_a_newer_index_alone(server, operator):
 
 
 @pytest.mark.parametrize("batches_lost", [1, 3])
+@pytest.mark.sqlite_only
 def test_the_index_follows_a_database_that_was_put_back_to_an_older_copy(start, tmp_path, batches_lost):
     server = start(database_url=None)
     note = server.operator.save("A walrus")

@@ -52,6 +52,8 @@ def test_it_is_private_and_ends_with_the_server(start, monkeypatch):
 
 
 @pytest.mark.parametrize("fault", ["killed", "frozen", "folder deleted", "data corrupt"])
+@pytest.mark.sqlite_only
+@pytest.mark.slow
 def test_it_is_restarted_and_its_index_recovers(start, monkeypatch, fault):
     monkeypatch.setattr(supervisor, "FROZEN_SECONDS", 0)
     server = start(**OWN)
