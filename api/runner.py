@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 
 import uvicorn
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from api.app import create_app
 from api.server.config import Config
@@ -61,6 +62,11 @@ class Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         async with self._stack:
             self.services.feeds.close()  # An open event stream would otherwise delay the shutdown.
+            for connection in self.server_state.connections:
+                # uvicorn would close again a websocket that its client has just closed, which raises and ends the stop.
+                if isinstance(connection, WebSocketsSansIOProtocol) and connection.transport.is_closing():
+                    connection.close_sent = True
+                    connection.transport.abort()
             await super().shutdown(sockets)
 
     def _listen(self) -> socket.socket:

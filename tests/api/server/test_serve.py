@@ -1,15 +1,17 @@
 """`elysium serve` as an operator meets it."""
 
+import json
 import re
 import socket
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import ConnectionClosed
+from websockets.frames import Frame, Opcode
 
 from api.server.config import Config, variable
 from models.errors import StartupError
-from tests.support.api import Api, Refused, refused
+from tests.support.api import WAIT, Api, Refused, refused
 from tests.support.servers import elysium
 from tests.support.waiting import eventually, free_port
 
@@ -121,3 +123,22 @@ def test_health_needs_no_key_and_metrics_an_operators(server, operator, agent):
     assert [read[f"elysium_reflections_{name}",] for name in ("due", "late", "failed", "running")] == [1, 1, 1, 0]
     assert read["elysium_request_seconds_count", "reflectionClaim"] == 3
     assert (read["elysium_errors_total", "INVALID"], read["elysium_index_lag",]) == (1, 0)
+
+
+def test_a_stop_is_clean_while_a_websocket_is_half_closed(server, agent):
+    """The client stops reading and then sends its close frame, so the server's own is still unsent when it stops."""
+    agent.save_all([f"Lesson {n} ".ljust(1000, "x") for n in range(400)], "LESSON")
+    wide = " ".join(f"t{n}: text" for n in range(30))
+    query = f'subscription {{ lessonAdded(after: "0") {{ {wide} }} }}'
+    raw = socket.socket()
+    raw.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)
+    raw.connect(("127.0.0.1", server.http.base_url.port))
+    with agent.socket(sock=raw, max_queue=1) as stalled:
+        stalled.recv(WAIT)
+        stalled.send(json.dumps({"id": "1", "type": "subscribe", "payload": {"query": query}}))
+        transports = [connection.transport for connection in server.server.server_state.connections]
+        [transport] = eventually(lambda: [one for one in transports if one.get_write_buffer_size()])
+        raw.sendall(Frame(Opcode.CLOSE, b"").serialize(mask=True))
+        eventually(transport.is_closing)
+        server.stop()
+    assert server.restart().operator.count() == 60
