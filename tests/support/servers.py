@@ -104,7 +104,8 @@ class ServerThread(Serving):
     def stop(self):
         self.was_stopped = True
         if self.thread and self.thread.is_alive():
-            self.server.told_to_stop.set_result(None)
+            if not self.server.told_to_stop.done():
+                self.server.told_to_stop.set_result(None)
             self.thread.join(WAIT)
             assert not self.thread.is_alive(), "the server did not stop"
 

@@ -2,6 +2,7 @@
 
 from models.agents import registry
 from tests.support.servers import ServerThread
+from tests.support.waiting import eventually
 
 # Ids start here, so they have six digits whichever tests ran before. No test can come to rely on the id 1, and
 # neither 999 nor 999999 ever exists.
@@ -17,11 +18,18 @@ class SharedServer:
 
     def reset(self, clock, **overrides):
         """A running server with these settings, whose only agent is a new `default`."""
-        if not self._reusable() or overrides != self._overrides:
+        if not self._server or self._server.was_stopped or overrides != self._overrides:
             self.close()
             self._server, self._overrides = ServerThread(self._settings(**overrides), clock), overrides
             self._server.start().call(_raise_ids(self._server.services.store))
-        self._server.call(_empty(self._server.services.store))
+        services = self._server.services
+        # The last test's connections may still be closing, and the next test may count its own.
+        try:
+            eventually(lambda: not services.sockets.total() and not services.subscriptions.total(), 5)
+        except AssertionError:
+            self.close()
+            return self.reset(clock, **overrides)
+        self._server.call(_empty(services.store))
         return self._server
 
     def stop(self):
@@ -29,15 +37,9 @@ class SharedServer:
             self._server.stop()
 
     def close(self):
-        if self._server:
-            self._server.close()
-            self._server = None
-
-    def _reusable(self):
-        if not self._server or self._server.was_stopped:
-            return False
-        # A connection that the last test left open would be counted by the next.
-        return not (self._server.services.sockets.total() or self._server.services.subscriptions.total())
+        server, self._server = self._server, None
+        if server:
+            server.close()
 
 
 async def _raise_ids(store):
