@@ -4,8 +4,9 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from typing import TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 T = TypeVar("T")
 
@@ -16,7 +17,10 @@ PAUSE_SECONDS = 0.001
 SWITCH_SECONDS = 0.0002
 
 _pauses: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
-_bulk_thread = ThreadPoolExecutor(1, "bulk")
+_bulk_threads = ThreadPoolExecutor(4, "bulk")
+_bulk_locks: WeakValueDictionary[int | None, asyncio.Lock] = WeakValueDictionary()
+# The id of the API key whose request is running, or None in the background.
+current_key: ContextVar[int | None] = ContextVar("current_key", default=None)
 
 
 async def pause() -> None:
@@ -35,9 +39,10 @@ async def paced(items: Iterable[T]) -> AsyncIterator[T]:
         yield item
 
 
-def offload(work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
-    """Start long Python code that cannot be paced, such as a library's. One thread does all of it, in turn."""
-    return asyncio.get_running_loop().run_in_executor(_bulk_thread, work, *arguments)
+async def offload(work: Callable[..., T], *arguments: object) -> T:
+    """Run long Python code that cannot be paced, such as a library's. Each key uses one thread at a time."""
+    async with _bulk_locks.setdefault(current_key.get(), asyncio.Lock()):
+        return await asyncio.get_running_loop().run_in_executor(_bulk_threads, work, *arguments)
 
 
 def in_thread(work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:

@@ -80,7 +80,9 @@ class Pipeline:
         model, long = await self.embedder.ready(), len(text) >= LONG_QUERY
         if not text:
             return Retrieved(await self.corpora.current(agent.id, agent.revision, model), 0, None, degraded=False)
-        embedding = model and (offload if long else in_thread)(model.query, text)
+        embedding = model and (
+            asyncio.create_task(offload(model.query, text)) if long else in_thread(model.query, text)
+        )
         query = await offload(parse_query, text, now) if long else parse_query(text, now, typing)
         corpus = await self.corpora.current(agent.id, agent.revision, model)
         size, embedding_notes = corpus.size, self.corpora.embed_pending(corpus)

@@ -45,6 +45,7 @@ class Context:
         self.store: Store = services.store
         self.access = access
         self.document = document
+        self.read_slot = services.read_slots.of(access.key.id)
         self._now: datetime | None = None
         self._loaders: dict[Hashable, DataLoader[int, Any]] = {}
 

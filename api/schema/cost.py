@@ -49,6 +49,8 @@ FIELD_COSTS = {
     "ReflectionClaim.prompt": 10_000,
     "NoteSaved.similar": 20,
 }
+# A search costs its entry above, or 1 for each character of this argument if that is more.
+SEARCHED_TEXT = {"Query.search": "query", "Query.briefing": "situation", "Mutation.thoughtOpen": "situation"}
 # The fields that hold the `first` items which their parent was asked for.
 PAGED_FIELDS = ("nodes", "edges", "hits")
 # The assumed length of each list that has no `first` argument.
@@ -172,9 +174,10 @@ def check_cost(
             name = f"{parent.name}.{node.name.value}"
             total += FIELD_COSTS.get(name, ROOT_FIELD_COST if parent is root else 1)
             if name == "ReflectionClaim.prompt" and isinstance(budget := argument_value(node, "maxCharacters"), int):
-                bounds.between(
-                    budget, "maxCharacters", prompt.MIN_CHARACTERS, bounds.BUDGET
-                )  # Before the claim is taken.
+                # This is checked here, so that the claim is not taken first.
+                bounds.between(budget, "maxCharacters", prompt.MIN_CHARACTERS, bounds.BUDGET)
+            if name in SEARCHED_TEXT and isinstance(text := argument_value(node, SEARCHED_TEXT[name]), str):
+                total += max(min(len(text), bounds.LONG_TEXT) - FIELD_COSTS[name], 0)
             if node.selection_set and (field := parent.fields.get(node.name.value)):
                 each = cost(node.selection_set, get_named_type(field.type), page_size(node, field))
                 total += each * (page if node.name.value in PAGED_FIELDS else items(name, node, node.selection_set))

@@ -1,11 +1,12 @@
 """Runs every operation on every transport, with authentication, rate and cost limits, and coded errors."""
 
 import logging
+import re
 import time
+from collections import OrderedDict
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import aclosing
+from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import strawberry
@@ -17,12 +18,19 @@ from api.schema import cost
 from api.schema.context import Caller, Context
 from api.schema.errors import add_code, as_error
 from api.server.auth import authenticate
+from models import pacing
 from models.errors import Code, ServiceError
 
 log = logging.getLogger(__name__)
 
 MAX_CACHED_CHARACTERS = 10_000
+MAX_CACHED_DOCUMENTS = 256
+# Validation takes quadratic time, so only a document within both of these sizes is validated on the event loop.
+INLINE_CHARACTERS = 2_000
+INLINE_WORDS = 80
 MAX_ERRORS = 10
+
+_documents: OrderedDict[str, DocumentNode] = OrderedDict()
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,8 @@ class Operation:
     context: Context
     field: str
     is_subscription: bool
+    # A query holds one of its key's slots while it runs. Writes need none, as they queue by agent.
+    slot: AbstractAsyncContextManager[Any]
 
 
 class Rejected(Exception):
@@ -65,9 +75,10 @@ class CheckedSchema(strawberry.Schema):
         if prepared.is_subscription:
             message = "A subscription needs a websocket, or the header `Accept: text/event-stream`."
             return _rejection_result(context_value, Rejected([as_error(ServiceError(Code.INVALID, message))]))
-        result = await super().execute(
-            query, variable_values, prepared.context, operation_name=operation_name, **options
-        )
+        async with prepared.slot:
+            result = await super().execute(
+                query, variable_values, prepared.context, operation_name=operation_name, **options
+            )
         return _record(prepared, _limit_size(result), started)
 
     async def stream(  # type: ignore[override]
@@ -89,11 +100,19 @@ class CheckedSchema(strawberry.Schema):
                 return
             source = await stream(query, variable_values, prepared.context, operation_name=operation_name, **options)
             async with aclosing(source):
-                async for result in source:
-                    if isinstance(result, ExecutionResult):
-                        result = _limit_size(result)
-                        result = result if prepared.is_subscription else _record(prepared, result, started)
-                    yield result
+                if prepared.is_subscription:
+                    async for event in source:
+                        yield _limit_size(event) if isinstance(event, ExecutionResult) else event
+                else:
+                    # The slot is released before the answer is sent, which a slow client could delay.
+                    async with prepared.slot:
+                        answers = [answer async for answer in source]
+                    for answer in answers:
+                        yield (
+                            _record(prepared, _limit_size(answer), started)
+                            if isinstance(answer, ExecutionResult)
+                            else answer
+                        )
 
         return results()
 
@@ -111,9 +130,8 @@ class CheckedSchema(strawberry.Schema):
         try:
             access = await authenticate(caller.services, caller.authorization)
             caller.services.rate_limit.consume(access.key.id)
-            document = (_parse_cached if len(query or "") <= MAX_CACHED_CHARACTERS else _parse_and_validate)(
-                self._schema, query or ""
-            )
+            pacing.current_key.set(access.key.id)
+            document = await _document(self._schema, query or "")
             operation = get_operation_ast(document, operation_name)
             if operation is None:
                 raise ServiceError(
@@ -128,7 +146,23 @@ class CheckedSchema(strawberry.Schema):
         except ServiceError as error:
             raise Rejected([as_error(error)]) from None
         field = next(cost.fields_in(operation.selection_set, fragments)).name.value
-        return Operation(Context(caller.services, access, document), field, is_subscription)
+        context = Context(caller.services, access, document)
+        slot = context.read_slot if operation.operation is OperationType.QUERY else nullcontext()
+        return Operation(context, field, is_subscription, slot)
+
+
+async def _document(schema: GraphQLSchema, query: str) -> DocumentNode:
+    if document := _documents.get(query):
+        _documents.move_to_end(query)
+    elif len(query) <= INLINE_CHARACTERS and len(re.findall(r"\w+", query)) <= INLINE_WORDS:
+        document = _parse_and_validate(schema, query)
+    else:
+        document = await pacing.offload(_parse_and_validate, schema, query)
+    if len(query) <= MAX_CACHED_CHARACTERS:
+        _documents[query] = document
+        if len(_documents) > MAX_CACHED_DOCUMENTS:
+            _documents.popitem(last=False)
+    return document
 
 
 def _parse_and_validate(schema: GraphQLSchema, query: str) -> DocumentNode:
@@ -148,9 +182,6 @@ def _parse_and_validate(schema: GraphQLSchema, query: str) -> DocumentNode:
     for problem in problems:
         add_code(problem, document)
     raise Rejected(problems)
-
-
-_parse_cached = lru_cache(256)(_parse_and_validate)
 
 
 def _rejection_result(caller: Caller, rejected: Rejected) -> ExecutionResult:

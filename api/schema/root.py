@@ -14,6 +14,7 @@ from api.schema.operations.search import SearchMutations, SearchQueries
 from api.schema.operations.settings import SettingsMutations, SettingsQueries
 from api.schema.operations.subscriptions import Subscription, SubscriptionQueries
 from api.schema.operations.transfer import TransferMutations, TransferQueries
+from api.schema.pacing import PacedExecutor
 from api.schema.scalars import SCALARS
 
 
@@ -51,5 +52,10 @@ class Mutation(
 
 
 schema = CheckedSchema(
-    Query, Mutation, Subscription, extensions=[ReuseDocument], config=StrawberryConfig(scalar_map=SCALARS)
+    Query,
+    Mutation,
+    Subscription,
+    extensions=[ReuseDocument],
+    execution_context_class=PacedExecutor,
+    config=StrawberryConfig(scalar_map=SCALARS),
 )

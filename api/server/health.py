@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from api.server.services import Services
-from models.db.outages import outage
+from models.db.outages import DISK_FULL, outage
 from models.health import ComponentHealth
 
 VERSION = version("elysium-memory")
@@ -30,6 +30,7 @@ async def check(services: Services) -> Health:
     try:
         async with asyncio.timeout(CHECK_SECONDS):
             await services.store.sql("SELECT 1")
+            disk_full = await services.store.disk_is_full()
         search = await services.engine.health()
     except Exception as error:
         if not (cause := outage(error)):
@@ -39,9 +40,9 @@ async def check(services: Services) -> Health:
     database = ComponentHealth("ok", "PostgreSQL" if services.store.cluster else "SQLite")
     return Health(
         VERSION,
-        True,
+        not disk_full,
         search.settled,
-        database,
+        ComponentHealth("down", DISK_FULL) if disk_full else database,
         search.index,
         search.embedding,
         llm,

@@ -1,16 +1,19 @@
 """Rate and concurrency limits for each API key, counted in this process."""
 
+import asyncio
 import math
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from weakref import WeakValueDictionary
 
 from models import bounds
 from models.db.store import Clock
 from models.errors import Code, ServiceError
 
 WINDOW = timedelta(minutes=1)
+CONCURRENT_READS = 8
 
 
 class RateLimit:
@@ -56,3 +59,13 @@ class ConcurrencyLimit:
             yield
         finally:
             self._open[key_id] -= 1
+
+
+class ReadSlots:
+    """Limits how many queries and briefings a key runs at once. Further ones wait, and are not refused."""
+
+    def __init__(self) -> None:
+        self._semaphores: WeakValueDictionary[int, asyncio.Semaphore] = WeakValueDictionary()
+
+    def of(self, key_id: int) -> asyncio.Semaphore:
+        return self._semaphores.get(key_id) or self._semaphores.setdefault(key_id, asyncio.Semaphore(CONCURRENT_READS))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from api.server.config import Config
 from api.server.folder import Folder
 from api.server.metrics import Metrics
-from api.server.quotas import ConcurrencyLimit, RateLimit
+from api.server.quotas import ConcurrencyLimit, RateLimit, ReadSlots
 from models.agents import keys
 from models.db.database import open_store
 from models.db.store import Clock, Store
@@ -27,6 +27,7 @@ class Services:
     feeds: Feeds
     metrics: Metrics
     rate_limit: RateLimit
+    read_slots: ReadSlots
     sockets: ConcurrencyLimit
     subscriptions: ConcurrencyLimit
     # None if the key in the environment has been revoked.
@@ -61,6 +62,7 @@ async def open_services(config: Config, clock: Clock) -> AsyncIterator[Services]
             feeds=Feeds(store),
             metrics=Metrics(),
             rate_limit=RateLimit(config.rate_limit, clock),
+            read_slots=ReadSlots(),
             sockets=ConcurrencyLimit(config.max_sockets, "open websockets of a key (ELYSIUM_MAX_SOCKETS)"),
             subscriptions=ConcurrencyLimit(
                 config.max_subscriptions, "open subscriptions of a key (ELYSIUM_MAX_SUBSCRIPTIONS)"

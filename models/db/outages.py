@@ -1,6 +1,7 @@
 """Distinguishing a database that is unreachable or full from a bug."""
 
 import sqlite3
+from collections.abc import Iterator
 
 import asyncpg
 from tortoise.exceptions import DBConnectionError
@@ -20,20 +21,25 @@ _UNREACHABLE = (
     asyncpg.IdleInTransactionSessionTimeoutError,
 )
 _SQLITE_OUTAGES = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+_SQLITE_DISK = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+DISK_FULL = "The database cannot write: its disk is full or failing. Nothing was stored. Retry when it has room."
 
 
 def outage(error: BaseException | None) -> ServiceError | None:
     """The coded error for `error`, if it or what caused it is an outage."""
-    while error:
-        sqlite_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if sqlite_code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or isinstance(error, asyncpg.DiskFullError):
-            message = (
-                "The database cannot write: its disk is full or failing. Nothing was stored. Retry when it has room."
-            )
-            return ServiceError(Code.UNAVAILABLE, message)
-        if sqlite_code in _SQLITE_OUTAGES or isinstance(error, _UNREACHABLE):
-            return ServiceError(
-                Code.UNAVAILABLE, "The database is out of reach. Retry, with the same `idempotencyKey`."
-            )
-        error = error.__cause__ or error.__context__
+    if is_disk_full(error):
+        return ServiceError(Code.UNAVAILABLE, DISK_FULL)
+    if any(code in _SQLITE_OUTAGES or isinstance(cause, _UNREACHABLE) for cause, code in _causes(error)):
+        return ServiceError(Code.UNAVAILABLE, "The database is out of reach. Retry, with the same `idempotencyKey`.")
     return None
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    return any(code in _SQLITE_DISK or isinstance(cause, asyncpg.DiskFullError) for cause, code in _causes(error))
+
+
+def _causes(error: BaseException | None) -> Iterator[tuple[BaseException, int]]:
+    """The error and all that caused it, each with its SQLite result code or 0."""
+    while error:
+        yield error, getattr(error, "sqlite_errorcode", 0) & 0xFF
+        error = error.__cause__ or error.__context__

@@ -5,6 +5,7 @@ import contextvars
 import itertools
 import logging
 import re
+import secrets
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
@@ -17,7 +18,7 @@ from tortoise import connections
 
 from models.db.cluster import Cluster
 from models.db.events import Event, Events, Topic
-from models.db.outages import outage
+from models.db.outages import DISK_FULL, is_disk_full
 from models.errors import not_found
 from models.pacing import paced
 from models.tables.agents import Agent
@@ -26,6 +27,8 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Clock = Callable[[], datetime]
+
+TRIAL_BYTES = 2**20
 
 
 def system_clock() -> datetime:
@@ -70,8 +73,7 @@ class Store:
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._agent_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self.wal_holds_erased = False
-        # Why writes fail, from a failed one until the next that succeeds.
-        self.write_problem: str | None = None
+        self._disk_full = False
         self._client: Any = connections.get("default")
         self._context = contextvars.copy_context()
 
@@ -122,6 +124,25 @@ class Store:
         build = table._init_from_db  # type: ignore[attr-defined]
         return [build(**dict(zip(row.keys(), row, strict=True))) async for row in paced(await self.sql(query, *values))]
 
+    async def disk_is_full(self) -> bool:
+        """After a write has failed for lack of space, this is true until a trial write succeeds."""
+
+        async def trial(_: Transaction) -> None:
+            await self.sql("CREATE TABLE space_check (data TEXT)")
+            await self.sql("INSERT INTO space_check (data) VALUES (?)", secrets.token_hex(TRIAL_BYTES // 2))
+            await self.sql("DROP TABLE space_check")
+
+        if self._disk_full:
+            try:
+                await self.transact(trial)
+            except Exception as error:
+                if not is_disk_full(error):
+                    raise
+            else:
+                self._disk_full = False
+                log.warning("The database has room again.")
+        return self._disk_full
+
     async def truncate_wal(self) -> None:
         """After an erasure, empty SQLite's write-ahead log, where old pages linger.
 
@@ -158,21 +179,15 @@ class Store:
         try:
             result: T = await self._client.transact(run, queue)
         except Exception as error:
-            if cause := outage(error):
-                self._set_write_problem(str(cause))
+            if is_disk_full(error) and not self._disk_full:
+                self._disk_full = True
+                log.error(DISK_FULL)
             raise
         finally:
             # A commit that failed may only have lost its reply. A needless event is harmless, as listeners reread.
             for event in events:
                 self.events.publish(event)
-        if events:
-            self._set_write_problem(None)
         return result
-
-    def _set_write_problem(self, problem: str | None) -> None:
-        if problem != self.write_problem:
-            log.log(logging.ERROR if problem else logging.WARNING, problem or "The database takes writes again.")
-        self.write_problem = problem
 
     def _finished(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from models import bounds
 from models.db import idempotency
 from models.db.events import Topic
+from models.db.outages import is_disk_full
 from models.db.store import AgentTransaction, Store
 from models.errors import invalid, not_found
 from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus
+
+# The id of an experience that could not be stored. No row has it.
+UNRECORDED = 0
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,16 @@ async def record(store: Store, agent_id: int, entry: Entry, key: str | None = No
         return experience
 
     return await store.write(agent_id, lambda tx: idempotency.once_for_row(tx, key, entry, Experience, lambda: add(tx)))
+
+
+async def record_unless_disk_full(store: Store, agent_id: int, entry: Entry, key: str | None) -> Experience:
+    """On a full disk, return an experience that is not stored, so that the agent can still have its briefing."""
+    try:
+        return await record(store, agent_id, entry, key)
+    except Exception as error:
+        if not is_disk_full(error):
+            raise
+        return Experience(id=UNRECORDED, agent_id=agent_id, created_at=store.now(), **vars(entry))
 
 
 async def settle(

@@ -1,10 +1,12 @@
 import resource
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import partial
 
 import pytest
 
 from tests.support.api import Refused, refused
+from tests.support.waiting import at_once
 
 
 @pytest.mark.linux
@@ -31,9 +33,17 @@ def test_a_full_disk_refuses_writes_keeps_reads_and_corrupts_nothing(spawn, time
         assert operator.count() == stored
         assert operator.find("invoices") == ["Invoices go to Priya"]
         assert "Priya" in operator.briefing("invoices")["text"]
-        assert server.http.get("/health").status_code == 200
+        opened = operator(
+            'mutation { thoughtOpen(situation: "invoices") { recorded thought { id } briefing { text } } }'
+        )
+        assert not opened["recorded"] and "Priya" in opened["briefing"]["text"]
+        with refused("NOT_FOUND", "id", "disk was full"):
+            operator.settle(opened["thought"]["id"])
+        health = server.http.get("/health")
+        assert health.status_code == 503 and "disk is full" in health.json()["database"]["detail"]
 
         allow(resource.RLIM_INFINITY)
+        assert server.health()["ready"] and server.health()["database"]["state"] == "ok"
         operator.save(f"Room again {round}", key=f"round-{round}")
         stored += 1
 
@@ -43,3 +53,21 @@ def test_a_full_disk_refuses_writes_keeps_reads_and_corrupts_nothing(spawn, time
     server.start().settle()
     assert operator.count() == stored
     assert "Room again 1" in operator.find("room again 1")
+
+
+@pytest.mark.own_server(database_url=None)
+def test_a_full_disk_is_logged_once_and_fails_every_write_of_its_commit(server, operator, caplog):
+    agents = [operator.new_agent(f"agent-{n}") for n in range(6)]
+    [(pages,)] = server.sql("PRAGMA page_count")
+    server.sql(f"PRAGMA max_page_count = {pages + 40}")
+
+    def save(api, notes):
+        with suppress(Refused):
+            return len(api.save_all(["word " * 1500] * notes, "OUTCOME"))
+        return 0
+
+    saved = at_once([partial(save, api, 100 if n % 2 else 1) for n, api in enumerate(agents)])
+    assert saved[1::2] == [0, 0, 0] and [api.count() for api in agents] == saved
+    assert not server.health()["ready"] and caplog.text.count("disk is full") == 1
+    server.sql("PRAGMA max_page_count = 1000000")
+    assert server.health()["ready"] and save(agents[1], 100) == 100

@@ -114,3 +114,21 @@ def test_the_cache_keeps_to_its_bound_and_evicted_agents_are_read_again(start, m
     for agent in agents * 2:
         assert agent.find(TRIP) == [FLIGHT]
         assert 0 < server.services.engine.corpora.nbytes <= 2**20
+
+
+@pytest.mark.with_model
+def test_a_search_does_not_wait_for_a_long_queue_of_notes_to_be_embedded(server, operator, monkeypatch):
+    model, embedded = server.services.engine.embedder.model, []
+    embed = model.note
+    monkeypatch.setattr(model, "note", lambda text: embedded.append(text) or embed(text))
+    lock = server.services.store.exclusive("embedder")
+    server.call(lock.__aenter__())
+    try:
+        long_notes = operator.save_all([f"Report R{n}00000 " + "word " * 1_500 for n in range(5)])
+        operator.save(FLIGHT)
+        assert operator.find(TRIP) == [FLIGHT] and len(operator.find("R300000")) == 1
+        assert embedded == [FLIGHT]
+        for id in long_notes:
+            operator.erase(id)
+    finally:
+        server.call(lock.__aexit__(None, None, None))

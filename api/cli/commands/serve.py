@@ -31,9 +31,11 @@ def serve(**flags: str | None) -> None:
 
     from api.runner import Server
     from api.server import logs
+    from models import pacing
 
     logs.configure(config.log_level)
     _raise_open_file_limit()
+    sys.setswitchinterval(pacing.SWITCH_SECONDS)
     gc.freeze()  # Later garbage collections then skip the modules and the schema.
     # Once it has stopped cleanly, uvicorn raises the signal again. A clean stop should exit with 0.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

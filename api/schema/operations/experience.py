@@ -7,6 +7,7 @@ import strawberry
 from api.schema.context import Info
 from api.schema.fields import AgentName, IdempotencyKey, argument, returns
 from api.schema.types.experience import Experience, ExperienceInput
+from models.errors import Code, ServiceError
 from models.reflections import experience as rules
 from models.tables import reflections as tables
 from models.tables.reflections import ExperienceStatus
@@ -47,6 +48,8 @@ class ExperienceMutations:
         result: Annotated[str | None, argument("What came of it. Left out, it is kept.")] = None,
     ) -> tables.Experience:
         """Says how an experience ended, or what a thought concluded. Settling again corrects it."""
+        if id == str(rules.UNRECORDED):
+            raise ServiceError(Code.NOT_FOUND, "This thought was not recorded, because the disk was full.", "id")
         row = await info.context.access.get(tables.Experience, id)
         return await rules.settle(info.context.store, row, status, succeeded, result)
 

@@ -67,8 +67,9 @@ class SearchMutations:
         # Both are checked here, so that a refused briefing leaves no thought behind.
         entry = experience.Entry(ExperienceKind.THOUGHT, bounds.text(situation, "situation", bounds.LONG_TEXT))
         bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
-        thought, briefing = await asyncio.gather(
-            experience.record(info.context.store, owner.id, entry, idempotency_key),
-            info.context.services.engine.briefing(owner, situation, max_characters),
-        )
-        return SimpleNamespace(thought=thought, briefing=briefing)
+        store = info.context.store
+        recording = store.spawn(experience.record_unless_disk_full(store, owner.id, entry, idempotency_key))
+        async with info.context.read_slot:
+            briefing = await info.context.services.engine.briefing(owner, situation, max_characters)
+        thought = await asyncio.shield(recording)
+        return SimpleNamespace(thought=thought, recorded=thought.id != experience.UNRECORDED, briefing=briefing)

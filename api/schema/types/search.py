@@ -55,3 +55,4 @@ class ThoughtOpened:
 
     thought: Experience = attribute("Pass its id to `experienceSettle` with what it concluded.")
     briefing: Briefing = attribute("What to have in mind.")
+    recorded: bool = attribute('False if the disk is full. The thought then has the id "0", and is not stored.')

@@ -1,0 +1,82 @@
+"""One writer with group commit, and read connections beside it."""
+
+import asyncio
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from models.errors import Code, ServiceError
+from models.tables.agents import Agent
+
+pytestmark = pytest.mark.own_server(database_url=None)
+
+COUNT_TO_A_MILLION = """SELECT COUNT(*) FROM (WITH RECURSIVE n(i) AS
+    (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000000) SELECT i FROM n)"""
+
+
+def names_on_disk(server):
+    with closing(sqlite3.connect(server.data_dir / "elysium.db")) as other:
+        return {name for (name,) in other.execute("SELECT name FROM agent")}
+
+
+def test_waiting_writes_share_one_commit_and_a_refused_one_undoes_only_itself(server):
+    store, seen = server.services.store, []
+
+    async def create(name):
+        async def work(transaction):
+            await Agent.create(name=name, created_at=transaction.now, period_started_at=transaction.now)
+            seen.append(names_on_disk(server))
+            if name == "refused":
+                raise ServiceError(Code.INVALID, "No.")
+
+        await store.transact(work)
+        return name in names_on_disk(server)
+
+    async def together():
+        return await asyncio.gather(*map(create, ["a", "refused", "b", "c"]), return_exceptions=True)
+
+    first, refusal, *others = server.call(together())
+    assert first is True and others == [True, True] and isinstance(refusal, ServiceError)
+    assert names_on_disk(server) == {"default", "a", "b", "c"}
+    assert seen[1] == seen[2] == seen[3]
+
+
+def test_reads_go_on_during_a_write_and_do_not_see_it(server, operator):
+    operator.save("A walrus")
+    server.settle()
+    begun, finish = asyncio.Event(), asyncio.Event()
+
+    async def work(_):
+        await server.services.store.sql("UPDATE note SET text = 'A narwhal'")
+        begun.set()
+        await finish.wait()
+
+    async def start():
+        task = asyncio.create_task(server.services.store.transact(work))
+        await begun.wait()
+        return task
+
+    task = server.call(start())
+    try:
+        assert operator.find("walrus") == ["A walrus"]
+    finally:
+        server.loop.call_soon_threadsafe(finish.set)
+    server.call(asyncio.wait([task]))
+    assert server.sql("SELECT text FROM note") == [("A narwhal",)]
+
+
+def test_a_long_read_leaves_the_event_loop_and_keeps_its_transaction(server):
+    store = server.services.store
+
+    async def read():
+        other_work = asyncio.create_task(asyncio.sleep(0))
+        [(count,)] = await store.sql(COUNT_TO_A_MILLION)
+        return count, other_work.done()
+
+    async def work(_):
+        await store.sql("UPDATE agent SET name = 'renamed'")
+        return await read()
+
+    assert server.call(read()) == server.call(store.transact(work)) == (1_000_000, True)
+    assert names_on_disk(server) == {"renamed"}
