@@ -10,6 +10,7 @@ from starlette.routing import Route, WebSocketRoute
 
 from api.http import monitoring
 from api.http.graphql import GraphQLEndpoint
+from api.http.websocket import WebSocketEndpoint
 from api.mcp.http import McpEndpoint
 from api.server.config import Config
 from api.server.logs import RequestIds
@@ -20,7 +21,6 @@ from models.db.store import Clock, system_clock
 
 def create_app(config: Config, clock: Clock = system_clock) -> Starlette:
     """Handlers find the services in `request.state.services`."""
-    endpoint = GraphQLEndpoint(config.cors_origins)
     mcp = McpEndpoint()
 
     @asynccontextmanager
@@ -37,8 +37,8 @@ def create_app(config: Config, clock: Clock = system_clock) -> Starlette:
     )
     return Starlette(
         routes=[
-            Route("/graphql", endpoint),
-            WebSocketRoute("/graphql", endpoint),
+            Route("/graphql", GraphQLEndpoint()),
+            WebSocketRoute("/graphql", WebSocketEndpoint(config.cors_origins)),
             Route("/health", monitoring.health),
             Route("/metrics", monitoring.metrics),
             *mcp.routes,

@@ -19,10 +19,12 @@ Makefile lists those that it does not repeat.
 import gc
 import itertools
 import shutil
+import subprocess
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 pytest.register_assert_rewrite("tests.support")
 
@@ -33,6 +35,7 @@ from tests.support.servers import MODEL, OPERATOR_KEY, ServerProcess, ServerThre
 from tests.support.sharing import SharedServer  # noqa: E402
 from tests.support.waiting import Clock, in_thread  # noqa: E402
 
+HERE = Path(__file__).parent
 # The shared server outlives each test, so there is one clock, which `clock` sets back.
 CLOCK = Clock()
 
@@ -69,6 +72,20 @@ def committed(request):
         assert file.read_text() == expected, "run `make generated`"
 
     return check
+
+
+@pytest.fixture(scope="session")
+def node_modules():
+    modules, wanted = HERE / "node_modules", (HERE / "package-lock.json").read_bytes()
+    installed = modules / "installed-from.json"
+    # Beside the folder and not in it, since `npm ci` empties it.
+    with FileLock(HERE / ".cache" / "npm.lock"):
+        if not installed.exists() or installed.read_bytes() != wanted:
+            npm = shutil.which("npm")
+            assert npm, "This test needs Node: `npm` is not on PATH."
+            subprocess.run([npm, "ci"], cwd=HERE, check=True)
+            installed.write_bytes(wanted)
+    return modules
 
 
 @pytest.fixture(scope="session")

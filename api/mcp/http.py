@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from importlib import import_module
 
 from starlette.requests import ClientDisconnect, Request
@@ -13,18 +12,19 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from strawberry.http.websocket_origin import is_same_origin
 
-from api.http.body import read_body
+from api.http.body import SMALL_BYTES, has_more_values, read_body
 from api.http.errors import error_response
 from api.schema.context import Caller
-from api.server.auth import authenticate
-from api.server.quotas import RateLimit
 from api.server.services import Services
 from models.errors import Code, ServiceError
+from models.pacing import offload
 
 log = logging.getLogger(__name__)
 
 # JSON-RPC leaves this code to the server.
 REFUSED = -32000
+# Far more than any tool takes, and few enough for the SDK to decode in one call.
+MAX_VALUES = 20_000
 
 
 class McpEndpoint:
@@ -57,8 +57,14 @@ class McpEndpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         try:
-            request.state.caller = await _authorize(request)
-            unread: list[Message] = [{"type": "http.request", "body": await read_body(request)}]
+            try:
+                body = await read_body(request)
+            finally:
+                # The key is checked after the upload, which a client could otherwise prolong past a revocation.
+                request.state.caller = await _authorize(request)
+            if len(body) > SMALL_BYTES and await offload(has_more_values, body, MAX_VALUES):
+                raise ServiceError(Code.LIMIT_EXCEEDED, f"The message holds over {MAX_VALUES:,} values. Send fewer.")
+            unread: list[Message] = [{"type": "http.request", "body": body}]
         except ServiceError as error:
             request.state.services.metrics.count_errors([error.code])
             log.info("refused %s", error.code)
@@ -83,10 +89,9 @@ async def _authorize(request: Request) -> Caller:
         raise ServiceError(
             Code.FORBIDDEN, "Pages of this origin may not call the server. Add it to ELYSIUM_CORS_ORIGINS."
         )
-    authorization = request.headers.get("authorization")
-    services.rate_limit.consume((await authenticate(services, authorization)).key.id)
-    # The request has been counted, so the operations that its tool runs are not.
-    return Caller(replace(services, rate_limit=RateLimit(0, services.store.now)), authorization)
+    caller = Caller(services, request.headers.get("authorization"))
+    await caller.admit()
+    return caller
 
 
 def _response(error: ServiceError) -> Response:

@@ -11,6 +11,7 @@ from graphql import DocumentNode
 from starlette.websockets import WebSocket
 from strawberry.dataloader import DataLoader
 
+from api.server.auth import authenticate
 from api.server.services import Services
 from models.agents import timing
 from models.agents.access import Access
@@ -35,6 +36,17 @@ class Caller:
     socket: WebSocket | None = None
     connection_params: dict[str, Any] | None = None
     cleanup: ExitStack = field(default_factory=ExitStack)
+    _admitted: Access | None = field(default=None, init=False)
+
+    async def admit(self) -> Access:
+        """Checks the key and the rate limit: once for an HTTP request, and for every operation on a websocket."""
+        if self._admitted:
+            return self._admitted
+        access = await authenticate(self.services, self.authorization)
+        self.services.rate_limit.consume(access.key.id)
+        if self.socket is None:
+            self._admitted = access
+        return access
 
 
 class Context:

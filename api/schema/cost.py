@@ -73,6 +73,11 @@ def limit_exceeded(problem: str) -> ServiceError:
     return ServiceError(Code.LIMIT_EXCEEDED, problem)
 
 
+def too_many_values(name: str) -> ServiceError:
+    advice = f"Send at most {bounds.BATCH:,} notes, and {MAX_VARIABLE_VALUES:,} values."
+    return ServiceError(Code.INVALID, f"`{name}` holds too many values. {advice}", name)
+
+
 def fragments_of(document: DocumentNode) -> Fragments:
     return {node.name.value: node for node in document.definitions if isinstance(node, FragmentDefinitionNode)}
 
@@ -131,9 +136,7 @@ def check_variables(variables: Mapping[str, Any]) -> None:
                 Code.INVALID, f"`{name}` is nested past the greatest depth, {bounds.METADATA_DEPTH}.", name
             )
         if len(value) > MAX_VARIABLE_ITEMS or values > MAX_VARIABLE_VALUES:
-            advice = f"Send at most {bounds.BATCH:,} notes, and {MAX_VARIABLE_VALUES:,} values."
-            message = f"`{name}` holds too many values. {advice}"
-            raise ServiceError(Code.INVALID, message, name)
+            raise too_many_values(name)
         named = isinstance(value, dict) and name != "metadata"
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(item, dict | list):

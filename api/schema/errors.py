@@ -13,6 +13,7 @@ from graphql import (
     Visitor,
     visit,
 )
+from strawberry.schema.exceptions import InvalidOperationTypeError
 
 from api.server.logs import request_id
 from models.db.outages import outage
@@ -38,6 +39,8 @@ def add_code(error: GraphQLError, document: DocumentNode | None) -> None:
         cause = cause.original_error
     if isinstance(cause, ServiceError):
         coded = cause
+    elif isinstance(cause, InvalidOperationTypeError):
+        coded = ServiceError(Code.INVALID, cause.as_http_error_reason("GET"))
     elif not error.path and (cause is None or error.nodes):
         # GraphQL itself refused the request. Its message may quote a value of any length.
         message = error.message

@@ -17,7 +17,6 @@ from strawberry.types.execution import ExecutionContext, ExecutionResult, PreExe
 from api.schema import cost
 from api.schema.context import Caller, Context
 from api.schema.errors import add_code, as_error
-from api.server.auth import authenticate
 from models import pacing
 from models.errors import Code, ServiceError
 
@@ -72,9 +71,6 @@ class CheckedSchema(strawberry.Schema):
             prepared = await self._prepare(context_value, query, variable_values, operation_name)
         except Rejected as rejected:
             return _rejection_result(context_value, rejected)
-        if prepared.is_subscription:
-            message = "A subscription needs a websocket, or the header `Accept: text/event-stream`."
-            return _rejection_result(context_value, Rejected([as_error(ServiceError(Code.INVALID, message))]))
         async with prepared.slot:
             result = await super().execute(
                 query, variable_values, prepared.context, operation_name=operation_name, **options
@@ -128,8 +124,7 @@ class CheckedSchema(strawberry.Schema):
         self, caller: Caller, query: str | None, variables: dict[str, Any] | None, operation_name: str | None
     ) -> Operation:
         try:
-            access = await authenticate(caller.services, caller.authorization)
-            caller.services.rate_limit.consume(access.key.id)
+            access = await caller.admit()
             pacing.current_key.set(access.key.id)
             document = await _document(self._schema, query or "")
             operation = get_operation_ast(document, operation_name)
@@ -182,6 +177,11 @@ def _parse_and_validate(schema: GraphQLSchema, query: str) -> DocumentNode:
     for problem in problems:
         add_code(problem, document)
     raise Rejected(problems)
+
+
+def refusal(caller: Caller, error: ServiceError) -> ExecutionResult:
+    """The result of a request that its transport refuses before the schema sees it."""
+    return _rejection_result(caller, Rejected([as_error(error)]))
 
 
 def _rejection_result(caller: Caller, rejected: Rejected) -> ExecutionResult:

@@ -2,34 +2,15 @@
 
 import asyncio
 import re
-import shutil
-import subprocess
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
-from filelock import FileLock
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import launch
 
-HERE = Path(__file__).parent
 TIMEOUT_MS = 60_000
 expect.set_options(timeout=TIMEOUT_MS)
-
-
-@pytest.fixture(scope="session")
-def node_modules():
-    modules, wanted = HERE / "node_modules", (HERE / "package-lock.json").read_bytes()
-    installed = modules / "installed-from.json"
-    # Beside the folder and not in it, since `npm ci` empties it.
-    with FileLock(HERE / ".cache" / "npm.lock"):
-        if not installed.exists() or installed.read_bytes() != wanted:
-            npm = shutil.which("npm")
-            assert npm, "The browser tests need Node: `npm` is not on PATH."
-            subprocess.run([npm, "ci"], cwd=HERE, check=True)
-            installed.write_bytes(wanted)
-    return modules
 
 
 @pytest.fixture(scope="session")
