@@ -1,8 +1,8 @@
 """Logs with request ids, and without note text or keys."""
 
 import logging
+import random
 import re
-import secrets
 import time
 import traceback
 from contextvars import ContextVar
@@ -40,6 +40,9 @@ def configure(level: str) -> None:
     handler.setFormatter(Formatter("%(asctime)s %(levelname)s [%(request_id)s] %(message)s", "%Y-%m-%dT%H:%M:%SZ"))
     threshold = logging.getLevelNamesMapping()[level.upper()]
     logging.basicConfig(level=max(threshold, logging.WARNING), handlers=[handler], force=True)
+    # The format shows no source line, thread or process, so records need not look them up.
+    logging._srcfile = None
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     for package in _PACKAGES:
         logging.getLogger(package).setLevel(threshold)
 
@@ -54,7 +57,7 @@ class RequestIds:
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
         incoming = Headers(scope=scope).get("x-request-id", "")
-        id = incoming if _VALID_ID.fullmatch(incoming) else secrets.token_hex(6)
+        id = incoming if _VALID_ID.fullmatch(incoming) else random.randbytes(6).hex()
 
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
