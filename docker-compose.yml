@@ -48,11 +48,24 @@ services:
   meilisearch:
     image: getmeili/meilisearch:v1.5.1
     restart: unless-stopped
+    working_dir: /meili_data
+    # Meilisearch refuses the data of another version, so each version gets a folder, which the server fills again.
+    # The other folders are deleted, because no erasure would reach them.
+    command:
+      - sh
+      - -c
+      - |
+        set -e
+        folder=data.ms-$$(meilisearch --version | tr -cd 0-9.)
+        for old in data.ms*; do [ "$$old" = "$$folder" ] || rm -rf "$$old"; done
+        exec meilisearch --db-path "$$folder"
     environment:
       MEILI_ENV: production
       MEILI_MASTER_KEY: *meili-key
       MEILI_NO_ANALYTICS: "true"
       MEILI_LOG_LEVEL: WARN
+      MEILI_MAX_INDEXING_MEMORY: 256MiB
+      MEILI_MAX_INDEXING_THREADS: "1"
     volumes:
       - index:/meili_data
     healthcheck:

@@ -4,11 +4,16 @@ A note's transaction raises its agent's revision, so the work is queued with the
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from models.db.ids import sql_list
 from models.db.store import Store
+
+# The text of one batch. Its terms make a request of a few megabytes at most, whatever the script.
+BATCH_BYTES = 256 * 1024
+# Notes are read in pages, so that few are read only to find that the batch is full.
+PAGE = 256
 
 _BEHIND = """
     FROM agent LEFT JOIN index_progress p ON p.agent_id = agent.id AND p.target = ?
@@ -21,6 +26,18 @@ class QueuedNote(NamedTuple):
     agent_id: int
     revision: int
     text: str
+
+
+class Queue(NamedTuple):
+    """One agent's revisions after `after` and up to `until`."""
+
+    agent_id: int
+    after: int
+    until: int
+
+    @property
+    def length(self) -> int:
+        return self.until - self.after
 
 
 @dataclass(frozen=True)
@@ -39,37 +56,64 @@ async def lag(store: Store, target: str) -> int:
 
 
 async def take(store: Store, target: str, limit: int) -> tuple[list[RevisionRange], bool]:
-    """Return up to `limit` notes, and whether more may wait. Short queues go first, so an import delays nobody."""
+    """Return the next batch, and whether more may wait. Short queues go first, so an import delays nobody."""
     behind = await store.sql(
-        f"""SELECT agent.id, agent.revision, COALESCE(p.revision, 0) AS reached {_BEHIND}
+        f"""SELECT agent.id, COALESCE(p.revision, 0) AS reached, agent.revision {_BEHIND}
         ORDER BY agent.revision - COALESCE(p.revision, 0) LIMIT ?""",
         target,
         limit,
     )
-    ranges = []
-    for agent_id, revision, after in behind:
-        notes = await store.sql(
-            """SELECT id, agent_id, revision, text FROM note WHERE agent_id = ? AND revision > ? AND revision <= ?
-            ORDER BY revision LIMIT ?""",
-            *(agent_id, after, revision, limit),
-        )
-        until = notes[-1]["revision"] if len(notes) == limit else revision
-        ranges.append(RevisionRange(agent_id, after, until, [QueuedNote(*note) for note in notes]))
-        limit -= len(notes)
-        if not limit:
-            break
-    return ranges, not limit
+    ranges, more = await read(store, [Queue(*row) for row in behind], limit)
+    return ranges, more or len(behind) == limit
+
+
+async def read(store: Store, queues: Sequence[Queue], limit: int) -> tuple[list[RevisionRange], bool]:
+    """Fill a batch from the queues in order, to `limit` notes or BATCH_BYTES. Returns it, and whether it is full."""
+    ranges: list[RevisionRange] = []
+    room = BATCH_BYTES
+    for agent_id, after, until in queues:
+        notes: list[QueuedNote] = []
+        while True:
+            page = await store.sql(
+                """SELECT id, agent_id, revision, text FROM note WHERE agent_id = ? AND revision > ? AND revision <= ?
+                ORDER BY revision LIMIT ?""",
+                *(agent_id, notes[-1].revision if notes else after, until, min(limit, PAGE)),
+            )
+            for row in page:
+                notes.append(note := QueuedNote(*row))
+                limit, room = limit - 1, room - len(note.text.encode())
+                if not limit or room <= 0:
+                    return [*ranges, RevisionRange(agent_id, after, note.revision, notes)], True
+            if len(page) < PAGE:
+                break
+        ranges.append(RevisionRange(agent_id, after, until, notes))
+    return ranges, False
+
+
+def halves(ranges: Sequence[RevisionRange]) -> list[Sequence[RevisionRange]]:
+    """Split a batch in two. Returns nothing once it is a single note with no revision before it, or has no note."""
+    if len(ranges) > 1:
+        return [ranges[: len(ranges) // 2], ranges[len(ranges) // 2 :]]
+    [span] = ranges
+    half = len(span.notes) // 2
+    if not span.notes or (middle := span.notes[half].revision - 1) == span.after:
+        return []
+    return [
+        [replace(span, until=middle, notes=span.notes[:half])],
+        [replace(span, after=middle, notes=span.notes[half:])],
+    ]
 
 
 async def advance(store: Store, target: str, ranges: Sequence[RevisionRange]) -> None:
     """Record, in the caller's transaction, that these ranges are done. An agent that was erased is skipped."""
-    for span in ranges:
-        await store.sql(
-            """INSERT INTO index_progress (agent_id, target, revision)
-            SELECT id, CAST(? AS TEXT), CAST(? AS BIGINT) FROM agent WHERE id = ?
-            ON CONFLICT (agent_id, target) DO UPDATE SET revision = excluded.revision""",
-            *(target, span.until, span.agent_id),
-        )
+    cases = " ".join(f"WHEN {span.agent_id:d} THEN {span.until:d}" for span in ranges)
+    await store.sql(
+        f"""INSERT INTO index_progress (agent_id, target, revision)
+        SELECT id, CAST(? AS TEXT), CASE id {cases} END FROM agent
+        WHERE id IN ({sql_list([span.agent_id for span in ranges])})
+        ON CONFLICT (agent_id, target) DO UPDATE SET revision = excluded.revision""",
+        target,
+    )
 
 
 async def texts(store: Store, ids: Sequence[int]) -> dict[int, str]:

@@ -64,6 +64,10 @@ class Engine:
 
     async def health(self) -> SearchHealth:
         index_lag, embedding_lag = await self.indexer.lag(), await self.embedder.lag()
+        # Whoever asks may be waiting for `settled`.
+        for worker, lag in ((self.indexer.worker, index_lag), (self.embedder.worker, embedding_lag)):
+            if lag:
+                worker.hurry()
         index, embedding = self.indexer.health(), self.embedder.health()
         settled = index.state == "ok" and embedding.state != "loading" and not index_lag and not embedding_lag
         return SearchHealth(index, embedding, index_lag, embedding_lag, settled)

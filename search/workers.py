@@ -8,10 +8,11 @@ from typing import Any
 
 log = logging.getLogger(__name__)
 
-IDLE_SECONDS = 2
+IDLE_SECONDS = 5
 RETRY_SECONDS = 0.5
-# This pause lets a stream of writes share one batch and one commit.
-GATHER_SECONDS = 0.05
+# Work starts when no write has come for QUIET_SECONDS, and at the latest GATHER_SECONDS after the first write.
+QUIET_SECONDS = 0.25
+GATHER_SECONDS = 1.5
 
 
 class WorkerError(Exception):
@@ -38,13 +39,21 @@ class Worker:
         self._name = name
         self._step = step
         self._woken = asyncio.Event()
+        self._hurried = asyncio.Event()
 
     def wake(self) -> None:
+        """There is new work, which may wait to share a batch with what follows."""
         self._woken.set()
+
+    def hurry(self) -> None:
+        """Somebody is waiting for the work."""
+        self._woken.set()
+        self._hurried.set()
 
     async def run(self) -> None:
         while True:
             self._woken.clear()
+            self._hurried.clear()
             try:
                 more = await self._step()
             except Exception as error:
@@ -59,7 +68,19 @@ class Worker:
                 log.info("%s works again", self._name)
             self.problem = None
             if not more:
-                await asyncio.sleep(GATHER_SECONDS)
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(IDLE_SECONDS):
-                        await self._woken.wait()
+                await _wait(self._woken, IDLE_SECONDS)
+                await self._gather()
+
+    async def _gather(self) -> None:
+        """Let a stream of writes share one batch: wait until it pauses, somebody is waiting, or the time is up."""
+        for _ in range(round(GATHER_SECONDS / QUIET_SECONDS)):
+            if self._hurried.is_set() or not self._woken.is_set():
+                return
+            self._woken.clear()
+            await _wait(self._hurried, QUIET_SECONDS)
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()

@@ -58,6 +58,7 @@ async def _prepare(backup: Path, temporary: Path) -> None:
     if behind:
         await upgrades.apply(temporary)
     with closing(sqlite3.connect(temporary)) as connection, connection:
+        connection.execute("DELETE FROM placement")
         connection.execute("DELETE FROM search_index")
         connection.execute("DELETE FROM index_progress")
 

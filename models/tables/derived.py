@@ -7,19 +7,40 @@ from models.tables.notes import Note
 
 
 class SearchIndex(Row):
-    # One row: the Meilisearch index in use. The index counts its batches too, so a difference can be detected.
+    # A Meilisearch index. The index counts its batches too, so a difference can be detected.
 
     uid = fields.CharField(128)
     format = fields.IntField()
     batches = fields.BigIntField(default=0)
+    # An estimate of the work of building it again.
+    size = fields.BigIntField(db_default=0)
+    # Since when its files have held the words of something that was erased.
+    erased_at = fields.DatetimeField(null=True)
+    # A retired index takes no more agents, and is deleted once other indexes hold those that it has.
+    retired = fields.BooleanField(db_default=False)
 
     class Meta:
         table = "search_index"
 
 
+class Placement(Row):
+    # An index holds an agent's notes up to `revision`. The notes past it are its queue.
+    # The row outlives an erased agent, to tell which index has its words.
+
+    index: fields.ForeignKeyRelation[SearchIndex] = fields.ForeignKeyField("elysium.SearchIndex", related_name=False)
+    index_id: int
+    agent_id = fields.BigIntField()
+    # The agent's revision when it was placed. What had been erased by then never reached this index.
+    placed_revision = fields.BigIntField()
+    revision = fields.BigIntField(default=0)
+
+    class Meta:
+        table = "placement"
+        indexes = (("agent_id",), ("index_id",))
+
+
 class IndexProgress(Owned):
-    # How far `target`, an index or an embedding model, has come through an agent's revisions.
-    # The notes past it are its queue.
+    # How far `target`, an embedding model, has come through an agent's revisions. The notes past it are its queue.
 
     target = fields.CharField(128)
     revision = fields.BigIntField(default=0)

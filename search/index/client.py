@@ -17,7 +17,7 @@ import requests
 from meilisearch._httprequests import HttpRequests
 from meilisearch.errors import MeilisearchApiError, MeilisearchCommunicationError, MeilisearchTimeoutError
 from meilisearch.index import Index
-from meilisearch.models.task import Task, TaskInfo
+from meilisearch.models.task import TaskInfo
 
 from search.workers import WorkerError
 
@@ -25,7 +25,8 @@ T = TypeVar("T")
 
 SEARCH_SECONDS = 2
 REQUEST_SECONDS = 20
-POLL_MILLISECONDS = 10
+# A task is polled at growing intervals, because each poll costs a request.
+FIRST_POLL_SECONDS, MAX_POLL_SECONDS = 0.015, 0.06
 # A compressed reply on a kept-alive connection waits 40 ms for a delayed ACK.
 HEADERS = {"Accept-Encoding": "identity"}
 
@@ -38,6 +39,14 @@ class MeiliError(WorkerError):
         self.code = code
 
 
+class NoAnswerError(MeiliError):
+    """The connection was refused or broken, or the request timed out."""
+
+
+class KeyRefusedError(MeiliError):
+    """The key is wrong, or lacks the right to do this."""
+
+
 class _SessionRequests(HttpRequests):
     """The package calls `requests.post` and the like, which would send the key and the terms to any HTTP_PROXY."""
 
@@ -45,6 +54,10 @@ class _SessionRequests(HttpRequests):
 
     def send_request(self, http_method: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         return super().send_request(getattr(self.session, http_method.__name__), *arguments, **options)
+
+    def delete(self, path: str, body: Any = None) -> Any:
+        # The package would send the body "null". Meilisearch does not read it, and may then ignore the next request.
+        return self.send_request(requests.delete, path, body or b"")
 
 
 class Meili:
@@ -84,7 +97,12 @@ class Meili:
         await self._run_task(lambda: self._index(uid).update_settings(settings))
 
     async def delete_index(self, uid: str) -> None:
-        await self._run_task(lambda: self._client.delete_index(uid))
+        """An index that is already gone is no error."""
+        try:
+            await self._run_task(lambda: self._client.delete_index(uid))
+        except MeiliError as error:
+            if error.code != "index_not_found":
+                raise
 
     async def update_documents(self, uid: str, documents: Sequence[dict[str, Any]]) -> None:
         """Fields that a document does not name are kept."""
@@ -107,21 +125,17 @@ class Meili:
     async def _run_task(self, enqueue: Callable[[], TaskInfo]) -> None:
         """Wait for the task to succeed. Meilisearch accepts a write first, and may fail it afterwards."""
         uid = (await self._call(enqueue)).task_uid
-        interval = POLL_MILLISECONDS
-        # The wait is made in short pieces, because a thread cannot be cancelled when the server stops.
-        while not (task := await self._call(self._wait_briefly, uid, interval)):
-            interval = 10 * POLL_MILLISECONDS
+        interval = FIRST_POLL_SECONDS
+        # The package's own wait would block a thread, which cannot be cancelled when the server stops.
+        while True:
+            await asyncio.sleep(interval)
+            task = await self._call(self._client.get_task, uid)
+            if task.status not in ("enqueued", "processing"):
+                break
+            interval = min(2 * interval, MAX_POLL_SECONDS)
         if task.status != "succeeded":
             code = (task.error or {}).get("code", task.status)
             raise MeiliError(f"Meilisearch could not write to its index ({code}).", code)
-
-    def _wait_briefly(self, uid: int, interval: int) -> Task | None:
-        try:
-            return self._client.wait_for_task(uid, 20 * POLL_MILLISECONDS, interval)
-        except MeilisearchTimeoutError as error:
-            if error.__cause__:  # A request timed out, and not the wait.
-                raise
-            return None
 
     async def _call(self, work: Callable[..., T], *arguments: object) -> T:
         with self._translating_errors():
@@ -134,13 +148,15 @@ class Meili:
             yield
         except (TimeoutError, MeilisearchTimeoutError):
             self.stalled = True
-            raise MeiliError("Meilisearch does not answer in time.") from None
+            raise NoAnswerError("Meilisearch does not answer in time.") from None
         except MeilisearchApiError as error:
+            # A refused request may be left half read, which would spoil the next one on its connection.
+            self._http.session.close()
             raise _api_error(error.status_code, error.code) from None
         except (ValueError, KeyError, AttributeError):
             raise MeiliError("What answers is not Meilisearch. Check ELYSIUM_MEILI_URL.") from None
         except (aiohttp.ClientError, MeilisearchCommunicationError, OSError):
-            raise MeiliError("Meilisearch cannot be reached.") from None
+            raise NoAnswerError("Meilisearch cannot be reached.") from None
         except MeiliError:
             self.stalled = False
             raise
@@ -149,7 +165,9 @@ class Meili:
 
 def _api_error(status: int, code: str | None) -> MeiliError:
     if status in (401, 403):
-        return MeiliError("Meilisearch refuses the key. Check ELYSIUM_MEILI_KEY.")
+        return KeyRefusedError("Meilisearch refuses the key. Check ELYSIUM_MEILI_KEY.")
+    if status == 413:
+        return MeiliError("The request is past the payload limit of Meilisearch or of a proxy before it.", code)
     return MeiliError(f"Meilisearch answered {status} ({code}).", code)
 
 

@@ -6,7 +6,7 @@ from search.text.cues import announces_change
 from search.text.terms import has_identifier, note_terms
 
 # Raise it with any change to the documents, the settings or the terms. Every installation then rebuilds its index.
-FORMAT = 3
+FORMAT = 4
 SETTINGS = {
     "searchableAttributes": ["terms"],
     "filterableAttributes": ["agent", "id", "revision", "flags"],

@@ -1,169 +1,214 @@
-"""Keeping the Meilisearch index equal to the database."""
+"""Keeping the Meilisearch indexes equal to the database, and free of erased words."""
 
-import asyncio
 import logging
-import secrets
+from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from models.db.database import installation
 from models.db.events import Event, Topic
-from models.db.ids import sql_list
-from models.db.store import Store, Transaction
+from models.db.store import Store
 from models.health import ComponentHealth
-from models.tables.derived import IndexProgress, SearchIndex
-from models.tables.notes import Erasure
+from models.tables.derived import SearchIndex
 from search import backlog
 from search.backlog import RevisionRange
-from search.index import documents
-from search.index.client import Meili, MeiliError
+from search.index import documents, placement
+from search.index.client import KeyRefusedError, Meili, MeiliError
+from search.index.placement import Behind
+from search.index.writer import CHECK_SECONDS, BatchRefusedError, Writer
 from search.workers import Worker
 
 log = logging.getLogger(__name__)
 
-NOTES_PER_BATCH = 5_000
-BATCHES_PER_SWEEP = 1_000
-CHECK_SECONDS = 5
+# Meilisearch takes a third of a second for this many, so a search that waits behind a batch still gets its turn.
+NOTES_PER_BATCH = 2_000
+# The erasures of this long share one replacement of their index.
+PURGE_DELAY = timedelta(seconds=10)
+REFUSAL_DELAY = timedelta(seconds=10)
+
+
+class Refusal(NamedTuple):
+    at: datetime
+    reason: str
 
 
 class Indexer:
     def __init__(self, store: Store, meili: Meili, *, sole_user: bool) -> None:
         self.worker = Worker("Indexing", self._step)
-        # Whether the index has been compared with the database since the start.
+        # Whether the indexes have been compared with the database since the start.
         self.checked = False
         self._store = store
         self._meili = meili
+        self._writer = Writer(store, meili)
         self._sole_user = sole_user
         self._prefix = ""
-        # The name is kept until it is in use, so that failed attempts do not each leave an index behind.
-        self._next_name = secrets.token_hex(4)
+        self._steps = 0
+        self._suspects: set[str] = set()
+        # The queues that are stopped at a note which could not be indexed, by the ids of the agent and the index.
+        self._refused: dict[tuple[int, int], Refusal] = {}
 
     def health(self) -> ComponentHealth:
         if self._meili.stalled:
             return ComponentHealth("down", "Meilisearch does not answer in time.")
         if problem := self.worker.problem:
             return ComponentHealth("down", problem)
+        if refusal := next(iter(self._refused.values()), None):
+            detail = "A note could not be indexed, which holds up its agent and no other. The log names it."
+            return ComponentHealth("down", f"{detail} {refusal.reason}")
         if not self.checked:
             return ComponentHealth("loading", "The index is being checked against the database.")
         return ComponentHealth("ok", "Meilisearch answers.")
 
     async def lag(self) -> int:
-        index = await self._current()
-        erased_agents = await self._store.sql("SELECT COUNT(*) AS n FROM erasure WHERE note_id IS NULL")
-        return await backlog.lag(self._store, index.uid if index else "") + int(erased_agents[0]["n"])
+        return await placement.lag(self._store)
 
     async def progress(self, agent_id: int) -> tuple[str, int]:
-        """The name of the index in use, or "", and the last of this agent's revisions that it holds."""
-        rows = await self._store.sql(
-            """SELECT uid, COALESCE(p.revision, 0) FROM search_index
-            LEFT JOIN index_progress p ON p.target = uid AND p.agent_id = ? WHERE format = ?""",
-            *(agent_id, documents.FORMAT),
-        )
-        return (rows[0][0], rows[0][1]) if rows else ("", 0)
+        """The name of the index to search for this agent, or "", and the last of its revisions that the index holds."""
+        return await placement.progress(self._store, agent_id, documents.FORMAT)
 
-    async def _current(self) -> SearchIndex | None:
-        return next(iter(await self._store.rows(SearchIndex, "SELECT * FROM search_index")), None)
+    def stuck(self, agent_id: int) -> bool:
+        """Whether waiting for this agent's notes to be indexed is pointless for now."""
+        return bool(self.worker.problem) or self._meili.stalled or any(id == agent_id for id, _ in self._refused)
+
+    def recheck(self, uid: str) -> None:
+        """Compare an index with the database soon, because a search of it failed."""
+        self._suspects.add(uid)
+        self.worker.hurry()
 
     async def _step(self) -> bool:
         if self._meili.stalled:
             # Any answer ends the stall. This comes before the lock, which another process may hold for long.
             await self._meili.search([], CHECK_SECONDS)
-        async with self._store.exclusive("indexer"):
-            index, uncertain = await self._verified()
-            if uncertain is not None:
-                await self._write(index, [], uncertain)
+        self._prefix = self._prefix or f"elysium-{(await installation()).token}-"
+        store = self._store
+        async with store.exclusive("indexer"):
+            indexes = await placement.indexes(store)
+            if any(index.format > documents.FORMAT for index in indexes):
+                raise MeiliError("A newer version of the server has taken over the index. Upgrade this one.")
+            if not self.checked:
+                await self._delete_unknown(indexes)
+            suspects = [index for index in indexes if self._is_suspect(index)]
+            self._suspects.clear()
+            if await self._delete_lost(suspects):
+                return True
+            await self._place(indexes)
             if not self.checked:
                 self.checked = True
-                self._store.events.publish(Event(Topic.INDEXED))
-            await self._delete_erased_agents(index.uid)
-            ranges, more = await backlog.take(self._store, index.uid, NOTES_PER_BATCH)
-            if ranges:
-                await self._write(index, ranges, [])
-            return more
+                store.events.publish(Event(Topic.INDEXED))
+            behind = await placement.behind(store)
+            await placement.forget_erased_agents(store)
+            # The indexes that are about to be written are checked first. An idle step checks the next one in turn.
+            self._steps += 1
+            wanted = {item.index_id for item in behind} or {indexes[self._steps % len(indexes)].id}
+            if await self._delete_lost([index for index in indexes if index.id in wanted]):
+                return True
+            more = await self._work_off(indexes, behind)
+            vacated = await placement.vacated(store) if any(index.retired for index in indexes) else []
+            for index in vacated:
+                await self._writer.delete(index)
+            return await self._retire(indexes, behind) or more or bool(vacated)
 
-    async def _verified(self) -> tuple[SearchIndex, list[int] | None]:
-        """Return an index that agrees with the database, and the notes of a batch that only the index recorded."""
-        self._prefix = self._prefix or f"elysium-{(await installation()).token}-"
-        index = await self._current()
-        if index and index.format > documents.FORMAT:
-            raise MeiliError("A newer version of the server has taken over the index. Upgrade this one.")
-        if index and index.format == documents.FORMAT and index.uid.startswith(self._prefix):
-            marker = await self._marker(index.uid)
-            if marker and marker["batch"] == index.batches:
-                return index, None
-            if marker and marker["batch"] == index.batches + 1:
-                return index, marker["touched"]
-        return await self._replace(index), None
-
-    async def _marker(self, uid: str) -> dict[str, Any] | None:
+    async def _delete_unknown(self, indexes: Sequence[SearchIndex]) -> None:
+        """Delete the indexes that a restore or a crash left behind, as nothing would ever erase their words."""
+        known = {index.uid for index in indexes}
         try:
-            [found] = await self._meili.search([documents.marker_query(uid)], CHECK_SECONDS)
-        except MeiliError as error:
-            # A write to a missing index creates one without settings, which cannot filter.
-            if error.code in ("index_not_found", "invalid_search_filter"):
-                return None
-            raise
-        return next(iter(found["hits"]), None)
-
-    async def _replace(self, old: SearchIndex | None) -> SearchIndex:
-        """Start an empty index under a new name, so that no process can mistake it for the full one that it knew."""
-        index = SearchIndex(id=1, uid=self._prefix + self._next_name, format=documents.FORMAT, batches=0)
-        # A shared Meilisearch may hold the indexes of other installations.
-        for uid in await self._meili.index_names() if self._sole_user else [old.uid] if old else []:
-            with suppress(MeiliError):
+            names = await self._meili.index_names()
+        except KeyRefusedError:
+            return  # A key that is restricted to this installation's work may not be allowed to list.
+        for uid in names:
+            # A shared Meilisearch holds the indexes of other installations too.
+            if uid not in known and (self._sole_user or uid.startswith(self._prefix)):
                 await self._meili.delete_index(uid)
-        await self._meili.configure_index(index.uid, documents.SETTINGS)
-        await self._meili.update_documents(index.uid, [{"id": documents.MARKER, "agent": documents.MARKER, "batch": 0}])
 
-        async def record(transaction: Transaction) -> None:
-            if old:
-                await IndexProgress.filter(target=old.uid).delete()
-                await old.delete()
-            await index.save(force_create=True)
-            transaction.emit(Topic.INDEXED)
+    def _is_suspect(self, index: SearchIndex) -> bool:
+        return not self.checked or index.uid in self._suspects or not self._is_usable(index)
 
-        await self._store.transact(record)
-        self._next_name = secrets.token_hex(4)
-        if old:
-            log.warning("The search index was missing or did not match the database, and is being rebuilt")
-        return index
+    def _is_usable(self, index: SearchIndex) -> bool:
+        return bool(index.format == documents.FORMAT and index.uid.startswith(self._prefix))
 
-    async def _delete_erased_agents(self, uid: str) -> None:
-        rows = await self._store.sql("SELECT agent_id FROM erasure WHERE note_id IS NULL LIMIT 1000")
-        if agents := [row["agent_id"] for row in rows]:
-            await self._meili.delete_documents(uid, f"agent IN {agents}")
-            await self._store.transact(lambda _: Erasure.filter(agent_id__in=agents).delete())
+    async def _delete_lost(self, indexes: Sequence[SearchIndex]) -> bool:
+        """Check these indexes, and return whether any had to go. Its agents are then placed again, as new ones are."""
+        lost = [index for index in indexes if not (self._is_usable(index) and await self._writer.verify(index))]
+        for index in lost:
+            log.warning("A search index was missing or did not match the database, and is being rebuilt")
+            await self._writer.delete(index)
+        if lost:
+            # The same cause may have taken the others.
+            self._suspects.update(index.uid for index in await placement.indexes(self._store))
+        return bool(lost)
 
-    async def _write(self, index: SearchIndex, ranges: Sequence[RevisionRange], uncertain: list[int]) -> None:
-        notes = {note.id: note for span in ranges for note in span.notes}
-        if uncertain:
-            query = f"SELECT id, agent_id, revision, text FROM note WHERE id IN ({sql_list(uncertain)})"
-            notes |= {row["id"]: backlog.QueuedNote(*row) for row in await self._store.sql(query)}
-        erased = [id for id in uncertain if id not in notes]
-        for span in ranges:
-            if len(span.notes) < span.until - span.after:
-                rows = await self._store.sql(
-                    """SELECT note_id FROM erasure
-                    WHERE agent_id = ? AND revision > ? AND revision <= ? AND note_id IS NOT NULL""",
-                    *(span.agent_id, span.after, span.until),
-                )
-                erased += [row["note_id"] for row in rows]
-        if erased:
-            await self._meili.delete_documents(index.uid, f"id IN {erased}")
-        batch = index.batches + 1
-        marker = {"id": documents.MARKER, "batch": batch, "touched": [*notes, *erased]}
-        analysed = await asyncio.to_thread(lambda: [documents.document(*note) for note in notes.values()])
-        await self._meili.update_documents(index.uid, [*analysed, marker])
+    async def _place(self, indexes: list[SearchIndex]) -> None:
+        """Give an index to each agent that needs one. There is always an index, so that any search has one to ask."""
+        if all(index.retired for index in indexes):
+            indexes.append(await self._writer.create(self._prefix))
+        while agents := await placement.unplaced(self._store):
+            choices = []
+            for agent in agents:
+                index = next((index for index in indexes if placement.has_room(index, agent)), None)
+                if not index:
+                    indexes.append(index := await self._writer.create(self._prefix))
+                index.size += agent.size
+                choices.append((agent, index))
+            await placement.place(self._store, choices)
 
-        async def record(transaction: Transaction) -> None:
-            await self._store.sql("UPDATE search_index SET batches = ?", batch)
-            await backlog.advance(self._store, index.uid, ranges)
+    async def _work_off(self, indexes: Sequence[SearchIndex], behind: Sequence[Behind]) -> bool:
+        """Write one batch of new changes and one of copies, so that neither starves. Returns whether more is left."""
+        keyed = {(item.queue.agent_id, item.index_id): item for item in behind}
+        self._refused = {key: refusal for key, refusal in self._refused.items() if key in keyed}
+        waiting = {key for key, refusal in self._refused.items() if not self._elapsed(refusal.at, REFUSAL_DELAY)}
+        ready = [item for key, item in keyed.items() if key not in waiting]
+        # Short queues go first, so an import delays nobody. Copies keep their order, so that each comes to an end.
+        changes = sorted((item for item in ready if not item.copy), key=lambda item: item.queue.length)
+        copies = [item for item in ready if item.copy]
+        more = False
+        for items in (changes, copies):
+            ranges, unfinished = await backlog.read(self._store, [item.queue for item in items], NOTES_PER_BATCH)
+            more |= unfinished
+            batches = defaultdict(list)
+            for item, span in zip(items, ranges, strict=False):
+                batches[item.index_id].append(span)
+            for index in indexes:
+                if index.id in batches:
+                    await self._write(index, batches[index.id])
+        return more
+
+    async def _write(self, index: SearchIndex, ranges: Sequence[RevisionRange], retry: bool = True) -> set[int]:
+        """Halve a refused batch until the note at fault is alone. Returns the agents that are stopped at such notes."""
+        try:
+            await self._writer.write(index, ranges)
+        except BatchRefusedError as error:
+            reason = str(error)
+        else:
             for span in ranges:
-                transaction.emit(Topic.INDEXED, span.agent_id)
+                self._refused.pop((span.agent_id, index.id), None)
+            return set()
+        if halves := backlog.halves(ranges):
+            stopped = await self._write(index, halves[0])
+            rest = [span for span in halves[1] if span.agent_id not in stopped]
+            return stopped | await self._write(index, rest) if rest else stopped
+        if retry:  # A single failure may have been a lost connection.
+            return await self._write(index, ranges, retry=False)
+        [span] = ranges
+        if (span.agent_id, index.id) not in self._refused:
+            what = f"Note {span.notes[0].id}" if span.notes else "An erasure"
+            log.error("%s of agent %d could not be indexed, and will be retried. %s", what, span.agent_id, reason)
+        self._refused[span.agent_id, index.id] = Refusal(self._store.now(), reason)
+        return {span.agent_id}
 
-        await self._store.transact(record)
-        index.batches = batch
-        if batch % BATCHES_PER_SWEEP == 0:
-            # Meilisearch would keep a million finished tasks.
-            await self._meili.delete_finished_tasks(index.uid)
+    async def _retire(self, indexes: Sequence[SearchIndex], behind: Sequence[Behind]) -> bool:
+        """An index that is still being filled by a copy waits, or a stream of erasures would let no copy finish."""
+        filling = {item.index_id for item in behind if item.copy}
+        due = [
+            index
+            for index in indexes
+            if not (index.retired or index.id in filling)
+            and (self._elapsed(index.erased_at, PURGE_DELAY) or await placement.overgrown(self._store, index))
+        ]
+        if due:
+            await placement.retire(self._store, due)
+        return bool(due)
+
+    def _elapsed(self, since: datetime | None, delay: timedelta) -> bool:
+        """A clock that has been set back ends the wait too."""
+        return since is not None and abs(self._store.now() - since) >= delay

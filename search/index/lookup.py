@@ -72,7 +72,7 @@ class Lookup:
             try:
                 return await self._matches(corpus, terms, size, deadline)
             except MeiliError as error:
-                self._indexer.worker.wake()
+                self._indexer.recheck(corpus.postings.index)
                 # Another process may have replaced the index.
                 await self._read_progress(corpus)
                 if corpus.postings.index == index or not error.code:
@@ -178,8 +178,9 @@ class Lookup:
                 await self._read_progress(corpus)
                 left = deadline - asyncio.get_running_loop().time()
                 ready = cache.index and self._indexer.checked and (revisions > cache.indexed).sum() <= RECENT_CHANGES
-                if ready or left <= 0 or self._indexer.worker.problem or self._meili.stalled:
+                if ready or left <= 0 or self._indexer.stuck(corpus.agent_id):
                     return cache.indexed
+                self._indexer.worker.hurry()
                 with suppress(TimeoutError):
                     await asyncio.wait_for(progressed.wait(), min(left, 0.25))
 

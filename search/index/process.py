@@ -15,7 +15,7 @@ from pathlib import Path
 
 from models.errors import StartupError
 from search.index.binary import meilisearch_binary
-from search.index.client import Meili, MeiliError, open_meili
+from search.index.client import REQUEST_SECONDS, Meili, MeiliError, open_meili
 from search.workers import running
 
 log = logging.getLogger(__name__)
@@ -44,10 +44,11 @@ class MeiliProcess:
             if wipe:
                 shutil.rmtree(self._folder, ignore_errors=True)
             try:
+                index_folders = self._clear_leftovers()
                 self._process = self._spawn()
             except OSError as error:
                 raise StartupError(f"Could not run Meilisearch in {self._folder}: {error.strerror}.") from error
-            if await self._wait_until_ready(self._process):
+            if await self._wait_until_ready(self._process) and await self._delete_abandoned(index_folders):
                 return
         raise StartupError(
             f"Meilisearch ({self._binary}) does not start; see {self._folder / 'log'}. "
@@ -85,6 +86,35 @@ class MeiliProcess:
             elif time.monotonic() - answered > FROZEN_SECONDS:
                 return "it does not answer"
 
+    def _clear_leftovers(self) -> list[Path]:
+        """Delete the batches that were under way and the indexes' lock files. Returns the indexes' folders.
+
+        A kill can leave a batch's file behind for ever. The indexer sends an unfinished batch again in any case.
+        """
+        data = self._folder / "data"
+        for file in (*data.glob("update_files/*"), *data.glob("indexes/*/lock.mdb")):
+            file.unlink()
+        return list(data.glob("indexes/*"))
+
+    async def _delete_abandoned(self, index_folders: list[Path]) -> bool:
+        """Meilisearch forgets an index before it deletes the folder, so a kill in between leaves erased words there.
+
+        It does not tell which folder is whose, but opening an index makes its lock file anew.
+        """
+        try:
+            for uid in await self._meili.index_names() if index_folders else []:
+                try:
+                    await self._meili.search([{"indexUid": uid, "limit": 0}], REQUEST_SECONDS)
+                except MeiliError as error:
+                    if error.code != "index_not_found":
+                        raise
+        except MeiliError:
+            return False
+        for folder in index_folders:
+            if not (folder / "lock.mdb").exists():
+                shutil.rmtree(folder, ignore_errors=True)
+        return True
+
     def _spawn(self) -> subprocess.Popen[bytes]:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with socket.create_server(("127.0.0.1", 0)) as free:
@@ -99,6 +129,8 @@ class MeiliProcess:
             "MEILI_NO_ANALYTICS": "true",
             "MEILI_LOG_LEVEL": "ERROR",
             "MEILI_MAX_INDEXING_MEMORY": "256MiB",
+            # A batch is too small to gain from more threads, and the other cores stay free for searches.
+            "MEILI_MAX_INDEXING_THREADS": "1",
         }
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("MEILI_", "ELYSIUM_"))}
         with (self._folder / "log").open("wb") as output:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from search.index.binary import meilisearch_binary
+from search.index.binary import VERSION, meilisearch_binary
 from tests.compose.files import REPLICAS, SECRETS, SINGLE, Image, services
 from tests.support.meili import answers
 from tests.support.postgres import sql
@@ -27,7 +27,8 @@ class Containers:
     def meilisearch(self, service):
         address = self.addresses["meilisearch:7700"] = f"127.0.0.1:{free_port()}"
         variables = service["environment"] | {"MEILI_HTTP_ADDR": address}
-        command = [in_thread(meilisearch_binary())]
+        variables["PATH"] = f"{in_thread(meilisearch_binary()).parent}:{os.defpath}"
+        command = [word.replace("$$", "$") for word in service["command"]]
         process = self.stack.enter_context(subprocess.Popen(command, env=variables, cwd=self.folder))
         self.stack.callback(process.kill)
         eventually(lambda: answers(service["healthcheck"]["test"][-1].replace("127.0.0.1:7700", address)))
@@ -69,6 +70,22 @@ def test_the_server_on_sqlite(containers):
     assert not containers.is_healthy(server)
     assert (server.data_dir / "elysium.db").exists()
     assert not any(secret in server.log.read_text() for secret in SECRETS.values())
+
+
+def test_the_data_of_another_meilisearch_version_neither_blocks_the_start_nor_stays(containers):
+    service = services(SINGLE, VARIABLES)["meilisearch"]
+    assert service["volumes"] == [f"index:{service['working_dir']}"]
+    own = containers.folder / f"data.ms-{VERSION}"
+    for name in ("data.ms", "data.ms-1.4.2"):
+        (containers.folder / name).mkdir()
+        (containers.folder / name / "VERSION").write_text("1.4.2")
+    containers.meilisearch(service)
+    assert list(containers.folder.glob("data.ms*")) == [own]
+
+    (own / "kept").touch()
+    containers.stack.close()
+    containers.meilisearch(service)
+    assert (own / "kept").exists()
 
 
 @pytest.mark.postgres

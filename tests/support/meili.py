@@ -17,11 +17,11 @@ class Meilisearch:
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
 
-    def start(self):
+    def start(self, *options):
         self.folder.mkdir(parents=True, exist_ok=True)
         command = [in_thread(meilisearch_binary()), "--http-addr", f"127.0.0.1:{self.port}", "--no-analytics"]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        self.process = subprocess.Popen([*command, "--master-key", self.key], cwd=self.folder, **quiet)
+        self.process = subprocess.Popen([*command, *options, "--master-key", self.key], cwd=self.folder, **quiet)
         eventually(lambda: answers(f"{self.url}/health"))
         return self
 

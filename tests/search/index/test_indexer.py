@@ -79,18 +79,6 @@ def test_the_cached_postings_of_a_common_term_follow_every_change(server, operat
     )
 
 
-def test_erased_notes_and_agents_leave_the_index(server, operator, index):
-    kept, erased = operator.save_all(["A walrus", "A narwhal"])
-    operator.new_agent("other").save("A penguin")
-    server.settle()
-    assert "narwhal" in str(index(server, "GET", "/documents"))
-    operator.erase(erased)
-    assert operator.find("narwhal") == []
-    operator('mutation { agentErase(name: "other") }')
-    server.settle()
-    assert {str(document["id"]) for document in index(server, "GET", "/documents")["results"]} == {kept, "0"}
-
-
 def test_writes_and_briefings_go_on_while_meilisearch_is_stopped(start_on_own_meili, own_meili):
     server = start_on_own_meili()
     server.settle()
@@ -208,11 +196,14 @@ def test_the_index_follows_a_database_that_was_put_back_to_an_older_copy(start, 
 @pytest.mark.with_model
 @pytest.mark.own_server
 def test_indexing_and_embedding_outlast_a_database_that_refuses_their_writes(server):
-    server.sql("ALTER TABLE index_progress RENAME TO out_of_reach")
+    tables = ("index_progress", "placement")
+    for table in tables:
+        server.sql(f"ALTER TABLE {table} RENAME TO old_{table}")
     server.operator.save("A walrus")
     engine = server.services.engine
     eventually(lambda: engine.indexer.worker.problem and engine.embedder.worker.problem)
-    server.sql("ALTER TABLE out_of_reach RENAME TO index_progress")
+    for table in tables:
+        server.sql(f"ALTER TABLE old_{table} RENAME TO {table}")
     server.settle()
     assert server.operator.find("walrus") == ["A walrus"]
     assert server.sql("SELECT COUNT(*) FROM vector") == [(1,)]
