@@ -14,7 +14,7 @@ from bench.datasets import locomo
 from bench.harness.client import BenchError
 from bench.harness.run import Run, progress
 from bench.harness.table import Row, markdown
-from bench.sections import book, erasure, fairness, load, quality, speed, throughput, tick
+from bench.sections import book, erasure, fairness, growth, load, quality, speed, throughput, tick
 
 # A section starts what it needs and yields its rows. The table keeps this order.
 SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
@@ -24,6 +24,7 @@ SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "unrelated": quality.unrelated,
     "search": speed.search,
     "scale": speed.scale,
+    "growth": growth.growth,
     "agents": speed.agents,
     "save": speed.save,
     "erasure": erasure.erasure,

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from tortoise.queryset import QuerySet
-
 from models import bounds
-from models.tables.notes import UNARCHIVED, Note, NoteKind, NoteStatus
+from models.tables.notes import UNARCHIVED, NoteKind, NoteStatus
 
 
 def tag_digest(tag: str) -> str:
@@ -31,15 +29,3 @@ class NoteFilter:
         bounds.tags(self.tags)
         if self.min_importance is not None:
             bounds.importance(self.min_importance, "minImportance")
-
-    def notes(self, agent_id: int) -> QuerySet[Note]:
-        conditions = {
-            "kind__in": None if self.kinds is None else set(self.kinds),
-            "importance__gte": self.min_importance,
-            "created_at__gte": self.created_after,
-            "created_at__lt": self.created_before,
-        }
-        notes = Note.filter(agent_id=agent_id, status__in=set(self.statuses))
-        for tag in self.tags:
-            notes = notes.filter(tag_digests__contains=tag_digest(tag))
-        return notes.filter(**{name: value for name, value in conditions.items() if value is not None})

@@ -9,8 +9,9 @@ import unicodedata
 from collections.abc import Iterable
 from datetime import datetime
 
-from models import decay
+from models import bounds, decay
 from models.db.events import Topic
+from models.db.ids import sql_list
 from models.db.store import AgentTransaction
 from models.notes.filters import tag_digest
 from models.pacing import paced
@@ -18,6 +19,12 @@ from models.tables.notes import ArchiveReason, Erasure, Note, NoteKind, NoteStat
 
 # Tortoise converts the rows of one insert without yielding to the event loop.
 ROWS_PER_INSERT = 100
+# Cuts `tag_digests` into rows of `note_tag`, for an agent's notes in a range of revisions.
+_DIGEST_LENGTH = len(tag_digest(""))
+_INSERT_TAGS = f"""INSERT INTO note_tag (note_id, digest, agent_id, kind, status, created_at, weight)
+    SELECT id, substr(tag_digests, column1, {_DIGEST_LENGTH}), agent_id, kind, status, created_at, weight
+    FROM note CROSS JOIN (VALUES {", ".join(f"({1 + n * _DIGEST_LENGTH})" for n in range(bounds.TAGS))}) AS starts
+    WHERE agent_id = ? AND revision BETWEEN ? AND ? AND column1 < length(tag_digests)"""
 
 
 def fingerprint(note: Note) -> str:
@@ -40,7 +47,11 @@ async def write_notes(tx: AgentTransaction, notes: Iterable[Note]) -> None:
     """Insert the new notes, in order, and update the others."""
     new: list[Note] = []
     old: list[Note] = []
+    had_tags: list[int] = []
+    first_revision = tx.agent.revision + 1
     async for note in paced({id(note): note for note in notes}.values()):
+        if note.pk and note.tag_digests:
+            had_tags.append(note.id)
         tx.agent.revision += 1
         note.revision = tx.agent.revision
         note.fingerprint = fingerprint(note)
@@ -53,12 +64,16 @@ async def write_notes(tx: AgentTransaction, notes: Iterable[Note]) -> None:
         await note.save(force_update=True)
     if new:
         await _insert(tx, new)
+    if had_tags:
+        await tx.transaction.store.sql(f"DELETE FROM note_tag WHERE note_id IN ({sql_list(had_tags)})")
+    if any(note.tag_digests for note in new + old):
+        await tx.transaction.store.sql(_INSERT_TAGS, tx.agent.id, first_revision, tx.agent.revision)
     if new or old:
         await _publish(tx, [note.id for note in new + old])
 
 
 async def delete_note(tx: AgentTransaction, note: Note) -> None:
-    """Delete the note, with its vector and its links."""
+    """Delete the note, with its vector, its tags and its links."""
     tx.agent.revision += 1
     await Erasure.create(agent_id=note.agent_id, note_id=note.id, revision=tx.agent.revision)
     await note.delete()

@@ -84,11 +84,9 @@ class Note(Owned):
         unique_together = (("agent", "source_key"),)
         indexes = (
             ("agent_id", "id"),
-            ("agent_id", "kind", "status"),
-            ("agent_id", "kind", "created_at", "id"),
+            ("agent_id", "kind", "status", "created_at", "id"),
+            ("agent_id", "kind", "status", "weight", "id"),
             ("agent_id", "fingerprint"),
-            ("agent_id", "created_at", "id"),
-            ("agent_id", "weight", "id"),
             ("agent_id", "revision"),
             ("kind", "id"),
             ("reflection_id",),
@@ -114,6 +112,26 @@ class Note(Owned):
 
     def strength(self, now: datetime) -> float:
         return self.base_strength * self.recency(now)
+
+
+class NoteTag(Row):
+    # One tag of a note, with a copy of the columns that lists are indexed by. Derived by `models.notes.storage`.
+
+    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
+    digest = fields.CharField(18)
+    agent_id = fields.BigIntField()
+    kind = fields.CharField(32)
+    status = fields.CharField(32)
+    created_at = fields.DatetimeField()
+    weight = fields.FloatField()
+
+    class Meta:
+        table = "note_tag"
+        indexes = (
+            ("agent_id", "digest", "kind", "status", "created_at", "note_id"),
+            ("agent_id", "digest", "kind", "status", "weight", "note_id"),
+            ("note_id",),
+        )
 
 
 class Erasure(Row):

@@ -4,6 +4,7 @@ from collections import OrderedDict
 
 from models.db.ids import sql_list
 from models.db.store import Store
+from models.notes import listing
 from models.notes.filters import NoteFilter
 from models.tables.notes import Note
 from search.arrays import Rows
@@ -31,7 +32,7 @@ class NoteLoader:
         if missing := [id for id in revisions if id not in notes]:
             read = await self._store.rows(Note, f"SELECT * FROM note WHERE id IN ({sql_list(missing)})")
             if any(note.revision != revisions[note.id] for note in read):
-                read = await filter.notes(corpus.agent_id).filter(id__in=missing)
+                read = await listing.among(self._store, corpus.agent_id, filter, missing)
             for note in read:
                 self._nbytes += _size(note) - _size(cache.pop(note.id, None))
                 notes[note.id] = cache[note.id] = note

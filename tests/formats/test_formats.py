@@ -13,7 +13,7 @@ import pytest
 
 from models import migrations
 from models.errors import StartupError
-from tests.support.api import Api
+from tests.support.api import Api, assert_tags_list_their_notes
 from tests.support.postgres import sql
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
@@ -44,6 +44,7 @@ def assert_whole(server, format, name):
     expected = json.loads((format / "expected.json").read_text())
     assert server.operator.post(expected["query"]).json() == {"data": expected["data"]}
     ann = Api(server.http, expected["keys"][name])
+    assert_tags_list_their_notes(ann)
     server.settle()
     assert ann.find("Where does Dana work?") == ["Dana works at Birch"]
     assert ann.save("dana works at birch", "PERSON", tags=["people"])["outcome"] == "REINFORCED"

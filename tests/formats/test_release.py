@@ -16,7 +16,7 @@ from graphql import build_schema, find_breaking_changes
 
 from api.cli import main
 from api.schema.root import schema
-from tests.support.api import Api, ids, refused, texts
+from tests.support.api import Api, assert_tags_list_their_notes, ids, refused, texts
 from tests.support.servers import MODEL
 from tests.support.waiting import eventually, in_thread
 
@@ -76,6 +76,7 @@ def test_the_schema_has_no_breaking_change():
 def test_the_data_folder_opens_whole_and_takes_new_writes(upgrade):
     server, operator, ann = upgrade(embedding_model=MODEL)
     assert everything(operator) == EXPECTED["data"]
+    assert_tags_list_their_notes(ann)
     server.settle()
     assert ann.find("Where does Dana work?") == ["Dana works at Birch"]
     assert ann.find("When is my trip to Japan?")[0] == "The flight to Tokyo leaves at six"

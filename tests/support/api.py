@@ -216,3 +216,17 @@ def _value(result):
     if result and result.get("errors"):
         raise Refused(result["errors"][0])
     return result and next(iter(result["data"].values()))
+
+
+def assert_tags_list_their_notes(client):
+    """A list by tag reads a derived table, which must agree with the notes in every order."""
+    document = """query($tags: [String!], $statuses: [NoteStatus!]!, $order: NoteOrder!) {
+        notes(first: 100, orderBy: $order, filter: {tags: $tags, statuses: $statuses}) { nodes { id tags } } }"""
+    checked = 0
+    for order, statuses in (("NEWEST", ["OPEN", "KEPT", "BROKEN"]), ("STRONGEST", ["OPEN", "ARCHIVED"])):
+        notes = client(document, order=order, statuses=statuses)["nodes"]
+        for tag in {tag for note in notes for tag in note["tags"]}:
+            listed = client(document, order=order, statuses=statuses, tags=[tag])["nodes"]
+            assert listed == [note for note in notes if tag in note["tags"]]
+            checked += 1
+    assert checked

@@ -284,7 +284,7 @@ def test_an_import_reaches_no_other_agent_and_rewrites_no_history(server, operat
     assert cli.export() == before
 
 
-@pytest.mark.parametrize("cursor", ["", "note", "note.-1", "limit.0"])
+@pytest.mark.parametrize("cursor", ["", "note", "note.-1", "limit.0", "note.1.2", "STUDIED.1", "STUDIED.1.x"])
 def test_an_export_takes_only_its_own_cursors(agent, cursor):
     with refused("INVALID", "after"):
         agent("query($after: String) { memoryExport(after: $after) { next } }", after=cursor)

@@ -122,7 +122,12 @@ def test_the_first_format_is_read_for_ever(server, cli):
     server.clock.advance(days=30)
     cli.load(EXPORT_V1.read_bytes())
     kept = [json.loads(line) for line in EXPORT_V1.read_text().splitlines()[1:-1]]
-    for then, now in zip(kept, cli.records()[1:-1], strict=True):
+
+    def ordered(records):
+        """The order of STUDIED links means nothing."""
+        return sorted(records, key=lambda one: (one["source"], one["target"]) if one.get("kind") == "STUDIED" else ())
+
+    for then, now in zip(ordered(kept), ordered(cli.records()[1:-1]), strict=True):
         assert {name: now[name] for name in then if name != "id"} | {"id": None} == then | {"id": None}
 
 
@@ -180,3 +185,31 @@ def test_a_file_is_replaced_only_by_a_whole_export(server, agent, cli, tmp_path)
     assert cli.run("export", "-o", file, "--agent", "nobody").exit_code == 5
     assert b"Worth keeping" in file.read_bytes()
     assert list(file.parent.iterdir()) == [file]
+
+
+def test_pages_of_any_size_give_the_same_export(server, agent, cli, monkeypatch):
+    live(server, agent)
+    whole = cli.export()
+    for size in (1, 3):
+        monkeypatch.setattr("models.transfer.export.ROWS_PER_PAGE", size)
+        assert cli.export() == whole
+
+
+def test_a_cursor_from_another_agents_export_gives_none_of_its_links(server, agent, other, monkeypatch):
+    live(server, agent)
+    monkeypatch.setattr("models.transfer.export.ROWS_PER_PAGE", 1)
+    document, cursor = "query($after: String) { memoryExport(after: $after) { records next } }", None
+    while cursor := agent(document, after=cursor)["next"]:
+        assert other.api(document, after=cursor) == {"records": [], "next": None}
+
+
+def test_a_reflections_lessons_keep_their_order_when_a_later_one_is_the_older_note(operator, agent, cli, other):
+    agent.save("Known before", "LESSON")
+    operator.request()
+    claim = agent.claim()
+    save = "mutation($claim: ID!, $text: String!) { lessonSave(claim: $claim, lesson: {text: $text}) { outcome } }"
+    for text in ("Quite new", "Known before"):
+        agent(save, claim=claim, text=text)
+    agent.complete(claim)
+    other.load(cli.export())
+    assert texts(other.api(HISTORY)["reflections"]["nodes"][0]["lessons"]) == ["Quite new", "Known before"]

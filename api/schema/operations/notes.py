@@ -20,7 +20,7 @@ from api.schema.types.notes import (
 )
 from models.db.paging import Order
 from models.errors import not_found
-from models.notes import book, edits, saving
+from models.notes import book, edits, listing, saving
 from models.notes.saving import Saved
 from models.reflections import claims
 from models.reflections.claims import Claim
@@ -55,7 +55,9 @@ class NoteQueries:
     ) -> ConnectionPage:
         """Lists an agent's notes. To find notes by what they say, use `search`."""
         owner = await info.context.access.agent(agent)
-        return await ConnectionPage.of(to_filter(filter).notes(owner.id), ORDERS[order_by], first, after)
+        store, wanted = info.context.store, to_filter(filter)
+        page = await listing.page(store, owner.id, wanted, ORDERS[order_by], first, after)
+        return ConnectionPage(page, lambda: listing.count(store, owner.id, wanted), after is not None)
 
     @returns(list[Note])
     async def lessons(self, info: Info, agent: AgentName = None) -> list[tables.Note]:

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.api import Api
+from tests.support.api import Api, assert_tags_list_their_notes
 from tests.support.sample import everything, populate
 from tests.support.servers import elysium
 
@@ -12,6 +12,7 @@ from tests.support.servers import elysium
 def assert_whole(server, before, key):
     ann = Api(server.http, key)
     assert everything(server.operator) == before
+    assert_tags_list_their_notes(ann)
     server.settle()
     assert ann.find("Where does Dana work?") == ["Dana works at Birch"]
     erased = max(int(note["id"]) for note in before["notes"]["nodes"]) + 1

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.support.api import ids, refused
+from tests.support.api import assert_tags_list_their_notes, ids, refused
 
 PAGE = """query($order: NoteOrder! = NEWEST, $first: Int! = 3, $after: String, $filter: NoteFilter) {
     notes(orderBy: $order, first: $first, after: $after, filter: $filter) {
@@ -55,6 +55,54 @@ def test_filters_agree_whatever_the_time_zone(agent):
         ({"createdBefore": "2026-02-28T22:00:00-05:00"}, [early]),
     ]:
         assert walk(agent, filter=filter) == expected, filter
+
+
+@pytest.mark.parametrize("order", ["NEWEST", "OLDEST", "STRONGEST"])
+def test_a_filtered_list_is_the_whole_list_without_the_other_notes(agent, clock, order):
+    notes = [
+        {
+            "text": f"Note {n}",
+            "kind": ["IDEA", "PERSON", "OUTCOME"][n % 3],
+            "status": ["OPEN", "KEPT", "OPEN", "ARCHIVED", "OPEN"][n % 5],
+            "tags": [tag for tag, step in (("all", 1), ("half", 2), ("few", 7)) if n % step == 0],
+            "importance": 1 + n % 4,
+            "createdAt": clock.ago(days=n % 6),
+        }
+        for n in range(24)
+    ]
+    saved = dict(zip(agent.save_all(notes), notes, strict=True))
+    statuses = ["OPEN", "KEPT", "ARCHIVED"]
+    whole = walk(agent, order=order, filter={"statuses": statuses})
+    assert sorted(whole) == sorted(saved)
+    for filter, passes in [
+        ({"tags": ["half"]}, lambda note: "half" in note["tags"]),
+        ({"tags": ["all", "few", "half", "few"]}, lambda note: len(note["tags"]) == 3),
+        ({"tags": ["all"], "statuses": ["ARCHIVED", "KEPT"]}, lambda note: note["status"] != "OPEN"),
+        ({"tags": ["all"], "kinds": ["IDEA", "IDEA"]}, lambda note: note["kind"] == "IDEA"),
+        ({"tags": ["all"], "minImportance": 3}, lambda note: note["importance"] >= 3),
+        ({"tags": ["all"], "createdBefore": clock.ago(days=3)}, lambda note: note["createdAt"] < clock.ago(days=3)),
+        ({"tags": ["all"], "statuses": []}, lambda _: False),
+    ]:
+        filter, expected = {"statuses": statuses} | filter, [id for id in whole if passes(saved[id])]
+        assert (walk(agent, order=order, filter=filter), agent.count(**filter)) == (expected, len(expected)), filter
+
+
+def test_lists_by_tag_follow_every_change_to_a_note(operator, agent, clock):
+    operator.new_agent("ann").save("Not this agent's", tags=["a"])
+    retagged, cleared, archived, replaced, erased, _ = agent.save_all(
+        [{"text": f"Note {n}", "tags": ["a", "b"]} for n in range(6)]
+    )
+    plain = agent.save("No tags yet")["id"]
+    clock.advance(days=1)
+    agent.update(retagged, tags=["b", *map(str, range(31))], importance=5)
+    agent.update(cleared, tags=[])
+    agent.update(plain, tags=["a"])
+    agent.update(archived, status="ARCHIVED")
+    agent.save("Newer", tags=["a"], supersedes=[replaced])
+    assert agent.save("Note 5", tags=["a", "b"])["outcome"] == "REINFORCED"
+    operator.erase(erased)
+    assert_tags_list_their_notes(agent)
+    assert agent.count(tags=["a"]) == 3
 
 
 def test_nested_lists_page_for_each_parent(operator):
