@@ -28,7 +28,7 @@ demo: install
 test: .venv/installed-dev
 	$(PYTEST) -m "not (slow or $(EXTERNAL))" $(ARGS)
 
-## Every test, then those of the server again on PostgreSQL. This needs Chromium, Node, PostgreSQL and Linux.
+## Every test, then those of the server again on PostgreSQL. This needs Chromium, Node, PostgreSQL, PgBouncer and Linux.
 test-all: .venv/installed-dev
 	$(PYTEST) $(ARGS)
 	$(PYTEST) -m "not (sqlite_only or $(EXTERNAL))" --database postgres $(addprefix --ignore ,$(CLIENT_TESTS)) $(ARGS)

@@ -5,18 +5,18 @@ import json
 import logging
 import secrets
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import datetime, timedelta
 from typing import Any, Self
 
 import asyncpg
 
 from models.db.events import Event, Events, Topic
+from models.db.postgres_url import connect
 from models.errors import StartupError
 
 log = logging.getLogger(__name__)
 
-CONNECT_SECONDS = 5
 HEARTBEAT_SECONDS = 5
 RECONNECT_SECONDS = 0.5
 # A NOTIFY payload must stay under 8,000 bytes.
@@ -40,6 +40,7 @@ class Cluster:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
+        await self._require_sessions()
         first = await self._join()
         task = asyncio.create_task(self._keep_listening(first))
         try:
@@ -61,7 +62,7 @@ class Cluster:
     async def lock(self, name: str) -> AsyncIterator[asyncpg.Connection]:
         """A session lock needs a connection of its own: the pool would drop the lock with the connection."""
         self._idle = [connection for connection in self._idle if not connection.is_closed()]
-        connection = self._idle.pop() if self._idle else await self._connect()
+        connection = self._idle.pop() if self._idle else await connect(self.url, "locks")
         try:
             await connection.execute("SELECT pg_advisory_lock(hashtext($1))", name)
             yield connection
@@ -71,14 +72,31 @@ class Cluster:
             raise
         self._idle.append(connection)
 
-    async def _connect(self, purpose: str = "locks") -> asyncpg.Connection:
-        return await asyncpg.connect(
-            self.url, timeout=CONNECT_SECONDS, server_settings={"application_name": f"elysium {purpose}"}
-        )
+    async def _require_sessions(self) -> None:
+        """Locks, events and prepared statements belong to a session, so each connection must keep one to itself.
+
+        A pooler in transaction mode gives out either the session that was used last, which the two connections then
+        share, or the next in turn, which changes between two queries of one. The check leaves nothing in a session.
+        """
+        async with AsyncExitStack() as stack:
+            connections = []
+            for _ in range(2):
+                connections.append(await connect(self.url, "check", statement_cache_size=0))
+                stack.push_async_callback(connections[-1].close)
+            sessions: list[set[int]] = [set(), set()]
+            for number in (0, 0, 1) * 3:
+                query = "SELECT pg_backend_pid()"
+                sessions[number].add(await connections[number].fetchval(query, timeout=HEARTBEAT_SECONDS))
+        if sessions[0] == sessions[1] or any(len(seen) > 1 for seen in sessions):
+            raise StartupError(
+                "ELYSIUM_DATABASE_URL leads to a pooler in transaction mode, such as PgBouncer, which shares sessions "
+                "between connections. The server keeps locks and listens for events in its sessions, so use the "
+                "database's direct address, or the pooler in session mode."
+            )
 
     async def _join(self) -> asyncpg.Connection:
         """Open the connection that listens for events. Its lock shows that this process uses the database."""
-        connection = await self._connect("events")
+        connection = await connect(self.url, "events")
         try:
             attempt = "pg_try_advisory_lock" if self._alone else "pg_try_advisory_lock_shared"
             if not await connection.fetchval(f"SELECT {attempt}(hashtext('servers'))"):

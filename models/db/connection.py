@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from models.db.cluster import CONNECT_SECONDS
-
 TABLES = [f"models.tables.{area}" for area in ("agents", "reflections", "notes", "derived")]
 Location = Path | str
 """A SQLite file, or a PostgreSQL URL."""
@@ -19,7 +17,7 @@ def tortoise_config(location: Location, *, migrating: bool = False) -> dict[str,
     elif isinstance(location, Path):
         connection = {"engine": "models.db.sqlite", "credentials": {"file_path": str(location)}}
     else:
-        pool = {"url": location, "minsize": 1, "maxsize": 10, "timeout": CONNECT_SECONDS}
+        pool = {"url": location, "minsize": 1, "maxsize": 10}
         connection = {"engine": "models.db.postgres", "credentials": pool}
     return {
         "connections": {"default": connection},

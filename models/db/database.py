@@ -2,6 +2,7 @@
 
 import secrets
 import sqlite3
+import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
@@ -59,9 +60,22 @@ def startup_errors(location: Location) -> Iterator[None]:
         sqlite3.Error,
         asyncpg.PostgresError,
         asyncpg.InterfaceError,
+        asyncpg.TargetServerAttributeNotMatched,
         BaseORMException,
     ) as error:
         if isinstance(location, Path):
             raise StartupError(f"Cannot use the database {location}: {error}") from None
-        reason = "it is not a valid URL" if isinstance(error, ValueError) else str(error) or "no answer"
-        raise StartupError(f"ELYSIUM_DATABASE_URL: cannot use PostgreSQL: {reason.splitlines()[0]}") from None
+        raise StartupError(f"ELYSIUM_DATABASE_URL: cannot use PostgreSQL: {_reason(error)}") from None
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return (
+            f"its certificate is not trusted ({error.verify_message.rstrip('.')}). `sslmode=verify-full` and "
+            "`channel_binding=require` need the host name on the certificate, and for a private authority its file "
+            "in `sslrootcert`."
+        )
+    # Any other ValueError may quote a part of the URL.
+    if isinstance(error, ValueError) and not isinstance(error, asyncpg.ClientConfigurationError):
+        return "it is not a valid URL"
+    return (str(error) or "no answer").splitlines()[0]

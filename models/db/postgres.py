@@ -1,5 +1,4 @@
-"""Tortoise's PostgreSQL engine, connecting by the URL as given, so that `sslmode` and the like mean what they do in
-psql and the same as on the connections of `models.db.cluster`."""
+"""Tortoise's PostgreSQL engine, which reads the URL in the same way as the connections of `models.db.cluster`."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
@@ -7,6 +6,8 @@ from typing import Any, TypeVar
 
 import asyncpg
 from tortoise.backends.asyncpg.client import AsyncpgDBClient
+
+from models.db import postgres_url
 
 T = TypeVar("T")
 
@@ -26,7 +27,7 @@ class Client(AsyncpgDBClient):
             options["url"],
             min_size=options["min_size"],
             max_size=options["max_size"],
-            timeout=options["timeout"],
+            connect=postgres_url.connect,
             command_timeout=STATEMENT_SECONDS,
             init=_set_timeouts,
             reset=_skip_reset,

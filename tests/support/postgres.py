@@ -1,10 +1,13 @@
 import secrets
+import shutil
+import socket
 import subprocess
+from contextlib import contextmanager
 
 import asyncpg
 
 from bench.harness import postgres
-from tests.support.waiting import in_thread
+from tests.support.waiting import eventually, free_port, in_thread
 
 
 class Postgres(postgres.Postgres):
@@ -13,6 +16,40 @@ class Postgres(postgres.Postgres):
         name = f"test_{secrets.token_hex(6)}"
         sql(self.url(), f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}")
         return self.url(name)
+
+    def require_tls(self, certificate, key, user):
+        """Serves this certificate, and lets `user` in only over TLS with a password."""
+        data = self._folder / "data"
+        for name, content in (("server.crt", certificate), ("server.key", key)):
+            (data / name).write_bytes(content)
+            (data / name).chmod(0o600)
+            shutil.chown(data / name, data.stat().st_uid)
+        rules = f"hostssl all {user} all scram-sha-256\nhost all {user} all reject\nhost all all all trust\n"
+        (data / "pg_hba.conf").write_text(rules)
+        sql(self.url(), "ALTER SYSTEM SET ssl = on")
+        self.stop()
+        self.start()
+
+    @contextmanager
+    def pgbouncer(self, url, **settings):
+        """Yields the URL of the same database behind a PgBouncer."""
+        port = free_port()
+        settings |= {"listen_addr": "127.0.0.1", "listen_port": port, "unix_socket_dir": "", "auth_type": "any"}
+        lines = ["[databases]", f"* = host=127.0.0.1 port={self._port} user=postgres", "[pgbouncer]"]
+        file = self._folder / f"pgbouncer-{port}.ini"
+        file.write_text("\n".join([*lines, *(f"{name} = {value}" for name, value in settings.items()), ""]))
+
+        def listening():
+            with socket.socket() as client:
+                return client.connect_ex(("127.0.0.1", port)) == 0
+
+        program = shutil.which("pgbouncer") or "/usr/sbin/pgbouncer"
+        with subprocess.Popen([program, "--quiet", file], **self._user) as process:
+            try:
+                eventually(listening)
+                yield url.replace(f":{self._port}/", f":{port}/")
+            finally:
+                process.kill()
 
     def run_script(self, url, file):
         self.client("psql", "--quiet", "--set=ON_ERROR_STOP=1", "--file", file, url)
