@@ -108,7 +108,8 @@ def _in_groups(filter: NoteFilter) -> Condition:
     if not (kinds and statuses):
         return ("FALSE",)
     condition = f"kind IN ({', '.join('?' * len(kinds))}) AND status IN ({', '.join('?' * len(statuses))})"
-    return (condition, *kinds, *statuses)
+    values: tuple[object, ...] = (*kinds, *statuses)
+    return (condition, *values)
 
 
 def _kinds(filter: NoteFilter) -> list[str]:

@@ -5,6 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from models.notes import listing
+from models.notes.filters import NoteFilter
 from tests.support.api import assert_tags_list_their_notes, ids, refused
 
 PAGE = """query($order: NoteOrder! = NEWEST, $first: Int! = 3, $after: String, $filter: NoteFilter) {
@@ -103,6 +105,14 @@ def test_lists_by_tag_follow_every_change_to_a_note(operator, agent, clock):
     operator.erase(erased)
     assert_tags_list_their_notes(agent)
     assert agent.count(tags=["a"]) == 3
+
+
+def test_notes_that_a_search_reads_again_must_still_pass_its_filter(server, agent):
+    notes = [{"text": "Passes", "tags": ["a"]}, {"text": "Archived", "tags": ["a"], "status": "ARCHIVED"}, "No tag"]
+    *asked, _ = map(int, agent.save_all([*notes, {"text": "Not asked for", "tags": ["a"]}]))
+    [(agent_id,)] = server.sql("SELECT id FROM agent")
+    found = server.call(listing.among(server.services.store, agent_id, NoteFilter(tags=["a"]), asked))
+    assert [note.text for note in found] == ["Passes"]
 
 
 def test_nested_lists_page_for_each_parent(operator):
