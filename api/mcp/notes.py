@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from api.mcp.agent_memory import AgentMemory
-from api.mcp.tool import ADDS, OVERWRITES, READS, CoerceList, Id, Importance, Integer, Tool, choice, schema_hint
+from api.mcp.tool import ADDS, OVERWRITES, READS, Id, Importance, Integer, SplitList, Tool, choice, schema_hint
 from elysium_client import InvalidError
 from models import bounds
 from models.quoting import quoted
@@ -17,8 +17,8 @@ PREVIEW_CHARACTERS = 160
 Kind = Annotated[str, *choice(*NoteKind)]
 Status = Annotated[str, *choice(*NoteStatus)]
 Text = Annotated[str, schema_hint(maxLength=bounds.NOTE_TEXT)]
-Tags = Annotated[list[str], CoerceList, schema_hint(maxItems=bounds.TAGS)]
-Ids = Annotated[list[Id], CoerceList, schema_hint(maxItems=bounds.LINKS)]
+Tags = Annotated[list[str], SplitList, schema_hint(maxItems=bounds.TAGS)]
+Ids = Annotated[list[Id], SplitList, schema_hint(maxItems=bounds.LINKS)]
 
 
 def note_line(note: Mapping[str, Any], width: int | None = None) -> str:
@@ -79,9 +79,9 @@ class Recall(Tool):
 
     query: Annotated[str, schema_hint(maxLength=bounds.LONG_TEXT)]
     """Words or a whole question, in plain text."""
-    kinds: Annotated[list[Kind], CoerceList] | None = None
+    kinds: Annotated[list[Kind], SplitList] | None = None
     """Only notes of these kinds."""
-    statuses: Annotated[list[Status], CoerceList] | None = None
+    statuses: Annotated[list[Status], SplitList] | None = None
     """Only notes with these statuses. Left out: all but archived."""
     tags: Tags | None = None
     """Only notes with all of these tags."""

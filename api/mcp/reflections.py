@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from api.mcp.agent_memory import AgentMemory
 from api.mcp.notes import NOTE, Ids, previews
 from api.mcp.thoughts import LongText
-from api.mcp.tool import ADDS, Arguments, CoerceList, Id, Importance, Integer, Tool, schema_hint
+from api.mcp.tool import ADDS, Arguments, CoerceList, Id, Importance, Tool, schema_hint
 from elysium_client import ClaimExpiredError
 from models import bounds
 from models.notes import book
@@ -31,8 +31,9 @@ class StartReflection(Tool):
 
     hints = ADDS
 
-    # Enforced here too: the API would take the claim before it refused the prompt.
-    max_characters: Annotated[Integer, Field(ge=MIN_CHARACTERS, le=bounds.BUDGET)] = 24000
+    # Enforced here too: the API would take the claim before it refused the prompt. It is a plain `int`, because after
+    # a validator Pydantic writes these bounds as `ge` and `le`, which are not JSON Schema.
+    max_characters: Annotated[int, Field(ge=MIN_CHARACTERS, le=bounds.BUDGET)] = 24000
     """The maximum length of what you study. A longer period is sampled, failures first."""
 
     async def run(self, memory: AgentMemory) -> str:
@@ -93,7 +94,7 @@ class FinishReflection(Tool):
     """The claim from `start_reflection`."""
     lessons: Annotated[list[Lesson], CoerceList, schema_hint(maxItems=MAX_LESSONS)] = []
     """What you learned."""
-    verdicts: Annotated[list[Verdict], CoerceList, Field(max_length=book.CAPACITY)] = []
+    verdicts: Annotated[list[Verdict], Field(max_length=book.CAPACITY), CoerceList] = []
     """On lessons in the book that this period put to the test, and that you have not yet rated for it."""
     closing: LongText = ""
     """What you conclude from the period, in a few sentences."""

@@ -131,7 +131,7 @@ class CheckLimit(Tool):
 
     name: str
     """The limit's name, letter for letter as the briefing shows it."""
-    amount: Annotated[str, WithJsonSchema({"anyOf": [{"type": "number"}, {"type": "string"}]})]
+    amount: Annotated[str, WithJsonSchema({"type": "number"})]
     """What you mean to spend or do, such as 49.90."""
 
     async def run(self, memory: AgentMemory) -> str:

@@ -1,13 +1,26 @@
 """The base class of tools. Pydantic checks the types of the arguments, and the API checks their limits."""
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from enum import StrEnum
 from typing import Annotated, Any, ClassVar
 
 from mcp import types
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    WithJsonSchema,
+    field_validator,
+    model_validator,
+)
 from pydantic.alias_generators import to_camel, to_snake
+from pydantic_core import PydanticUseDefault
 
 from api.mcp.agent_memory import AgentMemory
 
@@ -36,6 +49,14 @@ def _coerce_list(value: object) -> object:
     return value if isinstance(value, list) else [value]
 
 
+def _split_list(value: object) -> object:
+    """Names and ids also come as one text with commas. An item of a real list may hold a comma, and is kept whole."""
+    items = _coerce_list(value)
+    if isinstance(value, str) and items == [value]:
+        return [item.strip() for item in value.split(",") if item.strip()]
+    return items
+
+
 def choice(*values: StrEnum) -> tuple[Any, ...]:
     """Annotations for an enum argument, which is accepted in any letter case and converted to upper case."""
     names = [value.lower() for value in values]
@@ -54,8 +75,9 @@ def schema_hint(**keywords: int) -> Any:
 
 
 CoerceList = BeforeValidator(_coerce_list)
+SplitList = BeforeValidator(_split_list)
 Integer = Annotated[int, BeforeValidator(_reject_bool)]
-Id = Annotated[str, BeforeValidator(_coerce_id), WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "integer"}]})]
+Id = Annotated[str, BeforeValidator(_coerce_id)]
 Importance = Annotated[Integer, schema_hint(minimum=1, maximum=5)]
 
 
@@ -72,6 +94,17 @@ class Arguments(BaseModel):
         if unknown := [name for name in named if name not in cls.model_fields]:
             raise ValueError(f"has no argument {unknown[0][:40]!a}. It takes {', '.join(cls.model_fields)}")
         return named
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _omit_blank(cls, value: object, validate: Callable[[object], object], info: ValidationInfo) -> object:
+        """Models that fill in every argument send "" for those that they do not need. Only a text can be blank."""
+        if not isinstance(value, str) or value.strip() or cls.model_fields[info.field_name or ""].is_required():
+            return validate(value)
+        with suppress(ValidationError):
+            if isinstance(text := validate(value), str):
+                return text
+        raise PydanticUseDefault
 
     def inputs(self, *names: str) -> dict[str, Any]:
         """These arguments, or all, under the API's names and without those that were left out."""
@@ -102,8 +135,9 @@ class Tool(Arguments):
 
 
 def _simplify(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    """Removes titles, and the references and nullable unions that some model APIs reject."""
-    schema = {keyword: value for keyword, value in schema.items() if keyword != "title" and value is not None}
+    """Removes titles, and what some model APIs reject: references, nullable unions and `additionalProperties`."""
+    unwanted = ("title", "additionalProperties")
+    schema = {keyword: value for keyword, value in schema.items() if keyword not in unwanted and value is not None}
     if reference := schema.pop("$ref", None):
         return _simplify(definitions[reference.rpartition("/")[2]] | schema, definitions)
     if {"type": "null"} in schema.get("anyOf", ()):

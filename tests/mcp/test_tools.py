@@ -23,6 +23,33 @@ def test_every_tool_and_argument_is_described_in_a_plain_schema(tools):
     assert (lessons["maxItems"], lessons["items"]["properties"]["text"]["maxLength"]) == (4, 1000)
 
 
+def test_every_schema_keeps_to_what_gemini_accepts(tools):
+    """Gemini refuses all the tools if one has a keyword outside its `Schema`, or a union beside a description."""
+    keywords = {
+        "string": {"enum", "maxLength"},
+        "integer": {"minimum", "maximum"},
+        "number": {"minimum", "maximum"},
+        "boolean": set(),
+        "array": {"items", "maxItems"},
+        "object": {"properties", "required"},
+    }
+
+    def check(schema):
+        assert set(schema) <= {"type", "description", "default", *keywords[schema["type"]]}, schema
+        if schema["type"] == "array":
+            check(schema["items"])
+        if schema["type"] == "object":
+            assert schema["properties"] and set(schema.get("required", ())) <= set(schema["properties"])
+            for part in schema["properties"].values():
+                check(part)
+
+    listed = tools.listed()
+    for tool in listed.values():
+        check(tool.input_schema)
+    budget = listed["start_reflection"].input_schema["properties"]["max_characters"]
+    assert (budget["minimum"], budget["maximum"]) == (1_000, 1_000_000)
+
+
 def test_the_docs_list_every_tool_with_its_arguments(tools):
     rows = re.findall(r"^\| `(\w+)` \| (.+?) \| (yes|no) \|", (ROOT / "docs/mcp.md").read_text(), re.MULTILINE)
     assert {name: (re.findall(r"`(\w+)`", arguments), reads == "yes") for name, arguments, reads in rows} == {
@@ -92,6 +119,31 @@ def test_arguments_as_models_send_them(agent, tools):
     assert tools("recall", query="Dana", kinds=["idea"]) == tools("recall", query=2026) == "No note matches."
     tools("update_note", id=float(old), status="Open", text=None, due_at="")
     assert (agent.note(old)["status"], agent.note(old)["text"]) == ("OPEN", "Dana works at Acme")
+
+
+def test_a_text_with_commas_is_a_list_of_names_or_ids(operator, agent, tools):
+    old = agent.save_all(["Dana is in Porto", "Dana is in Faro"])
+    id = tools.id("remember", text="Dana is in Braga", tags="a, b,", supersedes=", ".join(old))
+    assert agent.note(id)["tags"] == ["a", "b"] and agent.count() == 1
+    assert "Braga" in tools("recall", query="Dana", tags="b,a", kinds="person, Worldview", statuses="open, kept")
+    for whole in (["a, b"], '["a, b"]'):
+        tools("update_note", id=id, tags=whole)
+        assert agent.note(id)["tags"] == ["a, b"]
+    operator.request()
+    tools("finish_reflection", claim=tools.claim(), lessons="Ask first, then act.", verdicts="")
+    assert texts(agent.lessons()) == ["Ask first, then act."]
+
+
+def test_a_blank_argument_counts_as_left_out(agent, tools):
+    id = tools.id("remember", text="Dana is in Braga", kind="", importance="", tags="", supersedes=" ")
+    assert [agent.note(id)[name] for name in ("kind", "importance", "tags")] == ["WORLDVIEW", 3, []]
+    assert "Braga" in tools("recall", query="Dana", kinds="", statuses="", tags="", limit="")
+    tools("update_note", id=id, tags="work")
+    tools("update_note", id=id, importance=5, status="", tags="")
+    assert agent.note(id)["tags"] == ["work"]
+    tools("update_note", id=id, tags=[])
+    assert agent.note(id)["tags"] == []
+    assert tools.error("record_experience", kind="", text="x").startswith("INVALID: `kind` must be one of")
 
 
 def test_repeats_and_edits(agent, tools):
