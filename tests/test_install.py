@@ -7,8 +7,6 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from tests.support.waiting import eventually
-
 ROOT = Path(__file__).parent.parent
 LINUX = ("linux", "x86_64", "6.8.0-20-generic")
 MAC_12, INTEL_MAC = ("darwin", "arm64", "21.6.0"), ("darwin", "x86_64", "24.6.0")
@@ -60,8 +58,9 @@ def test_linux_gets_onnxruntime_and_intel_macs_get_a_cryptography_that_has_a_bui
 def test_without_onnxruntime_search_goes_by_words_and_says_so(start, tmp_path, monkeypatch, caplog):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     server = start(embedding_model=tmp_path)
-    eventually(lambda: "onnxruntime is not installed" in server.health()["embedding"]["detail"])
-    assert server.health()["ready"] and "by words" in server.health()["embedding"]["detail"]
+    embedding = server.health()["embedding"]
+    assert embedding["state"] == "off" and "onnxruntime is not installed" in embedding["detail"]
     assert "onnxruntime is not installed" in caplog.text
     server.operator.save("The invoice is overdue")
     assert server.operator.find("invoice") == ["The invoice is overdue"]
+    assert not server.operator.search("invoice")["degraded"] and not server.operator.briefing("invoice")["degraded"]

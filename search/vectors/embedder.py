@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from importlib.util import find_spec
 
 from models.db.ids import sql_list
 from models.db.store import Store, Transaction
@@ -30,7 +31,8 @@ START_SECONDS = 3
 
 class Embedder:
     def __init__(self, store: Store, name: str) -> None:
-        self.name = None if name.strip().lower() in ("", "none") else name
+        self._off_reason = _off_reason(name)
+        self.name = None if self._off_reason else name
         self.model: Model | None = None
         self.failure: str | None = None
         self.worker = Worker("Embedding", self._step)
@@ -47,8 +49,8 @@ class Embedder:
         return self.model
 
     def health(self) -> ComponentHealth:
-        if not self.name:
-            return ComponentHealth("off", "No embedding model is set, so search goes by words alone.")
+        if self._off_reason:
+            return ComponentHealth("off", self._off_reason)
         if problem := self.failure or self.worker.problem:
             return ComponentHealth("down", problem)
         if not self.model:
@@ -148,6 +150,20 @@ class Embedder:
             await backlog.advance(store, model.name, ranges)
 
         await store.transact(record)
+
+
+def _off_reason(name: str) -> str | None:
+    """Why this process will never have a model. Searching by words alone is then normal, and not degraded."""
+    if name.strip().lower() in ("", "none"):
+        return "No embedding model is set, so search goes by words alone."
+    if not find_spec("onnxruntime"):
+        reason = (
+            "Search goes by words alone, because onnxruntime is not installed. "
+            "If it has no build for this Python, reinstall with Python 3.12."
+        )
+        log.warning(reason)
+        return reason
+    return None
 
 
 def _lower_priority() -> None:
