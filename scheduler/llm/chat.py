@@ -16,7 +16,7 @@ from models import bounds
 from models.db.store import Clock
 from models.reflections.claims import LONGEST_DELAY
 from scheduler.llm.config import LlmConfig
-from scheduler.llm.failures import CUT_OFF, REFUSED, Failure, TooLong
+from scheduler.llm.failures import CONTEXT_FULL, CUT_OFF, REFUSED, Failure, TooLong
 
 PATH = "/chat/completions"
 MAX_BYTES = 2 * 2**20
@@ -25,6 +25,8 @@ MAX_DETAIL_CHARACTERS = 400
 KEY_FRAGMENT_LENGTH = 12
 # A shorter key is a placeholder such as "ollama", which a lesson may well mention.
 MIN_SECRET_LENGTH = 8
+# Nearly every endpoint allows a reply this long. A higher limit that is refused is lowered, but not below this.
+SAFE_REPLY_TOKENS = 4_096
 
 # Fallbacks, from the preferred option to the one that every endpoint accepts. No temperature is sent, because reasoning
 # models reject it.
@@ -32,12 +34,21 @@ FORMATS = ("json_schema", "json_object", None)
 TOKEN_LIMIT_FIELDS = ("max_tokens", "max_completion_tokens", None)
 
 _FORMAT_ERROR = re.compile(r"response.?format|json.?(?:schema|object|mode)|structured.output|grammar", re.I)
-_TOKEN_LIMIT_ERROR = re.compile(r"max_(?:completion_|new_|output_)?tokens|in the completion|output tokens", re.I)
+_TOKEN_LIMIT_ERROR = re.compile(
+    r"max_(?:completion_|new_|output_)?tokens|in the (?:completion|output)|output tokens", re.I
+)
+# An error that quotes a count objects to the limit's value, and any other to its name.
+_TOKEN_COUNT = re.compile(r"\b\d{4,7}\b")
 _CONTEXT_ERROR = re.compile(
     r"context.(?:length|size|window)|(?:prompt|input) is too long|too many tokens"
     r"|maximum (?:model length|number of tokens)",
     re.I,
 )
+# Unlike other rate limits, this one does not pass: the request alone exceeds the account's tokens a minute.
+_TOO_LARGE_ERROR = re.compile(r"request too large", re.I)
+# Values of `finish_reason`. Gemini appends its own reason to `content_filter`, and gateways pass such reasons on bare.
+_FILTERED = re.compile(r"content_filter|safety|recitation|blocklist|prohibited_content|spii|sensitive|refusal", re.I)
+_OUT_OF_TOKENS = ("length", "max_tokens", "model_length", "model_context_window_exceeded")
 _ADVICE = {
     401: " Check ELYSIUM_LLM_KEY.",
     403: " Check ELYSIUM_LLM_KEY.",
@@ -80,42 +91,58 @@ class Chat:
         self._proxy = proxy_for(base)
         self._dialect = _Dialect()
 
-    async def ask(self, prompt: str, json_schema: dict[str, Any], usage: Usage) -> str:
+    async def ask(self, prompt: str, json_schema: dict[str, Any], max_tokens: int, usage: Usage) -> str:
         """The text of the model's reply. If the endpoint rejects a request option, the next fallback is tried."""
         dialect, remember = self._dialect, True
         while True:
-            response = await self._post(prompt, json_schema, dialect)
-            error = _get(response.body, "error")
-            if response.status == 200 and not error:
-                if remember:
-                    self._dialect = dialect
-                return self._content(response.body, usage)
-            detail = _error_detail(response.body)
-            malformed = response.status in (400, 422)
-            too_long = response.status in (200, 400, 422, 500) and bool(_CONTEXT_ERROR.search(detail))
-            if malformed and TOKEN_LIMIT_FIELDS[dialect.token_limit] and _TOKEN_LIMIT_ERROR.search(detail):
+            response = await self._post(prompt, json_schema, dialect, max_tokens)
+            status, body, limited = response.status, response.body, bool(TOKEN_LIMIT_FIELDS[dialect.token_limit])
+            if status == 200:
+                usage.prompt, usage.completion = _token_count(body, "prompt"), _token_count(body, "completion")
+                # A gateway sends its status before its provider answers, so an error can come inside a success.
+                failed = next((part for part in (body, _get(body, "choices", 0)) if _get(part, "error")), None)
+                if failed is None:
+                    if remember:
+                        self._dialect = dialect
+                    return self._content(body, max_tokens if limited else None)
+                body, code = failed, _get(failed, "error", "code")
+                status = code if isinstance(code, int) and 400 <= code < 600 else status
+            detail = _error_detail(body)
+            malformed = status in (400, 422)
+            too_long = status in (200, 400, 422, 500) and bool(_CONTEXT_ERROR.search(detail))
+            about_limit = limited and bool(_TOKEN_LIMIT_ERROR.search(detail))
+            can_lower = limited and max_tokens > SAFE_REPLY_TOKENS
+            # With 402, the account's credit does not cover a reply of that length.
+            if (malformed or status == 402) and about_limit and can_lower and _TOKEN_COUNT.search(detail):
+                max_tokens = lowered(max_tokens)
+            elif malformed and about_limit:
                 dialect, remember = replace(dialect, token_limit=dialect.token_limit + 1), remember and not too_long
-            elif too_long or response.status == 413:
+            elif status in (413, 429) and _TOO_LARGE_ERROR.search(detail):
+                message = "The request is too large for the endpoint, even when shortened. Check its rate limit."
+                raise TooLong(message, self._redact(detail), response.wait)
+            elif too_long or status == 413:
                 message = "The prompt does not fit the model's context, even when shortened. Give it a longer context."
                 raise TooLong(message, self._redact(detail))
-            elif FORMATS[dialect.format] and response.status not in (401, 429) and _FORMAT_ERROR.search(detail):
+            elif FORMATS[dialect.format] and status not in (401, 429) and _FORMAT_ERROR.search(detail):
                 dialect = replace(dialect, format=dialect.format + 1)
             elif FORMATS[dialect.format] and malformed:
                 # The cause is a guess, so it is not remembered, and the next call tries structured output again.
                 dialect, remember = replace(dialect, format=dialect.format + 1), False
+            elif malformed and can_lower:
+                dialect, max_tokens = self._dialect, SAFE_REPLY_TOKENS
             else:
-                what = "an error" if response.status == 200 else f"HTTP {response.status}"
-                message = f"The model's endpoint answered with {what}.{_ADVICE.get(response.status, '')}"
+                what = "an error" if status == 200 else f"HTTP {status}"
+                message = f"The model's endpoint answered with {what}.{_ADVICE.get(status, '')}"
                 # A 401 response often quotes both ends of the key, so its detail is dropped.
-                raise Failure(message, "" if response.status == 401 else self._redact(detail), response.wait)
+                raise Failure(message, "" if status == 401 else self._redact(detail), response.wait)
 
-    async def _post(self, prompt: str, json_schema: dict[str, Any], dialect: _Dialect) -> _Response:
+    async def _post(self, prompt: str, json_schema: dict[str, Any], dialect: _Dialect, max_tokens: int) -> _Response:
         # One user message: some chat templates have no system role.
         request: dict[str, Any] = {"model": self._config.llm_model, "messages": [{"role": "user", "content": prompt}]}
         if format := FORMATS[dialect.format]:
             request["response_format"] = {"type": format} | ({format: json_schema} if format == "json_schema" else {})
         if token_limit := TOKEN_LIMIT_FIELDS[dialect.token_limit]:
-            request[token_limit] = self._config.llm_reply_tokens
+            request[token_limit] = max_tokens
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         raw = bytearray()
         # aiohttp's messages are not passed on, because they can include the URL, which can contain a key.
@@ -143,21 +170,23 @@ class Chat:
                 raise Failure("The answer was no chat completion, because it is not UTF-8 text.") from None
         return _Response(response.status, body, _retry_delay(response.headers.get("Retry-After", ""), self._now()))
 
-    def _content(self, body: object, usage: Usage) -> str:
-        usage.prompt, usage.completion = (
-            _token_count(_get(body, "usage", f"{of}_tokens")) for of in ("prompt", "completion")
-        )
+    def _content(self, body: object, max_tokens: int | None) -> str:
         choice = _get(body, "choices", 0)
-        message, finish_reason = _get(choice, "message"), _get(choice, "finish_reason")
-        if finish_reason == "length":
-            raise Failure(CUT_OFF)
-        if finish_reason == "error" or _get(choice, "error"):
-            raise Failure("The model failed in the middle of its reply.", self._redact(_error_detail(choice)))
+        message, reason = _get(choice, "message"), _get(choice, "finish_reason")
+        reason = reason if isinstance(reason, str) else ""
+        if reason.lower() in _OUT_OF_TOKENS:
+            raise Failure(CUT_OFF if max_tokens and _may_have_reached(body, max_tokens) else CONTEXT_FULL)
+        if _FILTERED.match(reason):
+            raise Failure(REFUSED, self._redact(reason))
+        if reason.lower() == "error":
+            raise Failure("The model failed in the middle of its reply.")
+        if reason and message is None:
+            raise Failure("The model stopped without a reply.", self._redact(reason))
         if not isinstance(message, dict):
             raise Failure("The answer was no chat completion. Check ELYSIUM_LLM_URL, which usually ends in /v1.")
         content = message.get("content")
         parts = content if isinstance(content, list) else [content]
-        if finish_reason == "content_filter" or any(_get(part, "refusal") for part in (message, *parts)):
+        if any(_get(part, "refusal") for part in (message, *parts)):
             raise Failure(REFUSED)
         texts = (_get(part, "text") if _get(part, "type") in ("text", "output_text") else part for part in parts)
         text = "".join(text for text in texts if isinstance(text, str))
@@ -175,6 +204,10 @@ class Chat:
         return " ".join(words)[:MAX_DETAIL_CHARACTERS]
 
 
+def lowered(max_tokens: int) -> int:
+    return min(max_tokens, max(max_tokens // 2, SAFE_REPLY_TOKENS))
+
+
 def _get(value: object, *path: str | int) -> object:
     """The value at `path` in JSON of unknown shape, or None."""
     for step in path:
@@ -186,7 +219,16 @@ def _get(value: object, *path: str | int) -> object:
 
 
 def _error_detail(body: object) -> str:
-    """The error message, from wherever this kind of server puts it. It is empty for an HTML page."""
+    """The error message. OpenRouter's own says little, and its provider's is in `raw`, as JSON or as plain text."""
+    raw = _get(body, "error", "metadata", "raw")
+    if isinstance(raw, str):
+        with suppress(ValueError, RecursionError):
+            raw = json.loads(raw)
+    return _error_message(raw) or _error_message(body)
+
+
+def _error_message(body: object) -> str:
+    """The message, from wherever this kind of server puts it. It is empty for an HTML page."""
     if isinstance(body, list):
         body = _get(body, 0)
     places = [("error", "message"), ("error",), ("message",), ("detail",), ("detail", 0, "msg"), ()]
@@ -197,9 +239,16 @@ def _error_detail(body: object) -> str:
     return "" if detail.lstrip().startswith("<") else detail[: 10 * MAX_DETAIL_CHARACTERS]
 
 
-def _token_count(value: object) -> int | None:
+def _token_count(body: object, name: str) -> int | None:
+    value = _get(body, "usage", f"{name}_tokens")
     # Three attempts' counts must fit a 32-bit column together.
     return value if type(value) is int and 0 <= value < 2**28 else None
+
+
+def _may_have_reached(body: object, max_tokens: int) -> bool:
+    """False if the reply stopped well short of the limit. Gemini counts reasoning only in the total."""
+    prompt, completion, total = (_token_count(body, name) or 0 for name in ("prompt", "completion", "total"))
+    return not 0 < max(completion, total - prompt) < 0.9 * max_tokens
 
 
 def _retry_delay(retry_after: str, now: datetime) -> timedelta:

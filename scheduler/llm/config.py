@@ -26,7 +26,10 @@ class LlmConfig(BaseModel):
         description="The longest prompt. A period that does not fit is sampled. A token is about three characters.",
     )
     llm_reply_tokens: int = Field(
-        default=4_096, ge=1, le=1_000_000, description="The longest reply, in tokens, any reasoning included."
+        default=16_384,
+        ge=1,
+        le=1_000_000,
+        description="The longest reply, in tokens, any reasoning included. It doubles for each retry after a cut-off.",
     )
 
     @property

@@ -2,8 +2,9 @@
 
 from datetime import timedelta
 
-CUT_OFF = (
-    "The model's reply was cut off. Raise ELYSIUM_LLM_REPLY_TOKENS, or give the model a longer context, "
+CUT_OFF = "The model's reply was cut off at the limit on its tokens. If this recurs, raise ELYSIUM_LLM_REPLY_TOKENS."
+CONTEXT_FULL = (
+    "The model's reply was cut off before the limit on its tokens. If this recurs, give the model a longer context, "
     "or lower ELYSIUM_LLM_PROMPT_CHARACTERS."
 )
 BROKEN = "The model's reply was broken JSON."
@@ -21,4 +22,4 @@ class Failure(Exception):
 
 
 class TooLong(Failure):
-    """The prompt does not fit the model's context."""
+    """The request does not fit the model's context, or the account's tokens a minute."""

@@ -9,9 +9,9 @@ from models.notes.saving import Draft
 from models.reflections import claims
 from models.tables.notes import Note, NoteKind
 from models.tables.reflections import Experience, Reflection
-from scheduler.llm.chat import Chat, Usage
+from scheduler.llm.chat import Chat, Usage, lowered
 from scheduler.llm.config import LlmConfig
-from scheduler.llm.failures import CUT_OFF, Failure, TooLong
+from scheduler.llm.failures import CONTEXT_FULL, CUT_OFF, Failure, TooLong
 from scheduler.reflection import prompt, reply
 from scheduler.reflection.instructions import JSON_SCHEMA, MAX_EVIDENCE, MAX_REPLACED
 from scheduler.reflection.prompt import Prompt
@@ -64,21 +64,23 @@ class Attempt:
         await claims.holding(self._store, self.claim, work)
 
     async def _ask_within_context(self) -> tuple[Prompt, str]:
-        """Only the endpoint knows how much fits, so a prompt that it finds too long is halved until it does."""
+        """Only the endpoint knows how much fits, so a request that it finds too large is halved until it does."""
         reflection = self._reflection
-        budget = self._config.llm_prompt_characters
-        if reflection.last_error == CUT_OFF:
-            # The prompt may have left too little of the context for the reply.
-            whole = await prompt.prompt(reflection, budget, self._store.now())
-            budget = len(whole) >> (reflection.attempts - 1)
+        budget, max_tokens = self._config.llm_prompt_characters, self._config.llm_reply_tokens
+        retries = reflection.attempts - 1
+        if reflection.last_error in (CUT_OFF, CONTEXT_FULL):
+            max_tokens <<= retries
+        if reflection.last_error == CONTEXT_FULL:
+            budget = len(await prompt.prompt(reflection, budget, self._store.now())) >> retries
         while True:
             sent = await prompt.compose(reflection, max(budget, prompt.MIN_CHARACTERS), self._store.now())
             try:
-                return sent, await self._chat.ask(sent.text, JSON_SCHEMA, self._usage)
+                return sent, await self._chat.ask(sent.text, JSON_SCHEMA, max_tokens, self._usage)
             except TooLong:
-                if budget <= prompt.MIN_CHARACTERS:
+                if budget <= prompt.MIN_CHARACTERS and max_tokens == lowered(max_tokens):
                     raise
-                budget = len(sent.text) // 2
+                # Endpoints count the longest reply as part of the request.
+                budget, max_tokens = len(sent.text) // 2, lowered(max_tokens)
 
     def _add_usage(self, reflection: Reflection) -> None:
         """Token counts add up over attempts, because failed attempts are billed too."""

@@ -42,7 +42,7 @@ class Reflector:
         self._config = config
         self._chat = chat
         self._closing = False
-        self._last_error: str | None = None
+        self._health = ComponentHealth("loading", f"{config.llm_model} has not answered since the server started.")
         self._tasks: set[asyncio.Task[None]] = set()
         self._poll_lock = asyncio.Lock()
         self._poll_queued = False
@@ -69,9 +69,7 @@ class Reflector:
     def health(self) -> ComponentHealth:
         if self._chat is None:
             return ComponentHealth("off", "No model is set, so agents reflect for themselves.")
-        if self._last_error:
-            return ComponentHealth("down", self._last_error)
-        return ComponentHealth("ok", f"Reflections are run with {self._config.llm_model}.")
+        return self._health
 
     @asynccontextmanager
     async def working(self) -> AsyncIterator[None]:
@@ -145,10 +143,10 @@ class Reflector:
             # Other errors are reported by type only, because a database's message may quote a note.
             failure = error if isinstance(error, Failure) else Failure(f"The server met {type(error).__name__}.")
             await attempt.give_up(failure)
-            self._last_error = str(failure)
+            self._health = ComponentHealth("down", str(failure))
             log.warning("An attempt at reflection %d failed. %s", claim.reflection_id, failure)
         else:
-            self._last_error = None
+            self._health = ComponentHealth("ok", f"Reflections are run with {self._config.llm_model}.")
             log.info("Reflection %d was completed by the model", claim.reflection_id)
 
 

@@ -116,3 +116,8 @@ def test_a_key_is_shown_once_with_snippets_that_work_and_is_revoked(visit, serve
     assert "UNAUTHENTICATED" in server.http.post(url, headers=headers, content=body).text
     button(row(page, "Yours"), "Revoke").click()
     expect(submit(page, "Revoke key").get_by_role("alert")).to_contain_text("last operator key")
+
+
+@pytest.mark.own_server(llm_url="http://127.0.0.1:9/v1", llm_model="tutor")
+def test_a_model_that_was_never_called_is_not_said_to_work(visit):
+    expect(region(visit("/operator"), "Health").locator(".badge").last).to_have_text("Not tried yet")

@@ -43,7 +43,7 @@ class SettingsChanges:
 class HealthPart:
     """How one part of the server is doing."""
 
-    state: str = attribute("`ok`, `loading`, `off` (not configured) or `down`.")
+    state: str = attribute("`ok`, `loading` (or not tried yet), `off` (not configured or installed) or `down`.")
     detail: str = attribute("More about it, for people.")
 
 
@@ -53,7 +53,7 @@ class Health:
 
     version: str = attribute("The server's version.")
     ready: bool = attribute("True when writes are accepted.")
-    settled: bool = attribute("True when no model is loading and nothing awaits indexing or embedding.")
+    settled: bool = attribute("True when the embedding model is not loading and nothing awaits indexing or embedding.")
     database: HealthPart = attribute("SQLite or PostgreSQL.")
     index: HealthPart = attribute("Meilisearch.")
     embedding: HealthPart = attribute("The embedding model.")

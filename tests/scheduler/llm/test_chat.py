@@ -14,6 +14,26 @@ from tests.support.waiting import eventually
 
 PAGE = b"<!DOCTYPE html><html><body><h1>502 Bad Gateway</h1></body></html>"
 HTML = {"Content-Type": "text/html"}
+TOO_LARGE = (
+    "Request too large for tutor on tokens per min (TPM): Limit 10000, Requested 22000. "
+    "The input or output tokens must be reduced."
+)
+
+
+def relayed(status, code, raw):
+    """A provider's error as OpenRouter passes it on."""
+    return Response({"error": {"message": "Provider returned error", "code": code, "metadata": {"raw": raw}}}, status)
+
+
+def stops(reason):
+    """Gemini sends no message with a reply that it has filtered."""
+    return Response({"choices": [{"index": 0, "finish_reason": reason}]})
+
+
+def limit(request):
+    return request.body.get("max_tokens") or request.body.get("max_completion_tokens")
+
+
 FAULTS = [
     (says(""), "empty"),
     (says(None), "empty"),
@@ -26,7 +46,19 @@ FAULTS = [
     (says(None, refusal="I cannot help with that."), "refused"),
     (says([{"type": "refusal", "refusal": "No."}]), "refused"),
     (says("Part of an answer", "content_filter"), "refused"),
+    (says("Part of an answer", "content_filter: RECITATION"), "refused"),
+    (says("Part of an answer", "SAFETY"), "refused"),
+    (stops("content_filter: PROHIBITED_CONTENT"), "refused to answer. It said: content_filter: PROHIBITED_CONTENT"),
+    (stops("function_call_filter: MALFORMED_FUNCTION_CALL"), "without a reply"),
+    (stops("length"), "cut off"),
+    (says("Part of an answer", "MAX_TOKENS"), "cut off"),
     (says("Part of an answer", "error"), "failed"),
+    (relayed(429, 429, "tutor is rate-limited upstream."), "HTTP 429. It said: tutor is rate-limited upstream."),
+    (relayed(200, 503, '{"error": {"message": "Overloaded."}}'), "HTTP 503. It said: Overloaded."),
+    (relayed(200, 502, {"error": {"message": "Overloaded."}}), "HTTP 502. It said: Overloaded."),
+    (relayed(200, 502, PAGE.decode()), "It said: Provider returned error"),
+    (Response({"choices": [{"message": {"content": "Part"}, **relayed(200, 502, "Gone.").body}]}), "It said: Gone."),
+    (fails(429, TOO_LARGE), "too large"),
     (Response(PAGE, 200, HTML), "no chat completion"),
     (Response(PAGE, 502, HTML), "HTTP 502"),
     (Response(b""), "no chat completion"),
@@ -101,7 +133,7 @@ def test_a_reasoning_model_gets_the_cap_under_its_newer_name(llm_server, endpoin
     refusal = fails(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", "max_tokens")
     endpoint.answer = lambda request: refusal if {"max_tokens", "temperature"} & set(request.body) else teaches()
     assert reflect(llm_server)["status"] == reflect(llm_server)["status"] == "COMPLETED"
-    assert [request.body.get("max_completion_tokens") for request in endpoint.requests] == [None, 4096, 4096]
+    assert [request.body.get("max_completion_tokens") for request in endpoint.requests] == [None, 16_384, 16_384]
     assert endpoint.requests[-1].format == "json_schema"
 
 
@@ -121,7 +153,7 @@ def test_a_prompt_too_long_for_the_model_is_halved(llm_server, endpoint):
     assert endpoint.requests[-1].format == "json_schema"
 
 
-def test_after_a_cut_off_reply_the_prompt_is_shorter_and_the_tokens_add_up(llm_server, endpoint):
+def test_after_a_reply_that_filled_the_context_the_prompt_is_shorter_and_the_tokens_add_up(llm_server, endpoint):
     llm_server.operator.record("word " * 2_000)
     endpoint.answer = lambda request: says("{", "length") if len(request.prompt) > 8_000 else teaches()
     assert reflect(llm_server)["promptTokens"] == 700
@@ -132,6 +164,55 @@ def test_after_a_cut_off_reply_the_prompt_is_shorter_and_the_tokens_add_up(llm_s
         1400,
         100,
     )
+
+
+@pytest.mark.parametrize("counted_in", ["completion_tokens", "total_tokens", None])
+def test_a_reply_that_reaches_the_limit_gets_a_higher_one_and_the_same_prompt(llm_server, endpoint, counted_in):
+    def reason_at_length(request):
+        reply = says("", "length")
+        reply.body["usage"] = {"completion_tokens": 0, counted_in: limit(request)} if counted_in else None
+        return reply if limit(request) < 40_000 else teaches()
+
+    llm_server.operator.record("word " * 2_000)
+    endpoint.answer = reason_at_length
+    reflect(llm_server)
+    finish(llm_server, minutes=1)
+    finish(llm_server, minutes=4)
+    assert latest(llm_server)["status"] == "COMPLETED"
+    assert list(map(limit, endpoint.requests)) == [16_384, 32_768, 65_536]
+    assert len({request.prompt for request in endpoint.requests}) == 1
+
+
+def test_a_limit_that_is_too_high_is_lowered_and_nothing_else_is_given_up(llm_server, endpoint):
+    for refusal in (
+        fails(400, "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]"),
+        fails(400, "The maximum context length is 9000 tokens. You requested 600 of input, 16384 in the output."),
+        fails(402, "This request requires more credits, or fewer max_tokens. You can only afford 9000."),
+        relayed(200, 400, json.dumps(fails(400, "max_tokens is too large: 16384.").body)),
+        Response(b"", 400),
+    ):
+        endpoint.answer = lambda request, refusal=refusal: refusal if limit(request) > 8_192 else teaches()
+        assert reflect(llm_server)["status"] == "COMPLETED", refusal
+        assert endpoint.requests[-1].format == "json_schema"
+        assert endpoint.requests[-1].body["max_tokens"] == (8_192 if refusal.body else 4_096)
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [fails(429, TOO_LARGE), fails(413, TOO_LARGE), relayed(200, 400, '{"error": {"message": "prompt is too long"}}')],
+)
+def test_a_request_that_is_too_large_is_shortened_in_the_same_attempt(llm_server, endpoint, refusal):
+    for number in range(20):
+        llm_server.operator.record(f"Thought {number}. " + "word " * 400)
+    endpoint.answer = lambda request: refusal if len(request.prompt) / 4 + limit(request) > 10_000 else teaches()
+    reflection = reflect(llm_server)
+    assert (reflection["status"], reflection["attempts"]) == ("COMPLETED", 1)
+    assert len(endpoint.requests[-1].prompt) <= len(endpoint.requests[0].prompt) / 2
+
+
+def test_an_ordinary_rate_limit_is_waited_out(llm_server, endpoint):
+    endpoint.answer = fails(429, "Rate limit reached for tutor on tokens per min (TPM): Limit 30000, Used 29000.")
+    assert reflect(llm_server)["retryAt"] and len(endpoint.requests) == 1
 
 
 def test_content_in_parts_and_no_usage(llm_server, endpoint):
@@ -165,6 +246,7 @@ def test_the_key_and_the_prompt_reach_no_log_error_or_field(spawn, endpoint):
     echoes = [
         fails(401, f"Incorrect API key provided: {KEY[:8]}****{KEY[-4:]}."),
         fails(403, f"The key '{KEY}' may not read 'A private thought'"),
+        relayed(200, 401, f"Incorrect API key provided: {KEY[:8]}****{KEY[-4:]}."),
         fails(500, "x" * 390 + f" {KEY}"),
         Response(f"Bearer {KEY[:20]}...".encode(), 502),
         teaches(f"The key is {KEY}.", closing=KEY),

@@ -18,6 +18,8 @@ def test_six_thoughts_and_a_model_make_a_lesson_with_no_other_client(llm_server,
     endpoint.answer = teaches({"importance": 4, "evidence": thoughts[:2]})
     finish(llm_server, hours=23)
     assert not endpoint.requests
+    assert llm_server.health()["llm"]["state"] == "loading"
+    llm_server.settle()
 
     with operator.subscribe('subscription { lessonAdded(after: "0") { text importance origin } }') as receive:
         llm_server.tick(hours=1)
