@@ -32,9 +32,12 @@ class Imported:
     loose_links: int = 0
 
 
-async def add(store: Store, agent_id: int, values: Sequence[object], dry_run: bool) -> Imported:
+async def add(store: Store, agent_id: int, values: Sequence[object], dry_run: bool, *, by_operator: bool) -> Imported:
     bounds.count(values, "records", bounds.BATCH)
     batch = await bounds.each(partial(records.checked, now=store.now()), values)
+    if not by_operator:
+        for record in batch:
+            record.drop_privileged()
     keys = await Keys.of_agent(agent_id)
     link_records = [record for record in batch if isinstance(record, LinkRecord)]
 
@@ -58,7 +61,7 @@ async def add(store: Store, agent_id: int, values: Sequence[object], dry_run: bo
         if new_reflections:
             await Reflection.bulk_create([_row(Reflection, tx, record) for record in new_reflections])
             tx.emit(Topic.REFLECTIONS)
-        result.loose_links = await links.add(tx, keys, link_records)
+        result.loose_links = await links.add(tx, keys, link_records, by_operator=by_operator)
         return result
 
     return await store.write(agent_id, work)

@@ -40,7 +40,7 @@ LAYOUTS = {
 }
 
 
-async def add(tx: AgentTransaction, keys: Keys, records: Sequence[LinkRecord]) -> int:
+async def add(tx: AgentTransaction, keys: Keys, records: Sequence[LinkRecord], *, by_operator: bool) -> int:
     """Store the links that are new. Returns how many were left out because the agent lacks one of their ends."""
     loose = 0
     for kind, layout in LAYOUTS.items():
@@ -53,6 +53,9 @@ async def add(tx: AgentTransaction, keys: Keys, records: Sequence[LinkRecord]) -
                 record.check_lesson(note.kind)
         pairs = [(sources[r.source], targets[r.target]) for r in wanted if r.source in sources and r.target in targets]
         loose += len(wanted) - len(pairs)
+        if not by_operator:
+            # An agent must not pass its own lessons off as the work of the server's model.
+            pairs = [pair for pair in pairs if not any(isinstance(end, Reflection) and end.model for end in pair)]
         # Only imported rows get links, so that a file cannot rewrite the history of a row that was created here.
         if pairs := [(source, target) for source, target in pairs if source.source_key]:
             await _store(tx, kind, pairs)

@@ -41,6 +41,9 @@ class Record(BaseModel):
             if time := getattr(self, name):
                 bounds.past(time, to_camel(name), now)
 
+    def drop_privileged(self) -> None:
+        """Removes what only the operator or the server may vouch for. It is not refused, as every export holds it."""
+
     def plain(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True)
 
@@ -82,6 +85,10 @@ class NoteRecord(Record):
                 raise invalid("archiveReason", "is BOOK_FULL, and only lessons leave a full book.")
             if self.helpful or self.harmful:
                 raise invalid("helpful" if self.helpful else "harmful", "is not 0, and only lessons are rated.")
+
+    def drop_privileged(self) -> None:
+        if self.origin is NoteOrigin.OPERATOR:
+            self.origin = NoteOrigin.IMPORT
 
     @property
     def can_repeat(self) -> bool:
@@ -145,6 +152,9 @@ class ReflectionRecord(Record):
         bounds.text(self.last_error or "", "lastError", claims.ERROR_TEXT, blank=True)
         bounds.text(self.model or "", "model", claims.ERROR_TEXT, blank=True)
         super().check(now)
+
+    def drop_privileged(self) -> None:
+        self.model = self.prompt_tokens = self.completion_tokens = None
 
 
 class LinkKind(NameEnum):

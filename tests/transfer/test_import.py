@@ -284,6 +284,17 @@ def test_an_import_reaches_no_other_agent_and_rewrites_no_history(server, operat
     assert cli.export() == before
 
 
+def test_an_agent_key_cannot_speak_for_the_operator_or_the_servers_model(operator, agent, cli):
+    by_model = REFLECTION | {"model": "tutor", "promptTokens": 7, "completionTokens": 5}
+    operator(IMPORT, records=[note("a", origin="OPERATOR"), by_model])
+    links = [link("b", "FIRST_SAVED_IN", "r"), link("r", "LEARNED", "b"), link("mine", "LEARNED", "b")]
+    agent(IMPORT, records=[note("b", origin="OPERATOR"), by_model | {"key": "mine"}, *links])
+    assert [one["origin"] for one in cli.records("note")] == ["OPERATOR", "IMPORT"]
+    usage = [(one["model"], one["promptTokens"], one["completionTokens"]) for one in cli.records("reflection")]
+    assert usage == [("tutor", 7, 5), (None, None, None)]
+    assert cli.records("link") == links[-1:]
+
+
 @pytest.mark.parametrize("cursor", ["", "note", "note.-1", "limit.0", "note.1.2", "STUDIED.1", "STUDIED.1.x"])
 def test_an_export_takes_only_its_own_cursors(agent, cursor):
     with refused("INVALID", "after"):

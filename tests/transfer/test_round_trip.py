@@ -29,7 +29,7 @@ def test_export_import_and_export_agree_across_installations(start, command):
     second = start().operator
     second.save("A note that takes the first id")
     copy = second.new_agent("copy")
-    command(copy).load(export)
+    command(second).load(export, "--agent", "copy")
     assert command(copy).records() == records
     assert (copy(LINKED), copy(HISTORY)) == shown
     assert texts(copy.lessons())[0] in copy.find("deploy on Friday")
@@ -117,11 +117,14 @@ def test_erasing_an_imported_fallback_lesson_clears_its_closing_text(server, ope
         assert b"Smaller steps" not in other.export("--format", format)
 
 
-def test_the_first_format_is_read_for_ever(server, cli):
+@pytest.mark.parametrize("role", ["OPERATOR", "AGENT"])
+def test_the_first_format_is_read_for_ever(server, operator, agent, command, role):
     """The file stands for the exports that people keep. Never change it."""
     server.clock.advance(days=30)
+    cli = command(operator if role == "OPERATOR" else agent)
     cli.load(EXPORT_V1.read_bytes())
-    kept = [json.loads(line) for line in EXPORT_V1.read_text().splitlines()[1:-1]]
+    text = EXPORT_V1.read_text().replace('"OPERATOR"', '"OPERATOR"' if role == "OPERATOR" else '"IMPORT"')
+    kept = [json.loads(line) for line in text.splitlines()[1:-1]]
 
     def ordered(records):
         """The order of STUDIED links means nothing."""
@@ -132,13 +135,13 @@ def test_the_first_format_is_read_for_ever(server, cli):
 
 
 @pytest.mark.parametrize("format", ["csv", "markdown"])
-def test_notes_come_back_unchanged_from_the_other_formats(format, server, agent, cli, other):
+def test_notes_come_back_unchanged_from_the_other_formats(format, server, operator, agent, cli, other, command):
     live(server, agent)
     for text in AWKWARD:
         agent.save(text, "PROMISE", tags=[text[:64]], metadata=text)
     agent.save("Odd labels", tags=["a, b", "none", "[c]", "#d"], metadata=-5)
     export = cli.export("--format", format)
-    other.load(export)
+    command(operator).load(export, "--agent", "other")
 
     def by_key(side):
         return {note["key"]: note for note in side.records("note")}

@@ -44,6 +44,8 @@ class TransferMutations:
     ) -> importing.Imported:
         """Adds records with their dates, ratings and links, all or none. Safe to repeat: a record is known by its
         `key`, or a note without one by its content, and nothing is reinforced. If the book overflows, the strongest 60
-        lessons stay. An error's `extensions.index` names the record."""
-        owner = await info.context.access.agent(agent)
-        return await importing.add(info.context.store, owner.id, records, dry_run)
+        lessons stay. An error's `extensions.index` names the record. Only an operator key can import the origin
+        OPERATOR, or a reflection's `model` and token counts."""
+        access = info.context.access
+        owner = await access.agent(agent)
+        return await importing.add(info.context.store, owner.id, records, dry_run, by_operator=access.is_operator)
