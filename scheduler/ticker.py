@@ -35,6 +35,7 @@ class Ticker:
         server = await timing.of_server(self._environment)
         for agent_id in await wakeups.due(server, store.now(), self._batch_size):
             await _log_errors(wakeups.wake(store, agent_id, server))
+        await _log_errors(claims.release_orphans(store))
         await self._reflector.poll()
         await idempotency.expire(store.now())
         if store.wal_holds_erased:

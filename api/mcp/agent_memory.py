@@ -1,10 +1,12 @@
 """The tools' access to one agent's memory, through GraphQL operations on any transport."""
 
+import asyncio
+import uuid
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from elysium_client import ElysiumError
+from elysium_client import ClaimExpiredError, ElysiumError, UnavailableError
 from models.errors import not_found
 
 # Takes a document and its variables. Returns the `data`, or raises the first error as an ElysiumError.
@@ -20,9 +22,22 @@ class AgentMemory:
 
     execute: Execute
     agent: str | None
+    # The idempotency keys of claims that got no answer. They are shared by the tool calls of a connection.
+    unanswered_claims: list[str] = field(default_factory=list)
 
     async def __call__(self, document: str, /, **variables: Any) -> dict[str, Any]:
         return await self.execute(document, {"agent": self.agent, **variables})
+
+    async def claim(self, document: str, /, **variables: Any) -> dict[str, Any]:
+        """Runs a claim with `$key`. If the model calls again after a lost answer, it gets the claim that it took."""
+        key = self.unanswered_claims.pop() if self.unanswered_claims else uuid.uuid4().hex
+        try:
+            return await self(document, key=key, **variables)
+        except ClaimExpiredError:
+            return await self.claim(document, **variables)
+        except (UnavailableError, asyncio.CancelledError):
+            self.unanswered_claims.append(key)
+            raise
 
     async def require_note(self, id: str, field: str = "id") -> None:
         found = await self(_NOTE_OWNER, id=id)

@@ -37,9 +37,10 @@ class StartReflection(Tool):
     """The maximum length of what you study. A longer period is sampled, failures first."""
 
     async def run(self, memory: AgentMemory) -> str:
-        document = """mutation($agent: String, $maxCharacters: Int!) {
-            reflectionClaim(agent: $agent) { id expiresAt prompt(maxCharacters: $maxCharacters) } }"""
-        if not (claim := (await memory(document, **self.inputs()))["reflectionClaim"]):
+        document = """mutation($agent: String, $maxCharacters: Int!, $key: String) {
+            reflectionClaim(agent: $agent, idempotencyKey: $key) {
+                id expiresAt prompt(maxCharacters: $maxCharacters) } }"""
+        if not (claim := (await memory.claim(document, **self.inputs()))["reflectionClaim"]):
             return f"No reflection is waiting. {_next_due((await memory(_PROGRESS))['agent'])}"
         return (
             f"{claim['prompt']}\n\nDo not write that object as a reply: pass its fields to finish_reflection, "

@@ -15,6 +15,7 @@ async def serve(locate: Callable[[], tuple[str | None, str]], agent: str | None)
     for days, so the server is located again after a failure."""
     address: tuple[str | None, str] | None = None
     clients: dict[tuple[str | None, str], AsyncClient] = {}
+    unanswered_claims: list[str] = []
 
     @asynccontextmanager
     async def open_memory(context: Context) -> AsyncIterator[AgentMemory]:
@@ -25,7 +26,7 @@ async def serve(locate: Callable[[], tuple[str | None, str]], agent: str | None)
             clients[address] = AsyncClient(*address, retries=0)
             stack.push_async_exit(clients[address])
         try:
-            yield AgentMemory(clients[address].execute, agent)
+            yield AgentMemory(clients[address].execute, agent, unanswered_claims)
         except (UnavailableError, UnauthenticatedError):
             address = None
             raise

@@ -1,5 +1,6 @@
 """Reflections that the agent carries out with a callback."""
 
+import uuid
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, suppress
 from dataclasses import replace
@@ -12,7 +13,7 @@ from elysium_client._methods import call, stream
 from elysium_client._requests import delay
 from elysium_client._results import Experience, Reflection, ReflectionClaim
 from elysium_client._subscriptions import TRANSIENT_ERRORS, Subscription, log
-from elysium_client.errors import ConflictError, ElysiumError
+from elysium_client.errors import ClaimExpiredError, ConflictError, ElysiumError
 
 Callback = Callable[[ReflectionClaim], str | Conclusion | Awaitable[str | Conclusion]]
 
@@ -67,19 +68,23 @@ class Reflecting(Memory):
             experience(first: 100, after: $after) { nodes { ...Experience } pageInfo { hasNextPage endCursor } } } }"""
         return self._pages(Experience, operation, id=reflection)
 
-    async def _claim(self, budget: int | None) -> ReflectionClaim | None:
-        operation = """mutation($agent: String, $budget: Int) { reflectionClaim(agent: $agent) {
-            id prompt(maxCharacters: $budget) reflection { ...Reflection } } }"""
-        # No retry: after a lost response, a second attempt would find the reflection taken and return None.
-        claim = await self._request(operation, retry=False, budget=budget)
+    async def _claim(self, budget: int | None, key: str | None = None) -> ReflectionClaim | None:
+        operation = """mutation($agent: String, $budget: Int, $key: String) {
+            reflectionClaim(agent: $agent, idempotencyKey: $key) {
+                id prompt(maxCharacters: $budget) reflection { ...Reflection } } }"""
+        try:
+            claim = await self._idempotent(operation, key, budget=budget)
+        except ClaimExpiredError:
+            # The retries outlasted the lease of the claim whose response was lost.
+            return await self._claim(budget)
         return build(ReflectionClaim, claim) if claim else None
 
     async def _claim_with_retries(self, budget: int | None) -> ReflectionClaim | None:
         """The server sends the event once for each connection, so a transient error must not lose it."""
-        failures = 0
+        failures, key = 0, uuid.uuid4().hex
         while not self._requests.transport.closed:
             try:
-                return await self._claim(budget)
+                return await self._claim(budget, key)
             except TRANSIENT_ERRORS as error:
                 log.warning("A reflection could not be claimed, and will be tried again. %s", error)
                 await self._requests.transport.sleep(delay(failures, error))

@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 import secrets
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import datetime, timedelta
 from typing import Any, Self
@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 5
 RECONNECT_SECONDS = 0.5
+# A process that has only lost its connection is back within this time.
+REJOIN_SECONDS = 4 * RECONNECT_SECONDS
 # A NOTIFY payload must stay under 8,000 bytes.
 IDS_PER_PAYLOAD = 300
 # A note gets its time before its commit, and from another process's clock.
@@ -34,7 +36,7 @@ class Cluster:
         self.url = url
         self._events = events
         self._now = clock
-        self._sender = secrets.token_hex(4)
+        self.server_id = secrets.token_hex(4)
         self._idle: list[asyncpg.Connection] = []
         self._last_problem: str | None = None
 
@@ -55,8 +57,19 @@ class Cluster:
         for event in events:
             for start in range(0, len(event.ids) or 1, IDS_PER_PAYLOAD):
                 yield json.dumps(
-                    [self._sender, event.topic, event.agent_id, event.ids[start : start + IDS_PER_PAYLOAD]]
+                    [self.server_id, event.topic, event.agent_id, event.ids[start : start + IDS_PER_PAYLOAD]]
                 )
+
+    async def stopped(self, server_ids: set[str], sql: Callable[..., Awaitable[Sequence[Any]]]) -> set[str]:
+        """Those of these processes that no longer hold the lock which each takes when it joins."""
+
+        async def unlocked(ids: set[str]) -> set[str]:
+            query = "SELECT pg_try_advisory_xact_lock(hashtext(?))"
+            return {id for id in ids if (await sql(query, f"server {id}"))[0][0]}
+
+        if absent := await unlocked(server_ids):
+            await asyncio.sleep(REJOIN_SECONDS)
+        return await unlocked(absent)
 
     @asynccontextmanager
     async def lock(self, name: str) -> AsyncIterator[asyncpg.Connection]:
@@ -103,6 +116,7 @@ class Cluster:
                 raise StartupError(
                     "Another server uses this database. Stop it, or to run several give all one ELYSIUM_MEILI_URL."
                 )
+            await connection.execute("SELECT pg_advisory_lock_shared(hashtext($1))", f"server {self.server_id}")
             await connection.add_listener(self.CHANNEL, self._receive)
         except BaseException:
             connection.terminate()
@@ -135,7 +149,7 @@ class Cluster:
     def _receive(self, _connection: Any, _pid: int, _channel: str, payload: str) -> None:
         sender, topic, agent_id, ids = json.loads(payload)
         # During an upgrade a newer process may send topics that this one does not know.
-        if sender != self._sender and topic in Topic.__members__:
+        if sender != self.server_id and topic in Topic.__members__:
             self._events.publish(Event(Topic(topic), agent_id, tuple(ids)))
 
     async def _catch_up(self, connection: asyncpg.Connection, since: datetime) -> None:

@@ -25,7 +25,10 @@ async def once(
     serialize: Callable[[T], Any],
     deserialize: Callable[[Any], Awaitable[T]],
 ) -> T:
-    """Run `work` unless `key` was used before, in which case the stored result is returned."""
+    """Run `work` unless `key` was used before, in which case the stored result is returned.
+
+    A result of None means that nothing was done, and leaves the key unused.
+    """
     if key is None:
         return await work()
     bounds.text(key, "idempotencyKey", bounds.IDEMPOTENCY_KEY)
@@ -36,8 +39,9 @@ async def once(
             raise ServiceError(Code.CONFLICT, message, "idempotencyKey")
         return await deserialize(json.loads(receipt.result))
     result = await work()
-    stored = json.dumps(serialize(result))
-    await Receipt.create(agent_id=tx.agent.id, key=key, digest=digest, result=stored, created_at=tx.now)
+    if result is not None:
+        stored = json.dumps(serialize(result))
+        await Receipt.create(agent_id=tx.agent.id, key=key, digest=digest, result=stored, created_at=tx.now)
     return result
 
 

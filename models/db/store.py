@@ -69,6 +69,7 @@ class Store:
         self.now = clock
         self.events = events
         self.cluster = cluster
+        self.server_id = cluster.server_id if cluster else secrets.token_hex(4)
         self._running: set[asyncio.Task[Any]] = set()
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._agent_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
@@ -161,6 +162,11 @@ class Store:
                     yield
             else:
                 yield
+
+    async def stopped_servers(self, server_ids: set[str]) -> set[str]:
+        """Those of these server processes that no longer run. On SQLite only one can run at a time."""
+        others = server_ids - {self.server_id}
+        return await self.cluster.stopped(others, self.sql) if self.cluster else others
 
     async def _transact(
         self, work: Callable[[Transaction], Awaitable[T]], queue: AbstractAsyncContextManager[Any]

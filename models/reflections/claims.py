@@ -1,16 +1,20 @@
 """A reflection from its claim to its end. Agents and the server's own model go through these same rules."""
 
+import hashlib
 import re
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from typing import TypeVar
 
 from tortoise.expressions import Q, Subquery
 
 from models import bounds
 from models.agents.access import Access
+from models.db import idempotency
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
 from models.errors import Code, ServiceError, invalid, not_found
@@ -64,15 +68,28 @@ class Claim:
     def id(self) -> str:
         return f"{self.reflection_id}.{self.secret}"
 
+    @property
+    def server_id(self) -> str:
+        """The server process whose model holds the claim. It is empty for an agent's claim."""
+        return self.secret.partition("@")[2]
 
-async def claim(store: Store, agent_id: int) -> Reflection | None:
-    """Take the pending reflection and freeze what it studies. None when none is free to claim."""
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.id.encode()).hexdigest()
 
-    async def work(tx: AgentTransaction) -> Reflection | None:
+
+async def claim(store: Store, agent_id: int, key: str | None = None, *, by_server: bool = False) -> Reflection | None:
+    """Take the pending reflection and freeze what it studies. None when none is free to claim.
+
+    A repeat with the same `key` returns the same claim while that is live. Its receipt does not hold the secret.
+    """
+
+    async def take(tx: AgentTransaction) -> Reflection | None:
         reflection = await _advance(tx)
         if reflection is None or reflection.status is not ReflectionStatus.PENDING or reflection.retry_at:
             return None
-        reflection.status, reflection.claim_secret = ReflectionStatus.RUNNING, secrets.token_hex(16)
+        reflection.status = ReflectionStatus.RUNNING
+        reflection.claim_secret = secrets.token_hex(16) + (f"@{store.server_id}" if by_server else "")
         reflection.claimed_at, reflection.expires_at = tx.now, tx.now + LEASE
         reflection.attempts += 1
         await reflection.save()
@@ -81,7 +98,19 @@ async def claim(store: Store, agent_id: int) -> Reflection | None:
         tx.emit(Topic.REFLECTIONS)
         return reflection
 
-    return await store.write(agent_id, work)
+    def receipt(reflection: Reflection | None) -> str | None:
+        return Claim.on(reflection).digest if reflection else None
+
+    async def repeat(tx: AgentTransaction, digest: str) -> Reflection | None:
+        reflection = await wakeups.unfinished(agent_id)
+        if reflection and receipt(reflection) == digest and (reflection.expires_at or tx.now) > tx.now:
+            return reflection
+        message = "The claim that this `idempotencyKey` took has ended. Use a new key for a new claim."
+        raise ServiceError(Code.CLAIM_EXPIRED, message, "idempotencyKey")
+
+    return await store.write(
+        agent_id, lambda tx: idempotency.once(tx, key, ["claim"], partial(take, tx), receipt, partial(repeat, tx))
+    )
 
 
 async def holding(store: Store, claim: Claim, work: Callable[[AgentTransaction, Reflection], Awaitable[T]]) -> T:
@@ -173,8 +202,7 @@ async def give_up(
 async def give_back(tx: AgentTransaction, reflection: Reflection) -> None:
     """Release a claim whose holder was not at fault, as at shutdown. It does not count as an attempt."""
     reflection.attempts -= 1
-    reflection.claim_secret = reflection.expires_at = None
-    await wakeups.announce(tx, reflection)
+    await _release(tx, reflection)
 
 
 async def overdue(now: datetime, limit: int) -> list[int]:
@@ -187,6 +215,30 @@ async def overdue(now: datetime, limit: int) -> list[int]:
 
 async def advance(store: Store, agent_id: int) -> None:
     await store.write(agent_id, _advance)
+
+
+async def release_orphans(store: Store) -> None:
+    """Free the claims of server processes that have died, without waiting for their leases."""
+
+    async def release(tx: AgentTransaction, reflection: Reflection) -> None:
+        # The attempt counts, or a reflection that crashes the server would be tried for ever.
+        if reflection.attempts >= ATTEMPTS:
+            await give_up(tx, reflection, "The server stopped while its model was at work.")
+        else:
+            await _release(tx, reflection)
+
+    running = await Reflection.filter(status=ReflectionStatus.RUNNING, claim_secret__contains="@")
+    by_servers = [Claim.on(reflection) for reflection in running]
+    stopped = await store.stopped_servers({claim.server_id for claim in by_servers})
+    for claim in by_servers:
+        if claim.server_id in stopped:
+            with suppress(ServiceError):  # The lease has run out, or another process came first.
+                await holding(store, claim, release)
+
+
+async def _release(tx: AgentTransaction, reflection: Reflection) -> None:
+    reflection.claim_secret = reflection.expires_at = None
+    await wakeups.announce(tx, reflection)
 
 
 async def _advance(tx: AgentTransaction) -> Reflection | None:

@@ -118,7 +118,7 @@ class Reflector:
 
     async def _reflect(self, agent_id: int, chat: Chat) -> None:
         try:
-            if reflection := await claims.claim(self._store, agent_id):
+            if reflection := await claims.claim(self._store, agent_id, by_server=True):
                 await self._run_attempt(Attempt(self._store, chat, self._config, reflection))
         except ServiceError as error:
             log.info("A reflection ended while the model worked on it: %s", error.code)

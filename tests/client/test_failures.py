@@ -113,7 +113,6 @@ def test_what_is_unsafe_is_not_sent_again(admin, relay, operator):
         "agentCreate": lambda: admin.create_agent("ann"),
         "limitSet": lambda: admin.set_limit("spend", 1),
         "noteUpdate": lambda: admin.update(note, importance=1),
-        "reflectionClaim": lambda: admin.reflect(str),
         "noteSave": lambda: admin.execute(raw),
     }
     for field, write in unsafe.items():

@@ -34,7 +34,7 @@ def test_a_reflection_is_carried_out_when_one_is_waiting(server, memory, relay, 
         studied = [one.id for one in memory.studied(claim.reflection.id)]
         return Conclusion(["Plain.", LessonInput("Cited.", importance=5, evidence=studied)], "Done.")
 
-    relay.lose = ["reflectionComplete"]
+    relay.lose = ["reflectionClaim", "reflectionComplete"]
     done = memory.reflect(conclude)
     assert (done.status, done.closing, texts(done)) == ("COMPLETED", "Done.", ["Plain.", "Cited."])
     assert done.lessons[1].evidence == thoughts
@@ -148,6 +148,17 @@ def test_listening_outlasts_a_failure_and_a_restart(server, admin, relay, operat
     assert operator.reflections("ann")[0]["status"] == "PENDING"
     admin.close()
     assert listening.result(WAIT) is None
+
+
+def test_listening_keeps_a_claim_whose_answer_is_lost(connect, relay, operator, agent, background):
+    memory = connect(relay.url, agent.key, retries=0)
+    operator.request()
+    relay.lose = ["reflectionClaim"] * 2
+    listening = background(memory.reflect_forever, lambda _: "Ask first.")
+    eventually(agent.lessons)
+    assert (agent.reflections()[0]["attempts"], len(relay.sent("reflectionClaim"))) == (1, 3)
+    memory.close()
+    listening.result(WAIT)
 
 
 def test_an_async_callback_is_awaited_and_cancelling_it_abandons(server, agent, operator):

@@ -1,8 +1,10 @@
 import json
 import subprocess
+from contextlib import closing
 
 import pytest
 
+from tests.client.relay import Relay
 from tests.support.api import WAIT, texts
 from tests.support.servers import ELYSIUM, environment
 
@@ -25,6 +27,20 @@ def test_starts_before_the_server_and_finds_it_by_its_data_folder(start, over_st
     assert tools.error("recall", query="小王").startswith(f"UNAVAILABLE: No answer from {server.url}")
     server.restart(port=0)
     assert "Grüße an 小王" in tools("read_briefing")
+
+
+@pytest.mark.process
+def test_starting_again_after_a_lost_answer_returns_the_claim(server, operator, agent, over_stdio):
+    with closing(Relay(server.http.base_url.port)) as relay:
+        tools = over_stdio(ELYSIUM_URL=relay.url, ELYSIUM_KEY=agent.key)
+        for minutes, attempts in ((0, 1), (15, 2)):
+            operator.request()
+            relay.lose = ["reflectionClaim"]
+            assert tools.error("start_reflection").startswith("UNAVAILABLE")
+            server.tick(minutes=minutes)
+            server.tick(minutes=1)
+            tools("finish_reflection", claim=tools.claim(), closing="Ask first.")
+            assert agent.reflections()[0]["attempts"] == attempts
 
 
 @pytest.mark.process

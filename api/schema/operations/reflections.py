@@ -28,9 +28,17 @@ class ReflectionQueries:
 @strawberry.type
 class ReflectionMutations:
     @returns(ReflectionClaim | None)
-    async def reflection_claim(self, info: Info, agent: AgentName = None) -> tables.Reflection | None:
+    async def reflection_claim(
+        self,
+        info: Info,
+        agent: AgentName = None,
+        idempotency_key: Annotated[
+            str | None,
+            argument("Makes a retry safe: the same key returns the same claim, or CLAIM_EXPIRED once that has ended."),
+        ] = None,
+    ) -> tables.Reflection | None:
         """Takes the pending reflection, and fixes the experience that it studies. Null when none is waiting."""
-        return await claims.claim(info.context.store, (await info.context.access.agent(agent)).id)
+        return await claims.claim(info.context.store, (await info.context.access.agent(agent)).id, idempotency_key)
 
     @returns(ReflectionClaim)
     async def reflection_renew(

@@ -234,3 +234,40 @@ def test_a_pause_holds_a_retry_back(server, agent, operator, claim):
     pause(p=False)
     server.tick()
     assert agent.briefing()["pendingReflection"]
+
+
+def claim_with(api, key):
+    claim = api("mutation($key: String) { reflectionClaim(idempotencyKey: $key) { id } }", key=key)
+    return claim and claim["id"]
+
+
+def test_a_claim_is_repeated_for_its_key_alone(server, operator, agent, reader):
+    assert claim_with(agent, "first") is None
+    operator.request()
+    [claim] = set(at_once([partial(claim_with, agent, "first")] * 4))
+    assert claim and agent.reflections()[0]["attempts"] == 1
+    assert claim_with(agent, "second") is agent.claim() is claim_with(operator.new_agent("ann"), "first") is None
+    with refused("FORBIDDEN"):
+        claim_with(reader, "first")
+    with refused("CONFLICT", "idempotencyKey"):
+        agent.save("Another kind of write", key="first")
+    [receipt] = server.sql("SELECT * FROM receipt")
+    assert claim.partition(".")[2] not in str(receipt)
+
+
+def test_a_key_gives_nothing_once_its_claim_has_ended(operator, agent, clock):
+    def assert_ended(key):
+        with refused("CLAIM_EXPIRED", "idempotencyKey"):
+            claim_with(agent, key)
+
+    operator.request()
+    claim_with(agent, "first")
+    clock.advance(minutes=15)
+    assert_ended("first")
+    assert claim_with(agent, "second") is None
+    clock.advance(minutes=1)
+    claim = claim_with(agent, "second")
+    assert_ended("first")
+    agent.complete(claim, "A lesson")
+    operator.request()
+    assert_ended("second")
