@@ -44,7 +44,7 @@ class Listener:
             now = self._store.now()
             if not self._queue:
                 self._last_read_at = now
-            stalled = self._backlog >= STALLED_BACKLOG and now - self._last_read_at >= STALLED_AFTER
+            stalled = self._backlog >= STALLED_BACKLOG and abs(now - self._last_read_at) >= STALLED_AFTER
             if stalled or self._backlog >= MAX_BACKLOG:
                 message = f"Dropped for falling {STALLED_BACKLOG:,} events behind. Subscribe again and keep reading."
                 self.end(ServiceError(Code.LIMIT_EXCEEDED, message))
@@ -159,7 +159,7 @@ class Feeds:
         read_at = self._store.now()
         for note in notes:
             await listener.check()
-            if self._store.now() - read_at < STALLED_AFTER or await Note.exists(id=note.id):
+            if abs(self._store.now() - read_at) < STALLED_AFTER or await Note.exists(id=note.id):
                 yield note
 
     async def _shared(self, read: Callable[..., Coroutine[Any, Any, T]], *arguments: Hashable) -> T:

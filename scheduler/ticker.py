@@ -2,22 +2,40 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.triggers.interval import IntervalTrigger
 
+from models import bounds, clock_repair
 from models.agents import timing
 from models.agents.timing import Timing
 from models.db import idempotency
+from models.db.events import Event
 from models.db.outages import outage
 from models.db.store import Store
 from models.errors import ServiceError
 from models.reflections import claims, wakeups
 from scheduler.reflection.reflector import Reflector
+from search.workers import running
 
 log = logging.getLogger(__name__)
+
+CLOCK_CHECK_SECONDS = 1
+MIN_JUMP_SECONDS = 5
+# After a jump ahead every idempotency key may look expired, so none is pruned while the clock may yet be corrected.
+PRUNING_PAUSE_SECONDS = 3_600
+
+
+class _Interval(IntervalTrigger):  # type: ignore[misc]
+    """Counts from the present. The stock trigger would list every run that a jump ahead has skipped."""
+
+    def get_next_fire_time(self, previous_fire_time: datetime | None, now: datetime) -> datetime:
+        interval: timedelta = self.interval
+        return now + interval if previous_fire_time else now
 
 
 class Ticker:
@@ -27,9 +45,14 @@ class Ticker:
         self._reflector = reflector
         self._batch_size = wakeups_per_tick
         self._task: asyncio.Task[None] | None = None
+        self._clock_offset = _clock_offset()
+        self._prune_from = time.monotonic()
+        # The latest time that may have been stored since the last repair. Nothing is known of earlier runs.
+        self._latest_time = datetime.max.replace(tzinfo=UTC)
 
     async def tick(self) -> None:
         store = self._store
+        await _log_errors(clock_repair.schedules(store))
         for agent_id in await claims.overdue(store.now(), self._batch_size):
             await _log_errors(claims.advance(store, agent_id))
         server = await timing.of_server(self._environment)
@@ -37,20 +60,34 @@ class Ticker:
             await _log_errors(wakeups.wake(store, agent_id, server))
         await _log_errors(claims.release_orphans(store))
         await self._reflector.poll()
-        await idempotency.expire(store.now())
+        if time.monotonic() >= self._prune_from:
+            await idempotency.expire(store.now())
         if store.wal_holds_erased:
             await store.truncate_wal()
+        if store.now() + bounds.CLOCK_SKEW < self._latest_time:
+            await clock_repair.ages(store)
+            self._latest_time = store.now()
 
     @asynccontextmanager
     async def running(self, seconds: float) -> AsyncIterator[None]:
         scheduler = AsyncIOScheduler(timezone=UTC)
         # Without a grace time of None, a tick that the event loop reaches a second late is skipped.
-        scheduler.add_job(
-            self._start, "interval", seconds=seconds, misfire_grace_time=None, next_run_time=datetime.now(UTC)
-        )
+        job = scheduler.add_job(self._start, _Interval(seconds=seconds, timezone=UTC), misfire_grace_time=None)
+
+        async def watch_clock() -> None:
+            """APScheduler waits for a time of day, so a clock that is set back would hold up the tick as long."""
+            while True:
+                await asyncio.sleep(CLOCK_CHECK_SECONDS)
+                self._check_clock()
+                now = datetime.now(UTC)
+                if job.next_run_time > now + timedelta(seconds=seconds):
+                    job.modify(next_run_time=now)
+
         scheduler.start()
         try:
-            yield
+            with self._store.events.watching(self._note_time):
+                async with running(watch_clock()):
+                    yield
         finally:
             scheduler.shutdown(wait=False)
             await asyncio.sleep(0)  # The scheduler stops on the loop's next turn.
@@ -62,8 +99,27 @@ class Ticker:
 
     async def _start(self) -> None:
         """The tick runs in its own task, because APScheduler cancels its jobs at shutdown."""
+        self._check_clock()
         if self._task is None or self._task.done():
             self._task = self._store.spawn(_log_errors(self.tick()))
+
+    def _note_time(self, _: Event) -> None:
+        self._latest_time = max(self._latest_time, self._store.now())
+
+    def _check_clock(self) -> None:
+        before, self._clock_offset = self._clock_offset, _clock_offset()
+        jump = self._clock_offset - before
+        size = timedelta(seconds=round(abs(jump)))
+        if jump >= MIN_JUMP_SECONDS:
+            log.warning("The system clock jumped ahead by %s, or the machine was suspended.", size)
+            self._prune_from = time.monotonic() + PRUNING_PAUSE_SECONDS
+        elif jump <= -MIN_JUMP_SECONDS:
+            log.warning("The system clock was set back by %s.", size)
+
+
+def _clock_offset() -> float:
+    """It stays the same until the system clock is set."""
+    return datetime.now(UTC).timestamp() - time.monotonic()
 
 
 async def _log_errors(work: Awaitable[None]) -> None:

@@ -129,7 +129,7 @@ class Cluster:
             try:
                 if connection.is_closed():
                     connection = await self._join()
-                    await self._catch_up(connection, connected_until - CATCH_UP_MARGIN)
+                    await self._catch_up(connection, min(connected_until, self._now()) - CATCH_UP_MARGIN)
                 lost = asyncio.Event()
                 connection.add_termination_listener(lambda _, lost=lost: lost.set())
                 while True:

@@ -9,6 +9,7 @@ from tortoise import connections
 from tortoise.expressions import RawSQL
 from tortoise.queryset import QuerySet
 
+from models.bounds import CLOCK_SKEW
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection, ReflectionStatus
 
@@ -87,8 +88,10 @@ async def items(kind: str, ids: Sequence[int], width: int) -> list[Item]:
 async def _settled_promises(reflection: Reflection) -> QuerySet[Note]:
     """From claim to claim, so that a promise settled while a reflection runs belongs to the next one."""
     promises = Note.filter(agent_id=reflection.agent_id, kind=NoteKind.PROMISE)
+    earlier = Reflection.filter(agent_id=reflection.agent_id, status=ReflectionStatus.COMPLETED, id__lt=reflection.id)
     if reflection.claimed_at:
         promises = promises.filter(reinforced_at__lte=reflection.claimed_at)
-    earlier = Reflection.filter(agent_id=reflection.agent_id, status=ReflectionStatus.COMPLETED, id__lt=reflection.id)
+        # A claim that was dated by a clock that was ahead would hide every promise until its date.
+        earlier = earlier.filter(claimed_at__lte=reflection.claimed_at + CLOCK_SKEW)
     last = await earlier.filter(claimed_at__isnull=False).order_by("-id").first()
     return promises.filter(reinforced_at__gte=last.claimed_at) if last else promises

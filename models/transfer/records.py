@@ -36,10 +36,20 @@ class Record(BaseModel):
     type: str
 
     def check(self, now: datetime) -> None:
-        """Refuses values that the server itself would never store."""
+        """Refuses values that the server itself would never store.
+
+        It does store future times while its clock is ahead, so in an exported record they are taken as now.
+        """
         for name in self.past_fields:
             if time := getattr(self, name):
-                bounds.past(time, to_camel(name), now)
+                if self.is_exported and time > now + bounds.CLOCK_SKEW:
+                    setattr(self, name, now)
+                else:
+                    bounds.past(time, to_camel(name), now)
+
+    @property
+    def is_exported(self) -> bool:
+        return True
 
     def drop_privileged(self) -> None:
         """Removes what only the operator or the server may vouch for. It is not refused, as every export holds it."""
@@ -89,6 +99,10 @@ class NoteRecord(Record):
     def drop_privileged(self) -> None:
         if self.origin is NoteOrigin.OPERATOR:
             self.origin = NoteOrigin.IMPORT
+
+    @property
+    def is_exported(self) -> bool:
+        return bool(self.key and self.created_at and self.updated_at and self.reinforced_at)
 
     @property
     def can_repeat(self) -> bool:

@@ -109,7 +109,8 @@ class Reflector:
         task.add_done_callback(self._tasks.discard)
 
     async def _renew(self, call: _Call) -> None:
-        if (now := self._store.now()) >= call.renewed_at + RENEW_AFTER:
+        now = self._store.now()
+        if not call.renewed_at <= now < call.renewed_at + RENEW_AFTER:
             try:
                 await claims.renew(self._store, call.claim)
             except ServiceError:

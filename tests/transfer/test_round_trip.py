@@ -151,6 +151,18 @@ def test_notes_come_back_unchanged_from_the_other_formats(format, server, operat
     assert cli.load(export)["notes"] == 0
 
 
+@pytest.mark.parametrize("format", ["jsonl", "csv", "markdown"])
+def test_what_was_stored_while_the_clock_was_ahead_is_imported(format, server, agent, cli, other, clock):
+    present = clock.now
+    clock.advance(days=36)
+    live(server, agent)
+    clock.now = present
+    export = cli.export("--format", format)
+    assert other.load(export)["notes"] == len(cli.records("note"))
+    assert other.load(export)["notes"] == cli.load(export)["notes"] == 0
+    assert max(note["createdAt"] for note in other.records("note")) == "2026-03-02T09:00:00Z"
+
+
 def test_no_cell_is_a_formula_and_no_note_is_markup(agent, cli):
     for text in AWKWARD:
         agent.save(text, tags=[text[:64]])
