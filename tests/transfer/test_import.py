@@ -134,8 +134,8 @@ def test_rows_are_told_apart_by_more_than_their_ids(cli):
     assert (cli.load("- [ ] Book the room")["notes"], cli.load("- [x] Book the room")["notes"]) == (1, 0)
 
 
-def test_an_interrupted_import_is_finished_by_running_it_again(server, agent, cli, other, monkeypatch):
-    live(server, agent)
+def test_an_interrupted_import_is_finished_by_running_it_again(server, operator, command, cli, other, monkeypatch):
+    live(server, operator)
     monkeypatch.setattr(bounds, "BATCH", 8)
     export, execute = cli.export(), Client.execute
 
@@ -147,11 +147,11 @@ def test_an_interrupted_import_is_finished_by_running_it_again(server, agent, cl
 
     with monkeypatch.context() as patch:
         patch.setattr(Client, "execute", lose_the_answer)
-        result = other.attempt(export)
+        result = command(operator).attempt(export, "--agent", "other")
     assert result.exit_code == 3
     assert "Run it again" in result.stderr
     assert 0 < other.api.count() <= 8
-    other.load(export)
+    command(operator).load(export, "--agent", "other")
     assert other.records() == cli.records()
 
 
