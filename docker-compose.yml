@@ -31,6 +31,7 @@ services:
       ELYSIUM_SEARCH_CACHE_MB:
       ELYSIUM_TICK_SECONDS:
       ELYSIUM_WAKEUPS_PER_TICK:
+      ELYSIUM_WORKERS:
       HF_ENDPOINT:
       HF_TOKEN:
     extra_hosts:

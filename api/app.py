@@ -14,18 +14,19 @@ from api.http.websocket import WebSocketEndpoint
 from api.mcp.http import McpEndpoint
 from api.server.config import Config
 from api.server.logs import RequestIds
+from api.server.parent import Parent
 from api.server.services import Services, open_services
 from api.web import page
 from models.db.store import Clock, system_clock
 
 
-def create_app(config: Config, clock: Clock = system_clock) -> Starlette:
+def create_app(config: Config, clock: Clock = system_clock, parent: Parent | None = None) -> Starlette:
     """Handlers find the services in `request.state.services`."""
     mcp = McpEndpoint()
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[dict[str, Services]]:
-        async with open_services(config, clock) as services, mcp.running():
+        async with open_services(config, clock, parent) as services, mcp.running():
             yield {"services": services}
 
     cors = Middleware(

@@ -11,6 +11,7 @@ from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIO
 from api.app import create_app
 from api.server.config import Config
 from api.server.folder import Folder
+from api.server.parent import Parent
 from api.server.services import Services
 from models import bounds
 from models.db.store import Clock, system_clock
@@ -25,10 +26,16 @@ class Server(uvicorn.Server):
     services: Services
     url: str
 
-    def __init__(self, settings: Config, on_ready: Callable[["Server"], None], clock: Clock = system_clock) -> None:
+    def __init__(
+        self,
+        settings: Config,
+        on_ready: Callable[["Server"], None],
+        clock: Clock = system_clock,
+        parent: Parent | None = None,
+    ) -> None:
         self._settings = settings
         self._on_ready = on_ready
-        self._app = create_app(settings, clock)
+        self._app = create_app(settings, clock, parent)
         self._stack = AsyncExitStack()
         super().__init__(
             uvicorn.Config(
@@ -50,12 +57,11 @@ class Server(uvicorn.Server):
             state = await stack.enter_async_context(self._app.router.lifespan_context(self._app)) or {}
             self.lifespan.state.update(state)
             self.services = state["services"]
-            listener = stack.enter_context(self._listen())
+            # A worker is given its parent's socket.
+            listener = stack.enter_context(sockets[0] if sockets else listen(self._settings))
             await super().startup([listener])
-            host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self._settings.host, self._settings.host)
-            self.url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-            folder = Folder(self._settings.data_dir)
-            folder.write(folder.url_file, self.url)
+            if not sockets:
+                self.url = publish_url(self._settings, listener)
             self._stack = stack.pop_all()
         self._on_ready(self)
 
@@ -69,12 +75,22 @@ class Server(uvicorn.Server):
                     connection.transport.abort()
             await super().shutdown(sockets)
 
-    def _listen(self) -> socket.socket:
-        host, port = self._settings.host, self._settings.port
-        try:
-            return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-        except (OSError, ValueError, TypeError) as error:
-            number = getattr(error, "errno", None) or 0
-            reason = os.strerror(number) if number > 0 else "no such address"
-            message = f"Cannot listen on {host}:{port} ({reason}). Set ELYSIUM_HOST or ELYSIUM_PORT (--host, --port)."
-            raise StartupError(message) from None
+
+def listen(settings: Config) -> socket.socket:
+    host, port = settings.host, settings.port
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, ValueError, TypeError) as error:
+        number = getattr(error, "errno", None) or 0
+        reason = os.strerror(number) if number > 0 else "no such address"
+        message = f"Cannot listen on {host}:{port} ({reason}). Set ELYSIUM_HOST or ELYSIUM_PORT (--host, --port)."
+        raise StartupError(message) from None
+
+
+def publish_url(settings: Config, listener: socket.socket) -> str:
+    """Returns the server's URL, and writes it to the data folder for the command line."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    folder = Folder(settings.data_dir)
+    folder.write(folder.url_file, url)
+    return url

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,9 +79,16 @@ class Engine:
 
 
 @asynccontextmanager
-async def open_engine(store: Store, config: SearchConfig, data_dir: Path) -> AsyncIterator[Engine]:
+async def open_engine(
+    store: Store, config: SearchConfig, data_dir: Path, own_meili: AbstractAsyncContextManager[Meili] | None = None
+) -> AsyncIterator[Engine]:
+    """`own_meili` opens the server's own Meilisearch where another of its processes runs it."""
     key = config.meili_key.get_secret_value() if config.meili_key else None
-    meili = open_meili(config.meili_url, key) if config.meili_url else run_meilisearch(data_dir / "meilisearch")
+    meili = (
+        open_meili(config.meili_url, key)
+        if config.meili_url
+        else own_meili or run_meilisearch(data_dir / "meilisearch")
+    )
     async with AsyncExitStack() as stack:
         engine = Engine(store, config, await stack.enter_async_context(meili))
         stack.enter_context(store.events.watching(engine.wake_workers))

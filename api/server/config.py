@@ -20,6 +20,9 @@ PREFIX = "ELYSIUM_"
 class ServerConfig(SearchConfig):
     host: str = Field("127.0.0.1", description="The address to listen on. Also `--host`.")
     port: int = Field(8000, ge=0, le=65535, description="The port to listen on; 0 takes a free one. Also `--port`.")
+    workers: int = Field(
+        1, ge=1, le=64, description="Processes that serve requests; more than one needs PostgreSQL. Also `--workers`."
+    )
     data_dir: Path = Field(
         default_factory=default_folder,
         description="The data folder; by default `elysium` in the user's data directory. Also `--data-dir`.",

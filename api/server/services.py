@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from api.server.config import Config
 from api.server.folder import Folder
 from api.server.metrics import Metrics
+from api.server.parent import Parent
 from api.server.quotas import ConcurrencyLimit, RateLimit, ReadSlots
 from models.agents import keys
 from models.db.database import open_store
@@ -15,6 +16,13 @@ from models.feeds import Feeds
 from scheduler.reflection.reflector import Reflector, open_reflector
 from scheduler.ticker import Ticker
 from search.engine import Engine, open_engine
+
+
+@dataclass(frozen=True)
+class OperatorKey:
+    # None if the key in the environment has been revoked.
+    secret: str | None = None
+    is_new: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,13 +38,13 @@ class Services:
     read_slots: ReadSlots
     sockets: ConcurrencyLimit
     subscriptions: ConcurrencyLimit
-    # None if the key in the environment has been revoked.
-    operator_key: str | None
-    operator_key_is_new: bool
+    # A worker does not know it.
+    operator_key: OperatorKey
 
 
 @asynccontextmanager
-async def open_services(config: Config, clock: Clock) -> AsyncIterator[Services]:
+async def open_installation(config: Config, clock: Clock) -> AsyncIterator[tuple[Store, OperatorKey]]:
+    """What a server does once, however many workers it has: take its locks, migrate, and set up the operator's key."""
     folder = Folder(config.data_dir)
     folder.create()
     async with AsyncExitStack() as stack:
@@ -49,7 +57,19 @@ async def open_services(config: Config, clock: Clock) -> AsyncIterator[Services]
         stored_key = None if configured_key else folder.read(folder.key_file)
         if key := await keys.bootstrap(store, configured_key, stored_key):
             folder.write(folder.key_file, key)
-        engine = await stack.enter_async_context(open_engine(store, config, folder.path))
+        yield store, OperatorKey(key, is_new=key != stored_key)
+
+
+@asynccontextmanager
+async def open_services(config: Config, clock: Clock, parent: Parent | None = None) -> AsyncIterator[Services]:
+    async with AsyncExitStack() as stack:
+        if parent and config.database_url:
+            url, key = config.database_url.get_secret_value(), OperatorKey()
+            store = await stack.enter_async_context(open_store(url, clock, alone=None))
+        else:
+            store, key = await stack.enter_async_context(open_installation(config, clock))
+        meili = parent.meilisearch() if parent and parent.meili_url else None
+        engine = await stack.enter_async_context(open_engine(store, config, config.data_dir, meili))
         reflector = await stack.enter_async_context(open_reflector(store, config))
         ticker = Ticker(store, config.timing, reflector, config.wakeups_per_tick)
         await stack.enter_async_context(ticker.running(config.tick_seconds))
@@ -68,5 +88,4 @@ async def open_services(config: Config, clock: Clock) -> AsyncIterator[Services]
                 config.max_subscriptions, "open subscriptions of a key (ELYSIUM_MAX_SUBSCRIPTIONS)"
             ),
             operator_key=key,
-            operator_key_is_new=key != stored_key,
         )

@@ -30,8 +30,11 @@ CATCH_UP_MARGIN = timedelta(seconds=30)
 class Cluster:
     CHANNEL = "elysium"
 
-    def __init__(self, url: str, events: Events, clock: Callable[[], datetime], *, alone: bool) -> None:
-        """A server with a Meilisearch of its own must be `alone`, or its index would miss what others index."""
+    def __init__(self, url: str, events: Events, clock: Callable[[], datetime], *, alone: bool | None) -> None:
+        """A server with a Meilisearch of its own must be `alone`, or its index would miss what others index.
+
+        For a worker it is None, because its parent holds the server's lock.
+        """
         self._alone = alone
         self.url = url
         self._events = events
@@ -112,7 +115,7 @@ class Cluster:
         connection = await connect(self.url, "events")
         try:
             attempt = "pg_try_advisory_lock" if self._alone else "pg_try_advisory_lock_shared"
-            if not await connection.fetchval(f"SELECT {attempt}(hashtext('servers'))"):
+            if self._alone is not None and not await connection.fetchval(f"SELECT {attempt}(hashtext('servers'))"):
                 raise StartupError(
                     "Another server uses this database. Stop it, or to run several give all one ELYSIUM_MEILI_URL."
                 )

@@ -22,8 +22,10 @@ from models.tables.agents import Installation
 
 
 @asynccontextmanager
-async def open_store(location: Location, clock: Clock = system_clock, *, alone: bool = True) -> AsyncIterator[Store]:
-    """Migrate, then open. A process holds one store at a time."""
+async def open_store(
+    location: Location, clock: Clock = system_clock, *, alone: bool | None = True
+) -> AsyncIterator[Store]:
+    """Migrate, then open. A process holds one store at a time. `Cluster` explains `alone`."""
     events = Events()
     cluster = None
     async with AsyncExitStack() as stack:

@@ -64,6 +64,7 @@ class Meili:
     def __init__(self, searches: aiohttp.ClientSession, session: requests.Session, url: str, key: str | None) -> None:
         # True from a request that timed out until the next answer.
         self.stalled = False
+        self.key = key
         self._searches = searches
         self._headers = HEADERS | ({"Authorization": f"Bearer {key}"} if key else {})
         self._thread = ThreadPoolExecutor(1, "meilisearch")
@@ -73,7 +74,7 @@ class Meili:
         self.connect_to(url)
 
     def connect_to(self, url: str) -> None:
-        self._client.config.url = url.rstrip("/")
+        self.url = self._client.config.url = url.rstrip("/")
 
     async def search(self, queries: list[dict[str, Any]], seconds: float = SEARCH_SECONDS) -> list[dict[str, Any]]:
         url = f"{self._client.config.url}/multi-search"

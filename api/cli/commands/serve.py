@@ -15,8 +15,8 @@ from api.server.folder import Folder
 from models.errors import StartupError
 
 if TYPE_CHECKING:
-    from api.runner import Server
     from api.server.config import Config
+    from api.server.services import OperatorKey
 
 data_dir_option = click.option("--data-dir", metavar="FOLDER", help="The data folder.  [env: ELYSIUM_DATA_DIR]")
 
@@ -24,12 +24,24 @@ data_dir_option = click.option("--data-dir", metavar="FOLDER", help="The data fo
 @click.command()
 @click.option("--host", help="The address to listen on.  [env: ELYSIUM_HOST; default: 127.0.0.1]")
 @click.option("--port", metavar="PORT", help="The port to listen on.  [env: ELYSIUM_PORT; default: 8000]")
+@click.option("--workers", metavar="N", help="Processes to run, on PostgreSQL.  [env: ELYSIUM_WORKERS; default: 1]")
 @data_dir_option
 def serve(**flags: str | None) -> None:
     """Run the server: the API, the page and MCP."""
     config = read_config(**flags)
 
     from api.runner import Server
+    from api.supervisor import Supervisor
+
+    _prepare_process(config)
+    with exit_on_startup_error(), contextlib.suppress(KeyboardInterrupt):
+        if config.workers > 1:
+            Supervisor(config, _prepare_process, _print_welcome).run()
+        else:
+            Server(config, lambda server: _print_welcome(config, server.url, server.services.operator_key)).run()
+
+
+def _prepare_process(config: "Config") -> None:
     from api.server import logs
     from models import pacing
 
@@ -39,8 +51,6 @@ def serve(**flags: str | None) -> None:
     gc.freeze()  # Later garbage collections then skip the modules and the schema.
     # Once it has stopped cleanly, uvicorn raises the signal again. A clean stop should exit with 0.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with exit_on_startup_error(), contextlib.suppress(KeyboardInterrupt):
-        Server(config, _print_welcome).run()
 
 
 def read_config(**flags: str | None) -> "Config":
@@ -60,11 +70,10 @@ def exit_on_startup_error() -> Iterator[None]:
         raise click.ClickException(str(error)) from None
 
 
-def _print_welcome(server: "Server") -> None:
+def _print_welcome(config: "Config", url: str, operator_key: "OperatorKey") -> None:
     """The key is shown on a terminal, or when the server has just made it. Otherwise it stays out of the log."""
-    services, url = server.services, server.url
-    folder, key = Folder(services.config.data_dir), services.operator_key
-    generated = services.operator_key_is_new and not services.config.operator_key
+    folder, key = Folder(config.data_dir), operator_key.secret
+    generated = operator_key.is_new and not config.operator_key
     fragment = f"#key={quote(key, safe='')}" if key and (generated or sys.stdout.isatty()) else ""
     where = f"in {folder.key_file}" if key else "ELYSIUM_OPERATOR_KEY has been revoked; give it a new value"
     click.echo(

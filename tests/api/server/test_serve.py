@@ -21,6 +21,7 @@ from tests.support.waiting import eventually, free_port
     [
         ("port", "http"),
         ("port", "70000"),
+        ("workers", "0"),
         ("reflection_hours", "-1"),
         ("reflection_hours", "nan"),
         ("reflection_min_thoughts", "1.5"),
