@@ -61,6 +61,10 @@ class Connection:
         cursor = self.raw.execute(query, values)
         return cursor, cursor.fetchall()
 
+    def run_many(self, query: str, values: list[list[Any]]) -> None:
+        # Left open, the cursor would reset its cached statement when it is collected, perhaps during the next call.
+        self.raw.executemany(query, values).close()
+
     def read_briefly(self, query: str, values: Any) -> Result | None:
         """Return None if the read takes too long for the event loop."""
         deadline = time.perf_counter() + INLINE_SECONDS
@@ -145,7 +149,7 @@ class Client(SqliteClient):
         return (await self._execute(query, values))[0].lastrowid or 0
 
     async def execute_many(self, query: str, values: list[list[Any]]) -> None:
-        await self._as_writer(lambda: self._on_write_thread(self._writer.raw.executemany, query, values))
+        await self._as_writer(lambda: self._on_write_thread(self._writer.run_many, query, values))
 
     async def close(self) -> None:
         for reader in self._readers:
