@@ -43,11 +43,9 @@ def serve(**flags: str | None) -> None:
 
 def _prepare_process(config: "Config") -> None:
     from api.server import logs
-    from models import pacing
 
     logs.configure(config.log_level)
     _raise_open_file_limit()
-    sys.setswitchinterval(pacing.SWITCH_SECONDS)
     gc.freeze()  # Later garbage collections then skip the modules and the schema.
     # Once it has stopped cleanly, uvicorn raises the signal again. A clean stop should exit with 0.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
