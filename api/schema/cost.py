@@ -20,6 +20,7 @@ from graphql import (
 from models import bounds
 from models.errors import Code, ServiceError
 from models.notes import book
+from models.pacing import paced
 from models.reflections import claims
 from scheduler.reflection import prompt
 
@@ -124,12 +125,11 @@ def check_shape(document: DocumentNode) -> None:
                 walk(definition.selection_set, -MAX_SELECTIONS, frozenset([name]))
 
 
-def check_variables(variables: Mapping[str, Any]) -> None:
+async def check_variables(variables: Mapping[str, Any]) -> None:
     """Runs before the variables are coerced, which is slow for a very long list."""
-    stack = [(name, value, 1) for name, value in variables.items() if isinstance(value, dict | list)]
+    containers = [(name, value, 1) for name, value in variables.items() if isinstance(value, dict | list)]
     values = len(variables)
-    while stack:
-        name, value, depth = stack.pop()
+    async for name, value, depth in paced(containers):
         values += len(value)
         if depth > MAX_VARIABLE_DEPTH:
             raise ServiceError(
@@ -140,7 +140,7 @@ def check_variables(variables: Mapping[str, Any]) -> None:
         named = isinstance(value, dict) and name != "metadata"
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(item, dict | list):
-                stack.append((str(key) if named else name, item, depth + 1))
+                containers.append((str(key) if named else name, item, depth + 1))
 
 
 def check_cost(
@@ -193,15 +193,16 @@ def check_cost(
         )
 
 
-def check_response_size(data: object) -> None:
+async def check_response_size(data: object) -> None:
     """A query can select one long text through many paths, and each becomes a copy when the response is encoded."""
-    stack, characters = [data], 0
-    while stack:
-        value = stack.pop()
-        if isinstance(value, str):
-            characters += len(value)
-        elif isinstance(value, dict | list):
-            stack += value.values() if isinstance(value, dict) else value
+    containers: list[Any] = [[data]]
+    characters = 0
+    async for container in paced(containers):
+        for value in [*container, *container.values()] if isinstance(container, dict) else container:
+            if isinstance(value, str):
+                characters += len(value)
+            elif isinstance(value, dict | list):
+                containers.append(value)
     if characters > MAX_RESPONSE_CHARACTERS:
         raise limit_exceeded("The answer would be over 64 MiB. Ask for less; what a mutation wrote is stored.")
 

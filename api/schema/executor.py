@@ -75,7 +75,7 @@ class CheckedSchema(strawberry.Schema):
             result = await super().execute(
                 query, variable_values, prepared.context, operation_name=operation_name, **options
             )
-        return _record(prepared, _limit_size(result), started)
+        return _record(prepared, await _limit_size(result), started)
 
     async def stream(  # type: ignore[override]
         self,
@@ -98,14 +98,14 @@ class CheckedSchema(strawberry.Schema):
             async with aclosing(source):
                 if prepared.is_subscription:
                     async for event in source:
-                        yield _limit_size(event) if isinstance(event, ExecutionResult) else event
+                        yield await _limit_size(event) if isinstance(event, ExecutionResult) else event
                 else:
                     # The slot is released before the answer is sent, which a slow client could delay.
                     async with prepared.slot:
                         answers = [answer async for answer in source]
                     for answer in answers:
                         yield (
-                            _record(prepared, _limit_size(answer), started)
+                            _record(prepared, await _limit_size(answer), started)
                             if isinstance(answer, ExecutionResult)
                             else answer
                         )
@@ -136,7 +136,7 @@ class CheckedSchema(strawberry.Schema):
                 access.require_writer()
             is_subscription = operation.operation is OperationType.SUBSCRIPTION
             fragments = cost.fragments_of(document)
-            cost.check_variables(variables or {})
+            await cost.check_variables(variables or {})
             cost.check_cost(self._schema, operation, fragments, variables or {})
         except ServiceError as error:
             raise Rejected([as_error(error)]) from None
@@ -196,9 +196,9 @@ def _rejection_result(caller: Caller, rejected: Rejected) -> ExecutionResult:
     return PreExecutionError(data=None, errors=plain)
 
 
-def _limit_size(result: ExecutionResult) -> ExecutionResult:
+async def _limit_size(result: ExecutionResult) -> ExecutionResult:
     try:
-        cost.check_response_size(result.data)
+        await cost.check_response_size(result.data)
     except ServiceError as error:
         return ExecutionResult(None, [as_error(error)])
     return result

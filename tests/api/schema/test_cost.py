@@ -47,3 +47,9 @@ def test_a_bad_size_below_a_mutation_is_refused_before_the_write(operator):
             note { agent { experience(first: 200) { totalCount } } } } }""")
     assert operator.count() == 0
     assert operator.claim()
+
+
+def test_the_size_of_an_answer_counts_its_aliases(operator):
+    operator.save_all([f"Note {n}" for n in range(100)])
+    with refused("LIMIT_EXCEEDED", saying="64 MiB"):
+        operator(f"{{ notes(first: 100) {{ nodes {{ {'a' * 700_000}: id }} }} }}")
