@@ -62,8 +62,7 @@ class Ticker:
         await self._reflector.poll()
         if time.monotonic() >= self._prune_from:
             await idempotency.expire(store.now())
-        if store.wal_holds_erased:
-            await store.truncate_wal()
+        await store.remove_erased_traces()
         if store.now() + bounds.CLOCK_SKEW < self._latest_time:
             await clock_repair.ages(store)
             self._latest_time = store.now()

@@ -43,7 +43,7 @@ def _coerce_id(value: object) -> object:
 
 def _coerce_list(value: object) -> object:
     """Models also send one item alone, and some clients send a list as its JSON text."""
-    if isinstance(value, str) and value.lstrip().startswith("["):
+    if isinstance(value, str) and len(value) <= bounds.LONG_TEXT and value.lstrip().startswith("["):
         with suppress(ValueError, RecursionError):
             return json.loads(value)
     return value if isinstance(value, list) else [value]

@@ -57,4 +57,4 @@ async def erase(store: Store, agent_id: int) -> None:
         tx.emit(Topic.AGENTS)
 
     await store.write(agent_id, work)
-    await store.truncate_wal()
+    await store.after_erasure()

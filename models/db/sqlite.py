@@ -26,6 +26,8 @@ INLINE_SECONDS = 0.001
 # How long another program, such as the sqlite3 shell, may hold the write lock before a write fails.
 BUSY_SECONDS = 5
 RETRY_SECONDS = 0.02
+# Rewriting a larger file would hold up writes for more than a second or two.
+MAX_VACUUM_BYTES = 128 * 2**20
 WRITER_PRAGMAS = (
     "journal_mode = WAL",
     "journal_size_limit = 8388608",
@@ -36,6 +38,7 @@ WRITER_PRAGMAS = (
 )
 _SELECT = re.compile(r"\s*SELECT\b")
 _WRITES_ONE_ROW = re.compile(r'INSERT INTO [^()]+\([^()]+\)\s+VALUES \([^()]+\)|UPDATE [^()]+ WHERE "?id"? ?= ?\?')
+_FILE_STATE = "SELECT * FROM pragma_user_version, pragma_page_count, pragma_page_size"
 _writing: ContextVar[bool] = ContextVar("writing", default=False)
 
 # Tortoise would parse each time with a regular expression, which is most of the cost of reading a row.
@@ -86,8 +89,10 @@ class Client(SqliteClient):
         self._write_thread = ThreadPoolExecutor(1, "sqlite-write")
         self._write_lock = asyncio.Lock()
         # The commit of the open transaction, which every write in it waits for.
-        self._commit: asyncio.Task[None] | None = None
-        self._rolled_back_by: BaseException | None = None
+        self._commit: asyncio.Future[None] | None = None
+        self._committers: set[asyncio.Task[None]] = set()
+        self._rolled_back_by: Exception | None = None
+        self._wal_holds_erased = False
         self._inline_reader, *self._readers = (
             Connection(file_path, "query_only = ON") for _ in range(1 + READ_THREADS)
         )
@@ -106,7 +111,10 @@ class Client(SqliteClient):
                 raise self._rolled_back_by
             if not self._commit:
                 await self._begin()
-                self._commit = asyncio.create_task(self._commit_group())
+                self._commit = asyncio.get_running_loop().create_future()
+                committer = asyncio.create_task(self._commit_in_turn())
+                self._committers.add(committer)
+                committer.add_done_callback(self._committers.discard)
             commit = self._commit
             failure: Exception | None = None
             token = _writing.set(True)
@@ -125,18 +133,26 @@ class Client(SqliteClient):
             raise failure
         return result
 
-    async def truncate_wal(self) -> bool:
-        """Empty the write-ahead log. Returns False if a long read, such as a backup, prevents it."""
-        for _ in range(5):
+    async def after_erasure(self) -> None:
+        """Clear the log of what was just erased, and note in the file itself that `remove_traces` has work to do."""
+        await self.execute_query("PRAGMA user_version = 1")
+        await self._truncate_wal()
+
+    async def remove_traces(self) -> None:
+        """Finish what `after_erasure` began.
+
+        `secure_delete` overwrites a row, but not the copies that were left behind when it was moved between pages.
+        Only rewriting the file removes those.
+        """
+        [(erased, pages, page_size)] = self._inline_reader.run(_FILE_STATE)[1]
+        if erased:
             async with self._write_lock:
-                if not self._commit:
-                    _, [(blocked, *_)] = await self._on_write_thread(
-                        self._writer.run, "PRAGMA wal_checkpoint(TRUNCATE)"
-                    )
-                    if not blocked:
-                        return True
-            await asyncio.sleep(RETRY_SECONDS)
-        return False
+                await self._commit_group()
+                if pages * page_size <= MAX_VACUUM_BYTES:
+                    await self._on_write_thread(self._writer.run, "VACUUM")
+                await self._on_write_thread(self._writer.run, "PRAGMA user_version = 0")
+        if erased or self._wal_holds_erased:
+            await self._truncate_wal()
 
     async def execute_query(self, query: str, values: list[Any] | None = None) -> tuple[int, list[Any]]:
         cursor, rows = await self._execute(query, values or ())
@@ -152,6 +168,7 @@ class Client(SqliteClient):
         await self._as_writer(lambda: self._on_write_thread(self._writer.run_many, query, values))
 
     async def close(self) -> None:
+        await asyncio.gather(*self._committers)
         for reader in self._readers:
             reader.raw.interrupt()
         self._read_threads.shutdown(cancel_futures=True)
@@ -208,15 +225,36 @@ class Client(SqliteClient):
         except sqlite3.Error:
             self._rolled_back_by = cause
 
-    async def _commit_group(self) -> None:
+    async def _commit_in_turn(self) -> None:
         async with self._write_lock:
+            await self._commit_group()
+
+    async def _commit_group(self) -> None:
+        """Commit the open transaction, if there is one. The caller holds the write lock."""
+        if commit := self._commit:
             try:
                 if self._rolled_back_by:
                     raise self._rolled_back_by
                 await self._on_write_thread(self._writer.raw.commit)
+            except Exception as error:
+                commit.set_exception(error)
+                self._writer.raw.rollback()
+            else:
+                commit.set_result(None)
             finally:
                 self._commit = self._rolled_back_by = None
-                self._writer.raw.rollback()
+
+    async def _truncate_wal(self) -> None:
+        """A long read, such as a backup, prevents this. Waiting would hold up writes, so the tick tries again."""
+        self._wal_holds_erased = True
+        for _ in range(5):
+            async with self._write_lock:
+                await self._commit_group()
+                _, [(blocked, *_)] = await self._on_write_thread(self._writer.run, "PRAGMA wal_checkpoint(TRUNCATE)")
+                self._wal_holds_erased = bool(blocked)
+            if not blocked:
+                return
+            await asyncio.sleep(RETRY_SECONDS)
 
 
 client_class = Client

@@ -73,7 +73,6 @@ class Store:
         self._running: set[asyncio.Task[Any]] = set()
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._agent_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
-        self.wal_holds_erased = False
         self._disk_full = False
         self._client: Any = connections.get("default")
         self._context = contextvars.copy_context()
@@ -144,14 +143,19 @@ class Store:
                 log.warning("The database has room again.")
         return self._disk_full
 
-    async def truncate_wal(self) -> None:
-        """After an erasure, empty SQLite's write-ahead log, where old pages linger.
-
-        A backup in progress prevents that. Waiting for it would hold up every request, so the tick tries again.
-        """
+    async def after_erasure(self) -> None:
+        """Start removing what SQLite's files still hold of erased rows. The erasure stands even if the disk is full."""
         if not self.cluster:
-            self.wal_holds_erased = True
-            self.wal_holds_erased = not await asyncio.shield(self.spawn(self._client.truncate_wal()))
+            try:
+                await asyncio.shield(self.spawn(self._client.after_erasure()))
+            except Exception as error:
+                if not is_disk_full(error):
+                    raise
+
+    async def remove_erased_traces(self) -> None:
+        """Each tick calls this, so the erasures between two ticks share the work."""
+        if not self.cluster:
+            await asyncio.shield(self.spawn(self._client.remove_traces()))
 
     @asynccontextmanager
     async def exclusive(self, name: str) -> AsyncIterator[None]:

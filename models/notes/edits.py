@@ -84,7 +84,7 @@ async def erase(store: Store, note: Note) -> None:
         await storage.delete_note(tx, note)
 
     await _edit(store, note, work)
-    await store.truncate_wal()
+    await store.after_erasure()
 
 
 async def _edit(store: Store, target: Note, work: Callable[[AgentTransaction, Note], Awaitable[T]]) -> T:

@@ -90,7 +90,7 @@ async def erase(store: Store, target: Experience) -> None:
         await _add_new_thoughts(tx, -_is_new_thought(experience))
 
     await store.write(target.agent_id, work)
-    await store.truncate_wal()
+    await store.after_erasure()
 
 
 async def recount(tx: AgentTransaction) -> None:

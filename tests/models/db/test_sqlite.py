@@ -3,11 +3,13 @@
 import asyncio
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 from models.errors import Code, ServiceError
 from models.tables.agents import Agent
+from tests.support.waiting import at_once
 
 pytestmark = pytest.mark.own_server(database_url=None)
 
@@ -80,3 +82,26 @@ def test_a_long_read_leaves_the_event_loop_and_keeps_its_transaction(server):
 
     assert server.call(read()) == server.call(store.transact(work)) == (1_000_000, True)
     assert names_on_disk(server) == {"renamed"}
+
+
+def test_the_tick_after_an_erasure_rewrites_the_file_even_after_a_restart(server, operator):
+    def files_hold(word):
+        return any(word in file.read_bytes() for file in server.data_dir.glob("elysium.db*"))
+
+    note = operator.save("A walrus")
+    server.stop()
+    # Without `secure_delete` a deleted row stays in its page, as the copies of a moved row do even with it.
+    with closing(sqlite3.connect(server.data_dir / "elysium.db")) as other:
+        other.executescript("""PRAGMA secure_delete = OFF; CREATE TABLE moved (text);
+            INSERT INTO moved VALUES ('a narwhal, long ago'), ('kept'); DELETE FROM moved WHERE text <> 'kept'""")
+    server.restart()
+    operator.erase(note["id"])
+    assert files_hold(b"narwhal") and not files_hold(b"walrus")
+    server.restart().tick()
+    assert not files_hold(b"narwhal") and server.sql("SELECT * FROM pragma_user_version") == [(0,)]
+
+
+def test_bulk_inserts_that_follow_each_other_closely_all_succeed(operator):
+    writers = [operator.new_agent(f"agent-{n}") for n in range(4)]
+    at_once([partial(api.save_all, [f"Remark {n}" for n in range(400)]) for api in writers])
+    assert [api.count() for api in writers] == [400] * 4
