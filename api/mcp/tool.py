@@ -23,6 +23,7 @@ from pydantic.alias_generators import to_camel, to_snake
 from pydantic_core import PydanticUseDefault
 
 from api.mcp.agent_memory import AgentMemory
+from models import bounds
 
 READS = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
 ADDS = types.ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=False)
