@@ -2,6 +2,7 @@
 
 from strawberry.schema.config import StrawberryConfig
 
+from api.schema.execution import FieldExecutor
 from api.schema.executor import CheckedSchema, ReuseDocument
 from api.schema.fields import output
 from api.schema.operations.agents import AgentMutations, AgentQueries
@@ -14,7 +15,6 @@ from api.schema.operations.search import SearchMutations, SearchQueries
 from api.schema.operations.settings import SettingsMutations, SettingsQueries
 from api.schema.operations.subscriptions import Subscription, SubscriptionQueries
 from api.schema.operations.transfer import TransferMutations, TransferQueries
-from api.schema.pacing import PacedExecutor
 from api.schema.scalars import SCALARS
 
 
@@ -56,6 +56,6 @@ schema = CheckedSchema(
     Mutation,
     Subscription,
     extensions=[ReuseDocument],
-    execution_context_class=PacedExecutor,
+    execution_context_class=FieldExecutor,
     config=StrawberryConfig(scalar_map=SCALARS),
 )

@@ -73,7 +73,7 @@ class Workload:
 
 
 def throughput(run: Run) -> Iterator[Row]:
-    rounds, calls = (1, 6) if run.quick else (3, 90)
+    rounds, calls = (1, 6) if run.quick else (3, 60)
     source, texts = baseline.source(), 3_000 + 2 * AGENTS * (rounds + 1) * calls
     with ExitStack() as stack:
         today, old, floor = (

@@ -43,13 +43,13 @@ class Access:
     async def agent(self, name: str | None, field: str = "agent") -> Agent:
         """Without a name, return the key's own agent, or `default` for an operator key."""
         if name is None and not self.is_operator:
-            found = await self.store.rows(Agent, "SELECT * FROM agent WHERE id = ?", self.key.agent_id)
+            found = await self.store.cached_row(Agent, "SELECT * FROM agent WHERE id = ?", self.key.agent_id)
         else:
             name = registry.checked_name(registry.DEFAULT if name is None else name, field)
-            found = await self.store.rows(Agent, "SELECT * FROM agent WHERE name = ?", name)
-        if not found or not self.can_access(found[0].id):
+            found = await self.store.cached_row(Agent, "SELECT * FROM agent WHERE name = ?", name)
+        if not found or not self.can_access(found.id):
             raise not_found("agent", field)
-        return found[0]
+        return found
 
     async def subscribed_agent(self, name: str | None) -> int | None:
         """The id of the agent to subscribe to. It is None, meaning all agents, for an operator who names none."""

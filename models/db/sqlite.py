@@ -93,6 +93,8 @@ class Client(SqliteClient):
         self._committers: set[asyncio.Task[None]] = set()
         self._rolled_back_by: Exception | None = None
         self._wal_holds_erased = False
+        # For `Store.cached_row`. Each commit replaces it, so a read that a commit overtakes is stored in the old one.
+        self.row_cache: dict[object, Any] = {}
         self._inline_reader, *self._readers = (
             Connection(file_path, "query_only = ON") for _ in range(1 + READ_THREADS)
         )
@@ -243,6 +245,7 @@ class Client(SqliteClient):
                 commit.set_result(None)
             finally:
                 self._commit = self._rolled_back_by = None
+                self.row_cache = {}
 
     async def _truncate_wal(self) -> None:
         """A long read, such as a backup, prevents this. Waiting would hold up writes, so the tick tries again."""

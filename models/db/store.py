@@ -124,6 +124,13 @@ class Store:
         build = table._init_from_db  # type: ignore[attr-defined]
         return [build(**dict(zip(row.keys(), row, strict=True))) async for row in paced(await self.sql(query, *values))]
 
+    async def cached_row(self, table: type[T], query: str, *values: object) -> T | None:
+        """Read one row outside a transaction. SQLite has no other writer, so there it is kept until a commit."""
+        cache: dict[object, T] = {} if self.cluster else self._client.row_cache
+        if (query, values) not in cache and (found := await self.rows(table, query, *values)):
+            cache[query, values] = found[0]
+        return cache.get((query, values))
+
     async def disk_is_full(self) -> bool:
         """After a write has failed for lack of space, this is true until a trial write succeeds."""
 

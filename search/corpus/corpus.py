@@ -2,7 +2,9 @@
 
 import asyncio
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -83,9 +85,9 @@ class Corpus:
         return np.where(self._sorted_ids[at] == wanted, self._rows_by_id[at], -1)
 
     def passing(self, filter: NoteFilter, rows: Rows | slice = slice(None)) -> Mask:
-        mask = _among(self["status"][rows], (STATUSES[status] for status in filter.statuses))
+        mask: Mask = _table(frozenset(filter.statuses), NoteStatus).take(self["status"][rows])
         if filter.kinds is not None:
-            mask &= _among(self["kind"][rows], (KINDS[kind] for kind in filter.kinds))
+            mask &= _table(frozenset(filter.kinds), NoteKind).take(self["kind"][rows])
         if filter.min_importance is not None:
             mask &= self["importance"][rows] >= filter.min_importance
         if filter.created_after:
@@ -99,10 +101,10 @@ class Corpus:
     def typicality(self, rows: Rows) -> Floats:
         return self.matrix.typicality(self["passage"][rows]) if self.matrix else np.zeros(len(rows))
 
-    def similarity(self, row: int, others: Rows) -> Floats:
+    def similarity(self, rows: Rows, typicality: Floats, to: int) -> Floats:
         if not self.matrix:
-            return np.full(len(others), np.nan)
-        return self.matrix.similarity(self["passage"][row], self["passage"][others])
+            return np.full(len(rows), np.nan)
+        return self.matrix.similarity(self["passage"][rows], typicality, to)
 
     async def catch_up(self, store: Store, revision: int) -> None:
         """Read the changes up to `revision`, and any vectors that have arrived. The caller holds the lock."""
@@ -202,8 +204,7 @@ class Corpus:
         self["passage"][rows] = state
 
 
-def _among(column: NDArray[np.int8], codes: Iterable[int]) -> Mask:
-    mask = np.zeros(len(column), bool)
-    for code in set(codes):
-        mask |= column == code
-    return mask
+@lru_cache(maxsize=256)
+def _table(wanted: frozenset[str], members: type[StrEnum]) -> Mask:
+    """Whether each code of an enum is wanted. The extra last entry is that of ERASED."""
+    return np.array([member in wanted for member in members] + [False])

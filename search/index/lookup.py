@@ -31,6 +31,8 @@ WAIT_SECONDS = 2
 # This many changes are read from the database, which is quicker than waiting for Meilisearch to index them.
 RECENT_CHANGES = 64
 MAX_FUZZY_TERMS = 8
+# Among so few notes most new terms are in none. Asking for their typos at once saves a second request.
+SMALL_CORPUS = 1_000
 # Many common terms of a large agent would take one request past its timeout.
 TERMS_PER_REQUEST = 24
 
@@ -84,14 +86,22 @@ class Lookup:
 
         async def fetch(keys: list[Key]) -> None:
             nonlocal complete
-            if keys:
+            if keys := [key for key in keys if key not in found]:
                 lists, whole = await self._lists(corpus, keys, deadline)
-                found.update((key, rows[rows < size]) for key, rows in zip(keys, lists, strict=True))
+                if corpus.size > size:
+                    lists = [rows[rows < size] for rows in lists]
+                found.update(zip(keys, lists, strict=True))
                 complete &= whole
 
         keys = {term: Key("exact", term.text) for term in terms}
         updates, identifiers = Key("flag", documents.UPDATE), Key("flag", documents.IDENTIFIER)
-        await fetch([*keys.values(), updates, *([identifiers] if any(term.identifier for term in terms) else [])])
+        wanted = [*keys.values(), updates, *([identifiers] if any(term.identifier for term in terms) else [])]
+        if size <= SMALL_CORPUS:
+            unseen = [
+                term for term in terms if allowed_typos(term.text) and not len(corpus.postings.get(keys[term])[1])
+            ]
+            wanted += [Key("fuzzy", term.text) for term in unseen[-MAX_FUZZY_TERMS:]]
+        await fetch(wanted)
         # A word that some note holds is taken as meant: "price" must not find "pride", nor "Sam" "samples".
         prefixes = {term: Key("prefix", term.text) for term in terms if term.unfinished and not len(found[keys[term]])}
         await fetch(list(prefixes.values()))
@@ -112,9 +122,10 @@ class Lookup:
             answers = await self._ask(corpus, [(key, known[key][0]) for key in stale])
             for key, newer in zip(stale, answers, strict=True):
                 since, rows = known[key]
-                newer = newer[(newer >= 0) & (newer < len(revisions))]
-                unchanged = rows[revisions[rows] <= since]
-                known[key] = max(since, indexed), np.concatenate([unchanged, newer[revisions[newer] > since]])
+                if len(newer):
+                    newer = newer[(newer >= 0) & (newer < len(revisions))]
+                    newer = newer[revisions[newer] > since]
+                known[key] = max(since, indexed), _updated(rows, revisions, since, newer)
 
         changed = np.flatnonzero(revisions > min(since for since, _ in known.values()))
         newest = changed[np.argsort(revisions[changed])[-RECENT_CHANGES:]]
@@ -123,7 +134,7 @@ class Lookup:
         async for key, (since, rows) in paced(known.items()):
             if len(changed):
                 holding = [row for row, changed_at, terms in recent if changed_at > since and key.matches(terms)]
-                rows = np.concatenate([rows[revisions[rows] <= since], np.array(holding, np.intp)])
+                rows = _updated(rows, revisions, since, np.array(holding, np.intp) if holding else NO_ROWS)
             if len(newest) == len(changed):
                 cache.put(key, revision, rows)
             lists.append(rows)
@@ -158,13 +169,14 @@ class Lookup:
             if not marker["estimatedTotalHits"]:
                 raise MeiliError("The index has been emptied.", "index_not_found")
             async for result in paced(results):
-                lists.append(corpus.rows(list(map(int, result["facetDistribution"].get("id", ())))))
+                ids = result["facetDistribution"].get("id")
+                lists.append(corpus.rows(list(map(int, ids))) if ids else NO_ROWS)
         return lists
 
     async def _await_index(self, corpus: Corpus, revisions: Rows, deadline: float) -> int:
         """Wait until the index lacks only recent changes, or until the deadline. Returns the revision that it has."""
         cache = corpus.postings
-        if cache.index and self._indexer.checked and cache.indexed >= corpus.revision:
+        if cache.index and self._indexer.checked and cache.indexed >= corpus.revision - RECENT_CHANGES // 4:
             return cache.indexed
         progressed = asyncio.Event()
 
@@ -186,3 +198,8 @@ class Lookup:
 
     async def _read_progress(self, corpus: Corpus) -> None:
         corpus.postings.index, corpus.postings.indexed = await self._indexer.progress(corpus.agent_id)
+
+
+def _updated(rows: Rows, revisions: Rows, since: int, newer: Rows) -> Rows:
+    """Bring a list that is right as of `since` up to date, given which of the notes that changed belong in it."""
+    return np.concatenate([rows[revisions[rows] <= since], newer]) if len(rows) else newer

@@ -63,7 +63,8 @@ def _penalty(
     evidence: Evidence, features: Features, notes: Notes, rows: Rows, match: Floats, settings: RankingSettings
 ) -> Floats:
     """How far each note's relevance lies below 1, as a natural logarithm."""
-    points = match - settings.typicality_weight * notes.typicality(rows)
+    typicality = notes.typicality(rows)
+    points = match - settings.typicality_weight * typicality
     best = int(points.argmax())
     gap = points[best] - points
     # The curve is flat at first, so that a tiny difference in the match does not outweigh importance.
@@ -72,28 +73,40 @@ def _penalty(
     if not evidence.query.question:
         has_all_keywords = in_period & (features.coverage[rows] >= 1)
         penalty = np.where(has_all_keywords, np.minimum(penalty, settings.all_keywords_penalty * gap), penalty)
-    update = _among(rows, evidence.text.updates)
+    update = _among(rows, evidence.text.updates, len(evidence.semantic))
     share = match / max(match[best], 1e-9)
-    same_topic = in_period & _same_topic(evidence, notes, rows, best, share, update, settings)
+    similarity = notes.similarity(rows, typicality, best)
+    same_topic = in_period & _same_topic(evidence, rows, best, similarity, share, update, settings)
     # An update on the same topic has no penalty, so it wins if it is at all newer.
     penalty = np.where(same_topic, np.minimum(penalty, settings.same_topic_penalty * gap * ~update), penalty)
     return np.where(penalty > settings.max_penalty, settings.max_penalty, penalty)
 
 
 def _same_topic(
-    evidence: Evidence, notes: Notes, rows: Rows, best: int, share: Floats, update: Mask, settings: RankingSettings
+    evidence: Evidence,
+    rows: Rows,
+    best: int,
+    similarity: Floats,
+    share: Floats,
+    update: Mask,
+    settings: RankingSettings,
 ) -> Mask:
     """The notes that answer the same question as the best match. It excludes similar notes about other entities."""
     about_past = evidence.query.about_past
-    holds = {postings.term.text: _among(rows, postings.rows) for postings in evidence.text.postings}
     other_entity = np.zeros(len(rows), bool)
-    for term in (postings.term for postings in evidence.text.postings if holds[postings.term.text][best]):
-        if term.name or term.identifier:
-            other_entity |= ~holds[term.text]
-        elif term.text.isdigit() or term.qualifies in holds:
-            # This excludes room 14 from a query on room 12, and the evening shift from one on the morning shift.
-            other_entity |= ~holds[term.text] & holds.get(term.qualifies, True) & ~update
-    similarity = notes.similarity(int(rows[best]), rows)
+    lists = {postings.term.text: postings.rows for postings in evidence.text.postings}
+    for term in (postings.term for postings in evidence.text.postings if len(postings.rows)):
+        names_entity = term.name or term.identifier
+        if names_entity or term.text.isdigit() or term.qualifies in lists:
+            lacks = ~_among(rows, lists[term.text], len(evidence.semantic))
+            if lacks[best]:
+                continue
+            if not names_entity:
+                # This excludes room 14 from a query on room 12, and the evening shift from one on the morning shift.
+                lacks &= ~update
+                if term.qualifies in lists:
+                    lacks &= _among(rows, lists[term.qualifies], len(evidence.semantic))
+            other_entity |= lacks
     closeness = (
         similarity
         + settings.same_topic_match_bonus * share
@@ -106,7 +119,7 @@ def _same_topic(
     return same
 
 
-def _among(rows: Rows, members: Rows) -> Mask:
-    table = np.zeros(max(rows.max(), members.max(initial=0)) + 1, bool)
+def _among(rows: Rows, members: Rows, size: int) -> Mask:
+    table = np.zeros(size, bool)
     table[members] = True
     return table[rows]

@@ -1,6 +1,7 @@
 """The vectors of one agent's notes, one for each passage. A search compares all of them exactly."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class VectorMatrix:
         self._rows: Rows = np.zeros(0, np.intp)
         self._notes = 0
         self._sum = np.zeros(model.dimensions)
+        self._mean: Vectors = np.zeros(model.dimensions, np.float32)
 
     @property
     def nbytes(self) -> int:
@@ -58,7 +60,7 @@ class VectorMatrix:
         count = self._count
         passages, passage_rows = self._vectors[:count], self._rows[:count]
         # vecdot keeps to one thread, where a matrix product would start BLAS's pool, and treats every row alike.
-        cosines = np.max([np.vecdot(passages, vector) for vector in vectors], axis=0)
+        cosines = reduce(np.maximum, (np.vecdot(passages, vector) for vector in vectors))
         # The extra last element takes the passages of replaced texts, and of rows past `size`.
         best = np.full(size + 1, -np.inf, np.float32)
         np.maximum.at(best, np.minimum(passage_rows, size), cosines)
@@ -68,23 +70,19 @@ class VectorMatrix:
         """Each note's similarity to the agent's average note. It is near 0 while there are too few for an average."""
         if not self._notes:
             return np.zeros(len(starts))
-        similarity = self._similarity_to(self._mean, starts)
-        known = similarity[starts >= 0]
-        return self._confidence * np.where(starts >= 0, similarity, known.mean() if len(known) else 0)
+        similarity, missing = self._similarity_to(self._mean, starts), starts < 0
+        if missing.any():
+            similarity[missing] = 0 if missing.all() else similarity[~missing].mean()
+        return self._confidence * similarity
 
-    def similarity(self, start: int, others: Rows) -> Floats:
-        """The cosine between notes after the agent's average note is subtracted from each."""
-        if start < 0:
-            return np.full(len(others), np.nan)
-        typical, own = self.typicality(others), self.typicality(np.array([start]))
-        shared = self._confidence**2 * self.model.note_similarity(np.vecdot(self._mean, self._mean))
-        lengths = np.maximum(1 - 2 * typical + shared, 1e-6) * np.maximum(1 - 2 * own + shared, 1e-6)
-        centred = (self._similarity_to(self._vectors[start], others) - typical - own + shared) / np.sqrt(lengths)
-        return np.where(others >= 0, centred, np.nan)
-
-    @property
-    def _mean(self) -> Vectors:
-        return (self._sum / self._notes).astype(np.float32)
+    def similarity(self, starts: Rows, typicality: Floats, to: int) -> Floats:
+        """Each note's cosine with the one at position `to`, after the agent's average note is subtracted from both."""
+        if starts[to] < 0:
+            return np.full(len(starts), np.nan)
+        shared = self._confidence**2 * float(self.model.note_similarity(np.vecdot(self._mean, self._mean)))
+        squared_lengths = np.maximum(1 + shared - 2 * typicality, 1e-6)
+        products = self._similarity_to(self._vectors[starts[to]], starts) - typicality + (shared - typicality[to])
+        return np.where(starts >= 0, products / np.sqrt(squared_lengths * squared_lengths[to]), np.nan)
 
     @property
     def _confidence(self) -> float:
@@ -97,3 +95,4 @@ class VectorMatrix:
         starts = starts[starts >= 0]
         self._sum += sign * self._vectors[starts].sum(axis=0, dtype=float)
         self._notes += sign * len(starts)
+        self._mean = (self._sum / max(self._notes, 1)).astype(np.float32)

@@ -46,6 +46,7 @@ def _prepare_process(config: "Config") -> None:
 
     logs.configure(config.log_level)
     _raise_open_file_limit()
+    gc.set_threshold(10_000)  # At Python's 700, several collections would run during each request.
     gc.freeze()  # Later garbage collections then skip the modules and the schema.
     # Once it has stopped cleanly, uvicorn raises the signal again. A clean stop should exit with 0.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -48,7 +48,8 @@ class Notes:
     def typicality(self, rows):
         return np.zeros(len(rows))
 
-    def similarity(self, row, others):
+    def similarity(self, others, typicality, to):
+        row = others[to]
         topic = self.notes[row].topic
         return np.array([float(other == row or bool(topic and self.notes[other].topic == topic)) for other in others])
 
