@@ -6,11 +6,22 @@ import time
 from collections import OrderedDict
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import strawberry
-from graphql import DocumentNode, GraphQLError, GraphQLSchema, OperationType, get_operation_ast, parse, validate
+from graphql import (
+    DocumentNode,
+    GraphQLError,
+    GraphQLSchema,
+    OperationType,
+    SelectionSetNode,
+    Visitor,
+    get_operation_ast,
+    parse,
+    validate,
+    visit,
+)
 from strawberry.extensions import SchemaExtension
 from strawberry.types.execution import ExecutionContext, ExecutionResult, PreExecutionError
 
@@ -146,6 +157,14 @@ class CheckedSchema(strawberry.Schema):
         return Operation(context, field, is_subscription, slot)
 
 
+class _DropRepeats(Visitor):
+    """A selection that is written twice adds nothing to the answer, but validation would compare every pair of them."""
+
+    def leave_selection_set(self, node: SelectionSetNode, *_: object) -> SelectionSetNode | None:
+        distinct = {one.loc and one.loc.source.body[one.loc.start : one.loc.end]: one for one in node.selections}
+        return replace(node, selections=tuple(distinct.values())) if len(distinct) < len(node.selections) else None
+
+
 async def _document(schema: GraphQLSchema, query: str) -> DocumentNode:
     if document := _documents.get(query):
         _documents.move_to_end(query)
@@ -167,6 +186,7 @@ def _parse_and_validate(schema: GraphQLSchema, query: str) -> DocumentNode:
     try:
         document = parse(query, max_tokens=cost.MAX_TOKENS)
         cost.check_shape(document)
+        document = visit(document, _DropRepeats())
         problems = validate(schema, document, max_errors=MAX_ERRORS)
     except GraphQLError as error:
         problems = [error]

@@ -28,8 +28,11 @@ from search.ranking.evidence import Postings, TextMatches
 from search.text.terms import Term, allowed_typos, note_terms
 
 WAIT_SECONDS = 2
-# This many changes are read from the database, which is quicker than waiting for Meilisearch to index them.
+# A cached list is brought up to date from the database, without Meilisearch, for this many changes.
 RECENT_CHANGES = 64
+# Reading this much that the index lacks from the database is quicker than waiting for Meilisearch to index it.
+MAX_UNINDEXED_NOTES = 1_000
+MAX_UNINDEXED_BYTES = 2**20
 MAX_FUZZY_TERMS = 8
 # Among so few notes most new terms are in none. Asking for their typos at once saves a second request.
 SMALL_CORPUS = 1_000
@@ -128,7 +131,7 @@ class Lookup:
                 known[key] = max(since, indexed), _updated(rows, revisions, since, newer)
 
         changed = np.flatnonzero(revisions > min(since for since, _ in known.values()))
-        newest = changed[np.argsort(revisions[changed])[-RECENT_CHANGES:]]
+        newest = changed if _readable(corpus, changed) else changed[np.argsort(revisions[changed])[-RECENT_CHANGES:]]
         recent = await self._recent_terms(corpus, newest.tolist(), revisions[newest].tolist())
         lists = []
         async for key, (since, rows) in paced(known.items()):
@@ -148,7 +151,7 @@ class Lookup:
         if missing:
             async for id, text in paced((await backlog.texts(self._store, list(missing))).items()):
                 terms[missing[id]] = f" {' '.join([*note_terms(text), *documents.flags(text)])} "
-            cache.recent = dict(sorted((cache.recent | terms).items())[-RECENT_CHANGES:])
+            cache.recent = dict(sorted((cache.recent | terms).items())[-max(len(terms), RECENT_CHANGES) :])
         return list(zip(rows, revisions, terms.values(), strict=True))
 
     async def _ask(self, corpus: Corpus, wanted: Sequence[tuple[Key, int]]) -> list[Rows]:
@@ -174,7 +177,7 @@ class Lookup:
         return lists
 
     async def _await_index(self, corpus: Corpus, revisions: Rows, deadline: float) -> int:
-        """Wait until the index lacks only recent changes, or until the deadline. Returns the revision that it has."""
+        """Wait until the index lacks little enough, or until the deadline. Returns the revision that it has."""
         cache = corpus.postings
         if cache.index and self._indexer.checked and cache.indexed >= corpus.revision - RECENT_CHANGES // 4:
             return cache.indexed
@@ -189,15 +192,22 @@ class Lookup:
                 progressed.clear()
                 await self._read_progress(corpus)
                 left = deadline - asyncio.get_running_loop().time()
-                ready = cache.index and self._indexer.checked and (revisions > cache.indexed).sum() <= RECENT_CHANGES
+                unindexed = np.flatnonzero(revisions > cache.indexed)
+                ready = cache.index and self._indexer.checked and _readable(corpus, unindexed)
+                if not ready or len(unindexed) > RECENT_CHANGES:
+                    self._indexer.worker.hurry()
                 if ready or left <= 0 or self._indexer.stuck(corpus.agent_id):
                     return cache.indexed
-                self._indexer.worker.hurry()
                 with suppress(TimeoutError):
                     await asyncio.wait_for(progressed.wait(), min(left, 0.25))
 
     async def _read_progress(self, corpus: Corpus) -> None:
         corpus.postings.index, corpus.postings.indexed = await self._indexer.progress(corpus.agent_id)
+
+
+def _readable(corpus: Corpus, rows: Rows) -> bool:
+    """Whether these notes are few and short enough to be read from the database."""
+    return len(rows) <= MAX_UNINDEXED_NOTES and bool(corpus["length"][rows].sum() <= MAX_UNINDEXED_BYTES)
 
 
 def _updated(rows: Rows, revisions: Rows, since: int, newer: Rows) -> Rows:

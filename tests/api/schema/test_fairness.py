@@ -67,3 +67,10 @@ def test_a_long_list_is_answered_whole_and_in_order(operator):
     data = operator.post("{ a: promises { id agent { name } } b: promises { id } }").json()["data"]
     assert data["a"] == [{"id": id, "agent": {"name": "default"}} for id in saved]
     assert data["b"] == [{"id": id} for id in saved]
+
+
+def test_a_repeated_selection_is_validated_and_answered_once(operator):
+    body = operator.post("{ " + "viewer { id } " * 497 + "viewer { role role } }").json()
+    assert list(body["data"]["viewer"]) == ["id", "role"]
+    with refused("INVALID", saying="conflict"):
+        operator("{ viewer { a: id a: id a: role } }")

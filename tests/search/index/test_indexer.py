@@ -114,8 +114,10 @@ def test_a_search_stops_waiting_for_a_stuck_index_and_says_so(server, operator):
     with indexing_paused(server):
         operator.save("The walrus escaped")
         assert not operator.search("walrus")["degraded"]
-        operator.save_all([f"Routine remark {n}" for n in range(100)])
-        assert operator.search("remark")["degraded"]
+        operator.save_all([f"Routine remark {n}" for n in range(999)])
+        assert operator.find("walrus") == ["The walrus escaped"] and not operator.search("remark")["degraded"]
+        operator.save("One more remark")
+        assert operator.search("routine")["degraded"]
     assert finds(server, "walrus") == ["The walrus escaped"]
 
 
