@@ -22,7 +22,7 @@ def test_a_full_disk_refuses_writes_keeps_reads_and_corrupts_nothing(spawn, time
 
     for round in range(times(2, 20)):
         server.settle()
-        allow(max(file.stat().st_size for file in server.data_dir.glob("elysium.db*")) + 200_000 + 7_001 * round)
+        allow((server.data_dir / "elysium.db-wal").stat().st_size + 200_000 + 7_001 * round)
         with pytest.raises(Refused) as full:
             for _ in range(5000):
                 stored += len(operator.save_all(["word " * 1500] * (1 + round % 2 * 20), "OUTCOME"))
