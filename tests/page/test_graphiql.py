@@ -23,6 +23,9 @@ def page(new_page, node_modules):
 
 def run(page, tab):
     page.get_by_role("tab").get_by_text(tab, exact=True).click()
+    # For a moment GraphiQL would still send the operation name of the tab before.
+    editor = "document.querySelector('.graphiql-query-editor .CodeMirror').CodeMirror"
+    page.wait_for_function(f"name => {editor}.operationName === name", arg=tab)
     page.get_by_role("button", name="Execute query").click()
     return page.get_by_role("region", name="Result Window")
 

@@ -92,8 +92,8 @@ def test_a_fault_stores_no_lesson_shows_and_is_retried(llm_server, endpoint):
 
     endpoint.answer = teaches()
     endpoint.requests.clear()
-    finish(llm_server, minutes=1)
-    finish(llm_server)
+    for _ in range(0, len(FAULTS), llm_server.services.config.wakeups_per_tick):
+        finish(llm_server, minutes=1)
     for number in range(len(FAULTS)):
         reflection = latest(llm_server, f"a{number}")
         assert (texts(reflection["lessons"]), reflection["lastError"]) == ([LESSON], None)
