@@ -12,7 +12,7 @@ class SearchConfig(BaseModel):
     meili_key: SecretStr | None = Field(default=None, description="The key of that Meilisearch.")
     embedding_model: str = Field(
         default="Xenova/all-MiniLM-L6-v2",
-        description="An ONNX embedding model: a Hugging Face name, a folder, or `none` to search by words alone.",
+        description="The embedding model: a Hugging Face name, a folder, or `none` to search by words alone.",
     )
     search_cache_mb: int = Field(
         default=384, ge=1, description="Memory, in MiB, for the vectors and word lists of the agents searched last."

@@ -8,9 +8,13 @@ from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from search.vectors.architecture import Architecture
+
 T = TypeVar("T")
 
 TOKENIZER = "tokenizer.json"
+SAFETENSORS = "model.safetensors"
+ARCHITECTURE = "config.json"
 
 
 class ModelError(Exception):
@@ -26,6 +30,8 @@ def find_model(name: str, weights: Sequence[str], configs: Sequence[str]) -> tup
         folder = _from_hub(name, weights, configs) or folder
     if found := _weights_in(folder, weights):
         return folder, found
+    if (folder / TOKENIZER).is_file() and any((folder / file).is_file() for file in (SAFETENSORS, ARCHITECTURE)):
+        read_architecture(folder)  # If the architecture is the reason, this says so.
     names = dict.fromkeys(Path(file).name for file in weights)
     raise ModelError(f"its {TOKENIZER} and {' or '.join(names)} cannot be found or fetched")
 
@@ -43,9 +49,25 @@ def read_config(folder: Path, file: str, shape: type[T]) -> T | None:
         raise ModelError(f"its {file} is not JSON ({error})") from None
 
 
+def read_architecture(folder: Path) -> Architecture:
+    """Raise an error unless a graph can be built for it."""
+    architecture = read_config(folder, ARCHITECTURE, Architecture)
+    problem = architecture.unsupported() if architecture else f"it lacks {ARCHITECTURE}"
+    if problem or not architecture:
+        raise ModelError(f"it has no ONNX file, and none can be built for it: {problem}")
+    return architecture
+
+
+def _usable(folder: Path, weights: str) -> bool:
+    try:
+        return weights != SAFETENSORS or bool(read_architecture(folder))
+    except ModelError:
+        return False
+
+
 def _weights_in(folder: Path, weights: Sequence[str]) -> Path | None:
     """Weights are of no use without their tokenizer."""
-    found = (folder / file for file in weights if (folder / file).is_file())
+    found = (folder / file for file in weights if (folder / file).is_file() and _usable(folder, file))
     return next(found, None) if (folder / TOKENIZER).is_file() else None
 
 
@@ -87,4 +109,9 @@ def _download(name: str, weights: Sequence[str], configs: Sequence[str]) -> Path
     for file in configs:
         fetch(file)
     # The weights come last, so that a cache with them is complete.
-    return tokenizer.parent if any(map(fetch, weights)) else None
+    for file in weights:
+        if file == SAFETENSORS:
+            fetch(ARCHITECTURE)
+        if _usable(tokenizer.parent, file) and fetch(file):
+            break
+    return tokenizer.parent

@@ -3,17 +3,17 @@
 import hashlib
 import logging
 import threading
-from collections import Counter
 from concurrent.futures import Future
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from search.text.terms import script
-from search.vectors.files import TOKENIZER, ModelError, find_model
+from search.vectors.conversion import PLAIN_FILES, QUANTIZED_FILES, find_graph
+from search.vectors.files import SAFETENSORS, ModelError
 from search.vectors.recipe import CONFIG_FILES, Vectors, default_recipe, read_recipe
-from search.vectors.session import ONNX_FILES, Session, require_runtime
+from search.vectors.session import Session, require_runtime
+from search.vectors.vocabulary import Vocabulary
 
 __all__ = ["Model", "ModelError", "Vectors", "load"]
 
@@ -23,8 +23,8 @@ log = logging.getLogger(__name__)
 PASSAGE_TOKENS = 128
 PASSAGE_OVERLAP = 24
 QUERY_PASSAGES = 3
-# A model with fewer tokens of a script reads it letter by letter, and finds all texts in it alike.
-MIN_TOKENS_OF_A_SCRIPT = 1_000
+# A graph that the model ships comes first, since vectors from it may be stored already.
+WEIGHTS = (*QUANTIZED_FILES, *PLAIN_FILES, SAFETENSORS)
 
 # Questions with their answers, each on a subject of its own (model-written). They show a model's range of cosines.
 CALIBRATION_PAIRS = (
@@ -57,16 +57,11 @@ class Model:
     """Safe to use from several threads. Every method blocks."""
 
     def __init__(self, name: str) -> None:
-        from tokenizers import Tokenizer
-
         require_runtime()
-        folder, weights = find_model(name, ONNX_FILES, CONFIG_FILES)
+        folder, weights = find_graph(name, WEIGHTS, CONFIG_FILES)
         self._recipe = recipe = read_recipe(name, folder)
         self._session = Session(weights, "sentence_embedding")
-        tokenizer = Tokenizer.from_file(folder / TOKENIZER)
-        tokenizer.padding = tokenizer.truncation = None
-        self._tokenizer = tokenizer.compile()
-        self._scripts = self._known_scripts()
+        self._vocabulary = Vocabulary(folder)
         self._query_template, self._note_template = map(self._template, (recipe.query_prompt, recipe.note_prompt))
         self._check_recipe(name)
         # Stored vectors go by this name, so it changes with whatever changes a note's vector.
@@ -79,7 +74,12 @@ class Model:
         self.note = lru_cache(maxsize=1024)(self._note)
 
         questions, answers = (
-            np.array([self._embed(self._tokens(template.space + pair[side]), template) for pair in CALIBRATION_PAIRS])
+            np.array(
+                [
+                    self._embed(self._vocabulary.tokens(template.space + pair[side]), template)
+                    for pair in CALIBRATION_PAIRS
+                ]
+            )
             for side, template in enumerate((self._query_template, self._note_template))
         )
         cosines, related = questions @ answers.T, np.eye(len(CALIBRATION_PAIRS), dtype=bool)
@@ -113,15 +113,10 @@ class Model:
         passages = self._passages(self._note_template.space + text)
         return self._embed_all(passages, self._note_template).astype("<f2").tobytes()
 
-    def _tokens(self, text: str) -> list[int]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
-
     def _passages(self, text: str) -> list[list[int]]:
-        letters = {letter: count for letter, count in Counter(text).items() if letter.isalpha()}
-        known = sum(count for letter, count in letters.items() if script(letter) in self._scripts)
-        if 2 * known <= sum(letters.values()):
+        if not self._vocabulary.knows_script(text):
             return []
-        tokens = self._tokens(text)
+        tokens = self._vocabulary.tokens(text)
         last = max(len(tokens) - PASSAGE_TOKENS, 0)
         starts = [*range(0, last, PASSAGE_TOKENS - PASSAGE_OVERLAP), last]
         return [tokens[start : start + PASSAGE_TOKENS] for start in starts]
@@ -138,14 +133,14 @@ class Model:
         return vector
 
     def _template(self, prompt: str) -> _Template:
-        wrapped, bare = list(self._tokenizer.encode("a").ids), self._tokens("a")
+        wrapped, bare = list(self._vocabulary.tokenizer.encode("a").ids), self._vocabulary.tokens("a")
         start, words = wrapped.index(bare[0]), prompt.rstrip(" ")
         # Unlike a user's text, a prompt may hold special tokens.
-        before = wrapped[:start] + list(self._tokenizer.encode(words, add_special_tokens=False).ids)
+        before = wrapped[:start] + list(self._vocabulary.tokenizer.encode(words, add_special_tokens=False).ids)
         return _Template(before, wrapped[start + len(bare) :], prompt[len(words) :], len(before) if prompt else 0)
 
     def _check_recipe(self, name: str) -> None:
-        recipe, graph_pools = self._recipe, self._session.run(self._tokens("a")).ndim == 1
+        recipe, graph_pools = self._recipe, self._session.run(self._vocabulary.tokens("a")).ndim == 1
         if graph_pools and not recipe.include_prompt and (recipe.query_prompt or recipe.note_prompt):
             raise ModelError("its pooling leaves out the prompt, which needs an ONNX graph that does not pool itself")
         if recipe.other_modules and not graph_pools:
@@ -154,14 +149,6 @@ class Model:
                 "Use an ONNX export that has the output sentence_embedding.",
                 *(name, " and ".join(recipe.other_modules)),
             )
-
-    def _known_scripts(self) -> set[str]:
-        # Decoded, since a byte-level vocabulary spells every script in Latin letters.
-        endings = Counter(self._tokenizer.decode([id])[-1:] for id in range(self._tokenizer.get_vocab_size()))
-        pieces: Counter[str] = Counter()
-        for letter in filter(str.isalpha, endings):
-            pieces[script(letter)] += endings[letter]
-        return {name for name, count in pieces.items() if count >= MIN_TOKENS_OF_A_SCRIPT}
 
 
 _loads: dict[str, Future[Model]] = {}

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from search.vectors.files import ModelError
 
-ONNX_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 # How each input that a graph may ask for is made from the token ids.
 INPUTS: dict[str, Callable[[NDArray[np.int64]], NDArray[np.int64]]] = {
     "input_ids": lambda ids: ids,
@@ -42,8 +41,10 @@ class Session:
         outputs = [output.name for output in self._session.get_outputs()]
         self._output = preferred_output if preferred_output in outputs else outputs[0]
 
-    def run(self, tokens: Sequence[int]) -> NDArray[np.float32]:
+    def run(self, tokens: Sequence[int], token_types: Sequence[int] | None = None) -> NDArray[np.float32]:
         # One text at a time: a quantised model scales by the whole batch, so equal texts would get unequal results.
         ids = np.array([tokens], np.int64)
-        output = self._session.run([self._output], {name: INPUTS[name](ids) for name in self._inputs})[0][0]
-        return np.asarray(output, np.float32)
+        inputs = {name: INPUTS[name](ids) for name in self._inputs}
+        if token_types and "token_type_ids" in inputs:
+            inputs["token_type_ids"] = np.array([token_types], np.int64)
+        return np.asarray(self._session.run([self._output], inputs)[0][0], np.float32)

@@ -10,9 +10,8 @@ import pytest
 from huggingface_hub import constants, hf_hub_download
 
 from search.vectors.files import ModelError, find_model
-from search.vectors.model import Model, load
+from search.vectors.model import WEIGHTS, Model, load
 from search.vectors.recipe import CONFIG_FILES, MODULES_FILE, POOLING_FILE, PROMPTS_FILE, read_recipe
-from search.vectors.session import ONNX_FILES
 
 FLIGHT, TRIP = "The flight to Tokyo leaves at six", "When is my trip to Japan?"
 TOKENS = np.array([[1, 8], [5, 2], [3, 4], [7, 2]], np.float32)
@@ -192,7 +191,7 @@ def hub(default, tmp_path, monkeypatch):
 
 
 def find():
-    return find_model("owner/model", ONNX_FILES, CONFIG_FILES)
+    return find_model("owner/model", WEIGHTS, CONFIG_FILES)
 
 
 @pytest.mark.parametrize("configs", [{}, {POOLING_FILE: b'{"pooling_mode": "cls"}'}])
@@ -214,7 +213,7 @@ def test_a_failed_download_of_a_configuration_does_not_pass_for_its_absence(hub)
 
 def test_a_cache_without_the_prompts_works_offline_and_is_completed_online(hub, monkeypatch):
     hub.files |= {POOLING_FILE: b'{"pooling_mode": "cls"}', PROMPTS_FILE: b'{"prompts": {"query": "Q: "}}'}
-    find_model("owner/model", ONNX_FILES, [POOLING_FILE])
+    find_model("owner/model", WEIGHTS, [POOLING_FILE])
     for offline, prompt in ((True, ""), (False, "Q: ")):
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", offline)
         recipe = read_recipe("model", find()[0])
@@ -224,5 +223,13 @@ def test_a_cache_without_the_prompts_works_offline_and_is_completed_online(hub, 
 @pytest.mark.parametrize("name", ["owner/model", "not a name"])
 def test_a_model_without_weights_is_named_as_such(hub, name):
     del hub.files["onnx/model.onnx"]
-    with pytest.raises(ModelError, match=r"model\.onnx cannot be found or fetched"):
-        find_model(name, ONNX_FILES, CONFIG_FILES)
+    with pytest.raises(ModelError, match=r"model\.onnx or model\.safetensors cannot be found or fetched"):
+        find_model(name, WEIGHTS, CONFIG_FILES)
+
+
+@pytest.mark.parametrize("kind", ["bert", "mpnet"])
+def test_safetensors_are_fetched_only_if_a_graph_can_be_built_from_them(hub, kind):
+    hub.files |= {"model.safetensors": b"tensors", "config.json": json.dumps({"model_type": kind}).encode()}
+    _, weights = find_model("owner/model", ["model.safetensors", "onnx/model.onnx"], ())
+    assert weights.read_bytes() == (b"tensors" if kind == "bert" else b"weights")
+    assert any(path.endswith(".safetensors") for path in hub.requests) == (kind == "bert")
