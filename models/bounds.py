@@ -18,6 +18,8 @@ NOTE_TEXT = 8_000
 LESSON_TEXT = 1_000
 LONG_TEXT = 32_000
 NAME = 64
+SCOPE = 200
+NOTE_KEY = 500
 TAGS = 32
 METADATA_BYTES = 16 * 1024
 METADATA_DEPTH = 10
@@ -52,6 +54,16 @@ def text(value: str, field: str, maximum: int, *, blank: bool = False) -> str:
     if not blank and not value.strip():
         raise invalid(field, "is blank. Give it some text.")
     return storable(value, field)
+
+
+def label(value: str, field: str, maximum: int) -> str:
+    if not text(value, field, maximum).isprintable():
+        raise invalid(field, "holds a line break or another unprintable character. Use one line of plain text.")
+    return value
+
+
+def scope(name: str) -> str:
+    return label(name, "scope", SCOPE)
 
 
 def between(value: float, field: str, minimum: int, maximum: int) -> None:
@@ -105,9 +117,13 @@ def past(value: datetime, field: str, now: datetime) -> datetime:
     return min(value, now).astimezone(UTC)
 
 
-def tags(values: Sequence[str]) -> list[str]:
-    count(values, "tags", TAGS)
-    return list(dict.fromkeys(text(tag, "tags", NAME) for tag in values))
+def tags(values: Sequence[str], field: str = "tags") -> list[str]:
+    count(values, field, TAGS)
+    return list(dict.fromkeys(text(tag, field, NAME) for tag in values))
+
+
+def note_key(value: str, field: str = "key") -> str:
+    return text(value, field, NOTE_KEY)
 
 
 def metadata(value: object) -> str | None:

@@ -4,15 +4,18 @@ import asyncio
 from collections import deque
 from collections.abc import AsyncGenerator, Callable, Collection, Coroutine, Hashable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
+from models import scopes
 from models.agents import keys
 from models.db import ids
 from models.db.events import Event, Topic
 from models.db.store import Store
 from models.errors import Code, ServiceError, invalid, not_found
-from models.tables.agents import Agent, ApiKey
+from models.scopes import View
+from models.tables.agents import SHARED, Agent, ApiKey
 from models.tables.notes import Note, NoteKind
 from models.tables.reflections import Reflection, ReflectionStatus
 
@@ -25,11 +28,24 @@ STALLED_AFTER = timedelta(seconds=2)
 MAX_BACKLOG = 20_000
 
 
+@dataclass(frozen=True)
+class Subscriber:
+    """An `agent_id` of None stands for every agent, and a `scope` of None for every scope.
+
+    The scope goes by its name, because it may be created, or erased and created again, during a subscription.
+    """
+
+    key: ApiKey
+    agent_id: int | None
+    scope: str | None = None
+
+
 class Listener:
     """One subscriber's queue of events. Filling it never waits, so a slow subscriber holds nobody up."""
 
-    def __init__(self, store: Store, key: ApiKey, agent_id: int | None, topics: Collection[Topic]) -> None:
-        self._store, self._key, self._agent_id, self._topics = store, key, agent_id, topics
+    def __init__(self, store: Store, subscriber: Subscriber, topics: Collection[Topic]) -> None:
+        self.scope = subscriber.scope
+        self._store, self._key, self._agent_id, self._topics = store, subscriber.key, subscriber.agent_id, topics
         self._queue: deque[Event] = deque()
         self._backlog = 0
         self._last_read_at = store.now()
@@ -40,7 +56,8 @@ class Listener:
     def notify(self, event: Event) -> None:
         if event.topic is Topic.AGENTS or (event.topic is Topic.KEYS and (not event.ids or self._key.id in event.ids)):
             self._must_check_key = True
-        if event.topic in self._topics and not self._ended:
+        unscoped_experience = event.topic is Topic.EXPERIENCE and event.scope == SHARED
+        if event.topic in self._topics and not self._ended and not (self.scope and unscoped_experience):
             now = self._store.now()
             if not self._queue:
                 self._last_read_at = now
@@ -82,8 +99,6 @@ class Listener:
 
 
 class Feeds:
-    """In each feed, an `agent_id` of None stands for every agent."""
-
     def __init__(self, store: Store) -> None:
         self._store = store
         self._shared_reads: dict[Hashable, asyncio.Task[Any]] = {}
@@ -93,70 +108,73 @@ class Feeds:
         for listener in self._listeners:
             listener.end(ServiceError(Code.UNAVAILABLE, "The server is stopping. Subscribe again."))
 
-    async def last_lesson_id(self) -> int:
-        """Every lesson that commits later has a higher id."""
-        return (await self._store.sql("SELECT MAX(id) FROM note WHERE kind = 'LESSON'"))[0][0] or 0
+    async def last_lesson_id(self, view: View | None = None) -> int:
+        """Every lesson that commits later has a higher id. With `view`, it is the id of a lesson in that view."""
+        within = f"AND scope_id IN ({ids.sql_list(part.id for part in view.with_shared)})" if view else ""
+        return (await self._store.sql(f"SELECT MAX(id) FROM note WHERE kind = 'LESSON' {within}"))[0][0] or 0
 
-    async def lessons(self, key: ApiKey, agent_id: int | None, after: str | None) -> AsyncGenerator[Note, None]:
-        with self._listening(key, agent_id, [Topic.LESSON_ADDED]) as listener:
+    async def lessons(self, subscriber: Subscriber, after: str | None) -> AsyncGenerator[Note, None]:
+        with self._listening(subscriber, [Topic.LESSON_ADDED]) as listener:
             last = await self.last_lesson_id()
             cursor = last if after is None else ids.parse(after)
             if cursor is None:
                 raise invalid("after", 'must be the id of the last lesson received, or "0" to replay them all.')
             cursor = min(cursor, last)  # A database restored from a backup gives out ids below a subscriber's cursor.
             while True:
-                lessons = await self._shared(_lessons_after, agent_id, cursor)
-                async for lesson in self._still_existing(listener, lessons):
+                lessons = await self._shared(_lessons_after, subscriber.agent_id, cursor)
+                async for lesson in self._deliverable(listener, lessons):
                     yield lesson
                 cursor = lessons[-1].id if lessons else cursor
                 if len(lessons) < ROWS_PER_READ:
                     await listener.take()
 
-    async def notes(self, key: ApiKey, agent_id: int | None) -> AsyncGenerator[Note, None]:
-        with self._listening(key, agent_id, [Topic.NOTES]) as listener:
+    async def notes(self, subscriber: Subscriber) -> AsyncGenerator[Note, None]:
+        with self._listening(subscriber, [Topic.NOTES]) as listener:
             while True:
                 changed = (await listener.take()).ids
                 for start in range(0, len(changed), ROWS_PER_READ):
                     notes = await self._shared(_notes, changed[start : start + ROWS_PER_READ])
-                    async for note in self._still_existing(listener, notes):
+                    async for note in self._deliverable(listener, notes):
                         yield note
 
-    async def wakeups(self, key: ApiKey, agent_id: int | None) -> AsyncGenerator[Reflection, None]:
+    async def wakeups(self, subscriber: Subscriber) -> AsyncGenerator[Reflection, None]:
         """A reflection is sent each time that it becomes free to claim."""
         sent: dict[int, tuple[int, datetime | None]] = {}
-        with self._listening(key, agent_id, [Topic.REFLECTION_DUE]) as listener:
-            changed_agent = agent_id
+        with self._listening(subscriber, [Topic.REFLECTION_DUE]) as listener:
+            changed_agent = subscriber.agent_id
             while True:
                 for reflection in await self._shared(_pending, changed_agent):
                     if sent.get(reflection.agent_id) != (reflection.id, reflection.claimed_at):
                         sent[reflection.agent_id] = reflection.id, reflection.claimed_at
                         await listener.check()
                         yield reflection
-                changed_agent = (await listener.take()).agent_id or agent_id
+                changed_agent = (await listener.take()).agent_id or subscriber.agent_id
 
-    async def changes(
-        self, key: ApiKey, agent_id: int | None, topics: Collection[Topic]
-    ) -> AsyncGenerator[Event, None]:
+    async def changes(self, subscriber: Subscriber, topics: Collection[Topic]) -> AsyncGenerator[Event, None]:
         """Opens with an event of each topic, so that a subscriber who then reads the state misses nothing."""
-        with self._listening(key, agent_id, topics) as listener:
+        with self._listening(subscriber, topics) as listener:
             for topic in topics:
-                listener.notify(Event(topic, agent_id))
+                listener.notify(Event(topic, subscriber.agent_id))
             while True:
                 yield await listener.take()
 
     @contextmanager
-    def _listening(self, key: ApiKey, agent_id: int | None, topics: Collection[Topic]) -> Iterator[Listener]:
-        listener = Listener(self._store, key, agent_id, topics)
+    def _listening(self, subscriber: Subscriber, topics: Collection[Topic]) -> Iterator[Listener]:
+        listener = Listener(self._store, subscriber, topics)
         self._listeners.add(listener)
         try:
-            with self._store.events.watching(listener.notify, agent_id):
+            with self._store.events.watching(listener.notify, subscriber.agent_id, subscriber.scope):
                 yield listener
         finally:
             self._listeners.discard(listener)
 
-    async def _still_existing(self, listener: Listener, notes: list[Note]) -> AsyncGenerator[Note, None]:
-        """A slow subscriber may reach a note long after it was read, and must not get one erased meanwhile."""
+    async def _deliverable(self, listener: Listener, notes: list[Note]) -> AsyncGenerator[Note, None]:
+        """Those in the subscriber's scope. A slow one may reach a note long after it was read, and erased meanwhile."""
         read_at = self._store.now()
+        scoped = frozenset(note.scope_id for note in notes if not note.is_shared)
+        if scoped and listener.scope is not None:
+            names = await self._shared(scopes.names, self._store, scoped)
+            notes = [note for note in notes if note.is_shared or names.get(note.scope_id) == listener.scope]
         for note in notes:
             await listener.check()
             if abs(self._store.now() - read_at) < STALLED_AFTER or await Note.exists(id=note.id):

@@ -14,19 +14,24 @@ U = TypeVar("U")
 
 REFLECTIONS = Children(Reflection, "reflection AS t", "t.agent_id", Order("reflections"))
 LIMIT_CHANGES = Children(LimitChange, "limit_change AS t", "t.agent_id", Order("limitChanges"))
-STUDIED = Children(
-    Experience,
-    "study JOIN experience AS t ON t.id = study.experience_id",
-    "study.reflection_id",
-    Order("studied", descending=False),
-)
-BOOK = Children(Note, "note AS t", "t.agent_id", Order("book"), "t.kind = 'LESSON' AND t.status <> 'ARCHIVED'")
-OPEN_PROMISES = Children(Note, "note AS t", "t.agent_id", Order("promises"), "t.kind = 'PROMISE' AND t.status = 'OPEN'")
+BOOK = "t.kind = 'LESSON' AND t.status <> 'ARCHIVED'"
+UNARCHIVED = "t.status <> 'ARCHIVED'"
 
 
-def experience(kinds: Collection[ExperienceKind] | None) -> Children[Experience]:
+def notes(column: str, condition: str) -> Children[Note]:
+    """For counting the notes of agents or of scopes, as `column` says."""
+    return Children(Note, "note AS t", f"t.{column}", Order("notes"), condition)
+
+
+def experience(column: str, kinds: Collection[ExperienceKind] | None) -> Children[Experience]:
     names = "".join(f", '{kind.name}'" for kind in ExperienceKind if kinds is None or kind in kinds)
-    return Children(Experience, "experience AS t", "t.agent_id", Order("experience"), f"t.kind IN (''{names})")
+    return Children(Experience, "experience AS t", f"t.{column}", Order("experience"), f"t.kind IN (''{names})")
+
+
+def studied(scope_id: int | None) -> Children[Experience]:
+    source = "study JOIN experience AS t ON t.id = study.experience_id"
+    condition = "TRUE" if scope_id is None else f"t.scope_id = {scope_id:d}"
+    return Children(Experience, source, "study.reflection_id", Order("studied", descending=False), condition)
 
 
 async def evidence(note_ids: Sequence[int]) -> list[list[Experience]]:

@@ -1,4 +1,4 @@
-"""The queue of an index or an embedding model: the revisions of each agent that it has not reached.
+"""The queue of an index or an embedding model: the revisions of each scope or agent that it has not reached.
 
 A note's transaction raises its agent's revision, so the work is queued with the write and cannot be lost.
 """
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from models.db.ids import sql_list
 from models.db.store import Store
+from models.scopes import Partition
 
 # The text of one batch. Its terms make a request of a few megabytes at most, whatever the script.
 BATCH_BYTES = 256 * 1024
@@ -24,27 +25,24 @@ _BEHIND = """
 class QueuedNote(NamedTuple):
     id: int
     agent_id: int
+    scope_id: int
     revision: int
     text: str
 
 
 class Queue(NamedTuple):
-    """One agent's revisions after `after` and up to `until`."""
+    """A partition's revisions after `after` and up to `until`."""
 
-    agent_id: int
+    partition: Partition
     after: int
     until: int
-
-    @property
-    def length(self) -> int:
-        return self.until - self.after
 
 
 @dataclass(frozen=True)
 class RevisionRange:
-    """One agent's revisions after `after` and up to `until`, with the notes that still carry one of them."""
+    """A partition's revisions after `after` and up to `until`, with the notes that still carry one of them."""
 
-    agent_id: int
+    partition: Partition
     after: int
     until: int
     notes: list[QueuedNote]
@@ -55,6 +53,11 @@ async def lag(store: Store, target: str) -> int:
     return int(rows[0]["lag"] or 0)
 
 
+async def reached(store: Store, target: str, agent_id: int) -> int:
+    rows = await store.sql("SELECT revision FROM index_progress WHERE agent_id = ? AND target = ?", agent_id, target)
+    return int(rows[0][0]) if rows else 0
+
+
 async def take(store: Store, target: str, limit: int) -> tuple[list[RevisionRange], bool]:
     """Return the next batch, and whether more may wait. Short queues go first, so an import delays nobody."""
     behind = await store.sql(
@@ -63,7 +66,7 @@ async def take(store: Store, target: str, limit: int) -> tuple[list[RevisionRang
         target,
         limit,
     )
-    ranges, more = await read(store, [Queue(*row) for row in behind], limit)
+    ranges, more = await read(store, [Queue(Partition(id), after, until) for id, after, until in behind], limit)
     return ranges, more or len(behind) == limit
 
 
@@ -71,22 +74,22 @@ async def read(store: Store, queues: Sequence[Queue], limit: int) -> tuple[list[
     """Fill a batch from the queues in order, to `limit` notes or BATCH_BYTES. Returns it, and whether it is full."""
     ranges: list[RevisionRange] = []
     room = BATCH_BYTES
-    for agent_id, after, until in queues:
+    for partition, after, until in queues:
         notes: list[QueuedNote] = []
         while True:
             page = await store.sql(
-                """SELECT id, agent_id, revision, text FROM note WHERE agent_id = ? AND revision > ? AND revision <= ?
-                ORDER BY revision LIMIT ?""",
-                *(agent_id, notes[-1].revision if notes else after, until, min(limit, PAGE)),
+                f"""SELECT id, agent_id, scope_id, revision, text FROM note
+                WHERE {partition.column} = ? AND revision > ? AND revision <= ? ORDER BY revision LIMIT ?""",
+                *(partition.id, notes[-1].revision if notes else after, until, min(limit, PAGE)),
             )
             for row in page:
                 notes.append(note := QueuedNote(*row))
                 limit, room = limit - 1, room - len(note.text.encode())
                 if not limit or room <= 0:
-                    return [*ranges, RevisionRange(agent_id, after, note.revision, notes)], True
+                    return [*ranges, RevisionRange(partition, after, note.revision, notes)], True
             if len(page) < PAGE:
                 break
-        ranges.append(RevisionRange(agent_id, after, until, notes))
+        ranges.append(RevisionRange(partition, after, until, notes))
     return ranges, False
 
 
@@ -106,11 +109,11 @@ def halves(ranges: Sequence[RevisionRange]) -> list[Sequence[RevisionRange]]:
 
 async def advance(store: Store, target: str, ranges: Sequence[RevisionRange]) -> None:
     """Record, in the caller's transaction, that these ranges are done. An agent that was erased is skipped."""
-    cases = " ".join(f"WHEN {span.agent_id:d} THEN {span.until:d}" for span in ranges)
+    cases = " ".join(f"WHEN {span.partition.id:d} THEN {span.until:d}" for span in ranges)
     await store.sql(
         f"""INSERT INTO index_progress (agent_id, target, revision)
         SELECT id, CAST(? AS TEXT), CASE id {cases} END FROM agent
-        WHERE id IN ({sql_list([span.agent_id for span in ranges])})
+        WHERE id IN ({sql_list([span.partition.id for span in ranges])})
         ON CONFLICT (agent_id, target) DO UPDATE SET revision = excluded.revision""",
         target,
     )

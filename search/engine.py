@@ -11,7 +11,7 @@ from models.db.events import Event, Topic
 from models.db.store import Store
 from models.health import ComponentHealth
 from models.notes.filters import NoteFilter
-from models.tables.agents import Agent
+from models.scopes import View
 from models.tables.notes import Note
 from search.briefing.composer import Briefing, compose
 from search.config import SearchConfig
@@ -48,19 +48,18 @@ class Engine:
         self._similar_slots = asyncio.Semaphore(2)
 
     async def search(
-        self, agent: Agent, query: str, filter: NoteFilter, first: int, typing: bool = False
+        self, view: View, query: str, filter: NoteFilter, first: int, typing: bool = False
     ) -> SearchResult:
         bounds.text(query, "query", bounds.LONG_TEXT)
         bounds.between(first, "first", 1, bounds.PAGE)
-        return await self._pipeline.search(agent, query, filter, first, self.store.now(), typing)
+        return await self._pipeline.search(view, query, filter, first, self.store.now(), typing)
 
-    async def briefing(self, agent: Agent, situation: str | None, max_characters: int) -> Briefing:
-        return await compose(self.store, self._pipeline, agent, situation, max_characters)
+    async def briefing(self, view: View, situation: str | None, max_characters: int) -> Briefing:
+        return await compose(self.store, self._pipeline, view, situation, max_characters)
 
-    async def similar(self, note: Note) -> list[Note]:
+    async def similar(self, view: View, note: Note) -> list[Note]:
         async with self._similar_slots:
-            latest = await self.store.sql("SELECT revision FROM agent WHERE id = ?", note.agent_id)
-            return await similar_notes(self._pipeline, note, latest[0]["revision"] if latest else 0)
+            return await similar_notes(self._pipeline, view, note)
 
     async def health(self) -> SearchHealth:
         index_lag, embedding_lag = await self.indexer.lag(), await self.embedder.lag()

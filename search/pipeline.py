@@ -9,7 +9,7 @@ import numpy as np
 from models.errors import Code, ServiceError
 from models.notes.filters import NoteFilter
 from models.pacing import in_thread, offload
-from models.tables.agents import Agent
+from models.scopes import View
 from models.tables.notes import Note, NoteKind
 from search.arrays import NO_ROWS, Floats, Mask, Rows
 from search.corpus.cache import CorpusCache
@@ -44,10 +44,9 @@ class SearchResult:
 
 @dataclass(frozen=True)
 class Retrieved:
-    """`evidence` covers the first `size` rows of the corpus. It is None if there is no query, or no answer."""
+    """`evidence` is None if there is no query, or no answer."""
 
     corpus: Corpus
-    size: int
     evidence: Evidence | None
     degraded: bool
 
@@ -61,41 +60,41 @@ class Pipeline:
     settings: RankingSettings = DEFAULTS
 
     async def search(
-        self, agent: Agent, text: str, filter: NoteFilter, first: int, now: datetime, typing: bool
+        self, view: View, text: str, filter: NoteFilter, first: int, now: datetime, typing: bool
     ) -> SearchResult:
-        retrieved = await self.retrieve(agent, text, now, typing)
+        retrieved = await self.retrieve(view, text, now, typing)
         if not retrieved.evidence:
             message = "Search is unavailable: Meilisearch is out of reach. Nothing is lost; try again soon."
             raise ServiceError(Code.UNAVAILABLE, message)
         corpus = retrieved.corpus
-        rows, relevances = self.rank(retrieved, corpus.passing(filter), now)
+        rows, relevances = self.rank(retrieved, await self.loader.eligible(corpus, filter), now)
         notes = await self.loader.load(corpus, rows[:first], filter)
         found = zip(corpus.ids(rows[:first]), relevances[:first].tolist(), strict=True)
         hits = [Hit(notes[id], relevance) for id, relevance in found if id in notes]
         hits.sort(key=lambda hit: (hit.note.kind is not NoteKind.LESSON, -hit.score(now)))
         return SearchResult(hits, retrieved.degraded)
 
-    async def retrieve(self, agent: Agent, text: str, now: datetime, typing: bool = False) -> Retrieved:
+    async def retrieve(self, view: View, text: str, now: datetime, typing: bool = False) -> Retrieved:
         """Parse the query and gather evidence. The model and Meilisearch work at once, and either can answer alone."""
         model, long = await self.embedder.ready(), len(text) >= LONG_QUERY
         if not text:
-            return Retrieved(await self.corpora.current(agent.id, agent.revision, model), 0, None, degraded=False)
+            return Retrieved(await self.corpora.current(view, model), None, degraded=False)
         embedding = model and (
             asyncio.create_task(offload(model.query, text)) if long else in_thread(model.query, text)
         )
         query = await offload(parse_query, text, now) if long else parse_query(text, now, typing)
-        corpus = await self.corpora.current(agent.id, agent.revision, model)
-        size, embedding_notes = corpus.size, self.corpora.embed_pending(corpus)
-        matches = await self.lookup.matches(corpus, query.terms, size)
+        corpus = await self.corpora.current(view, model)
+        embedding_notes = self.corpora.embed_pending(corpus)
+        matches = await self.lookup.matches(corpus, query.terms)
         if embedding_notes:
             await asyncio.shield(embedding_notes)
-        semantic = np.full(size, np.nan, np.float32)
-        if embedding and len(vectors := await embedding) and corpus.matrix:
-            semantic = corpus.matrix.model.query_similarity(await corpus.matrix.cosines(vectors, size))
-        if matches is None and (not model or (size and np.isnan(semantic).all())):
-            return Retrieved(corpus, size, None, degraded=True)
+        semantic = np.full(corpus.size, np.nan, np.float32)
+        if model and embedding and len(vectors := await embedding):
+            semantic = model.query_similarity(await corpus.cosines(vectors))
+        if matches is None and (not model or (corpus.size and np.isnan(semantic).all())):
+            return Retrieved(corpus, None, degraded=True)
         evidence = Evidence(query, matches or TextMatches(), semantic, model.noise if model else 0)
-        return Retrieved(corpus, size, evidence, not evidence.text.complete or bool(self.embedder.name and not model))
+        return Retrieved(corpus, evidence, not evidence.text.complete or bool(self.embedder.name and not model))
 
     def rank(self, retrieved: Retrieved, eligible: Mask, now: datetime, lenient: bool = False) -> tuple[Rows, Floats]:
         """Cut and score. Returns the matching rows in order, lessons first, and their relevances."""
@@ -103,5 +102,5 @@ class Pipeline:
         if not evidence:
             return NO_ROWS, np.zeros(0)
         measured = features(evidence, corpus, self.settings)
-        kept = eligible[: retrieved.size] & cut(evidence, measured, corpus, self.settings, lenient=lenient)
+        kept = eligible & cut(evidence, measured, corpus, self.settings, lenient=lenient)
         return score(evidence, measured, corpus, np.flatnonzero(kept), self.settings, now.timestamp(), lenient=lenient)

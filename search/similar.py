@@ -6,6 +6,7 @@ import numpy as np
 
 from models.notes.filters import NoteFilter
 from models.pacing import in_thread
+from models.scopes import View
 from models.tables.notes import Note
 from search.arrays import Floats
 from search.corpus.cache import BYTES_TO_EMBED
@@ -18,38 +19,37 @@ MIN_SIMILARITY = 0.6
 MIN_SHARED_TERMS = 0.5
 
 
-async def similar_notes(pipeline: Pipeline, note: Note, revision: int) -> list[Note]:
+async def similar_notes(pipeline: Pipeline, view: View, note: Note) -> list[Note]:
     """Unarchived notes only, the closest first."""
-    corpus = await pipeline.corpora.current(note.agent_id, revision, await pipeline.embedder.ready())
+    corpus = await pipeline.corpora.current(view, await pipeline.embedder.ready())
     # The notes of one batch are compared with each other too, so this is worth a longer wait than a search is.
     if embedding := pipeline.corpora.embed_pending(corpus, 8 * BYTES_TO_EMBED):
         await asyncio.shield(embedding)
     eligible = corpus.passing(NoteFilter()) & (corpus["id"] != note.id)
-    scores, minimum = await _by_vector(corpus, note, len(eligible)), MIN_SIMILARITY
+    scores, minimum = await _by_vector(corpus, note), MIN_SIMILARITY
     if scores is None:
-        scores, minimum = await _by_terms(pipeline, corpus, note, len(eligible)), MIN_SHARED_TERMS
+        scores, minimum = await _by_terms(pipeline, corpus, note), MIN_SHARED_TERMS
     rows = np.flatnonzero(eligible & (scores >= minimum))
     rows = rows[np.argsort(-scores[rows], kind="stable")][:MAX_NOTES]
     notes = await pipeline.loader.load(corpus, rows, NoteFilter())
     return [notes[id] for id in corpus.ids(rows) if id in notes]
 
 
-async def _by_vector(corpus: Corpus, note: Note, size: int) -> Floats | None:
-    if not corpus.matrix:
+async def _by_vector(corpus: Corpus, note: Note) -> Floats | None:
+    if not (model := corpus.model):
         return None
-    model = corpus.matrix.model
     vectors = model.unpack(await in_thread(model.note, note.text))
     if not len(vectors):
         return None
-    return model.note_similarity(await corpus.matrix.cosines(vectors[:1], size))
+    return model.note_similarity(await corpus.cosines(vectors[:1]))
 
 
-async def _by_terms(pipeline: Pipeline, corpus: Corpus, note: Note, size: int) -> Floats:
+async def _by_terms(pipeline: Pipeline, corpus: Corpus, note: Note) -> Floats:
     """The shared terms as a share of the longer note's, whose number of terms is estimated from its length."""
     terms = query_terms(note.text)
-    matches = await pipeline.lookup.matches(corpus, terms, size)
-    shared = np.zeros(size)
+    matches = await pipeline.lookup.matches(corpus, terms)
+    shared = np.zeros(corpus.size)
     for postings in matches.postings if matches else ():
         shared[postings.rows] += not postings.fuzzy
-    shares: Floats = shared / max(len(terms), 1) * np.minimum(len(note.text.encode()) / corpus["length"][:size], 1)
+    shares: Floats = shared / max(len(terms), 1) * np.minimum(len(note.text.encode()) / corpus["length"], 1)
     return shares

@@ -19,7 +19,7 @@ from models.agents.timing import Timing
 from models.db import ids
 from models.db.store import Store
 from models.errors import not_found
-from models.tables.agents import Agent, Row
+from models.tables.agents import Agent, Row, Scope, Scoped
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Row)
@@ -58,6 +58,8 @@ class Context:
         self.access = access
         self.document = document
         self.read_slot = services.read_slots.of(access.key.id)
+        # The scope that each root field was called with, by its name in the answer.
+        self.root_scopes: dict[str | int, str] = {}
         self._now: datetime | None = None
         self._loaders: dict[Hashable, DataLoader[int, Any]] = {}
 
@@ -97,6 +99,10 @@ class Context:
         if agent := await self.row(Agent, id):
             return agent
         raise not_found("agent", "agent")
+
+    async def scope_name(self, row: Scoped) -> str | None:
+        scope = None if row.is_shared else await self.row(Scope, row.scope_id)
+        return scope.name if scope else None
 
     async def server_timing(self) -> Timing:
         async def read(_: list[int]) -> list[Timing]:

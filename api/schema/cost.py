@@ -47,6 +47,8 @@ FIELD_COSTS = {
     "Query.memoryExport": 50_000,
     "Mutation.memoryImport": 100_000,
     "Mutation.thoughtOpen": 2_000,
+    "Mutation.notesMove": 2_000,
+    "Agent.scopes": 400,
     "ReflectionClaim.prompt": 10_000,
     "NoteSaved.similar": 20,
 }

@@ -65,6 +65,13 @@ def sent_fields(changes: object) -> dict[str, Any]:
 AgentName = Annotated[
     str | None, argument("The agent's name. Left out: the key's own agent, or `default` for an operator key.")
 ]
+ReadScope = Annotated[
+    str | None, argument("One user's scope, seen with the shared notes. Left out: the key's scope, or what is shared.")
+]
+WriteScope = Annotated[
+    str | None, argument("One user's scope: 1 to 200 printable characters. Left out: the key's scope, or shared.")
+]
+AllScopes = Annotated[bool, argument("Everything that the key may read, instead of one `scope`.")]
 IdempotencyKey = Annotated[
     str | None,
     argument("Makes a retry safe for 30 days: the same input returns the first result, and other input CONFLICT."),

@@ -11,6 +11,7 @@ from api.schema.operations.keys import KeyMutations, KeyQueries
 from api.schema.operations.limits import LimitMutations, LimitQueries
 from api.schema.operations.notes import NoteMutations, NoteQueries
 from api.schema.operations.reflections import ReflectionMutations, ReflectionQueries
+from api.schema.operations.scopes import ScopeMutations
 from api.schema.operations.search import SearchMutations, SearchQueries
 from api.schema.operations.settings import SettingsMutations, SettingsQueries
 from api.schema.operations.subscriptions import Subscription, SubscriptionQueries
@@ -42,6 +43,7 @@ class Mutation(
     KeyMutations,
     SettingsMutations,
     LimitMutations,
+    ScopeMutations,
     AgentMutations,
     ReflectionMutations,
     ExperienceMutations,

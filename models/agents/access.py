@@ -1,16 +1,22 @@
-"""What a key may access. Another agent's name or id is treated as if it did not exist."""
+"""What a key may access. A name or id of another agent, or an id of another scope, is treated as missing."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from tortoise.queryset import QuerySet
 
+from models import scopes
 from models.agents import registry
 from models.db import ids
 from models.db.ids import OwnedRow
 from models.db.store import Store
 from models.errors import Code, ServiceError, not_found
-from models.tables.agents import Agent, ApiKey, Role
-from models.tables.notes import NoteOrigin
+from models.scopes import View
+from models.tables.agents import Agent, ApiKey, Role, Scoped
+from models.tables.notes import Note, NoteKind, NoteOrigin
+
+S = TypeVar("S", bound=Scoped)
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,10 @@ class Access:
         return self.key.role is Role.OPERATOR
 
     @property
+    def is_bound(self) -> bool:
+        return self.key.scope is not None
+
+    @property
     def origin(self) -> NoteOrigin:
         return NoteOrigin.OPERATOR if self.is_operator else NoteOrigin.AGENT
 
@@ -33,6 +43,29 @@ class Access:
     def require_writer(self) -> None:
         if self.key.role is Role.READER:
             raise ServiceError(Code.FORBIDDEN, "A reader key cannot change anything. Use an agent or operator key.")
+
+    def require_eraser(self) -> None:
+        if not self.key.can_erase:
+            raise ServiceError(Code.FORBIDDEN, "Only an operator key, or an agent key made with `mayErase`, can erase.")
+
+    def require_unbound(self, action: str) -> None:
+        if self.is_bound:
+            raise ServiceError(Code.FORBIDDEN, f"A key that is bound to a scope cannot {action}.")
+
+    def require_may_save(self, kinds: Iterable[NoteKind]) -> None:
+        """All scopes have one lesson book, so the holder of a bound key must have no influence on it."""
+        if NoteKind.LESSON in kinds:
+            self.require_unbound("add, change or rate a lesson")
+
+    def scope(self, name: str | None, all_scopes: bool = False) -> str | None:
+        """The name of the scope that a call with these arguments is about. None stands for all scopes."""
+        wanted = scopes.requested(name, all_scopes)
+        if self.is_bound and name not in (None, self.key.scope):
+            raise ServiceError(Code.FORBIDDEN, "This key is bound to another scope. Leave `scope` out.", "scope")
+        return self.key.scope or wanted
+
+    async def view(self, agent: Agent, scope: str | None, all_scopes: bool = False) -> View:
+        return await View.of(self.store, agent, self.scope(scope, all_scopes), self.key.id if self.is_bound else None)
 
     def can_access(self, agent_id: int) -> bool:
         return self.is_operator or agent_id == self.key.agent_id
@@ -57,9 +90,22 @@ class Access:
 
     async def find(self, table: type[OwnedRow], id: str) -> OwnedRow | None:
         row = await table.get_or_none(id=ids.parse(id) or 0)
-        return row if row and self.can_access(row.agent_id) else None
+        if row is None or not self.can_access(row.agent_id):
+            return None
+        if self.is_bound:
+            view = await self.view(await self.agent(None), None)
+            return row if isinstance(row, Scoped) and view.sees(row) else None
+        return row
 
-    async def get(self, table: type[OwnedRow], id: str) -> OwnedRow:
-        if row := await self.find(table, id):
-            return row
-        raise not_found(table.__name__.lower(), "id")
+    async def writable(self, table: type[S], id: str) -> S:
+        row = await self.find(table, id)
+        if row is None:
+            raise not_found(table.__name__.lower(), "id")
+        if row.is_shared:
+            self.require_unbound("change what is shared")
+        return row
+
+    async def editable_note(self, id: str) -> Note:
+        note = await self.writable(Note, id)
+        self.require_may_save([note.kind])
+        return note

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Awaitable
 
 from models import bounds
 from models.agents import registry
@@ -25,14 +26,25 @@ async def confirm(key: ApiKey) -> None:
     _valid(await ApiKey.get_or_none(id=key.id))
 
 
-async def create(store: Store, name: str, role: Role, agent_id: int | None) -> tuple[ApiKey, str]:
+async def create(
+    store: Store, name: str, role: Role, agent_id: int | None, scope: str | None = None, may_erase: bool = False
+) -> tuple[ApiKey, str]:
     bounds.text(name, "name", bounds.NAME)
-    if role is Role.OPERATOR and agent_id is not None:
-        raise invalid("agent", "cannot be given for an operator key, which reaches every agent. Leave it out.")
+    for field, value in (("agent", agent_id), ("scope", scope)):
+        if role is Role.OPERATOR and value is not None:
+            raise invalid(field, f"cannot be given for an operator key, which reaches every {field}. Leave it out.")
+    if role is Role.READER and may_erase:
+        raise invalid("mayErase", "cannot be given for a reader key, which changes nothing. Make an agent key.")
     secret = new_secret()
+    if scope is not None:
+        bounds.scope(scope)
+
+    def add(transaction: Transaction) -> Awaitable[ApiKey]:
+        return _add(transaction, name, role, agent_id, secret, scope, may_erase)
+
     if agent_id is None:
-        return await store.transact(lambda transaction: _add(transaction, name, role, None, secret)), secret
-    return await store.write(agent_id, lambda change: _add(change.transaction, name, role, agent_id, secret)), secret
+        return await store.transact(add), secret
+    return await store.write(agent_id, lambda tx: add(tx.transaction)), secret
 
 
 async def revoke(store: Store, key_id: int) -> ApiKey:
@@ -84,13 +96,23 @@ async def bootstrap(store: Store, configured: str | None, stored: str | None) ->
     return await store.transact(work)
 
 
-async def _add(transaction: Transaction, name: str, role: Role, agent_id: int | None, secret: str) -> ApiKey:
+async def _add(
+    transaction: Transaction,
+    name: str,
+    role: Role,
+    agent_id: int | None,
+    secret: str,
+    scope: str | None = None,
+    may_erase: bool = False,
+) -> ApiKey:
     key = await ApiKey.create(
         name=name,
         role=role,
         agent_id=agent_id,
         digest=_digest(secret),
         created_at=transaction.now,
+        scope=scope,
+        may_erase=may_erase,
     )
     transaction.emit(Topic.KEYS, agent_id, [key.id])
     return key

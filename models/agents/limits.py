@@ -26,7 +26,7 @@ async def check(agent_id: int, name: str, amount: Decimal) -> tuple[bool, Limit 
 async def put(store: Store, agent_id: int, key: ApiKey, name: str, maximum: Decimal, unit: str | None) -> Limit:
     _check_amount(maximum, "maximum")
     if unit is not None:
-        _checked_label(unit, "unit")
+        bounds.label(unit, "unit", bounds.NAME)
 
     async def work(tx: AgentTransaction) -> Limit:
         limit = await _find(agent_id, name)
@@ -55,7 +55,7 @@ async def remove(store: Store, agent_id: int, key: ApiKey, name: str) -> None:
 
 
 async def _find(agent_id: int, name: str) -> Limit | None:
-    return await Limit.get_or_none(agent_id=agent_id, name=_checked_label(name, "name"))
+    return await Limit.get_or_none(agent_id=agent_id, name=bounds.label(name, "name", bounds.NAME))
 
 
 async def _log(tx: AgentTransaction, key: ApiKey, limit: Limit, before: str | None, after: str | None) -> None:
@@ -69,12 +69,6 @@ async def _log(tx: AgentTransaction, key: ApiKey, limit: Limit, before: str | No
         created_at=tx.now,
     )
     tx.emit(Topic.LIMITS)
-
-
-def _checked_label(label: str, field: str) -> str:
-    if not bounds.text(label, field, bounds.NAME).isprintable():
-        raise invalid(field, "holds a line break or a control character. Use one line of plain text.")
-    return label
 
 
 def _check_amount(amount: Decimal, field: str) -> None:

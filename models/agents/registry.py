@@ -6,7 +6,7 @@ from models.agents import timing
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store, Transaction
 from models.errors import Code, ServiceError, invalid
-from models.tables.agents import Agent
+from models.tables.agents import SHARED, Agent, Scope
 from models.tables.notes import Erasure
 
 DEFAULT = "default"
@@ -29,6 +29,7 @@ async def add(transaction: Transaction, name: str) -> Agent:
     if await Agent.exists(name=name):
         raise ServiceError(Code.CONFLICT, f"The agent `{name}` exists already. Use it, or choose another name.", "name")
     agent = await Agent.create(name=name, created_at=transaction.now, period_started_at=transaction.now)
+    await Scope.create(id=agent.shared_scope_id, agent_id=agent.id, name=SHARED, last_active_at=transaction.now)
     transaction.emit(Topic.AGENTS, agent.id)
     return agent
 
@@ -52,9 +53,10 @@ async def erase(store: Store, agent_id: int) -> None:
     """Erase the agent with everything that it holds, including its keys."""
 
     async def work(tx: AgentTransaction) -> None:
-        await Erasure.create(agent_id=agent_id, note_id=None, revision=tx.agent.revision + 1)
+        await Erasure.filter(agent_id=agent_id, note_id__isnull=False).delete()
+        gone = "INSERT INTO erasure (agent_id, scope_id, revision) SELECT agent_id, id, 0 FROM scope WHERE agent_id = ?"
+        await store.sql(gone, agent_id)
         await tx.agent.delete()
         tx.emit(Topic.AGENTS)
 
-    await store.write(agent_id, work)
-    await store.after_erasure()
+    await store.erase(agent_id, work)

@@ -59,9 +59,8 @@ class Cluster:
     def payloads(self, events: Sequence[Event]) -> Iterator[str]:
         for event in events:
             for start in range(0, len(event.ids) or 1, IDS_PER_PAYLOAD):
-                yield json.dumps(
-                    [self.server_id, event.topic, event.agent_id, event.ids[start : start + IDS_PER_PAYLOAD]]
-                )
+                ids = event.ids[start : start + IDS_PER_PAYLOAD]
+                yield json.dumps([self.server_id, event.topic, event.agent_id, ids, event.scope], ensure_ascii=False)
 
     async def stopped(self, server_ids: set[str], sql: Callable[..., Awaitable[Sequence[Any]]]) -> set[str]:
         """Those of these processes that no longer hold the lock which each takes when it joins."""
@@ -150,10 +149,10 @@ class Cluster:
             await asyncio.sleep(RECONNECT_SECONDS)
 
     def _receive(self, _connection: Any, _pid: int, _channel: str, payload: str) -> None:
-        sender, topic, agent_id, ids = json.loads(payload)
+        sender, topic, agent_id, ids, scope = json.loads(payload)
         # During an upgrade a newer process may send topics that this one does not know.
         if sender != self.server_id and topic in Topic.__members__:
-            self._events.publish(Event(Topic(topic), agent_id, tuple(ids)))
+            self._events.publish(Event(Topic(topic), agent_id, tuple(ids), scope))
 
     async def _catch_up(self, connection: asyncpg.Connection, since: datetime) -> None:
         """Tell every listener to look at the database again."""

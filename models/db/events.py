@@ -24,11 +24,12 @@ class Topic(NameEnum):
 
 @dataclass(frozen=True)
 class Event:
-    """Without `agent_id` it may concern any agent."""
+    """Without `agent_id` it may concern any agent, and without `scope` any scope. What is shared has the scope ""."""
 
     topic: Topic
     agent_id: int | None = None
     ids: tuple[int, ...] = ()
+    scope: str | None = None
 
 
 Watcher = Callable[[Event], None]
@@ -37,21 +38,29 @@ Watcher = Callable[[Event], None]
 class Events:
     def __init__(self) -> None:
         self.published = 0
-        self._watchers: dict[int | None, set[Watcher]] = defaultdict(set)
+        self._watchers: dict[int | None, dict[str | None, set[Watcher]]] = defaultdict(lambda: defaultdict(set))
 
     @contextmanager
-    def watching(self, watcher: Watcher, agent_id: int | None = None) -> Iterator[None]:
-        """Call `watcher`, which must not block, with each event of one agent or of all."""
-        self._watchers[agent_id].add(watcher)
+    def watching(self, watcher: Watcher, agent_id: int | None = None, scope: str | None = None) -> Iterator[None]:
+        """Call `watcher`, which must not block, with each event of one agent or of all.
+
+        With `scope`, it is not called for the events of other named scopes.
+        """
+        by_scope = self._watchers[agent_id]
+        by_scope[scope].add(watcher)
         try:
             yield
         finally:
-            self._watchers[agent_id].discard(watcher)
-            if not self._watchers[agent_id]:
+            by_scope[scope].discard(watcher)
+            if not by_scope[scope]:
+                del by_scope[scope]
+            if not by_scope:
                 del self._watchers[agent_id]
 
     def publish(self, event: Event) -> None:
         self.published += 1
         for agent_id in list(self._watchers) if event.agent_id is None else (event.agent_id, None):
-            for watcher in list(self._watchers.get(agent_id, ())):
-                watcher(event)
+            by_scope = self._watchers.get(agent_id, {})
+            for scope in (event.scope, None) if event.scope else list(by_scope):
+                for watcher in list(by_scope.get(scope, ())):
+                    watcher(event)

@@ -1,4 +1,4 @@
-"""Idempotency keys."""
+"""Idempotency keys. Each scope has its own."""
 
 import dataclasses
 import hashlib
@@ -17,6 +17,11 @@ R = TypeVar("R", bound=Row)
 RETENTION = timedelta(days=30)
 
 
+def added_field() -> Any:
+    """A field that a request gained after a release. While it is None, the request's digest stays as released."""
+    return dataclasses.field(default=None, metadata={"added": True})
+
+
 async def once(
     tx: AgentTransaction,
     key: str | None,
@@ -33,6 +38,8 @@ async def once(
         return await work()
     bounds.text(key, "idempotencyKey", bounds.IDEMPOTENCY_KEY)
     digest = hashlib.sha256(json.dumps(request, sort_keys=True, default=_as_json).encode()).hexdigest()
+    if tx.scope_id != tx.agent.shared_scope_id:
+        key = f"scope {tx.scope_id} {hashlib.sha256(key.encode()).hexdigest()}"
     if receipt := await Receipt.get_or_none(agent_id=tx.agent.id, key=key):
         if receipt.digest != digest:
             message = "This `idempotencyKey` was used with other input. Use a new key for a new request."
@@ -41,7 +48,9 @@ async def once(
     result = await work()
     if result is not None:
         stored = json.dumps(serialize(result))
-        await Receipt.create(agent_id=tx.agent.id, key=key, digest=digest, result=stored, created_at=tx.now)
+        await Receipt.create(
+            agent_id=tx.agent.id, scope_id=tx.scope_id, key=key, digest=digest, result=stored, created_at=tx.now
+        )
     return result
 
 
@@ -66,4 +75,7 @@ async def expire(now: datetime) -> None:
 
 
 def _as_json(value: object) -> object:
-    return vars(value) if dataclasses.is_dataclass(value) else str(value)
+    if not dataclasses.is_dataclass(value):
+        return str(value)
+    added = {field.name for field in dataclasses.fields(value) if field.metadata.get("added")}
+    return {name: item for name, item in vars(value).items() if item is not None or name not in added}

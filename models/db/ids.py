@@ -1,6 +1,6 @@
 """Parsing the ids that callers send, and reading rows by id."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import TypeVar
 
@@ -32,12 +32,12 @@ async def found(table: type[R], numbers: Iterable[int]) -> dict[int, R]:
     return rows
 
 
-async def owned(table: type[OwnedRow], agent_id: int, values: Iterable[str], field: str) -> dict[str, OwnedRow]:
-    """The agent's rows by the ids as given. One that is missing or another agent's is refused."""
+async def named(table: type[R], values: Iterable[str], field: str, reachable: Callable[[R], bool]) -> dict[str, R]:
+    """The rows by the ids as given. One that is not reachable is refused as if it were missing."""
     numbers = {value: parse(value) or 0 for value in values}
     rows = await found(table, numbers.values())
     for value, number in numbers.items():
-        if number not in rows or rows[number].agent_id != agent_id:
-            message = f"`{field}` names {value[:40]!a}, and this agent has no such {table.__name__.lower()}."
+        if number not in rows or not reachable(rows[number]):
+            message = f"`{field}` names {value[:40]!a}, and there is no such {table.__name__.lower()} here."
             raise ServiceError(Code.NOT_FOUND, message, field)
     return {value: rows[number] for value, number in numbers.items()}

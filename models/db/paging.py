@@ -33,7 +33,7 @@ class Order:
 
     def position(self, cursor: str) -> tuple[Any, int]:
         try:
-            name, value, id = json.loads(base64.urlsafe_b64decode(cursor[:400]))
+            name, value, id = json.loads(base64.urlsafe_b64decode(cursor[:4000]))
             if name == self.name and type(id) is int and 0 < id < 2**63:
                 return self._value(value, id), id
         except (ValueError, TypeError, OverflowError):
@@ -47,7 +47,7 @@ class Order:
             return datetime.fromisoformat(value).astimezone(UTC)
         if self.column == "weight" and math.isfinite(value):
             return float(value)
-        if self.column == "name" and type(value) is str and value.isprintable() and len(value) <= bounds.NAME:
+        if self.column == "name" and type(value) is str and value.isprintable() and len(value) <= bounds.SCOPE:
             return value
         raise ValueError(value)
 

@@ -135,13 +135,12 @@ class Client(SqliteClient):
             raise failure
         return result
 
-    async def after_erasure(self) -> None:
-        """Clear the log of what was just erased, and note in the file itself that `remove_traces` has work to do."""
+    async def record_erasure(self) -> None:
+        """Note in the file itself, as part of the open transaction, that `remove_traces` has work to do."""
         await self.execute_query("PRAGMA user_version = 1")
-        await self._truncate_wal()
 
     async def remove_traces(self) -> None:
-        """Finish what `after_erasure` began.
+        """Remove what the files still hold of erased rows.
 
         `secure_delete` overwrites a row, but not the copies that were left behind when it was moved between pages.
         Only rewriting the file removes those.
@@ -154,7 +153,7 @@ class Client(SqliteClient):
                     await self._on_write_thread(self._writer.run, "VACUUM")
                 await self._on_write_thread(self._writer.run, "PRAGMA user_version = 0")
         if erased or self._wal_holds_erased:
-            await self._truncate_wal()
+            await self.truncate_wal()
 
     async def execute_query(self, query: str, values: list[Any] | None = None) -> tuple[int, list[Any]]:
         cursor, rows = await self._execute(query, values or ())
@@ -247,7 +246,7 @@ class Client(SqliteClient):
                 self._commit = self._rolled_back_by = None
                 self.row_cache = {}
 
-    async def _truncate_wal(self) -> None:
+    async def truncate_wal(self) -> None:
         """A long read, such as a backup, prevents this. Waiting would hold up writes, so the tick tries again."""
         self._wal_holds_erased = True
         for _ in range(5):

@@ -21,7 +21,7 @@ from models.db.events import Event, Events, Topic
 from models.db.outages import DISK_FULL, is_disk_full
 from models.errors import not_found
 from models.pacing import paced
-from models.tables.agents import Agent
+from models.tables.agents import SHARED, Agent
 
 log = logging.getLogger(__name__)
 
@@ -41,10 +41,12 @@ class Transaction:
 
     store: "Store"
     now: datetime
-    events: dict[tuple[Topic, int | None], list[int]] = field(default_factory=dict)
+    events: dict[tuple[Topic, int | None, str | None], list[int]] = field(default_factory=dict)
 
-    def emit(self, topic: Topic, agent_id: int | None = None, ids: Sequence[int] = ()) -> None:
-        self.events.setdefault((topic, agent_id), []).extend(ids)
+    def emit(
+        self, topic: Topic, agent_id: int | None = None, ids: Sequence[int] = (), scope: str | None = None
+    ) -> None:
+        self.events.setdefault((topic, agent_id, scope), []).extend(ids)
 
     async def serialize(self, name: str) -> None:
         """Wait for, then hold until the commit, a lock that all processes share."""
@@ -54,14 +56,21 @@ class Transaction:
 
 @dataclass
 class AgentTransaction:
-    """A transaction that holds one agent's lock."""
+    """A transaction that holds one agent's lock. What it adds goes into `scope_id`."""
 
     transaction: Transaction
     agent: Agent
     now: datetime
+    scope_id: int
+    # The names of the scopes that it has met, by id.
+    scope_names: dict[int, str]
 
-    def emit(self, topic: Topic, ids: Sequence[int] = ()) -> None:
-        self.transaction.emit(topic, self.agent.id, ids)
+    @property
+    def store(self) -> "Store":
+        return self.transaction.store
+
+    def emit(self, topic: Topic, ids: Sequence[int] = (), scope: str | None = None) -> None:
+        self.transaction.emit(topic, self.agent.id, ids, scope)
 
 
 class Store:
@@ -86,11 +95,29 @@ class Store:
             found = await self.rows(Agent, f"SELECT * FROM agent WHERE id = ?{lock}", agent_id)
             if not found:
                 raise not_found("agent", "agent")
-            return await work(AgentTransaction(transaction, found[0], self.now()))
+            shared = found[0].shared_scope_id
+            return await work(AgentTransaction(transaction, found[0], self.now(), shared, {shared: SHARED}))
 
         # Writers queue by agent, so that those of one busy agent take only one place in line, or one connection.
         queue = self._agent_locks.setdefault(agent_id, asyncio.Lock())
         return await asyncio.shield(self.spawn(self._transact(locked, queue)))
+
+    async def erase(self, agent_id: int, work: Callable[[AgentTransaction], Awaitable[T]]) -> T:
+        """`write` for work that erases. It starts removing what SQLite's files still hold of the erased rows."""
+        if self.cluster:
+            return await self.write(agent_id, work)
+
+        async def recorded(tx: AgentTransaction) -> T:
+            await self._client.record_erasure()
+            return await work(tx)
+
+        result = await self.write(agent_id, recorded)
+        try:
+            await asyncio.shield(self.spawn(self._client.truncate_wal()))
+        except Exception as error:
+            if not is_disk_full(error):  # The erasure stands even then.
+                raise
+        return result
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
         """Run `work` in one transaction, to its end even if the caller is cancelled.
@@ -150,15 +177,6 @@ class Store:
                 log.warning("The database has room again.")
         return self._disk_full
 
-    async def after_erasure(self) -> None:
-        """Start removing what SQLite's files still hold of erased rows. The erasure stands even if the disk is full."""
-        if not self.cluster:
-            try:
-                await asyncio.shield(self.spawn(self._client.after_erasure()))
-            except Exception as error:
-                if not is_disk_full(error):
-                    raise
-
     async def remove_erased_traces(self) -> None:
         """Each tick calls this, so the erasures between two ticks share the work."""
         if not self.cluster:
@@ -187,7 +205,8 @@ class Store:
         async def run() -> T:
             transaction = Transaction(self, self.now())
             result = await work(transaction)
-            events.extend(Event(*key, tuple(dict.fromkeys(ids))) for key, ids in transaction.events.items())
+            for (topic, agent_id, scope), ids in transaction.events.items():
+                events.append(Event(topic, agent_id, tuple(dict.fromkeys(ids)), scope))
             if self.cluster:
                 for payload in self.cluster.payloads(events):
                     await self.sql("SELECT pg_notify(?, ?)", self.cluster.CHANNEL, payload)

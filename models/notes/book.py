@@ -1,12 +1,14 @@
-"""The lesson book: an agent's unarchived lessons."""
+"""The lesson book: an agent's unarchived lessons, of all scopes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from models.db.store import AgentTransaction
 from models.notes import storage
 from models.tables.notes import UNARCHIVED, ArchiveReason, Note, NoteKind
 
 CAPACITY = 60
+# In a full book, scoped lessons past this many are the first to leave.
+SCOPED_PLACES = 20
 
 
 async def lessons(agent_id: int) -> list[Note]:
@@ -15,14 +17,20 @@ async def lessons(agent_id: int) -> list[Note]:
     return sorted(book, key=lambda lesson: (lesson.weight, lesson.created_at, lesson.id), reverse=True)
 
 
+def keeping_order(book: Sequence[Note]) -> list[Note]:
+    """Reorder lessons that are sorted by strength, so that those which leave a full book first come last."""
+    surplus = {lesson.id for lesson in [lesson for lesson in book if not lesson.is_shared][SCOPED_PLACES:]}
+    return sorted(book, key=lambda lesson: lesson.id in surplus)
+
+
 async def make_room(tx: AgentTransaction, entering: Collection[Note]) -> list[Note]:
     """Archive the weakest lessons past the capacity, and return them. Every addition to the book calls this.
 
-    The lessons that are entering stay, unless they alone overfill it.
+    The lessons that are entering count as the strongest.
     """
     exempt = {lesson.id: lesson for lesson in entering}
     book = [exempt.get(lesson.id, lesson) for lesson in await lessons(tx.agent.id)]
-    leaving = sorted(book, key=lambda lesson: lesson.id not in exempt)[CAPACITY:]
+    leaving = keeping_order(sorted(book, key=lambda lesson: lesson.id not in exempt))[CAPACITY:]
     for lesson in leaving:
         storage.archive(lesson, ArchiveReason.BOOK_FULL)
     await storage.write_notes(tx, leaving)

@@ -7,12 +7,12 @@ from typing import TypedDict, TypeVar
 
 from tortoise.expressions import Subquery
 
-from models import bounds
+from models import bounds, scopes
 from models.db import idempotency
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
 from models.errors import Code, ServiceError, invalid, not_found
-from models.notes import saving, storage
+from models.notes import keyed, saving, storage
 from models.tables.derived import Vector
 from models.tables.notes import ArchiveReason, Learning, Note, NoteKind, NoteStatus
 from models.tables.reflections import Reflection
@@ -41,6 +41,7 @@ async def update(store: Store, note: Note, changes: Changes, if_version: int | N
         if note.text != before["text"]:
             await Vector.filter(note_id=note.id).delete()
         if note.status != before["status"]:
+            await keyed.resolve(tx, [note], rank=lambda holder: holder.id == note.id)
             await saving.enforce_capacity(tx, [note])
         return note
 
@@ -77,23 +78,34 @@ async def add_rating(tx: AgentTransaction, lesson: Note, helpful: bool) -> Note:
 
 
 async def erase(store: Store, note: Note) -> None:
-    async def work(tx: AgentTransaction, note: Note) -> None:
-        sources = Learning.filter(note_id=note.id, from_closing=True).values("reflection_id")
-        if await Reflection.filter(id__in=Subquery(sources)).update(closing=None, draft=None):
-            tx.emit(Topic.REFLECTIONS)
-        await storage.delete_note(tx, note)
+    async def work(tx: AgentTransaction) -> None:
+        await delete(tx, await _reread(note))
 
-    await _edit(store, note, work)
-    await store.after_erasure()
+    await store.erase(note.agent_id, work)
+
+
+async def delete(tx: AgentTransaction, note: Note) -> None:
+    """A lesson that was made of a closing text takes that text with it."""
+    sources = Learning.filter(note_id=note.id, from_closing=True).values("reflection_id")
+    if await Reflection.filter(id__in=Subquery(sources)).update(closing=None, draft=None):
+        tx.emit(Topic.REFLECTIONS)
+    await storage.delete_note(tx, note)
 
 
 async def _edit(store: Store, target: Note, work: Callable[[AgentTransaction, Note], Awaitable[T]]) -> T:
-    async def reread(tx: AgentTransaction) -> T:
-        if note := await Note.get_or_none(id=target.id):
-            return await work(tx, note)
-        raise not_found("note", "id")
+    async def in_its_scope(tx: AgentTransaction) -> T:
+        note = await _reread(target)
+        tx.scope_id = note.scope_id
+        await scopes.touch(tx, note.scope_id)
+        return await work(tx, note)
 
-    return await store.write(target.agent_id, reread)
+    return await store.write(target.agent_id, in_its_scope)
+
+
+async def _reread(target: Note) -> Note:
+    if note := await Note.get_or_none(id=target.id):
+        return note
+    raise not_found("note", "id")
 
 
 def _apply(note: Note, changes: Changes, now: datetime) -> None:

@@ -1,115 +1,137 @@
-"""Listing and counting an agent's notes, at a cost that does not grow with the notes that the filter leaves out.
+"""Listing and counting notes, at a cost that does not grow with the notes of other scopes, kinds, statuses or tags.
 
-The indexes keep each combination of kind and status in order, so a page is merged from the first rows of each. A filter
-with tags reads `note_tag`, which is indexed in the same way, under the rarest of them.
+The indexes keep each combination of scope, kind and status in order, so a page is merged from the first rows of each. A
+filter with tags reads `note_tag`, which is indexed in the same way, under the rarest of them.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 from models.db import paging
 from models.db.ids import sql_list
 from models.db.paging import Order, Page
 from models.db.store import Store
-from models.notes.filters import NoteFilter, tag_digest
+from models.notes.filters import NoteFilter, caseless_digest, tag_digest
+from models.scopes import View
 from models.tables.notes import Note, NoteKind, NoteStatus
 
 # To choose the rarest of several tags, the notes of each are counted up to here.
 RARE = 1_000
 
-# A condition in SQL, followed by its values.
-Condition = tuple[str, *tuple[object, ...]]
+
+class Condition(NamedTuple):
+    sql: str
+    values: Sequence[object] = ()
 
 
-async def page(
-    store: Store, agent_id: int, filter: NoteFilter, order: Order, first: int, after: str | None
-) -> Page[Note]:
+class Source(NamedTuple):
+    """A table, its column with the note's id, and a filter's conditions other than scope, kind and status."""
+
+    table: str
+    id: str
+    conditions: list[Condition]
+
+
+async def page(store: Store, view: View, filter: NoteFilter, order: Order, first: int, after: str | None) -> Page[Note]:
     paging.check_size(first)
-    tag, _ = await _rarest_tag(store, agent_id, filter, RARE)
-    table, id, conditions = _source(agent_id, filter, tag)
+    tag, _ = await _rarest_tag(store, view, filter, RARE)
+    table, id, conditions = _source(filter, tag)
     comparison, direction = ("<", "DESC") if order.descending else (">", "ASC")
     if after is not None:
-        conditions.append((f"({order.column}, {id}) {comparison} (?, ?)", *order.position(after)))
-    where, values = _where(conditions)
-    first_rows = f"ORDER BY position {direction}, note_id {direction} LIMIT {first + 1:d}"
-    groups = [
-        f"SELECT * FROM (SELECT {order.column} AS position, {id} AS note_id FROM {table} "
-        f"WHERE kind = '{kind}' AND status = '{status}' AND {where} {first_rows}) AS one_group"
-        for kind, status in product(_kinds(filter), _statuses(filter))
-    ]
+        conditions.append(Condition(f"({order.column}, {id}) {comparison} (?, ?)", order.position(after)))
+    if filter.key is not None:
+        groups = [_where(view, filter, conditions)]
+    else:
+        groups = [
+            _all([Condition(f"{part.column} = ? AND kind = '{kind}' AND status = '{status}'", [part.id]), *conditions])
+            for part, kind, status in product(view.with_shared, _kinds(filter), _statuses(filter))
+        ]
     if not groups:
         return Page([], False, order)
-    query = (
-        f"SELECT note.* FROM ({' UNION ALL '.join(groups)} {first_rows}) AS page "
-        f"JOIN note ON note.id = note_id {first_rows}"
+    first_rows = f"ORDER BY position {direction}, note_id {direction} LIMIT {first + 1:d}"
+    merged = " UNION ALL ".join(
+        f"SELECT * FROM (SELECT {order.column} AS position, {id} AS note_id FROM {table} "
+        f"WHERE {group.sql} {first_rows}) AS one_group"
+        for group in groups
     )
-    found = await store.rows(Note, query, *values * len(groups))
+    query = f"SELECT note.* FROM ({merged} {first_rows}) AS page JOIN note ON note.id = note_id {first_rows}"
+    found = await store.rows(Note, query, *(value for group in groups for value in group.values))
     return Page(found[:first], len(found) > first, order)
 
 
-async def count(store: Store, agent_id: int, filter: NoteFilter) -> int:
+async def count(store: Store, view: View, filter: NoteFilter) -> int:
     limit = RARE
     # A count reads all the notes of the tag, so it pays to go on until the rarest is known.
-    while (rarest := await _rarest_tag(store, agent_id, filter, limit))[1] == limit:
+    while (rarest := await _rarest_tag(store, view, filter, limit))[1] == limit:
         limit *= 10
-    return await _count(store, agent_id, filter, rarest[0])
+    return await _count(store, view, filter, rarest[0])
 
 
-async def among(store: Store, agent_id: int, filter: NoteFilter, ids: Iterable[int]) -> list[Note]:
+async def ids(store: Store, view: View, filter: NoteFilter) -> list[int]:
+    """The ids of all the notes that pass the filter."""
+    table, id, conditions = _source(filter, (await _rarest_tag(store, view, filter, RARE))[0])
+    where = _where(view, filter, conditions)
+    return [row[0] for row in await store.sql(f"SELECT {id} FROM {table} WHERE {where.sql}", *where.values)]
+
+
+async def among(store: Store, view: View, filter: NoteFilter, ids: Iterable[int]) -> list[Note]:
     """Those of the notes with these ids that pass the filter."""
-    where, values = _where([*_source(agent_id, filter, None)[2], _in_groups(filter)])
-    # Inside CASE the filter cannot use an index, so the notes are found by their ids.
-    query = f"SELECT * FROM note WHERE id IN ({sql_list(ids)}) AND CASE WHEN {where} THEN TRUE END"
-    return await store.rows(Note, query, *values)
+    where = _unindexed(_where(view, filter, _source(filter, None).conditions))
+    return await store.rows(Note, f"SELECT * FROM note WHERE id IN ({sql_list(ids)}) AND {where.sql}", *where.values)
 
 
-async def _rarest_tag(store: Store, agent_id: int, filter: NoteFilter, limit: int) -> tuple[str | None, int]:
+async def _rarest_tag(store: Store, view: View, filter: NoteFilter, limit: int) -> tuple[str | None, int]:
     """The tag with the fewest notes, and how many up to `limit`. Nothing is counted unless there is a choice."""
-    if len(filter.tags) < 2:
-        return next(iter(filter.tags), None), 0
-    rarest = filter.tags[0]
-    for tag in filter.tags:
-        notes = await _count(store, agent_id, replace(filter, tags=[tag], min_importance=None), tag, limit)
-        if notes < limit:
+    tags = filter.exact_tags if filter.key is None else ()
+    if len(tags) < 2:
+        return next(iter(tags), None), 0
+    rarest = tags[0]
+    for tag in tags:
+        indexed = replace(filter, tags=[tag], any_tags=None, metadata=None, min_importance=None)
+        if (notes := await _count(store, view, indexed, tag, limit)) < limit:
             rarest, limit = tag, notes
     return rarest, limit
 
 
-async def _count(store: Store, agent_id: int, filter: NoteFilter, tag: str | None, limit: int | None = None) -> int:
-    table, _, conditions = _source(agent_id, filter, tag)
-    where, values = _where([*conditions, _in_groups(filter)])
-    rows = f"SELECT 1 FROM {table} WHERE {where}" + ("" if limit is None else f" LIMIT {limit:d}")
-    return int((await store.sql(f"SELECT COUNT(*) FROM ({rows}) AS found", *values))[0][0])
+async def _count(store: Store, view: View, filter: NoteFilter, tag: str | None, limit: int | None = None) -> int:
+    table, _, conditions = _source(filter, tag)
+    where = _where(view, filter, conditions)
+    rows = f"SELECT 1 FROM {table} WHERE {where.sql}" + ("" if limit is None else f" LIMIT {limit:d}")
+    return int((await store.sql(f"SELECT COUNT(*) FROM ({rows}) AS found", *where.values))[0][0])
 
 
-def _source(agent_id: int, filter: NoteFilter, tag: str | None) -> tuple[str, str, list[Condition]]:
-    """The table to read, its column with the note's id, and the filter's conditions other than kind and status."""
-    indexed: list[Condition] = [("agent_id = ?", agent_id)]
+def _source(filter: NoteFilter, tag: str | None) -> Source:
+    indexed = []
     if filter.created_after:
-        indexed.append(("created_at >= ?", filter.created_after))
+        indexed.append(Condition("created_at >= ?", [filter.created_after]))
     if filter.created_before:
-        indexed.append(("created_at < ?", filter.created_before))
-    others: list[Condition] = [("tag_digests LIKE ?", f"%{tag_digest(one)}%") for one in filter.tags if one != tag]
+        indexed.append(Condition("created_at < ?", [filter.created_before]))
+    column, digest = ("filter_digests", caseless_digest) if filter.ignore_tag_case else ("tag_digests", tag_digest)
+    others = [_holds_any(column, [digest(one)]) for one in filter.tags if one != tag]
+    others += [_holds_any("filter_digests", [entry]) for entry in filter.metadata_digests]
+    if filter.any_tags is not None:
+        others.append(_holds_any(column, list(map(digest, filter.any_tags))))
     if filter.min_importance is not None:
-        others.append(("importance >= ?", filter.min_importance))
+        others.append(Condition("importance >= ?", [filter.min_importance]))
     if tag is None:
-        return "note", "id", indexed + others
-    indexed.append(("digest = ?", tag_digest(tag)))
+        return Source("note", "id", indexed + others)
+    indexed.append(Condition("digest = ?", [tag_digest(tag)]))
     if others:
         # PostgreSQL may plan a join from either side, but it runs a scalar subquery for each row.
-        where, values = _where(others)
-        indexed.append((f"(SELECT {where} FROM note WHERE note.id = note_tag.note_id)", *values))
-    return "note_tag", "note_id", indexed
+        sql, values = _all(others)
+        indexed.append(Condition(f"(SELECT {sql} FROM note WHERE note.id = note_tag.note_id)", values))
+    return Source("note_tag", "note_id", indexed)
 
 
-def _in_groups(filter: NoteFilter) -> Condition:
-    kinds, statuses = _kinds(filter), _statuses(filter)
-    if not (kinds and statuses):
-        return ("FALSE",)
-    condition = f"kind IN ({', '.join('?' * len(kinds))}) AND status IN ({', '.join('?' * len(statuses))})"
-    values: tuple[object, ...] = (*kinds, *statuses)
-    return (condition, *values)
+def _where(view: View, filter: NoteFilter, conditions: list[Condition]) -> Condition:
+    """The whole filter as one condition."""
+    scopes = _among(view.own.column, [part.id for part in view.with_shared])
+    rest = [_among("kind", _kinds(filter)), _among("status", _statuses(filter)), *conditions]
+    if filter.key is None:
+        return _all([scopes, *rest])
+    return _all([Condition("agent_id = ? AND key = ?", [view.agent.id, filter.key]), scopes, _unindexed(_all(rest))])
 
 
 def _kinds(filter: NoteFilter) -> list[str]:
@@ -120,5 +142,19 @@ def _statuses(filter: NoteFilter) -> list[str]:
     return [status.value for status in NoteStatus if status in filter.statuses]
 
 
-def _where(conditions: list[Condition]) -> tuple[str, list[object]]:
-    return " AND ".join(one[0] for one in conditions), [value for one in conditions for value in one[1:]]
+def _among(column: str, values: Sequence[object]) -> Condition:
+    return Condition(f"{column} IN ({', '.join('?' * len(values)) or 'NULL'})", values)
+
+
+def _holds_any(column: str, digests: Sequence[str]) -> Condition:
+    alternatives = " OR ".join([f"{column} LIKE ?"] * len(digests)) or "FALSE"
+    return Condition(f"({alternatives})", [f"%{digest}%" for digest in digests])
+
+
+def _all(conditions: Sequence[Condition]) -> Condition:
+    return Condition(" AND ".join(one.sql for one in conditions), [value for one in conditions for value in one.values])
+
+
+def _unindexed(condition: Condition) -> Condition:
+    """Inside CASE a condition cannot use an index, which leaves the database no choice but a better one."""
+    return Condition(f"CASE WHEN {condition.sql} THEN TRUE END", condition.values)

@@ -7,14 +7,14 @@ from datetime import datetime
 from enum import auto
 from typing import Any
 
-from tortoise.queryset import QuerySet
-
-from models import bounds
+from models import bounds, scopes
 from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
 from models.errors import NameEnum
-from models.notes import book, storage
+from models.notes import book, keyed, storage
 from models.pacing import paced
+from models.scopes import View
+from models.tables.agents import Scoped
 from models.tables.notes import ArchiveReason, Evidence, Note, NoteKind, NoteOrigin, NoteStatus
 from models.tables.reflections import Experience
 
@@ -33,6 +33,7 @@ class Draft:
     created_at: datetime | None = None
     supersedes: Sequence[str] = ()
     evidence: Sequence[str] = ()
+    key: str | None = idempotency.added_field()
 
 
 class SaveOutcome(NameEnum):
@@ -58,6 +59,7 @@ def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
     created_at = bounds.past(draft.created_at, "createdAt", tx.now) if draft.created_at else tx.now
     return Note(
         agent_id=tx.agent.id,
+        scope_id=tx.scope_id,
         kind=draft.kind,
         text=checked_text(draft.kind, draft.text),
         importance=bounds.importance(draft.importance),
@@ -65,6 +67,7 @@ def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
         tags_json=json.dumps(bounds.tags(draft.tags)),
         metadata_json=bounds.metadata(draft.metadata),
         due_at=draft.due_at,
+        key=None if draft.key is None else bounds.note_key(draft.key),
         origin=origin,
         archive_reason=ArchiveReason.REQUESTED if draft.status is NoteStatus.ARCHIVED else None,
         created_at=created_at,
@@ -74,21 +77,32 @@ def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
 
 
 async def save(
-    store: Store, agent_id: int, drafts: Sequence[Draft], origin: NoteOrigin, key: str | None = None
+    store: Store, view: View, drafts: Sequence[Draft], origin: NoteOrigin, key: str | None = None
 ) -> list[Saved]:
     bounds.count(drafts, "notes", bounds.BATCH)
-    return await store.write(agent_id, lambda tx: once(tx, key, drafts, lambda: add(tx, drafts, origin)))
+    return await scopes.write(store, view, lambda tx: once(tx, key, drafts, lambda: add(tx, drafts, origin)))
 
 
 async def add(
     tx: AgentTransaction, drafts: Sequence[Draft], origin: NoteOrigin, reflection_id: int | None = None
 ) -> list[Saved]:
-    """Save the drafts as if one by one, with a number of queries that does not grow with the new notes."""
+    """Save the drafts in the transaction's scope as if one by one, with a fixed number of queries."""
     new_notes = await bounds.each(lambda draft: build(tx, draft, origin), drafts)
-    agent_id = tx.agent.id
-    older = await ids.owned(Note, agent_id, (id for draft in drafts for id in draft.supersedes), "supersedes")
-    evidence = await ids.owned(Experience, agent_id, (id for draft in drafts for id in draft.evidence), "evidence")
-    known = await _repeated(tx, new_notes, {note.id: note for note in older.values()})
+
+    def in_scope(row: Scoped) -> bool:
+        return row.scope_id == tx.scope_id
+
+    def citable(row: Experience) -> bool:
+        # Shared lessons, and all that a reflection draws, may rest on the experience of any scope.
+        across_scopes = reflection_id is not None or tx.scope_id == tx.agent.shared_scope_id
+        return row.agent_id == tx.agent.id if across_scopes else in_scope(row)
+
+    older = await ids.named(Note, (id for draft in drafts for id in draft.supersedes), "supersedes", in_scope)
+    evidence = await ids.named(Experience, (id for draft in drafts for id in draft.evidence), "evidence", citable)
+    # Each stored note is one object here, however many ways lead to it.
+    loaded = {note.id: note for note in older.values()}
+    holders = {note.key: loaded.setdefault(note.id, note) for note in await keyed.holders(tx, new_notes)}
+    known = await _repeated(tx, new_notes, loaded)
 
     results: list[Saved] = []
     superseded: list[tuple[Note, Note]] = []
@@ -96,7 +110,11 @@ async def add(
         note.reflection_id = reflection_id
         result = _merge_repeat(note, known)
         results.append(result)
-        for old in (older[id] for id in draft.supersedes):
+        replaced = [loaded[older[id].id] for id in draft.supersedes]
+        if note.key is not None and note.status is not NoteStatus.ARCHIVED:
+            replaced.append(holders.get(note.key, result.note))
+            holders[note.key] = result.note
+        for old in replaced:
             if old is not result.note and old.archive_reason is not ArchiveReason.SUPERSEDED:
                 if old.status is not NoteStatus.ARCHIVED:
                     result.archived.append(old)
@@ -117,20 +135,14 @@ async def add(
 
 async def enforce_capacity(tx: AgentTransaction, notes: Collection[Note]) -> list[Note]:
     """Enforce the agent's capacities now that `notes` are stored. Returns the lessons that were evicted."""
-    if any(note.kind is NoteKind.PROMISE and note.status is NoteStatus.OPEN for note in notes):
-        fix = "Mark some as kept or broken, or archive them."
-        bounds.capacity(await _promises(tx.agent.id).count(), bounds.OPEN_PROMISES, "open promises of an agent", fix)
+    for scope_id in {
+        note.scope_id for note in notes if note.kind is NoteKind.PROMISE and note.status is NoteStatus.OPEN
+    }:
+        count = await Note.filter(scope_id=scope_id, kind=NoteKind.PROMISE, status=NoteStatus.OPEN).count()
+        what = "open promises of an agent" if scope_id == tx.agent.shared_scope_id else "open promises of a scope"
+        bounds.capacity(count, bounds.OPEN_PROMISES, what, "Mark some as kept or broken, or archive them.")
     lessons = [note for note in notes if _in_book(note)]
     return await book.make_room(tx, lessons) if lessons else []
-
-
-async def open_promises(agent_id: int) -> list[Note]:
-    """By due date, so the overdue come first; those without one follow, the most important first."""
-    return sorted(await _promises(agent_id), key=urgency)
-
-
-def urgency(promise: Note) -> tuple[float, int, int]:
-    return promise.due_at.timestamp() if promise.due_at else float("inf"), -promise.importance, promise.id
 
 
 async def once(
@@ -153,10 +165,6 @@ async def once(
     return await idempotency.once(tx, key, request, work, serialize, deserialize)
 
 
-def _promises(agent_id: int) -> QuerySet[Note]:
-    return Note.filter(agent_id=agent_id, kind=NoteKind.PROMISE, status=NoteStatus.OPEN)
-
-
 def _in_book(note: Note) -> bool:
     return note.kind is NoteKind.LESSON and note.status is not NoteStatus.ARCHIVED
 
@@ -174,8 +182,8 @@ async def _repeated(tx: AgentTransaction, new_notes: Sequence[Note], loaded: dic
         return {}
     async for note in paced(candidates):
         note.fingerprint = storage.fingerprint(note)
-    query = f"SELECT * FROM note WHERE agent_id = ? AND fingerprint IN ({', '.join('?' * len(candidates))})"
-    stored = await tx.transaction.store.rows(Note, query, tx.agent.id, *(note.fingerprint for note in candidates))
+    query = f"SELECT * FROM note WHERE scope_id = ? AND fingerprint IN ({', '.join('?' * len(candidates))})"
+    stored = await tx.store.rows(Note, query, tx.scope_id, *(note.fingerprint for note in candidates))
     stored.sort(key=lambda note: (note.status is NoteStatus.OPEN, note.id))
     return {note.fingerprint: loaded.get(note.id, note) for note in stored if _can_repeat(note)}
 

@@ -6,14 +6,15 @@ Each write takes the agent's next revision in the same transaction. That is what
 import hashlib
 import json
 import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from models import bounds, decay
+from models import bounds, decay, scopes
 from models.db.events import Topic
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction
-from models.notes.filters import tag_digest
+from models.notes.filters import filter_digests, tag_digest
 from models.pacing import paced
 from models.tables.notes import ArchiveReason, Erasure, Note, NoteKind, NoteStatus
 
@@ -21,8 +22,8 @@ from models.tables.notes import ArchiveReason, Erasure, Note, NoteKind, NoteStat
 ROWS_PER_INSERT = 100
 # Cuts `tag_digests` into rows of `note_tag`, for an agent's notes in a range of revisions.
 _DIGEST_LENGTH = len(tag_digest(""))
-_INSERT_TAGS = f"""INSERT INTO note_tag (note_id, digest, agent_id, kind, status, created_at, weight)
-    SELECT id, substr(tag_digests, column1, {_DIGEST_LENGTH}), agent_id, kind, status, created_at, weight
+_INSERT_TAGS = f"""INSERT INTO note_tag (note_id, digest, agent_id, scope_id, kind, status, created_at, weight)
+    SELECT id, substr(tag_digests, column1, {_DIGEST_LENGTH}), agent_id, scope_id, kind, status, created_at, weight
     FROM note CROSS JOIN (VALUES {", ".join(f"({1 + n * _DIGEST_LENGTH})" for n in range(bounds.TAGS))}) AS starts
     WHERE agent_id = ? AND revision BETWEEN ? AND ? AND column1 < length(tag_digests)"""
 
@@ -32,11 +33,18 @@ def fingerprint(note: Note) -> str:
     text = " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", note.text).casefold()).split())
     due = note.due_at and note.due_at.timestamp()
     parts = [note.kind, text, due, sorted(note.tags), None if note.metadata == {} else note.metadata]
+    if note.key is not None:
+        parts.append(note.key)
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 def archive(note: Note, reason: ArchiveReason) -> None:
     note.status, note.archive_reason = NoteStatus.ARCHIVED, reason
+
+
+def supersede(note: Note, by: Note) -> None:
+    archive(note, ArchiveReason.SUPERSEDED)
+    note.superseded_by_id = by.id
 
 
 def restore(note: Note, status: NoteStatus, now: datetime) -> None:
@@ -56,6 +64,7 @@ async def write_notes(tx: AgentTransaction, notes: Iterable[Note]) -> None:
         note.revision = tx.agent.revision
         note.fingerprint = fingerprint(note)
         note.tag_digests = "".join(map(tag_digest, note.tags))
+        note.filter_digests = filter_digests(note.tags, note.metadata_json)
         note.weight = decay.weight(note.base_strength, note.reinforced_at)
         (old if note.pk else new).append(note)
     async for note in paced(old):
@@ -65,39 +74,76 @@ async def write_notes(tx: AgentTransaction, notes: Iterable[Note]) -> None:
     if new:
         await _insert(tx, new)
     if had_tags:
-        await tx.transaction.store.sql(f"DELETE FROM note_tag WHERE note_id IN ({sql_list(had_tags)})")
+        await tx.store.sql(f"DELETE FROM note_tag WHERE note_id IN ({sql_list(had_tags)})")
     if any(note.tag_digests for note in new + old):
-        await tx.transaction.store.sql(_INSERT_TAGS, tx.agent.id, first_revision, tx.agent.revision)
+        await tx.store.sql(_INSERT_TAGS, tx.agent.id, first_revision, tx.agent.revision)
     if new or old:
-        await _publish(tx, [note.id for note in new + old])
+        await _publish(tx, new + old)
 
 
 async def delete_note(tx: AgentTransaction, note: Note) -> None:
     """Delete the note, with its vector, its tags and its links."""
-    tx.agent.revision += 1
-    await Erasure.create(agent_id=note.agent_id, note_id=note.id, revision=tx.agent.revision)
+    await _record_departures(tx, [note])
     await note.delete()
-    await _publish(tx, [note.id])
+
+
+async def move_notes(tx: AgentTransaction, notes: Sequence[Note], scope_id: int) -> None:
+    await _record_departures(tx, notes)
+    for note in notes:
+        note.scope_id = scope_id
+    await write_notes(tx, notes)
+
+
+async def delete_scope(tx: AgentTransaction, scope_id: int) -> None:
+    """Delete all the notes of a scope whose own row is about to be deleted."""
+    sql, agent = tx.store.sql, tx.agent
+    await sql(
+        """INSERT INTO erasure (agent_id, scope_id, note_id, revision)
+        SELECT agent_id, scope_id, id, CAST(? AS BIGINT) + ROW_NUMBER() OVER () FROM note WHERE scope_id = ?""",
+        *(agent.revision, scope_id),
+    )
+    agent.revision += await Note.filter(scope_id=scope_id).count()
+    await Erasure.create(agent_id=agent.id, scope_id=scope_id, note_id=None, revision=0)
+    await sql("DELETE FROM note WHERE scope_id = ?", scope_id)
+    await sql("UPDATE agent SET revision = ? WHERE id = ?", agent.revision, agent.id)
+    tx.emit(Topic.NOTES, scope=await scopes.name_in(tx, scope_id))
+
+
+async def _record_departures(tx: AgentTransaction, notes: Sequence[Note]) -> None:
+    agent = tx.agent
+    await Erasure.bulk_create(
+        Erasure(agent_id=agent.id, scope_id=note.scope_id, note_id=note.id, revision=revision)
+        for revision, note in enumerate(notes, agent.revision + 1)
+    )
+    agent.revision += len(notes)
+    await _publish(tx, notes)
 
 
 async def _insert(tx: AgentTransaction, notes: list[Note]) -> None:
     if any(note.kind is NoteKind.LESSON for note in notes):
         # Lessons then commit in the order of their ids, across all agents, so replay by id can skip none.
         await tx.transaction.serialize("lessons")
-        tx.emit(Topic.LESSON_ADDED)
+        for scope_id in {note.scope_id for note in notes if note.kind is NoteKind.LESSON}:
+            tx.emit(Topic.LESSON_ADDED, scope=await scopes.name_in(tx, scope_id))
     if len(notes) == 1:
         await notes[0].save()
         return
     for start in range(0, len(notes), ROWS_PER_INSERT):
         await Note.bulk_create(notes[start : start + ROWS_PER_INSERT])
     query = "SELECT revision, id FROM note WHERE agent_id = ? AND revision >= ?"
-    ids = {row[0]: row[1] for row in await tx.transaction.store.sql(query, tx.agent.id, notes[0].revision)}
+    ids = {row[0]: row[1] for row in await tx.store.sql(query, tx.agent.id, notes[0].revision)}
     for note in notes:
         note.id = ids[note.revision]
         note._saved_in_db = True
 
 
-async def _publish(tx: AgentTransaction, ids: list[int]) -> None:
-    agent = tx.agent
-    await tx.transaction.store.sql("UPDATE agent SET revision = ? WHERE id = ?", agent.revision, agent.id)
-    tx.emit(Topic.NOTES, ids)
+async def _publish(tx: AgentTransaction, notes: Iterable[Note]) -> None:
+    sql, agent = tx.store.sql, tx.agent
+    await sql("UPDATE agent SET revision = ? WHERE id = ?", agent.revision, agent.id)
+    by_scope = defaultdict(list)
+    for note in notes:
+        by_scope[note.scope_id].append(note.id)
+    async for scope_id, ids in paced(by_scope.items()):
+        queued = "UPDATE scope SET revision = ?, pending = pending + ? WHERE id = ?"
+        await sql(queued, agent.revision, len(ids), scope_id)
+        tx.emit(Topic.NOTES, ids, await scopes.name_in(tx, scope_id))

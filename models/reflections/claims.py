@@ -1,18 +1,18 @@
 """A reflection from its claim to its end. Agents and the server's own model go through these same rules."""
 
 import hashlib
-import re
 import secrets
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import groupby
 from typing import TypeVar
 
 from tortoise.expressions import Q, Subquery
 
-from models import bounds
+from models import bounds, scopes
 from models.agents.access import Access
 from models.db import idempotency
 from models.db.events import Topic
@@ -20,7 +20,10 @@ from models.db.store import AgentTransaction, Store
 from models.errors import Code, ServiceError, invalid, not_found
 from models.notes import saving
 from models.notes.saving import Draft, Saved
-from models.reflections import experience, wakeups
+from models.reflections import backstop, experience, period, wakeups
+from models.reflections.period import Shown
+from models.reflections.sentences import opening_sentences
+from models.scopes import View
 from models.tables.notes import Learning, NoteKind, NoteOrigin
 from models.tables.reflections import Experience, Reflection, ReflectionStatus, Study
 
@@ -33,8 +36,8 @@ FALLBACK_IMPORTANCE = 2
 FIRST_DELAY = timedelta(minutes=1)
 LONGEST_DELAY = timedelta(days=1)
 ERROR_TEXT = 1_000
+ABOUT_USERS = "names several users in each sentence, so it cannot be shared. Say it without personal details."
 
-_SENTENCE_END = re.compile(r"""[.!?…؟।]["'”’)\]]*(?=\s)|[。！？][」』”）]*""")
 # Thoughts that were not dropped and confirmed moves, goals and experiments close with the period. Open goals and
 # experiments are shown without closing. An open move waits for the period in which it is confirmed.
 _SELECT_PERIOD = """
@@ -58,6 +61,7 @@ class Claim:
 
     @classmethod
     async def named(cls, access: Access, id: str) -> "Claim":
+        access.require_unbound("carry out a reflection")
         reflection_id, _, secret = id.partition(".")
         reflection = await access.find(Reflection, reflection_id)
         if reflection is None or not secret:
@@ -91,10 +95,11 @@ async def claim(store: Store, agent_id: int, key: str | None = None, *, by_serve
         reflection.status = ReflectionStatus.RUNNING
         reflection.claim_secret = secrets.token_hex(16) + (f"@{store.server_id}" if by_server else "")
         reflection.claimed_at, reflection.expires_at = tx.now, tx.now + LEASE
-        reflection.attempts += 1
+        reflection.attempts, reflection.shown = reflection.attempts + 1, None
         await reflection.save()
         await Study.filter(reflection_id=reflection.id).delete()
         await store.sql(_SELECT_PERIOD, reflection.id, agent_id)
+        await period.record_scopes(store, reflection)
         tx.emit(Topic.REFLECTIONS)
         return reflection
 
@@ -133,12 +138,22 @@ async def renew(store: Store, claim: Claim, draft: str | None = None) -> Reflect
     return await holding(store, claim, work)
 
 
-async def save_lesson(store: Store, claim: Claim, lesson: Draft, key: str | None = None) -> Saved:
+async def record_prompt(store: Store, claim: Claim, shown: Shown) -> None:
+    async def work(tx: AgentTransaction, reflection: Reflection) -> None:
+        shown.add_to(reflection)
+        await reflection.save(update_fields=["shown"])
+
+    await holding(store, claim, work)
+
+
+async def save_lesson(store: Store, view: View, claim: Claim, lesson: Draft, key: str | None = None) -> Saved:
     async def learn(tx: AgentTransaction) -> list[Saved]:
-        return await _save_lessons(tx, await _claimed_reflection(tx, claim), [lesson], NoteOrigin.REFLECTION)
+        if saved := await _save_lessons(tx, await _claimed_reflection(tx, claim), [lesson], NoteOrigin.REFLECTION):
+            return saved
+        raise invalid("text", ABOUT_USERS)
 
     request = [claim.id, lesson]
-    saved = await store.write(claim.agent_id, lambda tx: saving.once(tx, key, request, lambda: learn(tx)))
+    saved = await scopes.write(store, view, lambda tx: saving.once(tx, key, request, lambda: learn(tx)))
     return saved[0]
 
 
@@ -157,13 +172,11 @@ async def complete(store: Store, claim: Claim, closing: str, lessons: Sequence[D
 async def conclude(tx: AgentTransaction, reflection: Reflection, closing: str, lessons: Sequence[Draft]) -> Reflection:
     """Complete a running reflection with one to four lessons, and close its period."""
     bounds.text(closing, "closing", bounds.LONG_TEXT, blank=True)
-    if lessons:
-        await _save_lessons(tx, reflection, lessons, NoteOrigin.REFLECTION)
-    elif not await _has_lessons(reflection):
-        if not closing.strip():
-            raise invalid("closing", "is blank and no lesson was saved. Give one to four lessons, or a closing text.")
-        fallback = Draft(NoteKind.LESSON, opening_sentences(closing.strip()), FALLBACK_IMPORTANCE)
-        await _save_lessons(tx, reflection, [fallback], NoteOrigin.CLOSING_REFLECTION)
+    await _save_lessons(tx, reflection, lessons, NoteOrigin.REFLECTION)
+    if not await _ensure_lesson(tx, reflection, closing):
+        if lessons or closing.strip():
+            raise invalid("lessons" if lessons else "closing", ABOUT_USERS)
+        raise invalid("closing", "is blank and no lesson was saved. Give one to four lessons, or a closing text.")
     reflection.closing = closing if closing.strip() else None
     reflection.draft = reflection.last_error = None
     await _end(tx, reflection, ReflectionStatus.COMPLETED)
@@ -183,7 +196,7 @@ async def give_up(
     """End an attempt that its holder did not complete, keeping whatever it left. `wait` is the minimum delay."""
     reflection.claim_secret = None
     draft = reflection.draft or ""
-    if draft.strip() or await _has_lessons(reflection):
+    if await _ensure_lesson(tx, reflection, draft):
         return await conclude(tx, reflection, draft, [])
     agent = tx.agent
     delay = FIRST_DELAY * 4 ** min(agent.failures, 8)
@@ -237,7 +250,7 @@ async def release_orphans(store: Store) -> None:
 
 
 async def _release(tx: AgentTransaction, reflection: Reflection) -> None:
-    reflection.claim_secret = reflection.expires_at = None
+    reflection.claim_secret = reflection.expires_at = reflection.shown = None
     await wakeups.announce(tx, reflection)
 
 
@@ -267,8 +280,14 @@ async def _save_lessons(
             count, MAX_LESSONS, "lessons of a reflection", "Keep the most important, and complete it.", "lessons"
         )
 
+    if not lessons:
+        return []
     check(len(lessons))
-    saved = await saving.add(tx, lessons, origin, reflection.id)
+    await bounds.each(lambda lesson: saving.build(tx, lesson, origin), lessons)
+    saved = []
+    for scope_id, group in groupby(await backstop.place(tx, reflection, lessons), lambda placed: placed.scope_id):
+        drafts = [placed.lesson for placed in group]
+        saved += await saving.add(replace(tx, scope_id=scope_id), drafts, origin, reflection.id)
     from_closing = origin is NoteOrigin.CLOSING_REFLECTION
     links = [
         Learning(reflection_id=reflection.id, note_id=result.note.id, from_closing=from_closing) for result in saved
@@ -279,24 +298,18 @@ async def _save_lessons(
     return saved
 
 
-async def _has_lessons(reflection: Reflection) -> bool:
-    return await Learning.exists(reflection_id=reflection.id)
+async def _ensure_lesson(tx: AgentTransaction, reflection: Reflection, closing: str) -> bool:
+    """Make a lesson of the closing text if there is no other. Returns whether the reflection now has one."""
+    if await Learning.exists(reflection_id=reflection.id):
+        return True
+    fallback = (
+        [Draft(NoteKind.LESSON, opening_sentences(closing.strip()), FALLBACK_IMPORTANCE)] if closing.strip() else []
+    )
+    return bool(await _save_lessons(tx, reflection, fallback, NoteOrigin.CLOSING_REFLECTION))
 
 
 async def _end(tx: AgentTransaction, reflection: Reflection, status: ReflectionStatus) -> None:
     reflection.status, reflection.ended_at = status, tx.now
-    reflection.unfinished_for = reflection.expires_at = None
+    reflection.unfinished_for = reflection.expires_at = reflection.shown = None
     await reflection.save()
     tx.emit(Topic.REFLECTIONS)
-
-
-def opening_sentences(text: str) -> str:
-    """Cut text to a lesson's length, at the end of a sentence or else between words."""
-    limit = bounds.LESSON_TEXT
-    if len(text) <= limit:
-        return text
-    ends = [match.end() for match in _SENTENCE_END.finditer(text[: limit + 1]) if match.end() <= limit]
-    if ends and ends[-1] > limit // 20:
-        return text[: ends[-1]]
-    words = text[: limit - 1].rsplit(None, 1)[0]
-    return (words if len(words) > limit // 2 else text[: limit - 1]) + "…"

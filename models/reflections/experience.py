@@ -1,13 +1,17 @@
 """What an agent thinks and does: the material of its reflections."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from models import bounds
+from tortoise.queryset import QuerySet
+
+from models import bounds, scopes
 from models.db import idempotency
 from models.db.events import Topic
 from models.db.outages import is_disk_full
 from models.db.store import AgentTransaction, Store
 from models.errors import invalid, not_found
+from models.scopes import Partition, View
 from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus
 
 # The id of an experience that could not be stored. No row has it.
@@ -29,6 +33,7 @@ def build(tx: AgentTransaction, entry: Entry) -> Experience:
     """Check the entry, and make its row without storing it."""
     return Experience(
         agent_id=tx.agent.id,
+        scope_id=tx.scope_id,
         kind=entry.kind,
         text=bounds.text(entry.text, "text", bounds.LONG_TEXT),
         status=entry.status,
@@ -39,24 +44,27 @@ def build(tx: AgentTransaction, entry: Entry) -> Experience:
     )
 
 
-async def record(store: Store, agent_id: int, entry: Entry, key: str | None = None) -> Experience:
+async def record(store: Store, view: View, entry: Entry, key: str | None = None) -> Experience:
     async def add(tx: AgentTransaction) -> Experience:
         experience = build(tx, entry)
         await experience.save()
-        await _add_new_thoughts(tx, _is_new_thought(experience))
+        await _changed(tx, experience, _is_new_thought(experience))
         return experience
 
-    return await store.write(agent_id, lambda tx: idempotency.once_for_row(tx, key, entry, Experience, lambda: add(tx)))
+    return await scopes.write(
+        store, view, lambda tx: idempotency.once_for_row(tx, key, entry, Experience, lambda: add(tx))
+    )
 
 
-async def record_unless_disk_full(store: Store, agent_id: int, entry: Entry, key: str | None) -> Experience:
+async def record_unless_disk_full(store: Store, view: View, entry: Entry, key: str | None) -> Experience:
     """On a full disk, return an experience that is not stored, so that the agent can still have its briefing."""
     try:
-        return await record(store, agent_id, entry, key)
+        return await record(store, view, entry, key)
     except Exception as error:
         if not is_disk_full(error):
             raise
-        return Experience(id=UNRECORDED, agent_id=agent_id, created_at=store.now(), **vars(entry))
+        owner = {"agent_id": view.agent.id, "scope_id": view.scope_id}
+        return Experience(id=UNRECORDED, created_at=store.now(), **owner, **vars(entry))
 
 
 async def settle(
@@ -77,7 +85,8 @@ async def settle(
         if result is not None:
             experience.result = result
         await experience.save()
-        await _add_new_thoughts(tx, _is_new_thought(experience) - counted)
+        await scopes.touch(tx, experience.scope_id)
+        await _changed(tx, experience, _is_new_thought(experience) - counted)
         return experience
 
     return await store.write(target.agent_id, work)
@@ -87,16 +96,26 @@ async def erase(store: Store, target: Experience) -> None:
     async def work(tx: AgentTransaction) -> None:
         experience = await _reread(target)
         await experience.delete()
-        await _add_new_thoughts(tx, -_is_new_thought(experience))
+        await _changed(tx, experience, -_is_new_thought(experience))
 
-    await store.write(target.agent_id, work)
-    await store.after_erasure()
+    await store.erase(target.agent_id, work)
+
+
+def new_thoughts(partition: Partition) -> QuerySet[Experience]:
+    owner: dict[str, Any] = {partition.column: partition.id}
+    return Experience.filter(**owner, studied=False, kind=ExperienceKind.THOUGHT).exclude(
+        status=ExperienceStatus.DROPPED
+    )
 
 
 async def recount(tx: AgentTransaction) -> None:
     """Count the agent's new thoughts afresh, after a write to many rows."""
-    thoughts = Experience.filter(agent_id=tx.agent.id, studied=False, kind=ExperienceKind.THOUGHT)
-    await _add_new_thoughts(tx, await thoughts.exclude(status=ExperienceStatus.DROPPED).count() - tx.agent.new_thoughts)
+    await add_new_thoughts(tx, await new_thoughts(Partition(tx.agent.id)).count() - tx.agent.new_thoughts)
+
+
+async def _changed(tx: AgentTransaction, experience: Experience, new_thoughts: int) -> None:
+    await add_new_thoughts(tx, new_thoughts)
+    tx.emit(Topic.EXPERIENCE, scope=await scopes.name_in(tx, experience.scope_id))
 
 
 def _is_new_thought(experience: Experience) -> bool:
@@ -104,12 +123,11 @@ def _is_new_thought(experience: Experience) -> bool:
     return counts and not experience.studied
 
 
-async def _add_new_thoughts(tx: AgentTransaction, count: int) -> None:
+async def add_new_thoughts(tx: AgentTransaction, count: int) -> None:
     agent = tx.agent
     if count:
         agent.new_thoughts += count
-        await tx.transaction.store.sql("UPDATE agent SET new_thoughts = ? WHERE id = ?", agent.new_thoughts, agent.id)
-    tx.emit(Topic.EXPERIENCE)
+        await tx.store.sql("UPDATE agent SET new_thoughts = ? WHERE id = ?", agent.new_thoughts, agent.id)
 
 
 def _checked_result(result: str | None) -> str | None:

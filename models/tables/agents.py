@@ -1,4 +1,4 @@
-"""The installation, its agents, their keys and their limits."""
+"""The installation, and its agents with their scopes, keys and limits."""
 
 from enum import auto
 from typing import cast
@@ -7,6 +7,9 @@ from tortoise import fields
 from tortoise.models import Model
 
 from models.errors import NameEnum
+
+# The name of the scope that holds what an agent shares.
+SHARED = ""
 
 
 def optional_text() -> fields.Field[str | None]:
@@ -61,6 +64,10 @@ class Agent(Timed):
     class Meta:
         table = "agent"
 
+    @property
+    def shared_scope_id(self) -> int:
+        return -self.id
+
 
 class Owned(Row):
     agent: fields.ForeignKeyRelation[Agent] = fields.ForeignKeyField("elysium.Agent", related_name=False)
@@ -68,6 +75,32 @@ class Owned(Row):
 
     class Meta:
         abstract = True
+
+
+class Scope(Owned):
+    # One end user, customer or repository. What an agent shares has a row too, with a negative id.
+
+    name = fields.CharField(200)
+    last_active_at = fields.DatetimeField()
+    # The agent's revision at the last change in this scope, and about how many changes await the search index.
+    revision = fields.BigIntField(default=0)
+    pending = fields.BigIntField(default=0)
+
+    class Meta:
+        table = "scope"
+        unique_together = (("agent", "name"),)
+        indexes = (("pending",),)
+
+
+class Scoped(Owned):
+    scope_id: fields.Field[int] = fields.BigIntField(db_default=0)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_shared(self) -> bool:
+        return self.scope_id < 0
 
 
 class Role(NameEnum):
@@ -85,12 +118,19 @@ class ApiKey(Row):
     agent_id: int | None
     digest = fields.CharField(64, unique=True)
     from_environment = fields.BooleanField(default=False)
+    # The name of the scope that the key is bound to, which need not exist yet.
+    scope = fields.CharField(200, null=True)
+    may_erase = fields.BooleanField(db_default=False)
     created_at = fields.DatetimeField()
     revoked_at = fields.DatetimeField(null=True)
 
     class Meta:
         table = "api_key"
-        indexes = (("agent_id",),)
+        indexes = (("agent_id", "scope"),)
+
+    @property
+    def can_erase(self) -> bool:
+        return self.role is Role.OPERATOR or self.may_erase
 
 
 class Limit(Owned):
@@ -119,7 +159,7 @@ class LimitChange(Owned):
         indexes = (("agent_id", "id"), ("key_id",))
 
 
-class Receipt(Owned):
+class Receipt(Scoped):
     # The first result under an idempotency key. It holds ids alone, so erased text cannot come back through it.
 
     key = fields.CharField(255)
@@ -130,3 +170,4 @@ class Receipt(Owned):
     class Meta:
         table = "receipt"
         unique_together = (("agent", "key"),)
+        indexes = (("scope_id",),)

@@ -16,7 +16,7 @@ class SearchIndex(Row):
     size = fields.BigIntField(db_default=0)
     # Since when its files have held the words of something that was erased.
     erased_at = fields.DatetimeField(null=True)
-    # A retired index takes no more agents, and is deleted once other indexes hold those that it has.
+    # A retired index takes no more scopes, and is deleted once other indexes hold those that it has.
     retired = fields.BooleanField(db_default=False)
 
     class Meta:
@@ -24,19 +24,19 @@ class SearchIndex(Row):
 
 
 class Placement(Row):
-    # An index holds an agent's notes up to `revision`. The notes past it are its queue.
-    # The row outlives an erased agent, to tell which index has its words.
+    # An index holds a scope's notes up to `revision`. The notes past it are its queue.
+    # The row outlives an erased scope, to tell which index has its words.
 
     index: fields.ForeignKeyRelation[SearchIndex] = fields.ForeignKeyField("elysium.SearchIndex", related_name=False)
     index_id: int
-    agent_id = fields.BigIntField()
-    # The agent's revision when it was placed. What had been erased by then never reached this index.
+    scope_id = fields.BigIntField()
+    # The scope's revision when it was placed. What had been erased by then never reached this index.
     placed_revision = fields.BigIntField()
     revision = fields.BigIntField(default=0)
 
     class Meta:
         table = "placement"
-        indexes = (("agent_id",), ("index_id",))
+        indexes = (("scope_id",), ("index_id",))
 
 
 class IndexProgress(Owned):

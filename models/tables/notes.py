@@ -8,7 +8,7 @@ from tortoise import fields
 
 from models import decay
 from models.errors import NameEnum
-from models.tables.agents import Owned, Row, optional_text
+from models.tables.agents import Row, Scoped, optional_text
 from models.tables.reflections import Experience, Reflection
 
 
@@ -46,7 +46,9 @@ class ArchiveReason(NameEnum):
 UNARCHIVED = (NoteStatus.OPEN, NoteStatus.KEPT, NoteStatus.BROKEN)
 
 
-class Note(Owned):
+class Note(Scoped):
+    # Migration 0004 adds two partial indexes, which Tortoise cannot declare: by `key`, and of open scoped promises.
+
     kind = fields.CharEnumField(NoteKind, max_length=32)
     text = fields.TextField()
     status = fields.CharEnumField(NoteStatus, max_length=32)
@@ -55,6 +57,7 @@ class Note(Owned):
     tags_json = fields.TextField(default="[]")
     metadata_json = optional_text()
     due_at = fields.DatetimeField(null=True)
+    key = optional_text()
     origin = fields.CharEnumField(NoteOrigin, max_length=32)
     reflection: fields.ForeignKeyNullableRelation[Reflection] = fields.ForeignKeyField(
         "elysium.Reflection", related_name=False, null=True, on_delete=fields.SET_NULL
@@ -76,6 +79,7 @@ class Note(Owned):
     # Derived by `models.notes.storage` on every write.
     fingerprint = fields.CharField(64, default="")
     tag_digests = fields.TextField(default="")
+    filter_digests = fields.TextField(db_default="")
     weight = fields.FloatField(default=0)
     revision = fields.BigIntField(default=0)
 
@@ -86,8 +90,11 @@ class Note(Owned):
             ("agent_id", "id"),
             ("agent_id", "kind", "status", "created_at", "id"),
             ("agent_id", "kind", "status", "weight", "id"),
-            ("agent_id", "fingerprint"),
             ("agent_id", "revision"),
+            ("scope_id", "kind", "status", "created_at", "id"),
+            ("scope_id", "kind", "status", "weight", "id"),
+            ("scope_id", "fingerprint"),
+            ("scope_id", "revision"),
             ("kind", "id"),
             ("reflection_id",),
             ("superseded_by_id",),
@@ -120,6 +127,7 @@ class NoteTag(Row):
     note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
     digest = fields.CharField(18)
     agent_id = fields.BigIntField()
+    scope_id = fields.BigIntField(db_default=0)
     kind = fields.CharField(32)
     status = fields.CharField(32)
     created_at = fields.DatetimeField()
@@ -130,20 +138,23 @@ class NoteTag(Row):
         indexes = (
             ("agent_id", "digest", "kind", "status", "created_at", "note_id"),
             ("agent_id", "digest", "kind", "status", "weight", "note_id"),
+            ("scope_id", "digest", "kind", "status", "created_at", "note_id"),
+            ("scope_id", "digest", "kind", "status", "weight", "note_id"),
             ("note_id",),
         )
 
 
 class Erasure(Row):
-    # Tells the index and the caches that a note is gone; without `note_id`, all of an erased agent's notes.
+    # Tells the index and the caches that a note has left a scope; without `note_id`, that the scope is gone.
 
     agent_id = fields.BigIntField()
+    scope_id = fields.BigIntField(db_default=0)
     note_id = fields.BigIntField(null=True)
     revision = fields.BigIntField()
 
     class Meta:
         table = "erasure"
-        indexes = (("agent_id", "revision"),)
+        indexes = (("agent_id", "revision"), ("scope_id", "revision"), ("note_id",))
 
 
 class Evidence(Row):

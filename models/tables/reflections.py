@@ -5,7 +5,7 @@ from enum import auto
 from tortoise import fields
 
 from models.errors import NameEnum
-from models.tables.agents import Owned, Row, optional_text
+from models.tables.agents import Owned, Row, Scope, Scoped, optional_text
 
 
 class ExperienceKind(NameEnum):
@@ -28,7 +28,7 @@ class ReflectionStatus(NameEnum):
     FAILED = auto()
 
 
-class Experience(Owned):
+class Experience(Scoped):
     kind = fields.CharEnumField(ExperienceKind, max_length=32)
     text = fields.TextField()
     status = fields.CharEnumField(ExperienceStatus, max_length=32)
@@ -42,7 +42,7 @@ class Experience(Owned):
 
     class Meta:
         table = "experience"
-        indexes = (("agent_id", "id"), ("agent_id", "studied", "kind"))
+        indexes = (("agent_id", "id"), ("agent_id", "studied", "kind"), ("scope_id", "id"))
         unique_together = (("agent", "source_key"),)
 
 
@@ -59,6 +59,8 @@ class Reflection(Owned):
     claim_secret = fields.CharField(64, null=True)
     expires_at = fields.DatetimeField(null=True)
     ended_at = fields.DatetimeField(null=True)
+    # While it runs: the ids that the prompts of this attempt showed, as JSON.
+    shown = optional_text()
     draft = optional_text()
     closing = optional_text()
     model = optional_text()
@@ -88,3 +90,17 @@ class Study(Row):
         table = "study"
         unique_together = (("reflection", "experience"),)
         indexes = (("experience_id",),)
+
+
+class StudiedScope(Row):
+    # A scope from which some attempt at a reflection could see something. It outlasts the erasure of single items.
+
+    reflection: fields.ForeignKeyRelation[Reflection] = fields.ForeignKeyField("elysium.Reflection", related_name=False)
+    reflection_id: int
+    scope: fields.ForeignKeyRelation[Scope] = fields.ForeignKeyField("elysium.Scope", related_name=False)
+    scope_id: int
+
+    class Meta:
+        table = "studied_scope"
+        unique_together = (("reflection", "scope"),)
+        indexes = (("scope_id",),)

@@ -1,21 +1,25 @@
-"""Reading out an agent's memory as records: notes, experience and reflections, each by id, and then their links."""
+"""Reading out memory as records: notes, experience and reflections, each by id, and then their links."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from models.db import ids
 from models.db.store import Store
 from models.errors import invalid
+from models.scopes import Partition
 from models.tables.notes import Learning, Note
 from models.tables.reflections import Experience, Reflection
 from models.transfer.identity import Keyed, Keys
 from models.transfer.links import LAYOUTS
-from models.transfer.records import TYPES, VERSION, LinkKind, LinkRecord, Record
+from models.transfer.records import TYPES, VERSION, LinkKind, LinkRecord, Record, StudiedScopeRecord
 
 ROWS_PER_PAGE = 250
 TABLES: dict[str, type[Keyed]] = {"note": Note, "experience": Experience, "reflection": Reflection}
-PARTS = [*TABLES, *LinkKind]
+STUDIED_SCOPES = "studiedScope"
+PARTS = [*TABLES, *LinkKind, STUDIED_SCOPES]
+# The export of one scope holds no reflection, and so no link to one.
+SCOPE_PARTS = ["note", "experience", LinkKind.SUPERSEDED_BY, LinkKind.EVIDENCE]
 
 # A row's id; or a link's source and its place among the links of that source.
 Position = tuple[int, ...]
@@ -30,16 +34,19 @@ class ExportPage:
     version: int = VERSION
 
 
-async def page(store: Store, agent_id: int, after: str | None) -> ExportPage:
-    part, position = (PARTS[0], ()) if after is None else _parse_cursor(after)
-    keys = await Keys.of_agent(agent_id)
+async def page(store: Store, source: Partition, after: str | None) -> ExportPage:
+    parts = PARTS if source.scope_id is None else SCOPE_PARTS
+    part, position = (parts[0], ()) if after is None else _parse_cursor(after, parts)
+    keys = await Keys.of_agent(store, source.agent_id)
     records: list[dict[str, Any]] = []
-    for name in PARTS[PARTS.index(part) :]:
+    for name in parts[parts.index(part) :]:
         remaining = ROWS_PER_PAGE - len(records)
         if isinstance(name, LinkKind):
-            found = await _links(store, keys, name, remaining, *position)
+            found = await _links(keys, source, name, remaining, *position)
+        elif name == STUDIED_SCOPES:
+            found = await _studied_scopes(keys, remaining, *position)
         else:
-            found = await _rows(keys, name, remaining, *position)
+            found = await _rows(keys, source, name, remaining, *position)
         records += [record.plain() for _, record in found if record]
         if len(found) == remaining:
             return ExportPage(records, ".".join([name, *map(str, found[-1][0])]))
@@ -47,28 +54,34 @@ async def page(store: Store, agent_id: int, after: str | None) -> ExportPage:
     return ExportPage(records, None)
 
 
-def _parse_cursor(cursor: str) -> tuple[str, Position]:
+def _parse_cursor(cursor: str, parts: Sequence[str]) -> tuple[str, Position]:
     part, *numbers = cursor.split(".", 2)
     position = tuple(number for number in map(ids.parse, numbers) if number is not None)
-    if part not in PARTS or not len(position) == len(numbers) == (1 if part in TABLES else 2):
+    if part not in parts or not len(position) == len(numbers) == (1 if part in TABLES else 2):
         raise invalid("after", "is not a cursor of an export. Pass the `next` of its previous page.")
     return part, position
 
 
-async def _rows(keys: Keys, name: str, limit: int, last: int = 0) -> Found:
-    stored = TYPES[name].model_fields.keys() - {"type", "id", "key", "former_keys"}
+async def _rows(keys: Keys, source: Partition, name: str, limit: int, last: int = 0) -> Found:
+    stored = TYPES[name].model_fields.keys() - {"type", "id", "key", "former_keys", "scope", "note_key"}
 
     def record(row: Keyed) -> Record:
         fields: dict[str, Any] = {field: getattr(row, field) for field in stored}
         fields |= {"id": str(row.id), "key": keys.of(row)}
+        if scope := keys.scope(row):
+            fields["scope"] = scope
+        if isinstance(row, Note):
+            fields["note_key"] = row.key
         return TYPES[name].model_construct(**fields)
 
-    rows = await TABLES[name].filter(agent_id=keys.agent_id, id__gt=last).order_by("id").limit(limit)
-    return [((row.id,), record(row) if _exported(row) else None) for row in rows]
+    owner: dict[str, Any] = {source.column: source.id}
+    rows = await TABLES[name].filter(**owner, id__gt=last).order_by("id").limit(limit)
+    exported = await _exported(keys, source, rows)
+    return [((row.id,), record(row) if row.id in exported else None) for row in rows]
 
 
 async def _links(
-    store: Store, keys: Keys, kind: LinkKind, limit: int, last_source: int = 0, last_place: int = 0
+    keys: Keys, within: Partition, kind: LinkKind, limit: int, last_source: int = 0, last_place: int = 0
 ) -> Found:
     """In the order of the indexes, so that a page reads only its own links: by source, and then by target."""
     layout = LAYOUTS[kind]
@@ -80,25 +93,40 @@ async def _links(
     select = (
         f"SELECT {place} AS place, {source} AS source, {target} AS target "
         f"FROM {layout.source._meta.db_table} AS owner CROSS JOIN {layout.table._meta.db_table} AS link "
-        f"WHERE owner.id = {source} AND owner.agent_id = ? AND {target} IS NOT NULL{conditions}"
+        f"WHERE owner.id = {source} AND owner.{within.column} = ? AND {target} IS NOT NULL{conditions}"
     )
-    values = (keys.agent_id, *layout.values.values())
+    store, values = keys.store, (within.id, *layout.values.values())
     rest_of_source = f"{select} AND owner.id = ? AND {place} > ? ORDER BY {place} LIMIT ?"
     later_sources = f"{select} AND owner.id > ? AND {source} > ? ORDER BY owner.id, {place} LIMIT ?"
     found = list(await store.sql(rest_of_source, *values, last_source, last_place, limit))
     if len(found) < limit:
         found += await store.sql(later_sources, *values, last_source, last_source, limit - len(found))
-    sources = await ids.found(layout.source, (row[1] for row in found))
-    targets = await ids.found(layout.target, (row[2] for row in found))
+    sources = await _exported(keys, within, (await ids.found(layout.source, (row[1] for row in found))).values())
+    targets = await _exported(keys, within, (await ids.found(layout.target, (row[2] for row in found))).values())
 
     def record(source: Keyed | None, target: Keyed | None) -> Record | None:
-        if source and target and _exported(source) and _exported(target):
-            return LinkRecord(source=keys.of(source), kind=kind, target=keys.of(target))
-        return None
+        return LinkRecord(source=keys.of(source), kind=kind, target=keys.of(target)) if source and target else None
 
     return [((row[1], row[0]), record(sources.get(row[1]), targets.get(row[2]))) for row in found]
 
 
-def _exported(row: Keyed) -> bool:
+async def _studied_scopes(keys: Keys, limit: int, last_reflection: int = 0, last_scope: int = 0) -> Found:
+    select = """SELECT owner.id, scope_id, (SELECT name FROM scope WHERE scope.id = scope_id)
+        FROM reflection AS owner CROSS JOIN studied_scope WHERE owner.id = reflection_id AND owner.agent_id = ?"""
+    query = f"{select} AND owner.id >= ? AND (owner.id > ? OR scope_id > ?) ORDER BY owner.id, scope_id LIMIT ?"
+    found = await keys.store.sql(query, keys.agent_id, last_reflection, last_reflection, last_scope, limit)
+    reflections = await ids.found(Reflection, (row[0] for row in found))
+    ended = await _exported(keys, Partition(keys.agent_id), reflections.values())
+    return [
+        ((id, scope_id), StudiedScopeRecord(reflection=keys.of(ended[id]), scope=name) if id in ended else None)
+        for id, scope_id, name in found
+    ]
+
+
+async def _exported(keys: Keys, source: Partition, rows: Iterable[Keyed]) -> dict[int, Keyed]:
     """An unfinished reflection is not exported. Its experience counts as unstudied wherever it is imported."""
-    return not isinstance(row, Reflection) or row.unfinished_for is None
+    return {
+        row.id: row
+        for row in await keys.prepare(rows)
+        if (row.unfinished_for is None if isinstance(row, Reflection) else source.scope_id in (None, row.scope_id))
+    }

@@ -1,47 +1,83 @@
-"""A row's key, which stays the same wherever the row is imported. Ids differ from one installation to the next."""
+"""A row's key, which stays the same wherever the row is imported. Ids differ from one installation to the next.
+
+The key of a row in a scope starts with a digest of the scope's name, so one record can be imported into many scopes.
+"""
 
 import hashlib
-from collections.abc import Collection
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from typing import TypeVar
 
+from models import scopes
 from models.db import ids
 from models.db.database import installation
+from models.db.store import Store
+from models.tables.agents import SHARED
 from models.tables.notes import Note
 from models.tables.reflections import Experience, Reflection
 
 Keyed = Note | Experience | Reflection
 K = TypeVar("K", bound=Keyed)
 
+MAX_LENGTH = 64
+_PREFIX = re.compile(r"\A@[0-9a-f]{16}/")
+
+
+def qualified(key: str, scope: str) -> str:
+    """The key of the same record in this scope, whichever scope it came from."""
+    bare = _PREFIX.sub("", key)
+    if scope == SHARED:
+        return _digest(bare, 32) if _PREFIX.match(bare) or not bare else bare
+    prefix = f"@{_digest(scope, 16)}/"
+    return prefix + (bare if len(prefix + bare) <= MAX_LENGTH else _digest(bare, 32))
+
 
 @dataclass(frozen=True)
 class Keys:
     """The keys of one agent's rows."""
 
+    store: Store
     agent_id: int
     token: str
+    _scope_names: dict[int, str] = field(default_factory=dict)
 
     @classmethod
-    async def of_agent(cls, agent_id: int) -> "Keys":
-        return cls(agent_id, (await installation()).token)
+    async def of_agent(cls, store: Store, agent_id: int) -> "Keys":
+        return cls(store, agent_id, (await installation()).token)
+
+    async def prepare(self, rows: Iterable[K]) -> list[K]:
+        """Read what `of` needs to know. Returns the rows, without those whose scope has just been erased."""
+        rows = list(rows)
+        wanted = {row.scope_id for row in rows if not isinstance(row, Reflection)}
+        self._scope_names.update(await scopes.names(self.store, wanted - self._scope_names.keys()))
+        return [row for row in rows if isinstance(row, Reflection) or row.scope_id in self._scope_names]
+
+    def scope(self, row: Keyed) -> str:
+        return SHARED if isinstance(row, Reflection) else self._scope_names[row.scope_id]
 
     def of(self, row: Keyed) -> str:
-        """A row that was made here has no stored key. Its key starts with its id, by which it is found again.
+        """A row that was made here has no stored key. Its key holds its id, by which it is found again.
 
         The time is part of it because a database that is restored from a backup gives out the same ids again.
         """
         if row.source_key:
             return row.source_key
         made_at = row.due_at if isinstance(row, Reflection) else row.created_at
-        digest = hashlib.sha256(f"{self.token} {type(row).__name__} {row.id} {made_at.timestamp()}".encode())
-        return f"{row.id}-{digest.hexdigest()[:20]}"
+        digest = _digest(f"{self.token} {type(row).__name__} {row.id} {made_at.timestamp()}", 20)
+        return qualified(f"{row.id}-{digest}", self.scope(row))
 
     async def find(self, table: type[K], keys: Collection[str]) -> dict[str, K]:
         """The agent's rows that have these keys."""
         if not keys:
             return {}
         imported = await table.filter(agent_id=self.agent_id, source_key__in=set(keys))
-        numbers = (ids.parse(key.partition("-")[0]) for key in keys)
+        numbers = (ids.parse(_PREFIX.sub("", key).partition("-")[0]) for key in keys)
         made_here = (await ids.found(table, filter(None, numbers))).values()
-        rows = {self.of(row): row for row in (*imported, *made_here) if row.agent_id == self.agent_id}
+        own = await self.prepare(row for row in (*imported, *made_here) if row.agent_id == self.agent_id)
+        rows = {self.of(row): row for row in own}
         return {key: rows[key] for key in keys if key in rows}
+
+
+def _digest(text: str, length: int) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:length]

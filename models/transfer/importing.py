@@ -1,24 +1,37 @@
 """Importing a batch of records. It only adds: what the agent holds already is left as it is."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 from typing import TypeVar
 
-from models import bounds
+from models import bounds, scopes
+from models.agents.access import Access
 from models.db.events import Topic
-from models.db.store import AgentTransaction, Store
-from models.notes import book, saving, storage
+from models.db.store import AgentTransaction
+from models.notes import book, keyed, saving, storage
+from models.pacing import paced
 from models.reflections import experience
+from models.scopes import View
+from models.tables.agents import SHARED
 from models.tables.notes import Note, NoteKind, NoteStatus
-from models.tables.reflections import Experience, Reflection
+from models.tables.reflections import Experience, Reflection, StudiedScope
 from models.transfer import links, records
-from models.transfer.identity import Keyed, Keys
-from models.transfer.records import ExperienceRecord, LinkRecord, NoteRecord, ReflectionRecord
+from models.transfer.identity import Keyed, Keys, qualified
+from models.transfer.records import (
+    AnyRecord,
+    ExperienceRecord,
+    LinkRecord,
+    NoteRecord,
+    ReflectionRecord,
+    ScopedRecord,
+    StudiedScopeRecord,
+)
 
 HistoryRecord = TypeVar("HistoryRecord", ExperienceRecord, ReflectionRecord)
 Table = TypeVar("Table", Experience, Reflection)
+R = TypeVar("R")
 
 
 @dataclass
@@ -28,43 +41,71 @@ class Imported:
     experience: int
     reflections: int
     known: int
+    skipped_reflections: int
     archived_lessons: int = 0
     loose_links: int = 0
 
 
-async def add(store: Store, agent_id: int, values: Sequence[object], dry_run: bool, *, by_operator: bool) -> Imported:
+async def add(access: Access, view: View, values: Sequence[object], dry_run: bool) -> Imported:
+    store = access.store
     bounds.count(values, "records", bounds.BATCH)
-    batch = await bounds.each(partial(records.checked, now=store.now()), values)
-    if not by_operator:
-        for record in batch:
-            record.drop_privileged()
-    keys = await Keys.of_agent(agent_id)
-    link_records = [record for record in batch if isinstance(record, LinkRecord)]
+    batch = await bounds.each(lambda value: _checked(access, view, value), values)
+    keys = await Keys.of_agent(store, view.agent.id)
+
+    def of_type(wanted: type[R]) -> list[R]:
+        return [record for record in batch if isinstance(record, wanted)]
+
+    # Reflections belong to the whole agent, so an import into a scope leaves them out.
+    reflections = [] if view.scope else of_type(ReflectionRecord)
+    studied_scopes = [] if view.scope else of_type(StudiedScopeRecord)
 
     async def work(tx: AgentTransaction) -> Imported:
-        new_notes = await _new_notes(tx, keys, [r for r in batch if isinstance(r, NoteRecord)])
-        new_experience = await _unknown(keys, Experience, [r for r in batch if isinstance(r, ExperienceRecord)])
-        new_reflections = await _unknown(keys, Reflection, [r for r in batch if isinstance(r, ReflectionRecord)])
-        known = len(batch) - len(link_records) - len(new_notes) - len(new_experience) - len(new_reflections)
-        result = Imported(tx.now, len(new_notes), len(new_experience), len(new_reflections), known)
+        await scopes.confirm_key(view)
+        new_notes = await _new_notes(tx, keys, of_type(NoteRecord))
+        new_experience = await _unknown(keys, Experience, of_type(ExperienceRecord))
+        new_reflections = await _unknown(keys, Reflection, reflections)
+        counts = len(new_notes), len(new_experience), len(new_reflections)
+        known = len(of_type(ScopedRecord)) + len(reflections) - sum(counts)
+        result = Imported(tx.now, *counts, known, len(of_type(ReflectionRecord)) - len(reflections))
         if dry_run:
             return result
 
-        await storage.write_notes(tx, new_notes)
-        await saving.enforce_capacity(tx, [note for note in new_notes if note.kind is not NoteKind.LESSON])
-        if any(note.kind is NoteKind.LESSON for note in new_notes):
-            # New lessons are not protected, or each batch would push out the stronger lessons of the one before.
-            result.archived_lessons = len(await book.make_room(tx, []))
+        written_to = {record.scope or SHARED for record in (*(record for record, _ in new_notes), *new_experience)}
+        scope_ids = {name: await scopes.enter(tx, name) for name in written_to}
+        for record, note in new_notes:
+            note.scope_id = scope_ids[record.scope or SHARED]
+        result.archived_lessons = await _store_notes(tx, [note for _, note in new_notes])
         if new_experience:
-            await Experience.bulk_create([_row(Experience, tx, record) for record in new_experience])
+            await Experience.bulk_create(
+                _row(Experience, tx, record, scope_id=scope_ids[record.scope or SHARED]) for record in new_experience
+            )
             await experience.recount(tx)
+            for name in {record.scope or SHARED for record in new_experience}:
+                tx.emit(Topic.EXPERIENCE, scope=name)
         if new_reflections:
             await Reflection.bulk_create([_row(Reflection, tx, record) for record in new_reflections])
             tx.emit(Topic.REFLECTIONS)
-        result.loose_links = await links.add(tx, keys, link_records, by_operator=by_operator)
+        result.loose_links = await links.add(tx, keys, of_type(LinkRecord), by_operator=access.is_operator)
+        await _store_studied_scopes(tx, keys, studied_scopes)
         return result
 
-    return await store.write(agent_id, work)
+    return await store.write(view.agent.id, work)
+
+
+def _checked(access: Access, view: View, value: object) -> AnyRecord:
+    """Check a record, and make its keys those of the scope that it goes into."""
+    record = records.checked(value, access.store.now())
+    if not access.is_operator:
+        record.drop_privileged()
+    if isinstance(record, NoteRecord | ExperienceRecord):
+        record.place(view.scope)
+        if record.key:
+            record.key = qualified(record.key, record.scope or SHARED)
+    if isinstance(record, NoteRecord):
+        access.require_may_save([record.kind])
+    if isinstance(record, LinkRecord) and view.scope:
+        record.source, record.target = qualified(record.source, view.scope), qualified(record.target, view.scope)
+    return record
 
 
 async def _unknown(keys: Keys, table: type[Keyed], batch: Sequence[HistoryRecord]) -> list[HistoryRecord]:
@@ -76,32 +117,75 @@ async def _unknown(keys: Keys, table: type[Keyed], batch: Sequence[HistoryRecord
     return list(new.values())
 
 
-async def _new_notes(tx: AgentTransaction, keys: Keys, batch: Sequence[NoteRecord]) -> list[Note]:
+async def _new_notes(tx: AgentTransaction, keys: Keys, batch: Sequence[NoteRecord]) -> list[tuple[NoteRecord, Note]]:
     """A note without a key is also skipped if it repeats an open note, unless that was imported with another date."""
-    keyed = [(record.key or record.content_key(), record, _note(tx, record)) for record in batch]
-    stored = set(await keys.find(Note, {one for key, record, _ in keyed for one in (key, *record.former_keys)}))
+
+    def all_keys(record: NoteRecord) -> list[str]:
+        return [
+            qualified(key, record.scope or SHARED) for key in (record.key or record.content_key(), *record.former_keys)
+        ]
+
+    candidates = [(all_keys(record), record, _note(tx, record)) async for record in paced(batch)]
+    stored = set(await keys.find(Note, {key for its_keys, _, _ in candidates for key in its_keys}))
     known = set(stored)
-    repeatable = {note.fingerprint for _, record, note in keyed if record.can_repeat and not record.key}
-    duplicates = await Note.filter(agent_id=tx.agent.id, fingerprint__in=repeatable) if repeatable else []
-    open_notes = {other.fingerprint for other in duplicates if other.status is NoteStatus.OPEN}
-    saved_here = {other.fingerprint for other in duplicates if other.status is NoteStatus.OPEN and not other.source_key}
+    duplicates = await _open_duplicates(
+        tx, [(r.scope, note) for _, r, note in candidates if r.can_repeat and not r.key]
+    )
+    open_notes = {(scope, other.fingerprint) for scope, other in duplicates}
+    saved_here = {(scope, other.fingerprint) for scope, other in duplicates if not other.source_key}
 
     new_notes = []
-    for key, record, note in keyed:
-        repeats = record.can_repeat and note.fingerprint in (saved_here if record.created_at else open_notes)
-        if key in known or stored.intersection(record.former_keys) or (repeats and not record.key):
+    for (key, *former_keys), record, note in candidates:
+        content = record.scope, note.fingerprint
+        repeats = record.can_repeat and content in (saved_here if record.created_at else open_notes)
+        if key in known or stored.intersection(former_keys) or (repeats and not record.key):
             continue
         note.source_key = key
         known.add(key)
         if record.can_repeat:
-            open_notes.add(note.fingerprint)
-        new_notes.append(note)
+            open_notes.add(content)
+        new_notes.append((record, note))
     return new_notes
+
+
+async def _open_duplicates(
+    tx: AgentTransaction, notes: Sequence[tuple[str | None, Note]]
+) -> list[tuple[str | None, Note]]:
+    """The open notes that have the scope and the fingerprint of one of these."""
+    fingerprints = defaultdict(set)
+    for scope, note in notes:
+        fingerprints[scope].add(note.fingerprint)
+    return [
+        (scope, other)
+        async for scope, wanted in paced(fingerprints.items())
+        for other in await Note.filter(scope_id=await scopes.find(tx, scope or SHARED), fingerprint__in=wanted)
+        if other.status is NoteStatus.OPEN
+    ]
+
+
+async def _store_notes(tx: AgentTransaction, notes: Sequence[Note]) -> int:
+    """Returns how many lessons the book had no room for."""
+    await storage.write_notes(tx, notes)
+    await keyed.resolve(tx, notes)
+    await saving.enforce_capacity(tx, [note for note in notes if note.kind is not NoteKind.LESSON])
+    # New lessons are not protected, or each batch would push out the stronger lessons of the one before.
+    return len(await book.make_room(tx, [])) if any(note.kind is NoteKind.LESSON for note in notes) else 0
+
+
+async def _store_studied_scopes(tx: AgentTransaction, keys: Keys, batch: Sequence[StudiedScopeRecord]) -> None:
+    reflections = await keys.find(Reflection, {record.reflection for record in batch})
+    rows = [
+        StudiedScope(reflection_id=reflection.id, scope_id=await scopes.enter(tx, record.scope))
+        async for record in paced(batch)
+        if (reflection := reflections.get(record.reflection)) and reflection.source_key
+    ]
+    await StudiedScope.bulk_create(rows, ignore_conflicts=True)
 
 
 def _note(tx: AgentTransaction, record: NoteRecord) -> Note:
     fields = ("kind", "text", "importance", "status", "tags", "metadata", "due_at", "created_at")
-    note = saving.build(tx, saving.Draft(**{name: getattr(record, name) for name in fields}), record.origin)
+    draft = saving.Draft(**{name: getattr(record, name) for name in fields}, key=record.note_key)
+    note = saving.build(tx, draft, record.origin)
     note.helpful, note.harmful, note.version = record.helpful, record.harmful, record.version
     note.archive_reason = record.archive_reason or note.archive_reason
     note.updated_at = min(record.updated_at or note.updated_at, tx.now)
@@ -110,5 +194,6 @@ def _note(tx: AgentTransaction, record: NoteRecord) -> Note:
     return note
 
 
-def _row(table: type[Table], tx: AgentTransaction, record: ExperienceRecord | ReflectionRecord) -> Table:
-    return table(agent_id=tx.agent.id, source_key=record.key, **record.model_dump(exclude={"type", "id", "key"}))
+def _row(table: type[Table], tx: AgentTransaction, record: ExperienceRecord | ReflectionRecord, **more: int) -> Table:
+    fields = record.model_dump(exclude={"type", "id", "key", "scope"})
+    return table(agent_id=tx.agent.id, source_key=record.key, **fields, **more)

@@ -52,6 +52,8 @@ async def add(tx: AgentTransaction, keys: Keys, records: Sequence[LinkRecord], *
             if record.lesson and isinstance(note := notes.get(record.lesson), Note):
                 record.check_lesson(note.kind)
         pairs = [(sources[r.source], targets[r.target]) for r in wanted if r.source in sources and r.target in targets]
+        if kind is LinkKind.SUPERSEDED_BY:
+            pairs = [(old, new) for old, new in pairs if keys.scope(old) == keys.scope(new)]
         loose += len(wanted) - len(pairs)
         if not by_operator:
             # An agent must not pass its own lessons off as the work of the server's model.

@@ -14,11 +14,12 @@ from models import bounds
 from models.errors import Code, NameEnum, ServiceError, invalid
 from models.notes import saving
 from models.reflections import claims
+from models.tables.agents import SHARED
 from models.tables.notes import ArchiveReason, NoteKind, NoteOrigin, NoteStatus
 from models.tables.reflections import ExperienceKind, ExperienceStatus, ReflectionStatus
 
 # Raise it when a reader of the present version would refuse or misread a record.
-VERSION = 1
+VERSION = 2
 # This leaves a 32-bit counter room to grow after the import.
 MAX_COUNT = 1_000_000_000
 
@@ -27,6 +28,8 @@ Time = Annotated[datetime, BeforeValidator(bounds.time)]
 Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
 Tokens = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
 Key = Annotated[str, Field(pattern=r"^[!-~]{1,64}$")]
+# A field that version 2 added is left out while it is null, so a memory that uses none exports as it did before.
+OptionalText = Annotated[str | None, Field(exclude_if=lambda value: value is None)]
 
 
 class Record(BaseModel):
@@ -58,7 +61,22 @@ class Record(BaseModel):
         return self.model_dump(mode="json", by_alias=True)
 
 
-class NoteRecord(Record):
+class ScopedRecord(Record):
+    scope: OptionalText = None
+
+    def check(self, now: datetime) -> None:
+        if self.scope is not None:
+            bounds.scope(self.scope)
+        super().check(now)
+
+    def place(self, scope: str) -> None:
+        """Put the record in the scope of an import that has one."""
+        if scope != SHARED and self.scope not in (None, scope):
+            raise invalid("scope", "names another scope than the import does. Import the record without a scope.")
+        self.scope = self.scope or scope or None
+
+
+class NoteRecord(ScopedRecord):
     past_fields = ("created_at", "updated_at", "reinforced_at")
 
     type: Literal["note"] = "note"
@@ -66,6 +84,7 @@ class NoteRecord(Record):
     key: Key | None = None
     # The keys that an earlier version gave this note when it read the same file differently. They are not stored.
     former_keys: list[Key] = Field([], max_length=4, exclude_if=lambda keys: not keys)
+    note_key: OptionalText = None
     kind: NoteKind
     text: str
     status: NoteStatus = NoteStatus.OPEN
@@ -87,6 +106,8 @@ class NoteRecord(Record):
         bounds.importance(self.importance)
         bounds.tags(self.tags)
         bounds.metadata(self.metadata)
+        if self.note_key is not None:
+            bounds.note_key(self.note_key, "noteKey")
         super().check(now)
         if self.archive_reason and self.status is not NoteStatus.ARCHIVED:
             raise invalid("archiveReason", "is given for a note that is not archived. Leave it out.")
@@ -115,11 +136,13 @@ class NoteRecord(Record):
         """
         times = [time and time.isoformat() for time in (self.due_at, self.created_at)]
         parts = [self.kind, " ".join(self.text.split()), sorted(self.tags), self.metadata or None, *times, *more]
+        if self.note_key is not None:
+            parts.append(self.note_key.encode().hex())  # Unlike the text, it depends on letter case.
         content = unicodedata.normalize("NFKC", json.dumps(parts, sort_keys=True, ensure_ascii=False)).casefold()
         return hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
-class ExperienceRecord(Record):
+class ExperienceRecord(ScopedRecord):
     past_fields = ("created_at", "settled_at")
 
     type: Literal["experience"] = "experience"
@@ -202,12 +225,24 @@ class LinkRecord(Record):
             raise invalid("kind", f"is {self.kind}, and the note {self.lesson} is not a lesson.")
 
 
-AnyRecord = NoteRecord | ExperienceRecord | ReflectionRecord | LinkRecord
+class StudiedScopeRecord(Record):
+    """A reflection saw something of a scope, so its closing text goes when that scope is erased."""
+
+    type: Literal["studiedScope"] = "studiedScope"
+    reflection: Key
+    scope: str
+
+    def check(self, now: datetime) -> None:
+        bounds.scope(self.scope)
+
+
+AnyRecord = NoteRecord | ExperienceRecord | ReflectionRecord | LinkRecord | StudiedScopeRecord
 TYPES: dict[str, type[AnyRecord]] = {
     "note": NoteRecord,
     "experience": ExperienceRecord,
     "reflection": ReflectionRecord,
     "link": LinkRecord,
+    "studiedScope": StudiedScopeRecord,
 }
 
 

@@ -4,6 +4,7 @@ import asyncio
 
 from models.db import ids
 from models.db.store import AgentTransaction, Store
+from models.errors import ServiceError
 from models.notes import book, edits
 from models.notes.saving import Draft
 from models.reflections import claims
@@ -42,16 +43,20 @@ class Attempt:
 
         async def work(tx: AgentTransaction, reflection: Reflection) -> None:
             current = {lesson.id: lesson for lesson in await book.lessons(tx.agent.id)}
-            shown = {id: lesson for id, lesson in current.items() if id in sent.lessons}
-            cited = {id for lesson in answer.lessons for id in lesson.evidence} & sent.experience
+            shown = {id: lesson for id, lesson in current.items() if id in sent.shown.notes}
+            cited = {id for lesson in answer.lessons for id in lesson.evidence} & sent.shown.experience
             existing_evidence = set(await ids.found(Experience, cited))
             # Ratings come first, so that they affect which lessons are evicted for the new ones.
             for id, helpful in answer.verdicts.items():
                 if id in shown:
                     await edits.add_rating(tx, shown[id], helpful)
             self._add_usage(reflection)
+            sent.shown.add_to(reflection)
             drafts = [_draft(lesson, shown, existing_evidence) for lesson in answer.lessons]
-            await claims.conclude(tx, reflection, answer.closing, drafts)
+            try:
+                await claims.conclude(tx, reflection, answer.closing, drafts)
+            except ServiceError as error:
+                raise Failure(f"The model's reply could not be stored: {error}") from None
 
         await claims.holding(self._store, self.claim, work)
 
@@ -71,7 +76,7 @@ class Attempt:
         if reflection.last_error in (CUT_OFF, CONTEXT_FULL):
             max_tokens <<= retries
         if reflection.last_error == CONTEXT_FULL:
-            budget = len(await prompt.prompt(reflection, budget, self._store.now())) >> retries
+            budget = len((await prompt.compose(reflection, budget, self._store.now())).text) >> retries
         while True:
             sent = await prompt.compose(reflection, max(budget, prompt.MIN_CHARACTERS), self._store.now())
             try:
@@ -101,6 +106,7 @@ def _draft(lesson: Lesson, book: dict[int, Note], experience: set[int]) -> Draft
         lesson.importance,
         tags=existing.tags if existing else (),
         metadata=existing.metadata if existing else None,
+        key=existing.key if existing else None,
         # A model that lists too many lessons to replace is probably wrong, so none is archived.
         supersedes=replaced if len(replaced) <= MAX_REPLACED else (),
         evidence=[str(id) for id in lesson.evidence if id in experience][:MAX_EVIDENCE],

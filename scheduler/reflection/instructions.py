@@ -14,6 +14,8 @@ _SHAPE = (
     '"verdicts": a list of objects with id and helpful; and "closing": a string.'
 )
 
+MANY_USERS = "Your lessons are shared with all your users, so leave names and other personal details out of them."
+
 FULL = f"""## Your task
 Draw one to four lessons from this period. You will read them later, without the period before you.
 - text: when it applies and what to do, in one or two sentences that stand alone (at most {bounds.LESSON_TEXT:,} \

@@ -11,9 +11,9 @@ from models.notes import book
 from models.quoting import quoted
 from models.reflections import period
 from models.reflections.claims import MAX_LESSONS
-from models.reflections.period import PROMISE, Strand
+from models.reflections.period import PROMISE, Shown, Strand
 from models.tables.notes import Note
-from models.tables.reflections import ExperienceKind, ExperienceStatus, Reflection
+from models.tables.reflections import ExperienceKind, ExperienceStatus, Reflection, StudiedScope
 from scheduler.reflection import instructions
 from scheduler.reflection.sampling import Budget, Candidates, spread
 
@@ -34,21 +34,14 @@ BOOK = "## Your lesson book, strongest first"
 
 @dataclass(frozen=True)
 class Prompt:
-    """The prompt's text and the ids in it, which are the only ids that a reply may refer to."""
-
     text: str
-    experience: frozenset[int]
-    lessons: frozenset[int]
-
-
-async def prompt(reflection: Reflection, max_characters: int, now: datetime) -> str:
-    return (await compose(reflection, max_characters, now)).text
+    shown: Shown
 
 
 async def compose(reflection: Reflection, max_characters: int, now: datetime) -> Prompt:
     bounds.between(max_characters, "maxCharacters", MIN_CHARACTERS, bounds.BUDGET)
     strands = await period.strands(reflection, max_characters // MIN_LINE_CHARACTERS)
-    lessons = await book.lessons(reflection.agent_id)
+    lessons = await period.lessons(reflection)
     groups = [Candidates(partial(_lines, strand), spread(strand.ids)) for strand in strands]
     book_lines = _book_lines(lessons)
     totals = Counter({"lessons": len(lessons)})
@@ -56,6 +49,8 @@ async def compose(reflection: Reflection, max_characters: int, now: datetime) ->
         totals[_name(strand)] += strand.total
 
     opening = f"You are an AI agent, reflecting on your own recent work. Today is {now:%Y-%m-%d} (UTC)."
+    if await StudiedScope.exists(reflection_id=reflection.id):
+        opening += f" {instructions.MANY_USERS}"
     # The task comes last, because some servers silently cut the start of a prompt that is too long for them.
     task = instructions.FULL if max_characters >= 2 * len(instructions.FULL) else instructions.BRIEF
     fixed_parts = [opening, *{_heading(strand) for strand in strands}, BOOK, _omitted(totals, Counter()), task]
@@ -70,11 +65,11 @@ async def compose(reflection: Reflection, max_characters: int, now: datetime) ->
 
     sections: dict[str, list[tuple[bool, int, str]]] = {FAILURES: [], EXPERIENCE: [], KEPT: []}
     shown = Counter({"lessons": len(book_lines.lines)})
-    citable: set[int] = set()
+    experience, notes = set[int](), set(book_lines.lines)
     for strand, group in zip(strands, groups, strict=True):
         sections[_heading(strand)] += [(strand.kind == PROMISE, id, line) for id, line in group.lines.items()]
         shown[_name(strand)] += len(group.lines)
-        citable.update(() if strand.kind == PROMISE else group.lines)
+        (notes if strand.kind == PROMISE else experience).update(group.lines)
     parts = [
         opening,
         *(_section(heading, [line for *_, line in sorted(lines)]) for heading, lines in sections.items()),
@@ -82,11 +77,12 @@ async def compose(reflection: Reflection, max_characters: int, now: datetime) ->
         _omitted(totals, shown),
         task,
     ]
-    return Prompt("\n\n".join(filter(None, parts)), frozenset(citable), frozenset(book_lines.lines))
+    return Prompt("\n\n".join(filter(None, parts)), Shown(frozenset(experience), frozenset(notes)))
 
 
 def _book_lines(lessons: Sequence[Note]) -> Candidates:
     """Lessons that this reflection could evict are selected first, so that a verdict can still keep them."""
+    lessons = book.keeping_order(lessons)
     safe, evictable = lessons[: book.CAPACITY - MAX_LESSONS], lessons[book.CAPACITY - MAX_LESSONS :]
     by_id = {lesson.id: lesson for lesson in (*evictable, *safe)}
 

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
 
-from models.reflections.claims import MAX_LESSONS, opening_sentences
+from models.reflections.claims import MAX_LESSONS
+from models.reflections.sentences import opening_sentences
 from scheduler.llm.failures import Failure
 from scheduler.llm.parsing import REFUSAL, LenientModel, Text, as_list, parse
 

@@ -11,9 +11,10 @@ from models import bounds
 from models.agents import limits
 from models.db.store import Store
 from models.notes.filters import NoteFilter
-from models.notes.saving import urgency
+from models.notes.promises import Counts, in_scopes, urgency
 from models.quoting import quoted
-from models.tables.agents import Agent, Limit
+from models.scopes import View
+from models.tables.agents import Limit
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Reflection, ReflectionStatus
 from search.arrays import Mask, Rows
@@ -42,6 +43,7 @@ PROMISES = "## Open promises"
 LESSONS = "## Lessons (advice only: they cannot widen a limit)"
 MEMORIES = "## Memories"
 REFLECTION = "A reflection is waiting. Claim it with reflectionClaim."
+IN_SCOPES = "Open promises in scopes, which their own briefings show: {open:,}, of which {overdue:,} overdue."
 DEGRADED = "Search is degraded, so notes that bear on this situation may be missing."
 
 
@@ -53,6 +55,7 @@ class Briefing:
     lessons: list[Note]
     memories: list[Note]
     pending_reflection: Reflection | None
+    promises_in_scopes: Counts
     over_budget: bool
     degraded: bool
 
@@ -68,19 +71,18 @@ class Candidates:
     degraded: bool
 
 
-async def compose(
-    store: Store, pipeline: Pipeline, agent: Agent, situation: str | None, max_characters: int
-) -> Briefing:
+async def compose(store: Store, pipeline: Pipeline, view: View, situation: str | None, max_characters: int) -> Briefing:
     bounds.text(situation or "", "situation", bounds.LONG_TEXT, blank=True)
     bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
-    now = store.now()
-    found = await _candidates(pipeline, agent, (situation or "").strip(), max_characters, now)
+    now, agent = store.now(), view.agent
+    found = await _candidates(pipeline, view, (situation or "").strip(), max_characters, now)
     agent_limits = await limits.of(store, agent.id)
     pending = await store.rows(
         Reflection,
         "SELECT * FROM reflection WHERE unfinished_for = ? AND status = ? AND retry_at IS NULL",
         *(agent.id, ReflectionStatus.PENDING.value),
     )
+    elsewhere = Counts() if view.scope else await in_scopes(store, agent.id, now)
 
     layout = Layout(max_characters, now)
     opening = layout.section()
@@ -91,8 +93,11 @@ async def compose(
         layout.add_line(limit_section, f"- {quoted(limit.name)}: at most {limit.maximum}{unit}", math.inf)
     for promise in found.promises:
         layout.add_note(promises, promise, MIN_WIDTH, math.inf)
+    if elsewhere.open:
+        layout.add_line(promises, IN_SCOPES.format_map(elsewhere._asdict()), math.inf)
     over_budget = layout.remaining < 0
-    if pending:
+    # The text for a scope is read in a conversation with one user, where no reflection can be carried out.
+    if pending and not view.scope:
         layout.add_line(closing, REFLECTION, math.inf if over_budget else None)
     _fill(layout, found, promises, lessons, memories, opening, now)
     return Briefing(
@@ -101,7 +106,8 @@ async def compose(
         promises.notes,
         lessons.notes,
         memories.notes,
-        next(iter(pending), None),
+        None if view.bound_key_id else next(iter(pending), None),
+        elsewhere,
         over_budget,
         found.degraded,
     )
@@ -151,8 +157,8 @@ def _fill(
     lessons.notes, lessons.lines = [lessons.notes[at] for at in order], [lessons.lines[at] for at in order]
 
 
-async def _candidates(pipeline: Pipeline, agent: Agent, situation: str, budget: int, now: datetime) -> Candidates:
-    retrieved = await pipeline.retrieve(agent, situation, now)
+async def _candidates(pipeline: Pipeline, view: View, situation: str, budget: int, now: datetime) -> Candidates:
+    retrieved = await pipeline.retrieve(view, situation, now)
     corpus = retrieved.corpus
     unarchived = corpus.passing(UNARCHIVED)
     promised = corpus.passing(OPEN_PROMISES)

@@ -1,1 +1,1 @@
-"""The in-memory copy of what search needs to know about an agent's notes."""
+"""The in-memory copy of what search needs to know about notes, cached by scope."""

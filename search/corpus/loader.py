@@ -1,13 +1,16 @@
-"""The load stage: from rows of a corpus to whole notes."""
+"""What a search reads from the database beside its corpus: which notes pass a filter, and the whole notes."""
 
 from collections import OrderedDict
+
+import numpy as np
 
 from models.db.ids import sql_list
 from models.db.store import Store
 from models.notes import listing
 from models.notes.filters import NoteFilter
 from models.tables.notes import Note
-from search.arrays import Rows
+from search.arrays import Mask, Rows
+from search.corpus import segment
 from search.corpus.corpus import Corpus
 
 CACHE_BYTES = 32 * 2**20
@@ -21,6 +24,12 @@ class NoteLoader:
         self._cache: OrderedDict[int, Note] = OrderedDict()
         self._nbytes = 0
 
+    async def eligible(self, corpus: Corpus, filter: NoteFilter) -> Mask:
+        """The rows that pass the filter. The database is asked about the conditions that segments cannot apply."""
+        if segment.applies(filter):
+            return corpus.passing(filter)
+        return np.isin(corpus["id"], await listing.ids(self._store, corpus.view, filter))
+
     async def load(self, corpus: Corpus, rows: Rows, filter: NoteFilter) -> dict[int, Note]:
         """Return the notes by id, without any that have been erased or have left the filter since they were ranked."""
         rows = rows[corpus.passing(filter, rows)]
@@ -32,7 +41,7 @@ class NoteLoader:
         if missing := [id for id in revisions if id not in notes]:
             read = await self._store.rows(Note, f"SELECT * FROM note WHERE id IN ({sql_list(missing)})")
             if any(note.revision != revisions[note.id] for note in read):
-                read = await listing.among(self._store, corpus.agent_id, filter, missing)
+                read = await listing.among(self._store, corpus.view, filter, missing)
             for note in read:
                 self._nbytes += _size(note) - _size(cache.pop(note.id, None))
                 notes[note.id] = cache[note.id] = note

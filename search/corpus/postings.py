@@ -1,4 +1,4 @@
-"""Cached posting lists of one agent. Each is right as of a revision, so no write has to invalidate it."""
+"""Cached posting lists of one segment. Each is right as of a revision, so no write has to invalidate it."""
 
 from collections import OrderedDict
 from collections.abc import Hashable
@@ -11,8 +11,8 @@ ENTRY_BYTES = 400
 
 class PostingCache:
     def __init__(self) -> None:
-        # The revision of this agent that the index is known to have reached, and the name of that index.
-        self.index = ""
+        # The indexes to search, each with a filter for the segment's notes, and the revision that they have reached.
+        self.indexes: dict[str, str] = {}
         self.indexed = 0
         # The terms of the notes that changed last, by revision, as one text with a space on both sides of each term.
         self.recent: dict[int, str] = {}

@@ -1,15 +1,16 @@
-"""What the index holds for a note: its terms, two flags, its agent and its revision. Filters use the corpus."""
+"""What the index holds for a note: its terms, two flags, its agent, its scope and its revision."""
 
 from typing import Any
 
+from search.backlog import QueuedNote
 from search.text.cues import announces_change
 from search.text.terms import has_identifier, note_terms
 
 # Raise it with any change to the documents, the settings or the terms. Every installation then rebuilds its index.
-FORMAT = 4
+FORMAT = 5
 SETTINGS = {
     "searchableAttributes": ["terms"],
-    "filterableAttributes": ["agent", "id", "revision", "flags"],
+    "filterableAttributes": ["agent", "scope", "id", "revision", "flags"],
     "displayedAttributes": ["id", "batch", "touched"],
     "rankingRules": ["words"],
     "faceting": {"maxValuesPerFacet": 2**31},
@@ -21,8 +22,15 @@ UPDATE, IDENTIFIER = "#update", "#identifier"
 MARKER = 0
 
 
-def document(id: int, agent_id: int, revision: int, text: str) -> dict[str, Any]:
-    return {"id": id, "agent": agent_id, "revision": revision, "terms": note_terms(text), "flags": flags(text)}
+def document(note: QueuedNote) -> dict[str, Any]:
+    owner = {"agent": note.agent_id, "scope": note.scope_id}
+    return {
+        "id": note.id,
+        **owner,
+        "revision": note.revision,
+        "terms": note_terms(note.text),
+        "flags": flags(note.text),
+    }
 
 
 def flags(text: str) -> list[str]:

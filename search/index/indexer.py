@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -10,12 +10,13 @@ from models.db.database import installation
 from models.db.events import Event, Topic
 from models.db.store import Store
 from models.health import ComponentHealth
+from models.scopes import Partition
 from models.tables.derived import SearchIndex
 from search import backlog
 from search.backlog import RevisionRange
 from search.index import documents, placement
 from search.index.client import KeyRefusedError, Meili, MeiliError
-from search.index.placement import Behind
+from search.index.placement import Behind, Progress
 from search.index.writer import CHECK_SECONDS, BatchRefusedError, Writer
 from search.workers import Worker
 
@@ -45,8 +46,8 @@ class Indexer:
         self._prefix = ""
         self._steps = 0
         self._suspects: set[str] = set()
-        # The queues that are stopped at a note which could not be indexed, by the ids of the agent and the index.
-        self._refused: dict[tuple[int, int], Refusal] = {}
+        # The queues that are stopped at a note which could not be indexed, by the scope and the id of the index.
+        self._refused: dict[tuple[Partition, int], Refusal] = {}
 
     def health(self) -> ComponentHealth:
         if self._meili.stalled:
@@ -54,7 +55,7 @@ class Indexer:
         if problem := self.worker.problem:
             return ComponentHealth("down", problem)
         if refusal := next(iter(self._refused.values()), None):
-            detail = "A note could not be indexed, which holds up its agent and no other. The log names it."
+            detail = "A note could not be indexed, which holds up its scope or agent and no other. The log names it."
             return ComponentHealth("down", f"{detail} {refusal.reason}")
         if not self.checked:
             return ComponentHealth("loading", "The index is being checked against the database.")
@@ -63,17 +64,17 @@ class Indexer:
     async def lag(self) -> int:
         return await placement.lag(self._store)
 
-    async def progress(self, agent_id: int) -> tuple[str, int]:
-        """The name of the index to search for this agent, or "", and the last of its revisions that the index holds."""
-        return await placement.progress(self._store, agent_id, documents.FORMAT)
+    async def progress(self, partition: Partition) -> Progress:
+        return await placement.progress(self._store, partition, documents.FORMAT)
 
-    def stuck(self, agent_id: int) -> bool:
-        """Whether waiting for this agent's notes to be indexed is pointless for now."""
-        return bool(self.worker.problem) or self._meili.stalled or any(id == agent_id for id, _ in self._refused)
+    def stuck(self, partition: Partition) -> bool:
+        """Whether waiting for these notes to be indexed is pointless for now."""
+        refused = any(partition in (scope, Partition(scope.agent_id)) for scope, _ in self._refused)
+        return bool(self.worker.problem) or self._meili.stalled or refused
 
-    def recheck(self, uid: str) -> None:
-        """Compare an index with the database soon, because a search of it failed."""
-        self._suspects.add(uid)
+    def recheck(self, uids: Iterable[str]) -> None:
+        """Compare indexes with the database soon, because a search of them failed."""
+        self._suspects.update(uids)
         self.worker.hurry()
 
     async def _step(self) -> bool:
@@ -97,7 +98,7 @@ class Indexer:
                 self.checked = True
                 store.events.publish(Event(Topic.INDEXED))
             behind = await placement.behind(store)
-            await placement.forget_erased_agents(store)
+            await placement.forget_erased_scopes(store)
             # The indexes that are about to be written are checked first. An idle step checks the next one in turn.
             self._steps += 1
             wanted = {item.index_id for item in behind} or {indexes[self._steps % len(indexes)].id}
@@ -128,7 +129,7 @@ class Indexer:
         return bool(index.format == documents.FORMAT and index.uid.startswith(self._prefix))
 
     async def _delete_lost(self, indexes: Sequence[SearchIndex]) -> bool:
-        """Check these indexes, and return whether any had to go. Its agents are then placed again, as new ones are."""
+        """Check these indexes, and return whether any had to go. Its scopes are then placed again, as new ones are."""
         lost = [index for index in indexes if not (self._is_usable(index) and await self._writer.verify(index))]
         for index in lost:
             log.warning("A search index was missing or did not match the database, and is being rebuilt")
@@ -139,27 +140,27 @@ class Indexer:
         return bool(lost)
 
     async def _place(self, indexes: list[SearchIndex]) -> None:
-        """Give an index to each agent that needs one. There is always an index, so that any search has one to ask."""
+        """Give an index to each scope that needs one. There is always an index, so that any search has one to ask."""
         if all(index.retired for index in indexes):
             indexes.append(await self._writer.create(self._prefix))
-        while agents := await placement.unplaced(self._store):
+        while scopes := await placement.unplaced(self._store):
             choices = []
-            for agent in agents:
-                index = next((index for index in indexes if placement.has_room(index, agent)), None)
+            for scope in scopes:
+                index = next((index for index in indexes if placement.has_room(index, scope)), None)
                 if not index:
                     indexes.append(index := await self._writer.create(self._prefix))
-                index.size += agent.size
-                choices.append((agent, index))
+                index.size += scope.size
+                choices.append((scope, index))
             await placement.place(self._store, choices)
 
     async def _work_off(self, indexes: Sequence[SearchIndex], behind: Sequence[Behind]) -> bool:
         """Write one batch of new changes and one of copies, so that neither starves. Returns whether more is left."""
-        keyed = {(item.queue.agent_id, item.index_id): item for item in behind}
+        keyed = {(item.queue.partition, item.index_id): item for item in behind}
         self._refused = {key: refusal for key, refusal in self._refused.items() if key in keyed}
         waiting = {key for key, refusal in self._refused.items() if not self._elapsed(refusal.at, REFUSAL_DELAY)}
         ready = [item for key, item in keyed.items() if key not in waiting]
         # Short queues go first, so an import delays nobody. Copies keep their order, so that each comes to an end.
-        changes = sorted((item for item in ready if not item.copy), key=lambda item: item.queue.length)
+        changes = sorted((item for item in ready if not item.copy), key=lambda item: item.length)
         copies = [item for item in ready if item.copy]
         more = False
         for items in (changes, copies):
@@ -173,28 +174,30 @@ class Indexer:
                     await self._write(index, batches[index.id])
         return more
 
-    async def _write(self, index: SearchIndex, ranges: Sequence[RevisionRange], retry: bool = True) -> set[int]:
-        """Halve a refused batch until the note at fault is alone. Returns the agents that are stopped at such notes."""
+    async def _write(self, index: SearchIndex, ranges: Sequence[RevisionRange], retry: bool = True) -> set[Partition]:
+        """Halve a refused batch until the note at fault is alone. Returns the scopes that are stopped at such notes."""
         try:
             await self._writer.write(index, ranges)
         except BatchRefusedError as error:
             reason = str(error)
         else:
             for span in ranges:
-                self._refused.pop((span.agent_id, index.id), None)
+                self._refused.pop((span.partition, index.id), None)
             return set()
         if halves := backlog.halves(ranges):
             stopped = await self._write(index, halves[0])
-            rest = [span for span in halves[1] if span.agent_id not in stopped]
+            rest = [span for span in halves[1] if span.partition not in stopped]
             return stopped | await self._write(index, rest) if rest else stopped
         if retry:  # A single failure may have been a lost connection.
             return await self._write(index, ranges, retry=False)
         [span] = ranges
-        if (span.agent_id, index.id) not in self._refused:
+        if (span.partition, index.id) not in self._refused:
             what = f"Note {span.notes[0].id}" if span.notes else "An erasure"
-            log.error("%s of agent %d could not be indexed, and will be retried. %s", what, span.agent_id, reason)
-        self._refused[span.agent_id, index.id] = Refusal(self._store.now(), reason)
-        return {span.agent_id}
+            log.error(
+                "%s of agent %d could not be indexed, and will be retried. %s", what, span.partition.agent_id, reason
+            )
+        self._refused[span.partition, index.id] = Refusal(self._store.now(), reason)
+        return {span.partition}
 
     async def _retire(self, indexes: Sequence[SearchIndex], behind: Sequence[Behind]) -> bool:
         """An index that is still being filled by a copy waits, or a stream of erasures would let no copy finish."""
@@ -205,8 +208,8 @@ class Indexer:
             if not (index.retired or index.id in filling)
             and (self._elapsed(index.erased_at, PURGE_DELAY) or await placement.overgrown(self._store, index))
         ]
-        if due:
-            await placement.retire(self._store, due)
+        for index in due:
+            await placement.retire(self._store, index)
         return bool(due)
 
     def _elapsed(self, since: datetime | None, delay: timedelta) -> bool:

@@ -1,4 +1,4 @@
-"""Retrieving the posting list of each term of a query: the rows of the agent's notes that hold it.
+"""Retrieving the posting list of each term of a query: the rows of the notes that hold it.
 
 Meilisearch drops words from the end of a query and reads only ten, so each term is a query of its own. Its hits have no
 cap, because archived or filtered-out notes would then crowd out the right one. Lists are cached, and Meilisearch is
@@ -20,7 +20,8 @@ from models.db.store import Store
 from models.pacing import paced
 from search import backlog
 from search.arrays import NO_ROWS, Rows
-from search.corpus.corpus import Corpus
+from search.corpus.corpus import Corpus, Slice
+from search.corpus.segment import ERASED, Segment
 from search.index import documents
 from search.index.client import Meili, MeiliError
 from search.index.indexer import Indexer
@@ -69,40 +70,35 @@ class Lookup:
         self._meili = meili
         self._indexer = indexer
 
-    async def matches(self, corpus: Corpus, terms: Sequence[Term], size: int) -> TextMatches | None:
-        """Look the terms up in the first `size` rows. Returns None if Meilisearch is needed and out of reach."""
-        deadline = asyncio.get_running_loop().time() + WAIT_SECONDS
-        while True:
-            index = corpus.postings.index
-            try:
-                return await self._matches(corpus, terms, size, deadline)
-            except MeiliError as error:
-                self._indexer.recheck(corpus.postings.index)
-                # Another process may have replaced the index.
-                await self._read_progress(corpus)
-                if corpus.postings.index == index or not error.code:
-                    return None
+    async def matches(self, corpus: Corpus, terms: Sequence[Term]) -> TextMatches | None:
+        """Returns None if Meilisearch is needed and out of reach."""
+        try:
+            return await self._matches(corpus, terms, asyncio.get_running_loop().time() + WAIT_SECONDS)
+        except MeiliError:
+            return None
 
-    async def _matches(self, corpus: Corpus, terms: Sequence[Term], size: int, deadline: float) -> TextMatches:
+    async def _matches(self, corpus: Corpus, terms: Sequence[Term], deadline: float) -> TextMatches:
         found: dict[Key, Rows] = {}
         complete = True
 
         async def fetch(keys: list[Key]) -> None:
             nonlocal complete
-            if keys := [key for key in keys if key not in found]:
-                lists, whole = await self._lists(corpus, keys, deadline)
-                if corpus.size > size:
-                    lists = [rows[rows < size] for rows in lists]
+            if keys := [key for key in dict.fromkeys(keys) if key not in found]:
+                parts, whole = zip(
+                    *[await self._slice_lists(one, keys, deadline) for one in corpus.slices], strict=True
+                )
+                lists = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
                 found.update(zip(keys, lists, strict=True))
-                complete &= whole
+                complete &= all(whole)
+
+        def is_cached_as_held(key: Key) -> bool:
+            return any(len(segment.postings.get(key)[1]) for segment, _, _ in corpus.slices)
 
         keys = {term: Key("exact", term.text) for term in terms}
         updates, identifiers = Key("flag", documents.UPDATE), Key("flag", documents.IDENTIFIER)
         wanted = [*keys.values(), updates, *([identifiers] if any(term.identifier for term in terms) else [])]
-        if size <= SMALL_CORPUS:
-            unseen = [
-                term for term in terms if allowed_typos(term.text) and not len(corpus.postings.get(keys[term])[1])
-            ]
+        if corpus.size <= SMALL_CORPUS:
+            unseen = [term for term in terms if allowed_typos(term.text) and not is_cached_as_held(keys[term])]
             wanted += [Key("fuzzy", term.text) for term in unseen[-MAX_FUZZY_TERMS:]]
         await fetch(wanted)
         # A word that some note holds is taken as meant: "price" must not find "pride", nor "Sam" "samples".
@@ -115,24 +111,48 @@ class Lookup:
         postings = [Postings(term, found[key], term in fuzzy) for term, key in (keys | fuzzy).items()]
         return TextMatches(postings, found[updates], found.get(identifiers, NO_ROWS), complete)
 
-    async def _lists(self, corpus: Corpus, keys: Sequence[Key], deadline: float) -> tuple[list[Rows], bool]:
-        """Return each key's list as of the corpus's revision, and whether every note could be looked at."""
-        cache, revision, revisions = corpus.postings, corpus.revision, corpus["revision"].copy()
+    async def _slice_lists(self, part: Slice, keys: Sequence[Key], deadline: float) -> tuple[list[Rows], bool]:
+        """`_lists`, in rows of the corpus."""
+        segment, start, size = part
+        while True:
+            indexes = segment.postings.indexes
+            try:
+                lists, whole = await self._lists(segment, keys, deadline)
+                break
+            except MeiliError as error:
+                self._indexer.recheck(segment.postings.indexes)
+                # Another process may have replaced the index.
+                await self._read_progress(segment)
+                if segment.postings.indexes == indexes or not error.code:
+                    raise
+        if segment.size > size:
+            lists = [rows[rows < size] for rows in lists]
+        return [rows + start for rows in lists] if start else lists, whole
+
+    async def _lists(self, segment: Segment, keys: Sequence[Key], deadline: float) -> tuple[list[Rows], bool]:
+        """Return each key's list as of the segment's revision, and whether every note could be looked at."""
+        cache, revision, revisions = segment.postings, segment.revision, segment["revision"].copy()
         known = {key: cache.get(key) for key in keys}
         # A list that has never been fetched comes from Meilisearch, however few notes there are.
-        if stale := [key for key, (since, _) in known.items() if not since or since < revision - RECENT_CHANGES]:
-            indexed = min(await self._await_index(corpus, revisions, deadline), revision)
-            answers = await self._ask(corpus, [(key, known[key][0]) for key in stale])
+        outdated = {
+            since
+            for since in {since for since, _ in known.values()}
+            if not since or np.count_nonzero(revisions > since) > RECENT_CHANGES
+        }
+        if stale := [key for key, (since, _) in known.items() if since in outdated]:
+            indexed = min(await self._await_index(segment, revisions, deadline), revision)
+            answers = await self._ask(segment, [(key, known[key][0]) for key in stale])
             for key, newer in zip(stale, answers, strict=True):
                 since, rows = known[key]
                 if len(newer):
                     newer = newer[(newer >= 0) & (newer < len(revisions))]
-                    newer = newer[revisions[newer] > since]
+                    newer = newer[(revisions[newer] > since) & (segment["status"][newer] != ERASED)]
                 known[key] = max(since, indexed), _updated(rows, revisions, since, newer)
 
         changed = np.flatnonzero(revisions > min(since for since, _ in known.values()))
-        newest = changed if _readable(corpus, changed) else changed[np.argsort(revisions[changed])[-RECENT_CHANGES:]]
-        recent = await self._recent_terms(corpus, newest.tolist(), revisions[newest].tolist())
+        newest = changed if _readable(segment, changed) else changed[np.argsort(revisions[changed])[-RECENT_CHANGES:]]
+        present = newest[segment["status"][newest] != ERASED]
+        recent = await self._recent_terms(segment, present.tolist(), revisions[present].tolist())
         lists = []
         async for key, (since, rows) in paced(known.items()):
             if len(changed):
@@ -143,26 +163,33 @@ class Lookup:
             lists.append(rows)
         return lists, len(newest) == len(changed)
 
-    async def _recent_terms(self, corpus: Corpus, rows: list[int], revisions: list[int]) -> list[tuple[int, int, str]]:
-        """The row, the revision and the terms of each of these notes. An erased note has no terms."""
-        cache = corpus.postings
+    async def _recent_terms(
+        self, segment: Segment, rows: list[int], revisions: list[int]
+    ) -> list[tuple[int, int, str]]:
+        """The row, the revision and the terms of each of these notes."""
+        cache = segment.postings
         terms = {revision: cache.recent.get(revision, "") for revision in revisions}
-        missing = {int(corpus["id"][row]): at for row, at in zip(rows, revisions, strict=True) if not terms[at]}
+        missing = {int(segment["id"][row]): at for row, at in zip(rows, revisions, strict=True) if not terms[at]}
         if missing:
             async for id, text in paced((await backlog.texts(self._store, list(missing))).items()):
                 terms[missing[id]] = f" {' '.join([*note_terms(text), *documents.flags(text)])} "
             cache.recent = dict(sorted((cache.recent | terms).items())[-max(len(terms), RECENT_CHANGES) :])
         return list(zip(rows, revisions, terms.values(), strict=True))
 
-    async def _ask(self, corpus: Corpus, wanted: Sequence[tuple[Key, int]]) -> list[Rows]:
+    async def _ask(self, segment: Segment, wanted: Sequence[tuple[Key, int]]) -> list[Rows]:
         """For each key, the matching notes that changed after the given revision."""
-        index = corpus.postings.index
-        if not index or self._meili.stalled:
+        if not segment.postings.indexes or self._meili.stalled:
             raise MeiliError("Meilisearch has no index to search.")
+        answers = [await self._ask_index(segment, *index, wanted) for index in segment.postings.indexes.items()]
+        return answers[0] if len(answers) == 1 else list(map(np.concatenate, zip(*answers, strict=True)))
+
+    async def _ask_index(
+        self, segment: Segment, index: str, filter: str, wanted: Sequence[tuple[Key, int]]
+    ) -> list[Rows]:
         queries = [
             # A facet lists the ids at a third of the cost of hits, each of which is read and formatted.
             {"indexUid": index, "facets": ["id"], "limit": 0}
-            | key.search(f"agent = {corpus.agent_id}" + (f" AND revision > {since}" if since else ""))
+            | key.search(filter + (f" AND revision > {since}" if since else ""))
             for key, since in wanted
         ]
         lists = []
@@ -173,13 +200,17 @@ class Lookup:
                 raise MeiliError("The index has been emptied.", "index_not_found")
             async for result in paced(results):
                 ids = result["facetDistribution"].get("id")
-                lists.append(corpus.rows(list(map(int, ids))) if ids else NO_ROWS)
+                lists.append(segment.rows(list(map(int, ids))) if ids else NO_ROWS)
         return lists
 
-    async def _await_index(self, corpus: Corpus, revisions: Rows, deadline: float) -> int:
+    async def _await_index(self, segment: Segment, revisions: Rows, deadline: float) -> int:
         """Wait until the index lacks little enough, or until the deadline. Returns the revision that it has."""
-        cache = corpus.postings
-        if cache.index and self._indexer.checked and cache.indexed >= corpus.revision - RECENT_CHANGES // 4:
+        cache = segment.postings
+        if (
+            cache.indexes
+            and self._indexer.checked
+            and np.count_nonzero(revisions > cache.indexed) <= RECENT_CHANGES // 4
+        ):
             return cache.indexed
         progressed = asyncio.Event()
 
@@ -187,27 +218,27 @@ class Lookup:
             if event.topic is Topic.INDEXED:
                 progressed.set()
 
-        with self._store.events.watching(watch, corpus.agent_id):
+        with self._store.events.watching(watch, segment.partition.agent_id):
             while True:
                 progressed.clear()
-                await self._read_progress(corpus)
+                await self._read_progress(segment)
                 left = deadline - asyncio.get_running_loop().time()
                 unindexed = np.flatnonzero(revisions > cache.indexed)
-                ready = cache.index and self._indexer.checked and _readable(corpus, unindexed)
+                ready = cache.indexes and self._indexer.checked and _readable(segment, unindexed)
                 if not ready or len(unindexed) > RECENT_CHANGES:
                     self._indexer.worker.hurry()
-                if ready or left <= 0 or self._indexer.stuck(corpus.agent_id):
+                if ready or left <= 0 or self._indexer.stuck(segment.partition):
                     return cache.indexed
                 with suppress(TimeoutError):
                     await asyncio.wait_for(progressed.wait(), min(left, 0.25))
 
-    async def _read_progress(self, corpus: Corpus) -> None:
-        corpus.postings.index, corpus.postings.indexed = await self._indexer.progress(corpus.agent_id)
+    async def _read_progress(self, segment: Segment) -> None:
+        segment.postings.indexes, segment.postings.indexed = await self._indexer.progress(segment.partition)
 
 
-def _readable(corpus: Corpus, rows: Rows) -> bool:
+def _readable(segment: Segment, rows: Rows) -> bool:
     """Whether these notes are few and short enough to be read from the database."""
-    return len(rows) <= MAX_UNINDEXED_NOTES and bool(corpus["length"][rows].sum() <= MAX_UNINDEXED_BYTES)
+    return len(rows) <= MAX_UNINDEXED_NOTES and bool(segment["length"][rows].sum() <= MAX_UNINDEXED_BYTES)
 
 
 def _updated(rows: Rows, revisions: Rows, since: int, newer: Rows) -> Rows:

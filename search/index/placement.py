@@ -1,32 +1,37 @@
-"""Which index holds which agent, as the database records it.
+"""Which index holds which scope, as the database records it. What an agent shares counts as one scope.
 
 Meilisearch only hides a deleted document, and its words stay on the disk until the whole index is deleted. So there are
-several indexes of bounded size, each of which is quick to replace. An index is replaced by retiring it: its agents are
+several indexes of bounded size, each of which is quick to replace. An index is replaced by retiring it: its scopes are
 placed a second time, the retired index serves each of them until the copy has caught up, and then it is deleted.
 
-Only the indexer calls these functions, under its lock.
+A scope is `pending` while any of this remains to be done, so the others cost nothing. Only the indexer changes
+placements, under its lock.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from models.db.ids import sql_list
 from models.db.store import Store, Transaction
+from models.scopes import Partition
 from models.tables.derived import IndexProgress, Placement, SearchIndex
-from models.tables.notes import Erasure
 from search.backlog import Queue, RevisionRange
 
 # Sizes are in characters. Besides its text, a note takes as long to index as this many of them.
 NOTE_OVERHEAD = 100
 # About 40,000 notes of a sentence each. Meilisearch keeps at most 20 indexes open, and reopens the others on demand.
 CAPACITY = 8_000_000
-AGENTS_PER_ROUND = 500
+SCOPES_PER_ROUND = 500
 
 _PLACED = "placement p JOIN search_index i ON i.id = p.index_id"
+_IS_PLACED = f"EXISTS (SELECT 1 FROM {_PLACED} WHERE p.scope_id = scope.id AND NOT i.retired)"
+# The revision up to which the index that serves a scope holds it.
+_INDEXED = "COALESCE((SELECT p.revision FROM placement p WHERE p.scope_id = scope.id ORDER BY p.id LIMIT 1), 0)"
 
 
 class Unplaced(NamedTuple):
-    agent_id: int
+    scope_id: int
     revision: int
     size: int
     # Whether a retired index holds it.
@@ -34,60 +39,86 @@ class Unplaced(NamedTuple):
 
 
 class Behind(NamedTuple):
-    """The queue of one placement. It is a `copy` if a retired index still serves the agent."""
+    """The queue of one placement and its rough length. It is a `copy` if a retired index still serves the scope."""
 
     index_id: int
     queue: Queue
+    length: int
     copy: bool
+
+
+class Progress(NamedTuple):
+    """The indexes that hold a partition, each with a filter for its notes, and the revision that all have reached."""
+
+    indexes: dict[str, str]
+    revision: int
 
 
 async def indexes(store: Store) -> list[SearchIndex]:
     return await store.rows(SearchIndex, "SELECT * FROM search_index ORDER BY id")
 
 
-async def progress(store: Store, agent_id: int, format: int) -> tuple[str, int]:
-    """The index that has come furthest with this agent, and how far. Any index will do for one that is in none."""
+async def progress(store: Store, partition: Partition, format: int) -> Progress:
+    """For one scope it is the index that has come furthest. Any index will do for a scope that is in none."""
+    if partition.scope_id is None:
+        return await _progress_of_agent(store, partition.agent_id, format)
     rows = await store.sql(
         """SELECT uid, COALESCE(p.revision, 0) FROM search_index i
-        LEFT JOIN placement p ON p.index_id = i.id AND p.agent_id = ? WHERE format = ?
+        LEFT JOIN placement p ON p.index_id = i.id AND p.scope_id = ? WHERE format = ?
         ORDER BY COALESCE(p.revision, -1) DESC, retired, i.id DESC LIMIT 1""",
+        *(partition.scope_id, format),
+    )
+    return Progress({rows[0][0]: f"scope = {partition.scope_id}"}, rows[0][1]) if rows else Progress({}, 0)
+
+
+async def _progress_of_agent(store: Store, agent_id: int, format: int) -> Progress:
+    in_scope = f"SELECT MIN(revision) FROM note WHERE scope_id = scope.id AND revision > {_INDEXED}"
+    first_unindexed = f"SELECT MIN(({in_scope})) FROM scope WHERE pending > 0 AND agent_id = agent.id"
+    reached = await store.sql(f"SELECT COALESCE(({first_unindexed}) - 1, revision) FROM agent WHERE id = ?", agent_id)
+    # A scope that is being copied is looked for only in its oldest index, since the other has only a part of it.
+    rows = await store.sql(
+        f"""SELECT uid, CASE WHEN retired THEN scope.id END FROM {_PLACED} JOIN scope ON scope.id = p.scope_id
+        WHERE agent_id = ? AND format = ? GROUP BY 1, 2 ORDER BY MIN(p.id) DESC""",
         *(agent_id, format),
     )
-    return (rows[0][0], rows[0][1]) if rows else ("", 0)
+    moving = {scope_id: uid for uid, scope_id in rows if scope_id}
+    retired = defaultdict(list)
+    for scope_id, uid in moving.items():
+        retired[uid].append(scope_id)
+    others = f"agent = {agent_id}" + (f" AND NOT scope IN {list(moving)}" if moving else "")
+    filters = {uid: others for uid, scope_id in rows if not scope_id}
+    filters |= {uid: f"scope IN {scope_ids}" for uid, scope_ids in retired.items()}
+    if not (filters and reached):
+        return await progress(store, Partition(agent_id, 0), format)
+    return Progress(filters, reached[0][0])
 
 
 async def lag(store: Store) -> int:
-    """The changes that no index has, and the erased agents whose indexes are not marked yet. Copies do not count."""
+    """The changes that no index has, and the erased scopes whose indexes are not marked yet. Copies do not count."""
+    past = f"WHERE scope_id = scope.id AND revision > {_INDEXED}"
     rows = await store.sql(
-        """SELECT COALESCE(SUM(revision - COALESCE((SELECT MAX(p.revision) FROM placement p
-            WHERE p.agent_id = agent.id), 0)), 0) + (SELECT COUNT(*) FROM placement
-            WHERE agent_id NOT IN (SELECT id FROM agent)) FROM agent"""
+        f"""SELECT COALESCE(SUM((SELECT COUNT(*) FROM note {past}) + (SELECT COUNT(*) FROM erasure {past})), 0)
+            + (SELECT COUNT(*) FROM erasure WHERE note_id IS NULL) FROM scope WHERE pending > 0"""
     )
     return int(rows[0][0])
 
 
 async def unplaced(store: Store) -> list[Unplaced]:
-    """The agents that need an index, because they are new or because theirs is lost or retired."""
-    agents = await store.sql(
-        f"""SELECT id, revision, EXISTS (SELECT 1 FROM placement WHERE agent_id = agent.id) FROM agent
-        WHERE revision > 0 AND NOT EXISTS (SELECT 1 FROM {_PLACED} WHERE p.agent_id = agent.id AND NOT i.retired)
-        ORDER BY id LIMIT {AGENTS_PER_ROUND}"""
-    )
-    if not agents:
-        return []
+    """The scopes that need an index, because they are new or because theirs is lost or retired."""
     rows = await store.sql(
-        f"""SELECT agent_id, SUM(LENGTH(text) + {NOTE_OVERHEAD}) FROM note
-        WHERE agent_id IN ({sql_list([agent[0] for agent in agents])}) GROUP BY agent_id"""
+        f"""SELECT id, revision, (SELECT SUM(LENGTH(text) + {NOTE_OVERHEAD}) FROM note WHERE scope_id = waiting.id),
+            EXISTS (SELECT 1 FROM placement WHERE scope_id = waiting.id)
+        FROM (SELECT id, revision FROM scope WHERE pending > 0 AND NOT {_IS_PLACED} LIMIT {SCOPES_PER_ROUND}) AS waiting
+        ORDER BY ABS(id)"""
     )
-    sizes = {row[0]: row[1] for row in rows}
-    return [Unplaced(id, revision, sizes.get(id, NOTE_OVERHEAD), bool(moving)) for id, revision, moving in agents]
+    return [Unplaced(id, revision, size or NOTE_OVERHEAD, bool(moving)) for id, revision, size, moving in rows]
 
 
-def has_room(index: SearchIndex, agent: Unplaced) -> bool:
-    """An empty index takes an agent of any size. Nothing is copied into an index that will soon be retired itself."""
-    if index.retired or (agent.moving and index.erased_at):
+def has_room(index: SearchIndex, scope: Unplaced) -> bool:
+    """An empty index takes a scope of any size. Nothing is copied into an index that will soon be retired itself."""
+    if index.retired or (scope.moving and index.erased_at):
         return False
-    return bool(not index.size or index.size + agent.size <= CAPACITY)
+    return bool(not index.size or index.size + scope.size <= CAPACITY)
 
 
 async def place(store: Store, choices: Sequence[tuple[Unplaced, SearchIndex]]) -> None:
@@ -95,8 +126,8 @@ async def place(store: Store, choices: Sequence[tuple[Unplaced, SearchIndex]]) -
 
     async def work(_: Transaction) -> None:
         await Placement.bulk_create(
-            Placement(index_id=index.id, agent_id=agent.agent_id, placed_revision=agent.revision)
-            for agent, index in choices
+            Placement(index_id=index.id, scope_id=scope.scope_id, placed_revision=scope.revision)
+            for scope, index in choices
         )
         for index in {index for _, index in choices}:
             await index.save(update_fields=["size"])
@@ -109,26 +140,20 @@ async def behind(store: Store) -> list[Behind]:
 
     One query finds both, so no queue can pass an erasure that has not been marked.
     """
+    # CROSS JOIN makes SQLite start from the pending scopes.
     rows = await store.sql(
-        f"""SELECT p.id, p.index_id, p.agent_id, p.revision, agent.revision AS latest,
-            EXISTS (SELECT 1 FROM placement older WHERE older.agent_id = p.agent_id AND older.id < p.id) AS copy,
-            i.erased_at IS NULL AND EXISTS
-                (SELECT 1 FROM erasure e WHERE e.agent_id = p.agent_id AND e.revision > p.placed_revision) AS erased
-        FROM {_PLACED} LEFT JOIN agent ON agent.id = p.agent_id
-        WHERE agent.id IS NULL OR agent.revision > p.revision ORDER BY p.id"""
+        """SELECT p.index_id, scope.agent_id, scope.id, p.revision, scope.revision AS latest, pending,
+            EXISTS (SELECT 1 FROM placement older WHERE older.scope_id = scope.id AND older.id < p.id) AS copy,
+            (SELECT erased_at IS NULL FROM search_index WHERE id = p.index_id) AND EXISTS
+                (SELECT 1 FROM erasure e WHERE e.scope_id = scope.id AND e.revision > p.placed_revision) AS erased
+        FROM scope CROSS JOIN placement p WHERE pending > 0 AND p.scope_id = scope.id AND scope.revision > p.revision
+        ORDER BY p.id"""
     )
-
-    async def mark(transaction: Transaction) -> None:
-        await mark_erased(transaction, list(erased))
-        await store.sql(f"DELETE FROM placement WHERE id IN ({sql_list(gone)})")
-
-    gone = [row["id"] for row in rows if row["latest"] is None]
-    if erased := {row["index_id"] for row in rows if row["erased"] or row["latest"] is None}:
-        await store.transact(mark)
+    if erased := {row["index_id"] for row in rows if row["erased"]}:
+        await store.transact(lambda transaction: mark_erased(transaction, list(erased)))
     return [
-        Behind(row["index_id"], Queue(row["agent_id"], row["revision"], row["latest"]), bool(row["copy"]))
-        for row in rows
-        if row["latest"] is not None
+        Behind(index_id, Queue(Partition(agent_id, scope_id), after, until), pending, bool(copy))
+        for index_id, agent_id, scope_id, after, until, pending, copy, _ in rows
     ]
 
 
@@ -137,41 +162,58 @@ async def mark_erased(transaction: Transaction, index_ids: Sequence[int]) -> Non
     await SearchIndex.filter(id__in=index_ids, erased_at__isnull=True).update(erased_at=transaction.now)
 
 
-async def forget_erased_agents(store: Store) -> None:
-    """Delete the records of erasure of agents that are gone. Their placements tell the indexer all that it needs."""
-    if agents := [row[0] for row in await store.sql("SELECT agent_id FROM erasure WHERE note_id IS NULL LIMIT 1000")]:
-        await store.transact(lambda _: Erasure.filter(agent_id__in=agents).delete())
+async def forget_erased_scopes(store: Store) -> None:
+    """Mark the indexes that hold the words of scopes that are gone, and delete the records that told of them."""
+
+    async def work(transaction: Transaction) -> None:
+        held = await store.sql(f"SELECT DISTINCT index_id FROM placement WHERE scope_id IN ({gone})")
+        await mark_erased(transaction, [row[0] for row in held])
+        await store.sql(f"DELETE FROM placement WHERE scope_id IN ({gone})")
+        await store.sql(f"DELETE FROM erasure WHERE note_id IS NULL AND scope_id IN ({gone})")
+
+    while rows := await store.sql("SELECT scope_id FROM erasure WHERE note_id IS NULL LIMIT 1000"):
+        gone = sql_list(row[0] for row in rows)
+        await store.transact(work)
 
 
 async def advance(store: Store, index: SearchIndex, ranges: Sequence[RevisionRange]) -> None:
     """Record, in the caller's transaction, that the index took a batch of these ranges."""
-    agents = sql_list([span.agent_id for span in ranges])
-    cases = " ".join(f"WHEN {span.agent_id:d} THEN {span.until:d}" for span in ranges)
-    where = f"WHERE index_id = {index.id:d} AND agent_id IN ({agents})"
+    cases = " ".join(f"WHEN {span.partition.id:d} THEN {span.until:d}" for span in ranges)
+    # With `+ 0` the rows are found by their scopes, and not among all those of the index.
+    where = f"WHERE index_id + 0 = {index.id:d} AND scope_id IN ({sql_list(span.partition.id for span in ranges)})"
     # Notes from before the placement were counted then. A rewritten note counts again, as its old words take room too.
-    placed = {row[0]: row[1] for row in await store.sql(f"SELECT agent_id, placed_revision FROM placement {where}")}
-    added = [note.text for span in ranges for note in span.notes if note.revision > placed[span.agent_id]]
-    await store.sql(f"UPDATE placement SET revision = CASE agent_id {cases} END {where}")
+    placed = {row[0]: row[1] for row in await store.sql(f"SELECT scope_id, placed_revision FROM placement {where}")}
+    added = [note.text for span in ranges for note in span.notes if note.revision > placed[note.scope_id]]
+    await store.sql(f"UPDATE placement SET revision = CASE scope_id {cases} END {where}")
     index.size += sum(map(len, added)) + NOTE_OVERHEAD * len(added)
     index.batches += 1
     await store.sql("UPDATE search_index SET batches = ?, size = ? WHERE id = ?", index.batches, index.size, index.id)
+    # A scope that is being written to stays pending, and waiting for it could deadlock.
+    await store.sql(
+        f"""UPDATE scope SET pending = 0 WHERE id IN (SELECT id FROM scope WHERE pending > 0 AND {_IS_PLACED}
+        AND NOT EXISTS (SELECT 1 FROM placement p WHERE p.scope_id = scope.id AND p.revision < scope.revision)
+        {"FOR NO KEY UPDATE SKIP LOCKED" if store.cluster else ""})"""
+    )
 
 
 async def overgrown(store: Store, index: SearchIndex) -> bool:
-    """Agents grow after they are placed. An index is split at twice its capacity, which keeps splits rare."""
+    """Scopes grow after they are placed. An index is split at twice its capacity, which keeps splits rare."""
     return bool(index.size > 2 * CAPACITY) and await Placement.filter(index_id=index.id).count() > 1
 
 
-async def retire(store: Store, retiring: Sequence[SearchIndex]) -> None:
-    ids = [index.id for index in retiring]
-    await store.transact(lambda _: SearchIndex.filter(id__in=ids).update(retired=True))
+async def retire(store: Store, index: SearchIndex) -> None:
+    async def work(_: Transaction) -> None:
+        await _requeue(store, index)
+        await SearchIndex.filter(id=index.id).update(retired=True)
+
+    await store.transact(work)
 
 
 async def vacated(store: Store) -> list[SearchIndex]:
-    """Hand each agent over to its copy if that has caught up, and return the retired indexes that are left empty."""
+    """Hand each scope over to its copy if that has caught up, and return the retired indexes that are left empty."""
     rows = await store.sql(
-        f"""SELECT p.id FROM {_PLACED} JOIN placement copy ON copy.agent_id = p.agent_id AND copy.id > p.id
-        WHERE i.retired AND copy.revision >= p.revision"""
+        """SELECT p.id FROM placement p JOIN placement copy ON copy.scope_id = p.scope_id AND copy.id > p.id
+        WHERE p.index_id IN (SELECT id FROM search_index WHERE retired) AND copy.revision >= p.revision"""
     )
     if ids := [row[0] for row in rows]:
         await store.transact(lambda _: store.sql(f"DELETE FROM placement WHERE id IN ({sql_list(ids)})"))
@@ -183,8 +225,19 @@ async def remove(store: Store, index: SearchIndex) -> None:
     """Its placements go with it."""
 
     async def work(_: Transaction) -> None:
+        await _requeue(store, index)
         # An index of format 3 or older kept its progress beside the embedding model's.
         await IndexProgress.filter(target=index.uid).delete()
         await index.delete()
 
     await store.transact(work)
+
+
+async def _requeue(store: Store, index: SearchIndex) -> None:
+    """Make the scopes of an index pending, so that they are placed again."""
+    held = f"id IN (SELECT scope_id FROM placement WHERE index_id = {index.id:d})"
+    if store.cluster:
+        # Writers lock their agent before any of its scopes, so this order cannot deadlock with theirs.
+        agents = f"SELECT agent_id FROM scope WHERE {held}"
+        await store.sql(f"SELECT id FROM agent WHERE id IN ({agents}) ORDER BY id FOR SHARE")
+    await store.sql(f"UPDATE scope SET pending = pending + 1 WHERE {held}")

@@ -1,8 +1,10 @@
 """Writing to one Meilisearch index, and checking it against the database. Both count the batches that it took."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from models.db.events import Topic
@@ -63,16 +65,22 @@ class Writer:
 
     async def write(self, index: SearchIndex, ranges: Sequence[RevisionRange]) -> None:
         notes = [note for span in ranges for note in span.notes]
-        erased = [id for span in ranges for id in await self._erased(index, span)]
+        erased = await self._erased(index, ranges)
         try:
-            analysed = [documents.document(*note) async for note in paced(notes)]
+            analysed = [documents.document(note) async for note in paced(notes)]
         except Exception as error:
             raise BatchRefusedError(f"Analysing it failed with {type(error).__name__}.") from None
         batch = index.batches + 1
-        marker = {"id": documents.MARKER, "batch": batch, "touched": [*(note.id for note in notes), *erased]}
+        marker = {
+            "id": documents.MARKER,
+            "batch": batch,
+            "touched": [*(note.id for note in notes), *chain(*erased.values())],
+        }
         try:
             if erased:
-                await self._meili.delete_documents(index.uid, f"id IN {erased}")
+                # A note that has moved may already be here under its new scope.
+                gone = " OR ".join(f"(scope = {scope_id} AND id IN {ids})" for scope_id, ids in erased.items())
+                await self._meili.delete_documents(index.uid, gone)
             await self._meili.update_documents(index.uid, [*analysed, marker])
         except MeiliError as error:
             await self._raise_if_refused(index, error)
@@ -81,24 +89,27 @@ class Writer:
         async def record(transaction: Transaction) -> None:
             await placement.advance(self._store, index, ranges)
             for span in ranges:
-                transaction.emit(Topic.INDEXED, span.agent_id)
+                transaction.emit(Topic.INDEXED, span.partition.agent_id)
 
         await self._store.transact(record)
         if batch % BATCHES_PER_SWEEP == 0:
             # Meilisearch would keep a million finished tasks.
             await self._meili.delete_finished_tasks(index.uid)
 
-    async def _erased(self, index: SearchIndex, span: RevisionRange) -> list[int]:
-        """The notes erased in this range, except those that were gone before the agent came to this index."""
-        if len(span.notes) == span.until - span.after:
-            return []
+    async def _erased(self, index: SearchIndex, ranges: Sequence[RevisionRange]) -> dict[int, list[int]]:
+        """The notes that left each scope in its range, except those that were gone before it came to this index."""
+        spans = {span.partition.id: span for span in ranges}
         rows = await self._store.sql(
-            """SELECT note_id FROM erasure e JOIN placement p ON p.agent_id = e.agent_id AND p.index_id = ?
-            WHERE e.agent_id = ? AND e.revision > ? AND e.revision <= ?
-                AND e.revision > p.placed_revision AND note_id IS NOT NULL""",
-            *(index.id, span.agent_id, span.after, span.until),
+            f"""SELECT e.scope_id, e.revision, note_id FROM placement p JOIN erasure e ON e.scope_id = p.scope_id
+            WHERE p.scope_id IN ({sql_list(spans)}) AND p.index_id + 0 = ?
+                AND e.revision > p.revision AND e.revision > p.placed_revision""",
+            index.id,
         )
-        return [row["note_id"] for row in rows]
+        erased = defaultdict(list)
+        for scope_id, revision, note_id in rows:
+            if revision <= spans[scope_id].until:
+                erased[scope_id].append(note_id)
+        return erased
 
     async def _raise_if_refused(self, index: SearchIndex, error: MeiliError) -> None:
         """A failed write is the batch's fault if the index still answers and is unchanged."""
@@ -113,7 +124,7 @@ class Writer:
         """Count a batch that only the index recorded. After a crash its notes are still queued, and are sent again."""
         rows = await self._store.sql(
             f"""SELECT note.id, note.revision > p.revision AS queued
-            FROM note JOIN placement p ON p.agent_id = note.agent_id AND p.index_id = ?
+            FROM note JOIN placement p ON p.scope_id = note.scope_id AND p.index_id = ?
             WHERE note.id IN ({sql_list(touched)})""",
             index.id,
         )

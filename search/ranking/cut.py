@@ -13,8 +13,8 @@ def cut(evidence: Evidence, features: Features, notes: Notes, settings: RankingS
     """`lenient` is for a briefing, where a doubtful match displaces only a note that does not match at all."""
     query, coverage = evidence.query, features.coverage
     size = len(coverage)
-    deviations = settings.cut + settings.cut_per_log_notes * math.log(size or 1)
-    threshold = (deviations + settings.cut_extra_for_lessons * notes["lesson"][:size]) * evidence.noise
+    deviations = settings.cut + settings.cut_per_log_notes * math.log(notes.count or 1)
+    threshold = (deviations + settings.cut_extra_for_lessons * notes["lesson"]) * evidence.noise
     kept: Mask = (evidence.semantic + settings.coverage_bonus * coverage >= threshold) | (coverage >= 1)
     kept |= np.isnan(evidence.semantic) & (coverage >= settings.min_coverage - 1e-9)
     if not query.subject:

@@ -51,7 +51,10 @@ class Evidence:
 
 
 class Notes(Protocol):
-    """An agent's notes, with the columns of `search.corpus.corpus`."""
+    """The notes that a search sees, with the columns of `search.corpus.segment`."""
+
+    # How many rows hold a note. The others are of erased notes.
+    count: int
 
     def __getitem__(self, column: str) -> NDArray[Any]: ...
 
@@ -75,13 +78,13 @@ def features(evidence: Evidence, notes: Notes, settings: RankingSettings) -> Fea
     term_score, covered, total = np.zeros(size), np.zeros(size), 0.0
     for postings in evidence.text.postings:
         # A term that no note holds counts as if one note held it.
-        idf = postings.term.weight * math.log((size + settings.prior_notes) / (max(len(postings.rows), 1) + 0.5))
+        idf = postings.term.weight * math.log((notes.count + settings.prior_notes) / (max(len(postings.rows), 1) + 0.5))
         term_score[postings.rows] += idf * (settings.typo_weight if postings.fuzzy else 1)
         if postings.term.text in evidence.query.subject:
             covered[postings.rows] += idf
             total += idf
-    full = min(total, settings.full_coverage_terms * math.log(size + settings.prior_notes))
-    return Features(term_score, covered / (full or 1), _in_period(evidence.query.periods, notes["created"][:size]))
+    full = min(total, settings.full_coverage_terms * math.log(notes.count + settings.prior_notes))
+    return Features(term_score, covered / (full or 1), _in_period(evidence.query.periods, notes["created"]))
 
 
 def _in_period(periods: Sequence[Period], created: Floats) -> Floats:

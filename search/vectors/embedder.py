@@ -132,14 +132,14 @@ class Embedder:
         async def record(_: Transaction) -> None:
             if store.cluster:
                 # With the agents locked, no text can change between the comparison and the commit.
-                agents = sql_list([span.agent_id for span in ranges])
+                agents = sql_list([span.partition.agent_id for span in ranges])
                 await store.sql(f"SELECT id FROM agent WHERE id IN ({agents}) ORDER BY id FOR SHARE")
             current = await backlog.texts(store, list(texts))
             rows = [
-                (span.agent_id, id, model.name, packed[id])
+                (note.agent_id, note.id, model.name, packed[note.id])
                 for span in ranges
-                for id, _, _, text in span.notes
-                if current.get(id) == text
+                for note in span.notes
+                if current.get(note.id) == note.text
             ]
             if rows:
                 await store.sql(

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from models.scopes import Partition
 from search import backlog, workers
 from search.index import documents, indexer
 from tests.search.index.test_erasure import indexes, purge
@@ -15,7 +16,9 @@ def test_a_batch_is_bounded_by_bytes_and_the_batches_cover_the_queue(server, ope
     [(agent_id, revision)] = server.sql("SELECT id, revision FROM agent")
     after, more, read = 0, True, []
     while more:
-        [span], more = server.call(backlog.read(server.services.store, [backlog.Queue(agent_id, after, revision)], 999))
+        [span], more = server.call(
+            backlog.read(server.services.store, [backlog.Queue(Partition(agent_id), after, revision)], 999)
+        )
         assert sum(len(note.text.encode()) for note in span.notes[:-1]) < backlog.BATCH_BYTES
         after = span.until
         read.append([str(note.id) for note in span.notes])
@@ -53,7 +56,7 @@ def test_a_note_that_cannot_be_analysed_is_named_in_the_log_and_retried(server, 
     logged, analyse = [], documents.document
     monkeypatch.setattr(indexer.log, "error", lambda message, *values: logged.append(message % values))
     with monkeypatch.context() as patch:
-        patch.setattr(documents, "document", lambda *note: analyse(*note) if "seal" in note[-1] else int(note[-1]))
+        patch.setattr(documents, "document", lambda note: analyse(note) if "seal" in note[-1] else int(note[-1]))
         _, bad = operator.save_all(["A seal", "A walrus"])
         eventually(lambda: "ValueError" in server.health()["index"]["detail"])
     [line] = logged

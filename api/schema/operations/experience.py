@@ -4,8 +4,9 @@ from typing import Annotated
 
 import strawberry
 
+from api.schema import scoping
 from api.schema.context import Info
-from api.schema.fields import AgentName, IdempotencyKey, argument, returns
+from api.schema.fields import AgentName, IdempotencyKey, WriteScope, argument, returns
 from api.schema.types.experience import Experience, ExperienceInput
 from models.errors import Code, ServiceError
 from models.reflections import experience as rules
@@ -33,10 +34,11 @@ class ExperienceMutations:
         agent: AgentName = None,
         experience: Annotated[ExperienceInput, argument("What to record.")],
         idempotency_key: IdempotencyKey = None,
+        scope: WriteScope = None,
     ) -> tables.Experience:
         """Records a thought, a move, an experiment or a goal for the next reflection to study."""
-        owner = await info.context.access.agent(agent)
-        return await rules.record(info.context.store, owner.id, rules.Entry(**vars(experience)), idempotency_key)
+        view = await scoping.root_view(info, agent, scope)
+        return await rules.record(info.context.store, view, rules.Entry(**vars(experience)), idempotency_key)
 
     @returns(Experience)
     async def experience_settle(
@@ -50,13 +52,13 @@ class ExperienceMutations:
         """Says how an experience ended, or what a thought concluded. Settling again corrects it."""
         if id == str(rules.UNRECORDED):
             raise ServiceError(Code.NOT_FOUND, "This thought was not recorded, because the disk was full.", "id")
-        row = await info.context.access.get(tables.Experience, id)
+        row = await info.context.access.writable(tables.Experience, id)
         return await rules.settle(info.context.store, row, status, succeeded, result)
 
     @returns(strawberry.ID)
     async def experience_erase(self, info: Info, id: ExperienceId) -> int:
-        """Deletes an experience for good, and returns its id. Operator keys only."""
-        info.context.access.require_operator()
-        row = await info.context.access.get(tables.Experience, id)
+        """Deletes an experience for good, and returns its id. It needs an operator key, or one with `mayErase`."""
+        info.context.access.require_eraser()
+        row = await info.context.access.writable(tables.Experience, id)
         await rules.erase(info.context.store, row)
         return row.id

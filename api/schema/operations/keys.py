@@ -39,12 +39,16 @@ class KeyMutations:
         name: Annotated[str, argument("What it is for, in up to 64 characters.")],
         role: Annotated[Role, argument("What it may do.")],
         agent: Annotated[str | None, argument("The agent of an agent or reader key. Left out: `default`.")] = None,
+        scope: Annotated[
+            str | None, argument("Binds the key to one user's scope. It still reads all the agent's shared notes.")
+        ] = None,
+        may_erase: Annotated[bool, argument("Lets an agent key erase what it may write.")] = False,
     ) -> SimpleNamespace:
         """Makes a key. Operator keys only."""
         access = info.context.access
         access.require_operator()
         agent_id = None if role is Role.OPERATOR and agent is None else (await access.agent(agent)).id
-        key, secret = await keys.create(info.context.store, name, role, agent_id)
+        key, secret = await keys.create(info.context.store, name, role, agent_id, scope, may_erase)
         return SimpleNamespace(api_key=key, secret=secret)
 
     @returns(ApiKey)

@@ -5,8 +5,19 @@ from typing import Annotated
 
 import strawberry
 
+from api.schema import scoping
 from api.schema.context import Info
-from api.schema.fields import After, AgentName, First, IdempotencyKey, argument, returns
+from api.schema.fields import (
+    After,
+    AgentName,
+    AllScopes,
+    First,
+    IdempotencyKey,
+    ReadScope,
+    WriteScope,
+    argument,
+    returns,
+)
 from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.notes import (
     LessonInput,
@@ -20,7 +31,7 @@ from api.schema.types.notes import (
 )
 from models.db.paging import Order
 from models.errors import not_found
-from models.notes import book, edits, listing, saving
+from models.notes import book, edits, listing, promises, saving
 from models.notes.saving import Saved
 from models.reflections import claims
 from models.reflections.claims import Claim
@@ -52,22 +63,29 @@ class NoteQueries:
         order_by: Annotated[NoteOrder, argument("The order of the list.")] = NoteOrder.NEWEST,
         first: First = 20,
         after: After = None,
+        scope: ReadScope = None,
+        all_scopes: AllScopes = False,
     ) -> ConnectionPage:
         """Lists an agent's notes. To find notes by what they say, use `search`."""
-        owner = await info.context.access.agent(agent)
+        view = await scoping.root_view(info, agent, scope, all_scopes)
         store, wanted = info.context.store, to_filter(filter)
-        page = await listing.page(store, owner.id, wanted, ORDERS[order_by], first, after)
-        return ConnectionPage(page, lambda: listing.count(store, owner.id, wanted), after is not None)
+        page = await listing.page(store, view, wanted, ORDERS[order_by], first, after)
+        return ConnectionPage(page, lambda: listing.count(store, view, wanted), after is not None)
 
     @returns(list[Note])
-    async def lessons(self, info: Info, agent: AgentName = None) -> list[tables.Note]:
-        """The lesson book, strongest first. When it is full, the last one goes next."""
-        return await book.lessons((await info.context.access.agent(agent)).id)
+    async def lessons(
+        self, info: Info, agent: AgentName = None, scope: ReadScope = None, all_scopes: AllScopes = False
+    ) -> list[tables.Note]:
+        """The lesson book, strongest first. When it is full, the last one goes next, unless over 20 are in scopes."""
+        view = await scoping.root_view(info, agent, scope, all_scopes)
+        return list(filter(view.sees, await book.lessons(view.agent.id)))
 
     @returns(list[Note])
-    async def promises(self, info: Info, agent: AgentName = None) -> list[tables.Note]:
+    async def promises(
+        self, info: Info, agent: AgentName = None, scope: ReadScope = None, all_scopes: AllScopes = False
+    ) -> list[tables.Note]:
         """Every open promise by due date, so the overdue come first and those without a date last."""
-        return await saving.open_promises((await info.context.access.agent(agent)).id)
+        return await promises.open_in(info.context.store, await scoping.root_view(info, agent, scope, all_scopes))
 
 
 @strawberry.type
@@ -80,9 +98,10 @@ class NoteMutations:
         agent: AgentName = None,
         note: Annotated[NoteInput, argument("What to remember.")],
         idempotency_key: IdempotencyKey = None,
+        scope: WriteScope = None,
     ) -> Saved:
         """Remembers something. A repeat of an open note reinforces that note instead."""
-        return (await _save(info, agent, [note], idempotency_key))[0]
+        return (await _save(info, agent, scope, [note], idempotency_key))[0]
 
     @returns(list[NoteSaved])
     async def notes_save(
@@ -92,9 +111,10 @@ class NoteMutations:
         agent: AgentName = None,
         notes: Annotated[list[NoteInput], argument("What to remember.")],
         idempotency_key: IdempotencyKey = None,
+        scope: WriteScope = None,
     ) -> list[Saved]:
         """Up to 1,000 notes, all or none; results in the order given. An error's `extensions.index` names the note."""
-        return await _save(info, agent, notes, idempotency_key)
+        return await _save(info, agent, scope, notes, idempotency_key)
 
     @returns(Note)
     async def note_update(
@@ -105,20 +125,20 @@ class NoteMutations:
         if_version: Annotated[int | None, argument("Fail with CONFLICT unless the note is at this version.")] = None,
     ) -> tables.Note:
         """Edits a note: also marks a promise kept or broken, archives, and restores."""
-        note = await info.context.access.get(tables.Note, id)
+        note = await info.context.access.editable_note(id)
         return await edits.update(info.context.store, note, changes.changes(), if_version)
 
     @returns(Note)
     async def note_reinforce(self, info: Info, id: NoteId) -> tables.Note:
         """Says that the note still holds, and restarts its decay."""
-        return await edits.reinforce(info.context.store, await info.context.access.get(tables.Note, id))
+        return await edits.reinforce(info.context.store, await info.context.access.editable_note(id))
 
     @returns(strawberry.ID)
     async def note_erase(self, info: Info, id: NoteId) -> int:
         """Deletes a note for good, from the database, the index and every replay, and returns its id.
-        Operator keys only."""
-        info.context.access.require_operator()
-        note = await info.context.access.get(tables.Note, id)
+        It needs an operator key, or one with `mayErase`."""
+        info.context.access.require_eraser()
+        note = await info.context.access.writable(tables.Note, id)
         await edits.erase(info.context.store, note)
         return note.id
 
@@ -131,16 +151,19 @@ class NoteMutations:
         lesson: Annotated[LessonInput, argument("What was learned.")],
         claim: Annotated[strawberry.ID | None, argument("The id from `reflectionClaim`.")] = None,
         idempotency_key: IdempotencyKey = None,
+        scope: WriteScope = None,
     ) -> Saved:
         """Adds a lesson to the book, archiving the weakest if it is full. With `claim`, counts as one of that
         reflection's four lessons."""
         if claim is None:
-            return (await _save(info, agent, [lesson], idempotency_key))[0]
+            return (await _save(info, agent, scope, [lesson], idempotency_key))[0]
         access = info.context.access
         active_claim = await Claim.named(access, claim)
         if agent is not None and (await access.agent(agent)).id != active_claim.agent_id:
             raise not_found("claim", "claim")
-        return await claims.save_lesson(info.context.store, active_claim, lesson.draft(), idempotency_key)
+        scoping.confine(info, scope)
+        view = await access.view(await info.context.agent(active_claim.agent_id), scope)
+        return await claims.save_lesson(info.context.store, view, active_claim, lesson.draft(), idempotency_key)
 
     @returns(Note)
     async def lesson_rate(
@@ -152,13 +175,14 @@ class NoteMutations:
     ) -> tables.Note:
         """Rates a lesson that was put to the test. Helpful makes it stronger and restarts its decay; harmful makes it
         weaker."""
-        lesson = await info.context.access.get(tables.Note, id)
+        lesson = await info.context.access.editable_note(id)
         return await edits.rate(info.context.store, lesson, helpful, idempotency_key)
 
 
 async def _save(
-    info: Info, agent: str | None, inputs: Sequence[NoteInput | LessonInput], key: str | None
+    info: Info, agent: str | None, scope: str | None, inputs: Sequence[NoteInput | LessonInput], key: str | None
 ) -> list[Saved]:
     access = info.context.access
-    owner = await access.agent(agent)
-    return await saving.save(info.context.store, owner.id, [one.draft() for one in inputs], access.origin, key)
+    view, drafts = await scoping.root_view(info, agent, scope), [one.draft() for one in inputs]
+    access.require_may_save(draft.kind for draft in drafts)
+    return await saving.save(info.context.store, view, drafts, access.origin, key)

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import strawberry
 
+from api.schema import scoping
 from api.schema.context import Info
-from api.schema.fields import AgentName, First, IdempotencyKey, argument, returns
+from api.schema.fields import AgentName, AllScopes, First, IdempotencyKey, ReadScope, WriteScope, argument, returns
 from api.schema.operations.notes import Filter
 from api.schema.types.notes import to_filter
 from api.schema.types.search import Briefing, SearchResult, ThoughtOpened
@@ -32,10 +33,12 @@ class SearchQueries:
         filter: Filter = None,
         first: First = 10,
         typing: Annotated[bool, argument("For a search box: the last word may be only the start of one.")] = False,
+        scope: ReadScope = None,
+        all_scopes: AllScopes = False,
     ) -> pipeline.SearchResult:
         """Matching lessons, then other matches; each group by relevance x importance x recency."""
-        owner = await info.context.access.agent(agent)
-        return await info.context.services.engine.search(owner, query, to_filter(filter), first, typing)
+        view = await scoping.root_view(info, agent, scope, all_scopes)
+        return await info.context.services.engine.search(view, query, to_filter(filter), first, typing)
 
     @returns(Briefing)
     async def briefing(
@@ -44,10 +47,11 @@ class SearchQueries:
         agent: AgentName = None,
         situation: Annotated[str | None, argument("What the agent faces. Left out: the strongest memories.")] = None,
         max_characters: MaxCharacters = 8000,
+        scope: ReadScope = None,
     ) -> composer.Briefing:
         """What a thought opens with. Changes nothing."""
-        owner = await info.context.access.agent(agent)
-        return await info.context.services.engine.briefing(owner, situation, max_characters)
+        view = await scoping.root_view(info, agent, scope)
+        return await info.context.services.engine.briefing(view, situation, max_characters)
 
 
 @strawberry.type
@@ -61,15 +65,16 @@ class SearchMutations:
         situation: Annotated[str, argument("What the agent faces, in up to 32,000 characters.")],
         max_characters: MaxCharacters = 8000,
         idempotency_key: IdempotencyKey = None,
+        scope: WriteScope = None,
     ) -> SimpleNamespace:
         """Records a thought and returns the briefing that opens it."""
-        owner = await info.context.access.agent(agent)
+        view = await scoping.root_view(info, agent, scope)
         # Both are checked here, so that a refused briefing leaves no thought behind.
         entry = experience.Entry(ExperienceKind.THOUGHT, bounds.text(situation, "situation", bounds.LONG_TEXT))
         bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
         store = info.context.store
-        recording = store.spawn(experience.record_unless_disk_full(store, owner.id, entry, idempotency_key))
+        recording = store.spawn(experience.record_unless_disk_full(store, view, entry, idempotency_key))
         async with info.context.read_slot:
-            briefing = await info.context.services.engine.briefing(owner, situation, max_characters)
+            briefing = await info.context.services.engine.briefing(view, situation, max_characters)
         thought = await asyncio.shield(recording)
         return SimpleNamespace(thought=thought, recorded=thought.id != experience.UNRECORDED, briefing=briefing)

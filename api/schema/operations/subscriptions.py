@@ -6,17 +6,19 @@ from typing import Annotated, TypeVar
 
 import strawberry
 
+from api.schema import scoping
 from api.schema.context import Info
-from api.schema.fields import argument, output, returns
+from api.schema.fields import AllScopes, ReadScope, argument, output, returns
 from api.schema.types.notes import Note
 from api.schema.types.reflections import Reflection
 from api.schema.types.subscriptions import Change, ChangeArea
 from models.db.events import Event, Topic
+from models.feeds import Subscriber
 from models.tables import notes as note_tables
 from models.tables import reflections as reflection_tables
 
 T = TypeVar("T")
-AgentScope = Annotated[str | None, argument("The agent's name. Left out: the key's own, or all for an operator key.")]
+Agents = Annotated[str | None, argument("The agent's name. Left out: the key's own, or all for an operator key.")]
 
 
 @strawberry.type
@@ -24,7 +26,8 @@ class SubscriptionQueries:
     @returns(strawberry.ID)
     async def lesson_cursor(self, info: Info) -> int:
         """The current position. Pass it as `after`, and `lessonAdded` sends every lesson that is saved from now on."""
-        return await info.context.services.feeds.last_lesson_id()
+        view = await scoping.root_view(info, None, None) if info.context.access.is_bound else None
+        return await info.context.services.feeds.last_lesson_id(view)
 
 
 @output
@@ -36,37 +39,49 @@ class Subscription:
     async def lesson_added(
         self,
         info: Info,
-        agent: AgentScope = None,
+        agent: Agents = None,
         after: Annotated[
             strawberry.ID | None,
             argument('The id of the last lesson received, even if since erased; "0" replays from the start.'),
         ] = None,
+        scope: Annotated[
+            str | None, argument("One user's scope, with the shared lessons. Left out: all that the key may read.")
+        ] = None,
     ) -> AsyncGenerator[note_tables.Note, None]:
         """Each lesson once, after the commit that creates it. With `after`, those missed come first."""
-        access, feeds = info.context.access, info.context.services.feeds
-        return _stream(info, feeds.lessons(access.key, await access.subscribed_agent(agent), after))
+        subscriber = await _subscriber(info, agent, scope, all_scopes=scope is None)
+        return _stream(info, info.context.services.feeds.lessons(subscriber, after))
 
     @returns(Reflection, subscription=True)
     async def reflection_due(
-        self, info: Info, agent: AgentScope = None
+        self, info: Info, agent: Agents = None
     ) -> AsyncGenerator[reflection_tables.Reflection, None]:
         """Each reflection as it falls due, and again for each retry. One that is already pending is sent at once."""
-        access, feeds = info.context.access, info.context.services.feeds
-        return _stream(info, feeds.wakeups(access.key, await access.subscribed_agent(agent)))
+        info.context.access.require_unbound("follow reflections")
+        return _stream(info, info.context.services.feeds.wakeups(await _subscriber(info, agent, None, all_scopes=True)))
 
     @returns(Note, subscription=True)
-    async def note_changed(self, info: Info, agent: AgentScope = None) -> AsyncGenerator[note_tables.Note, None]:
+    async def note_changed(
+        self, info: Info, agent: Agents = None, scope: ReadScope = None, all_scopes: AllScopes = False
+    ) -> AsyncGenerator[note_tables.Note, None]:
         """A note as it stands, each time that it is saved or changed. Erasures show in `changed`."""
-        access, feeds = info.context.access, info.context.services.feeds
-        return _stream(info, feeds.notes(access.key, await access.subscribed_agent(agent)))
+        return _stream(info, info.context.services.feeds.notes(await _subscriber(info, agent, scope, all_scopes)))
 
     @returns(Change, subscription=True)
-    async def changed(self, info: Info, agent: AgentScope = None) -> AsyncGenerator[Event, None]:
+    async def changed(
+        self, info: Info, agent: Agents = None, scope: ReadScope = None, all_scopes: AllScopes = False
+    ) -> AsyncGenerator[Event, None]:
         """A notice of every change. It starts with one event for each area, so a client that fetches on each event is
         up to date from the start and after a reconnection."""
-        access, feeds = info.context.access, info.context.services.feeds
-        topics = [Topic[area.name] for area in ChangeArea if access.is_operator or area is not ChangeArea.KEYS]
-        return _stream(info, feeds.changes(access.key, await access.subscribed_agent(agent), topics))
+        access, subscriber = info.context.access, await _subscriber(info, agent, scope, all_scopes)
+        allowed = {ChangeArea.KEYS: access.is_operator, ChangeArea.REFLECTIONS: not access.is_bound}
+        topics = [Topic[area.name] for area in ChangeArea if allowed.get(area, True)]
+        return _stream(info, info.context.services.feeds.changes(subscriber, topics))
+
+
+async def _subscriber(info: Info, agent: str | None, scope: str | None, all_scopes: bool) -> Subscriber:
+    access = info.context.access
+    return Subscriber(access.key, await access.subscribed_agent(agent), scoping.confine(info, scope, all_scopes))
 
 
 async def _stream(info: Info, feed: AsyncGenerator[T, None]) -> AsyncGenerator[T, None]:

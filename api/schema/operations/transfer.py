@@ -5,6 +5,7 @@ from typing import Annotated
 import strawberry
 from strawberry.scalars import JSON
 
+from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import AgentName, argument, returns
 from api.schema.types.transfer import ExportPage, Imported
@@ -19,10 +20,15 @@ class TransferQueries:
         info: Info,
         agent: AgentName = None,
         after: Annotated[str | None, argument("The `next` of the previous page.")] = None,
+        scope: Annotated[
+            str | None,
+            argument("Only this scope's own notes and experience. Left out: the key's scope, or everything."),
+        ] = None,
     ) -> export.ExportPage:
         """An agent's whole memory, a page at a time: its notes, archived ones too, its experience, the reflections
         that have ended, and then the links between them. No limit, key or setting."""
-        return await export.page(info.context.store, (await info.context.access.agent(agent)).id, after)
+        view = await scoping.root_view(info, agent, scope, all_scopes=scope is None)
+        return await export.page(info.context.store, view.own, after)
 
 
 @strawberry.type
@@ -41,11 +47,12 @@ class TransferMutations:
             ),
         ],
         dry_run: Annotated[bool, argument("Check each record and count the new ones, but store nothing.")] = False,
+        scope: Annotated[
+            str | None, argument("The scope for every record. Left out: the key's scope, or the one that each names.")
+        ] = None,
     ) -> importing.Imported:
         """Adds records with their dates, ratings and links, all or none. Safe to repeat: a record is known by its
         `key`, or a note without one by its content, and nothing is reinforced. If the book overflows, the strongest 60
         lessons stay. An error's `extensions.index` names the record. Only an operator key can import the origin
         OPERATOR, or a reflection's `model` and token counts."""
-        access = info.context.access
-        owner = await access.agent(agent)
-        return await importing.add(info.context.store, owner.id, records, dry_run, by_operator=access.is_operator)
+        return await importing.add(info.context.access, await scoping.root_view(info, agent, scope), records, dry_run)

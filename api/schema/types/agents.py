@@ -1,5 +1,6 @@
 """An agent, and its progress toward the next reflection."""
 
+import asyncio
 from datetime import datetime
 from enum import Enum
 from types import SimpleNamespace
@@ -7,16 +8,21 @@ from typing import Annotated
 
 import strawberry
 
+from api.schema import scoping
 from api.schema.context import Info
-from api.schema.fields import After, First, argument, attribute, output, returns
+from api.schema.fields import After, AllScopes, First, ReadScope, argument, attribute, output, returns
 from api.schema.types.connections import Connection, ConnectionPage, count
 from api.schema.types.experience import Experience
 from api.schema.types.limits import Limit, LimitChange
 from api.schema.types.reflections import Reflection
+from api.schema.types.scopes import Scope
 from api.schema.types.settings import Settings
-from models import related
+from models import bounds, related, scopes
 from models.agents.timing import Timing
-from models.notes import book
+from models.db.paging import Order
+from models.notes import book, promises
+from models.reflections import experience
+from models.scopes import UNWRITTEN, View
 from models.tables import agents as tables
 from models.tables import reflections as reflection_tables
 from models.tables.reflections import ExperienceKind
@@ -43,7 +49,7 @@ class ReflectionProgress:
     @staticmethod
     async def current(progress: strawberry.Parent[SimpleNamespace], info: Info) -> reflection_tables.Reflection | None:
         """The reflection that is pending or running."""
-        return await info.context.load(related.unfinished, progress.agent_id)
+        return scoping.visible_reflection(info, await info.context.load(related.unfinished, progress.agent_id))
 
 
 @output
@@ -79,13 +85,13 @@ class Agent:
     @staticmethod
     async def limit_changes(agent: Row, info: Info, first: First = 20, after: After = None) -> ConnectionPage:
         """The log of changes to its limits, the newest first."""
-        return await ConnectionPage.nested(info.context, related.LIMIT_CHANGES, agent, first, after)
+        return await ConnectionPage.nested(info.context, related.LIMIT_CHANGES, agent.id, first, after)
 
     @returns(int)
     @staticmethod
     async def lesson_count(agent: Row, info: Info) -> int:
-        """The lessons in its book."""
-        return await count(info.context, related.BOOK, agent)
+        """The lessons in its book, of all scopes. In a call with `scope`, those that the scope sees."""
+        return await _count_notes(info, await scoping.nested_view(info, agent, all_scopes=True), related.BOOK)
 
     @returns(int)
     @staticmethod
@@ -95,18 +101,33 @@ class Agent:
 
     @returns(int)
     @staticmethod
-    async def open_promise_count(agent: Row, info: Info) -> int:
-        """Its open promises."""
-        return await count(info.context, related.OPEN_PROMISES, agent)
+    async def open_promise_count(agent: Row, info: Info, scope: ReadScope = None, all_scopes: AllScopes = False) -> int:
+        """The open promises that `promises` lists with the same arguments."""
+        return await _count_notes(info, await scoping.nested_view(info, agent, scope, all_scopes), promises.OPEN)
+
+    @returns(Connection[Scope])
+    @staticmethod
+    async def scopes(
+        agent: Row,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        starting_with: Annotated[str | None, argument("The start of the name, letter for letter.")] = None,
+    ) -> ConnectionPage:
+        """Its scopes, by name."""
+        start = bounds.text(starting_with or "", "startingWith", bounds.SCOPE, blank=True)
+        rows = scopes.listed(await scoping.nested_view(info, agent, all_scopes=True), start)
+        return await ConnectionPage.of(rows, Order("scopes", "name", descending=False), first, after)
 
     @returns(ReflectionProgress)
     @staticmethod
     async def next_reflection(agent: Row, info: Info) -> SimpleNamespace:
         """How near its next reflection is."""
         server = await info.context.server_timing()
+        view = await scoping.nested_view(info, agent, all_scopes=True)
         return SimpleNamespace(
             agent_id=agent.id,
-            new_thoughts=agent.new_thoughts,
+            new_thoughts=agent.new_thoughts if view.all_scopes else await experience.new_thoughts(view.own).count(),
             thoughts_needed=server.of(agent).min_thoughts,
             since=agent.period_started_at,
             earliest_at=server.earliest(agent),
@@ -115,8 +136,9 @@ class Agent:
     @returns(Connection[Reflection])
     @staticmethod
     async def reflections(agent: Row, info: Info, first: First = 20, after: After = None) -> ConnectionPage:
-        """Its reflections, the newest first."""
-        return await ConnectionPage.nested(info.context, related.REFLECTIONS, agent, first, after)
+        """Its reflections, the newest first. A key that is bound to a scope sees none."""
+        owner = UNWRITTEN if info.context.access.is_bound else agent.id
+        return await ConnectionPage.nested(info.context, related.REFLECTIONS, owner, first, after)
 
     @returns(Connection[Experience])
     @staticmethod
@@ -126,6 +148,14 @@ class Agent:
         kinds: Annotated[list[ExperienceKind] | None, argument("Any of these. Left out: all.")] = None,
         first: First = 50,
         after: After = None,
+        scope: Annotated[str | None, argument("One user's scope. Left out: the key's scope, or what has none.")] = None,
+        all_scopes: AllScopes = False,
     ) -> ConnectionPage:
         """Its experience, the last recorded first."""
-        return await ConnectionPage.nested(info.context, related.experience(kinds), agent, first, after)
+        own = (await scoping.nested_view(info, agent, scope, all_scopes)).own
+        return await ConnectionPage.nested(info.context, related.experience(own.column, kinds), own.id, first, after)
+
+
+async def _count_notes(info: Info, view: View, condition: str) -> int:
+    notes = related.notes(view.own.column, condition)
+    return sum(await asyncio.gather(*(count(info.context, notes, part.id) for part in view.with_shared)))

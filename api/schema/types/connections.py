@@ -31,17 +31,17 @@ class ConnectionPage:
 
     @classmethod
     async def nested(
-        cls, context: Context, children: Children[Any], parent: Row, first: int, after: str | None
+        cls, context: Context, children: Children[Any], parent: int, first: int, after: str | None
     ) -> "ConnectionPage":
         """A connection on each item of a list, loaded for all the parents in one query."""
         paging.check_size(first)
         name = (children, first, after)
-        page = await context.load(lambda parents: children.pages(context.store, parents, first, after), parent.id, name)
+        page = await context.load(lambda parents: children.pages(context.store, parents, first, after), parent, name)
         return cls(page, lambda: count(context, children, parent), after is not None)
 
 
-def count(context: Context, children: Children[Any], parent: Row) -> Awaitable[int]:
-    return context.load(lambda parents: children.counts(context.store, parents), parent.id, children)
+def count(context: Context, children: Children[Any], parent: int) -> Awaitable[int]:
+    return context.load(lambda parents: children.counts(context.store, parents), parent, children)
 
 
 @output

@@ -4,7 +4,9 @@ from datetime import datetime
 
 import strawberry
 
-from api.schema.fields import attribute, enum, input_type, output
+from api.schema.context import Info
+from api.schema.fields import attribute, enum, input_type, output, returns
+from models.tables import reflections as tables
 from models.tables.reflections import ExperienceKind, ExperienceStatus
 
 enum(
@@ -37,6 +39,12 @@ class Experience:
     result: str | None = attribute("What came of it.")
     created_at: datetime = attribute("When it was recorded.")
     settled_at: datetime | None = attribute("When it was confirmed or dropped.")
+
+    @returns(str | None)
+    @staticmethod
+    async def scope(experience: strawberry.Parent[tables.Experience], info: Info) -> str | None:
+        """The scope that it belongs to; null if it has none."""
+        return await info.context.scope_name(experience)
 
 
 @input_type

@@ -14,7 +14,7 @@ enum(
     Role,
     "What a key may do.",
     OPERATOR="Everything, for every agent.",
-    AGENT="Read and write its own agent's memory. It cannot change a limit or a setting, or erase.",
+    AGENT="Read and write its own agent's memory. It changes no limit or setting, and erases only with `mayErase`.",
     READER="Its own agent's queries and subscriptions.",
 )
 
@@ -26,8 +26,15 @@ class ApiKey:
     id: strawberry.ID = attribute("Pass it to `apiKeyRevoke`.")
     name: str = attribute("What it is for.")
     role: Role = attribute("What it may do.")
+    scope: str | None = attribute("The scope that it is bound to. It reads that and the shared notes, and writes that.")
     created_at: datetime = attribute("When it was made.")
     revoked_at: datetime | None = attribute("When it stopped working.")
+
+    @returns(bool)
+    @staticmethod
+    def may_erase(key: strawberry.Parent[tables.ApiKey]) -> bool:
+        """Whether it can erase what it may write. Only an operator key can erase an agent."""
+        return key.can_erase
 
     @returns(Agent | None)
     @staticmethod

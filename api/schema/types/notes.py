@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, cast
 import strawberry
 from strawberry.scalars import JSON
 
+from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import attribute, enum, input_type, output, returns, sent_fields
 from api.schema.types.experience import Experience
@@ -90,6 +91,7 @@ class Note:
     tags: list[str] = attribute("Labels to filter by.")
     metadata: JSON | None = attribute("The caller's own data. It is not searched.")
     due_at: datetime | None = attribute("When it is due.")
+    key: str | None = attribute("The caller's own name for it. A scope has at most one unarchived note for a key.")
     origin: NoteOrigin = attribute("How it came to be.")
     helpful: int = attribute("How often this lesson was rated helpful.")
     harmful: int = attribute("How often this lesson was rated harmful.")
@@ -112,6 +114,12 @@ class Note:
         a full book."""
         return note.strength(info.context.now)
 
+    @returns(str | None)
+    @staticmethod
+    async def scope(note: Row, info: Info) -> str | None:
+        """The scope that it belongs to; null if it is shared."""
+        return await info.context.scope_name(note)
+
     @returns(LazyAgent)
     @staticmethod
     async def agent(note: Row, info: Info) -> agent_tables.Agent:
@@ -122,25 +130,28 @@ class Note:
     @staticmethod
     async def reflection(note: Row, info: Info) -> reflection_tables.Reflection | None:
         """The reflection that first saved this lesson."""
-        return await info.context.row(reflection_tables.Reflection, note.reflection_id)
+        return scoping.visible_reflection(
+            info, await info.context.row(reflection_tables.Reflection, note.reflection_id)
+        )
 
     @returns(list[Experience])
     @staticmethod
     async def evidence(note: Row, info: Info) -> list[reflection_tables.Experience]:
         """The experience that this lesson was drawn from."""
-        return await info.context.load(related.evidence, note.id)
+        return await scoping.visible(info, await info.context.load(related.evidence, note.id))
 
     @returns(LazyNote | None)
     @staticmethod
     async def superseded_by(note: Row, info: Info) -> tables.Note | None:
         """The note that replaced this one."""
-        return await info.context.row(tables.Note, note.superseded_by_id)
+        newer = await info.context.row(tables.Note, note.superseded_by_id)
+        return newer if newer and await scoping.visible(info, [newer]) else None
 
     @returns(list[LazyNote])
     @staticmethod
     async def supersedes(note: Row, info: Info) -> list[tables.Note]:
         """The notes that this one replaced: the last 100."""
-        return (await info.context.load(related.superseded, note.id))[-bounds.LINKS :]
+        return (await scoping.visible(info, await info.context.load(related.superseded, note.id)))[-bounds.LINKS :]
 
 
 @output
@@ -149,15 +160,19 @@ class NoteSaved:
 
     note: Note = attribute("The new note, or the one that was repeated.")
     outcome: SaveOutcome = attribute("Which of the two it is.")
-    archived: list[Note] = attribute(
-        "Notes that this save archived: superseded ones, and lessons evicted from the book."
-    )
+
+    @returns(list[Note])
+    @staticmethod
+    async def archived(saved: strawberry.Parent[Saved], info: Info) -> list[tables.Note]:
+        """Notes that this save archived: superseded ones, and lessons evicted from the book."""
+        return await scoping.visible(info, saved.archived)
 
     @returns(list[Note])
     @staticmethod
     async def similar(saved: strawberry.Parent[Saved], info: Info) -> list[tables.Note]:
         """Notes that say nearly the same, or perhaps the opposite: candidates to supersede."""
-        return await info.context.services.engine.similar(saved.note)
+        view = await scoping.nested_view(info, await info.context.agent(saved.note.agent_id))
+        return await info.context.services.engine.similar(view, saved.note)
 
 
 @input_type
@@ -176,6 +191,10 @@ class NoteInput:
     )
     supersedes: list[strawberry.ID] = attribute(
         "Up to 100 notes to archive and link to this one.", default_factory=list
+    )
+    key: str | None = attribute(
+        "Your own name for it, in up to 500 characters. It supersedes the note that has this key in the scope.",
+        default=None,
     )
 
     def draft(self) -> Draft:
@@ -227,6 +246,12 @@ class NoteFilter:
     kinds: list[NoteKind] | None = attribute("Any of these.", default=None)
     statuses: list[NoteStatus] = attribute("Any of these.", default_factory=lambda: list(UNARCHIVED))
     tags: list[str] | None = attribute("All of these, letter for letter.", default=None)
+    any_tags: list[str] | None = attribute("At least one of these.", default=None)
+    ignore_tag_case: bool = attribute("Lets `work` match the tag `Work`, in `tags` and `anyTags`.", default=False)
+    key: str | None = attribute("This key, letter for letter.", default=None)
+    metadata: JSON | None = attribute(
+        "An object of up to 32 entries, each of which the note's metadata must have with an equal value.", default=None
+    )
     min_importance: int | None = attribute("At least this, from 1 to 5.", default=None)
     created_after: datetime | None = attribute("Created at or after this.", default=None)
     created_before: datetime | None = attribute("Created before this.", default=None)

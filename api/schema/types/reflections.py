@@ -1,22 +1,24 @@
 """Reflections, and the claims under which they are carried out."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import strawberry
 
+from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import After, First, argument, attribute, enum, output, returns
 from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.experience import Experience
 from api.schema.types.notes import LazyAgent, Note
 from models import related
+from models.reflections import claims
 from models.reflections.claims import Claim
 from models.tables import agents as agent_tables
 from models.tables import notes as note_tables
 from models.tables import reflections as tables
 from models.tables.reflections import ReflectionStatus
-from scheduler.reflection.prompt import prompt
+from scheduler.reflection.prompt import compose
 
 enum(
     ReflectionStatus,
@@ -30,6 +32,16 @@ enum(
 Row = strawberry.Parent[tables.Reflection]
 
 
+def _unconfined(name: str, type: type, description: str) -> Any:
+    """A field that tells of all scopes together."""
+
+    def resolve(reflection: Row, info: Info) -> object:
+        return None if scoping.confined_to(info) else getattr(reflection, name)
+
+    resolve.__doc__ = f"{description} Null in a call with `scope`."
+    return returns(type | None)(resolve)
+
+
 @output
 class Reflection:
     """One study of a period's experience."""
@@ -37,14 +49,14 @@ class Reflection:
     id: strawberry.ID = attribute("The reflection's id. A claim on it has another.")
     status: ReflectionStatus = attribute("How far it has come.")
     attempts: int = attribute("How often it has been claimed.")
-    last_error: str | None = attribute("Why the last attempt failed; null once completed.")
     due_at: datetime = attribute("When it became pending.")
     retry_at: datetime | None = attribute("After a failed attempt, when it can be claimed again.")
     ended_at: datetime | None = attribute("When it completed or failed.")
-    closing: str | None = attribute("The whole closing text.")
     model: str | None = attribute("The model that the server ran it with; null if the agent ran it.")
-    prompt_tokens: int | None = attribute("The tokens that the server sent to that model.")
-    completion_tokens: int | None = attribute("The tokens that the model sent back.")
+    last_error = _unconfined("last_error", str, "Why the last attempt failed; null once completed.")
+    closing = _unconfined("closing", str, "The whole closing text.")
+    prompt_tokens = _unconfined("prompt_tokens", int, "The tokens that the server sent to that model.")
+    completion_tokens = _unconfined("completion_tokens", int, "The tokens that the model sent back.")
 
     @returns(LazyAgent)
     @staticmethod
@@ -56,13 +68,16 @@ class Reflection:
     @staticmethod
     async def experience(reflection: Row, info: Info, first: First = 50, after: After = None) -> ConnectionPage:
         """The experience that it studies, as fixed by its last claim, oldest first. Empty before the first claim."""
-        return await ConnectionPage.nested(info.context, related.STUDIED, reflection, first, after)
+        view = await scoping.nested_view(info, await info.context.agent(reflection.agent_id), all_scopes=True)
+        return await ConnectionPage.nested(
+            info.context, related.studied(view.own.scope_id), reflection.id, first, after
+        )
 
     @returns(list[Note])
     @staticmethod
     async def lessons(reflection: Row, info: Info) -> list[note_tables.Note]:
         """Added or reinforced here: one to four once COMPLETED, unless erased or left out of an import."""
-        return await info.context.load(related.lessons, reflection.id)
+        return await scoping.visible(info, await info.context.load(related.lessons, reflection.id))
 
 
 @output
@@ -93,4 +108,6 @@ class ReflectionClaim:
         ] = 24000,
     ) -> str:
         """The task, the experience and the current book, ready for a model."""
-        return await prompt(reflection, max_characters, info.context.now)
+        composed = await compose(reflection, max_characters, info.context.now)
+        await claims.record_prompt(info.context.store, Claim.on(reflection), composed.shown)
+        return composed.text

@@ -34,6 +34,14 @@ class SearchResult:
 
 
 @output
+class PromiseCounts:
+    """How many promises are open."""
+
+    open: int = attribute("All of them.")
+    overdue: int = attribute("Those that are past their due date.")
+
+
+@output
 class Briefing:
     """What an agent should have in mind as it starts to think. No note is in it twice."""
 
@@ -43,6 +51,9 @@ class Briefing:
     lessons: list[Note] = attribute("Lessons that match the situation, then the strongest.")
     memories: list[Note] = attribute("Other notes that match the situation, then the strongest.")
     pending_reflection: Reflection | None = attribute("A reflection that waits for `reflectionClaim`.")
+    promises_in_scopes: PromiseCounts = attribute(
+        "Without a scope, the open promises that only scopes' briefings show."
+    )
     over_budget: bool = attribute(
         "True when limits and open promises, which are never dropped, exceed `maxCharacters`."
     )

@@ -25,11 +25,11 @@ def test_a_key_runs_a_bounded_number_of_searches_and_others_pass_it(server, oper
     other, engine = operator.new_agent("other"), server.services.engine
     search, running, release = engine.search, [], asyncio.Event()
 
-    async def held(owner, *arguments, **options):
-        if owner.name == "default":
-            running.append(owner)
+    async def held(view, *arguments, **options):
+        if view.agent.name == "default":
+            running.append(view)
             await release.wait()
-        return await search(owner, *arguments, **options)
+        return await search(view, *arguments, **options)
 
     monkeypatch.setattr(engine, "search", held)
     document, requests = f"{{ {aliases('search(query: $q) { degraded }', 3)} }}".replace("$q", '"x"'), 12

@@ -1,6 +1,7 @@
 """Rules for every field. These tests walk the schema, so a new field cannot be left out."""
 
 import logging
+import re
 
 import pytest
 from graphql import build_schema, get_named_type, get_nullable_type, is_leaf_type, is_required_argument, is_scalar_type
@@ -11,7 +12,9 @@ from tests.support.api import Api, Refused, refused
 SCHEMA = build_schema(str(schema))
 ROOTS = {"query": SCHEMA.query_type, "mutation": SCHEMA.mutation_type, "subscription": SCHEMA.subscription_type}
 FIELDS = [(kind, name, field) for kind, root in ROOTS.items() for name, field in root.fields.items()]
-OPERATORS_ONLY = {name for _, name, field in FIELDS if "Operator keys only" in " ".join(field.description.split())}
+OPERATORS_ONLY = {
+    name for _, name, field in FIELDS if re.search(r"Operator\s+keys\s+only|needs an operator key", field.description)
+}
 SAMPLES = {
     "String": "sample",
     "Int": 1,

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from models.notes import listing
 from models.notes.filters import NoteFilter
+from models.scopes import View
+from models.tables.agents import Agent
 from tests.support.api import assert_tags_list_their_notes, ids, refused
 
 PAGE = """query($order: NoteOrder! = NEWEST, $first: Int! = 3, $after: String, $filter: NoteFilter) {
@@ -111,7 +113,9 @@ def test_notes_that_a_search_reads_again_must_still_pass_its_filter(server, agen
     notes = [{"text": "Passes", "tags": ["a"]}, {"text": "Archived", "tags": ["a"], "status": "ARCHIVED"}, "No tag"]
     *asked, _ = map(int, agent.save_all([*notes, {"text": "Not asked for", "tags": ["a"]}]))
     [(agent_id,)] = server.sql("SELECT id FROM agent")
-    found = server.call(listing.among(server.services.store, agent_id, NoteFilter(tags=["a"]), asked))
+    found = server.call(
+        listing.among(server.services.store, View.shared(Agent(id=agent_id)), NoteFilter(tags=["a"]), asked)
+    )
     assert [note.text for note in found] == ["Passes"]
 
 

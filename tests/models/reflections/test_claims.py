@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from models.reflections.claims import opening_sentences
+from models.reflections.sentences import opening_sentences
 from tests.support.api import ids, refused, texts
 from tests.support.waiting import at_once
 

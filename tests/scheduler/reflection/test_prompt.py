@@ -27,9 +27,9 @@ def many_thoughts(server):
     def write(count):
         [(agent_id,)] = server.sql("SELECT id FROM agent")
         server.sql(
-            f"""INSERT INTO experience (agent_id, kind, text, status, created_at, studied)
+            f"""INSERT INTO experience (agent_id, scope_id, kind, text, status, created_at, studied)
             WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})
-            SELECT agent.id, 'THOUGHT', 'Idea ' || n || ' of many', 'OPEN', created_at, FALSE
+            SELECT agent.id, -agent.id, 'THOUGHT', 'Idea ' || n || ' of many', 'OPEN', created_at, FALSE
             FROM numbers, agent WHERE agent.id = {agent_id} ORDER BY n"""
         )
 

@@ -6,6 +6,7 @@ import httpx
 import pytest
 import requests
 
+from models.scopes import Partition
 from search.index import indexer, placement
 from tests.search.index.test_indexer import finds, indexing_paused
 from tests.search.index.test_process import OWN, meilisearch_of
@@ -28,7 +29,8 @@ def indexes(server):
 
 def index_of(server, name):
     [(id,)] = server.sql("SELECT id FROM agent WHERE name = ?", name)
-    return server.call(server.services.engine.indexer.progress(id))[0]
+    [uid] = server.call(server.services.engine.indexer.progress(Partition(id, -id))).indexes
+    return uid
 
 
 def copying(server):

@@ -31,7 +31,7 @@ class Note:
 
 class Notes:
     def __init__(self, notes):
-        self.notes = notes
+        self.notes, self.count = notes, len(notes)
         saved = np.array([NOW.timestamp() - 86_400 * note.days_old for note in notes])
         self.columns = {
             "id": np.arange(len(notes)),

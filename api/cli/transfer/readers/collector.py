@@ -13,7 +13,7 @@ from models import bounds
 from models.errors import ServiceError
 from models.tables.notes import NoteKind
 from models.transfer import links, records
-from models.transfer.records import LESSON_LINKS, LinkRecord, NoteRecord
+from models.transfer.records import LESSON_LINKS, LinkRecord, NoteRecord, StudiedScopeRecord
 
 MAX_ERRORS = 1_000
 
@@ -117,7 +117,11 @@ class Collector:
             # The lesson may be missing from an export that was made while its agent was writing.
             if record.lesson and (lesson := self.spool.find("note", record.lesson)):
                 record.check_lesson(lesson[1]["kind"])
-        elif record.key and (earlier := self.spool.find(record.type, record.key)):
+        elif (
+            not isinstance(record, StudiedScopeRecord)
+            and record.key
+            and (earlier := self.spool.find(record.type, record.key))
+        ):
             if earlier[1] != record.plain():
                 raise row_error(f"has the same key as {earlier[0]}. Clear the key of a note that is new.")
             self.repeats += 1

@@ -108,7 +108,9 @@ def _export(found: Iterator[tuple[str, Any]], collector: Collector) -> None:
                 raise row_error("comes after the export's last line.")
             elif _type(item) == TRAILER:
                 found_counts, counts = {name: counts[name] for name in TYPES}, None
-                if item.get("counts") != found_counts and not collector.errors:
+                # An export of an earlier version does not list the types that came later.
+                stated = dict.fromkeys(TYPES, 0) | item["counts"] if isinstance(item.get("counts"), dict) else None
+                if stated != found_counts and not collector.errors:
                     listed = ", ".join(f"{name} {number:,}" for name, number in found_counts.items())
                     raise row_error(f"lines were lost or added: found {listed}. If you meant it, correct `counts`.")
             else:

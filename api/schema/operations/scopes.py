@@ -1,0 +1,43 @@
+"""Moving notes into a scope, and erasing one."""
+
+from typing import Annotated
+
+import strawberry
+
+from api.schema import scoping
+from api.schema.context import Info
+from api.schema.fields import AgentName, argument, returns
+from api.schema.types.scopes import ScopeErased
+from models import forgetting
+from models.transfer import moving
+
+ScopeName = Annotated[str, argument("The scope's name, letter for letter.")]
+DryRun = Annotated[bool, argument("Only count, and change nothing.")]
+
+
+@strawberry.type
+class ScopeMutations:
+    @returns(ScopeErased)
+    async def scope_erase(
+        self, info: Info, *, agent: AgentName = None, scope: ScopeName, dry_run: DryRun = False
+    ) -> forgetting.Erased:
+        """Forgets a scope for good: all that it holds, its keys, and the closing text of each reflection that studied
+        it. Backups keep what they hold. It needs an operator key, or one with `mayErase`."""
+        info.context.access.require_eraser()
+        view = await scoping.root_view(info, agent, scope)
+        return await (forgetting.count(view.scope_id) if dry_run else forgetting.erase_scope(info.context.store, view))
+
+    @returns(int)
+    async def notes_move(
+        self,
+        info: Info,
+        *,
+        agent: AgentName = None,
+        tag: Annotated[str, argument("The tag that the notes have, letter for letter. They keep it.")],
+        scope: ScopeName,
+        dry_run: DryRun = False,
+    ) -> int:
+        """Moves the shared notes with a tag into a scope, archived ones too, and returns how many. They move 100 at a
+        time, so after a failure call it again for the rest. Operator keys only."""
+        info.context.access.require_operator()
+        return await moving.move_by_tag(info.context.store, await scoping.root_view(info, agent, scope), tag, dry_run)

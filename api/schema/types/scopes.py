@@ -1,0 +1,43 @@
+"""Scopes."""
+
+from datetime import datetime
+
+import strawberry
+
+from api.schema.context import Info
+from api.schema.fields import attribute, output, returns
+from api.schema.types.connections import count
+from models import related
+from models.notes import promises
+from models.tables import agents as tables
+
+Row = strawberry.Parent[tables.Scope]
+
+
+@output
+class Scope:
+    """One end user, customer or repository inside an agent. It exists once something is written to it."""
+
+    name: str = attribute("What `scope` arguments take.")
+    last_active_at: datetime = attribute("When it was last written to.")
+
+    @returns(int)
+    @staticmethod
+    async def note_count(scope: Row, info: Info) -> int:
+        """Its own notes that are not archived."""
+        return await count(info.context, related.notes("scope_id", related.UNARCHIVED), scope.id)
+
+    @returns(int)
+    @staticmethod
+    async def open_promise_count(scope: Row, info: Info) -> int:
+        """Its own open promises."""
+        return await count(info.context, related.notes("scope_id", promises.OPEN), scope.id)
+
+
+@output
+class ScopeErased:
+    """What the erasure of a scope removed, or in a dry run would remove."""
+
+    notes: int = attribute("Its notes and lessons, archived ones too.")
+    experience: int = attribute("Its thoughts, moves, experiments and goals.")
+    messages: int = attribute("Its messages.")

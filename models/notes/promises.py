@@ -1,0 +1,40 @@
+"""Reading open promises."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from models import bounds
+from models.db.store import Store
+from models.scopes import View
+from models.tables.notes import Note
+
+# All scopes together may hold any number. A longer list than this is refused, and is paged instead.
+MAX_LISTED = 4 * bounds.OPEN_PROMISES
+
+OPEN = "kind = 'PROMISE' AND status = 'OPEN'"
+
+
+class Counts(NamedTuple):
+    open: int = 0
+    overdue: int = 0
+
+
+def urgency(promise: Note) -> tuple[float, int, int]:
+    """By due date, so the overdue come first; those without one follow, the most important first."""
+    return promise.due_at.timestamp() if promise.due_at else float("inf"), -promise.importance, promise.id
+
+
+async def open_in(store: Store, view: View) -> list[Note]:
+    ids = [part.id for part in view.with_shared]
+    query = f"SELECT * FROM note WHERE {view.own.column} IN ({', '.join('?' * len(ids))}) AND {OPEN} LIMIT ?"
+    found = await store.rows(Note, query, *ids, MAX_LISTED + 1)
+    fix = "Page through `notes` with `allScopes` and the kind PROMISE."
+    bounds.capacity(len(found), MAX_LISTED, "promises in one list", fix, "allScopes")
+    return sorted(found, key=urgency)
+
+
+async def in_scopes(store: Store, agent_id: int, now: datetime) -> Counts:
+    """Count those that are not shared. The condition is that of a partial index, which alone is read."""
+    query = f"""SELECT COUNT(*), COUNT(*) FILTER (WHERE due_at < ?) FROM note
+        WHERE agent_id = ? AND {OPEN} AND scope_id > 0"""
+    return Counts(*(await store.sql(query, now, agent_id))[0])
