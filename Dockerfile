@@ -9,7 +9,7 @@ FROM python:3.11-slim-bookworm
 RUN useradd --uid 10001 --user-group --create-home elysium \
     && install --directory --owner elysium --group elysium --mode 700 /data /cache
 COPY --from=build /opt/elysium /opt/elysium
-# /cache takes the embedding model, and Meilisearch if the server has to run its own.
+# /cache takes the embedding model, the reranker, and Meilisearch if the server has to run its own.
 ENV PATH=/opt/elysium/bin:$PATH \
     PYTHONUNBUFFERED=1 \
     ELYSIUM_HOST=0.0.0.0 \

@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, Field, SecretStr
 
+from search.vectors.loading import is_none
+
 
 class SearchConfig(BaseModel):
     meili_url: str | None = Field(
@@ -14,6 +16,17 @@ class SearchConfig(BaseModel):
         default="Xenova/all-MiniLM-L6-v2",
         description="The embedding model: a Hugging Face name, a folder, or `none` to search by words alone.",
     )
+    reranker_model: str = Field(
+        default="cross-encoder/ms-marco-MiniLM-L6-v2",
+        description="The cross-encoder of a thorough search: a Hugging Face name, a folder, or `none`. "
+        "The default is `none` if the embedding model is.",
+    )
     search_cache_mb: int = Field(
         default=384, ge=1, description="Memory, in MiB, for the vectors and word lists of the agents searched last."
     )
+
+    @property
+    def reranker(self) -> str:
+        """Whoever has turned the embedding model off wants no other model downloaded unasked."""
+        unasked = "reranker_model" not in self.model_fields_set
+        return "none" if unasked and is_none(self.embedding_model) else self.reranker_model

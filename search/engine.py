@@ -22,6 +22,7 @@ from search.index.indexer import Indexer
 from search.index.lookup import Lookup
 from search.index.process import run_meilisearch
 from search.pipeline import Pipeline, SearchResult
+from search.reranker import Reranker
 from search.similar import similar_notes
 from search.vectors.embedder import Embedder
 from search.workers import running
@@ -31,6 +32,7 @@ from search.workers import running
 class SearchHealth:
     index: ComponentHealth
     embedding: ComponentHealth
+    reranker: ComponentHealth
     index_lag: int
     embedding_lag: int
     settled: bool
@@ -42,20 +44,25 @@ class Engine:
         self.meili = meili
         self.indexer = Indexer(store, meili, sole_user=not config.meili_url)
         self.embedder = Embedder(store, config.embedding_model)
+        self.reranker = Reranker(config.reranker)
         self.corpora = CorpusCache(store, config.search_cache_mb * 2**20)
-        self._pipeline = Pipeline(self.corpora, Lookup(store, meili, self.indexer), self.embedder, NoteLoader(store))
+        self._pipeline = Pipeline(
+            self.corpora, Lookup(store, meili, self.indexer), self.embedder, self.reranker, NoteLoader(store)
+        )
         # One request may ask for the similar notes of a thousand notes. It must not take every thread and connection.
         self._similar_slots = asyncio.Semaphore(2)
 
     async def search(
-        self, view: View, query: str, filter: NoteFilter, first: int, typing: bool = False
+        self, view: View, query: str, filter: NoteFilter, first: int, typing: bool = False, thorough: bool = False
     ) -> SearchResult:
         bounds.text(query, "query", bounds.LONG_TEXT)
         bounds.between(first, "first", 1, bounds.PAGE)
-        return await self._pipeline.search(view, query, filter, first, self.store.now(), typing)
+        return await self._pipeline.search(view, query, filter, first, self.store.now(), typing, thorough)
 
-    async def briefing(self, view: View, situation: str | None, max_characters: int) -> Briefing:
-        return await compose(self.store, self._pipeline, view, situation, max_characters)
+    async def briefing(
+        self, view: View, situation: str | None, max_characters: int, thorough: bool = False
+    ) -> Briefing:
+        return await compose(self.store, self._pipeline, view, situation, max_characters, thorough)
 
     async def similar(self, view: View, note: Note) -> list[Note]:
         async with self._similar_slots:
@@ -67,9 +74,10 @@ class Engine:
         for worker, lag in ((self.indexer.worker, index_lag), (self.embedder.worker, embedding_lag)):
             if lag:
                 worker.hurry()
-        index, embedding = self.indexer.health(), self.embedder.health()
-        settled = index.state == "ok" and embedding.state != "loading" and not index_lag and not embedding_lag
-        return SearchHealth(index, embedding, index_lag, embedding_lag, settled)
+        index, embedding, reranker = self.indexer.health(), self.embedder.health(), self.reranker.health()
+        loading = "loading" in (embedding.state, reranker.state)
+        settled = index.state == "ok" and not loading and not index_lag and not embedding_lag
+        return SearchHealth(index, embedding, reranker, index_lag, embedding_lag, settled)
 
     def wake_workers(self, event: Event) -> None:
         if event.topic in (Topic.NOTES, Topic.AGENTS):
@@ -93,4 +101,5 @@ async def open_engine(
         stack.enter_context(store.events.watching(engine.wake_workers))
         await stack.enter_async_context(running(engine.indexer.worker.run()))
         await stack.enter_async_context(running(engine.embedder.run()))
+        await stack.enter_async_context(running(engine.reranker.load()))
         yield engine

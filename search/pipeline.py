@@ -1,4 +1,4 @@
-"""A query's way through search: parse, retrieve, cut, score and load."""
+"""A query's way through search: parse, retrieve, cut, score, rerank and load."""
 
 import asyncio
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ from search.ranking.cut import cut
 from search.ranking.evidence import Evidence, TextMatches, features
 from search.ranking.score import score
 from search.ranking.settings import DEFAULTS, RankingSettings
+from search.reranker import Reranker
 from search.text.query import parse_query
 from search.vectors.embedder import Embedder
 
@@ -56,11 +57,12 @@ class Pipeline:
     corpora: CorpusCache
     lookup: Lookup
     embedder: Embedder
+    reranker: Reranker
     loader: NoteLoader
     settings: RankingSettings = DEFAULTS
 
     async def search(
-        self, view: View, text: str, filter: NoteFilter, first: int, now: datetime, typing: bool
+        self, view: View, text: str, filter: NoteFilter, first: int, now: datetime, typing: bool, thorough: bool
     ) -> SearchResult:
         retrieved = await self.retrieve(view, text, now, typing)
         if not retrieved.evidence:
@@ -68,11 +70,14 @@ class Pipeline:
             raise ServiceError(Code.UNAVAILABLE, message)
         corpus = retrieved.corpus
         rows, relevances = self.rank(retrieved, await self.loader.eligible(corpus, filter), now)
+        degraded = retrieved.degraded
+        if thorough:
+            rows, relevances, degraded = await self.rerank(retrieved, text, rows, relevances, filter)
         notes = await self.loader.load(corpus, rows[:first], filter)
         found = zip(corpus.ids(rows[:first]), relevances[:first].tolist(), strict=True)
         hits = [Hit(notes[id], relevance) for id, relevance in found if id in notes]
         hits.sort(key=lambda hit: (hit.note.kind is not NoteKind.LESSON, -hit.score(now)))
-        return SearchResult(hits, retrieved.degraded)
+        return SearchResult(hits, degraded)
 
     async def retrieve(self, view: View, text: str, now: datetime, typing: bool = False) -> Retrieved:
         """Parse the query and gather evidence. The model and Meilisearch work at once, and either can answer alone."""
@@ -104,3 +109,21 @@ class Pipeline:
         measured = features(evidence, corpus, self.settings)
         kept = eligible & cut(evidence, measured, corpus, self.settings, lenient=lenient)
         return score(evidence, measured, corpus, np.flatnonzero(kept), self.settings, now.timestamp(), lenient=lenient)
+
+    async def rerank(
+        self, retrieved: Retrieved, text: str, rows: Rows, relevances: Floats, filter: NoteFilter
+    ) -> tuple[Rows, Floats, bool]:
+        """Return what `rank` did in the reranker's order, and whether the answer is degraded."""
+        corpus, evidence = retrieved.corpus, retrieved.evidence
+        if not evidence:
+            return rows, relevances, retrieved.degraded
+
+        async def read(positions: Rows) -> list[str]:
+            notes = await self.loader.load(corpus, rows[positions], filter)
+            return [notes[id].text if id in notes else "" for id in corpus.ids(rows[positions])]
+
+        rescored, degraded = await self.reranker.rerank(text, evidence.query, relevances, read, self.settings)
+        if rescored is not relevances:
+            order = np.lexsort((-np.log2(rescored) - corpus["weight"][rows], ~corpus["lesson"][rows]))
+            rows, relevances = rows[order], rescored[order]
+        return rows, relevances, retrieved.degraded or degraded

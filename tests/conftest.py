@@ -132,6 +132,7 @@ def settings(request, meili, blank, tmp_path_factory):
             "meili_url": meili.url,
             "meili_key": meili.key,
             "embedding_model": "none",
+            "reranker_model": "none",
             "tick_seconds": 86_400,
             "rate_limit": 0,
         }

@@ -54,6 +54,8 @@ FIELD_COSTS = {
 }
 # A search costs its entry above, or 1 for each character of this argument if that is more.
 SEARCHED_TEXT = {"Query.search": "query", "Query.briefing": "situation", "Mutation.thoughtOpen": "situation"}
+# What `thorough: true` adds to a search, which then takes up to six times as long.
+THOROUGH_COST = 10_000
 # The fields that hold the `first` items which their parent was asked for.
 PAGED_FIELDS = ("nodes", "edges", "hits")
 # The assumed length of each list that has no `first` argument.
@@ -183,6 +185,8 @@ def check_cost(
                 bounds.between(budget, "maxCharacters", prompt.MIN_CHARACTERS, bounds.BUDGET)
             if name in SEARCHED_TEXT and isinstance(text := argument_value(node, SEARCHED_TEXT[name]), str):
                 total += max(min(len(text), bounds.LONG_TEXT) - FIELD_COSTS[name], 0)
+            if name in SEARCHED_TEXT and argument_value(node, "thorough") is True:
+                total += THOROUGH_COST
             if node.selection_set and (field := parent.fields.get(node.name.value)):
                 each = cost(node.selection_set, get_named_type(field.type), page_size(node, field))
                 total += each * (page if node.name.value in PAGED_FIELDS else items(name, node, node.selection_set))

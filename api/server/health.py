@@ -20,6 +20,7 @@ class Health:
     database: ComponentHealth
     index: ComponentHealth
     embedding: ComponentHealth
+    reranker: ComponentHealth
     llm: ComponentHealth
     index_lag: int
     embedding_lag: int
@@ -36,7 +37,7 @@ async def check(services: Services) -> Health:
         if not (cause := outage(error)):
             raise
         unknown = ComponentHealth("down", "Unknown while the database is out of reach.")
-        return Health(VERSION, False, False, ComponentHealth("down", str(cause)), unknown, unknown, llm, 0, 0)
+        return Health(VERSION, False, False, ComponentHealth("down", str(cause)), unknown, unknown, unknown, llm, 0, 0)
     database = ComponentHealth("ok", "PostgreSQL" if services.store.cluster else "SQLite")
     return Health(
         VERSION,
@@ -45,6 +46,7 @@ async def check(services: Services) -> Health:
         ComponentHealth("down", DISK_FULL) if disk_full else database,
         search.index,
         search.embedding,
+        search.reranker,
         llm,
         search.index_lag,
         search.embedding_lag,

@@ -244,3 +244,4 @@ class Health:
     llm: HealthPart
     index_lag: int
     embedding_lag: int
+    reranker: HealthPart = HealthPart("off", "")

@@ -71,11 +71,13 @@ class Candidates:
     degraded: bool
 
 
-async def compose(store: Store, pipeline: Pipeline, view: View, situation: str | None, max_characters: int) -> Briefing:
+async def compose(
+    store: Store, pipeline: Pipeline, view: View, situation: str | None, max_characters: int, thorough: bool
+) -> Briefing:
     bounds.text(situation or "", "situation", bounds.LONG_TEXT, blank=True)
     bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
     now, agent = store.now(), view.agent
-    found = await _candidates(pipeline, view, (situation or "").strip(), max_characters, now)
+    found = await _candidates(pipeline, view, (situation or "").strip(), max_characters, now, thorough)
     agent_limits = await limits.of(store, agent.id)
     pending = await store.rows(
         Reflection,
@@ -157,7 +159,9 @@ def _fill(
     lessons.notes, lessons.lines = [lessons.notes[at] for at in order], [lessons.lines[at] for at in order]
 
 
-async def _candidates(pipeline: Pipeline, view: View, situation: str, budget: int, now: datetime) -> Candidates:
+async def _candidates(
+    pipeline: Pipeline, view: View, situation: str, budget: int, now: datetime, thorough: bool
+) -> Candidates:
     retrieved = await pipeline.retrieve(view, situation, now)
     corpus = retrieved.corpus
     unarchived = corpus.passing(UNARCHIVED)
@@ -169,14 +173,17 @@ async def _candidates(pipeline: Pipeline, view: View, situation: str, budget: in
     strongest = strongest[: np.searchsorted(np.cumsum(sizes), 2 * budget) + 1]
     lessons = _strongest(corpus, book, MAX_STRONGEST)
     limit = min(max(MATCHES, budget // CHARACTERS_PER_MATCH), bounds.PAGE)
-    matches, _ = pipeline.rank(retrieved, unarchived & ~promised, now, lenient=True)
+    matches, relevances = pipeline.rank(retrieved, unarchived & ~promised, now, lenient=True)
+    degraded = retrieved.degraded
+    if thorough:
+        matches, _, degraded = await pipeline.rerank(retrieved, situation, matches, relevances, UNARCHIVED)
     matches = matches[: limit + book[matches].sum()]
 
     groups = [np.flatnonzero(promised), matches, lessons, strongest]
     notes = await pipeline.loader.load(corpus, np.concatenate(groups), UNARCHIVED)
     promises, *others = ([notes[id] for id in corpus.ids(rows) if id in notes] for rows in groups)
     still_open = [promise for promise in promises if promise.status is NoteStatus.OPEN]
-    return Candidates(sorted(still_open, key=urgency), others[0], others[1], others[2], retrieved.degraded)
+    return Candidates(sorted(still_open, key=urgency), others[0], others[1], others[2], degraded)
 
 
 def _strongest(corpus: Corpus, among: Mask, limit: int) -> Rows:

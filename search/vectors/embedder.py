@@ -1,14 +1,10 @@
 """Loading the embedding model, and keeping a vector in the database for every note."""
 
 import asyncio
-import logging
 import os
 import sys
-import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from importlib.util import find_spec
 
 from models.db.ids import sql_list
 from models.db.store import Store, Transaction
@@ -16,46 +12,26 @@ from models.health import ComponentHealth
 from models.tables.derived import IndexProgress, Vector
 from search import backlog
 from search.backlog import RevisionRange
-from search.vectors.model import Model, ModelError, load
+from search.vectors.loading import Loader, Role
+from search.vectors.model import Model
 from search.workers import Worker
-
-log = logging.getLogger(__name__)
 
 NOTES_PER_BATCH = 128
 # The thread is released after this many characters, so that the server can stop without a long wait.
 CHARACTERS_PER_TURN = 1_000
-RELOAD_SECONDS = 60
-# A search just after the start waits for a model that is only being read from the disk.
-START_SECONDS = 3
+ROLE = Role("embedding model", "ELYSIUM_EMBEDDING_MODEL", "search goes by words alone")
 
 
-class Embedder:
+class Embedder(Loader[Model]):
     def __init__(self, store: Store, name: str) -> None:
-        self._off_reason = _off_reason(name)
-        self.name = None if self._off_reason else name
-        self.model: Model | None = None
-        self.failure: str | None = None
+        super().__init__(Model, name, ROLE)
         self.worker = Worker("Embedding", self._step)
         self._store = store
         self._thread = ThreadPoolExecutor(1, "embed", initializer=_lower_priority)
-        self._load_attempted = asyncio.Event()
-        self._startup_deadline = time.monotonic() + START_SECONDS
         self._dropped_other_models = False
 
-    async def ready(self) -> Model | None:
-        if self.name and not self._load_attempted.is_set():
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._load_attempted.wait(), self._startup_deadline - time.monotonic())
-        return self.model
-
     def health(self) -> ComponentHealth:
-        if self._off_reason:
-            return ComponentHealth("off", self._off_reason)
-        if problem := self.failure or self.worker.problem:
-            return ComponentHealth("down", problem)
-        if not self.model:
-            return ComponentHealth("loading", "The embedding model is loading. Until then search goes by words alone.")
-        return ComponentHealth("ok", "The embedding model is loaded.")
+        return ComponentHealth("down", self.worker.problem) if self.worker.problem else super().health()
 
     async def lag(self) -> int:
         return await backlog.lag(self._store, self.model.name) if self.model else 0
@@ -75,27 +51,11 @@ class Embedder:
 
     async def run(self) -> None:
         try:
-            while self.name and not self.model:
-                await self._load(self.name)
+            await self.load()
             if self.model:
                 await self.worker.run()
         finally:
             self._thread.shutdown(wait=False)
-
-    async def _load(self, name: str) -> None:
-        loading = load(name)
-        # It is polled, because the loading thread may outlive this event loop and so must not call into it.
-        while not loading.done():
-            await asyncio.sleep(0.02)
-        self._load_attempted.set()
-        if error := loading.exception():
-            reason = str(error) if isinstance(error, ModelError) else f"loading it failed with {type(error).__name__}"
-            if not self.failure:
-                log.warning("Searching by words alone, without the model %s: %s", name, error)
-            self.failure = f"Search goes by words alone, because {reason}. Check ELYSIUM_EMBEDDING_MODEL."
-            await asyncio.sleep(RELOAD_SECONDS)
-        else:
-            self.model, self.failure = loading.result(), None
 
     async def _step(self) -> bool:
         assert self.model
@@ -150,20 +110,6 @@ class Embedder:
             await backlog.advance(store, model.name, ranges)
 
         await store.transact(record)
-
-
-def _off_reason(name: str) -> str | None:
-    """Why this process will never have a model. Searching by words alone is then normal, and not degraded."""
-    if name.strip().lower() in ("", "none"):
-        return "No embedding model is set, so search goes by words alone."
-    if not find_spec("onnxruntime"):
-        reason = (
-            "Search goes by words alone, because onnxruntime is not installed. "
-            "If it has no build for this Python, reinstall with Python 3.12."
-        )
-        log.warning(reason)
-        return reason
-    return None
 
 
 def _lower_priority() -> None:

@@ -2,8 +2,6 @@
 
 import hashlib
 import logging
-import threading
-from concurrent.futures import Future
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,10 +10,10 @@ import numpy as np
 from search.vectors.conversion import PLAIN_FILES, QUANTIZED_FILES, find_graph
 from search.vectors.files import SAFETENSORS, ModelError
 from search.vectors.recipe import CONFIG_FILES, Vectors, default_recipe, read_recipe
-from search.vectors.session import Session, require_runtime
+from search.vectors.session import Session
 from search.vectors.vocabulary import Vocabulary
 
-__all__ = ["Model", "ModelError", "Vectors", "load"]
+__all__ = ["Model", "Vectors"]
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +55,6 @@ class Model:
     """Safe to use from several threads. Every method blocks."""
 
     def __init__(self, name: str) -> None:
-        require_runtime()
         folder, weights = find_graph(name, WEIGHTS, CONFIG_FILES)
         self._recipe = recipe = read_recipe(name, folder)
         self._session = Session(weights, "sentence_embedding")
@@ -149,24 +146,3 @@ class Model:
                 "Use an ONNX export that has the output sentence_embedding.",
                 *(name, " and ".join(recipe.other_modules)),
             )
-
-
-_loads: dict[str, Future[Model]] = {}
-
-
-def load(name: str) -> Future[Model]:
-    """Load a model once in a process, and again after a failure. A download in progress does not delay an exit."""
-    known = _loads.get(name)
-    if known and not (known.done() and known.exception()):
-        return known
-    future = _loads[name] = Future[Model]()
-    future.set_running_or_notify_cancel()
-
-    def work() -> None:
-        try:
-            future.set_result(Model(name))
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=work, name="load-model", daemon=True).start()
-    return future

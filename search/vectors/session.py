@@ -1,7 +1,6 @@
 """Running a transformer's ONNX graph on the CPU."""
 
 from collections.abc import Callable, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +15,6 @@ INPUTS: dict[str, Callable[[NDArray[np.int64]], NDArray[np.int64]]] = {
     "token_type_ids": lambda ids: np.zeros(ids.shape, np.int64),
     "position_ids": lambda ids: np.arange(ids.size, dtype=np.int64).reshape(ids.shape),
 }
-
-
-def require_runtime() -> None:
-    """Call this before fetching a model, which is of no use on a platform without the runtime."""
-    if not find_spec("onnxruntime"):
-        raise ModelError("onnxruntime is not installed. If it has no build for this Python, reinstall with Python 3.12")
 
 
 class Session:

@@ -7,8 +7,9 @@ from concurrent.futures import Future
 import pytest
 from huggingface_hub import hf_hub_download
 
-from search.vectors import embedder
-from search.vectors.model import load
+from search.vectors import loading
+from search.vectors.loading import load
+from search.vectors.model import Model
 
 FLIGHT, TRIP = "The flight to Tokyo leaves at six", "When is my trip to Japan?"
 
@@ -16,7 +17,7 @@ FLIGHT, TRIP = "The flight to Tokyo leaves at six", "When is my trip to Japan?"
 @pytest.fixture
 def folder(model, tmp_path):
     """The default model as a folder, which makes it another model by name."""
-    load(model).result()
+    load(Model, model).result()
     for file in ("tokenizer.json", "onnx/model_quantized.onnx"):
         (tmp_path / "model" / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(hf_hub_download(model, file, local_files_only=True), tmp_path / "model" / file)
@@ -48,13 +49,13 @@ def test_a_missing_model_leaves_search_on_words(start, tmp_path, fault):
 
 def test_search_works_on_words_until_a_slow_model_arrives(start, model, monkeypatch):
     download = Future()
-    monkeypatch.setattr(embedder, "load", lambda _: download)
-    monkeypatch.setattr(embedder, "START_SECONDS", 0)
+    monkeypatch.setattr(loading, "load", lambda *_: download)
+    monkeypatch.setattr(loading, "START_SECONDS", 0)
     server = start(embedding_model=model)
     server.operator.save(FLIGHT)
     assert server.operator.find("flight") == [FLIGHT] and server.operator.find(TRIP) == []
     assert server.health()["embedding"]["state"] == "loading" and not server.health()["settled"]
-    download.set_result(load(model).result())
+    download.set_result(load(Model, model).result())
     server.settle()
     assert server.operator.find(TRIP) == [FLIGHT]
 

@@ -26,7 +26,13 @@ def status(connection: Connection, as_json: bool) -> None:
         if connection.agent:
             raise
         agent = None  # The operator has erased `default`.
-    parts = {"Database": health.database, "Index": health.index, "Embedding": health.embedding, "Model": health.llm}
+    parts = {
+        "Database": health.database,
+        "Index": health.index,
+        "Embedding": health.embedding,
+        "Reranker": health.reranker,
+        "Model": health.llm,
+    }
     rows: list[tuple[str, object]] = [
         ("Server", f"{client.url}, version {health.version}"),
         *((name, f"{part.state}: {part.detail}".removesuffix(": ")) for name, part in parts.items()),

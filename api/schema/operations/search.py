@@ -19,6 +19,7 @@ from search import pipeline
 from search.briefing import composer
 
 MaxCharacters = Annotated[int, argument("The maximum length of `text`. Only limits and open promises may exceed it.")]
+Thorough = Annotated[bool, argument("Has a reranker read the best matches. It takes a few times as long.")]
 
 
 @strawberry.type
@@ -35,10 +36,11 @@ class SearchQueries:
         typing: Annotated[bool, argument("For a search box: the last word may be only the start of one.")] = False,
         scope: ReadScope = None,
         all_scopes: AllScopes = False,
+        thorough: Thorough = False,
     ) -> pipeline.SearchResult:
         """Matching lessons, then other matches; each group by relevance x importance x recency."""
         view = await scoping.root_view(info, agent, scope, all_scopes)
-        return await info.context.services.engine.search(view, query, to_filter(filter), first, typing)
+        return await info.context.services.engine.search(view, query, to_filter(filter), first, typing, thorough)
 
     @returns(Briefing)
     async def briefing(
@@ -48,10 +50,11 @@ class SearchQueries:
         situation: Annotated[str | None, argument("What the agent faces. Left out: the strongest memories.")] = None,
         max_characters: MaxCharacters = 8000,
         scope: ReadScope = None,
+        thorough: Thorough = False,
     ) -> composer.Briefing:
         """What a thought opens with. Changes nothing."""
         view = await scoping.root_view(info, agent, scope)
-        return await info.context.services.engine.briefing(view, situation, max_characters)
+        return await info.context.services.engine.briefing(view, situation, max_characters, thorough)
 
 
 @strawberry.type
@@ -66,6 +69,7 @@ class SearchMutations:
         max_characters: MaxCharacters = 8000,
         idempotency_key: IdempotencyKey = None,
         scope: WriteScope = None,
+        thorough: Thorough = False,
     ) -> SimpleNamespace:
         """Records a thought and returns the briefing that opens it."""
         view = await scoping.root_view(info, agent, scope)
@@ -75,6 +79,6 @@ class SearchMutations:
         store = info.context.store
         recording = store.spawn(experience.record_unless_disk_full(store, view, entry, idempotency_key))
         async with info.context.read_slot:
-            briefing = await info.context.services.engine.briefing(view, situation, max_characters)
+            briefing = await info.context.services.engine.briefing(view, situation, max_characters, thorough)
         thought = await asyncio.shield(recording)
         return SimpleNamespace(thought=thought, recorded=thought.id != experience.UNRECORDED, briefing=briefing)

@@ -30,7 +30,9 @@ class SearchResult:
     """What a search found."""
 
     hits: list[SearchHit] = attribute("Lessons, then other notes. Empty when nothing stored is relevant.")
-    degraded: bool = attribute("True when keyword or vector search was unavailable, so matches may be missing.")
+    degraded: bool = attribute(
+        "True when the index or a model was unavailable, so matches may be missing or misplaced."
+    )
 
 
 @output
@@ -57,7 +59,7 @@ class Briefing:
     over_budget: bool = attribute(
         "True when limits and open promises, which are never dropped, exceed `maxCharacters`."
     )
-    degraded: bool = attribute("True when matches for the situation may be missing.")
+    degraded: bool = attribute("True when matches for the situation may be missing or misplaced.")
 
 
 @output

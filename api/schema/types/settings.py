@@ -53,10 +53,11 @@ class Health:
 
     version: str = attribute("The server's version.")
     ready: bool = attribute("True when writes are accepted.")
-    settled: bool = attribute("True when the embedding model is not loading and nothing awaits indexing or embedding.")
+    settled: bool = attribute("True when no model is loading and nothing awaits indexing or embedding.")
     database: HealthPart = attribute("SQLite or PostgreSQL.")
     index: HealthPart = attribute("Meilisearch.")
     embedding: HealthPart = attribute("The embedding model.")
+    reranker: HealthPart = attribute("The model of a thorough search.")
     llm: HealthPart = attribute("The model that runs reflections.")
     index_lag: int = attribute("Changes to notes that await indexing.")
     embedding_lag: int = attribute("Notes that await embedding.")

@@ -10,7 +10,8 @@ import pytest
 from huggingface_hub import constants, hf_hub_download
 
 from search.vectors.files import ModelError, find_model
-from search.vectors.model import WEIGHTS, Model, load
+from search.vectors.loading import load
+from search.vectors.model import WEIGHTS, Model
 from search.vectors.recipe import CONFIG_FILES, MODULES_FILE, POOLING_FILE, PROMPTS_FILE, read_recipe
 
 FLIGHT, TRIP = "The flight to Tokyo leaves at six", "When is my trip to Japan?"
@@ -27,7 +28,7 @@ def write(folder, files):
 
 @pytest.fixture
 def default(model):
-    return load(model).result()
+    return load(Model, model).result()
 
 
 @pytest.fixture

@@ -54,7 +54,8 @@ export const RECENT_EXPERIENCE = `query RecentExperience($agent: String, $first:
 export const SERVER_SETTINGS = `query ServerSettings { settings { ${SETTINGS} } }`;
 
 export const HEALTH = `query Health { health { version indexLag embeddingLag
-  database { state detail } index { state detail } embedding { state detail } llm { state detail } } }`;
+  database { state detail } index { state detail } embedding { state detail } reranker { state detail }
+  llm { state detail } } }`;
 
 export const LIMITS = `query Limits($agent: String) { agent(name: $agent) { limits { name maximum unit } } }`;
 

@@ -28,6 +28,7 @@ export function healthSection() {
         part("Database", health.database),
         part("Search index", health.index, health.indexLag),
         part("Embedding model", health.embedding, health.embeddingLag),
+        part("Reranker", health.reranker),
         part("Reflection model", health.llm, 0, LLM_STATES),
       ),
     ),
