@@ -29,7 +29,7 @@ def rescore(relevances: Floats, read: Rows, logits: Floats, settings: RankingSet
     verdicts[read] = logits
     # A match without a verdict takes the worst one of those more relevant, so it gains on none of them.
     order = np.argsort(-relevances, kind="stable")
-    worst_above = np.nan_to_num(np.fmin.accumulate(verdicts[order]), nan=np.nanmax(logits))
+    worst_above = np.nan_to_num(np.fmin.accumulate(verdicts[order]), nan=float(np.nanmax(logits)))
     verdicts[order] = np.where(np.isnan(verdicts[order]), worst_above, verdicts[order])
     # The model cannot tell an old value from a new one, and prefers whichever is worded like the question. So that
     # matches that are level keep their order, each takes the best verdict of those behind it.
