@@ -13,12 +13,18 @@ WAIT = 60
 class Api:
     """A GraphQL client with one key. Calling it returns the value of the operation's first field."""
 
-    def __init__(self, http: httpx.Client, key):
+    def __init__(self, http: httpx.Client, key, scope=None):
         self.http = http
         self.key = key
+        self.scope = scope
         self.headers = {"Authorization": f"Bearer {key}"} if key else {}
 
+    def scoped(self, scope):
+        """The same key, with this as the variable `$scope` of every operation that has one."""
+        return Api(self.http, self.key, scope)
+
     def post(self, document, /, **variables):
+        variables = {"scope": self.scope, **variables} if self.scope is not None else variables
         # Encoded here, so that a test can send a lone surrogate.
         body = json.dumps({"query": document, "variables": variables})
         return self.http.post("/graphql", content=body, headers={**self.headers, "Content-Type": "application/json"})
@@ -31,8 +37,8 @@ class Api:
 
     def save(self, text, kind="WORLDVIEW", *, agent=None, key=None, **fields):
         """Returns the note, with `outcome` and `archived` (ids) added."""
-        document = f"""mutation($agent: String, $note: NoteInput!, $key: String) {{
-            noteSave(agent: $agent, note: $note, idempotencyKey: $key) {{
+        document = f"""mutation($agent: String, $note: NoteInput!, $key: String, $scope: String) {{
+            noteSave(agent: $agent, scope: $scope, note: $note, idempotencyKey: $key) {{
                 outcome archived {{ id }} note {{ {NOTE} }} }} }}"""
         saved = self(document, agent=agent, key=key, note={"kind": kind, "text": text, **fields})
         return {**saved["note"], "outcome": saved["outcome"], "archived": ids(saved["archived"])}
@@ -40,8 +46,8 @@ class Api:
     def save_all(self, notes, kind="WORLDVIEW", *, agent=None):
         """Takes texts or inputs, and returns the ids."""
         notes = [{"kind": kind, **({"text": note} if isinstance(note, str) else note)} for note in notes]
-        document = """mutation($agent: String, $notes: [NoteInput!]!) {
-            notesSave(agent: $agent, notes: $notes) { note { id } } }"""
+        document = """mutation($agent: String, $notes: [NoteInput!]!, $scope: String) {
+            notesSave(agent: $agent, scope: $scope, notes: $notes) { note { id } } }"""
         batches = (self(document, agent=agent, notes=notes[n : n + 1000]) for n in range(0, len(notes), 1000))
         return [saved["note"]["id"] for batch in batches for saved in batch]
 
@@ -63,15 +69,17 @@ class Api:
         )
 
     def lessons(self, agent=None):
-        return self(f"query($agent: String) {{ lessons(agent: $agent) {{ {NOTE} }} }}", agent=agent)
+        document = f"query($agent: String, $scope: String) {{ lessons(agent: $agent, scope: $scope) {{ {NOTE} }} }}"
+        return self(document, agent=agent)
 
     def count(self, agent=None, **filter):
-        document = "query($agent: String, $filter: NoteFilter) { notes(agent: $agent, filter: $filter) { totalCount } }"
+        document = """query($agent: String, $filter: NoteFilter, $scope: String) {
+            notes(agent: $agent, scope: $scope, filter: $filter) { totalCount } }"""
         return self(document, agent=agent, filter=filter)["totalCount"]
 
     def search(self, query, *, agent=None, first=10, **filter):
-        document = f"""query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!) {{
-            search(agent: $agent, query: $query, filter: $filter, first: $first) {{
+        document = f"""query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!, $scope: String) {{
+            search(agent: $agent, scope: $scope, query: $query, filter: $filter, first: $first) {{
                 degraded hits {{ relevance score note {{ {NOTE} }} }} }} }}"""
         return self(document, agent=agent, query=query, filter=filter, first=first)
 
@@ -80,17 +88,16 @@ class Api:
         return [hit["note"]["text"] for hit in self.search(query, **options)["hits"]]
 
     def briefing(self, situation=None, *, agent=None, budget=8000):
-        document = """query($agent: String, $situation: String, $budget: Int!) {
-            briefing(agent: $agent, situation: $situation, maxCharacters: $budget) {
+        document = """query($agent: String, $situation: String, $budget: Int!, $scope: String) {
+            briefing(agent: $agent, scope: $scope, situation: $situation, maxCharacters: $budget) {
                 text overBudget degraded limits { name maximum unit } pendingReflection { id }
                 openPromises { id text } lessons { id text } memories { id text } } }"""
         return self(document, agent=agent, situation=situation, budget=budget)
 
     def record(self, text, kind="THOUGHT", *, agent=None, **fields):
         """Records experience, and returns its id."""
-        document = (
-            "mutation($agent: String, $e: ExperienceInput!) { experienceRecord(agent: $agent, experience: $e) { id } }"
-        )
+        document = """mutation($agent: String, $e: ExperienceInput!, $scope: String) {
+            experienceRecord(agent: $agent, scope: $scope, experience: $e) { id } }"""
         return self(document, agent=agent, e={"kind": kind, "text": text, **fields})["id"]
 
     def think(self, times=6, agent=None):
@@ -128,11 +135,21 @@ class Api:
         )
         return self(document, agent=agent, limit={"name": name, "maximum": maximum, "unit": unit})
 
-    def new_key(self, role, agent=None):
+    def erase_scope(self, scope, agent=None, dry_run=False):
+        document = """mutation($agent: String, $scope: String!, $dry: Boolean!) {
+            scopeErase(agent: $agent, scope: $scope, dryRun: $dry) { notes experience } }"""
+        return self(document, agent=agent, scope=scope, dry=dry_run)
+
+    def move(self, tag, scope, agent=None, dry_run=False):
+        document = """mutation($agent: String, $tag: String!, $scope: String!, $dry: Boolean!) {
+            notesMove(agent: $agent, tag: $tag, scope: $scope, dryRun: $dry) }"""
+        return self(document, agent=agent, tag=tag, scope=scope, dry=dry_run)
+
+    def new_key(self, role, agent=None, scope=None, may_erase=False):
         """A client with a new key."""
-        document = """mutation($role: Role!, $agent: String) {
-            apiKeyCreate(name: "test", role: $role, agent: $agent) { secret } }"""
-        return Api(self.http, self(document, role=role, agent=agent)["secret"])
+        document = """mutation($role: Role!, $agent: String, $scope: String, $erase: Boolean!) {
+            apiKeyCreate(name: "test", role: $role, agent: $agent, scope: $scope, mayErase: $erase) { secret } }"""
+        return Api(self.http, self(document, role=role, agent=agent, scope=scope, erase=may_erase)["secret"])
 
     def new_agent(self, name):
         """Creates an agent, and returns a client with its key."""
