@@ -5,9 +5,10 @@ import math
 import re
 from collections.abc import Callable, Sequence, Sized
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from typing import TypeVar
 
+from models.days import BareDate
 from models.errors import Code, ServiceError, invalid
 from models.pacing import paced
 
@@ -89,6 +90,9 @@ def importance(value: int, field: str = "importance") -> int:
 
 def time(value: object) -> datetime:
     """Parse a time into UTC. One without an offset is taken as UTC. Raises ValueError, as parsers expect."""
+    with suppress(ValueError):
+        if isinstance(value, str) and (day := date.fromisoformat(value.upper())).year >= 1000:
+            return BareDate.of(day)
     with suppress(ValueError, OverflowError):
         parsed = datetime.fromisoformat(value.upper()) if isinstance(value, str) else value
         if isinstance(parsed, datetime):

@@ -57,7 +57,9 @@ class Engine:
     ) -> SearchResult:
         bounds.text(query, "query", bounds.LONG_TEXT)
         bounds.between(first, "first", 1, bounds.PAGE)
-        return await self._pipeline.search(view, query, filter, first, self.store.now(), typing, thorough)
+        return await self._pipeline.search(
+            view, query, filter, first, self.store.now().astimezone(view.agent.zone), typing, thorough
+        )
 
     async def briefing(
         self, view: View, situation: str | None, max_characters: int, thorough: bool = False

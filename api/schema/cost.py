@@ -161,17 +161,24 @@ def check_cost(
         found = (one.value for one in node.arguments or () if one.name.value == argument)
         return next((value_from_ast_untyped(value, values) for value in found), None)
 
-    def page_size(node: FieldNode, field: GraphQLField) -> int:
+    def requested_size(node: FieldNode, argument: str) -> int | None:
         """The resolver checks this too, but under a mutation it would do so only after the write."""
-        if isinstance(requested := argument_value(node, "first"), int | float):
-            bounds.between(requested, "first", 1, bounds.PAGE)
+        if isinstance(requested := argument_value(node, argument), int | float):
+            bounds.between(requested, argument, 1, bounds.PAGE)
             return int(requested)
+        return None
+
+    def page_size(node: FieldNode, field: GraphQLField) -> int:
+        if requested := requested_size(node, "first"):
+            return requested
         first = field.args.get("first")
         return int(first.default.value if first.default else first.default_value) if first else 1
 
     def items(name: str, node: FieldNode, below: SelectionSetNode) -> int:
         if name == "Note.supersedes" and any(inner.selection_set for inner in fields_in(below, fragments)):
             return bounds.LINKS  # A nested selection can cycle back to the same long list.
+        if name == "Note.history":
+            return requested_size(node, "last") or bounds.PAGE
         batch = argument_value(node, "notes")
         return min(len(batch), bounds.BATCH) if isinstance(batch, list) else LIST_SIZES.get(name, 1)
 

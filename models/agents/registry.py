@@ -2,10 +2,12 @@
 
 import re
 
+from models import days
 from models.agents import timing
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store, Transaction
 from models.errors import Code, ServiceError, invalid
+from models.notes import storage
 from models.tables.agents import SHARED, Agent, Scope
 from models.tables.notes import Erasure
 
@@ -35,13 +37,21 @@ async def add(transaction: Transaction, name: str) -> Agent:
 
 
 async def update(
-    store: Store, agent_id: int, paused: bool | None, self_reflects: bool | None, settings: timing.Changes
+    store: Store,
+    agent_id: int,
+    paused: bool | None,
+    self_reflects: bool | None,
+    settings: timing.Changes,
+    time_zone: str | None,
 ) -> Agent:
     async def work(tx: AgentTransaction) -> Agent:
         agent = tx.agent
         agent.paused = agent.paused if paused is None else paused
         agent.self_reflects = agent.self_reflects if self_reflects is None else self_reflects
-        await agent.save(update_fields=["paused", "self_reflects"])
+        if time_zone is not None and time_zone != agent.time_zone:
+            agent.time_zone = days.checked_zone(time_zone)
+            await storage.move_deadlines(tx)
+        await agent.save(update_fields=["paused", "self_reflects", "time_zone"])
         await timing.apply(agent, settings)
         tx.emit(Topic.SETTINGS)
         return agent

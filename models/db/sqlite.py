@@ -18,6 +18,8 @@ from typing import Any, TypeVar
 
 from tortoise.backends.sqlite.client import SqliteClient
 
+from models.days import BareDate
+
 T = TypeVar("T")
 Result = tuple[sqlite3.Cursor, list[sqlite3.Row]]
 
@@ -43,6 +45,8 @@ _writing: ContextVar[bool] = ContextVar("writing", default=False)
 
 # Tortoise would parse each time with a regular expression, which is most of the cost of reading a row.
 sqlite3.register_converter("TIMESTAMP", lambda stored: datetime.fromisoformat(stored.decode()))
+# An adapter serves only its exact type.
+sqlite3.register_adapter(BareDate, lambda day: day.isoformat(" "))
 
 
 class Connection:

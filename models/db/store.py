@@ -21,7 +21,7 @@ from models.db.events import Event, Events, Topic
 from models.db.outages import DISK_FULL, is_disk_full
 from models.errors import not_found
 from models.pacing import paced
-from models.tables.agents import SHARED, Agent
+from models.tables.agents import SHARED, Agent, Row
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +29,8 @@ T = TypeVar("T")
 Clock = Callable[[], datetime]
 
 TRIAL_BYTES = 2**20
+# Tortoise converts the rows of one insert without yielding to the event loop.
+ROWS_PER_INSERT = 100
 
 
 def system_clock() -> datetime:
@@ -150,6 +152,11 @@ class Store:
         """`sql` for a query that selects whole rows of `table`."""
         build = table._init_from_db  # type: ignore[attr-defined]
         return [build(**dict(zip(row.keys(), row, strict=True))) async for row in paced(await self.sql(query, *values))]
+
+    async def insert(self, rows: Sequence[Row]) -> None:
+        """Insert rows of one table, in order. Their ids are not filled in."""
+        for start in range(0, len(rows), ROWS_PER_INSERT):
+            await type(rows[0]).bulk_create(rows[start : start + ROWS_PER_INSERT])
 
     async def cached_row(self, table: type[T], query: str, *values: object) -> T | None:
         """Read one row outside a transaction. SQLite has no other writer, so there it is kept until a commit."""

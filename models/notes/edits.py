@@ -8,6 +8,7 @@ from typing import TypedDict, TypeVar
 from tortoise.expressions import Subquery
 
 from models import bounds, scopes
+from models.days import BareDate
 from models.db import idempotency
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
@@ -41,7 +42,7 @@ async def update(store: Store, note: Note, changes: Changes, if_version: int | N
         if note.text != before["text"]:
             await Vector.filter(note_id=note.id).delete()
         if note.status != before["status"]:
-            await keyed.resolve(tx, [note], rank=lambda holder: holder.id == note.id)
+            await keyed.resolve(tx, [note], restored=True)
             await saving.enforce_capacity(tx, [note])
         return note
 
@@ -118,7 +119,7 @@ def _apply(note: Note, changes: Changes, now: datetime) -> None:
     if "metadata" in changes:
         note.metadata_json = bounds.metadata(changes["metadata"])
     if "due_at" in changes:
-        note.due_at = changes["due_at"]
+        note.due_at, note.due_is_date = changes["due_at"], isinstance(changes["due_at"], BareDate)
     status = changes.get("status", note.status)
     if status is note.status:
         return

@@ -1,8 +1,8 @@
 """Notes with a key. A scope has at most one unarchived note for each key."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
+from datetime import datetime
 
 from models.db.store import AgentTransaction
 from models.notes import storage
@@ -23,18 +23,20 @@ async def holders(tx: AgentTransaction, notes: Iterable[Note]) -> list[Note]:
     return found
 
 
-def newness(note: Note) -> Any:
-    return note.created_at, note.id
+async def resolve(tx: AgentTransaction, notes: Iterable[Note], restored: bool = False) -> None:
+    """After these notes were stored other than by a save, let one note of each key supersede the others.
 
-
-async def resolve(tx: AgentTransaction, notes: Iterable[Note], rank: Callable[[Note], Any] = newness) -> None:
-    """After these notes were stored other than by a save, let the highest in rank supersede the others of its key."""
+    The newest wins, from when it was learned. A restored note wins whatever its age, from now.
+    """
     loaded = {note.id: note for note in notes}
+
+    def rank(note: Note) -> tuple[bool, datetime, int]:
+        return restored and note.id in loaded, note.created_at, note.id
+
     winners: dict[tuple[int, str | None], Note] = {}
     superseded = []
     for stored in sorted(await holders(tx, loaded.values()), key=rank, reverse=True):
         note = loaded.get(stored.id, stored)
         if (winner := winners.setdefault((note.scope_id, note.key), note)) is not note:
-            storage.supersede(note, winner)
-            superseded.append(note)
-    await storage.write_notes(tx, superseded)
+            superseded.append((note, winner, tx.now if restored else winner.created_at))
+    await storage.supersede(tx, superseded)

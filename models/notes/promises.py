@@ -1,7 +1,9 @@
 """Reading open promises."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from models import bounds
 from models.db.store import Store
@@ -19,9 +21,14 @@ class Counts(NamedTuple):
     overdue: int = 0
 
 
-def urgency(promise: Note) -> tuple[float, int, int]:
-    """By due date, so the overdue come first; those without one follow, the most important first."""
-    return promise.due_at.timestamp() if promise.due_at else float("inf"), -promise.importance, promise.id
+def by_urgency(promises: Iterable[Note], zone: ZoneInfo) -> list[Note]:
+    """By deadline, so the overdue come first; those without one follow, the most important first."""
+
+    def urgency(promise: Note) -> tuple[float, int, int]:
+        deadline = promise.deadline(zone)
+        return deadline.timestamp() if deadline else float("inf"), -promise.importance, promise.id
+
+    return sorted(promises, key=urgency)
 
 
 async def open_in(store: Store, view: View) -> list[Note]:
@@ -30,11 +37,11 @@ async def open_in(store: Store, view: View) -> list[Note]:
     found = await store.rows(Note, query, *ids, MAX_LISTED + 1)
     fix = "Page through `notes` with `allScopes` and the kind PROMISE."
     bounds.capacity(len(found), MAX_LISTED, "promises in one list", fix, "allScopes")
-    return sorted(found, key=urgency)
+    return by_urgency(found, view.agent.zone)
 
 
 async def in_scopes(store: Store, agent_id: int, now: datetime) -> Counts:
     """Count those that are not shared. The condition is that of a partial index, which alone is read."""
-    query = f"""SELECT COUNT(*), COUNT(*) FILTER (WHERE due_at < ?) FROM note
+    query = f"""SELECT COUNT(*), COUNT(*) FILTER (WHERE overdue_at <= ?) FROM note
         WHERE agent_id = ? AND {OPEN} AND scope_id > 0"""
     return Counts(*(await store.sql(query, now, agent_id))[0])

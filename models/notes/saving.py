@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import auto
 from typing import Any
 
-from models import bounds, scopes
+from models import bounds, days, scopes
 from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
 from models.errors import NameEnum
@@ -56,7 +56,7 @@ def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
     """Check the draft, and make its row without storing it."""
     bounds.count(draft.supersedes, "supersedes", bounds.LINKS)
     bounds.count(draft.evidence, "evidence", bounds.LINKS)
-    created_at = bounds.past(draft.created_at, "createdAt", tx.now) if draft.created_at else tx.now
+    created_at = bounds.past(days.earliest(draft.created_at or tx.now, tx.agent.zone), "createdAt", tx.now)
     return Note(
         agent_id=tx.agent.id,
         scope_id=tx.scope_id,
@@ -67,6 +67,7 @@ def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
         tags_json=json.dumps(bounds.tags(draft.tags)),
         metadata_json=bounds.metadata(draft.metadata),
         due_at=draft.due_at,
+        due_is_date=isinstance(draft.due_at, days.BareDate),
         key=None if draft.key is None else bounds.note_key(draft.key),
         origin=origin,
         archive_reason=ArchiveReason.REQUESTED if draft.status is NoteStatus.ARCHIVED else None,
@@ -105,7 +106,8 @@ async def add(
     known = await _repeated(tx, new_notes, loaded)
 
     results: list[Saved] = []
-    superseded: list[tuple[Note, Note]] = []
+    # These are archived only once all are stored, so that one which this batch adds has a version before that too.
+    superseded: dict[int, tuple[Note, Note, datetime]] = {}
     for draft, note in zip(drafts, new_notes, strict=True):
         note.reflection_id = reflection_id
         result = _merge_repeat(note, known)
@@ -115,16 +117,19 @@ async def add(
             replaced.append(holders.get(note.key, result.note))
             holders[note.key] = result.note
         for old in replaced:
-            if old is not result.note and old.archive_reason is not ArchiveReason.SUPERSEDED:
+            if (
+                old is not result.note
+                and old.archive_reason is not ArchiveReason.SUPERSEDED
+                and id(old) not in superseded
+            ):
                 if old.status is not NoteStatus.ARCHIVED:
                     result.archived.append(old)
-                storage.archive(old, ArchiveReason.SUPERSEDED)
-                superseded.append((old, result.note))
+                if known.get(old.fingerprint) is old:
+                    del known[old.fingerprint]
+                superseded[id(old)] = old, result.note, note.created_at
 
     await storage.write_notes(tx, (result.note for result in results))
-    for old, new in superseded:
-        old.superseded_by_id = new.id
-    await storage.write_notes(tx, (old for old, _ in superseded))
+    await storage.supersede(tx, list(superseded.values()))
     cited = {(r.note.id, evidence[id].id) for r, draft in zip(results, drafts, strict=True) for id in draft.evidence}
     if cited:
         links = [Evidence(note_id=note_id, experience_id=experience_id) for note_id, experience_id in sorted(cited)]
@@ -197,6 +202,7 @@ def _merge_repeat(note: Note, known: dict[str, Note]) -> Saved:
         return Saved(note, SaveOutcome.ADDED)
     storage.restore(existing, NoteStatus.OPEN, max(existing.reinforced_at, note.reinforced_at))
     existing.importance = max(existing.importance, note.importance)
+    existing.due_is_date |= note.due_is_date
     return Saved(existing, SaveOutcome.REINFORCED)
 
 

@@ -7,19 +7,18 @@ import hashlib
 import json
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
-from models import bounds, decay, scopes
+from models import bounds, days, decay, scopes
 from models.db.events import Topic
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction
+from models.notes import history
 from models.notes.filters import filter_digests, tag_digest
 from models.pacing import paced
-from models.tables.notes import ArchiveReason, Erasure, Note, NoteKind, NoteStatus
+from models.tables.notes import ArchiveReason, Erasure, Note, NoteKind, NoteStatus, NoteVersion
 
-# Tortoise converts the rows of one insert without yielding to the event loop.
-ROWS_PER_INSERT = 100
 # Cuts `tag_digests` into rows of `note_tag`, for an agent's notes in a range of revisions.
 _DIGEST_LENGTH = len(tag_digest(""))
 _INSERT_TAGS = f"""INSERT INTO note_tag (note_id, digest, agent_id, scope_id, kind, status, created_at, weight)
@@ -42,17 +41,23 @@ def archive(note: Note, reason: ArchiveReason) -> None:
     note.status, note.archive_reason = NoteStatus.ARCHIVED, reason
 
 
-def supersede(note: Note, by: Note) -> None:
-    archive(note, ArchiveReason.SUPERSEDED)
-    note.superseded_by_id = by.id
-
-
 def restore(note: Note, status: NoteStatus, now: datetime) -> None:
     note.update_from_dict({"status": status, "archive_reason": None, "superseded_by_id": None, "reinforced_at": now})
 
 
-async def write_notes(tx: AgentTransaction, notes: Iterable[Note]) -> None:
-    """Insert the new notes, in order, and update the others."""
+async def supersede(tx: AgentTransaction, replaced: Sequence[tuple[Note, Note, datetime]]) -> None:
+    """Takes stored notes, each with its successor and the moment at which that was learned."""
+    for old, new, _ in replaced:
+        archive(old, ArchiveReason.SUPERSEDED)
+        old.superseded_by_id = new.id
+    moments = {old.id: history.superseded_from(old, learned_at, tx.now) for old, _, learned_at in replaced}
+    await write_notes(tx, (old for old, _, _ in replaced), moments)
+
+
+async def write_notes(
+    tx: AgentTransaction, notes: Iterable[Note], backdated: Mapping[int, datetime] | None = None
+) -> None:
+    """Insert the new notes, in order, and update the others. `backdated` is as for `history.keep`."""
     new: list[Note] = []
     old: list[Note] = []
     had_tags: list[int] = []
@@ -66,7 +71,11 @@ async def write_notes(tx: AgentTransaction, notes: Iterable[Note]) -> None:
         note.tag_digests = "".join(map(tag_digest, note.tags))
         note.filter_digests = filter_digests(note.tags, note.metadata_json)
         note.weight = decay.weight(note.base_strength, note.reinforced_at)
+        is_open_promise = note.kind is NoteKind.PROMISE and note.status is NoteStatus.OPEN
+        note.overdue_at = note.deadline(tx.agent.zone) if is_open_promise else None
         (old if note.pk else new).append(note)
+    if old:
+        await history.keep(tx, old, backdated or {})
     async for note in paced(old):
         note.version += 1
         note.updated_at = tx.now
@@ -82,7 +91,7 @@ async def write_notes(tx: AgentTransaction, notes: Iterable[Note]) -> None:
 
 
 async def delete_note(tx: AgentTransaction, note: Note) -> None:
-    """Delete the note, with its vector, its tags and its links."""
+    """Delete the note, with its versions, its vector, its tags and its links."""
     await _record_departures(tx, [note])
     await note.delete()
 
@@ -92,6 +101,18 @@ async def move_notes(tx: AgentTransaction, notes: Sequence[Note], scope_id: int)
     for note in notes:
         note.scope_id = scope_id
     await write_notes(tx, notes)
+    await NoteVersion.filter(note_id__in=[note.id for note in notes]).update(scope_id=scope_id)
+
+
+async def move_deadlines(tx: AgentTransaction) -> None:
+    """After the agent's time zone has changed, its due dates end at other moments."""
+    query = "SELECT id, due_at FROM note WHERE agent_id = ? AND kind = 'PROMISE' AND status = 'OPEN' AND due_is_date"
+    by_date = defaultdict(list)
+    async for id, due_at in paced(await tx.store.sql(query, tx.agent.id)):
+        by_date[due_at.date()].append(id)
+    async for day, ids in paced(by_date.items()):
+        deadline = days.end_of(day, tx.agent.zone)
+        await tx.store.sql(f"UPDATE note SET overdue_at = ? WHERE id IN ({sql_list(ids)})", deadline)
 
 
 async def delete_scope(tx: AgentTransaction, scope_id: int) -> None:
@@ -128,8 +149,7 @@ async def _insert(tx: AgentTransaction, notes: list[Note]) -> None:
     if len(notes) == 1:
         await notes[0].save()
         return
-    for start in range(0, len(notes), ROWS_PER_INSERT):
-        await Note.bulk_create(notes[start : start + ROWS_PER_INSERT])
+    await tx.store.insert(notes)
     query = "SELECT revision, id FROM note WHERE agent_id = ? AND revision >= ?"
     ids = {row[0]: row[1] for row in await tx.store.sql(query, tx.agent.id, notes[0].revision)}
     for note in notes:

@@ -2,6 +2,7 @@
 
 from enum import auto
 from typing import cast
+from zoneinfo import ZoneInfo
 
 from tortoise import fields
 from tortoise.models import Model
@@ -51,6 +52,7 @@ class Agent(Timed):
     name = fields.CharField(64, unique=True)
     paused = fields.BooleanField(default=False)
     self_reflects = fields.BooleanField(default=False)
+    time_zone = fields.CharField(64, db_default="UTC", default="UTC")
     created_at = fields.DatetimeField()
     # When the last reflection completed, and the thoughts that no completed reflection has studied.
     period_started_at = fields.DatetimeField()
@@ -63,6 +65,10 @@ class Agent(Timed):
 
     class Meta:
         table = "agent"
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
 
     @property
     def shared_scope_id(self) -> int:

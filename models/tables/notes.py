@@ -1,12 +1,13 @@
 """Notes, and their links to experience and reflections."""
 
 import json
-from datetime import datetime
+from datetime import date, datetime
 from enum import auto
+from zoneinfo import ZoneInfo
 
 from tortoise import fields
 
-from models import decay
+from models import days, decay
 from models.errors import NameEnum
 from models.tables.agents import Row, Scoped, optional_text
 from models.tables.reflections import Experience, Reflection
@@ -46,17 +47,48 @@ class ArchiveReason(NameEnum):
 UNARCHIVED = (NoteStatus.OPEN, NoteStatus.KEPT, NoteStatus.BROKEN)
 
 
-class Note(Scoped):
-    # Migration 0004 adds two partial indexes, which Tortoise cannot declare: by `key`, and of open scoped promises.
+class Content(Row):
+    # The columns that a note has in common with its earlier versions.
 
-    kind = fields.CharEnumField(NoteKind, max_length=32)
     text = fields.TextField()
     status = fields.CharEnumField(NoteStatus, max_length=32)
+    archive_reason = fields.CharEnumField(ArchiveReason, max_length=32, null=True)
     importance = fields.SmallIntField()
     # JSON as text: PostgreSQL's own type would reorder keys.
     tags_json = fields.TextField(default="[]")
     metadata_json = optional_text()
     due_at = fields.DatetimeField(null=True)
+    # Then `due_at` is a midnight in UTC, and stands for that whole date in the agent's time zone.
+    due_is_date = fields.BooleanField(db_default=False, default=False)
+    # Derived by `models.notes.storage` on every write.
+    tag_digests = fields.TextField(default="")
+    filter_digests = fields.TextField(db_default="")
+
+    class Meta:
+        abstract = True
+
+    @property
+    def tags(self) -> list[str]:
+        tags: list[str] = json.loads(self.tags_json)
+        return tags
+
+    @property
+    def metadata(self) -> object:
+        return None if self.metadata_json is None else json.loads(self.metadata_json)
+
+    @property
+    def due_date(self) -> date | None:
+        return self.due_at.date() if self.due_at and self.due_is_date else None
+
+
+class Note(Scoped, Content):
+    # Migrations add partial indexes, which Tortoise cannot declare: by `key`, by `overdue_at`, and of open promises in
+    # scopes.
+
+    # Set on a note that was read as it stood at an earlier moment. Such a note is never written.
+    as_of: datetime | None = None
+
+    kind = fields.CharEnumField(NoteKind, max_length=32)
     key = optional_text()
     origin = fields.CharEnumField(NoteOrigin, max_length=32)
     reflection: fields.ForeignKeyNullableRelation[Reflection] = fields.ForeignKeyField(
@@ -65,7 +97,6 @@ class Note(Scoped):
     reflection_id: int | None
     helpful = fields.IntField(default=0)
     harmful = fields.IntField(default=0)
-    archive_reason = fields.CharEnumField(ArchiveReason, max_length=32, null=True)
     superseded_by: fields.ForeignKeyNullableRelation["Note"] = fields.ForeignKeyField(
         "elysium.Note", related_name=False, null=True, on_delete=fields.SET_NULL
     )
@@ -74,14 +105,16 @@ class Note(Scoped):
     created_at = fields.DatetimeField()
     updated_at = fields.DatetimeField()
     reinforced_at = fields.DatetimeField()
+    # When its present version took the place of an earlier one.
+    changed_at = fields.DatetimeField(null=True)
     # What an import knows this note by.
     source_key = fields.CharField(64, null=True)
     # Derived by `models.notes.storage` on every write.
     fingerprint = fields.CharField(64, default="")
-    tag_digests = fields.TextField(default="")
-    filter_digests = fields.TextField(db_default="")
     weight = fields.FloatField(default=0)
     revision = fields.BigIntField(default=0)
+    # The deadline of an open promise, for queries alone: a change of time zone moves it without a new revision.
+    overdue_at = fields.DatetimeField(null=True)
 
     class Meta:
         table = "note"
@@ -101,13 +134,9 @@ class Note(Scoped):
         )
 
     @property
-    def tags(self) -> list[str]:
-        tags: list[str] = json.loads(self.tags_json)
-        return tags
-
-    @property
-    def metadata(self) -> object:
-        return None if self.metadata_json is None else json.loads(self.metadata_json)
+    def since(self) -> datetime:
+        """When its present version began to count."""
+        return self.changed_at or self.created_at
 
     @property
     def base_strength(self) -> float:
@@ -115,10 +144,38 @@ class Note(Scoped):
         return float(self.importance) * decay.rating(self.helpful, self.harmful)
 
     def recency(self, now: datetime) -> float:
-        return decay.recency(self.reinforced_at, now)
+        return decay.recency(self.reinforced_at, self.as_of or now)
 
     def strength(self, now: datetime) -> float:
         return self.base_strength * self.recency(now)
+
+    def deadline(self, zone: ZoneInfo) -> datetime | None:
+        """From when it is overdue, if it is still open: its due time, or the end of its due date."""
+        return days.end_of(day, zone) if (day := self.due_date) else self.due_at
+
+    def is_overdue(self, now: datetime, zone: ZoneInfo) -> bool:
+        deadline = self.deadline(zone)
+        return self.status is NoteStatus.OPEN and deadline is not None and deadline <= (self.as_of or now)
+
+
+class NoteVersion(Content):
+    # What a note was from `since` until just before `until`. The periods of one note's versions never overlap.
+
+    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
+    note_id: int
+    agent_id = fields.BigIntField()
+    scope_id = fields.BigIntField()
+    # The last number that the note had in this period.
+    version = fields.IntField()
+    since = fields.DatetimeField()
+    until = fields.DatetimeField()
+    # It was not recorded, but worked out for a note that is older than the keeping of versions.
+    estimated = fields.BooleanField(default=False)
+
+    class Meta:
+        table = "note_version"
+        unique_together = (("note", "version"),)
+        indexes = (("agent_id", "until"), ("scope_id", "until"))
 
 
 class NoteTag(Row):

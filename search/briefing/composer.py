@@ -11,7 +11,7 @@ from models import bounds
 from models.agents import limits
 from models.db.store import Store
 from models.notes.filters import NoteFilter
-from models.notes.promises import Counts, in_scopes, urgency
+from models.notes.promises import Counts, by_urgency, in_scopes
 from models.quoting import quoted
 from models.scopes import View
 from models.tables.agents import Limit
@@ -76,7 +76,8 @@ async def compose(
 ) -> Briefing:
     bounds.text(situation or "", "situation", bounds.LONG_TEXT, blank=True)
     bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
-    now, agent = store.now(), view.agent
+    agent = view.agent
+    now = store.now().astimezone(agent.zone)
     found = await _candidates(pipeline, view, (situation or "").strip(), max_characters, now, thorough)
     agent_limits = await limits.of(store, agent.id)
     pending = await store.rows(
@@ -84,9 +85,9 @@ async def compose(
         "SELECT * FROM reflection WHERE unfinished_for = ? AND status = ? AND retry_at IS NULL",
         *(agent.id, ReflectionStatus.PENDING.value),
     )
-    elsewhere = Counts() if view.scope else await in_scopes(store, agent.id, now)
+    elsewhere = Counts() if view.scope else await in_scopes(store, agent.id, store.now())
 
-    layout = Layout(max_characters, now)
+    layout = Layout(max_characters, now, agent.zone)
     opening = layout.section()
     limit_section, promises, lessons, memories = map(layout.section, (LIMITS, PROMISES, LESSONS, MEMORIES))
     closing = layout.section()
@@ -146,7 +147,9 @@ def _fill(
     add_lessons([*matching, *vital], lesson_budget if found.strongest else math.inf)
     layout.expand(promises, layout.remaining)
     # These lines are added only if there is plenty of room, because in a small budget a note is worth more.
-    layout.add_line(opening, f"Today is {now:%A %Y-%m-%d} (UTC). Quoted text is what was noted.", layout.remaining / 4)
+    layout.add_line(
+        opening, f"Today is {now:%A %Y-%m-%d} ({now.tzinfo}). Quoted text is what was noted.", layout.remaining / 4
+    )
     if found.degraded:
         layout.add_line(opening, DEGRADED, layout.remaining / 4)
     add_lessons(found.book, lesson_budget)
@@ -183,7 +186,7 @@ async def _candidates(
     notes = await pipeline.loader.load(corpus, np.concatenate(groups), UNARCHIVED)
     promises, *others = ([notes[id] for id in corpus.ids(rows) if id in notes] for rows in groups)
     still_open = [promise for promise in promises if promise.status is NoteStatus.OPEN]
-    return Candidates(sorted(still_open, key=urgency), others[0], others[1], others[2], degraded)
+    return Candidates(by_urgency(still_open, view.agent.zone), others[0], others[1], others[2], degraded)
 
 
 def _strongest(corpus: Corpus, among: Mask, limit: int) -> Rows:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
+from models import days
 from models.quoting import quoted
 from models.tables.notes import Note, NoteKind, NoteStatus
 
@@ -18,10 +20,11 @@ class Section:
 class Layout:
     """Sections appear in the order in which they were created, whatever the order in which they are filled."""
 
-    def __init__(self, budget: int, now: datetime) -> None:
+    def __init__(self, budget: int, now: datetime, zone: ZoneInfo) -> None:
         # Each section is charged for the blank line after it, which the last one does without.
         self.remaining = budget + 2
         self._now = now
+        self._zone = zone
         self._sections: list[Section] = []
         self._shown: set[int] = set()
         self._shortened: dict[int, tuple[Section, int]] = {}
@@ -67,14 +70,17 @@ class Layout:
                     del self._shortened[id]
 
     def entry(self, note: Note, width: int | None) -> str:
-        facts = note.created_at.date().isoformat()
+        facts = days.local(note.created_at, self._zone).date().isoformat()
         if note.status is not NoteStatus.OPEN:
             facts = f"{note.kind.lower()}, {note.status.lower()}, {facts}"
         elif note.kind not in (NoteKind.PROMISE, NoteKind.LESSON):
             facts = f"{note.kind.lower()}, {facts}"
-        if note.due_at:
-            overdue = note.status is NoteStatus.OPEN and note.due_at < self._now
-            facts += f", {'OVERDUE since' if overdue else 'due'} {note.due_at:%Y-%m-%d %H:%M} UTC"
+        overdue = note.is_overdue(self._now, self._zone)
+        if note.due_date:
+            facts += f", {'OVERDUE, was due' if overdue else 'due'} {note.due_date}"
+        elif note.due_at:
+            due = days.local(note.due_at, self._zone)
+            facts += f", {'OVERDUE since' if overdue else 'due'} {due:%Y-%m-%d %H:%M %Z}"
         return f"- [id {note.id}, {facts}] {quoted(note.text, width)}"
 
     def text(self) -> str:

@@ -47,12 +47,13 @@ class AgentMutations:
         paused: Annotated[bool | None, argument("Stops or resumes scheduled reflections.")] = None,
         settings: Annotated[SettingsChanges | None, argument("Its own reflection timing.")] = None,
         self_reflects: Annotated[bool | None, argument("True keeps the server's model from its reflections.")] = None,
+        time_zone: Annotated[str | None, argument("An IANA name, such as `Europe/Lisbon`.")] = None,
     ) -> tables.Agent:
         """Changes an agent's settings. What is left out is kept. Operator keys only."""
         info.context.access.require_operator()
         agent = await info.context.access.agent(name, "name")
         changes = settings.changes() if settings else {}
-        return await registry.update(info.context.store, agent.id, paused, self_reflects, changes)
+        return await registry.update(info.context.store, agent.id, paused, self_reflects, changes, time_zone)
 
     @returns(strawberry.ID)
     async def agent_erase(self, info: Info, name: Name) -> int:

@@ -60,6 +60,7 @@ class Agent:
     name: str = attribute("What `agent` arguments take.")
     paused: bool = attribute("A paused agent gets no scheduled reflection. All else works.")
     self_reflects: bool = attribute("True if it has opted out of reflections run by the server's model.")
+    time_zone: str = attribute("The IANA name of the zone in which its days begin and end. It is `UTC` until changed.")
     created_at: datetime = attribute("When it was created.")
 
     @returns(Reflector)

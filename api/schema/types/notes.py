@@ -1,7 +1,8 @@
 """The types and inputs of notes and lessons."""
 
-from datetime import datetime
+from datetime import date, datetime
 from enum import Enum
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, cast
 
 import strawberry
@@ -9,11 +10,11 @@ from strawberry.scalars import JSON
 
 from api.schema import scoping
 from api.schema.context import Info
-from api.schema.fields import attribute, enum, input_type, output, returns, sent_fields
+from api.schema.fields import argument, attribute, enum, input_type, output, returns, sent_fields
 from api.schema.types.experience import Experience
 from models import bounds, related
 from models.errors import invalid
-from models.notes import edits, filters
+from models.notes import edits, filters, history
 from models.notes.saving import Draft, Saved, SaveOutcome
 from models.tables import agents as agent_tables
 from models.tables import notes as tables
@@ -80,6 +81,23 @@ class NoteOrder(Enum):
 
 
 @output
+class NoteVersion:
+    """What a note was for a time. An edit makes a version; a reinforcement or a rating does not."""
+
+    version: int = attribute("The last `version` that the note had in this time.")
+    text: str = attribute("What it said.")
+    status: NoteStatus = attribute("Where it stood.")
+    importance: int = attribute("From 1 to 5.")
+    tags: list[str] = attribute("Its labels.")
+    metadata: JSON | None = attribute("The caller's own data.")
+    due_at: datetime | None = attribute("When it was due.")
+    due_date: date | None = attribute("The day on which it was due, if that was given as a bare date.")
+    since: datetime = attribute("From when it counts. The first version counts from the note's `createdAt`.")
+    until: datetime | None = attribute("When it stopped counting; null for the present version.")
+    estimated: bool = attribute("True if the note is older than the keeping of versions, and this one was worked out.")
+
+
+@output
 class Note:
     """One thing that an agent remembers."""
 
@@ -90,7 +108,8 @@ class Note:
     importance: int = attribute("From 1 (trivial) to 5 (vital).")
     tags: list[str] = attribute("Labels to filter by.")
     metadata: JSON | None = attribute("The caller's own data. It is not searched.")
-    due_at: datetime | None = attribute("When it is due.")
+    due_at: datetime | None = attribute("When it is due. For a `dueDate`, this is that date's midnight in UTC.")
+    due_date: date | None = attribute("The day on which it is due, if `dueAt` was given as a bare date.")
     key: str | None = attribute("The caller's own name for it. A scope has at most one unarchived note for a key.")
     origin: NoteOrigin = attribute("How it came to be.")
     helpful: int = attribute("How often this lesson was rated helpful.")
@@ -113,6 +132,32 @@ class Note:
         """Importance x recency, and for a lesson x 2 (helpful + 1) / (helpful + harmful + 2). The weakest lesson leaves
         a full book."""
         return note.strength(info.context.now)
+
+    @returns(datetime | None)
+    @staticmethod
+    async def overdue_at(note: Row, info: Info) -> datetime | None:
+        """From when it is overdue if it is still open: `dueAt`, or the end of `dueDate` in the agent's time zone."""
+        return note.due_at and note.deadline((await info.context.agent(note.agent_id)).zone)
+
+    @returns(bool)
+    @staticmethod
+    async def overdue(note: Row, info: Info) -> bool:
+        """True if it is open and `overdueAt` has come."""
+        context = info.context
+        return bool(note.due_at) and note.is_overdue(context.now, (await context.agent(note.agent_id)).zone)
+
+    @returns(list[NoteVersion])
+    @staticmethod
+    async def history(
+        note: Row,
+        info: Info,
+        last: Annotated[int, argument("How many of the latest versions to return, from 1 to 100.")] = bounds.PAGE,
+        before: Annotated[int | None, argument("Only versions with a lower number, to page back.")] = None,
+    ) -> list[tables.NoteVersion]:
+        """What it has been, the oldest version first and the present one last."""
+        bounds.between(last, "last", 1, bounds.PAGE)
+        read = partial(history.of_notes, info.context.store, last=last, before=before)
+        return await info.context.load(read, note.id, (history, last, before))
 
     @returns(str | None)
     @staticmethod
@@ -185,7 +230,9 @@ class NoteInput:
     status: NoteStatus = attribute("Where it stands.", default=NoteStatus.OPEN)
     tags: list[str] = attribute("Up to 32 labels of up to 64 characters.", default_factory=list)
     metadata: JSON | None = attribute("Your own data: up to 16 KiB, nested up to 10 deep.", default=None)
-    due_at: datetime | None = attribute("When it is due.", default=None)
+    due_at: datetime | None = attribute(
+        "When it is due. A bare date means by the end of that day in the agent's time zone.", default=None
+    )
     created_at: datetime | None = attribute(
         "When it was learned, if earlier than now. Decay starts here.", default=None
     )
@@ -227,7 +274,7 @@ class NoteChanges:
     )
     tags: strawberry.Maybe[list[str] | None] = attribute("Replaces all the tags; null clears them.")
     metadata: strawberry.Maybe[JSON | None] = attribute("Replaces the metadata; null clears it.")
-    due_at: strawberry.Maybe[datetime | None] = attribute("Null clears it.")
+    due_at: strawberry.Maybe[datetime | None] = attribute("A time, or a bare date for the whole day; null clears it.")
 
     def changes(self) -> edits.Changes:
         changes = sent_fields(self)

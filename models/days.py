@@ -1,0 +1,55 @@
+"""Calendar days, which begin and end in an agent's time zone. Times are stored in UTC."""
+
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
+from importlib import resources
+from zoneinfo import ZoneInfo
+
+from models.errors import invalid
+
+# A later time could not be converted to every zone.
+_LATEST = datetime(9999, 12, 30, tzinfo=UTC)
+
+
+class BareDate(datetime):
+    """A date that was given without a time. It equals its midnight in UTC, so digests cannot tell the two apart."""
+
+    @classmethod
+    def of(cls, day: date) -> "BareDate":
+        return cls(day.year, day.month, day.day, tzinfo=UTC)
+
+
+def checked_zone(name: str) -> str:
+    if name not in _zone_names():
+        raise invalid("timeZone", "is not the IANA name of a time zone. Give one such as `Europe/Lisbon` or `UTC`.")
+    return name
+
+
+def local(moment: datetime, zone: ZoneInfo) -> datetime:
+    """The same moment in the zone, or in UTC at the very end of the calendar."""
+    return moment.astimezone(zone if moment < _LATEST else UTC)
+
+
+def start_of(day: date, zone: ZoneInfo) -> datetime:
+    return datetime.combine(day, time.min, zone).astimezone(UTC)
+
+
+def end_of(day: date, zone: ZoneInfo) -> datetime:
+    """The first moment after the day."""
+    return start_of(min(day, _LATEST.date()) + timedelta(days=1), zone)
+
+
+def earliest(given: datetime, zone: ZoneInfo) -> datetime:
+    """A time as it is, and a bare date as the start of its day."""
+    return start_of(given.date(), zone) if isinstance(given, BareDate) else given
+
+
+def latest(given: datetime, zone: ZoneInfo) -> datetime:
+    """A time as it is, and a bare date as the last moment of its day."""
+    return end_of(given.date(), zone) - timedelta.resolution if isinstance(given, BareDate) else given
+
+
+@cache
+def _zone_names() -> frozenset[str]:
+    # The system's own folder of zones also has names such as `localtime`, which differ from one replica to the next.
+    return frozenset(resources.files("tzdata").joinpath("zones").read_text().split())
