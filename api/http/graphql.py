@@ -67,6 +67,7 @@ async def _answer(request: Request, body: bytearray, accepted: Accepted) -> Resp
         return result_response(refusal(caller, error), accepted.media_type)
     finally:
         body.clear()
+    caller.extensions = parameters.get("extensions") or {}
     return await _execute(caller, parameters, request.method, accepted)
 
 

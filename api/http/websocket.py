@@ -51,6 +51,9 @@ class WebSocketAdapter(ASGIWebSocketAdapter):
             if not _is_message(message):
                 await self.close(4400, "Not a message of this protocol")
                 return
+            if _names_scope(message):
+                await self.close(4400, "Send the scope in connection_init")
+                return
             yield message
 
     async def send_json(self, message: Mapping[str, object]) -> None:
@@ -86,6 +89,7 @@ class WebSocketEndpoint(GraphQL[Caller, None]):
     async def on_ws_connect(self, context: Caller) -> Any:
         assert context.socket
         params = {name.lower(): value for name, value in (context.connection_params or {}).items()}
+        context.extensions = params
         if isinstance(params.get("authorization"), str):
             context.authorization = params["authorization"]
         try:
@@ -103,6 +107,12 @@ async def _close(socket: WebSocket, code: int, reason: str) -> None:
     if socket.application_state is WebSocketState.CONNECTED:
         with suppress(RuntimeError, WebSocketDisconnect):
             await socket.close(code, reason.encode("ascii", "replace")[:123].decode())
+
+
+def _names_scope(message: Any) -> bool:
+    """Strawberry drops an operation's `extensions`, so the operation would run without the scope that it asked for."""
+    extensions = message["payload"].get("extensions") if message["type"] in ("subscribe", "start") else None
+    return isinstance(extensions, dict) and "scope" in extensions
 
 
 def _is_message(message: object) -> bool:

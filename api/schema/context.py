@@ -1,6 +1,6 @@
 """The context that resolvers receive."""
 
-from collections.abc import Awaitable, Callable, Hashable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -35,18 +35,19 @@ class Caller:
     authorization: str | None
     socket: WebSocket | None = None
     connection_params: dict[str, Any] | None = None
+    # An HTTP request's `extensions`, or a websocket's parameters. Their `scope` confines every operation.
+    extensions: Mapping[str, object] = field(default_factory=dict)
     cleanup: ExitStack = field(default_factory=ExitStack)
     _admitted: Access | None = field(default=None, init=False)
 
     async def admit(self) -> Access:
         """Checks the key and the rate limit: once for an HTTP request, and for every operation on a websocket."""
-        if self._admitted:
-            return self._admitted
-        access = await authenticate(self.services, self.authorization)
-        self.services.rate_limit.consume(access.key.id)
-        if self.socket is None:
-            self._admitted = access
-        return access
+        if not (access := self._admitted):
+            access = await authenticate(self.services, self.authorization)
+            self.services.rate_limit.consume(access.key.id)
+            if self.socket is None:
+                self._admitted = access
+        return access.within(self.extensions["scope"]) if "scope" in self.extensions else access
 
 
 class Context:

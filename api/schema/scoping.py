@@ -1,4 +1,4 @@
-"""Keeping an answer within its scope. A bound key, or a root field's `scope`, confines every field below that one."""
+"""Keeping an answer within its scope. A bound key, or the request's or a root field's `scope`, confines all below."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -30,7 +30,7 @@ def confined_to(info: Info) -> str | None:
     path = info.path
     while path.prev:
         path = path.prev
-    return info.context.access.key.scope or info.context.root_scopes.get(path.key)
+    return info.context.access.confinement or info.context.root_scopes.get(path.key)
 
 
 async def nested_view(info: Info, agent: Agent, scope: str | None = None, all_scopes: bool = False) -> View:

@@ -4,13 +4,14 @@ import copy
 import os
 import uuid
 from collections.abc import AsyncGenerator, Mapping
+from dataclasses import replace
 from typing import Any, ClassVar, Self, TypeVar
 
 from elysium_client._fragments import build, with_fragments
 from elysium_client._methods import call
 from elysium_client._requests import Requests
 from elysium_client._transport import Address, AsyncTransport, SyncTransport
-from elysium_client.errors import NotFoundError
+from elysium_client.errors import InvalidError, NotFoundError
 
 T = TypeVar("T")
 
@@ -24,14 +25,19 @@ class Base:
         key: str | None = None,
         *,
         agent: str | None = None,
+        scope: str | None = None,
         timeout: float = 60,
         retries: int = 6,
     ) -> None:
-        """`url`, `key` and `agent` default to ELYSIUM_URL, ELYSIUM_KEY and ELYSIUM_AGENT.
+        """`url`, `key`, `agent` and `scope` default to ELYSIUM_URL, ELYSIUM_KEY, ELYSIUM_AGENT and ELYSIUM_SCOPE.
 
         Only an operator key needs `agent`. `timeout` is the seconds that one attempt waits for an answer.
         """
-        self._requests = Requests(self._transport(Address.read(url, key), timeout), retries)
+        if scope is not None:
+            _check_scope(scope, "`scope`")
+        elif (scope := os.environ.get("ELYSIUM_SCOPE")) is not None:
+            _check_scope(scope, "ELYSIUM_SCOPE")
+        self._requests = Requests(self._transport(Address.read(url, key), timeout), retries, scope)
         self._agent = (os.environ.get("ELYSIUM_AGENT") or None) if agent is None else agent
 
     @property
@@ -43,6 +49,23 @@ class Base:
         """A client for this agent's memory, on the same key and connections. Closing either closes both."""
         other = copy.copy(self)
         other._agent = name
+        return other
+
+    def scoped(self, scope: str) -> Self:
+        """A client that reads this scope and the shared notes, and writes this scope, on the same connections.
+
+        An id of another scope is not found. Closing either client closes both.
+        """
+        _check_scope(scope, "`scope`")
+        return self._with_scope(scope)
+
+    def unscoped(self) -> Self:
+        """A client without this one's scope, on the same connections. A bound key stays bound."""
+        return self._with_scope(None)
+
+    def _with_scope(self, scope: str | None) -> Self:
+        other = copy.copy(self)
+        other._requests = replace(self._requests, scope=scope)
         return other
 
     @call
@@ -62,6 +85,8 @@ class Base:
 
     async def _request(self, operation: str, /, *, retry: bool = True, **variables: Any) -> Any:
         """The value of the operation's one field. `$agent` is this client's, and a variable of None is left out."""
+        if variables.get("all") and self._requests.scope:
+            raise InvalidError("`all_scopes` needs a client without a scope. Use `unscoped()`.", {"field": "allScopes"})
         if "$agent" in operation:
             variables.setdefault("agent", self._agent)
         given = {name: value for name, value in variables.items() if value is not None}
@@ -86,3 +111,9 @@ class Base:
             if not page["pageInfo"]["hasNextPage"]:
                 return
             after = page["pageInfo"]["endCursor"]
+
+
+def _check_scope(scope: object, source: str) -> None:
+    """A user's id that turned out to be missing must not select the shared memory."""
+    if not isinstance(scope, str) or not scope.strip():
+        raise InvalidError(f"{source} must be a scope's name, such as user:8, not {scope!r}.", {"field": "scope"})

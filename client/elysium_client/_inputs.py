@@ -1,6 +1,6 @@
 """The input types of the client's methods."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import date
 from typing import Any, TypedDict
@@ -22,6 +22,7 @@ class NoteInput:
     due_at: date | None = None
     created_at: date | None = None
     supersedes: Sequence[str] = ()
+    key: str | None = None
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,16 @@ class Conclusion:
 
 
 class NoteFilter(TypedDict, total=False):
-    """A note must have one of the kinds, one of the statuses (left out: any but ARCHIVED) and all of the tags."""
+    """A note must have one of the kinds, one of the statuses (left out: any but ARCHIVED), all of `tags`, one of
+    `any_tags`, and each entry of `metadata`."""
 
     kinds: Sequence[NoteKind]
     statuses: Sequence[NoteStatus]
     tags: Sequence[str]
+    any_tags: Sequence[str]
+    ignore_tag_case: bool
+    key: str
+    metadata: Mapping[str, Any]
     min_importance: int
     created_after: date
     created_before: date

@@ -81,12 +81,14 @@ class Memory(Base):
         )
 
     @stream
-    def experience(self, *, kinds: Sequence[ExperienceKind] | None = None) -> AsyncGenerator[Experience, None]:
-        """All the agent's experience, the last recorded first."""
-        operation = """query($agent: String, $kinds: [ExperienceKind!], $after: String) { agent(name: $agent) {
-            experience(kinds: $kinds, first: 100, after: $after) {
+    def experience(
+        self, *, kinds: Sequence[ExperienceKind] | None = None, all_scopes: bool = False
+    ) -> AsyncGenerator[Experience, None]:
+        """The experience of this client's scope, or that which has none, the last recorded first."""
+        operation = """query($agent: String, $kinds: [ExperienceKind!], $all: Boolean!, $after: String) {
+            agent(name: $agent) { experience(kinds: $kinds, allScopes: $all, first: 100, after: $after) {
                 nodes { ...Experience } pageInfo { hasNextPage endCursor } } } }"""
-        return self._pages(Experience, operation, kinds=kinds)
+        return self._pages(Experience, operation, kinds=kinds, all=all_scopes)
 
     @call
     async def remember(
@@ -101,12 +103,13 @@ class Memory(Base):
         due_at: date | None = None,
         created_at: date | None = None,
         supersedes: Sequence[str] = (),
+        key: str | None = None,
         find_similar: bool = False,
         idempotency_key: str | None = None,
     ) -> NoteSaved:
         """Saves a note, or reinforces the open note that it repeats. The notes that it `supersedes` are archived.
 
-        `find_similar` fills the result's `similar`, at the cost of a search.
+        So is the scope's note with the same `key`. `find_similar` fills the result's `similar`, at a search's cost.
         """
         operation = """mutation($agent: String, $note: NoteInput!, $key: String, $similar: Boolean!) {
             noteSave(agent: $agent, note: $note, idempotencyKey: $key) {
@@ -121,6 +124,7 @@ class Memory(Base):
             due_at=due_at,
             created_at=created_at,
             supersedes=supersedes,
+            key=key,
         )
         saved = await self._idempotent(operation, idempotency_key, note=camel_keys(vars(note)), similar=find_similar)
         return build(NoteSaved, {"similar": [], **saved})
@@ -149,11 +153,15 @@ class Memory(Base):
         return build(Note, await self._request("mutation($id: ID!) { noteReinforce(id: $id) { ...Note } }", id=id))
 
     @call
-    async def search(self, query: str, *, first: int = 10, **filter: Unpack[NoteFilter]) -> SearchResult:
+    async def search(
+        self, query: str, *, first: int = 10, all_scopes: bool = False, **filter: Unpack[NoteFilter]
+    ) -> SearchResult:
         """Finds up to `first` notes (at most 100) by words or by a whole question."""
-        operation = """query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!) {
-            search(agent: $agent, query: $query, filter: $filter, first: $first) { ...SearchResult } }"""
-        return build(SearchResult, await self._request(operation, query=query, filter=camel_keys(filter), first=first))
+        operation = """query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!, $all: Boolean!) {
+            search(agent: $agent, query: $query, filter: $filter, first: $first, allScopes: $all) {
+                ...SearchResult } }"""
+        found = await self._request(operation, query=query, filter=camel_keys(filter), first=first, all=all_scopes)
+        return build(SearchResult, found)
 
     @call
     async def note(self, id: str) -> Note | None:
@@ -162,24 +170,26 @@ class Memory(Base):
         return build(Note, found) if found else None
 
     @stream
-    def notes(self, *, order: NoteOrder = "NEWEST", **filter: Unpack[NoteFilter]) -> AsyncGenerator[Note, None]:
+    def notes(
+        self, *, order: NoteOrder = "NEWEST", all_scopes: bool = False, **filter: Unpack[NoteFilter]
+    ) -> AsyncGenerator[Note, None]:
         """All the notes that pass the filter."""
-        operation = """query($agent: String, $filter: NoteFilter, $order: NoteOrder!, $after: String) {
-            notes(agent: $agent, filter: $filter, orderBy: $order, first: 100, after: $after) {
+        operation = """query($agent: String, $filter: NoteFilter, $order: NoteOrder!, $all: Boolean!, $after: String) {
+            notes(agent: $agent, filter: $filter, orderBy: $order, allScopes: $all, first: 100, after: $after) {
                 nodes { ...Note } pageInfo { hasNextPage endCursor } } }"""
-        return self._pages(Note, operation, filter=camel_keys(filter), order=order)
+        return self._pages(Note, operation, filter=camel_keys(filter), order=order, all=all_scopes)
 
     @call
-    async def promises(self) -> list[Note]:
+    async def promises(self, *, all_scopes: bool = False) -> list[Note]:
         """Every open promise, the overdue first."""
-        found = await self._request("query($agent: String) { promises(agent: $agent) { ...Note } }")
-        return [build(Note, note) for note in found]
+        operation = "query($agent: String, $all: Boolean!) { promises(agent: $agent, allScopes: $all) { ...Note } }"
+        return [build(Note, note) for note in await self._request(operation, all=all_scopes)]
 
     @call
-    async def lessons(self) -> list[Note]:
-        """The lesson book, strongest first."""
-        found = await self._request("query($agent: String) { lessons(agent: $agent) { ...Note } }")
-        return [build(Note, note) for note in found]
+    async def lessons(self, *, all_scopes: bool = False) -> list[Note]:
+        """The lesson book, strongest first. Lessons of other scopes need `all_scopes`."""
+        operation = "query($agent: String, $all: Boolean!) { lessons(agent: $agent, allScopes: $all) { ...Note } }"
+        return [build(Note, note) for note in await self._request(operation, all=all_scopes)]
 
     @call
     async def learn(
@@ -223,7 +233,7 @@ class Memory(Base):
         """Each new lesson once, in order, across dropped connections and restarts, until the client is closed.
 
         It starts after the lesson whose id is `after` ("0" for all), or else when the iteration does. An operator key
-        with no agent named receives every agent's lessons.
+        with no agent named receives every agent's lessons, and a client without a scope those of every scope.
         """
         operation = "subscription($agent: String, $after: ID) { lessonAdded(agent: $agent, after: $after) { ...Note } }"
         # The cursor is read before the socket opens, so that a disconnection before the first lesson loses nothing.

@@ -1,14 +1,26 @@
-"""The operator's methods: agents, keys, limits, settings and erasing."""
+"""The operator's methods: agents, scopes, keys, limits, settings and erasing."""
 
 from collections.abc import AsyncGenerator
 from decimal import Decimal
-from typing import Unpack
+from typing import Any, Unpack
 
 from elysium_client._base import Base
 from elysium_client._fragments import build, camel_keys
 from elysium_client._inputs import SettingsChanges
 from elysium_client._methods import call, stream
-from elysium_client._results import Agent, ApiKey, ApiKeyCreated, Health, Limit, LimitChange, Reflection, Role, Settings
+from elysium_client._results import (
+    Agent,
+    ApiKey,
+    ApiKeyCreated,
+    Health,
+    Limit,
+    LimitChange,
+    Reflection,
+    Role,
+    Scope,
+    ScopeErased,
+    Settings,
+)
 
 
 class Operating(Base):
@@ -59,6 +71,41 @@ class Operating(Base):
         await self._request("mutation($name: String!) { agentErase(name: $name) }", retry=False, name=name)
 
     @stream
+    def scopes(self, *, starting_with: str | None = None) -> AsyncGenerator[Scope, None]:
+        """The agent's scopes that this client can see, by name."""
+        operation = """query($agent: String, $start: String, $after: String) { agent(name: $agent) {
+            scopes(startingWith: $start, first: 100, after: $after) {
+                nodes { ...Scope } pageInfo { hasNextPage endCursor } } } }"""
+        return self._pages(Scope, operation, start=starting_with)
+
+    @call
+    async def erase_scope(self, scope: str, *, dry_run: bool = False) -> ScopeErased:
+        """Deletes a scope for good, with its keys. It needs an operator key, or one with `may_erase`."""
+        operation = """mutation($agent: String, $scope: String!, $dry: Boolean!) {
+            scopeErase(agent: $agent, scope: $scope, dryRun: $dry) { ...ScopeErased } }"""
+        return build(ScopeErased, await self._request(operation, retry=dry_run, scope=scope, dry=dry_run))
+
+    @call
+    async def move_notes(self, tag: str, scope: str, *, dry_run: bool = False) -> int:
+        """Moves the shared notes with this tag into a scope, and returns how many. Operator keys only."""
+        operation = """mutation($agent: String, $tag: String!, $scope: String!, $dry: Boolean!) {
+            notesMove(agent: $agent, tag: $tag, scope: $scope, dryRun: $dry) }"""
+        return int(await self._request(operation, retry=dry_run, tag=tag, scope=scope, dry=dry_run))
+
+    @stream
+    async def export(self) -> AsyncGenerator[dict[str, Any], None]:
+        """The records of `elysium export`: all that this client's scope holds, or without one the whole agent."""
+        operation = """query($agent: String, $after: String) {
+            memoryExport(agent: $agent, after: $after) { records next } }"""
+        after = None
+        while True:
+            page = await self._request(operation, after=after)
+            for record in page["records"]:
+                yield record
+            if (after := page["next"]) is None:
+                return
+
+    @stream
     def api_keys(self) -> AsyncGenerator[ApiKey, None]:
         """Every key, revoked ones too, the newest first. Operator keys only."""
         operation = """query($after: String) {
@@ -66,12 +113,17 @@ class Operating(Base):
         return self._pages(ApiKey, operation)
 
     @call
-    async def create_key(self, name: str, role: Role = "AGENT") -> ApiKeyCreated:
-        """Makes a key for this client's agent, or an OPERATOR key for all. Operator keys only."""
-        operation = """mutation($name: String!, $role: Role!, $agent: String) {
-            apiKeyCreate(name: $name, role: $role, agent: $agent) { ...ApiKeyCreated } }"""
+    async def create_key(self, name: str, role: Role = "AGENT", *, may_erase: bool = False) -> ApiKeyCreated:
+        """Makes a key for this client's agent, or an OPERATOR key for all. Operator keys only.
+
+        A scoped client's key is bound to that scope, and still reads all shared notes. With `may_erase`, an agent key
+        can erase what it may write.
+        """
+        operation = """mutation($name: String!, $role: Role!, $agent: String, $erase: Boolean!) {
+            apiKeyCreate(name: $name, role: $role, agent: $agent, mayErase: $erase) { ...ApiKeyCreated } }"""
         agent = None if role == "OPERATOR" else self._agent
-        return build(ApiKeyCreated, await self._request(operation, retry=False, name=name, role=role, agent=agent))
+        created = await self._request(operation, retry=False, name=name, role=role, agent=agent, erase=may_erase)
+        return build(ApiKeyCreated, created)
 
     @call
     async def revoke_key(self, id: str) -> ApiKey:
@@ -120,10 +172,10 @@ class Operating(Base):
 
     @call
     async def erase_note(self, id: str) -> None:
-        """Deletes a note for good. Operator keys only."""
+        """Deletes a note for good. It needs an operator key, or one with `may_erase`."""
         await self._request("mutation($id: ID!) { noteErase(id: $id) }", retry=False, id=id)
 
     @call
     async def erase_experience(self, id: str) -> None:
-        """Deletes an experience for good. Operator keys only."""
+        """Deletes an experience for good. It needs an operator key, or one with `may_erase`."""
         await self._request("mutation($id: ID!) { experienceErase(id: $id) }", retry=False, id=id)

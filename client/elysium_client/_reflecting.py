@@ -29,7 +29,8 @@ class Reflecting(Memory):
 
         The callback gets a `ReflectionClaim`. It returns its model's answer to `claim.prompt`, or a closing text, or
         a `Conclusion`. The lease is renewed while it runs. If it raises, the attempt is abandoned, to be retried by
-        the server after a delay, and the exception goes on to the caller.
+        the server after a delay, and the exception goes on to the caller. The prompt shows every scope, so a scoped
+        client cannot reflect.
         """
         claim = await self._claim(max_characters)
         return await self._run_callback(claim, callback) if claim else None
@@ -115,9 +116,8 @@ class Reflecting(Memory):
         lessons, closing, verdicts = _answer.read(answer)
         if not lessons and not verdicts:
             return Conclusion(closing=closing)
-        book = {
-            lesson["id"] for lesson in await self._request("query($agent: String) { lessons(agent: $agent) { id } }")
-        }
+        operation = "query($agent: String) { lessons(agent: $agent, allScopes: true) { id } }"
+        book = {lesson["id"] for lesson in await self._request(operation)}
         unknown = {id for lesson in lessons for id in lesson.evidence}
         async with aclosing(self._studied(claim.reflection.id)) as period:
             while unknown and (experience := await anext(period, None)):

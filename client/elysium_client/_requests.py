@@ -30,10 +30,16 @@ MAX_RETRY_AFTER = 120.0
 class Requests:
     transport: Transport
     retries: int
+    scope: str | None = None
+
+    @property
+    def extensions(self) -> dict[str, str]:
+        """The server confines a request that names a scope here: all its fields, and the ids that they take."""
+        return {} if self.scope is None else {"scope": self.scope}
 
     async def send(self, document: str, variables: Mapping[str, Any] | None, *, retry: bool) -> dict[str, Any]:
         """A request that the server certainly did not start is retried even if `retry` is false."""
-        body = encode({"query": document, "variables": variables or {}}).encode()
+        body = encode({"query": document, "variables": variables or {}, "extensions": self.extensions}).encode()
         failures = 0
         while True:
             if self.transport.closed:

@@ -16,7 +16,7 @@ SettingSource = Literal["BUILT_IN", "ENVIRONMENT", "SERVER", "AGENT"]
 
 @dataclass(frozen=True)
 class Note:
-    """One thing that an agent remembers. `agent` is that agent's name."""
+    """One thing that an agent remembers. `agent` is that agent's name, and `scope` is None if the note is shared."""
 
     id: str
     kind: NoteKind
@@ -40,6 +40,8 @@ class Note:
     reflection: str | None = field(metadata={"pick": "id"})
     evidence: list[str] = field(metadata={"pick": "id"})
     superseded_by: str | None = field(metadata={"pick": "id"})
+    scope: str | None = None
+    key: str | None = None
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class Experience:
     result: str | None
     created_at: datetime
     settled_at: datetime | None
+    scope: str | None = None
 
 
 @dataclass(frozen=True)
@@ -143,6 +146,14 @@ class LimitChange:
 
 
 @dataclass(frozen=True)
+class PromiseCounts:
+    """In a briefing without a scope, the open promises that only the scopes' own briefings show."""
+
+    open: int = 0
+    overdue: int = 0
+
+
+@dataclass(frozen=True)
 class Briefing:
     """What to have in mind. `text` holds every section, ready for a prompt."""
 
@@ -154,14 +165,16 @@ class Briefing:
     pending_reflection: str | None = field(metadata={"pick": "id"})
     over_budget: bool
     degraded: bool
+    promises_in_scopes: PromiseCounts = PromiseCounts()
 
 
 @dataclass(frozen=True)
 class ThoughtOpened:
-    """A thought, and the briefing that it opens with."""
+    """A thought, and its briefing. On a full disk `recorded` is False, and the thought cannot be settled."""
 
     thought: Experience
     briefing: Briefing
+    recorded: bool = True
 
 
 @dataclass(frozen=True)
@@ -204,6 +217,25 @@ class Agent:
 
 
 @dataclass(frozen=True)
+class Scope:
+    """One user, customer or repository inside an agent. The counts leave out shared and archived notes."""
+
+    name: str
+    note_count: int
+    open_promise_count: int
+    last_active_at: datetime
+
+
+@dataclass(frozen=True)
+class ScopeErased:
+    """What the erasure of a scope removed, or in a dry run would remove."""
+
+    notes: int
+    experience: int
+    messages: int
+
+
+@dataclass(frozen=True)
 class ApiKey:
     """A key, without its secret. `agent` is its agent's name, or None for an operator key."""
 
@@ -213,6 +245,8 @@ class ApiKey:
     agent: str | None = field(metadata={"pick": "name"})
     created_at: datetime
     revoked_at: datetime | None
+    scope: str | None = None
+    may_erase: bool = False
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ class Subscription:
 
     def __init__(self, requests: Requests, operation: str, variables: Mapping[str, Any]) -> None:
         self._transport, self._retries = requests.transport, requests.retries
+        self._parameters = requests.transport.address.headers | requests.extensions
         self._request = {"query": with_fragments(operation), "variables": variables}
         self._socket: Socket | None = None
         self._was_connected = False
@@ -84,7 +85,7 @@ class Subscription:
         self._transport.sockets.add(socket)
         if self._transport.closed:
             raise UnavailableError("The client has been closed.")
-        await socket.send(encode({"type": "connection_init", "payload": self._transport.address.headers}))
+        await socket.send(encode({"type": "connection_init", "payload": self._parameters}))
         await _receive(socket)
         await socket.send(encode({"type": "subscribe", "id": "1", "payload": self._request}))
         self._was_connected = True

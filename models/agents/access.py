@@ -1,7 +1,7 @@
 """What a key may access. A name or id of another agent, or an id of another scope, is treated as missing."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from tortoise.queryset import QuerySet
@@ -11,7 +11,7 @@ from models.agents import registry
 from models.db import ids
 from models.db.ids import OwnedRow
 from models.db.store import Store
-from models.errors import Code, ServiceError, not_found
+from models.errors import Code, ServiceError, invalid, not_found
 from models.scopes import View
 from models.tables.agents import Agent, ApiKey, Role, Scoped
 from models.tables.notes import Note, NoteKind, NoteOrigin
@@ -23,6 +23,18 @@ S = TypeVar("S", bound=Scoped)
 class Access:
     store: Store
     key: ApiKey
+    # The scope that the request confines itself to, whatever its key could reach.
+    request_scope: str | None = None
+
+    def within(self, scope: object) -> "Access":
+        if not isinstance(scope, str):
+            raise invalid("scope", "must be a scope's name.")
+        return replace(self, request_scope=self.scope(scope))
+
+    @property
+    def confinement(self) -> str | None:
+        """The scope that no argument or id can lead out of, if there is one."""
+        return self.key.scope or self.request_scope
 
     @property
     def is_operator(self) -> bool:
@@ -52,6 +64,11 @@ class Access:
         if self.is_bound:
             raise ServiceError(Code.FORBIDDEN, f"A key that is bound to a scope cannot {action}.")
 
+    def require_unconfined(self, action: str) -> None:
+        self.require_unbound(action)
+        if self.request_scope:
+            raise ServiceError(Code.FORBIDDEN, f"A request that is confined to a scope cannot {action}.")
+
     def require_may_save(self, kinds: Iterable[NoteKind]) -> None:
         """All scopes have one lesson book, so the holder of a bound key must have no influence on it."""
         if NoteKind.LESSON in kinds:
@@ -60,9 +77,10 @@ class Access:
     def scope(self, name: str | None, all_scopes: bool = False) -> str | None:
         """The name of the scope that a call with these arguments is about. None stands for all scopes."""
         wanted = scopes.requested(name, all_scopes)
-        if self.is_bound and name not in (None, self.key.scope):
-            raise ServiceError(Code.FORBIDDEN, "This key is bound to another scope. Leave `scope` out.", "scope")
-        return self.key.scope or wanted
+        if self.confinement and name not in (None, self.confinement):
+            cause = "key is bound" if self.is_bound else "request is confined"
+            raise ServiceError(Code.FORBIDDEN, f"This {cause} to another scope. Leave `scope` out.", "scope")
+        return self.confinement or wanted
 
     async def view(self, agent: Agent, scope: str | None, all_scopes: bool = False) -> View:
         return await View.of(self.store, agent, self.scope(scope, all_scopes), self.key.id if self.is_bound else None)
@@ -76,7 +94,7 @@ class Access:
     async def agent(self, name: str | None, field: str = "agent") -> Agent:
         """Without a name, return the key's own agent, or `default` for an operator key."""
         if name is None and not self.is_operator:
-            found = await self.store.cached_row(Agent, "SELECT * FROM agent WHERE id = ?", self.key.agent_id)
+            found = await self._agent_by_id(self.key.agent_id)
         else:
             name = registry.checked_name(registry.DEFAULT if name is None else name, field)
             found = await self.store.cached_row(Agent, "SELECT * FROM agent WHERE name = ?", name)
@@ -92,20 +110,33 @@ class Access:
         row = await table.get_or_none(id=ids.parse(id) or 0)
         if row is None or not self.can_access(row.agent_id):
             return None
-        if self.is_bound:
-            view = await self.view(await self.agent(None), None)
-            return row if isinstance(row, Scoped) and view.sees(row) else None
-        return row
+        if self.confinement and isinstance(row, Scoped):
+            agent = await self._agent_by_id(row.agent_id)
+            return row if agent and (await self.view(agent, None)).sees(row) else None
+        return None if self.is_bound else row
 
-    async def writable(self, table: type[S], id: str) -> S:
+    async def get(self, table: type[S], id: str) -> S:
         row = await self.find(table, id)
         if row is None:
             raise not_found(table.__name__.lower(), "id")
+        return row
+
+    async def writable(self, table: type[S], id: str) -> S:
+        row = await self.get(table, id)
         if row.is_shared:
-            self.require_unbound("change what is shared")
+            self.require_unconfined("change what is shared")
         return row
 
     async def editable_note(self, id: str) -> Note:
         note = await self.writable(Note, id)
         self.require_may_save([note.kind])
         return note
+
+    async def rateable_lesson(self, id: str) -> Note:
+        """A shared lesson is put to the test in every scope, so a confined request may rate it."""
+        lesson = await self.get(Note, id)
+        self.require_may_save([NoteKind.LESSON])
+        return lesson
+
+    async def _agent_by_id(self, id: int | None) -> Agent | None:
+        return await self.store.cached_row(Agent, "SELECT * FROM agent WHERE id = ?", id)

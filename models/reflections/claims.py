@@ -61,7 +61,7 @@ class Claim:
 
     @classmethod
     async def named(cls, access: Access, id: str) -> "Claim":
-        access.require_unbound("carry out a reflection")
+        access.require_unconfined("carry out a reflection")
         reflection_id, _, secret = id.partition(".")
         reflection = await access.find(Reflection, reflection_id)
         if reflection is None or not secret:

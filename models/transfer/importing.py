@@ -1,6 +1,6 @@
 """Importing a batch of records. It only adds: what the agent holds already is left as it is."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -34,6 +34,13 @@ Table = TypeVar("Table", Experience, Reflection)
 R = TypeVar("R")
 
 
+@dataclass(frozen=True)
+class ImportedScope:
+    name: str
+    notes: int
+    experience: int
+
+
 @dataclass
 class Imported:
     now: datetime
@@ -42,6 +49,7 @@ class Imported:
     reflections: int
     known: int
     skipped_reflections: int
+    scopes: list[ImportedScope]
     archived_lessons: int = 0
     loose_links: int = 0
 
@@ -66,7 +74,8 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         new_reflections = await _unknown(keys, Reflection, reflections)
         counts = len(new_notes), len(new_experience), len(new_reflections)
         known = len(of_type(ScopedRecord)) + len(reflections) - sum(counts)
-        result = Imported(tx.now, *counts, known, len(of_type(ReflectionRecord)) - len(reflections))
+        by_scope = _by_scope([record for record, _ in new_notes], new_experience)
+        result = Imported(tx.now, *counts, known, len(of_type(ReflectionRecord)) - len(reflections), by_scope)
         if dry_run:
             return result
 
@@ -90,6 +99,11 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         return result
 
     return await store.write(view.agent.id, work)
+
+
+def _by_scope(*new: Sequence[ScopedRecord]) -> list[ImportedScope]:
+    notes, experience = (Counter(record.scope for record in batch if record.scope) for batch in new)
+    return [ImportedScope(name, notes[name], experience[name]) for name in sorted(notes | experience)]
 
 
 def _checked(access: Access, view: View, value: object) -> AnyRecord:

@@ -43,7 +43,7 @@ class Awaited:
 @pytest.fixture(autouse=True)
 def brief_delays(monkeypatch):
     monkeypatch.setattr(_requests, "FIRST_DELAY", 0.005)
-    for name in ("ELYSIUM_URL", "ELYSIUM_KEY", "ELYSIUM_AGENT"):
+    for name in ("ELYSIUM_URL", "ELYSIUM_KEY", "ELYSIUM_AGENT", "ELYSIUM_SCOPE"):
         monkeypatch.delenv(name, raising=False)
 
 

@@ -48,7 +48,9 @@ class KeyMutations:
         access = info.context.access
         access.require_operator()
         agent_id = None if role is Role.OPERATOR and agent is None else (await access.agent(agent)).id
-        key, secret = await keys.create(info.context.store, name, role, agent_id, scope, may_erase)
+        key, secret = await keys.create(
+            info.context.store, name, role, agent_id, access.scope(scope) or None, may_erase
+        )
         return SimpleNamespace(api_key=key, secret=secret)
 
     @returns(ApiKey)

@@ -175,7 +175,7 @@ class NoteMutations:
     ) -> tables.Note:
         """Rates a lesson that was put to the test. Helpful makes it stronger and restarts its decay; harmful makes it
         weaker."""
-        lesson = await info.context.access.editable_note(id)
+        lesson = await info.context.access.rateable_lesson(id)
         return await edits.rate(info.context.store, lesson, helpful, idempotency_key)
 
 

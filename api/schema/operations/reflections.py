@@ -38,7 +38,7 @@ class ReflectionMutations:
         ] = None,
     ) -> tables.Reflection | None:
         """Takes the pending reflection, and fixes the experience that it studies. Null when none is waiting."""
-        info.context.access.require_unbound("carry out a reflection")
+        info.context.access.require_unconfined("carry out a reflection")
         return await claims.claim(info.context.store, (await info.context.access.agent(agent)).id, idempotency_key)
 
     @returns(ReflectionClaim)

@@ -40,4 +40,5 @@ class ScopeMutations:
         """Moves the shared notes with a tag into a scope, archived ones too, and returns how many. They move 100 at a
         time, so after a failure call it again for the rest. Operator keys only."""
         info.context.access.require_operator()
+        info.context.access.require_unconfined("change what is shared")
         return await moving.move_by_tag(info.context.store, await scoping.root_view(info, agent, scope), tag, dry_run)

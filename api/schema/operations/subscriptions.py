@@ -57,7 +57,7 @@ class Subscription:
         self, info: Info, agent: Agents = None
     ) -> AsyncGenerator[reflection_tables.Reflection, None]:
         """Each reflection as it falls due, and again for each retry. One that is already pending is sent at once."""
-        info.context.access.require_unbound("follow reflections")
+        info.context.access.require_unconfined("follow reflections")
         return _stream(info, info.context.services.feeds.wakeups(await _subscriber(info, agent, None, all_scopes=True)))
 
     @returns(Note, subscription=True)

@@ -20,6 +20,15 @@ class ExportPage:
 
 
 @output
+class ImportedScope:
+    """What an import added to one scope."""
+
+    name: str = attribute("The scope's name.")
+    notes: int = attribute("Its new notes.")
+    experience: int = attribute("Its new pieces of experience.")
+
+
+@output
 class Imported:
     """What an import added, or in a dry run would add."""
 
@@ -28,6 +37,7 @@ class Imported:
     reflections: int = attribute("The new reflections.")
     known: int = attribute("The notes, experience and reflections that the agent already had. They are not changed.")
     skipped_reflections: int = attribute("The reflections left out of an import into a scope, which cannot hold any.")
+    scopes: list[ImportedScope] = attribute("The scopes that got something new, by name. The rest is shared.")
     archived_lessons: int = attribute("The lessons, old or new, that a full book had no room for. 0 in a dry run.")
     loose_links: int = attribute("The links left out because the agent lacks one of their ends. 0 in a dry run.")
     now: datetime = attribute("The server's time. Only a due date may be later.")
