@@ -31,21 +31,32 @@ from elysium_client._subscriptions import Subscription
 class Memory(Base):
     @call
     async def think(
-        self, situation: str, *, max_characters: int | None = None, idempotency_key: str | None = None
+        self,
+        situation: str,
+        *,
+        max_characters: int | None = None,
+        thorough: bool = False,
+        idempotency_key: str | None = None,
     ) -> ThoughtOpened:
         """Records a thought, and returns it with the briefing that opens it."""
-        operation = """mutation($agent: String, $situation: String!, $budget: Int, $key: String) {
-            thoughtOpen(agent: $agent, situation: $situation, maxCharacters: $budget, idempotencyKey: $key) {
-                ...ThoughtOpened } }"""
-        opened = await self._idempotent(operation, idempotency_key, situation=situation, budget=max_characters)
+        operation = """mutation($agent: String, $situation: String!, $budget: Int, $thorough: Boolean!, $key: String) {
+            thoughtOpen(agent: $agent, situation: $situation, maxCharacters: $budget, thorough: $thorough,
+                idempotencyKey: $key) { ...ThoughtOpened } }"""
+        opened = await self._idempotent(
+            operation, idempotency_key, situation=situation, budget=max_characters, thorough=thorough
+        )
         return build(ThoughtOpened, opened)
 
     @call
-    async def briefing(self, situation: str | None = None, *, max_characters: int | None = None) -> Briefing:
+    async def briefing(
+        self, situation: str | None = None, *, max_characters: int | None = None, thorough: bool = False
+    ) -> Briefing:
         """Limits, every open promise, and the best lessons and memories. It records no thought."""
-        operation = """query($agent: String, $situation: String, $budget: Int) {
-            briefing(agent: $agent, situation: $situation, maxCharacters: $budget) { ...Briefing } }"""
-        return build(Briefing, await self._request(operation, situation=situation, budget=max_characters))
+        operation = """query($agent: String, $situation: String, $budget: Int, $thorough: Boolean!) {
+            briefing(agent: $agent, situation: $situation, maxCharacters: $budget, thorough: $thorough) {
+                ...Briefing } }"""
+        found = await self._request(operation, situation=situation, budget=max_characters, thorough=thorough)
+        return build(Briefing, found)
 
     @call
     async def record(
@@ -154,13 +165,25 @@ class Memory(Base):
 
     @call
     async def search(
-        self, query: str, *, first: int = 10, all_scopes: bool = False, **filter: Unpack[NoteFilter]
+        self,
+        query: str,
+        *,
+        first: int = 10,
+        thorough: bool = False,
+        all_scopes: bool = False,
+        **filter: Unpack[NoteFilter],
     ) -> SearchResult:
-        """Finds up to `first` notes (at most 100) by words or by a whole question."""
-        operation = """query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!, $all: Boolean!) {
-            search(agent: $agent, query: $query, filter: $filter, first: $first, allScopes: $all) {
+        """Finds up to `first` notes (at most 100) by words or by a whole question.
+
+        `thorough` has a reranker read the best matches, which orders them better and takes a few times as long.
+        """
+        operation = """query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!, $thorough: Boolean!,
+                $all: Boolean!) {
+            search(agent: $agent, query: $query, filter: $filter, first: $first, thorough: $thorough, allScopes: $all) {
                 ...SearchResult } }"""
-        found = await self._request(operation, query=query, filter=camel_keys(filter), first=first, all=all_scopes)
+        found = await self._request(
+            operation, query=query, filter=camel_keys(filter), first=first, thorough=thorough, all=all_scopes
+        )
         return build(SearchResult, found)
 
     @call

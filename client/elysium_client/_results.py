@@ -65,7 +65,7 @@ class SearchHit:
 
 @dataclass(frozen=True)
 class SearchResult:
-    """Lessons, then other notes. If `degraded`, matches may be missing."""
+    """Lessons, then other notes. If `degraded`, matches may be missing or misplaced."""
 
     hits: list[SearchHit]
     degraded: bool
