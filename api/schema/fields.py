@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from datetime import datetime
 from enum import Enum
 from typing import Annotated, Any, TypeVar, dataclass_transform
 
@@ -72,6 +73,10 @@ WriteScope = Annotated[
     str | None, argument("One user's scope: 1 to 200 printable characters. Left out: the key's scope, or shared.")
 ]
 AllScopes = Annotated[bool, argument("Everything that the key may read, instead of one `scope`.")]
+AsOf = Annotated[
+    datetime | None,
+    argument("Answer with the notes as they were at this moment. A bare date is the end of that day for the agent."),
+]
 IdempotencyKey = Annotated[
     str | None,
     argument("Makes a retry safe for 30 days: the same input returns the first result, and other input CONFLICT."),

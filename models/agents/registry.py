@@ -1,12 +1,13 @@
 """Creating, updating and erasing agents."""
 
 import re
+from zoneinfo import ZoneInfo
 
 from models import days
 from models.agents import timing
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store, Transaction
-from models.errors import Code, ServiceError, invalid
+from models.errors import Code, ServiceError, invalid, not_found
 from models.notes import storage
 from models.tables.agents import SHARED, Agent, Scope
 from models.tables.notes import Erasure
@@ -34,6 +35,12 @@ async def add(transaction: Transaction, name: str) -> Agent:
     await Scope.create(id=agent.shared_scope_id, agent_id=agent.id, name=SHARED, last_active_at=transaction.now)
     transaction.emit(Topic.AGENTS, agent.id)
     return agent
+
+
+async def zone(agent_id: int) -> ZoneInfo:
+    if agent := await Agent.get_or_none(id=agent_id):
+        return agent.zone
+    raise not_found("agent", "agent")
 
 
 async def update(

@@ -40,7 +40,10 @@ def filter_digests(tags: Iterable[str], metadata_json: str | None) -> str:
 
 @dataclass(frozen=True)
 class NoteFilter:
-    """Times are in UTC. `created_after` includes its instant and `created_before` does not."""
+    """Times are in UTC. `created_after` includes its instant and `created_before` does not.
+
+    With `as_of`, the conditions apply to the notes as they were at that moment.
+    """
 
     kinds: Sequence[NoteKind] | None = None
     statuses: Sequence[NoteStatus] = UNARCHIVED
@@ -52,6 +55,7 @@ class NoteFilter:
     min_importance: int | None = None
     created_after: datetime | None = None
     created_before: datetime | None = None
+    as_of: datetime | None = None
 
     def __post_init__(self) -> None:
         bounds.tags(self.tags)

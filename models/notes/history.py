@@ -9,7 +9,7 @@ from tortoise.expressions import F
 from models.db import ids
 from models.db.store import AgentTransaction, Store
 from models.pacing import paced
-from models.tables.notes import Note, NoteStatus, NoteVersion
+from models.tables.notes import Note, NoteVersion
 
 # A change to one of these makes a version. Reinforcements, ratings and links make none.
 EDITED = ("text", "status", "importance", "tags_json", "metadata_json", "due_at", "due_is_date")
@@ -49,14 +49,6 @@ async def end_by(note: Note, moment: datetime) -> None:
 def superseded_from(old: Note, learned_at: datetime, recorded_at: datetime) -> datetime:
     """A note is out of date from when its successor was learned, unless that was before the note itself."""
     return learned_at if old.created_at <= learned_at <= recorded_at else recorded_at
-
-
-def estimate_change(note: Note) -> datetime | None:
-    """When a note that was stored without versions stopped being open, if it seems to have."""
-    if note.version == 1 or note.status is NoteStatus.OPEN:
-        return None
-    # Becoming kept or broken restarts the decay, and archiving is nearly always a note's last change.
-    return max(note.updated_at if note.status is NoteStatus.ARCHIVED else note.reinforced_at, note.created_at)
 
 
 async def of_notes(store: Store, note_ids: Sequence[int], last: int, before: int | None) -> list[list[NoteVersion]]:

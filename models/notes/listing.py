@@ -1,7 +1,8 @@
 """Listing and counting notes, at a cost that does not grow with the notes of other scopes, kinds, statuses or tags.
 
 The indexes keep each combination of scope, kind and status in order, so a page is merged from the first rows of each. A
-filter with tags reads `note_tag`, which is indexed in the same way, under the rarest of them.
+filter with tags reads `note_tag`, which is indexed in the same way, under the rarest of them. A list as of an
+earlier moment also merges in the versions that have ended since. It has no index for tags or for strength.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,6 +14,7 @@ from models.db import paging
 from models.db.ids import sql_list
 from models.db.paging import Order, Page
 from models.db.store import Store
+from models.notes import past
 from models.notes.filters import NoteFilter, caseless_digest, tag_digest
 from models.scopes import View
 from models.tables.notes import Note, NoteKind, NoteStatus
@@ -37,27 +39,32 @@ class Source(NamedTuple):
 async def page(store: Store, view: View, filter: NoteFilter, order: Order, first: int, after: str | None) -> Page[Note]:
     paging.check_size(first)
     tag, _ = await _rarest_tag(store, view, filter, RARE)
-    table, id, conditions = _source(filter, tag)
     comparison, direction = ("<", "DESC") if order.descending else (">", "ASC")
-    if after is not None:
-        conditions.append(Condition(f"({order.column}, {id}) {comparison} (?, ?)", order.position(after)))
-    if filter.key is not None:
-        groups = [_where(view, filter, conditions)]
-    else:
-        groups = [
-            _all([Condition(f"{part.column} = ? AND kind = '{kind}' AND status = '{status}'", [part.id]), *conditions])
-            for part, kind, status in product(view.with_shared, _kinds(filter), _statuses(filter))
-        ]
-    if not groups:
-        return Page([], False, order)
+    position = Condition(order.column)
+    if filter.as_of and order.column == "weight":
+        position = Condition(past.weight(store), [filter.as_of])
     first_rows = f"ORDER BY position {direction}, note_id {direction} LIMIT {first + 1:d}"
-    merged = " UNION ALL ".join(
-        f"SELECT * FROM (SELECT {order.column} AS position, {id} AS note_id FROM {table} "
-        f"WHERE {group.sql} {first_rows}) AS one_group"
-        for group in groups
-    )
-    query = f"SELECT note.* FROM ({merged} {first_rows}) AS page JOIN note ON note.id = note_id {first_rows}"
-    found = await store.rows(Note, query, *(value for group in groups for value in group.values))
+    selects, values = [], list[object]()
+    for table, id, conditions in _sources(filter, tag):
+        if after is not None:
+            beyond = f"({position.sql}, {id}) {comparison} (?, ?)"
+            conditions.append(Condition(beyond, [*position.values, *order.position(after)]))
+        in_order = filter.key is None and table != past.VERSIONS
+        for group in _groups(view, filter, conditions) if in_order else [_where(view, filter, conditions)]:
+            rows = f"SELECT {position.sql} AS position, {id} AS note_id FROM {table} WHERE {group.sql} {first_rows}"
+            selects.append(f"SELECT * FROM ({rows}) AS one_group")
+            values += [*position.values, *group.values]
+    if not selects:
+        return Page([], False, order)
+    merged = f"({' UNION ALL '.join(selects)} {first_rows}) AS page"
+    if filter.as_of:
+        positions = {id: at for at, id in await store.sql(f"SELECT * FROM {merged} {first_rows}", *values)}
+        notes = await past.notes(store, list(positions)[:first], filter.as_of)
+        for note in notes:
+            if order.column == "weight":
+                note.weight = positions[note.id]  # The cursor is made of it.
+        return Page(notes, len(positions) > first, order)
+    found = await store.rows(Note, f"SELECT note.* FROM {merged} JOIN note ON note.id = note_id {first_rows}", *values)
     return Page(found[:first], len(found) > first, order)
 
 
@@ -71,9 +78,8 @@ async def count(store: Store, view: View, filter: NoteFilter) -> int:
 
 async def ids(store: Store, view: View, filter: NoteFilter) -> list[int]:
     """The ids of all the notes that pass the filter."""
-    table, id, conditions = _source(filter, (await _rarest_tag(store, view, filter, RARE))[0])
-    where = _where(view, filter, conditions)
-    return [row[0] for row in await store.sql(f"SELECT {id} FROM {table} WHERE {where.sql}", *where.values)]
+    rows = _select(view, filter, (await _rarest_tag(store, view, filter, RARE))[0])
+    return [row[0] for row in await store.sql(rows.sql, *rows.values)]
 
 
 async def among(store: Store, view: View, filter: NoteFilter, ids: Iterable[int]) -> list[Note]:
@@ -84,7 +90,7 @@ async def among(store: Store, view: View, filter: NoteFilter, ids: Iterable[int]
 
 async def _rarest_tag(store: Store, view: View, filter: NoteFilter, limit: int) -> tuple[str | None, int]:
     """The tag with the fewest notes, and how many up to `limit`. Nothing is counted unless there is a choice."""
-    tags = filter.exact_tags if filter.key is None else ()
+    tags = filter.exact_tags if filter.key is None and not filter.as_of else ()
     if len(tags) < 2:
         return next(iter(tags), None), 0
     rarest = tags[0]
@@ -96,10 +102,29 @@ async def _rarest_tag(store: Store, view: View, filter: NoteFilter, limit: int) 
 
 
 async def _count(store: Store, view: View, filter: NoteFilter, tag: str | None, limit: int | None = None) -> int:
-    table, _, conditions = _source(filter, tag)
-    where = _where(view, filter, conditions)
-    rows = f"SELECT 1 FROM {table} WHERE {where.sql}" + ("" if limit is None else f" LIMIT {limit:d}")
-    return int((await store.sql(f"SELECT COUNT(*) FROM ({rows}) AS found", *where.values))[0][0])
+    rows, values = _select(view, filter, tag)
+    rows += "" if limit is None else f" LIMIT {limit:d}"
+    return int((await store.sql(f"SELECT COUNT(*) FROM ({rows}) AS found", *values))[0][0])
+
+
+def _select(view: View, filter: NoteFilter, tag: str | None) -> Condition:
+    """A query for the ids of the notes that pass the filter."""
+    selects, values = [], list[object]()
+    for table, id, conditions in _sources(filter, tag):
+        where = _where(view, filter, conditions)
+        selects.append(f"SELECT {id} FROM {table} WHERE {where.sql}")
+        values += where.values
+    return Condition(" UNION ALL ".join(selects), values)
+
+
+def _sources(filter: NoteFilter, tag: str | None) -> list[Source]:
+    if not filter.as_of:
+        return [_source(filter, tag)]
+    conditions, twice = _source(filter, None).conditions, [filter.as_of] * 2
+    return [
+        Source("note", "id", [Condition(past.UNCHANGED, twice), *conditions]),
+        Source(past.VERSIONS, "id", [Condition(past.IN_FORCE, twice), *conditions]),
+    ]
 
 
 def _source(filter: NoteFilter, tag: str | None) -> Source:
@@ -123,6 +148,14 @@ def _source(filter: NoteFilter, tag: str | None) -> Source:
         sql, values = _all(others)
         indexed.append(Condition(f"(SELECT {sql} FROM note WHERE note.id = note_tag.note_id)", values))
     return Source("note_tag", "note_id", indexed)
+
+
+def _groups(view: View, filter: NoteFilter, conditions: list[Condition]) -> list[Condition]:
+    """The filter as one condition for each range that an index keeps in order."""
+    return [
+        _all([Condition(f"{part.column} = ? AND kind = '{kind}' AND status = '{status}'", [part.id]), *conditions])
+        for part, kind, status in product(view.with_shared, _kinds(filter), _statuses(filter))
+    ]
 
 
 def _where(view: View, filter: NoteFilter, conditions: list[Condition]) -> Condition:

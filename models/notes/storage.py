@@ -17,7 +17,7 @@ from models.db.store import AgentTransaction
 from models.notes import history
 from models.notes.filters import filter_digests, tag_digest
 from models.pacing import paced
-from models.tables.notes import ArchiveReason, Erasure, Note, NoteKind, NoteStatus, NoteVersion
+from models.tables.notes import ArchiveReason, Content, Erasure, Note, NoteKind, NoteStatus, NoteVersion
 
 # Cuts `tag_digests` into rows of `note_tag`, for an agent's notes in a range of revisions.
 _DIGEST_LENGTH = len(tag_digest(""))
@@ -35,6 +35,11 @@ def fingerprint(note: Note) -> str:
     if note.key is not None:
         parts.append(note.key)
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def derive_digests(content: Content) -> None:
+    content.tag_digests = "".join(map(tag_digest, content.tags))
+    content.filter_digests = filter_digests(content.tags, content.metadata_json)
 
 
 def archive(note: Note, reason: ArchiveReason) -> None:
@@ -68,8 +73,7 @@ async def write_notes(
         tx.agent.revision += 1
         note.revision = tx.agent.revision
         note.fingerprint = fingerprint(note)
-        note.tag_digests = "".join(map(tag_digest, note.tags))
-        note.filter_digests = filter_digests(note.tags, note.metadata_json)
+        derive_digests(note)
         note.weight = decay.weight(note.base_strength, note.reinforced_at)
         is_open_promise = note.kind is NoteKind.PROMISE and note.status is NoteStatus.OPEN
         note.overdue_at = note.deadline(tx.agent.zone) if is_open_promise else None

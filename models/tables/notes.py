@@ -80,6 +80,10 @@ class Content(Row):
     def due_date(self) -> date | None:
         return self.due_at.date() if self.due_at and self.due_is_date else None
 
+    @property
+    def due_as_given(self) -> datetime | None:
+        return days.BareDate.of(day) if (day := self.due_date) else self.due_at
+
 
 class Note(Scoped, Content):
     # Migrations add partial indexes, which Tortoise cannot declare: by `key`, by `overdue_at`, and of open promises in

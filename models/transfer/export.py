@@ -1,4 +1,4 @@
-"""Reading out memory as records: notes, experience and reflections, each by id, and then their links."""
+"""Reading out memory as records: notes, experience and reflections, each by id, and then versions and links."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,18 +8,20 @@ from models.db import ids
 from models.db.store import Store
 from models.errors import invalid
 from models.scopes import Partition
-from models.tables.notes import Learning, Note
+from models.tables.notes import Learning, Note, NoteVersion
 from models.tables.reflections import Experience, Reflection
+from models.transfer import versions
 from models.transfer.identity import Keyed, Keys
 from models.transfer.links import LAYOUTS
-from models.transfer.records import TYPES, VERSION, LinkKind, LinkRecord, Record, StudiedScopeRecord
+from models.transfer.records import TYPES, VERSION, LinkKind, LinkRecord, NoteVersionRecord, Record, StudiedScopeRecord
 
 ROWS_PER_PAGE = 250
 TABLES: dict[str, type[Keyed]] = {"note": Note, "experience": Experience, "reflection": Reflection}
 STUDIED_SCOPES = "studiedScope"
-PARTS = [*TABLES, *LinkKind, STUDIED_SCOPES]
+NOTE_VERSIONS = "noteVersion"
+PARTS = [*TABLES, NOTE_VERSIONS, *LinkKind, STUDIED_SCOPES]
 # The export of one scope holds no reflection, and so no link to one.
-SCOPE_PARTS = ["note", "experience", LinkKind.SUPERSEDED_BY, LinkKind.EVIDENCE]
+SCOPE_PARTS = ["note", "experience", NOTE_VERSIONS, LinkKind.SUPERSEDED_BY, LinkKind.EVIDENCE]
 
 # A row's id; or a link's source and its place among the links of that source.
 Position = tuple[int, ...]
@@ -43,6 +45,8 @@ async def page(store: Store, source: Partition, after: str | None) -> ExportPage
         remaining = ROWS_PER_PAGE - len(records)
         if isinstance(name, LinkKind):
             found = await _links(keys, source, name, remaining, *position)
+        elif name == NOTE_VERSIONS:
+            found = await _versions(keys, source, remaining, *position)
         elif name == STUDIED_SCOPES:
             found = await _studied_scopes(keys, remaining, *position)
         else:
@@ -71,13 +75,29 @@ async def _rows(keys: Keys, source: Partition, name: str, limit: int, last: int 
         if scope := keys.scope(row):
             fields["scope"] = scope
         if isinstance(row, Note):
-            fields["note_key"] = row.key
+            needs_since = row.changed_at or versions.estimated_change(row)
+            fields |= {"note_key": row.key, "due_at": row.due_as_given, "since": row.since if needs_since else None}
         return TYPES[name].model_construct(**fields)
 
     owner: dict[str, Any] = {source.column: source.id}
     rows = await TABLES[name].filter(**owner, id__gt=last).order_by("id").limit(limit)
     exported = await _exported(keys, source, rows)
     return [((row.id,), record(row) if row.id in exported else None) for row in rows]
+
+
+async def _versions(keys: Keys, within: Partition, limit: int, last_note: int = 0, last_version: int = 0) -> Found:
+    select = f"""SELECT v.* FROM note AS owner CROSS JOIN note_version AS v
+        WHERE owner.id = note_id AND owner.{within.column} = ?"""
+    query = f"{select} AND owner.id >= ? AND (owner.id > ? OR v.version > ?) ORDER BY owner.id, v.version LIMIT ?"
+    found = await keys.store.rows(NoteVersion, query, within.id, last_note, last_note, last_version, limit)
+    notes = await _exported(keys, within, (await ids.found(Note, (row.note_id for row in found))).values())
+
+    def record(row: NoteVersion) -> Record:
+        fields = {name: getattr(row, name) for name in NoteVersionRecord.model_fields.keys() - {"type", "note"}}
+        fields |= {"note": keys.of(notes[row.note_id]), "due_at": row.due_as_given}
+        return NoteVersionRecord.model_construct(**fields)
+
+    return [((row.note_id, row.version), record(row) if row.note_id in notes else None) for row in found]
 
 
 async def _links(

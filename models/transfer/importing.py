@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
 
-from models import bounds, scopes
+from models import bounds, days, scopes
 from models.agents.access import Access
 from models.db.events import Topic
 from models.db.store import AgentTransaction
@@ -17,13 +17,14 @@ from models.scopes import View
 from models.tables.agents import SHARED
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection, StudiedScope
-from models.transfer import links, records
+from models.transfer import links, records, versions
 from models.transfer.identity import Keyed, Keys, qualified
 from models.transfer.records import (
     AnyRecord,
     ExperienceRecord,
     LinkRecord,
     NoteRecord,
+    NoteVersionRecord,
     ReflectionRecord,
     ScopedRecord,
     StudiedScopeRecord,
@@ -83,7 +84,7 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         scope_ids = {name: await scopes.enter(tx, name) for name in written_to}
         for record, note in new_notes:
             note.scope_id = scope_ids[record.scope or SHARED]
-        result.archived_lessons = await _store_notes(tx, [note for _, note in new_notes])
+        result.archived_lessons = await _store_notes(tx, new_notes)
         if new_experience:
             await Experience.bulk_create(
                 _row(Experience, tx, record, scope_id=scope_ids[record.scope or SHARED]) for record in new_experience
@@ -94,7 +95,8 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         if new_reflections:
             await Reflection.bulk_create([_row(Reflection, tx, record) for record in new_reflections])
             tx.emit(Topic.REFLECTIONS)
-        result.loose_links = await links.add(tx, keys, of_type(LinkRecord), by_operator=access.is_operator)
+        result.loose_links = await versions.add(tx, keys, of_type(NoteVersionRecord))
+        result.loose_links += await links.add(tx, keys, of_type(LinkRecord), by_operator=access.is_operator)
         await _store_studied_scopes(tx, keys, studied_scopes)
         return result
 
@@ -117,6 +119,8 @@ def _checked(access: Access, view: View, value: object) -> AnyRecord:
             record.key = qualified(record.key, record.scope or SHARED)
     if isinstance(record, NoteRecord):
         access.require_may_save([record.kind])
+    if isinstance(record, NoteVersionRecord) and view.scope:
+        record.note = qualified(record.note, view.scope)
     if isinstance(record, LinkRecord) and view.scope:
         record.source, record.target = qualified(record.source, view.scope), qualified(record.target, view.scope)
     return record
@@ -177,9 +181,11 @@ async def _open_duplicates(
     ]
 
 
-async def _store_notes(tx: AgentTransaction, notes: Sequence[Note]) -> int:
+async def _store_notes(tx: AgentTransaction, new_notes: Sequence[tuple[NoteRecord, Note]]) -> int:
     """Returns how many lessons the book had no room for."""
+    notes = [note for _, note in new_notes]
     await storage.write_notes(tx, notes)
+    await versions.add_estimates(tx, [note for record, note in new_notes if note.changed_at and not record.since])
     await keyed.resolve(tx, notes)
     await saving.enforce_capacity(tx, [note for note in notes if note.kind is not NoteKind.LESSON])
     # New lessons are not protected, or each batch would push out the stronger lessons of the one before.
@@ -197,13 +203,18 @@ async def _store_studied_scopes(tx: AgentTransaction, keys: Keys, batch: Sequenc
 
 
 def _note(tx: AgentTransaction, record: NoteRecord) -> Note:
-    fields = ("kind", "text", "importance", "status", "tags", "metadata", "due_at", "created_at")
-    draft = saving.Draft(**{name: getattr(record, name) for name in fields}, key=record.note_key)
+    def past(time: datetime | None) -> datetime | None:
+        return time and min(days.earliest(time, tx.agent.zone), tx.now)
+
+    fields = {name: getattr(record, name) for name in ("kind", "text", "importance", "status", "tags", "metadata")}
+    draft = saving.Draft(**fields, due_at=record.due_at, created_at=past(record.created_at), key=record.note_key)
     note = saving.build(tx, draft, record.origin)
     note.helpful, note.harmful, note.version = record.helpful, record.harmful, record.version
     note.archive_reason = record.archive_reason or note.archive_reason
-    note.updated_at = min(record.updated_at or note.updated_at, tx.now)
-    note.reinforced_at = min(record.reinforced_at or note.reinforced_at, tx.now)
+    note.updated_at = past(record.updated_at) or note.updated_at
+    note.reinforced_at = past(record.reinforced_at) or note.reinforced_at
+    since = past(record.since)
+    note.changed_at = max(since, note.created_at) if since else versions.estimated_change(note)
     note.fingerprint = storage.fingerprint(note)
     return note
 

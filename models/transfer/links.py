@@ -13,6 +13,7 @@ from models.reflections import claims, experience
 from models.tables.agents import Row
 from models.tables.notes import ArchiveReason, Evidence, Learning, Note
 from models.tables.reflections import Experience, Reflection, ReflectionStatus, Study
+from models.transfer import versions
 from models.transfer.identity import Keyed, Keys
 from models.transfer.records import LESSON_LINKS, LinkKind, LinkRecord
 
@@ -74,6 +75,8 @@ async def _store(tx: AgentTransaction, kind: LinkKind, pairs: Sequence[tuple[Any
         for note, target in pairs:
             restored = kind is LinkKind.SUPERSEDED_BY and note.archive_reason is not ArchiveReason.SUPERSEDED
             if getattr(note, layout.target_column) is None and not restored and note != target:
+                if kind is LinkKind.SUPERSEDED_BY:
+                    await versions.improve_estimate(note, target)
                 await _set_link(tx, note, {layout.target_column: target.id})
         return
     ends = ({layout.source_column: source.id, layout.target_column: target.id} for source, target in pairs)

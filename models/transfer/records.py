@@ -7,10 +7,19 @@ from datetime import datetime
 from enum import auto
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    WrapSerializer,
+)
 from pydantic.alias_generators import to_camel
 
 from models import bounds
+from models.days import BareDate
 from models.errors import Code, NameEnum, ServiceError, invalid
 from models.notes import saving
 from models.reflections import claims
@@ -24,7 +33,11 @@ VERSION = 2
 MAX_COUNT = 1_000_000_000
 
 
-Time = Annotated[datetime, BeforeValidator(bounds.time)]
+def _keep_bare(time: datetime, serialize: SerializerFunctionWrapHandler) -> Any:
+    return time.date().isoformat() if isinstance(time, BareDate) else serialize(time)
+
+
+Time = Annotated[datetime, BeforeValidator(bounds.time), WrapSerializer(_keep_bare, when_used="json")]
 Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
 Tokens = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
 Key = Annotated[str, Field(pattern=r"^[!-~]{1,64}$")]
@@ -77,7 +90,7 @@ class ScopedRecord(Record):
 
 
 class NoteRecord(ScopedRecord):
-    past_fields = ("created_at", "updated_at", "reinforced_at")
+    past_fields = ("created_at", "updated_at", "reinforced_at", "since")
 
     type: Literal["note"] = "note"
     id: str | None = None
@@ -100,17 +113,15 @@ class NoteRecord(ScopedRecord):
     created_at: Time | None = None
     updated_at: Time | None = None
     reinforced_at: Time | None = None
+    # When its present version began. A note that has changed and is not open gets an estimate if this is missing.
+    since: Time | None = Field(None, exclude_if=lambda time: time is None)
 
     def check(self, now: datetime) -> None:
         saving.checked_text(self.kind, self.text)
-        bounds.importance(self.importance)
-        bounds.tags(self.tags)
-        bounds.metadata(self.metadata)
+        _check_content(self)
         if self.note_key is not None:
             bounds.note_key(self.note_key, "noteKey")
         super().check(now)
-        if self.archive_reason and self.status is not NoteStatus.ARCHIVED:
-            raise invalid("archiveReason", "is given for a note that is not archived. Leave it out.")
         if self.kind is not NoteKind.LESSON:
             if self.archive_reason is ArchiveReason.BOOK_FULL:
                 raise invalid("archiveReason", "is BOOK_FULL, and only lessons leave a full book.")
@@ -140,6 +151,41 @@ class NoteRecord(ScopedRecord):
             parts.append(self.note_key.encode().hex())  # Unlike the text, it depends on letter case.
         content = unicodedata.normalize("NFKC", json.dumps(parts, sort_keys=True, ensure_ascii=False)).casefold()
         return hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+class NoteVersionRecord(Record):
+    """An earlier version of the note with the key `note`."""
+
+    past_fields = ("since", "until")
+
+    type: Literal["noteVersion"] = "noteVersion"
+    note: Key
+    version: Annotated[Count, Field(ge=1)]
+    text: str
+    status: NoteStatus = NoteStatus.OPEN
+    importance: Annotated[int, Field(strict=True)] = 3
+    tags: list[str] = []
+    metadata: Any = None
+    due_at: Time | None = None
+    archive_reason: ArchiveReason | None = None
+    since: Time
+    until: Time
+    estimated: bool = False
+
+    def check(self, now: datetime) -> None:
+        bounds.text(self.text, "text", bounds.NOTE_TEXT)
+        _check_content(self)
+        super().check(now)
+        if self.until < self.since:
+            raise invalid("until", "is before `since`.")
+
+
+def _check_content(record: NoteRecord | NoteVersionRecord) -> None:
+    bounds.importance(record.importance)
+    bounds.tags(record.tags)
+    bounds.metadata(record.metadata)
+    if record.archive_reason and record.status is not NoteStatus.ARCHIVED:
+        raise invalid("archiveReason", "is given for a note that is not archived. Leave it out.")
 
 
 class ExperienceRecord(ScopedRecord):
@@ -236,9 +282,10 @@ class StudiedScopeRecord(Record):
         bounds.scope(self.scope)
 
 
-AnyRecord = NoteRecord | ExperienceRecord | ReflectionRecord | LinkRecord | StudiedScopeRecord
+AnyRecord = NoteRecord | NoteVersionRecord | ExperienceRecord | ReflectionRecord | LinkRecord | StudiedScopeRecord
 TYPES: dict[str, type[AnyRecord]] = {
     "note": NoteRecord,
+    "noteVersion": NoteVersionRecord,
     "experience": ExperienceRecord,
     "reflection": ReflectionRecord,
     "link": LinkRecord,

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from zoneinfo import ZoneInfo
 
 from models import bounds
+from models.agents import registry
 from models.notes import book
 from models.quoting import quoted
 from models.reflections import period
@@ -40,15 +42,17 @@ class Prompt:
 
 async def compose(reflection: Reflection, max_characters: int, now: datetime) -> Prompt:
     bounds.between(max_characters, "maxCharacters", MIN_CHARACTERS, bounds.BUDGET)
+    zone = await registry.zone(reflection.agent_id)
     strands = await period.strands(reflection, max_characters // MIN_LINE_CHARACTERS)
     lessons = await period.lessons(reflection)
-    groups = [Candidates(partial(_lines, strand), spread(strand.ids)) for strand in strands]
+    groups = [Candidates(partial(_lines, strand, zone), spread(strand.ids)) for strand in strands]
     book_lines = _book_lines(lessons)
     totals = Counter({"lessons": len(lessons)})
     for strand in strands:
         totals[_name(strand)] += strand.total
 
-    opening = f"You are an AI agent, reflecting on your own recent work. Today is {now:%Y-%m-%d} (UTC)."
+    today = now.astimezone(zone).date()
+    opening = f"You are an AI agent, reflecting on your own recent work. Today is {today} ({zone})."
     if await StudiedScope.exists(reflection_id=reflection.id):
         opening += f" {instructions.MANY_USERS}"
     # The task comes last, because some servers silently cut the start of a prompt that is too long for them.
@@ -100,7 +104,7 @@ def _book_lines(lessons: Sequence[Note]) -> Candidates:
     return Candidates(read, list(by_id))
 
 
-async def _lines(strand: Strand, ids: Sequence[int], width: int) -> dict[int, str]:
+async def _lines(strand: Strand, zone: ZoneInfo, ids: Sequence[int], width: int) -> dict[int, str]:
     lines = {}
     # One extra character is read, to tell a truncated text from one that fits exactly.
     for item in await period.items(strand.kind, ids, width + 1):
@@ -115,7 +119,9 @@ async def _lines(strand: Strand, ids: Sequence[int], width: int) -> dict[int, st
         if item.succeeded is not None:
             facts.append("succeeded" if item.succeeded else "failed")
         result = f" Result: {quoted(item.result, width)}" if item.result else ""
-        lines[item.id] = f"- [{', '.join(facts)}, {item.at:%Y-%m-%d}] {quoted(item.text, width)}{result}"
+        lines[item.id] = (
+            f"- [{', '.join(facts)}, {item.at.astimezone(zone):%Y-%m-%d}] {quoted(item.text, width)}{result}"
+        )
     return lines
 
 

@@ -14,6 +14,7 @@ import pytest
 from models import migrations
 from models.errors import StartupError
 from tests.support.api import Api, assert_tags_list_their_notes
+from tests.support.history import texts_at
 from tests.support.postgres import sql
 
 FORMATS = sorted(Path(__file__).parent.glob("format-*"))
@@ -45,6 +46,9 @@ def assert_whole(server, format, name):
     assert server.operator.post(expected["query"]).json() == {"data": expected["data"]}
     ann = Api(server.http, expected["keys"][name])
     assert_tags_list_their_notes(ann)
+    # The formats have no versions, so the time at which this note was superseded is an estimate.
+    assert texts_at(ann, "2026-01-01", kinds=["PERSON"]) == ["Dana works at Acme"]
+    assert ann("{ promises { dueDate overdueAt } }") == [{"dueDate": None, "overdueAt": "2026-04-01T00:00:00+00:00"}]
     server.settle()
     assert ann.find("Where does Dana work?") == ["Dana works at Birch"]
     assert ann.save("dana works at birch", "PERSON", tags=["people"])["outcome"] == "REINFORCED"

@@ -37,10 +37,10 @@ def workbook():
 
 def test_a_table(read):
     assert fields(read(TABLE), "kind", "importance", "status", "tags", "createdAt", "dueAt") == [
-        ("PROMISE", 4, "OPEN", ["work", "reports"], "2026-02-24T00:00:00Z", "2026-03-24T00:00:00Z"),
-        ("PERSON", 5, "OPEN", ["health"], "2025-09-03T00:00:00Z", None),
-        ("OUTCOME", 2, "KEPT", [], "2026-01-15T00:00:00Z", None),
-        ("LESSON", 3, "ARCHIVED", ["safety"], "2026-01-02T00:00:00Z", "2026-04-05T00:00:00Z"),
+        ("PROMISE", 4, "OPEN", ["work", "reports"], "2026-02-24", "2026-03-24"),
+        ("PERSON", 5, "OPEN", ["health"], "2025-09-03", None),
+        ("OUTCOME", 2, "KEPT", [], "2026-01-15", None),
+        ("LESSON", 3, "ARCHIVED", ["safety"], "2026-01-02", "2026-04-05"),
     ]
     assert texts(read(TABLE))[::2] == ["Send the report to Zoë, with charts", 'The café said "closed" again']
     assert texts(read("Notes\nOne, with a comma\nTwo\n")) == ["One, with a comma", "Two"]
@@ -83,7 +83,7 @@ def test_markdown(read):
         ("Ask before deleting files", "LESSON", "OPEN", []),
         ("Build: It takes ten minutes, so start it early.", "WORLDVIEW", "OPEN", ["Build"]),
     ]
-    assert read("## 2026-01-05\n- Met Sam")[0]["createdAt"] == "2026-01-05T00:00:00Z"
+    assert read("## 2026-01-05\n- Met Sam")[0]["createdAt"] == "2026-01-05"
 
 
 @pytest.mark.parametrize(
@@ -180,8 +180,8 @@ def test_a_note_takes_the_nearest_date_that_is_certain(read, name, content, expe
 )
 def test_front_matter(read, front_matter):
     assert fields(read(f"{front_matter}\n- Likes tea\n# Noor\n- Is tall"), "text", "tags", "createdAt") == [
-        ("Noor: Likes tea", ["Noor", "client", "vip"], "2026-03-04T00:00:00Z"),
-        ("Noor: Is tall", ["client", "vip", "Noor"], "2026-03-04T00:00:00Z"),
+        ("Noor: Likes tea", ["Noor", "client", "vip"], "2026-03-04"),
+        ("Noor: Is tall", ["client", "vip", "Noor"], "2026-03-04"),
     ]
 
 
@@ -254,7 +254,7 @@ TABLES = {
     "other words": TABLE.replace("person,5,open", "People,critical,Active").replace("2,kept,", "2.0,DONE,n/a"),
     "dots": dated(r"\3.\2.\1"),
     "day first": dated(r"\3/\2/\1"),
-    "month first": dated(lambda date: f"{int(date[2])}/{int(date[3])}/{date[1][2:]} 12:00 AM"),
+    "month first": dated(lambda date: f"{int(date[2])}/{int(date[3])}/{date[1][2:]}"),
 }
 JSONS = {
     "bare list": json.dumps(MEMORIES),

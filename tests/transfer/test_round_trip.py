@@ -130,7 +130,9 @@ def test_the_first_format_is_read_for_ever(server, operator, agent, command, rol
         """The order of STUDIED links means nothing."""
         return sorted(records, key=lambda one: (one["source"], one["target"]) if one.get("kind") == "STUDIED" else ())
 
-    for then, now in zip(ordered(kept), ordered(cli.records()[1:-1]), strict=True):
+    # The versions are estimates, which the import added.
+    exported = [record for record in cli.records()[1:-1] if record["type"] != "noteVersion"]
+    for then, now in zip(ordered(kept), ordered(exported), strict=True):
         assert {name: now[name] for name in then if name != "id"} | {"id": None} == then | {"id": None}
 
 

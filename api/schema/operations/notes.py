@@ -11,6 +11,7 @@ from api.schema.fields import (
     After,
     AgentName,
     AllScopes,
+    AsOf,
     First,
     IdempotencyKey,
     ReadScope,
@@ -65,10 +66,11 @@ class NoteQueries:
         after: After = None,
         scope: ReadScope = None,
         all_scopes: AllScopes = False,
+        as_of: AsOf = None,
     ) -> ConnectionPage:
         """Lists an agent's notes. To find notes by what they say, use `search`."""
         view = await scoping.root_view(info, agent, scope, all_scopes)
-        store, wanted = info.context.store, to_filter(filter)
+        store, wanted = info.context.store, to_filter(info, view.agent, filter, as_of)
         page = await listing.page(store, view, wanted, ORDERS[order_by], first, after)
         return ConnectionPage(page, lambda: listing.count(store, view, wanted), after is not None)
 

@@ -40,7 +40,9 @@ class SearchQueries:
     ) -> pipeline.SearchResult:
         """Matching lessons, then other matches; each group by relevance x importance x recency."""
         view = await scoping.root_view(info, agent, scope, all_scopes)
-        return await info.context.services.engine.search(view, query, to_filter(filter), first, typing, thorough)
+        return await info.context.services.engine.search(
+            view, query, to_filter(info, view.agent, filter, None), first, typing, thorough
+        )
 
     @returns(Briefing)
     async def briefing(

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from enum import Enum
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import strawberry
 from strawberry.scalars import JSON
@@ -12,9 +12,9 @@ from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import argument, attribute, enum, input_type, output, returns, sent_fields
 from api.schema.types.experience import Experience
-from models import bounds, related
+from models import bounds, days, related
 from models.errors import invalid
-from models.notes import edits, filters, history
+from models.notes import edits, filters, history, past
 from models.notes.saving import Draft, Saved, SaveOutcome
 from models.tables import agents as agent_tables
 from models.tables import notes as tables
@@ -123,7 +123,7 @@ class Note:
     @returns(float)
     @staticmethod
     def recency(note: Row, info: Info) -> float:
-        """1 at `reinforcedAt`, halving every 30 days."""
+        """1 at `reinforcedAt`, halving every 30 days until now, or until `asOf`."""
         return note.recency(info.context.now)
 
     @returns(float)
@@ -304,5 +304,11 @@ class NoteFilter:
     created_before: datetime | None = attribute("Created before this.", default=None)
 
 
-def to_filter(filter: NoteFilter | None) -> filters.NoteFilter:
-    return filters.NoteFilter(**{**vars(filter), "tags": filter.tags or ()}) if filter else filters.NoteFilter()
+def to_filter(
+    info: Info, agent: agent_tables.Agent, filter: NoteFilter | None, as_of: datetime | None
+) -> filters.NoteFilter:
+    given: dict[str, Any] = {**vars(filter), "tags": filter.tags or ()} if filter else {}
+    for name in ("created_after", "created_before"):
+        if given.get(name):
+            given[name] = days.earliest(given[name], agent.zone)
+    return filters.NoteFilter(**given, as_of=past.moment(as_of, agent, info.context.now))

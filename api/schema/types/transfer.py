@@ -13,8 +13,8 @@ class ExportPage:
 
     version: int = attribute("The version of the records' format.")
     records: list[JSON] = attribute(
-        "Up to 250 objects, each with a `type`: note, experience, reflection, link or studiedScope. They are the lines "
-        "of `elysium export`, and `memoryImport` takes them as they are."
+        "Up to 250 objects, each with a `type`: note, noteVersion, experience, reflection, link or studiedScope. "
+        "They are the lines of `elysium export`, and `memoryImport` takes them as they are."
     )
     next: str | None = attribute("Pass it as `after` for the next page; null on the last.")
 
@@ -39,5 +39,5 @@ class Imported:
     skipped_reflections: int = attribute("The reflections left out of an import into a scope, which cannot hold any.")
     scopes: list[ImportedScope] = attribute("The scopes that got something new, by name. The rest is shared.")
     archived_lessons: int = attribute("The lessons, old or new, that a full book had no room for. 0 in a dry run.")
-    loose_links: int = attribute("The links left out because the agent lacks one of their ends. 0 in a dry run.")
+    loose_links: int = attribute("The links and versions left out because the agent lacks their rows. 0 in a dry run.")
     now: datetime = attribute("The server's time. Only a due date may be later.")

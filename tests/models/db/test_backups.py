@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.api import Api, assert_tags_list_their_notes
+from tests.support.history import texts_at
 from tests.support.sample import everything, populate
 from tests.support.servers import elysium
 
@@ -13,6 +14,7 @@ def assert_whole(server, before, key):
     ann = Api(server.http, key)
     assert everything(server.operator) == before
     assert_tags_list_their_notes(ann)
+    assert texts_at(ann, "2026-01-01") == ["Dana works at Acme"]
     server.settle()
     assert ann.find("Where does Dana work?") == ["Dana works at Birch"]
     erased = max(int(note["id"]) for note in before["notes"]["nodes"]) + 1

@@ -71,18 +71,23 @@ def purge(server):
     eventually(lambda: not server.sql("SELECT id FROM search_index WHERE erased_at IS NOT NULL"))
 
 
-@pytest.mark.parametrize("erased", ["note", "edited note", "agent"])
+@pytest.mark.parametrize("erased", ["note", "edited note", "agent", "edited note's agent", "edited note's scope"])
 def test_no_file_holds_erased_words(start, erased):
     server = start(**OWN)
     operator, other = server.operator, server.operator.new_agent("other")
     operator.save("The hippopotamus escaped")
-    note = other.save(f"The vault word is {SECRET}")["id"]
+    note = other.scoped("ann" if erased.endswith("scope") else None).save(f"The vault word is {SECRET}")["id"]
     server.settle()
     assert holding(server.data_dir / "meilisearch")
-    if erased == "edited note":
+    if erased.startswith("edited"):
         other.update(note, text="Nothing to see")
         server.settle()
-    operator('mutation { agentErase(name: "other") }') if erased == "agent" else operator.erase(note)
+    if erased.endswith("scope"):
+        operator('mutation { scopeErase(agent: "other", scope: "ann") { notes } }')
+    elif erased.endswith("agent"):
+        operator('mutation { agentErase(name: "other") }')
+    else:
+        operator.erase(note)
     purge(server)
     eventually(lambda: not holding(server.data_dir))
     assert operator.find("hipopotamus") == ["The hippopotamus escaped"]

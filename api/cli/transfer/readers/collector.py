@@ -13,7 +13,7 @@ from models import bounds
 from models.errors import ServiceError
 from models.tables.notes import NoteKind
 from models.transfer import links, records
-from models.transfer.records import LESSON_LINKS, LinkRecord, NoteRecord, StudiedScopeRecord
+from models.transfer.records import LESSON_LINKS, LinkRecord, NoteRecord, NoteVersionRecord, StudiedScopeRecord
 
 MAX_ERRORS = 1_000
 
@@ -118,7 +118,7 @@ class Collector:
             if record.lesson and (lesson := self.spool.find("note", record.lesson)):
                 record.check_lesson(lesson[1]["kind"])
         elif (
-            not isinstance(record, StudiedScopeRecord)
+            not isinstance(record, NoteVersionRecord | StudiedScopeRecord)
             and record.key
             and (earlier := self.spool.find(record.type, record.key))
         ):

@@ -1,13 +1,14 @@
-"""Dates as people and spreadsheets write them. A time without a zone is UTC, as in the API."""
+"""Dates as people and spreadsheets write them. As in the API, a time without a zone is UTC, and a date stays bare."""
 
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from dateutil import parser
 
 from api.cli.transfer.errors import quoted, row_error
+from models.days import BareDate
 
 _WEEKDAY = r"\b(?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]*day|s|rs?)?\b\.?,? "
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -77,6 +78,8 @@ class Dates:
         """dateutil would guess the order of a date in numbers, so it gets such a date with the year first."""
         if re.match(r"\d{4}-|(19|20)\d{6}(t|$)", text):
             with suppress(ValueError):
+                return BareDate.of(date.fromisoformat(text.upper()))
+            with suppress(ValueError):
                 return datetime.fromisoformat(text.upper())
         if match := YEAR_LAST.match(text):
             first, separator, second, year = match.groups()
@@ -90,9 +93,12 @@ class Dates:
         # dateutil reads GMT+1 as POSIX does, as an hour behind UTC, and the M of P.M. as a zone.
         text = re.sub(r"(?:utc|gmt) ?(?=[+-])|(?<=[\d ][ap])\.(?=m)", "", _YEAR_FIRST.sub(r"\1-\2-\3 ", text)).upper()
         # dateutil fills a missing year, month or day from the default, so only a whole date gives one result twice.
-        defaults = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
+        # It fills a missing hour in the same way, which tells a bare date.
+        defaults = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, 1, tzinfo=UTC))
         one, other = (parser.parse(text, _ENGLISH, default=default, tzinfos=_offset) for default in defaults)
-        return one if one == other else None
+        if one.date() != other.date():
+            return None
+        return one if one == other or one.utcoffset() else BareDate.of(one)
 
     def _is_day_first(self, first: int, second: int, name: str, place: str, text: str) -> bool:
         if self._day_first is not None:
@@ -120,7 +126,8 @@ def _number(text: str) -> datetime | None:
         return None
     number, digits = float(text.replace(",", ".")), len(match[1])
     if 25_000 <= number < 75_000:
-        return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+        time = _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
+        return BareDate.of(time) if number.is_integer() else time
     if digits in (9, 10, 12, 13) and not (digits == 12 and text.startswith("20")):
         return datetime.fromtimestamp(number / (1000 if digits > 10 else 1), UTC)
     return None

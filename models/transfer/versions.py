@@ -1,0 +1,98 @@
+"""Importing the history of notes."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from models import bounds
+from models.days import BareDate
+from models.db.ids import sql_list
+from models.db.store import AgentTransaction
+from models.notes import history, saving, storage
+from models.pacing import paced
+from models.tables.notes import Note, NoteStatus, NoteVersion
+from models.transfer.identity import Keys
+from models.transfer.records import NoteVersionRecord
+
+
+async def add(tx: AgentTransaction, keys: Keys, records: Sequence[NoteVersionRecord]) -> int:
+    """Store the versions that fill a gap in the history of an imported note. Returns how many have no note here.
+
+    A note that was imported before may have been edited since, in both places. Its history here then stands.
+    """
+    if not records:
+        return 0
+    notes = await keys.find(Note, {record.note for record in records})
+    stored = await tx.store.sql(
+        f"""SELECT note_id, version, since, until FROM note_version
+        WHERE note_id IN ({sql_list(note.id for note in notes.values())})
+        AND (until > ? AND since < ? OR version IN ({sql_list({record.version for record in records})}))""",
+        *(min(record.since for record in records), max(record.until for record in records)),
+    )
+    taken = defaultdict(list)
+    async for note_id, *period in paced(stored):
+        taken[note_id].append(period)
+    new = []
+    async for record in paced(records):
+        if (note := notes.get(record.note)) and note.source_key and _fits(record, note, taken[note.id]):
+            taken[note.id].append([record.version, record.since, record.until])
+            new.append(_row(record, note))
+    await tx.store.insert(new)
+    return sum(record.note not in notes for record in records)
+
+
+def estimated_change(note: Note) -> datetime | None:
+    """When a note that was exported without its history stopped being open, if it seems to have."""
+    if note.version == 1 or note.status is NoteStatus.OPEN:
+        return None
+    # Becoming kept or broken restarts the decay, and archiving is nearly always a note's last change.
+    return max(note.updated_at if note.status is NoteStatus.ARCHIVED else note.reinforced_at, note.created_at)
+
+
+async def add_estimates(tx: AgentTransaction, notes: Sequence[Note]) -> None:
+    """Record that these notes were open until their estimated change."""
+    before = {"status": NoteStatus.OPEN, "archive_reason": None, "estimated": True}
+    await tx.store.insert(
+        [
+            history.version_of(note, version=note.version - 1, since=note.created_at, until=note.since, **before)
+            async for note in paced(notes)
+        ]
+    )
+
+
+async def improve_estimate(note: Note, successor: Note) -> None:
+    """The successor tells better when the note was archived. The caller writes the note."""
+    if await NoteVersion.exists(note_id=note.id, estimated=True, until=note.since):
+        note.changed_at = history.superseded_from(note, successor.created_at, note.since)
+        await history.end_by(note, note.changed_at)
+
+
+def _fits(record: NoteVersionRecord, note: Note, taken: Sequence[Sequence[Any]]) -> bool:
+    def overlaps(since: datetime, until: datetime) -> bool:
+        return max(since, record.since) < min(until, record.until)
+
+    return (
+        note.changed_at is not None
+        and record.version < note.version
+        and record.since >= note.created_at
+        and not overlaps(note.since, record.until)
+        and not any(version == record.version or overlaps(since, until) for version, since, until in taken)
+    )
+
+
+def _row(record: NoteVersionRecord, note: Note) -> NoteVersion:
+    version = history.version_of(
+        note,
+        **record.model_dump(
+            include={"version", "since", "until", "estimated", "status", "archive_reason", "importance"}
+        ),
+        text=saving.checked_text(note.kind, record.text),
+        tags_json=json.dumps(bounds.tags(record.tags)),
+        metadata_json=bounds.metadata(record.metadata),
+        due_at=record.due_at,
+        due_is_date=isinstance(record.due_at, BareDate),
+    )
+    storage.derive_digests(version)
+    return version
