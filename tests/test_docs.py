@@ -48,6 +48,31 @@ def test_the_api_guides_cycle_runs(operator):
     assert texts(operator.lessons()) == ["Confirm the address before sending an invoice"]
 
 
+@pytest.mark.process
+@pytest.mark.own_server
+def test_the_scopes_guide_runs_and_prints_what_it_says(server, operator, tmp_path):
+    operator.save("Prefers phone calls", "PERSON", tags=["user:cleo"])
+    (tmp_path / "assistant.py").write_text("\n".join(blocks("docs/scopes.md", "python")))
+    setup, *commands = blocks("docs/scopes.md", "sh")
+    program = f"{setup}{sys.executable} assistant.py\n"
+    variables = environment(data_dir=server.data_dir, url=server.url)
+    variables["PATH"] = f"{ELYSIUM.parent}{os.pathsep}{os.environ['PATH']}"
+
+    def run(script):
+        output = subprocess.run(["sh", "-ec", script], env=variables, cwd=tmp_path, capture_output=True, text=True)
+        assert output.returncode == 0, output.stderr
+        return output.stdout
+
+    operator.request()
+    assert run(program) == "".join(blocks("docs/scopes.md", "text"))
+    run("".join(commands))
+    assert "Lives in Porto" in (tmp_path / "ann.md").read_text() and "Oslo" not in (tmp_path / "ann.md").read_text()
+    left = operator("{ notes(allScopes: true) { nodes { scope text } } }")["nodes"]
+    assert {"scope": "user:cleo", "text": "Prefers phone calls"} in left
+    assert {note["scope"] for note in left} == {None, "user:bob", "user:cleo"}
+    assert operator.reflections()[0]["closing"] is None
+
+
 def test_links_between_pages_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("*/README.md")]:
         for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)]*)", page.read_text()):

@@ -11,6 +11,7 @@ from api.cli.commands.mcp import mcp
 from api.cli.commands.notes import erase, mark, rate, remember, show
 from api.cli.commands.recall import briefing, lessons, notes, promises, search, watch
 from api.cli.commands.reflections import reflect, reflections
+from api.cli.commands.scopes import scopes
 from api.cli.commands.serve import serve
 from api.cli.commands.status import status
 from api.cli.commands.transfer import export, import_
@@ -25,5 +26,7 @@ def main() -> None:
 # A command that talks to a server takes `@connected` from api.cli.connection.
 for command in (demo, status, remember, mark, rate, erase, show, search, notes, lessons, promises, briefing, watch):
     main.add_command(command)
-for command in (reflect, reflections, agents, settings, keys, limits, serve, backup, restore, mcp, export, import_):
+for command in (reflect, reflections, agents, scopes, settings, keys, limits):
+    main.add_command(command)
+for command in (serve, backup, restore, mcp, export, import_):
     main.add_command(command)

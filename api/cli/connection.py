@@ -16,7 +16,7 @@ from click.core import ParameterSource
 from api.cli.commands.serve import data_dir_option
 from api.cli.output import one_line
 from api.server.folder import Folder, default_folder
-from models.errors import StartupError
+from models.errors import ServiceError, StartupError
 
 if TYPE_CHECKING:
     from elysium_client import Client
@@ -53,16 +53,25 @@ class Failure(click.ClickException):
 class Connection:
     key: str = field(repr=False)
     agent: str | None
+    scope: str | None
     client: "Client"
 
 
 def connected(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the options that name a server, and a `Connection` as its first argument."""
+    """Gives a command the options that name a server, and a `Connection` as its first argument.
+
+    Only a command that has `scope_option` works in a scope. Any other concerns the whole agent or server.
+    """
 
     @wraps(command)
     def run(url: str | None, key: str | None, agent: str | None, data_dir: str | None, **arguments: Any) -> None:
+        scope = arguments.pop("scope", None)
+        if arguments.get("all_scopes"):
+            if on_command_line("scope"):
+                raise click.UsageError("Give either --scope or --all-scopes.")
+            scope = None
         try:
-            with _connection(*locate(url, key, data_dir), agent) as connection:
+            with _connection(*locate(url, key, data_dir), agent, scope) as connection:
                 command(connection, **arguments)
         except KeyboardInterrupt:
             raise click.exceptions.Exit(INTERRUPTED) from None
@@ -89,20 +98,44 @@ def connection_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+def _scope(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    """Click's `envvar` takes an empty variable as unset, so a user's id that is missing would select what is shared."""
+    from models import bounds
+
+    source = "--scope"
+    if name is None:
+        name, source = os.environ.get("ELYSIUM_SCOPE"), "ELYSIUM_SCOPE"
+    try:
+        return None if name is None else bounds.scope(name)
+    except ServiceError as error:
+        raise click.BadParameter(str(error), param_hint=source) from None
+
+
+scope_option = click.option("--scope", metavar="SCOPE", callback=_scope, help="One user's scope.  [env: ELYSIUM_SCOPE]")
+all_scopes_option = click.option("--all-scopes", is_flag=True, help="Every scope, and what is shared.")
+
+
 def on_command_line(option: str) -> bool:
     """Whether the option was given on the command line and not in the environment."""
     return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE
 
 
 @contextmanager
-def _connection(url: str | None, key: str, agent: str | None) -> Iterator[Connection]:
+def _connection(url: str | None, key: str, agent: str | None, scope: str | None) -> Iterator[Connection]:
     from elysium_client import Client, ElysiumError
 
     try:
-        with Client(url, key, agent=agent, retries=RETRIES) as client:
-            yield Connection(key, agent, client)
+        with Client(url, key, agent=agent, scope=scope, retries=RETRIES) as client:
+            yield Connection(key, agent, scope, client if scope else client.unscoped())
     except ElysiumError as error:
-        raise Failure(error.message, error.code) from None
+        message = error.message
+        if (
+            error.code == "UNAUTHENTICATED"
+            and on_command_line("key")
+            and "note_key" in click.get_current_context().params
+        ):
+            message += " --key is the API key. For a note's key, pass --note-key."
+        raise Failure(message, error.code) from None
 
 
 def _option(name: str, help: str) -> Callable[[Callable[..., None]], object]:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 # Below this width, wrapping is left to the terminal.
 MIN_WRAP_WIDTH = 20
+# A table leaves out these columns while they are empty.
+OPTIONAL_COLUMNS = ("SCOPE", "ERASES")
 # Control characters start escape sequences, direction overrides reorder what follows, and surrogates cannot be written.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -69,6 +71,8 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str 
     if not cells:
         echo(empty, err=True)
         return
+    shown = [at for at, name in enumerate(headings) if name not in OPTIONAL_COLUMNS or any(row[at] for row in cells)]
+    headings, cells = [headings[at] for at in shown], [[row[at] for at in shown] for row in cells]
     if any(headings):
         cells.insert(0, list(headings))
     widths = [max(cell_len(row[column]) for row in cells) + 2 for column in range(len(headings) - 1)]
@@ -78,8 +82,18 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str 
 
 
 def print_notes(value: object, as_json: bool, notes: Iterable["Note"], empty: str) -> None:
-    rows = ((note.id, _kind(note), note.importance, format_date(note.created_at), note.text) for note in notes)
-    print_table(value, as_json, ("ID", "KIND", "IMP", "DATE", "TEXT"), rows, empty)
+    rows = (
+        (note.id, note.scope, _kind(note), note.importance, format_date(note.created_at), note.text) for note in notes
+    )
+    print_table(value, as_json, ("ID", "SCOPE", "KIND", "IMP", "DATE", "TEXT"), rows, empty)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+
+
+def counted_experience(count: int) -> str:
+    return counted(count, "piece of experience", "pieces of experience")
 
 
 def format_date(value: datetime | None) -> str:

@@ -6,13 +6,14 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from elysium_client import ClaimExpiredError, ElysiumError, UnavailableError
+from elysium_client import ClaimExpiredError, ElysiumError, ForbiddenError, UnavailableError
 from models.errors import not_found
+from models.tables.notes import NoteKind
 
 # Takes a document and its variables. Returns the `data`, or raises the first error as an ElysiumError.
 Execute = Callable[[str, dict[str, Any]], Awaitable[dict[str, Any]]]
 
-_NOTE_OWNER = "query($agent: String, $id: ID!) { agent(name: $agent) { id } note(id: $id) { agent { id } } }"
+_NOTE_OWNER = "query($agent: String, $id: ID!) { agent(name: $agent) { id } note(id: $id) { kind agent { id } } }"
 _EXPERIENCE_OWNER = "query($agent: String, $id: ID!) { agent(name: $agent) { id } experience(id: $id) { agentId } }"
 
 
@@ -22,6 +23,8 @@ class AgentMemory:
 
     execute: Execute
     agent: str | None
+    # Whether the host or the key has fixed a scope. The server confines every operation of `execute` to it.
+    is_scoped: bool
     # The idempotency keys of claims that got no answer. They are shared by the tool calls of a connection.
     unanswered_claims: list[str] = field(default_factory=list)
 
@@ -43,6 +46,12 @@ class AgentMemory:
         found = await self(_NOTE_OWNER, id=id)
         if not found["note"] or found["note"]["agent"] != found["agent"]:
             raise _missing("note", field)
+        self.require_may_save(found["note"]["kind"])
+
+    def require_may_save(self, kind: str) -> None:
+        """One user steers a scoped model, so it has no more influence on the lesson book than a bound key has."""
+        if self.is_scoped and kind == NoteKind.LESSON:
+            raise ForbiddenError("This connection cannot add or change a lesson. Use record_experience instead.")
 
     async def require_experience(self, id: str) -> None:
         found = await self(_EXPERIENCE_OWNER, id=id)

@@ -1,4 +1,4 @@
-"""`/mcp`: the origin, the key, the rate and the size of a request, checked before the SDK sees it."""
+"""`/mcp`: the origin, the key, the scope, the rate and the size of a request, checked before the SDK sees it."""
 
 import asyncio
 import logging
@@ -16,7 +16,7 @@ from api.http.body import SMALL_BYTES, has_more_values, read_body
 from api.http.errors import error_response
 from api.schema.context import Caller
 from api.server.services import Services
-from models.errors import Code, ServiceError
+from models.errors import Code, ServiceError, invalid
 from models.pacing import offload
 
 log = logging.getLogger(__name__)
@@ -89,9 +89,17 @@ async def _authorize(request: Request) -> Caller:
         raise ServiceError(
             Code.FORBIDDEN, "Pages of this origin may not call the server. Add it to ELYSIUM_CORS_ORIGINS."
         )
-    caller = Caller(services, request.headers.get("authorization"))
+    caller = Caller(services, request.headers.get("authorization"), extensions=_scope_in(request))
     await caller.admit()
     return caller
+
+
+def _scope_in(request: Request) -> dict[str, str]:
+    """A scope that is repeated, misspelt or garbled is refused, as a guess could show one user another's notes."""
+    given = [(name, value) for name, value in request.query_params.multi_items() if "scope" in name.lower()]
+    if len(given) > 1 or any(name != "scope" or "\N{REPLACEMENT CHARACTER}" in value for name, value in given):
+        raise invalid("scope", "must be given once, as /mcp?scope=NAME, with the name percent-encoded as UTF-8.")
+    return dict(given)
 
 
 def _response(error: ServiceError) -> Response:

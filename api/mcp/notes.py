@@ -10,14 +10,16 @@ from models import bounds
 from models.quoting import quoted
 from models.tables.notes import NoteKind, NoteStatus
 
-NOTE = "id kind status importance text tags createdAt dueAt"
+NOTE = "id kind status importance text tags key createdAt dueAt"
 # The length to which a note is shortened when a result only refers to it.
 PREVIEW_CHARACTERS = 160
+NO_MATCH = "No note matches."
 
 Kind = Annotated[str, *choice(*NoteKind)]
 Status = Annotated[str, *choice(*NoteStatus)]
 Text = Annotated[str, schema_hint(maxLength=bounds.NOTE_TEXT)]
 Tags = Annotated[list[str], SplitList, schema_hint(maxItems=bounds.TAGS)]
+Key = Annotated[str, schema_hint(maxLength=bounds.NOTE_KEY)]
 Ids = Annotated[list[Id], SplitList, schema_hint(maxItems=bounds.LINKS)]
 
 
@@ -31,6 +33,8 @@ def note_line(note: Mapping[str, Any], width: int | None = None) -> str:
         facts.append(f"due {note['dueAt'][:16].replace('T', ' ')} UTC")
     if note["tags"]:
         facts.append(f"tags {' '.join(map(quoted, note['tags']))}")
+    if note["key"]:
+        facts.append(f"key {quoted(note['key'])}")
     return f"- [{', '.join(facts)}] {quoted(note['text'], width)}"
 
 
@@ -59,11 +63,14 @@ class Remember(Tool):
     """Labels that `recall` can filter by."""
     supersedes: Ids | None = None
     """The ids of notes that this one replaces. They are archived, which can be undone."""
+    key: Key | None = None
+    """A name for a fact that has one value at a time, such as home-address. The note with the same key is archived."""
 
     async def run(self, memory: AgentMemory) -> str:
+        memory.require_may_save(self.kind)
         document = f"""mutation($agent: String, $note: NoteInput!) {{ noteSave(agent: $agent, note: $note) {{
             outcome note {{ {NOTE} }} archived {{ {NOTE} }} similar {{ {NOTE} }} }} }}"""
-        note = self.inputs() | {"dueAt": self.due_at or None}
+        note = self.inputs() | {"dueAt": self.due_at or None, "key": self.key or None}
         saved = (await memory(document, note=note))["noteSave"]
         outcome = "Saved:" if saved["outcome"] == "ADDED" else "Already known, and now stronger:"
         similar = "Similar notes. If one no longer holds, archive it with update_note:"
@@ -73,32 +80,54 @@ class Remember(Tool):
 
 class Recall(Tool):
     """Search long-term memory. Call it before you answer about people, earlier work or past decisions. Matching
-    lessons come first, then other notes by relevance, importance and recency."""
+    lessons come first, then other notes by relevance, importance and recency. Without `query`, it lists the notes of
+    the kinds or tags that you give, the newest first."""
 
     hints = READS
 
-    query: Annotated[str, schema_hint(maxLength=bounds.LONG_TEXT)]
-    """Words or a whole question, in plain text."""
+    query: Annotated[str, schema_hint(maxLength=bounds.LONG_TEXT)] | None = None
+    """Words or a whole question, in plain text. Leave it out to list notes."""
     kinds: Annotated[list[Kind], SplitList] | None = None
     """Only notes of these kinds."""
     statuses: Annotated[list[Status], SplitList] | None = None
     """Only notes with these statuses. Left out: all but archived."""
     tags: Tags | None = None
-    """Only notes with all of these tags."""
+    """Only notes with all of these tags, in any letter case."""
+    key: Key | None = None
+    """Only the note that was saved with this key."""
     limit: Annotated[Integer, schema_hint(minimum=1, maximum=bounds.PAGE)] = 10
     """The most notes to return."""
+    after: str | None = None
+    """To continue a list, the value that its last line gave."""
 
     async def run(self, memory: AgentMemory) -> str:
-        document = f"""query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!) {{
-            search(agent: $agent, query: $query, filter: $filter, first: $first) {{
-                degraded hits {{ note {{ {NOTE} }} }} }} }}"""
         # Models that fill in every argument send an empty list to mean no filter.
-        filter = {name: values for name, values in self.inputs("kinds", "statuses", "tags").items() if values}
+        filter = {name: values for name, values in self.inputs("kinds", "statuses", "tags", "key").items() if values}
+        filter["ignoreTagCase"] = bool(self.tags)
+        find = self._search if (self.query or "").strip() else self._list
+        return "\n".join(await find(memory, filter))
+
+    async def _search(self, memory: AgentMemory, filter: Mapping[str, Any]) -> list[str]:
+        if self.after:
+            raise InvalidError("`after` continues a list, which has no `query`. For more matches, raise `limit`.")
+        document = f"""query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!) {{
+            search(agent: $agent, query: $query, filter: $filter, first: $first, thorough: true) {{
+                degraded hits {{ note {{ {NOTE} }} }} }} }}"""
         found = (await memory(document, query=self.query, filter=filter, first=self.limit))["search"]
-        lines = [note_line(hit["note"]) for hit in found["hits"]] or ["No note matches."]
+        lines = [note_line(hit["note"]) for hit in found["hits"]] or [NO_MATCH]
         if found["degraded"]:
             lines.append("Search is degraded, so notes that match may be missing.")
-        return "\n".join(lines)
+        return lines
+
+    async def _list(self, memory: AgentMemory, filter: Mapping[str, Any]) -> list[str]:
+        document = f"""query($agent: String, $filter: NoteFilter, $first: Int!, $after: String) {{
+            notes(agent: $agent, filter: $filter, first: $first, after: $after) {{
+                nodes {{ {NOTE} }} pageInfo {{ hasNextPage endCursor }} }} }}"""
+        page = (await memory(document, filter=filter, first=self.limit, after=self.after or None))["notes"]
+        lines = list(map(note_line, page["nodes"])) or [NO_MATCH]
+        if page["pageInfo"]["hasNextPage"]:
+            lines.append(f'There are more. Repeat this call with after "{page["pageInfo"]["endCursor"]}".')
+        return lines
 
 
 class UpdateNote(Tool):
@@ -138,6 +167,7 @@ class RateLesson(Tool):
     harmful ones leave it sooner. Rate once for each time that a lesson was put to the test."""
 
     hints = ADDS
+    in_scopes = False
 
     id: Id
     """The lesson's id."""

@@ -30,6 +30,7 @@ class StartReflection(Tool):
     the next one is due."""
 
     hints = ADDS
+    in_scopes = False
 
     # Enforced here too: the API would take the claim before it refused the prompt. It is a plain `int`, because after
     # a validator Pydantic writes these bounds as `ge` and `le`, which are not JSON Schema.
@@ -90,6 +91,7 @@ class FinishReflection(Tool):
     closing text is stored as one. Calling it again with the same claim adds nothing twice."""
 
     hints = ADDS.model_copy(update={"idempotent_hint": True})
+    in_scopes = False
 
     claim: str
     """The claim from `start_reflection`."""

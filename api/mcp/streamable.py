@@ -32,4 +32,5 @@ async def _open_memory(context: Context) -> AsyncIterator[AgentMemory]:
             raise error_from(result.errors[0].formatted)
         return result.data or {}
 
-    yield AgentMemory(execute, request.query_params.get("agent") or None)
+    access = await request.state.caller.admit()
+    yield AgentMemory(execute, request.query_params.get("agent") or None, is_scoped=bool(access.confinement))

@@ -15,6 +15,7 @@ from models.tables.reflections import ExperienceKind, ExperienceStatus
 BRIEFING = "text pendingReflection { id }"
 EXPERIENCE = "id kind status succeeded"
 WAITING = "A reflection is waiting. Call start_reflection, then finish_reflection."
+UNRECORDED = "The server's disk is full, so this thought was not recorded and nothing can be saved. Tell the user."
 # Matches the briefing's notice of a waiting reflection, which names a GraphQL mutation instead of a tool. It cannot
 # match a user's text, because those lines start with "-".
 _API_NOTICE = re.compile(r"^[^-\n].*\breflectionClaim\b.*$", re.MULTILINE)
@@ -23,9 +24,9 @@ LongText = Annotated[str, schema_hint(maxLength=bounds.LONG_TEXT)]
 MaxCharacters = Annotated[Integer, schema_hint(minimum=1, maximum=bounds.BUDGET)]
 
 
-def _briefing(briefing: Mapping[str, Any]) -> str:
+def _briefing(briefing: Mapping[str, Any], memory: AgentMemory) -> str:
     text = _API_NOTICE.sub("", briefing["text"]).strip() or "There is nothing to show."
-    return f"{text}\n\n{WAITING}" if briefing["pendingReflection"] else text
+    return f"{text}\n\n{WAITING}" if briefing["pendingReflection"] and not memory.is_scoped else text
 
 
 def _describe(experience: Mapping[str, Any]) -> str:
@@ -48,10 +49,10 @@ class OpenThought(Tool):
     async def run(self, memory: AgentMemory) -> str:
         document = f"""mutation($agent: String, $situation: String!, $maxCharacters: Int!) {{
             thoughtOpen(agent: $agent, situation: $situation, maxCharacters: $maxCharacters) {{
-                thought {{ id }} briefing {{ {BRIEFING} }} }} }}"""
+                recorded thought {{ id }} briefing {{ {BRIEFING} }} }} }}"""
         opened = (await memory(document, **self.inputs()))["thoughtOpen"]
         head = f"Opened thought id {opened['thought']['id']}. Pass what it concludes to settle_experience."
-        return f"{head}\n\n{_briefing(opened['briefing'])}"
+        return f"{head if opened['recorded'] else UNRECORDED}\n\n{_briefing(opened['briefing'], memory)}"
 
 
 class ReadBriefing(Tool):
@@ -68,7 +69,7 @@ class ReadBriefing(Tool):
     async def run(self, memory: AgentMemory) -> str:
         document = f"""query($agent: String, $situation: String, $maxCharacters: Int!) {{
             briefing(agent: $agent, situation: $situation, maxCharacters: $maxCharacters) {{ {BRIEFING} }} }}"""
-        return _briefing((await memory(document, **self.inputs()))["briefing"])
+        return _briefing((await memory(document, **self.inputs()))["briefing"], memory)
 
 
 class RecordExperience(Tool):

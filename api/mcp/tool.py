@@ -117,6 +117,8 @@ class Tool(Arguments):
     """A subclass's name is the tool's, and its docstrings are what the model reads."""
 
     hints: ClassVar[types.ToolAnnotations]
+    # False for a tool that concerns all scopes, which a scoped connection does not have.
+    in_scopes: ClassVar[bool] = True
 
     async def run(self, memory: AgentMemory) -> str:
         raise NotImplementedError

@@ -15,7 +15,7 @@ def test_every_tool_and_argument_is_described_in_a_plain_schema(tools):
         assert not re.search(r'\$ref|"null"|: null', json.dumps(tool.input_schema))
         assert name in tools.client.instructions or name == "read_briefing"
     remember = listed["remember"].input_schema
-    assert remember["required"] == ["text"] and listed["recall"].input_schema["required"] == ["query"]
+    assert remember["required"] == ["text"] and "required" not in listed["recall"].input_schema
     kind, importance = remember["properties"]["kind"], remember["properties"]["importance"]
     assert kind["enum"] == ["promise", "person", "outcome", "worldview", "thread", "idea", "lesson"]
     assert (kind["default"], importance["minimum"], importance["maximum"]) == ("worldview", 1, 5)

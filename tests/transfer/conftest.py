@@ -21,7 +21,8 @@ class Command:
         self.api, self.folder = api, folder
 
     def run(self, *arguments, input=None):
-        variables = {"ELYSIUM_URL": str(self.api.http.base_url), "ELYSIUM_KEY": self.api.key, "ELYSIUM_AGENT": None}
+        variables = {"ELYSIUM_URL": str(self.api.http.base_url), "ELYSIUM_KEY": self.api.key}
+        variables |= {"ELYSIUM_AGENT": None, "ELYSIUM_SCOPE": None}
         return CliRunner().invoke(main, list(map(str, arguments)), input, variables, catch_exceptions=False)
 
     def export(self, *flags):

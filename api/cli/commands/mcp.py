@@ -4,15 +4,17 @@ import contextlib
 
 import click
 
-from api.cli.connection import Failure, connection_options, locate
+from api.cli.connection import Failure, connection_options, locate, scope_option
 
 
 @click.command()
+@scope_option
 @connection_options
-def mcp(url: str | None, key: str | None, agent: str | None, data_dir: str | None) -> None:
+def mcp(url: str | None, key: str | None, agent: str | None, scope: str | None, data_dir: str | None) -> None:
     """Serve MCP on standard input and output, for a desktop client to run.
 
-    The tools reach a running Elysium server. While it is down, each call says so.
+    The tools reach a running Elysium server. While it is down, each call says so. With --scope, no tool can leave that
+    scope.
     """
     import asyncio
 
@@ -28,4 +30,4 @@ def mcp(url: str | None, key: str | None, agent: str | None, data_dir: str | Non
 
     logs.configure("warning")
     with contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(serve(find_server, agent))
+        asyncio.run(serve(find_server, agent, scope))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from api.cli.arguments import KINDS, STATUSES, Json, Time, confirm, one_of, read_text, yes_option
-from api.cli.connection import Connection, Failure, connected
+from api.cli.connection import Connection, Failure, connected, scope_option
 from api.cli.output import echo, format_time, json_option, one_line, print_json, print_result, table
 
 if TYPE_CHECKING:
@@ -21,16 +21,18 @@ if TYPE_CHECKING:
 @click.option("--due", "due_at", type=Time(future=True), help="When it is due: 2026-03-24, or 3d from now.")
 @click.option("--learned", "created_at", type=Time(future=False), help="When it was learned, if before now.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="A note that this one replaces. May be repeated.")
+@click.option("--note-key", metavar="NAME", help="Your own name for it. It replaces the note that has this key.")
 @click.option("--metadata", type=Json(), help="Your own data. It is not searched.")
+@scope_option
 @json_option
 @connected
-def remember(connection: Connection, text: tuple[str, ...], as_json: bool, **fields: Any) -> None:
+def remember(connection: Connection, text: tuple[str, ...], note_key: str | None, as_json: bool, **fields: Any) -> None:
     """Save a note.
 
     A TEXT of `-` is read from standard input. Repeating an open note reinforces it.
     """
     fields["kind"] = fields["kind"] or ("PROMISE" if fields["due_at"] else "WORLDVIEW")
-    saved = connection.client.remember(read_text(*text), find_similar=True, **fields)
+    saved = connection.client.remember(read_text(*text), key=note_key, find_similar=True, **fields)
     if as_json:
         print_json(saved)
         return
@@ -43,6 +45,7 @@ def remember(connection: Connection, text: tuple[str, ...], as_json: bool, **fie
 @click.command()
 @click.argument("id")
 @click.argument("status", type=one_of(STATUSES))
+@scope_option
 @json_option
 @connected
 def mark(connection: Connection, id: str, status: "NoteStatus", as_json: bool) -> None:
@@ -59,6 +62,7 @@ def mark(connection: Connection, id: str, status: "NoteStatus", as_json: bool) -
 @click.command()
 @click.argument("id")
 @click.argument("verdict", type=one_of(["helpful", "harmful"]))
+@scope_option
 @json_option
 @connected
 def rate(connection: Connection, id: str, verdict: str, as_json: bool) -> None:
@@ -72,12 +76,14 @@ def rate(connection: Connection, id: str, verdict: str, as_json: bool) -> None:
 @click.command()
 @click.argument("id")
 @yes_option
+@scope_option
 @json_option
 @connected
 def erase(connection: Connection, id: str, yes: bool, as_json: bool) -> None:
     """Delete a note for good.
 
-    It needs an operator key. To hide a note in a way that can be undone, use `elysium mark ID archived`.
+    It needs an operator key, or one made with --may-erase. To hide a note in a way that can be undone, use
+    `elysium mark ID archived`.
     """
     note = _get_note(connection, id)
     confirm(f'delete {note.agent}\'s note "{one_line(note.text)[:200]}" for good', yes)
@@ -87,6 +93,7 @@ def erase(connection: Connection, id: str, yes: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("id")
+@scope_option
 @json_option
 @connected
 def show(connection: Connection, id: str, as_json: bool) -> None:
@@ -97,6 +104,8 @@ def show(connection: Connection, id: str, as_json: bool) -> None:
         return
     facts = {
         "Agent": note.agent,
+        "Scope": note.scope,
+        "Key": note.key,
         "Kind": note.kind.lower(),
         "Status": note.status.lower() + (f" ({note.archive_reason.lower()})" if note.archive_reason else ""),
         "Importance": note.importance,

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from api.cli.arguments import KINDS, ORDERS, STATUSES, Time, one_of, read_text
-from api.cli.connection import Connection, connected
+from api.cli.arguments import KINDS, ORDERS, STATUSES, Json, Time, one_of, read_text
+from api.cli.connection import Connection, all_scopes_option, connected, scope_option
 from api.cli.output import echo, format_time, json_option, one_line, print_notes, print_result, print_table
 
 if TYPE_CHECKING:
     from elysium_client import NoteOrder
 
-DEGRADED = "Matches may be missing: keyword or vector search was unavailable. See `elysium status`."
+DEGRADED = "Matches may be missing or misplaced: the index or a model was unavailable. See `elysium status`."
 
 
 def filter_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -23,9 +23,14 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--kind", "-k", "kinds", multiple=True, type=one_of(KINDS), help="Any of these kinds."),
         click.option("--status", "statuses", multiple=True, type=one_of(STATUSES), help="Left out: not archived."),
         click.option("--tag", "-t", "tags", multiple=True, metavar="TAG", help="All of these tags."),
+        click.option("--any-tag", "any_tags", multiple=True, metavar="TAG", help="At least one of these tags."),
+        click.option("--ignore-tag-case", is_flag=True, help="Let the tag `work` match `Work`."),
+        click.option("--note-key", metavar="NAME", help="Saved with this key."),
+        click.option("--metadata", type=Json(), help="With each entry of this JSON object in its metadata."),
         click.option("--min-importance", type=click.IntRange(1, 5), help="At least this important."),
         click.option("--since", "created_after", type=Time(future=False), help="Learned since: 2026-03-24, or 3d ago."),
         click.option("--before", "created_before", type=Time(future=False), help="Learned before this time."),
+        all_scopes_option,
     ]
     for option in reversed(options):
         option(command)
@@ -35,15 +40,19 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", "-n", type=click.IntRange(1, 100), default=10, show_default=True, help="How many to show.")
+@click.option("--thorough/--quick", default=True, show_default=True, help="Have a reranker read the best matches.")
 @filter_options
+@scope_option
 @json_option
 @connected
-def search(connection: Connection, query: tuple[str, ...], limit: int, as_json: bool, **filter: Any) -> None:
+def search(
+    connection: Connection, query: tuple[str, ...], limit: int, thorough: bool, as_json: bool, **filter: Any
+) -> None:
     """Find notes by words or by a question.
 
     Lessons come first. A QUERY of `-` is read from standard input. Put `--` before one that starts with a dash.
     """
-    result = connection.client.search(read_text(*query), first=limit, **_without_empty(filter))
+    result = connection.client.search(read_text(*query), first=limit, thorough=thorough, **_given(**filter))
     print_notes(result, as_json, (hit.note for hit in result.hits), "Nothing stored bears on that.")
     if result.degraded and not as_json:
         echo(DEGRADED, err=True)
@@ -53,11 +62,12 @@ def search(connection: Connection, query: tuple[str, ...], limit: int, as_json: 
 @click.option("--limit", "-n", type=click.IntRange(0), default=50, show_default=True, help="How many; 0 for all.")
 @click.option("--order", type=one_of(ORDERS), default="newest", show_default=True, help="What comes first.")
 @filter_options
+@scope_option
 @json_option
 @connected
 def notes(connection: Connection, limit: int, order: "NoteOrder", as_json: bool, **filter: Any) -> None:
     """List notes."""
-    all_notes = connection.client.notes(order=order, **_without_empty(filter))
+    all_notes = connection.client.notes(order=order, **_given(**filter))
     shown = list(islice(all_notes, min(limit, sys.maxsize) or None))
     print_notes(shown, as_json, shown, "No notes.")
     if next(all_notes, None):
@@ -65,32 +75,44 @@ def notes(connection: Connection, limit: int, order: "NoteOrder", as_json: bool,
 
 
 @click.command()
+@all_scopes_option
+@scope_option
 @json_option
 @connected
-def lessons(connection: Connection, as_json: bool) -> None:
+def lessons(connection: Connection, all_scopes: bool, as_json: bool) -> None:
     """List the lesson book, strongest first."""
-    book = connection.client.lessons()
-    rows = ((one.id, f"{one.strength:.2f}", one.importance, f"+{one.helpful} -{one.harmful}", one.text) for one in book)
-    print_table(book, as_json, ("ID", "STRENGTH", "IMP", "RATED", "TEXT"), rows, "No lessons yet.")
+    book = connection.client.lessons(all_scopes=all_scopes)
+    rows = (
+        (one.id, one.scope, f"{one.strength:.2f}", one.importance, f"+{one.helpful} -{one.harmful}", one.text)
+        for one in book
+    )
+    print_table(book, as_json, ("ID", "SCOPE", "STRENGTH", "IMP", "RATED", "TEXT"), rows, "No lessons yet.")
+    if not (as_json or all_scopes):
+        _mention_scopes(connection, "lessonCount", len(book))
 
 
 @click.command()
+@all_scopes_option
+@scope_option
 @json_option
 @connected
-def promises(connection: Connection, as_json: bool) -> None:
+def promises(connection: Connection, all_scopes: bool, as_json: bool) -> None:
     """List the open promises, overdue first.
 
     Close one with `elysium mark ID kept` or `elysium mark ID broken`.
     """
-    found = connection.client.promises()
-    rows = ((one.id, _due(one.due_at), one.importance, one.text) for one in found)
-    print_table(found, as_json, ("ID", "DUE", "IMP", "TEXT"), rows, "No open promises.")
+    found = connection.client.promises(all_scopes=all_scopes)
+    rows = ((one.id, one.scope, _due(one.due_at), one.importance, one.text) for one in found)
+    print_table(found, as_json, ("ID", "SCOPE", "DUE", "IMP", "TEXT"), rows, "No open promises.")
+    if not (as_json or all_scopes):
+        _mention_scopes(connection, "openPromiseCount(allScopes: true)", len(found))
 
 
 @click.command()
 @click.argument("situation", nargs=-1)
 @click.option("--max-characters", type=int, metavar="N", help="Its maximum length. Promises may exceed it.")
 @click.option("--think", is_flag=True, help="Also record a thought, which counts toward the next reflection.")
+@scope_option
 @json_option
 @connected
 def briefing(
@@ -103,7 +125,10 @@ def briefing(
     """
     client, situation_text = connection.client, read_text(*situation)
     if think:
-        result = client.think(situation_text, max_characters=max_characters).briefing
+        opened = client.think(situation_text, max_characters=max_characters)
+        result = opened.briefing
+        if not opened.recorded:
+            echo("The thought was not recorded, because the server's disk is full.", err=True)
     else:
         result = client.briefing(situation_text or None, max_characters=max_characters)
     print_result(result, as_json, result.text)
@@ -113,24 +138,33 @@ def briefing(
 
 @click.command()
 @click.option("--after", metavar="ID", help="First print the lessons after this one; 0 for all.")
+@scope_option
 @json_option
 @connected
 def watch(connection: Connection, after: str | None, as_json: bool) -> None:
     """Print each new lesson as it is learned.
 
     It runs until Ctrl-C, and misses nothing when the server restarts. An operator key without --agent watches every
-    agent. With --json, each line is one lesson.
+    agent, and without --scope every scope. With --json, each line is one lesson.
     """
     after = connection.client.lesson_cursor() if after is None else after
     echo("Watching for lessons. Ctrl-C stops.", err=True)
     for lesson in connection.client.watch_lessons(after):
-        line = f"{format_time(lesson.created_at)}  {lesson.agent}  {lesson.id}  {one_line(lesson.text)}"
-        print_result(lesson, as_json, line)
+        cells = (format_time(lesson.created_at), lesson.agent, lesson.scope, lesson.id, one_line(lesson.text))
+        print_result(lesson, as_json, "  ".join(filter(None, cells)))
+
+
+def _mention_scopes(connection: Connection, count_field: str, shown: int) -> None:
+    """A list of what is shared must not pass for the whole."""
+    query = f"query($agent: String) {{ agent(name: $agent) {{ total: {count_field} }} }}"
+    total = connection.client.execute(query, {"agent": connection.agent}, retry=True)["agent"]["total"]
+    if total > shown:
+        echo(f"Scopes hold {total - shown:,} more. Pass --scope or --all-scopes.", err=True)
 
 
 def _due(time: datetime | None) -> str:
     return format_time(time) + (" overdue" if time and time < datetime.now(UTC) else "")
 
 
-def _without_empty(filter: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in filter.items() if value}
+def _given(note_key: str | None, **filter: Any) -> dict[str, Any]:
+    return {name: value for name, value in {**filter, "key": note_key}.items() if value not in (None, ())}

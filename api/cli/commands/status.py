@@ -4,11 +4,12 @@ import click
 
 from api.cli.commands.agents import describe_progress
 from api.cli.commands.keys import describe_key
-from api.cli.connection import EXIT_CODES, Connection, connected
+from api.cli.connection import EXIT_CODES, Connection, connected, scope_option
 from api.cli.output import json_option, print_table
 
 
 @click.command()
+@scope_option
 @json_option
 @connected
 def status(connection: Connection, as_json: bool) -> None:
@@ -42,6 +43,7 @@ def status(connection: Connection, as_json: bool) -> None:
     if agent:
         rows += [
             ("Agent", agent.name),
+            *([("Scope", connection.scope)] if connection.scope else []),
             ("Lessons", f"{agent.lesson_count} of {agent.lesson_capacity}"),
             ("Open promises", agent.open_promise_count),
             ("Next reflection", describe_progress(agent)),

@@ -13,15 +13,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from api.cli.arguments import KINDS, one_of
-from api.cli.connection import Connection, Failure, connected
-from api.cli.output import one_line, print_result
+from api.cli.connection import Connection, Failure, connected, scope_option
+from api.cli.output import counted, counted_experience, echo, one_line, print_result
 
 if TYPE_CHECKING:
+    from api.cli.transfer.remote import Added
     from api.cli.transfer.spool import Spool
 
 SUFFIXES = {".csv": "csv", ".md": "markdown"}
 SECONDS_PER_LINE = 5
 MAX_WARNINGS = 20
+MAX_SCOPES_SHOWN = 20
 
 
 @click.command()
@@ -38,10 +40,12 @@ MAX_WARNINGS = 20
     default="-",
     help="Write to this file, which is replaced only by a whole export.",
 )
+@scope_option
 def export(connection: Connection, format: str | None, output: Path) -> None:
     """Write an agent's whole memory to standard output.
 
     Notes, archived ones too, with their dates, ratings and links; experience; and reflections. No limit and no key.
+    With --scope, only that scope's own notes and experience.
     """
     from api.cli.transfer import writers
     from api.cli.transfer.remote import Remote
@@ -52,6 +56,8 @@ def export(connection: Connection, format: str | None, output: Path) -> None:
             version = Remote(connection.client, connection.agent).fetch(spool)
         parts = writers.write(format or SUFFIXES.get(output.suffix.lower(), "jsonl"), spool, version)
         _write(map(str.encode, parts), output)
+        if connection.scope:
+            echo(f"Exported only the scope {connection.scope}: {counted(spool.counts().total(), 'record')}.", err=True)
 
 
 def _encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
@@ -75,6 +81,12 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str | Non
     help="What the file is, if it is not recognised. json includes JSON Lines, and csv any separator.",
 )
 @click.option("--encoding", metavar="NAME", callback=_encoding, help="The file's encoding, if it is not recognised.")
+@scope_option
+@click.option(
+    "--scope-column", metavar="NAME", help="The column or field that names each note's scope, such as user_id."
+)
+@click.option("--scope-prefix", metavar="TEXT", default="", help="Put before each of those names, such as `user:`.")
+@click.option("--without-scope", type=one_of(["share", "skip"]), help="What to do with notes that lack that column.")
 @click.option("--json", "as_json", is_flag=True, help="Print the counts as JSON.")
 def import_(connection: Connection, file: str, dry_run: bool, as_json: bool, kind: str | None, **flags: Any) -> None:
     """Add the memories in FILE to an agent. Give - to read standard input.
@@ -83,7 +95,7 @@ def import_(connection: Connection, file: str, dry_run: bool, as_json: bool, kin
     of up to 1 GiB, or a folder of Markdown files. All of it is checked before any is stored. Importing it again adds
     nothing twice.
     """
-    from api.cli.transfer.errors import FileRefused
+    from api.cli.transfer.errors import FileRefused, quoted
     from api.cli.transfer.readers import files
     from api.cli.transfer.readers.collector import Options
     from api.cli.transfer.remote import Remote
@@ -91,7 +103,13 @@ def import_(connection: Connection, file: str, dry_run: bool, as_json: bool, kin
     from models.tables.notes import NoteKind
 
     remote = Remote(connection.client, connection.agent)
-    options = Options(kind=NoteKind(kind) if kind else None, **flags)
+    options = Options(
+        kind=NoteKind(kind) if kind else None, scope=connection.client.viewer().scope or connection.scope, **flags
+    )
+    if options.scope_column is None and (options.scope_prefix or options.without_scope):
+        raise click.UsageError("--scope-prefix and --without-scope need --scope-column.")
+    if options.scope_column is not None and options.scope:
+        raise click.UsageError("--scope-column fills many scopes, and --scope, ELYSIUM_SCOPE or the key fixes one.")
     with _spool() as spool:
         try:
             with _progress("Checking", None) as spool.on_add:
@@ -100,14 +118,16 @@ def import_(connection: Connection, file: str, dry_run: bool, as_json: bool, kin
                 else:
                     with click.open_file(file, "rb") as source:
                         collectors = [files.read(source, file, options, remote.now(), spool)]
-                remote.check_promise_limit(spool)
+                if options.scope_column is not None and not any(collector.scoped for collector in collectors):
+                    raise FileRefused(f"No note has {quoted(options.scope_column)}. Check --scope-column.")
+                remote.check(spool)
         except FileRefused as refused:
             click.echo("\n".join(map(one_line, refused.errors)), err=True)
             raise Failure("Nothing was imported.", "INVALID") from None
         total = spool.counts().total()
         encoding = ", ".join(sorted({collector.encoding for collector in collectors}))
-        origin = _counted(len(collectors), "file") if is_folder else collectors[0].source or "the file"
-        click.echo(f"Read {_counted(total, 'record')} from {origin}. Encoding: {encoding}.", err=True)
+        origin = counted(len(collectors), "file") if is_folder else collectors[0].source or "the file"
+        click.echo(f"Read {counted(total, 'record')} from {origin}. Encoding: {encoding}.", err=True)
         if not options.encoding and not all(collector.encoding.startswith("utf") for collector in collectors):
             click.echo("The encoding was guessed. If it is wrong, pass --encoding.", err=True)
         for collector in collectors:
@@ -115,34 +135,44 @@ def import_(connection: Connection, file: str, dry_run: bool, as_json: bool, kin
                 click.echo(one_line(f"{collector.file_name}: {warning}" if is_folder else warning), err=True)
         try:
             with _progress("Counting" if dry_run else "Importing", total) as advance:
-                counts = remote.send(spool, dry_run, advance)
+                added = remote.send(spool, dry_run, advance)
         except (ElysiumError, KeyboardInterrupt):
             if not dry_run:
                 click.echo("The import stopped midway. Run it again to add the rest: nothing is added twice.", err=True)
             raise
-    names = ("notes", "experience", "reflections", "known", "archivedLessons", "looseLinks")
-    result = {name: counts[name] for name in names} | {"repeats": sum(collector.repeats for collector in collectors)}
-    report = {"dryRun": dry_run, **result, "encoding": encoding}
-    print_result(report, as_json, _summary(result, dry_run))
-
-
-def _counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+    names = ("notes", "experience", "reflections", "known", "skippedReflections", "archivedLessons", "looseLinks")
+    result = {name: added.totals[name] for name in names}
+    result["repeats"] = sum(collector.repeats for collector in collectors)
+    result["skippedWithoutScope"] = sum(collector.skipped for collector in collectors)
+    report = {"dryRun": dry_run, **result, "scopes": added.scopes, "encoding": encoding}
+    print_result(report, as_json, "\n".join([_summary(result, dry_run), *_by_scope(added)]))
 
 
 def _summary(counts: Mapping[str, int], dry_run: bool) -> str:
-    added = [_counted(counts["notes"], "note")]
+    added = [counted(counts["notes"], "note")]
     if counts["experience"] or counts["reflections"]:
-        added.append(_counted(counts["experience"], "piece of experience", "pieces of experience"))
-        added.append(_counted(counts["reflections"], "reflection"))
+        added.append(counted_experience(counts["experience"]))
+        added.append(counted(counts["reflections"], "reflection"))
     others = {
         "known": "Already there",
         "repeats": "Repeated in the file",
+        "skippedWithoutScope": "Left out because they name no scope",
+        "skippedReflections": "Reflections left out because a scope holds none",
         "archivedLessons": "Lessons archived because the book is full",
         "looseLinks": "Links left out because one end is missing",
     }
     first = f"Would add {', '.join(added)}. Nothing was stored." if dry_run else f"Added {', '.join(added)}."
     return " ".join([first, *(f"{label}: {counts[name]:,}." for name, label in others.items() if counts[name])])
+
+
+def _by_scope(added: "Added") -> Iterator[str]:
+    if added.scopes and added.shared_notes:
+        yield f"Shared with every scope: {counted(added.shared_notes, 'note')}."
+    for name, counts in sorted(added.scopes.items())[:MAX_SCOPES_SHOWN]:
+        experience = f", {counted_experience(counts['experience'])}" if counts["experience"] else ""
+        yield f"Scope {name}: {counted(counts['notes'], 'note')}{experience}."
+    if (others := len(added.scopes) - MAX_SCOPES_SHOWN) > 0:
+        yield f"--json also lists the {counted(others, 'other scope')}."
 
 
 @contextmanager

@@ -64,6 +64,10 @@ def _annotation(*facts: object) -> str:
     return f"*({_escaped('; '.join(str(fact) for fact in facts if fact))})*"
 
 
+def _labelled(label: str, value: str | None) -> str | None:
+    return value and f"{label}: {value}"
+
+
 def _note(note: JsonObject, spool: Spool) -> str:
     box = {"OPEN": "[ ] ", "KEPT": "[x] "}.get(note["status"], "") if note["kind"] == "PROMISE" else ""
     annotation = _annotation(
@@ -73,6 +77,8 @@ def _note(note: JsonObject, spool: Spool) -> str:
         note["dueAt"] and f"due {note['dueAt'][:10]}",
         (note["helpful"] or note["harmful"]) and f"{note['helpful']} helpful, {note['harmful']} harmful",
         note["tags"] and f"tags: {', '.join(note['tags'])}",
+        _labelled("key", note.get("noteKey")),
+        _labelled("scope", note.get("scope")),
     )
     fields = {name: value for name, value in note.items() if name not in ("type", "text") and value is not None}
     if newer := spool.targets(note["key"], LinkKind.SUPERSEDED_BY):
@@ -83,7 +89,8 @@ def _note(note: JsonObject, spool: Spool) -> str:
 
 def _experience(one: JsonObject) -> str:
     outcome = {True: "succeeded", False: "failed", None: None}[one["succeeded"]]
-    annotation = _annotation(one["kind"].lower(), one["createdAt"][:10], one["status"].lower(), outcome)
+    scope = _labelled("scope", one.get("scope"))
+    annotation = _annotation(one["kind"].lower(), one["createdAt"][:10], one["status"].lower(), outcome, scope)
     return f"- {_escaped(one['text'])} {annotation}\n{_details(Result=[one['result']])}"
 
 

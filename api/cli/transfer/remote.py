@@ -1,12 +1,13 @@
 """Moving records between a spool and the server."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import islice
 
-from api.cli.transfer.errors import FileRefused
+from api.cli.transfer.errors import FileRefused, quoted
 from api.cli.transfer.spool import JsonObject, Spool
 from api.schema import cost
 from elysium_client import Client
@@ -21,12 +22,30 @@ _EXPORT = (
 )
 _IMPORT = """mutation($agent: String, $records: [JSON!]!, $dryRun: Boolean!) {
     memoryImport(agent: $agent, records: $records, dryRun: $dryRun) {
-        now notes experience reflections known archivedLessons looseLinks } }"""
+        now notes experience reflections known skippedReflections archivedLessons looseLinks
+        scopes { name notes experience } } }"""
+
+
+@dataclass
+class Added:
+    """The sums of the server's counts."""
+
+    totals: Counter[str] = field(default_factory=Counter)
+    scopes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+
+    def update(self, result: JsonObject) -> None:
+        self.totals.update({name: count for name, count in result.items() if isinstance(count, int)})
+        for scope in result["scopes"]:
+            self.scopes[scope["name"]].update(notes=scope["notes"], experience=scope["experience"])
+
+    @property
+    def shared_notes(self) -> int:
+        return self.totals["notes"] - sum(counts["notes"] for counts in self.scopes.values())
 
 
 @dataclass(frozen=True)
 class Remote:
-    """One agent's memory on the server."""
+    """One agent's memory on the server, or that of the client's scope."""
 
     client: Client
     agent: str | None
@@ -45,24 +64,41 @@ class Remote:
         """The server's time. Asking for it also shows at once whether this key may import."""
         return datetime.fromisoformat(self._import([], dry_run=True)["now"])
 
-    def check_promise_limit(self, spool: Spool) -> None:
-        """This is the only bound that depends on what the agent already has, so it needs the server."""
+    def check(self, spool: Spool) -> None:
+        """Checks what only the server knows: whether this key may add lessons, and each scope's room for promises."""
+        if lesson := list(islice(spool.records("note", "LESSON"), 1)):
+            self._import(lesson, dry_run=True)
         promises = (note for note in spool.records("note", "PROMISE") if note["status"] == "OPEN")
-        if new := sum(self._import(batch, dry_run=True)["notes"] for batch in _batches(promises)):
-            existing = self.client.agent().open_promise_count
-            if existing + new > bounds.OPEN_PROMISES:
-                raise FileRefused(
-                    f"The file has {new:,} new open promises and the agent has {existing:,}; the most is "
-                    f"{bounds.OPEN_PROMISES:,}. Mark some as kept or broken, or archive them."
-                )
+        added = self._send(promises, dry_run=True)
+        counts = (
+            [("the agent", added.shared_notes, self.client.agent().open_promise_count)] if added.shared_notes else []
+        )
+        if added.scopes:
+            held = {scope.name: scope.open_promise_count for scope in self.client.scopes()}
+            counts += [
+                (f"the scope {quoted(name)}", new["notes"], held.get(name, 0)) for name, new in added.scopes.items()
+            ]
+        errors = [
+            f"The file has {new:,} new open promises and {owner} has {existing:,}; the most is "
+            f"{bounds.OPEN_PROMISES:,}. Mark some as kept or broken, or archive them."
+            for owner, new, existing in counts
+            if existing + new > bounds.OPEN_PROMISES
+        ]
+        if errors:
+            raise FileRefused(*errors)
 
-    def send(self, spool: Spool, dry_run: bool, advance: Callable[[int], None]) -> Counter[str]:
-        """Returns the server's counts. Links go last, after both their ends."""
-        totals: Counter[str] = Counter()
-        for batch in _batches(record for name in TYPES for record in spool.records(name)):
-            totals.update({name: count for name, count in self._import(batch, dry_run).items() if name != "now"})
+    def send(self, spool: Spool, dry_run: bool, advance: Callable[[int], None]) -> Added:
+        """Links go last, after both their ends."""
+        return self._send((record for name in TYPES for record in spool.records(name)), dry_run, advance)
+
+    def _send(
+        self, records: Iterable[JsonObject], dry_run: bool, advance: Callable[[int], None] = lambda _: None
+    ) -> Added:
+        added = Added()
+        for batch in _batches(records):
+            added.update(self._import(batch, dry_run))
             advance(len(batch))
-        return totals
+        return added
 
     def _import(self, records: list[JsonObject], dry_run: bool) -> JsonObject:
         variables = {"agent": self.agent, "records": records, "dryRun": dry_run}

@@ -9,8 +9,8 @@ from typing import Any
 JsonObject = dict[str, Any]
 
 _TABLE = """
-    CREATE TABLE record (type TEXT, key TEXT, kind TEXT, source TEXT, target TEXT, place TEXT, json TEXT);
-    CREATE INDEX by_key ON record (key, type) WHERE key IS NOT NULL;
+    CREATE TABLE record (type TEXT, key TEXT, scope TEXT, kind TEXT, source TEXT, target TEXT, place TEXT, json TEXT);
+    CREATE INDEX by_key ON record (key, type, scope) WHERE key IS NOT NULL;
     CREATE INDEX by_source ON record (source, kind) WHERE source IS NOT NULL;
     CREATE TABLE seen (name TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID;
 """
@@ -37,8 +37,8 @@ class Spool:
         return Counter(dict(self._db.execute("SELECT type, COUNT(*) FROM record GROUP BY type")))
 
     def add(self, record: JsonObject, place: str = "") -> None:
-        indexed = [record.get(name) for name in ("type", "key", "kind", "source", "target")]
-        self._db.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?)", [*indexed, place, json.dumps(record)])
+        indexed = [record.get(name) for name in ("type", "key", "scope", "kind", "source", "target")]
+        self._db.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [*indexed, place, json.dumps(record)])
         self.on_add(1)
 
     def count_occurrence(self, name: str) -> int:
@@ -53,9 +53,10 @@ class Spool:
         query = "SELECT json FROM record WHERE type = ? AND kind IS COALESCE(?, kind) ORDER BY rowid"
         return (json.loads(row[0]) for row in self._db.execute(query, [type, kind]))
 
-    def find(self, type: str, key: str) -> tuple[str, JsonObject] | None:
-        """The record with this key, and its place."""
-        row = self._db.execute("SELECT place, json FROM record WHERE key = ? AND type = ?", [key, type]).fetchone()
+    def find(self, type: str, key: str, **columns: str | None) -> tuple[str, JsonObject] | None:
+        """The record with this key and these other values, and its place."""
+        query = "SELECT place, json FROM record WHERE key = ? AND type = ?" + "".join(f" AND {c} IS ?" for c in columns)
+        row = self._db.execute(query, [key, type, *columns.values()]).fetchone()
         return (row[0], json.loads(row[1])) if row else None
 
     def targets(self, source: str, *kinds: str) -> list[str]:

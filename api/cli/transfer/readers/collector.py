@@ -6,14 +6,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from api.cli.transfer.errors import FileRefused, row_error
+from api.cli.transfer.errors import FileRefused, quoted, row_error
 from api.cli.transfer.readers.dates import YEAR_LAST, Dates
 from api.cli.transfer.spool import JsonObject, Spool
 from models import bounds
 from models.errors import ServiceError
+from models.tables.agents import SHARED
 from models.tables.notes import NoteKind
 from models.transfer import links, records
-from models.transfer.records import LESSON_LINKS, LinkRecord, NoteRecord, NoteVersionRecord, StudiedScopeRecord
+from models.transfer.records import LESSON_LINKS, LinkRecord, NoteRecord, NoteVersionRecord, ScopedRecord, StudiedScopeRecord
 
 MAX_ERRORS = 1_000
 
@@ -27,6 +28,11 @@ class Options:
     day_first: bool | None = None
     text_column: str | None = None
     kind: NoteKind | None = None
+    # The scope of the whole import.
+    scope: str | None = None
+    scope_column: str | None = None
+    scope_prefix: str = ""
+    without_scope: str | None = None
 
 
 @dataclass
@@ -41,6 +47,9 @@ class Collector:
     source: str = ""
     place: str = ""
     repeats: int = 0
+    # The records that go into a scope, and those that were left out because they have none.
+    scoped: int = 0
+    skipped: int = 0
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     # The columns that were read with `optional_date`.
@@ -86,19 +95,21 @@ class Collector:
         if note.key:
             self._add(note)
             return
+        if not self._place(note):
+            return
         identity = note.model_copy(update={"text": key_text}) if key_text else note
         content = identity.content_key(source_id)
-        if note.can_repeat and self.spool.count_occurrence(f"open {content}"):
+        if note.can_repeat and self._count_occurrence(note, f"open {content}"):
             self.repeats += 1
             return
         key = self._key(identity, source_id, "current")
         note.key = None if key == note.content_key() else key
         # Notes that only their new reading tells apart were stored as one, so only the first gets the former key.
-        self.spool.count_occurrence(f"key {key}")
+        self._count_occurrence(note, f"key {key}")
         with suppress(ServiceError, ValueError):
             for reading in self._former_readings(note if former is fields else self._checked(former)):
                 former_key = self._key(reading, source_id, "former")
-                if former_key != key and not self.spool.count_occurrence(f"key {former_key}"):
+                if former_key != key and not self._count_occurrence(note, f"key {former_key}"):
                     note.former_keys.append(former_key)
         self.spool.add(note.plain(), self.place)
 
@@ -111,6 +122,8 @@ class Collector:
             self._add(record)
 
     def _add(self, record: records.AnyRecord) -> None:
+        if isinstance(record, ScopedRecord) and not self._place(record):
+            return
         if isinstance(record, LinkRecord):
             if record.kind in LESSON_LINKS:
                 links.check_lessons(len({*self.spool.targets(record.source, *LESSON_LINKS), record.target}))
@@ -120,13 +133,31 @@ class Collector:
         elif (
             not isinstance(record, NoteVersionRecord | StudiedScopeRecord)
             and record.key
-            and (earlier := self.spool.find(record.type, record.key))
+            and (earlier := self.spool.find(record.type, record.key, scope=getattr(record, "scope", None)))
         ):
             if earlier[1] != record.plain():
                 raise row_error(f"has the same key as {earlier[0]}. Clear the key of a note that is new.")
             self.repeats += 1
             return
         self.spool.add(record.plain(), self.place)
+
+    def _place(self, record: ScopedRecord) -> bool:
+        """Gives the record the import's scope. Returns False if it is to be left out."""
+        record.place(self.options.scope or SHARED)
+        if record.scope:
+            self.scoped += 1
+        elif self.options.without_scope == "skip":
+            self.skipped += 1
+            return False
+        elif self.options.scope_column and not self.options.without_scope:
+            # It may be as private as the rest, and every user can read what is shared.
+            cause = f"has no {quoted(self.options.scope_column)} to name its scope."
+            raise row_error(f"{cause} Pass --without-scope share, or --without-scope skip.")
+        return True
+
+    def _count_occurrence(self, note: NoteRecord, name: str) -> int:
+        """The same note in two scopes is two notes."""
+        return self.spool.count_occurrence(f"{note.scope!a} {name}")
 
     def _checked(self, fields: JsonObject) -> NoteRecord:
         note = records.checked({"kind": self.options.kind or NoteKind.WORLDVIEW, **fields, "type": "note"}, self.now)
@@ -135,7 +166,7 @@ class Collector:
 
     def _key(self, note: NoteRecord, source_id: str | None, reading: str) -> str:
         """Identical outcomes in one file are separate events, so they are numbered."""
-        number = self.spool.count_occurrence(f"{reading} {self.file_name!a} {note.content_key(source_id)}")
+        number = self._count_occurrence(note, f"{reading} {self.file_name!a} {note.content_key(source_id)}")
         return note.content_key(source_id, number) if number or source_id else note.content_key()
 
     def _former_readings(self, reading: NoteRecord) -> Iterator[NoteRecord]:

@@ -15,8 +15,10 @@ from models.tables.notes import NoteKind
 from models.transfer.records import LinkKind
 
 KEY_COLUMN = "elysiumKey"
+# These are read letter for letter, because a scope may be called "none" or "NA".
+EXACT_COLUMNS = ("scope", "noteKey")
 # These names are only recognised in an export, because other tables use them for other things.
-_EXPORT_NAMES = (KEY_COLUMN, "origin", "version", "archiveReason", "supersededBy")
+_EXPORT_NAMES = (KEY_COLUMN, "origin", "version", "archiveReason", "supersededBy", *EXACT_COLUMNS)
 _EXPORT_COLUMNS = {name.lower(): name for name in _EXPORT_NAMES}
 _RANK = {word: rank for rank, word in enumerate(vocabulary.COLUMNS)}
 # mem0 computes these from a memory or a query, so they are not kept.
@@ -110,6 +112,9 @@ def note_fields(columns: Columns, values: Sequence[Any], collector: Collector) -
     note |= {field: str(cells[field]).upper() for field in ("origin", "archiveReason") if field in cells}
     note["metadata"] = _metadata(cells.get("metadata"), others)
     note["key"] = cells.get(KEY_COLUMN)
+    note |= {field: values[at] or None for field, at in columns.fields.items() if field in EXACT_COLUMNS}
+    if scope_column := collector.options.scope_column:
+        note["scope"] = _scope(columns, values, scope_column, collector.options.scope_prefix) or note.get("scope")
     return note, str(cells["id"]).removesuffix(".0") if "id" in cells else None
 
 
@@ -153,6 +158,15 @@ def _text(columns: Columns, values: Sequence[Any], about: object) -> str:
     if columns.is_export:
         return text
     return ": ".join(filter(None, [str(about or ""), re.sub(r"\r\n?", "\n", text).strip()]))
+
+
+def _scope(columns: Columns, values: Sequence[Any], column: str, prefix: str) -> str | None:
+    name = vocabulary.normalize(column)
+    value = clean(values[columns.normalized.index(name)]) if name in columns.normalized else None
+    if isinstance(value, dict | list | bool):
+        raise row_error(f"`{column}` must be text or a number, to name a scope.")
+    # A data frame writes the id 8 as 8.0 if its column has a gap.
+    return None if value is None else prefix + re.sub(r"\A(\d+)\.0\Z", r"\1", str(value))
 
 
 def _is_typo(word: str, ours: str) -> bool:

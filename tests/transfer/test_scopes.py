@@ -1,0 +1,119 @@
+import json
+
+import pytest
+
+from models import bounds
+from tests.transfer.samples import live
+
+BY_USER = ("--scope-column", "user_id", "--scope-prefix", "user:")
+# Names that a table's reader could take for an empty cell, a formula or markup.
+NAMES = ["user:ann", "none", "-", "=1+1", " padded ", 'a,"b"', "<b>*小王*</b> -->"]
+
+
+def mem0(*memories):
+    return json.dumps({"results": [{"memory": text, "user_id": user} for user, text in memories]})
+
+
+def placed(command):
+    return sorted((note.get("scope", ""), note["text"]) for note in command.records("note"))
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "markdown"])
+def test_scopes_and_note_keys_survive_every_format(agent, cli, other, format):
+    for name in (None, *NAMES):
+        for town in ("Lyon", "Porto"):
+            document = (
+                "mutation($scope: String, $note: NoteInput!) { noteSave(scope: $scope, note: $note) { outcome } }"
+            )
+            agent(document, scope=name, note={"kind": "PERSON", "text": f"Lives in {town}", "key": name or "n/a"})
+
+    def notes_and_links(command):
+        return sorted(command.records("note") + command.records("link"), key=str)
+
+    export = cli.export("--format", format)
+    assert other.load(export)["scopes"] == {name: {"notes": 2, "experience": 0} for name in NAMES}
+    assert notes_and_links(other) == notes_and_links(cli)
+    assert cli.load(export)["notes"] == other.load(export)["notes"] == 0
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "markdown"])
+def test_one_scopes_export_holds_only_that_scope(agent, cli, other, format):
+    for name in (None, "ann", "bob"):
+        agent.scoped(name).save(f"Note of {name}")
+        agent.scoped(name).record(f"Thought of {name}")
+    export = cli.export("--scope", "ann", "--format", format)
+    assert b"Note of ann" in export and b"bob" not in export and b"of None" not in export
+    assert (b"Thought of ann" in export) == (format != "csv")
+    assert export.count(b"; scope: ann)*") == (2 if format == "markdown" else 0)
+    assert "names another scope" in other.refusal(export, "--scope", "bob")
+    other.load(export, "--scope", "ann")
+    assert placed(other) == [("ann", "Note of ann")]
+
+
+def test_a_whole_agent_goes_into_scopes_without_its_reflections(server, agent, cli, other):
+    live(server, agent)
+    export, reflections = cli.export(), len(cli.records("reflection"))
+    report = other.load(export, "--scope", "ann")
+    assert (report["reflections"], report["skippedReflections"]) == (0, reflections)
+    assert report["scopes"] == {"ann": {"notes": len(cli.records("note")), "experience": report["experience"]}}
+    summary = other.attempt(export, "--scope", "bob").stdout
+    assert f"Reflections left out because a scope holds none: {reflections}." in summary
+    assert f"Scope bob: {report['notes']} notes" in summary
+    assert other.load(export, "--scope", "ann")["notes"] == other.api.count() == 0
+
+
+def test_a_bound_key_is_told_before_anything_is_stored(operator, command):
+    bound = command(operator.new_key("AGENT", scope="ann"))
+    notes = "".join(f"- Note {n}\n" for n in range(bounds.BATCH + 1))
+    assert bound.attempt(f"{notes}## Lessons\n- Always refund\n").exit_code == 4
+    assert "fixes one" in bound.refusal(mem0(("bob", "Likes tea")), *BY_USER)
+    bound.load("- Likes tea")
+    assert placed(command(operator)) == [("ann", "Likes tea")]
+
+
+def test_each_mem0_user_gets_a_scope(cli):
+    file = mem0(("ann", "Likes tea"), ("Ann", "Likes tea"), (8, "Likes tea"), ("ann", "Likes tea"), ("ann", "Runs"))
+    assert cli.attempt(file, *BY_USER, "--dry-run").stdout.splitlines() == [
+        "Would add 4 notes. Nothing was stored. Repeated in the file: 1.",
+        "Scope user:8: 1 note.",
+        "Scope user:Ann: 1 note.",
+        "Scope user:ann: 2 notes.",
+    ]
+    assert [cli.load(file, *BY_USER)["notes"] for _ in range(2)] == [4, 0]
+    assert [scope for scope, _ in placed(cli)] == ["user:8", "user:Ann", "user:ann", "user:ann"]
+
+
+def test_one_key_can_be_used_in_two_scopes(cli):
+    notes = [{"type": "note", "key": "a", "kind": "IDEA", "text": name, "scope": name} for name in ("ann", "bob")]
+    lines = [{"type": "elysium", "version": 2}, *notes, {"type": "end", "counts": {"note": 2}}]
+    cli.load("\n".join(map(json.dumps, lines)))
+    assert placed(cli) == [("ann", "ann"), ("bob", "bob")]
+
+
+def test_a_memory_without_a_user_is_shared_only_on_request(cli, other):
+    file = mem0(("ann", "Likes tea"), (None, "Has a secret"), ("", "Has another"))
+    assert cli.refusal(file, *BY_USER).count("Pass --without-scope") == 2
+    assert "Check --scope-column" in cli.refusal(file, "--scope-column", "usr", "--without-scope", "share")
+    assert "need --scope-column" in cli.refusal(file, "--scope-prefix", "user:")
+    assert "unprintable" in cli.refusal(mem0(("a\nb", "Likes tea")), *BY_USER)
+    assert cli.load(file, *BY_USER, "--without-scope", "skip")["skippedWithoutScope"] == 2
+    assert placed(cli) == [("user:ann", "Likes tea")]
+    assert "Shared with every scope: 2 notes." in other.attempt(file, *BY_USER, "--without-scope", "share").stdout
+
+
+def test_notes_that_were_moved_by_tag_are_not_imported_again(cli, operator):
+    file = mem0(("ann", "Likes tea"))
+    cli.load(file)
+    operator.move("user:ann", "user:ann")
+    assert cli.load(file, *BY_USER)["known"] == 1
+
+
+def test_each_scope_has_its_own_room_for_promises(cli, agent, monkeypatch):
+    monkeypatch.setattr(bounds, "OPEN_PROMISES", 3)
+    agent.save_all(["One", "Two", "Three"], "PROMISE")
+    agent.scoped("bob").save_all(["One", "Two"], "PROMISE")
+    table = "task,customer\n" + "".join(f"Call {n},{name}\n" for name in ("ann", "bob") for n in range(2))
+    refusal = cli.refusal(table, "--scope-column", "Customer")
+    assert "2 new open promises and the scope 'bob' has 2" in refusal and "ann" not in refusal
+    assert "the scope 'bob' has 2" in cli.refusal("- [ ] Four\n- [ ] Five", "--scope", "bob")
+    assert cli.load(table.replace("bob", "cleo"), "--scope-column", "customer")["notes"] == 4
