@@ -51,7 +51,6 @@ def test_the_api_guides_cycle_runs(operator):
 @pytest.mark.process
 @pytest.mark.own_server
 def test_the_scopes_guide_runs_and_prints_what_it_says(server, operator, tmp_path):
-    operator.save("Prefers phone calls", "PERSON", tags=["user:cleo"])
     (tmp_path / "assistant.py").write_text("\n".join(blocks("docs/scopes.md", "python")))
     setup, *commands = blocks("docs/scopes.md", "sh")
     program = f"{setup}{sys.executable} assistant.py\n"
@@ -65,6 +64,7 @@ def test_the_scopes_guide_runs_and_prints_what_it_says(server, operator, tmp_pat
 
     operator.request()
     assert run(program) == "".join(blocks("docs/scopes.md", "text"))
+    operator.save("Prefers phone calls", "PERSON", tags=["user:cleo"])
     run("".join(commands))
     assert "Lives in Porto" in (tmp_path / "ann.md").read_text() and "Oslo" not in (tmp_path / "ann.md").read_text()
     left = operator("{ notes(allScopes: true) { nodes { scope text } } }")["nodes"]

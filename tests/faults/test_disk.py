@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+from elysium_client import Client
 from tests.support.api import Refused, refused
 from tests.support.waiting import at_once
 
@@ -39,6 +40,13 @@ def test_a_full_disk_refuses_writes_keeps_reads_and_corrupts_nothing(spawn, time
         assert not opened["recorded"] and "Priya" in opened["briefing"]["text"]
         with refused("NOT_FOUND", "id", "disk was full"):
             operator.settle(opened["thought"]["id"])
+        with Client(server.url, operator.key) as memory:
+            assert not memory.think("invoices").recorded
+        for text in (
+            operator.tool("open_thought", situation="invoices"),
+            operator.command("briefing", "--think", "Priya"),
+        ):
+            assert "not recorded" in text and "Priya" in text
         health = server.http.get("/health")
         assert health.status_code == 503 and "disk is full" in health.json()["database"]["detail"]
 

@@ -10,6 +10,7 @@ import onnx
 import pytest
 from onnx import numpy_helper
 
+from elysium_client import Client
 from search.config import SearchConfig
 from search.ranking.rerank import rescore
 from search.ranking.settings import DEFAULTS
@@ -95,6 +96,18 @@ def test_the_reranker_orders_the_matches_and_the_formula_holds(reranking):
         assert hit["score"] == pytest.approx(product, rel=1e-9, abs=0) and hit["score"] > 0
     assert texts(search(api, first=2)) == [lesson, ANSWER]
     assert search(api, "Who won the match behind closed gates in Lisbon?") == {"degraded": False, "hits": []}
+
+
+def test_mcp_and_the_command_line_are_thorough_by_default_and_the_client_on_request(reranking):
+    def is_reranked(result):
+        return str(result).index(ANSWER) < str(result).index(ECHO)
+
+    api = reranking.operator
+    assert is_reranked(api.tool("recall", query=QUESTION)) and is_reranked(api.command("search", QUESTION))
+    assert not is_reranked(api.command("search", QUESTION, "--quick"))
+    with Client(reranking.url, api.key) as memory:
+        for method in (memory.search, memory.briefing, memory.think):
+            assert is_reranked(method(QUESTION, thorough=True)) and not is_reranked(method(QUESTION))
 
 
 def test_briefings_can_be_thorough(reranking):

@@ -2,7 +2,10 @@ import json
 from contextlib import contextmanager
 
 import httpx
+from click.testing import CliRunner
 from websockets.sync.client import connect
+
+from api.cli import main
 
 NOTE = """id kind text status importance recency strength tags metadata dueAt origin helpful harmful archiveReason
     version createdAt updatedAt reinforcedAt supersededBy { id }"""
@@ -159,6 +162,19 @@ class Api:
 
     def revoke(self, other):
         return self("mutation($id: ID!) { apiKeyRevoke(id: $id) { revokedAt } }", id=other("{ viewer { id } }")["id"])
+
+    def tool(self, name, **arguments):
+        """The text that an MCP tool returns."""
+        call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+        headers = {**self.headers, "Accept": "application/json, text/event-stream"}
+        return self.http.post("/mcp", json=call, headers=headers).json()["result"]["content"][0]["text"]
+
+    def command(self, *words):
+        """All that an `elysium` command prints."""
+        variables = {"ELYSIUM_URL": str(self.http.base_url), "ELYSIUM_KEY": self.key}
+        result = CliRunner().invoke(main, words, env=variables | dict.fromkeys(["ELYSIUM_AGENT", "ELYSIUM_SCOPE"]))
+        assert result.exit_code == 0, result.output
+        return result.output
 
     @contextmanager
     def socket(self, protocol="graphql-transport-ws", **options):

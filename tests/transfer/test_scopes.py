@@ -112,7 +112,7 @@ def test_each_scope_has_its_own_room_for_promises(cli, agent, monkeypatch):
     monkeypatch.setattr(bounds, "OPEN_PROMISES", 3)
     agent.save_all(["One", "Two", "Three"], "PROMISE")
     agent.scoped("bob").save_all(["One", "Two"], "PROMISE")
-    table = "task,customer\n" + "".join(f"Call {n},{name}\n" for name in ("ann", "bob") for n in range(2))
+    table = "text,kind,customer\n" + "".join(f"Call {n},promise,{name}\n" for name in ("ann", "bob") for n in range(2))
     refusal = cli.refusal(table, "--scope-column", "Customer")
     assert "2 new open promises and the scope 'bob' has 2" in refusal and "ann" not in refusal
     assert "the scope 'bob' has 2" in cli.refusal("- [ ] Four\n- [ ] Five", "--scope", "bob")

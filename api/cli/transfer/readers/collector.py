@@ -14,7 +14,14 @@ from models.errors import ServiceError
 from models.tables.agents import SHARED
 from models.tables.notes import NoteKind
 from models.transfer import links, records
-from models.transfer.records import LESSON_LINKS, LinkRecord, NoteRecord, NoteVersionRecord, ScopedRecord, StudiedScopeRecord
+from models.transfer.records import (
+    LESSON_LINKS,
+    LinkRecord,
+    NoteRecord,
+    NoteVersionRecord,
+    ScopedRecord,
+    StudiedScopeRecord,
+)
 
 MAX_ERRORS = 1_000
 
