@@ -140,3 +140,25 @@ def test_markup_is_shown_as_text_everywhere(visit, operator, agent):
     expect(note_texts(region(page, "Results"))).to_have_text([MARKUP] * 2)
     expect(made).to_have_count(0)
     assert page.title() != "ran"
+
+
+def test_a_promise_is_due_by_the_end_of_a_day_and_shows_its_earlier_versions(visit, agent):
+    def due():
+        return agent("{ promises { dueDate overdue } }")
+
+    page = visit()
+    promises = region(page, "Open promises")
+    button(page, "Add promise").click()
+    submit(page, "Save", Text="Call the bnak.", **{"Or by the end of": "2026-03-02"})
+    expect(row(promises, "bnak")).to_contain_text("Due 2 Mar 2026")
+    button(promises, "Edit").click()
+    submit(page, "Save", Text="Call the bank.")
+    button(row(promises, "bank"), "Details").click()
+    expect(promises.locator("dl")).to_contain_text(re.compile("Earlier versions.*Call the bnak"))
+    expect(promises.get_by_text("Overdue", exact=True)).to_have_count(0)
+    assert due() == [{"dueDate": "2026-03-02", "overdue": False}]
+
+    button(promises, "Edit").click()
+    submit(page, "Save", Due="2026-03-01T09:00")
+    expect(promises.get_by_text("Overdue", exact=True)).to_have_count(1)
+    assert due() == [{"dueDate": None, "overdue": True}]

@@ -121,3 +121,12 @@ def test_a_key_is_shown_once_with_snippets_that_work_and_is_revoked(visit, serve
 @pytest.mark.own_server(llm_url="http://127.0.0.1:9/v1", llm_model="tutor")
 def test_a_model_that_was_never_called_is_not_said_to_work(visit):
     expect(region(visit("/operator"), "Health").locator(".badge").last).to_have_text("Not tried yet")
+
+
+def test_the_time_zone_is_changed(visit, operator):
+    page = visit("/agents/default/settings")
+    button(region(page, "Time zone"), "Change…").click()
+    expect(submit(page, "Save", **{"Time zone": "Lisbon"}).get_by_role("alert")).to_contain_text("IANA")
+    submit(page, "Save", **{"Time zone": "Europe/Lisbon"})
+    expect(region(page, "Time zone")).to_contain_text("Europe/Lisbon")
+    assert operator("{ agent { timeZone } }") == {"timeZone": "Europe/Lisbon"}

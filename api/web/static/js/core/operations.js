@@ -3,10 +3,10 @@
 const PAGE = `totalCount pageInfo { hasNextPage endCursor }`;
 const EXPERIENCE = `id kind text status succeeded result createdAt`;
 const SETTINGS = `reflectionHours reflectionHoursSource reflectionMinThoughts reflectionMinThoughtsSource`;
-const NOTE = `id kind text status importance tags dueAt origin helpful harmful archiveReason version createdAt
-  recency strength`;
+const NOTE = `id kind text status importance tags dueAt dueDate overdueAt origin helpful harmful archiveReason version
+  createdAt recency strength`;
 const LINKS = `supersededBy { id text } supersedes { id text }`;
-const SUMMARY = `id name paused reflector selfReflects lessonCount lessonCapacity openPromiseCount
+const SUMMARY = `id name paused reflector selfReflects timeZone lessonCount lessonCapacity openPromiseCount
   settings { ${SETTINGS} }
   nextReflection { newThoughts thoughtsNeeded since earliestAt current { id status retryAt } }`;
 
@@ -31,7 +31,7 @@ export const NOTES = `query Notes($agent: String, $filter: NoteFilter, $order: N
 
 export const NOTE_IN_FULL = `query Note($id: ID!) { note(id: $id) {
   ${NOTE} ${LINKS} metadata updatedAt reinforcedAt agent { name } reflection { model }
-  evidence { ${EXPERIENCE} } } }`;
+  evidence { ${EXPERIENCE} } history(last: 11) { version text status importance since } } }`;
 
 export const SEARCH = `query Search($agent: String, $query: String!, $filter: NoteFilter, $first: Int!) {
   search(agent: $agent, query: $query, filter: $filter, first: $first, typing: true) {
@@ -85,8 +85,10 @@ export const REQUEST_REFLECTION = `mutation RequestReflection($agent: String) {
 export const CREATE_AGENT = `mutation CreateAgent($name: String!) { agentCreate(name: $name) { name } }`;
 
 export const UPDATE_AGENT = `mutation UpdateAgent(
-  $name: String!, $paused: Boolean, $selfReflects: Boolean, $settings: SettingsChanges
-) { agentUpdate(name: $name, paused: $paused, selfReflects: $selfReflects, settings: $settings) { id } }`;
+  $name: String!, $paused: Boolean, $selfReflects: Boolean, $settings: SettingsChanges, $timeZone: String
+) {
+  agentUpdate(name: $name, paused: $paused, selfReflects: $selfReflects, settings: $settings, timeZone: $timeZone) { id }
+}`;
 
 export const ERASE_AGENT = `mutation EraseAgent($name: String!) { agentErase(name: $name) }`;
 

@@ -15,10 +15,13 @@ const servedAt = performance.timeOrigin + (performance.getEntriesByType("navigat
 const skew = Date.parse(document.querySelector("meta[name=server-time]").content) - servedAt;
 const relativeFormat = new Intl.RelativeTimeFormat("en");
 const fullFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const dayFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 
 export const now = () => Date.now() + skew;
 export const isPast = (time) => Date.parse(time) < now();
 export const full = (time) => fullFormat.format(new Date(time));
+/** A bare date, which reads the same in every zone. */
+export const day = (date) => dayFormat.format(new Date(date));
 
 /** "in 3 hours", "2 days ago". */
 export function relative(time) {

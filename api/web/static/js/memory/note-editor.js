@@ -22,6 +22,7 @@ const PARSERS = {
   text: String,
   importance: Number,
   dueAt: (value) => (value ? new Date(value).toISOString() : null),
+  dueDate: String,
   tags: (value) =>
     value
       .split(",")
@@ -29,14 +30,21 @@ const PARSERS = {
       .filter(Boolean),
 };
 
-const parsed = (entries) => Object.fromEntries(entries.map(([name, value]) => [name, PARSERS[name](value)]));
+/** The API takes a time or a date as `dueAt`. If both are filled in, the one that was changed counts. */
+function parsed(entries, entered, before) {
+  const { dueDate, ...note } = Object.fromEntries(entries.map(([name, value]) => [name, PARSERS[name](value)]));
+  if (dueDate === undefined && !("dueAt" in note)) return note;
+  const timeIsNew = entered.dueAt && entered.dueAt !== before.dueAt;
+  return { ...note, dueAt: entered.dueDate && !timeIsNew ? entered.dueDate : PARSERS.dueAt(entered.dueAt) };
+}
 
-const formValues = ({ kind, status, text = "", importance = 3, dueAt, tags = [] }) => ({
+const formValues = ({ kind, status, text = "", importance = 3, dueAt, dueDate, tags = [] }) => ({
   kind,
   status,
   text: text.replace(/\r\n?/g, "\n"),
   importance: String(importance),
-  dueAt: dueAt ? forInput(dueAt) : "",
+  dueAt: dueAt && !dueDate ? forInput(dueAt) : "",
+  dueDate: dueDate ?? "",
   tags: tags.join(", "),
 });
 
@@ -52,7 +60,11 @@ function fields(values, first) {
       "div.fields",
       first,
       field("Importance", "select", { name: "importance" }, choices(IMPORTANCES, values.importance)),
+    ),
+    h(
+      "div.fields",
       field("Due", "input", { name: "dueAt", type: "datetime-local", max: "9999-12-30T23:59", value: values.dueAt }),
+      field("Or by the end of", "input", { name: "dueDate", type: "date", max: "9999-12-30", value: values.dueDate }),
     ),
     field("Tags", "input", { name: "tags", value: values.tags, hint: "Separated by commas." }),
   ];
@@ -65,7 +77,7 @@ function compose(heading, agent, start, supersedes) {
     action: "Save",
     fields: () => fields(values, field("Kind", "select", { name: "kind" }, choices(KIND_LABELS, values.kind))),
     async submit(entered) {
-      const note = { ...parsed(Object.entries(entered)), supersedes };
+      const note = { ...parsed(Object.entries(entered), entered, values), supersedes };
       const { outcome, archived } = (await write(SAVE_NOTE, { agent, note })).noteSave;
       const evicted = archived.find((other) => other.archiveReason === "BOOK_FULL");
       if (outcome === "REINFORCED") toast("The agent already had this note, so it was reinforced.");
@@ -93,7 +105,8 @@ export function editNote(note) {
       latest && conflict(latest),
     ],
     async submit(entered) {
-      const changes = parsed(Object.entries(entered).filter(([name, value]) => value !== values[name]));
+      const changed = Object.entries(entered).filter(([name, value]) => value !== values[name]);
+      const changes = parsed(changed, entered, values);
       try {
         await write(UPDATE_NOTE, { id: note.id, version: (latest ?? note).version, changes });
       } catch (error) {

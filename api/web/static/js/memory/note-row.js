@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { canWrite, isOperator } from "../core/session.js";
-import { isPast } from "../core/time.js";
+import { day, isPast } from "../core/time.js";
 import { excerpt, title } from "../core/format.js";
 import { badge, iconButton, when } from "../ui/controls.js";
 import { eraseNote, setStatus } from "./note-actions.js";
@@ -13,7 +13,7 @@ const LINKS_SHOWN = 3;
 const TONES = { KEPT: "good", BROKEN: "bad" };
 const ARCHIVED = { REQUESTED: "Archived", BOOK_FULL: "Archived to make room", SUPERSEDED: "Superseded" };
 
-export const isOverdue = (note) => note.status === "OPEN" && Boolean(note.dueAt) && isPast(note.dueAt);
+export const isOverdue = (note) => note.status === "OPEN" && Boolean(note.overdueAt) && isPast(note.overdueAt);
 
 /** `opened` holds the ids of expanded notes. `badges` replace the kind, and `aside` goes beside the text. */
 export function noteRow(note, opened, { text = note.text, badges, aside, props } = {}) {
@@ -42,7 +42,7 @@ export function noteRow(note, opened, { text = note.text, badges, aside, props }
 }
 
 function facts(note) {
-  const { status, importance, dueAt, helpful, harmful } = note;
+  const { status, importance, dueAt, dueDate, helpful, harmful } = note;
   return [
     status !== "OPEN" && badge(ARCHIVED[note.archiveReason] ?? title(status), TONES[status]),
     isOverdue(note) && badge("Overdue", "bad"),
@@ -52,7 +52,7 @@ function facts(note) {
       [1, 2, 3, 4, 5].map((level) => h("i", { class: level <= importance && "on" })),
     ),
     dueAt && status === "OPEN"
-      ? h("span", "Due ", when(dueAt))
+      ? h("span", "Due ", dueDate ? h("time", { datetime: dueDate }, day(dueDate)) : when(dueAt))
       : h("span", note.kind === "PROMISE" && "Made ", when(note.createdAt)),
     note.kind === "LESSON" && h("span", ORIGINS[note.origin]),
     helpful > 0 && h("span.good", `Helped ${helpful}×`),

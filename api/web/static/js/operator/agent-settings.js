@@ -6,7 +6,7 @@ import { write } from "../core/queries.js";
 import { go } from "../core/router.js";
 import { nextReflection, REFLECTORS } from "../memory/progress.js";
 import { button, section } from "../ui/controls.js";
-import { confirm } from "../ui/dialog.js";
+import { confirm, formDialog } from "../ui/dialog.js";
 import { field } from "../ui/form.js";
 import { attempt, toast } from "../ui/toast.js";
 import { createKey } from "./keys.js";
@@ -31,6 +31,14 @@ export function agentSettingsView(name) {
           pauseButton(agent),
         ),
         reflector(agent),
+      ),
+      section(
+        { id: "zone", title: "Time zone" },
+        option(
+          agent.timeZone,
+          "Its days begin and end here: for searches, for briefings, and for promises that are due on a date.",
+          button("Change…", () => changeZone(agent)),
+        ),
       ),
       limits(),
       section(
@@ -66,6 +74,19 @@ function reflector({ name, selfReflects, reflector }) {
     explanation,
     button("Always the agent", toggle, { class: "switch", role: "switch", "aria-checked": selfReflects }),
   );
+}
+
+function changeZone({ name, timeZone }) {
+  const hint = `An IANA name. This browser's is ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`;
+  formDialog({
+    title: "Change the time zone",
+    action: "Save",
+    fields: () => field("Time zone", "input", { name: "timeZone", required: true, value: timeZone, hint }),
+    async submit(entered) {
+      await write(UPDATE_AGENT, { name, timeZone: entered.timeZone.trim() });
+      toast("Time zone saved.");
+    },
+  });
 }
 
 function eraseAgent(name) {
