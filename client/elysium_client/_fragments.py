@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
 from typing import Any, TypeVar, cast, get_args
@@ -65,6 +65,6 @@ def _value(inner: Any, pick: str | None, value: Any) -> Any:
         return [_value(inner, pick, item) for item in value]
     if isinstance(value, dict):
         return value[pick] if pick else build(inner, value)
-    if inner is datetime:
-        return datetime.fromisoformat(value)
+    if inner in (date, datetime):
+        return inner.fromisoformat(value)
     return Decimal(value) if inner is Decimal else value

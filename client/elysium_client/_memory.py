@@ -22,10 +22,13 @@ from elysium_client._results import (
     NoteOrder,
     NoteSaved,
     NoteStatus,
+    NoteVersion,
     SearchResult,
     ThoughtOpened,
 )
 from elysium_client._subscriptions import Subscription
+
+_VERSIONS_PER_PAGE = 100
 
 
 class Memory(Base):
@@ -121,6 +124,7 @@ class Memory(Base):
         """Saves a note, or reinforces the open note that it repeats. The notes that it `supersedes` are archived.
 
         So is the scope's note with the same `key`. `find_similar` fills the result's `similar`, at a search's cost.
+        A `due_at` that is a `date` means by the end of that day in the agent's time zone.
         """
         operation = """mutation($agent: String, $note: NoteInput!, $key: String, $similar: Boolean!) {
             noteSave(agent: $agent, note: $note, idempotencyKey: $key) {
@@ -194,13 +198,33 @@ class Memory(Base):
 
     @stream
     def notes(
-        self, *, order: NoteOrder = "NEWEST", all_scopes: bool = False, **filter: Unpack[NoteFilter]
+        self,
+        *,
+        order: NoteOrder = "NEWEST",
+        all_scopes: bool = False,
+        as_of: date | None = None,
+        **filter: Unpack[NoteFilter],
     ) -> AsyncGenerator[Note, None]:
-        """All the notes that pass the filter."""
-        operation = """query($agent: String, $filter: NoteFilter, $order: NoteOrder!, $all: Boolean!, $after: String) {
-            notes(agent: $agent, filter: $filter, orderBy: $order, allScopes: $all, first: 100, after: $after) {
-                nodes { ...Note } pageInfo { hasNextPage endCursor } } }"""
-        return self._pages(Note, operation, filter=camel_keys(filter), order=order, all=all_scopes)
+        """All the notes that pass the filter, or that did at the moment `as_of`, as they were then."""
+        operation = """query($agent: String, $filter: NoteFilter, $order: NoteOrder!, $all: Boolean!, $at: DateTime,
+                $after: String) {
+            notes(agent: $agent, filter: $filter, orderBy: $order, allScopes: $all, asOf: $at, first: 100,
+                after: $after) { nodes { ...Note } pageInfo { hasNextPage endCursor } } }"""
+        return self._pages(Note, operation, filter=camel_keys(filter), order=order, all=all_scopes, at=as_of)
+
+    @call
+    async def history(self, id: str) -> list[NoteVersion]:
+        """Every version of a note, the oldest first and the present one last. Empty if there is no such note."""
+        operation = """query($id: ID!, $last: Int!, $before: Int) {
+            note(id: $id) { history(last: $last, before: $before) { ...NoteVersion } } }"""
+        versions: list[NoteVersion] = []
+        before = None
+        while note := await self._request(operation, id=id, last=_VERSIONS_PER_PAGE, before=before):
+            versions[:0] = (build(NoteVersion, version) for version in note["history"])
+            if len(note["history"]) < _VERSIONS_PER_PAGE:
+                return versions
+            before = versions[0].version
+        return []
 
     @call
     async def promises(self, *, all_scopes: bool = False) -> list[Note]:

@@ -57,12 +57,15 @@ class Operating(Base):
         *,
         paused: bool | None = None,
         self_reflects: bool | None = None,
+        time_zone: str | None = None,
         **settings: Unpack[SettingsChanges],
     ) -> Agent:
         """Changes an agent's settings. What is left out is kept. Operator keys only."""
-        operation = """mutation($name: String!, $paused: Boolean, $own: Boolean, $settings: SettingsChanges) {
-            agentUpdate(name: $name, paused: $paused, selfReflects: $own, settings: $settings) { ...Agent } }"""
-        changes = {"paused": paused, "own": self_reflects, "settings": camel_keys(settings)}
+        operation = """mutation($name: String!, $paused: Boolean, $own: Boolean, $zone: String,
+                $settings: SettingsChanges) {
+            agentUpdate(name: $name, paused: $paused, selfReflects: $own, timeZone: $zone, settings: $settings) {
+                ...Agent } }"""
+        changes = {"paused": paused, "own": self_reflects, "zone": time_zone, "settings": camel_keys(settings)}
         return build(Agent, await self._request(operation, retry=False, name=name, **changes))
 
     @call

@@ -1,7 +1,7 @@
 """What the calls return. Each field is the API's field of that name; one that leads to another object holds its id."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -42,6 +42,26 @@ class Note:
     superseded_by: str | None = field(metadata={"pick": "id"})
     scope: str | None = None
     key: str | None = None
+    due_date: date | None = None
+    overdue_at: datetime | None = None
+    overdue: bool = False
+
+
+@dataclass(frozen=True)
+class NoteVersion:
+    """What a note was from `since` to `until`, which is None for its present version."""
+
+    version: int
+    text: str
+    status: NoteStatus
+    importance: int
+    tags: list[str]
+    metadata: Any
+    due_at: datetime | None
+    due_date: date | None
+    since: datetime
+    until: datetime | None
+    estimated: bool
 
 
 @dataclass(frozen=True)
@@ -214,6 +234,7 @@ class Agent:
     lesson_capacity: int
     open_promise_count: int
     next_reflection: ReflectionProgress
+    time_zone: str = "UTC"
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def test_every_operation_is_valid_against_the_schema_and_within_its_cost():
 
 def test_the_types_of_results_are_the_schemas():
     scalars = {"ID": str, "String": str, "Int": int, "Float": float, "Boolean": bool}
-    scalars |= {"DateTime": datetime, "Decimal": Decimal, "JSON": typing.Any}
+    scalars |= {"Date": date, "DateTime": datetime, "Decimal": Decimal, "JSON": typing.Any}
     for shape in filter(is_dataclass, vars(_results).values()):
         for name, field in camel_keys({field.name: field for field in fields(shape)}).items():
             served = SCHEMA.type_map[shape.__name__].fields[name].type
