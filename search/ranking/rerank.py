@@ -26,10 +26,11 @@ def rescore(relevances: Floats, read: Rows, logits: Floats, settings: RankingSet
     if np.isnan(logits).all():
         return relevances
     verdicts = np.full(len(relevances), np.nan)
-    verdicts[read] = logits
+    # Among texts that the model rejects, its order is worse than the ordinary one, so negative logits are flattened.
+    verdicts[read] = np.where(np.isnan(logits), np.nan, np.logaddexp(np.nan_to_num(logits), 0))
     # A match without a verdict takes the worst one of those more relevant, so it gains on none of them.
     order = np.argsort(-relevances, kind="stable")
-    worst_above = np.nan_to_num(np.fmin.accumulate(verdicts[order]), nan=float(np.nanmax(logits)))
+    worst_above = np.nan_to_num(np.fmin.accumulate(verdicts[order]), nan=float(np.nanmax(verdicts)))
     verdicts[order] = np.where(np.isnan(verdicts[order]), worst_above, verdicts[order])
     # The model cannot tell an old value from a new one, and prefers whichever is worded like the question. So that
     # matches that are level keep their order, each takes the best verdict of those behind it.

@@ -53,7 +53,7 @@ class RankingSettings:
 
     # A thorough search reads at most this many matches, and none that lies more points of match score below the best.
     rerank_shortlist: int = 12
-    rerank_max_gap: float = 4
+    rerank_max_gap: float = 3
 
 
 DEFAULTS = RankingSettings()
