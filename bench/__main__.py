@@ -14,7 +14,7 @@ from bench.datasets import locomo
 from bench.harness.client import BenchError
 from bench.harness.run import Run, progress
 from bench.harness.table import Row, markdown
-from bench.sections import book, erasure, fairness, growth, load, quality, speed, throughput, tick
+from bench.sections import book, erasure, fairness, growth, load, quality, speed, thorough, throughput, tick
 
 # A section starts what it needs and yields its rows. The table keeps this order.
 SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
@@ -22,6 +22,7 @@ SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "terms": quality.terms,
     "changes": quality.changes,
     "unrelated": quality.unrelated,
+    "thorough": thorough.thorough,
     "search": speed.search,
     "scale": speed.scale,
     "growth": growth.growth,

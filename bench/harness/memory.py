@@ -17,6 +17,7 @@ NOTE_SAVE = "mutation($agent: String, $note: NoteInput!) { noteSave(agent: $agen
 SEARCH = """query($agent: String, $query: String!, $first: Int!) {
   search(agent: $agent, query: $query, first: $first) { degraded hits { score note { id kind text createdAt } } }
 }"""
+THOROUGH_SEARCH = SEARCH.replace("first: $first", "first: $first, thorough: true")
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,9 @@ class Memory(Protocol):
 
 
 class Elysium:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, thorough: bool = False) -> None:
         self.client = client
+        self._search = THOROUGH_SEARCH if thorough else SEARCH
 
     def create(self, agent: str) -> None:
         self.client.call("mutation($name: String!) { agentCreate(name: $name) { id } }", name=agent)
@@ -69,7 +71,7 @@ class Elysium:
         self.client.settle()
 
     def search(self, agent: str, query: str) -> list[str]:
-        result = self.client.call(SEARCH, agent=agent, query=query, first=TOP)["search"]
+        result = self.client.call(self._search, agent=agent, query=query, first=TOP)["search"]
         if result["degraded"]:
             raise BenchError("A search was answered as `degraded`, so its figures would mislead. See /health.")
         return [hit["note"]["id"] for hit in result["hits"]]
