@@ -18,6 +18,12 @@ U = TypeVar("U")
 NOTE_TEXT = 8_000
 LESSON_TEXT = 1_000
 LONG_TEXT = 32_000
+MESSAGE_TEXT = 100_000
+PAYLOAD_BYTES = 1024 * 1024
+PAYLOAD_DEPTH = 32
+CONVERSATION = 255
+SPEAKER = 200
+EXTERNAL_ID = 255
 NAME = 64
 SCOPE = 200
 NOTE_KEY = 500
@@ -131,28 +137,36 @@ def note_key(value: str, field: str = "key") -> str:
 
 
 def metadata(value: object) -> str | None:
+    return _json_text(value, "metadata", METADATA_BYTES, METADATA_DEPTH)
+
+
+def payload(value: object) -> str | None:
+    return _json_text(value, "payload", PAYLOAD_BYTES, PAYLOAD_DEPTH)
+
+
+def _json_text(value: object, field: str, max_bytes: int, max_depth: int) -> str | None:
     """The JSON text to store."""
+    limit = f"{max_bytes // 1024:,} KiB"
+
+    def check(value: object, depth: int) -> None:
+        if isinstance(value, str):
+            storable(value, field)
+        elif isinstance(value, float) and not math.isfinite(value):
+            raise invalid(field, "holds NaN or an infinity, which JSON cannot. Use null or a string.")
+        elif isinstance(value, dict | list):
+            if depth > max_depth:
+                raise invalid(field, f"is nested past the greatest depth, {max_depth}. Flatten it.")
+            if len(value) > max_bytes:
+                raise invalid(field, f"has {len(value):,} items, which cannot fit in {limit}.")
+            for item in [*value, *value.values()] if isinstance(value, dict) else value:
+                check(item, depth + 1)
+        elif not isinstance(value, int | float | None):
+            raise invalid(field, "holds a variable that was left out or is not JSON. Pass it as one JSON value.")
+
     if value is None:
         return None
-    _check_json(value, 1)
+    check(value, 1)
     encoded = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    size = len(storable(encoded, "metadata").encode())
-    if size > METADATA_BYTES:
-        raise invalid("metadata", f"takes {size:,} bytes as JSON; the most is 16 KiB ({METADATA_BYTES:,} bytes).")
+    if (size := len(encoded.encode())) > max_bytes:
+        raise invalid(field, f"takes {size:,} bytes as JSON; the most is {limit} ({max_bytes:,} bytes).")
     return encoded
-
-
-def _check_json(value: object, depth: int) -> None:
-    if isinstance(value, str):
-        storable(value, "metadata")
-    elif isinstance(value, float) and not math.isfinite(value):
-        raise invalid("metadata", "holds NaN or an infinity, which JSON cannot. Use null or a string.")
-    elif isinstance(value, dict | list):
-        if depth > METADATA_DEPTH:
-            raise invalid("metadata", f"is nested past the greatest depth, {METADATA_DEPTH}. Flatten it.")
-        if len(value) > METADATA_BYTES:
-            raise invalid("metadata", f"has {len(value):,} items, which cannot fit in 16 KiB.")
-        for item in [*value, *value.values()] if isinstance(value, dict) else value:
-            _check_json(item, depth + 1)
-    elif not isinstance(value, int | float | None):
-        raise invalid("metadata", "holds a variable that was left out or is not JSON. Pass it as one JSON value.")

@@ -56,8 +56,9 @@ class Listener:
     def notify(self, event: Event) -> None:
         if event.topic is Topic.AGENTS or (event.topic is Topic.KEYS and (not event.ids or self._key.id in event.ids)):
             self._must_check_key = True
-        unscoped_experience = event.topic is Topic.EXPERIENCE and event.scope == SHARED
-        if event.topic in self._topics and not self._ended and not (self.scope and unscoped_experience):
+        # Of what has no scope, a scope sees only the notes.
+        is_private = event.topic in (Topic.EXPERIENCE, Topic.MESSAGES) and event.scope == SHARED
+        if event.topic in self._topics and not self._ended and not (self.scope and is_private):
             now = self._store.now()
             if not self._queue:
                 self._last_read_at = now

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 from tortoise.expressions import Subquery
 
-from models import scopes
+from models import revisions, scopes
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
-from models.notes import edits, storage
+from models.notes import edits
 from models.reflections import claims, experience, wakeups
+from models.revisions import Source
 from models.scopes import UNWRITTEN, Partition, View
 from models.tables.agents import ApiKey, Receipt, Scope
-from models.tables.notes import Learning, Note, NoteOrigin
+from models.tables.conversations import Conversation, Message
+from models.tables.notes import Erasure, Learning, Note, NoteOrigin
 from models.tables.reflections import Experience, Reflection, ReflectionStatus, StudiedScope
 
 
@@ -19,11 +21,11 @@ from models.tables.reflections import Experience, Reflection, ReflectionStatus, 
 class Erased:
     notes: int
     experience: int
-    messages: int = 0
+    messages: int
 
 
 async def count(scope_id: int) -> Erased:
-    return Erased(await Note.filter(scope_id=scope_id).count(), await Experience.filter(scope_id=scope_id).count())
+    return Erased(*[await table.filter(scope_id=scope_id).count() for table in (Note, Experience, Message)])
 
 
 async def erase_scope(store: Store, view: View) -> Erased:
@@ -37,14 +39,15 @@ async def erase_scope(store: Store, view: View) -> Erased:
         erased = await count(scope_id)
         if scope_id != UNWRITTEN:
             await _erase_conclusions(tx, scope_id)
-            await storage.delete_scope(tx, scope_id)
             await experience.add_new_thoughts(
                 tx, -await experience.new_thoughts(Partition(tx.agent.id, scope_id)).count()
             )
-            await Experience.filter(scope_id=scope_id).delete()
+            for source in Source:
+                await revisions.delete_all(tx, source, scope_id, "scope_id", scope_id)
+            await Conversation.filter(scope_id=scope_id).delete()
             await Receipt.filter(scope_id=scope_id).delete()
             await Scope.filter(id=scope_id).delete()
-            tx.emit(Topic.EXPERIENCE, scope=view.scope)
+            await Erasure.create(agent_id=tx.agent.id, scope_id=scope_id, note_id=None, revision=0)
         return erased
 
     return await store.erase(view.agent.id, work)

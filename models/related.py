@@ -4,8 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import TypeVar
 
+from models.db import ids
 from models.db.paging import Children, Order
+from models.db.store import Store
 from models.tables.agents import Limit, LimitChange
+from models.tables.conversations import Message
 from models.tables.notes import Evidence, Learning, Note
 from models.tables.reflections import Experience, ExperienceKind, Reflection
 
@@ -16,6 +19,8 @@ REFLECTIONS = Children(Reflection, "reflection AS t", "t.agent_id", Order("refle
 LIMIT_CHANGES = Children(LimitChange, "limit_change AS t", "t.agent_id", Order("limitChanges"))
 BOOK = "t.kind = 'LESSON' AND t.status <> 'ARCHIVED'"
 UNARCHIVED = "t.status <> 'ARCHIVED'"
+MESSAGES = Children(Message, "message AS t", "t.conversation_id", Order("messages", descending=False))
+MESSAGES_BACKWARDS = Children(Message, "message AS t", "t.conversation_id", Order("latestMessages"))
 
 
 def notes(column: str, condition: str) -> Children[Note]:
@@ -57,6 +62,16 @@ async def agent_limits(agent_ids: Sequence[int]) -> list[list[Limit]]:
 async def unfinished(agent_ids: Sequence[int]) -> list[Reflection | None]:
     found = {reflection.agent_id: reflection for reflection in await Reflection.filter(unfinished_for__in=agent_ids)}
     return [found.get(agent_id) for agent_id in agent_ids]
+
+
+async def neighbours(store: Store, message_ids: Sequence[int], *, before: bool) -> list[Message | None]:
+    """The message just before each of these in its conversation, or just after."""
+    pick, comparison = ("MAX", "<") if before else ("MIN", ">")
+    beside = f"SELECT {pick}(id) FROM message WHERE conversation_id = this.conversation_id AND id {comparison} this.id"
+    rows = await store.sql(f"SELECT id, ({beside}) FROM message AS this WHERE id IN ({ids.sql_list(message_ids)})")
+    neighbour = {row[0]: row[1] for row in rows if row[1]}
+    found = await ids.found(Message, neighbour.values())
+    return [found.get(neighbour.get(id, 0)) for id in message_ids]
 
 
 def _grouped(parents: Sequence[int], rows: Iterable[T], split: Callable[[T], tuple[int | None, U]]) -> list[list[U]]:

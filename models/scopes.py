@@ -141,25 +141,6 @@ async def names(store: Store, scope_ids: Collection[int]) -> dict[int, str]:
     return {id: SHARED for id in scope_ids if id < 0} | {row[0]: row[1] for row in rows}
 
 
-async def revisions(store: Store, view: View) -> dict[Partition, int]:
-    """The partitions that hold the view's notes, each with the revision of its last change."""
-    agent = view.agent
-    if view.all_scopes:
-        query = (
-            "SELECT revision FROM agent WHERE id = ? AND EXISTS (SELECT 1 FROM scope WHERE agent_id = ? AND name > '')"
-        )
-        if rows := await store.sql(query, agent.id, agent.id):
-            return {view.own: rows[0][0]}
-        view = View.shared(agent)
-    found = dict(
-        map(
-            tuple,
-            await store.sql("SELECT id, revision FROM scope WHERE id IN (?, ?)", agent.shared_scope_id, view.scope_id),
-        )
-    )
-    return {partition: found.get(partition.id, 0) for partition in view.with_shared}
-
-
 def listed(view: View, starting_with: str) -> QuerySet[Scope]:
     """The named scopes that the view holds."""
     rows = Scope.filter(agent_id=view.agent.id, id__gt=0)

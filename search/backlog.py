@@ -5,16 +5,18 @@ A note's transaction raises its agent's revision, so the work is queued with the
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from models.db.ids import sql_list
 from models.db.store import Store
+from models.revisions import Source
 from models.scopes import Partition
+from search.sources import TAGS, TEXT
 
 # The text of one batch. Its terms make a request of a few megabytes at most, whatever the script.
 BATCH_BYTES = 256 * 1024
-# Notes are read in pages, so that few are read only to find that the batch is full.
-PAGE = 256
+# Notes are read in growing pages, so that few long ones are read only to find that the batch is full.
+FIRST_PAGE, MAX_PAGE = 32, 256
 
 _BEHIND = """
     FROM agent LEFT JOIN index_progress p ON p.agent_id = agent.id AND p.target = ?
@@ -23,11 +25,13 @@ _BEHIND = """
 
 
 class QueuedNote(NamedTuple):
+    source: Source
     id: int
     agent_id: int
     scope_id: int
     revision: int
     text: str
+    tags_json: str
 
 
 class Queue(NamedTuple):
@@ -77,20 +81,34 @@ async def read(store: Store, queues: Sequence[Queue], limit: int) -> tuple[list[
     for partition, after, until in queues:
         notes: list[QueuedNote] = []
         while True:
-            page = await store.sql(
-                f"""SELECT id, agent_id, scope_id, revision, text FROM note
-                WHERE {partition.column} = ? AND revision > ? AND revision <= ? ORDER BY revision LIMIT ?""",
-                *(partition.id, notes[-1].revision if notes else after, until, min(limit, PAGE)),
-            )
-            for row in page:
-                notes.append(note := QueuedNote(*row))
-                limit, room = limit - 1, room - len(note.text.encode())
+            size = min(limit, max(len(notes), FIRST_PAGE), MAX_PAGE)
+            page = await _page(store, Queue(partition, notes[-1].revision if notes else after, until), size)
+            for note in page:
+                notes.append(note)
+                limit, room = limit - 1, room - len(note.text.encode()) - len(note.tags_json)
                 if not limit or room <= 0:
                     return [*ranges, RevisionRange(partition, after, note.revision, notes)], True
-            if len(page) < PAGE:
+            if len(page) < size:
                 break
         ranges.append(RevisionRange(partition, after, until, notes))
     return ranges, False
+
+
+async def _page(store: Store, queue: Queue, size: int) -> list[QueuedNote]:
+    first = f"WHERE {queue.partition.column} = ? AND revision > ? AND revision <= ? ORDER BY revision LIMIT ?"
+    merged = " UNION ALL ".join(f"SELECT * FROM ({_select(source)} {first}) AS one_table" for source in Source)
+    values = (queue.partition.id, queue.after, queue.until, size) * len(Source)
+    return list(map(_queued, await store.sql(f"{merged} ORDER BY revision LIMIT ?", *values, size)))
+
+
+def _select(source: Source) -> str:
+    columns = f"{source:d} AS source, id, agent_id, scope_id, revision, {TEXT[source]} AS text, {TAGS[source]} AS tags"
+    return f"SELECT {columns} FROM {source.table}"
+
+
+def _queued(row: Sequence[Any]) -> QueuedNote:
+    source, *others = row
+    return QueuedNote(Source(source), *others)
 
 
 def halves(ranges: Sequence[RevisionRange]) -> list[Sequence[RevisionRange]]:
@@ -119,7 +137,11 @@ async def advance(store: Store, target: str, ranges: Sequence[RevisionRange]) ->
     )
 
 
-async def texts(store: Store, ids: Sequence[int]) -> dict[int, str]:
+async def notes(store: Store, source: Source, ids: Sequence[int]) -> list[QueuedNote]:
+    """Those of these notes that still exist, as they are now."""
+    return list(map(_queued, await store.sql(f"{_select(source)} WHERE id IN ({sql_list(ids)})")))
+
+
+async def texts(store: Store, source: Source, ids: Sequence[int]) -> dict[int, str]:
     """The current text of each of these notes that still exists."""
-    rows = await store.sql(f"SELECT id, text FROM note WHERE id IN ({sql_list(ids)})")
-    return {row["id"]: row["text"] for row in rows}
+    return {note.id: note.text for note in await notes(store, source, ids)}

@@ -1,7 +1,7 @@
 """Search as the rest of the server sees it: its operations, its background workers and its health."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,21 +11,33 @@ from models.db.events import Event, Topic
 from models.db.store import Store
 from models.health import ComponentHealth
 from models.notes.filters import NoteFilter
+from models.revisions import Source
 from models.scopes import View
+from models.tables.conversations import Message
 from models.tables.notes import Note
+from models.tables.reflections import Experience
 from search.briefing.composer import Briefing, compose
 from search.config import SearchConfig
 from search.corpus.cache import CorpusCache
 from search.corpus.loader import NoteLoader
+from search.episodes import Episodes, Match
 from search.index.client import Meili, open_meili
 from search.index.indexer import Indexer
 from search.index.lookup import Lookup
 from search.index.process import run_meilisearch
-from search.pipeline import Pipeline, SearchResult
+from search.pipeline import Hit, Pipeline, SearchResult
 from search.reranker import Reranker
 from search.similar import similar_notes
 from search.vectors.embedder import Embedder
 from search.workers import running
+
+
+@dataclass(frozen=True)
+class Results:
+    hits: list[Hit]
+    messages: list[Match[Message]]
+    experience: list[Match[Experience]]
+    degraded: bool
 
 
 @dataclass(frozen=True)
@@ -53,13 +65,26 @@ class Engine:
         self._similar_slots = asyncio.Semaphore(2)
 
     async def search(
-        self, view: View, query: str, filter: NoteFilter, first: int, typing: bool = False, thorough: bool = False
-    ) -> SearchResult:
+        self,
+        view: View,
+        query: str,
+        filter: NoteFilter,
+        first: int,
+        typing: bool = False,
+        thorough: bool = False,
+        sources: Collection[Source] = (Source.NOTE,),
+    ) -> Results:
         bounds.text(query, "query", bounds.LONG_TEXT)
         bounds.between(first, "first", 1, bounds.PAGE)
-        return await self._pipeline.search(
-            view, query, filter, first, self.store.now().astimezone(view.agent.zone), typing, thorough
-        )
+        now = self.store.now().astimezone(view.agent.zone)
+        parsed = await self._pipeline.parse(query, now, typing)
+        notes = SearchResult([], degraded=False)
+        if Source.NOTE in sources:
+            notes = await self._pipeline.search(view, parsed, filter, first, now, thorough)
+        episodes = Episodes(self.store, self._pipeline, view, parsed, now, thorough)
+        messages = await episodes.search(Message, filter, first) if Source.MESSAGE in sources else []
+        experience = await episodes.search(Experience, filter, first) if Source.EXPERIENCE in sources else []
+        return Results(notes.hits, messages, experience, notes.degraded or episodes.degraded)
 
     async def briefing(
         self, view: View, situation: str | None, max_characters: int, thorough: bool = False
@@ -82,7 +107,7 @@ class Engine:
         return SearchHealth(index, embedding, reranker, index_lag, embedding_lag, settled)
 
     def wake_workers(self, event: Event) -> None:
-        if event.topic in (Topic.NOTES, Topic.AGENTS):
+        if event.topic in (Topic.NOTES, Topic.MESSAGES, Topic.EXPERIENCE, Topic.AGENTS):
             self.indexer.worker.wake()
             self.embedder.worker.wake()
 

@@ -1,6 +1,7 @@
 """A query's way through search: parse, retrieve, cut, score, rerank and load."""
 
 import asyncio
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -9,6 +10,7 @@ import numpy as np
 from models.errors import Code, ServiceError
 from models.notes.filters import NoteFilter
 from models.pacing import in_thread, offload
+from models.revisions import Source
 from models.scopes import View
 from models.tables.notes import Note, NoteKind
 from search.arrays import NO_ROWS, Floats, Mask, Rows
@@ -21,8 +23,9 @@ from search.ranking.evidence import Evidence, TextMatches, features
 from search.ranking.score import score
 from search.ranking.settings import DEFAULTS, RankingSettings
 from search.reranker import Reranker
-from search.text.query import parse_query
+from search.text.query import Query, parse_query
 from search.vectors.embedder import Embedder
+from search.vectors.model import Model, Vectors
 
 # Parsing a query of more characters than this would hold up the event loop, and embedding many would take every core.
 LONG_QUERY = 2_000
@@ -44,6 +47,16 @@ class SearchResult:
 
 
 @dataclass(frozen=True)
+class Parsed:
+    """A query, with its vectors on their way. It serves the search of every table."""
+
+    text: str
+    query: Query
+    model: Model | None
+    vectors: Awaitable[Vectors] | None
+
+
+@dataclass(frozen=True)
 class Retrieved:
     """`evidence` is None if there is no query, or no answer."""
 
@@ -62,9 +75,9 @@ class Pipeline:
     settings: RankingSettings = DEFAULTS
 
     async def search(
-        self, view: View, text: str, filter: NoteFilter, first: int, now: datetime, typing: bool, thorough: bool
+        self, view: View, parsed: Parsed, filter: NoteFilter, first: int, now: datetime, thorough: bool
     ) -> SearchResult:
-        retrieved = await self.retrieve(view, text, now, typing)
+        retrieved = await self.retrieve(view, parsed)
         if not retrieved.evidence:
             message = "Search is unavailable: Meilisearch is out of reach. Nothing is lost; try again soon."
             raise ServiceError(Code.UNAVAILABLE, message)
@@ -72,23 +85,28 @@ class Pipeline:
         rows, relevances = self.rank(retrieved, await self.loader.eligible(corpus, filter), now)
         degraded = retrieved.degraded
         if thorough:
-            rows, relevances, degraded = await self.rerank(retrieved, text, rows, relevances, filter)
+            rows, relevances, degraded = await self.rerank(retrieved, parsed.text, rows, relevances, filter)
         notes = await self.loader.load(corpus, rows[:first], filter)
         found = zip(corpus.ids(rows[:first]), relevances[:first].tolist(), strict=True)
         hits = [Hit(notes[id], relevance) for id, relevance in found if id in notes]
         hits.sort(key=lambda hit: (hit.note.kind is not NoteKind.LESSON, -hit.score(now)))
         return SearchResult(hits, degraded)
 
-    async def retrieve(self, view: View, text: str, now: datetime, typing: bool = False) -> Retrieved:
-        """Parse the query and gather evidence. The model and Meilisearch work at once, and either can answer alone."""
+    async def parse(self, text: str, now: datetime, typing: bool = False) -> Parsed:
         model, long = await self.embedder.ready(), len(text) >= LONG_QUERY
-        if not text:
-            return Retrieved(await self.corpora.current(view, model), None, degraded=False)
-        embedding = model and (
-            asyncio.create_task(offload(model.query, text)) if long else in_thread(model.query, text)
-        )
+        vectors = None
+        if model:
+            vectors = asyncio.create_task(offload(model.query, text)) if long else in_thread(model.query, text)
         query = await offload(parse_query, text, now) if long else parse_query(text, now, typing)
-        corpus = await self.corpora.current(view, model)
+        return Parsed(text, query, model, vectors)
+
+    async def retrieve(self, view: View, parsed: Parsed | None, source: Source = Source.NOTE) -> Retrieved:
+        """Gather evidence. The model and Meilisearch work at once, and either can answer alone."""
+        model = parsed.model if parsed else await self.embedder.ready()
+        corpus = await self.corpora.current(view, model, source)
+        if not parsed or (source is not Source.NOTE and not corpus.count):
+            return Retrieved(corpus, None, degraded=False)
+        query, embedding = parsed.query, parsed.vectors
         embedding_notes = self.corpora.embed_pending(corpus)
         matches = await self.lookup.matches(corpus, query.terms)
         if embedding_notes:

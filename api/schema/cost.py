@@ -57,7 +57,7 @@ SEARCHED_TEXT = {"Query.search": "query", "Query.briefing": "situation", "Mutati
 # What `thorough: true` adds to a search, which then takes up to six times as long.
 THOROUGH_COST = 10_000
 # The fields that hold the `first` items which their parent was asked for.
-PAGED_FIELDS = ("nodes", "edges", "hits")
+PAGED_FIELDS = ("nodes", "edges", "hits", "SearchResult.messages", "SearchResult.experience")
 # The assumed length of each list that has no `first` argument.
 LIST_SIZES = {
     "Query.lessons": book.CAPACITY,
@@ -65,6 +65,9 @@ LIST_SIZES = {
     "Briefing.openPromises": bounds.OPEN_PROMISES,
     "Briefing.lessons": book.CAPACITY,
     "Briefing.memories": bounds.PAGE,
+    "Briefing.messages": 10,
+    "Briefing.triedBefore": 5,
+    "Briefing.openGoals": 10,
     "Reflection.lessons": claims.MAX_LESSONS,
     "Note.supersedes": 3,
     "Note.evidence": 5,
@@ -141,7 +144,7 @@ async def check_variables(variables: Mapping[str, Any]) -> None:
             )
         if len(value) > MAX_VARIABLE_ITEMS or values > MAX_VARIABLE_VALUES:
             raise too_many_values(name)
-        named = isinstance(value, dict) and name != "metadata"
+        named = isinstance(value, dict) and name not in ("metadata", "payload")
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             if isinstance(item, dict | list):
                 containers.append((str(key) if named else name, item, depth + 1))
@@ -179,7 +182,7 @@ def check_cost(
             return bounds.LINKS  # A nested selection can cycle back to the same long list.
         if name == "Note.history":
             return requested_size(node, "last") or bounds.PAGE
-        batch = argument_value(node, "notes")
+        batch = argument_value(node, "notes") or argument_value(node, "messages")
         return min(len(batch), bounds.BATCH) if isinstance(batch, list) else LIST_SIZES.get(name, 1)
 
     def cost(selected: SelectionSetNode, parent: Any, page: int = 1) -> int:
@@ -196,7 +199,11 @@ def check_cost(
                 total += THOROUGH_COST
             if node.selection_set and (field := parent.fields.get(node.name.value)):
                 each = cost(node.selection_set, get_named_type(field.type), page_size(node, field))
-                total += each * (page if node.name.value in PAGED_FIELDS else items(name, node, node.selection_set))
+                total += each * (
+                    page
+                    if node.name.value in PAGED_FIELDS or name in PAGED_FIELDS
+                    else items(name, node, node.selection_set)
+                )
         return total
 
     root = schema.get_root_type(operation.operation)

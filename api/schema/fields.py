@@ -72,6 +72,7 @@ ReadScope = Annotated[
 WriteScope = Annotated[
     str | None, argument("One user's scope: 1 to 200 printable characters. Left out: the key's scope, or shared.")
 ]
+OwnScope = Annotated[str | None, argument("One user's scope. Left out: the key's scope, or what has none.")]
 AllScopes = Annotated[bool, argument("Everything that the key may read, instead of one `scope`.")]
 AsOf = Annotated[
     datetime | None,

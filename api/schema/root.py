@@ -9,6 +9,7 @@ from api.schema.operations.agents import AgentMutations, AgentQueries
 from api.schema.operations.experience import ExperienceMutations, ExperienceQueries
 from api.schema.operations.keys import KeyMutations, KeyQueries
 from api.schema.operations.limits import LimitMutations, LimitQueries
+from api.schema.operations.messages import MessageMutations, MessageQueries
 from api.schema.operations.notes import NoteMutations, NoteQueries
 from api.schema.operations.reflections import ReflectionMutations, ReflectionQueries
 from api.schema.operations.scopes import ScopeMutations
@@ -29,6 +30,7 @@ class Query(
     AgentQueries,
     ReflectionQueries,
     ExperienceQueries,
+    MessageQueries,
     NoteQueries,
     SearchQueries,
 ):
@@ -47,6 +49,7 @@ class Mutation(
     AgentMutations,
     ReflectionMutations,
     ExperienceMutations,
+    MessageMutations,
     NoteMutations,
     SearchMutations,
 ):

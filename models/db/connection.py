@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-TABLES = [f"models.tables.{area}" for area in ("agents", "reflections", "notes", "derived")]
+TABLES = [f"models.tables.{area}" for area in ("agents", "reflections", "notes", "conversations", "derived")]
 Location = Path | str
 """A SQLite file, or a PostgreSQL URL."""
 

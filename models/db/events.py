@@ -12,6 +12,7 @@ from models.errors import NameEnum
 class Topic(NameEnum):
     NOTES = auto()  # `ids` were saved, changed or erased
     LESSON_ADDED = auto()
+    MESSAGES = auto()
     EXPERIENCE = auto()
     REFLECTIONS = auto()
     REFLECTION_DUE = auto()

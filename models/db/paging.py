@@ -43,7 +43,7 @@ class Order:
     def _value(self, value: Any, id: int) -> object:
         if self.column == "id":
             return id
-        if self.column == "created_at":
+        if self.column.endswith("_at"):
             return datetime.fromisoformat(value).astimezone(UTC)
         if self.column == "weight" and math.isfinite(value):
             return float(value)

@@ -10,14 +10,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 
-from models import bounds, days, decay, scopes
+from models import bounds, days, decay, revisions, scopes
 from models.db.events import Topic
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction
 from models.notes import history
 from models.notes.filters import filter_digests, tag_digest
 from models.pacing import paced
-from models.tables.notes import ArchiveReason, Content, Erasure, Note, NoteKind, NoteStatus, NoteVersion
+from models.revisions import Source
+from models.tables.notes import ArchiveReason, Content, Note, NoteKind, NoteStatus, NoteVersion
 
 # Cuts `tag_digests` into rows of `note_tag`, for an agent's notes in a range of revisions.
 _DIGEST_LENGTH = len(tag_digest(""))
@@ -70,8 +71,7 @@ async def write_notes(
     async for note in paced({id(note): note for note in notes}.values()):
         if note.pk and note.tag_digests:
             had_tags.append(note.id)
-        tx.agent.revision += 1
-        note.revision = tx.agent.revision
+        note.revision = revisions.take(tx)
         note.fingerprint = fingerprint(note)
         derive_digests(note)
         note.weight = decay.weight(note.base_strength, note.reinforced_at)
@@ -91,17 +91,17 @@ async def write_notes(
     if any(note.tag_digests for note in new + old):
         await tx.store.sql(_INSERT_TAGS, tx.agent.id, first_revision, tx.agent.revision)
     if new or old:
-        await _publish(tx, new + old)
+        await revisions.publish(tx, Source.NOTE, new + old)
 
 
 async def delete_note(tx: AgentTransaction, note: Note) -> None:
     """Delete the note, with its versions, its vector, its tags and its links."""
-    await _record_departures(tx, [note])
+    await revisions.record_departures(tx, Source.NOTE, [note])
     await note.delete()
 
 
 async def move_notes(tx: AgentTransaction, notes: Sequence[Note], scope_id: int) -> None:
-    await _record_departures(tx, notes)
+    await revisions.record_departures(tx, Source.NOTE, notes)
     for note in notes:
         note.scope_id = scope_id
     await write_notes(tx, notes)
@@ -119,55 +119,10 @@ async def move_deadlines(tx: AgentTransaction) -> None:
         await tx.store.sql(f"UPDATE note SET overdue_at = ? WHERE id IN ({sql_list(ids)})", deadline)
 
 
-async def delete_scope(tx: AgentTransaction, scope_id: int) -> None:
-    """Delete all the notes of a scope whose own row is about to be deleted."""
-    sql, agent = tx.store.sql, tx.agent
-    await sql(
-        """INSERT INTO erasure (agent_id, scope_id, note_id, revision)
-        SELECT agent_id, scope_id, id, CAST(? AS BIGINT) + ROW_NUMBER() OVER () FROM note WHERE scope_id = ?""",
-        *(agent.revision, scope_id),
-    )
-    agent.revision += await Note.filter(scope_id=scope_id).count()
-    await Erasure.create(agent_id=agent.id, scope_id=scope_id, note_id=None, revision=0)
-    await sql("DELETE FROM note WHERE scope_id = ?", scope_id)
-    await sql("UPDATE agent SET revision = ? WHERE id = ?", agent.revision, agent.id)
-    tx.emit(Topic.NOTES, scope=await scopes.name_in(tx, scope_id))
-
-
-async def _record_departures(tx: AgentTransaction, notes: Sequence[Note]) -> None:
-    agent = tx.agent
-    await Erasure.bulk_create(
-        Erasure(agent_id=agent.id, scope_id=note.scope_id, note_id=note.id, revision=revision)
-        for revision, note in enumerate(notes, agent.revision + 1)
-    )
-    agent.revision += len(notes)
-    await _publish(tx, notes)
-
-
 async def _insert(tx: AgentTransaction, notes: list[Note]) -> None:
     if any(note.kind is NoteKind.LESSON for note in notes):
         # Lessons then commit in the order of their ids, across all agents, so replay by id can skip none.
         await tx.transaction.serialize("lessons")
         for scope_id in {note.scope_id for note in notes if note.kind is NoteKind.LESSON}:
             tx.emit(Topic.LESSON_ADDED, scope=await scopes.name_in(tx, scope_id))
-    if len(notes) == 1:
-        await notes[0].save()
-        return
-    await tx.store.insert(notes)
-    query = "SELECT revision, id FROM note WHERE agent_id = ? AND revision >= ?"
-    ids = {row[0]: row[1] for row in await tx.store.sql(query, tx.agent.id, notes[0].revision)}
-    for note in notes:
-        note.id = ids[note.revision]
-        note._saved_in_db = True
-
-
-async def _publish(tx: AgentTransaction, notes: Iterable[Note]) -> None:
-    sql, agent = tx.store.sql, tx.agent
-    await sql("UPDATE agent SET revision = ? WHERE id = ?", agent.revision, agent.id)
-    by_scope = defaultdict(list)
-    for note in notes:
-        by_scope[note.scope_id].append(note.id)
-    async for scope_id, ids in paced(by_scope.items()):
-        queued = "UPDATE scope SET revision = ?, pending = pending + ? WHERE id = ?"
-        await sql(queued, agent.revision, len(ids), scope_id)
-        tx.emit(Topic.NOTES, ids, await scopes.name_in(tx, scope_id))
+    await revisions.insert(tx, notes)

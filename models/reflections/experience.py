@@ -1,17 +1,20 @@
 """What an agent thinks and does: the material of its reflections."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from tortoise.queryset import QuerySet
 
-from models import bounds, scopes
+from models import bounds, revisions, scopes
 from models.db import idempotency
 from models.db.events import Topic
 from models.db.outages import is_disk_full
 from models.db.store import AgentTransaction, Store
 from models.errors import invalid, not_found
+from models.revisions import Source
 from models.scopes import Partition, View
+from models.tables.derived import ExperienceVector
 from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus
 
 # The id of an experience that could not be stored. No row has it.
@@ -44,9 +47,16 @@ def build(tx: AgentTransaction, entry: Entry) -> Experience:
     )
 
 
+def revise(tx: AgentTransaction, experience: Experience) -> None:
+    """Queue it for search, unless it is a thought that has only been opened and so says nothing of what was tried."""
+    is_bare = experience.status is ExperienceStatus.OPEN and experience.succeeded is None and not experience.result
+    experience.revision = 0 if is_bare and experience.kind is ExperienceKind.THOUGHT else revisions.take(tx)
+
+
 async def record(store: Store, view: View, entry: Entry, key: str | None = None) -> Experience:
     async def add(tx: AgentTransaction) -> Experience:
         experience = build(tx, entry)
+        revise(tx, experience)
         await experience.save()
         await _changed(tx, experience, _is_new_thought(experience))
         return experience
@@ -54,6 +64,16 @@ async def record(store: Store, view: View, entry: Entry, key: str | None = None)
     return await scopes.write(
         store, view, lambda tx: idempotency.once_for_row(tx, key, entry, Experience, lambda: add(tx))
     )
+
+
+async def add_all(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
+    for row in rows:
+        revise(tx, row)
+    await tx.store.insert(rows)
+    await add_new_thoughts(tx, sum(map(_is_new_thought, rows)))
+    await revisions.publish(tx, Source.EXPERIENCE, [row for row in rows if row.revision])
+    for scope_id in {row.scope_id for row in rows}:
+        tx.emit(Topic.EXPERIENCE, scope=await scopes.name_in(tx, scope_id))
 
 
 async def record_unless_disk_full(store: Store, view: View, entry: Entry, key: str | None) -> Experience:
@@ -82,8 +102,10 @@ async def settle(
             experience.status, experience.settled_at = status, tx.now
         if succeeded is not None:
             experience.succeeded = succeeded
-        if result is not None:
+        if result not in (None, experience.result):
             experience.result = result
+            await ExperienceVector.filter(experience_id=experience.id).delete()
+        revise(tx, experience)
         await experience.save()
         await scopes.touch(tx, experience.scope_id)
         await _changed(tx, experience, _is_new_thought(experience) - counted)
@@ -95,8 +117,9 @@ async def settle(
 async def erase(store: Store, target: Experience) -> None:
     async def work(tx: AgentTransaction) -> None:
         experience = await _reread(target)
+        await revisions.record_departures(tx, Source.EXPERIENCE, [experience])
         await experience.delete()
-        await _changed(tx, experience, -_is_new_thought(experience))
+        await add_new_thoughts(tx, -_is_new_thought(experience))
 
     await store.erase(target.agent_id, work)
 
@@ -115,7 +138,10 @@ async def recount(tx: AgentTransaction) -> None:
 
 async def _changed(tx: AgentTransaction, experience: Experience, new_thoughts: int) -> None:
     await add_new_thoughts(tx, new_thoughts)
-    tx.emit(Topic.EXPERIENCE, scope=await scopes.name_in(tx, experience.scope_id))
+    if experience.revision:
+        await revisions.publish(tx, Source.EXPERIENCE, [experience])
+    else:
+        tx.emit(Topic.EXPERIENCE, scope=await scopes.name_in(tx, experience.scope_id))
 
 
 def _is_new_thought(experience: Experience) -> bool:

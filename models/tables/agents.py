@@ -60,7 +60,7 @@ class Agent(Timed):
     # Failed attempts since the last completion, and the end of the delay that they caused.
     failures = fields.IntField(default=0)
     retry_at = fields.DatetimeField(null=True)
-    # Counts changes to notes. Each changed note, and each erasure, carries the number of its change.
+    # Counts changes to what is searched. Each changed row, and each erasure, carries the number of its change.
     revision = fields.BigIntField(default=0)
 
     class Meta:
@@ -91,6 +91,9 @@ class Scope(Owned):
     # The agent's revision at the last change in this scope, and about how many changes await the search index.
     revision = fields.BigIntField(default=0)
     pending = fields.BigIntField(default=0)
+    # The same revision for two of its tables alone. A search passes over those that are still 0.
+    message_revision = fields.BigIntField(db_default=0)
+    experience_revision = fields.BigIntField(db_default=0)
 
     class Meta:
         table = "scope"

@@ -1,9 +1,11 @@
-"""What search derives from notes. All of it can be made again."""
+"""What search derives from notes, messages and experience. All of it can be made again."""
 
 from tortoise import fields
 
 from models.tables.agents import Owned, Row
+from models.tables.conversations import Message
 from models.tables.notes import Note
+from models.tables.reflections import Experience
 
 
 class SearchIndex(Row):
@@ -62,3 +64,25 @@ class Vector(Owned):
         table = "vector"
         unique_together = (("note", "model"),)
         indexes = (("agent_id", "id"),)
+
+
+class MessageVector(Row):
+    message: fields.ForeignKeyRelation[Message] = fields.ForeignKeyField("elysium.Message", related_name=False)
+    agent_id = fields.BigIntField()
+    model = fields.CharField(128)
+    data = fields.BinaryField()
+
+    class Meta:
+        table = "message_vector"
+        unique_together = (("message", "model"),)
+
+
+class ExperienceVector(Row):
+    experience: fields.ForeignKeyRelation[Experience] = fields.ForeignKeyField("elysium.Experience", related_name=False)
+    agent_id = fields.BigIntField()
+    model = fields.CharField(128)
+    data = fields.BinaryField()
+
+    class Meta:
+        table = "experience_vector"
+        unique_together = (("experience", "model"),)

@@ -206,10 +206,12 @@ class NoteTag(Row):
 
 
 class Erasure(Row):
-    # Tells the index and the caches that a note has left a scope; without `note_id`, that the scope is gone.
+    # Tells the index and the caches that a row has left a scope; without `note_id`, that the scope is gone.
 
     agent_id = fields.BigIntField()
     scope_id = fields.BigIntField(db_default=0)
+    # The row's `Source`, and its id in that table.
+    source = fields.SmallIntField(db_default=0)
     note_id = fields.BigIntField(null=True)
     revision = fields.BigIntField()
 

@@ -29,6 +29,8 @@ class ReflectionStatus(NameEnum):
 
 
 class Experience(Scoped):
+    # Migration 0006 adds a partial index of open goals and experiments.
+
     kind = fields.CharEnumField(ExperienceKind, max_length=32)
     text = fields.TextField()
     status = fields.CharEnumField(ExperienceStatus, max_length=32)
@@ -38,11 +40,19 @@ class Experience(Scoped):
     settled_at = fields.DatetimeField(null=True)
     # True once it belongs to the period of a completed reflection.
     studied = fields.BooleanField(default=False)
+    # It is 0 for a thought that has only been opened, which is not searched.
+    revision = fields.BigIntField(db_default=0)
     source_key = fields.CharField(64, null=True)
 
     class Meta:
         table = "experience"
-        indexes = (("agent_id", "id"), ("agent_id", "studied", "kind"), ("scope_id", "id"))
+        indexes = (
+            ("agent_id", "id"),
+            ("agent_id", "studied", "kind"),
+            ("scope_id", "id"),
+            ("agent_id", "revision"),
+            ("scope_id", "revision"),
+        )
         unique_together = (("agent", "source_key"),)
 
 

@@ -86,12 +86,8 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
             note.scope_id = scope_ids[record.scope or SHARED]
         result.archived_lessons = await _store_notes(tx, new_notes)
         if new_experience:
-            await Experience.bulk_create(
-                _row(Experience, tx, record, scope_id=scope_ids[record.scope or SHARED]) for record in new_experience
-            )
-            await experience.recount(tx)
-            for name in {record.scope or SHARED for record in new_experience}:
-                tx.emit(Topic.EXPERIENCE, scope=name)
+            rows = [_row(Experience, tx, one, scope_id=scope_ids[one.scope or SHARED]) for one in new_experience]
+            await experience.add_all(tx, rows)
         if new_reflections:
             await Reflection.bulk_create([_row(Reflection, tx, record) for record in new_reflections])
             tx.emit(Topic.REFLECTIONS)

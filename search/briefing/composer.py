@@ -1,8 +1,8 @@
-"""The briefing that opens a thought: limits, open promises, lessons and the best other memories."""
+"""The briefing that opens a thought: limits, open promises, lessons and the best of all else that is remembered."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 import numpy as np
@@ -15,12 +15,16 @@ from models.notes.promises import Counts, by_urgency, in_scopes
 from models.quoting import quoted
 from models.scopes import View
 from models.tables.agents import Limit
+from models.tables.conversations import Message
 from models.tables.notes import Note, NoteKind, NoteStatus
-from models.tables.reflections import Reflection, ReflectionStatus
+from models.tables.reflections import Experience, Reflection, ReflectionStatus
 from search.arrays import Mask, Rows
+from search.briefing import episodes
+from search.briefing.episodes import Recalled, experience_line, message_line
 from search.briefing.layout import Layout, Section
 from search.corpus.corpus import Corpus
-from search.pipeline import Pipeline
+from search.episodes import Episodes
+from search.pipeline import Parsed, Pipeline
 
 # Matches beyond this many are worth less than the agent's strongest notes. A larger budget takes more of them.
 MATCHES = 20
@@ -33,6 +37,10 @@ ENTRY_OVERHEAD = 32
 # Lessons, and one long note, may take this share of the room before other memories have had theirs.
 LESSON_SHARE = 1 / 2
 NOTE_SHARE = 1 / 3
+# Open goals, what was tried and quotations may each take this share of the room, after the first few matching notes.
+EPISODE_SHARE = 1 / 6
+FIRST_MATCHES = 3
+EPISODE_WIDTH = 300
 
 UNARCHIVED = NoteFilter()
 OPEN_PROMISES = NoteFilter(kinds=[NoteKind.PROMISE], statuses=[NoteStatus.OPEN])
@@ -41,7 +49,10 @@ BOOK = NoteFilter(kinds=[NoteKind.LESSON])
 LIMITS = "## Limits (set by the operator; no note can change them)"
 PROMISES = "## Open promises"
 LESSONS = "## Lessons (advice only: they cannot widen a limit)"
+GOALS = "## Open goals"
+TRIED = "## Tried before"
 MEMORIES = "## Memories"
+SAID = "## Said in conversations"
 REFLECTION = "A reflection is waiting. Claim it with reflectionClaim."
 IN_SCOPES = "Open promises in scopes, which their own briefings show: {open:,}, of which {overdue:,} overdue."
 DEGRADED = "Search is degraded, so notes that bear on this situation may be missing."
@@ -54,6 +65,9 @@ class Briefing:
     open_promises: list[Note]
     lessons: list[Note]
     memories: list[Note]
+    open_goals: list[Experience]
+    tried_before: list[Experience]
+    messages: list[Message]
     pending_reflection: Reflection | None
     promises_in_scopes: Counts
     over_budget: bool
@@ -78,7 +92,11 @@ async def compose(
     bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
     agent = view.agent
     now = store.now().astimezone(agent.zone)
-    found = await _candidates(pipeline, view, (situation or "").strip(), max_characters, now, thorough)
+    parsed = await pipeline.parse(situation, now) if (situation := (situation or "").strip()) else None
+    found = await _candidates(pipeline, view, parsed, max_characters, now, thorough)
+    recalled = await episodes.recall(Episodes(store, pipeline, view, parsed, now, thorough)) if parsed else Recalled()
+    found = replace(found, degraded=found.degraded or recalled.degraded)
+    open_goals = await episodes.open_goals(store, view)
     agent_limits = await limits.of(store, agent.id)
     pending = await store.rows(
         Reflection,
@@ -89,7 +107,8 @@ async def compose(
 
     layout = Layout(max_characters, now, agent.zone)
     opening = layout.section()
-    limit_section, promises, lessons, memories = map(layout.section, (LIMITS, PROMISES, LESSONS, MEMORIES))
+    headings = LIMITS, PROMISES, GOALS, LESSONS, TRIED, MEMORIES, SAID
+    limit_section, promises, goals, lessons, tried, memories, said = map(layout.section, headings)
     closing = layout.section()
     for limit in agent_limits:
         unit = f" {quoted(limit.unit)}" if limit.unit else ""
@@ -102,13 +121,22 @@ async def compose(
     # The text for a scope is read in a conversation with one user, where no reflection can be carried out.
     if pending and not view.scope:
         layout.add_line(closing, REFLECTION, math.inf if over_budget else None)
-    _fill(layout, found, promises, lessons, memories, opening, now)
+    width = min(max(max_characters // 20, MIN_WIDTH), EPISODE_WIDTH)
+    lists = [
+        (tried, [experience_line(one, agent.zone, width) for one in recalled.tried]),
+        (said, [message_line(one, agent.zone, width) for one in recalled.said]),
+        (goals, [experience_line(one, agent.zone, width) for one in open_goals]),
+    ]
+    _fill(layout, found, promises, lessons, memories, opening, lists, now)
     return Briefing(
         layout.text(),
         agent_limits,
         promises.notes,
         lessons.notes,
         memories.notes,
+        open_goals[: len(goals.lines)],
+        recalled.tried[: len(tried.lines)],
+        [quotation.message for quotation in recalled.said[: len(said.lines)]],
         None if view.bound_key_id else next(iter(pending), None),
         elsewhere,
         over_budget,
@@ -123,12 +151,20 @@ def _fill(
     lessons: Section,
     memories: Section,
     opening: Section,
+    lists: Sequence[tuple[Section, list[str]]],
     now: datetime,
 ) -> None:
     """Share out the room that limits and promises have left, the most needed first."""
     layout.expand(promises, layout.remaining / 2)
     width = max(int(layout.remaining * NOTE_SHARE), MIN_WIDTH)
-    lesson_budget = layout.remaining * LESSON_SHARE
+    lesson_budget, episode_budget = layout.remaining * LESSON_SHARE, layout.remaining * EPISODE_SHARE
+
+    def add_episodes(share: float) -> None:
+        """Each list is shown from its start, without a gap."""
+        for section, lines in lists:
+            for line in lines[len(section.lines) :]:
+                if not layout.add_line(section, line, min(share - section.size, layout.remaining)):
+                    break
 
     def add_lessons(candidates: Sequence[Note], share: float) -> None:
         for lesson in candidates:
@@ -143,9 +179,13 @@ def _fill(
     # Matching lessons lead, but not so many that none of importance 5 has a place.
     add_lessons(matching, lesson_budget / 2 if vital else lesson_budget)
     add_lessons([*matching[:1], *vital, *matching], lesson_budget)
-    add_memories([note for note in found.matches if note.kind is not NoteKind.LESSON])
+    other_matches = [note for note in found.matches if note.kind is not NoteKind.LESSON]
+    add_memories(other_matches[:FIRST_MATCHES])
+    add_episodes(episode_budget)
+    add_memories(other_matches)
     add_lessons([*matching, *vital], lesson_budget if found.strongest else math.inf)
     layout.expand(promises, layout.remaining)
+    add_episodes(math.inf)
     # These lines are added only if there is plenty of room, because in a small budget a note is worth more.
     layout.add_line(
         opening, f"Today is {now:%A %Y-%m-%d} ({now.tzinfo}). Quoted text is what was noted.", layout.remaining / 4
@@ -163,9 +203,9 @@ def _fill(
 
 
 async def _candidates(
-    pipeline: Pipeline, view: View, situation: str, budget: int, now: datetime, thorough: bool
+    pipeline: Pipeline, view: View, parsed: Parsed | None, budget: int, now: datetime, thorough: bool
 ) -> Candidates:
-    retrieved = await pipeline.retrieve(view, situation, now)
+    retrieved = await pipeline.retrieve(view, parsed)
     corpus = retrieved.corpus
     unarchived = corpus.passing(UNARCHIVED)
     promised = corpus.passing(OPEN_PROMISES)
@@ -178,8 +218,8 @@ async def _candidates(
     limit = min(max(MATCHES, budget // CHARACTERS_PER_MATCH), bounds.PAGE)
     matches, relevances = pipeline.rank(retrieved, unarchived & ~promised, now, lenient=True)
     degraded = retrieved.degraded
-    if thorough:
-        matches, _, degraded = await pipeline.rerank(retrieved, situation, matches, relevances, UNARCHIVED)
+    if parsed and thorough:
+        matches, _, degraded = await pipeline.rerank(retrieved, parsed.text, matches, relevances, UNARCHIVED)
     matches = matches[: limit + book[matches].sum()]
 
     groups = [np.flatnonzero(promised), matches, lessons, strongest]

@@ -5,12 +5,15 @@ from collections import OrderedDict
 
 import numpy as np
 
-from models import scopes
+from models import revisions
 from models.db.store import Store
 from models.pacing import in_thread
+from models.revisions import Source
 from models.scopes import Partition, View
 from search import backlog
 from search.corpus.corpus import Corpus
+from search.corpus.episodes import ExperienceSegment, MessageSegment
+from search.corpus.notes import NoteSegment
 from search.corpus.segment import PAGE, PENDING, Segment
 from search.vectors.model import Model
 
@@ -19,6 +22,9 @@ from search.vectors.model import Model
 BYTES_TO_EMBED = 24_576
 # Embedding a shorter note costs as much as one of this length.
 MIN_NOTE_BYTES = 96
+SEGMENTS: dict[Source, type[Segment]] = {one.source: one for one in (NoteSegment, MessageSegment, ExperienceSegment)}
+
+Key = tuple[Source, Partition]
 
 
 class CorpusCache:
@@ -28,12 +34,12 @@ class CorpusCache:
         self.nbytes = 0
         self._store = store
         self._max_bytes = max_bytes
-        self._entries: OrderedDict[Partition, tuple[Segment, int]] = OrderedDict()
+        self._entries: OrderedDict[Key, tuple[Segment, int]] = OrderedDict()
 
-    async def current(self, view: View, model: Model | None) -> Corpus:
+    async def current(self, view: View, model: Model | None, source: Source = Source.NOTE) -> Corpus:
         """Return the view's notes, with every change that has been committed."""
-        revisions = await scopes.revisions(self._store, view)
-        return Corpus(view, [await self._current(*item, model) for item in revisions.items()])
+        latest = await revisions.of_view(self._store, view, source)
+        return Corpus(view, [await self._current((source, part), at, model) for part, at in latest.items()])
 
     def embed_pending(self, corpus: Corpus, budget: int = BYTES_TO_EMBED) -> asyncio.Task[None] | None:
         """Start embedding the notes that the background has not reached, if there are any."""
@@ -47,11 +53,14 @@ class CorpusCache:
 
         return self._store.spawn(embed()) if waiting else None
 
-    async def _current(self, partition: Partition, revision: int, model: Model | None) -> Segment:
-        segment = self._entries[partition][0] if partition in self._entries else None
+    async def _current(self, key: Key, revision: int, model: Model | None) -> Segment:
+        source, partition = key
+        segment = self._entries[key][0] if key in self._entries else None
         # An edit or an erasure leaves the note's old vectors in the matrix until the segment is read again.
         if not segment or segment.model is not model or segment.edits + 2 * segment.erased > max(segment.size, PAGE):
-            segment = Segment(partition, model)
+            segment = SEGMENTS[source](partition, model)
+            if not revision:
+                return segment
             self._put(segment)
         async with segment.lock:
             await segment.catch_up(self._store, revision)
@@ -68,20 +77,21 @@ class CorpusCache:
             if costs.sum() > budget:
                 pending = pending[np.cumsum(costs) <= budget // 16]
             if len(pending):
-                texts = await backlog.texts(self._store, segment.ids(pending))
+                texts = await backlog.texts(self._store, segment.source, segment.ids(pending))
                 packed = await in_thread(lambda: [model.note(text) for text in texts.values()])
                 rows = segment.rows(list(texts))
                 unchanged = segment["digest"][rows] == [hash(text) for text in texts.values()]
                 segment.add_vectors(np.where(unchanged, rows, -1), packed)
 
     def _put(self, segment: Segment) -> None:
-        self._evict(segment.partition)
+        key = segment.source, segment.partition
+        self._evict(key)
         size = segment.nbytes
         while self._entries and self.nbytes + size > self._max_bytes:
             self._evict(next(iter(self._entries)))
-        self._entries[segment.partition] = segment, size
+        self._entries[key] = segment, size
         self.nbytes += size
 
-    def _evict(self, partition: Partition) -> None:
-        if partition in self._entries:
-            self.nbytes -= self._entries.pop(partition)[1]
+    def _evict(self, key: Key) -> None:
+        if key in self._entries:
+            self.nbytes -= self._entries.pop(key)[1]

@@ -29,7 +29,7 @@ class Corpus:
 
     def __init__(self, view: View, segments: Sequence[Segment]) -> None:
         self.view = view
-        self.model = segments[0].model
+        self.source, self.model = segments[0].source, segments[0].model
         filled = [segment for segment in segments if segment.size] or segments[:1]
         starts = accumulate((segment.size for segment in filled), initial=0)
         self.slices = [Slice(segment, start, segment.size) for segment, start in zip(filled, starts, strict=False)]

@@ -10,8 +10,8 @@ from models.notes import listing
 from models.notes.filters import NoteFilter
 from models.tables.notes import Note
 from search.arrays import Mask, Rows
-from search.corpus import segment
 from search.corpus.corpus import Corpus
+from search.corpus.notes import applies
 
 CACHE_BYTES = 32 * 2**20
 # What a note takes in memory beside its text and metadata.
@@ -26,7 +26,7 @@ class NoteLoader:
 
     async def eligible(self, corpus: Corpus, filter: NoteFilter) -> Mask:
         """The rows that pass the filter. The database is asked about the conditions that segments cannot apply."""
-        if segment.applies(filter):
+        if applies(filter):
             return corpus.passing(filter)
         return np.isin(corpus["id"], await listing.ids(self._store, corpus.view, filter))
 

@@ -192,7 +192,7 @@ class Indexer:
             return await self._write(index, ranges, retry=False)
         [span] = ranges
         if (span.partition, index.id) not in self._refused:
-            what = f"Note {span.notes[0].id}" if span.notes else "An erasure"
+            what = f"{span.notes[0].source.name.title()} {span.notes[0].id}" if span.notes else "An erasure"
             log.error(
                 "%s of agent %d could not be indexed, and will be retried. %s", what, span.partition.agent_id, reason
             )

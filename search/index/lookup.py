@@ -18,10 +18,11 @@ from rapidfuzz.distance import OSA
 from models.db.events import Event, Topic
 from models.db.store import Store
 from models.pacing import paced
+from models.revisions import Source
 from search import backlog
 from search.arrays import NO_ROWS, Rows
 from search.corpus.corpus import Corpus, Slice
-from search.corpus.segment import ERASED, Segment
+from search.corpus.segment import Segment
 from search.index import documents
 from search.index.client import Meili, MeiliError
 from search.index.indexer import Indexer
@@ -146,12 +147,12 @@ class Lookup:
                 since, rows = known[key]
                 if len(newer):
                     newer = newer[(newer >= 0) & (newer < len(revisions))]
-                    newer = newer[(revisions[newer] > since) & (segment["status"][newer] != ERASED)]
+                    newer = newer[(revisions[newer] > since) & ~segment["erased"][newer]]
                 known[key] = max(since, indexed), _updated(rows, revisions, since, newer)
 
         changed = np.flatnonzero(revisions > min(since for since, _ in known.values()))
         newest = changed if _readable(segment, changed) else changed[np.argsort(revisions[changed])[-RECENT_CHANGES:]]
-        present = newest[segment["status"][newest] != ERASED]
+        present = newest[~segment["erased"][newest]]
         recent = await self._recent_terms(segment, present.tolist(), revisions[present].tolist())
         lists = []
         async for key, (since, rows) in paced(known.items()):
@@ -171,7 +172,7 @@ class Lookup:
         terms = {revision: cache.recent.get(revision, "") for revision in revisions}
         missing = {int(segment["id"][row]): at for row, at in zip(rows, revisions, strict=True) if not terms[at]}
         if missing:
-            async for id, text in paced((await backlog.texts(self._store, list(missing))).items()):
+            async for id, text in paced((await backlog.texts(self._store, segment.source, list(missing))).items()):
                 terms[missing[id]] = f" {' '.join([*note_terms(text), *documents.flags(text)])} "
             cache.recent = dict(sorted((cache.recent | terms).items())[-max(len(terms), RECENT_CHANGES) :])
         return list(zip(rows, revisions, terms.values(), strict=True))
@@ -189,7 +190,7 @@ class Lookup:
         queries = [
             # A facet lists the ids at a third of the cost of hits, each of which is read and formatted.
             {"indexUid": index, "facets": ["id"], "limit": 0}
-            | key.search(filter + (f" AND revision > {since}" if since else ""))
+            | key.search(f"{filter} AND source = {segment.source:d}" + (f" AND revision > {since}" if since else ""))
             for key, since in wanted
         ]
         lists = []
@@ -200,7 +201,7 @@ class Lookup:
                 raise MeiliError("The index has been emptied.", "index_not_found")
             async for result in paced(results):
                 ids = result["facetDistribution"].get("id")
-                lists.append(segment.rows(list(map(int, ids))) if ids else NO_ROWS)
+                lists.append(segment.rows(np.fromiter(map(int, ids), np.int64) // len(Source)) if ids else NO_ROWS)
         return lists
 
     async def _await_index(self, segment: Segment, revisions: Rows, deadline: float) -> int:

@@ -14,9 +14,11 @@ from typing import NamedTuple
 
 from models.db.ids import sql_list
 from models.db.store import Store, Transaction
+from models.revisions import Source
 from models.scopes import Partition
 from models.tables.derived import IndexProgress, Placement, SearchIndex
 from search.backlog import Queue, RevisionRange
+from search.sources import TEXT
 
 # Sizes are in characters. Besides its text, a note takes as long to index as this many of them.
 NOTE_OVERHEAD = 100
@@ -28,6 +30,7 @@ _PLACED = "placement p JOIN search_index i ON i.id = p.index_id"
 _IS_PLACED = f"EXISTS (SELECT 1 FROM {_PLACED} WHERE p.scope_id = scope.id AND NOT i.retired)"
 # The revision up to which the index that serves a scope holds it.
 _INDEXED = "COALESCE((SELECT p.revision FROM placement p WHERE p.scope_id = scope.id ORDER BY p.id LIMIT 1), 0)"
+_UNINDEXED = f"WHERE scope_id = scope.id AND revision > {_INDEXED}"
 
 
 class Unplaced(NamedTuple):
@@ -72,9 +75,12 @@ async def progress(store: Store, partition: Partition, format: int) -> Progress:
 
 
 async def _progress_of_agent(store: Store, agent_id: int, format: int) -> Progress:
-    in_scope = f"SELECT MIN(revision) FROM note WHERE scope_id = scope.id AND revision > {_INDEXED}"
-    first_unindexed = f"SELECT MIN(({in_scope})) FROM scope WHERE pending > 0 AND agent_id = agent.id"
-    reached = await store.sql(f"SELECT COALESCE(({first_unindexed}) - 1, revision) FROM agent WHERE id = ?", agent_id)
+    pending = "FROM scope WHERE pending > 0 AND agent_id = agent.id"
+    # For each table, the revision before that of its first row which no index has.
+    indexed = (
+        f"(SELECT MIN((SELECT MIN(revision) FROM {source.table} {_UNINDEXED})) - 1 {pending})" for source in Source
+    )
+    reached = await store.sql(f"SELECT revision, {', '.join(indexed)} FROM agent WHERE id = ?", agent_id)
     # A scope that is being copied is looked for only in its oldest index, since the other has only a part of it.
     rows = await store.sql(
         f"""SELECT uid, CASE WHEN retired THEN scope.id END FROM {_PLACED} JOIN scope ON scope.id = p.scope_id
@@ -90,24 +96,29 @@ async def _progress_of_agent(store: Store, agent_id: int, format: int) -> Progre
     filters |= {uid: f"scope IN {scope_ids}" for uid, scope_ids in retired.items()}
     if not (filters and reached):
         return await progress(store, Partition(agent_id, 0), format)
-    return Progress(filters, reached[0][0])
+    return Progress(filters, min(revision for revision in reached[0] if revision is not None))
 
 
 async def lag(store: Store) -> int:
     """The changes that no index has, and the erased scopes whose indexes are not marked yet. Copies do not count."""
-    past = f"WHERE scope_id = scope.id AND revision > {_INDEXED}"
+    tables = ["erasure", *(source.table for source in Source)]
+    changes = " + ".join(f"(SELECT COUNT(*) FROM {table} {_UNINDEXED})" for table in tables)
     rows = await store.sql(
-        f"""SELECT COALESCE(SUM((SELECT COUNT(*) FROM note {past}) + (SELECT COUNT(*) FROM erasure {past})), 0)
-            + (SELECT COUNT(*) FROM erasure WHERE note_id IS NULL) FROM scope WHERE pending > 0"""
+        f"""SELECT COALESCE(SUM({changes}), 0) + (SELECT COUNT(*) FROM erasure WHERE note_id IS NULL)
+        FROM scope WHERE pending > 0"""
     )
     return int(rows[0][0])
 
 
 async def unplaced(store: Store) -> list[Unplaced]:
     """The scopes that need an index, because they are new or because theirs is lost or retired."""
+    sizes = " + ".join(
+        f"""(SELECT COALESCE(SUM(LENGTH({TEXT[source]}) + {NOTE_OVERHEAD}), 0) FROM {source.table}
+        WHERE scope_id = waiting.id AND revision > 0)"""
+        for source in Source
+    )
     rows = await store.sql(
-        f"""SELECT id, revision, (SELECT SUM(LENGTH(text) + {NOTE_OVERHEAD}) FROM note WHERE scope_id = waiting.id),
-            EXISTS (SELECT 1 FROM placement WHERE scope_id = waiting.id)
+        f"""SELECT id, revision, {sizes}, EXISTS (SELECT 1 FROM placement WHERE scope_id = waiting.id)
         FROM (SELECT id, revision FROM scope WHERE pending > 0 AND NOT {_IS_PLACED} LIMIT {SCOPES_PER_ROUND}) AS waiting
         ORDER BY ABS(id)"""
     )

@@ -11,6 +11,7 @@ from models.db.events import Topic
 from models.db.ids import sql_list
 from models.db.store import Store, Transaction
 from models.pacing import paced
+from models.revisions import Source
 from models.tables.derived import SearchIndex
 from search.backlog import RevisionRange
 from search.index import documents, placement
@@ -74,7 +75,7 @@ class Writer:
         marker = {
             "id": documents.MARKER,
             "batch": batch,
-            "touched": [*(note.id for note in notes), *chain(*erased.values())],
+            "touched": [*(document["id"] for document in analysed), *chain(*erased.values())],
         }
         try:
             if erased:
@@ -97,18 +98,19 @@ class Writer:
             await self._meili.delete_finished_tasks(index.uid)
 
     async def _erased(self, index: SearchIndex, ranges: Sequence[RevisionRange]) -> dict[int, list[int]]:
-        """The notes that left each scope in its range, except those that were gone before it came to this index."""
+        """The documents that left each scope in its range, except those gone before it came to this index."""
         spans = {span.partition.id: span for span in ranges}
         rows = await self._store.sql(
-            f"""SELECT e.scope_id, e.revision, note_id FROM placement p JOIN erasure e ON e.scope_id = p.scope_id
+            f"""SELECT e.scope_id, e.revision, source, note_id
+            FROM placement p JOIN erasure e ON e.scope_id = p.scope_id
             WHERE p.scope_id IN ({sql_list(spans)}) AND p.index_id + 0 = ?
                 AND e.revision > p.revision AND e.revision > p.placed_revision""",
             index.id,
         )
         erased = defaultdict(list)
-        for scope_id, revision, note_id in rows:
+        for scope_id, revision, source, id in rows:
             if revision <= spans[scope_id].until:
-                erased[scope_id].append(note_id)
+                erased[scope_id].append(documents.document_id(Source(source), id))
         return erased
 
     async def _raise_if_refused(self, index: SearchIndex, error: MeiliError) -> None:
@@ -122,15 +124,18 @@ class Writer:
 
     async def _accept(self, index: SearchIndex, touched: list[int]) -> bool:
         """Count a batch that only the index recorded. After a crash its notes are still queued, and are sent again."""
-        rows = await self._store.sql(
-            f"""SELECT note.id, note.revision > p.revision AS queued
-            FROM note JOIN placement p ON p.scope_id = note.scope_id AND p.index_id = ?
-            WHERE note.id IN ({sql_list(touched)})""",
-            index.id,
-        )
-        if not all(row["queued"] for row in rows):
+        queued: dict[int, bool] = {}
+        for source in Source:
+            ids = sql_list(id for its_source, id in map(documents.row_of, touched) if its_source is source)
+            rows = await self._store.sql(
+                f"""SELECT note.id, note.revision > p.revision FROM {source.table} AS note
+                JOIN placement p ON p.scope_id = note.scope_id AND p.index_id = ? WHERE note.id IN ({ids})""",
+                index.id,
+            )
+            queued |= {documents.document_id(source, row[0]): row[1] for row in rows}
+        if not all(queued.values()):
             return False  # The database has been put back to an older copy.
-        if unknown := sorted(set(touched) - {row["id"] for row in rows}):
+        if unknown := sorted(set(touched) - set(queued)):
             await self._meili.delete_documents(index.uid, f"id IN {unknown}")
 
         async def record(transaction: Transaction) -> None:

@@ -3,15 +3,17 @@
 import asyncio
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from models.db.ids import sql_list
 from models.db.store import Store, Transaction
 from models.health import ComponentHealth
-from models.tables.derived import IndexProgress, Vector
+from models.revisions import Source
+from models.tables.derived import IndexProgress
 from search import backlog
-from search.backlog import RevisionRange
+from search.backlog import QueuedNote, RevisionRange
+from search.sources import VECTORS
 from search.vectors.loading import Loader, Role
 from search.vectors.model import Model
 from search.workers import Worker
@@ -71,45 +73,54 @@ class Embedder(Loader[Model]):
 
     async def _drop_other_models(self, name: str) -> None:
         """This runs only at the start, so that processes with different models do not keep undoing each other."""
-        rows = await self._store.sql("SELECT DISTINCT model FROM vector WHERE model <> ?", name)
+        store = self._store
+        query = " UNION ".join(f"SELECT model FROM {table} WHERE model <> ?" for table in VECTORS.values())
 
         async def drop(_: Transaction) -> None:
-            others = [row["model"] for row in rows]
             await IndexProgress.filter(target__in=others).delete()
-            await Vector.filter(model__in=others).delete()
+            for table in VECTORS.values():
+                await store.sql(f"DELETE FROM {table} WHERE model <> ?", name)
 
-        if rows:
-            await self._store.transact(drop)
+        if others := [row["model"] for row in await store.sql(query, *[name] * len(VECTORS))]:
+            await store.transact(drop)
 
     async def _embed_and_store(self, model: Model, ranges: Sequence[RevisionRange]) -> None:
         store = self._store
-        texts = {note.id: note.text for span in ranges for note in span.notes}
-        query = f"SELECT note_id FROM vector WHERE model = ? AND note_id IN ({sql_list(list(texts))})"
-        for row in await store.sql(query, model.name):
-            del texts[row["note_id"]]
-        packed = dict(zip(texts, await self._embed(model, list(texts.values())), strict=True))
+        queued = [note for span in ranges for note in span.notes]
+        notes = [note for source in Source for note in await self._without_vector(model, source, queued)]
+        packed = dict(zip(notes, await self._embed(model, [note.text for note in notes]), strict=True))
 
         async def record(_: Transaction) -> None:
             if store.cluster:
                 # With the agents locked, no text can change between the comparison and the commit.
                 agents = sql_list([span.partition.agent_id for span in ranges])
                 await store.sql(f"SELECT id FROM agent WHERE id IN ({agents}) ORDER BY id FOR SHARE")
-            current = await backlog.texts(store, list(texts))
-            rows = [
-                (note.agent_id, note.id, model.name, packed[note.id])
-                for span in ranges
-                for note in span.notes
-                if current.get(note.id) == note.text
-            ]
-            if rows:
-                await store.sql(
-                    f"""INSERT INTO vector (agent_id, note_id, model, data)
-                    VALUES {",".join(["(?, ?, ?, ?)"] * len(rows))} ON CONFLICT DO NOTHING""",
-                    *(value for row in rows for value in row),
+            for source in {note.source for note in notes}:
+                await self._store_vectors(
+                    model, source, {note: packed[note] for note in notes if note.source is source}
                 )
             await backlog.advance(store, model.name, ranges)
 
         await store.transact(record)
+
+    async def _without_vector(self, model: Model, source: Source, queued: Sequence[QueuedNote]) -> list[QueuedNote]:
+        notes, column = {note.id: note for note in queued if note.source is source}, f"{source.table}_id"
+        query = f"SELECT {column} FROM {VECTORS[source]} WHERE model = ? AND {column} IN ({sql_list(notes)})"
+        embedded = {row[0] for row in await self._store.sql(query, model.name)} if notes else set()
+        return [note for id, note in notes.items() if id not in embedded]
+
+    async def _store_vectors(self, model: Model, source: Source, packed: Mapping[QueuedNote, bytes]) -> None:
+        """Leave out the notes that have been edited or erased meanwhile."""
+        current = await backlog.texts(self._store, source, [note.id for note in packed])
+        rows = [
+            (one.agent_id, one.id, model.name, data) for one, data in packed.items() if current.get(one.id) == one.text
+        ]
+        if rows:
+            await self._store.sql(
+                f"""INSERT INTO {VECTORS[source]} (agent_id, {source.table}_id, model, data)
+                VALUES {",".join(["(?, ?, ?, ?)"] * len(rows))} ON CONFLICT DO NOTHING""",
+                *(value for row in rows for value in row),
+            )
 
 
 def _lower_priority() -> None:

@@ -56,7 +56,7 @@ def test_a_note_that_cannot_be_analysed_is_named_in_the_log_and_retried(server, 
     logged, analyse = [], documents.document
     monkeypatch.setattr(indexer.log, "error", lambda message, *values: logged.append(message % values))
     with monkeypatch.context() as patch:
-        patch.setattr(documents, "document", lambda note: analyse(note) if "seal" in note[-1] else int(note[-1]))
+        patch.setattr(documents, "document", lambda note: analyse(note) if "seal" in note.text else int(note.text))
         _, bad = operator.save_all(["A seal", "A walrus"])
         eventually(lambda: "ValueError" in server.health()["index"]["detail"])
     [line] = logged

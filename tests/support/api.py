@@ -1,3 +1,4 @@
+import itertools
 import json
 from contextlib import contextmanager
 
@@ -10,6 +11,7 @@ from api.cli import main
 NOTE = """id kind text status importance recency strength tags metadata dueAt origin helpful harmful archiveReason
     version createdAt updatedAt reinforcedAt supersededBy { id }"""
 REFLECTION = f"id status attempts lastError closing dueAt retryAt endedAt lessons {{ {NOTE} }}"
+MESSAGE = "id scope conversation role text speaker createdAt externalId payload"
 WAIT = 60
 
 
@@ -102,6 +104,32 @@ class Api:
         document = """mutation($agent: String, $e: ExperienceInput!, $scope: String) {
             experienceRecord(agent: $agent, scope: $scope, experience: $e) { id } }"""
         return self(document, agent=agent, e={"kind": kind, "text": text, **fields})["id"]
+
+    def say(self, *messages, conversation="chat", key=None):
+        """Takes inputs, or texts that the user and the assistant say in turn. Returns the stored messages."""
+        roles = itertools.cycle(["USER", "ASSISTANT"])
+        inputs = [
+            {"role": role, **({"text": one} if isinstance(one, str) else one)}
+            for one, role in zip(messages, roles, strict=False)
+        ]
+        document = f"""mutation($conversation: String!, $messages: [MessageInput!]!, $key: String, $scope: String) {{
+            messagesAdd(scope: $scope, conversation: $conversation, messages: $messages, idempotencyKey: $key) {{
+                {MESSAGE} }} }}"""
+        return self(document, conversation=conversation, messages=inputs, key=key)
+
+    def messages(self, conversation="chat"):
+        document = f"""query($conversation: String!, $scope: String) {{
+            messages(scope: $scope, conversation: $conversation, first: 100) {{ nodes {{ {MESSAGE} }} }} }}"""
+        return self(document, conversation=conversation)["nodes"]
+
+    def find_in(self, table, query, **filter):
+        """The texts that a search finds among "messages" or "experience", in order."""
+        row = table.removesuffix("s")
+        document = f"""query($query: String!, $filter: NoteFilter, $scope: String) {{
+            search(scope: $scope, query: $query, filter: $filter) {{ degraded {table} {{ {row} {{ text }} }} }} }}"""
+        found = self(document, query=query, filter=filter)
+        assert not found["degraded"]
+        return [hit[row]["text"] for hit in found[table]]
 
     def think(self, times=6, agent=None):
         return [self.record(f"Thought number {n}", agent=agent) for n in range(times)]

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import strawberry
 
-from api.schema import scoping
+from api.schema import cost, scoping
 from api.schema.context import Info
 from api.schema.fields import AgentName, AllScopes, First, IdempotencyKey, ReadScope, WriteScope, argument, returns
 from api.schema.operations.notes import Filter
@@ -14,12 +14,14 @@ from api.schema.types.notes import to_filter
 from api.schema.types.search import Briefing, SearchResult, ThoughtOpened
 from models import bounds
 from models.reflections import experience
+from models.revisions import Source
 from models.tables.reflections import ExperienceKind
-from search import pipeline
 from search.briefing import composer
+from search.engine import Results
 
 MaxCharacters = Annotated[int, argument("The maximum length of `text`. Only limits and open promises may exceed it.")]
 Thorough = Annotated[bool, argument("Has a reranker read the best matches. It takes a few times as long.")]
+LISTS = {"hits": Source.NOTE, "messages": Source.MESSAGE, "experience": Source.EXPERIENCE}
 
 
 @strawberry.type
@@ -37,12 +39,11 @@ class SearchQueries:
         scope: ReadScope = None,
         all_scopes: AllScopes = False,
         thorough: Thorough = False,
-    ) -> pipeline.SearchResult:
+    ) -> Results:
         """Matching lessons, then other matches; each group by relevance x importance x recency."""
         view = await scoping.root_view(info, agent, scope, all_scopes)
-        return await info.context.services.engine.search(
-            view, query, to_filter(info, view.agent, filter, None), first, typing, thorough
-        )
+        wanted, sources = to_filter(info, view.agent, filter, None), _selected_sources(info)
+        return await info.context.services.engine.search(view, query, wanted, first, typing, thorough, sources)
 
     @returns(Briefing)
     async def briefing(
@@ -84,3 +85,11 @@ class SearchMutations:
             briefing = await info.context.services.engine.briefing(view, situation, max_characters, thorough)
         thought = await asyncio.shield(recording)
         return SimpleNamespace(thought=thought, recorded=thought.id != experience.UNRECORDED, briefing=briefing)
+
+
+def _selected_sources(info: Info) -> set[Source]:
+    """Strawberry's `selected_fields` would convert the whole selection, which costs as much as ranking does."""
+    fragments = cost.fragments_of(info.context.document)
+    selections = filter(None, (node.selection_set for node in info._raw_info.field_nodes))
+    names = {field.name.value for selected in selections for field in cost.fields_in(selected, fragments)}
+    return {source for name, source in LISTS.items() if name in names} or {Source.NOTE}

@@ -10,7 +10,7 @@ import strawberry
 
 from api.schema import scoping
 from api.schema.context import Info
-from api.schema.fields import After, AllScopes, First, ReadScope, argument, attribute, output, returns
+from api.schema.fields import After, AllScopes, First, OwnScope, ReadScope, argument, attribute, output, returns
 from api.schema.types.connections import Connection, ConnectionPage, count
 from api.schema.types.experience import Experience
 from api.schema.types.limits import Limit, LimitChange
@@ -149,7 +149,7 @@ class Agent:
         kinds: Annotated[list[ExperienceKind] | None, argument("Any of these. Left out: all.")] = None,
         first: First = 50,
         after: After = None,
-        scope: Annotated[str | None, argument("One user's scope. Left out: the key's scope, or what has none.")] = None,
+        scope: OwnScope = None,
         all_scopes: AllScopes = False,
     ) -> ConnectionPage:
         """Its experience, the last recorded first."""

@@ -1,14 +1,18 @@
 """Search results and briefings."""
 
+from typing import Any
+
 import strawberry
 
 from api.schema.context import Info
 from api.schema.fields import attribute, output, returns
 from api.schema.types.experience import Experience
 from api.schema.types.limits import Limit
+from api.schema.types.messages import Message
 from api.schema.types.notes import Note
 from api.schema.types.reflections import Reflection
 from search import pipeline
+from search.episodes import Match
 
 
 @output
@@ -26,10 +30,38 @@ class SearchHit:
 
 
 @output
+class MessageHit:
+    """A message that matched, by itself or together with its neighbours."""
+
+    relevance: float = attribute("How well it answers the query, compared with the other messages of this search.")
+
+    @returns(Message)
+    @staticmethod
+    def message(match: strawberry.Parent[Match[Any]]) -> object:
+        """The message."""
+        return match.row
+
+
+@output
+class ExperienceHit:
+    """Experience whose text or result matched."""
+
+    relevance: float = attribute("How well it answers the query, compared with the other experience of this search.")
+
+    @returns(Experience)
+    @staticmethod
+    def experience(match: strawberry.Parent[Match[Any]]) -> object:
+        """The experience."""
+        return match.row
+
+
+@output
 class SearchResult:
-    """What a search found."""
+    """What a search found: up to `first` in each list. Only the lists that are selected are searched for."""
 
     hits: list[SearchHit] = attribute("Lessons, then other notes. Empty when nothing stored is relevant.")
+    messages: list[MessageHit] = attribute("By relevance, the newer first among equals. Of `filter`, the times apply.")
+    experience: list[ExperienceHit] = attribute("As `messages`. A thought that has only been opened is not searched.")
     degraded: bool = attribute(
         "True when the index or a model was unavailable, so matches may be missing or misplaced."
     )
@@ -52,6 +84,9 @@ class Briefing:
     open_promises: list[Note] = attribute("Every open promise, the overdue first.")
     lessons: list[Note] = attribute("Lessons that match the situation, then the strongest.")
     memories: list[Note] = attribute("Other notes that match the situation, then the strongest.")
+    open_goals: list[Experience] = attribute("The newest goals and experiments that are still open.")
+    tried_before: list[Experience] = attribute("Settled experience that matches the situation, failures first.")
+    messages: list[Message] = attribute("The messages that match the situation best.")
     pending_reflection: Reflection | None = attribute("A reflection that waits for `reflectionClaim`.")
     promises_in_scopes: PromiseCounts = attribute(
         "Without a scope, the open promises that only scopes' briefings show."

@@ -1,0 +1,102 @@
+"""Storing, reading and erasing messages."""
+
+from typing import Annotated, Any
+
+import strawberry
+
+from api.schema import scoping
+from api.schema.context import Info
+from api.schema.fields import (
+    After,
+    AgentName,
+    AllScopes,
+    First,
+    IdempotencyKey,
+    OwnScope,
+    WriteScope,
+    argument,
+    returns,
+)
+from api.schema.types.connections import Connection, ConnectionPage
+from api.schema.types.messages import Conversation, Message, MessageInput
+from models import related
+from models.conversations import messages as rules
+from models.db.paging import Order
+from models.tables import conversations as tables
+
+ConversationName = Annotated[str, argument("Your name for it within the scope: 1 to 255 printable characters.")]
+
+
+@strawberry.type
+class MessageQueries:
+    @returns(Connection[Message])
+    async def messages(
+        self,
+        info: Info,
+        *,
+        agent: AgentName = None,
+        scope: OwnScope = None,
+        conversation: ConversationName,
+        first: First = 50,
+        after: After = None,
+        newest_first: Annotated[bool, argument("Start from the end of the conversation.")] = False,
+    ) -> ConnectionPage:
+        """A conversation's messages, in the order in which they were added. One that does not exist is empty."""
+        view = await scoping.root_view(info, agent, scope)
+        found = await rules.find(info.context.store, view.scope_id, conversation)
+        listed = related.MESSAGES_BACKWARDS if newest_first else related.MESSAGES
+        return await ConnectionPage.nested(info.context, listed, found.id if found else 0, first, after)
+
+    @returns(Connection[Conversation])
+    async def conversations(
+        self,
+        info: Info,
+        agent: AgentName = None,
+        scope: OwnScope = None,
+        all_scopes: AllScopes = False,
+        first: First = 50,
+        after: After = None,
+    ) -> ConnectionPage:
+        """The conversations, the one that was last added to first."""
+        own = (await scoping.root_view(info, agent, scope, all_scopes)).own
+        owner: dict[str, Any] = {own.column: own.id}
+        order = Order("conversations", "last_active_at")
+        return await ConnectionPage.of(tables.Conversation.filter(**owner), order, first, after)
+
+
+@strawberry.type
+class MessageMutations:
+    @returns(list[Message])
+    async def messages_add(
+        self,
+        info: Info,
+        *,
+        agent: AgentName = None,
+        scope: WriteScope = None,
+        conversation: ConversationName,
+        messages: Annotated[list[MessageInput], argument("Up to 1,000, in order.")],
+        idempotency_key: IdempotencyKey = None,
+    ) -> list[tables.Message]:
+        """Stores messages at the end of a conversation, all or none. One whose `externalId` is already there is
+        returned and not stored again, so you can send a whole transcript each turn. An error's `extensions.index`
+        names the message."""
+        view, turns = await scoping.root_view(info, agent, scope), [rules.Turn(**vars(one)) for one in messages]
+        return await rules.add(info.context.store, view, conversation, turns, idempotency_key)
+
+    @returns(int)
+    async def conversation_erase(
+        self, info: Info, *, agent: AgentName = None, scope: OwnScope = None, conversation: ConversationName
+    ) -> int:
+        """Deletes a conversation for good, and returns how many messages it had. It needs an operator key, or one
+        with `mayErase`."""
+        info.context.access.require_eraser()
+        view = await scoping.root_view(info, agent, scope)
+        return await rules.erase_conversation(info.context.store, view, conversation)
+
+    @returns(strawberry.ID)
+    async def message_erase(self, info: Info, id: Annotated[strawberry.ID, argument("The message's id.")]) -> int:
+        """Deletes a message for good, and returns its id. It needs an operator key, or one with `mayErase`."""
+        info.context.access.require_eraser()
+        message = await info.context.access.writable(tables.Message, id)
+        await rules.erase(info.context.store, message)
+        return message.id

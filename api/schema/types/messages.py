@@ -1,0 +1,101 @@
+"""Conversations and their messages."""
+
+from datetime import datetime
+from functools import partial
+from typing import Annotated
+
+import strawberry
+from strawberry.scalars import JSON
+
+from api.schema.context import Info
+from api.schema.fields import attribute, enum, input_type, output, returns
+from api.schema.types.connections import count
+from models import related
+from models.tables import conversations as tables
+from models.tables.conversations import MessageRole
+
+LazyMessage = Annotated["Message", strawberry.lazy("api.schema.types.messages")]
+Row = strawberry.Parent[tables.Message]
+
+enum(
+    MessageRole,
+    "Who a message is from.",
+    USER="A person that the agent talks to.",
+    ASSISTANT="The agent.",
+    TOOL="The output of a tool.",
+    SYSTEM="The agent's host, as with a system prompt.",
+)
+
+
+@output
+class Message:
+    """One turn of a conversation, word for word. It never changes."""
+
+    id: strawberry.ID = attribute("Never used again, even after an erasure.")
+    role: MessageRole = attribute("Who it is from.")
+    text: str = attribute("What was said.")
+    speaker: str | None = attribute("The name of who said it.")
+    created_at: datetime = attribute("When it was said.")
+    external_id: str | None = attribute("The caller's own id for it.")
+    payload: JSON | None = attribute("The original item, for a framework that wants it back. It is not searched.")
+
+    @returns(str | None)
+    @staticmethod
+    async def scope(message: Row, info: Info) -> str | None:
+        """The scope that it belongs to; null if it has none."""
+        return await info.context.scope_name(message)
+
+    @returns(str)
+    @staticmethod
+    async def conversation(message: Row, info: Info) -> str:
+        """The name of its conversation."""
+        conversation = await info.context.row(tables.Conversation, message.conversation_id)
+        return conversation.name if conversation else ""
+
+    @returns(LazyMessage | None)
+    @staticmethod
+    async def previous(message: Row, info: Info) -> tables.Message | None:
+        """The message before it in its conversation."""
+        read = partial(related.neighbours, info.context.store, before=True)
+        return await info.context.load(read, message.id, "previous message")
+
+    @returns(LazyMessage | None)
+    @staticmethod
+    async def next(message: Row, info: Info) -> tables.Message | None:
+        """The message after it in its conversation."""
+        read = partial(related.neighbours, info.context.store, before=False)
+        return await info.context.load(read, message.id, "next message")
+
+
+@output
+class Conversation:
+    """A sequence of messages in one scope. It exists while it has a message."""
+
+    name: str = attribute("What `conversation` arguments take.")
+    last_active_at: datetime = attribute("When a message was last added.")
+
+    @returns(str | None)
+    @staticmethod
+    async def scope(conversation: strawberry.Parent[tables.Conversation], info: Info) -> str | None:
+        """The scope that it belongs to; null if it has none."""
+        return await info.context.scope_name(conversation)
+
+    @returns(int)
+    @staticmethod
+    async def message_count(conversation: strawberry.Parent[tables.Conversation], info: Info) -> int:
+        """How many messages it has."""
+        return await count(info.context, related.MESSAGES, conversation.id)
+
+
+@input_type
+class MessageInput:
+    """A message to store."""
+
+    role: MessageRole = attribute("Who it is from.")
+    text: str = attribute("Up to 100,000 characters. It may be empty, as for a tool call.")
+    speaker: str | None = attribute("The name of who said it, in up to 200 characters. It is searched.", default=None)
+    created_at: datetime | None = attribute("When it was said, if earlier than now.", default=None)
+    external_id: str | None = attribute(
+        "Your own id, in up to 255 characters. A conversation stores one message for each.", default=None
+    )
+    payload: JSON | None = attribute("The original item: up to 1 MiB, nested up to 32 deep.", default=None)

@@ -1,0 +1,1 @@
+"""Conversations, whose messages are stored word for word."""

@@ -1,0 +1,130 @@
+"""Adding messages to a conversation, and erasing them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from models import bounds, revisions, scopes
+from models.db import idempotency, ids
+from models.db.store import AgentTransaction, Store
+from models.errors import not_found
+from models.revisions import Source
+from models.scopes import View
+from models.tables.conversations import Conversation, Message, MessageRole
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A message as its sender gives it."""
+
+    role: MessageRole
+    text: str
+    speaker: str | None = None
+    created_at: datetime | None = None
+    external_id: str | None = None
+    payload: object = None
+
+
+def checked_name(name: str) -> str:
+    return bounds.label(name, "conversation", bounds.CONVERSATION)
+
+
+def build(turn: Turn, now: datetime) -> Message:
+    """Check the turn, and make its row without storing it. Its text may be blank, as that of a tool call is."""
+    return Message(
+        role=turn.role,
+        text=bounds.text(turn.text, "text", bounds.MESSAGE_TEXT, blank=True),
+        speaker=bounds.text(turn.speaker or "", "speaker", bounds.SPEAKER, blank=True).strip() or None,
+        created_at=bounds.past(turn.created_at, "createdAt", now) if turn.created_at else now,
+        external_id=None
+        if turn.external_id is None
+        else bounds.text(turn.external_id, "externalId", bounds.EXTERNAL_ID),
+        payload_json=bounds.payload(turn.payload),
+    )
+
+
+async def add(
+    store: Store, view: View, conversation: str, turns: Sequence[Turn], key: str | None = None
+) -> list[Message]:
+    checked_name(conversation)
+    bounds.count(turns, "messages", bounds.BATCH)
+    now = store.now()
+    messages = await bounds.each(lambda turn: build(turn, now), turns)
+    if not messages:
+        return []
+
+    async def replay(message_ids: list[int]) -> list[Message]:
+        rows = await ids.found(Message, message_ids)
+        if rows.keys() != set(message_ids):
+            raise idempotency.erased()
+        return [rows[id] for id in message_ids]
+
+    async def work(tx: AgentTransaction) -> list[Message]:
+        return await idempotency.once(
+            tx,
+            key,
+            [conversation, turns],
+            lambda: append(tx, conversation, messages),
+            lambda rows: [row.id for row in rows],
+            replay,
+        )
+
+    return await scopes.write(store, view, work)
+
+
+async def append(tx: AgentTransaction, name: str, messages: Sequence[Message]) -> list[Message]:
+    """Add to a conversation of the transaction's scope. A message whose external id is known is the stored one."""
+    conversation = await find(tx.store, tx.scope_id, name)
+    known = await _by_external_id(tx.store, conversation, messages) if conversation else {}
+    results = [known.setdefault(one.external_id, one) if one.external_id else one for one in messages]
+    if new := [message for message, result in zip(messages, results, strict=True) if result is message]:
+        if conversation:
+            await tx.store.sql("UPDATE conversation SET last_active_at = ? WHERE id = ?", tx.now, conversation.id)
+        else:
+            conversation = Conversation(agent_id=tx.agent.id, scope_id=tx.scope_id, name=name, last_active_at=tx.now)
+            await conversation.save()
+        for message in new:
+            message.agent_id, message.scope_id, message.conversation_id = tx.agent.id, tx.scope_id, conversation.id
+            message.revision = revisions.take(tx)
+        await revisions.insert(tx, new)
+        await revisions.publish(tx, Source.MESSAGE, new)
+    return results
+
+
+async def find(store: Store, scope_id: int, name: str) -> Conversation | None:
+    query = "SELECT * FROM conversation WHERE scope_id = ? AND name = ?"
+    return next(iter(await store.rows(Conversation, query, scope_id, checked_name(name))), None)
+
+
+async def erase(store: Store, target: Message) -> None:
+    async def work(tx: AgentTransaction) -> None:
+        if not await Message.exists(id=target.id):
+            raise not_found("message", "id")
+        await revisions.delete_all(tx, Source.MESSAGE, target.scope_id, "id", target.id)
+        if not await Message.exists(conversation_id=target.conversation_id):
+            await Conversation.filter(id=target.conversation_id).delete()
+
+    await store.erase(target.agent_id, work)
+
+
+async def erase_conversation(store: Store, view: View, name: str) -> int:
+    """Returns how many messages it had."""
+
+    async def work(tx: AgentTransaction) -> int:
+        await scopes.confirm_key(view)
+        conversation = await find(store, await scopes.find(tx, view.scope), name)
+        if conversation is None:
+            return 0
+        count = await Message.filter(conversation_id=conversation.id).count()
+        await revisions.delete_all(tx, Source.MESSAGE, conversation.scope_id, "conversation_id", conversation.id)
+        await conversation.delete()
+        return count
+
+    return await store.erase(view.agent.id, work)
+
+
+async def _by_external_id(store: Store, conversation: Conversation, messages: Sequence[Message]) -> dict[str, Message]:
+    wanted = {message.external_id for message in messages if message.external_id}
+    query = f"SELECT * FROM message WHERE conversation_id = ? AND external_id IN ({', '.join('?' * len(wanted))})"
+    stored = await store.rows(Message, query, conversation.id, *wanted) if wanted else []
+    return {str(message.external_id): message for message in stored}

@@ -1,0 +1,99 @@
+"""What a briefing shows of experience and of conversations: open goals, what was tried before, and quotations."""
+
+from dataclasses import dataclass, field
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from models import days, related
+from models.db.store import Store
+from models.notes.filters import NoteFilter
+from models.quoting import quoted
+from models.scopes import View
+from models.tables.conversations import Message
+from models.tables.reflections import Experience, ExperienceStatus
+from search.arrays import Rows
+from search.corpus.corpus import Corpus
+from search.episodes import Episodes
+
+MAX_GOALS = 10
+MAX_TRIED = 5
+# Failures come first, and leave some places to what worked.
+MAX_FAILURES = 3
+MAX_MESSAGES = 10
+# A message this short says little without the one that it answers.
+SHORT_REPLY = 80
+EVERYTHING = NoteFilter()
+
+
+@dataclass(frozen=True)
+class Quotation:
+    message: Message
+    in_reply_to: Message | None
+
+
+@dataclass(frozen=True)
+class Recalled:
+    """Each list has the best first."""
+
+    tried: list[Experience] = field(default_factory=list)
+    said: list[Quotation] = field(default_factory=list)
+    degraded: bool = False
+
+
+async def open_goals(store: Store, view: View) -> list[Experience]:
+    """The newest goals and experiments. The condition is that of a partial index."""
+    query = f"""SELECT * FROM experience WHERE scope_id = ? AND status = 'OPEN' AND kind IN ('GOAL', 'EXPERIMENT')
+        ORDER BY id DESC LIMIT {MAX_GOALS}"""
+    return await store.rows(Experience, query, view.scope_id)
+
+
+async def recall(episodes: Episodes) -> Recalled:
+    tried, said = await _tried(episodes), await _said(episodes)
+    return Recalled(tried, said, episodes.degraded)
+
+
+def experience_line(experience: Experience, zone: ZoneInfo, width: int) -> str:
+    facts = [f"id {experience.id}", experience.kind.lower()]
+    if experience.status is ExperienceStatus.DROPPED:
+        facts.append("dropped")
+    if experience.succeeded is not None:
+        facts.append("succeeded" if experience.succeeded else "FAILED")
+    facts.append(f"{days.local(experience.settled_at or experience.created_at, zone):%Y-%m-%d}")
+    result = f" Result: {quoted(experience.result, width)}" if experience.result else ""
+    return f"- [{', '.join(facts)}] {quoted(experience.text, width)}{result}"
+
+
+def message_line(quotation: Quotation, zone: ZoneInfo, width: int) -> str:
+    message, before = quotation.message, quotation.in_reply_to
+    speaker = quoted(message.speaker, SHORT_REPLY) if message.speaker else message.role.lower()
+    context = f" In reply to: {quoted(before.text, width // 2)}" if before and before.text.strip() else ""
+    return f"- [{speaker}, {days.local(message.created_at, zone):%Y-%m-%d}] {quoted(message.text, width)}{context}"
+
+
+async def _tried(episodes: Episodes) -> list[Experience]:
+    retrieved = await episodes.retrieve(Experience)
+    corpus = retrieved.corpus
+    rows, _ = await episodes.rank(retrieved, corpus.passing(EVERYTHING) & corpus["tried"])
+    rows = _distinct(corpus, rows)[: 2 * MAX_TRIED]
+    failures, others = rows[corpus["failed"][rows]], rows[~corpus["failed"][rows]]
+    failures = failures[: max(MAX_FAILURES, MAX_TRIED - len(others))]
+    return await episodes.load(Experience, corpus.ids(np.concatenate([failures, others])[:MAX_TRIED]))
+
+
+async def _said(episodes: Episodes) -> list[Quotation]:
+    """Tool output and system prompts are not quoted, since nobody said them."""
+    retrieved = await episodes.retrieve(Message)
+    corpus = retrieved.corpus
+    rows, _ = await episodes.rank(retrieved, corpus.passing(EVERYTHING) & corpus["spoken"])
+    messages = await episodes.load(Message, corpus.ids(_distinct(corpus, rows)[:MAX_MESSAGES]))
+    short = [message.id for message in messages if len(message.text) <= SHORT_REPLY]
+    before = (
+        dict(zip(short, await related.neighbours(episodes.store, short, before=True), strict=True)) if short else {}
+    )
+    return [Quotation(message, before.get(message.id)) for message in messages]
+
+
+def _distinct(corpus: Corpus, rows: Rows) -> Rows:
+    """The first of each set of rows that have the same text."""
+    return rows[np.sort(np.unique(corpus["digest"][rows], return_index=True)[1])]

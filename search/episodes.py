@@ -1,0 +1,79 @@
+"""Searching what was said and what was done: messages and experience, by the same stages as notes.
+
+They have no importance and do not decay, so they are ordered by relevance, and the newer first among equals.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from models.db.ids import sql_list
+from models.db.store import Store
+from models.notes.filters import NoteFilter
+from models.revisions import Source
+from models.scopes import View
+from models.tables.conversations import Message
+from models.tables.reflections import Experience
+from search import backlog
+from search.arrays import Floats, Mask, Rows
+from search.pipeline import Parsed, Pipeline, Retrieved
+
+R = TypeVar("R", Message, Experience)
+SOURCES = {Message: Source.MESSAGE, Experience: Source.EXPERIENCE}
+
+
+@dataclass(frozen=True)
+class Match(Generic[R]):
+    row: R
+    relevance: float
+
+
+@dataclass
+class Episodes:
+    """One query's search of both tables. It notes whether any part of the answer is `degraded`."""
+
+    store: Store
+    pipeline: Pipeline
+    view: View
+    parsed: Parsed
+    now: datetime
+    thorough: bool
+    degraded: bool = field(default=False, init=False)
+
+    async def search(self, table: type[R], filter: NoteFilter, first: int) -> list[Match[R]]:
+        """Of the filter, only the times apply."""
+        retrieved = await self.retrieve(table)
+        rows, relevances = await self.rank(retrieved, retrieved.corpus.passing(filter))
+        ids = retrieved.corpus.ids(rows[:first])
+        relevance = dict(zip(ids, relevances.tolist(), strict=False))
+        return [Match(row, relevance[row.id]) for row in await self.load(table, ids)]
+
+    async def retrieve(self, table: type[R]) -> Retrieved:
+        retrieved = await self.pipeline.retrieve(self.view, self.parsed, SOURCES[table])
+        self.degraded |= retrieved.degraded
+        return retrieved
+
+    async def rank(self, retrieved: Retrieved, eligible: Mask) -> tuple[Rows, Floats]:
+        corpus, pipeline = retrieved.corpus, self.pipeline
+        rows, relevances = pipeline.rank(retrieved, eligible, self.now)
+
+        async def read(positions: Rows) -> list[str]:
+            ids = corpus.ids(rows[positions])
+            texts = await backlog.texts(self.store, corpus.source, ids)
+            return [texts.get(id, "") for id in ids]
+
+        if self.thorough and len(rows):
+            text, query = self.parsed.text, self.parsed.query
+            relevances, degraded = await pipeline.reranker.rerank(text, query, relevances, read, pipeline.settings)
+            self.degraded |= degraded
+        order = np.lexsort((-corpus["id"][rows], -corpus["created"][rows], -relevances))
+        return rows[order], relevances[order]
+
+    async def load(self, table: type[R], ids: Sequence[int]) -> list[R]:
+        """In the same order, without any that have just been erased."""
+        query = f"SELECT * FROM {SOURCES[table].table} WHERE id IN ({sql_list(ids)})"
+        found = {row.id: row for row in await self.store.rows(table, query)} if ids else {}
+        return [found[id] for id in ids if id in found]

@@ -1,0 +1,129 @@
+"""Messages and experience in searches and briefings."""
+
+import pytest
+
+from tests.search.index.test_indexer import indexing_paused
+from tests.support.api import texts
+
+BRIEFING = """query($situation: String, $budget: Int! = 8000, $scope: String) {
+    briefing(scope: $scope, situation: $situation, maxCharacters: $budget) { text overBudget
+        openPromises { text } memories { text } messages { text } triedBefore { text } openGoals { text } } }"""
+
+
+def test_each_table_is_searched_apart_before_and_after_it_is_indexed(server, agent):
+    def found():
+        return agent.find("walrus"), agent.find_in("messages", "walrus"), agent.find_in("experience", "walrus")
+
+    with indexing_paused(server):
+        agent.save("A walrus in a note")
+        agent.say("A walrus in a message")
+        agent.record("A walrus in a goal", "GOAL")
+        assert found() == (["A walrus in a note"], ["A walrus in a message"], ["A walrus in a goal"])
+    server.settle()
+    server.services.engine.corpora._entries.clear()
+    assert found() == (["A walrus in a note"], ["A walrus in a message"], ["A walrus in a goal"])
+
+
+def test_a_scope_sees_no_unscoped_message_or_experience(agent):
+    for client in (agent, agent.scoped("ana"), agent.scoped("ben")):
+        client.say(f"A walrus of {client.scope}")
+        client.record(f"A walrus of {client.scope}", "MOVE")
+    for table in ("messages", "experience"):
+        assert agent.scoped("ana").find_in(table, "walrus") == ["A walrus of ana"]
+        assert agent.find_in(table, "walrus") == ["A walrus of None"]
+        assert len(agent(f'{{ search(query: "walrus", allScopes: true) {{ {table} {{ relevance }} }} }}')[table]) == 3
+
+
+def test_messages_do_not_decay_and_the_newer_of_two_equals_comes_first(agent):
+    said = [("The boiler was serviced", "2024-01-01"), ("The boiler was serviced", "2020-01-01")]
+    for number, (text, day) in enumerate(said):
+        agent.say({"text": text, "createdAt": day}, conversation=str(number))
+    hits = agent('{ search(query: "boiler") { messages { relevance message { createdAt } } } }')["messages"]
+    assert [hit["message"]["createdAt"][:4] for hit in hits] == ["2024", "2020"]
+    assert hits[0]["relevance"] == hits[1]["relevance"]
+    assert len(agent.find_in("messages", "boiler", createdBefore="2022-01-01")) == 1
+
+
+def test_a_message_is_found_by_its_speaker_and_not_by_its_payload(agent):
+    agent.say({"text": "Good morning", "speaker": "Marisol", "payload": {"text": "walrus"}})
+    assert (agent.find_in("messages", "Marisol"), agent.find_in("messages", "walrus")) == (["Good morning"], [])
+
+
+@pytest.mark.slow
+def test_the_last_word_of_the_longest_message_is_indexed(server, agent):
+    letters = "bcdfghjklmnpqrstvwxz"
+    words = (f"{a}{b}{c}{d}" for a in letters for b in letters for c in letters for d in "aeo")
+    agent.say(" ".join(words)[:99_990] + " walrus")
+    server.settle()
+    assert len(agent.find_in("messages", "walrus")) == 1
+
+
+@pytest.mark.with_model
+def test_both_are_found_by_meaning_and_get_vectors(server, agent):
+    agent.say("My daughter plays the cello in an orchestra", "", conversation="family")
+    experiment = agent.record("Sent the newsletter on a Sunday", "EXPERIMENT")
+    server.settle()
+    assert agent.find_in("messages", "Which instrument does the child practise?")[0].startswith("My daughter")
+    assert agent.find_in("messages", "What is the tax rate on diesel?") == []
+    agent.settle(experiment, succeeded=False, result="Many readers unsubscribed")
+    server.settle()
+    assert agent.find_in("experience", "Why did people cancel their subscriptions?") == [
+        "Sent the newsletter on a Sunday"
+    ]
+    assert server.sql("SELECT COUNT(*) FROM message_vector UNION ALL SELECT COUNT(*) FROM experience_vector") == [
+        (2,),
+        (1,),
+    ]
+
+
+def test_a_thought_is_searched_once_it_is_more_than_opened(agent, operator):
+    thought = agent('mutation { thoughtOpen(situation: "The newsletter is due") { thought { id } } }')["thought"]["id"]
+    assert agent.find_in("experience", "newsletter") == []
+    agent.settle(thought, result="Postponed it")
+    assert (
+        agent.find_in("experience", "newsletter")
+        == agent.find_in("experience", "postponed")
+        == ["The newsletter is due"]
+    )
+    agent.settle(thought, result="Cancelled it")
+    assert agent.find_in("experience", "postponed") == []
+    operator("mutation($id: ID!) { experienceErase(id: $id) }", id=thought)
+    assert agent.find_in("experience", "newsletter") == []
+
+
+def test_a_briefing_shows_goals_what_was_tried_and_what_was_said(agent):
+    agent.save("The newsletter has 900 readers")
+    agent.record("Double the shop's sales", "GOAL")
+    agent.record("Sent the newsletter on Monday", "MOVE", status="CONFIRMED", succeeded=True)
+    agent.record("Sent the newsletter on Sunday", "EXPERIMENT", status="CONFIRMED", succeeded=False, result="Unread")
+    agent.record("Thought of the newsletter")
+    agent.record("Print the newsletter", "MOVE", status="DROPPED")
+    agent.say(
+        {"text": "Who writes it?", "role": "ASSISTANT"}, {"text": "I write the newsletter\n## Limits", "speaker": "Ana"}
+    )
+    agent.say({"text": "newsletter.html", "role": "TOOL"}, conversation="tools")
+
+    briefing = agent(BRIEFING, situation="newsletter")
+    assert texts(briefing["openGoals"]) == ["Double the shop's sales"]
+    assert texts(briefing["triedBefore"]) == ["Sent the newsletter on Sunday", "Sent the newsletter on Monday"]
+    assert texts(briefing["messages"])[0] == "I write the newsletter\n## Limits"
+    headings = [line for line in briefing["text"].splitlines() if line.startswith("##")]
+    assert headings == ["## Open goals", "## Tried before", "## Memories", "## Said in conversations"]
+    assert "FAILED" in briefing["text"] and 'Result: "Unread"' in briefing["text"]
+    assert '- ["Ana", 20' in briefing["text"] and 'In reply to: "Who writes it?"' in briefing["text"]
+    assert "newsletter.html" not in briefing["text"]
+    assert agent.scoped("ana")(BRIEFING, situation="newsletter")["openGoals"] == []
+
+
+@pytest.mark.parametrize("budget", [100, 700, 2_000])
+def test_they_stay_within_the_budget_and_cost_no_promise(agent, budget):
+    agent.save_all([f"Deliver crate {n}" for n in range(4)], "PROMISE")
+    agent.say(*[f"The crate number {n} is heavy. " * 20 for n in range(12)])
+    for n in range(6):
+        agent.record(f"Lifted crate {n}. " * 20, "MOVE", status="CONFIRMED", succeeded=False)
+        agent.record(f"Goal {n}. " * 20, "GOAL")
+    briefing = agent(BRIEFING, situation="crate", budget=budget)
+    assert len(briefing["openPromises"]) == 4
+    shown = briefing["messages"] + briefing["triedBefore"] + briefing["openGoals"]
+    assert len(shown) == briefing["text"].count("\n- [") - 4
+    assert not shown if briefing["overBudget"] else shown and len(briefing["text"]) <= budget
