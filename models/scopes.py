@@ -94,7 +94,7 @@ async def write(store: Store, view: View, work: Callable[[AgentTransaction], Awa
 
     async def scoped(tx: AgentTransaction) -> T:
         await confirm_key(view)
-        tx.scope_id = await enter(tx, view.scope)
+        tx.scope_id, tx.by_bound_key = await enter(tx, view.scope), bool(view.bound_key_id)
         return await work(tx)
 
     return await store.write(view.agent.id, scoped)

@@ -66,6 +66,8 @@ class AgentTransaction:
     scope_id: int
     # The names of the scopes that it has met, by id.
     scope_names: dict[int, str]
+    # Whether it acts for a key that is bound to a scope.
+    by_bound_key: bool = False
 
     @property
     def store(self) -> "Store":

@@ -30,8 +30,11 @@ class Changes(TypedDict, total=False):
     due_at: datetime | None
 
 
-async def update(store: Store, note: Note, changes: Changes, if_version: int | None = None) -> Note:
+async def update(
+    store: Store, note: Note, changes: Changes, if_version: int | None = None, *, by_bound_key: bool = False
+) -> Note:
     async def work(tx: AgentTransaction, note: Note) -> Note:
+        tx.by_bound_key = by_bound_key
         if if_version is not None and if_version != note.version:
             message = f"The note is at version {note.version}, not {if_version}. Read it again, then retry."
             raise ServiceError(Code.CONFLICT, message, "ifVersion")

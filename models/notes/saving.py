@@ -81,6 +81,8 @@ async def save(
     store: Store, view: View, drafts: Sequence[Draft], origin: NoteOrigin, key: str | None = None
 ) -> list[Saved]:
     bounds.count(drafts, "notes", bounds.BATCH)
+    if view.scope and not drafts:
+        return []  # A write would create the scope.
     return await scopes.write(store, view, lambda tx: once(tx, key, drafts, lambda: add(tx, drafts, origin)))
 
 

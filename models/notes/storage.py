@@ -14,6 +14,7 @@ from models import bounds, days, decay, revisions, scopes
 from models.db.events import Topic
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction
+from models.errors import Code, ServiceError
 from models.notes import history
 from models.notes.filters import filter_digests, tag_digest
 from models.pacing import paced
@@ -69,6 +70,8 @@ async def write_notes(
     had_tags: list[int] = []
     first_revision = tx.agent.revision + 1
     async for note in paced({id(note): note for note in notes}.values()):
+        if tx.by_bound_key and note.kind is NoteKind.LESSON:
+            raise ServiceError(Code.FORBIDDEN, "A key that is bound to a scope cannot supersede a lesson.")
         if note.pk and note.tag_digests:
             had_tags.append(note.id)
         note.revision = revisions.take(tx)

@@ -109,6 +109,10 @@ async def _links(
     # The few lessons of a reflection keep the order in which they were learned.
     place = "link.id" if layout.table is Learning else target
     conditions = "".join(f" AND link.{column} = ?" for column in layout.values)
+    if within.scope_id is not None:
+        # Even a link that is not exported would show its target's id in the cursor.
+        scope = f"SELECT scope_id FROM {layout.target._meta.db_table} AS other WHERE other.id = {target}"
+        conditions += f" AND ({scope}) = owner.scope_id"
     # CROSS JOIN makes SQLite start from the agent's rows.
     select = (
         f"SELECT {place} AS place, {source} AS source, {target} AS target "

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import strawberry
 
+from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import After, First, argument, returns
 from api.schema.types.connections import Connection, ConnectionPage
@@ -47,6 +48,7 @@ class KeyMutations:
         """Makes a key. Operator keys only."""
         access = info.context.access
         access.require_operator()
+        scoping.confine(info, scope)
         agent_id = None if role is Role.OPERATOR and agent is None else (await access.agent(agent)).id
         key, secret = await keys.create(
             info.context.store, name, role, agent_id, access.scope(scope) or None, may_erase

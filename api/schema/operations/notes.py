@@ -127,8 +127,9 @@ class NoteMutations:
         if_version: Annotated[int | None, argument("Fail with CONFLICT unless the note is at this version.")] = None,
     ) -> tables.Note:
         """Edits a note: also marks a promise kept or broken, archives, and restores."""
-        note = await info.context.access.editable_note(id)
-        return await edits.update(info.context.store, note, changes.changes(), if_version)
+        access = info.context.access
+        note = await access.editable_note(id)
+        return await edits.update(info.context.store, note, changes.changes(), if_version, by_bound_key=access.is_bound)
 
     @returns(Note)
     async def note_reinforce(self, info: Info, id: NoteId) -> tables.Note:
@@ -140,7 +141,7 @@ class NoteMutations:
         """Deletes a note for good, from the database, the index and every replay, and returns its id.
         It needs an operator key, or one with `mayErase`."""
         info.context.access.require_eraser()
-        note = await info.context.access.writable(tables.Note, id)
+        note = await info.context.access.editable_note(id)
         await edits.erase(info.context.store, note)
         return note.id
 
