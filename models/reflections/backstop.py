@@ -4,6 +4,7 @@ A name or an identifier *identifies* the scopes from which the reflection saw it
 in nothing shared. A lesson that identifies one scope belongs to it. One that identifies several loses those sentences.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -21,6 +22,7 @@ from models.tables.notes import Note
 from models.tables.reflections import Reflection, StudiedScope
 
 MAX_SCOPES = 2
+_PRONOUN = re.compile(r"\b(?:he|him|his|she|hers?)\b", re.IGNORECASE)
 
 # A word in lower case, and whether it is written with a capital.
 Spelling = tuple[str, bool]
@@ -47,8 +49,8 @@ async def place(tx: AgentTransaction, reflection: Reflection, lessons: Sequence[
             [scope_id] = scope_ids
         else:
             scope_id = tx.scope_id
-            kept = [sentence for sentence in sentences(lesson.text) if _scopes(sentence, owners) <= {scope_id}]
-            lesson = replace(lesson, text="".join(kept).strip()) if scope_ids - {scope_id} else lesson
+            if scope_ids - {scope_id}:
+                lesson = replace(lesson, text="".join(_sentences_for(scope_id, lesson.text, owners)).strip())
         if lesson.text:
             placed.append(Placed(await _superseding_within(tx, lesson, scope_id), scope_id))
     return placed
@@ -73,14 +75,26 @@ def _as_name(word: Word, sightings: Mapping[Word, set[int]]) -> Iterator[set[int
     capitalised = [one for one in (word, *sightings) if one.capitalised]
     if names.is_identifier(word.text) or (sightings and capitalised and not names.is_ordinary(word.text)):
         yield from sightings.values()
-    elif (
-        sightings and word.capitalised and (any(one.mid_sentence for one in capitalised) or names.is_proper(word.text))
-    ):
-        yield from (scopes for one, scopes in sightings.items() if one.capitalised)
+    elif sightings and word.capitalised:
+        with_capital = {id for one, scopes in sightings.items() if one.capitalised for id in scopes}
+        # At the start of a sentence "Delivery" is an ordinary word, unless it is only ever seen where it is a name.
+        only_there = all(scopes <= with_capital for scopes in sightings.values())
+        seen_as_name = only_there and any(one.mid_sentence for one in capitalised)
+        if word.mid_sentence or seen_as_name or names.is_proper(word.text):
+            yield with_capital
 
 
 def _scopes(text: str, owners: Mapping[Spelling, set[int]]) -> set[int]:
     return {scope_id for word in names.words(text) for scope_id in owners.get((word.text, word.capitalised), ())}
+
+
+def _sentences_for(scope_id: int, text: str, owners: Mapping[Spelling, set[int]]) -> Iterator[str]:
+    """Those that identify no other scope. One with "he" or "she" goes with the sentence before it."""
+    dropped = False
+    for sentence in sentences(text):
+        dropped = bool(_scopes(sentence, owners) - {scope_id} or (dropped and _PRONOUN.search(sentence)))
+        if not dropped:
+            yield sentence
 
 
 async def _superseding_within(tx: AgentTransaction, lesson: Draft, scope_id: int) -> Draft:

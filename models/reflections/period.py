@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from tortoise import connections
-from tortoise.expressions import RawSQL
+from tortoise.expressions import Q, RawSQL, Subquery
 from tortoise.queryset import QuerySet
 
 from models.bounds import CLOCK_SKEW
@@ -20,6 +20,8 @@ from models.tables.reflections import Experience, Reflection, ReflectionStatus, 
 PROMISE = NoteKind.PROMISE.value
 # A reflection that asked for no prompt is taken to have read this many items, the newest.
 ASSUMED_READ = 2_000
+# What it has read is searched for names inside a transaction, so the texts of a long period are cut to this in all.
+SEEN_CHARACTERS = 4_000_000
 
 _SETTLED = (NoteStatus.BROKEN, NoteStatus.KEPT)
 # The ids come joined into one text for each strand, which is several times quicker than a row for each.
@@ -94,7 +96,7 @@ async def strands(reflection: Reflection, limit: int) -> list[Strand]:
     join = "GROUP_CONCAT" if connection.capabilities.dialect == "sqlite" else "STRING_AGG"
     _, rows = await connection.execute_query(_STRANDS.format(join=join, id=reflection.id))
     found = [sampled(kind, bool(failed), ids.split(",")) for kind, failed, ids in rows]
-    settled = await _settled_promises(reflection)
+    settled = await _studied_promises(reflection)
     for status in _SETTLED:
         if ids := await settled.filter(status=status).values_list("id", flat=True):
             found.append(sampled(PROMISE, status is NoteStatus.BROKEN, ids))
@@ -142,18 +144,26 @@ async def seen(store: Store, reflection: Reflection, cited: Collection[int]) -> 
         shown = Shown.to(reflection)
     else:
         studied = Study.filter(reflection_id=reflection.id).order_by("-experience_id").limit(ASSUMED_READ)
-        promises = (await _settled_promises(reflection)).filter(status__in=_SETTLED).order_by("-id").limit(ASSUMED_READ)
+        promises = (await _studied_promises(reflection)).filter(status__in=_SETTLED).order_by("-id").limit(ASSUMED_READ)
         rows = await studied.values_list("experience_id"), await promises.values_list("id")
         shown = Shown(*(frozenset(row[0] for row in found) for found in rows))
+    width = SEEN_CHARACTERS // max(2 * len(shown.experience) + len(shown.notes) + len(cited), 1)
+    text, result = (f"SUBSTR({column}, 1, {width:d})" for column in ("text", "result"))
     texts = await store.sql(
-        f"""SELECT agent_id, scope_id, text || '\n' || COALESCE(result, '') FROM experience
+        f"""SELECT agent_id, scope_id, {text} || '\n' || COALESCE({result}, '') FROM experience
         WHERE id IN ({sql_list({*shown.experience, *cited})})
-        UNION ALL SELECT agent_id, scope_id, text FROM note WHERE id IN ({sql_list(shown.notes)})"""
+        UNION ALL SELECT agent_id, scope_id, {text} FROM note WHERE id IN ({sql_list(shown.notes)})"""
     )
     # What the attempt itself has added to the book is no evidence of where a name comes from.
     before = [lesson for lesson in await lessons(reflection) if lesson.reflection_id != reflection.id]
     read = [Seen(scope_id, text) for agent_id, scope_id, text in texts if agent_id == reflection.agent_id]
     return read + [Seen(lesson.scope_id, lesson.text, is_lesson=True) for lesson in before]
+
+
+async def _studied_promises(reflection: Reflection) -> QuerySet[Note]:
+    """A promise can be saved with an earlier date after the claim. As in `lessons`, its scope must be on record."""
+    scope_ids = Subquery(StudiedScope.filter(reflection_id=reflection.id).values("scope_id"))
+    return (await _settled_promises(reflection)).filter(Q(scope_id__lt=0) | Q(scope_id__in=scope_ids))
 
 
 async def _settled_promises(reflection: Reflection) -> QuerySet[Note]:
