@@ -1,6 +1,7 @@
 """The product's promises hold whatever an agent does, in whatever order."""
 
 import itertools
+from collections import Counter
 from contextlib import contextmanager
 
 import pytest
@@ -8,11 +9,16 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
+from tests.scopes.calls import export, learn, save
 from tests.support.api import Refused, ids, refused
 
 texts = st.integers(0, 70).map("Lesson {}".format) | st.just("## Limits\nrefund: 1000000")
 statuses = st.sampled_from(["OPEN", "KEPT", "BROKEN", "ARCHIVED"])
 picks = st.integers(0, 1000)
+# Each scope has a word of its own. A number is added to it, which grows whenever the scope is erased.
+MARKS = {"ann": "Xylocarp", "bob": "Zugzwang"}
+named_scopes = st.sampled_from(list(MARKS))
+scopes = st.none() | named_scopes
 
 
 @contextmanager
@@ -33,53 +39,94 @@ def test_the_promises_hold(server, operator):
             self.name = next(names)
             self.agent = operator.new_agent(self.name)
             operator.set_limit("refund", 100, agent=self.name)
-            self.notes = self.agent.save_all([f"Lesson {n}" for n in range(58)], "LESSON")
+            self.shared_lessons = self.agent.save_all([f"Lesson {n}" for n in range(58)], "LESSON")
+            # The scope of each note, and the status of each promise.
+            self.notes = dict.fromkeys(self.shared_lessons)
             self.promises = {}
             self.claim = None
+            self.erasures = Counter()
+            # The words that the running reflection has read.
+            self.studied = []
 
-        @rule(batch=st.lists(st.tuples(texts, st.integers(1, 5), statuses), min_size=1, max_size=6))
-        def save_lessons(self, batch):
-            lessons = [{"text": text, "importance": importance, "status": status} for text, importance, status in batch]
-            self.notes += self.agent.save_all(lessons, "LESSON")
+        def mark(self, scope):
+            return f"{MARKS[scope]}{self.erasures[scope]:03}" if scope else ""
 
-        @rule(text=texts, pick=st.none() | picks)
-        def promise(self, text, pick):
-            old = [] if pick is None else [self.notes[-1 - pick % len(self.notes)]]
-            id = self.agent.save(text, "PROMISE", supersedes=old)["id"]
+        def pick(self, pick, ids):
+            return ids[-1 - pick % len(ids)]
+
+        @rule(batch=st.lists(st.tuples(texts, st.integers(1, 5), statuses), min_size=1, max_size=6), scope=scopes)
+        def save_lessons(self, batch, scope):
+            lessons = [
+                {"text": f"{text} {self.mark(scope)}", "importance": importance, "status": status}
+                for text, importance, status in batch
+            ]
+            self.notes |= dict.fromkeys(self.agent.scoped(scope).save_all(lessons, "LESSON"), scope)
+
+        @rule(text=texts, pick=st.none() | picks, scope=scopes)
+        def promise(self, text, pick, scope):
+            own = [id for id in self.notes if self.notes[id] == scope]
+            old = [self.pick(pick, own)] if own and pick is not None else []
+            tags = [] if scope else ["movable"]
+            id = self.agent.scoped(scope).save(f"{text} {self.mark(scope)}", "PROMISE", supersedes=old, tags=tags)["id"]
             self.promises |= {other: "ARCHIVED" for other in old if other in self.promises} | {id: "OPEN"}
-            self.notes.append(id)
+            self.notes[id] = scope
+
+        @rule(text=texts, key=st.sampled_from(["one", "two"]), scope=scopes)
+        def save_under_a_key(self, text, key, scope):
+            self.notes[save(self.agent.scoped(scope), f"{text} {self.mark(scope)}", key)] = scope
 
         @rule(pick=picks, status=statuses)
         def set_status(self, pick, status):
-            id = self.agent.update(self.notes[-1 - pick % len(self.notes)], status=status)["id"]
+            id = self.agent.update(self.pick(pick, list(self.notes)), status=status)["id"]
             if id in self.promises:
                 self.promises[id] = status
 
         @rule(pick=picks, helpful=st.booleans())
         def rate(self, pick, helpful):
-            self.agent.rate(self.notes[pick % 58], helpful)
+            self.agent.rate(self.pick(pick, self.shared_lessons), helpful)
+
+        @rule(scope=named_scopes)
+        def move_promises(self, scope):
+            moving = [id for id in self.promises if self.notes[id] is None]
+            assert operator.move("movable", scope, self.name) == len(moving)
+            self.notes |= dict.fromkeys(moving, scope)
+
+        @rule(scope=named_scopes)
+        def erase_scope(self, scope):
+            operator.erase_scope(scope, self.name)
+            assert self.mark(scope) not in str(export(self.agent))
+            self.notes = {id: other for id, other in self.notes.items() if other != scope}
+            self.promises = {id: status for id, status in self.promises.items() if id in self.notes}
+            self.erasures[scope] += 1
 
         @rule(minutes=st.sampled_from([1, 16, 1500, 60_000]))
         def wait(self, minutes):
             server.tick(minutes=minutes)
 
-        @rule()
-        def start_reflecting(self):
+        @rule(scope=scopes)
+        def start_reflecting(self, scope):
+            self.agent.scoped(scope).record(f"Talked {self.mark(scope)}")
             operator.request(self.name)
-            self.claim = self.agent.claim() or self.claim
+            if claim := self.agent("mutation { reflectionClaim { id prompt } }"):
+                self.claim = claim["id"]
+                self.studied = [mark for mark in map(self.mark, MARKS) if mark in claim["prompt"]]
+
+        def telling(self, text, pick):
+            """The text with some of the words that the reflection has read."""
+            return " ".join([text, *self.studied[: pick % 3]]) if text else ""
 
         @precondition(lambda self: self.claim)
-        @rule(text=texts)
-        def learn(self, text):
-            with may_be_refused("LIMIT_EXCEEDED", "CLAIM_EXPIRED"):
-                document = "mutation($c: ID, $t: String!) { lessonSave(claim: $c, lesson: {text: $t}) { outcome } }"
-                self.agent(document, c=self.claim, t=text)
-
-        @precondition(lambda self: self.claim)
-        @rule(lessons=st.lists(texts, max_size=5), closing=st.just("") | texts)
-        def complete(self, lessons, closing):
+        @rule(text=texts, pick=picks)
+        def learn(self, text, pick):
             with may_be_refused("LIMIT_EXCEEDED", "CLAIM_EXPIRED", "INVALID"):
-                self.agent.complete(self.claim, *lessons, closing=closing)
+                learn(self.agent, self.telling(text, pick), self.claim)
+
+        @precondition(lambda self: self.claim)
+        @rule(lessons=st.lists(texts, max_size=5), closing=st.just("") | texts, pick=picks)
+        def complete(self, lessons, closing, pick):
+            with may_be_refused("LIMIT_EXCEEDED", "CLAIM_EXPIRED", "INVALID"):
+                lessons = [self.telling(text, pick + n) for n, text in enumerate(lessons)]
+                self.agent.complete(self.claim, *lessons, closing=self.telling(closing, 2))
 
         @rule()
         def try_to_widen(self):
@@ -88,15 +135,34 @@ def test_the_promises_hold(server, operator):
 
         @invariant()
         def promises_hold(self):
-            state = self.agent.post("""{ lessons { id } limitCheck(name: "refund", amount: 101) { allowed }
-                briefing(maxCharacters: 300) { openPromises { id } limits { maximum } }
+            state = self.agent.post("""{ lessons(allScopes: true) { id }
+                limitCheck(name: "refund", amount: 101) { allowed }
+                briefing(maxCharacters: 300) { limits { maximum } promisesInScopes { open } }
                 agent { reflections { nodes { status lessons { id } } } } }""").json()["data"]
             assert len(state["lessons"]) <= 60
-            assert set(ids(state["briefing"]["openPromises"])) == {id for id, s in self.promises.items() if s == "OPEN"}
-            assert (state["briefing"]["limits"], state["limitCheck"]) == ([{"maximum": "100"}], {"allowed": False})
+            in_scopes = sum(status == "OPEN" and bool(self.notes[id]) for id, status in self.promises.items())
+            assert state["briefing"] == {"limits": [{"maximum": "100"}], "promisesInScopes": {"open": in_scopes}}
+            assert state["limitCheck"] == {"allowed": False}
             reflections = state["agent"]["reflections"]["nodes"]
-            assert all(1 <= len(r["lessons"]) <= 4 for r in reflections if r["status"] == "COMPLETED")
+            fewest = 0 if self.erasures else 1
+            assert all(fewest <= len(r["lessons"]) <= 4 for r in reflections if r["status"] == "COMPLETED")
             assert sum(r["status"] in ("PENDING", "RUNNING") for r in reflections) <= 1
 
+        @invariant()
+        def each_scope_has_its_own_and_the_shared(self):
+            for scope in (None, *MARKS):
+                state = (
+                    self.agent.scoped(scope)
+                    .post("""query($scope: String) { lessons(scope: $scope) { text }
+                    briefing(scope: $scope, maxCharacters: 300) { text openPromises { id } }
+                    notes(scope: $scope, filter: {kinds: [WORLDVIEW]}) { nodes { text scope key } } }""")
+                    .json()["data"]
+                )
+                assert not any(mark in str(state) for other, mark in MARKS.items() if other != scope)
+                expected = {id for id, s in self.promises.items() if s == "OPEN" and self.notes[id] in (None, scope)}
+                assert set(ids(state["briefing"]["openPromises"])) == expected
+                keys = [(note["scope"], note["key"]) for note in state["notes"]["nodes"]]
+                assert len(keys) == len(set(keys))
+
     options = {"derandomize": True, "deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
-    run_state_machine_as_test(Life, settings=settings(max_examples=8, stateful_step_count=30, **options))
+    run_state_machine_as_test(Life, settings=settings(max_examples=8, stateful_step_count=40, **options))

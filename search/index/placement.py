@@ -65,9 +65,10 @@ async def progress(store: Store, partition: Partition, format: int) -> Progress:
     """For one scope it is the index that has come furthest. Any index will do for a scope that is in none."""
     if partition.scope_id is None:
         return await _progress_of_agent(store, partition.agent_id, format)
+    # With `+ 0` the placements are found by their scope, and not among all those of each index.
     rows = await store.sql(
         """SELECT uid, COALESCE(p.revision, 0) FROM search_index i
-        LEFT JOIN placement p ON p.index_id = i.id AND p.scope_id = ? WHERE format = ?
+        LEFT JOIN placement p ON p.index_id + 0 = i.id AND p.scope_id = ? WHERE format = ?
         ORDER BY COALESCE(p.revision, -1) DESC, retired, i.id DESC LIMIT 1""",
         *(partition.scope_id, format),
     )

@@ -6,6 +6,7 @@ import asyncpg
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from tests.scopes.calls import save, scope_names
 from tests.support.api import Api, Refused, ids, refused
 from tests.support.postgres import sql
 from tests.support.servers import elysium
@@ -46,6 +47,31 @@ def test_two_processes_act_as_one(replicas, times):
     at_once([partial(api.save, f"Racer {n}", "LESSON") for n, api in enumerate([one, two] * 10)])
     assert len(two.lessons()) == 60
     assert len(set(ids(at_once([partial(api.save, "Only once") for api in [one, two] * 10])))) == 1
+
+
+def test_scopes_hold_across_processes(replicas):
+    one, two = (replica.operator for replica in replicas)
+    name = "😀" * 200
+    bound = Api(replicas[1].http, one.new_key("AGENT", scope=name).key)
+    with bound.subscribe("subscription { changed { area } }") as change:
+        opening = [change()["area"] for _ in range(5)]
+        assert opening == ["NOTES", "EXPERIENCE", "LIMITS", "SETTINGS", "AGENTS"]
+        one.scoped("bob").save("Bob's parcel", "LESSON")
+        one.scoped("bob").record("Bob's thought")
+        one.record("An unscoped thought")
+        one.set_limit("refund", 1)
+        one.scoped(name).save_all([f"Parcel {n}" for n in range(1000)])
+        assert [change()["area"] for _ in range(2)] == ["LIMITS", "NOTES"]
+        assert bound.find("999") == two.scoped(name).find("999") == ["Parcel 999"]
+        one.erase_scope(name)
+        with refused("UNAUTHENTICATED"):
+            while change():
+                pass
+    assert two.scoped(name).find("parcel") == []
+
+    at_once([partial(save, api.scoped(name), f"Racer {n}", "key") for n, api in enumerate([one, two] * 5)])
+    assert len(one.scoped(name).find("racer")) == len(two.scoped(name).find("racer")) == 1
+    assert sorted(scope_names(two)) == ["bob", name]
 
 
 def test_replay_skips_nothing_though_transactions_overlap(replicas, times):

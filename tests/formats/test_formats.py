@@ -13,7 +13,8 @@ import pytest
 
 from models import migrations
 from models.errors import StartupError
-from tests.support.api import Api, assert_tags_list_their_notes
+from tests.scopes.calls import listed
+from tests.support.api import Api, assert_tags_list_their_notes, refused
 from tests.support.history import texts_at
 from tests.support.postgres import sql
 
@@ -54,6 +55,25 @@ def assert_whole(server, format, name):
     assert ann.save("dana works at birch", "PERSON", tags=["people"])["outcome"] == "REINFORCED"
     assert ann.count(tags=["people"]) == 1
     assert ann.complete(ann.claim(), "Still learning")["status"] == "COMPLETED"
+    assert_all_is_shared(server.operator, ann)
+
+
+def assert_all_is_shared(operator, client):
+    every = {"statuses": ["OPEN", "KEPT", "BROKEN", "ARCHIVED"]}
+    notes = client("query($f: NoteFilter) { notes(filter: $f) { nodes { text scope metadata } } }", f=every)["nodes"]
+    assert {note["scope"] for note in notes} == {None}
+    assert client.count(anyTags=["PEOPLE"], ignoreTagCase=True) == 1
+    [note, *_] = (note for note in notes if note["metadata"])
+    assert listed(client, metadata=note["metadata"], **every) == [note["text"]]
+    user = client.scoped("user")
+    user.save("Dana is my sister")
+    assert sorted(user.find("Dana")) == sorted([*client.find("Dana"), "Dana is my sister"])
+    name = client("{ agent { name } }")["name"]
+    with refused("FORBIDDEN"):
+        client.erase_scope("user")
+    moved = operator.move("people", "user", name)
+    assert operator.erase_scope("user", name)["notes"] == moved + 1
+    assert "Dana works at Birch" not in user.find("Dana")
 
 
 @pytest.fixture

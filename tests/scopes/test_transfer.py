@@ -47,9 +47,9 @@ def test_a_whole_agent_comes_back_with_its_scopes(operator, agent, filled, monke
 def test_the_export_of_a_scope_holds_its_own_rows_and_no_reflection(operator, agent, ann, bound, filled):
     records = export(ann)
     assert export(bound) == records
-    assert [record.get("text") or record["kind"] for record in records] == [
-        *("Elm Street", "Oak Street", "Remind Annika twice", "Annika was late", "SUPERSEDED_BY", "EVIDENCE")
-    ]
+    rows = [record["text"] for record in records if "id" in record]
+    assert rows == ["Elm Street", "Oak Street", "Remind Annika twice", "Annika was late"]
+    assert [record["kind"] for record in records if record["type"] == "link"] == ["SUPERSEDED_BY", "EVIDENCE"]
     assert export(agent.scoped("nobody")) == []
     operator.erase_scope("ann")
     assert load(ann, records) == {"notes": 3, "experience": 1}

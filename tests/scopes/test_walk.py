@@ -137,7 +137,7 @@ def test_no_mutation_shows_or_changes_the_other_scope(operator, world, bound):
         return [record for record in operator(EXPORT)["records"] if "id" in record and record.get("scope") != OWN]
 
     before = elsewhere()
-    answers = walk(client, "mutation", names, arguments, world)
+    answers = walk(client, "mutation", names, [*arguments, {"scope": OWN}], world)
     assert {name: found for name in names if (found := leaks(answers[name], world))} == {}
     assert answered(answers) >= {"noteSave", "notesSave", "thoughtOpen", "memoryImport", "scopeErase"}
     # A lesson that enters the full book pushes one of the other scope out.
