@@ -8,7 +8,7 @@ from api.cli.commands.demo import demo
 from api.cli.commands.keys import keys
 from api.cli.commands.limits import limits
 from api.cli.commands.mcp import mcp
-from api.cli.commands.notes import erase, mark, rate, remember, show
+from api.cli.commands.notes import erase, history, mark, rate, remember, show
 from api.cli.commands.recall import briefing, lessons, notes, promises, search, watch
 from api.cli.commands.reflections import reflect, reflections
 from api.cli.commands.scopes import scopes
@@ -24,9 +24,9 @@ def main() -> None:
 
 
 # A command that talks to a server takes `@connected` from api.cli.connection.
-for command in (demo, status, remember, mark, rate, erase, show, search, notes, lessons, promises, briefing, watch):
+for command in (demo, status, remember, mark, rate, erase, show, history, search, notes, lessons, promises, briefing):
     main.add_command(command)
-for command in (reflect, reflections, agents, scopes, settings, keys, limits):
+for command in (watch, reflect, reflections, agents, scopes, settings, keys, limits):
     main.add_command(command)
 for command in (serve, backup, restore, mcp, export, import_):
     main.add_command(command)

@@ -4,7 +4,8 @@ import json
 import re
 import sys
 from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
 import click
@@ -49,15 +50,22 @@ def confirm(what: str, yes: bool) -> None:
     click.confirm(f"This will {what}. Go ahead?", abort=True, err=True)
 
 
-class Time(click.ParamType[datetime]):
-    """An ISO date or time, local unless it has an offset, or a duration such as `3d` from now or ago."""
+class Time(click.ParamType[date]):
+    """An ISO date or time, local unless it has an offset, or a duration such as `3d` from now or ago.
+
+    With `whole_days` a date stays a date, which the server takes as that day in the agent's time zone.
+    """
 
     name = "time"
 
-    def __init__(self, *, future: bool) -> None:
+    def __init__(self, *, future: bool, whole_days: bool = False) -> None:
         self._sign = 1 if future else -1
+        self._whole_days = whole_days
 
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> date:
+        if self._whole_days:
+            with suppress(ValueError):
+                return date.fromisoformat(value)
         try:
             if duration := _DURATION.fullmatch(value):
                 return datetime.now(UTC) + self._sign * timedelta(**{_UNITS[duration[2]]: float(duration[1])})

@@ -100,6 +100,11 @@ def format_date(value: datetime | None) -> str:
     return format_time(value).partition(" ")[0]
 
 
+def format_due(note: "Note") -> str:
+    due = str(note.due_date) if note.due_date else format_time(note.due_at)
+    return f"{due} overdue" if note.overdue else due
+
+
 def format_time(value: datetime | None) -> str:
     """In local time, unless that would fall outside the calendar."""
     if value is None:

@@ -1,16 +1,20 @@
 """The tools for notes and lessons."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 from api.mcp.agent_memory import AgentMemory
 from api.mcp.tool import ADDS, OVERWRITES, READS, Id, Importance, Integer, SplitList, Tool, choice, schema_hint
 from elysium_client import InvalidError
-from models import bounds
+from models import bounds, days
 from models.quoting import quoted
 from models.tables.notes import NoteKind, NoteStatus
 
-NOTE = "id kind status importance text tags key createdAt dueAt"
+NOTE = "id kind status importance text tags key createdAt dueAt dueDate overdue agent { timeZone }"
+EARLIER_VERSIONS = 5
+RECALLED = f"{NOTE} history(last: {EARLIER_VERSIONS + 1}) @include(if: $history) {{ text status since until }}"
 # The length to which a note is shortened when a result only refers to it.
 PREVIEW_CHARACTERS = 160
 NO_MATCH = "No note matches."
@@ -28,14 +32,27 @@ def note_line(note: Mapping[str, Any], width: int | None = None) -> str:
     facts = [f"id {note['id']}", note["kind"].lower()]
     if note["status"] != NoteStatus.OPEN or note["kind"] == NoteKind.PROMISE:
         facts.append(note["status"].lower())
-    facts += [f"importance {note['importance']}", note["createdAt"][:10]]
+    facts += [f"importance {note['importance']}", f"{_local(note['createdAt'], note):%Y-%m-%d}"]
     if note["dueAt"]:
-        facts.append(f"due {note['dueAt'][:16].replace('T', ' ')} UTC")
+        due = note["dueDate"] or f"{_local(note['dueAt'], note):%Y-%m-%d %H:%M %Z}"
+        facts.append(f"due {due}{', overdue' if note['overdue'] else ''}")
     if note["tags"]:
         facts.append(f"tags {' '.join(map(quoted, note['tags']))}")
     if note["key"]:
         facts.append(f"key {quoted(note['key'])}")
     return f"- [{', '.join(facts)}] {quoted(note['text'], width)}"
+
+
+def _with_history(note: Mapping[str, Any]) -> str:
+    lines = [note_line(note)]
+    for version in reversed(note.get("history", ())[:-1]):
+        period = f"{_local(version['since'], note):%Y-%m-%d} to {_local(version['until'], note):%Y-%m-%d}"
+        lines.append(f"  - [{period}, {version['status'].lower()}] {quoted(version['text'])}")
+    return "\n".join(lines)
+
+
+def _local(time: str, note: Mapping[str, Any]) -> datetime:
+    return days.local(datetime.fromisoformat(time), ZoneInfo(note["agent"]["timeZone"]))
 
 
 def previews(heading: str, notes: Sequence[Mapping[str, Any]]) -> list[str]:
@@ -58,7 +75,8 @@ class Remember(Tool):
     importance: Importance = 3
     """From 1 (trivial) to 5 (vital)."""
     due_at: str | None = None
-    """When it is due, such as 2026-03-24 or 2026-03-24T09:30:00+01:00. Without an offset it is UTC."""
+    """When it is due: a date such as 2026-03-24, which means by the end of that day, or a time such as
+    2026-03-24T09:30:00+01:00. A time without an offset is UTC."""
     tags: Tags | None = None
     """Labels that `recall` can filter by."""
     supersedes: Ids | None = None
@@ -99,32 +117,40 @@ class Recall(Tool):
     """The most notes to return."""
     after: str | None = None
     """To continue a list, the value that its last line gave."""
+    as_of: str | None = None
+    """A past date, such as 2026-03-03, to get the notes as they were on that day. Use it to learn what was true
+    then, even if it has been changed or replaced since."""
+    history: bool = False
+    """True also shows the last five earlier versions of each note."""
 
     async def run(self, memory: AgentMemory) -> str:
         # Models that fill in every argument send an empty list to mean no filter.
         filter = {name: values for name, values in self.inputs("kinds", "statuses", "tags", "key").items() if values}
         filter["ignoreTagCase"] = bool(self.tags)
         find = self._search if (self.query or "").strip() else self._list
-        return "\n".join(await find(memory, filter))
+        variables = {"filter": filter, "first": self.limit, "asOf": self.as_of or None, "history": self.history}
+        return "\n".join(await find(memory, variables))
 
-    async def _search(self, memory: AgentMemory, filter: Mapping[str, Any]) -> list[str]:
+    async def _search(self, memory: AgentMemory, variables: Mapping[str, Any]) -> list[str]:
         if self.after:
             raise InvalidError("`after` continues a list, which has no `query`. For more matches, raise `limit`.")
-        document = f"""query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!) {{
-            search(agent: $agent, query: $query, filter: $filter, first: $first, thorough: true) {{
-                degraded hits {{ note {{ {NOTE} }} }} }} }}"""
-        found = (await memory(document, query=self.query, filter=filter, first=self.limit))["search"]
-        lines = [note_line(hit["note"]) for hit in found["hits"]] or [NO_MATCH]
+        document = f"""query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!, $asOf: DateTime,
+                $history: Boolean!) {{
+            search(agent: $agent, query: $query, filter: $filter, first: $first, thorough: true, asOf: $asOf) {{
+                degraded hits {{ note {{ {RECALLED} }} }} }} }}"""
+        found = (await memory(document, query=self.query, **variables))["search"]
+        lines = [_with_history(hit["note"]) for hit in found["hits"]] or [NO_MATCH]
         if found["degraded"]:
             lines.append("Search is degraded, so notes that match may be missing.")
         return lines
 
-    async def _list(self, memory: AgentMemory, filter: Mapping[str, Any]) -> list[str]:
-        document = f"""query($agent: String, $filter: NoteFilter, $first: Int!, $after: String) {{
-            notes(agent: $agent, filter: $filter, first: $first, after: $after) {{
-                nodes {{ {NOTE} }} pageInfo {{ hasNextPage endCursor }} }} }}"""
-        page = (await memory(document, filter=filter, first=self.limit, after=self.after or None))["notes"]
-        lines = list(map(note_line, page["nodes"])) or [NO_MATCH]
+    async def _list(self, memory: AgentMemory, variables: Mapping[str, Any]) -> list[str]:
+        document = f"""query($agent: String, $filter: NoteFilter, $first: Int!, $after: String, $asOf: DateTime,
+                $history: Boolean!) {{
+            notes(agent: $agent, filter: $filter, first: $first, after: $after, asOf: $asOf) {{
+                nodes {{ {RECALLED} }} pageInfo {{ hasNextPage endCursor }} }} }}"""
+        page = (await memory(document, after=self.after or None, **variables))["notes"]
+        lines = list(map(_with_history, page["nodes"])) or [NO_MATCH]
         if page["pageInfo"]["hasNextPage"]:
             lines.append(f'There are more. Repeat this call with after "{page["pageInfo"]["endCursor"]}".')
         return lines
@@ -132,7 +158,8 @@ class Recall(Tool):
 
 class UpdateNote(Tool):
     """Change a note: mark a promise kept or broken, archive or restore a note, or edit it. What you leave out stays
-    as it is. New text overwrites the old; to keep the old on record, use `remember` with `supersedes`."""
+    as it is. The version before stays in the note's history. For a fact that has changed, use `remember` with
+    `supersedes`."""
 
     hints = OVERWRITES
 

@@ -175,18 +175,20 @@ class Memory(Base):
         first: int = 10,
         thorough: bool = False,
         all_scopes: bool = False,
+        as_of: date | None = None,
         **filter: Unpack[NoteFilter],
     ) -> SearchResult:
         """Finds up to `first` notes (at most 100) by words or by a whole question.
 
         `thorough` has a reranker read the best matches, which orders them better and takes a few times as long.
+        `as_of` searches the notes as they were at that moment, or at the end of that date.
         """
         operation = """query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!, $thorough: Boolean!,
-                $all: Boolean!) {
-            search(agent: $agent, query: $query, filter: $filter, first: $first, thorough: $thorough, allScopes: $all) {
-                ...SearchResult } }"""
+                $all: Boolean!, $at: DateTime) {
+            search(agent: $agent, query: $query, filter: $filter, first: $first, thorough: $thorough, allScopes: $all,
+                asOf: $at) { ...SearchResult } }"""
         found = await self._request(
-            operation, query=query, filter=camel_keys(filter), first=first, thorough=thorough, all=all_scopes
+            operation, query=query, filter=camel_keys(filter), first=first, thorough=thorough, all=all_scopes, at=as_of
         )
         return build(SearchResult, found)
 

@@ -55,18 +55,20 @@ def create(connection: Connection, name: str, as_json: bool) -> None:
 @click.argument("name")
 @click.option("--paused/--no-paused", default=None, help="Stop or resume its scheduled reflections.")
 @click.option("--self-reflects/--no-self-reflects", default=None, help="Opt out of reflections by the server's model.")
+@click.option("--time-zone", metavar="ZONE", help="Where its days begin and end, such as Europe/Lisbon.")
 @timing_options
 @json_option
 @connected
 def set_agent(
-    connection: Connection, name: str, paused: bool | None, self_reflects: bool | None, as_json: bool, **timing: Any
+    connection: Connection, name: str, paused: bool | None, self_reflects: bool | None, time_zone: str | None, as_json: bool, **timing: Any,
 ) -> None:
-    """Change how an agent reflects.
+    """Change how an agent reflects, or its time zone.
 
     What is left out is kept.
     """
-    agent = connection.client.update_agent(name, paused=paused, self_reflects=self_reflects, **_changes(**timing))
-    print_table(agent, as_json, ("", ""), [*_timing(agent.settings), ("Next reflection", describe_progress(agent))])
+    agent = connection.client.update_agent(name, paused=paused, self_reflects=self_reflects, time_zone=time_zone, **_changes(**timing))
+    rows = [*_timing(agent.settings), ("Next reflection", describe_progress(agent)), ("Time zone", agent.time_zone)]
+    print_table(agent, as_json, ("", ""), rows)
 
 
 @agents.command()

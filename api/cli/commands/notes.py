@@ -7,7 +7,7 @@ import click
 
 from api.cli.arguments import KINDS, STATUSES, Json, Time, confirm, one_of, read_text, yes_option
 from api.cli.connection import Connection, Failure, connected, scope_option
-from api.cli.output import echo, format_time, json_option, one_line, print_json, print_result, table
+from api.cli.output import echo, format_due, format_time, json_option, one_line, print_json, print_result, print_table, table
 
 if TYPE_CHECKING:
     from elysium_client import Note, NoteStatus
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--kind", "-k", type=one_of(KINDS), help="Left out: promise with --due, else worldview.")
 @click.option("--importance", "-i", type=click.IntRange(1, 5), default=3, show_default=True, help="5 is vital.")
 @click.option("--tag", "-t", "tags", multiple=True, metavar="TAG", help="A label to filter by. May be repeated.")
-@click.option("--due", "due_at", type=Time(future=True), help="When it is due: 2026-03-24, or 3d from now.")
+@click.option("--due", "due_at", type=Time(future=True, whole_days=True), help="When it is due: by the end of 2026-03-24, or 3d from now.")
 @click.option("--learned", "created_at", type=Time(future=False), help="When it was learned, if before now.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="A note that this one replaces. May be repeated.")
 @click.option("--note-key", metavar="NAME", help="Your own name for it. It replaces the note that has this key.")
@@ -113,7 +113,7 @@ def show(connection: Connection, id: str, as_json: bool) -> None:
         "Ratings": note.kind == "LESSON" and f"{note.helpful} helpful, {note.harmful} harmful",
         "Tags": ", ".join(note.tags),
         "Metadata": note.metadata is not None and json.dumps(note.metadata, ensure_ascii=False),
-        "Due": format_time(note.due_at),
+        "Due": format_due(note),
         "Learned": format_time(note.created_at),
         "Reinforced": format_time(note.reinforced_at),
         "Origin": note.origin.lower(),
@@ -125,7 +125,27 @@ def show(connection: Connection, id: str, as_json: bool) -> None:
     echo(f"\n{note.text}")
 
 
+@click.command()
+@click.argument("id")
+@scope_option
+@json_option
+@connected
+def history(connection: Connection, id: str, as_json: bool) -> None:
+    """List the versions of a note, oldest first.
+
+    To see all notes as they were on a day, use `elysium notes --as-of` or `elysium search --as-of`.
+    """
+    if not (versions := connection.client.history(id)):
+        raise _no_note(id)
+    rows = ((one.version, format_time(one.since), one.status.lower(), one.importance, one.text) for one in versions)
+    print_table(versions, as_json, ("VERSION", "SINCE", "STATUS", "IMP", "TEXT"), rows)
+
+
 def _get_note(connection: Connection, id: str) -> "Note":
     if note := connection.client.note(id):
         return note
-    raise Failure(f"There is no note {id}.", "NOT_FOUND")
+    raise _no_note(id)
+
+
+def _no_note(id: str) -> Failure:
+    return Failure(f"There is no note {id}.", "NOT_FOUND")

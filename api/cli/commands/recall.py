@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable
-from datetime import UTC, datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,7 @@ import click
 
 from api.cli.arguments import KINDS, ORDERS, STATUSES, Json, Time, one_of, read_text
 from api.cli.connection import Connection, all_scopes_option, connected, scope_option
-from api.cli.output import echo, format_time, json_option, one_line, print_notes, print_result, print_table
+from api.cli.output import echo, format_due, format_time, json_option, one_line, print_notes, print_result, print_table
 
 if TYPE_CHECKING:
     from elysium_client import NoteOrder
@@ -30,6 +29,11 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--min-importance", type=click.IntRange(1, 5), help="At least this important."),
         click.option("--since", "created_after", type=Time(future=False), help="Learned since: 2026-03-24, or 3d ago."),
         click.option("--before", "created_before", type=Time(future=False), help="Learned before this time."),
+        click.option(
+            "--as-of",
+            type=Time(future=False, whole_days=True),
+            help="The notes as they were at the end of 2026-03-03, or 3d ago.",
+        ),
         all_scopes_option,
     ]
     for option in reversed(options):
@@ -102,7 +106,7 @@ def promises(connection: Connection, all_scopes: bool, as_json: bool) -> None:
     Close one with `elysium mark ID kept` or `elysium mark ID broken`.
     """
     found = connection.client.promises(all_scopes=all_scopes)
-    rows = ((one.id, one.scope, _due(one.due_at), one.importance, one.text) for one in found)
+    rows = ((one.id, one.scope, format_due(one), one.importance, one.text) for one in found)
     print_table(found, as_json, ("ID", "SCOPE", "DUE", "IMP", "TEXT"), rows, "No open promises.")
     if not (as_json or all_scopes):
         _mention_scopes(connection, "openPromiseCount(allScopes: true)", len(found))
@@ -160,10 +164,6 @@ def _mention_scopes(connection: Connection, count_field: str, shown: int) -> Non
     total = connection.client.execute(query, {"agent": connection.agent}, retry=True)["agent"]["total"]
     if total > shown:
         echo(f"Scopes hold {total - shown:,} more. Pass --scope or --all-scopes.", err=True)
-
-
-def _due(time: datetime | None) -> str:
-    return format_time(time) + (" overdue" if time and time < datetime.now(UTC) else "")
 
 
 def _given(note_key: str | None, **filter: Any) -> dict[str, Any]:
