@@ -79,3 +79,17 @@ def test_links_between_pages_lead_somewhere():
             linked = page.parent / (target or page.name)
             assert linked.exists(), f"{page.name} links to {target}"
             assert not anchor or anchor in anchors(linked), f"{page.name} links to {target}#{anchor}"
+
+
+@pytest.mark.process
+@pytest.mark.own_server
+def test_the_history_guide_runs(server, operator):
+    variables = environment(data_dir=server.data_dir, url=server.url)
+    variables["PATH"] = f"{ELYSIUM.parent}{os.pathsep}{os.environ['PATH']}"
+    past, *others = (
+        subprocess.run(["sh", "-ec", script], env=variables, capture_output=True, text=True, check=True).stdout
+        for script in blocks("docs/history.md", "sh")
+    )
+    assert [line[-10:] for line in past.splitlines() if "worldview  " in line] == ["Alder Mill"] * 2
+    assert "archived" in others[0].splitlines()[-1]
+    assert operator("{ promises { dueDate } }") == [{"dueDate": "2031-03-24"}]

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import is_dataclass
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
@@ -132,7 +132,7 @@ def _to_json(value: object) -> object:
     """Dataclass fields get the API's camel-case names. Metadata is a plain dict, so its keys are unchanged."""
     if is_dataclass(value):
         return {re.sub(r"_(.)", lambda found: found[1].upper(), name): field for name, field in vars(value).items()}
-    if isinstance(value, datetime):
+    if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, Decimal):
         return f"{value:f}"
