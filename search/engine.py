@@ -76,7 +76,7 @@ class Engine:
     ) -> Results:
         bounds.text(query, "query", bounds.LONG_TEXT)
         bounds.between(first, "first", 1, bounds.PAGE)
-        now = self.store.now().astimezone(view.agent.zone)
+        now = (filter.as_of or self.store.now()).astimezone(view.agent.zone)
         parsed = await self._pipeline.parse(query, now, typing)
         notes = SearchResult([], degraded=False)
         if Source.NOTE in sources:

@@ -77,7 +77,7 @@ class Pipeline:
     async def search(
         self, view: View, parsed: Parsed, filter: NoteFilter, first: int, now: datetime, thorough: bool
     ) -> SearchResult:
-        retrieved = await self.retrieve(view, parsed)
+        retrieved = await self.retrieve(view, parsed, as_of=filter.as_of)
         if not retrieved.evidence:
             message = "Search is unavailable: Meilisearch is out of reach. Nothing is lost; try again soon."
             raise ServiceError(Code.UNAVAILABLE, message)
@@ -100,7 +100,9 @@ class Pipeline:
         query = await offload(parse_query, text, now) if long else parse_query(text, now, typing)
         return Parsed(text, query, model, vectors)
 
-    async def retrieve(self, view: View, parsed: Parsed | None, source: Source = Source.NOTE) -> Retrieved:
+    async def retrieve(
+        self, view: View, parsed: Parsed | None, source: Source = Source.NOTE, as_of: datetime | None = None
+    ) -> Retrieved:
         """Gather evidence. The model and Meilisearch work at once, and either can answer alone."""
         model = parsed.model if parsed else await self.embedder.ready()
         corpus = await self.corpora.current(view, model, source)
@@ -108,6 +110,8 @@ class Pipeline:
             return Retrieved(corpus, None, degraded=False)
         query, embedding = parsed.query, parsed.vectors
         embedding_notes = self.corpora.embed_pending(corpus)
+        if as_of:
+            corpus = await self.corpora.as_of(corpus, as_of)
         matches = await self.lookup.matches(corpus, query.terms)
         if embedding_notes:
             await asyncio.shield(embedding_notes)
@@ -117,7 +121,8 @@ class Pipeline:
         if matches is None and (not model or (corpus.size and np.isnan(semantic).all())):
             return Retrieved(corpus, None, degraded=True)
         evidence = Evidence(query, matches or TextMatches(), semantic, model.noise if model else 0)
-        return Retrieved(corpus, evidence, not evidence.text.complete or bool(self.embedder.name and not model))
+        complete = evidence.text.complete and corpus.complete
+        return Retrieved(corpus, evidence, not complete or bool(self.embedder.name and not model))
 
     def rank(self, retrieved: Retrieved, eligible: Mask, now: datetime, lenient: bool = False) -> tuple[Rows, Floats]:
         """Cut and score. Returns the matching rows in order, lessons first, and their relevances."""

@@ -56,6 +56,8 @@ FIELD_COSTS = {
 SEARCHED_TEXT = {"Query.search": "query", "Query.briefing": "situation", "Mutation.thoughtOpen": "situation"}
 # What `thorough: true` adds to a search, which then takes up to six times as long.
 THOROUGH_COST = 10_000
+# What `asOf` adds to a search or a list, which then reads the versions that have ended since.
+AS_OF_COST = 10_000
 # The fields that hold the `first` items which their parent was asked for.
 PAGED_FIELDS = ("nodes", "edges", "hits", "SearchResult.messages", "SearchResult.experience")
 # The assumed length of each list that has no `first` argument.
@@ -197,6 +199,8 @@ def check_cost(
                 total += max(min(len(text), bounds.LONG_TEXT) - FIELD_COSTS[name], 0)
             if name in SEARCHED_TEXT and argument_value(node, "thorough") is True:
                 total += THOROUGH_COST
+            if isinstance(argument_value(node, "asOf"), str):
+                total += AS_OF_COST
             if node.selection_set and (field := parent.fields.get(node.name.value)):
                 each = cost(node.selection_set, get_named_type(field.type), page_size(node, field))
                 total += each * (

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
-from models import bounds, revisions, scopes
+from models import bounds, days, revisions, scopes
 from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
 from models.errors import not_found
@@ -29,13 +30,13 @@ def checked_name(name: str) -> str:
     return bounds.label(name, "conversation", bounds.CONVERSATION)
 
 
-def build(turn: Turn, now: datetime) -> Message:
+def build(turn: Turn, now: datetime, zone: ZoneInfo) -> Message:
     """Check the turn, and make its row without storing it. Its text may be blank, as that of a tool call is."""
     return Message(
         role=turn.role,
         text=bounds.text(turn.text, "text", bounds.MESSAGE_TEXT, blank=True),
         speaker=bounds.text(turn.speaker or "", "speaker", bounds.SPEAKER, blank=True).strip() or None,
-        created_at=bounds.past(turn.created_at, "createdAt", now) if turn.created_at else now,
+        created_at=bounds.past(days.earliest(turn.created_at or now, zone), "createdAt", now),
         external_id=None
         if turn.external_id is None
         else bounds.text(turn.external_id, "externalId", bounds.EXTERNAL_ID),
@@ -49,7 +50,7 @@ async def add(
     checked_name(conversation)
     bounds.count(turns, "messages", bounds.BATCH)
     now = store.now()
-    messages = await bounds.each(lambda turn: build(turn, now), turns)
+    messages = await bounds.each(lambda turn: build(turn, now, view.agent.zone), turns)
     if not messages:
         return []
 

@@ -82,6 +82,13 @@ async def ids(store: Store, view: View, filter: NoteFilter) -> list[int]:
     return [row[0] for row in await store.sql(rows.sql, *rows.values)]
 
 
+async def changed_ids(store: Store, view: View, filter: NoteFilter) -> list[int]:
+    """The ids of the notes that passed the filter at its moment, and have changed since."""
+    _, (table, id, conditions) = _sources(filter, None)
+    where = _where(view, filter, conditions)
+    return [row[0] for row in await store.sql(f"SELECT {id} FROM {table} WHERE {where.sql}", *where.values)]
+
+
 async def among(store: Store, view: View, filter: NoteFilter, ids: Iterable[int]) -> list[Note]:
     """Those of the notes with these ids that pass the filter."""
     where = _unindexed(_where(view, filter, _source(filter, None).conditions))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
+from datetime import datetime
 
 import numpy as np
 
@@ -11,10 +12,13 @@ from models.pacing import in_thread
 from models.revisions import Source
 from models.scopes import Partition, View
 from search import backlog
+from search.arrays import Rows
 from search.corpus.corpus import Corpus
 from search.corpus.episodes import ExperienceSegment, MessageSegment
 from search.corpus.notes import NoteSegment
+from search.corpus.past import PastCorpus, read_changes
 from search.corpus.segment import PAGE, PENDING, Segment
+from search.corpus.versions import VersionSegment
 from search.vectors.model import Model
 
 # A search embeds new notes itself if they have at most this many bytes in all, which takes under a second. Of a longer
@@ -24,7 +28,7 @@ BYTES_TO_EMBED = 24_576
 MIN_NOTE_BYTES = 96
 SEGMENTS: dict[Source, type[Segment]] = {one.source: one for one in (NoteSegment, MessageSegment, ExperienceSegment)}
 
-Key = tuple[Source, Partition]
+Key = tuple[type[Segment], Partition]
 
 
 class CorpusCache:
@@ -39,7 +43,25 @@ class CorpusCache:
     async def current(self, view: View, model: Model | None, source: Source = Source.NOTE) -> Corpus:
         """Return the view's notes, with every change that has been committed."""
         latest = await revisions.of_view(self._store, view, source)
-        return Corpus(view, [await self._current((source, part), at, model) for part, at in latest.items()])
+        return Corpus(view, [await self._current((SEGMENTS[source], part), at, model) for part, at in latest.items()])
+
+    async def as_of(self, present: Corpus, moment: datetime) -> PastCorpus:
+        """Return the same notes as they were at the moment."""
+        segments, changes = [], []
+        for partition in present.view.with_shared:
+            segment, _ = self._entries.get((VersionSegment, partition), (None, 0))
+            if not isinstance(segment, VersionSegment) or segment.model is not present.model:
+                segment = VersionSegment(partition, present.model)
+            changed = await read_changes(self._store, partition, moment)
+            if len(reworded := changed["version"][changed["reworded"]]):
+                self._put(segment)
+                async with segment.lock:
+                    await segment.read(self._store, reworded)
+                    await self._embed_versions(segment, segment.rows(reworded))
+                self._put(segment)
+                segments.append(segment)
+            changes.append(changed)
+        return PastCorpus(present, segments, np.concatenate(changes), moment)
 
     def embed_pending(self, corpus: Corpus, budget: int = BYTES_TO_EMBED) -> asyncio.Task[None] | None:
         """Start embedding the notes that the background has not reached, if there are any."""
@@ -54,11 +76,11 @@ class CorpusCache:
         return self._store.spawn(embed()) if waiting else None
 
     async def _current(self, key: Key, revision: int, model: Model | None) -> Segment:
-        source, partition = key
+        kind, partition = key
         segment = self._entries[key][0] if key in self._entries else None
         # An edit or an erasure leaves the note's old vectors in the matrix until the segment is read again.
         if not segment or segment.model is not model or segment.edits + 2 * segment.erased > max(segment.size, PAGE):
-            segment = SEGMENTS[source](partition, model)
+            segment = kind(partition, model)
             if not revision:
                 return segment
             self._put(segment)
@@ -83,8 +105,14 @@ class CorpusCache:
                 unchanged = segment["digest"][rows] == [hash(text) for text in texts.values()]
                 segment.add_vectors(np.where(unchanged, rows, -1), packed)
 
+    async def _embed_versions(self, segment: VersionSegment, rows: Rows) -> None:
+        rows = rows[rows >= 0]
+        if segment.model and len(pending := rows[segment["passage"][rows] == PENDING]):
+            costs = np.maximum(segment["length"][pending], MIN_NOTE_BYTES)
+            await segment.embed(self._store, pending[np.cumsum(costs) - costs < BYTES_TO_EMBED])
+
     def _put(self, segment: Segment) -> None:
-        key = segment.source, segment.partition
+        key = type(segment), segment.partition
         self._evict(key)
         size = segment.nbytes
         while self._entries and self.nbytes + size > self._max_bytes:

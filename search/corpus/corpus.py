@@ -27,6 +27,9 @@ class Slice(NamedTuple):
 class Corpus:
     """Its size is fixed, so the notes that arrive during a search are left to the next one."""
 
+    # False if the words or the vector of some note could not be had in time.
+    complete = True
+
     def __init__(self, view: View, segments: Sequence[Segment]) -> None:
         self.view = view
         self.source, self.model = segments[0].source, segments[0].model
@@ -43,6 +46,10 @@ class Corpus:
     def ids(self, rows: Rows) -> list[int]:
         ids: list[int] = self["id"][rows].tolist()
         return ids
+
+    def counting(self, rows: Rows) -> Rows:
+        """Those rows of a posting list that this corpus does not hide."""
+        return rows
 
     def passing(self, filter: NoteFilter, rows: Rows | None = None) -> Mask:
         if rows is None:

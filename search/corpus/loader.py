@@ -6,12 +6,13 @@ import numpy as np
 
 from models.db.ids import sql_list
 from models.db.store import Store
-from models.notes import listing
+from models.notes import listing, past
 from models.notes.filters import NoteFilter
 from models.tables.notes import Note
 from search.arrays import Mask, Rows
 from search.corpus.corpus import Corpus
 from search.corpus.notes import applies
+from search.corpus.past import PastCorpus
 
 CACHE_BYTES = 32 * 2**20
 # What a note takes in memory beside its text and metadata.
@@ -26,12 +27,20 @@ class NoteLoader:
 
     async def eligible(self, corpus: Corpus, filter: NoteFilter) -> Mask:
         """The rows that pass the filter. The database is asked about the conditions that segments cannot apply."""
-        if applies(filter):
+        if not applies(filter):
+            passing = np.isin(corpus["id"], await listing.ids(self._store, corpus.view, filter))
+        elif isinstance(corpus, PastCorpus):
+            passed_then = np.isin(corpus["id"], await listing.changed_ids(self._store, corpus.view, filter))
+            passing = np.where(corpus.changed, passed_then, corpus.passing(filter))
+        else:
             return corpus.passing(filter)
-        return np.isin(corpus["id"], await listing.ids(self._store, corpus.view, filter))
+        return passing & ~corpus.hidden if isinstance(corpus, PastCorpus) else passing
 
     async def load(self, corpus: Corpus, rows: Rows, filter: NoteFilter) -> dict[int, Note]:
         """Return the notes by id, without any that have been erased or have left the filter since they were ranked."""
+        if filter.as_of:
+            then = await past.notes(self._store, corpus.ids(rows), filter.as_of)
+            return {note.id: note for note in then if corpus.view.sees(note)}
         rows = rows[corpus.passing(filter, rows)]
         revisions = dict(zip(corpus.ids(rows), corpus["revision"][rows].tolist(), strict=True))
         cache = self._cache

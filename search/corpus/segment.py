@@ -92,6 +92,8 @@ class Segment(ABC):
             mask &= self["created"][rows] >= filter.created_after.timestamp()
         if filter.created_before:
             mask &= self["created"][rows] < filter.created_before.timestamp()
+        if filter.as_of:
+            mask &= self["created"][rows] <= filter.as_of.timestamp()
         return mask
 
     async def catch_up(self, store: Store, revision: int) -> None:

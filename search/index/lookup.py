@@ -23,6 +23,7 @@ from search import backlog
 from search.arrays import NO_ROWS, Rows
 from search.corpus.corpus import Corpus, Slice
 from search.corpus.segment import Segment
+from search.corpus.versions import VersionSegment
 from search.index import documents
 from search.index.client import Meili, MeiliError
 from search.index.indexer import Indexer
@@ -89,7 +90,7 @@ class Lookup:
                     *[await self._slice_lists(one, keys, deadline) for one in corpus.slices], strict=True
                 )
                 lists = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-                found.update(zip(keys, lists, strict=True))
+                found.update(zip(keys, map(corpus.counting, lists), strict=True))
                 complete &= all(whole)
 
         def is_cached_as_held(key: Key) -> bool:
@@ -132,6 +133,8 @@ class Lookup:
 
     async def _lists(self, segment: Segment, keys: Sequence[Key], deadline: float) -> tuple[list[Rows], bool]:
         """Return each key's list as of the segment's revision, and whether every note could be looked at."""
+        if isinstance(segment, VersionSegment):
+            return [segment.holding(await _terms_among(key, segment)) async for key in paced(keys)], True
         cache, revision, revisions = segment.postings, segment.revision, segment["revision"].copy()
         known = {key: cache.get(key) for key in keys}
         # A list that has never been fetched comes from Meilisearch, however few notes there are.
@@ -235,6 +238,12 @@ class Lookup:
 
     async def _read_progress(self, segment: Segment) -> None:
         segment.postings.indexes, segment.postings.indexed = await self._indexer.progress(segment.partition)
+
+
+async def _terms_among(key: Key, segment: VersionSegment) -> list[str]:
+    if key.mode in ("exact", "flag"):
+        return [key.text]
+    return [term async for term in paced(segment.vocabulary) if key.matches(f" {term} ")]
 
 
 def _readable(segment: Segment, rows: Rows) -> bool:

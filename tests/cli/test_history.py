@@ -4,7 +4,7 @@ def test_a_note_has_a_history_and_the_past_can_be_searched(elysium, operator, cl
     heading, old, new = elysium("history", id).stdout.splitlines()
     assert (heading.split()[:2], old[-5:], new[-5:]) == (["VERSION", "SINCE"], "Alder", "Birch")
     assert [version["until"] for version in elysium.json("history", id)] == [clock.ago(), None]
-    assert "no note" in elysium("history", "999999", code=4).stderr
+    assert "no note" in elysium("history", "999999", code=5).stderr
     for command in (["notes"], ["search", "oak"]):
         assert elysium(*command, "--as-of", "2026-02-01").stdout.endswith("Oak comes from Alder\n")
     assert "--as-of" in elysium("notes", "--as-of", "then", code=2).stderr

@@ -60,13 +60,21 @@ def create(connection: Connection, name: str, as_json: bool) -> None:
 @json_option
 @connected
 def set_agent(
-    connection: Connection, name: str, paused: bool | None, self_reflects: bool | None, time_zone: str | None, as_json: bool, **timing: Any,
+    connection: Connection,
+    name: str,
+    paused: bool | None,
+    self_reflects: bool | None,
+    time_zone: str | None,
+    as_json: bool,
+    **timing: Any,
 ) -> None:
     """Change how an agent reflects, or its time zone.
 
     What is left out is kept.
     """
-    agent = connection.client.update_agent(name, paused=paused, self_reflects=self_reflects, time_zone=time_zone, **_changes(**timing))
+    agent = connection.client.update_agent(
+        name, paused=paused, self_reflects=self_reflects, time_zone=time_zone, **_changes(**timing)
+    )
     rows = [*_timing(agent.settings), ("Next reflection", describe_progress(agent)), ("Time zone", agent.time_zone)]
     print_table(agent, as_json, ("", ""), rows)
 

@@ -7,7 +7,17 @@ import click
 
 from api.cli.arguments import KINDS, STATUSES, Json, Time, confirm, one_of, read_text, yes_option
 from api.cli.connection import Connection, Failure, connected, scope_option
-from api.cli.output import echo, format_due, format_time, json_option, one_line, print_json, print_result, print_table, table
+from api.cli.output import (
+    echo,
+    format_due,
+    format_time,
+    json_option,
+    one_line,
+    print_json,
+    print_result,
+    print_table,
+    table,
+)
 
 if TYPE_CHECKING:
     from elysium_client import Note, NoteStatus
@@ -18,7 +28,12 @@ if TYPE_CHECKING:
 @click.option("--kind", "-k", type=one_of(KINDS), help="Left out: promise with --due, else worldview.")
 @click.option("--importance", "-i", type=click.IntRange(1, 5), default=3, show_default=True, help="5 is vital.")
 @click.option("--tag", "-t", "tags", multiple=True, metavar="TAG", help="A label to filter by. May be repeated.")
-@click.option("--due", "due_at", type=Time(future=True, whole_days=True), help="When it is due: by the end of 2026-03-24, or 3d from now.")
+@click.option(
+    "--due",
+    "due_at",
+    type=Time(future=True, whole_days=True),
+    help="When it is due: by the end of 2026-03-24, or 3d from now.",
+)
 @click.option("--learned", "created_at", type=Time(future=False), help="When it was learned, if before now.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="A note that this one replaces. May be repeated.")
 @click.option("--note-key", metavar="NAME", help="Your own name for it. It replaces the note that has this key.")

@@ -8,7 +8,17 @@ import strawberry
 
 from api.schema import cost, scoping
 from api.schema.context import Info
-from api.schema.fields import AgentName, AllScopes, First, IdempotencyKey, ReadScope, WriteScope, argument, returns
+from api.schema.fields import (
+    AgentName,
+    AllScopes,
+    AsOf,
+    First,
+    IdempotencyKey,
+    ReadScope,
+    WriteScope,
+    argument,
+    returns,
+)
 from api.schema.operations.notes import Filter
 from api.schema.types.notes import to_filter
 from api.schema.types.search import Briefing, SearchResult, ThoughtOpened
@@ -39,10 +49,11 @@ class SearchQueries:
         scope: ReadScope = None,
         all_scopes: AllScopes = False,
         thorough: Thorough = False,
+        as_of: AsOf = None,
     ) -> Results:
         """Matching lessons, then other matches; each group by relevance x importance x recency."""
         view = await scoping.root_view(info, agent, scope, all_scopes)
-        wanted, sources = to_filter(info, view.agent, filter, None), _selected_sources(info)
+        wanted, sources = to_filter(info, view.agent, filter, as_of), _selected_sources(info)
         return await info.context.services.engine.search(view, query, wanted, first, typing, thorough, sources)
 
     @returns(Briefing)

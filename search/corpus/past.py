@@ -1,0 +1,92 @@
+"""The notes that a search sees as of an earlier moment: today's segments, corrected for what has changed since."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models import decay
+from models.db.store import Store
+from models.notes import past
+from models.pacing import paced
+from models.scopes import Partition
+from search.arrays import Mask, Rows
+from search.corpus.corpus import Corpus
+from search.corpus.notes import NoteSegment
+from search.corpus.segment import PENDING, Segment
+from search.corpus.versions import VersionSegment
+from search.vectors.model import Vectors
+
+# For each note that has changed since the moment, the version that counted then.
+CHANGE = np.dtype([("note", np.int64), ("version", np.int64), ("importance", np.int8), ("reworded", np.bool_)])
+# The columns that describe a note rather than its words.
+NOTE_COLUMNS = ("id", "importance", "created", "reinforced", "weight", "lesson")
+
+
+class PastCorpus(Corpus):
+    """Rows that did not count at the moment look erased. A reworded note is one of them, and its version stands in."""
+
+    def __init__(
+        self, present: Corpus, versions: Sequence[VersionSegment], changes: NDArray[Any], moment: datetime
+    ) -> None:
+        super().__init__(present.view, [*(part.segment for part in present.slices), *versions])
+        self._columns = {name: Corpus.__getitem__(self, name).copy() for name in (*NOTE_COLUMNS, "erased")}
+        notes = self._rows(NoteSegment, changes["note"])
+        changes, notes = changes[notes >= 0], notes[notes >= 0]
+        self._rewind(notes, changes["importance"], moment.timestamp())
+
+        reworded = notes[changes["reworded"]]
+        stand_ins = self._rows(VersionSegment, changes["version"][changes["reworded"]])
+        is_read = stand_ins >= 0
+        for name in NOTE_COLUMNS:
+            self[name][stand_ins[is_read]] = self[name][reworded[is_read]]
+        self.hidden: Mask = self["erased"]
+        self.hidden |= self["created"] > moment.timestamp()
+        for segment, start, size in self.slices:
+            self.hidden[start : start + size] |= isinstance(segment, VersionSegment)
+        self.hidden[reworded], self.hidden[stand_ins[is_read]] = True, False
+
+        self.count = int(np.count_nonzero(~self.hidden))
+        # The rows whose status and tags a segment does not know.
+        self.changed: Mask = np.zeros(self.size, bool)
+        self.changed[notes] = self.changed[stand_ins[is_read]] = True
+        self.complete = bool(is_read.all() and not (self.model and (self["passage"][stand_ins] == PENDING).any()))
+
+    def __getitem__(self, column: str) -> NDArray[Any]:
+        return self._columns[column] if column in self._columns else super().__getitem__(column)
+
+    def counting(self, rows: Rows) -> Rows:
+        return rows[~self.hidden[rows]]
+
+    async def cosines(self, vectors: Vectors) -> Vectors:
+        return np.where(self.hidden, np.float32(np.nan), await super().cosines(vectors))
+
+    def _rewind(self, changed: Rows, importances: NDArray[np.int8], moment: float) -> None:
+        """Give the notes the importance and the decay that `models.notes.past` does."""
+        self["weight"][changed] += np.log2(importances / self["importance"][changed])
+        self["importance"][changed] = importances
+        later = self["reinforced"] > moment
+        self["weight"][later] -= (self["reinforced"] - self["created"])[later] / decay.HALF_LIFE_SECONDS
+        self["reinforced"][later] = self["created"][later]
+
+    def _rows(self, kind: type[Segment], ids: NDArray[np.int64]) -> Rows:
+        """The row of each id in the segments of this kind, or -1."""
+        found = np.full(len(ids), -1)
+        for segment, start, _ in self.slices:
+            if isinstance(segment, kind) and segment.size:
+                rows = segment.rows(ids)
+                found = np.where((rows >= 0) & ~segment["erased"][rows], start + rows, found)
+        return found
+
+
+async def read_changes(store: Store, partition: Partition, moment: datetime) -> NDArray[Any]:
+    """An array of CHANGE."""
+    rows = await store.sql(
+        f"""SELECT note.id, v.id, v.importance, v.text <> note.text OR v.tags_json <> note.tags_json
+        FROM note_version AS v CROSS JOIN note
+        WHERE note.id = v.note_id AND v.{partition.column} = ? AND {past.IN_FORCE}""",
+        *(partition.id, moment, moment),
+    )
+    return np.array([tuple(row) async for row in paced(rows)], CHANGE)
