@@ -44,13 +44,18 @@ def build(turn: Turn, now: datetime, zone: ZoneInfo) -> Message:
     )
 
 
+async def prepare(store: Store, view: View, turns: Sequence[Turn]) -> list[Message]:
+    """The rows to store for these turns. An error names the turn's index."""
+    now = store.now()
+    return await bounds.each(lambda turn: build(turn, now, view.agent.zone), turns)
+
+
 async def add(
     store: Store, view: View, conversation: str, turns: Sequence[Turn], key: str | None = None
 ) -> list[Message]:
     checked_name(conversation)
     bounds.count(turns, "messages", bounds.BATCH)
-    now = store.now()
-    messages = await bounds.each(lambda turn: build(turn, now, view.agent.zone), turns)
+    messages = await prepare(store, view, turns)
     if not messages:
         return []
 
@@ -76,7 +81,7 @@ async def add(
 async def append(tx: AgentTransaction, name: str, messages: Sequence[Message]) -> list[Message]:
     """Add to a conversation of the transaction's scope. A message whose external id is known is the stored one."""
     conversation = await find(tx.store, tx.scope_id, name)
-    known = await _by_external_id(tx.store, conversation, messages) if conversation else {}
+    known = await by_external_id(tx.store, conversation, messages)
     results = [known.setdefault(one.external_id, one) if one.external_id else one for one in messages]
     if new := [message for message, result in zip(messages, results, strict=True) if result is message]:
         if conversation:
@@ -124,8 +129,11 @@ async def erase_conversation(store: Store, view: View, name: str) -> int:
     return await store.erase(view.agent.id, work)
 
 
-async def _by_external_id(store: Store, conversation: Conversation, messages: Sequence[Message]) -> dict[str, Message]:
+async def by_external_id(
+    store: Store, conversation: Conversation | None, messages: Sequence[Message]
+) -> dict[str, Message]:
+    """The conversation's stored messages that have the external id of one of these."""
     wanted = {message.external_id for message in messages if message.external_id}
     query = f"SELECT * FROM message WHERE conversation_id = ? AND external_id IN ({', '.join('?' * len(wanted))})"
-    stored = await store.rows(Message, query, conversation.id, *wanted) if wanted else []
+    stored = await store.rows(Message, query, conversation.id, *wanted) if conversation and wanted else []
     return {str(message.external_id): message for message in stored}

@@ -1,4 +1,4 @@
-"""Reading out memory as records: notes, experience and reflections, each by id, and then versions and links."""
+"""Reading out memory as records: notes, experience, reflections and messages, and then versions and links."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -10,20 +10,23 @@ from models.errors import invalid
 from models.scopes import Partition
 from models.tables.notes import Learning, Note, NoteVersion
 from models.tables.reflections import Experience, Reflection
-from models.transfer import versions
+from models.transfer import conversations, versions
 from models.transfer.identity import Keyed, Keys
 from models.transfer.links import LAYOUTS
 from models.transfer.records import TYPES, VERSION, LinkKind, LinkRecord, NoteVersionRecord, Record, StudiedScopeRecord
 
 ROWS_PER_PAGE = 250
+# A page ends once its messages have this many characters.
+MESSAGE_CHARACTERS = 1_000_000
+MESSAGES = "message"
 TABLES: dict[str, type[Keyed]] = {"note": Note, "experience": Experience, "reflection": Reflection}
 STUDIED_SCOPES = "studiedScope"
 NOTE_VERSIONS = "noteVersion"
-PARTS = [*TABLES, NOTE_VERSIONS, *LinkKind, STUDIED_SCOPES]
+PARTS = [*TABLES, MESSAGES, NOTE_VERSIONS, *LinkKind, STUDIED_SCOPES]
 # The export of one scope holds no reflection, and so no link to one.
-SCOPE_PARTS = ["note", "experience", NOTE_VERSIONS, LinkKind.SUPERSEDED_BY, LinkKind.EVIDENCE]
+SCOPE_PARTS = ["note", "experience", MESSAGES, NOTE_VERSIONS, LinkKind.SUPERSEDED_BY, LinkKind.EVIDENCE]
 
-# A row's id; or a link's source and its place among the links of that source.
+# A row's id, a message's revision, or a link's source and its place among the links of that source.
 Position = tuple[int, ...]
 # Each row that was read. One that is not exported has no record, and still moves the cursor.
 Found = Sequence[tuple[Position, Record | None]]
@@ -42,9 +45,11 @@ async def page(store: Store, source: Partition, after: str | None) -> ExportPage
     keys = await Keys.of_agent(store, source.agent_id)
     records: list[dict[str, Any]] = []
     for name in parts[parts.index(part) :]:
-        remaining = ROWS_PER_PAGE - len(records)
+        remaining, is_full = ROWS_PER_PAGE - len(records), False
         if isinstance(name, LinkKind):
             found = await _links(keys, source, name, remaining, *position)
+        elif name == MESSAGES:
+            found, is_full = await _messages(keys, source, remaining, *position)
         elif name == NOTE_VERSIONS:
             found = await _versions(keys, source, remaining, *position)
         elif name == STUDIED_SCOPES:
@@ -52,7 +57,7 @@ async def page(store: Store, source: Partition, after: str | None) -> ExportPage
         else:
             found = await _rows(keys, source, name, remaining, *position)
         records += [record.plain() for _, record in found if record]
-        if len(found) == remaining:
+        if is_full or len(found) == remaining:
             return ExportPage(records, ".".join([name, *map(str, found[-1][0])]))
         position = ()
     return ExportPage(records, None)
@@ -61,7 +66,7 @@ async def page(store: Store, source: Partition, after: str | None) -> ExportPage
 def _parse_cursor(cursor: str, parts: Sequence[str]) -> tuple[str, Position]:
     part, *numbers = cursor.split(".", 2)
     position = tuple(number for number in map(ids.parse, numbers) if number is not None)
-    if part not in parts or not len(position) == len(numbers) == (1 if part in TABLES else 2):
+    if part not in parts or not len(position) == len(numbers) == (1 if part in (*TABLES, MESSAGES) else 2):
         raise invalid("after", "is not a cursor of an export. Pass the `next` of its previous page.")
     return part, position
 
@@ -83,6 +88,18 @@ async def _rows(keys: Keys, source: Partition, name: str, limit: int, last: int 
     rows = await TABLES[name].filter(**owner, id__gt=last).order_by("id").limit(limit)
     exported = await _exported(keys, source, rows)
     return [((row.id,), record(row) if row.id in exported else None) for row in rows]
+
+
+async def _messages(keys: Keys, source: Partition, limit: int, last: int = 0) -> tuple[Found, bool]:
+    """Also returns whether they fill the page."""
+    found: list[tuple[Position, Record | None]] = []
+    characters = 0
+    async for row, record in conversations.exported(keys, source, last):
+        found.append(((row.revision,), record))
+        characters += len(row.text) + len(row.payload_json or "")
+        if len(found) == limit or characters >= MESSAGE_CHARACTERS:
+            return found, True
+    return found, False
 
 
 async def _versions(keys: Keys, within: Partition, limit: int, last_note: int = 0, last_version: int = 0) -> Found:

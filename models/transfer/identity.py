@@ -14,10 +14,11 @@ from models.db import ids
 from models.db.database import installation
 from models.db.store import Store
 from models.tables.agents import SHARED
+from models.tables.conversations import Message
 from models.tables.notes import Note
 from models.tables.reflections import Experience, Reflection
 
-Keyed = Note | Experience | Reflection
+Keyed = Note | Experience | Message | Reflection
 K = TypeVar("K", bound=Keyed)
 
 MAX_LENGTH = 64

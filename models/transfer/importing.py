@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from models import bounds, days, scopes
 from models.agents.access import Access
+from models.conversations import messages
 from models.db.events import Topic
 from models.db.store import AgentTransaction
 from models.notes import book, keyed, saving, storage
@@ -17,12 +18,13 @@ from models.scopes import View
 from models.tables.agents import SHARED
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection, StudiedScope
-from models.transfer import links, records, versions
+from models.transfer import conversations, links, records, versions
 from models.transfer.identity import Keyed, Keys, qualified
 from models.transfer.records import (
     AnyRecord,
     ExperienceRecord,
     LinkRecord,
+    MessageRecord,
     NoteRecord,
     NoteVersionRecord,
     ReflectionRecord,
@@ -40,6 +42,7 @@ class ImportedScope:
     name: str
     notes: int
     experience: int
+    messages: int
 
 
 @dataclass
@@ -47,6 +50,7 @@ class Imported:
     now: datetime
     notes: int
     experience: int
+    messages: int
     reflections: int
     known: int
     skipped_reflections: int
@@ -67,15 +71,19 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
     # Reflections belong to the whole agent, so an import into a scope leaves them out.
     reflections = [] if view.scope else of_type(ReflectionRecord)
     studied_scopes = [] if view.scope else of_type(StudiedScopeRecord)
+    turns = [record.turn for record in of_type(MessageRecord)]
+    chats = await conversations.grouped(of_type(MessageRecord), await messages.prepare(store, view, turns))
 
     async def work(tx: AgentTransaction) -> Imported:
         await scopes.confirm_key(view)
         new_notes = await _new_notes(tx, keys, of_type(NoteRecord))
         new_experience = await _unknown(keys, Experience, of_type(ExperienceRecord))
         new_reflections = await _unknown(keys, Reflection, reflections)
-        counts = len(new_notes), len(new_experience), len(new_reflections)
+        new_chats = await conversations.unknown(tx, keys, chats)
+        message_scopes = [scope for (scope, _), rows in new_chats.items() for _ in rows]
+        counts = len(new_notes), len(new_experience), len(message_scopes), len(new_reflections)
         known = len(of_type(ScopedRecord)) + len(reflections) - sum(counts)
-        by_scope = _by_scope([record for record, _ in new_notes], new_experience)
+        by_scope = _by_scope([one.scope for one, _ in new_notes], [one.scope for one in new_experience], message_scopes)
         result = Imported(tx.now, *counts, known, len(of_type(ReflectionRecord)) - len(reflections), by_scope)
         if dry_run:
             return result
@@ -88,6 +96,7 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         if new_experience:
             rows = [_row(Experience, tx, one, scope_id=scope_ids[one.scope or SHARED]) for one in new_experience]
             await experience.add_all(tx, rows)
+        await conversations.add(tx, new_chats)
         if new_reflections:
             await Reflection.bulk_create([_row(Reflection, tx, record) for record in new_reflections])
             tx.emit(Topic.REFLECTIONS)
@@ -99,9 +108,10 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
     return await store.write(view.agent.id, work)
 
 
-def _by_scope(*new: Sequence[ScopedRecord]) -> list[ImportedScope]:
-    notes, experience = (Counter(record.scope for record in batch if record.scope) for batch in new)
-    return [ImportedScope(name, notes[name], experience[name]) for name in sorted(notes | experience)]
+def _by_scope(*new: Sequence[str | None]) -> list[ImportedScope]:
+    """Takes the scope of each new note, of each new piece of experience, and of each new message."""
+    counts = [Counter(filter(None, names)) for names in new]
+    return [ImportedScope(name, *(count[name] for count in counts)) for name in sorted(set().union(*counts))]
 
 
 def _checked(access: Access, view: View, value: object) -> AnyRecord:
@@ -109,7 +119,7 @@ def _checked(access: Access, view: View, value: object) -> AnyRecord:
     record = records.checked(value, access.store.now())
     if not access.is_operator:
         record.drop_privileged()
-    if isinstance(record, NoteRecord | ExperienceRecord):
+    if isinstance(record, NoteRecord | ExperienceRecord | MessageRecord):
         record.place(view.scope)
         if record.key:
             record.key = qualified(record.key, record.scope or SHARED)

@@ -6,6 +6,7 @@ import unicodedata
 from datetime import datetime
 from enum import auto
 from typing import Annotated, Any, ClassVar, Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import (
     BaseModel,
@@ -19,11 +20,13 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from models import bounds
+from models.conversations import messages
 from models.days import BareDate
 from models.errors import Code, NameEnum, ServiceError, invalid
 from models.notes import saving
 from models.reflections import claims
 from models.tables.agents import SHARED
+from models.tables.conversations import MessageRole
 from models.tables.notes import ArchiveReason, NoteKind, NoteOrigin, NoteStatus
 from models.tables.reflections import ExperienceKind, ExperienceStatus, ReflectionStatus
 
@@ -211,6 +214,36 @@ class ExperienceRecord(ScopedRecord):
             raise invalid("settledAt", "must be given for settled experience, and left out for open experience.")
 
 
+class MessageRecord(ScopedRecord):
+    past_fields = ("created_at",)
+
+    type: Literal["message"] = "message"
+    id: str | None = None
+    key: Key | None = None
+    conversation: str
+    role: MessageRole
+    text: str
+    speaker: str | None = None
+    created_at: Time | None = None
+    external_id: str | None = None
+    payload: Any = None
+
+    def check(self, now: datetime) -> None:
+        super().check(now)
+        messages.checked_name(self.conversation)
+        messages.build(self.turn, now, ZoneInfo("UTC"))
+        if not self.key and not self.external_id:
+            raise invalid("externalId", "is missing, and so is `key`. Give one, so that a second import knows it.")
+
+    @property
+    def is_exported(self) -> bool:
+        return self.key is not None
+
+    @property
+    def turn(self) -> messages.Turn:
+        return messages.Turn(self.role, self.text, self.speaker, self.created_at, self.external_id, self.payload)
+
+
 class ReflectionRecord(Record):
     past_fields = ("due_at", "claimed_at", "ended_at")
 
@@ -282,11 +315,20 @@ class StudiedScopeRecord(Record):
         bounds.scope(self.scope)
 
 
-AnyRecord = NoteRecord | NoteVersionRecord | ExperienceRecord | ReflectionRecord | LinkRecord | StudiedScopeRecord
+AnyRecord = (
+    NoteRecord
+    | NoteVersionRecord
+    | ExperienceRecord
+    | MessageRecord
+    | ReflectionRecord
+    | LinkRecord
+    | StudiedScopeRecord
+)
 TYPES: dict[str, type[AnyRecord]] = {
     "note": NoteRecord,
     "noteVersion": NoteVersionRecord,
     "experience": ExperienceRecord,
+    "message": MessageRecord,
     "reflection": ReflectionRecord,
     "link": LinkRecord,
     "studiedScope": StudiedScopeRecord,

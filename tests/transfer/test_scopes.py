@@ -31,7 +31,7 @@ def test_scopes_and_note_keys_survive_every_format(agent, cli, other, format):
         return sorted(command.records("note") + command.records("link"), key=str)
 
     export = cli.export("--format", format)
-    assert other.load(export)["scopes"] == {name: {"notes": 2, "experience": 0} for name in NAMES}
+    assert other.load(export)["scopes"] == {name: {"notes": 2, "experience": 0, "messages": 0} for name in NAMES}
     assert notes_and_links(other) == notes_and_links(cli)
     assert cli.load(export)["notes"] == other.load(export)["notes"] == 0
 
@@ -55,7 +55,9 @@ def test_a_whole_agent_goes_into_scopes_without_its_reflections(server, agent, c
     export, reflections = cli.export(), len(cli.records("reflection"))
     report = other.load(export, "--scope", "ann")
     assert (report["reflections"], report["skippedReflections"]) == (0, reflections)
-    assert report["scopes"] == {"ann": {"notes": len(cli.records("note")), "experience": report["experience"]}}
+    assert report["scopes"] == {
+        "ann": {"notes": len(cli.records("note")), "experience": report["experience"], "messages": 0}
+    }
     summary = other.attempt(export, "--scope", "bob").stdout
     assert f"Reflections left out because a scope holds none: {reflections}." in summary
     assert f"Scope bob: {report['notes']} notes" in summary

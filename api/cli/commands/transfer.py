@@ -24,6 +24,16 @@ SUFFIXES = {".csv": "csv", ".md": "markdown"}
 SECONDS_PER_LINE = 5
 MAX_WARNINGS = 20
 MAX_SCOPES_SHOWN = 20
+COUNTS = (
+    "notes",
+    "experience",
+    "messages",
+    "reflections",
+    "known",
+    "skippedReflections",
+    "archivedLessons",
+    "looseLinks",
+)
 
 
 @click.command()
@@ -44,8 +54,8 @@ MAX_SCOPES_SHOWN = 20
 def export(connection: Connection, format: str | None, output: Path) -> None:
     """Write an agent's whole memory to standard output.
 
-    Notes, archived ones too, with their dates, ratings and links; experience; and reflections. No limit and no key.
-    With --scope, only that scope's own notes and experience.
+    Notes, archived ones too, with their dates, ratings and links; experience; messages; and reflections. No limit and
+    no key. With --scope, only that scope's own notes, experience and messages.
     """
     from api.cli.transfer import writers
     from api.cli.transfer.remote import Remote
@@ -140,16 +150,20 @@ def import_(connection: Connection, file: str, dry_run: bool, as_json: bool, kin
             if not dry_run:
                 click.echo("The import stopped midway. Run it again to add the rest: nothing is added twice.", err=True)
             raise
-    names = ("notes", "experience", "reflections", "known", "skippedReflections", "archivedLessons", "looseLinks")
-    result = {name: added.totals[name] for name in names}
+    result = {name: added.totals[name] for name in COUNTS}
     result["repeats"] = sum(collector.repeats for collector in collectors)
     result["skippedWithoutScope"] = sum(collector.skipped for collector in collectors)
     report = {"dryRun": dry_run, **result, "scopes": added.scopes, "encoding": encoding}
     print_result(report, as_json, "\n".join([_summary(result, dry_run), *_by_scope(added)]))
 
 
+def _notes_and_messages(counts: Mapping[str, int]) -> list[str]:
+    present = [counted(counts[f"{noun}s"], noun) for noun in ("note", "message") if counts[f"{noun}s"]]
+    return present or [counted(0, "note")]
+
+
 def _summary(counts: Mapping[str, int], dry_run: bool) -> str:
-    added = [counted(counts["notes"], "note")]
+    added = _notes_and_messages(counts)
     if counts["experience"] or counts["reflections"]:
         added.append(counted_experience(counts["experience"]))
         added.append(counted(counts["reflections"], "reflection"))
@@ -170,7 +184,7 @@ def _by_scope(added: "Added") -> Iterator[str]:
         yield f"Shared with every scope: {counted(added.shared_notes, 'note')}."
     for name, counts in sorted(added.scopes.items())[:MAX_SCOPES_SHOWN]:
         experience = f", {counted_experience(counts['experience'])}" if counts["experience"] else ""
-        yield f"Scope {name}: {counted(counts['notes'], 'note')}{experience}."
+        yield f"Scope {name}: {', '.join(_notes_and_messages(counts))}{experience}."
     if (others := len(added.scopes) - MAX_SCOPES_SHOWN) > 0:
         yield f"--json also lists the {counted(others, 'other scope')}."
 

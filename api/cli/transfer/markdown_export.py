@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, groupby
 
 from api.cli.transfer.errors import row_error
 from api.cli.transfer.spool import JsonObject, Spool
@@ -32,6 +32,7 @@ def write(spool: Spool) -> Iterator[str]:
     yield f"\n{HISTORY}\n"
     yield from _section("Experience", map(_experience, spool.records("experience")))
     yield from _section("Reflections", (_reflection(one, spool) for one in spool.records("reflection")))
+    yield from _section("Conversations", _conversations(spool))
 
 
 def records_in(bullet: str) -> list[JsonObject]:
@@ -99,6 +100,14 @@ def _reflection(one: JsonObject, spool: Spool) -> str:
     lessons = [lesson[1]["text"] for lesson in found if lesson]
     details = _details(Lesson=lessons, Closing=[one["closing"]], Error=[one["lastError"]])
     return f"- {one['endedAt'][:10]} {_annotation(one['status'].lower(), one['model'])}\n{details}"
+
+
+def _conversations(spool: Spool) -> Iterator[str]:
+    for (scope, name), messages in groupby(spool.messages(), lambda one: (one.get("scope"), one["conversation"])):
+        yield f"- {_escaped(name)} {_annotation(_labelled('scope', scope))}\n" if scope else f"- {_escaped(name)}\n"
+        for one in messages:
+            speaker = one["speaker"] or one["role"].capitalize()
+            yield f"  - {_escaped(speaker)}: {_escaped(one['text'])} {_annotation(one['createdAt'][:10])}\n"
 
 
 def _details(**labelled: list[str]) -> str:

@@ -22,8 +22,8 @@ _EXPORT = (
 )
 _IMPORT = """mutation($agent: String, $records: [JSON!]!, $dryRun: Boolean!) {
     memoryImport(agent: $agent, records: $records, dryRun: $dryRun) {
-        now notes experience reflections known skippedReflections archivedLessons looseLinks
-        scopes { name notes experience } } }"""
+        now notes experience messages reflections known skippedReflections archivedLessons looseLinks
+        scopes { name notes experience messages } } }"""
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Added:
     def update(self, result: JsonObject) -> None:
         self.totals.update({name: count for name, count in result.items() if isinstance(count, int)})
         for scope in result["scopes"]:
-            self.scopes[scope["name"]].update(notes=scope["notes"], experience=scope["experience"])
+            self.scopes[scope["name"]].update({name: scope[name] for name in ("notes", "experience", "messages")})
 
     @property
     def shared_notes(self) -> int:

@@ -53,6 +53,12 @@ class Spool:
         query = "SELECT json FROM record WHERE type = ? AND kind IS COALESCE(?, kind) ORDER BY rowid"
         return (json.loads(row[0]) for row in self._db.execute(query, [type, kind]))
 
+    def messages(self) -> Iterator[JsonObject]:
+        """One conversation after another."""
+        order = "scope, json_extract(json, '$.conversation'), rowid"
+        rows = self._db.execute(f"SELECT json FROM record WHERE type = 'message' ORDER BY {order}")
+        return (json.loads(row[0]) for row in rows)
+
     def find(self, type: str, key: str, **columns: str | None) -> tuple[str, JsonObject] | None:
         """The record with this key and these other values, and its place."""
         query = "SELECT place, json FROM record WHERE key = ? AND type = ?" + "".join(f" AND {c} IS ?" for c in columns)

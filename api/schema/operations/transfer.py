@@ -22,11 +22,11 @@ class TransferQueries:
         after: Annotated[str | None, argument("The `next` of the previous page.")] = None,
         scope: Annotated[
             str | None,
-            argument("Only this scope's own notes and experience. Left out: the key's scope, or everything."),
+            argument("Only this scope's own notes, experience and messages. Left out: the key's scope, or everything."),
         ] = None,
     ) -> export.ExportPage:
         """An agent's whole memory, a page at a time: its notes, archived ones too, its experience, the reflections
-        that have ended, and then the links between them. No limit, key or setting."""
+        that have ended, its messages, and then the links between them. No limit, key or setting."""
         view = await scoping.root_view(info, agent, scope, all_scopes=scope is None)
         return await export.page(info.context.store, view.own, after)
 
@@ -52,7 +52,7 @@ class TransferMutations:
         ] = None,
     ) -> importing.Imported:
         """Adds records with their dates, ratings and links, all or none. Safe to repeat: a record is known by its
-        `key`, or a note without one by its content, and nothing is reinforced. If the book overflows, the strongest 60
-        lessons stay. An error's `extensions.index` names the record. Only an operator key can import the origin
-        OPERATOR, or a reflection's `model` and token counts."""
+        `key`, a note without one by its content, and a message also by its `externalId`. Nothing is reinforced. If the
+        book overflows, the strongest 60 lessons stay. An error's `extensions.index` names the record. Only an operator
+        key can import the origin OPERATOR, or a reflection's `model` and token counts."""
         return await importing.add(info.context.access, await scoping.root_view(info, agent, scope), records, dry_run)

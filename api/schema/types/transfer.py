@@ -13,8 +13,8 @@ class ExportPage:
 
     version: int = attribute("The version of the records' format.")
     records: list[JSON] = attribute(
-        "Up to 250 objects, each with a `type`: note, noteVersion, experience, reflection, link or studiedScope. "
-        "They are the lines of `elysium export`, and `memoryImport` takes them as they are."
+        "Up to 250 objects, each with a `type`: note, noteVersion, experience, message, reflection, link or "
+        "studiedScope. They are the lines of `elysium export`, and `memoryImport` takes them as they are."
     )
     next: str | None = attribute("Pass it as `after` for the next page; null on the last.")
 
@@ -26,6 +26,7 @@ class ImportedScope:
     name: str = attribute("The scope's name.")
     notes: int = attribute("Its new notes.")
     experience: int = attribute("Its new pieces of experience.")
+    messages: int = attribute("Its new messages.")
 
 
 @output
@@ -34,8 +35,9 @@ class Imported:
 
     notes: int = attribute("The new notes.")
     experience: int = attribute("The new pieces of experience.")
+    messages: int = attribute("The new messages.")
     reflections: int = attribute("The new reflections.")
-    known: int = attribute("The notes, experience and reflections that the agent already had. They are not changed.")
+    known: int = attribute("How many of those four kinds the agent already had. They are not changed.")
     skipped_reflections: int = attribute("The reflections left out of an import into a scope, which cannot hold any.")
     scopes: list[ImportedScope] = attribute("The scopes that got something new, by name. The rest is shared.")
     archived_lessons: int = attribute("The lessons, old or new, that a full book had no room for. 0 in a dry run.")

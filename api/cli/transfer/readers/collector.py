@@ -17,6 +17,7 @@ from models.transfer import links, records
 from models.transfer.records import (
     LESSON_LINKS,
     LinkRecord,
+    MessageRecord,
     NoteRecord,
     NoteVersionRecord,
     ScopedRecord,
@@ -131,7 +132,11 @@ class Collector:
     def _add(self, record: records.AnyRecord) -> None:
         if isinstance(record, ScopedRecord) and not self._place(record):
             return
-        if isinstance(record, LinkRecord):
+        if isinstance(record, MessageRecord) and not record.key:
+            if self._count_occurrence(record, f"message {record.conversation!a} {record.external_id!a}"):
+                self.repeats += 1
+                return
+        elif isinstance(record, LinkRecord):
             if record.kind in LESSON_LINKS:
                 links.check_lessons(len({*self.spool.targets(record.source, *LESSON_LINKS), record.target}))
             # The lesson may be missing from an export that was made while its agent was writing.
@@ -162,9 +167,9 @@ class Collector:
             raise row_error(f"{cause} Pass --without-scope share, or --without-scope skip.")
         return True
 
-    def _count_occurrence(self, note: NoteRecord, name: str) -> int:
-        """The same note in two scopes is two notes."""
-        return self.spool.count_occurrence(f"{note.scope!a} {name}")
+    def _count_occurrence(self, record: ScopedRecord, name: str) -> int:
+        """The same record in two scopes is two records."""
+        return self.spool.count_occurrence(f"{record.scope!a} {name}")
 
     def _checked(self, fields: JsonObject) -> NoteRecord:
         note = records.checked({"kind": self.options.kind or NoteKind.WORLDVIEW, **fields, "type": "note"}, self.now)

@@ -1,0 +1,72 @@
+"""Exporting and importing messages."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator, Sequence
+
+from models import scopes
+from models.conversations import messages
+from models.db import ids
+from models.db.store import AgentTransaction
+from models.pacing import paced
+from models.scopes import Partition
+from models.tables.agents import SHARED
+from models.tables.conversations import Conversation, Message
+from models.transfer.identity import Keys
+from models.transfer.records import MessageRecord
+
+# A message can take over a megabyte, so few are read at once.
+ROWS_PER_READ = 16
+
+# The messages of each conversation, by the names of its scope and of itself.
+Grouped = dict[tuple[str, str], list[Message]]
+
+
+async def exported(keys: Keys, source: Partition, last: int) -> AsyncIterator[tuple[Message, MessageRecord | None]]:
+    """The messages after the revision `last`, in the order in which they were added."""
+    query = f"SELECT * FROM message WHERE {source.column} = ? AND revision > ? ORDER BY revision LIMIT {ROWS_PER_READ}"
+    conversations: dict[int, Conversation] = {}
+    while rows := await keys.store.rows(Message, query, source.id, last):
+        conversations |= await ids.found(Conversation, {row.conversation_id for row in rows} - conversations.keys())
+        unerased = {row.id for row in await keys.prepare(rows) if row.conversation_id in conversations}
+        async for row in paced(rows):
+            yield row, _record(keys, row, conversations[row.conversation_id]) if row.id in unerased else None
+        last = rows[-1].revision
+
+
+def _record(keys: Keys, row: Message, conversation: Conversation) -> MessageRecord:
+    stored = {name: getattr(row, name) for name in ("role", "text", "speaker", "created_at", "external_id", "payload")}
+    return MessageRecord.model_construct(
+        id=str(row.id), key=keys.of(row), scope=keys.scope(row) or None, conversation=conversation.name, **stored
+    )
+
+
+async def grouped(records: Sequence[MessageRecord], rows: Sequence[Message]) -> Grouped:
+    conversations = defaultdict(list)
+    async for record, row in paced(zip(records, rows, strict=True)):
+        row.source_key = record.key
+        conversations[record.scope or SHARED, record.conversation].append(row)
+    return conversations
+
+
+async def unknown(tx: AgentTransaction, keys: Keys, batch: Grouped) -> Grouped:
+    """A message is known by its key, or by its external id in its conversation."""
+    wanted = {row.source_key for rows in batch.values() for row in rows if row.source_key}
+    known_keys = set(await keys.find(Message, wanted))
+    new = defaultdict(list)
+    async for (scope, name), rows in paced(batch.items()):
+        conversation = await messages.find(tx.store, await scopes.find(tx, scope), name)
+        known_ids = set(await messages.by_external_id(tx.store, conversation, rows))
+        for row in rows:
+            if row.source_key not in known_keys and row.external_id not in known_ids:
+                new[scope, name].append(row)
+                known_keys.update(filter(None, [row.source_key]))
+                known_ids.update(filter(None, [row.external_id]))
+    return new
+
+
+async def add(tx: AgentTransaction, new: Grouped) -> None:
+    outer = tx.scope_id
+    async for (scope, name), rows in paced(new.items()):
+        tx.scope_id = await scopes.enter(tx, scope)
+        await messages.append(tx, name, rows)
+    tx.scope_id = outer
