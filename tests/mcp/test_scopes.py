@@ -56,7 +56,9 @@ def test_no_tool_shows_or_changes_anything_outside_the_scope(ann, operator, agen
     operator.request()
 
     def outside():
-        return [one for one in operator("{ memoryExport { records } }")["records"] if one.get("scope") != "user:ann"]
+        export = "query($scope: String) { memoryExport(scope: $scope) { records } }"
+        own = operator(export, scope="user:ann")["records"]
+        return [record for record in operator(export)["records"] if record not in own]
 
     before = outside()
     for name, tool in ann.listed().items():
