@@ -14,7 +14,7 @@ from bench.datasets import locomo
 from bench.harness.client import BenchError
 from bench.harness.run import Run, progress
 from bench.harness.table import Row, markdown
-from bench.sections import book, erasure, fairness, growth, load, quality, speed, thorough, throughput, tick
+from bench.sections import book, erasure, fairness, growth, load, quality, scopes, speed, thorough, throughput, tick
 
 # A section starts what it needs and yields its rows. The table keeps this order.
 SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
@@ -27,6 +27,7 @@ SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "scale": speed.scale,
     "growth": growth.growth,
     "agents": speed.agents,
+    "scopes": scopes.scopes,
     "save": speed.save,
     "erasure": erasure.erasure,
     "book": book.mistakes,

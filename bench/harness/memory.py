@@ -47,9 +47,18 @@ class Memory(Protocol):
 
 
 class Elysium:
-    def __init__(self, client: Client, thorough: bool = False) -> None:
+    def __init__(self, client: Client, thorough: bool = False, scope: str | None = None) -> None:
         self.client = client
+        self._scope = scope
         self._search = THOROUGH_SEARCH if thorough else SEARCH
+
+    def call(self, document: str, /, **variables: Any) -> Any:
+        """`Client.call` in the scope. The documents do not name one, because the baseline release gets them too."""
+        if self._scope:
+            document = document.replace("$agent: String", "$agent: String, $scope: String")
+            document = document.replace("agent: $agent", "agent: $agent, scope: $scope")
+            variables["scope"] = self._scope
+        return self.client.call(document, **variables)
 
     def create(self, agent: str) -> None:
         self.client.call("mutation($name: String!) { agentCreate(name: $name) { id } }", name=agent)
@@ -64,14 +73,14 @@ class Elysium:
         ids: list[str] = []
         for start in range(0, len(notes), BATCH):
             batch = [note.as_input() for note in notes[start : start + BATCH]]
-            ids += [saved["note"]["id"] for saved in self.client.call(document, agent=agent, notes=batch)["notesSave"]]
+            ids += [saved["note"]["id"] for saved in self.call(document, agent=agent, notes=batch)["notesSave"]]
         return ids
 
     def settle(self) -> None:
         self.client.settle()
 
     def search(self, agent: str, query: str) -> list[str]:
-        result = self.client.call(self._search, agent=agent, query=query, first=TOP)["search"]
+        result = self.call(self._search, agent=agent, query=query, first=TOP)["search"]
         if result["degraded"]:
             raise BenchError("A search was answered as `degraded`, so its figures would mislead. See /health.")
         return [hit["note"]["id"] for hit in result["hits"]]

@@ -14,11 +14,14 @@ from pathlib import Path
 
 from api.server.folder import Folder
 from bench.datasets import corpus
-from bench.harness.memory import Elysium, Memory
+from bench.harness.memory import Elysium, Memory, Note
 from bench.harness.run import Run, progress
 from bench.harness.server import Server
 
 SOURCE_NOTES = 10_000
+COPIES_PER_SCOPE = 100
+NOTES_PER_SCOPE = 100
+LESSONS = 36
 
 
 def agent(number: int = 0) -> str:
@@ -62,6 +65,76 @@ def _copy_vectors(source: Path, target: Path) -> None:
             FROM note JOIN lender.vector AS lent ON lent.note_id = 1 + note.id % {SOURCE_NOTES}""")
         database.execute("""INSERT INTO index_progress (agent_id, target, revision)
             SELECT id, (SELECT model FROM vector LIMIT 1), revision FROM agent""")
+
+
+def scope(number: int) -> str:
+    return f"user:{number}"
+
+
+def scope_notes(number: int) -> list[Note]:
+    return corpus.notes(NOTES_PER_SCOPE, seed=number)
+
+
+def scoped(run: Run, scopes: int) -> Store:
+    """A data folder with one agent, which has a few dozen shared lessons and that many scopes."""
+
+    def fill(folder: Path) -> dict[str, float]:
+        with run.serve(folder) as server:
+            Elysium(server).create(agent())
+            Elysium(server).save(agent(), [Note(note.text, kind="LESSON") for note in corpus.notes(LESSONS, seed=-1)])
+            for number in range(max(scopes // COPIES_PER_SCOPE, 2)):
+                Elysium(server, scope=scope(number)).save(agent(), scope_notes(number))
+            server.settle()
+        progress("  copying scopes")
+        _copy_scopes(folder, scopes)
+        progress("  indexing")
+        start = time.perf_counter()
+        with run.serve(folder, ELYSIUM_EMBEDDING_MODEL="none") as server:
+            return {"seconds": time.perf_counter() - start, "peak_rss": server.rss()}
+
+    folder, record = _filled(run, f"elysium-{scopes}-scopes", run.model, fill)
+    return Store(folder, record["seconds"], int(record["peak_rss"]), borrowed=True)
+
+
+def _copy_scopes(folder: Path, scopes: int) -> None:
+    """Add copies of the stored scopes, vectors included, and leave them for the server to index.
+
+    The copies take turns, note by note, so that a scope's rows are spread over the file as use would spread them.
+    """
+    with closing(sqlite3.connect(Folder(folder).database)) as database, database:
+        for pragma in ("journal_mode = OFF", "synchronous = OFF", "secure_delete = OFF", "cache_size = -500000"):
+            database.execute(f"PRAGMA {pragma}")
+        # Building an index afterwards is several times quicker than adding to it row by row.
+        indexes = database.execute("""SELECT name, sql FROM sqlite_master
+            WHERE type = 'index' AND tbl_name IN ('note', 'vector') AND sql IS NOT NULL""").fetchall()
+        for name, _ in indexes:
+            database.execute(f'DROP INDEX "{name}"')
+        ids = dict(database.execute("SELECT name, id FROM scope WHERE id > 0"))
+        database.execute("CREATE TEMP TABLE copied_scope (id INTEGER PRIMARY KEY, name, source)")
+        copies = [(max(ids.values()) + n, scope(n), ids[scope(n % len(ids))]) for n in range(len(ids), scopes)]
+        database.executemany("INSERT INTO copied_scope VALUES (?, ?, ?)", copies)
+        [(agent_id, offset)] = database.execute("SELECT agent_id, MAX(MAX(id), MAX(revision)) FROM note")
+        database.execute("""CREATE TEMP TABLE copied_note AS SELECT copied_scope.id AS scope_id, note.id AS source
+            FROM copied_scope JOIN (SELECT id, scope_id, ROW_NUMBER() OVER (PARTITION BY scope_id ORDER BY id) AS turn
+                FROM note) AS note ON note.scope_id = source ORDER BY turn, copied_scope.id""")
+
+        def copy(table: str, plan: str, source_column: str, **changed: str) -> None:
+            names = [name for (name,) in database.execute("SELECT name FROM pragma_table_info(?)", [table])]
+            values = ", ".join(changed.get(name, f'old."{name}"') for name in names)
+            database.execute(f"""INSERT INTO {table} SELECT {values}
+                FROM {plan} AS new CROSS JOIN {table} AS old ON old.{source_column} = new.source""")
+
+        number = f"new.rowid + {offset}"
+        copy("scope", "copied_scope", "id", id="new.id", name="new.name", pending=str(NOTES_PER_SCOPE))
+        copy("note", "copied_note", "id", id=number, revision=number, scope_id="new.scope_id")
+        copy("vector", "copied_note", "note_id", id="NULL", note_id=number)
+        for _, statement in indexes:
+            database.execute(statement)
+        database.execute("""UPDATE scope SET revision = (SELECT MAX(revision) FROM note WHERE scope_id = scope.id)
+            WHERE id IN (SELECT id FROM copied_scope)""")
+        for table, column in (("agent", "id"), ("index_progress", "agent_id")):
+            latest = "SELECT MAX(revision) FROM scope"
+            database.execute(f"UPDATE {table} SET revision = ({latest}) WHERE {column} = ?", [agent_id])
 
 
 def mem0(run: Run, notes: int) -> Path | None:

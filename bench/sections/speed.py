@@ -33,12 +33,12 @@ def _mem0_searches(peer: Mem0) -> Contender:
     return lambda: peer.time_search(agent(), next(queries))
 
 
-def _ratio(name: str, seconds: float, base: float, at_most: float, of: str, mem0: float | None = None) -> Row:
+def ratio_row(name: str, seconds: float, base: float, at_most: float, of: str, mem0: float | None = None) -> Row:
     product = f"{milliseconds(seconds)} ({seconds / base:.2f}x)"
     return Row(name, product, milliseconds(mem0), f"at most {at_most:g}x {of}", seconds <= at_most * base)
 
 
-def _memory(name: str, size: int, mem0: int | None = None) -> Row:
+def rss_row(name: str, size: int, mem0: int | None = None) -> Row:
     return Row(name, megabytes(size), megabytes(mem0), f"under {megabytes(MAX_RSS)}", size < MAX_RSS)
 
 
@@ -56,12 +56,14 @@ def search(run: Run) -> Iterator[Row]:
         p50 = medians(contenders | ({"mem0": _mem0_searches(peer)} if peer else {}), run.quick)
     name = f"`search` p50, {size:,} notes"
     if peer:
-        yield _ratio(name, p50["search"], p50["mem0"], 0.1, "mem0's", p50["mem0"])
+        yield ratio_row(name, p50["search"], p50["mem0"], 0.1, "mem0's", p50["mem0"])
     for component in components:
         yield Row(f"Part: {component}", milliseconds(p50[component]))
     parts_total = sum(p50[component] for component in components)
-    yield _ratio(f"{name}, against its parts", p50["search"], parts_total, 2, f"their sum, {milliseconds(parts_total)}")
-    yield _ratio(f"`thoughtOpen` p50, {size:,} notes", p50["thought"], p50["search"], 1.5, "`search`")
+    yield ratio_row(
+        f"{name}, against its parts", p50["search"], parts_total, 2, f"their sum, {milliseconds(parts_total)}"
+    )
+    yield ratio_row(f"`thoughtOpen` p50, {size:,} notes", p50["thought"], p50["search"], 1.5, "`search`")
 
 
 def scale(run: Run) -> Iterator[Row]:
@@ -79,11 +81,11 @@ def scale(run: Run) -> Iterator[Row]:
     yield Row(f"Growth: p50 at {small:,} notes", milliseconds(p50[f"{small}"]), milliseconds(p50.get(f"mem0 {small}")))
     for size, before, factor in ((middle, small, 2), (large, middle, 4)):
         name, mem0 = f"Growth: p50 at {size:,} notes", p50.get(f"mem0 {size}")
-        yield _ratio(name, p50[f"{size}"], p50[f"{before}"], factor, f"that at {before:,}", mem0)
+        yield ratio_row(name, p50[f"{size}"], p50[f"{before}"], factor, f"that at {before:,}", mem0)
     for size in sizes:
-        yield _memory(f"RSS with Meilisearch, {size:,} notes", rss[size], mem0_rss.get(size))
+        yield rss_row(f"RSS with Meilisearch, {size:,} notes", rss[size], mem0_rss.get(size))
     loading = f"loading {large:,} notes{' without a model' if ours[large].borrowed else ''}"
-    yield _memory(f"Peak RSS while {loading}", ours[large].peak_rss)
+    yield rss_row(f"Peak RSS while {loading}", ours[large].peak_rss)
     yield Row(f"Time for {loading}, until settled", f"{ours[large].seconds:,.0f} s")
 
 
@@ -98,10 +100,10 @@ def agents(run: Run) -> Iterator[Row]:
         rss = shared.rss()
     label = f"{count:,} agents of {size} notes"
     yield Row(f"`search` p50, one agent of {size} notes", milliseconds(p50["alone"]))
-    yield _ratio(f"`search` p50, {label}", p50["crowded"], p50["alone"], 1.5, "one agent alone")
+    yield ratio_row(f"`search` p50, {label}", p50["crowded"], p50["alone"], 1.5, "one agent alone")
     yield Row("The same, each agent's first search after a start", milliseconds(first))
     yield Row(f"RSS with Meilisearch, {label}, before any search", megabytes(idle_rss))
-    yield _memory("The same, once every agent has searched", rss)
+    yield rss_row("The same, once every agent has searched", rss)
 
 
 def save(run: Run) -> Iterator[Row]:
@@ -136,7 +138,7 @@ def save(run: Run) -> Iterator[Row]:
         p50 = medians(contenders | ({"mem0": add} if peer else {}), run.quick, pause=server.settle)
     name = f"`noteSave` p50, {size:,} notes"
     if peer:
-        yield _ratio(name, p50["save"], p50["mem0"], 1, "mem0's `add`", p50["mem0"])
+        yield ratio_row(name, p50["save"], p50["mem0"], 1, "mem0's `add`", p50["mem0"])
     else:
         yield Row(name, milliseconds(p50["save"]))
     yield Row("A search straight after a save finds the note", f"{fmean(found):.1%}", "", "always", all(found))
