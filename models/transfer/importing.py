@@ -76,6 +76,7 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
 
     async def work(tx: AgentTransaction) -> Imported:
         await scopes.confirm_key(view)
+        tx.by_bound_key = access.is_bound
         new_notes = await _new_notes(tx, keys, of_type(NoteRecord))
         new_experience = await _unknown(keys, Experience, of_type(ExperienceRecord))
         new_reflections = await _unknown(keys, Reflection, reflections)

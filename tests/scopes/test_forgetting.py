@@ -36,6 +36,7 @@ def fill(operator, notes=1):
     save(bound, "Superseding", MARK)
     bound.save(f"Call {NAME}", "PROMISE", status="BROKEN", key=MARK)
     bound.settle(bound.record(f"{NAME} asked", "GOAL"), result=f"Told {NAME}")
+    bound.say({"text": f"I am {NAME}", "speaker": NAME, "externalId": MARK}, conversation=MARK)
     operator.save(f"Moved parcel of {NAME}", tags=[MARK])
     operator.move(MARK, SCOPE)
     return bound
@@ -43,7 +44,8 @@ def fill(operator, notes=1):
 
 def assert_forgotten(operator):
     everything = """{ apiKeys { nodes { scope } } briefing(situation: "parcel") { text }
-        lessons(allScopes: true) { text }
+        lessons(allScopes: true) { text } conversations(allScopes: true) { nodes { name } }
+        search(query: "xylocarp", allScopes: true) { messages { message { text } } experience { experience { text } } }
         agent { scopes { nodes { name } } reflections { nodes { closing lastError lessons { text } } } } }"""
     assert MARK not in json.dumps([operator.post(everything).json()["data"], export(operator)]).lower()
     assert set(dict(ranked(operator, f"parcel {MARK}", all_scopes=True))) <= {"A shared parcel", "Bob's parcel"}

@@ -67,7 +67,7 @@ def test_a_scope_costs_the_same_beside_ten_times_as_many(stepped):
         bob.save("Send a parcel", "PROMISE")["id"],
         bob.save("An evicted lesson", "LESSON", status="ARCHIVED")["id"],
     ]
-    thought = bob.record("A thought")
+    thought, [message] = bob.record("A thought"), bob.say("A parcel, please")
     [(agent_id, bobs)] = server.sql("SELECT agent_id, id FROM scope WHERE name = 'bob'")
     work_off(server)
 
@@ -80,7 +80,8 @@ def test_a_scope_costs_the_same_beside_ten_times_as_many(stepped):
             # No index or cache looks at a negative revision.
             clone(server, "note", note, times, revision=f"-{scopes}", scope_id=f"{last} + n")
         server.sql(storage._INSERT_TAGS, agent_id, -scopes, -scopes)
-        clone(server, "experience", thought, scopes, scope_id=f"{last} + n")
+        for table, id in (("experience", thought), ("message", message["id"])):
+            clone(server, table, id, scopes, revision=f"-{scopes}", scope_id=f"{last} + n")
         placement = server.sql("SELECT id FROM placement WHERE scope_id = ?", bobs)[0][0]
         clone(server, "placement", placement, scopes, scope_id=f"{last} + n")
         analyze(server)
@@ -93,6 +94,7 @@ def test_a_scope_costs_the_same_beside_ten_times_as_many(stepped):
             "import": partial(
                 load, bound, [note_record("Imported", noteKey="i"), history | {"createdAt": "2026-01-01"}]
             ),
+            "messages": lambda: bound.say("About my parcel") and bound.messages(),
             "index": partial(work_off, server),
             "agent": partial(bound.post, AGENT),
             "export": partial(export, bound),

@@ -84,7 +84,7 @@ def test_no_other_scope_is_loaded(server, agent, ann, bob):
     ann.find("parcel")
     ann.briefing("parcel")
     [(agent_id, scope_id)] = server.sql("SELECT agent_id, id FROM scope WHERE name = 'ann'")
-    cached = {part.scope_id for part in server.services.engine.corpora._entries if part.agent_id == agent_id}
+    cached = {part.scope_id for _, part in server.services.engine.corpora._entries if part.agent_id == agent_id}
     assert cached == {-agent_id, scope_id}
 
 

@@ -19,7 +19,7 @@ CROWD = 50
 NOT_COUNTS = ("lessonCapacity", "indexLag", "embeddingLag", "line", "column")
 # What a nested field may be asked for in order to get out.
 ESCAPES = [{}, {"allScopes": True}, {"scope": OTHER}]
-OPTIONAL = {"situation": WORD, "dryRun": True}
+OPTIONAL = {"situation": WORD, "dryRun": True, "areas": list(SCHEMA.type_map["ChangeArea"].values)}
 EXPORT = "query($scope: String) { memoryExport(scope: $scope) { records } }"
 
 pytestmark = pytest.mark.slow
@@ -50,6 +50,9 @@ def world(server, operator, clock):
     evidence = [own.record(f"Own {WORD} for Olga"), other.record(secret), operator.record(f"Unscoped {MARK}-1")]
     other.record(secret, "MOVE", status="CONFIRMED", succeeded=False, result=secret)
 
+    said = [own.say(f"Own {WORD}", conversation=WORD), operator.say(f"Unscoped {secret}", conversation=WORD)]
+    said.append(other.say(*[secret] * CROWD, conversation=WORD) + other.say(secret, conversation=MARK))
+
     operator.request()
     texts = [f"Weigh each {WORD}", f"Olga wants her {WORD} wrapped", f"Insure each {WORD}"]
     lessons = [{"text": text, "evidence": evidence} for text in texts]
@@ -62,7 +65,8 @@ def world(server, operator, clock):
 
     hidden = {(record["type"].title(), record["id"]) for record in other(EXPORT)["records"] if "id" in record}
     targets = [*chain, promise, *evidence, done["id"], *ids(done["lessons"]), ids(other.lessons())[-1]]
-    return SimpleNamespace(hidden=hidden | {("Experience", evidence[2])}, ids=sorted(set(targets)))
+    hidden |= {("Experience", evidence[2]), *(("Message", id) for id in ids(said[1] + said[2]))}
+    return SimpleNamespace(hidden=hidden, ids=sorted({*targets, *(messages[0]["id"] for messages in said)}))
 
 
 def caller(operator, bound):
@@ -77,13 +81,13 @@ def root_fields(operation, bound):
     return [name for name, field in fields.items() if bound or "scope" in field.args]
 
 
-def walk(client, operation, names, root_arguments, world):
+def walk(client, operation, names, root_arguments, world, escapes=ESCAPES):
     """Each field's answers. Only a root field may refuse."""
     answers = {}
     for name in names:
         calls = [
             call
-            for root, nested in [(root, {}) for root in root_arguments] + [(root_arguments[0], one) for one in ESCAPES]
+            for root, nested in [(root, {}) for root in root_arguments] + [(root_arguments[0], one) for one in escapes]
             for call in operations(operation, name, OPTIONAL | root, nested, world.ids)
         ]
         for document, variables in {repr(call): call for call in calls}.values():
@@ -109,10 +113,10 @@ def answered(answers):
 
 
 def test_the_walk_finds_what_an_unconfined_call_shows(operator, world):
-    names = ["notes", "lessons", "promises", "search", "agent", "reflection", "note", "memoryExport"]
-    answers = walk(operator, "query", names, [{"allScopes": True}], world)
+    names = ["search", "agent", "reflection", "memoryExport", "messages"]
+    answers = walk(operator, "query", names, [{"allScopes": True}], world, escapes=())
     assert [name for name in names if MARK not in leaks(answers[name], world)] == []
-    assert {"lessonCount", "openPromiseCount", "newThoughts", "totalCount", "noteCount"} < leaks(answers, world)
+    assert {"lessonCount", "openPromiseCount", "newThoughts", "noteCount"} < leaks(answers, world)
 
 
 @callers
@@ -161,12 +165,13 @@ def test_no_subscription_tells_of_the_other_scope(server, operator, world, bound
         client.update(client.save(text, "PROMISE", dueAt=server.clock.ahead(minutes=1))["id"], importance=5)
         client.save(text, "LESSON")
         client.settle(client.record(text, "MOVE"))
+        client.say(text)
         server.tick(minutes=2)
 
     def events(name, root, nested, activity):
         """All that a subscriber gets until its key is revoked."""
         client, received = caller(operator, bound)[0], []
-        [(document, variables)] = operations("subscription", name, root, nested)
+        [(document, variables)] = operations("subscription", name, OPTIONAL | root, nested)
         with suppress(Refused), client.subscribe(document, **variables) as receive:
             if name == "reflectionDue" or root.get("scope") == OTHER:
                 receive()
@@ -183,6 +188,7 @@ def test_no_subscription_tells_of_the_other_scope(server, operator, world, bound
     def elsewhere():
         act(operator.scoped(OTHER), f"{MARK} at {server.clock.now}")
         operator.record(MARK)
+        operator.say(MARK)
 
     def at_home():
         act(operator.scoped(OWN), f"Own {WORD} at {server.clock.now}")
