@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from models.days import BareDate
 from models.errors import Code, ServiceError, invalid
-from models.pacing import paced
+from models.pacing import offload, paced
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -21,6 +21,8 @@ LONG_TEXT = 32_000
 MESSAGE_TEXT = 100_000
 PAYLOAD_BYTES = 1024 * 1024
 PAYLOAD_DEPTH = 32
+# Well below what one request may hold, so that any stored message can be imported again.
+PAYLOAD_VALUES = 100_000
 CONVERSATION = 255
 SPEAKER = 200
 EXTERNAL_ID = 255
@@ -108,12 +110,12 @@ def time(value: object) -> datetime:
     raise ValueError('give a time such as "2026-03-24T09:30:00Z" or a date such as "2026-03-24"')
 
 
-async def each(check: Callable[[T], U], values: Sequence[T]) -> list[U]:
-    """Check each item of a batch. An error names the item's index."""
+async def each(check: Callable[[T], U], values: Sequence[T], is_slow: Callable[[T], bool] = lambda _: False) -> list[U]:
+    """Check each item of a batch, a slow one on a thread. An error names the item's index."""
     checked = []
     async for index, value in paced(enumerate(values)):
         try:
-            checked.append(check(value))
+            checked.append(await offload(check, value) if is_slow(value) else check(value))
         except ServiceError as error:
             prefix = f"At index {index}: " if len(values) > 1 else ""
             raise ServiceError(error.code, f"{prefix}{error}", error.field, index=index) from None
@@ -147,8 +149,10 @@ def payload(value: object) -> str | None:
 def _json_text(value: object, field: str, max_bytes: int, max_depth: int) -> str | None:
     """The JSON text to store."""
     limit = f"{max_bytes // 1024:,} KiB"
+    values = 0
 
     def check(value: object, depth: int) -> None:
+        nonlocal values
         if isinstance(value, str):
             storable(value, field)
         elif isinstance(value, float) and not math.isfinite(value):
@@ -158,6 +162,8 @@ def _json_text(value: object, field: str, max_bytes: int, max_depth: int) -> str
                 raise invalid(field, f"is nested past the greatest depth, {max_depth}. Flatten it.")
             if len(value) > max_bytes:
                 raise invalid(field, f"has {len(value):,} items, which cannot fit in {limit}.")
+            if (values := values + len(value)) > PAYLOAD_VALUES:
+                raise invalid(field, f"holds over {PAYLOAD_VALUES:,} values. Send a long list as one string.")
             for item in [*value, *value.values()] if isinstance(value, dict) else value:
                 check(item, depth + 1)
         elif not isinstance(value, int | float | None):

@@ -1,6 +1,7 @@
 """Limits on the size and cost of a request, checked before it runs."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from graphql import (
@@ -34,6 +35,7 @@ MAX_RESPONSE_CHARACTERS = 64 * 1024 * 1024
 MAX_VARIABLE_VALUES = 250_000
 MAX_VARIABLE_ITEMS = 20_000
 MAX_VARIABLE_DEPTH = 50
+ITEMS_PER_STEP = 2_000
 
 # A field costs 1, or its entry here, once for each item of the lists around it.
 ROOT_FIELD_COST = 400
@@ -84,7 +86,7 @@ def limit_exceeded(problem: str) -> ServiceError:
 
 
 def too_many_values(name: str) -> ServiceError:
-    advice = f"Send at most {bounds.BATCH:,} notes, and {MAX_VARIABLE_VALUES:,} values."
+    advice = f"Send at most {bounds.BATCH:,} notes or messages, and {MAX_VARIABLE_VALUES:,} values."
     return ServiceError(Code.INVALID, f"`{name}` holds too many values. {advice}", name)
 
 
@@ -141,15 +143,19 @@ async def check_variables(variables: Mapping[str, Any]) -> None:
     async for name, value, depth in paced(containers):
         values += len(value)
         if depth > MAX_VARIABLE_DEPTH:
-            raise ServiceError(
-                Code.INVALID, f"`{name}` is nested past the greatest depth, {bounds.METADATA_DEPTH}.", name
-            )
-        if len(value) > MAX_VARIABLE_ITEMS or values > MAX_VARIABLE_VALUES:
+            greatest = bounds.PAYLOAD_DEPTH if name == "payload" else bounds.METADATA_DEPTH
+            raise ServiceError(Code.INVALID, f"`{name}` is nested past the greatest depth, {greatest}.", name)
+        # A payload is passed on as it is, so its lists cost nothing to coerce.
+        if (len(value) > MAX_VARIABLE_ITEMS and name != "payload") or values > MAX_VARIABLE_VALUES:
             raise too_many_values(name)
         named = isinstance(value, dict) and name not in ("metadata", "payload")
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            if isinstance(item, dict | list):
-                containers.append((str(key) if named else name, item, depth + 1))
+        entries = iter(value.items() if isinstance(value, dict) else enumerate(value))
+        async for _ in paced(range(0, len(value), ITEMS_PER_STEP)):
+            containers += [
+                (str(key) if named else name, item, depth + 1)
+                for key, item in islice(entries, ITEMS_PER_STEP)
+                if isinstance(item, dict | list)
+            ]
 
 
 def check_cost(

@@ -36,6 +36,9 @@ class ServerConfig(SearchConfig):
     cors_origins: tuple[str, ...] = Field(
         (), description="Other origins whose pages may call the API, websockets too: a list with commas, or `*`."
     )
+    mask_secrets: bool = Field(
+        True, description="Whether API tokens, private keys and the like are masked in messages."
+    )
     reflection_hours: float = Field(
         Timing.hours, ge=0, le=timing.MAX_HOURS, description="The minimum hours between reflections; may be a fraction."
     )

@@ -1,17 +1,23 @@
 """Adding messages to a conversation, and erasing them."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from models import bounds, days, revisions, scopes
+from models.conversations.masking import masked
 from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
 from models.errors import not_found
+from models.pacing import paced
 from models.revisions import Source
 from models.scopes import View
 from models.tables.conversations import Conversation, Message, MessageRole
+
+# Masking a longer text can take over a millisecond.
+SHORT_TEXT = 10_000
 
 
 @dataclass(frozen=True)
@@ -44,20 +50,29 @@ def build(turn: Turn, now: datetime, zone: ZoneInfo) -> Message:
     )
 
 
-async def prepare(store: Store, view: View, turns: Sequence[Turn]) -> list[Message]:
+async def prepare(store: Store, view: View, turns: Sequence[Turn], *, mask_secrets: bool) -> list[Message]:
     """The rows to store for these turns. An error names the turn's index."""
     now = store.now()
-    return await bounds.each(lambda turn: build(turn, now, view.agent.zone), turns)
+
+    def prepared(turn: Turn) -> Message:
+        message = build(turn, now, view.agent.zone)
+        if mask_secrets:
+            message.text = masked(message.text)
+            message.payload_json = message.payload_json and masked(message.payload_json)
+        return message
+
+    return await bounds.each(prepared, turns, is_slow=lambda turn: bool(turn.payload) or len(turn.text) > SHORT_TEXT)
 
 
 async def add(
-    store: Store, view: View, conversation: str, turns: Sequence[Turn], key: str | None = None
+    store: Store, view: View, conversation: str, turns: Sequence[Turn], key: str | None = None, *, mask_secrets: bool
 ) -> list[Message]:
     checked_name(conversation)
     bounds.count(turns, "messages", bounds.BATCH)
-    messages = await prepare(store, view, turns)
+    messages = await prepare(store, view, turns, mask_secrets=mask_secrets)
     if not messages:
         return []
+    request = [_digest(*pair) async for pair in paced(zip(turns, messages, strict=True))] if key else []
 
     async def replay(message_ids: list[int]) -> list[Message]:
         rows = await ids.found(Message, message_ids)
@@ -69,13 +84,19 @@ async def add(
         return await idempotency.once(
             tx,
             key,
-            [conversation, turns],
+            [conversation, request],
             lambda: append(tx, conversation, messages),
             lambda rows: [row.id for row in rows],
             replay,
         )
 
     return await scopes.write(store, view, work)
+
+
+def _digest(turn: Turn, message: Message) -> str:
+    """Stands for a turn in an idempotency receipt, so that a large request is not encoded again in its transaction."""
+    head = repr((turn.role, turn.speaker, str(turn.created_at), turn.external_id))
+    return hashlib.sha256(f"{head}\0{message.text}\0{message.payload_json}".encode()).hexdigest()
 
 
 async def append(tx: AgentTransaction, name: str, messages: Sequence[Message]) -> list[Message]:

@@ -59,10 +59,10 @@ class Imported:
     loose_links: int = 0
 
 
-async def add(access: Access, view: View, values: Sequence[object], dry_run: bool) -> Imported:
+async def add(access: Access, view: View, values: Sequence[object], dry_run: bool, *, mask_secrets: bool) -> Imported:
     store = access.store
     bounds.count(values, "records", bounds.BATCH)
-    batch = await bounds.each(lambda value: _checked(access, view, value), values)
+    batch = await bounds.each(lambda value: _checked(access, view, value), values, is_slow=_has_payload)
     keys = await Keys.of_agent(store, view.agent.id)
 
     def of_type(wanted: type[R]) -> list[R]:
@@ -72,7 +72,8 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
     reflections = [] if view.scope else of_type(ReflectionRecord)
     studied_scopes = [] if view.scope else of_type(StudiedScopeRecord)
     turns = [record.turn for record in of_type(MessageRecord)]
-    chats = await conversations.grouped(of_type(MessageRecord), await messages.prepare(store, view, turns))
+    prepared = await messages.prepare(store, view, turns, mask_secrets=mask_secrets)
+    chats = await conversations.grouped(of_type(MessageRecord), prepared)
 
     async def work(tx: AgentTransaction) -> Imported:
         await scopes.confirm_key(view)
@@ -113,6 +114,10 @@ def _by_scope(*new: Sequence[str | None]) -> list[ImportedScope]:
     """Takes the scope of each new note, of each new piece of experience, and of each new message."""
     counts = [Counter(filter(None, names)) for names in new]
     return [ImportedScope(name, *(count[name] for count in counts)) for name in sorted(set().union(*counts))]
+
+
+def _has_payload(value: object) -> bool:
+    return isinstance(value, dict) and bool(value.get("payload"))
 
 
 def _checked(access: Access, view: View, value: object) -> AnyRecord:

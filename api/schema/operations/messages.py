@@ -78,10 +78,11 @@ class MessageMutations:
         idempotency_key: IdempotencyKey = None,
     ) -> list[tables.Message]:
         """Stores messages at the end of a conversation, all or none. One whose `externalId` is already there is
-        returned and not stored again, so you can send a whole transcript each turn. An error's `extensions.index`
-        names the message."""
+        returned and not stored again, so you can send a whole transcript each turn. Secrets of well-known formats
+        are masked. An error's `extensions.index` names the message."""
         view, turns = await scoping.root_view(info, agent, scope), [rules.Turn(**vars(one)) for one in messages]
-        return await rules.add(info.context.store, view, conversation, turns, idempotency_key)
+        mask = info.context.services.config.mask_secrets
+        return await rules.add(info.context.store, view, conversation, turns, idempotency_key, mask_secrets=mask)
 
     @returns(int)
     async def conversation_erase(

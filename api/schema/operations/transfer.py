@@ -55,4 +55,5 @@ class TransferMutations:
         `key`, a note without one by its content, and a message also by its `externalId`. Nothing is reinforced. If the
         book overflows, the strongest 60 lessons stay. An error's `extensions.index` names the record. Only an operator
         key can import the origin OPERATOR, or a reflection's `model` and token counts."""
-        return await importing.add(info.context.access, await scoping.root_view(info, agent, scope), records, dry_run)
+        view, mask = await scoping.root_view(info, agent, scope), info.context.services.config.mask_secrets
+        return await importing.add(info.context.access, view, records, dry_run, mask_secrets=mask)

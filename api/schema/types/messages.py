@@ -98,4 +98,4 @@ class MessageInput:
     external_id: str | None = attribute(
         "Your own id, in up to 255 characters. A conversation stores one message for each.", default=None
     )
-    payload: JSON | None = attribute("The original item: up to 1 MiB, nested up to 32 deep.", default=None)
+    payload: JSON | None = attribute("The original item: up to 1 MiB and 100,000 values, 32 deep.", default=None)

@@ -121,3 +121,34 @@ def test_changed_tells_of_messages_only_if_asked(agent):
         agent.save("A note")
         agent.say("Hello")
         assert heard() == {"area": "MESSAGES"}
+
+
+def test_an_id_reaches_no_message_outside_the_callers_scope(agent, operator):
+    others = [*agent.say("Unscoped"), *agent.scoped("ben").say("Ben's"), *operator.new_agent("other").say("Other's")]
+    agent.scoped("ana").say("Ana's")
+    bound = operator.new_key("AGENT", scope="ana", may_erase=True)
+    for id in ids(others):
+        with refused("NOT_FOUND"):
+            bound(ERASE, id=id)
+        confined = {"query": ERASE, "variables": {"id": id}, "extensions": {"scope": "ana"}}
+        if id != others[-1]["id"]:
+            answer = operator.http.post("/graphql", json=confined, headers=operator.headers).json()
+            assert answer["errors"][0]["extensions"]["code"] == "NOT_FOUND"
+    with refused("FORBIDDEN"):
+        bound(ERASE_ALL, name="chat", scope="ben")
+    document = '{ messages(conversation: "chat") { nodes { text previous { text } next { text } } } }'
+    assert bound(document)["nodes"] == [{"text": "Ana's", "previous": None, "next": None}]
+    assert [one["scope"] for one in bound(CONVERSATIONS, all=True)["nodes"]] == ["ana"]
+
+
+@pytest.mark.slow
+def test_a_payload_may_hold_long_lists_up_to_its_bound(agent):
+    payload = {"embedding": [0] * 99_999}
+    assert agent.say({"text": "", "payload": payload})[0]["payload"] == payload
+    with refused("INVALID", "payload", "At index 1"):
+        agent.say("Fine", {"text": "", "payload": [[0] * 60_000] * 2})
+    deep = None
+    for _ in range(60):
+        deep = [deep]
+    with refused("INVALID", "payload", "depth, 32"):
+        agent.say({"text": "", "payload": deep})

@@ -95,6 +95,27 @@ def test_no_file_holds_erased_words(start, erased):
     assert len(indexes(server)) == 1 and not server.sql("SELECT id FROM erasure WHERE note_id IS NULL")
 
 
+@pytest.mark.parametrize("erased", ["message", "conversation", "scope", "agent"])
+def test_no_file_holds_an_erased_conversation(start, erased):
+    server = start(**OWN)
+    operator, other = server.operator, server.operator.new_agent("other")
+    operator.say("The hippopotamus escaped")
+    fields = dict.fromkeys(["text", "speaker", "externalId", "payload"], f"The vault word is {SECRET}")
+    [message] = other.scoped("ann").say(fields, conversation=f"About {SECRET}", key="retry")
+    server.settle()
+    assert holding(server.data_dir / "meilisearch")
+    mutations = {
+        "message": f"messageErase(id: {message['id']})",
+        "conversation": f'conversationErase(agent: "other", scope: "ann", conversation: "About {SECRET}")',
+        "scope": 'scopeErase(agent: "other", scope: "ann") { messages }',
+        "agent": 'agentErase(name: "other")',
+    }
+    operator(f"mutation {{ {mutations[erased]} }}")
+    purge(server)
+    eventually(lambda: not holding(server.data_dir))
+    assert operator.find_in("messages", "hippopotamus") == ["The hippopotamus escaped"]
+
+
 @pytest.mark.slow
 def test_search_is_complete_at_every_step_of_a_copy_that_erasures_keep_overtaking(stepped, monkeypatch):
     monkeypatch.setattr(indexer, "NOTES_PER_BATCH", 40)

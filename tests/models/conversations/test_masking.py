@@ -1,0 +1,126 @@
+"""The secrets here are made up and assembled as the tests run, so that no scanner finds one in the source."""
+
+import json
+import random
+import string
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models.conversations.masking import masked
+from tests.support.api import texts
+
+
+def chars(length, alphabet=string.ascii_letters + string.digits):
+    return "".join(random.Random(length).choices(alphabet, k=length))
+
+
+def pem(kind, body, end=True):
+    def line(word):
+        return f"{'-' * 5}{word} {kind}{'-' * 5}"
+
+    return line("BEGIN") + body + (line("END") if end else "")
+
+
+def url(password):
+    return "".join(["postgres:", "//app:", password, "@db.example.com:5432/shop"])
+
+
+HEX, LINES = "0123456789abcdef", f"\n{chars(64)}\n{chars(64)}\n{chars(6)}==\n"
+TOKENS = [
+    "".join(parts)
+    for parts in [
+        ("sk-", chars(48)),
+        ("sk-", "proj-", chars(74), "_-", chars(80)),
+        ("sk-", "ant-api03-", chars(93), "AA"),
+        ("sk-", chars(32, HEX)),
+        ("gsk", "_", chars(52)),
+        ("hf", "_", chars(34, string.ascii_letters)),
+        ("ghp", "_", chars(36)),
+        ("github", "_pat_", chars(22), "_", chars(59)),
+        ("glpat", "-", chars(20)),
+        ("npm", "_", chars(36)),
+        ("pypi", "-AgEIcHlwaS5vcmc", chars(80)),
+        ("AK", "IA", chars(16, string.ascii_uppercase + "234567")),
+        ("AI", "za", chars(34), "-"),
+        ("dop", "_v1_", chars(64, HEX)),
+        ("xoxb", "-", chars(12, string.digits), "-", chars(13, string.digits), "-", chars(24)),
+        ("sk", "_live_", chars(99)),
+        ("SG", ".", chars(22), ".", chars(43)),
+        ("ey", "J", chars(33), ".ey", "J", chars(70), ".", chars(43)),
+    ]
+]
+LABELLED = [
+    ("Authorization: Bearer {}", chars(40)),
+    ('{{"authorization": "Basic {}"}}', chars(24)),
+    ("aws_secret_access_key = {}", chars(19) + "/" + chars(20)),
+    ('{{"SecretAccessKey": "{}"}}', chars(40)),
+    ("AccountName=shop;AccountKey={};", chars(86) + "=="),
+    ("https://hooks.slack.com/" + "services/T0123ABCD/B0123ABCD/{}", chars(24)),
+    (url("{}"), "s3cr@t#wörd"),
+    (pem("RSA PRIVATE KEY", "{}"), "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00\n" + LINES),
+    (pem("PGP PRIVATE KEY BLOCK", "{}"), LINES),
+    (pem("OPENSSH PRIVATE KEY", "{}\nand then it was cut off", end=False), f"\n{chars(70)}\n{chars(70)}"),
+]
+
+
+@pytest.mark.parametrize(
+    "around", ["{}", "KEY={}\n", "one\n{}.", "`{}`", "密钥是{}吗", "https://example.com/?key={}&a=1"]
+)
+def test_tokens_are_masked_wherever_they_stand(around):
+    assert {masked(around.format(token)) for token in TOKENS} == {around.format("[masked]")}
+
+
+@pytest.mark.parametrize("depth", [0, 1, 2])
+def test_secrets_are_masked_in_json_and_in_json_inside_it(depth):
+    for around, secret in [*LABELLED, *(("one\n{}\ttwo", token) for token in TOKENS)]:
+        text, expected = around.format(secret), around.format("[masked]")
+        for _ in range(depth):
+            text, expected = (json.dumps({"a": one}, ensure_ascii=False) for one in (text, expected))
+        assert masked(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We use sk-learn-and-a-few-other-well-known-libraries, at risk-" + chars(40),
+        f"Set it to sk-{'x' * 48} or ghp_{'X' * 36}, and send Bearer YOUR_ACCESS_TOKEN_GOES_HERE.",
+        f"Commit {chars(40, HEX)}, order 550e8400-e29b-41d4-a716-446655440000, hf_hub_download, npm_config_cache",
+        "The Bearer responsibilities/obligations of ASIAPACIFIC",
+        "http://localhost:8080?to=ana@example.com ssh://git@example.com:22/a http://[::1]:80/@ana",
+        " ".join(map(url, ["password", "${DB_PASSWORD}", "<password>", "{secret}", "****"])),
+        pem("PRIVATE KEY", " is its first line, and its last is "),
+        pem("PUBLIC KEY", LINES) + pem("CERTIFICATE", LINES),
+        "data:image/png;base64," + chars(200_000, string.ascii_letters + string.digits + "+/"),
+    ],
+    ids=lambda text: text[:12],
+)
+def test_what_only_looks_like_a_secret_stays(text):
+    assert masked(text) == text
+
+
+PIECES = [*TOKENS[:3], *'\\"\n:@=', "pm_" + chars(36), "://a:", "b", "SecretAccessKey", LINES, chars(40)]
+PIECES += pem("PRIVATE KEY", "|").split("|")
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
+
+
+@given(st.dictionaries(TEXTS, TEXTS | st.just(int(chars(40, "123456789"))), max_size=3))
+def test_masked_json_stays_valid_and_grows_no_longer(value):
+    text = json.dumps(value, separators=(",", ":"))
+    assert isinstance(json.loads(masked(text)), dict) and len(masked(text)) <= len(text)
+
+
+def test_no_route_stores_a_secret(agent):
+    message = {"text": f"Use {agent.key} and {url('abc')}", "payload": {"arguments": json.dumps({"key": TOKENS[0]})}}
+    record = {"type": "message", "key": "a", "conversation": "chat", "role": "USER", **message}
+    agent.say(message)
+    agent("mutation($records: [JSON!]!) { memoryImport(records: $records) { messages } }", records=[record])
+    assert [(one["text"], one["payload"]) for one in agent.messages()] == [
+        (f"Use [masked] and {url('***')}", {"arguments": '{"key": "[masked]"}'})
+    ] * 2
+
+
+@pytest.mark.own_server(mask_secrets="false")
+def test_a_setting_turns_masking_off(agent):
+    assert texts(agent.say(TOKENS[0])) == TOKENS[:1]
