@@ -15,6 +15,7 @@ from models.notes import book, keyed, storage
 from models.pacing import paced
 from models.scopes import View
 from models.tables.agents import Scoped
+from models.tables.derived import Vector
 from models.tables.notes import ArchiveReason, Evidence, Note, NoteKind, NoteOrigin, NoteStatus
 from models.tables.reflections import Experience
 
@@ -106,6 +107,7 @@ async def add(
     loaded = {note.id: note for note in older.values()}
     holders = {note.key: loaded.setdefault(note.id, note) for note in await keyed.holders(tx, new_notes)}
     known = await _repeated(tx, new_notes, loaded)
+    spelt = [(note, note.text) for note in known.values()]
 
     results: list[Saved] = []
     # These are archived only once all are stored, so that one which this batch adds has a version before that too.
@@ -131,6 +133,8 @@ async def add(
                 superseded[id(old)] = old, result.note, note.created_at
 
     await storage.write_notes(tx, (result.note for result in results))
+    if respelt := [note.id for note, text in spelt if note.text != text]:
+        await Vector.filter(note_id__in=respelt).delete()
     await storage.supersede(tx, list(superseded.values()))
     cited = {(r.note.id, evidence[id].id) for r, draft in zip(results, drafts, strict=True) for id in draft.evidence}
     if cited:
@@ -202,6 +206,9 @@ def _merge_repeat(note: Note, known: dict[str, Note]) -> Saved:
     if existing is None or not _can_repeat(existing):
         known[note.fingerprint] = note
         return Saved(note, SaveOutcome.ADDED)
+    if note.reinforced_at >= existing.created_at:
+        # Case matters in a branch's name or a password, so the later spelling may be a correction.
+        existing.text = note.text
     storage.restore(existing, NoteStatus.OPEN, max(existing.reinforced_at, note.reinforced_at))
     existing.importance = max(existing.importance, note.importance)
     existing.due_is_date |= note.due_is_date

@@ -98,9 +98,18 @@ def test_a_repeat_reinforces_and_keeps_the_higher_importance(agent, clock):
     first = agent.save("Café  opens at NINE", importance=4, tags=["a", "b"], metadata={"x": 1, "y": 2})
     clock.advance(days=30)
     again = agent.save(" cafe\u0301 opens\nat nine", importance=2, tags=["b", "a"], metadata={"y": 2, "x": 1})
-    assert (again["id"], again["outcome"], again["text"]) == (first["id"], "REINFORCED", first["text"])
+    assert (again["id"], again["outcome"], again["text"]) == (first["id"], "REINFORCED", " cafe\u0301 opens\nat nine")
     assert (again["importance"], again["recency"]) == (4, 1)
     assert agent.save(first["text"], importance=5, tags=["a", "b"], metadata={"x": 1, "y": 2})["importance"] == 5
+
+
+def test_a_repeat_leaves_its_spelling_stored_unless_it_is_the_older(agent, clock):
+    first = agent.save("Deploy from the branch Release")
+    assert agent.save("Deploy from the branch release")["id"] == first["id"]
+    agent.save("Deploy from the branch RELEASE", createdAt=clock.ago(days=1))
+    assert agent.find("branch") == [agent.note(first["id"])["text"]] == ["Deploy from the branch release"]
+    [id, same] = agent.save_all(["The token is AbC", "The token is aBc"])
+    assert (id, agent.note(id)["text"]) == (same, "The token is aBc")
 
 
 def test_a_backdated_repeat_does_not_age_the_note(agent, clock):
@@ -162,7 +171,7 @@ def test_superseding_what_does_not_exist_stores_nothing(agent):
 def test_a_batch_is_saved_in_order_and_folds_within_itself(agent):
     saved = agent.save_all(["a", "b", "A", "c"])
     assert saved[0] == saved[2]
-    assert [agent.note(id)["text"] for id in saved] == ["a", "b", "a", "c"]
+    assert [agent.note(id)["text"] for id in saved] == ["A", "b", "A", "c"]
     assert agent.note(saved[0])["version"] == 1
 
 
