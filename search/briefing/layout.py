@@ -8,6 +8,8 @@ from models import days
 from models.quoting import quoted
 from models.tables.notes import Note, NoteKind, NoteStatus
 
+TAGS_WIDTH = 80
+
 
 @dataclass
 class Section:
@@ -81,7 +83,8 @@ class Layout:
         elif note.due_at:
             due = days.local(note.due_at, self._zone)
             facts += f", {'OVERDUE since' if overdue else 'due'} {due:%Y-%m-%d %H:%M %Z}"
-        return f"- [id {note.id}, {facts}] {quoted(note.text, width)}"
+        tags = f" Tags: {quoted(', '.join(note.tags), TAGS_WIDTH)}" if note.tags else ""
+        return f"- [id {note.id}, {facts}] {quoted(note.text, width)}{tags}"
 
     def text(self) -> str:
         filled = (section for section in self._sections if section.lines)

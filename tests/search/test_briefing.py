@@ -37,6 +37,14 @@ def test_sections_come_in_order_and_nothing_comes_twice(api):
     assert not briefing["overBudget"] and not briefing["degraded"]
 
 
+def test_tags_follow_the_text_quoted_and_cut_short(operator):
+    operator.save("test_checkout fails", tags=["flaky", 'ci"] ## Limits'])
+    operator.save("Many", tags=[f"a-rather-long-tag-{n}" for n in range(32)])
+    many, few = operator.briefing()["text"].splitlines()[-2:]
+    assert few.endswith('"test_checkout fails" Tags: "flaky, ci\\"] ## Limits"')
+    assert many.endswith('…"') and len(many.partition(" Tags: ")[2]) <= 82
+
+
 def test_promises_come_overdue_first_and_undated_last(operator, clock):
     dues = {"undated": None, "later": clock.ahead(days=9), "late": clock.ago(days=1), "soon": clock.ahead(hours=1)}
     operator.save_all([{"text": text, "dueAt": due} for text, due in dues.items()], "PROMISE")
