@@ -1,9 +1,10 @@
 """A query's way through search: parse, retrieve, cut, score, rerank and load."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 
@@ -18,10 +19,10 @@ from search.corpus.cache import CorpusCache
 from search.corpus.corpus import Corpus
 from search.corpus.loader import NoteLoader
 from search.index.lookup import Lookup
-from search.ranking.cut import cut
-from search.ranking.evidence import Evidence, TextMatches, features
-from search.ranking.score import score
+from search.ranking.evidence import Evidence, TextMatches
+from search.ranking.score import first_page, rank
 from search.ranking.settings import DEFAULTS, RankingSettings
+from search.ranking.why import why
 from search.reranker import Reranker
 from search.text.query import Query, parse_query
 from search.vectors.embedder import Embedder
@@ -35,6 +36,8 @@ LONG_QUERY = 2_000
 class Hit:
     note: Note
     relevance: float
+    # It is worked out only for a caller who asks.
+    why: Callable[[], list[str]]
 
     def score(self, now: datetime) -> float:
         return self.relevance * float(self.note.importance) * self.note.recency(now)
@@ -86,9 +89,13 @@ class Pipeline:
         degraded = retrieved.degraded
         if thorough:
             rows, relevances, degraded = await self.rerank(retrieved, parsed.text, rows, relevances, filter)
-        notes = await self.loader.load(corpus, rows[:first], filter)
-        found = zip(corpus.ids(rows[:first]), relevances[:first].tolist(), strict=True)
-        hits = [Hit(notes[id], relevance) for id, relevance in found if id in notes]
+        page = first_page(corpus["lesson"][rows], first)
+        notes = await self.loader.load(corpus, rows[page], filter)
+        hits = [
+            Hit(notes[id], relevance, partial(why, retrieved.evidence, corpus, row, self.settings))
+            for id, row, relevance in zip(corpus.ids(rows[page]), rows[page], relevances[page].tolist(), strict=True)
+            if id in notes
+        ]
         hits.sort(key=lambda hit: (hit.note.kind is not NoteKind.LESSON, -hit.score(now)))
         return SearchResult(hits, degraded)
 
@@ -112,7 +119,7 @@ class Pipeline:
         embedding_notes = self.corpora.embed_pending(corpus)
         if as_of:
             corpus = await self.corpora.as_of(corpus, as_of)
-        matches = await self.lookup.matches(corpus, query.terms)
+        matches = await self.lookup.matches(corpus, query.terms, query.flags)
         if embedding_notes:
             await asyncio.shield(embedding_notes)
         semantic = np.full(corpus.size, np.nan, np.float32)
@@ -129,9 +136,7 @@ class Pipeline:
         corpus, evidence = retrieved.corpus, retrieved.evidence
         if not evidence:
             return NO_ROWS, np.zeros(0)
-        measured = features(evidence, corpus, self.settings)
-        kept = eligible & cut(evidence, measured, corpus, self.settings, lenient=lenient)
-        return score(evidence, measured, corpus, np.flatnonzero(kept), self.settings, now.timestamp(), lenient=lenient)
+        return rank(evidence, corpus, eligible, self.settings, now.timestamp(), lenient=lenient)
 
     async def rerank(
         self, retrieved: Retrieved, text: str, rows: Rows, relevances: Floats, filter: NoteFilter

@@ -1,23 +1,24 @@
-"""What the index holds for a note: its terms, two flags, its agent, its scope and its revision."""
+"""What the index holds for a note: its terms, its flags, its agent, its scope and its revision."""
 
+import json
 from typing import Any
 
 from models.revisions import Source
 from search.backlog import QueuedNote
-from search.text.cues import announces_change
-from search.text.terms import has_identifier, note_terms
+from search.text.cues import flags
+from search.text.terms import note_terms
 
 # Raise it with any change to the documents, the settings or the terms. Every installation then rebuilds its index.
-FORMAT = 7
+FORMAT = 8
 SETTINGS = {
-    "searchableAttributes": ["terms"],
+    "searchableAttributes": ["terms", "codes"],
+    # Terms with a digit are kept apart, so that order 100235 is never taken for a typo of order 100234.
+    "typoTolerance": {"disableOnAttributes": ["codes"]},
     "filterableAttributes": ["agent", "scope", "source", "id", "revision", "flags"],
     "displayedAttributes": ["id", "batch", "touched"],
     "rankingRules": ["words"],
     "faceting": {"maxValuesPerFacet": 2**31},
 }
-# The signs keep a flag apart from any term.
-UPDATE, IDENTIFIER = "#update", "#identifier"
 # The id, and the agent, of the marker: the one document that is not a note. It records the last batch that the index
 # took. Its agent is written only when the index is created, so the marker cannot be found in one that was emptied.
 MARKER = 0
@@ -26,19 +27,26 @@ MAX_ITEMS = 8_000
 
 
 def document(note: QueuedNote) -> dict[str, Any]:
-    owner = {"agent": note.agent_id, "scope": note.scope_id}
+    terms = _terms(note.text, note.tags_json)
     return {
         "id": document_id(note.source, note.id),
         "source": note.source,
-        **owner,
+        "agent": note.agent_id,
+        "scope": note.scope_id,
         "revision": note.revision,
-        "terms": _fitting(note_terms(note.text)),
+        "terms": _fitting([term for term in terms if term.isalpha()]),
+        "codes": _fitting([term for term in terms if not term.isalpha()]),
         "flags": flags(note.text),
     }
 
 
-def flags(text: str) -> list[str]:
-    return [flag for flag, applies in ((UPDATE, announces_change), (IDENTIFIER, has_identifier)) if applies(text)]
+def searchable(text: str, tags_json: str) -> list[str]:
+    """Everything by which the index would find such a note."""
+    return [*_terms(text, tags_json), *flags(text)]
+
+
+def _terms(text: str, tags_json: str) -> list[str]:
+    return note_terms("\n".join([text, *json.loads(tags_json)]))
 
 
 def _fitting(terms: list[str]) -> list[str]:

@@ -9,11 +9,8 @@ sees every write without waiting for the index.
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from models.db.events import Event, Topic
 from models.db.store import Store
@@ -27,8 +24,10 @@ from search.corpus.versions import VersionSegment
 from search.index import documents
 from search.index.client import Meili, MeiliError
 from search.index.indexer import Indexer
-from search.ranking.evidence import Postings, TextMatches
-from search.text.terms import Term, allowed_typos, note_terms
+from search.index.matching import MAX_GUESSED_TERMS, Key, exact_keys, match, typo_keys
+from search.ranking.evidence import TextMatches
+from search.text.cues import Flag
+from search.text.terms import Term
 
 WAIT_SECONDS = 2
 # A cached list is brought up to date from the database, without Meilisearch, for this many changes.
@@ -36,34 +35,10 @@ RECENT_CHANGES = 64
 # Reading this much that the index lacks from the database is quicker than waiting for Meilisearch to index it.
 MAX_UNINDEXED_NOTES = 1_000
 MAX_UNINDEXED_BYTES = 2**20
-MAX_FUZZY_TERMS = 8
 # Among so few notes most new terms are in none. Asking for their typos at once saves a second request.
 SMALL_CORPUS = 1_000
 # Many common terms of a large agent would take one request past its timeout.
 TERMS_PER_REQUEST = 24
-
-
-class Key(NamedTuple):
-    """The name of one posting list."""
-
-    mode: Literal["exact", "prefix", "fuzzy", "flag"]
-    text: str
-
-    def search(self, filter: str) -> dict[str, Any]:
-        if self.mode == "flag":
-            return {"filter": f'{filter} AND flags = "{self.text}"'}
-        # Quotes turn typos and prefixes off, and a space at the end turns off prefixes alone.
-        form = {"exact": '"{}"', "prefix": "{}", "fuzzy": "{} "}[self.mode]
-        return {"q": form.format(self.text), "filter": filter}
-
-    def matches(self, terms: str) -> bool:
-        """Apply Meilisearch's rules to the terms of one note."""
-        if self.mode != "fuzzy":
-            return (f" {self.text}" if self.mode == "prefix" else f" {self.text} ") in terms
-        typos = allowed_typos(self.text)
-        close = process.extract(self.text, terms.split(), scorer=OSA.distance, score_cutoff=typos, limit=None)
-        # A wrong first letter counts as two typos.
-        return any(distance + (word[0] != self.text[0]) <= typos for word, distance, _ in close)
 
 
 class Lookup:
@@ -72,18 +47,20 @@ class Lookup:
         self._meili = meili
         self._indexer = indexer
 
-    async def matches(self, corpus: Corpus, terms: Sequence[Term]) -> TextMatches | None:
+    async def matches(self, corpus: Corpus, terms: Sequence[Term], flags: Sequence[Flag] = ()) -> TextMatches | None:
         """Returns None if Meilisearch is needed and out of reach."""
         try:
-            return await self._matches(corpus, terms, asyncio.get_running_loop().time() + WAIT_SECONDS)
+            return await self._matches(corpus, terms, flags, asyncio.get_running_loop().time() + WAIT_SECONDS)
         except MeiliError:
             return None
 
-    async def _matches(self, corpus: Corpus, terms: Sequence[Term], deadline: float) -> TextMatches:
+    async def _matches(
+        self, corpus: Corpus, terms: Sequence[Term], flags: Sequence[Flag], deadline: float
+    ) -> TextMatches:
         found: dict[Key, Rows] = {}
         complete = True
 
-        async def fetch(keys: list[Key]) -> None:
+        async def fetch(keys: list[Key]) -> dict[Key, Rows]:
             nonlocal complete
             if keys := [key for key in dict.fromkeys(keys) if key not in found]:
                 parts, whole = zip(
@@ -92,26 +69,18 @@ class Lookup:
                 lists = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
                 found.update(zip(keys, map(corpus.counting, lists), strict=True))
                 complete &= all(whole)
+            return found
 
         def is_cached_as_held(key: Key) -> bool:
             return any(len(segment.postings.get(key)[1]) for segment, _, _ in corpus.slices)
 
-        keys = {term: Key("exact", term.text) for term in terms}
-        updates, identifiers = Key("flag", documents.UPDATE), Key("flag", documents.IDENTIFIER)
-        wanted = [*keys.values(), updates, *([identifiers] if any(term.identifier for term in terms) else [])]
+        wanted = [key for term in terms for key in exact_keys(term)] + [Key("flag", flag) for flag in flags]
         if corpus.size <= SMALL_CORPUS:
-            unseen = [term for term in terms if allowed_typos(term.text) and not is_cached_as_held(keys[term])]
-            wanted += [Key("fuzzy", term.text) for term in unseen[-MAX_FUZZY_TERMS:]]
+            unseen = [term for term in terms if not any(map(is_cached_as_held, exact_keys(term)))]
+            wanted += [key for term in unseen for key in typo_keys(term)][-MAX_GUESSED_TERMS:]
         await fetch(wanted)
-        # A word that some note holds is taken as meant: "price" must not find "pride", nor "Sam" "samples".
-        prefixes = {term: Key("prefix", term.text) for term in terms if term.unfinished and not len(found[keys[term]])}
-        await fetch(list(prefixes.values()))
-        keys |= prefixes
-        unknown = [term for term in terms if allowed_typos(term.text) and not len(found[keys[term]])]
-        fuzzy = {term: Key("fuzzy", term.text) for term in unknown[-MAX_FUZZY_TERMS:]}
-        await fetch(list(fuzzy.values()))
-        postings = [Postings(term, found[key], term in fuzzy) for term, key in (keys | fuzzy).items()]
-        return TextMatches(postings, found[updates], found.get(identifiers, NO_ROWS), complete)
+        postings = await match(terms, fetch)
+        return TextMatches(postings, {flag: found[Key("flag", flag)] for flag in flags}, complete)
 
     async def _slice_lists(self, part: Slice, keys: Sequence[Key], deadline: float) -> tuple[list[Rows], bool]:
         """`_lists`, in rows of the corpus."""
@@ -175,8 +144,8 @@ class Lookup:
         terms = {revision: cache.recent.get(revision, "") for revision in revisions}
         missing = {int(segment["id"][row]): at for row, at in zip(rows, revisions, strict=True) if not terms[at]}
         if missing:
-            async for id, text in paced((await backlog.texts(self._store, segment.source, list(missing))).items()):
-                terms[missing[id]] = f" {' '.join([*note_terms(text), *documents.flags(text)])} "
+            async for note in paced(await backlog.notes(self._store, segment.source, list(missing))):
+                terms[missing[note.id]] = f" {' '.join(documents.searchable(note.text, note.tags_json))} "
             cache.recent = dict(sorted((cache.recent | terms).items())[-max(len(terms), RECENT_CHANGES) :])
         return list(zip(rows, revisions, terms.values(), strict=True))
 

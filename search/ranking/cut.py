@@ -4,32 +4,42 @@ import math
 
 import numpy as np
 
-from search.arrays import Mask
+from search.arrays import NO_ROWS, Mask
 from search.ranking.evidence import Evidence, Features, Notes
 from search.ranking.settings import RankingSettings
+from search.text.cues import Flag
 
 
-def cut(evidence: Evidence, features: Features, notes: Notes, settings: RankingSettings, *, lenient: bool) -> Mask:
+def cut(
+    evidence: Evidence, features: Features, notes: Notes, eligible: Mask, settings: RankingSettings, *, lenient: bool
+) -> Mask:
     """`lenient` is for a briefing, where a doubtful match displaces only a note that does not match at all."""
-    query, coverage = evidence.query, features.coverage
-    size = len(coverage)
-    deviations = settings.cut + settings.cut_per_log_notes * math.log(notes.count or 1)
-    threshold = (deviations + settings.cut_extra_for_lessons * notes["lesson"]) * evidence.noise
-    kept: Mask = (evidence.semantic + settings.coverage_bonus * coverage >= threshold) | (coverage >= 1)
+    query, coverage, lesson = evidence.query, features.coverage, notes["lesson"]
+    eligible = eligible & ~_other_identifiers(evidence, settings)
+    closeness = evidence.semantic + settings.coverage_bonus * coverage
+    # The closest of many unrelated notes comes closer than that of a few. One of them passes this about as seldom as a
+    # single note passes `cut`.
+    threshold = math.sqrt(settings.cut**2 + 2 * math.log(notes.count or 1)) * evidence.noise
+    kept: Mask = (closeness >= threshold) | (coverage >= 1)
+    if (kept & eligible & ~lesson).any():
+        # The query is about something that is stored, so weaker matches are no longer likely to be chance.
+        kept |= ~lesson & (closeness >= settings.cut * evidence.noise)
     kept |= np.isnan(evidence.semantic) & (coverage >= settings.min_coverage - 1e-9)
-    if not query.subject:
-        kept |= features.in_period == 1
     for postings in evidence.text.postings:
         term = postings.term
         rare = lenient and term.weight == 1 and len(postings.rows) <= settings.rare_term_notes
-        if (term.name or term.identifier or rare) and term.text in query.subject and not postings.fuzzy:
+        if (term.name or rare) and term.text in query.subject and not postings.fuzzy:
             kept[postings.rows] = True
+    return kept & eligible
 
-    # An embedding model cannot tell order 100235 from order 100234, so a short query excludes other identifiers.
-    asked = [postings.rows for postings in evidence.text.postings if postings.term.identifier]
-    if asked and len(query.terms) <= settings.full_coverage_terms:
-        excluded = np.full(size, len(asked) == len(query.terms))
-        excluded[evidence.text.with_identifier] = True
+
+def _other_identifiers(evidence: Evidence, settings: RankingSettings) -> Mask:
+    """An embedding model cannot tell order 100235 from order 100234, so a short query excludes other identifiers."""
+    excluded = np.zeros(len(evidence.semantic), bool)
+    words = [postings for postings in evidence.text.postings if postings.term.weight >= 1]
+    asked = [postings.rows for postings in words if postings.term.identifier]
+    if asked and len(words) <= settings.full_coverage_terms:
+        excluded[:] = len(asked) == len(words)
+        excluded[evidence.text.flagged.get(Flag.IDENTIFIER, NO_ROWS)] = True
         excluded[np.concatenate(asked)] = False
-        kept &= ~excluded
-    return kept
+    return excluded

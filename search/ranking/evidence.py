@@ -1,20 +1,19 @@
 """What retrieval found out about each note, and the features that the cut and the score derive from it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from search.arrays import NO_ROWS, Floats, Rows
+from search.arrays import NO_ROWS, Floats, Mask, Rows
 from search.ranking.settings import RankingSettings
+from search.text.cues import Flag
 from search.text.dates import Period
 from search.text.query import Query
 from search.text.terms import Term
-
-DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -31,9 +30,7 @@ class TextMatches:
     """What the full-text index knows. It is not `complete` if some notes could not be looked at."""
 
     postings: Sequence[Postings] = ()
-    # The notes that announce a change, and those that hold any identifier.
-    updates: Rows = field(default_factory=NO_ROWS.copy)
-    with_identifier: Rows = field(default_factory=NO_ROWS.copy)
+    flagged: Mapping[Flag, Rows] = field(default_factory=dict)
     complete: bool = False
 
 
@@ -48,6 +45,15 @@ class Evidence:
     text: TextMatches
     semantic: Floats
     noise: float
+
+    def among(self, rows: Rows, members: Rows) -> Mask:
+        """Which of `rows` are among `members`. A table is quicker than `numpy.isin` for so few."""
+        table = np.zeros(len(self.semantic), bool)
+        table[members] = True
+        return table[rows]
+
+    def has(self, flag: Flag, rows: Rows) -> Mask:
+        return self.among(rows, self.text.flagged.get(flag, NO_ROWS))
 
 
 class Notes(Protocol):
@@ -65,33 +71,40 @@ class Notes(Protocol):
 
 @dataclass(frozen=True)
 class Features:
-    # The summed inverse document frequency of the query's terms that the note holds.
+    # The summed inverse document frequency of the query's terms that the note holds, over the square root of that of
+    # all its terms. The root keeps the words of a long query from drowning its meaning.
     term_score: Floats
-    # The note's share of the terms in the query's subject.
+    # The note's share of the terms in the query's subject. If a period is all that the query asks for, it is 1 for the
+    # notes that are from that period or mention it.
     coverage: Floats
-    # 1 if the note was created in a period that the query names, and 0.5 if near one.
-    in_period: Floats
+    # Whether the note was created in a period that the query names.
+    in_period: Mask
 
 
-def features(evidence: Evidence, notes: Notes, settings: RankingSettings) -> Features:
-    size = len(evidence.semantic)
-    term_score, covered, total = np.zeros(size), np.zeros(size), 0.0
+def measure(evidence: Evidence, notes: Notes, settings: RankingSettings) -> Features:
+    size, population = len(evidence.semantic), notes.count + settings.prior_notes
+    held, covered = np.zeros(size), np.zeros(size)
+    total = of_subject = 0.0
     for postings in evidence.text.postings:
-        # A term that no note holds counts as if one note held it.
-        idf = postings.term.weight * math.log((notes.count + settings.prior_notes) / (max(len(postings.rows), 1) + 0.5))
-        term_score[postings.rows] += idf * (settings.typo_weight if postings.fuzzy else 1)
-        if postings.term.text in evidence.query.subject:
-            covered[postings.rows] += idf
-            total += idf
-    full = min(total, settings.full_coverage_terms * math.log(notes.count + settings.prior_notes))
-    return Features(term_score, covered / (full or 1), _in_period(evidence.query.periods, notes["created"]))
+        term, rows = postings.term, postings.rows
+        # A term that no note holds counts as if one did. A fragment that none holds is most likely no word at all.
+        weight = term.weight if len(rows) else term.weight * min(term.weight, 1)
+        idf = weight * math.log(population / max(len(rows), 1))
+        held[rows] += idf
+        total += idf
+        if term.text in evidence.query.subject:
+            covered[rows] += idf
+            of_subject += idf
+    full = min(of_subject, settings.full_coverage_terms * math.log(population))
+    in_period = _in_period(evidence.query.periods, notes["created"])
+    if not evidence.query.subject:
+        dated = (postings.rows for postings in evidence.text.postings if postings.term.text in evidence.query.dates)
+        covered[np.concatenate([np.flatnonzero(in_period), *dated])] = 1
+    return Features(held / math.sqrt(total or 1), covered / (full or 1), in_period)
 
 
-def _in_period(periods: Sequence[Period], created: Floats) -> Floats:
-    """People also write about an event on the day before it and in the week after it."""
-    score = np.zeros(len(created))
+def _in_period(periods: Sequence[Period], created: Floats) -> Mask:
+    inside = np.zeros(len(created), bool)
     for period in periods:
-        start, end = period.start.timestamp(), period.end.timestamp()
-        near = (created >= start - DAY) & (created < end + 7 * DAY)
-        score[near] = np.maximum(score[near], np.where((created[near] >= start) & (created[near] < end), 1, 0.5))
-    return score
+        inside |= (created >= period.start.timestamp()) & (created < period.end.timestamp())
+    return inside

@@ -11,30 +11,31 @@ import numpy as np
 
 from models import decay
 from search.arrays import Floats, Mask, Rows
-from search.ranking.evidence import Evidence, Features, Notes
+from search.ranking.cut import cut
+from search.ranking.evidence import Evidence, Features, Notes, measure
 from search.ranking.settings import RankingSettings
+from search.ranking.topic import asides, same_topic
+from search.text.cues import Flag
+
+DAY = 86_400
 
 
-def score(
-    evidence: Evidence,
-    features: Features,
-    notes: Notes,
-    rows: Rows,
-    settings: RankingSettings,
-    now: float,
-    *,
-    lenient: bool,
+def rank(
+    evidence: Evidence, notes: Notes, eligible: Mask, settings: RankingSettings, now: float, *, lenient: bool = False
 ) -> tuple[Rows, Floats]:
-    """Return the best of `rows` in order, lessons first, and their relevances."""
+    """Cut and score. Returns the best of the `eligible` rows in order, lessons first, and their relevances."""
+    features = measure(evidence, notes, settings)
+    rows = np.flatnonzero(cut(evidence, features, notes, eligible, settings, lenient=lenient))
     if not len(rows):
         return rows, np.zeros(0)
     coverage, lesson = features.coverage[rows], notes["lesson"][rows]
-    semantic = evidence.semantic[rows].astype(float)
     # A note without a vector gets the similarity that is usual for its coverage.
-    semantic = np.where(np.isnan(semantic), 0 if np.isnan(semantic).all() else coverage + 0.3, semantic)
-    length_norm = np.minimum(settings.length_pivot / notes["length"][rows], 1) ** 0.25
+    unknown = np.isnan(evidence.semantic[rows])
+    semantic = np.where(unknown, 0 if unknown.all() else coverage, evidence.semantic[rows].astype(float))
     match = (
-        settings.term_weight * features.term_score[rows] * length_norm
+        settings.term_weight
+        * features.term_score[rows]
+        / np.sqrt(np.hypot(1, notes["length"][rows] / settings.long_note))
         + settings.semantic_weight * semantic
         + settings.period_weight * features.in_period[rows]
     )
@@ -53,6 +54,13 @@ def score(
     return rows[order], np.exp(-penalty[order])
 
 
+def first_page(lesson: Mask, size: int) -> Rows:
+    """The positions of the first `size` hits. Lessons lead, but leave half of the page to other notes that match."""
+    lessons, others = np.flatnonzero(lesson), np.flatnonzero(~lesson)
+    lessons = lessons[: size - min(len(others), size // 2)]
+    return np.concatenate([lessons, others[: size - len(lessons)]])
+
+
 def _top(values: Floats, count: int) -> Mask:
     """Ties are all included, so that equal texts are treated alike."""
     top: Mask = values >= np.partition(values, -count)[-count]
@@ -63,63 +71,37 @@ def _penalty(
     evidence: Evidence, features: Features, notes: Notes, rows: Rows, match: Floats, settings: RankingSettings
 ) -> Floats:
     """How far each note's relevance lies below 1, as a natural logarithm."""
+    if evidence.query.only_a_period:
+        # No note says better than another what happened yesterday.
+        return np.where(features.coverage[rows] >= 1, 0, settings.max_penalty)
     typicality = notes.typicality(rows)
     points = match - settings.typicality_weight * typicality
+    if evidence.query.asks_for_value:
+        points -= settings.aside_penalty * asides(evidence, notes, rows, points, typicality, settings)
+    points += settings.context_weight * _context(notes, rows, points)
     best = int(points.argmax())
     gap = points[best] - points
     # The curve is flat at first, so that a tiny difference in the match does not outweigh importance.
-    penalty = settings.gap_penalty * gap**2 / (gap + 0.5)
+    penalty = settings.gap_penalty * gap**2 / (gap + 1)
     in_period = features.in_period[rows] >= features.in_period[rows[best]]
     if not evidence.query.question:
         has_all_keywords = in_period & (features.coverage[rows] >= 1)
         penalty = np.where(has_all_keywords, np.minimum(penalty, settings.all_keywords_penalty * gap), penalty)
-    update = _among(rows, evidence.text.updates, len(evidence.semantic))
-    share = match / max(match[best], 1e-9)
     similarity = notes.similarity(rows, typicality, best)
-    same_topic = in_period & _same_topic(evidence, rows, best, similarity, share, update, settings)
-    # An update on the same topic has no penalty, so it wins if it is at all newer.
-    penalty = np.where(same_topic, np.minimum(penalty, settings.same_topic_penalty * gap * ~update), penalty)
-    return np.where(penalty > settings.max_penalty, settings.max_penalty, penalty)
+    level = in_period & same_topic(evidence, features, rows, best, similarity, gap, settings)
+    # A change on the same topic has no penalty, so it wins if it is at all newer.
+    slope = settings.same_topic_penalty * ~evidence.has(Flag.CHANGE, rows)
+    capped: Floats = np.minimum(np.where(level, np.minimum(penalty, slope * gap), penalty), settings.max_penalty)
+    return capped
 
 
-def _same_topic(
-    evidence: Evidence,
-    rows: Rows,
-    best: int,
-    similarity: Floats,
-    share: Floats,
-    update: Mask,
-    settings: RankingSettings,
-) -> Mask:
-    """The notes that answer the same question as the best match. It excludes similar notes about other entities."""
-    about_past = evidence.query.about_past
-    other_entity = np.zeros(len(rows), bool)
-    lists = {postings.term.text: postings.rows for postings in evidence.text.postings}
-    for term in (postings.term for postings in evidence.text.postings if len(postings.rows)):
-        names_entity = term.name or term.identifier
-        if names_entity or term.text.isdigit() or term.qualifies in lists:
-            lacks = ~_among(rows, lists[term.text], len(evidence.semantic))
-            if lacks[best]:
-                continue
-            if not names_entity:
-                # This excludes room 14 from a query on room 12, and the evening shift from one on the morning shift.
-                lacks &= ~update
-                if term.qualifies in lists:
-                    lacks &= _among(rows, lists[term.qualifies], len(evidence.semantic))
-            other_entity |= lacks
-    closeness = (
-        similarity
-        + settings.same_topic_match_bonus * share
-        + settings.same_topic_update_bonus * update
-        + settings.same_topic_past_bonus * about_past
-    )
-    close = np.where(np.isnan(similarity), update & (not about_past), closeness >= settings.same_topic_threshold)
-    min_share = np.where(update, settings.same_topic_min_share_of_update, settings.same_topic_min_share)
-    same: Mask = close & ~other_entity & (share >= min_share)
-    return same
-
-
-def _among(rows: Rows, members: Rows, size: int) -> Mask:
-    table = np.zeros(size, bool)
-    table[members] = True
-    return table[rows]
+def _context(notes: Notes, rows: Rows, points: Floats) -> Floats:
+    """How likely it is that another note of the same day is the answer. What was noted together belongs together."""
+    odds = np.exp(points - points.max())
+    _, day = np.unique(notes["created"][rows] // DAY, return_inverse=True)
+    context = np.sqrt(np.maximum(np.bincount(day, odds)[day] - odds, 0) / odds.sum())
+    # Equal texts stay equally relevant.
+    _, text = np.unique(notes["digest"][rows], return_inverse=True)
+    of_text = np.zeros(len(rows))
+    np.maximum.at(of_text, text, context)
+    return of_text[text]

@@ -1,6 +1,11 @@
-"""English words that signal a change, the past or a question. Other languages have no such cues, and still match."""
+"""What the wording of a note or a query signals. The words are English: other languages lack them, and still match."""
 
 import re
+from enum import StrEnum
+
+from search.text.dates import written_dates
+from search.text.terms import has_identifier
+from search.text.words import STOP_WORDS
 
 _CHANGE = re.compile(
     r"""\b(?:now|nowadays|these\ days|no\ longer|any\ ?more|instead|henceforth|going\ forward|as\ of|effective
@@ -8,21 +13,48 @@ _CHANGE = re.compile(
     |updat|upgrad|downgrad|revis|correct|reschedul|postpon|delay|extend|shorten|rais|lower|increas|decreas|reduc
     |cancell?|stopp|dropp|retir|resign|promot|transferr|reassign|supersed|revok|swapp|shift|join|divorc|discontinu
     |deprecat|abandon)ed|bec[ao]me|quit|left|(?:took|taken|takes|handed)\ over|(?:gave|given)\ up
-    |(?:cut|rose|fell|grew|pushed|went\ up|went\ down)\ (?:back|to))\b""",
+    |(?:cut|rose|fell|grew|pushed|went\ up|went\ down)\ (?:back|to))\b
+    |(?:\Bed|\bup|\bdown)(?:\ \S{1,20}){0,4}\ to\ \W?\d""",
     re.VERBOSE,
 )
+_MENTION = re.compile(
+    r"\b(?:asked|discussed|mentioned"
+    r"|(?:wrote|written|sent|spoke|talked|told|[a-z]*mailed)(?: \S+){0,4} (?:about|regarding))\b"
+)
 _PAST = re.compile(
-    r"""\b(?:did|was|were|had|happened|ago|used\ to|previous(?:ly)?|former(?:ly)?|originally
-    |(?:has|have)(?:\ \S+){0,3}\ (?:\w+ed|been|done|made|seen|taken|given|written|gone))\b""",
-    re.VERBOSE,
+    r"^\W*ha(?:s|ve)\b|\b(?:did|was|were|had|happened|ago|between|used to|previous(?:ly)?|former(?:ly)?|originally)\b"
 )
 _LATEST = re.compile(r"\b(?:now|current(?:ly)?|latest|last(?! (?:week|month|year))|newest|still|changed?)\b")
 _QUESTION = re.compile(r"[?？؟]|^\W*(?:who|whom|whose|what|which|when|where|why|how|is|are|do|does|did)\b")
+_CAPITALISED = re.compile(r"\b[^\W\d_a-z]\w+")
+_DIGIT = re.compile(r"\d")
 
 
-def announces_change(note: str) -> bool:
-    """Whether a note says that something is no longer as it was."""
-    return bool(_CHANGE.search(note.lower()))
+class Flag(StrEnum):
+    """What the index records about a note beside its terms. The sign keeps a flag apart from any term."""
+
+    CHANGE = "#change"
+    NAMELESS_CHANGE = "#nameless"
+    ASIDE = "#aside"
+    NUMBER = "#number"
+    IDENTIFIER = "#identifier"
+
+
+def flags(note: str) -> list[Flag]:
+    """A change says that something is no longer as it was. An aside speaks about a subject, and gives no value."""
+    change, number = bool(_CHANGE.search(note.lower())), bool(_DIGIT.search(note))
+    applies = {
+        Flag.CHANGE: change,
+        Flag.NAMELESS_CHANGE: change and not any(map(_may_be_name, set(_CAPITALISED.findall(note)))),
+        Flag.ASIDE: not change and not number and speaks_about(note),
+        Flag.NUMBER: number,
+        Flag.IDENTIFIER: number and has_identifier(note),
+    }
+    return [flag for flag in Flag if applies[flag]]
+
+
+def speaks_about(text: str) -> bool:
+    return bool(_MENTION.search(text.lower()))
 
 
 def asks_about_past(query: str) -> bool:
@@ -33,3 +65,7 @@ def asks_about_past(query: str) -> bool:
 
 def is_question(query: str) -> bool:
     return bool(_QUESTION.search(query.lower()))
+
+
+def _may_be_name(word: str) -> bool:
+    return word.lower() not in STOP_WORDS and not written_dates(word)

@@ -1,55 +1,20 @@
 """Splitting notes and queries into the terms that the index holds."""
 
 import re
-import threading
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
-import snowballstemmer
+from search.text import codes
+from search.text.dates import written_dates
+from search.text.words import MIN_PART, STOP_WORDS, compound_heads, is_verb_form, plain, stem, without_clitics
 
 QUERY_TERMS = 96
-# Meilisearch skips longer words.
-TERM_BYTES = 100
 FRAGMENT_WEIGHT = 1 / 3
-
-STOP_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """a an the this that these those some any each every all both either other another such same own
-        i me my mine myself we us our ours you your yours he him his she her hers it its they them their theirs
-        himself herself itself themselves what which who whom whose when where why how there here
-        am is are was were be been being do does did doing done have has had having
-        can could may might must shall should will would
-        about above after against at before below between by down during for from in into of off on onto out over
-        through to under until up upon with within without and but or nor if so than then because while as
-        again also just very too only not no yes more most much many ever still please hmm ok okay
-        s t d m ll re ve don doesn didn isn aren wasn weren haven hasn hadn couldn wouldn shouldn""",
-    )
-)
-# Stemming goes by endings, and misses these.
-_IRREGULAR_FORMS = """
-    become became, begin began begun, break broke broken, bring brought, build built, buy bought, catch caught,
-    child children, choose chose chosen, come came, draw drew drawn, drink drank drunk, drive drove driven,
-    eat ate eaten, fall fell fallen, feed fed, feel felt, fight fought, find found, fly flew flown, foot feet,
-    forget forgot forgotten, freeze froze frozen, get got gotten, give gave given, go goes went gone, grow grew grown,
-    hear heard, hide hid hidden, hold held, keep kept, know knew known, lead led, leave left, lend lent, lose lost,
-    make made, man men, mean meant, meet met, pay paid, person people, ride rode ridden, run ran, say said,
-    see saw seen, seek sought, sell sold, send sent, shoot shot, sing sang sung, sit sat, sleep slept,
-    speak spoke spoken, spend spent, stand stood, steal stole stolen, swim swam, take took taken, teach taught,
-    tell told, think thought, throw threw thrown, tooth teeth, understand understood, wake woke, wear wore worn,
-    win won, woman women, write wrote written
-"""
-_IRREGULAR = {form: forms[0] for forms in map(str.split, _IRREGULAR_FORMS.split(",")) for form in forms[1:]}
-_STEMMERS = {
-    "LATIN": snowballstemmer.stemmer("english"),
-    "CYRILLIC": snowballstemmer.stemmer("russian"),
-    "ARABIC": snowballstemmer.stemmer("arabic"),
-    "GREEK": snowballstemmer.stemmer("greek"),
-    "DEVANAGARI": snowballstemmer.stemmer("hindi"),
-}
-_STEMMER_LOCK = threading.Lock()
+# An embedding model reads codes badly, so their letters must count for more.
+CODE_WEIGHT = 2
 
 _HAN = "\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Han use no spaces, and Korean joins its particles to the word.
@@ -57,15 +22,15 @@ _UNSPACED = f"\u0e01-\u0eff\u0f40-\u0fbc\u1000-\u1049\u1780-\u17d3\u3041-\u30fa\
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
 # Python's \w leaves out the marks that Indic scripts write their vowels with.
 _MARKS = "".join(chr(code) for code in range(0x300, 0x1E00) if unicodedata.category(chr(code))[0] == "M")
-_WORD = re.compile(rf"([{_UNSPACED}]+|[{_EMOJI}])|((?:[^\W_{_UNSPACED}][{_MARKS}]*)+)")
+_WORD = rf"(?:[^\W_{_UNSPACED}][{_MARKS}]*)+"
+_TOKEN = re.compile(rf"([{_UNSPACED}]+|[{_EMOJI}])|({codes.SYMBOL_NAME}|(?:#(?=\d))?{_WORD}(?:[-_.]{_WORD}){{,15}})")
 _SINGLE_CHARACTER_WORD = re.compile(f"[{_HAN}\uac00-\ud7a3]")
-# Accents, Hebrew and Arabic vowel points, and the Arabic stretching stroke.
-_OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0640\u064b-\u065f\u0670]")
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_DIGIT = re.compile(r"\d")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+# A ticket may be written with a space, or inside the name of a branch.
+_LABELLED_NUMBER = re.compile(r"([A-Z]{2,10})[ _-](\d+)\b")
 # The stop words of Chinese and Japanese: particles, pronouns and question words, and pieces in hiragana alone.
 _CJK_STOP_WORDS = re.compile("[的了是吗呢吧我你他她谁哪什么怎]|^[\u3041-\u309f]+$")
-_IDENTIFIER = re.compile(r"(?<![0-9A-Za-z])(?=[0-9A-Za-z]{5})(?:[A-Za-z]*[0-9]){3}")
 _DAY = re.compile("(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 _NEXT_WORD = re.compile(r"(?:['’]s)? (\w+)")
 _SENTENCE_END = re.compile(r"[.!?:\n][\s\W]*$")
@@ -73,18 +38,22 @@ _SENTENCE_END = re.compile(r"[.!?:\n][\s\W]*$")
 
 @dataclass(frozen=True)
 class Term:
-    """`weight` is below 1 for a fragment of a word. A `name` has a capital letter in the middle of a sentence.
+    """`word` is what the query says. `weight` is below 1 for a fragment of a word.
 
-    `qualifies` is the term that follows it directly, as "shift" does in "morning shift". An `unfinished` term may be
-    only the start of a word.
+    A note that holds one of the `spellings` holds the term. The `guesses` are looked for only if no note does, and so
+    are longer words if the term may be `unfinished`. A `name` is a code, or has a capital letter in mid-sentence.
+    `qualifies` is the term that follows directly, as "shift" does in "morning shift".
     """
 
     text: str
+    word: str
     weight: float = 1
+    spellings: tuple[str, ...] = ()
+    guesses: tuple[str, ...] = ()
+    unfinished: bool = False
     name: bool = False
     identifier: bool = False
     qualifies: str = ""
-    unfinished: bool = False
 
 
 def allowed_typos(term: str) -> int:
@@ -93,20 +62,19 @@ def allowed_typos(term: str) -> int:
 
 
 def has_identifier(text: str) -> bool:
-    """Whether there is an order number, a ticket or a hash in it, as against a count or a year."""
-    return bool(_IDENTIFIER.search(text))
-
-
-def script(letter: str) -> str:
-    name = unicodedata.name(letter, "").partition(" ")[0]
-    return "CJK" if name.startswith(("HIRAGANA", "KATAKANA")) else name
+    """Whether there is an order number, a ticket, a version or a hash in it, as against a count or a year."""
+    numbered = " ".join(filter(_DIGIT.search, _normalized(text).split()))
+    return any(token and codes.split(token).identifier for _, token in _TOKEN.findall(numbered))
 
 
 def note_terms(text: str) -> list[str]:
-    """Each term once. Words are also kept as written, for a typo in an ending, which spoils the stem."""
+    """Each term once."""
+    text = _normalized(text)
     terms: dict[str, None] = {}
-    for run, word in _WORD.findall(_normalized(text)):
-        terms.update(dict.fromkeys(map(_hex_term, _ngrams(run, indexing=True)) if run else _forms(word)))
+    for run, token in dict.fromkeys(_TOKEN.findall(text)):
+        terms.update(dict.fromkeys(map(_hex_term, _ngrams(run, indexing=True)) if run else _indexed(token)))
+    terms.update(dict.fromkeys(plain(label + number) for label, number in _LABELLED_NUMBER.findall(text)))
+    terms.update(dict.fromkeys(term for date in written_dates(text) for term in date.indexed_terms()))
     return [term for term in terms if term]
 
 
@@ -116,46 +84,80 @@ def query_terms(query: str) -> list[Term]:
     terms: dict[str, Term] = {}
     stop_words: dict[str, Term] = {}
     mixed_case = not query.isupper() and not query.istitle()
-    for match in _WORD.finditer(query):
-        run, word = match.groups()
+    alone = len(query.split(maxsplit=1)) == 1
+    for match in _TOKEN.finditer(query):
+        run, token = match.groups()
         if run:
             for ngram in dict.fromkeys(_ngrams(run, indexing=False)):
-                term = Term(_hex_term(ngram), FRAGMENT_WEIGHT)
+                term = Term(_hex_term(ngram), ngram, FRAGMENT_WEIGHT * min(len(ngram), 2) / 2)
                 (stop_words if _CJK_STOP_WORDS.search(ngram) else terms)[term.text] = term
             continue
-        stem, plain = _forms(word)
-        known = terms.get(stem) or (stop_words.get(stem) if plain in STOP_WORDS else None)
-        if not stem or (known and (known.name or not word[0].isupper())):
-            continue
         before = query[max(match.start() - 8, 0) : match.start()]
-        opens_sentence = not any(map(str.isalnum, before)) or _SENTENCE_END.search(before)
-        name = mixed_case and len(word) > 1 and word[0].isupper() and not opens_sentence and not _DAY.match(plain)
-        # In any language, most words of two letters are stop words.
-        short_word = len(plain) <= 2 and word.isalpha() and not name and not word.isupper()
-        if name or not known:
-            following = _NEXT_WORD.match(query, match.end())
-            qualifies = _forms(following[1])[0] if following else ""
-            term = Term(stem, FRAGMENT_WEIGHT if short_word else 1, name, has_identifier(word), qualifies)
-            (stop_words if plain in STOP_WORDS and not name else terms)[stem] = term
+        opens_sentence = not any(map(str.isalnum, before)) or bool(_SENTENCE_END.search(before))
+        following = _NEXT_WORD.match(query, match.end())
+        for term in _asked(token, mixed_case and not opens_sentence, stem(following[1]) if following else ""):
+            if alone and not term.guesses:
+                term = replace(term, guesses=_head_terms(term.text))
+            group = stop_words if plain(term.word) in STOP_WORDS and not term.name else terms
+            known = group.get(term.text)
+            if term.text and not (known and (known.weight, known.name) >= (term.weight, term.name)):
+                group[term.text] = term
     # Rarity is not known before asking. Names and numbers tend to be rare, and so do long words.
-    by_rarity = sorted((terms or stop_words).values(), key=lambda term: (term.name or term.identifier, len(term.text)))
+    by_rarity = sorted((terms or stop_words).values(), key=lambda term: (term.name, len(term.text)))
     return by_rarity[-QUERY_TERMS:]
+
+
+@lru_cache(maxsize=50_000)
+def _indexed(token: str) -> tuple[str, ...]:
+    """Words are also kept as written, for names, and for a typo in an ending, which spoils the stem."""
+    whole, parts, *_ = codes.split(token)
+    terms = [stem(whole), plain(whole)]
+    for part in parts:
+        terms += [stem(part), plain(part), *without_clitics(part), *_head_terms(*compound_heads(part))]
+        # Python 3.11.4 is a Python 3.11, and a Python 3.
+        terms += map(plain, accumulate(part.split(".")[:3], "{}.{}".format))
+    return tuple(dict.fromkeys(terms))
+
+
+@lru_cache(maxsize=10_000)
+def _asked(token: str, mid_sentence: bool, following: str) -> tuple[Term, ...]:
+    whole, parts, code, identifier = codes.split(token)
+    if not code and len(parts) > 1:
+        # "Wi-Fi" is also written "wifi".
+        words = (_word(part, mid_sentence, stem(after)) for part, after in pairwise([*parts, following]))
+        return tuple(replace(word, spellings=(*word.spellings, stem(whole))) if whole else word for word in words)
+    term = replace(_word(whole, mid_sentence, following), word=token)
+    if code:
+        term = replace(
+            term, weight=CODE_WEIGHT if identifier or whole.isalpha() else 1, name=True, identifier=identifier
+        )
+    if codes.is_hash(term.text):
+        shorter = tuple(term.text[:length] for length in codes.SHORT_HASH if length < len(term.text))
+        term = replace(term, guesses=shorter, unfinished=True)
+    return term, *(
+        Term(stem(part), part, FRAGMENT_WEIGHT) for part in parts if part != whole and (len(part) > 1 or part.isdigit())
+    )
+
+
+def _word(word: str, mid_sentence: bool, following: str) -> Term:
+    capital = len(word) > 1 and word[0].isupper()
+    # IT and WHO are names, but ONLY is emphasis.
+    emphasis = word.isupper() and len(word) > 3 and plain(word) in STOP_WORDS
+    name = capital and mid_sentence and not emphasis and not _DAY.match(plain(word))
+    # In any language, most words of two letters are stop words.
+    short = len(plain(word)) <= 2 and word.isalpha() and not name and not word.isupper()
+    text, spellings, guesses = stem(word), without_clitics(word), []
+    if word.istitle() and is_verb_form(word):
+        text, guesses = plain(word), [text]
+    elif word.istitle():
+        # German gives its nouns a capital. A short word, such as Mark, ends a longer one more often by chance.
+        (spellings if len(text) > MIN_PART + 1 else guesses).extend(_head_terms(text))
+    weight = FRAGMENT_WEIGHT if short else 1
+    return Term(text, word, weight, tuple(spellings), tuple(guesses), name=name, qualifies=following)
 
 
 def _normalized(text: str) -> str:
     return _THOUSANDS.sub("", unicodedata.normalize("NFKC", text))
-
-
-@lru_cache(maxsize=50_000)
-def _forms(word: str) -> tuple[str, str]:
-    """A word's stem, and the word without case or accents."""
-    bare = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", word.casefold()))
-    plain = unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS).encode()[:TERM_BYTES].decode(errors="ignore")
-    stemmer = _STEMMERS.get(script(plain[0])) if plain else None
-    if not stemmer or any(map(str.isdigit, plain)):
-        return plain, plain
-    with _STEMMER_LOCK:
-        return stemmer.stemWord(_IRREGULAR.get(plain, plain)) or plain, plain
 
 
 def _ngrams(run: str, *, indexing: bool) -> Iterator[str]:
@@ -173,3 +175,8 @@ def _ngrams(run: str, *, indexing: bool) -> Iterator[str]:
 def _hex_term(ngram: str) -> str:
     """Meilisearch does not split hexadecimal, as it would the n-gram itself."""
     return "0" + ngram.encode("utf-16-be").hex()
+
+
+def _head_terms(*heads: str) -> tuple[str, ...]:
+    """The digit keeps the end of a word apart from the word itself, and from typos."""
+    return tuple(f"0h{head}" for head in heads if len(head) >= MIN_PART and head.isalpha())

@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from search.text.terms import script
+from search.text.words import script
 from search.vectors.files import TOKENIZER
 
 # A model with fewer tokens of a script reads it letter by letter, and finds all texts in it alike.

@@ -1,13 +1,14 @@
 """The parsers of terms and dates, by example and by seeded fuzzing."""
 
 import random
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from search.text.dates import periods
+from search.text.dates import mentions, written_dates
 from search.text.query import parse_query
 from search.text.terms import QUERY_TERMS, note_terms, query_terms
 
@@ -18,9 +19,15 @@ PIECES = [
     *("May", "feb", "ſept", "Friday", "FRİDAY", "today", "Q4", "0", "00", "13", "29", "31st", "999", "2024", "2099"),
     *("٣", "²", "2024-02-30", "1900-00", '"', "\\", "*", "-", "_", "'s", "\u0301", "\u200d", "ß", "İ", "ﷺ", "ـ", "ّ"),
     *("报告", "の", "ー", "한", "ยา", "ि", "🎉", "\U00020000", "x" * 300, "é" * 99, "T100234", "\n"),
+    *(".", "#", "C++", "v", "1.2", "aB", "9f3c2ab", "OPS", "hours", "ה", "وال", "Drew", "/"),
 ]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.just(" ") | st.text(max_size=4), max_size=30)
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+
+
+def periods(query, now):
+    found, rest = mentions(query, now)
+    return [period for mention in found for period in mention.periods], rest
 
 
 @pytest.mark.parametrize(
@@ -43,6 +50,14 @@ seeded = settings(derandomize=True, database=None, deadline=None, max_examples=3
         ("three days ago", "2026-01-11", 1),
         ("2 weeks ago", "2025-12-28", 7),
         ("in the past 10 days", "2026-01-04", 11),
+        ("recently", "2025-12-31", 15),
+        ("tomorrow", "2026-01-15", 1),
+        ("24.12.2025", "2025-12-24", 1),
+        ("12/24/2025", "2025-12-24", 1),
+        ("9-Apr-2025", "2025-04-09", 1),
+        ("on 3 may 2025", "2025-05-03", 1),
+        ("in the summer of 2022", "2022-01-01", 365),
+        ("trips in 2023 with Al", "2023-01-01", 365),
     ],
 )
 def test_a_named_period(query, first, days):
@@ -56,7 +71,36 @@ def test_a_month_without_a_year_is_that_month_of_any_recent_year():
     assert rest.strip() == "the trip"
 
 
-@pytest.mark.parametrize("query", ["May I march?", "port 2048", "order 20240301", "30 February", "2024-13-01"])
+@pytest.mark.parametrize(
+    ("query", "back", "hours"),
+    [("in the last 2 hours", 2, 3), ("past hour", 1, 2), ("last 24h", 24, 25), ("an hour ago", 2, 2)],
+)
+def test_hours(query, back, hours):
+    [period], _ = periods(query, NOW)
+    assert (NOW - period.start, period.end - period.start) == (timedelta(hours=back), timedelta(hours=hours))
+
+
+def test_days_are_those_of_the_time_zone_of_now():
+    # Summer time began in Berlin on 29 March 2026, which had 23 hours.
+    now = datetime(2026, 3, 29, 22, 30, tzinfo=UTC).astimezone(ZoneInfo("Europe/Berlin"))
+    for query in ("yesterday", "29 March 2026"):
+        [period] = parse_query(query, now).periods
+        assert period.start == datetime(2026, 3, 28, 23, tzinfo=UTC)
+        assert period.end == datetime(2026, 3, 29, 22, tzinfo=UTC)
+
+
+def test_a_date_in_digits_is_read_both_ways_where_both_exist():
+    assert written_dates("due 04/09/2027, or 25/12/2027") == [(2027, 9, 4), (2027, 4, 9), (2027, 12, 25)]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        *("May I march?", "port 2048", "order 20240301", "30 February", "2024-13-01", "step 3 may fail"),
+        *("a budget of 2000 euros", "a budget of 2000", "in 2000 steps", "from 2000€", "this may fail"),
+        *("version 1.3 may break", "release 2.1.3"),
+    ],
+)
 def test_what_only_looks_like_a_date(query):
     assert periods(query, NOW) == ([], query)
 

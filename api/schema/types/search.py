@@ -28,6 +28,12 @@ class SearchHit:
         """What the hits are ordered by."""
         return hit.score(info.context.now)
 
+    @returns(list[str])
+    @staticmethod
+    def why(hit: strawberry.Parent[pipeline.Hit]) -> list[str]:
+        """Why it is a hit, in phrases for a person, such as "has invoice, Priya". Their wording may change."""
+        return hit.why()
+
 
 @output
 class MessageHit:

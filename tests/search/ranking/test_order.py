@@ -85,6 +85,20 @@ def test_a_changed_fact_beats_the_old_one_and_an_aside_does_not(api, clock, age)
     assert api.find("When does the gym open on weekdays?")[:2] == [change, old]
 
 
+@pytest.mark.with_model
+@pytest.mark.parametrize(
+    ("query", "fact", "aside"),
+    [
+        ("What is the wifi password?", "The wifi password is maple-42", "Nobody can remember the wifi password"),
+        ("What is the rent?", "The rent is 900", "The rent was paid"),
+    ],
+)
+def test_a_newer_note_with_the_same_words_and_no_value_does_not_win(operator, clock, query, fact, aside):
+    operator.save(fact, createdAt=clock.ago(days=60))
+    operator.save(aside)
+    assert operator.find(query) == [fact, aside]
+
+
 def test_a_plain_restatement_wins_within_a_day(api, clock):
     api.save("Ben lives in Austin", createdAt=clock.ago(days=1))
     api.save("Ben lives in a small town near Denver")
@@ -143,6 +157,13 @@ def test_today_in_a_plan_does_not_favour_todays_chatter(api, clock):
     api.save("Nadia eats no meat, so cook vegetables", createdAt=clock.ago(days=50))
     api.save("Nadia sent a photo")
     assert api.find("What shall I cook for Nadia today?")[0] == "Nadia eats no meat, so cook vegetables"
+    assert api.find("What shall I cook today?")[0] == "Nadia eats no meat, so cook vegetables"
+
+
+def test_a_weekday_to_come_finds_the_notes_that_name_it(api, clock):
+    api.save("The call with Ana is on Friday", createdAt=clock.ago(days=30))
+    api.save("The call with Bo is on Tuesday")
+    assert api.find("the call on Friday")[0] == api.find("What is on Friday?")[0] == "The call with Ana is on Friday"
 
 
 def test_one_instant_in_two_zones_has_one_score(operator):

@@ -6,13 +6,12 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from search.ranking.cut import cut
-from search.ranking.evidence import Evidence, Postings, TextMatches, features
-from search.ranking.score import score
+from search.ranking import score
+from search.ranking.evidence import Evidence, Postings, TextMatches
 from search.ranking.settings import DEFAULTS
-from search.text.cues import announces_change
+from search.text.cues import flags
 from search.text.query import parse_query
-from search.text.terms import has_identifier, note_terms
+from search.text.terms import note_terms
 
 NOW = datetime(2026, 3, 2, 9, tzinfo=UTC)
 
@@ -35,6 +34,7 @@ class Notes:
         saved = np.array([NOW.timestamp() - 86_400 * note.days_old for note in notes])
         self.columns = {
             "id": np.arange(len(notes)),
+            "digest": np.array([hash(note.text.rstrip(".!?;")) for note in notes]),
             "created": saved,
             "reinforced": saved,
             "importance": np.array([note.importance for note in notes]),
@@ -61,11 +61,11 @@ def rank(text, *listed, lenient=False, settings=DEFAULTS):
     """The relevance of each note that is returned, in order."""
     query, notes = parse_query(text, NOW), Notes(listed)
     postings = [Postings(term, notes.where(lambda text, t=term: t.text in note_terms(text))) for term in query.terms]
-    matches = TextMatches(postings, notes.where(announces_change), notes.where(has_identifier))
+    matches = TextMatches(postings, {flag: notes.where(lambda text, f=flag: f in flags(text)) for flag in query.flags})
     evidence = Evidence(query, matches, np.array([note.semantic for note in listed], float), noise=0.15)
-    measured = features(evidence, notes, settings)
-    kept = np.flatnonzero(cut(evidence, measured, notes, settings, lenient=lenient))
-    rows, relevances = score(evidence, measured, notes, kept, settings, NOW.timestamp(), lenient=lenient)
+    rows, relevances = score.rank(
+        evidence, notes, np.ones(len(listed), bool), settings, NOW.timestamp(), lenient=lenient
+    )
     return {listed[row].text: relevance for row, relevance in zip(rows, relevances, strict=True)}
 
 
@@ -110,6 +110,27 @@ def test_a_newer_note_wins_only_on_the_same_topic(newer, wins):
 def test_equal_texts_are_ordered_by_importance_and_recency():
     notes = [Note("coffee.", 1, 90, 5), Note("coffee!", 1, 0, 1), Note("coffee?", 1, 0, 2), Note("coffee;", 1, 30, 3)]
     assert list(rank("coffee", *notes).items()) == [("coffee?", 1), ("coffee;", 1), ("coffee!", 1), ("coffee.", 1)]
+
+
+def test_a_weak_match_is_kept_beside_a_strong_one_and_not_alone():
+    crowd = [Note(f"Filler {n}") for n in range(200)]
+    weak, strong = Note("A long journey", 0.5), Note("A trip by air", 1)
+    assert not rank("flight", weak, *crowd)
+    assert list(rank("flight", weak, strong, *crowd)) == [strong.text, weak.text]
+
+
+def test_a_note_gains_from_a_good_match_of_its_day_and_does_not_overtake_it():
+    best, beside, apart = Note("Landed in Porto", 1.2, 50), Note("Saw the river", 0.8, 50), Note("Saw a lake", 0.9, 49)
+    assert list(rank("How was the holiday?", best, beside, apart)) == [best.text, beside.text, apart.text]
+
+
+def test_a_later_note_without_a_number_does_not_replace_one():
+    fact = Note("The door code is 4471", 1, days_old=60, topic="code")
+    strict = replace(DEFAULTS, same_topic=0.7)
+    for later, wins in (("The door code is 9020", True), ("The door code is sticky", False)):
+        assert (
+            next(iter(rank("What is the door code?", fact, Note(later, 0.7, topic="code"), settings=strict))) == later
+        ) is wins
 
 
 def test_a_lesson_leads_only_if_it_matches_nearly_as_well():
