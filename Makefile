@@ -43,9 +43,9 @@ lint: .venv/installed-dev
 generated: .venv/installed-dev
 	$(BIN)/python -m pytest -k committed --regenerate
 
-## The benchmarks. LOCOMO is the path of the LoCoMo data; ARGS=--help lists the options.
+## The benchmarks. LOCOMO and BEAM are the paths of those data sets; ARGS=--help lists the options.
 bench: .venv/installed-dev
-	$(BIN)/python -m bench $(if $(LOCOMO),--locomo $(LOCOMO)) $(ARGS)
+	$(BIN)/python -m bench $(if $(LOCOMO),--locomo $(LOCOMO)) $(if $(BEAM),--beam $(BEAM)) $(ARGS)
 
 ## The fault tests at full length. They need PostgreSQL.
 faults: .venv/installed-dev

@@ -10,7 +10,8 @@ from pathlib import Path
 import click
 import psutil
 
-from bench.datasets import locomo
+from bench.datasets import beam, locomo
+from bench.datasets.conversations import Conversation
 from bench.harness.client import BenchError
 from bench.harness.run import Run, progress
 from bench.harness.table import Row, markdown
@@ -20,6 +21,7 @@ from bench.sections import book, erasure, fairness, growth, load, quality, scope
 SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "recall": quality.recall,
     "terms": quality.terms,
+    "beam": quality.beam,
     "changes": quality.changes,
     "unrelated": quality.unrelated,
     "thorough": thorough.thorough,
@@ -47,12 +49,14 @@ def _section_names(context: click.Context, option: click.Parameter, value: str |
     return [name for name in SECTIONS if name in names]
 
 
-def _conversations(path: Path | None, quick: bool) -> list[locomo.Conversation]:
+def _conversations(
+    read: Callable[[Path], list[Conversation]], source: str, path: Path | None, quick: bool
+) -> list[Conversation]:
     if path is None:
-        progress(f"No --locomo file, so its rows are left out. {locomo.SOURCE}")
+        progress(f"The rows of a data set are left out without its file. {source}")
         return []
     try:
-        conversations = locomo.read(path)
+        conversations = read(path)
     except BenchError as error:
         raise click.ClickException(str(error)) from error
     if not quick:
@@ -69,8 +73,9 @@ def _setting(run: Run) -> str:
     return setting + (" A quick run on small samples: the targets are meant for the full sizes." if run.quick else "")
 
 
-@click.command(epilog=locomo.SOURCE)
+@click.command(epilog=f"{locomo.SOURCE}\n\n{beam.SOURCE}")
 @click.option("--locomo", "path", type=click.Path(path_type=Path), help="LoCoMo's JSON file.")
+@click.option("--beam", "beam_path", type=click.Path(path_type=Path), help="BEAM's chats as one JSON file.")
 @click.option("--only", metavar="SECTIONS", callback=_section_names, help=f"Some of: {', '.join(SECTIONS)}.")
 @click.option("--quick", is_flag=True, help="Small sizes, to show that the sections run.")
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep and reuse loaded stores here.")
@@ -79,6 +84,7 @@ def _setting(run: Run) -> str:
 @click.option("--model", help="Elysium's embedding model, in place of the default. mem0 keeps the default.")
 def main(
     path: Path | None,
+    beam_path: Path | None,
     only: list[str],
     quick: bool,
     keep: Path | None,
@@ -87,13 +93,13 @@ def main(
     model: str | None,
 ) -> None:
     """Measures Elysium beside mem0, on servers of its own, and prints one Markdown table."""
-    conversations = _conversations(path, quick)
+    conversations = _conversations(locomo.read, locomo.SOURCE, path, quick)
+    chats = _conversations(beam.read, beam.SOURCE, beam_path, quick)
     rows: list[Row] = []
     failed = []
     with tempfile.TemporaryDirectory(prefix="elysium-bench-") as scratch:
-        run = Run(
-            conversations, quick, not no_mem0, model, Path(scratch), (keep or Path(scratch)).resolve(), borrow_vectors
-        )
+        stores = (keep or Path(scratch)).resolve()
+        run = Run(conversations, quick, not no_mem0, model, Path(scratch), stores, borrow_vectors, chats)
         try:
             for name in only:
                 progress(name)

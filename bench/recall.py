@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from bench.datasets import locomo
+from bench.datasets.conversations import ask, load
 from bench.harness.client import BenchError, Client
 from bench.harness.memory import Elysium
 from bench.harness.metrics import Scores
@@ -27,8 +28,8 @@ def main(path: Path, url: str, key: str) -> None:
                 agent = f"locomo-{run}-{number}"
                 memory.create(agent)
                 cleanup.callback(memory.erase, agent)
-                loaded.append(locomo.load(memory, agent, conversation))
-            answers = locomo.ask(memory, loaded)
+                loaded.append(load(memory, agent, conversation))
+            answers = ask(memory, loaded)
     except BenchError as error:
         raise click.ClickException(str(error)) from error
     scores = Scores.of(answers)

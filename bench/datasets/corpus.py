@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from itertools import accumulate, islice, product
+from pathlib import Path
 from string import Formatter
 
-from bench.datasets.cases import DATA
 from bench.harness.memory import Note
+
+DATA = Path(__file__).parents[1] / "data"
 
 VOCABULARY = tomllib.loads((DATA / "vocabulary.toml").read_text(encoding="utf-8"))
 KINDS = {"OUTCOME": 50, "PERSON": 12, "THREAD": 12, "PROMISE": 10, "IDEA": 9, "WORLDVIEW": 7}

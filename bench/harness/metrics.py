@@ -1,5 +1,6 @@
 """Retrieval metrics."""
 
+import math
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from statistics import fmean
@@ -13,6 +14,7 @@ class Answer:
 
     evidence: Set[str]
     hits: Sequence[Set[str]]
+    outdated: Set[str] = frozenset()
 
     @property
     def recall(self) -> float:
@@ -21,6 +23,12 @@ class Answer:
     @property
     def reciprocal_rank(self) -> float:
         return next((1 / rank for rank, cited in enumerate(self.hits, 1) if cited & self.evidence), 0)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether evidence is found, with whatever is outdated below it or absent."""
+        first = next((cited for cited in self.hits if cited & self.evidence or cited & self.outdated), set())
+        return bool(first & self.evidence)
 
 
 @dataclass(frozen=True)
@@ -34,13 +42,30 @@ class Scores:
     @classmethod
     def of(cls, answers: Sequence[Answer]) -> "Scores":
         return cls(
-            recall=fmean(answer.recall for answer in answers),
-            mrr=fmean(answer.reciprocal_rank for answer in answers),
-            empty=fmean(not answer.hits for answer in answers),
+            recall=recall(answers),
+            mrr=mrr(answers),
+            empty=empty(answers),
             missed_when_short=fmean((1 - answer.recall) * (len(answer.hits) < TOP) for answer in answers),
         )
 
 
-def beats(hits: Sequence[str], winner: str, loser: str) -> bool:
-    """Whether `winner` is found, with `loser` below it or absent."""
-    return winner in hits and loser not in hits[: hits.index(winner)]
+def current(answers: Sequence[Answer]) -> float:
+    """Of the questions that have an outdated answer, the share where the right one comes before it."""
+    contested = [answer.is_current for answer in answers if answer.outdated]
+    return fmean(contested) if contested else math.nan
+
+
+def first(answers: Sequence[Answer]) -> float:
+    return fmean(answer.reciprocal_rank == 1 for answer in answers)
+
+
+def empty(answers: Sequence[Answer]) -> float:
+    return fmean(not answer.hits for answer in answers)
+
+
+def recall(answers: Sequence[Answer]) -> float:
+    return fmean(answer.recall for answer in answers)
+
+
+def mrr(answers: Sequence[Answer]) -> float:
+    return fmean(answer.reciprocal_rank for answer in answers)

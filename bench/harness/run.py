@@ -3,11 +3,12 @@
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.datasets.locomo import Conversation
+from bench.datasets.conversations import Conversation
 from bench.harness import server
 from bench.peer import mem0
 
@@ -22,6 +23,7 @@ class Run:
     # Where loaded stores stay from one section to the next, and with --keep from one run to the next.
     stores: Path
     borrow_vectors: bool = False
+    beam: Sequence[Conversation] = ()
 
     def new_folder(self) -> Path:
         """An empty folder that goes when the run ends."""

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from statistics import fmean
 
-from bench.datasets import cases, corpus, locomo
-from bench.datasets.locomo import Conversation, Loaded
-from bench.harness.memory import Elysium, Memory, Note
-from bench.harness.metrics import Scores, beats
+from bench.datasets import cases
+from bench.datasets.conversations import Conversation, Loaded, ask, load
+from bench.harness import metrics
+from bench.harness.memory import Elysium, Memory
+from bench.harness.metrics import Scores
 from bench.harness.run import Run
 from bench.harness.table import Row
 
@@ -37,29 +38,27 @@ def load_all(memory: Memory, conversations: Sequence[Conversation]) -> list[Load
     for number, conversation in enumerate(conversations):
         agent = f"conversation-{number}"
         memory.create(agent)
-        loaded.append(locomo.load(memory, agent, conversation))
+        loaded.append(load(memory, agent, conversation))
     return loaded
 
 
 def _add_book(memory: Memory, conversations: Sequence[Loaded]) -> None:
-    book = [Note(case["lesson"], kind="LESSON") for case in cases.read("lessons")]
     for conversation in conversations:
-        memory.save(conversation.agent, book)
+        memory.save(conversation.agent, cases.book())
 
 
 def _background(run: Run) -> tuple[list[Conversation], str]:
     """Notes to search among, and what a row's name must add if they are not LoCoMo's."""
     if run.conversations:
         return run.conversations, ""
-    notes = corpus.notes(200)
-    return [Conversation(notes, [frozenset()] * len(notes), [])], " (among generated notes)"
+    return [cases.generated()], " (among generated notes)"
 
 
 def _recall(memory: Memory, run: Run) -> Figures:
     loaded = load_all(memory, run.conversations)
-    plain = Scores.of(locomo.ask(memory, loaded))
+    plain = Scores.of(ask(memory, loaded))
     _add_book(memory, loaded)
-    return asdict(plain) | {"book": Scores.of(locomo.ask(memory, loaded)).recall}
+    return asdict(plain) | {"book": Scores.of(ask(memory, loaded)).recall}
 
 
 def recall(run: Run) -> Iterator[Row]:
@@ -67,8 +66,8 @@ def recall(run: Run) -> Iterator[Row]:
         return
     both = Comparison(run, _recall)
     questions = sum(len(conversation.questions) for conversation in run.conversations)
-    yield both.row(f"LoCoMo recall@10, {questions} questions", "recall", 0.80)
-    yield both.row("LoCoMo MRR", "mrr", 0.57)
+    yield both.row(f"LoCoMo recall@10, {questions} questions", "recall", 0.83)
+    yield both.row("LoCoMo MRR", "mrr", 0.69)
     yield both.row("LoCoMo questions that return nothing", "empty", form=".1%")
     yield both.row("Recall missed in answers that the cut left short of ten", "missed_when_short")
     row = both.row("LoCoMo recall@10 with a book of 60 lessons", "book")
@@ -80,35 +79,41 @@ def terms(run: Run) -> Iterator[Row]:
         return
     with run.serve(ELYSIUM_EMBEDDING_MODEL="none") as server:
         memory = Elysium(server)
-        scores = Scores.of(locomo.ask(memory, load_all(memory, run.conversations)))
+        scores = Scores.of(ask(memory, load_all(memory, run.conversations)))
     yield Row("LoCoMo recall@10, terms alone", f"{scores.recall:.3f}", "", "at least 0.690", scores.recall >= 0.69)
     yield Row("LoCoMo MRR, terms alone", f"{scores.mrr:.3f}")
 
 
+def _beam(memory: Memory, run: Run) -> Figures:
+    answers = ask(memory, load_all(memory, run.beam))
+    return asdict(Scores.of(answers)) | {"updates": metrics.current(answers)}
+
+
+def beam(run: Run) -> Iterator[Row]:
+    if not run.beam:
+        return
+    both, questions = Comparison(run, _beam), [question for chat in run.beam for question in chat.questions]
+    updates = sum(bool(question.outdated) for question in questions)
+    yield both.row(f"BEAM recall@10, {len(questions)} questions", "recall", 0.71)
+    yield both.row("BEAM MRR", "mrr", 0.60)
+    yield both.row(f"BEAM updates: the new value comes before the old, {updates} questions", "updates", 0.80, ".2f")
+
+
 def _changes(memory: Memory, run: Run) -> Figures:
-    facts, now = cases.read("changing-facts"), datetime.now(UTC)
-    background = [replace(note, created_at=now - timedelta(days=20)) for note in _background(run)[0][0].notes]
-    old_facts = [Note(fact["old_fact"], now - timedelta(days=int(fact["old_age_days"]))) for fact in facts]
-
-    def ask(later: str) -> Iterator[tuple[list[str], str, str]]:
-        """For each fact: the hits, the old note and the later one, in an agent that holds that column's notes."""
-        memory.create(later)
-        memory.save(later, background)
-        old = memory.save(later, old_facts)
-        new = memory.save(later, [Note(fact[later], now - timedelta(days=1)) for fact in facts])
-        memory.settle()
-        return zip((memory.search(later, fact["question"]) for fact in facts), old, new, strict=True)
-
-    return {
-        "changed": fmean(hits[:1] == [change] for hits, _, change in ask("change")),
-        "unchanged": fmean(beats(hits, old, aside) for hits, old, aside in ask("aside")),
-    }
+    figures, background, now = {}, _background(run)[0][0], datetime.now(UTC)
+    for name in cases.CHANGING:
+        for later, figure in (("change", metrics.first), ("aside", metrics.current)):
+            memory.create(agent := f"{name}-{later}")
+            figures[agent] = figure(ask(memory, [load(memory, agent, cases.changing(name, later, background, now))]))
+    return figures
 
 
 def changes(run: Run) -> Iterator[Row]:
     both, among = Comparison(run, _changes), _background(run)[1]
-    yield both.row(f"Changed fact: the change comes first{among}", "changed", 0.85, ".2f")
-    yield both.row(f"Unchanged fact: it beats a newer aside{among}", "unchanged", 0.90, ".2f")
+    yield both.row(f"Changed fact: the change comes first{among}", "plain-change", 0.90, ".2f")
+    yield both.row(f"Unchanged fact: it beats a newer aside{among}", "plain-aside", 0.90, ".2f")
+    yield both.row("Changed fact, on the harder cases", "harder-change", form=".2f")
+    yield both.row("Unchanged fact, on the harder cases", "harder-aside", form=".2f")
 
 
 def _unrelated(memory: Memory, run: Run) -> Figures:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle
 
 from bench.datasets import corpus
-from bench.datasets.locomo import Conversation, ask
+from bench.datasets.conversations import Conversation, ask
 from bench.harness import stores
 from bench.harness.memory import Elysium
 from bench.harness.metrics import Scores
@@ -20,6 +20,8 @@ MAX_SLOWDOWN = 6
 def thorough(run: Run) -> Iterator[Row]:
     if run.conversations:
         yield from _questions(run, "LoCoMo", run.conversations, 0.75)
+    if run.beam:
+        yield from _questions(run, "BEAM", run.beam, 0.63)
     size = 300 if run.quick else 10_000
     with run.serve(stores.elysium(run, size).folder) as server:
         yield _speed(run, server, f"{size:,} notes", ((stores.agent(), query) for query in corpus.queries()))

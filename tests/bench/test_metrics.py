@@ -1,6 +1,6 @@
 import pytest
 
-from bench.harness.metrics import Answer, Scores, beats
+from bench.harness.metrics import Answer, Scores
 from bench.harness.table import Row, markdown
 from bench.harness.timing import TURN, medians
 
@@ -26,7 +26,7 @@ def test_scores_are_means_over_questions():
     [(["x", "old", "new"], True), (["old"], True), (["new", "old"], False), (["new"], False), ([], False)],
 )
 def test_a_note_must_be_found_to_beat_another(hits, expected):
-    assert beats(hits, "old", "new") is expected
+    assert Answer({"old"}, [{hit} for hit in hits], outdated={"new"}).is_current is expected
 
 
 def test_contenders_take_turns_and_the_first_turn_does_not_count():
