@@ -97,9 +97,10 @@ def _penalty(
 
 def _context(notes: Notes, rows: Rows, points: Floats) -> Floats:
     """How likely it is that another note of the same day is the answer. What was noted together belongs together."""
-    odds = np.exp(points - points.max())
+    # Whole numbers add up exactly, so the order of the rows leaves no trace in a relevance.
+    odds = np.round(2**32 * np.exp(points - points.max()))
     _, day = np.unique(notes["created"][rows] // DAY, return_inverse=True)
-    context = np.sqrt(np.maximum(np.bincount(day, odds)[day] - odds, 0) / odds.sum())
+    context = np.sqrt((np.bincount(day, odds)[day] - odds) / odds.sum())
     # Equal texts stay equally relevant.
     _, text = np.unique(notes["digest"][rows], return_inverse=True)
     of_text = np.zeros(len(rows))
