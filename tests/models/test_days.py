@@ -120,6 +120,15 @@ def test_the_briefing_and_the_reflection_prompt_are_in_local_time(operator, agen
     assert (prompt.count("thought, 2026-03-02]"), prompt.count("2026-03-03")) == (6, 0)
 
 
+def test_yesterday_is_the_agents_yesterday(operator, agent):
+    times = {"The kiln cracked": "2026-02-28T12:00:00Z", "The van broke down": "2026-03-01T20:00:00Z"}
+    agent.save_all([{"text": text, "createdAt": at} for text, at in times.items()], "OUTCOME")
+    assert agent.find("What happened yesterday?")[0] == "The van broke down"
+    set_zone(operator, "Pacific/Auckland")
+    assert agent.find("What happened yesterday?")[0] == agent.find("What happened on 1 March?")[0] == "The kiln cracked"
+    assert texts(agent.briefing("What happened yesterday?")["memories"])[0] == "The kiln cracked"
+
+
 def test_a_bare_date_of_creation_is_that_day_for_the_agent(operator, agent, clock):
     set_zone(operator, "Pacific/Auckland")
     clock.now = datetime.fromisoformat("2026-03-02T20:00:00Z")

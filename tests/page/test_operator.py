@@ -86,7 +86,7 @@ def test_pausing_and_limits_with_their_log(visit, operator):
 def test_a_key_is_shown_once_with_snippets_that_work_and_is_revoked(visit, server, operator):
     operator.save("Water the ferns.", "PROMISE")
     page = visit("/operator", permissions=["clipboard-read", "clipboard-write"])
-    expect(region(page, "Health").locator(".badge")).to_have_text(["Working", "Working", "Off", "Off"])
+    expect(region(page, "Health").locator(".badge")).to_have_text(["Working", "Working", "Off", "Off", "Off"])
     button(page, "New key").click()
     dialog = submit(page, "Create key", Name="bot", Role="AGENT", Agent="default")
     button(dialog.get_by_role("group", name="Secret"), "Copy").click()

@@ -56,6 +56,13 @@ def test_a_note_is_found_by_what_it_said_then_and_not_by_what_it_says_later(agen
         assert (find(agent, query, then), find(agent, query, None)) == ([], ["The mechanic replaced the gearbox"])
 
 
+def test_a_note_is_found_by_the_tags_that_it_had_then(agent, clock):
+    id = agent.save("Bring the forms", tags=["clinic"])["id"]
+    clock.advance(days=1)
+    agent.update(id, tags=["garage"])
+    assert [find(agent, tag, clock.ago(hours=1)) for tag in ("clinic", "garage")] == [["Bring the forms"], []]
+
+
 def test_a_word_that_came_later_does_not_keep_a_typo_from_matching(agent, clock):
     agent.save("The walrus is fed", createdAt=clock.ago(days=2))
     agent.save("Mr Walrup called")
