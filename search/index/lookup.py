@@ -14,7 +14,7 @@ import numpy as np
 
 from models.db.events import Event, Topic
 from models.db.store import Store
-from models.pacing import paced
+from models.pacing import offload, paced
 from models.revisions import Source
 from search import backlog
 from search.arrays import NO_ROWS, Rows
@@ -212,7 +212,7 @@ class Lookup:
 async def _terms_among(key: Key, segment: VersionSegment) -> list[str]:
     if key.mode in ("exact", "flag"):
         return [key.text]
-    return [term async for term in paced(segment.vocabulary) if key.matches(f" {term} ")]
+    return await offload(key.among, segment.vocabulary)
 
 
 def _readable(segment: Segment, rows: Rows) -> bool:
