@@ -28,7 +28,7 @@ def with_fragments(operation: str) -> str:
 
 def build(result_type: type[T], data: Mapping[str, Any]) -> T:
     specs = _field_specs(cast(Any, result_type))
-    return result_type(**{name: _value(inner, pick, data[key]) for name, key, inner, pick in specs})
+    return result_type(**{name: _value(inner, pick, data[key]) for name, key, inner, pick in specs if key in data})
 
 
 def camel_keys(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -55,7 +55,8 @@ def _selection(result_type: Any) -> str:
         below = f"...{inner.__name__}" if isinstance(inner, type) and is_dataclass(inner) else pick
         return f"{key} {{ {below} }}" if below else key
 
-    return " ".join(select(key, inner, pick) for _, key, inner, pick in _field_specs(result_type))
+    on_request = {field.name for field in fields(result_type) if field.metadata.get("on_request")}
+    return " ".join(select(*spec[1:]) for spec in _field_specs(result_type) if spec[0] not in on_request)
 
 
 def _value(inner: Any, pick: str | None, value: Any) -> Any:

@@ -176,19 +176,30 @@ class Memory(Base):
         thorough: bool = False,
         all_scopes: bool = False,
         as_of: date | None = None,
+        notes_only: bool = False,
         **filter: Unpack[NoteFilter],
     ) -> SearchResult:
-        """Finds up to `first` notes (at most 100) by words or by a whole question.
+        """Finds up to `first` (at most 100) each of notes, messages and experience, by words or by a whole question.
 
+        With `notes_only`, or a filter on anything but time, it searches only notes.
         `thorough` has a reranker read the best matches, which orders them better and takes a few times as long.
         `as_of` searches the notes as they were at that moment, or at the end of that date.
         """
         operation = """query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!, $thorough: Boolean!,
-                $all: Boolean!, $at: DateTime) {
+                $all: Boolean!, $at: DateTime, $notesOnly: Boolean!) {
             search(agent: $agent, query: $query, filter: $filter, first: $first, thorough: $thorough, allScopes: $all,
-                asOf: $at) { ...SearchResult } }"""
+                asOf: $at) { degraded hits { ...SearchHit } messages @skip(if: $notesOnly) { ...MessageHit }
+                experience @skip(if: $notesOnly) { ...ExperienceHit } } }"""
+        notes_only |= any(value for name, value in filter.items() if name not in ("created_after", "created_before"))
         found = await self._request(
-            operation, query=query, filter=camel_keys(filter), first=first, thorough=thorough, all=all_scopes, at=as_of
+            operation,
+            query=query,
+            filter=camel_keys(filter),
+            first=first,
+            thorough=thorough,
+            all=all_scopes,
+            at=as_of,
+            notesOnly=notes_only,
         )
         return build(SearchResult, found)
 

@@ -10,6 +10,7 @@ NoteStatus = Literal["OPEN", "KEPT", "BROKEN", "ARCHIVED"]
 NoteOrder = Literal["NEWEST", "OLDEST", "STRONGEST"]
 ExperienceKind = Literal["THOUGHT", "MOVE", "EXPERIMENT", "GOAL"]
 ExperienceStatus = Literal["OPEN", "CONFIRMED", "DROPPED"]
+MessageRole = Literal["USER", "ASSISTANT", "TOOL", "SYSTEM"]
 Role = Literal["OPERATOR", "AGENT", "READER"]
 SettingSource = Literal["BUILT_IN", "ENVIRONMENT", "SERVER", "AGENT"]
 
@@ -84,14 +85,6 @@ class SearchHit:
 
 
 @dataclass(frozen=True)
-class SearchResult:
-    """Lessons, then other notes. If `degraded`, matches may be missing or misplaced."""
-
-    hits: list[SearchHit]
-    degraded: bool
-
-
-@dataclass(frozen=True)
 class Experience:
     """Something that the agent thought or did."""
 
@@ -104,6 +97,57 @@ class Experience:
     created_at: datetime
     settled_at: datetime | None
     scope: str | None = None
+
+
+@dataclass(frozen=True)
+class ExperienceHit:
+    """Experience that matches."""
+
+    experience: Experience
+    relevance: float
+
+
+@dataclass(frozen=True)
+class Message:
+    """One turn of a conversation. `payload` can be large, so only the method `messages` reads it."""
+
+    id: str
+    scope: str | None
+    conversation: str
+    role: MessageRole
+    text: str
+    speaker: str | None
+    created_at: datetime
+    external_id: str | None
+    payload: Any = field(default=None, metadata={"on_request": True})
+
+
+@dataclass(frozen=True)
+class MessageHit:
+    """A message that matches, by itself or together with its neighbours."""
+
+    message: Message
+    relevance: float
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """A sequence of messages in one scope."""
+
+    name: str
+    scope: str | None
+    message_count: int
+    last_active_at: datetime
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """`hits` has lessons, then other notes. If `degraded`, matches may be missing or misplaced."""
+
+    hits: list[SearchHit]
+    degraded: bool
+    messages: list[MessageHit] = field(default_factory=list)
+    experience: list[ExperienceHit] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -186,6 +230,9 @@ class Briefing:
     over_budget: bool
     degraded: bool
     promises_in_scopes: PromiseCounts = PromiseCounts()
+    messages: list[Message] = field(default_factory=list)
+    tried_before: list[Experience] = field(default_factory=list)
+    open_goals: list[Experience] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

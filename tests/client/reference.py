@@ -10,7 +10,13 @@ from elysium_client import Client, ElysiumError
 
 PAGE = Path(__file__).parents[2] / "docs/client.md"
 MARK = "<!-- Generated from the code by `make generated`. -->\n"
-AREAS = {"Memory": "Memory", "Reflecting": "Reflections", "Operating": "Operating", "Base": "The client itself"}
+AREAS = {
+    "Memory": "Memory",
+    "Conversations": "Conversations",
+    "Reflecting": "Reflections",
+    "Operating": "Operating",
+    "Base": "The client itself",
+}
 
 
 def source(thing):

@@ -1,0 +1,1 @@
+"""Sending transcripts, and reading and erasing conversations."""
