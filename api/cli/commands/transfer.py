@@ -85,6 +85,7 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str | Non
 @click.option("--day-first/--month-first", default=None, help="Whether 03/04/2026 is in April or in March.")
 @click.option("--text-column", metavar="NAME", help="The column or field that holds the text.")
 @click.option("--kind", type=one_of(KINDS), help="The kind of the notes that name none.")
+@click.option("--conversation", metavar="NAME", help="The name for a list of messages.  [default: the file's name]")
 @click.option(
     "--format",
     type=one_of(["json", "csv", "markdown"]),
@@ -101,9 +102,9 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str | Non
 def import_(connection: Connection, file: str, dry_run: bool, as_json: bool, kind: str | None, **flags: Any) -> None:
     """Add the memories in FILE to an agent. Give - to read standard input.
 
-    FILE is an Elysium export, mem0's get_all, the MCP memory server's file, Markdown such as MEMORY.md, or CSV or TSV,
-    of up to 1 GiB, or a folder of Markdown files. All of it is checked before any is stored. Importing it again adds
-    nothing twice.
+    FILE is an Elysium export, ChatGPT's or Claude's download (the zip or its conversations.json), a list of messages,
+    mem0's get_all, the MCP memory server's file, Markdown such as MEMORY.md, or CSV or TSV, of up to 1 GiB, or a folder
+    of Markdown files. All of it is checked before any is stored. Importing it again adds nothing twice.
     """
     from api.cli.transfer.errors import FileRefused, quoted
     from api.cli.transfer.readers import files
@@ -123,9 +124,9 @@ def import_(connection: Connection, file: str, dry_run: bool, as_json: bool, kin
     with _spool() as spool:
         try:
             with _progress("Checking", None) as spool.on_add:
-                if is_folder := file != "-" and Path(file).is_dir():
-                    collectors = files.read_folder(Path(file), options, remote.now(), spool)
-                else:
+                read_many = files.read_folder if Path(file).is_dir() else files.read_zip
+                collectors = [] if file == "-" else read_many(Path(file), options, remote.now(), spool)
+                if not (is_folder := bool(collectors)):
                     with click.open_file(file, "rb") as source:
                         collectors = [files.read(source, file, options, remote.now(), spool)]
                 if options.scope_column is not None and not any(collector.scoped for collector in collectors):

@@ -36,6 +36,7 @@ class Options:
     day_first: bool | None = None
     text_column: str | None = None
     kind: NoteKind | None = None
+    conversation: str | None = None
     # The scope of the whole import.
     scope: str | None = None
     scope_column: str | None = None

@@ -1,7 +1,9 @@
-"""Reading a file, or a folder of Markdown files, into a spool. A file's format is recognised by its content."""
+"""Reading a file, or a folder or a zip, into a spool. A file's format is recognised by its content."""
 
 import re
-from collections.abc import Iterator
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import partial
 from itertools import islice
@@ -12,7 +14,7 @@ from api.cli.transfer.errors import FileRefused
 from api.cli.transfer.readers import csv_file, json_file, markdown_file
 from api.cli.transfer.readers.collector import MAX_ERRORS, Collector, Options
 from api.cli.transfer.readers.dates import Dates
-from api.cli.transfer.readers.decoding import CHUNK, decoded, lines
+from api.cli.transfer.readers.decoding import CHUNK, MAX_BYTES, decoded, lines
 from api.cli.transfer.readers.markdown_blocks import BULLET
 from api.cli.transfer.spool import Spool
 
@@ -21,6 +23,8 @@ _SUFFIXES = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".csv": "csv"
 _JSON = re.compile(r"""\s*(?:\{\s*(?:["'}]|\Z)|\[\s*(?:[{"]|\]\s*\Z|\Z))""")
 _JSON_LINE = re.compile(r"""^\s*[\[{]+\s*["']\w+["']\s*:""", re.MULTILINE)
 _DOCUMENT = re.compile(r"\s*<(?:\?xml|!doctype|html)|%PDF-|\{\\rtf", re.IGNORECASE)
+# A large download is split into numbered files.
+_CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.json")
 _HEADING_OR_ROW = re.compile(r"#{1,6}(?:\s|$)|\|")
 
 
@@ -42,18 +46,44 @@ def read(source: IO[bytes], name: str, options: Options, now: datetime, spool: S
 
 
 def read_folder(folder: Path, options: Options, now: datetime, spool: Spool) -> list[Collector]:
-    """Reads the Markdown files in a folder and below it, except hidden ones. An error in one refuses them all."""
+    """Reads the Markdown files in a folder and below it, except hidden ones, or else an unpacked download's chats."""
+    paths = list(_markdown_files(folder)) or sorted(
+        one for one in folder.iterdir() if _CONVERSATIONS.fullmatch(one.name)
+    )
+    sources = ((str(path.relative_to(folder)), path.open("rb")) for path in paths)
+    if collectors := _read_all(sources, options, now, spool):
+        return collectors
+    raise FileRefused("The folder has no Markdown file (.md) with any text, and no conversations.json.")
+
+
+def read_zip(path: Path, options: Options, now: datetime, spool: Spool) -> list[Collector]:
+    """Reads the chats in a download. The list is empty for any other file."""
+    if not (path.is_file() and zipfile.is_zipfile(path)):
+        return []
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = sorted(name for name in archive.namelist() if _CONVERSATIONS.fullmatch(PurePath(name).name))
+            if sum(archive.getinfo(name).file_size for name in names) > MAX_BYTES:
+                raise FileRefused("The zip has over 1 GiB of chats, the most that one import takes. Unpack it.")
+            return _read_all(((name, archive.open(name)) for name in names), options, now, spool)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise FileRefused(f"The zip cannot be read: {error}. Download it again, or unpack it.") from None
+
+
+def _read_all(
+    sources: Iterable[tuple[str, IO[bytes]]], options: Options, now: datetime, spool: Spool
+) -> list[Collector]:
+    """An error in one file refuses them all."""
     collectors: list[Collector] = []
     errors: list[str] = []
-    for path in _markdown_files(folder):
-        name = str(path.relative_to(folder))
+    for name, source in sources:
         try:
-            with path.open("rb") as source:
+            with source:
                 collectors.append(read(source, name, options, now, spool))
         except FileRefused as refused:
             errors += [f"{name}: {error}" for error in refused.errors if error != _EMPTY]
-    if errors or not collectors:
-        raise FileRefused(*errors[:MAX_ERRORS] or ["The folder has no Markdown file (.md) with any text."])
+    if errors:
+        raise FileRefused(*errors[:MAX_ERRORS])
     return collectors
 
 

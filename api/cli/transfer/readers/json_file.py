@@ -1,4 +1,4 @@
-"""JSON and JSON Lines: an export, the MCP memory server's graph, and lists of memories such as mem0's."""
+"""JSON and JSON Lines: an export, the MCP memory server's graph, chats, and lists of memories such as mem0's."""
 
 import json
 import re
@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from functools import lru_cache
-from itertools import chain, takewhile
+from itertools import chain, count, takewhile
 from typing import IO, Any
 
 from api.cli.transfer.errors import FileRefused, quoted, row_error
-from api.cli.transfer.readers import rows, vocabulary
+from api.cli.transfer.readers import chats, rows, vocabulary
 from api.cli.transfer.readers.collector import Collector
+from api.cli.transfer.readers.decoding import CHUNK
 from api.cli.transfer.spool import JsonObject
 from models import bounds
 from models.tables.notes import NoteKind
@@ -19,21 +20,28 @@ from models.transfer.records import TYPES, VERSION
 
 HEADER, TRAILER = "elysium", "end"
 # An object that has a list under one of these names is a wrapper, and the list holds the items.
-_LISTS = ("results", "memories", "entities", "relations", "notes", "items", "records", "data")
+_LISTS = ("results", "memories", "entities", "relations", "notes", "items", "records", "data", "conversations")
 # Pasted JSON often comes with comments, code fences or a trailing comma. Strings are matched so that they are kept.
 _NOT_JSON = re.compile(r"""("(?:[^"\\]++|\\.)*+"?)|(?://|#|```)[^\r\n]*|,(?=\s*+[\]}])|[\ufeff\x1a\xa0]""")
 _SPACE = re.compile(r"\s*")
+_DOWNLOAD = re.compile(r"""\s*\[(?=\s*\{.*?"(?:mapping"\s*:\s*\{|chat_messages"\s*:\s*\[))""", re.DOTALL)
 _DECODER = json.JSONDecoder(strict=False)
 _columns = lru_cache(64)(rows.Columns)
 
 
 def read(text: IO[str], collector: Collector) -> None:
-    found = _items(text, collector)
+    text.seek(0)
+    start = text.read(CHUNK)
+    download = _DOWNLOAD.match(start)
+    found = _streamed(start[download.end() :], text) if download else _items(text, collector)
     if (first := next(found, None)) is None:
         return
     found = chain([first], found)
     if _type(first[1]) == HEADER:
         _export(found, collector)
+        return
+    if chats.is_chat(first[1]) and not (collector.options.text_column or collector.options.kind):
+        chats.read(found, collector)
         return
     for place, item in found:
         if _type(item) in (HEADER, TRAILER) or (_type(item) in TYPES and item.keys() & {"key", "target"}):
@@ -58,6 +66,26 @@ def _items(text: IO[str], collector: Collector) -> Iterator[tuple[str, Any]]:
             else:
                 yield from ((f"item {number}", item) for number, item in enumerate(listed, 1))
             line += document.count("\n", start, end)
+
+
+def _streamed(buffer: str, text: IO[str]) -> Iterator[tuple[str, Any]]:
+    """The items of a list whose bracket has been read. A download is one line that may not fit in memory."""
+    for number in count(1):
+        while True:
+            buffer = buffer.lstrip(", \t\r\n")
+            if buffer.startswith("]"):
+                if (buffer[1:] + text.read(CHUNK)).strip().strip("\x1a"):
+                    raise FileRefused(f"Something follows the list's end, after item {number - 1}. Import it apart.")
+                return
+            try:
+                value, end = _DECODER.raw_decode(buffer)
+                break
+            except (ValueError, RecursionError) as error:
+                if not (more := text.read(max(len(buffer), CHUNK))):
+                    raise FileRefused(f"item {number}: {_syntax_error(error)}") from None
+                buffer += more
+        yield f"item {number}", value
+        buffer = buffer[end:]
 
 
 def _documents(text: IO[str]) -> Iterator[tuple[int, str]]:
