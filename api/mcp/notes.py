@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
+from api.mcp import episodes
 from api.mcp.agent_memory import AgentMemory
 from api.mcp.tool import ADDS, OVERWRITES, READS, Id, Importance, Integer, SplitList, Tool, choice, schema_hint
 from elysium_client import InvalidError
@@ -98,8 +99,9 @@ class Remember(Tool):
 
 class Recall(Tool):
     """Search long-term memory. Call it before you answer about people, earlier work or past decisions. Matching
-    lessons come first, then other notes by relevance, importance and recency. Without `query`, it lists the notes of
-    the kinds or tags that you give, the newest first."""
+    lessons come first, then other notes by relevance, importance and recency, then what was said in conversations and
+    what was tried before. A filter leaves only notes. Without `query`, it lists the notes of the kinds or tags that you
+    give, the newest first."""
 
     hints = READS
 
@@ -114,7 +116,7 @@ class Recall(Tool):
     key: Key | None = None
     """Only the note that was saved with this key."""
     limit: Annotated[Integer, schema_hint(minimum=1, maximum=bounds.PAGE)] = 10
-    """The most notes to return."""
+    """The most notes to return, and the most messages."""
     after: str | None = None
     """To continue a list, the value that its last line gave."""
     as_of: str | None = None
@@ -135,11 +137,15 @@ class Recall(Tool):
         if self.after:
             raise InvalidError("`after` continues a list, which has no `query`. For more matches, raise `limit`.")
         document = f"""query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!, $asOf: DateTime,
-                $history: Boolean!) {{
+                $history: Boolean!, $episodes: Boolean!) {{
+            agent(name: $agent) {{ timeZone }}
             search(agent: $agent, query: $query, filter: $filter, first: $first, thorough: true, asOf: $asOf) {{
-                degraded hits {{ note {{ {RECALLED} }} }} }} }}"""
-        found = (await memory(document, query=self.query, **variables))["search"]
+                degraded hits {{ note {{ {RECALLED} }} }} {episodes.FIELDS} }} }}"""
+        is_filtered = any(variables["filter"].values())
+        data = await memory(document, query=self.query, episodes=not is_filtered, **variables)
+        found = data["search"]
         lines = [_with_history(hit["note"]) for hit in found["hits"]] or [NO_MATCH]
+        lines += episodes.lines(found, ZoneInfo(data["agent"]["timeZone"]))
         if found["degraded"]:
             lines.append("Search is degraded, so notes that match may be missing.")
         return lines

@@ -9,11 +9,23 @@ import click
 
 from api.cli.arguments import KINDS, ORDERS, STATUSES, Json, Time, one_of, read_text
 from api.cli.connection import Connection, all_scopes_option, connected, scope_option
-from api.cli.output import echo, format_due, format_time, json_option, one_line, print_notes, print_result, print_table
+from api.cli.output import (
+    echo,
+    format_date,
+    format_due,
+    format_time,
+    json_option,
+    one_line,
+    print_notes,
+    print_result,
+    print_table,
+    table,
+)
 
 if TYPE_CHECKING:
-    from elysium_client import NoteOrder
+    from elysium_client import NoteOrder, SearchResult
 
+EXCERPT = 300
 DEGRADED = "Matches may be missing or misplaced: the index or a model was unavailable. See `elysium status`."
 
 
@@ -44,6 +56,7 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", "-n", type=click.IntRange(1, 100), default=10, show_default=True, help="How many to show.")
+@click.option("--notes-only", is_flag=True, help="Leave out messages and experience.")
 @click.option("--thorough/--quick", default=True, show_default=True, help="Have a reranker read the best matches.")
 @filter_options
 @scope_option
@@ -52,12 +65,17 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
 def search(
     connection: Connection, query: tuple[str, ...], limit: int, thorough: bool, as_json: bool, **filter: Any
 ) -> None:
-    """Find notes by words or by a question.
+    """Find notes, messages and experience by words or by a question.
 
-    Lessons come first. A QUERY of `-` is read from standard input. Put `--` before one that starts with a dash.
+    Lessons come first. A filter on anything but time leaves only notes. A QUERY of `-` is read from standard input. Put
+    `--` before one that starts with a dash.
     """
     result = connection.client.search(read_text(*query), first=limit, thorough=thorough, **_given(**filter))
-    print_notes(result, as_json, (hit.note for hit in result.hits), "Nothing stored bears on that.")
+    others = result.messages or result.experience
+    empty = "No note bears on that." if others else "Nothing stored bears on that."
+    print_notes(result, as_json, (hit.note for hit in result.hits), empty)
+    if not as_json:
+        _print_messages_and_experience(result)
     if result.degraded and not as_json:
         echo(DEGRADED, err=True)
 
@@ -156,6 +174,34 @@ def watch(connection: Connection, after: str | None, as_json: bool) -> None:
     for lesson in connection.client.watch_lessons(after):
         cells = (format_time(lesson.created_at), lesson.agent, lesson.scope, lesson.id, one_line(lesson.text))
         print_result(lesson, as_json, "  ".join(filter(None, cells)))
+
+
+def _print_messages_and_experience(result: "SearchResult") -> None:
+    def excerpt(text: str) -> str:
+        return text if len(text) <= EXCERPT else f"{text[:EXCERPT]}…"
+
+    if result.messages:
+        echo("\nMessages:")
+        rows = [
+            (
+                one.id,
+                one.scope,
+                one.conversation,
+                one.speaker or one.role.lower(),
+                format_date(one.created_at),
+                excerpt(one.text),
+            )
+            for one in (hit.message for hit in result.messages)
+        ]
+        table(("ID", "SCOPE", "CONVERSATION", "FROM", "DATE", "TEXT"), rows)
+    if result.experience:
+        echo("\nExperience:")
+        rows = []
+        for one in (hit.experience for hit in result.experience):
+            outcome = {True: "succeeded", False: "failed", None: one.status.lower()}[one.succeeded]
+            text = excerpt(one.text) + (f" Result: {excerpt(one.result)}" if one.result else "")
+            rows.append((one.id, one.scope, one.kind.lower(), outcome, format_date(one.created_at), text))
+        table(("ID", "SCOPE", "KIND", "OUTCOME", "DATE", "TEXT"), rows)
 
 
 def _mention_scopes(connection: Connection, count_field: str, shown: int) -> None:
