@@ -15,7 +15,7 @@ from bench.datasets.conversations import Conversation
 from bench.harness.client import BenchError
 from bench.harness.run import Run, progress
 from bench.harness.table import Row, markdown
-from bench.sections import book, erasure, fairness, growth, load, quality, scopes, speed, thorough, throughput, tick
+from bench.sections import book, erasure, fairness, growth, load, messages, quality, scopes, speed, thorough, throughput, tick
 
 # A section starts what it needs and yields its rows. The table keeps this order.
 SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
@@ -31,6 +31,7 @@ SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "agents": speed.agents,
     "scopes": scopes.scopes,
     "save": speed.save,
+    "messages": messages.messages,
     "erasure": erasure.erasure,
     "book": book.mistakes,
     "throughput": throughput.throughput,

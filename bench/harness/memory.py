@@ -14,6 +14,9 @@ THOUGHT_OPEN = """mutation($agent: String, $situation: String!) {
   thoughtOpen(agent: $agent, situation: $situation) { thought { id } briefing { text } }
 }"""
 NOTE_SAVE = "mutation($agent: String, $note: NoteInput!) { noteSave(agent: $agent, note: $note) { note { id } } }"
+MESSAGES_ADD = """mutation($agent: String, $conversation: String!, $messages: [MessageInput!]!) {
+  messagesAdd(agent: $agent, conversation: $conversation, messages: $messages) { id }
+}"""
 SEARCH = """query($agent: String, $query: String!, $first: Int!) {
   search(agent: $agent, query: $query, first: $first) { degraded hits { score note { id kind text createdAt } } }
 }"""

@@ -1,4 +1,4 @@
-"""Folders filled with generated notes. Filling is slow, so each is filled once and found again by its name."""
+"""Folders filled with generated notes or messages. Filling is slow, so each is filled once and found again by its name."""
 
 import hashlib
 import json
@@ -14,11 +14,12 @@ from pathlib import Path
 
 from api.server.folder import Folder
 from bench.datasets import corpus
-from bench.harness.memory import Elysium, Memory, Note
+from bench.harness.memory import MESSAGES_ADD, Elysium, Memory, Note
 from bench.harness.run import Run, progress
 from bench.harness.server import Server
 
 SOURCE_NOTES = 10_000
+MESSAGES_PER_CONVERSATION = 200
 COPIES_PER_SCOPE = 100
 NOTES_PER_SCOPE = 100
 LESSONS = 36
@@ -56,15 +57,38 @@ def elysium(run: Run, notes: int, agents: int = 1) -> Store:
     return Store(folder, record["seconds"], int(record["peak_rss"]), borrowed=bool(source))
 
 
-def _copy_vectors(source: Path, target: Path) -> None:
-    """Give each note the vector of some other generated note, which costs a search the same as its own would."""
+def messages(run: Run, count: int) -> Path:
+    """A data folder with that many messages in one scope."""
+
+    def fill(folder: Path) -> dict[str, float]:
+        with run.serve(folder, **({"ELYSIUM_EMBEDDING_MODEL": "none"} if source else {})) as server:
+            memory = Elysium(server, scope=scope(0))
+            memory.create(agent())
+            turns = [
+                {"role": ("USER", "ASSISTANT")[n % 2], "text": note.text, "createdAt": note.as_input().get("createdAt")}
+                for n, note in enumerate(corpus.notes(count))
+            ]
+            for start in range(0, count, MESSAGES_PER_CONVERSATION):
+                batch = turns[start : start + MESSAGES_PER_CONVERSATION]
+                memory.call(MESSAGES_ADD, agent=agent(), conversation=f"chat-{start}", messages=batch)
+            memory.settle()
+        if source:
+            _copy_vectors(source, folder, "message", "message_vector")
+        return {}
+
+    source = messages(run, SOURCE_NOTES) if run.borrow_vectors and count > SOURCE_NOTES else None
+    return _filled(run, f"elysium-{count}-messages{'-borrowed' if source else ''}", run.model, fill)[0]
+
+
+def _copy_vectors(source: Path, target: Path, rows: str = "note", vectors: str = "vector") -> None:
+    """Give each row the vector of some other generated text, which costs a search the same as its own would."""
     with closing(sqlite3.connect(Folder(target).database)) as database, database:
         database.execute("ATTACH ? AS lender", [str(Folder(source).database)])
-        database.execute(f"""INSERT INTO vector (agent_id, note_id, model, data)
-            SELECT note.agent_id, note.id, lent.model, lent.data
-            FROM note JOIN lender.vector AS lent ON lent.note_id = 1 + note.id % {SOURCE_NOTES}""")
-        database.execute("""INSERT INTO index_progress (agent_id, target, revision)
-            SELECT id, (SELECT model FROM vector LIMIT 1), revision FROM agent""")
+        database.execute(f"""INSERT INTO {vectors} (agent_id, {rows}_id, model, data)
+            SELECT own.agent_id, own.id, lent.model, lent.data
+            FROM {rows} AS own JOIN lender.{vectors} AS lent ON lent.{rows}_id = 1 + own.id % {SOURCE_NOTES}""")
+        database.execute(f"""INSERT INTO index_progress (agent_id, target, revision)
+            SELECT id, (SELECT model FROM {vectors} LIMIT 1), revision FROM agent""")
 
 
 def scope(number: int) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 from bench.datasets import corpus
 from bench.harness import stores
 from bench.harness.client import BenchError, Client
-from bench.harness.memory import THOUGHT_OPEN, Elysium
+from bench.harness.memory import MESSAGES_ADD, THOUGHT_OPEN, Elysium
 from bench.harness.run import Run
 from bench.harness.table import Row, milliseconds
 from bench.harness.timing import timed
@@ -62,6 +62,12 @@ def _requests(large: str, size: int) -> Iterator[Request]:
     saving = _body(NOTES_SAVE, agent="wordy", notes=_long_notes(1_000, "PROMISE"))
     yield Request("saving 1,000 notes of 8,000 characters", saving, repeat=False)
     yield Request("a 56 MB answer", _body(f"""{{ {_aliases('promises(agent: "wordy") { text }', 7)} }}"""))
+    turns = [{"role": "TOOL", "text": note["text"][:7_500]} for note in _long_notes(1_000, "")]
+    adding = _body(MESSAGES_ADD, agent="wordy", conversation="long", messages=turns)
+    yield Request("adding 1,000 messages of 7,500 characters", adding, repeat=False)
+    turns_with_payloads = [{"role": "TOOL", "text": "", "payload": [{"n": n} for n in range(50_000)]}] * 2
+    adding = _body(MESSAGES_ADD, agent="wordy", conversation="payloads", messages=turns_with_payloads)
+    yield Request("adding two messages with 100,000 values in each payload", adding, repeat=False)
     yield Request(
         f"erasing an agent of {size:,} notes", _body(f'mutation {{ agentErase(name: "{large}") }}'), None, False
     )
