@@ -138,9 +138,9 @@ class Recall(Tool):
             raise InvalidError("`after` continues a list, which has no `query`. For more matches, raise `limit`.")
         document = f"""query($agent: String, $query: String!, $filter: NoteFilter, $first: Int!, $asOf: DateTime,
                 $history: Boolean!, $episodes: Boolean!) {{
-            agent(name: $agent) {{ timeZone }}
             search(agent: $agent, query: $query, filter: $filter, first: $first, thorough: true, asOf: $asOf) {{
-                degraded hits {{ note {{ {RECALLED} }} }} {episodes.FIELDS} }} }}"""
+                degraded hits {{ note {{ {RECALLED} }} }} {episodes.FIELDS} }}
+            agent(name: $agent) {{ timeZone }} }}"""
         is_filtered = any(variables["filter"].values())
         data = await memory(document, query=self.query, episodes=not is_filtered, **variables)
         found = data["search"]
