@@ -24,8 +24,8 @@ def anchors(page):
 
 
 @pytest.mark.process
-def test_the_readmes_agent_remembers_thinks_and_reflects(server, operator, tmp_path):
-    (tmp_path / "agent.py").write_text(blocks("README.md", "python")[0])
+def test_the_readmes_agent_recalls_a_chat_thinks_and_reflects(server, operator, tmp_path):
+    (tmp_path / "agent.py").write_text("\n".join(blocks("README.md", "python")))
     setup = blocks("README.md", "sh")[1].replace(".venv/bin/", "")
     script = (
         setup.replace("http://127.0.0.1:8000", server.url) + f"elysium reflect --agent my-agent --key {operator.key}\n"
@@ -34,6 +34,7 @@ def test_the_readmes_agent_remembers_thinks_and_reflects(server, operator, tmp_p
     variables = environment(data_dir=server.data_dir) | {"PATH": f"{ELYSIUM.parent}{os.pathsep}{os.environ['PATH']}"}
     output = subprocess.run(["sh", "-ec", script], env=variables, cwd=tmp_path, capture_output=True, text=True)
     assert output.returncode == 0, output.stderr
+    assert output.stdout.startswith("I can't come on Friday, I'm moving to Porto.\n")
     assert "Send Priya the March invoice" in output.stdout
     assert texts(operator.lessons("my-agent")) == ["Confirm the address before sending an invoice."]
 
@@ -71,6 +72,18 @@ def test_the_scopes_guide_runs_and_prints_what_it_says(server, operator, tmp_pat
     assert {"scope": "user:cleo", "text": "Prefers phone calls"} in left
     assert {note["scope"] for note in left} == {None, "user:bob", "user:cleo"}
     assert operator.reflections()[0]["closing"] is None
+
+
+@pytest.mark.process
+def test_the_conversations_guide_runs(server, operator, tmp_path):
+    (tmp_path / "chat.py").write_text("\n".join(blocks("docs/conversations.md", "python")[:2]))
+    script = "".join([f"{sys.executable} chat.py\n", *blocks("docs/conversations.md", "sh")[:2]])
+    variables = environment(url=server.url, key=operator.key)
+    variables["PATH"] = f"{ELYSIUM.parent}{os.pathsep}{os.environ['PATH']}"
+    output = subprocess.run(["sh", "-ec", script], env=variables, cwd=tmp_path, capture_output=True, text=True)
+    assert output.returncode == 0, output.stderr
+    assert output.stdout.startswith("ASSISTANT Congratulations!") and '] "I moved to Porto last week."' in output.stdout
+    assert output.stdout.endswith("Erased 3 messages.\n")
 
 
 def test_links_between_pages_lead_somewhere():
