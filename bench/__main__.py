@@ -15,7 +15,20 @@ from bench.datasets.conversations import Conversation
 from bench.harness.client import BenchError
 from bench.harness.run import Run, progress
 from bench.harness.table import Row, markdown
-from bench.sections import book, erasure, fairness, growth, load, messages, quality, scopes, speed, thorough, throughput, tick
+from bench.sections import (
+    book,
+    erasure,
+    fairness,
+    growth,
+    load,
+    messages,
+    quality,
+    scopes,
+    speed,
+    thorough,
+    throughput,
+    tick,
+)
 
 # A section starts what it needs and yields its rows. The table keeps this order.
 SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {

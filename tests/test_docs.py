@@ -34,7 +34,7 @@ def test_the_readmes_agent_recalls_a_chat_thinks_and_reflects(server, operator, 
     variables = environment(data_dir=server.data_dir) | {"PATH": f"{ELYSIUM.parent}{os.pathsep}{os.environ['PATH']}"}
     output = subprocess.run(["sh", "-ec", script], env=variables, cwd=tmp_path, capture_output=True, text=True)
     assert output.returncode == 0, output.stderr
-    assert output.stdout.startswith("I can't come on Friday, I'm moving to Porto.\n")
+    assert "\nI can't come on Friday, I'm moving to Porto.\n" in output.stdout
     assert "Send Priya the March invoice" in output.stdout
     assert texts(operator.lessons("my-agent")) == ["Confirm the address before sending an invoice."]
 

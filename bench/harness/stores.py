@@ -1,4 +1,4 @@
-"""Folders filled with generated notes or messages. Filling is slow, so each is filled once and found again by its name."""
+"""Folders of generated notes or messages. Filling is slow, so each is filled once and found again by its name."""
 
 import hashlib
 import json
