@@ -38,6 +38,7 @@ SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "changes": quality.changes,
     "unrelated": quality.unrelated,
     "thorough": thorough.thorough,
+    "turns": messages.turns,
     "search": speed.search,
     "scale": speed.scale,
     "growth": growth.growth,
@@ -109,11 +110,12 @@ def main(
     """Measures Elysium beside mem0, on servers of its own, and prints one Markdown table."""
     conversations = _conversations(locomo.read, locomo.SOURCE, path, quick)
     chats = _conversations(beam.read, beam.SOURCE, beam_path, quick)
+    turns = _conversations(locomo.read_turns, locomo.SOURCE, path, quick) if path else []
     rows: list[Row] = []
     failed = []
     with tempfile.TemporaryDirectory(prefix="elysium-bench-") as scratch:
         stores = (keep or Path(scratch)).resolve()
-        run = Run(conversations, quick, not no_mem0, model, Path(scratch), stores, borrow_vectors, chats)
+        run = Run(conversations, quick, not no_mem0, model, Path(scratch), stores, borrow_vectors, chats, turns)
         try:
             for name in only:
                 progress(name)

@@ -136,7 +136,9 @@ class Pipeline:
         corpus, evidence = retrieved.corpus, retrieved.evidence
         if not evidence:
             return NO_ROWS, np.zeros(0)
-        return rank(evidence, corpus, eligible, self.settings, now.timestamp(), lenient=lenient)
+        return rank(
+            evidence, corpus, eligible, self.settings, now.timestamp(), lenient=lenient, neighbours=corpus.neighbours
+        )
 
     async def rerank(
         self, retrieved: Retrieved, text: str, rows: Rows, relevances: Floats, filter: NoteFilter

@@ -25,6 +25,8 @@ class Conversation:
     notes: list[Note]
     citations: list[frozenset[str]]
     questions: list[Question]
+    # Whether the notes are turns that the offline evaluation treats as messages.
+    as_messages: bool = False
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,7 @@ class Memory(Protocol):
 class Elysium:
     def __init__(self, client: Client, thorough: bool = False, scope: str | None = None) -> None:
         self.client = client
+        self.thorough = thorough
         self._scope = scope
         self._search = THOROUGH_SEARCH if thorough else SEARCH
 

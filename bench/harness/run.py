@@ -24,6 +24,8 @@ class Run:
     stores: Path
     borrow_vectors: bool = False
     beam: Sequence[Conversation] = ()
+    # The raw turns of `conversations`.
+    turns: Sequence[Conversation] = ()
 
     def new_folder(self) -> Path:
         """An empty folder that goes when the run ends."""

@@ -13,11 +13,13 @@ import numpy as np
 from bench.datasets.conversations import Conversation
 from bench.harness.memory import TOP, Note
 from bench.harness.metrics import Answer
+from bench.harness.transcripts import as_message
 from models.notes.filters import NoteFilter
 from models.scopes import Partition, View
 from models.tables.agents import Agent
 from search.arrays import Rows
 from search.corpus.corpus import Corpus
+from search.corpus.episodes import MessageSegment
 from search.corpus.notes import NoteSegment
 from search.index import documents
 from search.index.matching import Key, match
@@ -68,7 +70,9 @@ class Retrieved:
     def answers(self, settings: RankingSettings) -> list[Answer]:
         answers, eligible = [], self.corpus.passing(NoteFilter())
         for question, evidence in zip(self.conversation.questions, self.evidence, strict=True):
-            rows, _ = rank(evidence, self.corpus, eligible, settings, self.now.timestamp())
+            rows, _ = rank(
+                evidence, self.corpus, eligible, settings, self.now.timestamp(), neighbours=self.corpus.neighbours
+            )
             page = rows[first_page(self.corpus["lesson"][rows], TOP)]
             hits = [self.conversation.citations[row] for row in page]
             answers.append(Answer(question.evidence, hits, question.outdated))
@@ -77,7 +81,7 @@ class Retrieved:
 
 async def retrieve(conversation: Conversation, vectors: VectorCache | None, now: datetime) -> Retrieved:
     """Without `vectors`, this is a search by words alone."""
-    corpus, index = _corpus(conversation.notes, vectors, now), _Index(conversation.notes)
+    corpus, index = _corpus(conversation, vectors, now), _Index(conversation.notes)
     gathered = []
     for question in conversation.questions:
         query = parse_query(question.text, now)
@@ -90,13 +94,16 @@ async def retrieve(conversation: Conversation, vectors: VectorCache | None, now:
     return Retrieved(conversation, corpus, gathered, now)
 
 
-def _corpus(notes: list[Note], vectors: VectorCache | None, now: datetime) -> Corpus:
+def _corpus(conversation: Conversation, vectors: VectorCache | None, now: datetime) -> Corpus:
     def stored(id: int, note: Note) -> tuple[object, ...]:
         created, vector = note.created_at or now, vectors and vectors.note(note.text)
+        if conversation.as_messages:
+            return id, id, created, note.text, vector, created, "USER", as_message(note)["speaker"]
         return id, id, created, note.text, vector, note.kind, note.status, note.importance, "[]", created, 0
 
-    segment = NoteSegment(Partition(0), vectors.model if vectors else None)
-    if notes:
+    kind = MessageSegment if conversation.as_messages else NoteSegment
+    segment = kind(Partition(0), vectors.model if vectors else None)
+    if notes := conversation.notes:
         segment.apply([stored(id, note) for id, note in enumerate(notes)])
     return Corpus(View(Agent(), "", 0), [segment])
 

@@ -1,7 +1,7 @@
 """The sets that the ranking is evaluated on, and the figures that are taken of each."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -37,7 +37,9 @@ def sets(locomo_path: Path | None, beam_path: Path | None, now: datetime) -> Ite
         background = locomo.read(locomo_path)
         yield Set("facts", background, RETRIEVAL)
         yield Set("facts+book", list(map(cases.with_book, background)), RETRIEVAL[:1])
-        yield Set("turns", locomo.read_turns(locomo_path), RETRIEVAL)
+        turns = locomo.read_turns(locomo_path)
+        yield Set("turns", turns, RETRIEVAL)
+        yield Set("messages", [replace(one, as_messages=True) for one in turns], RETRIEVAL)
     if beam_path:
         yield Set("BEAM", beam.read(beam_path), (*RETRIEVAL, Figure("updates", metrics.current, 0.25)))
     for name in cases.CHANGING:

@@ -1,4 +1,4 @@
-"""What adding a turn costs, and how a search of messages grows with their number."""
+"""How well messages are found, what adding one costs, and how a search grows with their number."""
 
 import shutil
 from collections.abc import Iterator
@@ -6,21 +6,35 @@ from contextlib import ExitStack
 from itertools import count
 
 from bench.datasets import corpus
+from bench.datasets.conversations import ask
 from bench.harness import stores
-from bench.harness.client import BenchError
-from bench.harness.memory import MESSAGES_ADD, NOTE_SAVE, TOP, Elysium, Note
+from bench.harness.memory import MESSAGES_ADD, NOTE_SAVE, Elysium, Note
+from bench.harness.metrics import Scores
 from bench.harness.run import Run
 from bench.harness.server import Server
 from bench.harness.stores import agent, scope
 from bench.harness.table import Row, milliseconds
 from bench.harness.timing import Contender, medians, timed
+from bench.harness.transcripts import Transcripts
+from bench.sections.quality import load_all
 from bench.sections.speed import ratio_row, rss_row
 
-SEARCH = """query($agent: String, $query: String!, $first: Int!) {
-  search(agent: $agent, query: $query, first: $first) {
-    degraded messages { relevance message { id role text createdAt } }
-  }
-}"""
+
+def turns(run: Run) -> Iterator[Row]:
+    if not run.turns:
+        return
+    with run.serve() as server:
+        loaded = load_all(Transcripts(server), run.turns)
+        ours, thorough = (Scores.of(ask(Transcripts(server, thorough), loaded)) for thorough in (False, True))
+    with run.mem0() as peer:
+        theirs = Scores.of(ask(peer, load_all(peer, run.turns))) if peer else None
+    for name, figure, of_peer, target in (
+        ("recall@10", ours.recall, theirs and theirs.recall, 0.77),
+        ("MRR", ours.mrr, theirs and theirs.mrr, 0.57),
+        ("MRR, thorough", thorough.mrr, None, 0.64),
+    ):
+        figures = f"{figure:.3f}", f"{of_peer:.3f}" if of_peer else ""
+        yield Row(f"LoCoMo's turns as messages: {name}", *figures, f"at least {target:.3f}", figure >= target)
 
 
 def messages(run: Run) -> Iterator[Row]:
@@ -56,10 +70,5 @@ def _writes(memory: Elysium) -> dict[str, Contender]:
 
 
 def _searches(server: Server) -> Contender:
-    memory, queries = Elysium(server, scope=scope(0)), corpus.queries()
-
-    def search() -> None:
-        if memory.call(SEARCH, agent=agent(), query=next(queries), first=TOP)["search"]["degraded"]:
-            raise BenchError("A search was answered as `degraded`, so its figures would mislead. See /health.")
-
-    return lambda: timed(search)
+    memory, queries = Transcripts(server, scope=scope(0)), corpus.queries()
+    return lambda: timed(memory.search, agent(), next(queries))

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.notes.filters import NoteFilter
+from models.revisions import Source
 from models.scopes import View
 from search.arrays import Floats, Mask, Rows
 from search.corpus.segment import Segment
+from search.ranking.neighbours import NO_NEIGHBOUR, Neighbours
 from search.ranking.settings import DEFAULTS
 from search.vectors.model import Vectors
 
@@ -62,6 +64,14 @@ class Corpus:
     async def cosines(self, vectors: Vectors) -> Vectors:
         """For each row, its best passage against the best of `vectors`; NaN without a vector."""
         return np.concatenate([await one.matrix.cosines(vectors, size) for one, _, size in self.slices if one.matrix])
+
+    @cached_property
+    def neighbours(self) -> Neighbours | None:
+        """Only messages have any, and a search sees just one segment of those."""
+        if self.source is not Source.MESSAGE:
+            return None
+        following = self["next"]
+        return Neighbours(self["previous"], np.where(following < self.size, following, NO_NEIGHBOUR), self["reply"])
 
     def typicality(self, rows: Rows) -> Floats:
         """Each note's similarity to the average note. It is near 0 while there are too few for an average."""

@@ -1,44 +1,54 @@
 """Segments of messages and of experience. Neither decays, so every row has the same importance and recency."""
 
+import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from models.revisions import Source
 from models.scopes import Partition
+from models.tables.conversations import MessageRole
 from search.arrays import Rows
 from search.corpus.segment import Segment
+from search.ranking.neighbours import NO_NEIGHBOUR
 from search.vectors.model import Model
 
-NO_NEIGHBOUR = -1
+_SPOKEN = (MessageRole.USER, MessageRole.ASSISTANT)
+_QUESTION_MARK = re.compile("[?？؟]")
+
+
+class _Last(NamedTuple):
+    row: int = NO_NEIGHBOUR
+    # A digest of who spoke, if they asked a question.
+    asker: int | None = None
 
 
 class MessageSegment(Segment):
-    """`previous` and `next` hold the rows of a message's neighbours in its conversation."""
+    """It has the columns of `Neighbours`. A message is `spoken` unless it is tool output or a system prompt."""
 
     source = Source.MESSAGE
-    selected = "conversation_id, role IN ('USER', 'ASSISTANT')"
-    own_columns = {"previous": np.int32, "next": np.int32, "spoken": np.bool_}
+    selected = "conversation_id, role, speaker"
+    own_columns = {"previous": np.int32, "next": np.int32, "reply": np.bool_, "spoken": np.bool_}
 
     def __init__(self, partition: Partition, model: Model | None) -> None:
         super().__init__(partition, model)
-        self._last_rows: dict[int, int] = {}
+        self._last: dict[int, _Last] = {}
 
     @property
     def nbytes(self) -> int:
-        return super().nbytes + 100 * len(self._last_rows)
+        return super().nbytes + 200 * len(self._last)
 
-    def _apply_own(self, rows: Rows, *selected: Sequence[Any]) -> None:
+    def _apply_own(self, rows: Rows, texts: Sequence[str], *selected: Sequence[Any]) -> None:
         """A message never changes, so each is read once, and those of a conversation are read in their order."""
-        conversations, spoken = selected
-        self["spoken"][rows], self["next"][rows] = spoken, NO_NEIGHBOUR
-        previous, following = self["previous"], self["next"]
-        for row, conversation in zip(rows.tolist(), conversations, strict=True):
-            previous[row] = before = self._last_rows.get(conversation, NO_NEIGHBOUR)
-            if before != NO_NEIGHBOUR:
-                following[before] = row
-            self._last_rows[conversation] = row
+        previous, following, reply, spoken = (self[column] for column in self.own_columns)
+        for row, text, conversation, role, speaker in zip(rows.tolist(), texts, *selected, strict=True):
+            last, who = self._last.get(conversation, _Last()), hash((role, speaker))
+            previous[row], following[row] = last.row, NO_NEIGHBOUR
+            reply[row], spoken[row] = last.asker not in (None, who), role in _SPOKEN
+            if last.row != NO_NEIGHBOUR:
+                following[last.row] = row
+            self._last[conversation] = _Last(row, who if _QUESTION_MARK.search(text) else None)
 
 
 class ExperienceSegment(Segment):
@@ -50,5 +60,5 @@ class ExperienceSegment(Segment):
         NOT succeeded"""
     own_columns = {"tried": np.bool_, "failed": np.bool_}
 
-    def _apply_own(self, rows: Rows, *selected: Sequence[Any]) -> None:
+    def _apply_own(self, rows: Rows, texts: Sequence[str], *selected: Sequence[Any]) -> None:
         self["tried"][rows], self["failed"][rows] = (list(map(bool, values)) for values in selected)

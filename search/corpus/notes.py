@@ -46,7 +46,7 @@ class NoteSegment(Segment):
             mask &= np.isin(self["tags"][rows], self._lists_with_tag.get(tag, ()))
         return mask
 
-    def _apply_own(self, rows: Rows, *selected: Sequence[Any]) -> None:
+    def _apply_own(self, rows: Rows, texts: Sequence[str], *selected: Sequence[Any]) -> None:
         kinds, statuses, importances, tags, reinforced, weights = selected
         self["weight"][rows] = weights
         self["kind"][rows] = [KINDS[kind] for kind in kinds]

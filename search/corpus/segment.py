@@ -173,11 +173,11 @@ class Segment(ABC):
         self["revision"][rows] = revisions
         self["created"][rows] = [time.timestamp() for time in created]
         self["length"][rows] = [len(text.encode()) for text in texts]
-        self._apply_own(rows, *own)
+        self._apply_own(rows, texts, *own)
         self.add_vectors(rows, packed)
 
     @abstractmethod
-    def _apply_own(self, rows: Rows, *selected: Sequence[Any]) -> None:
+    def _apply_own(self, rows: Rows, texts: Sequence[str], *selected: Sequence[Any]) -> None:
         """Fill in `own_columns`, from a sequence of values for each expression of `selected`."""
 
     def _drop_vectors(self, rows: Rows, state: int) -> None:

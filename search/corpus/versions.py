@@ -75,7 +75,7 @@ class VersionSegment(Segment):
         """The rows that hold any of the terms."""
         return np.unique(np.array([row for term in terms for row in self._rows_with.get(term, ())], np.intp))
 
-    def _apply_own(self, rows: Rows, *selected: Sequence[Any]) -> None:
+    def _apply_own(self, rows: Rows, texts: Sequence[str], *selected: Sequence[Any]) -> None:
         for row, terms in zip(rows.tolist(), selected[0], strict=True):
             for term in set(terms):
                 self._rows_with[term].append(row)

@@ -74,6 +74,8 @@ class Features:
     # The summed inverse document frequency of the query's terms that the note holds, over the square root of that of
     # all its terms. The root keeps the words of a long query from drowning its meaning.
     term_score: Floats
+    # What each of the query's terms adds to that.
+    term_weights: Floats
     # The note's share of the terms in the query's subject. If a period is all that the query asks for, it is 1 for the
     # notes that are from that period or mention it.
     coverage: Floats
@@ -84,14 +86,14 @@ class Features:
 def measure(evidence: Evidence, notes: Notes, settings: RankingSettings) -> Features:
     size, population = len(evidence.semantic), notes.count + settings.prior_notes
     held, covered = np.zeros(size), np.zeros(size)
-    total = of_subject = 0.0
+    idfs, of_subject = [], 0.0
     for postings in evidence.text.postings:
         term, rows = postings.term, postings.rows
         # A term that no note holds counts as if one did. A fragment that none holds is most likely no word at all.
         weight = term.weight if len(rows) else term.weight * min(term.weight, 1)
         idf = weight * math.log(population / max(len(rows), 1))
         held[rows] += idf
-        total += idf
+        idfs.append(idf)
         if term.text in evidence.query.subject:
             covered[rows] += idf
             of_subject += idf
@@ -100,7 +102,8 @@ def measure(evidence: Evidence, notes: Notes, settings: RankingSettings) -> Feat
     if not evidence.query.subject:
         dated = (postings.rows for postings in evidence.text.postings if postings.term.text in evidence.query.dates)
         covered[np.concatenate([np.flatnonzero(in_period), *dated])] = 1
-    return Features(held / math.sqrt(total or 1), covered / (full or 1), in_period)
+    scale = math.sqrt(sum(idfs) or 1)
+    return Features(held / scale, np.array(idfs) / scale, covered / (full or 1), in_period)
 
 
 def _in_period(periods: Sequence[Period], created: Floats) -> Mask:

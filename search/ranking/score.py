@@ -6,6 +6,7 @@ topic as the best match, among which importance and recency should decide.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from models import decay
 from search.arrays import Floats, Mask, Rows
 from search.ranking.cut import cut
 from search.ranking.evidence import Evidence, Features, Notes, measure
+from search.ranking.neighbours import Neighbours
 from search.ranking.settings import RankingSettings
 from search.ranking.topic import asides, same_topic
 from search.text.cues import Flag
@@ -21,24 +23,27 @@ DAY = 86_400
 
 
 def rank(
-    evidence: Evidence, notes: Notes, eligible: Mask, settings: RankingSettings, now: float, *, lenient: bool = False
+    evidence: Evidence,
+    notes: Notes,
+    eligible: Mask,
+    settings: RankingSettings,
+    now: float,
+    *,
+    lenient: bool = False,
+    neighbours: Neighbours | None = None,
 ) -> tuple[Rows, Floats]:
     """Cut and score. Returns the best of the `eligible` rows in order, lessons first, and their relevances."""
     features = measure(evidence, notes, settings)
-    rows = np.flatnonzero(cut(evidence, features, notes, eligible, settings, lenient=lenient))
+    kept = cut(evidence, features, notes, eligible, settings, lenient=lenient)
+    rows = np.flatnonzero(eligible & neighbours.with_replies(kept) if neighbours else kept)
     if not len(rows):
         return rows, np.zeros(0)
     coverage, lesson = features.coverage[rows], notes["lesson"][rows]
-    # A note without a vector gets the similarity that is usual for its coverage.
-    unknown = np.isnan(evidence.semantic[rows])
-    semantic = np.where(unknown, 0 if unknown.all() else coverage, evidence.semantic[rows].astype(float))
-    match = (
-        settings.term_weight
-        * features.term_score[rows]
-        / np.sqrt(np.hypot(1, notes["length"][rows] / settings.long_note))
-        + settings.semantic_weight * semantic
-        + settings.period_weight * features.in_period[rows]
-    )
+    match = _match(evidence, features, notes, settings, rows)
+    if neighbours:
+        match += neighbours.gain(
+            evidence, features, rows, partial(_match, evidence, features, notes, settings), settings
+        )
     # Logarithms keep very old notes in order after their scores have rounded to 0.
     age = np.maximum(now - notes["reinforced"][rows], 0)
     strength = np.log(notes["importance"][rows], dtype=float) - math.log(2) * age / decay.HALF_LIFE_SECONDS
@@ -59,6 +64,20 @@ def first_page(lesson: Mask, size: int) -> Rows:
     lessons, others = np.flatnonzero(lesson), np.flatnonzero(~lesson)
     lessons = lessons[: size - min(len(others), size // 2)]
     return np.concatenate([lessons, others[: size - len(lessons)]])
+
+
+def _match(evidence: Evidence, features: Features, notes: Notes, settings: RankingSettings, rows: Rows) -> Floats:
+    # A note without a vector gets the similarity that is usual for its coverage.
+    unknown = np.isnan(evidence.semantic[rows])
+    semantic = np.where(unknown, 0 if unknown.all() else features.coverage[rows], evidence.semantic[rows].astype(float))
+    match: Floats = (
+        settings.term_weight
+        * features.term_score[rows]
+        / np.sqrt(np.hypot(1, notes["length"][rows] / settings.long_note))
+        + settings.semantic_weight * semantic
+        + settings.period_weight * features.in_period[rows]
+    )
+    return match
 
 
 def _top(values: Floats, count: int) -> Mask:

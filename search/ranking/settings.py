@@ -10,6 +10,8 @@ class RankingSettings:
     semantic_weight: float = 3.5
     period_weight: float = 2.5
     context_weight: float = 2
+    # A message gains this share of the terms that only the one before it holds, and of its lag behind a question.
+    neighbour_share: float = 0.5
     # Subtracted for closeness to the agent's average note, which says as little as a common term does.
     typicality_weight: float = 7
     # Subtracted from a note that only speaks about what a question asks for.

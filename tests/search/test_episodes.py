@@ -44,6 +44,20 @@ def test_messages_do_not_decay_and_the_newer_of_two_equals_comes_first(agent):
     assert len(agent.find_in("messages", "boiler", createdBefore="2022-01-01")) == 1
 
 
+def test_a_reply_is_found_by_its_question_and_a_line_by_the_words_around_it(agent):
+    agent.say("Does your sister still live abroad?", "Yes, in Porto", "Lovely weather today")
+    agent.say("Good morning", conversation="another")
+    assert sorted(agent.find_in("messages", "Where does my sister live?")) == [
+        "Does your sister still live abroad?",
+        "Yes, in Porto",
+    ]
+    agent.say("The boiler is broken", "The plumber comes on Monday", conversation="boiler")
+    agent.say("The plumber sent a bill", conversation="bill")
+    agent.say("The plumber sang a song", conversation="song")
+    found = [text for text in agent.find_in("messages", "plumber boiler") if "plumber" in text]
+    assert found[0] == "The plumber comes on Monday"
+
+
 def test_a_message_is_found_by_its_speaker_and_not_by_its_payload(agent):
     agent.say({"text": "Good morning", "speaker": "Marisol", "payload": {"text": "walrus"}})
     assert (agent.find_in("messages", "Marisol"), agent.find_in("messages", "walrus")) == (["Good morning"], [])
