@@ -19,10 +19,13 @@ from models.tables.conversations import Message
 from models.tables.reflections import Experience
 from search import backlog
 from search.arrays import Floats, Mask, Rows
+from search.corpus.corpus import Corpus
 from search.pipeline import Parsed, Pipeline, Retrieved
 
 R = TypeVar("R", Message, Experience)
 SOURCES = {Message: Source.MESSAGE, Experience: Source.EXPERIENCE}
+# The reranker reads a reply after this much of the end of its question.
+QUESTION_CHARACTERS = 160
 
 
 @dataclass(frozen=True)
@@ -61,9 +64,7 @@ class Episodes:
         rows, relevances = pipeline.rank(retrieved, eligible, self.now)
 
         async def read(positions: Rows) -> list[str]:
-            ids = corpus.ids(rows[positions])
-            texts = await backlog.texts(self.store, corpus.source, ids)
-            return [texts.get(id, "") for id in ids]
+            return await self._texts(corpus, rows[positions])
 
         if self.thorough and len(rows):
             text, query = self.parsed.text, self.parsed.query
@@ -77,3 +78,12 @@ class Episodes:
         query = f"SELECT * FROM {SOURCES[table].table} WHERE id IN ({sql_list(ids)})"
         found = {row.id: row for row in await self.store.rows(table, query)} if ids else {}
         return [found[id] for id in ids if id in found]
+
+    async def _texts(self, corpus: Corpus, rows: Rows) -> list[str]:
+        ids, questions = corpus.ids(rows), {}
+        if neighbours := corpus.neighbours:
+            replies = rows[neighbours.reply[rows]]
+            questions = dict(zip(corpus.ids(replies), corpus.ids(neighbours.previous[replies]), strict=True))
+        texts = await backlog.texts(self.store, corpus.source, [*ids, *questions.values()])
+        asked = {id: texts.get(question, "")[-QUESTION_CHARACTERS:] for id, question in questions.items()}
+        return [f"{asked.get(id, '')} {texts.get(id, '')}".strip() for id in ids]
