@@ -120,7 +120,7 @@ def test_damage_is_named(refusal):
     assert "cut short" in refusal(content[:-1])
     assert "follows the list's end" in refusal(content + content)
     assert refusal(json.dumps([chatgpt(b={"message": {}})])) == "item 1: `mapping.b.message.author`: field required."
-    assert refusal(json.dumps([*PLAIN, {"role": "judge", "content": "Hm"}])).startswith("item 4: has the role 'judge'")
+    assert refusal(json.dumps([{"role": "judge", "content": "Hm"}, *PLAIN])).startswith("item 1: has the role 'judge'")
 
 
 @pytest.mark.parametrize(

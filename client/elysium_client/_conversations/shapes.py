@@ -115,7 +115,7 @@ def _first(item: Mapping[str, Any], names: tuple[str, ...]) -> Any:
 
 def _role(item: Mapping[str, Any]) -> MessageRole:
     name = _first(item, ("role", "type"))
-    if role := ROLES.get(str(name).lower()):
+    if role := ROLES.get(str(name).strip().lower()):
         return role
     if item.get("role") is not None:
         raise ValueError(f"has the role {str(name)[:40]!r}. Use user, assistant, tool or system.")

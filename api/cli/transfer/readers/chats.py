@@ -89,8 +89,8 @@ class _Download:
 
 
 def is_chat(item: object) -> bool:
-    """Whether a file that starts with this item holds chats. A memory of mem0's may also have a role."""
-    if not isinstance(item, dict) or "memory" in item:
+    """Whether this item is a chat or a message. A memory of mem0's may also have a role."""
+    if not isinstance(item, dict) or item.keys() & {"memory", "text"}:
         return False
     if isinstance(item.get("mapping"), dict) or isinstance(item.get("chat_messages"), list):
         return True
@@ -98,7 +98,7 @@ def is_chat(item: object) -> bool:
 
 
 def _is_message(item: object) -> bool:
-    return isinstance(item, dict) and str(item.get("role")).lower() in shapes.ROLES and "content" in item
+    return isinstance(item, dict) and str(item.get("role")).strip().lower() in shapes.ROLES and "content" in item
 
 
 def read(found: Iterable[tuple[str, Any]], collector: Collector) -> None:

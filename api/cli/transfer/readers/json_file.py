@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from functools import lru_cache
-from itertools import chain, count, takewhile
+from itertools import chain, count, islice, takewhile
 from typing import IO, Any
 
 from api.cli.transfer.errors import FileRefused, quoted, row_error
@@ -19,6 +19,8 @@ from models.tables.notes import NoteKind
 from models.transfer.records import TYPES, VERSION
 
 HEADER, TRAILER = "elysium", "end"
+# Several items tell what a file is, so that one damaged message does not turn a chat into notes.
+HEAD_ITEMS = 10
 # An object that has a list under one of these names is a wrapper, and the list holds the items.
 _LISTS = ("results", "memories", "entities", "relations", "notes", "items", "records", "data", "conversations")
 # Pasted JSON often comes with comments, code fences or a trailing comma. Strings are matched so that they are kept.
@@ -34,13 +36,13 @@ def read(text: IO[str], collector: Collector) -> None:
     start = text.read(CHUNK)
     download = _DOWNLOAD.match(start)
     found = _streamed(start[download.end() :], text) if download else _items(text, collector)
-    if (first := next(found, None)) is None:
+    if not (head := list(islice(found, HEAD_ITEMS))):
         return
-    found = chain([first], found)
-    if _type(first[1]) == HEADER:
+    found = chain(head, found)
+    if _type(head[0][1]) == HEADER:
         _export(found, collector)
         return
-    if chats.is_chat(first[1]) and not (collector.options.text_column or collector.options.kind):
+    if any(chats.is_chat(item) for _, item in head) and not (collector.options.text_column or collector.options.kind):
         chats.read(found, collector)
         return
     for place, item in found:
