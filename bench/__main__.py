@@ -90,7 +90,7 @@ def _setting(run: Run) -> str:
 
 @click.command(epilog=f"{locomo.SOURCE}\n\n{beam.SOURCE}")
 @click.option("--locomo", "path", type=click.Path(path_type=Path), help="LoCoMo's JSON file.")
-@click.option("--beam", "beam_path", type=click.Path(path_type=Path), help="BEAM's chats as one JSON file.")
+@click.option("--beam", "beam_path", type=click.Path(path_type=Path), help="A folder of BEAM's chats.")
 @click.option("--only", metavar="SECTIONS", callback=_section_names, help=f"Some of: {', '.join(SECTIONS)}.")
 @click.option("--quick", is_flag=True, help="Small sizes, to show that the sections run.")
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep and reuse loaded stores here.")

@@ -38,12 +38,18 @@ class Loaded:
     questions: list[Question]
 
 
-def read(path: Path, convert: Callable[[Any], Conversation], source: str) -> list[Conversation]:
-    """Convert each entry of a JSON list. An error ends with `source`, which says where the right file is."""
+def listed(path: Path) -> Iterable[Any]:
+    return list(json.loads(path.read_bytes()))
+
+
+def read(
+    path: Path, convert: Callable[[Any], Conversation], source: str, entries: Callable[[Path], Iterable[Any]] = listed
+) -> list[Conversation]:
+    """Convert each of the entries. An error ends with `source`, which says where the right data is."""
     try:
-        conversations = [convert(entry) for entry in json.loads(path.read_bytes())]
+        conversations = [convert(entry) for entry in entries(path)]
     except OSError as error:
-        raise BenchError(f"Cannot read {path}: {error.strerror}. {source}") from error
+        raise BenchError(f"Cannot read {error.filename}: {error.strerror}. {source}") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise BenchError(f"{path} is not in the expected format ({error!r}). {source}") from error
     if not any(conversation.questions for conversation in conversations):

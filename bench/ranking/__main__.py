@@ -45,7 +45,7 @@ async def evaluation(locomo_path: Path | None, beam_path: Path | None, model: st
 
 @click.command(epilog=f"{locomo.SOURCE}\n\n{beam.SOURCE}")
 @click.option("--locomo", "locomo_path", type=click.Path(path_type=Path), help="LoCoMo's JSON file.")
-@click.option("--beam", "beam_path", type=click.Path(path_type=Path), help="BEAM's chats as one JSON file.")
+@click.option("--beam", "beam_path", type=click.Path(path_type=Path), help="A folder of BEAM's chats.")
 @click.option("--model", default=SearchConfig().embedding_model, show_default=True, help="`none` for words alone.")
 @click.option("--cache", default=CACHE, type=click.Path(dir_okay=False, path_type=Path), help="Where vectors are kept.")
 @click.option("--try", "tried", metavar="NAME=A,B", multiple=True, callback=_values, help="Score each value in turn.")

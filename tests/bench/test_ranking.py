@@ -56,6 +56,33 @@ def test_it_scores_ablates_and_fits(path):
     assert list(rows)[-2:] == ["term_weight=1.5", "cross-validated"]
 
 
+def test_beam_is_read_from_its_own_folders(tmp_path):
+    turns = [
+        [
+            {"role": "user", "id": 0, "time_anchor": "March-15-2024", "content": "The rent is 900 ->-> 1,1"},
+            {"role": "assistant", "id": 1, "content": "Noted."},
+        ],
+        [{"role": "user", "id": 2, "content": "It is 950 now"}],
+    ]
+    questions = {
+        "abstention": [{"question": "Who is the landlord?"}],
+        "knowledge_update": [{"question": "Rent?", "source_chat_ids": {"original_info": [0], "updated_info": [2]}}],
+        "temporal_reasoning": [{"question": "When?", "source_chat_ids": {"first_event": [0, 1], "second_event": [2]}}],
+    }
+    (labels := tmp_path / "1" / "probing_questions").mkdir(parents=True)
+    (labels / "probing_questions.json").write_text(json.dumps(questions))
+    (tmp_path / "1" / "chat.json").write_text(json.dumps([{"batch_number": 1, "turns": turns}]))
+    [chat] = beam.read(tmp_path)
+    assert [f"{note.created_at:%F %R} {note.text}" for note in chat.notes] == [
+        "2024-03-15 00:01 The rent is 900",
+        "2024-03-15 00:02 It is 950 now",
+    ]
+    assert [(q.text, q.evidence, q.outdated) for q in chat.questions] == [
+        ("Rent?", {"2"}, {"0"}),
+        ("When?", {"0", "2"}, set()),
+    ]
+
+
 @pytest.mark.parametrize("content", [None, "", "[]", '{"a": 1}', '[{"messages": [{"id": 1}]}]'])
 def test_a_file_that_is_not_beam_gets_its_address(tmp_path, content):
     path = tmp_path / "other.json"
