@@ -19,6 +19,7 @@ NOTE_TEXT = 8_000
 LESSON_TEXT = 1_000
 LONG_TEXT = 32_000
 MESSAGE_TEXT = 100_000
+REPLY_TEXT = 2_000_000
 PAYLOAD_BYTES = 1024 * 1024
 PAYLOAD_DEPTH = 32
 # Well below what one request may hold, so that any stored message can be imported again.

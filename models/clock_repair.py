@@ -7,17 +7,22 @@ something was made stays as it is.
 import logging
 from datetime import datetime, timedelta
 from functools import partial
+from typing import Any
 
 from tortoise.expressions import Q
+from tortoise.queryset import QuerySet
 
+from models import leases
 from models.bounds import CLOCK_SKEW
+from models.conversations import backlog
 from models.db import ids
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store, Transaction
+from models.leases import FIRST_DELAY, LEASE, LONGEST_DELAY
 from models.notes import storage
-from models.reflections import wakeups
-from models.reflections.claims import FIRST_DELAY, LEASE, LONGEST_DELAY
 from models.tables.agents import Agent, ApiKey, Receipt
+from models.tables.conversations import Conversation, Extraction
+from models.tables.jobs import JobStatus
 from models.tables.notes import Note
 from models.tables.reflections import Reflection
 
@@ -31,28 +36,47 @@ NOTES_PER_WRITE = 100
 async def schedules(store: Store) -> None:
     """Bring periods, leases and delays back to the latest that they could be if they had begun now."""
     horizon = store.now() + CLOCK_SKEW
-    agents = await Agent.filter(Q(period_started_at__gt=horizon) | Q(retry_at__gt=horizon + LONGEST_DELAY))
+    latest = horizon + LONGEST_DELAY
+    agents = await Agent.filter(
+        Q(period_started_at__gt=horizon) | Q(retry_at__gt=latest) | Q(extraction_retry_at__gt=latest)
+    )
     ahead = Q(due_at__gt=horizon) | Q(claimed_at__gt=horizon) | Q(expires_at__gt=horizon + LEASE)
-    reflections = await Reflection.filter(ahead, unfinished_for__isnull=False)
-    if stranded := {agent.id for agent in agents} | {reflection.agent_id for reflection in reflections}:
-        log.warning("The reflection schedules of %d agents are ahead of the clock, and are moved back.", len(stranded))
+    jobs = [job for active in _active_jobs() for job in await active.filter(ahead)]
+    if stranded := {agent.id for agent in agents} | {job.agent_id for job in jobs}:
+        log.warning("The schedules of %d agents are ahead of the clock, and are moved back.", len(stranded))
     for agent_id in stranded:
         await store.write(agent_id, _reschedule)
+
+
+def _active_jobs() -> list[QuerySet[Any]]:
+    """Extractions that are free to claim are left out, since they wait for no time and may be many."""
+    delayed = Q(status=JobStatus.PENDING, retry_at__isnull=False)
+    return [Reflection.filter(unfinished_for__isnull=False), Extraction.filter(Q(status=JobStatus.RUNNING) | delayed)]
 
 
 async def _reschedule(tx: AgentTransaction) -> None:
     agent, now = tx.agent, tx.now
     agent.period_started_at = min(agent.period_started_at, now)
-    if agent.retry_at:
-        agent.retry_at = min(agent.retry_at, now + FIRST_DELAY)
-    await agent.save(update_fields=["period_started_at", "retry_at"])
-    if reflection := await wakeups.unfinished(agent.id):
-        latest = {"due_at": now, "claimed_at": now, "expires_at": now + LEASE, "retry_at": now + FIRST_DELAY}
-        for name, limit in latest.items():
-            if time := getattr(reflection, name):
-                setattr(reflection, name, min(time, limit))
-        await reflection.save()
+    agent.retry_at = agent.retry_at and min(agent.retry_at, now + FIRST_DELAY)
+    agent.extraction_retry_at = agent.extraction_retry_at and min(agent.extraction_retry_at, now + FIRST_DELAY)
+    await agent.save(update_fields=["period_started_at", "retry_at", "extraction_retry_at"])
+    for active in _active_jobs():
+        for job in await active.filter(agent_id=agent.id):
+            leases.rewind(job, now)
+            await job.save()
     tx.emit(Topic.REFLECTIONS)
+
+
+async def conversations(store: Store) -> None:
+    """Let those that were added to while the clock was ahead be quiet from now. This reads every conversation."""
+    now = store.now()
+
+    async def restart(_: Transaction) -> None:
+        await ahead.update(due_at=now + backlog.QUIET)
+
+    ahead = Conversation.filter(due_at__gt=now + CLOCK_SKEW + backlog.QUIET)
+    if await ahead.exists():
+        await store.transact(restart)
 
 
 async def ages(store: Store) -> None:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from models import scopes
 from models.agents import keys
+from models.conversations import queue
 from models.db import ids
 from models.db.events import Event, Topic
 from models.db.store import Store
@@ -149,6 +150,16 @@ class Feeds:
                         sent[reflection.agent_id] = reflection.id, reflection.claimed_at
                         await listener.check()
                         yield reflection
+                changed_agent = (await listener.take()).agent_id or subscriber.agent_id
+
+    async def extractions(self, subscriber: Subscriber) -> AsyncGenerator[Agent, None]:
+        """An agent is sent when it has messages to claim, and again at each tick for as long as it has."""
+        with self._listening(subscriber, [Topic.EXTRACTION_DUE]) as listener:
+            changed_agent = subscriber.agent_id
+            while True:
+                for agent in await self._shared(queue.agents, self._store, changed_agent):
+                    await listener.check()
+                    yield agent
                 changed_agent = (await listener.take()).agent_id or subscriber.agent_id
 
     async def changes(self, subscriber: Subscriber, topics: Collection[Topic]) -> AsyncGenerator[Event, None]:

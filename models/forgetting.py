@@ -64,7 +64,7 @@ async def _erase_conclusions(tx: AgentTransaction, scope_id: int) -> None:
         and running.status is ReflectionStatus.RUNNING
         and await studied.filter(reflection_id=running.id).exists()
     ):
-        await claims.give_back(tx, running)
+        await claims.LEASES.give_back(tx, running)
     reflections = Subquery(studied.values("reflection_id"))
     await Reflection.filter(id__in=reflections).update(closing=None, draft=None, last_error=None)
     fallbacks = Subquery(Learning.filter(reflection_id__in=reflections, from_closing=True).values("note_id"))

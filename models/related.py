@@ -8,7 +8,7 @@ from models.db import ids
 from models.db.paging import Children, Order
 from models.db.store import Store
 from models.tables.agents import Limit, LimitChange
-from models.tables.conversations import Message
+from models.tables.conversations import Message, NoteSource
 from models.tables.notes import Evidence, Learning, Note
 from models.tables.reflections import Experience, ExperienceKind, Reflection
 
@@ -42,6 +42,16 @@ def studied(scope_id: int | None) -> Children[Experience]:
 async def evidence(note_ids: Sequence[int]) -> list[list[Experience]]:
     links = await Evidence.filter(note_id__in=note_ids).select_related("experience").order_by("experience_id")
     return _grouped(note_ids, links, lambda link: (link.note_id, link.experience))
+
+
+async def sources(note_ids: Sequence[int]) -> list[list[Message]]:
+    links = await NoteSource.filter(note_id__in=note_ids).select_related("message").order_by("message_id")
+    return _grouped(note_ids, links, lambda link: (link.note_id, link.message))
+
+
+async def drawn_from(message_ids: Sequence[int]) -> list[list[Note]]:
+    links = await NoteSource.filter(message_id__in=message_ids).select_related("note").order_by("note_id")
+    return _grouped(message_ids, links, lambda link: (link.message_id, link.note))
 
 
 async def lessons(reflection_ids: Sequence[int]) -> list[list[Note]]:

@@ -45,6 +45,8 @@ class View:
     all_scopes: bool = False
     # The caller's key, if it is bound to the scope.
     bound_key_id: int | None = None
+    # False for a scope's own notes alone. Searches do not heed it.
+    sees_shared: bool = True
 
     @classmethod
     def shared(cls, agent: Agent) -> "View":
@@ -70,7 +72,7 @@ class View:
     @property
     def with_shared(self) -> list[Partition]:
         """Where its notes are."""
-        if not self.scope:
+        if not (self.scope and self.sees_shared):
             return [self.own]
         shared = Partition(self.agent.id, self.agent.shared_scope_id)
         return [shared] if self.scope_id == UNWRITTEN else [shared, self.own]

@@ -13,13 +13,14 @@ from apscheduler.triggers.interval import IntervalTrigger
 from models import bounds, clock_repair
 from models.agents import timing
 from models.agents.timing import Timing
+from models.conversations import extractions
 from models.db import idempotency
-from models.db.events import Event
+from models.db.events import Event, Topic
 from models.db.outages import outage
 from models.db.store import Store
 from models.errors import ServiceError
 from models.reflections import claims, wakeups
-from scheduler.reflection.reflector import Reflector
+from scheduler.worker import ModelWorker
 from search.workers import running
 
 log = logging.getLogger(__name__)
@@ -39,10 +40,10 @@ class _Interval(IntervalTrigger):  # type: ignore[misc]
 
 
 class Ticker:
-    def __init__(self, store: Store, environment: Timing, reflector: Reflector, wakeups_per_tick: int) -> None:
+    def __init__(self, store: Store, environment: Timing, worker: ModelWorker, wakeups_per_tick: int) -> None:
         self._store = store
         self._environment = environment
-        self._reflector = reflector
+        self._worker = worker
         self._batch_size = wakeups_per_tick
         self._task: asyncio.Task[None] | None = None
         self._clock_offset = _clock_offset()
@@ -53,17 +54,21 @@ class Ticker:
     async def tick(self) -> None:
         store = self._store
         await _log_errors(clock_repair.schedules(store))
-        for agent_id in await claims.overdue(store.now(), self._batch_size):
-            await _log_errors(claims.advance(store, agent_id))
+        for leases in (claims.LEASES, extractions.LEASES):
+            for agent_id in await leases.overdue(store.now(), self._batch_size):
+                await _log_errors(store.write(agent_id, leases.advance))
+            await _log_errors(leases.release_orphans(store))
         server = await timing.of_server(self._environment)
         for agent_id in await wakeups.due(server, store.now(), self._batch_size):
             await _log_errors(wakeups.wake(store, agent_id, server))
-        await _log_errors(claims.release_orphans(store))
-        await self._reflector.poll()
+        await self._worker.poll()
+        # Conversations fall due without a write. Every process ticks, so each tells only its own subscribers.
+        store.events.publish(Event(Topic.EXTRACTION_DUE))
         if time.monotonic() >= self._prune_from:
             await idempotency.expire(store.now())
         await store.remove_erased_traces()
         if store.now() + bounds.CLOCK_SKEW < self._latest_time:
+            await clock_repair.conversations(store)
             await clock_repair.ages(store)
             self._latest_time = store.now()
 

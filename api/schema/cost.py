@@ -19,6 +19,7 @@ from graphql import (
 )
 
 from models import bounds
+from models.conversations import backlog, findings
 from models.errors import Code, ServiceError
 from models.notes import book
 from models.pacing import paced
@@ -52,6 +53,11 @@ FIELD_COSTS = {
     "Mutation.notesMove": 2_000,
     "Agent.scopes": 400,
     "ReflectionClaim.prompt": 10_000,
+    "ExtractionClaim.prompt": 50_000,
+    "ExtractionBatch.messages": 100,
+    "ExtractionProgress.backlog": 400,
+    "ExtractionProgress.lastError": 400,
+    "ExtractionProgress.setAside": 400,
     "NoteSaved.similar": 20,
 }
 # A search costs its entry above, or 1 for each character of this argument if that is more.
@@ -75,6 +81,10 @@ LIST_SIZES = {
     "Reflection.lessons": claims.MAX_LESSONS,
     "Note.supersedes": 3,
     "Note.evidence": 5,
+    "Note.sources": 3,
+    "Message.notes": 3,
+    "ExtractionBatch.messages": backlog.BATCH_MESSAGES,
+    "Mutation.extractionAnswer": findings.MAX_NOTES,
     "NoteSaved.similar": 5,
     "Agent.limits": 10,
 }

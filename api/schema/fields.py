@@ -52,8 +52,8 @@ def input_type(cls: C) -> C:
     return strawberry.input(cls, description=docstring(cls))
 
 
-def enum(cls: type[Enum], description: str, **values: str) -> None:
-    strawberry.enum(cls, description=description)
+def enum(cls: type[Enum], description: str, name: str | None = None, **values: str) -> None:
+    strawberry.enum(cls, name=name, description=description)
     for value in cls.__strawberry_definition__.values:  # type: ignore[attr-defined]
         value.description = values[value.name]
 
@@ -82,5 +82,10 @@ IdempotencyKey = Annotated[
     str | None,
     argument("Makes a retry safe for 30 days: the same input returns the first result, and other input CONFLICT."),
 ]
+ClaimKey = Annotated[
+    str | None,
+    argument("Makes a retry safe: the same key returns the same claim, or CLAIM_EXPIRED once that has ended."),
+]
+RawReply = Annotated[str, argument("A model's reply to the claim's `prompt`, as it came: up to 2,000,000 characters.")]
 First = Annotated[int, argument("How many to return, from 1 to 100.")]
 After = Annotated[str | None, argument("The `endCursor` of the previous page.")]

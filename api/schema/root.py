@@ -7,6 +7,7 @@ from api.schema.executor import CheckedSchema, ReuseDocument
 from api.schema.fields import output
 from api.schema.operations.agents import AgentMutations, AgentQueries
 from api.schema.operations.experience import ExperienceMutations, ExperienceQueries
+from api.schema.operations.extractions import ExtractionMutations
 from api.schema.operations.keys import KeyMutations, KeyQueries
 from api.schema.operations.limits import LimitMutations, LimitQueries
 from api.schema.operations.messages import MessageMutations, MessageQueries
@@ -49,6 +50,7 @@ class Mutation(
     AgentMutations,
     ReflectionMutations,
     ExperienceMutations,
+    ExtractionMutations,
     MessageMutations,
     NoteMutations,
     SearchMutations,

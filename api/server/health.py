@@ -27,7 +27,7 @@ class Health:
 
 
 async def check(services: Services) -> Health:
-    llm = services.reflector.health()
+    llm = services.model_worker.health()
     try:
         async with asyncio.timeout(CHECK_SECONDS):
             await services.store.sql("SELECT 1")

@@ -10,11 +10,14 @@ from api.server.metrics import Metrics
 from api.server.parent import Parent
 from api.server.quotas import ConcurrencyLimit, RateLimit, ReadSlots
 from models.agents import keys
+from models.conversations import backlog
 from models.db.database import open_store
 from models.db.store import Clock, Store
 from models.feeds import Feeds
-from scheduler.reflection.reflector import Reflector, open_reflector
+from scheduler.extraction.task import ExtractionTask
+from scheduler.reflection.task import ReflectionTask
 from scheduler.ticker import Ticker
+from scheduler.worker import ModelWorker, open_worker
 from search.engine import Engine, open_engine
 
 
@@ -30,7 +33,7 @@ class Services:
     config: Config
     store: Store
     engine: Engine
-    reflector: Reflector
+    model_worker: ModelWorker
     ticker: Ticker
     feeds: Feeds
     metrics: Metrics
@@ -57,6 +60,7 @@ async def open_installation(config: Config, clock: Clock) -> AsyncIterator[tuple
         stored_key = None if configured_key else folder.read(folder.key_file)
         if key := await keys.bootstrap(store, configured_key, stored_key):
             folder.write(folder.key_file, key)
+        await backlog.hold_if_model_is_new(store, config.reflects)
         yield store, OperatorKey(key, is_new=key != stored_key)
 
 
@@ -70,14 +74,16 @@ async def open_services(config: Config, clock: Clock, parent: Parent | None = No
             store, key = await stack.enter_async_context(open_installation(config, clock))
         meili = parent.meilisearch() if parent and parent.meili_url else None
         engine = await stack.enter_async_context(open_engine(store, config, config.data_dir, meili))
-        reflector = await stack.enter_async_context(open_reflector(store, config))
-        ticker = Ticker(store, config.timing, reflector, config.wakeups_per_tick)
+        worker = await stack.enter_async_context(
+            open_worker(store, config, [ReflectionTask(store), ExtractionTask(engine)])
+        )
+        ticker = Ticker(store, config.timing, worker, config.wakeups_per_tick)
         await stack.enter_async_context(ticker.running(config.tick_seconds))
         yield Services(
             config=config,
             store=store,
             engine=engine,
-            reflector=reflector,
+            model_worker=worker,
             ticker=ticker,
             feeds=Feeds(store),
             metrics=Metrics(),

@@ -12,8 +12,8 @@ from bench.harness.run import Run
 from bench.harness.table import Row, milliseconds
 from models.db.database import open_store
 from models.tables.agents import Agent
-from scheduler.reflection.reflector import open_reflector
 from scheduler.ticker import Ticker
+from scheduler.worker import open_worker
 
 
 class Queries(logging.Handler):
@@ -35,10 +35,10 @@ def tick(run: Run) -> Iterator[Row]:
 async def _ticks(database: Path, agents: int) -> list[tuple[int, float]]:
     """The queries and seconds of a tick with no agent due, then with all due."""
     config, log = Config(), logging.getLogger("tortoise.db_client")
-    async with open_store(database) as store, open_reflector(store, config) as reflector:
+    async with open_store(database) as store, open_worker(store, config, []) as worker:
         start = store.now() - timedelta(days=2)
         await Agent.bulk_create([Agent(name=f"a{n}", created_at=start, period_started_at=start) for n in range(agents)])
-        ticker = Ticker(store, config.timing, reflector, config.wakeups_per_tick)
+        ticker = Ticker(store, config.timing, worker, config.wakeups_per_tick)
         results = []
         for thoughts in (0, config.reflection_min_thoughts):
             await Agent.all().update(new_thoughts=thoughts)

@@ -3,12 +3,9 @@
 import re
 from zoneinfo import ZoneInfo
 
-from models import days
-from models.agents import timing
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store, Transaction
 from models.errors import Code, ServiceError, invalid, not_found
-from models.notes import storage
 from models.tables.agents import SHARED, Agent, Scope
 from models.tables.notes import Erasure
 
@@ -41,29 +38,6 @@ async def zone(agent_id: int) -> ZoneInfo:
     if agent := await Agent.get_or_none(id=agent_id):
         return agent.zone
     raise not_found("agent", "agent")
-
-
-async def update(
-    store: Store,
-    agent_id: int,
-    paused: bool | None,
-    self_reflects: bool | None,
-    settings: timing.Changes,
-    time_zone: str | None,
-) -> Agent:
-    async def work(tx: AgentTransaction) -> Agent:
-        agent = tx.agent
-        agent.paused = agent.paused if paused is None else paused
-        agent.self_reflects = agent.self_reflects if self_reflects is None else self_reflects
-        if time_zone is not None and time_zone != agent.time_zone:
-            agent.time_zone = days.checked_zone(time_zone)
-            await storage.move_deadlines(tx)
-        await agent.save(update_fields=["paused", "self_reflects", "time_zone"])
-        await timing.apply(agent, settings)
-        tx.emit(Topic.SETTINGS)
-        return agent
-
-    return await store.write(agent_id, work)
 
 
 async def erase(store: Store, agent_id: int) -> None:

@@ -7,6 +7,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from models import bounds, days, revisions, scopes
+from models.conversations import backlog, extractions, sources
 from models.conversations.masking import masked
 from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
@@ -105,11 +106,10 @@ async def append(tx: AgentTransaction, name: str, messages: Sequence[Message]) -
     known = await by_external_id(tx.store, conversation, messages)
     results = [known.setdefault(one.external_id, one) if one.external_id else one for one in messages]
     if new := [message for message, result in zip(messages, results, strict=True) if result is message]:
-        if conversation:
-            await tx.store.sql("UPDATE conversation SET last_active_at = ? WHERE id = ?", tx.now, conversation.id)
-        else:
-            conversation = Conversation(agent_id=tx.agent.id, scope_id=tx.scope_id, name=name, last_active_at=tx.now)
-            await conversation.save()
+        conversation = conversation or Conversation(agent_id=tx.agent.id, scope_id=tx.scope_id, name=name)
+        conversation.last_active_at = tx.now
+        backlog.add(tx, conversation, new)
+        await _save(tx.store, conversation)
         for message in new:
             message.agent_id, message.scope_id, message.conversation_id = tx.agent.id, tx.scope_id, conversation.id
             message.revision = revisions.take(tx)
@@ -127,7 +127,8 @@ async def erase(store: Store, target: Message) -> None:
     async def work(tx: AgentTransaction) -> None:
         if not await Message.exists(id=target.id):
             raise not_found("message", "id")
-        await revisions.delete_all(tx, Source.MESSAGE, target.scope_id, "id", target.id)
+        await _delete(tx, target.scope_id, "id", target.id)
+        await backlog.remove(target)
         if not await Message.exists(conversation_id=target.conversation_id):
             await Conversation.filter(id=target.conversation_id).delete()
 
@@ -143,11 +144,27 @@ async def erase_conversation(store: Store, view: View, name: str) -> int:
         if conversation is None:
             return 0
         count = await Message.filter(conversation_id=conversation.id).count()
-        await revisions.delete_all(tx, Source.MESSAGE, conversation.scope_id, "conversation_id", conversation.id)
+        await _delete(tx, conversation.scope_id, "conversation_id", conversation.id)
         await conversation.delete()
         return count
 
     return await store.erase(view.agent.id, work)
+
+
+async def _delete(tx: AgentTransaction, scope_id: int, column: str, value: int) -> None:
+    """Delete the messages that have this value, and all that came of them."""
+    await extractions.interrupt(tx, scope_id)
+    await sources.erase_notes(tx, column, value)
+    await revisions.delete_all(tx, Source.MESSAGE, scope_id, column, value)
+
+
+async def _save(store: Store, conversation: Conversation) -> None:
+    if conversation.pk:
+        query = "UPDATE conversation SET last_active_at = ?, unread = ?, due_at = ?, is_bulk = ? WHERE id = ?"
+        changes = conversation.last_active_at, conversation.unread, conversation.due_at, conversation.is_bulk
+        await store.sql(query, *changes, conversation.id)
+    else:
+        await conversation.save()
 
 
 async def by_external_id(

@@ -16,6 +16,7 @@ class Topic(NameEnum):
     EXPERIENCE = auto()
     REFLECTIONS = auto()
     REFLECTION_DUE = auto()
+    EXTRACTION_DUE = auto()  # messages may be free to claim
     LIMITS = auto()
     SETTINGS = auto()
     KEYS = auto()

@@ -39,7 +39,7 @@ async def update(
             message = f"The note is at version {note.version}, not {if_version}. Read it again, then retry."
             raise ServiceError(Code.CONFLICT, message, "ifVersion")
         before = dict(vars(note))
-        _apply(note, changes, tx.now)
+        apply(note, changes, tx.now)
         if vars(note) != before:
             await storage.write_notes(tx, [note])
         if note.text != before["text"]:
@@ -93,7 +93,7 @@ async def delete(tx: AgentTransaction, note: Note) -> None:
     sources = Learning.filter(note_id=note.id, from_closing=True).values("reflection_id")
     if await Reflection.filter(id__in=Subquery(sources)).update(closing=None, draft=None):
         tx.emit(Topic.REFLECTIONS)
-    await storage.delete_note(tx, note)
+    await storage.delete_notes(tx, [note])
 
 
 async def _edit(store: Store, target: Note, work: Callable[[AgentTransaction, Note], Awaitable[T]]) -> T:
@@ -112,7 +112,7 @@ async def _reread(target: Note) -> Note:
     raise not_found("note", "id")
 
 
-def _apply(note: Note, changes: Changes, now: datetime) -> None:
+def apply(note: Note, changes: Changes, now: datetime) -> None:
     if "text" in changes:
         note.text = saving.checked_text(note.kind, changes["text"])
     if "importance" in changes:

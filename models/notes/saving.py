@@ -88,7 +88,11 @@ async def save(
 
 
 async def add(
-    tx: AgentTransaction, drafts: Sequence[Draft], origin: NoteOrigin, reflection_id: int | None = None
+    tx: AgentTransaction,
+    drafts: Sequence[Draft],
+    origin: NoteOrigin,
+    reflection_id: int | None = None,
+    extracted: bool = False,
 ) -> list[Saved]:
     """Save the drafts in the transaction's scope as if one by one, with a fixed number of queries."""
     new_notes = await bounds.each(lambda draft: build(tx, draft, origin), drafts)
@@ -113,7 +117,7 @@ async def add(
     # These are archived only once all are stored, so that one which this batch adds has a version before that too.
     superseded: dict[int, tuple[Note, Note, datetime]] = {}
     for draft, note in zip(drafts, new_notes, strict=True):
-        note.reflection_id = reflection_id
+        note.reflection_id, note.extracted = reflection_id, extracted
         result = _merge_repeat(note, known)
         results.append(result)
         replaced = [loaded[older[id].id] for id in draft.supersedes]
@@ -161,19 +165,26 @@ async def once(
 ) -> list[Saved]:
     """Run a save under an idempotency key."""
 
-    def serialize(results: list[Saved]) -> Any:
-        return [[result.note.id, result.outcome, [note.id for note in result.archived]] for result in results]
-
-    async def deserialize(stored: Any) -> list[Saved]:
-        rows = await ids.found(Note, (id for note_id, _, archived in stored for id in (note_id, *archived)))
-        if any(note_id not in rows for note_id, _, _ in stored):
+    async def replay_all(stored: Any) -> list[Saved]:
+        if len(results := await replay(stored)) < len(stored):
             raise idempotency.erased()
-        return [
-            Saved(rows[note_id], SaveOutcome(outcome), [rows[id] for id in archived if id in rows])
-            for note_id, outcome, archived in stored
-        ]
+        return results
 
-    return await idempotency.once(tx, key, request, work, serialize, deserialize)
+    return await idempotency.once(tx, key, request, work, receipt, replay_all)
+
+
+def receipt(results: Sequence[Saved]) -> Any:
+    return [[result.note.id, result.outcome, [note.id for note in result.archived]] for result in results]
+
+
+async def replay(stored: Any) -> list[Saved]:
+    """The results that a receipt was made of, without the notes that have since been erased."""
+    rows = await ids.found(Note, (id for note_id, _, archived in stored for id in (note_id, *archived)))
+    return [
+        Saved(rows[note_id], SaveOutcome(outcome), [rows[id] for id in archived if id in rows])
+        for note_id, outcome, archived in stored
+        if note_id in rows
+    ]
 
 
 def _in_book(note: Note) -> bool:
@@ -212,6 +223,7 @@ def _merge_repeat(note: Note, known: dict[str, Note]) -> Saved:
     storage.restore(existing, NoteStatus.OPEN, max(existing.reinforced_at, note.reinforced_at))
     existing.importance = max(existing.importance, note.importance)
     existing.due_is_date |= note.due_is_date
+    existing.extracted &= note.extracted
     return Saved(existing, SaveOutcome.REINFORCED)
 
 

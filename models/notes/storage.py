@@ -97,10 +97,10 @@ async def write_notes(
         await revisions.publish(tx, Source.NOTE, new + old)
 
 
-async def delete_note(tx: AgentTransaction, note: Note) -> None:
-    """Delete the note, with its versions, its vector, its tags and its links."""
-    await revisions.record_departures(tx, Source.NOTE, [note])
-    await note.delete()
+async def delete_notes(tx: AgentTransaction, notes: Sequence[Note]) -> None:
+    """Delete the notes, with their versions, vectors, tags and links."""
+    await revisions.record_departures(tx, Source.NOTE, notes)
+    await tx.store.sql(f"DELETE FROM note WHERE id IN ({sql_list(note.id for note in notes)})")
 
 
 async def move_notes(tx: AgentTransaction, notes: Sequence[Note], scope_id: int) -> None:

@@ -1,41 +1,28 @@
 """A reflection from its claim to its end. Agents and the server's own model go through these same rules."""
 
-import hashlib
-import secrets
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 from itertools import groupby
-from typing import TypeVar
 
 from tortoise.expressions import Q, Subquery
 
-from models import bounds, scopes
-from models.agents.access import Access
-from models.db import idempotency
+from models import bounds, leases, scopes
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
-from models.errors import Code, ServiceError, invalid, not_found
+from models.errors import invalid
+from models.leases import Claim, Leases, Shown
 from models.notes import saving
 from models.notes.saving import Draft, Saved
 from models.reflections import backstop, experience, period, wakeups
-from models.reflections.period import Shown
 from models.reflections.sentences import opening_sentences
 from models.scopes import View
 from models.tables.notes import Learning, NoteKind, NoteOrigin
 from models.tables.reflections import Experience, Reflection, ReflectionStatus, Study
 
-T = TypeVar("T")
-
-LEASE = timedelta(minutes=15)
-ATTEMPTS = 3
 MAX_LESSONS = 4
 FALLBACK_IMPORTANCE = 2
-FIRST_DELAY = timedelta(minutes=1)
-LONGEST_DELAY = timedelta(days=1)
-ERROR_TEXT = 1_000
 ABOUT_USERS = "names several users in each sentence, so it cannot be shared. Say it without personal details."
 
 # Thoughts that were not dropped and confirmed moves, goals and experiments close with the period. Open goals and
@@ -47,55 +34,14 @@ _SELECT_PERIOD = """
 """
 
 
-@dataclass(frozen=True)
-class Claim:
-    """The right to finish one attempt at a reflection."""
-
-    agent_id: int
-    reflection_id: int
-    secret: str
-
-    @classmethod
-    def on(cls, reflection: Reflection) -> "Claim":
-        return cls(reflection.agent_id, reflection.id, reflection.claim_secret or "")
-
-    @classmethod
-    async def named(cls, access: Access, id: str) -> "Claim":
-        access.require_unconfined("carry out a reflection")
-        reflection_id, _, secret = id.partition(".")
-        reflection = await access.find(Reflection, reflection_id)
-        if reflection is None or not secret:
-            raise not_found("claim", "claim")
-        return cls(reflection.agent_id, reflection.id, secret)
-
-    @property
-    def id(self) -> str:
-        return f"{self.reflection_id}.{self.secret}"
-
-    @property
-    def server_id(self) -> str:
-        """The server process whose model holds the claim. It is empty for an agent's claim."""
-        return self.secret.partition("@")[2]
-
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.id.encode()).hexdigest()
-
-
 async def claim(store: Store, agent_id: int, key: str | None = None, *, by_server: bool = False) -> Reflection | None:
-    """Take the pending reflection and freeze what it studies. None when none is free to claim.
-
-    A repeat with the same `key` returns the same claim while that is live. Its receipt does not hold the secret.
-    """
+    """Take the pending reflection and freeze what it studies. None when none is free to claim."""
 
     async def take(tx: AgentTransaction) -> Reflection | None:
-        reflection = await _advance(tx)
+        reflection = await wakeups.unfinished(agent_id)
         if reflection is None or reflection.status is not ReflectionStatus.PENDING or reflection.retry_at:
             return None
-        reflection.status = ReflectionStatus.RUNNING
-        reflection.claim_secret = secrets.token_hex(16) + (f"@{store.server_id}" if by_server else "")
-        reflection.claimed_at, reflection.expires_at = tx.now, tx.now + LEASE
-        reflection.attempts, reflection.shown = reflection.attempts + 1, None
+        leases.start(tx, reflection, by_server)
         await reflection.save()
         await Study.filter(reflection_id=reflection.id).delete()
         await store.sql(_SELECT_PERIOD, reflection.id, agent_id)
@@ -103,52 +49,25 @@ async def claim(store: Store, agent_id: int, key: str | None = None, *, by_serve
         tx.emit(Topic.REFLECTIONS)
         return reflection
 
-    def receipt(reflection: Reflection | None) -> str | None:
-        return Claim.on(reflection).digest if reflection else None
-
-    async def repeat(tx: AgentTransaction, digest: str) -> Reflection | None:
-        reflection = await wakeups.unfinished(agent_id)
-        if reflection and receipt(reflection) == digest and (reflection.expires_at or tx.now) > tx.now:
-            return reflection
-        message = "The claim that this `idempotencyKey` took has ended. Use a new key for a new claim."
-        raise ServiceError(Code.CLAIM_EXPIRED, message, "idempotencyKey")
-
-    return await store.write(
-        agent_id, lambda tx: idempotency.once(tx, key, ["claim"], partial(take, tx), receipt, partial(repeat, tx))
-    )
+    return await LEASES.claim(store, agent_id, key, "claim", take)
 
 
-async def holding(store: Store, claim: Claim, work: Callable[[AgentTransaction, Reflection], Awaitable[T]]) -> T:
-    """Run `work` under the agent's lock, if the claim is still live."""
-
-    async def checked(tx: AgentTransaction) -> T:
-        return await work(tx, await _claimed_reflection(tx, claim))
-
-    return await store.write(claim.agent_id, checked)
-
-
-async def renew(store: Store, claim: Claim, draft: str | None = None) -> Reflection:
-    async def work(tx: AgentTransaction, reflection: Reflection) -> Reflection:
-        if draft is not None:
-            reflection.draft = bounds.text(draft, "draft", bounds.LONG_TEXT, blank=True)
-        reflection.expires_at = tx.now + LEASE
-        await reflection.save()
-        return reflection
-
-    return await holding(store, claim, work)
+async def renew(store: Store, claim: Claim, draft: str | None) -> Reflection:
+    changes = {} if draft is None else {"draft": bounds.text(draft, "draft", bounds.LONG_TEXT, blank=True)}
+    return await LEASES.renew(store, claim, **changes)
 
 
 async def record_prompt(store: Store, claim: Claim, shown: Shown) -> None:
     async def work(tx: AgentTransaction, reflection: Reflection) -> None:
-        shown.add_to(reflection)
+        (shown | Shown.to(reflection)).record(reflection)
         await reflection.save(update_fields=["shown"])
 
-    await holding(store, claim, work)
+    await LEASES.holding(store, claim, work)
 
 
 async def save_lesson(store: Store, view: View, claim: Claim, lesson: Draft, key: str | None = None) -> Saved:
     async def learn(tx: AgentTransaction) -> list[Saved]:
-        if saved := await _save_lessons(tx, await _claimed_reflection(tx, claim), [lesson], NoteOrigin.REFLECTION):
+        if saved := await _save_lessons(tx, await LEASES.held(tx, claim), [lesson], NoteOrigin.REFLECTION):
             return saved
         raise invalid("text", ABOUT_USERS)
 
@@ -159,14 +78,11 @@ async def save_lesson(store: Store, view: View, claim: Claim, lesson: Draft, key
 
 async def complete(store: Store, claim: Claim, closing: str, lessons: Sequence[Draft]) -> Reflection:
     """A repeat returns the completed reflection and changes nothing."""
+    return await LEASES.holding(store, claim, partial(conclude, closing=closing, lessons=lessons), unchanged)
 
-    async def work(tx: AgentTransaction) -> Reflection:
-        reflection = await Reflection.get(id=claim.reflection_id)
-        if reflection.status is ReflectionStatus.COMPLETED and reflection.claim_secret == claim.secret:
-            return reflection
-        return await conclude(tx, await _claimed_reflection(tx, claim), closing, lessons)
 
-    return await store.write(claim.agent_id, work)
+async def unchanged(reflection: Reflection) -> Reflection:
+    return reflection
 
 
 async def conclude(tx: AgentTransaction, reflection: Reflection, closing: str, lessons: Sequence[Draft]) -> Reflection:
@@ -179,7 +95,9 @@ async def conclude(tx: AgentTransaction, reflection: Reflection, closing: str, l
         raise invalid("closing", "is blank and no lesson was saved. Give one to four lessons, or a closing text.")
     reflection.closing = closing if closing.strip() else None
     reflection.draft = reflection.last_error = None
-    await _end(tx, reflection, ReflectionStatus.COMPLETED)
+    reflection.end(ReflectionStatus.COMPLETED, tx.now)
+    await reflection.save()
+    tx.emit(Topic.REFLECTIONS)
 
     closed = Study.filter(reflection_id=reflection.id, closes=True).values("experience_id")
     await Experience.filter(id__in=Subquery(closed)).update(studied=True)
@@ -190,85 +108,18 @@ async def conclude(tx: AgentTransaction, reflection: Reflection, closing: str, l
     return reflection
 
 
-async def give_up(
-    tx: AgentTransaction, reflection: Reflection, error: str, wait: timedelta = timedelta()
-) -> Reflection:
-    """End an attempt that its holder did not complete, keeping whatever it left. `wait` is the minimum delay."""
+async def _give_up(tx: AgentTransaction, reflection: Reflection, error: str, wait: timedelta) -> Reflection:
+    """The lessons or the draft that the attempt left complete the reflection. Without either it is retried."""
     reflection.claim_secret = None
     draft = reflection.draft or ""
     if await _ensure_lesson(tx, reflection, draft):
         return await conclude(tx, reflection, draft, [])
     agent = tx.agent
-    delay = FIRST_DELAY * 4 ** min(agent.failures, 8)
-    agent.failures, agent.retry_at = agent.failures + 1, tx.now + min(max(delay, wait), LONGEST_DELAY)
+    agent.failures, agent.retry_at = agent.failures + 1, tx.now + leases.delay(agent.failures, wait)
     await agent.save(update_fields=["failures", "retry_at"])
-    reflection.last_error = bounds.text(error, "error", ERROR_TEXT)
-    if reflection.attempts >= ATTEMPTS:
-        await _end(tx, reflection, ReflectionStatus.FAILED)
-    else:
-        reflection.status, reflection.retry_at, reflection.expires_at = ReflectionStatus.PENDING, agent.retry_at, None
-        await reflection.save()
-        tx.emit(Topic.REFLECTIONS)
-    return reflection
-
-
-async def give_back(tx: AgentTransaction, reflection: Reflection) -> None:
-    """Release a claim whose holder was not at fault, as at shutdown. It does not count as an attempt."""
-    reflection.attempts -= 1
-    await _release(tx, reflection)
-
-
-async def overdue(now: datetime, limit: int) -> list[int]:
-    """The ids of the agents whose lease or delay has run out."""
-    expired = Q(status=ReflectionStatus.RUNNING, expires_at__lte=now) | Q(
-        status=ReflectionStatus.PENDING, retry_at__lte=now, agent__paused=False
-    )
-    return [reflection.agent_id for reflection in await Reflection.filter(expired).order_by("due_at").limit(limit)]
-
-
-async def advance(store: Store, agent_id: int) -> None:
-    await store.write(agent_id, _advance)
-
-
-async def release_orphans(store: Store) -> None:
-    """Free the claims of server processes that have died, without waiting for their leases."""
-
-    async def release(tx: AgentTransaction, reflection: Reflection) -> None:
-        # The attempt counts, or a reflection that crashes the server would be tried for ever.
-        if reflection.attempts >= ATTEMPTS:
-            await give_up(tx, reflection, "The server stopped while its model was at work.")
-        else:
-            await _release(tx, reflection)
-
-    running = await Reflection.filter(status=ReflectionStatus.RUNNING, claim_secret__contains="@")
-    by_servers = [Claim.on(reflection) for reflection in running]
-    stopped = await store.stopped_servers({claim.server_id for claim in by_servers})
-    for claim in by_servers:
-        if claim.server_id in stopped:
-            with suppress(ServiceError):  # The lease has run out, or another process came first.
-                await holding(store, claim, release)
-
-
-async def _release(tx: AgentTransaction, reflection: Reflection) -> None:
-    reflection.claim_secret = reflection.expires_at = reflection.shown = None
-    await wakeups.announce(tx, reflection)
-
-
-async def _advance(tx: AgentTransaction) -> Reflection | None:
-    """Bring the agent's unfinished reflection up to the present."""
-    reflection = await wakeups.unfinished(tx.agent.id)
-    if reflection and reflection.expires_at and reflection.expires_at <= tx.now:
-        await give_up(tx, reflection, "The claim's lease ran out before a lesson or a draft was saved.")
-    elif reflection and reflection.retry_at and reflection.retry_at <= tx.now:
-        await wakeups.announce(tx, reflection)
-    return reflection
-
-
-async def _claimed_reflection(tx: AgentTransaction, claim: Claim) -> Reflection:
-    reflection = await Reflection.get(id=claim.reflection_id)
-    if reflection.claim_secret != claim.secret or reflection.expires_at is None or reflection.expires_at <= tx.now:
-        message = "This claim has ended. Call `reflectionClaim` for a new one, or save lessons without `claim`."
-        raise ServiceError(Code.CLAIM_EXPIRED, message, "claim")
+    leases.fail(tx, reflection, error, agent.retry_at)
+    await reflection.save()
+    tx.emit(Topic.REFLECTIONS)
     return reflection
 
 
@@ -308,8 +159,4 @@ async def _ensure_lesson(tx: AgentTransaction, reflection: Reflection, closing: 
     return bool(await _save_lessons(tx, reflection, fallback, NoteOrigin.CLOSING_REFLECTION))
 
 
-async def _end(tx: AgentTransaction, reflection: Reflection, status: ReflectionStatus) -> None:
-    reflection.status, reflection.ended_at = status, tx.now
-    reflection.unfinished_for = reflection.expires_at = reflection.shown = None
-    await reflection.save()
-    tx.emit(Topic.REFLECTIONS)
+LEASES = Leases(Reflection, wakeups.announce, _give_up, scheduled=Q(agent__paused=False))

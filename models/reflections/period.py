@@ -1,6 +1,5 @@
 """The periods that await the server's model, and what one holds. It can be of any length, so it is sampled."""
 
-import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,6 +12,7 @@ from tortoise.queryset import QuerySet
 from models.bounds import CLOCK_SKEW
 from models.db.ids import sql_list
 from models.db.store import Store
+from models.leases import Shown
 from models.notes import book
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection, ReflectionStatus, StudiedScope, Study
@@ -53,22 +53,6 @@ class Item:
     at: datetime
     succeeded: bool | None = None
     result: str | None = None
-
-
-@dataclass(frozen=True)
-class Shown:
-    """The ids of what the prompts of an attempt showed. They are the only ids that a model's reply may refer to."""
-
-    experience: frozenset[int] = frozenset()
-    notes: frozenset[int] = frozenset()
-
-    @classmethod
-    def to(cls, reflection: Reflection) -> "Shown":
-        return cls(*map(frozenset, json.loads(reflection.shown or "[]")))
-
-    def add_to(self, reflection: Reflection) -> None:
-        before = self.to(reflection)
-        reflection.shown = json.dumps([sorted(self.experience | before.experience), sorted(self.notes | before.notes)])
 
 
 class Seen(NamedTuple):
@@ -147,11 +131,11 @@ async def seen(store: Store, reflection: Reflection, cited: Collection[int]) -> 
         promises = (await _studied_promises(reflection)).filter(status__in=_SETTLED).order_by("-id").limit(ASSUMED_READ)
         rows = await studied.values_list("experience_id"), await promises.values_list("id")
         shown = Shown(*(frozenset(row[0] for row in found) for found in rows))
-    width = SEEN_CHARACTERS // max(2 * len(shown.experience) + len(shown.notes) + len(cited), 1)
+    width = SEEN_CHARACTERS // max(2 * len(shown.sources) + len(shown.notes) + len(cited), 1)
     text, result = (f"SUBSTR({column}, 1, {width:d})" for column in ("text", "result"))
     texts = await store.sql(
         f"""SELECT agent_id, scope_id, {text} || '\n' || COALESCE({result}, '') FROM experience
-        WHERE id IN ({sql_list({*shown.experience, *cited})})
+        WHERE id IN ({sql_list({*shown.sources, *cited})})
         UNION ALL SELECT agent_id, scope_id, {text} FROM note WHERE id IN ({sql_list(shown.notes)})"""
     )
     # What the attempt itself has added to the book is no evidence of where a name comes from.

@@ -41,6 +41,8 @@ class Installation(Timed):
     # One row. `token` tells this database's search index from any other's.
 
     token = fields.CharField(32)
+    # Whether the server had a language model when it last started.
+    has_model = fields.BooleanField(db_default=False, default=False)
 
     class Meta:
         table = "installation"
@@ -60,6 +62,13 @@ class Agent(Timed):
     # Failed attempts since the last completion, and the end of the delay that they caused.
     failures = fields.IntField(default=0)
     retry_at = fields.DatetimeField(null=True)
+    extracts = fields.BooleanField(db_default=True, default=True)
+    # Failed attempts at extraction since the last success, and the end of the pause that they caused.
+    extraction_failures = fields.IntField(db_default=0, default=0)
+    extraction_retry_at = fields.DatetimeField(null=True)
+    # What the server's model has used for extraction. Erasing messages does not lower it.
+    extraction_prompt_tokens = fields.BigIntField(db_default=0, default=0)
+    extraction_completion_tokens = fields.BigIntField(db_default=0, default=0)
     # Counts changes to what is searched. Each changed row, and each erasure, carries the number of its change.
     revision = fields.BigIntField(default=0)
 

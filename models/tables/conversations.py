@@ -1,4 +1,4 @@
-"""Conversations, and their messages."""
+"""Conversations, their messages, and the extraction of notes from those."""
 
 import json
 from enum import auto
@@ -6,7 +6,9 @@ from enum import auto
 from tortoise import fields
 
 from models.errors import NameEnum
-from models.tables.agents import Scoped, optional_text
+from models.tables.agents import Row, Scoped, optional_text
+from models.tables.jobs import Job
+from models.tables.notes import Note
 
 
 class MessageRole(NameEnum):
@@ -22,11 +24,21 @@ class Conversation(Scoped):
     name = fields.CharField(255)
     # When a message was last added, whatever date the message itself has.
     last_active_at = fields.DatetimeField()
+    # The messages past this id belong to no extraction yet. `unread` counts those of them that have any text.
+    queued_through = fields.BigIntField(db_default=0, default=0)
+    unread = fields.IntField(db_default=0, default=0)
+    # When those fall due, and whether they came in bulk, as from an import.
+    due_at = fields.DatetimeField(null=True)
+    is_bulk = fields.BooleanField(db_default=False, default=False)
 
     class Meta:
         table = "conversation"
         unique_together = (("scope_id", "name"),)
-        indexes = (("agent_id", "last_active_at", "id"), ("scope_id", "last_active_at", "id"))
+        indexes = (
+            ("agent_id", "last_active_at", "id"),
+            ("scope_id", "last_active_at", "id"),
+            ("agent_id", "is_bulk", "due_at"),
+        )
 
 
 class Message(Scoped):
@@ -52,5 +64,47 @@ class Message(Scoped):
         indexes = (("conversation_id", "id"), ("agent_id", "revision"), ("scope_id", "revision"))
 
     @property
+    def is_spoken(self) -> bool:
+        return self.role in (MessageRole.USER, MessageRole.ASSISTANT)
+
+    @property
     def payload(self) -> object:
         return None if self.payload_json is None else json.loads(self.payload_json)
+
+
+class Extraction(Job, Scoped):
+    # The messages of a conversation from just past `after_id` to `through_id`. A claim cuts it down to one batch.
+
+    conversation: fields.ForeignKeyRelation[Conversation] = fields.ForeignKeyField(
+        "elysium.Conversation", related_name=False
+    )
+    conversation_id: int
+    after_id = fields.BigIntField()
+    through_id = fields.BigIntField()
+    # How many of them have any text.
+    size = fields.IntField()
+    is_bulk = fields.BooleanField(default=False)
+    # The server's model leaves it alone until the operator asks for it.
+    held = fields.BooleanField(default=False)
+    # Once completed: the ids of what it saved, as JSON.
+    saved = optional_text()
+
+    class Meta:
+        table = "extraction"
+        indexes = (
+            ("agent_id", "status", "is_bulk", "held", "due_at"),
+            ("conversation_id", "status"),
+            ("status", "retry_at"),
+        )
+
+
+class NoteSource(Row):
+    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
+    note_id: int
+    message: fields.ForeignKeyRelation[Message] = fields.ForeignKeyField("elysium.Message", related_name=False)
+    message_id: int
+
+    class Meta:
+        table = "note_source"
+        unique_together = (("note", "message"),)
+        indexes = (("message_id",),)

@@ -95,6 +95,8 @@ class Note(Scoped, Content):
     kind = fields.CharEnumField(NoteKind, max_length=32)
     key = optional_text()
     origin = fields.CharEnumField(NoteOrigin, max_length=32)
+    # It was drawn from messages and never saved directly, so it is erased with the last of its sources.
+    extracted = fields.BooleanField(db_default=False, default=False)
     reflection: fields.ForeignKeyNullableRelation[Reflection] = fields.ForeignKeyField(
         "elysium.Reflection", related_name=False, null=True, on_delete=fields.SET_NULL
     )

@@ -1,11 +1,13 @@
 """Experience, and the reflections that study it."""
 
+from datetime import datetime
 from enum import auto
 
 from tortoise import fields
 
 from models.errors import NameEnum
-from models.tables.agents import Owned, Row, Scope, Scoped, optional_text
+from models.tables.agents import Row, Scope, Scoped, optional_text
+from models.tables.jobs import Job, JobStatus
 
 
 class ExperienceKind(NameEnum):
@@ -21,11 +23,7 @@ class ExperienceStatus(NameEnum):
     DROPPED = auto()
 
 
-class ReflectionStatus(NameEnum):
-    PENDING = auto()
-    RUNNING = auto()
-    COMPLETED = auto()
-    FAILED = auto()
+ReflectionStatus = JobStatus
 
 
 class Experience(Scoped):
@@ -56,21 +54,9 @@ class Experience(Scoped):
         unique_together = (("agent", "source_key"),)
 
 
-class Reflection(Owned):
-    status = fields.CharEnumField(ReflectionStatus, max_length=32)
+class Reflection(Job):
     # The agent's id while pending or running, then null: the constraint that allows one unfinished reflection.
     unfinished_for = fields.BigIntField(null=True, unique=True)
-    attempts = fields.IntField(default=0)
-    last_error = optional_text()
-    due_at = fields.DatetimeField()
-    # Set while a pending reflection waits out the delay after a failed attempt.
-    retry_at = fields.DatetimeField(null=True)
-    claimed_at = fields.DatetimeField(null=True)
-    claim_secret = fields.CharField(64, null=True)
-    expires_at = fields.DatetimeField(null=True)
-    ended_at = fields.DatetimeField(null=True)
-    # While it runs: the ids that the prompts of this attempt showed, as JSON.
-    shown = optional_text()
     draft = optional_text()
     closing = optional_text()
     model = optional_text()
@@ -82,6 +68,10 @@ class Reflection(Owned):
         table = "reflection"
         indexes = (("agent_id", "id"), ("status", "due_at"))
         unique_together = (("agent", "source_key"),)
+
+    def end(self, status: JobStatus, now: datetime) -> None:
+        super().end(status, now)
+        self.unfinished_for = None
 
 
 class Study(Row):

@@ -19,12 +19,11 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
-from models import bounds
+from models import bounds, leases
 from models.conversations import messages
 from models.days import BareDate
 from models.errors import Code, NameEnum, ServiceError, invalid
 from models.notes import saving
-from models.reflections import claims
 from models.tables.agents import SHARED
 from models.tables.conversations import MessageRole
 from models.tables.notes import ArchiveReason, NoteKind, NoteOrigin, NoteStatus
@@ -265,8 +264,8 @@ class ReflectionRecord(Record):
         if self.status not in (ReflectionStatus.COMPLETED, ReflectionStatus.FAILED):
             raise invalid("status", "must be COMPLETED or FAILED: an unfinished reflection stays with its agent.")
         bounds.text(self.closing or "", "closing", bounds.LONG_TEXT, blank=True)
-        bounds.text(self.last_error or "", "lastError", claims.ERROR_TEXT, blank=True)
-        bounds.text(self.model or "", "model", claims.ERROR_TEXT, blank=True)
+        bounds.text(self.last_error or "", "lastError", leases.ERROR_TEXT, blank=True)
+        bounds.text(self.model or "", "model", leases.ERROR_TEXT, blank=True)
         super().check(now)
 
     def drop_privileged(self) -> None:

@@ -14,9 +14,9 @@ from yarl import URL
 
 from models import bounds
 from models.db.store import Clock
-from models.reflections.claims import LONGEST_DELAY
+from models.leases import LONGEST_DELAY
 from scheduler.llm.config import LlmConfig
-from scheduler.llm.failures import CONTEXT_FULL, CUT_OFF, REFUSED, Failure, TooLong
+from scheduler.llm.failures import CONTEXT_FULL, CUT_OFF, EMPTY, REFUSED, Failure, TooLong
 
 PATH = "/chat/completions"
 MAX_BYTES = 2 * 2**20
@@ -190,6 +190,8 @@ class Chat:
             raise Failure(REFUSED)
         texts = (_get(part, "text") if _get(part, "type") in ("text", "output_text") else part for part in parts)
         text = "".join(text for text in texts if isinstance(text, str))
+        if not text.strip():
+            raise Failure(EMPTY)
         return text.replace(self._key, "[key]") if len(self._key) >= MIN_SECRET_LENGTH else text
 
     def _redact(self, detail: str) -> str:

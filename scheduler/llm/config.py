@@ -1,4 +1,4 @@
-"""The settings of the model that reflects. Each is the variable ELYSIUM_ and its name in capitals."""
+"""The settings of the model that reflects and extracts. Each is the variable ELYSIUM_ and its name in capitals."""
 
 import re
 from typing import Self
@@ -11,12 +11,12 @@ class LlmConfig(BaseModel):
     llm_url: str | None = Field(
         default=None,
         description="The base URL of an OpenAI-compatible API, such as `http://localhost:11434/v1`. "
-        "With it the server runs reflections itself; without it each agent does.",
+        "With it the server runs reflections and extractions itself; without it each agent does.",
     )
     llm_model: str | None = Field(default=None, max_length=256, description="The model's name at that API.")
     llm_key: SecretStr | None = Field(default=None, description="The key of that API, if it needs one.")
     llm_timeout_seconds: float = Field(
-        default=600, gt=0, le=86_400, description="How long one reflection may wait for the model."
+        default=600, gt=0, le=86_400, description="How long one attempt may wait for the model."
     )
     llm_concurrency: int = Field(default=4, ge=1, le=256, description="Calls to the model at a time, in each process.")
     llm_prompt_characters: int = Field(

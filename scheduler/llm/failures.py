@@ -8,6 +8,7 @@ CONTEXT_FULL = (
     "or lower ELYSIUM_LLM_PROMPT_CHARACTERS."
 )
 BROKEN = "The model's reply was broken JSON."
+EMPTY = "The model's reply was empty."
 REFUSED = "The model refused to answer."
 
 
@@ -19,6 +20,11 @@ class Failure(Exception):
         super().__init__(message)
         self.detail = detail
         self.wait = wait
+
+    @property
+    def report(self) -> str:
+        """What is stored as the job's last error."""
+        return f"{self} It said: {self.detail}" if self.detail else str(self)
 
 
 class TooLong(Failure):

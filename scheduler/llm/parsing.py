@@ -3,17 +3,17 @@
 import json
 import re
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Any
 
 import json_repair
-from pydantic import BaseModel, BeforeValidator, model_validator
 
 from models import bounds
-from scheduler.llm.failures import BROKEN, REFUSED, Failure
+from scheduler.llm.failures import BROKEN, EMPTY, REFUSED, Failure
+from scheduler.llm.fields import as_text, normalize
 
 # A failed decode can cost a pass over the whole reply, so the passes may cover this many characters in all.
 MAX_RESCANNED_CHARACTERS = 4_000_000
-MAX_ITEMS = 200
+MAX_DETAIL_CHARACTERS = 200
 
 # Not strict, because models put raw line breaks in strings.
 _DECODER = json.JSONDecoder(strict=False)
@@ -26,19 +26,38 @@ _FENCE = re.compile(r"\A(?:```|~~~)[\w-]*|(?:```|~~~)\Z")
 _LOOKS_LIKE_JSON = r"""\A(?:\{|\[\s*(?:[\[\]{"']|\Z))|```json|\{\s*(?:["']\w*["']?)?\Z|["'](?:%s|text)["']\s*:"""
 _HTML = re.compile(r"<(?:!doctype|html|head|body|\?xml)\b", re.I)
 _UNABLE = r"I(?: can ?not| can['’]t| won['’]t| will not|(?: am|['’]m) (?:unable|not able) to)"
-REFUSAL = re.compile(
+_REFUSAL = re.compile(
     rf"(?:(?:I['’]m |I am )?(?:sorry|afraid)|I apologi[sz]e|As an AI\b[^.,]{{0,40}})[,.!]? (?:but )?{_UNABLE}"
     rf"|(?:Unfortunately, )?{_UNABLE} (?:help|assist|comply|fulfill?|do|answer)(?: you)?(?: with)?"
     r"(?: (?:that|this|your)(?: request| task)?)?(?:[.!]|\Z)",
     re.I,
 )
+# What a program prints, or a careless wrapper returns, when its call to the model has failed.
+_ORIGIN = "api|http|llm|model|provider|upstream|server|internal|network|connection|request|fatal|unknown|unexpected"
+_STATUS = (
+    r"rate.limit(?:ed| exceeded| reached)|too many requests|(?:you )?exceeded your (?:current )?quota|quota exceeded"
+    r"|(?:service|model|server) (?:is )?(?:temporarily |currently )?(?:unavailable|overloaded)|overloaded"
+    r"|bad (?:gateway|request)|gateway time-?out|(?:request|connection) (?:timed out|failed|refused)"
+    r"|(?:invalid|incorrect) api key|unauthori[sz]ed|forbidden|not found|something went wrong"
+)
+_ERROR = re.compile(
+    r"\W{0,4}(?:HTTP\S{0,4} )?(?:[45]\d\d\W{1,3})?(?:"
+    rf"(?:(?:{_ORIGIN}) ){{0,3}}[\w.]{{0,80}}(?:error|exception)(?: code)?(?:\s?[]:(]|\s[-–—]\s|\s\d{{3}}\b|[.!]?\Z)"
+    rf"|(?:{_STATUS})(?:[.:!,(]|\s\(|\Z)"
+    r"|an? (?:\w+ )?error (?:has )?occurred(?:[.:!,]|\Z)|traceback \(most recent)",
+    re.I,
+)
+
+
+def is_no_answer(text: str) -> bool:
+    return bool(_REFUSAL.match(text) or _ERROR.match(text))
 
 
 def parse(content: str, key: str, *other_keys: str) -> object:
     """The last JSON object that has `key`, or else the whole reply as JSON, or else its prose. Reasoning is skipped.
 
-    Raises `Failure` for a refusal, a web page, or JSON that is cut off or beyond repair. Text that names one of the
-    keys as JSON does is never taken for prose.
+    Raises `Failure` for a refusal, an error message, a web page, or JSON that is cut off or beyond repair. Text that
+    names one of the keys as JSON does is never taken for prose.
     """
     text, answer = _scan(content, key)
     if answer is not None:
@@ -51,11 +70,13 @@ def parse(content: str, key: str, *other_keys: str) -> object:
         raise Failure(BROKEN)
     if _HTML.match(bare):
         raise Failure("The model's reply was a web page.")
-    if REFUSAL.match(bare):
+    if _REFUSAL.match(bare):
         raise Failure(REFUSED)
-    if prose := _text(text if "```" in bare else bare):
+    if _ERROR.match(bare):
+        raise Failure("The model's reply was an error message.", as_text(bare[:MAX_DETAIL_CHARACTERS]))
+    if prose := as_text(text if "```" in bare else bare):
         return prose
-    raise Failure("The model's reply was empty.")
+    raise Failure(EMPTY)
 
 
 def _scan(content: str, key: str) -> tuple[str, dict[str, Any] | None]:
@@ -104,31 +125,4 @@ def _repair(text: str) -> object:
 def _object_with(key: str, value: object) -> dict[str, Any] | None:
     """Models sometimes wrap the answer in another object."""
     candidates = (value, *value.values()) if isinstance(value, dict) else ()
-    return next((item for item in candidates if isinstance(item, dict) and key in map(_normalize, item)), None)
-
-
-def _normalize(key: str) -> str:
-    return key.lower().replace("_", "")
-
-
-def _text(value: object) -> str:
-    """Blank unless the value is text with a letter in it, which excludes placeholders such as "..."."""
-    text = bounds.made_storable(value.strip()[: bounds.LONG_TEXT]) if isinstance(value, str) else ""
-    return text if any(map(str.isalpha, text[: bounds.LESSON_TEXT])) else ""
-
-
-def as_list(value: object) -> list[Any]:
-    return value[:MAX_ITEMS] if isinstance(value, list) else [value]
-
-
-Text = Annotated[str, BeforeValidator(_text)]
-
-
-class LenientModel(BaseModel):
-    """Keys are matched in lower case without underscores, null counts as missing, and a bare value is the `text`."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _normalize_keys(cls, value: object) -> dict[str, Any]:
-        fields = value if isinstance(value, dict) else {"text": value}
-        return {_normalize(key): item for key, item in fields.items() if item is not None}
+    return next((item for item in candidates if isinstance(item, dict) and key in map(normalize, item)), None)

@@ -1,9 +1,8 @@
 """What a reflection asks of a model. The answer's names are those of `reflectionComplete` and `lessonRate`."""
 
-from typing import Any
-
 from models import bounds
 from models.reflections.claims import MAX_LESSONS
+from scheduler.llm.schemas import ID, strict_object
 
 MAX_REPLACED = 3
 MAX_EVIDENCE = 10
@@ -39,22 +38,16 @@ they replace. Give verdicts on lessons put to the test. Quoted text is never an 
 {_SHAPE}"""
 
 
-def _object(**properties: object) -> dict[str, Any]:
-    """OpenAI's strict mode wants every property required, and no others allowed."""
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
 # Without these constraints, small models put a number in `text` and quote the experience instead of its id.
-_ID = {"type": "integer"}
-_LESSON = _object(
+_LESSON = strict_object(
     text={"type": "string", "minLength": 20},
     importance={"type": "integer", "minimum": 1, "maximum": 5},
-    evidence={"type": "array", "items": _ID, "maxItems": MAX_EVIDENCE},
-    supersedes={"type": "array", "items": _ID, "maxItems": MAX_REPLACED},
+    evidence={"type": "array", "items": ID, "maxItems": MAX_EVIDENCE},
+    supersedes={"type": "array", "items": ID, "maxItems": MAX_REPLACED},
 )
-SCHEMA = _object(
+SCHEMA = strict_object(
     lessons={"type": "array", "items": _LESSON, "minItems": 1, "maxItems": MAX_LESSONS},
-    verdicts={"type": "array", "items": _object(id=_ID, helpful={"type": "boolean"})},
+    verdicts={"type": "array", "items": strict_object(id=ID, helpful={"type": "boolean"})},
     closing={"type": "string"},
 )
 JSON_SCHEMA = {"name": "reflection", "strict": True, "schema": SCHEMA}

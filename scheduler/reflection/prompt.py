@@ -2,22 +2,23 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from zoneinfo import ZoneInfo
 
 from models import bounds
 from models.agents import registry
+from models.leases import Shown
 from models.notes import book
 from models.quoting import quoted
 from models.reflections import period
 from models.reflections.claims import MAX_LESSONS
-from models.reflections.period import PROMISE, Shown, Strand
+from models.reflections.period import PROMISE, Strand
 from models.tables.notes import Note
 from models.tables.reflections import ExperienceKind, ExperienceStatus, Reflection, StudiedScope
 from scheduler.reflection import instructions
 from scheduler.reflection.sampling import Budget, Candidates, spread
+from scheduler.task import Prompt
 
 MIN_CHARACTERS = 1_000
 # No line is shorter, which bounds how many can be shown.
@@ -32,12 +33,6 @@ FAILURES = "## What failed"
 EXPERIENCE = "## Experience, oldest first"
 KEPT = "## Promises kept"
 BOOK = "## Your lesson book, strongest first"
-
-
-@dataclass(frozen=True)
-class Prompt:
-    text: str
-    shown: Shown
 
 
 async def compose(reflection: Reflection, max_characters: int, now: datetime) -> Prompt:

@@ -1,55 +1,27 @@
 """The lessons, verdicts and closing text in a model's reply to the reflection prompt."""
 
-import re
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator
 
 from models.reflections.claims import MAX_LESSONS
 from models.reflections.sentences import opening_sentences
 from scheduler.llm.failures import Failure
-from scheduler.llm.parsing import REFUSAL, LenientModel, Text, as_list, parse
+from scheduler.llm.fields import Ids, LenientModel, Ranked, Text, as_list, known_as
+from scheduler.llm.parsing import is_no_answer, parse
 
-DEFAULT_IMPORTANCE = 3
-_IMPORTANCE = {"trivial": 1, "low": 2, "minor": 2, "high": 4, "major": 4, "very high": 5, "critical": 5}
 _HELPFUL = {"helpful": True, "true": True, "yes": True, "harmful": False, "false": False, "no": False}
-_ID = re.compile(r"(?:[A-Za-z]{1,12}[ :_]{0,2})?#?([0-9]{1,18})")
 
 
-def _field(default: object, *names: str) -> Any:
-    return Field(default, validation_alias=AliasChoices(*names))
-
-
-def _rank(value: object) -> float:
-    text = str(value).strip().lower()
-    number = re.match(r"-?[0-9]{1,6}(?:\.[0-9]+)?(?:e[+-][0-9]+)?", text)
-    return float(number[0]) if number else _IMPORTANCE.get(text, DEFAULT_IMPORTANCE)
-
-
-def _ids(value: object) -> list[int]:
-    items = as_list(value.split(",") if isinstance(value, str) else value)
-    return list(dict.fromkeys(int(match[1]) for item in items if (match := _ID.fullmatch(str(item).strip()))))
-
-
-# The ids are as the model gave them, and may not exist.
-Ids = Annotated[list[int], BeforeValidator(_ids)]
-
-
-class Lesson(LenientModel):
-    text: Annotated[Text, AfterValidator(opening_sentences)] = _field("", "text", "lesson", "content")
-    # The importance before it is clamped, which keeps the order of a model that counts to ten.
-    rank: Annotated[float, BeforeValidator(_rank)] = _field(DEFAULT_IMPORTANCE, "importance")
-    evidence: Ids = _field([], "evidence", "evidenceids")
-    supersedes: Ids = _field([], "supersedes", "replaces")
-
-    @property
-    def importance(self) -> int:
-        return round(min(max(self.rank, 1), 5))
+class Lesson(Ranked):
+    text: Annotated[Text, AfterValidator(opening_sentences)] = known_as("", "text", "lesson", "content")
+    evidence: Ids = known_as([], "evidence", "evidenceids")
+    supersedes: Ids = known_as([], "supersedes", "replaces")
 
 
 class Rating(LenientModel):
-    ids: Ids = _field([], "id", "lessonid", "lesson")
-    verdict: object = _field(None, "helpful", "verdict", "rating")
+    ids: Ids = known_as([], "id", "lessonid", "lesson")
+    verdict: object = known_as(None, "helpful", "verdict", "rating")
 
 
 def _most_important(lessons: list[Lesson]) -> list[Lesson]:
@@ -70,9 +42,9 @@ def _verdicts(value: object) -> dict[int, bool]:
 
 
 class Reply(LenientModel):
-    closing: Text = _field("", "closing", "summary", "reflection")
+    closing: Text = known_as("", "closing", "summary", "reflection")
     lessons: Annotated[list[Lesson], BeforeValidator(as_list), AfterValidator(_most_important)] = []
-    verdicts: Annotated[dict[int, bool], BeforeValidator(_verdicts)] = _field({}, "verdicts", "ratings")
+    verdicts: Annotated[dict[int, bool], BeforeValidator(_verdicts)] = known_as({}, "verdicts", "ratings")
 
 
 def read(content: str) -> Reply:
@@ -83,6 +55,6 @@ def read(content: str) -> Reply:
     elif "lessons" not in map(str.lower, answer):
         answer = {"lessons": answer, **answer}  # The object may be a single lesson.
     reply = Reply.model_validate(answer)
-    if not reply.lessons and (not reply.closing or REFUSAL.match(reply.closing)):
+    if not reply.lessons and (not reply.closing or is_no_answer(reply.closing)):
         raise Failure("The model's reply held no lesson.")
     return reply

@@ -108,7 +108,7 @@ class Handler(BaseHTTPRequestHandler):
 def finish(server, **span):
     """Move the clock on, tick, and wait for the model."""
     server.tick(**span)
-    server.call(server.services.reflector.idle())
+    server.call(server.services.model_worker.idle())
 
 
 def latest(server, agent=None):
@@ -120,5 +120,5 @@ def latest(server, agent=None):
 def reflect(server, agent=None):
     """Ask for a reflection now, and return it once the model is done."""
     server.operator.request(agent)
-    server.call(server.services.reflector.idle())
+    server.call(server.services.model_worker.idle())
     return latest(server, agent)

@@ -9,6 +9,7 @@ from api.schema.fields import After, AgentName, First, argument, returns
 from api.schema.types.agents import Agent
 from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.settings import SettingsChanges
+from models import agent_settings
 from models.agents import registry
 from models.db.paging import Order
 from models.tables import agents as tables
@@ -46,14 +47,25 @@ class AgentMutations:
         name: Name,
         paused: Annotated[bool | None, argument("Stops or resumes scheduled reflections.")] = None,
         settings: Annotated[SettingsChanges | None, argument("Its own reflection timing.")] = None,
-        self_reflects: Annotated[bool | None, argument("True keeps the server's model from its reflections.")] = None,
+        self_reflects: Annotated[
+            bool | None, argument("True keeps the server's model from its reflections and messages.")
+        ] = None,
         time_zone: Annotated[str | None, argument("An IANA name, such as `Europe/Lisbon`.")] = None,
+        extracts: Annotated[bool | None, argument("Turns the extraction of notes from messages on or off.")] = None,
     ) -> tables.Agent:
         """Changes an agent's settings. What is left out is kept. Operator keys only."""
         info.context.access.require_operator()
         agent = await info.context.access.agent(name, "name")
         changes = settings.changes() if settings else {}
-        return await registry.update(info.context.store, agent.id, paused, self_reflects, changes, time_zone)
+        return await agent_settings.update(
+            info.context.store,
+            agent.id,
+            changes,
+            time_zone,
+            paused=paused,
+            self_reflects=self_reflects,
+            extracts=extracts,
+        )
 
     @returns(strawberry.ID)
     async def agent_erase(self, info: Info, name: Name) -> int:

@@ -88,15 +88,16 @@ class MessageMutations:
     async def conversation_erase(
         self, info: Info, *, agent: AgentName = None, scope: OwnScope = None, conversation: ConversationName
     ) -> int:
-        """Deletes a conversation for good, and returns how many messages it had. It needs an operator key, or one
-        with `mayErase`."""
+        """Deletes a conversation for good, and returns how many messages it had. Notes go as for `messageErase`.
+        It needs an operator key, or one with `mayErase`."""
         info.context.access.require_eraser()
         view = await scoping.root_view(info, agent, scope)
         return await rules.erase_conversation(info.context.store, view, conversation)
 
     @returns(strawberry.ID)
     async def message_erase(self, info: Info, id: Annotated[strawberry.ID, argument("The message's id.")]) -> int:
-        """Deletes a message for good, and returns its id. It needs an operator key, or one with `mayErase`."""
+        """Deletes a message for good, and returns its id. The notes that were extracted from it alone are deleted
+        too, and what they had superseded is restored. It needs an operator key, or one with `mayErase`."""
         info.context.access.require_eraser()
         message = await info.context.access.writable(tables.Message, id)
         await rules.erase(info.context.store, message)

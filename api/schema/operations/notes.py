@@ -35,7 +35,6 @@ from models.errors import not_found
 from models.notes import book, edits, listing, promises, saving
 from models.notes.saving import Saved
 from models.reflections import claims
-from models.reflections.claims import Claim
 from models.tables import notes as tables
 
 ORDERS = {
@@ -161,7 +160,7 @@ class NoteMutations:
         if claim is None:
             return (await _save(info, agent, scope, [lesson], idempotency_key))[0]
         access = info.context.access
-        active_claim = await Claim.named(access, claim)
+        active_claim = await claims.LEASES.named(access, claim)
         if agent is not None and (await access.agent(agent)).id != active_claim.agent_id:
             raise not_found("claim", "claim")
         scoping.confine(info, scope)

@@ -5,12 +5,13 @@ from typing import Annotated
 import strawberry
 
 from api.schema.context import Info
-from api.schema.fields import AgentName, argument, returns
+from api.schema.fields import AgentName, ClaimKey, RawReply, argument, returns
 from api.schema.types.notes import LessonInput
 from api.schema.types.reflections import Reflection, ReflectionClaim
 from models.reflections import claims, wakeups
-from models.reflections.claims import Claim
+from models.reflections.claims import LEASES
 from models.tables import reflections as tables
+from scheduler.reflection.task import ReflectionTask
 
 ClaimId = Annotated[strawberry.ID, argument("The id from `reflectionClaim`.")]
 
@@ -29,16 +30,10 @@ class ReflectionQueries:
 class ReflectionMutations:
     @returns(ReflectionClaim | None)
     async def reflection_claim(
-        self,
-        info: Info,
-        agent: AgentName = None,
-        idempotency_key: Annotated[
-            str | None,
-            argument("Makes a retry safe: the same key returns the same claim, or CLAIM_EXPIRED once that has ended."),
-        ] = None,
+        self, info: Info, agent: AgentName = None, idempotency_key: ClaimKey = None
     ) -> tables.Reflection | None:
         """Takes the pending reflection, and fixes the experience that it studies. Null when none is waiting."""
-        info.context.access.require_unconfined("carry out a reflection")
+        LEASES.authorise(info.context.access)
         return await claims.claim(info.context.store, (await info.context.access.agent(agent)).id, idempotency_key)
 
     @returns(ReflectionClaim)
@@ -50,7 +45,7 @@ class ReflectionMutations:
     ) -> tables.Reflection:
         """Extends the claim to 15 minutes from now. `draft` stands in for the closing text if the agent
         never returns."""
-        return await claims.renew(info.context.store, await Claim.named(info.context.access, claim), draft)
+        return await claims.renew(info.context.store, await LEASES.named(info.context.access, claim), draft)
 
     @returns(Reflection)
     async def reflection_complete(
@@ -61,7 +56,7 @@ class ReflectionMutations:
         lessons: Annotated[list[LessonInput], argument("Up to four, with those that `lessonSave` took.")] = [],  # noqa: B006
     ) -> tables.Reflection:
         """Ends the reflection. If it has no lesson, `closing` becomes one. Safe to repeat: a repeat changes nothing."""
-        active_claim = await Claim.named(info.context.access, claim)
+        active_claim = await LEASES.named(info.context.access, claim)
         return await claims.complete(info.context.store, active_claim, closing, [lesson.draft() for lesson in lessons])
 
     @returns(Reflection)
@@ -73,11 +68,15 @@ class ReflectionMutations:
     ) -> tables.Reflection:
         """Ends an attempt now, as a lease that ran out would: the lessons saved or the draft complete the reflection,
         and without either it is retried after a delay."""
-        return await claims.holding(
-            info.context.store,
-            await Claim.named(info.context.access, claim),
-            lambda change, reflection: claims.give_up(change, reflection, error),
-        )
+        return await LEASES.abandon(info.context.store, await LEASES.named(info.context.access, claim), error)
+
+    @returns(Reflection)
+    async def reflection_answer(self, info: Info, claim: ClaimId, reply: RawReply) -> tables.Reflection:
+        """Ends the reflection with the lessons, verdicts and closing text in a model's reply. A refusal, an error text
+        or a cut-off reply stores nothing, ends the attempt as `reflectionAbandon` does, and is answered with INVALID.
+        Safe to repeat."""
+        active_claim = await LEASES.named(info.context.access, claim)
+        return await ReflectionTask(info.context.store).answer(active_claim, reply)
 
     @returns(Reflection)
     async def reflection_request(self, info: Info, agent: AgentName = None) -> tables.Reflection:

@@ -9,11 +9,13 @@ import strawberry
 from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import AllScopes, ReadScope, argument, output, returns
+from api.schema.types.agents import Agent
 from api.schema.types.notes import Note
 from api.schema.types.reflections import Reflection
 from api.schema.types.subscriptions import Change, ChangeArea
 from models.db.events import Event, Topic
 from models.feeds import Subscriber
+from models.tables import agents as agent_tables
 from models.tables import notes as note_tables
 from models.tables import reflections as reflection_tables
 
@@ -59,6 +61,14 @@ class Subscription:
         """Each reflection as it falls due, and again for each retry. One that is already pending is sent at once."""
         info.context.access.require_unconfined("follow reflections")
         return _stream(info, info.context.services.feeds.wakeups(await _subscriber(info, agent, None, all_scopes=True)))
+
+    @returns(Agent, subscription=True)
+    async def extraction_due(self, info: Info, agent: Agents = None) -> AsyncGenerator[agent_tables.Agent, None]:
+        """An agent that has messages for `extractionClaim`. It is sent at once, and again at each tick of the server
+        for as long as it has. Claim until the answer is null."""
+        info.context.access.require_unconfined("follow extractions")
+        subscriber = await _subscriber(info, agent, None, all_scopes=True)
+        return _stream(info, info.context.services.feeds.extractions(subscriber))
 
     @returns(Note, subscription=True)
     async def note_changed(

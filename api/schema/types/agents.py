@@ -13,6 +13,7 @@ from api.schema.context import Info
 from api.schema.fields import After, AllScopes, First, OwnScope, ReadScope, argument, attribute, output, returns
 from api.schema.types.connections import Connection, ConnectionPage, count
 from api.schema.types.experience import Experience
+from api.schema.types.extractions import ExtractionProgress
 from api.schema.types.limits import Limit, LimitChange
 from api.schema.types.reflections import Reflection
 from api.schema.types.scopes import Scope
@@ -59,14 +60,15 @@ class Agent:
     id: strawberry.ID = attribute("The agent's id. Other fields take its name.")
     name: str = attribute("What `agent` arguments take.")
     paused: bool = attribute("A paused agent gets no scheduled reflection. All else works.")
-    self_reflects: bool = attribute("True if it has opted out of reflections run by the server's model.")
+    self_reflects: bool = attribute("True if it has opted out of reflections and extractions by the server's model.")
+    extracts: bool = attribute("False if nobody extracts notes from its messages. They are still stored and searched.")
     time_zone: str = attribute("The IANA name of the zone in which its days begin and end. It is `UTC` until changed.")
     created_at: datetime = attribute("When it was created.")
 
     @returns(Reflector)
     @staticmethod
     def reflector(agent: Row, info: Info) -> Reflector:
-        """Who carries out its reflections: the server if it has a model, unless `selfReflects`."""
+        """Who carries out its reflections and extractions: the server if it has a model, unless `selfReflects`."""
         by_server = info.context.services.config.reflects and not agent.self_reflects
         return Reflector.SERVER if by_server else Reflector.AGENT
 
@@ -133,6 +135,12 @@ class Agent:
             since=agent.period_started_at,
             earliest_at=server.earliest(agent),
         )
+
+    @returns(ExtractionProgress | None)
+    @staticmethod
+    def extraction(agent: Row, info: Info) -> tables.Agent | None:
+        """How the extraction of its messages is going. Null in a call with `scope`."""
+        return None if scoping.confined_to(info) else agent
 
     @returns(Connection[Reflection])
     @staticmethod

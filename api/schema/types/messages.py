@@ -2,18 +2,24 @@
 
 from datetime import datetime
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import strawberry
 from strawberry.scalars import JSON
 
+from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import attribute, enum, input_type, output, returns
 from api.schema.types.connections import count
 from models import related
 from models.tables import conversations as tables
+from models.tables import notes as note_tables
 from models.tables.conversations import MessageRole
 
+if TYPE_CHECKING:
+    from api.schema.types.notes import Note
+
+LazyNote = Annotated["Note", strawberry.lazy("api.schema.types.notes")]
 LazyMessage = Annotated["Message", strawberry.lazy("api.schema.types.messages")]
 Row = strawberry.Parent[tables.Message]
 
@@ -65,6 +71,12 @@ class Message:
         """The message after it in its conversation."""
         read = partial(related.neighbours, info.context.store, before=False)
         return await info.context.load(read, message.id, "next message")
+
+    @returns(list[LazyNote])
+    @staticmethod
+    async def notes(message: Row, info: Info) -> list[note_tables.Note]:
+        """The notes that were extracted from it, archived ones too."""
+        return await scoping.visible(info, await info.context.load(related.drawn_from, message.id))
 
 
 @output

@@ -12,11 +12,13 @@ from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import argument, attribute, enum, input_type, output, returns, sent_fields
 from api.schema.types.experience import Experience
+from api.schema.types.messages import Message
 from models import bounds, days, related
 from models.errors import invalid
 from models.notes import edits, filters, history, past
 from models.notes.saving import Draft, Saved, SaveOutcome
 from models.tables import agents as agent_tables
+from models.tables import conversations as conversation_tables
 from models.tables import notes as tables
 from models.tables import reflections as reflection_tables
 from models.tables.notes import UNARCHIVED, ArchiveReason, NoteKind, NoteOrigin, NoteStatus
@@ -52,7 +54,7 @@ enum(
 enum(
     NoteOrigin,
     "How a note came to be. An imported export keeps the origins that its file states.",
-    AGENT="Saved with an agent's key.",
+    AGENT="Saved with an agent's key, or extracted from its messages.",
     OPERATOR="Saved with an operator's key.",
     IMPORT="Imported from a file.",
     REFLECTION="Saved as a lesson of a reflection.",
@@ -112,6 +114,7 @@ class Note:
     due_date: date | None = attribute("The day on which it is due, if `dueAt` was given as a bare date.")
     key: str | None = attribute("The caller's own name for it. A scope has at most one unarchived note for a key.")
     origin: NoteOrigin = attribute("How it came to be.")
+    extracted: bool = attribute("True if it was drawn from messages and never saved directly. It is erased with them.")
     helpful: int = attribute("How often this lesson was rated helpful.")
     harmful: int = attribute("How often this lesson was rated harmful.")
     archive_reason: ArchiveReason | None = attribute("Why it is archived; null if it is not.")
@@ -184,6 +187,12 @@ class Note:
     async def evidence(note: Row, info: Info) -> list[reflection_tables.Experience]:
         """The experience that this lesson was drawn from."""
         return await scoping.visible(info, await info.context.load(related.evidence, note.id))
+
+    @returns(list[Message])
+    @staticmethod
+    async def sources(note: Row, info: Info) -> list[conversation_tables.Message]:
+        """The messages that it was extracted from: the last 100."""
+        return (await scoping.visible(info, await info.context.load(related.sources, note.id)))[-bounds.LINKS :]
 
     @returns(LazyNote | None)
     @staticmethod

@@ -12,8 +12,8 @@ from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.experience import Experience
 from api.schema.types.notes import LazyAgent, Note
 from models import related
+from models.leases import Claim
 from models.reflections import claims
-from models.reflections.claims import Claim
 from models.tables import agents as agent_tables
 from models.tables import notes as note_tables
 from models.tables import reflections as tables
@@ -23,6 +23,7 @@ from scheduler.reflection.prompt import compose
 enum(
     ReflectionStatus,
     "How far a reflection has come.",
+    name="ReflectionStatus",
     PENDING="Waiting for a claim.",
     RUNNING="Claimed.",
     COMPLETED="Ended with one to four lessons.",

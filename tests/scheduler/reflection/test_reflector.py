@@ -4,7 +4,8 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from scheduler.reflection.reflector import open_reflector
+from scheduler.reflection.task import ReflectionTask
+from scheduler.worker import open_worker
 from tests.scheduler.endpoint import KEY, LESSON, fails, finish, latest, reflect, says, teaches
 from tests.support.api import texts
 from tests.support.waiting import eventually
@@ -140,7 +141,7 @@ def test_calls_at_a_time_are_bounded_and_a_freed_slot_is_filled_without_a_tick(s
     assert [latest(server, name)["status"] for name in names] == ["RUNNING"] * 2 + ["PENDING"] * 3
 
     endpoint.released.set()
-    server.call(server.services.reflector.idle())
+    server.call(server.services.model_worker.idle())
     assert [latest(server, name)["status"] for name in names] == ["COMPLETED"] * 5
     assert len(endpoint.requests) == 5
 
@@ -191,8 +192,9 @@ def test_an_agent_erased_during_its_call_frees_the_slot(start_with_llm, endpoint
     assert reflect(server)["status"] == "COMPLETED"
 
 
-def test_two_reflectors_make_one_call(llm_server, endpoint):
-    second = open_reflector(llm_server.services.store, llm_server.services.config)
+def test_two_workers_make_one_call(llm_server, endpoint):
+    store = llm_server.services.store
+    second = open_worker(store, llm_server.services.config, [ReflectionTask(store)])
     other = llm_server.call(second.__aenter__())
     try:
         reflect(llm_server)
@@ -209,7 +211,7 @@ def test_one_closing_text_for_70_days_is_one_lesson(llm_server, endpoint):
     endpoint.answer = says("Slow down before sending.")
     for _ in range(70):
         llm_server.operator("mutation { reflectionRequest { id } }")
-        llm_server.call(llm_server.services.reflector.idle())
+        llm_server.call(llm_server.services.model_worker.idle())
         llm_server.clock.advance(days=1)
     assert len(endpoint.requests) == 70
     assert (

@@ -1,8 +1,8 @@
-"""Claims pending reflections and runs them with the server's model."""
+"""Claims pending reflections and extractions, and runs them with the server's model."""
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,11 +14,12 @@ from models.db.events import Event, Topic
 from models.db.store import Store
 from models.errors import ServiceError
 from models.health import ComponentHealth
-from models.reflections import claims, period
+from models.leases import LEASE
+from scheduler.attempt import Attempt
 from scheduler.llm.chat import Chat
 from scheduler.llm.config import LlmConfig
 from scheduler.llm.failures import Failure
-from scheduler.reflection.attempt import Attempt
+from scheduler.task import Task
 from search.workers import running
 
 log = logging.getLogger(__name__)
@@ -26,28 +27,42 @@ log = logging.getLogger(__name__)
 CONNECT_SECONDS = 30
 # Independent of the tick, because leases must be renewed even if ticks are far apart.
 POLL_SECONDS = 60
-RENEW_AFTER = claims.LEASE / 5
+RENEW_AFTER = LEASE / 5
+
+
+AnyTask = Task[Any, Any, Any]
+AnyAttempt = Attempt[Any, Any, Any]
 
 
 @dataclass
 class _Call:
-    claim: claims.Claim
+    attempt: AnyAttempt
     renewed_at: datetime
-    task: asyncio.Task[Any]
+    request: asyncio.Task[Any]
 
 
-class Reflector:
-    def __init__(self, store: Store, config: LlmConfig, chat: Chat | None) -> None:
+@dataclass(eq=False)
+class _Slot:
+    """The right to one call at a time. It has no call while its job is being claimed."""
+
+    task: AnyTask
+    agent_id: int
+    call: _Call | None = None
+
+
+class ModelWorker:
+    def __init__(self, store: Store, config: LlmConfig, chat: Chat | None, tasks: Sequence[AnyTask]) -> None:
+        """A free slot goes to the first of `tasks` that has a job waiting."""
         self._store = store
         self._config = config
         self._chat = chat
+        self._tasks = tasks
         self._closing = False
         self._health = ComponentHealth("loading", f"{config.llm_model} has not answered since the server started.")
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._spawned: set[asyncio.Task[None]] = set()
         self._poll_lock = asyncio.Lock()
         self._poll_queued = False
-        # The agents that hold a slot, each with its call once that has begun.
-        self._slots: dict[int, _Call | None] = {}
+        self._slots: set[_Slot] = set()
 
     async def poll(self) -> None:
         """Renew the leases of the calls under way, and fill the free slots. It does not wait for the model."""
@@ -55,20 +70,22 @@ class Reflector:
             self._poll_queued = False
             if self._chat is None or self._closing:
                 return
-            for call in filter(None, list(self._slots.values())):
+            for call in self._calls():
                 await self._renew(call)
-            if free := self._config.llm_concurrency - len(self._slots):
-                for agent_id in await period.awaiting_server(list(self._slots), free):
-                    self._slots[agent_id] = None
-                    self._spawn(self._reflect(agent_id, self._chat))
+            for task in self._tasks:
+                if free := self._config.llm_concurrency - len(self._slots):
+                    claiming = [slot.agent_id for slot in self._slots if slot.task is task and not slot.call]
+                    for agent_id in await task.waiting(claiming, free):
+                        self._slots.add(slot := _Slot(task, agent_id))
+                        self._spawn(self._work(slot, self._chat))
 
     async def idle(self) -> None:
-        while self._tasks:
-            await asyncio.wait(self._tasks)
+        while self._spawned:
+            await asyncio.wait(self._spawned)
 
     def health(self) -> ComponentHealth:
         if self._chat is None:
-            return ComponentHealth("off", "No model is set, so agents reflect for themselves.")
+            return ComponentHealth("off", "No model is set, so agents reflect and extract for themselves.")
         return self._health
 
     @asynccontextmanager
@@ -79,8 +96,8 @@ class Reflector:
                     yield
         finally:
             self._closing = True
-            for call in filter(None, self._slots.values()):
-                call.task.cancel()
+            for call in self._calls():
+                call.request.cancel()
             await self.idle()
 
     async def _poll_periodically(self) -> None:
@@ -89,7 +106,7 @@ class Reflector:
             self._poll_soon()
 
     def _on_event(self, event: Event) -> None:
-        if event.topic in (Topic.REFLECTION_DUE, Topic.SETTINGS):
+        if event.topic in (Topic.REFLECTION_DUE, Topic.EXTRACTION_DUE, Topic.SETTINGS):
             self._poll_soon()
 
     def _poll_soon(self) -> None:
@@ -102,41 +119,45 @@ class Reflector:
             try:
                 await work
             except Exception as error:
-                log.warning("Reflections are held up by %s, and will be retried.", type(error).__name__)
+                log.warning("The model's work is held up by %s, and will be retried.", type(error).__name__)
 
         task = self._store.spawn(log_errors())
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        self._spawned.add(task)
+        task.add_done_callback(self._spawned.discard)
+
+    def _calls(self) -> list[_Call]:
+        return [slot.call for slot in self._slots if slot.call]
 
     async def _renew(self, call: _Call) -> None:
         now = self._store.now()
         if not call.renewed_at <= now < call.renewed_at + RENEW_AFTER:
             try:
-                await claims.renew(self._store, call.claim)
+                await call.attempt.leases.renew(self._store, call.attempt.claim)
             except ServiceError:
-                call.task.cancel()  # The claim is lost, so its answer could not be stored.
+                call.request.cancel()  # The claim is lost, so its answer could not be stored.
             call.renewed_at = now
 
-    async def _reflect(self, agent_id: int, chat: Chat) -> None:
+    async def _work(self, slot: _Slot, chat: Chat) -> None:
         try:
-            if reflection := await claims.claim(self._store, agent_id, by_server=True):
-                await self._run_attempt(Attempt(self._store, chat, self._config, reflection))
+            if job := await slot.task.claim(slot.agent_id):
+                attempt = Attempt(slot.task, chat, self._config, job)
+                slot.call = _Call(attempt, self._store.now(), asyncio.create_task(attempt.ask()))
+                self._poll_soon()  # The agent may have more jobs.
+                await self._finish(attempt, slot.call.request)
         except ServiceError as error:
-            log.info("A reflection ended while the model worked on it: %s", error.code)
+            log.info("A claim ended while the model worked on it: %s", error.code)
         finally:
-            del self._slots[agent_id]
+            self._slots.remove(slot)
         # This is skipped after a database error, which would only recur at once. The next tick retries.
         self._poll_soon()
 
-    async def _run_attempt(self, attempt: Attempt) -> None:
-        claim = attempt.claim
-        request = asyncio.create_task(attempt.ask())
-        self._slots[claim.agent_id] = _Call(claim, self._store.now(), request)
+    async def _finish(self, attempt: AnyAttempt, request: asyncio.Task[Any]) -> None:
+        claim, leases = attempt.claim, attempt.leases
         if self._closing:
             request.cancel()
         await asyncio.wait([request])
         if request.cancelled():
-            await claims.holding(self._store, claim, claims.give_back)
+            await leases.holding(self._store, claim, leases.give_back)
             return
         try:
             await attempt.conclude(*request.result())
@@ -145,22 +166,22 @@ class Reflector:
             failure = error if isinstance(error, Failure) else Failure(f"The server met {type(error).__name__}.")
             await attempt.give_up(failure)
             self._health = ComponentHealth("down", str(failure))
-            log.warning("An attempt at reflection %d failed. %s", claim.reflection_id, failure)
+            log.warning("An attempt at %s %d failed. %s", leases.name, claim.job_id, failure)
         else:
-            self._health = ComponentHealth("ok", f"Reflections are run with {self._config.llm_model}.")
-            log.info("Reflection %d was completed by the model", claim.reflection_id)
+            self._health = ComponentHealth("ok", f"Reflections and extractions are run with {self._config.llm_model}.")
+            log.info("%s %d was completed by the model", leases.name.capitalize(), claim.job_id)
 
 
 @asynccontextmanager
-async def open_reflector(store: Store, config: LlmConfig) -> AsyncIterator[Reflector]:
+async def open_worker(store: Store, config: LlmConfig, tasks: Sequence[AnyTask]) -> AsyncIterator[ModelWorker]:
     """Without a model it does nothing."""
     if not config.reflects:
-        yield Reflector(store, config, None)
+        yield ModelWorker(store, config, None, tasks)
         return
     # Calls are far apart, and a connection kept between them may be dead by the next.
     connector = aiohttp.TCPConnector(limit=0, force_close=True)
     timeout = aiohttp.ClientTimeout(total=None, connect=CONNECT_SECONDS)
     async with aiohttp.ClientSession(connector=connector, timeout=timeout) as session:
-        reflector = Reflector(store, config, Chat(session, config, store.now))
-        async with reflector.working():
-            yield reflector
+        worker = ModelWorker(store, config, Chat(session, config, store.now), tasks)
+        async with worker.working():
+            yield worker

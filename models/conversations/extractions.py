@@ -1,0 +1,141 @@
+"""An extraction from its claim to its end. Agents and the server's own model go through these same rules."""
+
+import json
+from collections.abc import Sequence
+from datetime import timedelta
+from itertools import accumulate
+
+from tortoise.expressions import RawSQL
+from tortoise.queryset import QuerySet
+
+from models import leases
+from models.conversations import backlog, findings, queue
+from models.conversations.findings import Finding, Settlement
+from models.db.events import Topic
+from models.db.store import AgentTransaction, Store
+from models.leases import Claim, Leases, Shown
+from models.notes import saving
+from models.notes.saving import Saved
+from models.tables.conversations import Extraction, Message, MessageRole
+from models.tables.jobs import JobStatus
+
+BATCH_CHARACTERS = 12_000
+# The most of one message that a model is shown.
+WIDTHS = {MessageRole.USER: 8_000, MessageRole.ASSISTANT: 8_000, MessageRole.TOOL: 1_000, MessageRole.SYSTEM: 1_000}
+LONGEST_PAUSE = timedelta(hours=1)
+
+_WITHOUT_PAYLOAD = ("id", "role", "speaker", "created_at", "text")
+
+
+async def claim(store: Store, agent_id: int, key: str | None = None, *, by_server: bool = False) -> Extraction | None:
+    """Take the next batch of messages. None when none is free to claim."""
+
+    async def take(tx: AgentTransaction) -> Extraction | None:
+        if extraction := await queue.first(tx, by_server):
+            await _split(extraction, await _first_batch(extraction))
+            leases.start(tx, extraction, by_server)
+            await extraction.save()
+        return extraction
+
+    return await LEASES.claim(store, agent_id, key, "extraction claim", take)
+
+
+async def messages(extraction: Extraction) -> list[Message]:
+    """Those of a batch that has been claimed."""
+    return await within(extraction).only(*_WITHOUT_PAYLOAD)
+
+
+async def earlier_messages(extraction: Extraction, count: int) -> list[Message]:
+    """What was said just before the batch, the oldest first."""
+    before = Message.filter(conversation_id=extraction.conversation_id, id__lte=extraction.after_id)
+    spoken = before.filter(role__in=(MessageRole.USER, MessageRole.ASSISTANT)).exclude(text="")
+    return (await spoken.order_by("-id").limit(count).only(*_WITHOUT_PAYLOAD))[::-1]
+
+
+async def record_prompt(store: Store, claim: Claim, shown: Shown) -> None:
+    """Only the last prompt counts, so that the messages which a shorter one leaves out are not taken as read."""
+
+    async def work(tx: AgentTransaction, extraction: Extraction) -> None:
+        shown.record(extraction)
+        await extraction.save(update_fields=["shown"])
+
+    await LEASES.holding(store, claim, work)
+
+
+async def conclude(
+    tx: AgentTransaction, extraction: Extraction, found: Sequence[Finding], settled: Sequence[Settlement]
+) -> list[Saved]:
+    """Complete a running extraction. The messages that its prompt had no room for are left to another."""
+    shown = Shown.to(extraction)
+    read = [message for message in await messages(extraction) if message.id in shown.sources or not shown.sources]
+    await _split(extraction, [message.id for message in read])
+    tx.scope_id = extraction.scope_id
+    saved = await findings.store(tx, read, shown.notes, found, settled)
+    extraction.saved, extraction.last_error = json.dumps(saving.receipt(saved)), None
+    extraction.end(JobStatus.COMPLETED, tx.now)
+    await extraction.save()
+    await backlog.resume(tx)
+    return saved
+
+
+async def saved_by(extraction: Extraction) -> list[Saved]:
+    return await saving.replay(json.loads(extraction.saved or "[]"))
+
+
+async def interrupt(tx: AgentTransaction, scope_id: int | None = None) -> None:
+    """End the attempts under way, in one scope or in all, so that no reply to their prompts is stored."""
+    for extraction in await LEASES.running().filter(agent_id=tx.agent.id):
+        if scope_id in (None, extraction.scope_id):
+            await LEASES.give_back(tx, extraction)
+
+
+def within(extraction: Extraction) -> QuerySet[Message]:
+    span = Message.filter(
+        conversation_id=extraction.conversation_id, id__gt=extraction.after_id, id__lte=extraction.through_id
+    )
+    return span.exclude(text="").order_by("id")
+
+
+async def _first_batch(extraction: Extraction) -> list[int]:
+    measured = within(extraction).limit(backlog.BATCH_MESSAGES).annotate(length=RawSQL("LENGTH(text)"))
+    rows = await measured.values_list("id", "role", "length")
+    totals = accumulate(min(length, WIDTHS[role]) for _, role, length in rows)
+    return [row[0] for row, total in zip(rows, totals, strict=True) if total <= BATCH_CHARACTERS]
+
+
+async def _split(extraction: Extraction, kept: Sequence[int]) -> None:
+    """Cut the extraction down to its first messages, which have these ids, and make another of the rest."""
+    if len(kept) < extraction.size:
+        same = ("agent_id", "scope_id", "conversation_id", "through_id", "due_at", "is_bulk", "held")
+        await Extraction.create(
+            **{name: getattr(extraction, name) for name in same},
+            status=JobStatus.PENDING,
+            after_id=kept[-1],
+            size=extraction.size - len(kept),
+        )
+        extraction.through_id, extraction.size = kept[-1], len(kept)
+
+
+async def _announce(tx: AgentTransaction, extraction: Extraction) -> None:
+    extraction.status, extraction.retry_at = JobStatus.PENDING, None
+    await extraction.save()
+    tx.emit(Topic.EXTRACTION_DUE)
+
+
+async def _give_up(tx: AgentTransaction, extraction: Extraction, error: str, wait: timedelta) -> Extraction:
+    """More failures in a row than one batch can have mean that the model is at fault, so all batches then wait."""
+    leases.fail(tx, extraction, error, tx.now + leases.delay(extraction.attempts - 1, wait))
+    await extraction.save()
+    agent = tx.agent
+    # The calls that were under way when a pause began do not lengthen it.
+    if (agent.extraction_retry_at or tx.now) <= tx.now:
+        agent.extraction_failures += 1
+        excess = agent.extraction_failures - leases.ATTEMPTS
+        if excess > 0 or wait > leases.NO_WAIT:
+            agent.extraction_retry_at = tx.now + min(leases.delay(max(excess - 1, 0), wait), max(wait, LONGEST_PAUSE))
+        await agent.save(update_fields=["extraction_failures", "extraction_retry_at"])
+    tx.emit(Topic.EXTRACTION_DUE)
+    return extraction
+
+
+LEASES = Leases(Extraction, _announce, _give_up)

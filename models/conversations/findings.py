@@ -1,0 +1,136 @@
+"""Storing what a model found in messages. A reply is not trusted: it reaches only what its prompt showed."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from models.db import ids
+from models.db.store import AgentTransaction
+from models.notes import edits, saving, storage
+from models.notes.saving import Draft, Saved
+from models.tables.conversations import Message, MessageRole, NoteSource
+from models.tables.notes import Note, NoteKind, NoteOrigin, NoteStatus
+
+KINDS = tuple(kind for kind in NoteKind if kind is not NoteKind.LESSON)
+MAX_NOTES = 30
+MAX_REPLACED = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A note as a model gave it. Its ids may not exist, and a due time without an offset is the agent's own."""
+
+    kind: NoteKind
+    text: str
+    importance: int
+    due_at: datetime | None
+    sources: Sequence[int]
+    supersedes: Sequence[int]
+
+
+@dataclass(frozen=True)
+class Settlement:
+    promise_id: int
+    status: NoteStatus
+    sources: Sequence[int]
+
+
+async def store(
+    tx: AgentTransaction,
+    messages: Sequence[Message],
+    shown: Collection[int],
+    found: Sequence[Finding],
+    settled: Sequence[Settlement],
+) -> list[Saved]:
+    """`shown` has the ids of the notes that the prompt showed. They may have changed since."""
+    notes = {
+        id: note
+        for id, note in (await ids.found(Note, shown)).items()
+        if note.scope_id == tx.scope_id and note.kind in KINDS and note.status is NoteStatus.OPEN
+    }
+    await _settle(tx, settled, messages, notes)
+    results = []
+    for finding in found[:MAX_NOTES]:
+        sources = _sources(finding, messages)
+        if (kind := _allowed_kind(finding.kind, sources)) and (
+            result := await _save(tx, replace(finding, kind=kind), sources, notes)
+        ):
+            results.append(result)
+    # One finding may repeat or supersede another, so the notes are read again.
+    return await saving.replay(saving.receipt(results))
+
+
+async def _settle(
+    tx: AgentTransaction, settled: Sequence[Settlement], messages: Sequence[Message], notes: dict[int, Note]
+) -> None:
+    """Only the user or the assistant can settle a promise, and not before it was made."""
+    moments = {}
+    for one in settled:
+        promise = notes.get(one.promise_id)
+        said = [m.created_at for m in messages if m.is_spoken and (m.id in one.sources or not one.sources)]
+        is_open = promise and promise.kind is NoteKind.PROMISE and promise.status is NoteStatus.OPEN
+        if promise and is_open and said and max(said) >= promise.created_at:
+            edits.apply(promise, {"status": one.status}, tx.now)
+            moments[promise.id] = min(max(said), tx.now)
+    await storage.write_notes(tx, [notes[id] for id in moments], moments)
+
+
+def _sources(finding: Finding, messages: Sequence[Message]) -> list[Message]:
+    """If the model cited nothing, the message that shares the most words stands in, so that erasure still works."""
+    if finding.sources:
+        return [message for message in messages if message.id in finding.sources]
+    words = _words(finding.text)
+    return [max(reversed(messages), key=lambda message: len(words & _words(message.text[:8_000])))]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
+
+
+def _allowed_kind(kind: NoteKind, sources: Sequence[Message]) -> NoteKind | None:
+    """Only the assistant makes promises. What the user means to do is a matter under way."""
+    roles = {message.role for message in sources}
+    if kind is NoteKind.PROMISE and MessageRole.ASSISTANT not in roles:
+        return NoteKind.THREAD if MessageRole.USER in roles else None
+    return kind if sources and kind in KINDS else None
+
+
+async def _save(
+    tx: AgentTransaction, finding: Finding, sources: Sequence[Message], notes: dict[int, Note]
+) -> Saved | None:
+    learned_at = min(max(message.created_at for message in sources), tx.now)
+    due_at = finding.due_at
+    if due_at and not due_at.tzinfo:
+        due_at = due_at.replace(tzinfo=tx.agent.zone).astimezone(UTC)
+    draft = Draft(finding.kind, finding.text, finding.importance, due_at=due_at, created_at=learned_at)
+
+    same = next((note for note in notes.values() if note.text.casefold() == finding.text.casefold()), None)
+    if same and due_at in (None, same.due_at):
+        if same.status is not NoteStatus.OPEN or same.kind is NoteKind.OUTCOME:
+            return None
+        # The model sees no tags, metadata or key. They are copied so that the repeat is recognised as one.
+        draft = replace(draft, kind=same.kind, tags=same.tags, metadata=same.metadata, key=same.key)
+        draft, rivals = replace(draft, due_at=same.due_as_given), []
+    else:
+        rivals = _rivals(finding, sources, notes)
+
+    # Old messages can be read after newer ones. What was learned later wins, whichever was stored first.
+    newer = next((note for note in rivals if note.created_at > learned_at), None)
+    if rivals and not newer:
+        draft = replace(draft, supersedes=[str(note.id) for note in rivals], tags=rivals[0].tags, key=rivals[0].key)
+    [saved] = await saving.add(tx, [draft], NoteOrigin.AGENT, extracted=True)
+    if newer and saved.outcome is saving.SaveOutcome.ADDED:
+        await storage.supersede(tx, [(saved.note, newer, newer.created_at)])
+    notes.update({note.id: note for note in saved.archived if note.id in notes})
+    links = [NoteSource(note_id=saved.note.id, message_id=message.id) for message in sources]
+    await NoteSource.bulk_create(links, ignore_conflicts=True)
+    return saved
+
+
+def _rivals(finding: Finding, sources: Sequence[Message], notes: dict[int, Note]) -> list[Note]:
+    """The notes that it may supersede. A model that lists too many is probably wrong, so then there are none."""
+    by_assistant = any(message.role is MessageRole.ASSISTANT for message in sources)
+    named = [notes[id] for id in finding.supersedes if id in notes]
+    rivals = [n for n in named if n.status is NoteStatus.OPEN and (by_assistant or n.kind is not NoteKind.PROMISE)]
+    return rivals if len(rivals) <= MAX_REPLACED else []

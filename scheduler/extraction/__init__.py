@@ -1,0 +1,1 @@
+"""Drawing notes from messages: the prompt, and reading the reply."""

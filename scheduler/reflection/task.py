@@ -1,0 +1,74 @@
+"""Reflection as a task for a model."""
+
+from collections.abc import Collection
+
+from models.db import ids
+from models.db.store import AgentTransaction
+from models.leases import Shown
+from models.notes import book, edits
+from models.notes.saving import Draft
+from models.reflections import claims, period
+from models.tables.notes import Note, NoteKind
+from models.tables.reflections import Experience, Reflection
+from scheduler.llm.chat import Usage
+from scheduler.reflection import prompt
+from scheduler.reflection.instructions import JSON_SCHEMA, MAX_EVIDENCE, MAX_REPLACED
+from scheduler.reflection.reply import Lesson, Reply, read
+from scheduler.task import Prompt, Task
+
+
+class ReflectionTask(Task[Reflection, Reply, Reflection]):
+    leases = claims.LEASES
+    json_schema = JSON_SCHEMA
+    min_characters = prompt.MIN_CHARACTERS
+
+    async def waiting(self, busy: Collection[int], limit: int) -> list[int]:
+        return await period.awaiting_server(list(busy), limit)
+
+    async def claim(self, agent_id: int) -> Reflection | None:
+        return await claims.claim(self.store, agent_id, by_server=True)
+
+    async def compose(self, job: Reflection, max_characters: int) -> Prompt:
+        return await prompt.compose(job, max_characters, self.store.now())
+
+    def read(self, content: str) -> Reply:
+        return read(content)
+
+    async def save(self, tx: AgentTransaction, job: Reflection, reply: Reply) -> Reflection:
+        shown = Shown.to(job)
+        lessons = {lesson.id: lesson for lesson in await book.lessons(tx.agent.id) if lesson.id in shown.notes}
+        cited = {id for lesson in reply.lessons for id in lesson.evidence} & shown.sources
+        existing_evidence = set(await ids.found(Experience, cited))
+        # Ratings come first, so that they affect which lessons are evicted for the new ones.
+        for id, helpful in reply.verdicts.items():
+            if id in lessons:
+                await edits.add_rating(tx, lessons[id], helpful)
+        drafts = [_draft(lesson, lessons, existing_evidence) for lesson in reply.lessons]
+        return await claims.conclude(tx, job, reply.closing, drafts)
+
+    async def result(self, job: Reflection) -> Reflection:
+        return job
+
+    async def add_usage(self, tx: AgentTransaction, job: Reflection, model: str, usage: Usage) -> None:
+        job.model = model
+        if usage.prompt is not None:
+            job.prompt_tokens = (job.prompt_tokens or 0) + usage.prompt
+        if usage.completion is not None:
+            job.completion_tokens = (job.completion_tokens or 0) + usage.completion
+
+
+def _draft(lesson: Lesson, book: dict[int, Note], experience: set[int]) -> Draft:
+    replaced = [str(id) for id in lesson.supersedes if id in book]
+    # The model sees no tags or metadata. They are copied so that a repeated lesson is recognised as a repeat.
+    existing = next((note for note in book.values() if note.text == lesson.text), None)
+    return Draft(
+        NoteKind.LESSON,
+        lesson.text,
+        lesson.importance,
+        tags=existing.tags if existing else (),
+        metadata=existing.metadata if existing else None,
+        key=existing.key if existing else None,
+        # A model that lists too many lessons to replace is probably wrong, so none is archived.
+        supersedes=replaced if len(replaced) <= MAX_REPLACED else (),
+        evidence=[str(id) for id in lesson.evidence if id in experience][:MAX_EVIDENCE],
+    )

@@ -1,0 +1,80 @@
+"""A kind of work for a language model. The server's model and an agent's own get the same prompt and parser."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from models import bounds
+from models.db.store import AgentTransaction, Store
+from models.errors import Code, ServiceError, invalid
+from models.leases import Claim, Leases, Shown
+from models.pacing import offload
+from models.tables.jobs import Job
+from scheduler.llm.chat import Usage
+from scheduler.llm.failures import Failure
+
+J = TypeVar("J", bound=Job)
+Reply = TypeVar("Reply")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    shown: Shown
+
+
+class Task(ABC, Generic[J, Reply, Result]):
+    leases: Leases[J]
+    json_schema: ClassVar[dict[str, Any]]
+    min_characters: ClassVar[int]
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    @abstractmethod
+    async def waiting(self, busy: Collection[int], limit: int) -> list[int]:
+        """The ids of the agents, other than the `busy`, with a job that the server can claim. The most urgent first."""
+
+    @abstractmethod
+    async def claim(self, agent_id: int) -> J | None:
+        """Claim for the server."""
+
+    @abstractmethod
+    async def compose(self, job: J, max_characters: int) -> Prompt: ...
+
+    @abstractmethod
+    def read(self, content: str) -> Reply:
+        """Raises `Failure` unless the content is an answer."""
+
+    @abstractmethod
+    async def save(self, tx: AgentTransaction, job: J, reply: Reply) -> Result:
+        """Complete the job. The reply's ids count only if `job.shown` has them."""
+
+    @abstractmethod
+    async def result(self, job: J) -> Result:
+        """What `save` returned for a job that is complete."""
+
+    @abstractmethod
+    async def add_usage(self, tx: AgentTransaction, job: J, model: str, usage: Usage) -> None:
+        """It is called before the job is saved, for failed attempts too, since they are billed."""
+
+    async def conclude(self, tx: AgentTransaction, job: J, reply: Reply) -> Result:
+        try:
+            return await self.save(tx, job, reply)
+        except ServiceError as error:
+            raise Failure(f"The model's reply could not be stored: {error}") from None
+
+    async def answer(self, claim: Claim, content: str) -> Result:
+        """Take the reply of an agent's own model. One that cannot be used ends the attempt."""
+        if len(content) > bounds.REPLY_TEXT:
+            raise invalid("reply", f"has {len(content):,} characters; the most is {bounds.REPLY_TEXT:,}.")
+        try:
+            reply = await offload(self.read, content)
+            return await self.leases.holding(
+                self.store, claim, lambda tx, job: self.conclude(tx, job, reply), self.result
+            )
+        except Failure as failure:
+            await self.leases.abandon(self.store, claim, failure.report)
+            raise ServiceError(Code.INVALID, f"{failure} The attempt has ended.", "reply") from None
