@@ -6,6 +6,7 @@ from api.cli.commands.agents import agents, settings
 from api.cli.commands.backup import backup, restore
 from api.cli.commands.conversations import conversations
 from api.cli.commands.demo import demo
+from api.cli.commands.extraction import extraction
 from api.cli.commands.keys import keys
 from api.cli.commands.limits import limits
 from api.cli.commands.mcp import mcp
@@ -27,7 +28,7 @@ def main() -> None:
 # A command that talks to a server takes `@connected` from api.cli.connection.
 for command in (demo, status, remember, mark, rate, erase, show, history, search, notes, lessons, promises, briefing):
     main.add_command(command)
-for command in (conversations, watch, reflect, reflections, agents, scopes, settings, keys, limits):
+for command in (conversations, extraction, watch, reflect, reflections, agents, scopes, settings, keys, limits):
     main.add_command(command)
 for command in (serve, backup, restore, mcp, export, import_):
     main.add_command(command)

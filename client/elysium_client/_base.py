@@ -80,7 +80,7 @@ class Base:
 
     @call
     async def close(self) -> None:
-        """Closes the connections, and ends `watch_lessons` and `reflect_forever`. So does leaving a `with`."""
+        """Closes the connections, and ends `watch_lessons` and the `_forever` loops. So does leaving a `with`."""
         await self._requests.transport.close()
 
     async def _request(self, operation: str, /, *, retry: bool = True, **variables: Any) -> Any:

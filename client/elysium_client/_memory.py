@@ -298,7 +298,7 @@ class Memory(Base):
         operation = "subscription($agent: String, $after: ID) { lessonAdded(agent: $agent, after: $after) { ...Note } }"
         # The cursor is read before the socket opens, so that a disconnection before the first lesson loses nothing.
         variables = {"agent": self._agent, "after": await self._lesson_cursor() if after is None else after}
-        async with aclosing(Subscription(self._requests, operation, variables)) as lessons:
+        async with aclosing(Subscription(self._requests, [operation], variables)) as lessons:
             async for lesson in lessons:
                 variables["after"] = lesson["id"]
                 yield build(Note, lesson)

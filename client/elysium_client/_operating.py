@@ -58,15 +58,16 @@ class Operating(Base):
         paused: bool | None = None,
         self_reflects: bool | None = None,
         time_zone: str | None = None,
+        extracts: bool | None = None,
         **settings: Unpack[SettingsChanges],
     ) -> Agent:
         """Changes an agent's settings. What is left out is kept. Operator keys only."""
         operation = """mutation($name: String!, $paused: Boolean, $own: Boolean, $zone: String,
-                $settings: SettingsChanges) {
-            agentUpdate(name: $name, paused: $paused, selfReflects: $own, timeZone: $zone, settings: $settings) {
-                ...Agent } }"""
+                $extracts: Boolean, $settings: SettingsChanges) {
+            agentUpdate(name: $name, paused: $paused, selfReflects: $own, timeZone: $zone, settings: $settings,
+                extracts: $extracts) { ...Agent } }"""
         changes = {"paused": paused, "own": self_reflects, "zone": time_zone, "settings": camel_keys(settings)}
-        return build(Agent, await self._request(operation, retry=False, name=name, **changes))
+        return build(Agent, await self._request(operation, retry=False, name=name, extracts=extracts, **changes))
 
     @call
     async def erase_agent(self, name: str) -> None:

@@ -46,6 +46,7 @@ class Note:
     due_date: date | None = None
     overdue_at: datetime | None = None
     overdue: bool = False
+    extracted: bool = False
 
 
 @dataclass(frozen=True)
@@ -176,6 +177,47 @@ class ReflectionClaim:
 
 
 @dataclass(frozen=True)
+class ExtractionBatch:
+    """Consecutive messages of one conversation. `size` is how many."""
+
+    id: str
+    scope: str | None
+    conversation: str
+    size: int
+    attempts: int
+    last_error: str | None
+
+
+@dataclass(frozen=True)
+class ExtractionClaim:
+    """What an extraction callback is given. `prompt` holds the task, the messages and related notes, for a model."""
+
+    id: str = field(repr=False)
+    prompt: str
+    batch: ExtractionBatch
+
+
+@dataclass(frozen=True)
+class ExtractionBacklog:
+    """Counts of messages. The server's model leaves the `held` ones until `backfill_extraction`."""
+
+    waiting: int
+    held: int
+    set_aside: int
+
+
+@dataclass(frozen=True)
+class ExtractionProgress:
+    """How the extraction of an agent's messages is going, in all scopes."""
+
+    backlog: ExtractionBacklog
+    last_error: str | None
+    paused_until: datetime | None
+    prompt_tokens: float
+    completion_tokens: float
+
+
+@dataclass(frozen=True)
 class Limit:
     """A ceiling that the operator sets and the agent's host enforces."""
 
@@ -282,6 +324,7 @@ class Agent:
     open_promise_count: int
     next_reflection: ReflectionProgress
     time_zone: str = "UTC"
+    extracts: bool = True
 
 
 @dataclass(frozen=True)

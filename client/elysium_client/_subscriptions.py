@@ -1,9 +1,9 @@
-"""A subscription that reconnects by itself, over the `graphql-transport-ws` protocol."""
+"""Subscriptions on one connection that reconnects by itself, over the `graphql-transport-ws` protocol."""
 
 import json
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from elysium_client._fragments import with_fragments
@@ -32,10 +32,10 @@ class Subscription:
     it retries for ever. Before that, the address may be wrong, so the retries are limited. It is a class because
     asyncio closes nested generators concurrently at shutdown, which raises errors."""
 
-    def __init__(self, requests: Requests, operation: str, variables: Mapping[str, Any]) -> None:
+    def __init__(self, requests: Requests, operations: Sequence[str], variables: Mapping[str, Any]) -> None:
         self._transport, self._retries = requests.transport, requests.retries
         self._parameters = requests.transport.address.headers | requests.extensions
-        self._request = {"query": with_fragments(operation), "variables": variables}
+        self._payloads = [{"query": with_fragments(operation), "variables": variables} for operation in operations]
         self._socket: Socket | None = None
         self._was_connected = False
 
@@ -87,7 +87,8 @@ class Subscription:
             raise UnavailableError("The client has been closed.")
         await socket.send(encode({"type": "connection_init", "payload": self._parameters}))
         await _receive(socket)
-        await socket.send(encode({"type": "subscribe", "id": "1", "payload": self._request}))
+        for id, payload in enumerate(self._payloads, 1):
+            await socket.send(encode({"type": "subscribe", "id": str(id), "payload": payload}))
         self._was_connected = True
         return socket
 

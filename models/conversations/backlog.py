@@ -12,6 +12,7 @@ from tortoise.queryset import QuerySet
 
 from models.db.database import installation
 from models.db.events import Topic
+from models.db.ids import sql_list
 from models.db.store import AgentTransaction, Store, Transaction
 from models.errors import not_found
 from models.tables.agents import Installation
@@ -85,6 +86,13 @@ async def hold(tx: AgentTransaction) -> None:
     await _pending(tx.agent.id).update(held=True, is_bulk=True)
 
 
+async def pass_over(tx: AgentTransaction, first: Message, for_good: bool) -> None:
+    """Drop or hold the unread messages of a conversation, which start with this one."""
+    await enqueue(tx, "id", first.conversation_id)
+    theirs = Extraction.filter(conversation_id=first.conversation_id, through_id__gte=first.id)
+    await (theirs.delete() if for_good else theirs.update(held=True, is_bulk=True))
+
+
 async def hold_if_model_is_new(store: Store, has_model: bool) -> None:
     """Each start calls this. A crash halfway only repeats it."""
 
@@ -147,6 +155,15 @@ async def counts(store: Store, agent_id: int) -> Counts:
     held, failed = total("status IN ('PENDING', 'RUNNING') AND held"), total("status = 'FAILED'")
     rows = await store.sql(f"SELECT {unread} + {waiting}, {held}, {failed} FROM agent WHERE id = ?", agent_id)
     return Counts(*(rows[0] if rows else (0, 0, 0)))
+
+
+async def unextracted(store: Store, messages: Sequence[Message]) -> set[int]:
+    """The ids of those that are waiting, held or set aside."""
+    query = f"""SELECT message.id FROM message JOIN conversation ON conversation.id = message.conversation_id
+        WHERE message.id IN ({sql_list(message.id for message in messages if has_text(message.text))})
+        AND (message.id > queued_through OR EXISTS (SELECT 1 FROM extraction WHERE conversation_id = conversation.id
+            AND status IN ('PENDING', 'RUNNING', 'FAILED') AND after_id < message.id AND through_id >= message.id))"""
+    return {row[0] for row in await store.sql(query)}
 
 
 async def last_error(agent_id: int) -> str | None:

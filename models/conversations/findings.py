@@ -110,8 +110,8 @@ async def _save(
         if same.status is not NoteStatus.OPEN or same.kind is NoteKind.OUTCOME:
             return None
         # The model sees no tags, metadata or key. They are copied so that the repeat is recognised as one.
-        draft = replace(draft, kind=same.kind, tags=same.tags, metadata=same.metadata, key=same.key)
-        draft, rivals = replace(draft, due_at=same.due_as_given), []
+        copied = {name: getattr(same, name) for name in ("kind", "text", "tags", "metadata", "key")}
+        draft, rivals = replace(draft, **copied, due_at=same.due_as_given), []
     else:
         rivals = _rivals(finding, sources, notes)
 

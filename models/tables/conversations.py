@@ -44,6 +44,9 @@ class Conversation(Scoped):
 class Message(Scoped):
     # It never changes. The order of a conversation is that of its messages' ids.
 
+    # Set on a message that is being exported or imported: whether it has been through extraction.
+    extracted: bool | None = None
+
     conversation: fields.ForeignKeyRelation[Conversation] = fields.ForeignKeyField(
         "elysium.Conversation", related_name=False
     )

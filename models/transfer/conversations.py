@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
+from itertools import groupby
 
 from models import scopes
-from models.conversations import messages
+from models.conversations import backlog, messages
 from models.db import ids
 from models.db.store import AgentTransaction
 from models.pacing import paced
@@ -28,13 +29,18 @@ async def exported(keys: Keys, source: Partition, last: int) -> AsyncIterator[tu
     while rows := await keys.store.rows(Message, query, source.id, last):
         conversations |= await ids.found(Conversation, {row.conversation_id for row in rows} - conversations.keys())
         unerased = {row.id for row in await keys.prepare(rows) if row.conversation_id in conversations}
+        waiting = await backlog.unextracted(keys.store, rows)
         async for row in paced(rows):
+            row.extracted = row.id not in waiting
             yield row, _record(keys, row, conversations[row.conversation_id]) if row.id in unerased else None
         last = rows[-1].revision
 
 
 def _record(keys: Keys, row: Message, conversation: Conversation) -> MessageRecord:
-    stored = {name: getattr(row, name) for name in ("role", "text", "speaker", "created_at", "external_id", "payload")}
+    stored = {
+        name: getattr(row, name)
+        for name in ("role", "text", "speaker", "created_at", "external_id", "payload", "extracted")
+    }
     return MessageRecord.model_construct(
         id=str(row.id), key=keys.of(row), scope=keys.scope(row) or None, conversation=conversation.name, **stored
     )
@@ -43,7 +49,7 @@ def _record(keys: Keys, row: Message, conversation: Conversation) -> MessageReco
 async def grouped(records: Sequence[MessageRecord], rows: Sequence[Message]) -> Grouped:
     conversations = defaultdict(list)
     async for record, row in paced(zip(records, rows, strict=True)):
-        row.source_key = record.key
+        row.source_key, row.extracted = record.key, record.extracted
         conversations[record.scope or SHARED, record.conversation].append(row)
     return conversations
 
@@ -68,5 +74,10 @@ async def add(tx: AgentTransaction, new: Grouped) -> None:
     outer = tx.scope_id
     async for (scope, name), rows in paced(new.items()):
         tx.scope_id = await scopes.enter(tx, scope)
-        await messages.append(tx, name, rows)
+        for extracted, run in groupby(rows, lambda row: row.extracted):
+            if extracted is not None and (conversation := await messages.find(tx.store, tx.scope_id, name)):
+                await backlog.enqueue(tx, "id", conversation.id)
+            added = await messages.append(tx, name, list(run))
+            if extracted is not None:
+                await backlog.pass_over(tx, added[0], for_good=extracted)
     tx.scope_id = outer

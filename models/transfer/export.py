@@ -24,7 +24,15 @@ STUDIED_SCOPES = "studiedScope"
 NOTE_VERSIONS = "noteVersion"
 PARTS = [*TABLES, MESSAGES, NOTE_VERSIONS, *LinkKind, STUDIED_SCOPES]
 # The export of one scope holds no reflection, and so no link to one.
-SCOPE_PARTS = ["note", "experience", MESSAGES, NOTE_VERSIONS, LinkKind.SUPERSEDED_BY, LinkKind.EVIDENCE]
+SCOPE_PARTS = [
+    "note",
+    "experience",
+    MESSAGES,
+    NOTE_VERSIONS,
+    LinkKind.SUPERSEDED_BY,
+    LinkKind.EVIDENCE,
+    LinkKind.EXTRACTED_FROM,
+]
 
 # A row's id, a message's revision, or a link's source and its place among the links of that source.
 Position = tuple[int, ...]

@@ -222,6 +222,7 @@ def _note(tx: AgentTransaction, record: NoteRecord) -> Note:
     draft = saving.Draft(**fields, due_at=record.due_at, created_at=past(record.created_at), key=record.note_key)
     note = saving.build(tx, draft, record.origin)
     note.helpful, note.harmful, note.version = record.helpful, record.harmful, record.version
+    note.extracted = record.extracted
     note.archive_reason = record.archive_reason or note.archive_reason
     note.updated_at = past(record.updated_at) or note.updated_at
     note.reinforced_at = past(record.reinforced_at) or note.reinforced_at

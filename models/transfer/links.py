@@ -11,6 +11,7 @@ from models.db.store import AgentTransaction
 from models.notes import storage
 from models.reflections import claims, experience
 from models.tables.agents import Row
+from models.tables.conversations import Message, NoteSource
 from models.tables.notes import ArchiveReason, Evidence, Learning, Note
 from models.tables.reflections import Experience, Reflection, ReflectionStatus, Study
 from models.transfer import versions
@@ -38,6 +39,7 @@ LAYOUTS = {
     LinkKind.CLOSED_WITH: LinkLayout(Reflection, Note, Learning, "reflection_id", "note_id", {"from_closing": True}),
     LinkKind.STUDIED: LinkLayout(Reflection, Experience, Study, "reflection_id", "experience_id", {"closes": True}),
     LinkKind.SAW_OPEN: LinkLayout(Reflection, Experience, Study, "reflection_id", "experience_id", {"closes": False}),
+    LinkKind.EXTRACTED_FROM: LinkLayout(Note, Message, NoteSource, "note_id", "message_id"),
 }
 
 
@@ -53,7 +55,7 @@ async def add(tx: AgentTransaction, keys: Keys, records: Sequence[LinkRecord], *
             if record.lesson and isinstance(note := notes.get(record.lesson), Note):
                 record.check_lesson(note.kind)
         pairs = [(sources[r.source], targets[r.target]) for r in wanted if r.source in sources and r.target in targets]
-        if kind is LinkKind.SUPERSEDED_BY:
+        if kind in (LinkKind.SUPERSEDED_BY, LinkKind.EXTRACTED_FROM):
             pairs = [(old, new) for old, new in pairs if keys.scope(old) == keys.scope(new)]
         loose += len(wanted) - len(pairs)
         if not by_operator:

@@ -108,6 +108,7 @@ class NoteRecord(ScopedRecord):
     metadata: Any = None
     due_at: Time | None = None
     origin: NoteOrigin = NoteOrigin.IMPORT
+    extracted: bool = Field(False, exclude_if=lambda extracted: not extracted)
     helpful: Count = 0
     harmful: Count = 0
     archive_reason: ArchiveReason | None = None
@@ -226,6 +227,8 @@ class MessageRecord(ScopedRecord):
     created_at: Time | None = None
     external_id: str | None = None
     payload: Any = None
+    # True is not extracted again, and false is held for the operator. Without it the message counts as new.
+    extracted: bool | None = Field(None, exclude_if=lambda extracted: extracted is None)
 
     def check(self, now: datetime) -> None:
         super().check(now)
@@ -280,6 +283,7 @@ class LinkKind(NameEnum):
     CLOSED_WITH = auto()
     STUDIED = auto()
     SAW_OPEN = auto()
+    EXTRACTED_FROM = auto()
 
 
 LESSON_LINKS = (LinkKind.LEARNED, LinkKind.CLOSED_WITH)

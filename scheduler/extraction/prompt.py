@@ -1,11 +1,13 @@
 """The extraction prompt: the task, what the scope already knows, and the messages, within a budget of characters."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from itertools import accumulate
 from zoneinfo import ZoneInfo
 
 from models import bounds, days
 from models.conversations import extractions
+from models.errors import not_found
 from models.leases import Shown
 from models.quoting import quoted
 from models.tables.conversations import Extraction, Message
@@ -24,15 +26,17 @@ MESSAGE_SHARE = 0.7
 NOTES = "## Notes so far"
 PROMISES = "## Open promises"
 EARLIER = "## Earlier messages, already noted"
-NEW = "## New messages (times in {zone})"
+NEW = "## New messages"
 
 
 async def compose(engine: Engine, extraction: Extraction, max_characters: int) -> Prompt:
     bounds.between(max_characters, "maxCharacters", MIN_CHARACTERS, bounds.BUDGET)
     view = await known.view_of(engine.store, extraction)
     zone = view.agent.zone
-    new_heading = NEW.format(zone=zone)
-    fixed = [instructions.TASK, NOTES, PROMISES, EARLIER, new_heading, instructions.CLOSING]
+    if not (messages := await extractions.messages(extraction)):
+        raise not_found("claim", "claim")
+    calendar = _calendar(messages[0], zone)
+    fixed = [instructions.TASK, calendar, NOTES, PROMISES, EARLIER, NEW, instructions.CLOSING]
     room = max_characters - len("\n\n".join(fixed))
 
     def take(lines: Mapping[int, str], share: float = 1) -> dict[int, str]:
@@ -43,7 +47,6 @@ async def compose(engine: Engine, extraction: Extraction, max_characters: int) -
         room -= sum(len(line) + 1 for line in kept.values())
         return kept
 
-    messages = await extractions.messages(extraction)
     new = take({one.id: _new_line(one, zone, int(room * MESSAGE_SHARE) - 1) for one in messages}, MESSAGE_SHARE)
     notes, promises = await known.related(engine, view, [one for one in messages if one.id in new])
     before = await extractions.earlier_messages(extraction, EARLIER_MESSAGES)
@@ -54,13 +57,21 @@ async def compose(engine: Engine, extraction: Extraction, max_characters: int) -
     note_lines = take({note.id: _note_line(note, zone) for note in notes})
     parts = [
         instructions.TASK,
+        calendar,
         _section(NOTES, list(note_lines.values())),
         _section(PROMISES, list(promise_lines.values())),
         _section(EARLIER, list(earlier.values())[::-1]),
-        _section(new_heading, list(new.values())),
+        _section(NEW, list(new.values())),
         instructions.CLOSING,
     ]
     return Prompt("\n\n".join(filter(None, parts)), Shown(frozenset(new), frozenset(note_lines | promise_lines)))
+
+
+def _calendar(first: Message, zone: ZoneInfo) -> str:
+    """Models are poor at counting from one weekday to another."""
+    start = days.local(first.created_at, zone).date()
+    week = ", ".join(f"{start + timedelta(days=n):%A %Y-%m-%d}" for n in range(1, 8))
+    return f"## Calendar\nTimes are in {zone}. The days after {start} are {week}."
 
 
 def _new_line(message: Message, zone: ZoneInfo, limit: int) -> str:

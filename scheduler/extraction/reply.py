@@ -11,6 +11,7 @@ from models.conversations.findings import Finding, Settlement
 from models.days import BareDate
 from models.reflections.sentences import opening_sentences
 from models.tables.notes import NoteKind, NoteStatus
+from scheduler.extraction.instructions import EXAMPLE
 from scheduler.llm.failures import Failure
 from scheduler.llm.fields import Ids, LenientModel, Ranked, Text, as_list, known_as
 from scheduler.llm.parsing import is_no_answer, parse
@@ -73,7 +74,8 @@ class Reply(LenientModel):
 
 def read(content: str) -> Reply:
     """An empty reply says that nothing is worth keeping. Prose, which could as well be a refusal, raises `Failure`."""
-    answer = parse(content, "notes", "settled") if content.strip() else {}
+    # A program that echoes the prompt must not have its example taken for the answer.
+    answer = parse(content.replace(EXAMPLE, ""), "notes", "settled") if content.strip() else {}
     if isinstance(answer, list):
         answer = {"notes": answer}
     if isinstance(answer, dict) and "text" in answer and "kind" in answer:

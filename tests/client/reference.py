@@ -14,6 +14,7 @@ AREAS = {
     "Memory": "Memory",
     "Conversations": "Conversations",
     "Reflecting": "Reflections",
+    "Extracting": "Extraction",
     "Operating": "Operating",
     "Base": "The client itself",
 }

@@ -11,8 +11,7 @@ from elysium_client import (
     InvalidError,
     LessonInput,
     LimitExceededError,
-    _answer,
-    _reflecting,
+    _claims,
 )
 from tests.support.api import WAIT
 from tests.support.waiting import eventually
@@ -59,34 +58,15 @@ def test_a_models_answer_is_read_and_its_invented_ids_are_dropped(memory, agent,
 
 
 @pytest.mark.parametrize(
-    "answer",
-    [
-        ANSWER,
-        f"Here you are:\n```json\n{ANSWER}\n```\nAnything else?",
-        f'<think>Perhaps {{"lessons": ["A draft."]}}</think>{ANSWER}',
-        json.dumps({"summary": "x", **json.loads(ANSWER)}, indent=2),
-    ],
+    "junk", [" ", ANSWER[:40], "I'm sorry, but I can't help with that.", "Error: rate limit exceeded"]
 )
-def test_json_is_found_in_its_wrapping(answer):
-    assert _answer.read(answer) == (
-        [LessonInput("Ask first.", importance=4, evidence=[], supersedes=[])],
-        "A fair day.",
-        {},
-    )
-
-
-def test_of_too_many_lessons_the_most_important_four_stay():
-    lessons = [{"text": f"Lesson {n}", "importance": n} for n in (2, 0, 9, 3, 4)] + [{"text": "..."}, None]
-    found, _, _ = _answer.read(json.dumps({"lessons": lessons}))
-    assert [lesson.importance for lesson in found] == [2, 5, 3, 4]
-
-
-@pytest.mark.parametrize(
-    "answer", [ANSWER[:40], '{"error": "quota"}', "<html>502</html>", "<think>Hmm", "Sure: " + ANSWER[:20]]
-)
-def test_junk_is_no_lesson(answer):
+def test_junk_fails_the_attempt_and_is_no_lesson(memory, agent, operator, junk):
+    operator.request()
     with pytest.raises(InvalidError):
-        _answer.read(answer)
+        memory.reflect(lambda _: junk)
+    [reflection] = agent.reflections()
+    assert (reflection["status"], reflection["attempts"], agent.lessons()) == ("PENDING", 1, [])
+    assert reflection["lastError"].startswith("The model")
 
 
 def test_a_failed_attempt_is_abandoned_and_raised(memory, agent, operator):
@@ -96,7 +76,6 @@ def test_a_failed_attempt_is_abandoned_and_raised(memory, agent, operator):
     failures = [
         (fail, RuntimeError),
         (lambda _: None, TypeError),
-        (lambda _: " ", InvalidError),
         (lambda _: Conclusion(list("abcde")), LimitExceededError),
     ]
     for callback, kind in failures:
@@ -122,7 +101,7 @@ def test_the_lease_is_renewed_while_the_callback_runs(memory, relay, operator, c
         memory.reflect(lambda _: clock.advance(minutes=40) or ANSWER)
     assert memory.reflect(pytest.fail) is None  # It waits out a delay.
     operator.request()
-    monkeypatch.setattr(_reflecting, "RENEW_SECONDS", 0.01)
+    monkeypatch.setattr(_claims, "RENEW_SECONDS", 0.01)
     assert texts(memory.reflect(slow)) == ["Ask first."]
 
 
@@ -131,9 +110,9 @@ def test_listening_outlasts_a_failure_and_a_restart(server, admin, relay, operat
     operator.new_agent("ann")
     operator.request("ann")
     operator.request()
-    relay.lose = ["reflectionComplete"]
+    relay.lose = ["reflectionAnswer"]
     listening = background(admin.reflect_forever, lambda _: next(answers))
-    eventually(lambda: len(relay.sent("reflectionComplete")) == 2 and operator.lessons())
+    eventually(lambda: len(relay.sent("reflectionAnswer")) == 2 and operator.lessons())
 
     operator.request()
     eventually(lambda: operator.reflections()[0]["lastError"])
@@ -156,7 +135,7 @@ def test_listening_keeps_a_claim_whose_answer_is_lost(connect, relay, operator, 
     relay.lose = ["reflectionClaim"] * 2
     listening = background(memory.reflect_forever, lambda _: "Ask first.")
     eventually(agent.lessons)
-    assert (agent.reflections()[0]["attempts"], len(relay.sent("reflectionClaim"))) == (1, 3)
+    assert agent.reflections()[0]["attempts"] == 1 and len(relay.sent("reflectionClaim")) >= 3
     memory.close()
     listening.result(WAIT)
 

@@ -173,7 +173,7 @@ def test_no_subscription_tells_of_the_other_scope(server, operator, world, bound
         client, received = caller(operator, bound)[0], []
         [(document, variables)] = operations("subscription", name, OPTIONAL | root, nested)
         with suppress(Refused), client.subscribe(document, **variables) as receive:
-            if name == "reflectionDue" or root.get("scope") == OTHER:
+            if name in ("reflectionDue", "extractionDue") or root.get("scope") == OTHER:
                 receive()
                 pytest.fail("not refused")
             eventually(idle)

@@ -46,7 +46,9 @@ def batch_texts(claim):
 
 def new_messages(prompt):
     """The id and the text of each message that a prompt asks about."""
-    lines = re.findall(r"^- \[id (\d+), (?:user|assistant|tool|system)\b.*?\] (\".*)$", prompt, re.M)
+    lines = re.findall(
+        r"^- \[id (\d+), (?:user|assistant|tool|system)\b.*?\] (\".*)$", prompt.partition("\n## New messages")[2], re.M
+    )
     return [{"id": id, "text": json.loads(text)} for id, text in lines]
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from models.transfer.records import LinkKind
 from tests.support.api import texts
+from tests.support.extraction import extract, note
 from tests.support.servers import ELYSIUM, environment
 from tests.transfer.samples import AWKWARD, EXPORT_V1, live
 
@@ -21,6 +22,7 @@ def test_export_import_and_export_agree_across_installations(start, command):
     first = start()
     agent = first.operator.new_key("AGENT")
     live(first, agent)
+    extract(first, note("Ann lives in Berlin.", *agent.say("I moved to Berlin")))
     export, records = command(agent).export(), command(agent).records()
     shown = agent(LINKED), agent(HISTORY)
     assert {record["kind"] for record in records if record["type"] == "link"} == set(LinkKind)

@@ -54,7 +54,7 @@ def create(connection: Connection, name: str, as_json: bool) -> None:
 @agents.command("set")
 @click.argument("name")
 @click.option("--paused/--no-paused", default=None, help="Stop or resume its scheduled reflections.")
-@click.option("--self-reflects/--no-self-reflects", default=None, help="Opt out of reflections by the server's model.")
+@click.option("--self-reflects/--no-self-reflects", default=None, help="Keep the server's model from its work.")
 @click.option("--time-zone", metavar="ZONE", help="Where its days begin and end, such as Europe/Lisbon.")
 @timing_options
 @json_option

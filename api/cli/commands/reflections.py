@@ -55,7 +55,7 @@ def reflect(
     conclusion = Conclusion(lessons, read_text(closing or ""))
 
     def answer(claim: "ReflectionClaim") -> "str | Conclusion":
-        return _run(command, claim.prompt) if command else conclusion
+        return run_model(command, claim.prompt) if command else conclusion
 
     if not if_due:
         with suppress(ForbiddenError):
@@ -93,17 +93,17 @@ def _request(client: "Client") -> "Reflection":
     return reflection
 
 
-def _run(command: str, prompt: str) -> str:
+def run_model(command: str, prompt: str) -> str:
     """The prompt holds stored text, so it goes to standard input and never into the command line."""
     import subprocess
 
     done = subprocess.run(command, shell=True, input=prompt.encode(), stdout=subprocess.PIPE, check=False)
     if done.returncode:
-        raise Failure(f"The command of --with exited with {done.returncode}. The reflection will be retried.")
+        raise Failure(f"The command of --with exited with {done.returncode}. The attempt has ended.")
     try:
         return done.stdout.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise Failure("The command of --with must print UTF-8 text. The reflection will be retried.") from None
+        raise Failure("The command of --with must print UTF-8 text. The attempt has ended.") from None
 
 
 def _report(reflection: "Reflection | None", as_json: bool) -> None:

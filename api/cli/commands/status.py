@@ -3,6 +3,7 @@
 import click
 
 from api.cli.commands.agents import describe_progress
+from api.cli.commands.extraction import describe_extraction
 from api.cli.commands.keys import describe_key
 from api.cli.connection import EXIT_CODES, Connection, connected, scope_option
 from api.cli.output import json_option, print_table
@@ -48,6 +49,10 @@ def status(connection: Connection, as_json: bool) -> None:
             ("Open promises", agent.open_promise_count),
             ("Next reflection", describe_progress(agent)),
         ]
-    print_table({"url": client.url, "health": health, "key": key, "agent": agent}, as_json, ("", ""), rows)
+    extraction = client.extraction() if agent and not (connection.scope or key.scope) else None
+    if agent and extraction:
+        rows.append(("Extraction", describe_extraction(agent, extraction)))
+    report = {"url": client.url, "health": health, "key": key, "agent": agent, "extraction": extraction}
+    print_table(report, as_json, ("", ""), rows)
     if not health.ready or "down" in (health.database.state, health.index.state):
         raise click.exceptions.Exit(EXIT_CODES["UNAVAILABLE"])

@@ -143,7 +143,8 @@ def test_a_batch_that_always_fails_is_set_aside_and_later_messages_go_on(operato
     [batch] = progress(agent)["setAside"]["nodes"]
     assert (batch["scope"], batch["size"], batch["attempts"], backlog(agent)) == ("ann", 20, 3, (1, 0, 20))
     assert batch["lastError"].startswith("The model") and agent.scoped("ann").count() == 0
-    assert batch_texts(later := claim(agent)) == ["Later"]
+    later = claim(agent)
+    assert batch_texts(later) == ["Later"]
     answer(agent, later)
 
     with refused("NOT_FOUND", "batch"):
