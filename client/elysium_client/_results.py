@@ -78,11 +78,12 @@ class NoteSaved:
 
 @dataclass(frozen=True)
 class SearchHit:
-    """A match. `score` is relevance x importance x recency."""
+    """A match. `score` is relevance x importance x recency, and `why` says in a few phrases why it matched."""
 
     note: Note
     relevance: float
     score: float
+    why: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,12 @@ def test_remember_and_search_need_no_flags(elysium):
     assert f"Similar to {id}: Invoices go to Priya" in elysium("remember", "Invoices go to Priya now").stdout
 
 
+def test_search_can_say_why_a_note_matched(elysium):
+    elysium("remember", "Invoices go to Priya")
+    assert elysium.json("search", "Priya")["hits"][0]["why"] == ["has Priya"]
+    assert "  has Priya  " in elysium("search", "--why", "Priya").stdout
+
+
 def test_every_field_of_a_note_can_be_given(elysium, operator):
     old = operator.save("Dana works at Acme", "PERSON")["id"]
     flags = ["-k", "Person", "-i", 5, "-t", "a", "-t", "b", "--supersedes", old, "--metadata", '{"crm_id": 7}']

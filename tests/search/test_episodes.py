@@ -24,6 +24,17 @@ def test_each_table_is_searched_apart_before_and_after_it_is_indexed(server, age
     assert found() == (["A walrus in a note"], ["A walrus in a message"], ["A walrus in a goal"])
 
 
+def test_a_table_that_is_not_selected_is_not_read(server, agent):
+    agent.save("A walrus")
+    agent.say("A walrus")
+    document = """query($skip: Boolean!) { search(query: "walrus") { ...Notes messages @skip(if: $skip) { relevance } } }
+        fragment Notes on SearchResult { hits { relevance } }"""
+    segments = server.services.engine.corpora._entries
+    segments.clear()
+    assert len(agent(document, skip=True)["hits"]) == len(segments) == 1
+    assert len(agent(document, skip=False)["messages"]) == 1 and len(segments) == 2
+
+
 def test_a_scope_sees_no_unscoped_message_or_experience(agent):
     for client in (agent, agent.scoped("ana"), agent.scoped("ben")):
         client.say(f"A walrus of {client.scope}")

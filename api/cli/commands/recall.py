@@ -58,12 +58,13 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--limit", "-n", type=click.IntRange(1, 100), default=10, show_default=True, help="How many to show.")
 @click.option("--notes-only", is_flag=True, help="Leave out messages and experience.")
 @click.option("--thorough/--quick", default=True, show_default=True, help="Have a reranker read the best matches.")
+@click.option("--why", is_flag=True, help="Show why each note matched.")
 @filter_options
 @scope_option
 @json_option
 @connected
 def search(
-    connection: Connection, query: tuple[str, ...], limit: int, thorough: bool, as_json: bool, **filter: Any
+    connection: Connection, query: tuple[str, ...], limit: int, thorough: bool, why: bool, as_json: bool, **filter: Any
 ) -> None:
     """Find notes, messages and experience by words or by a question.
 
@@ -73,7 +74,11 @@ def search(
     result = connection.client.search(read_text(*query), first=limit, thorough=thorough, **_given(**filter))
     others = result.messages or result.experience
     empty = "No note bears on that." if others else "Nothing stored bears on that."
-    print_notes(result, as_json, (hit.note for hit in result.hits), empty)
+    if why:
+        rows = ((hit.note.id, hit.note.scope, "; ".join(hit.why), hit.note.text) for hit in result.hits)
+        print_table(result, as_json, ("ID", "SCOPE", "WHY", "TEXT"), rows, empty)
+    else:
+        print_notes(result, as_json, (hit.note for hit in result.hits), empty)
     if not as_json:
         _print_messages_and_experience(result)
     if result.degraded and not as_json:

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from typing import Annotated
 
 import strawberry
+from graphql import FieldNode, GraphQLIncludeDirective, GraphQLSkipDirective, get_directive_values
 
 from api.schema import cost, scoping
 from api.schema.context import Info
@@ -31,6 +32,7 @@ from search.engine import Results
 
 MaxCharacters = Annotated[int, argument("The maximum length of `text`. Only limits and open promises may exceed it.")]
 Thorough = Annotated[bool, argument("Has a reranker read the best matches. It takes a few times as long.")]
+CONDITIONS = GraphQLSkipDirective, GraphQLIncludeDirective
 LISTS = {"hits": Source.NOTE, "messages": Source.MESSAGE, "experience": Source.EXPERIENCE}
 
 
@@ -100,7 +102,14 @@ class SearchMutations:
 
 def _selected_sources(info: Info) -> set[Source]:
     """Strawberry's `selected_fields` would convert the whole selection, which costs as much as ranking does."""
-    fragments = cost.fragments_of(info.context.document)
-    selections = filter(None, (node.selection_set for node in info._raw_info.field_nodes))
-    names = {field.name.value for selected in selections for field in cost.fields_in(selected, fragments)}
-    return {source for name, source in LISTS.items() if name in names} or {Source.NOTE}
+    raw, fragments = info._raw_info, cost.fragments_of(info.context.document)
+
+    def is_included(field: FieldNode) -> bool:
+        skip, include = (get_directive_values(one, field, raw.variable_values) for one in CONDITIONS)
+        return not (skip and skip["if"]) and (not include or include["if"])
+
+    selections = filter(None, (node.selection_set for node in raw.field_nodes))
+    fields = (field for selected in selections for field in cost.fields_in(selected, fragments))
+    return {LISTS[field.name.value] for field in fields if field.name.value in LISTS and is_included(field)} or {
+        Source.NOTE
+    }
