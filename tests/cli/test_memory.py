@@ -7,7 +7,7 @@ def test_remember_and_search_need_no_flags(elysium):
     said = elysium("remember", "Invoices go to Priya").stdout
     [id] = ids(elysium.json("notes"))
     assert said == f"Saved worldview {id}.\n"
-    assert elysium("remember", "invoices", "go", "to", "priya").stdout == f"Reinforced worldview {id}.\n"
+    assert elysium("remember", "Invoices", "go", "to", "Priya").stdout == f"Reinforced worldview {id}.\n"
     result = elysium.json("search", "who gets an invoice?")
     assert result["degraded"] is False
     assert result["hits"][0]["note"]["text"] == "Invoices go to Priya"

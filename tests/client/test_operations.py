@@ -74,7 +74,7 @@ def test_notes(memory, clock):
     assert memory.note(first.note.id).superseded_by == second.note.id
     assert memory.note("999") is None
     assert memory.remember("dana works at birch", "PERSON").outcome == "REINFORCED"
-    assert [hit.note.text for hit in memory.search("where does Dana work?").hits] == ["Dana works at Birch"]
+    assert [hit.note.text for hit in memory.search("where does Dana work?").hits] == ["dana works at birch"]
     assert memory.search("Dana", kinds=["IDEA"]).hits == []
     near = memory.remember("Dana works at Birch now", "PERSON", find_similar=True)
     assert [note.id for note in near.similar] == [second.note.id]

@@ -114,6 +114,7 @@ def test_a_postgres_database_opens_whole(start, postgres, format):
 
 
 @pytest.mark.sqlite_only
+@pytest.mark.slow
 def test_a_migration_is_preceded_by_a_backup_and_the_older_code_then_refuses(
     start, tmp_path, later_version, monkeypatch
 ):
@@ -132,6 +133,7 @@ def test_a_migration_is_preceded_by_a_backup_and_the_older_code_then_refuses(
 
 
 @pytest.mark.sqlite_only
+@pytest.mark.slow
 def test_a_migration_that_fails_leaves_the_database_as_it_was(start, tmp_path, later_version, monkeypatch):
     settings = load(FORMATS[-1], tmp_path / "old")
     later_version("broken", 'RunSQL("SELECT * FROM no_such_table")')

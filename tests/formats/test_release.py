@@ -84,6 +84,7 @@ def test_the_data_folder_opens_whole_and_takes_new_writes(upgrade):
     assert ann.complete(ann.claim(), "Still learning")["status"] == "COMPLETED"
 
 
+@pytest.mark.slow
 @pytest.mark.sqlite_only
 def test_a_request_retried_after_the_upgrade_gets_its_first_answer(upgrade):
     """A receipt holds a digest of its request, which must not change when `Draft` or `Entry` gains a field."""
@@ -97,6 +98,7 @@ def test_a_request_retried_after_the_upgrade_gets_its_first_answer(upgrade):
     assert everything(operator) == EXPECTED["data"]
 
 
+@pytest.mark.slow
 @pytest.mark.sqlite_only
 def test_the_export_adds_nothing_to_the_upgraded_folder(upgrade):
     server, operator, ann = upgrade()

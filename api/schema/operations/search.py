@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from typing import Annotated
 
 import strawberry
-from graphql import FieldNode, GraphQLIncludeDirective, GraphQLSkipDirective, get_directive_values
+from graphql import FieldNode, value_from_ast_untyped
 
 from api.schema import cost, scoping
 from api.schema.context import Info
@@ -32,7 +32,6 @@ from search.engine import Results
 
 MaxCharacters = Annotated[int, argument("The maximum length of `text`. Only limits and open promises may exceed it.")]
 Thorough = Annotated[bool, argument("Has a reranker read the best matches. It takes a few times as long.")]
-CONDITIONS = GraphQLSkipDirective, GraphQLIncludeDirective
 LISTS = {"hits": Source.NOTE, "messages": Source.MESSAGE, "experience": Source.EXPERIENCE}
 
 
@@ -105,8 +104,12 @@ def _selected_sources(info: Info) -> set[Source]:
     raw, fragments = info._raw_info, cost.fragments_of(info.context.document)
 
     def is_included(field: FieldNode) -> bool:
-        skip, include = (get_directive_values(one, field, raw.variable_values) for one in CONDITIONS)
-        return not (skip and skip["if"]) and (not include or include["if"])
+        return all(
+            value_from_ast_untyped(directive.arguments[0].value, info.variable_values)
+            == (directive.name.value == "include")
+            for directive in field.directives or ()
+            if directive.name.value in ("skip", "include") and directive.arguments
+        )
 
     selections = filter(None, (node.selection_set for node in raw.field_nodes))
     fields = (field for selected in selections for field in cost.fields_in(selected, fragments))
