@@ -54,6 +54,8 @@ class Segment(ABC):
         self.matrix = VectorMatrix(model) if model else None
         self.postings = PostingCache()
         self.revision = 0
+        # A reading may be cancelled between two statements. The next one goes on from these revisions.
+        self._rows_read = self._erasures_read = 0
         self.size = 0
         self.edits = 0
         self.erased = 0
@@ -119,27 +121,31 @@ class Segment(ABC):
             self["passage"][rows] = np.where(starts < 0, NO_VECTOR, starts)
 
     async def _read_notes(self, store: Store, revision: int) -> None:
-        column, owner, seen, table = self.partition.column, self.partition.id, self.revision, self.source.table
+        column, owner, table = self.partition.column, self.partition.id, self.source.table
+        # What was erased before the first reading began was never read.
+        self._erasures_read = self._erasures_read or revision
         while page := await store.sql(
             f"""SELECT {table}.id, revision, created_at, {TEXT[self.source]}, data, {self.selected}
             FROM {table} LEFT JOIN {VECTORS[self.source]} ON {table}_id = {table}.id AND model = ?
             WHERE {table}.{column} = ? AND revision > ? ORDER BY revision LIMIT ?""",
-            *(self.model.name if self.model else "", owner, seen, PAGE),
+            *(self.model.name if self.model else "", owner, self._rows_read, PAGE),
         ):
             if self.matrix and not self.size and len(page) == PAGE:
                 [(count,)] = await store.sql(f"SELECT COUNT(*) FROM {table} WHERE {column} = ? AND revision > 0", owner)
                 self.matrix.reserve(count)
             self.apply(page)
-            seen = page[-1]["revision"]
+            self._rows_read = page[-1]["revision"]
             if len(page) < PAGE:
                 break
-        # What was erased before the first reading began was never read.
-        query = (
-            f"SELECT note_id, revision FROM erasure WHERE {column} = ? AND revision > ? AND source = {self.source:d}"
-        )
-        if erased := await store.sql(query, owner, self.revision or revision):
+        revision = max(revision, self._rows_read)
+        # A later erasure may be one half of a move, whose other half has not been read.
+        if erased := await store.sql(
+            f"""SELECT note_id, revision FROM erasure
+            WHERE {column} = ? AND revision > ? AND revision <= ? AND source = {self.source:d}""",
+            *(owner, self._erasures_read, revision),
+        ):
             self._erase(*zip(*erased, strict=True))
-        self.revision = max(revision, seen)
+        self.revision = self._rows_read = self._erasures_read = revision
 
     def _erase(self, ids: Sequence[int], revisions: Sequence[int]) -> None:
         rows, erased_at = self.rows(ids), np.array(revisions)
