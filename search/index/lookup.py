@@ -154,7 +154,10 @@ class Lookup:
         if not segment.postings.indexes or self._meili.stalled:
             raise MeiliError("Meilisearch has no index to search.")
         answers = [await self._ask_index(segment, *index, wanted) for index in segment.postings.indexes.items()]
-        return answers[0] if len(answers) == 1 else list(map(np.concatenate, zip(*answers, strict=True)))
+        if len(answers) == 1:
+            return answers[0]
+        # A scope may have been copied from one of these indexes to another since their filters were read.
+        return [np.unique(np.concatenate(lists)) async for lists in paced(zip(*answers, strict=True))]
 
     async def _ask_index(
         self, segment: Segment, index: str, filter: str, wanted: Sequence[tuple[Key, int]]

@@ -31,6 +31,7 @@ _IS_PLACED = f"EXISTS (SELECT 1 FROM {_PLACED} WHERE p.scope_id = scope.id AND N
 # The revision up to which the index that serves a scope holds it.
 _INDEXED = "COALESCE((SELECT p.revision FROM placement p WHERE p.scope_id = scope.id ORDER BY p.id LIMIT 1), 0)"
 _UNINDEXED = f"WHERE scope_id = scope.id AND revision > {_INDEXED}"
+_CHANGES = ["erasure", *(source.table for source in Source)]
 
 
 class Unplaced(NamedTuple):
@@ -76,34 +77,33 @@ async def progress(store: Store, partition: Partition, format: int) -> Progress:
 
 
 async def _progress_of_agent(store: Store, agent_id: int, format: int) -> Progress:
-    pending = "FROM scope WHERE pending > 0 AND agent_id = agent.id"
-    # For each table, the revision before that of its first row which no index has.
-    indexed = (
-        f"(SELECT MIN((SELECT MIN(revision) FROM {source.table} {_UNINDEXED})) - 1 {pending})" for source in Source
-    )
-    reached = await store.sql(f"SELECT revision, {', '.join(indexed)} FROM agent WHERE id = ?", agent_id)
-    # A scope that is being copied is looked for only in its oldest index, since the other has only a part of it.
+    pending = f"FROM scope WHERE pending > 0 AND agent_id = {agent_id:d}"
+    # For each table, the revision before its first change that the index lacks.
+    indexed = (f"(SELECT MIN((SELECT MIN(revision) FROM {table} {_UNINDEXED})) - 1 {pending})" for table in _CHANGES)
+    # It is one statement, so that the revisions are those of the same placements as the indexes.
     rows = await store.sql(
-        f"""SELECT uid, CASE WHEN retired THEN scope.id END FROM {_PLACED} JOIN scope ON scope.id = p.scope_id
+        f"""SELECT uid, CASE WHEN retired THEN scope.id END,
+            (SELECT revision FROM agent WHERE id = {agent_id:d}), {", ".join(indexed)}
+        FROM {_PLACED} JOIN scope ON scope.id = p.scope_id
         WHERE agent_id = ? AND format = ? GROUP BY 1, 2 ORDER BY MIN(p.id) DESC""",
         *(agent_id, format),
     )
-    moving = {scope_id: uid for uid, scope_id in rows if scope_id}
+    if not rows:
+        return await progress(store, Partition(agent_id, 0), format)
+    # A scope that is being copied is looked for only in its oldest index, since the other has only a part of it.
+    moving = {scope_id: uid for uid, scope_id, *_ in rows if scope_id}
     retired = defaultdict(list)
     for scope_id, uid in moving.items():
         retired[uid].append(scope_id)
     others = f"agent = {agent_id}" + (f" AND NOT scope IN {list(moving)}" if moving else "")
-    filters = {uid: others for uid, scope_id in rows if not scope_id}
+    filters = {uid: others for uid, scope_id, *_ in rows if not scope_id}
     filters |= {uid: f"scope IN {scope_ids}" for uid, scope_ids in retired.items()}
-    if not (filters and reached):
-        return await progress(store, Partition(agent_id, 0), format)
-    return Progress(filters, min(revision for revision in reached[0] if revision is not None))
+    return Progress(filters, min(revision for revision in rows[0][2:] if revision is not None))
 
 
 async def lag(store: Store) -> int:
     """The changes that no index has, and the erased scopes whose indexes are not marked yet. Copies do not count."""
-    tables = ["erasure", *(source.table for source in Source)]
-    changes = " + ".join(f"(SELECT COUNT(*) FROM {table} {_UNINDEXED})" for table in tables)
+    changes = " + ".join(f"(SELECT COUNT(*) FROM {table} {_UNINDEXED})" for table in _CHANGES)
     rows = await store.sql(
         f"""SELECT COALESCE(SUM({changes}), 0) + (SELECT COUNT(*) FROM erasure WHERE note_id IS NULL)
         FROM scope WHERE pending > 0"""

@@ -2,11 +2,14 @@
 
 import random
 from itertools import islice
+from types import SimpleNamespace
 
 import pytest
 
 from bench.datasets import corpus
+from models.scopes import Partition
 from search.index import indexer, placement
+from search.index.matching import Key
 from tests.scopes.calls import ranked
 from tests.search.index.test_erasure import indexes, work_off
 from tests.support.api import texts
@@ -154,3 +157,55 @@ def test_all_scopes_is_complete_at_every_step_of_a_replacement(spread, monkeypat
         if not server.step():
             break
     assert len(before - set(indexes(server))) >= 2
+
+
+def index_row(server, scope):
+    uid = index_of(server, scope)
+    return next(index for index in server.call(placement.indexes(server.services.store)) if index.uid == uid)
+
+
+@pytest.mark.slow
+def test_all_scopes_counts_a_note_once_while_it_is_copied_to_another_index_of_its_agent(spread, monkeypatch):
+    server, _ = spread
+    ranked(server.operator, "walrus", all_scopes=True)
+    monkeypatch.setattr(placement, "CAPACITY", 100_000)
+    monkeypatch.setattr(indexer, "NOTES_PER_BATCH", 12)
+    server.call(placement.retire(server.services.store, index_row(server, "d")))
+    [(segment, _)] = server.services.engine.corpora._entries.values()
+    server.step()
+    ranked(server.operator, "walrusx", all_scopes=True)
+    _, rows = segment.postings.get(Key("fuzzy", "walrusx"))
+    assert sorted(rows) == list(range(100))
+
+
+@pytest.mark.slow
+def test_all_scopes_ignores_the_words_that_a_moved_note_left_in_another_index(spread, monkeypatch):
+    server, _ = spread
+    operator = server.operator
+    id = operator.save("A dugong", tags=["moving"])["id"]
+    work_off(server)
+    operator.move("moving", "d")
+    operator.update(id, text="A manatee")
+    # The longer queue of the shared notes waits, and with it the deletion from their index.
+    operator.save_all([f"A seal {n}" for n in range(3)])
+    monkeypatch.setattr(indexer, "NOTES_PER_BATCH", 1)
+    server.step()
+    assert index_of(server, None) != index_of(server, "d")
+    assert not ranked(operator, "dugong", all_scopes=True)
+
+
+@pytest.mark.slow
+def test_the_progress_of_an_agent_does_not_count_an_index_that_it_leaves_out(spread):
+    server, _ = spread
+    store, lost = server.services.store, index_row(server, "d")
+    [(agent_id,)] = server.sql("SELECT id FROM agent WHERE name = 'default'")
+
+    async def sql(query, *values):
+        rows = await store.sql(query, *values)
+        await placement.remove(store, lost)
+        return rows
+
+    losing = SimpleNamespace(sql=sql)
+    before, after = (server.call(placement.progress(one, Partition(agent_id), lost.format)) for one in (losing, store))
+    assert lost.uid in before.indexes and lost.uid not in after.indexes
+    assert after.revision < before.revision
