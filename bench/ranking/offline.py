@@ -21,12 +21,12 @@ from search.arrays import Rows
 from search.corpus.corpus import Corpus
 from search.corpus.episodes import MessageSegment
 from search.corpus.notes import NoteSegment
-from search.index import documents
 from search.index.matching import Key, match
 from search.ranking.evidence import Evidence, TextMatches
 from search.ranking.score import first_page, rank
 from search.ranking.settings import RankingSettings
 from search.text.query import parse_query
+from search.text.searchable import searchable
 from search.vectors.model import Model, Vectors
 
 
@@ -114,7 +114,7 @@ class _Index:
     def __init__(self, notes: list[Note]) -> None:
         self._rows: dict[str, list[int]] = defaultdict(list)
         for row, note in enumerate(notes):
-            for term in documents.searchable(note.text, "[]"):
+            for term in searchable(note.text, "[]"):
                 self._rows[term].append(row)
         self._terms = list(self._rows)
 

@@ -14,7 +14,7 @@ from models.revisions import Source
 from models.scopes import Partition
 from search.arrays import Rows
 from search.corpus.segment import Segment
-from search.index import documents
+from search.text.searchable import searchable
 from search.vectors.model import Model
 
 PAGE = 100
@@ -53,7 +53,7 @@ class VersionSegment(Segment):
                 WHERE v.id IN ({sql_list(missing[start : start + PAGE])})""",
                 self.model.name if self.model else "",
             )
-            terms = [documents.searchable(row[3], row[5]) async for row in paced(page)]
+            terms = [searchable(row[3], row[5]) async for row in paced(page)]
             if page:
                 self.apply([(*row[:5], held) for row, held in zip(page, terms, strict=True)])
             if (room := room - sum(len(row[3].encode()) for row in page)) <= 0:

@@ -1,12 +1,11 @@
 """What the index holds for a note: its terms, its flags, its agent, its scope and its revision."""
 
-import json
 from typing import Any
 
 from models.revisions import Source
 from search.backlog import QueuedNote
 from search.text.cues import flags
-from search.text.terms import note_terms
+from search.text.searchable import tagged_terms
 
 # Raise it with any change to the documents, the settings or the terms. Every installation then rebuilds its index.
 FORMAT = 8
@@ -27,7 +26,7 @@ MAX_ITEMS = 8_000
 
 
 def document(note: QueuedNote) -> dict[str, Any]:
-    terms = _terms(note.text, note.tags_json)
+    terms = tagged_terms(note.text, note.tags_json)
     return {
         "id": document_id(note.source, note.id),
         "source": note.source,
@@ -38,15 +37,6 @@ def document(note: QueuedNote) -> dict[str, Any]:
         "codes": _fitting([term for term in terms if not term.isalpha()]),
         "flags": flags(note.text),
     }
-
-
-def searchable(text: str, tags_json: str) -> list[str]:
-    """Everything by which the index would find such a note."""
-    return [*_terms(text, tags_json), *flags(text)]
-
-
-def _terms(text: str, tags_json: str) -> list[str]:
-    return note_terms("\n".join([text, *json.loads(tags_json)]))
 
 
 def _fitting(terms: list[str]) -> list[str]:

@@ -27,6 +27,7 @@ from search.index.indexer import Indexer
 from search.index.matching import MAX_GUESSED_TERMS, Key, exact_keys, match, typo_keys
 from search.ranking.evidence import TextMatches
 from search.text.cues import Flag
+from search.text.searchable import searchable
 from search.text.terms import Term
 
 WAIT_SECONDS = 2
@@ -145,7 +146,7 @@ class Lookup:
         missing = {int(segment["id"][row]): at for row, at in zip(rows, revisions, strict=True) if not terms[at]}
         if missing:
             async for note in paced(await backlog.notes(self._store, segment.source, list(missing))):
-                terms[missing[note.id]] = f" {' '.join(documents.searchable(note.text, note.tags_json))} "
+                terms[missing[note.id]] = f" {' '.join(searchable(note.text, note.tags_json))} "
             cache.recent = dict(sorted((cache.recent | terms).items())[-max(len(terms), RECENT_CHANGES) :])
         return list(zip(rows, revisions, terms.values(), strict=True))
 
