@@ -27,7 +27,8 @@ def test_each_table_is_searched_apart_before_and_after_it_is_indexed(server, age
 def test_a_table_that_is_not_selected_is_not_read(server, agent):
     agent.save("A walrus")
     agent.say("A walrus")
-    document = """query($skip: Boolean!) { search(query: "walrus") { ...Notes messages @skip(if: $skip) { relevance } } }
+    document = """query($skip: Boolean!) {
+        search(query: "walrus") { ...Notes messages @skip(if: $skip) { relevance } } }
         fragment Notes on SearchResult { hits { relevance } }"""
     segments = server.services.engine.corpora._entries
     segments.clear()
