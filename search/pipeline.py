@@ -18,7 +18,7 @@ from search.arrays import NO_ROWS, Floats, Mask, Rows
 from search.corpus.cache import CorpusCache
 from search.corpus.corpus import Corpus
 from search.corpus.loader import NoteLoader
-from search.index.lookup import Lookup
+from search.index.lookup import Lookup, new_deadline
 from search.ranking.evidence import Evidence, TextMatches
 from search.ranking.score import first_page, rank
 from search.ranking.settings import DEFAULTS, RankingSettings
@@ -57,6 +57,7 @@ class Parsed:
     query: Query
     model: Model | None
     vectors: Awaitable[Vectors] | None
+    deadline: float
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ class Pipeline:
         if model:
             vectors = asyncio.create_task(offload(model.query, text)) if long else in_thread(model.query, text)
         query = await offload(parse_query, text, now) if long else parse_query(text, now, typing)
-        return Parsed(text, query, model, vectors)
+        return Parsed(text, query, model, vectors, new_deadline())
 
     async def retrieve(
         self, view: View, parsed: Parsed | None, source: Source = Source.NOTE, as_of: datetime | None = None
@@ -119,7 +120,7 @@ class Pipeline:
         embedding_notes = self.corpora.embed_pending(corpus)
         if as_of:
             corpus = await self.corpora.as_of(corpus, as_of)
-        matches = await self.lookup.matches(corpus, query.terms, query.flags)
+        matches = await self.lookup.matches(corpus, query.terms, query.flags, parsed.deadline)
         if embedding_notes:
             await asyncio.shield(embedding_notes)
         semantic = np.full(corpus.size, np.nan, np.float32)

@@ -11,6 +11,7 @@ from models.tables.notes import Note
 from search.arrays import Floats
 from search.corpus.cache import BYTES_TO_EMBED
 from search.corpus.corpus import Corpus
+from search.index.lookup import new_deadline
 from search.pipeline import Pipeline
 from search.text.terms import query_terms
 
@@ -47,7 +48,7 @@ async def _by_vector(corpus: Corpus, note: Note) -> Floats | None:
 async def _by_terms(pipeline: Pipeline, corpus: Corpus, note: Note) -> Floats:
     """The shared terms as a share of the longer note's, whose number of terms is estimated from its length."""
     terms = query_terms(note.text)
-    matches = await pipeline.lookup.matches(corpus, terms)
+    matches = await pipeline.lookup.matches(corpus, terms, (), new_deadline())
     shared = np.zeros(corpus.size)
     for postings in matches.postings if matches else ():
         shared[postings.rows] += not postings.fuzzy

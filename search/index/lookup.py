@@ -42,16 +42,21 @@ SMALL_CORPUS = 1_000
 TERMS_PER_REQUEST = 24
 
 
+def new_deadline() -> float:
+    """The time, on the event loop's clock, after which a search that begins now stops waiting for the index."""
+    return asyncio.get_running_loop().time() + WAIT_SECONDS
+
+
 class Lookup:
     def __init__(self, store: Store, meili: Meili, indexer: Indexer) -> None:
         self._store = store
         self._meili = meili
         self._indexer = indexer
 
-    async def matches(self, corpus: Corpus, terms: Sequence[Term], flags: Sequence[Flag] = ()) -> TextMatches | None:
-        """Returns None if Meilisearch is needed and out of reach."""
+    async def matches(self, corpus: Corpus, terms: Sequence[Term], flags: Sequence[Flag], deadline: float) -> TextMatches | None:
+        """Waits for the index until `deadline` at most. Returns None if Meilisearch is needed and out of reach."""
         try:
-            return await self._matches(corpus, terms, flags, asyncio.get_running_loop().time() + WAIT_SECONDS)
+            return await self._matches(corpus, terms, flags, deadline)
         except MeiliError:
             return None
 
