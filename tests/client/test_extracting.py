@@ -22,7 +22,7 @@ def test_a_batch_is_extracted_once_even_if_responses_are_lost(memory, relay, age
     relay.lose = ["extractionClaim", "extractionAnswer"]
     [saved] = memory.extract(model)
     assert (saved.note.text, saved.note.scope, saved.note.extracted) == ("Said: Line 0", "ann", True)
-    assert agent.scoped("ann").count() == 1
+    assert (agent.scoped("ann").count(), [one.text for one in memory.sources(saved.note.id)]) == (1, ["Line 0"])
     with pytest.raises(ForbiddenError):
         memory.scoped("ann").extract(model)
 

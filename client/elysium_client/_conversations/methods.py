@@ -12,7 +12,7 @@ from elysium_client._methods import call, stream
 from elysium_client._requests import encode
 from elysium_client._results import Conversation, Message
 from elysium_client._subscriptions import log
-from elysium_client.errors import InvalidError
+from elysium_client.errors import InvalidError, NotFoundError
 
 _BATCH_MESSAGES = 1_000
 # A JSON value takes at least two characters, so this respects the server's limits on bytes and on values.
@@ -82,6 +82,13 @@ class Conversations(Base):
             messages(agent: $agent, conversation: $name, newestFirst: $back, first: 50, after: $after) {
                 nodes { ...Message payload } pageInfo { hasNextPage endCursor } } }"""
         return self._pages(Message, operation, name=conversation, back=newest_first)
+
+    @call
+    async def sources(self, note: str) -> list[Message]:
+        """The messages that the note with this id was extracted from."""
+        if found := await self._request("query($id: ID!) { note(id: $id) { sources { ...Message } } }", id=note):
+            return [build(Message, message) for message in found["sources"]]
+        raise NotFoundError("There is no such note. Check `note`.", {"field": "note"})
 
     @stream
     def conversations(self, *, all_scopes: bool = False) -> AsyncGenerator[Conversation, None]:
