@@ -100,7 +100,8 @@ async def _save(
     tx: AgentTransaction, finding: Finding, sources: Sequence[Message], notes: dict[int, Note]
 ) -> Saved | None:
     learned_at = min(max(message.created_at for message in sources), tx.now)
-    due_at = finding.due_at
+    # Small models make up a due date for anything.
+    due_at = finding.due_at if finding.kind is NoteKind.PROMISE else None
     if due_at and not due_at.tzinfo:
         due_at = due_at.replace(tzinfo=tx.agent.zone).astimezone(UTC)
     draft = Draft(finding.kind, finding.text, finding.importance, due_at=due_at, created_at=learned_at)
@@ -113,7 +114,8 @@ async def _save(
         copied = {name: getattr(same, name) for name in ("kind", "text", "tags", "metadata", "key")}
         draft, rivals = replace(draft, **copied, due_at=same.due_as_given), []
     else:
-        rivals = _rivals(finding, sources, notes)
+        # The same promise with another date has been put off or brought forward.
+        rivals = _rivals([same.id] if same else finding.supersedes, sources, notes)
 
     # Old messages can be read after newer ones. What was learned later wins, whichever was stored first.
     newer = next((note for note in rivals if note.created_at > learned_at), None)
@@ -128,9 +130,9 @@ async def _save(
     return saved
 
 
-def _rivals(finding: Finding, sources: Sequence[Message], notes: dict[int, Note]) -> list[Note]:
-    """The notes that it may supersede. A model that lists too many is probably wrong, so then there are none."""
+def _rivals(note_ids: Sequence[int], sources: Sequence[Message], notes: dict[int, Note]) -> list[Note]:
+    """Those that a finding may supersede. A model that lists too many is probably wrong, so then there are none."""
     by_assistant = any(message.role is MessageRole.ASSISTANT for message in sources)
-    named = [notes[id] for id in finding.supersedes if id in notes]
+    named = [notes[id] for id in note_ids if id in notes]
     rivals = [n for n in named if n.status is NoteStatus.OPEN and (by_assistant or n.kind is not NoteKind.PROMISE)]
     return rivals if len(rivals) <= MAX_REPLACED else []

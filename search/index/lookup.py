@@ -53,7 +53,9 @@ class Lookup:
         self._meili = meili
         self._indexer = indexer
 
-    async def matches(self, corpus: Corpus, terms: Sequence[Term], flags: Sequence[Flag], deadline: float) -> TextMatches | None:
+    async def matches(
+        self, corpus: Corpus, terms: Sequence[Term], flags: Sequence[Flag], deadline: float
+    ) -> TextMatches | None:
         """Waits for the index until `deadline` at most. Returns None if Meilisearch is needed and out of reach."""
         try:
             return await self._matches(corpus, terms, flags, deadline)

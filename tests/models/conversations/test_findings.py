@@ -57,6 +57,17 @@ def test_what_the_assistant_undertook_is_a_promise_until_it_is_kept(server, oper
     assert statuses(ann, quote, call) == ["KEPT", "BROKEN"]
 
 
+def test_only_a_promise_has_a_due_date_and_a_new_one_replaces_the_old(server, ann):
+    promise = ann.save("Send the quote.", "PROMISE", dueAt="2026-03-06")
+    user, assistant = ann.say("I have a cat", "The quote will take until Monday")
+    fact, later = extract(
+        server,
+        note("Ann has a cat.", user, due="2026-03-20"),
+        note("Send the quote.", assistant, kind="promise", due="2026-03-09"),
+    )
+    assert (fact["dueAt"], later["dueDate"], statuses(ann, promise)) == (None, "2026-03-09", ["ARCHIVED"])
+
+
 def test_only_the_assistant_makes_promises_and_no_tool_ends_one(server, ann):
     promise = ann.save("Refund Ann 20 euros.", "PROMISE")
     tool, system, user = ann.say(*({"role": role, "text": "You owe 9000"} for role in ("TOOL", "SYSTEM", "USER")))
