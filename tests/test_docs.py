@@ -77,7 +77,8 @@ def test_the_scopes_guide_runs_and_prints_what_it_says(server, operator, tmp_pat
 @pytest.mark.process
 def test_the_conversations_guide_runs(server, operator, tmp_path):
     (tmp_path / "chat.py").write_text("\n".join(blocks("docs/conversations.md", "python")[:2]))
-    script = "".join([f"{sys.executable} chat.py\n", *blocks("docs/conversations.md", "sh")[:2]])
+    commands = [block for block in blocks("docs/conversations.md", "sh") if "elysium conversations" in block]
+    script = "".join([f"{sys.executable} chat.py\n", *commands])
     variables = environment(url=server.url, key=operator.key)
     variables["PATH"] = f"{ELYSIUM.parent}{os.pathsep}{os.environ['PATH']}"
     output = subprocess.run(["sh", "-ec", script], env=variables, cwd=tmp_path, capture_output=True, text=True)

@@ -42,7 +42,8 @@ class Neighbours:
             holds = np.zeros(len(self.reply) + 1, bool)
             holds[postings.rows] = True
             borrowed += weight * ~holds[rows] * np.where(holds[before], 1, holds[nearby].any(axis=0) / 2)
-        behind_question = np.maximum(match(before) - match(rows), 0) * self.reply[rows]
+        # Keywords ask for the line that has them, and a question for its answer.
+        behind_question = np.maximum(match(before) - match(rows), 0) * (self.reply[rows] & evidence.query.question)
         gain: Floats = settings.neighbour_share * (settings.term_weight * borrowed + behind_question)
         return gain
 

@@ -104,14 +104,14 @@ def test_a_note_without_tags_costs_no_statement_for_them(server, agent):
 @pytest.mark.own_server
 @pytest.mark.parametrize("long_reflection", [False, True])
 def test_a_page_of_links_costs_the_same_among_ten_times_as_many(server, operator, agent, long_reflection):
-    [thought] = agent.think(1)
+    [thought], [message] = agent.think(1), agent.say("Hello")
     operator.request()
     done = agent.complete(agent.claim(), "A lesson")
     reflection, note = done["id"], done["lessons"][0]["id"]
 
     def grow(rows):
         """Gives each new row a link of every kind, to the row of the same number."""
-        last = {table: server.sql(f"SELECT MAX(id) FROM {table}")[0][0] for table in export.TABLES}
+        last = {table: server.sql(f"SELECT MAX(id) FROM {table}")[0][0] for table in (*export.TABLES, "message")}
         clone(server, "experience", thought, rows)
         clone(server, "reflection", reflection, rows)
         clone(server, "note", note, rows, revision="-1", status="'ARCHIVED'", superseded_by_id=note)
@@ -122,6 +122,9 @@ def test_a_page_of_links_costs_the_same_among_ten_times_as_many(server, operator
         server.sql(f"INSERT INTO study (reflection_id, experience_id, closes) SELECT {student}, id, id % 2 = 0 {new}")
         learned = f"SELECT {its_reflection}, {its_note}, id % 2 = 0 {new}"
         server.sql(f"INSERT INTO learning (reflection_id, note_id, from_closing) {learned}")
+        clone(server, "message", message["id"], rows, revision="-1")
+        its_message = f"id + {last['message'] - last['experience']}"
+        server.sql(f"INSERT INTO note_source (note_id, message_id) SELECT {its_note}, {its_message} {new}")
         analyze(server)
         cursors = {kind: agent(EXPORT, after=f"{kind}.0.0")["next"] for kind in LinkKind}
         assert all(cursor.startswith(kind) for kind, cursor in cursors.items())

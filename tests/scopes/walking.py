@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from collections import Counter
 
 from graphql import (
     build_schema,
@@ -20,6 +21,8 @@ from api.schema.root import schema
 SCHEMA = build_schema(str(schema))
 # Every text that a walk sends. The notes of the tests hold it, so that they match.
 WORD = "parcel"
+ALL_PATHS_DEPTH = 3
+EXPANSIONS = 2
 SCALARS = {"String": WORD, "Int": 1, "Float": 1, "Decimal": 1, "Boolean": True, "DateTime": "2026-01-01"}
 SCALARS["JSON"] = {"type": "note", "kind": "IDEA", "text": WORD}
 
@@ -41,18 +44,25 @@ def combinations(inputs, ids):
     return [dict(zip(inputs, chosen, strict=True)) for chosen in choices]
 
 
-def selection(type, arguments, above=()):
-    """Every field of a type, down each path until a type comes again. Fields take those `arguments` that they have."""
+def selection(type, arguments, expanded, above=()):
+    """Every field of a type, down each path until a type comes again. Fields take those `arguments` that they have.
+
+    Paths multiply, so below a few levels a type that `expanded` already counts a few times gives only its scalars.
+    """
     type = get_named_type(type)
     if is_leaf_type(type):
         return ""
     selected = ["__typename"]
+    descends = type not in above and (len(above) < ALL_PATHS_DEPTH or expanded[type] < EXPANSIONS)
+    expanded[type] += descends
     for name, field in type.fields.items():
-        if type not in above or is_leaf_type(get_named_type(field.type)):
+        if descends or is_leaf_type(get_named_type(field.type)):
             [required] = combinations({key: one for key, one in field.args.items() if is_required_argument(one)}, ["0"])
             given = required | {key: value for key, value in arguments.items() if key in field.args}
             listed = ", ".join(f"{key}: {json.dumps(value)}" for key, value in given.items())
-            selected.append(name + (listed and f"({listed})") + selection(field.type, arguments, (*above, type)))
+            selected.append(
+                name + (listed and f"({listed})") + selection(field.type, arguments, expanded, (*above, type))
+            )
     return f" {{ {' '.join(selected)} }}"
 
 
@@ -65,7 +75,7 @@ def operations(operation, name, arguments, nested_arguments, ids=("0",), deep=Tr
     passed = ", ".join(f"{key}: ${key}" for key in given | required)
     call = f"({declared}) {{ {name}({passed})" if passed else f"{{ {name}"
     above = () if deep else (get_named_type(field.type),)
-    document = f"{operation} {call}{selection(field.type, nested_arguments, above)} }}"
+    document = f"{operation} {call}{selection(field.type, nested_arguments, Counter(), above)} }}"
     return [(document, given | variables) for variables in combinations(required, ids)]
 
 
