@@ -3,16 +3,21 @@
 A note's transaction raises its agent's revision, so the work is queued with the write and cannot be lost.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from models.db.ids import sql_list
 from models.db.store import Store
+from models.pacing import offload, paced
 from models.revisions import Source
 from models.scopes import Partition
 from search.sources import TAGS, TEXT
 
+T = TypeVar("T")
+
+# Finding the terms of this many characters takes about a millisecond.
+LONG_TEXT = 1_000
 # The text of one batch. Its terms make a request of a few megabytes at most, whatever the script.
 BATCH_BYTES = 256 * 1024
 # Notes are read in growing pages, so that few long ones are read only to find that the batch is full.
@@ -109,6 +114,11 @@ def _select(source: Source) -> str:
 def _queued(row: Sequence[Any]) -> QueuedNote:
     source, *others = row
     return QueuedNote(Source(source), *others)
+
+
+async def analysed(notes: Sequence[QueuedNote], analyse: Callable[[QueuedNote], T]) -> list[T]:
+    """Analyse each note's text without holding up the event loop."""
+    return [await offload(analyse, one) if len(one.text) > LONG_TEXT else analyse(one) async for one in paced(notes)]
 
 
 def halves(ranges: Sequence[RevisionRange]) -> list[Sequence[RevisionRange]]:

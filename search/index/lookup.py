@@ -152,8 +152,9 @@ class Lookup:
         terms = {revision: cache.recent.get(revision, "") for revision in revisions}
         missing = {int(segment["id"][row]): at for row, at in zip(rows, revisions, strict=True) if not terms[at]}
         if missing:
-            async for note in paced(await backlog.notes(self._store, segment.source, list(missing))):
-                terms[missing[note.id]] = f" {' '.join(searchable(note.text, note.tags_json))} "
+            notes = await backlog.notes(self._store, segment.source, list(missing))
+            found = await backlog.analysed(notes, lambda note: f" {' '.join(searchable(note.text, note.tags_json))} ")
+            terms |= {missing[note.id]: its_terms for note, its_terms in zip(notes, found, strict=True)}
             cache.recent = dict(sorted((cache.recent | terms).items())[-max(len(terms), RECENT_CHANGES) :])
         return list(zip(rows, revisions, terms.values(), strict=True))
 

@@ -10,9 +10,9 @@ from typing import Any
 from models.db.events import Topic
 from models.db.ids import sql_list
 from models.db.store import Store, Transaction
-from models.pacing import paced
 from models.revisions import Source
 from models.tables.derived import SearchIndex
+from search import backlog
 from search.backlog import RevisionRange
 from search.index import documents, placement
 from search.index.client import Meili, MeiliError, NoAnswerError
@@ -68,7 +68,7 @@ class Writer:
         notes = [note for span in ranges for note in span.notes]
         erased = await self._erased(index, ranges)
         try:
-            analysed = [documents.document(note) async for note in paced(notes)]
+            analysed = await backlog.analysed(notes, documents.document)
         except Exception as error:
             raise BatchRefusedError(f"Analysing it failed with {type(error).__name__}.") from None
         batch = index.batches + 1
