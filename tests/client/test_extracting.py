@@ -29,7 +29,8 @@ def test_a_batch_is_extracted_once_even_if_responses_are_lost(memory, relay, age
 
 def test_failures_are_raised_and_an_operator_retries_the_batch(admin, agent, clock):
     agent.say(*TWENTY)
-    for answer, error in ((lambda _: 1 / 0, ZeroDivisionError), (lambda _: None, TypeError), (repr, InvalidError)):
+    failures = (lambda _: 1 / 0, ZeroDivisionError), (lambda _: None, TypeError), (lambda _: "No.", InvalidError)
+    for answer, error in failures:
         with pytest.raises(error):
             admin.extract(answer)
         clock.advance(minutes=4)
