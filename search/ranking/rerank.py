@@ -16,7 +16,6 @@ def shortlist(query: Query, relevances: Floats, settings: RankingSettings) -> Ro
     There are none for keywords or a bare period, since no text answers those, or if no verdict could change the order.
     """
     best: Rows = np.argsort(-relevances, kind="stable")[: settings.rerank_shortlist]
-    best = best[relevances[best] >= np.exp(-settings.gap_penalty * settings.rerank_max_gap) * relevances.max(initial=0)]
     answerable = len(query.subject) > (0 if query.question else KEYWORDS)
     return best if answerable and not _level(relevances)[best].all() else NO_ROWS
 

@@ -48,9 +48,8 @@ class RankingSettings:
     max_penalty: float = 300
     shortlist: int = 200
 
-    # A thorough search reads at most this many matches, and none that lies more points of match score below the best.
+    # A thorough search reads at most this many matches.
     rerank_shortlist: int = 12
-    rerank_max_gap: float = 3
 
 
 DEFAULTS = RankingSettings()
