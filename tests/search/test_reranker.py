@@ -78,11 +78,8 @@ def made_up(tmp_path_factory):
 
 
 @pytest.fixture
-def reranking(shared, clock, made_up, monkeypatch):
+def reranking(shared, clock, made_up):
     server = shared.reset(clock, reranker_model=made_up)
-    # Among so few notes every word is rare, and lacking one can put a note too far behind to be read.
-    engine, settings = server.services.engine, replace(DEFAULTS, rerank_max_gap=20)
-    monkeypatch.setattr(engine, "_pipeline", replace(engine._pipeline, settings=settings))
     server.operator.save_all([ECHO, ANSWER])
     eventually(lambda: server.health()["reranker"]["state"] == "ok")
     return server
