@@ -31,6 +31,44 @@ def test_the_form_refuses_a_wrong_key_then_signs_in_until_signed_out(new_page, o
     expect(button(page, "Sign in")).to_be_visible()
 
 
+def open_tab(page, path, shows):
+    tab = page.context.new_page()
+    tab.goto(path)
+    expect(tab.get_by_text(shows)).to_be_visible()
+    return tab
+
+
+def test_signing_out_reaches_every_tab_with_that_key_even_one_that_is_away(visit, operator, reader):
+    first = visit("/")
+    second, away = (open_tab(first, "/", "Operator key") for _ in range(2))
+    away.goto("/health")
+    button(open_tab(first, f"/#key={reader.key}", "Reader key"), "Sign out").click()
+    expect(second.get_by_text("Operator key")).to_be_visible()
+
+    button(first, "Sign out").click()
+    away.go_back()
+    first.reload()
+    for tab in (second, away, first):
+        expect(button(tab, "Sign in")).to_be_visible()
+        assert operator.key not in tab.evaluate("JSON.stringify([localStorage, sessionStorage])")
+
+    first.get_by_label("Key").fill(f"{first.url}agents/default#key={operator.key} ")
+    first.keyboard.press("Enter")
+    expect(first.get_by_text("Operator key")).to_be_visible()
+    first.reload()
+    expect(first.get_by_text("Operator key")).to_be_visible()
+
+
+def test_a_tab_whose_key_was_revoked_does_not_take_another_tab_s(visit, operator, reader):
+    page = visit("/", reader)
+    open_tab(page, f"/#key={operator.key}", "Operator key").close()
+    operator.revoke(reader)
+    expect(button(page, "Sign in")).to_be_visible()
+    page.reload()
+    expect(button(page, "Sign in")).to_be_visible()
+    open_tab(page, "/", "Operator key")
+
+
 def test_a_key_in_the_address_is_used_and_removed(new_page, server, operator, reader):
     page = new_page()
     requested = []

@@ -3,11 +3,10 @@
 import { agentFrame } from "./agent.js";
 import { agentsView } from "./agents.js";
 import { mount, redraw } from "./core/dom.js";
-import { storedKey, takeKeyFromAddress, onKeyRemovedInOtherTab } from "./core/key.js";
 import { listen, stopListening } from "./core/live.js";
 import { changed, forgetAll } from "./core/queries.js";
 import { route } from "./core/router.js";
-import { isOperator, session, signIn, signOut } from "./core/session.js";
+import { isOperator, session, startSession } from "./core/session.js";
 import { frame, operatorsOnly } from "./frame.js";
 import { memoryView } from "./memory/view.js";
 import { agentSettingsView } from "./operator/agent-settings.js";
@@ -53,15 +52,9 @@ function leave() {
   return signInView;
 }
 
-addEventListener("hashchange", () => {
-  const key = takeKeyFromAddress();
-  if (key) signIn(key);
-});
-onKeyRemovedInOtherTab((key) => key === session.key && signOut());
 // Promises become overdue and strengths decay without any event, so the page also refreshes on a timer.
 setInterval(redraw, 15_000);
 setInterval(() => document.hidden || changed(), 600_000);
 
-const key = takeKeyFromAddress() || storedKey();
-if (key) signIn(key);
+startSession(redraw);
 mount(document.body, page);

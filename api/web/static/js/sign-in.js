@@ -10,7 +10,7 @@ export function signInView() {
   if (key && !problem) return h("main.sign-in", h("p.muted", { role: "status" }, "Signing in…"));
   const onsubmit = (event) => {
     event.preventDefault();
-    signIn(event.target.elements.key.value.trim());
+    signIn(event.target.elements.key.value);
   };
   return h(
     "main.sign-in",
@@ -34,7 +34,7 @@ export function signInView() {
       h(
         "p.hint",
         "The server prints a sign-in link when it starts, and names the file that holds the operator's key. ",
-        "An operator can make you a key in the operator panel.",
+        "Paste either here. An operator can make you a key in the operator panel.",
       ),
     ),
   );

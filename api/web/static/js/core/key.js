@@ -1,12 +1,14 @@
 // Storage of the API key. Each tab has its own key, and a new tab starts with the last one that signed in.
 
-const NAME = "elysium.key";
+const KEY = "elysium.key";
+const KEY_ID = "elysium.key-id";
+// A sign-out is recorded under the key's id, because a tab that is showing another page hears no event.
+const signedOut = (id) => `elysium.signed-out.${id}`;
 
-/** Takes the key out of `#key=...`, and out of the address bar and this tab's history. */
-export function takeKeyFromAddress() {
-  const given = location.hash.match(/^#(?:.*&)?key=([^&]*)/)?.[1];
+/** The key of a sign-in link, or null if the text is not such a link. */
+export function keyInLink(text) {
+  const given = text.match(/\/\S*#(?:\S*&)?key=([^&\s]*)/)?.[1];
   if (given === undefined) return null;
-  history.replaceState(history.state, "", location.pathname + location.search);
   try {
     return decodeURIComponent(given);
   } catch {
@@ -14,21 +16,46 @@ export function takeKeyFromAddress() {
   }
 }
 
-export const storedKey = () => inStorage((storage) => storage.getItem(NAME)).find(Boolean) ?? null;
-
-export const storeKey = (key) => inStorage((storage) => storage.setItem(NAME, key));
-
-export const forgetKey = (key) => inStorage((storage) => storage.getItem(NAME) === key && storage.removeItem(NAME));
-
-export function onKeyRemovedInOtherTab(listener) {
-  addEventListener("storage", (event) => event.key === NAME && !event.newValue && listener(event.oldValue));
+/** Takes the key out of `#key=...`, and out of the address bar and this tab's history. */
+export function takeKeyFromAddress() {
+  const key = keyInLink(location.href);
+  if (key !== null) history.replaceState(history.state, "", location.pathname + location.search);
+  return key;
 }
 
-/** A browser may forbid storage. The key then lasts until the page is left. */
-function inStorage(use) {
-  try {
-    return [sessionStorage, localStorage].map(use);
-  } catch {
-    return [];
+/** Only a tab that has never had a key takes another tab's. */
+export const storedKey = withStorage(() => sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY));
+
+export const storeKey = withStorage((key, id) => {
+  localStorage.removeItem(signedOut(id));
+  for (const storage of [sessionStorage, localStorage]) {
+    storage.setItem(KEY, key);
+    storage.setItem(KEY_ID, id);
   }
+});
+
+/** Signs the key out of every tab, and leaves this tab without one. */
+export const forgetKey = withStorage((key) => {
+  for (const storage of holdersOf(key)) {
+    localStorage.setItem(signedOut(storage.getItem(KEY_ID)), "true");
+    storage.removeItem(KEY);
+  }
+  sessionStorage.setItem(KEY, "");
+});
+
+export const isSignedOut = withStorage((key) =>
+  holdersOf(key).some((storage) => storage.getItem(KEY_ID) && localStorage.getItem(signedOut(storage.getItem(KEY_ID)))),
+);
+
+const holdersOf = (key) => [sessionStorage, localStorage].filter((storage) => key && storage.getItem(KEY) === key);
+
+/** A browser may forbid storage. The key then lasts until the page is left. */
+function withStorage(use) {
+  return (...values) => {
+    try {
+      return use(...values);
+    } catch {
+      return null;
+    }
+  };
 }

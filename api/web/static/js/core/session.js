@@ -1,8 +1,7 @@
 // Who is signed in.
 
 import { request } from "./api.js";
-import { redraw } from "./dom.js";
-import { forgetKey, storeKey } from "./key.js";
+import { forgetKey, isSignedOut, keyInLink, storedKey, storeKey, takeKeyFromAddress } from "./key.js";
 import { VIEWER } from "./operations.js";
 
 const RETRY_MS = 2000;
@@ -13,27 +12,49 @@ export const session = { key: null, viewer: null, problem: null };
 export const isOperator = () => session.viewer.role === "OPERATOR";
 export const canWrite = () => session.viewer.role !== "READER";
 
-export async function signIn(key) {
+let onChange;
+
+/** Signs in with the key in the address or in storage. `listener` is called whenever `session` has changed. */
+export function startSession(listener) {
+  onChange = listener;
+  const signInFromAddress = () => {
+    const key = takeKeyFromAddress();
+    if (key) signIn(key);
+  };
+  // A tab that returns from the back-forward cache has missed the storage events of its absence.
+  for (const type of ["storage", "pageshow"]) {
+    addEventListener(type, () => session.viewer && isSignedOut(session.key) && signOut());
+  }
+  addEventListener("hashchange", signInFromAddress);
+  signInFromAddress();
+  if (!session.key && storedKey()) verify(storedKey(), { stored: true });
+}
+
+/** Takes a key or a sign-in link, as it was pasted. */
+export const signIn = (text) => verify(keyInLink(text) ?? text.trim(), { stored: false });
+
+async function verify(key, { stored }) {
   Object.assign(session, { key, viewer: null });
-  redraw();
+  onChange();
   try {
     const { viewer } = await request(key, VIEWER);
     if (session.key !== key) return;
-    storeKey(key);
+    if (stored && isSignedOut(key)) return signOut();
+    storeKey(key, viewer.id);
     Object.assign(session, { viewer, problem: null });
   } catch (error) {
     if (session.key !== key) return;
     if (!error.transient) return signOut(error.message);
     session.problem = error.message;
-    setTimeout(() => session.key === key && !session.viewer && signIn(key), RETRY_MS);
+    setTimeout(() => session.key === key && !session.viewer && verify(key, { stored }), RETRY_MS);
   }
-  redraw();
+  onChange();
 }
 
 export function signOut(problem = null) {
   forgetKey(session.key);
   Object.assign(session, { key: null, viewer: null, problem });
-  redraw();
+  onChange();
 }
 
 /** A request with the session's key. A key that has stopped working ends the session. */

@@ -1,32 +1,16 @@
 // GraphiQL, signed in with the page's key, and opened on the example tabs.
 
-import { request } from "../core/api.js";
-import { forgetKey, storeKey, storedKey, takeKeyFromAddress, onKeyRemovedInOtherTab } from "../core/key.js";
-import { VIEWER } from "../core/operations.js";
+import { session, signIn, startSession } from "../core/session.js";
 import { loadFromCdn } from "./cdn.js";
 
 const CDN_TIMEOUT_MS = 15_000;
 const NO_KEY = "Every request needs a key. Paste one here, or open the sign-in link that the server printed.";
 const element = (id) => document.getElementById(id);
 
-let key = null;
 let draw = () => {};
 
-async function use(candidate) {
-  let problem = candidate ? null : NO_KEY;
-  key = candidate;
-  try {
-    if (candidate) {
-      await request(candidate, VIEWER);
-      storeKey(candidate);
-    }
-  } catch (error) {
-    problem = error.message;
-    if (!error.transient) {
-      forgetKey(candidate);
-      key = null;
-    }
-  }
+function showSession() {
+  const problem = session.problem ?? (session.key ? null : NO_KEY);
   element("reason").textContent = problem;
   element("sign-in").hidden = !problem;
   element("sign-in").reset();
@@ -46,7 +30,7 @@ async function open() {
   );
   draw = () => {
     // The key is given to the fetcher and not to the header editor, which would show it and could store it.
-    const headers = key ? { Authorization: `Bearer ${key}` } : {};
+    const headers = session.key ? { Authorization: `Bearer ${session.key}` } : {};
     const fetcher = GraphiQL.createFetcher({
       url: "/graphql",
       subscriptionUrl: `${location.origin.replace("http", "ws")}/graphql`,
@@ -56,7 +40,6 @@ async function open() {
     });
     root.render(React.createElement(GraphiQL, { fetcher, defaultTabs, plugins }, home));
   };
-  await signedIn;
   draw();
 }
 
@@ -73,19 +56,11 @@ function showFallback() {
 
 element("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
-  use(event.target.elements.key.value.trim());
-});
-addEventListener("hashchange", () => {
-  const given = takeKeyFromAddress();
-  if (given) use(given);
-});
-onKeyRemovedInOtherTab((forgotten) => {
-  if (forgotten !== key) return;
-  forgetKey(key);
-  use(null);
+  signIn(event.target.elements.key.value);
 });
 
-const signedIn = use(takeKeyFromAddress() || storedKey());
+startSession(showSession);
+showSession();
 // A slow CDN may still answer after this, and GraphiQL then takes the message's place.
 const cdnTimer = setTimeout(showFallback, CDN_TIMEOUT_MS);
 open()
