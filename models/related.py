@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from models.db import ids
@@ -21,6 +22,11 @@ BOOK = "t.kind = 'LESSON' AND t.status <> 'ARCHIVED'"
 UNARCHIVED = "t.status <> 'ARCHIVED'"
 MESSAGES = Children(Message, "message AS t", "t.conversation_id", Order("messages", descending=False))
 MESSAGES_BACKWARDS = Children(Message, "message AS t", "t.conversation_id", Order("latestMessages"))
+
+
+def starting_at(messages: Children[Message], id: int) -> Children[Message]:
+    """The same list, without the messages that come before this one in its order."""
+    return replace(messages, condition=f"t.id {'<=' if messages.order.descending else '>='} {id:d}")
 
 
 def notes(column: str, condition: str) -> Children[Note]:

@@ -143,10 +143,12 @@ async def names(store: Store, scope_ids: Collection[int]) -> dict[int, str]:
     return {id: SHARED for id in scope_ids if id < 0} | {row[0]: row[1] for row in rows}
 
 
-def listed(view: View, starting_with: str) -> QuerySet[Scope]:
+def listed(view: View, starting_with: str, containing: str) -> QuerySet[Scope]:
     """The named scopes that the view holds."""
     rows = Scope.filter(agent_id=view.agent.id, id__gt=0)
     if starting_with:
         # LIKE would ignore case on SQLite, and not on PostgreSQL.
         rows = rows.annotate(start=RawSQL(f"SUBSTR(name, 1, {len(starting_with):d})")).filter(start=starting_with)
+    if containing:
+        rows = rows.filter(name__icontains=containing)
     return rows if view.all_scopes else rows.filter(id=view.scope_id)

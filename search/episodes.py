@@ -3,9 +3,10 @@
 They have no importance and do not decay, so they are ordered by relevance, and the newer first among equals.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -21,6 +22,7 @@ from search import backlog
 from search.arrays import Floats, Mask, Rows
 from search.corpus.corpus import Corpus
 from search.pipeline import Parsed, Pipeline, Retrieved
+from search.ranking.why import why
 
 R = TypeVar("R", Message, Experience)
 SOURCES = {Message: Source.MESSAGE, Experience: Source.EXPERIENCE}
@@ -32,6 +34,7 @@ QUESTION_CHARACTERS = 160
 class Match(Generic[R]):
     row: R
     relevance: float
+    why: Callable[[], list[str]]
 
 
 @dataclass
@@ -52,7 +55,8 @@ class Episodes:
         rows, relevances = await self.rank(retrieved, retrieved.corpus.passing(filter))
         ids = retrieved.corpus.ids(rows[:first])
         relevance = dict(zip(ids, relevances.tolist(), strict=False))
-        return [Match(row, relevance[row.id]) for row in await self.load(table, ids)]
+        reasons = {id: partial(self._why, retrieved, row) for id, row in zip(ids, rows.tolist(), strict=False)}
+        return [Match(row, relevance[row.id], reasons[row.id]) for row in await self.load(table, ids)]
 
     async def retrieve(self, table: type[R]) -> Retrieved:
         retrieved = await self.pipeline.retrieve(self.view, self.parsed, SOURCES[table])
@@ -78,6 +82,16 @@ class Episodes:
         query = f"SELECT * FROM {SOURCES[table].table} WHERE id IN ({sql_list(ids)})"
         found = {row.id: row for row in await self.store.rows(table, query)} if ids else {}
         return [found[id] for id in ids if id in found]
+
+    def _why(self, retrieved: Retrieved, row: int) -> list[str]:
+        """A reply can be a hit for the sake of its question alone."""
+        corpus, evidence, settings = retrieved.corpus, retrieved.evidence, self.pipeline.settings
+        phrases = why(evidence, corpus, row, settings) if evidence else []
+        if evidence and (neighbours := corpus.neighbours) and neighbours.reply[row]:
+            question = why(evidence, corpus, neighbours.previous[row], settings)
+            if not phrases or set(question) - set(phrases):
+                phrases.append("replies to a question that matches")
+        return phrases
 
     async def _texts(self, corpus: Corpus, rows: Rows) -> list[str]:
         ids, questions = corpus.ids(rows), {}

@@ -193,7 +193,7 @@ def check_cost(
         if requested := requested_size(node, "first"):
             return requested
         first = field.args.get("first")
-        return int(first.default.value if first.default else first.default_value) if first else 1
+        return int((first.default.value if first.default else first.default_value) or 1) if first else 1
 
     def items(name: str, node: FieldNode, below: SelectionSetNode) -> int:
         if name == "Note.supersedes" and any(inner.selection_set for inner in fields_in(below, fragments)):

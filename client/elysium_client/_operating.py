@@ -75,12 +75,12 @@ class Operating(Base):
         await self._request("mutation($name: String!) { agentErase(name: $name) }", retry=False, name=name)
 
     @stream
-    def scopes(self, *, starting_with: str | None = None) -> AsyncGenerator[Scope, None]:
+    def scopes(self, *, starting_with: str | None = None, containing: str | None = None) -> AsyncGenerator[Scope, None]:
         """The agent's scopes that this client can see, by name."""
-        operation = """query($agent: String, $start: String, $after: String) { agent(name: $agent) {
-            scopes(startingWith: $start, first: 100, after: $after) {
+        operation = """query($agent: String, $start: String, $part: String, $after: String) { agent(name: $agent) {
+            scopes(startingWith: $start, containing: $part, first: 100, after: $after) {
                 nodes { ...Scope } pageInfo { hasNextPage endCursor } } } }"""
-        return self._pages(Scope, operation, start=starting_with)
+        return self._pages(Scope, operation, start=starting_with, part=containing)
 
     @call
     async def erase_scope(self, scope: str, *, dry_run: bool = False) -> ScopeErased:

@@ -107,6 +107,7 @@ class ExperienceHit:
 
     experience: Experience
     relevance: float
+    why: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,7 @@ class MessageHit:
 
     message: Message
     relevance: float
+    why: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from models import bounds
+from models.db import paging
 from models.db.store import Store
 from models.scopes import View
 from models.tables.notes import Note
@@ -32,12 +33,22 @@ def by_urgency(promises: Iterable[Note], zone: ZoneInfo) -> list[Note]:
 
 
 async def open_in(store: Store, view: View) -> list[Note]:
-    ids = [part.id for part in view.with_shared]
-    query = f"SELECT * FROM note WHERE {view.own.column} IN ({', '.join('?' * len(ids))}) AND {OPEN} LIMIT ?"
-    found = await store.rows(Note, query, *ids, MAX_LISTED + 1)
+    found = await _read(store, view, MAX_LISTED + 1)
     fix = "Page through `notes` with `allScopes` and the kind PROMISE."
     bounds.capacity(len(found), MAX_LISTED, "promises in one list", fix, "allScopes")
     return by_urgency(found, view.agent.zone)
+
+
+async def most_urgent(store: Store, view: View, first: int) -> list[Note]:
+    """The start of what `open_in` lists, however many there are."""
+    paging.check_size(first)
+    return await _read(store, view, first, "ORDER BY overdue_at NULLS LAST, importance DESC, id")
+
+
+async def _read(store: Store, view: View, limit: int, order: str = "") -> list[Note]:
+    ids = [part.id for part in view.with_shared]
+    query = f"SELECT * FROM note WHERE {view.own.column} IN ({', '.join('?' * len(ids))}) AND {OPEN} {order} LIMIT ?"
+    return await store.rows(Note, query, *ids, limit)
 
 
 async def in_scopes(store: Store, agent_id: int, now: datetime) -> Counts:

@@ -69,6 +69,22 @@ def test_a_name_is_exact_and_stays_text(server, agent):
         found = [scope["name"] for page in pages for scope in page["nodes"]]
         assert sorted(found) == sorted(name for name in names if name.startswith(start))
         assert pages[0]["totalCount"] == len(found)
+    document = "query($part: String) { agent { scopes(containing: $part) { nodes { name } } } }"
+    for part in ("NN", "%", "_", "\\", "' ", "; -", "é", "😀", " "):
+        found = [scope["name"] for scope in agent(document, part=part)["scopes"]["nodes"]]
+        assert sorted(found) == sorted(name for name in names if part.lower() in name.lower())
+
+
+def test_the_most_urgent_promises_are_the_start_of_the_whole_list(agent, ann, clock):
+    agent.save("Some day", "PROMISE", importance=2)
+    ann.save("Some day, and it matters", "PROMISE", importance=5)
+    agent.save("By tonight", "PROMISE", dueAt=clock.now.date().isoformat())
+    ann.save("In a minute", "PROMISE", dueAt=clock.ahead(minutes=1))
+    document = "query($first: Int) { promises(allScopes: true, first: $first) { text } }"
+    assert texts(agent(document)) == ["In a minute", "By tonight", "Some day, and it matters", "Some day"]
+    assert agent(document, first=3) == agent(document)[:3]
+    with refused("INVALID", "first"):
+        agent(document, first=0)
 
 
 def test_a_scope_exists_once_something_is_written_to_it(operator, agent, ann, bound, clock):

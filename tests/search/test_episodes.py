@@ -63,6 +63,10 @@ def test_a_reply_is_found_by_its_question_and_a_line_by_the_words_around_it(agen
         "Does your sister still live abroad?",
         "Yes, in Porto",
     ]
+    agent.record("Wrote to the sister", "MOVE")
+    found = agent('{ search(query: "sister") { messages { why } experience { why } } }')
+    assert [hit["why"] for hit in found["messages"]] == [["has sister"], ["replies to a question that matches"]]
+    assert found["experience"] == [{"why": ["has sister"]}]
     agent.say("The boiler is broken", "The plumber comes on Monday", conversation="boiler")
     agent.say("The plumber sent a bill", conversation="bill")
     agent.say("The plumber sang a song", conversation="song")

@@ -23,12 +23,15 @@ def scopes() -> None:
 
 @scopes.command("list")
 @click.option("--starting-with", metavar="TEXT", help="The start of the name, letter for letter.")
+@click.option("--containing", metavar="TEXT", help="Any part of the name. A to Z match in either case.")
 @click.option("--limit", "-n", type=click.IntRange(0), default=50, show_default=True, help="How many; 0 for all.")
 @json_option
 @connected
-def list_scopes(connection: Connection, starting_with: str | None, limit: int, as_json: bool) -> None:
+def list_scopes(
+    connection: Connection, starting_with: str | None, containing: str | None, limit: int, as_json: bool
+) -> None:
     """List the scopes, by name."""
-    all_scopes = connection.client.scopes(starting_with=starting_with)
+    all_scopes = connection.client.scopes(starting_with=starting_with, containing=containing)
     shown = list(islice(all_scopes, min(limit, sys.maxsize) or None))
     rows = ((one.note_count, one.open_promise_count, format_time(one.last_active_at), one.name) for one in shown)
     print_table(shown, as_json, ("NOTES", "PROMISES", "LAST ACTIVE", "NAME"), rows, "No scopes.")

@@ -21,7 +21,9 @@ from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.messages import Conversation, Message, MessageInput
 from models import related
 from models.conversations import messages as rules
+from models.db import ids
 from models.db.paging import Order
+from models.errors import invalid
 from models.tables import conversations as tables
 
 ConversationName = Annotated[str, argument("Your name for it within the scope: 1 to 255 printable characters.")]
@@ -40,11 +42,18 @@ class MessageQueries:
         first: First = 50,
         after: After = None,
         newest_first: Annotated[bool, argument("Start from the end of the conversation.")] = False,
+        starting_at: Annotated[
+            strawberry.ID | None, argument("A message's id. The list begins there, and runs in either direction.")
+        ] = None,
     ) -> ConnectionPage:
         """A conversation's messages, in the order in which they were added. One that does not exist is empty."""
         view = await scoping.root_view(info, agent, scope)
         found = await rules.find(info.context.store, view.scope_id, conversation)
         listed = related.MESSAGES_BACKWARDS if newest_first else related.MESSAGES
+        if starting_at is not None:
+            if (start := ids.parse(starting_at)) is None:
+                raise invalid("startingAt", "must be a message's id.")
+            listed = related.starting_at(listed, start)
         return await ConnectionPage.nested(info.context, listed, found.id if found else 0, first, after)
 
     @returns(Connection[Conversation])

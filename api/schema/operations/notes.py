@@ -83,10 +83,16 @@ class NoteQueries:
 
     @returns(list[Note])
     async def promises(
-        self, info: Info, agent: AgentName = None, scope: ReadScope = None, all_scopes: AllScopes = False
+        self,
+        info: Info,
+        agent: AgentName = None,
+        scope: ReadScope = None,
+        all_scopes: AllScopes = False,
+        first: Annotated[int | None, argument("Only so many of the most urgent, from 1 to 100.")] = None,
     ) -> list[tables.Note]:
         """Every open promise by due date, so the overdue come first and those without a date last."""
-        return await promises.open_in(info.context.store, await scoping.root_view(info, agent, scope, all_scopes))
+        store, view = info.context.store, await scoping.root_view(info, agent, scope, all_scopes)
+        return await (promises.open_in(store, view) if first is None else promises.most_urgent(store, view, first))
 
 
 @strawberry.type

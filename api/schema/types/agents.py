@@ -116,10 +116,12 @@ class Agent:
         first: First = 50,
         after: After = None,
         starting_with: Annotated[str | None, argument("The start of the name, letter for letter.")] = None,
+        containing: Annotated[str | None, argument("Any part of the name. A to Z match in either case.")] = None,
     ) -> ConnectionPage:
         """Its scopes, by name."""
         start = bounds.text(starting_with or "", "startingWith", bounds.SCOPE, blank=True)
-        rows = scopes.listed(await scoping.nested_view(info, agent, all_scopes=True), start)
+        part = bounds.text(containing or "", "containing", bounds.SCOPE, blank=True)
+        rows = scopes.listed(await scoping.nested_view(info, agent, all_scopes=True), start, part)
         return await ConnectionPage.of(rows, Order("scopes", "name", descending=False), first, after)
 
     @returns(ReflectionProgress)

@@ -47,6 +47,12 @@ class MessageHit:
         """The message."""
         return match.row
 
+    @returns(list[str])
+    @staticmethod
+    def why(match: strawberry.Parent[Match[Any]]) -> list[str]:
+        """Why it is a hit, in phrases for a person. Their wording may change."""
+        return match.why()
+
 
 @output
 class ExperienceHit:
@@ -59,6 +65,12 @@ class ExperienceHit:
     def experience(match: strawberry.Parent[Match[Any]]) -> object:
         """The experience."""
         return match.row
+
+    @returns(list[str])
+    @staticmethod
+    def why(match: strawberry.Parent[Match[Any]]) -> list[str]:
+        """Why it is a hit, in phrases for a person. Their wording may change."""
+        return match.why()
 
 
 @output

@@ -83,6 +83,18 @@ def test_pages_in_both_directions_and_neighbours(agent):
     assert texts(agent(document, back=True)["nodes"]) == ["Three", "Two"]
 
 
+def test_a_list_can_start_at_a_message(agent):
+    _, second, *_ = agent.say("One", "Two", "Three", "Four")
+    document = """query($at: ID, $back: Boolean! = false, $after: String) { messages(conversation: "chat", first: 2,
+        startingAt: $at, newestFirst: $back, after: $after) { totalCount pageInfo { endCursor } nodes { text } } }"""
+    page = agent(document, at=second["id"])
+    assert (texts(page["nodes"]), page["totalCount"]) == (["Two", "Three"], 3)
+    assert texts(agent(document, at=second["id"], after=page["pageInfo"]["endCursor"])["nodes"]) == ["Four"]
+    assert texts(agent(document, at=second["id"], back=True)["nodes"]) == ["Two", "One"]
+    with refused("INVALID", "startingAt"):
+        agent(document, at="second")
+
+
 def test_each_scope_has_its_own_conversations(agent, clock):
     for client, name in ((agent, "chat"), (agent.scoped("ana"), "chat"), (agent.scoped("ana"), "later")):
         clock.advance(minutes=1)
