@@ -88,7 +88,7 @@ def test_the_conversations_guide_runs(server, operator, tmp_path):
 
 
 def test_links_between_pages_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("*/README.md")]:
+    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("*/README.md")]:
         for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)]*)", page.read_text()):
             linked = page.parent / (target or page.name)
             assert linked.exists(), f"{page.name} links to {target}"
