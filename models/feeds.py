@@ -15,6 +15,7 @@ from models.db import ids
 from models.db.events import Event, Topic
 from models.db.store import Store
 from models.errors import Code, ServiceError, invalid, not_found
+from models.notes import promises
 from models.scopes import View
 from models.tables.agents import SHARED, Agent, ApiKey
 from models.tables.notes import Note, NoteKind
@@ -133,11 +134,22 @@ class Feeds:
     async def notes(self, subscriber: Subscriber) -> AsyncGenerator[Note, None]:
         with self._listening(subscriber, [Topic.NOTES]) as listener:
             while True:
-                changed = (await listener.take()).ids
-                for start in range(0, len(changed), ROWS_PER_READ):
-                    notes = await self._shared(_notes, changed[start : start + ROWS_PER_READ])
-                    async for note in self._deliverable(listener, notes):
+                async for note in self._read(listener, (await listener.take()).ids):
+                    yield note
+
+    async def promises(self, subscriber: Subscriber, include_overdue: bool) -> AsyncGenerator[Note, None]:
+        """A promise is sent once for each announcement, if it is still open and due by the time that it is read."""
+        sent: dict[int, datetime] = {}
+        with self._listening(subscriber, [Topic.PROMISE_DUE]) as listener:
+            due = (
+                await promises.announced(self._store, subscriber.agent_id, subscriber.scope) if include_overdue else ()
+            )
+            while True:
+                async for note in self._read(listener, due):
+                    if note.overdue_at and note.announced_at and sent.get(note.id) != note.announced_at:
+                        sent[note.id] = note.announced_at
                         yield note
+                due = (await listener.take()).ids
 
     async def wakeups(self, subscriber: Subscriber) -> AsyncGenerator[Reflection, None]:
         """A reflection is sent each time that it becomes free to claim."""
@@ -179,6 +191,12 @@ class Feeds:
                 yield listener
         finally:
             self._listeners.discard(listener)
+
+    async def _read(self, listener: Listener, note_ids: tuple[int, ...]) -> AsyncGenerator[Note, None]:
+        for start in range(0, len(note_ids), ROWS_PER_READ):
+            notes = await self._shared(_notes, note_ids[start : start + ROWS_PER_READ])
+            async for note in self._deliverable(listener, notes):
+                yield note
 
     async def _deliverable(self, listener: Listener, notes: list[Note]) -> AsyncGenerator[Note, None]:
         """Those in the subscriber's scope. A slow one may reach a note long after it was read, and erased meanwhile."""

@@ -19,6 +19,7 @@ from models.db.events import Event, Topic
 from models.db.outages import outage
 from models.db.store import Store
 from models.errors import ServiceError
+from models.notes import promises
 from models.reflections import claims, wakeups
 from scheduler.worker import ModelWorker
 from search.workers import running
@@ -61,6 +62,8 @@ class Ticker:
         server = await timing.of_server(self._environment)
         for agent_id in await wakeups.due(server, store.now(), self._batch_size):
             await _log_errors(wakeups.wake(store, agent_id, server))
+        for agent_id, note_ids in (await promises.awaiting_announcement(store)).items():
+            await _log_errors(promises.announce(store, agent_id, note_ids))
         await self._worker.poll()
         # Conversations fall due without a write. Every process ticks, so each tells only its own subscribers.
         store.events.publish(Event(Topic.EXTRACTION_DUE))

@@ -59,6 +59,7 @@ FIELD_COSTS = {
     "ExtractionProgress.lastError": 400,
     "ExtractionProgress.setAside": 400,
     "NoteSaved.similar": 20,
+    "Webhook.lastError": 100,
 }
 # A search costs its entry above, or 1 for each character of this argument if that is more.
 SEARCHED_TEXT = {"Query.search": "query", "Query.briefing": "situation", "Mutation.thoughtOpen": "situation"}
@@ -87,6 +88,7 @@ LIST_SIZES = {
     "Mutation.extractionAnswer": findings.MAX_NOTES,
     "NoteSaved.similar": 5,
     "Agent.limits": 10,
+    "Query.webhooks": bounds.WEBHOOKS,
 }
 Fragments = Mapping[str, FragmentDefinitionNode]
 

@@ -18,6 +18,7 @@ from api.schema.operations.search import SearchMutations, SearchQueries
 from api.schema.operations.settings import SettingsMutations, SettingsQueries
 from api.schema.operations.subscriptions import Subscription, SubscriptionQueries
 from api.schema.operations.transfer import TransferMutations, TransferQueries
+from api.schema.operations.webhooks import WebhookMutations, WebhookQueries
 from api.schema.scalars import SCALARS
 
 
@@ -25,6 +26,7 @@ from api.schema.scalars import SCALARS
 class Query(
     TransferQueries,
     SubscriptionQueries,
+    WebhookQueries,
     KeyQueries,
     SettingsQueries,
     LimitQueries,
@@ -43,6 +45,7 @@ class Query(
 @output
 class Mutation(
     TransferMutations,
+    WebhookMutations,
     KeyMutations,
     SettingsMutations,
     LimitMutations,

@@ -156,8 +156,9 @@ class Cluster:
 
     async def _catch_up(self, connection: asyncpg.Connection, since: datetime) -> None:
         """Tell every listener to look at the database again."""
-        query = "SELECT agent_id, array_agg(id ORDER BY revision) FROM note WHERE updated_at >= $1 GROUP BY agent_id"
-        for agent_id, ids in await connection.fetch(query, since):
-            self._events.publish(Event(Topic.NOTES, agent_id, tuple(ids)))
+        for topic, column in ((Topic.NOTES, "updated_at"), (Topic.PROMISE_DUE, "announced_at")):
+            query = f"SELECT agent_id, array_agg(id ORDER BY revision) FROM note WHERE {column} >= $1 GROUP BY agent_id"
+            for agent_id, ids in await connection.fetch(query, since):
+                self._events.publish(Event(topic, agent_id, tuple(ids)))
         for topic in Topic:
             self._events.publish(Event(topic))

@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-TABLES = [f"models.tables.{area}" for area in ("agents", "reflections", "notes", "conversations", "derived")]
+AREAS = ("agents", "reflections", "notes", "conversations", "webhooks", "derived")
+TABLES = [f"models.tables.{area}" for area in AREAS]
 Location = Path | str
 """A SQLite file, or a PostgreSQL URL."""
 

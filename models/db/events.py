@@ -17,6 +17,8 @@ class Topic(NameEnum):
     REFLECTIONS = auto()
     REFLECTION_DUE = auto()
     EXTRACTION_DUE = auto()  # messages may be free to claim
+    PROMISE_DUE = auto()  # `ids` have become overdue
+    DELIVERIES = auto()  # some were queued for webhooks
     LIMITS = auto()
     SETTINGS = auto()
     KEYS = auto()

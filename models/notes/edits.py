@@ -122,7 +122,10 @@ def apply(note: Note, changes: Changes, now: datetime) -> None:
     if "metadata" in changes:
         note.metadata_json = bounds.metadata(changes["metadata"])
     if "due_at" in changes:
-        note.due_at, note.due_is_date = changes["due_at"], isinstance(changes["due_at"], BareDate)
+        due = changes["due_at"], isinstance(changes["due_at"], BareDate)
+        if due != (note.due_at, note.due_is_date):
+            note.due_at, note.due_is_date = due
+            note.announced_at = note.overdue_at = None
     status = changes.get("status", note.status)
     if status is note.status:
         return

@@ -15,11 +15,13 @@ from models.db.events import Topic
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction
 from models.errors import Code, ServiceError
-from models.notes import history
+from models.notes import history, promises
 from models.notes.filters import filter_digests, tag_digest
 from models.pacing import paced
 from models.revisions import Source
 from models.tables.notes import ArchiveReason, Content, Note, NoteKind, NoteStatus, NoteVersion
+from models.tables.webhooks import WebhookEvent
+from models.webhooks import outbox
 
 # Cuts `tag_digests` into rows of `note_tag`, for an agent's notes in a range of revisions.
 _DIGEST_LENGTH = len(tag_digest(""))
@@ -78,8 +80,7 @@ async def write_notes(
         note.fingerprint = fingerprint(note)
         derive_digests(note)
         note.weight = decay.weight(note.base_strength, note.reinforced_at)
-        is_open_promise = note.kind is NoteKind.PROMISE and note.status is NoteStatus.OPEN
-        note.overdue_at = note.deadline(tx.agent.zone) if is_open_promise else None
+        promises.derive_deadline(note, tx.agent.zone, tx.now)
         (old if note.pk else new).append(note)
     if old:
         await history.keep(tx, old, backdated or {})
@@ -123,9 +124,10 @@ async def move_deadlines(tx: AgentTransaction) -> None:
 
 
 async def _insert(tx: AgentTransaction, notes: list[Note]) -> None:
-    if any(note.kind is NoteKind.LESSON for note in notes):
+    if lessons := [note for note in notes if note.kind is NoteKind.LESSON]:
         # Lessons then commit in the order of their ids, across all agents, so replay by id can skip none.
         await tx.transaction.serialize("lessons")
-        for scope_id in {note.scope_id for note in notes if note.kind is NoteKind.LESSON}:
+        for scope_id in {note.scope_id for note in lessons}:
             tx.emit(Topic.LESSON_ADDED, scope=await scopes.name_in(tx, scope_id))
     await revisions.insert(tx, notes)
+    await outbox.add(tx, WebhookEvent.LESSON_ADDED, [one for one in lessons if one.status is not NoteStatus.ARCHIVED])

@@ -10,6 +10,8 @@ from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
 from models.tables.agents import Agent
 from models.tables.reflections import Reflection, ReflectionStatus
+from models.tables.webhooks import WebhookEvent
+from models.webhooks import outbox
 
 LATE_AFTER = timedelta(hours=1)
 
@@ -84,6 +86,7 @@ async def announce(tx: AgentTransaction, reflection: Reflection) -> None:
     await reflection.save()
     tx.emit(Topic.REFLECTIONS)
     tx.emit(Topic.REFLECTION_DUE, [reflection.id])
+    await outbox.add(tx, WebhookEvent.REFLECTION_DUE, [reflection])
 
 
 async def _open(tx: AgentTransaction) -> Reflection:

@@ -69,6 +69,10 @@ class Agent(Timed):
     # What the server's model has used for extraction. Erasing messages does not lower it.
     extraction_prompt_tokens = fields.BigIntField(db_default=0, default=0)
     extraction_completion_tokens = fields.BigIntField(db_default=0, default=0)
+    # The events that its webhooks want, separated by spaces. It spares a write from looking for webhooks.
+    webhook_events = fields.CharField(255, db_default="", default="")
+    # When its webhooks were last told that messages are due. A claim clears it.
+    extraction_announced_at = fields.DatetimeField(null=True)
     # Counts changes to what is searched. Each changed row, and each erasure, carries the number of its change.
     revision = fields.BigIntField(default=0)
 

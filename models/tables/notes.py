@@ -86,8 +86,8 @@ class Content(Row):
 
 
 class Note(Scoped, Content):
-    # Migrations add partial indexes, which Tortoise cannot declare: by `key`, by `overdue_at`, and of open promises in
-    # scopes.
+    # Migrations add partial indexes, which Tortoise cannot declare: by `key`, of promises that are yet to be announced,
+    # and of open promises in scopes.
 
     # Set on a note that was read as it stood at an earlier moment. Such a note is never written.
     as_of: datetime | None = None
@@ -121,6 +121,8 @@ class Note(Scoped, Content):
     revision = fields.BigIntField(default=0)
     # The deadline of an open promise, for queries alone: a change of time zone moves it without a new revision.
     overdue_at = fields.DatetimeField(null=True)
+    # When it was announced as overdue, or its deadline if that was too long ago to announce. A new due date clears it.
+    announced_at = fields.DatetimeField(null=True)
 
     class Meta:
         table = "note"

@@ -71,6 +71,22 @@ class Subscription:
         return _stream(info, info.context.services.feeds.extractions(subscriber))
 
     @returns(Note, subscription=True)
+    async def promise_due(
+        self,
+        info: Info,
+        agent: Agents = None,
+        scope: ReadScope = None,
+        all_scopes: AllScopes = False,
+        include_overdue: Annotated[
+            bool, argument("Start with the open promises that are already overdue, so that none is missed.")
+        ] = False,
+    ) -> AsyncGenerator[note_tables.Note, None]:
+        """An open promise, at the server's first tick after it becomes overdue: once for each due date. One that is
+        saved or imported when it is over a day overdue is not announced."""
+        subscriber = await _subscriber(info, agent, scope, all_scopes)
+        return _stream(info, info.context.services.feeds.promises(subscriber, include_overdue))
+
+    @returns(Note, subscription=True)
     async def note_changed(
         self, info: Info, agent: Agents = None, scope: ReadScope = None, all_scopes: AllScopes = False
     ) -> AsyncGenerator[note_tables.Note, None]:

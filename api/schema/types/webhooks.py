@@ -1,0 +1,93 @@
+"""Webhooks and their deliveries."""
+
+from datetime import datetime
+
+import strawberry
+
+from api.schema.context import Info
+from api.schema.fields import After, First, attribute, enum, output, returns
+from api.schema.types.agents import Agent
+from api.schema.types.connections import Connection, ConnectionPage
+from models.db.paging import Children, Order
+from models.tables import agents as agent_tables
+from models.tables import webhooks as tables
+from models.tables.webhooks import DeliveryStatus, WebhookEvent
+from models.webhooks import outbox
+
+DELIVERIES = Children(tables.Delivery, "delivery AS t", "t.webhook_id", Order("deliveries"))
+
+enum(
+    WebhookEvent,
+    "What a webhook can be told of.",
+    LESSON_ADDED="A new lesson was saved, in any scope.",
+    REFLECTION_DUE="A reflection is free to claim.",
+    PROMISE_DUE="An open promise has become overdue, in any scope.",
+    EXTRACTION_DUE="Messages have fallen due for `extractionClaim`.",
+)
+enum(
+    DeliveryStatus,
+    "How far a delivery has come.",
+    name="WebhookDeliveryStatus",
+    PENDING="It is being sent, or waits for its next attempt.",
+    DELIVERED="The receiver answered with a status from 200 to 299.",
+    FAILED="All ten attempts failed.",
+)
+
+
+@output
+class WebhookDelivery:
+    """One event for one webhook. It is kept for seven days after its last attempt."""
+
+    event: WebhookEvent = attribute("What happened.")
+    note_id: strawberry.ID | None = attribute("The lesson or the promise that it tells of.")
+    reflection_id: strawberry.ID | None = attribute("The reflection that it tells of.")
+    created_at: datetime = attribute("When the event happened.")
+    status: DeliveryStatus = attribute("How far it has come.")
+    attempts: int = attribute("How many attempts have begun.")
+    last_attempt_at: datetime | None = attribute("When the last attempt ended.")
+    next_attempt_at: datetime | None = attribute("When it is tried next; null unless it is pending.")
+    last_error: str | None = attribute("Why the last attempt failed; null if it did not.")
+
+    @returns(strawberry.ID)
+    @staticmethod
+    def id(delivery: strawberry.Parent[tables.Delivery]) -> str:
+        """The `webhook-id` header, which is the same in every attempt."""
+        return delivery.message_id
+
+
+@output
+class Webhook:
+    """An address that is sent a signed POST for each of an agent's events. Its secret is not shown again."""
+
+    id: strawberry.ID = attribute("Pass it to `webhookRemove`.")
+    url: str = attribute("Where the events are sent.")
+    events: list[WebhookEvent] = attribute("What it is told of.")
+    created_at: datetime = attribute("When it was made.")
+
+    @returns(Agent)
+    @staticmethod
+    async def agent(webhook: strawberry.Parent[tables.Webhook], info: Info) -> agent_tables.Agent:
+        """The agent whose events it gets."""
+        return await info.context.agent(webhook.agent_id)
+
+    @returns(str | None)
+    @staticmethod
+    async def last_error(webhook: strawberry.Parent[tables.Webhook]) -> str | None:
+        """Why the latest attempt at any of its deliveries failed; null if it succeeded, or if there was none."""
+        return await outbox.last_error(webhook.id)
+
+    @returns(Connection[WebhookDelivery])
+    @staticmethod
+    async def deliveries(
+        webhook: strawberry.Parent[tables.Webhook], info: Info, first: First = 20, after: After = None
+    ) -> ConnectionPage:
+        """Its deliveries, the newest first."""
+        return await ConnectionPage.nested(info.context, DELIVERIES, webhook.id, first, after)
+
+
+@output
+class WebhookCreated:
+    """A new webhook. `secret` is shown only here."""
+
+    webhook: Webhook = attribute("The webhook.")
+    secret: str = attribute("Give it to a Standard Webhooks library, to verify what arrives.")

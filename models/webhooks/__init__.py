@@ -1,0 +1,1 @@
+"""Webhooks: which exist, and what waits to be sent to them."""
