@@ -75,6 +75,15 @@ async def agent_limits(agent_ids: Sequence[int]) -> list[list[Limit]]:
     return _grouped(agent_ids, limits, lambda limit: (limit.agent_id, limit))
 
 
+async def units_before(store: Store, change_ids: Sequence[int]) -> list[str | None]:
+    """For each change to a limit, the unit that the change before it left."""
+    earlier = """SELECT unit FROM limit_change WHERE agent_id = this.agent_id AND name = this.name AND id < this.id
+        ORDER BY id DESC LIMIT 1"""
+    rows = await store.sql(f"SELECT id, ({earlier}) FROM limit_change AS this WHERE id IN ({ids.sql_list(change_ids)})")
+    units = {row[0]: row[1] for row in rows}
+    return [units.get(id) for id in change_ids]
+
+
 async def unfinished(agent_ids: Sequence[int]) -> list[Reflection | None]:
     found = {reflection.agent_id: reflection for reflection in await Reflection.filter(unfinished_for__in=agent_ids)}
     return [found.get(agent_id) for agent_id in agent_ids]

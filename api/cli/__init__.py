@@ -10,7 +10,7 @@ from api.cli.commands.extraction import extraction
 from api.cli.commands.keys import keys
 from api.cli.commands.limits import limits
 from api.cli.commands.mcp import mcp
-from api.cli.commands.notes import erase, history, mark, rate, remember, show
+from api.cli.commands.notes import erase, history, mark, rate, remember, show, unarchive
 from api.cli.commands.recall import briefing, lessons, notes, promises, search, watch
 from api.cli.commands.reflections import reflect, reflections
 from api.cli.commands.scopes import scopes
@@ -26,7 +26,9 @@ def main() -> None:
 
 
 # A command that talks to a server takes `@connected` from api.cli.connection.
-for command in (demo, status, remember, mark, rate, erase, show, history, search, notes, lessons, promises, briefing):
+for command in (demo, status, remember, mark, unarchive, rate, erase, show, history):
+    main.add_command(command)
+for command in (search, notes, lessons, promises, briefing):
     main.add_command(command)
 for command in (conversations, extraction, watch, reflect, reflections, agents, scopes, settings, keys, limits):
     main.add_command(command)

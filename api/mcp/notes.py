@@ -181,18 +181,24 @@ class UpdateNote(Tool):
     """The new due date or time, such as 2026-03-24, or "none" to remove it."""
     tags: Tags | None = None
     """Replaces all the tags."""
+    restore: bool = False
+    """True brings an archived note back with the status that it had."""
 
     async def run(self, memory: AgentMemory) -> str:
         changes = self.inputs("status", "text", "importance", "tags")
         if self.due_at:
             changes["dueAt"] = None if self.due_at.lower() == "none" else self.due_at
-        if not changes:
+        if not changes and not self.restore:
             raise InvalidError("There is nothing to change. Give `status`, `text`, `importance`, `due_at` or `tags`.")
         await memory.require_note(self.id)
-        document = (
-            f"mutation($id: ID!, $changes: NoteChanges!) {{ noteUpdate(id: $id, changes: $changes) {{ {NOTE} }} }}"
-        )
-        return "\n".join(previews("Updated:", [(await memory(document, id=self.id, changes=changes))["noteUpdate"]]))
+        # Any new status may restore the note, and only `noteRestore` tells what gave way to it.
+        document = f"""mutation($id: ID!, $changes: NoteChanges!, $restores: Boolean!) {{
+            noteRestore(id: $id, changes: $changes) @include(if: $restores) {{
+                note {{ {NOTE} }} archived {{ {NOTE} }} }}
+            noteUpdate(id: $id, changes: $changes) @skip(if: $restores) {{ {NOTE} }} }}"""
+        data = await memory(document, id=self.id, changes=changes, restores=self.restore or "status" in changes)
+        result = data.get("noteRestore") or {"note": data["noteUpdate"], "archived": []}
+        return "\n".join(previews("Updated:", [result["note"]]) + previews("Archived:", result["archived"]))
 
 
 class RateLesson(Tool):

@@ -17,7 +17,7 @@ from strawberry.schema.exceptions import InvalidOperationTypeError
 
 from api.server.logs import request_id
 from models.db.outages import outage
-from models.errors import Code, ServiceError
+from models.errors import Code, ServiceError, invalid
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +47,8 @@ def add_code(error: GraphQLError, document: DocumentNode | None) -> None:
         if len(message) > MAX_MESSAGE_CHARACTERS:
             message = f"{message[: MAX_MESSAGE_CHARACTERS // 2]} … {message[-MAX_MESSAGE_CHARACTERS // 2 :]}"
         coded = ServiceError(Code.INVALID, message, _field(error, document))
+        if coded.field and "Int cannot represent" in message:
+            coded = invalid(coded.field, "must be a whole number of at most nine digits.")
     elif cause is None and error.message.startswith("Argument "):
         coded = ServiceError(Code.INVALID, error.message[:MAX_MESSAGE_CHARACTERS], _field(error, document))
     else:

@@ -1,7 +1,15 @@
 """The Python client of Elysium Memory."""
 
 from elysium_client._clients import AsyncClient, Client
-from elysium_client._inputs import Conclusion, LessonInput, NoteChanges, NoteFilter, NoteInput, SettingsChanges
+from elysium_client._inputs import (
+    Conclusion,
+    LessonInput,
+    LimitChanges,
+    NoteChanges,
+    NoteFilter,
+    NoteInput,
+    SettingsChanges,
+)
 from elysium_client._results import (
     Agent,
     ApiKey,
@@ -27,6 +35,7 @@ from elysium_client._results import (
     Note,
     NoteKind,
     NoteOrder,
+    NoteRestored,
     NoteSaved,
     NoteStatus,
     NoteVersion,
@@ -85,6 +94,7 @@ __all__ = [
     "LessonInput",
     "Limit",
     "LimitChange",
+    "LimitChanges",
     "LimitCheck",
     "LimitExceededError",
     "Message",
@@ -97,6 +107,7 @@ __all__ = [
     "NoteInput",
     "NoteKind",
     "NoteOrder",
+    "NoteRestored",
     "NoteSaved",
     "NoteStatus",
     "NoteVersion",

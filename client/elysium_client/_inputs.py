@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from datetime import date
+from datetime import date, datetime
+from decimal import Decimal
 from typing import Any, TypedDict
 
 from elysium_client._results import NoteKind, NoteStatus
@@ -69,6 +70,14 @@ class NoteChanges(TypedDict, total=False):
     tags: Sequence[str]
     metadata: Any
     due_at: date | None
+    reinforced_at: datetime
+
+
+class LimitChanges(TypedDict, total=False):
+    """What is left out is kept, and None clears the unit."""
+
+    maximum: Decimal | float | str
+    unit: str | None
 
 
 class SettingsChanges(TypedDict, total=False):

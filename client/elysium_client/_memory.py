@@ -20,6 +20,7 @@ from elysium_client._results import (
     Note,
     NoteKind,
     NoteOrder,
+    NoteRestored,
     NoteSaved,
     NoteStatus,
     NoteVersion,
@@ -154,13 +155,21 @@ class Memory(Base):
 
     @call
     async def update(self, id: str, *, if_version: int | None = None, **changes: Unpack[NoteChanges]) -> Note:
-        """Edits a note. `status` marks a promise KEPT or BROKEN, archives, and restores."""
+        """Edits a note. `status` marks a promise KEPT or BROKEN, or archives. Any other status restores it."""
         operation = """mutation($id: ID!, $changes: NoteChanges!, $version: Int) {
             noteUpdate(id: $id, changes: $changes, ifVersion: $version) { ...Note } }"""
         # A second attempt would overwrite what someone else wrote after the first, or conflict with the first.
         return build(
             Note, await self._request(operation, retry=False, id=id, changes=camel_keys(changes), version=if_version)
         )
+
+    @call
+    async def restore(self, id: str, *, if_version: int | None = None, **changes: Unpack[NoteChanges]) -> NoteRestored:
+        """Brings an archived note back with the status that it had, and applies any `changes` in the same step."""
+        operation = """mutation($id: ID!, $changes: NoteChanges, $version: Int) {
+            noteRestore(id: $id, changes: $changes, ifVersion: $version) { ...NoteRestored } }"""
+        restored = await self._request(operation, retry=False, id=id, changes=camel_keys(changes), version=if_version)
+        return build(NoteRestored, restored)
 
     @call
     async def reinforce(self, id: str) -> Note:

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 from elysium_client._base import Base
 from elysium_client._fragments import build, camel_keys
-from elysium_client._inputs import SettingsChanges
+from elysium_client._inputs import LimitChanges, SettingsChanges
 from elysium_client._methods import call, stream
 from elysium_client._results import (
     Agent,
@@ -136,12 +136,21 @@ class Operating(Base):
         return build(ApiKey, await self._request(operation, retry=False, id=id))
 
     @call
-    async def set_limit(self, name: str, maximum: Decimal | float | str, unit: str | None = None) -> Limit:
-        """Sets or replaces one of the agent's limits. Operator keys only."""
-        operation = """mutation($agent: String, $limit: LimitInput!) {
-            limitSet(agent: $agent, limit: $limit) { ...Limit } }"""
+    async def set_limit(
+        self, name: str, maximum: Decimal | float | str, unit: str | None = None, *, replace: bool = True
+    ) -> Limit:
+        """Sets one of the agent's limits. Without `replace`, a name in use is a conflict. Operator keys only."""
+        operation = """mutation($agent: String, $limit: LimitInput!, $replace: Boolean!) {
+            limitSet(agent: $agent, limit: $limit, replace: $replace) { ...Limit } }"""
         limit = {"name": name, "maximum": str(maximum), "unit": unit}
-        return build(Limit, await self._request(operation, retry=False, limit=limit))
+        return build(Limit, await self._request(operation, retry=False, limit=limit, replace=replace))
+
+    @call
+    async def update_limit(self, name: str, **changes: Unpack[LimitChanges]) -> Limit:
+        """Changes a limit's maximum or unit, and keeps the other as it is. Operator keys only."""
+        operation = """mutation($agent: String, $name: String!, $changes: LimitChanges!) {
+            limitUpdate(agent: $agent, name: $name, changes: $changes) { ...Limit } }"""
+        return build(Limit, await self._request(operation, retry=False, name=name, changes=changes))
 
     @call
     async def remove_limit(self, name: str) -> None:

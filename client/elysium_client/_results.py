@@ -77,6 +77,14 @@ class NoteSaved:
 
 
 @dataclass(frozen=True)
+class NoteRestored:
+    """`archived` holds the notes that gave way: the one that had its key, and a lesson evicted from the book."""
+
+    note: Note
+    archived: list[Note]
+
+
+@dataclass(frozen=True)
 class SearchHit:
     """A match. `score` is relevance x importance x recency, and `why` says in a few phrases why it matched."""
 
@@ -242,7 +250,7 @@ class LimitCheck:
 
 @dataclass(frozen=True)
 class LimitChange:
-    """An entry in the log of changes to limits."""
+    """An entry in the log of changes to limits. `before` is counted in `unit_before`, and `after` in `unit`."""
 
     id: str
     name: str
@@ -252,6 +260,7 @@ class LimitChange:
     key_id: str
     key_name: str
     created_at: datetime
+    unit_before: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,20 @@
 """The operator's limits on an agent. Nothing here reads a note, so no lesson can widen one."""
 
 from decimal import Decimal
+from typing import TypedDict
 
 from models import bounds
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
-from models.errors import invalid, not_found
+from models.errors import Code, ServiceError, invalid, not_found
 from models.tables.agents import ApiKey, Limit, LimitChange
 
 DIGITS = 40
+
+
+class Changes(TypedDict, total=False):
+    maximum: Decimal
+    unit: str | None
 
 
 async def of(store: Store, agent_id: int) -> list[Limit]:
@@ -23,31 +29,32 @@ async def check(agent_id: int, name: str, amount: Decimal) -> tuple[bool, Limit 
     return limit is not None and amount <= Decimal(limit.maximum), limit
 
 
-async def put(store: Store, agent_id: int, key: ApiKey, name: str, maximum: Decimal, unit: str | None) -> Limit:
-    _check_amount(maximum, "maximum")
-    if unit is not None:
-        bounds.label(unit, "unit", bounds.NAME)
-
+async def put(
+    store: Store, agent_id: int, key: ApiKey, name: str, maximum: Decimal, unit: str | None, replace: bool = True
+) -> Limit:
     async def work(tx: AgentTransaction) -> Limit:
         limit = await _find(agent_id, name)
-        before = limit.maximum if limit else None
         if limit is None:
             count = await Limit.filter(agent_id=agent_id).count()
             bounds.capacity(count + 1, bounds.LIMITS, "limits of an agent", "Remove one first.", "name")
-            limit = Limit(agent_id=agent_id, name=name)
-        limit.maximum, limit.unit = f"{maximum:f}", unit
-        await limit.save()
-        await _log(tx, key, limit, before, limit.maximum)
-        return limit
+            limit = Limit(agent_id=agent_id, name=name, maximum="")
+        elif not replace:
+            raise ServiceError(Code.CONFLICT, "A limit of this name exists. Change it, or choose another name.", "name")
+        return await _change(tx, key, limit, {"maximum": maximum, "unit": unit})
+
+    return await store.write(agent_id, work)
+
+
+async def update(store: Store, agent_id: int, key: ApiKey, name: str, changes: Changes) -> Limit:
+    async def work(tx: AgentTransaction) -> Limit:
+        return await _change(tx, key, await _get(agent_id, name), changes)
 
     return await store.write(agent_id, work)
 
 
 async def remove(store: Store, agent_id: int, key: ApiKey, name: str) -> None:
     async def work(tx: AgentTransaction) -> None:
-        limit = await _find(agent_id, name)
-        if limit is None:
-            raise not_found("limit", "name")
+        limit = await _get(agent_id, name)
         await limit.delete()
         await _log(tx, key, limit, limit.maximum, None)
 
@@ -56,6 +63,26 @@ async def remove(store: Store, agent_id: int, key: ApiKey, name: str) -> None:
 
 async def _find(agent_id: int, name: str) -> Limit | None:
     return await Limit.get_or_none(agent_id=agent_id, name=bounds.label(name, "name", bounds.NAME))
+
+
+async def _get(agent_id: int, name: str) -> Limit:
+    if limit := await _find(agent_id, name):
+        return limit
+    raise not_found("limit", "name")
+
+
+async def _change(tx: AgentTransaction, key: ApiKey, limit: Limit, changes: Changes) -> Limit:
+    """What changes nothing is not logged."""
+    maximum, unit = limit.maximum, limit.unit
+    if "maximum" in changes:
+        _check_amount(changes["maximum"], "maximum")
+        limit.maximum = f"{changes['maximum']:f}"
+    if "unit" in changes:
+        limit.unit = None if changes["unit"] is None else bounds.label(changes["unit"], "unit", bounds.NAME)
+    if (limit.maximum, limit.unit) != (maximum, unit):
+        await limit.save()
+        await _log(tx, key, limit, maximum or None, limit.maximum)
+    return limit
 
 
 async def _log(tx: AgentTransaction, key: ApiKey, limit: Limit, before: str | None, after: str | None) -> None:

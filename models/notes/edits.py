@@ -2,18 +2,18 @@
 
 import json
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TypedDict, TypeVar
 
 from tortoise.expressions import Subquery
 
-from models import bounds, scopes
-from models.days import BareDate
+from models import bounds, days, scopes
 from models.db import idempotency
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
 from models.errors import Code, ServiceError, invalid, not_found
-from models.notes import keyed, saving, storage
+from models.notes import history, keyed, saving, storage
 from models.tables.derived import Vector
 from models.tables.notes import ArchiveReason, Learning, Note, NoteKind, NoteStatus
 from models.tables.reflections import Reflection
@@ -28,26 +28,46 @@ class Changes(TypedDict, total=False):
     tags: Sequence[str]
     metadata: object
     due_at: datetime | None
+    reinforced_at: datetime
+
+
+@dataclass(frozen=True)
+class Updated:
+    note: Note
+    archived: list[Note]
 
 
 async def update(
-    store: Store, note: Note, changes: Changes, if_version: int | None = None, *, by_bound_key: bool = False
-) -> Note:
-    async def work(tx: AgentTransaction, note: Note) -> Note:
+    store: Store,
+    note: Note,
+    changes: Changes,
+    if_version: int | None = None,
+    *,
+    restore: bool = False,
+    by_bound_key: bool = False,
+) -> Updated:
+    """With `restore`, an archived note gets its earlier status back, unless `changes` gives it another."""
+
+    async def work(tx: AgentTransaction, note: Note) -> Updated:
         tx.by_bound_key = by_bound_key
         if if_version is not None and if_version != note.version:
             message = f"The note is at version {note.version}, not {if_version}. Read it again, then retry."
             raise ServiceError(Code.CONFLICT, message, "ifVersion")
         before = dict(vars(note))
+        if restore and note.status is NoteStatus.ARCHIVED and "status" not in changes:
+            storage.restore(note, await history.status_before_archiving(note), tx.now)
         apply(note, changes, tx.now)
+        if "reinforced_at" in changes:
+            moment = days.earliest(changes["reinforced_at"], tx.agent.zone)
+            note.reinforced_at = bounds.past(moment, "reinforcedAt", tx.now)
         if vars(note) != before:
             await storage.write_notes(tx, [note])
         if note.text != before["text"]:
             await Vector.filter(note_id=note.id).delete()
-        if note.status != before["status"]:
-            await keyed.resolve(tx, [note], restored=True)
-            await saving.enforce_capacity(tx, [note])
-        return note
+        if note.status == before["status"]:
+            return Updated(note, [])
+        superseded = await keyed.resolve(tx, [note], restored=True)
+        return Updated(note, superseded + await saving.enforce_capacity(tx, [note]))
 
     return await _edit(store, note, work)
 
@@ -122,7 +142,7 @@ def apply(note: Note, changes: Changes, now: datetime) -> None:
     if "metadata" in changes:
         note.metadata_json = bounds.metadata(changes["metadata"])
     if "due_at" in changes:
-        due = changes["due_at"], isinstance(changes["due_at"], BareDate)
+        due = changes["due_at"], isinstance(changes["due_at"], days.BareDate)
         if due != (note.due_at, note.due_is_date):
             note.due_at, note.due_is_date = due
             note.announced_at = note.overdue_at = None

@@ -9,7 +9,7 @@ from tortoise.expressions import F
 from models.db import ids
 from models.db.store import AgentTransaction, Store
 from models.pacing import paced
-from models.tables.notes import Note, NoteVersion
+from models.tables.notes import UNARCHIVED, Note, NoteStatus, NoteVersion
 
 # A change to one of these makes a version. Reinforcements, ratings and links make none.
 EDITED = ("text", "status", "importance", "tags_json", "metadata_json", "due_at", "due_is_date")
@@ -49,6 +49,12 @@ async def end_by(note: Note, moment: datetime) -> None:
 def superseded_from(old: Note, learned_at: datetime, recorded_at: datetime) -> datetime:
     """A note is out of date from when its successor was learned, unless that was before the note itself."""
     return learned_at if old.created_at <= learned_at <= recorded_at else recorded_at
+
+
+async def status_before_archiving(note: Note) -> NoteStatus:
+    """A note that has always been archived counts as open."""
+    version = await NoteVersion.filter(note_id=note.id, status__in=UNARCHIVED).order_by("-version").first()
+    return version.status if version else NoteStatus.OPEN
 
 
 async def of_notes(store: Store, note_ids: Sequence[int], last: int, before: int | None) -> list[list[NoteVersion]]:

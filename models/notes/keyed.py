@@ -23,10 +23,10 @@ async def holders(tx: AgentTransaction, notes: Iterable[Note]) -> list[Note]:
     return found
 
 
-async def resolve(tx: AgentTransaction, notes: Iterable[Note], restored: bool = False) -> None:
+async def resolve(tx: AgentTransaction, notes: Iterable[Note], restored: bool = False) -> list[Note]:
     """After these notes were stored other than by a save, let one note of each key supersede the others.
 
-    The newest wins, from when it was learned. A restored note wins whatever its age, from now.
+    The newest wins, from when it was learned. A restored note wins whatever its age, from now. Returns the losers.
     """
     loaded = {note.id: note for note in notes}
 
@@ -40,3 +40,4 @@ async def resolve(tx: AgentTransaction, notes: Iterable[Note], restored: bool = 
         if (winner := winners.setdefault((note.scope_id, note.key), note)) is not note:
             superseded.append((note, winner, tx.now if restored else winner.created_at))
     await storage.supersede(tx, superseded)
+    return [note for note, _, _ in superseded]

@@ -121,6 +121,8 @@ async def add(
         result = _merge_repeat(note, known)
         results.append(result)
         replaced = [loaded[older[id].id] for id in draft.supersedes]
+        if any(old is result.note for old in replaced):
+            _correct(result.note, note)
         if note.key is not None and note.status is not NoteStatus.ARCHIVED:
             replaced.append(holders.get(note.key, result.note))
             holders[note.key] = result.note
@@ -225,6 +227,12 @@ def _merge_repeat(note: Note, known: dict[str, Note]) -> Saved:
     existing.due_is_date |= note.due_is_date
     existing.extracted &= note.extracted
     return Saved(existing, SaveOutcome.REINFORCED)
+
+
+def _correct(existing: Note, repeat: Note) -> None:
+    """A repeat that supersedes the note which it repeats is a correction, so every difference counts."""
+    existing.text, existing.importance = repeat.text, repeat.importance
+    existing.tags_json, existing.due_is_date = repeat.tags_json, repeat.due_is_date
 
 
 def _assign_evictions(results: Sequence[Saved], evicted: Sequence[Note]) -> None:

@@ -42,6 +42,8 @@ async def claim(store: Store, agent_id: int, key: str | None = None, *, by_serve
         if reflection is None or reflection.status is not ReflectionStatus.PENDING or reflection.retry_at:
             return None
         leases.start(tx, reflection, by_server)
+        if not by_server:
+            reflection.model = None  # The tokens of the model's failed attempts stay, since they were billed.
         await reflection.save()
         await Study.filter(reflection_id=reflection.id).delete()
         await store.sql(_SELECT_PERIOD, reflection.id, agent_id)

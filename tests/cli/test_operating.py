@@ -18,7 +18,8 @@ def test_agents_and_settings(elysium):
     assert (changed["paused"], changed["settings"]["reflectionHours"]) == (True, 12)
     assert "whole number" in elysium("settings", "--min-thoughts", 1.5, code=2).stderr
     elysium("settings", "--hours", 1, "--agent", "ann", code=2)
-    elysium("agents", "erase", "default", code=2)
+    assert "must be a whole number" in elysium("settings", "--min-thoughts", 10**10, code=2).stderr
+    assert "must name its agent" in elysium("agents", "erase", "default", code=2).stderr
     elysium("agents", "erase", "default", "--yes")
     assert elysium.json("status")["agent"] is None
     elysium("status", "--agent", "default", code=5)

@@ -86,6 +86,8 @@ def test_notes(memory, clock):
     with pytest.raises(ConflictError):
         memory.update(promise.id, status="KEPT", if_version=promise.version)
     assert memory.update(promise.id, status="KEPT").status == "KEPT"
+    memory.update(promise.id, status="ARCHIVED")
+    assert memory.restore(promise.id).note.status == "KEPT"
     assert memory.promises() == []
     clock.advance(days=30)
     assert memory.reinforce(promise.id).reinforced_at == clock.now
@@ -93,6 +95,9 @@ def test_notes(memory, clock):
 
 def test_thoughts_lessons_and_limits(memory, admin):
     assert admin.set_limit("refund", 0.3, "USD").maximum == Decimal("0.3")
+    with pytest.raises(ConflictError):
+        admin.set_limit("refund", 9, replace=False)
+    assert admin.update_limit("refund", unit="EUR").maximum == Decimal("0.3")
     assert memory.check_limit("refund", Decimal("0.30"))
     assert not memory.check_limit("refund", "0.31")
     assert memory.check_limit("unknown", 0).limit is None

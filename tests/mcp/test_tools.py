@@ -92,7 +92,8 @@ def test_no_tool_changes_a_limit_even_with_an_operator_key(operator, over_http):
     source = "".join(file.read_text() for file in (ROOT / "api/mcp").glob("*.py"))
     mutations = {field["name"] for field in operator('{ __type(name: "Mutation") { fields { name } } }')["fields"]}
     assert {name for name in mutations if f"{name}(" in source} == {
-        *("noteSave", "noteUpdate", "lessonRate", "thoughtOpen", "experienceRecord", "experienceSettle"),
+        *("noteSave", "noteUpdate", "noteRestore", "lessonRate"),
+        *("thoughtOpen", "experienceRecord", "experienceSettle"),
         *("reflectionClaim", "reflectionRenew", "reflectionComplete"),
     }
 

@@ -7,7 +7,7 @@ import click
 
 from api.cli.arguments import ListByDefault, confirm, yes_option
 from api.cli.connection import Connection, connected, on_command_line
-from api.cli.output import format_time, json_option, print_result, print_table
+from api.cli.output import echo, format_time, json_option, print_result, print_table
 
 if TYPE_CHECKING:
     from elysium_client import Agent, Settings
@@ -87,6 +87,8 @@ def set_agent(
 def erase(connection: Connection, name: str, yes: bool, as_json: bool) -> None:
     """Delete an agent and all its memory for good."""
     agent = connection.client.for_agent(name).agent()
+    if agent.name == "default":
+        echo("Without the agent default, every command and program with an operator key must name its agent.", err=True)
     confirm(f"delete the agent {agent.name} for good, with its memory, limits and keys", yes)
     connection.client.erase_agent(name)
     print_result({"id": agent.id}, as_json, f"Erased the agent {agent.name}.")
@@ -113,7 +115,8 @@ def describe_progress(agent: "Agent") -> str:
     runner = "the server" if agent.reflector == "SERVER" else "the agent"
     if current := progress.current:
         if current.retry_at:
-            return f"to be retried at {format_time(current.retry_at)}: {current.last_error}"
+            retry = f"to be retried at {format_time(current.retry_at)}"
+            return f"{'paused after a failed attempt' if agent.paused else retry}: {current.last_error}"
         return f"running, by {runner}" if current.status == "RUNNING" else f"waiting for {runner}"
     if agent.paused:
         return "paused"

@@ -26,15 +26,29 @@ def list_limits(connection: Connection, as_json: bool) -> None:
 
 @limits.command("set")
 @click.argument("name")
-@click.argument("maximum")
+@click.argument("maximum", required=False)
 @click.option("--unit", help="What it is counted in, such as USD. Left out, the limit keeps its unit.")
 @json_option
 @connected
-def set_limit(connection: Connection, name: str, maximum: str, unit: str | None, as_json: bool) -> None:
-    """Set or replace a limit."""
-    if unit is None:
-        unit = next((limit.unit for limit in connection.client.agent().limits if limit.name == name), None)
-    limit = connection.client.set_limit(name, maximum, unit or None)
+def set_limit(connection: Connection, name: str, maximum: str | None, unit: str | None, as_json: bool) -> None:
+    """Set or change a limit.
+
+    Without MAXIMUM, only its unit changes.
+    """
+    from elysium_client import NotFoundError
+
+    client = connection.client
+    if maximum is None:
+        if unit is None:
+            raise click.UsageError("Give a MAXIMUM, a --unit or both.")
+        limit = client.update_limit(name, unit=unit or None)
+    elif unit is None:
+        try:
+            limit = client.update_limit(name, maximum=maximum)
+        except NotFoundError:
+            limit = client.set_limit(name, maximum)
+    else:
+        limit = client.set_limit(name, maximum, unit or None)
     print_result(limit, as_json, one_line(f"The limit {limit.name} is now {_amount(limit.maximum, limit.unit)}."))
 
 
@@ -84,7 +98,7 @@ def log(connection: Connection, as_json: bool) -> None:
         (
             format_time(one.created_at),
             one.name,
-            _amount(one.before, one.unit),
+            _amount(one.before, one.unit_before),
             _amount(one.after, one.unit),
             one.key_name,
         )

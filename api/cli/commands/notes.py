@@ -1,6 +1,7 @@
 """Commands that save and change notes."""
 
 import json
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -20,7 +21,7 @@ from api.cli.output import (
 )
 
 if TYPE_CHECKING:
-    from elysium_client import Note, NoteStatus
+    from elysium_client import Note, NoteRestored, NoteStatus
 
 
 @click.command()
@@ -52,9 +53,8 @@ def remember(connection: Connection, text: tuple[str, ...], note_key: str | None
         print_json(saved)
         return
     echo(f"{'Saved' if saved.outcome == 'ADDED' else 'Reinforced'} {saved.note.kind.lower()} {saved.note.id}.")
-    for label, others in (("Archived", saved.archived), ("Similar to", saved.similar)):
-        for other in others:
-            echo(f"{label} {other.id}: {one_line(other.text)}")
+    _list("Archived", saved.archived)
+    _list("Similar to", saved.similar)
 
 
 @click.command()
@@ -68,10 +68,18 @@ def mark(connection: Connection, id: str, status: "NoteStatus", as_json: bool) -
 
     A promise leaves the briefing once it is not open. An archived note is hidden, and any other status restores it.
     """
-    note = connection.client.update(id, status=status)
-    print_result(
-        note, as_json, f"{note.kind.capitalize()} {note.id} is now {note.status.lower()}: {one_line(note.text)}"
-    )
+    # Unlike `update`, this tells what left the book if the new status restores the note.
+    _report_status(connection.client.restore(id, status=status), as_json)
+
+
+@click.command()
+@click.argument("id")
+@scope_option
+@json_option
+@connected
+def unarchive(connection: Connection, id: str, as_json: bool) -> None:
+    """Restore a note with the status that it had."""
+    _report_status(connection.client.restore(id), as_json)
 
 
 @click.command()
@@ -154,6 +162,20 @@ def history(connection: Connection, id: str, as_json: bool) -> None:
         raise _no_note(id)
     rows = ((one.version, format_time(one.since), one.status.lower(), one.importance, one.text) for one in versions)
     print_table(versions, as_json, ("VERSION", "SINCE", "STATUS", "IMP", "TEXT"), rows)
+
+
+def _report_status(result: "NoteRestored", as_json: bool) -> None:
+    note = result.note
+    print_result(
+        note, as_json, f"{note.kind.capitalize()} {note.id} is now {note.status.lower()}: {one_line(note.text)}"
+    )
+    if not as_json:
+        _list("Archived", result.archived)
+
+
+def _list(label: str, notes: Sequence["Note"]) -> None:
+    for note in notes:
+        echo(f"{label} {note.id}: {one_line(note.text)}")
 
 
 def _get_note(connection: Connection, id: str) -> "Note":

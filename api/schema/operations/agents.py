@@ -9,7 +9,7 @@ from api.schema.fields import After, AgentName, First, argument, returns
 from api.schema.types.agents import Agent
 from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.settings import SettingsChanges
-from models import agent_settings
+from models import agent_settings, bounds
 from models.agents import registry
 from models.db.paging import Order
 from models.tables import agents as tables
@@ -25,11 +25,18 @@ class AgentQueries:
         return await info.context.access.agent(name, "name")
 
     @returns(Connection[Agent])
-    async def agents(self, info: Info, first: First = 50, after: After = None) -> ConnectionPage:
+    async def agents(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        starting_with: Annotated[str | None, argument("The start of the name, in any letter case.")] = None,
+    ) -> ConnectionPage:
         """The agents that this key can access, by name."""
-        return await ConnectionPage.of(
-            info.context.access.agents(), Order("agents", "name", descending=False), first, after
-        )
+        rows = info.context.access.agents()
+        if starting_with:
+            rows = rows.filter(name__startswith=bounds.text(starting_with, "startingWith", bounds.NAME).lower())
+        return await ConnectionPage.of(rows, Order("agents", "name", descending=False), first, after)
 
 
 @strawberry.type

@@ -8,7 +8,7 @@ import strawberry
 
 from api.schema.context import Info
 from api.schema.fields import AgentName, argument, returns
-from api.schema.types.limits import Limit, LimitCheck, LimitInput
+from api.schema.types.limits import Limit, LimitChanges, LimitCheck, LimitInput
 from api.schema.types.notes import LazyAgent
 from models.agents import limits
 from models.tables import agents as tables
@@ -36,12 +36,33 @@ class LimitQueries:
 class LimitMutations:
     @returns(Limit)
     async def limit_set(
-        self, info: Info, *, agent: AgentName = None, limit: Annotated[LimitInput, argument("The limit.")]
+        self,
+        info: Info,
+        *,
+        agent: AgentName = None,
+        limit: Annotated[LimitInput, argument("The limit.")],
+        replace: Annotated[bool, argument("False fails with CONFLICT if a limit has this name.")] = True,
     ) -> tables.Limit:
         """Sets or replaces a limit, and logs the change. Operator keys only."""
         access = info.context.access
         access.require_operator()
-        return await limits.put(info.context.store, (await access.agent(agent)).id, access.key, **vars(limit))
+        owner = await access.agent(agent)
+        return await limits.put(info.context.store, owner.id, access.key, **vars(limit), replace=replace)
+
+    @returns(Limit)
+    async def limit_update(
+        self,
+        info: Info,
+        *,
+        agent: AgentName = None,
+        name: LimitName,
+        changes: Annotated[LimitChanges, argument("What to change.")],
+    ) -> tables.Limit:
+        """Changes a limit's maximum or unit, keeps the other as it is, and logs the change. Operator keys only."""
+        access = info.context.access
+        access.require_operator()
+        owner = await access.agent(agent)
+        return await limits.update(info.context.store, owner.id, access.key, name, changes.changes())
 
     @returns(LazyAgent)
     async def limit_remove(self, info: Info, *, agent: AgentName = None, name: LimitName) -> tables.Agent:

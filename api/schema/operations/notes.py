@@ -27,6 +27,7 @@ from api.schema.types.notes import (
     NoteFilter,
     NoteInput,
     NoteOrder,
+    NoteRestored,
     NoteSaved,
     to_filter,
 )
@@ -44,6 +45,7 @@ ORDERS = {
 }
 
 NoteId = Annotated[strawberry.ID, argument("The note's id.")]
+IfVersion = Annotated[int | None, argument("Fail with CONFLICT unless the note is at this version.")]
 Filter = Annotated[NoteFilter | None, argument("Which notes to consider. Left out: all that are not archived.")]
 
 
@@ -129,12 +131,22 @@ class NoteMutations:
         info: Info,
         id: NoteId,
         changes: Annotated[NoteChanges, argument("What to change.")],
-        if_version: Annotated[int | None, argument("Fail with CONFLICT unless the note is at this version.")] = None,
+        if_version: IfVersion = None,
     ) -> tables.Note:
-        """Edits a note: also marks a promise kept or broken, archives, and restores."""
-        access = info.context.access
-        note = await access.editable_note(id)
-        return await edits.update(info.context.store, note, changes.changes(), if_version, by_bound_key=access.is_bound)
+        """Edits a note: also marks a promise kept or broken, and archives. Any other status restores it."""
+        return (await _update(info, id, changes, if_version, restore=False)).note
+
+    @returns(NoteRestored)
+    async def note_restore(
+        self,
+        info: Info,
+        id: NoteId,
+        changes: Annotated[NoteChanges | None, argument("What to change in the same step.")] = None,
+        if_version: IfVersion = None,
+    ) -> edits.Updated:
+        """Brings an archived note back with the status that it had, and says which notes gave way to it. A note that is
+        not archived only takes the `changes`."""
+        return await _update(info, id, changes, if_version, restore=True)
 
     @returns(Note)
     async def note_reinforce(self, info: Info, id: NoteId) -> tables.Note:
@@ -185,6 +197,14 @@ class NoteMutations:
         weaker."""
         lesson = await info.context.access.rateable_lesson(id)
         return await edits.rate(info.context.store, lesson, helpful, idempotency_key)
+
+
+async def _update(
+    info: Info, id: str, changes: NoteChanges | None, if_version: int | None, *, restore: bool
+) -> edits.Updated:
+    access = info.context.access
+    note, wanted = await access.editable_note(id), changes.changes() if changes else {}
+    return await edits.update(access.store, note, wanted, if_version, restore=restore, by_bound_key=access.is_bound)
 
 
 async def _save(

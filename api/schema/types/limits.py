@@ -2,11 +2,16 @@
 
 from datetime import datetime
 from decimal import Decimal
+from functools import partial
+from typing import cast
 
 import strawberry
 
 from api.schema.context import Info
-from api.schema.fields import attribute, input_type, output, returns
+from api.schema.fields import attribute, input_type, output, returns, sent_fields
+from models import related
+from models.agents import limits
+from models.errors import invalid
 from models.tables import agents as tables
 
 
@@ -27,9 +32,16 @@ class LimitChange:
     name: str = attribute("The limit's name.")
     before: Decimal | None = attribute("The maximum before; null if the limit was new.")
     after: Decimal | None = attribute("The maximum after; null if the limit was removed.")
-    unit: str | None = attribute("What the amounts are counted in.")
+    unit: str | None = attribute("What `after` is counted in, or `before` if the limit was removed.")
     key_id: strawberry.ID = attribute("The id of the operator key that made the change.")
     created_at: datetime = attribute("When it was made.")
+
+    @returns(str | None)
+    @staticmethod
+    async def unit_before(change: strawberry.Parent[tables.LimitChange], info: Info) -> str | None:
+        """What `before` is counted in."""
+        read = partial(related.units_before, info.context.store)
+        return None if change.before is None else await info.context.load(read, change.id, related.units_before)
 
     @returns(str)
     @staticmethod
@@ -54,3 +66,17 @@ class LimitInput:
     name: str = attribute("Up to 64 characters. An agent has up to 100 limits.")
     maximum: Decimal = attribute("Zero or more.")
     unit: str | None = attribute("Such as USD.", default=None)
+
+
+@input_type
+class LimitChanges:
+    """A field left out is kept."""
+
+    maximum: strawberry.Maybe[Decimal | None] = attribute("Zero or more.")
+    unit: strawberry.Maybe[str | None] = attribute("Such as USD; null clears it.")
+
+    def changes(self) -> limits.Changes:
+        changes = sent_fields(self)
+        if changes.get("maximum", 0) is None:
+            raise invalid("maximum", "cannot be null. Leave it out to keep it.")
+        return cast(limits.Changes, changes)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import strawberry
 from strawberry.scalars import JSON
+from strawberry.utils.str_converters import to_camel_case
 
 from api.schema import scoping
 from api.schema.context import Info
@@ -229,6 +230,19 @@ class NoteSaved:
         return await info.context.services.engine.similar(view, saved.note)
 
 
+@output
+class NoteRestored:
+    """The result of restoring a note."""
+
+    note: Note = attribute("The note.")
+
+    @returns(list[Note])
+    @staticmethod
+    async def archived(restored: strawberry.Parent[edits.Updated], info: Info) -> list[tables.Note]:
+        """Notes that gave way to it: the one that had its key, and a lesson evicted from the book."""
+        return await scoping.visible(info, restored.archived)
+
+
 @input_type
 class NoteInput:
     """A note to save."""
@@ -284,12 +298,15 @@ class NoteChanges:
     tags: strawberry.Maybe[list[str] | None] = attribute("Replaces all the tags; null clears them.")
     metadata: strawberry.Maybe[JSON | None] = attribute("Replaces the metadata; null clears it.")
     due_at: strawberry.Maybe[datetime | None] = attribute("A time, or a bare date for the whole day; null clears it.")
+    reinforced_at: strawberry.Maybe[datetime | None] = attribute(
+        "When its decay starts. To undo a change of status, pass the value from before that change."
+    )
 
     def changes(self) -> edits.Changes:
         changes = sent_fields(self)
-        for name in ("text", "importance", "status"):
+        for name in ("text", "importance", "status", "reinforced_at"):
             if changes.get(name, "") is None:
-                raise invalid(name, "cannot be null. Leave it out to keep it.")
+                raise invalid(to_camel_case(name), "cannot be null. Leave it out to keep it.")
         if "tags" in changes:
             changes["tags"] = changes["tags"] or []
         return cast(edits.Changes, changes)

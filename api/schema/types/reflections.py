@@ -56,7 +56,7 @@ class Reflection:
     model: str | None = attribute("The model that the server ran it with; null if the agent ran it.")
     last_error = _unconfined("last_error", str, "Why the last attempt failed; null once completed.")
     closing = _unconfined("closing", str, "The whole closing text.")
-    prompt_tokens = _unconfined("prompt_tokens", int, "The tokens that the server sent to that model.")
+    prompt_tokens = _unconfined("prompt_tokens", int, "The tokens that the server sent to its model, in all attempts.")
     completion_tokens = _unconfined("completion_tokens", int, "The tokens that the model sent back.")
 
     @returns(LazyAgent)

@@ -1,3 +1,5 @@
+import re
+
 from tests.support.api import refused
 
 
@@ -44,3 +46,30 @@ def test_changes_are_logged_with_their_key(operator, agent):
     assert not allowed(agent, 0)
     with refused("NOT_FOUND", "name"):
         operator('mutation { limitRemove(name: "refund") { name } }')
+
+
+def test_one_part_of_a_limit_changes_alone_and_the_log_has_both_units(operator):
+    update = "mutation($name: String!, $to: LimitChanges!) { limitUpdate(name: $name, changes: $to) { maximum unit } }"
+    operator.set_limit("refund", 5000, "JPY")
+    operator.set_limit("other", 1, "kg")
+    operator.set_limit("refund", 5000, "JPY")
+    assert operator(update, name="refund", to={"unit": "USD"}) == {"maximum": "5000", "unit": "USD"}
+    assert operator(update, name="refund", to={"maximum": "40"}) == operator(update, name="refund", to={})
+    assert operator.command("limits", "set", "refund", "--unit", "") == "The limit refund is now 40.\n"
+    with refused("CONFLICT", "name"):
+        operator('mutation { limitSet(limit: {name: "refund", maximum: 9000}, replace: false) { name } }')
+    with refused("NOT_FOUND", "name"):
+        operator(update, name="unknown", to={"maximum": 1})
+    for wrong in (None, -1):
+        with refused("INVALID", "maximum"):
+            operator(update, name="refund", to={"maximum": wrong})
+
+    log = operator("{ agent { limitChanges { nodes { before unitBefore after unit } } } }")["limitChanges"]["nodes"]
+    assert [tuple(change.values()) for change in log] == [
+        ("40", "USD", "40", None),
+        ("5000", "USD", "40", "USD"),
+        ("5000", "JPY", "5000", "USD"),
+        (None, None, "1", "kg"),
+        (None, None, "5000", "JPY"),
+    ]
+    assert re.search("5000 JPY +5000 USD", operator.command("limits", "log"))

@@ -1,8 +1,9 @@
+import re
 import sqlite3
 from contextlib import closing
 from functools import partial
 
-from tests.support.api import refused
+from tests.support.api import refused, texts
 from tests.support.waiting import at_once
 
 
@@ -109,3 +110,44 @@ def test_an_erasure_during_a_backup_leaves_the_disk_at_the_next_tick(start):
         server.operator.erase(id)
     server.tick()
     assert not any(b"xylocarp" in file.read_bytes() for file in server.data_dir.glob("elysium.db*"))
+
+
+def restore(client, id, **changes):
+    document = """mutation($id: ID!, $changes: NoteChanges) {
+        noteRestore(id: $id, changes: $changes) { note { status recency } archived { text } } }"""
+    restored = client(document, id=id, changes=changes)
+    return restored["note"]["status"], restored["note"]["recency"], texts(restored["archived"])
+
+
+def test_restoring_brings_back_the_status_and_tells_what_gave_way(agent, clock):
+    [id] = agent.save_all([{"text": "Call Ilse", "key": "call"}], "PROMISE")
+    kept = agent.update(id, status="KEPT")
+    clock.advance(days=30)
+    agent.save_all([{"text": "Call Ilse again", "key": "call"}], "PROMISE")
+    assert agent.update(id, importance=5)["status"] == "ARCHIVED"
+    assert restore(agent, id) == ("KEPT", 1, ["Call Ilse again"])
+    assert restore(agent, id) == ("KEPT", 1, [])
+    agent.update(id, status="ARCHIVED")
+    assert restore(agent, id, status="BROKEN", reinforcedAt=kept["reinforcedAt"]) == ("BROKEN", 0.5, [])
+    assert restore(agent, agent.save("Never open", status="ARCHIVED")["id"]) == ("OPEN", 1, [])
+    for moment in (None, clock.ahead(days=1)):
+        with refused("INVALID", "reinforcedAt"):
+            agent.update(id, reinforcedAt=moment)
+
+
+def test_every_way_of_restoring_a_lesson_names_the_one_that_left(agent):
+    first, second = (agent.save(text, "LESSON", importance=1)["id"] for text in ("First", "Second"))
+    agent.save_all([f"Lesson {n}" for n in range(59)], "LESSON")
+    assert restore(agent, first) == ("OPEN", 1, ["Second"])
+    assert agent.command("unarchive", second).endswith(f"is now open: Second\nArchived {first}: First\n")
+    assert agent.command("mark", first, "kept").endswith(f"Archived {second}: Second\n")
+    assert re.search("Second.*Archived:.*First", agent.tool("update_note", id=second, status="open"), re.S)
+    assert "Archived:" not in agent.tool("update_note", id=first, importance=2)
+    assert re.search("kept.*First.*Archived:.*Second", agent.tool("update_note", id=first, restore=True), re.S)
+
+
+def test_a_repeat_that_supersedes_its_note_corrects_it(agent):
+    id = agent.save("deploy from main", importance=5, tags=["a", "b"])["id"]
+    assert agent.save("deploy from main", importance=2, tags=["a", "b"])["importance"] == 5
+    note = agent.save("Deploy from Main", importance=2, tags=["b", "a"], supersedes=[id])
+    assert (note["id"], note["text"], note["importance"], note["tags"]) == (id, "Deploy from Main", 2, ["b", "a"])
