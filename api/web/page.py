@@ -13,6 +13,7 @@ from starlette.staticfiles import PathLike, StaticFiles
 from starlette.types import Scope
 
 FILES = Path(__file__).with_name("static")
+VIEWS = ("/", "/agents/{name}", "/agents/{name}/conversations", "/agents/{name}/settings", "/operator")
 # Listed here because `mimetypes` on Windows may report JavaScript as plain text. No other file type is served.
 MEDIA_TYPES = {".css": "text/css", ".graphql": "text/plain", ".js": "text/javascript", ".svg": "image/svg+xml"}
 POLICY = "script-src 'self'; style-src 'self'; img-src 'self'; require-trusted-types-for 'script'"
@@ -63,7 +64,7 @@ async def favicon(request: Request) -> Response:
 
 
 routes: list[BaseRoute] = [
-    *(Route(path, page) for path in ("/", "/agents/{name}", "/agents/{name}/settings", "/operator")),
+    *(Route(path, page) for path in VIEWS),
     Route("/favicon.ico", favicon),
     Mount("/static", _assets),
 ]

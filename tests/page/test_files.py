@@ -11,6 +11,7 @@ from api.schema.root import schema
 from api.web import page
 
 VIEWS = ["/", "/agents/default", "/agents/team:bot.v2", "/agents/default/settings", "/operator"]
+VIEWS += ["/agents/default/conversations?scope=user:ann"]
 TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".graphql": "text/plain"}
 
 

@@ -154,7 +154,7 @@ def test_a_promise_is_due_by_the_end_of_a_day_and_shows_its_earlier_versions(vis
     button(promises, "Edit").click()
     submit(page, "Save", Text="Call the bank.")
     button(row(promises, "bank"), "Details").click()
-    expect(promises.locator("dl")).to_contain_text(re.compile("Earlier versions.*Call the bnak"))
+    expect(promises.locator("dl")).to_contain_text(re.compile("History.*Saved.*Call the bnak"))
     expect(promises.get_by_text("Overdue", exact=True)).to_have_count(0)
     assert due() == [{"dueDate": "2026-03-02", "overdue": False}]
 

@@ -1,33 +1,48 @@
-// The parts that an agent's views share: the heading, the tabs and the not-found message.
+// The parts that an agent's views share: the heading, the scope picker, the tabs and the not-found message.
 
 import { AGENT_AREAS, avatar } from "./agents.js";
 import { h } from "./core/dom.js";
 import { AGENT } from "./core/operations.js";
 import { read } from "./core/queries.js";
-import { agentPath, settingsPath } from "./core/router.js";
+import { agentPath, conversationsPath, settingsPath } from "./core/router.js";
+import { inScope } from "./core/scope.js";
 import { isOperator } from "./core/session.js";
+import { forgetButton } from "./scopes/forget.js";
+import { scopePicker } from "./scopes/picker.js";
 import { badge } from "./ui/controls.js";
 import { empty, loaded } from "./ui/states.js";
 
-/** `view` is `{ heading, tab, draw(agent) }`. */
-export const agentFrame = (name, view) => () => {
-  const queryState = read("agent", AGENT, { agent: name }, AGENT_AREAS);
-  if (["NOT_FOUND", "INVALID"].includes(queryState.error?.code)) return missing(name);
-  const tab = (href, label) => h("a", { href, "aria-current": view.tab === label ? "page" : null }, label);
-  return loaded(queryState, ({ agent }) => [
-    h(
-      "div.heading",
+const TABS = { Memory: agentPath, Conversations: conversationsPath, Settings: settingsPath };
+
+/** `view` is `{ heading, tab, scoped, draw(agent) }`. A view that is `scoped` has the scope picker. */
+export function agentFrame(name, view) {
+  const picker = scopePicker(name);
+  const tab = ([label, path]) =>
+    (label !== "Settings" || isOperator()) &&
+    h("a", { href: inScope(path(name)), "aria-current": view.tab === label ? "page" : null }, label);
+  return () => {
+    const queryState = read("agent", AGENT, { agent: name }, [...AGENT_AREAS, "MESSAGES"]);
+    if (["NOT_FOUND", "INVALID"].includes(queryState.error?.code)) return missing(name);
+    return loaded(queryState, ({ agent }) => [
       h(
-        "div",
-        h("p.line.crumb", avatar(agent), h("strong", agent.name), agent.paused && badge("Paused", "warn")),
-        h("h1", view.heading),
+        "div.heading",
+        h(
+          "div",
+          h(
+            "div.line.crumb",
+            avatar(agent),
+            h("strong", agent.name),
+            agent.paused && badge("Paused", "warn"),
+            view.scoped && [picker(agent), forgetButton(name)],
+          ),
+          h("h1", view.heading),
+        ),
+        h("nav.tabs", { "aria-label": "Agent" }, Object.entries(TABS).map(tab)),
       ),
-      isOperator() &&
-        h("nav.tabs", { "aria-label": "Agent" }, tab(agentPath(name), "Memory"), tab(settingsPath(name), "Settings")),
-    ),
-    view.draw(agent),
-  ]);
-};
+      view.draw(agent),
+    ]);
+  };
+}
 
 const missing = (name) =>
   empty(

@@ -2,10 +2,11 @@
 
 import { agentFrame } from "./agent.js";
 import { agentsView } from "./agents.js";
+import { conversationsView } from "./conversations/view.js";
 import { mount, redraw } from "./core/dom.js";
 import { listen, stopListening } from "./core/live.js";
 import { changed, forgetAll } from "./core/queries.js";
-import { route } from "./core/router.js";
+import { parameter, route } from "./core/router.js";
 import { isOperator, session, startSession } from "./core/session.js";
 import { frame, operatorsOnly } from "./frame.js";
 import { memoryView } from "./memory/view.js";
@@ -15,10 +16,11 @@ import { signInView } from "./sign-in.js";
 import { closeDialog, dialog } from "./ui/dialog.js";
 import { dismissToast, toasts } from "./ui/toast.js";
 
-// `open` returns the function that draws the view. What the view remembers lives until it is left.
+// `open` returns the function that draws the view. What the view remembers lives until it, or its scope, is left.
 const VIEWS = {
   agents: { title: "Agents", open: agentsView },
   memory: { title: "Memory and lessons", open: (agent) => agentFrame(agent, memoryView(agent)) },
+  conversations: { title: "Conversations", open: (agent) => agentFrame(agent, conversationsView(agent)) },
   settings: { title: "Settings", open: (agent) => agentFrame(agent, agentSettingsView(agent)), restricted: true },
   operator: { title: "Operator panel", open: operatorView, restricted: true },
 };
@@ -27,12 +29,12 @@ let shown = null;
 
 function page() {
   const { viewer } = session;
-  const path = location.pathname;
-  if (shown?.viewer !== viewer || shown.path !== path) {
+  const [path, scope] = [location.pathname, parameter("scope")];
+  if (shown?.viewer !== viewer || shown.path !== path || shown.scope !== scope) {
     if (shown?.viewer !== viewer) dismissToast();
     closeDialog();
     forgetAll();
-    shown = { viewer, path, draw: viewer ? enter(path) : leave() };
+    shown = { viewer, path, scope, draw: viewer ? enter(path) : leave() };
   }
   return [shown.draw(), dialog(), toasts()];
 }

@@ -62,6 +62,7 @@ function patch(element, { props, children }) {
     else element.insertBefore(node, place);
     nodes.set(identity, node);
   }
+  if ("controlled" in props && element.value !== props.controlled) element.value = props.controlled;
   if (props.mounted && !drawn.has(element)) queueMicrotask(() => props.mounted(element));
   drawn.set(element, { props, nodes });
 }
@@ -84,9 +85,12 @@ function create(child, parent) {
   return document.createElementNS(tag === "svg" ? SVG : parent.namespaceURI, tag);
 }
 
-/** `value`, `checked` and `selected` are set as attributes, so a control follows them until someone edits it. */
+/**
+ * `value`, `checked` and `selected` are set as attributes, so a control follows them until someone edits it.
+ * `controlled` is a value that it always follows.
+ */
 function assign(element, name, value) {
-  if (name === "key" || name === "mounted") return;
+  if (["key", "mounted", "controlled"].includes(name)) return;
   if (name.startsWith("on")) element[name] = value ? redrawing(value) : null;
   else if (value == null || (value === false && !name.startsWith("aria-"))) element.removeAttribute(name);
   else element.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : value);

@@ -1,44 +1,83 @@
 // Every GraphQL operation that the page sends. Each list is bounded, so no view grows with an agent's notes.
 
 const PAGE = `totalCount pageInfo { hasNextPage endCursor }`;
-const EXPERIENCE = `id kind text status succeeded result createdAt`;
+const EXPERIENCE = `id kind text status succeeded result createdAt scope`;
+const MESSAGE = `id role speaker text createdAt scope conversation`;
+const VERSION = `version text status importance tags metadata dueAt dueDate since estimated`;
 const SETTINGS = `reflectionHours reflectionHoursSource reflectionMinThoughts reflectionMinThoughtsSource`;
 const NOTE = `id kind text status importance tags dueAt dueDate overdueAt origin helpful harmful archiveReason version
-  createdAt recency strength`;
+  createdAt recency strength scope extracted`;
 const LINKS = `supersededBy { id text } supersedes { id text }`;
-const SUMMARY = `id name paused reflector selfReflects timeZone lessonCount lessonCapacity openPromiseCount
-  settings { ${SETTINGS} }
+const SUMMARY = `id name paused reflector selfReflects timeZone lessonCount lessonCapacity
+  openPromiseCount(allScopes: true) settings { ${SETTINGS} }
   nextReflection { newThoughts thoughtsNeeded since earliestAt current { id status retryAt } }`;
+const SCOPE_VARIABLES = `$agent: String, $scope: String, $allScopes: Boolean! = false`;
+const IN_SCOPE = `scope: $scope, allScopes: $allScopes`;
 
-export const VIEWER = `query Viewer { viewer { id name role agent { name } } }`;
+export const VIEWER = `query Viewer { viewer { id name role scope mayErase agent { name } } }`;
 
-export const CHANGED = `subscription Changed($agent: String) { changed(agent: $agent) { area } }`;
+export const CHANGED = `subscription Changed($agent: String) { changed(agent: $agent, allScopes: true,
+  areas: [NOTES, EXPERIENCE, MESSAGES, REFLECTIONS, LIMITS, SETTINGS, KEYS, AGENTS]) { area } }`;
 
 export const AGENTS = `query Agents($first: Int!, $after: String) {
   agents(first: $first, after: $after) { ${PAGE} nodes { ${SUMMARY} } } }`;
 
 export const AGENT_NAMES = `query AgentNames { agents(first: 100) { nodes { name } } }`;
 
-export const AGENT = `query Agent($agent: String) { agent(name: $agent) { ${SUMMARY} } }`;
+export const AGENT = `query Agent($agent: String) {
+  agent(name: $agent) { ${SUMMARY} scopes(first: 1) { nodes { name } } } }`;
 
-export const PROMISES = `query Promises($agent: String) { promises(agent: $agent) { ${NOTE} } }`;
+export const SCOPES = `query Scopes($agent: String, $containing: String, $first: Int!) {
+  agent(name: $agent) { scopes(containing: $containing, first: $first) {
+    totalCount nodes { name lastActiveAt noteCount openPromiseCount } } } }`;
 
-export const LESSONS = `query Lessons($agent: String) { lessons(agent: $agent) { ${NOTE} ${LINKS} } }`;
+export const PROMISES = `query Promises(${SCOPE_VARIABLES}, $first: Int) {
+  promises(agent: $agent, ${IN_SCOPE}, first: $first) { ${NOTE} } }`;
 
-export const NOTES = `query Notes($agent: String, $filter: NoteFilter, $order: NoteOrder!, $first: Int!, $after: String) {
-  notes(agent: $agent, filter: $filter, orderBy: $order, first: $first, after: $after) {
+export const LESSONS = `query Lessons(${SCOPE_VARIABLES}) {
+  lessons(agent: $agent, ${IN_SCOPE}) { ${NOTE} ${LINKS} } }`;
+
+export const NOTES = `query Notes(
+  ${SCOPE_VARIABLES}, $filter: NoteFilter, $order: NoteOrder!, $first: Int!, $after: String
+) {
+  notes(agent: $agent, ${IN_SCOPE}, filter: $filter, orderBy: $order, first: $first, after: $after) {
     ${PAGE} nodes { ${NOTE} ${LINKS} } } }`;
 
-export const NOTE_IN_FULL = `query Note($id: ID!) { note(id: $id) {
+export const NOTE_IN_FULL = `query Note($id: ID!, $versions: Int! = 1) { note(id: $id) {
   ${NOTE} ${LINKS} metadata updatedAt reinforcedAt agent { name } reflection { model }
-  evidence { ${EXPERIENCE} } history(last: 11) { version text status importance since } } }`;
+  evidence { ${EXPERIENCE} } sources { ${MESSAGE} } history(last: $versions) { ${VERSION} } } }`;
 
-export const SEARCH = `query Search($agent: String, $query: String!, $filter: NoteFilter, $first: Int!) {
-  search(agent: $agent, query: $query, filter: $filter, first: $first, typing: true) {
-    degraded hits { relevance score note { ${NOTE} ${LINKS} } } } }`;
+export const NOTE_HISTORY = `query NoteHistory($id: ID!, $versions: Int!, $before: Int!) {
+  note(id: $id) { history(last: $versions, before: $before) { ${VERSION} } } }`;
 
-export const BRIEFING = `query Briefing($agent: String, $situation: String) {
-  briefing(agent: $agent, situation: $situation) { text overBudget degraded } }`;
+export const SEARCH = `query Search(
+  ${SCOPE_VARIABLES}, $query: String!, $filter: NoteFilter, $first: Int!, $typing: Boolean!, $thorough: Boolean!,
+  $notesOnly: Boolean!
+) {
+  search(
+    agent: $agent, ${IN_SCOPE}, query: $query, filter: $filter, first: $first, typing: $typing, thorough: $thorough
+  ) {
+    degraded hits { relevance score why note { ${NOTE} ${LINKS} } }
+    messages @skip(if: $notesOnly) { why message { ${MESSAGE} previous { role speaker text } } }
+    experience @skip(if: $notesOnly) { why experience { ${EXPERIENCE} } } }
+  health @include(if: $thorough) { reranker { state } } }`;
+
+export const CONVERSATIONS = `query Conversations(${SCOPE_VARIABLES}, $first: Int!, $after: String) {
+  conversations(agent: $agent, ${IN_SCOPE}, first: $first, after: $after) {
+    ${PAGE} nodes { name scope messageCount lastActiveAt } } }`;
+
+const CONVERSATION = `agent: $agent, scope: $scope, conversation: $conversation`;
+const TURNS = `pageInfo { hasNextPage } nodes { ${MESSAGE} notes { id kind text status archiveReason } }`;
+
+export const TRANSCRIPT = `query Transcript(
+  $agent: String, $scope: String, $conversation: String!, $at: ID, $atEnd: Boolean!, $first: Int!
+) {
+  all: messages(${CONVERSATION}, first: 1) { totalCount }
+  earlier: messages(${CONVERSATION}, startingAt: $at, first: $first, newestFirst: true) { ${TURNS} }
+  later: messages(${CONVERSATION}, startingAt: $at, first: $first) @skip(if: $atEnd) { ${TURNS} } }`;
+
+export const BRIEFING = `query Briefing($agent: String, $scope: String, $situation: String) {
+  briefing(agent: $agent, scope: $scope, situation: $situation) { text overBudget degraded } }`;
 
 export const REFLECTIONS = `query Reflections($agent: String, $first: Int!, $after: String) {
   agent(name: $agent) { reflections(first: $first, after: $after) { ${PAGE} nodes {
@@ -48,8 +87,8 @@ export const REFLECTIONS = `query Reflections($agent: String, $first: Int!, $aft
 export const STUDIED = `query Studied($id: ID!, $first: Int!, $after: String) {
   reflection(id: $id) { experience(first: $first, after: $after) { ${PAGE} nodes { ${EXPERIENCE} } } } }`;
 
-export const RECENT_EXPERIENCE = `query RecentExperience($agent: String, $first: Int!, $after: String) {
-  agent(name: $agent) { experience(first: $first, after: $after) { ${PAGE} nodes { ${EXPERIENCE} } } } }`;
+export const RECENT_EXPERIENCE = `query RecentExperience(${SCOPE_VARIABLES}, $first: Int!, $after: String) {
+  agent(name: $agent) { experience(${IN_SCOPE}, first: $first, after: $after) { ${PAGE} nodes { ${EXPERIENCE} } } } }`;
 
 export const SERVER_SETTINGS = `query ServerSettings { settings { ${SETTINGS} } }`;
 
@@ -66,8 +105,8 @@ export const LIMIT_CHANGES = `query LimitChanges($agent: String, $first: Int!, $
 export const KEYS = `query Keys($first: Int!, $after: String) {
   apiKeys(first: $first, after: $after) { ${PAGE} nodes { id name role createdAt revokedAt agent { name } } } }`;
 
-export const SAVE_NOTE = `mutation SaveNote($agent: String, $note: NoteInput!) {
-  noteSave(agent: $agent, note: $note) { outcome archived { text archiveReason } } }`;
+export const SAVE_NOTE = `mutation SaveNote($agent: String, $scope: String, $note: NoteInput!) {
+  noteSave(agent: $agent, scope: $scope, note: $note) { outcome archived { text archiveReason } } }`;
 
 export const UPDATE_NOTE = `mutation UpdateNote($id: ID!, $changes: NoteChanges!, $version: Int!) {
   noteUpdate(id: $id, changes: $changes, ifVersion: $version) { id status version } }`;
@@ -78,6 +117,12 @@ export const RATE_LESSON = `mutation RateLesson($id: ID!, $helpful: Boolean!) {
   lessonRate(id: $id, helpful: $helpful) { id } }`;
 
 export const ERASE_NOTE = `mutation EraseNote($id: ID!) { noteErase(id: $id) }`;
+
+export const ERASE_CONVERSATION = `mutation EraseConversation($agent: String, $scope: String, $conversation: String!) {
+  conversationErase(${CONVERSATION}) }`;
+
+export const ERASE_SCOPE = `mutation EraseScope($agent: String, $scope: String!, $dryRun: Boolean!) {
+  scopeErase(agent: $agent, scope: $scope, dryRun: $dryRun) { notes messages experience } }`;
 
 export const REQUEST_REFLECTION = `mutation RequestReflection($agent: String) {
   reflectionRequest(agent: $agent) { id } }`;

@@ -11,6 +11,10 @@ export const session = { key: null, viewer: null, problem: null };
 
 export const isOperator = () => session.viewer.role === "OPERATOR";
 export const canWrite = () => session.viewer.role !== "READER";
+export const canErase = () => session.viewer.mayErase;
+export const isBound = () => session.viewer.scope !== null;
+/** A key that is bound to a scope changes no shared note and no lesson. */
+export const canChange = ({ scope, kind }) => canWrite() && !(isBound() && (!scope || kind === "LESSON"));
 
 let onChange;
 

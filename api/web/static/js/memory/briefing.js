@@ -3,10 +3,13 @@
 import { h } from "../core/dom.js";
 import { BRIEFING } from "../core/operations.js";
 import { forget, poll, read } from "../core/queries.js";
+import { hasScopes, namedScope } from "../core/scope.js";
 import { count } from "../core/format.js";
 import { button, section } from "../ui/controls.js";
 import { snippet } from "../ui/snippet.js";
 import { loaded } from "../ui/states.js";
+
+const AREAS = ["NOTES", "MESSAGES", "EXPERIENCE", "LIMITS", "REFLECTIONS"];
 
 export function briefingSection(agent) {
   let situation = "";
@@ -19,8 +22,8 @@ export function briefingSection(agent) {
   }
 
   function answer() {
-    const variables = { agent, situation: situation.trim() || null };
-    const queryState = read("briefing", BRIEFING, variables, ["NOTES", "LIMITS", "REFLECTIONS"]);
+    const variables = { agent, scope: namedScope(), situation: situation.trim() || null };
+    const queryState = read("briefing", BRIEFING, variables, AREAS);
     if (queryState.data?.briefing.degraded) poll(queryState);
     return loaded(queryState, ({ briefing: { text, overBudget, degraded } }) => [
       degraded && h("p.notice.warn", "Search is degraded, so matches for the situation may be missing."),
@@ -31,7 +34,7 @@ export function briefingSection(agent) {
     ]);
   }
 
-  return () =>
+  return (summary) =>
     section(
       { id: "briefing", title: "What would the agent see?" },
       h(
@@ -52,6 +55,7 @@ export function briefingSection(agent) {
           "This records no thought. ",
           button(asked ? "Hide briefing" : "Show briefing", () => (asked = !asked), { class: "link" }),
         ),
+        asked && !namedScope() && hasScopes(summary) && h("p.hint", "Pick a scope to read one user's briefing."),
         asked && answer(),
       ),
     );

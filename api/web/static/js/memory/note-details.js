@@ -3,12 +3,15 @@
 import { h } from "../core/dom.js";
 import { NOTE_IN_FULL } from "../core/operations.js";
 import { read } from "../core/queries.js";
-import { canWrite } from "../core/session.js";
+import { noteLink } from "../core/scope.js";
+import { canChange } from "../core/session.js";
 import { day, full } from "../core/time.js";
-import { figure, title } from "../core/format.js";
+import { figure } from "../core/format.js";
+import { quotedMessages } from "../conversations/message.js";
 import { button } from "../ui/controls.js";
 import { loaded } from "../ui/states.js";
 import { experienceList } from "./experience.js";
+import { history, VERSIONS_PER_PAGE } from "./history.js";
 import { rate, reinforce } from "./note-actions.js";
 import { supersedeNote } from "./note-editor.js";
 
@@ -20,22 +23,27 @@ export const ORIGINS = {
   CLOSING_REFLECTION: "From a reflection's closing text",
 };
 
+const AREAS = ["NOTES", "EXPERIENCE", "MESSAGES", "REFLECTIONS"];
+
+export const readNote = (id) => read(`note ${id}`, NOTE_IN_FULL, { id, versions: VERSIONS_PER_PAGE }, AREAS);
+
 export function noteDetails(id) {
-  const queryState = read(`note ${id}`, NOTE_IN_FULL, { id }, ["NOTES", "EXPERIENCE", "REFLECTIONS"]);
   return h(
     "div.details",
-    loaded(queryState, ({ note }) => note && [entries(note), canWrite() && actions(note)]),
+    loaded(readNote(id), ({ note }) => note && [entries(note), canChange(note) && actions(note)]),
   );
 }
 
 function entries(note) {
-  const { reflection, evidence, metadata, supersedes, supersededBy, history } = note;
+  const { reflection, evidence, metadata, supersedes, supersededBy, sources } = note;
   const isLesson = note.kind === "LESSON";
+  const origin = note.extracted ? "Drawn from a conversation" : ORIGINS[note.origin];
   const entry = (label, ...content) => h("div", { key: label }, h("dt", label), h("dd", content));
-  const quoted = (other) => h("p.text", { dir: "auto" }, other.text);
+  const quoted = (other) => h("p.text", { dir: "auto" }, h("a", { href: noteLink(other) }, other.text));
   return h(
     "dl.entries",
-    entry("Origin", ORIGINS[note.origin], `, ${full(note.createdAt)}`, reflection?.model && `, by ${reflection.model}`),
+    entry("Origin", origin, `, ${full(note.createdAt)}`, reflection?.model && `, by ${reflection.model}`),
+    sources.length > 0 && entry("Drawn from", quotedMessages(sources)),
     isLesson && entry("Evidence", evidence.length ? experienceList(evidence) : "None was cited."),
     isLesson && entry("Ratings", `${note.helpful} helpful, ${note.harmful} harmful`),
     entry("Strength", `${figure(note.strength)}, fading since ${full(note.reinforcedAt)}`),
@@ -44,18 +52,10 @@ function entries(note) {
     supersedes.length > 0 && entry("Supersedes", supersedes.map(quoted)),
     metadata !== null && entry("Metadata", h("pre", JSON.stringify(metadata, null, 2))),
     entry("Last changed", `${full(note.updatedAt)} (version ${note.version})`),
-    history.length > 1 && entry("Earlier versions", history.slice(0, -1).reverse().map(earlierVersion)),
-    entry("Id", note.id),
+    note.history.length > 1 && entry("History", history(note.id, note.history)),
+    entry("Id", h("a", { href: noteLink(note), title: "A link to this note" }, note.id)),
   );
 }
-
-const earlierVersion = ({ version, text, status, importance, since }) =>
-  h(
-    "div",
-    { key: version },
-    h("p.muted", `From ${full(since)}: ${title(status)}, importance ${importance}`),
-    h("p.text", { dir: "auto" }, text),
-  );
 
 const actions = (note) =>
   note.status !== "ARCHIVED" &&

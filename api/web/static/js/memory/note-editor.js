@@ -3,9 +3,11 @@
 import { h } from "../core/dom.js";
 import { NOTE_IN_FULL, SAVE_NOTE, UPDATE_NOTE } from "../core/operations.js";
 import { write } from "../core/queries.js";
-import { sessionRequest } from "../core/session.js";
+import { namedScope } from "../core/scope.js";
+import { canChange, sessionRequest } from "../core/session.js";
 import { forInput } from "../core/time.js";
 import { excerpt, title } from "../core/format.js";
+import { destination } from "../scopes/label.js";
 import { choices } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
 import { field } from "../ui/form.js";
@@ -71,14 +73,19 @@ function fields(values, first) {
 }
 
 function compose(heading, agent, start, supersedes) {
+  const { scope } = start;
   const values = formValues(start);
+  const kinds = Object.fromEntries(Object.entries(KIND_LABELS).filter(([kind]) => canChange({ scope, kind })));
   formDialog({
     title: heading,
     action: "Save",
-    fields: () => fields(values, field("Kind", "select", { name: "kind" }, choices(KIND_LABELS, values.kind))),
+    fields: () => [
+      destination(scope),
+      fields(values, field("Kind", "select", { name: "kind" }, choices(kinds, values.kind))),
+    ],
     async submit(entered) {
       const note = { ...parsed(Object.entries(entered), entered, values), supersedes };
-      const { outcome, archived } = (await write(SAVE_NOTE, { agent, note })).noteSave;
+      const { outcome, archived } = (await write(SAVE_NOTE, { agent, scope, note })).noteSave;
       const evicted = archived.find((other) => other.archiveReason === "BOOK_FULL");
       if (outcome === "REINFORCED") toast("The agent already had this note, so it was reinforced.");
       else
@@ -89,7 +96,7 @@ function compose(heading, agent, start, supersedes) {
   });
 }
 
-export const addNote = (agent, kind, noun) => compose(`Add a ${noun}`, agent, { kind }, []);
+export const addNote = (agent, kind, noun) => compose(`Add a ${noun}`, agent, { kind, scope: namedScope() }, []);
 
 export const supersedeNote = (note) => compose("Supersede with a newer note", note.agent.name, note, [note.id]);
 

@@ -1,9 +1,11 @@
 // One note in a list: its text, its facts, what can be done with it, and its details.
 
 import { h } from "../core/dom.js";
-import { canWrite, isOperator } from "../core/session.js";
+import { noteLink, tagLink } from "../core/scope.js";
+import { canChange, canErase } from "../core/session.js";
 import { day, isPast } from "../core/time.js";
 import { excerpt, title } from "../core/format.js";
+import { scopeLabel } from "../scopes/label.js";
 import { badge, iconButton, when } from "../ui/controls.js";
 import { eraseNote, setStatus } from "./note-actions.js";
 import { noteDetails, ORIGINS } from "./note-details.js";
@@ -15,8 +17,13 @@ const ARCHIVED = { REQUESTED: "Archived", BOOK_FULL: "Archived to make room", SU
 
 export const isOverdue = (note) => note.status === "OPEN" && Boolean(note.overdueAt) && isPast(note.overdueAt);
 
-/** `opened` holds the ids of expanded notes. `badges` replace the kind, and `aside` goes beside the text. */
-export function noteRow(note, opened, { text = note.text, badges, aside, props } = {}) {
+export const kindLabel = ({ kind }) => h("span.kind", { class: kind.toLowerCase() }, title(kind));
+
+export const statusBadge = ({ status, archiveReason }) =>
+  status !== "OPEN" && badge(ARCHIVED[archiveReason] ?? title(status), TONES[status]);
+
+/** `opened` holds the ids of expanded notes. `badges` replace the kind; `aside` and `below` go by the text. */
+export function noteRow(note, opened, { text = note.text, badges, aside, below, props } = {}) {
   const open = opened.has(note.id);
   return h(
     "li.note",
@@ -29,10 +36,11 @@ export function noteRow(note, opened, { text = note.text, badges, aside, props }
       "div.note-body",
       h("p.text", { dir: "auto" }, text),
       links(note),
+      below,
       h(
         "div.note-foot",
-        h("p.facts", badges ?? h("span.kind", { class: note.kind.toLowerCase() }, title(note.kind)), facts(note)),
-        canWrite() && h("div.actions", actions(note)),
+        h("p.facts", badges ?? kindLabel(note), facts(note)),
+        canChange(note) && h("div.actions", actions(note)),
       ),
     ),
     aside,
@@ -44,7 +52,7 @@ export function noteRow(note, opened, { text = note.text, badges, aside, props }
 function facts(note) {
   const { status, importance, dueAt, dueDate, helpful, harmful } = note;
   return [
-    status !== "OPEN" && badge(ARCHIVED[note.archiveReason] ?? title(status), TONES[status]),
+    statusBadge(note),
     isOverdue(note) && badge("Overdue", "bad"),
     h(
       "span.importance",
@@ -57,12 +65,15 @@ function facts(note) {
     note.kind === "LESSON" && h("span", ORIGINS[note.origin]),
     helpful > 0 && h("span.good", `Helped ${helpful}×`),
     harmful > 0 && h("span.bad", `Misled ${harmful}×`),
-    note.tags.map((tag) => h("span.tag", tag)),
+    scopeLabel(note),
+    note.extracted && h("span", "From a conversation"),
+    note.tags.map((tag) => h("a.plain.tag", { href: tagLink(tag), title: "Show the notes with this tag" }, tag)),
   ];
 }
 
 function links({ supersededBy, supersedes = [] }) {
-  const link = (label, note) => h("p.link-line", h("b", label), " ", h("bdi", excerpt(note.text)));
+  const link = (label, note) =>
+    h("p.link-line", h("b", label), " ", h("a.plain", { href: noteLink(note) }, h("bdi", excerpt(note.text))));
   return [
     supersededBy && link("Superseded by", supersededBy),
     supersedes.slice(0, LINKS_SHOWN).map((older) => link("Supersedes", older)),
@@ -75,5 +86,5 @@ const actions = (note) => [
   note.status === "ARCHIVED"
     ? iconButton("restore", "Restore", setStatus(note, "OPEN"))
     : iconButton("archive", "Archive", setStatus(note, "ARCHIVED")),
-  isOperator() && iconButton("erase", "Erase", () => eraseNote(note)),
+  canErase() && iconButton("erase", "Erase", () => eraseNote(note)),
 ];

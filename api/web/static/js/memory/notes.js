@@ -1,13 +1,16 @@
-// Every note, a page at a time.
+// Every note, or those with some tags, a page at a time.
 
 import { h } from "../core/dom.js";
 import { NOTES } from "../core/operations.js";
+import { scopeArguments } from "../core/scope.js";
 import { canWrite, isOperator } from "../core/session.js";
 import { number } from "../core/format.js";
+import { chosenTags, searchFilter } from "../search/state.js";
 import { button, picker, section } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { pager } from "../ui/pager.js";
 import { empty, loaded } from "../ui/states.js";
+import { steadyOrder } from "../ui/steady-order.js";
 import { filters } from "./filters.js";
 import { addNote } from "./note-editor.js";
 import { noteRow } from "./note-row.js";
@@ -16,41 +19,57 @@ const ORDERS = { NEWEST: "Newest", OLDEST: "Oldest", STRONGEST: "Strongest" };
 
 export function notesSection(agent) {
   const filter = filters("facts");
-  const sorting = { order: "NEWEST" };
-  const opened = new Set();
-  const pages = pager("notes", NOTES, 20, ["NOTES"], (data) => data.notes);
+  const list = noteList("notes", agent);
+  const add = () => button([icon("plus"), "Add note"], () => addNote(agent, "WORLDVIEW", "note"), { class: "quiet" });
+  return () =>
+    list({
+      filter: filter.value(),
+      controls: filter.controls(),
+      action: canWrite() && add(),
+      whenEmpty: nothing(filter),
+    });
+}
 
-  return () => {
-    const queryState = pages.read({ agent, filter: filter.value(), ...sorting });
+/** The notes of every kind that have the chosen tags. */
+export function taggedSection(agent) {
+  const list = noteList("tagged", agent);
+  const whenEmpty = empty(h("strong", "No such notes"), "A note must have every tag, letter for letter.");
+  return () =>
+    list({ filter: { ...searchFilter.value(), tags: chosenTags() }, controls: searchFilter.controls(), whenEmpty });
+}
+
+function noteList(id, agent) {
+  const opened = new Set();
+  const steady = steadyOrder();
+  const pages = pager(id, NOTES, 20, ["NOTES"], (data) => data.notes);
+  let order = "NEWEST";
+
+  return ({ filter, controls, action, whenEmpty }) => {
+    const queryState = pages.read({ agent, ...scopeArguments(), filter, order });
     return section(
       {
-        id: "notes",
+        id,
         title: "Notes",
         summary: queryState.data && number(queryState.data.notes.totalCount),
-        tools: [
-          filter.controls(),
-          picker("Order", ORDERS, sorting, "order"),
-          canWrite() &&
-            button([icon("plus"), "Add note"], () => addNote(agent, "WORLDVIEW", "note"), { class: "quiet" }),
-        ],
+        tools: [controls, picker("Order", ORDERS, order, (value) => (order = value)), action],
       },
       loaded(queryState, ({ notes }) =>
         notes.totalCount
           ? [
               h(
                 "ol.rows",
-                notes.nodes.map((note) => noteRow(note, opened)),
+                steady(notes.nodes, opened, queryState.variables).map((note) => noteRow(note, opened)),
               ),
               pages.controls(notes),
             ]
-          : nothing(filter),
+          : whenEmpty,
       ),
     );
   };
 }
 
 function nothing(filter) {
-  if (!filter.untouched()) return empty(h("strong", "No such notes"), "Choose another kind or status.");
+  if (filter.narrows()) return empty(h("strong", "No such notes"), "Choose another kind or status.");
   return empty(
     h("strong", "No notes yet"),
     "What the agent saves appears here at once. ",

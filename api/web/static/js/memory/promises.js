@@ -3,7 +3,8 @@
 import { h } from "../core/dom.js";
 import { PROMISES } from "../core/operations.js";
 import { read } from "../core/queries.js";
-import { canWrite } from "../core/session.js";
+import { ALL_SCOPES, hasScopes, pickedScope, scopeArguments } from "../core/scope.js";
+import { canChange, canWrite } from "../core/session.js";
 import { number } from "../core/format.js";
 import { button, section } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
@@ -12,6 +13,9 @@ import { collapsible } from "./collapsible.js";
 import { setStatus } from "./note-actions.js";
 import { addNote } from "./note-editor.js";
 import { isOverdue, noteRow } from "./note-row.js";
+
+// All scopes together may hold any number of promises, so only the most urgent are read.
+const MOST_URGENT = 100;
 
 export function promisesSection(agent) {
   const opened = new Set();
@@ -22,17 +26,20 @@ export function promisesSection(agent) {
       button([icon("check"), "Kept"], setStatus(promise, "KEPT"), { class: "keep" }),
       button([icon("cross"), "Broken"], setStatus(promise, "BROKEN"), { class: "break" }),
     );
-  const row = (promise) => noteRow(promise, opened, { badges: [], aside: canWrite() && verdicts(promise) });
+  const row = (promise) => noteRow(promise, opened, { badges: [], aside: canChange(promise) && verdicts(promise) });
 
-  return () => {
-    const queryState = read("promises", PROMISES, { agent }, ["NOTES"]);
+  return (summary) => {
+    const first = pickedScope() === ALL_SCOPES && hasScopes(summary) ? MOST_URGENT : null;
+    const queryState = read("promises", PROMISES, { agent, ...scopeArguments(), first }, ["NOTES"]);
     const promises = queryState.data?.promises ?? [];
     const overdue = promises.filter(isOverdue).length;
+    const total = promises.length === first ? Math.max(first, summary.openPromiseCount) : promises.length;
+    const atLeast = overdue === first && total > first ? "at least " : "";
     return section(
       {
         id: "promises",
         title: "Open promises",
-        summary: promises.length > 0 && [number(promises.length), overdue > 0 && ` · ${number(overdue)} overdue`],
+        summary: total > 0 && [number(total), overdue > 0 && ` · ${atLeast}${number(overdue)} overdue`],
         tools:
           canWrite() &&
           button([icon("plus"), "Add promise"], () => addNote(agent, "PROMISE", "promise"), { class: "quiet" }),
@@ -45,6 +52,8 @@ export function promisesSection(agent) {
               "A promise stays here, and in every briefing, until it is kept or broken.",
             ),
       ),
+      total > promises.length &&
+        h("p.hint.legend", `Only the ${first} most urgent are listed. Pick a scope to see all of its promises.`),
     );
   };
 }

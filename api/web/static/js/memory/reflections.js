@@ -3,6 +3,7 @@
 import { h } from "../core/dom.js";
 import { RECENT_EXPERIENCE, REFLECTIONS, REQUEST_REFLECTION, STUDIED } from "../core/operations.js";
 import { write } from "../core/queries.js";
+import { scopeArguments } from "../core/scope.js";
 import { isOperator } from "../core/session.js";
 import { count, number } from "../core/format.js";
 import { button, disclosure, section, when } from "../ui/controls.js";
@@ -85,7 +86,13 @@ export function reflectionsSection(name) {
         h("p", h("span.caption", "Next reflection"), h("strong.upcoming", nextReflection(agent))),
         progress(agent),
         h("p.hint", `Due when both are reached. ${REFLECTORS[agent.reflector]} carries it out.`),
-        experience("recent", "Recent experience", RECENT_EXPERIENCE, { agent: name }, (data) => data.agent.experience),
+        experience(
+          "recent",
+          "Recent experience",
+          RECENT_EXPERIENCE,
+          { agent: name, ...scopeArguments() },
+          (data) => data.agent.experience,
+        ),
       ),
       loaded(queryState, ({ agent: { reflections } }) =>
         reflections.totalCount

@@ -1,12 +1,18 @@
-// "Memory and lessons": the search box, and under it either the hits or the lists.
+// "Memory and lessons": the search box, and under it the hits, a linked note or the lists.
 
 import { h } from "../core/dom.js";
+import { forget } from "../core/queries.js";
+import { parameter } from "../core/router.js";
+import { isBound } from "../core/session.js";
+import { lessonsSection } from "../lessons/book.js";
+import { searchBox } from "../search/box.js";
+import { resultsSection } from "../search/results.js";
+import { chosenTags, typedText } from "../search/state.js";
 import { briefingSection } from "./briefing.js";
-import { lessonsSection } from "./lessons.js";
-import { notesSection } from "./notes.js";
+import { linkedNoteSection } from "./linked-note.js";
+import { notesSection, taggedSection } from "./notes.js";
 import { promisesSection } from "./promises.js";
 import { reflectionsSection } from "./reflections.js";
-import { searchPanel } from "./search.js";
 
 const SECTIONS = {
   promises: "Promises",
@@ -16,28 +22,38 @@ const SECTIONS = {
   reflections: "Reflections",
 };
 
-const sectionLinks = () =>
+const sectionLinks = (sections) =>
   h(
     "nav.section-links",
     { "aria-label": "Sections" },
-    Object.entries(SECTIONS).map(([id, label]) => h("a", { href: `#${id}` }, label)),
+    sections.map(({ props: { id } }) => h("a", { href: `#${id}` }, SECTIONS[id])),
   );
 
 export function memoryView(name) {
-  const search = searchPanel(name);
+  const [results, tagged, linkedNote] = [resultsSection(name), taggedSection(name), linkedNoteSection(name)];
   const lists = [promisesSection(name), lessonsSection(name), notesSection(name)];
-  const sidebar = [briefingSection(name), reflectionsSection(name)];
-  const column = (sections, agent) =>
-    h(
-      "div.column",
-      sections.map((draw) => draw(agent)),
-    );
-  return {
-    heading: "Memory and lessons",
-    tab: "Memory",
-    draw: (agent) => [
-      search.box(),
-      search.results() ?? [sectionLinks(), h("div.columns", column(lists, agent), column(sidebar, agent))],
-    ],
-  };
+  // Reflections study every scope, so a key that is bound to one is shown none.
+  const sidebar = [briefingSection(name), !isBound() && reflectionsSection(name)].filter(Boolean);
+
+  function overview(agent) {
+    const columns = [lists, sidebar].map((sections) => sections.map((draw) => draw(agent)).filter(Boolean));
+    return [
+      sectionLinks(columns.flat()),
+      h(
+        "div.columns",
+        columns.map((sections) => h("div.column", sections)),
+      ),
+    ];
+  }
+
+  function content(agent) {
+    const query = typedText().trim();
+    if (query) return results(query);
+    forget("search");
+    if (chosenTags().length) return tagged();
+    forget("tagged");
+    return parameter("note") ? linkedNote(parameter("note")) : overview(agent);
+  }
+
+  return { heading: "Memory and lessons", tab: "Memory", scoped: true, draw: (agent) => [searchBox(), content(agent)] };
 }

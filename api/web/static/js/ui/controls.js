@@ -26,12 +26,12 @@ export const choices = (options, chosen) =>
     h("option", { key: value, value, selected: value === chosen }, label),
   );
 
-/** A select that shows and sets `state[name]`. */
-export const picker = (label, options, state, name) =>
+/** A select that shows `chosen`, and passes another choice to `choose`. */
+export const picker = (label, options, chosen, choose) =>
   h(
     "select",
-    { key: label, "aria-label": label, onchange: (event) => (state[name] = event.target.value) },
-    choices(options, state[name]),
+    { key: label, "aria-label": label, controlled: chosen, onchange: (event) => choose(event.target.value) },
+    choices(options, chosen),
   );
 
 export function section({ id, title, summary, tools }, ...content) {

@@ -3,28 +3,31 @@
 import { h } from "../core/dom.js";
 import { LESSONS } from "../core/operations.js";
 import { read } from "../core/queries.js";
-import { canWrite } from "../core/session.js";
+import { ALL_SCOPES, hasScopes, pickedScope, scopeArguments } from "../core/scope.js";
+import { canWrite, isBound } from "../core/session.js";
 import { excerpt, figure } from "../core/format.js";
+import { collapsible } from "../memory/collapsible.js";
+import { addNote } from "../memory/note-editor.js";
+import { noteRow } from "../memory/note-row.js";
 import { badge, bar, button, section } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { empty, loaded } from "../ui/states.js";
+import { steadyOrder } from "../ui/steady-order.js";
 import { bookSlots, strengthChart } from "./charts.js";
-import { collapsible } from "./collapsible.js";
-import { addNote } from "./note-editor.js";
-import { noteRow } from "./note-row.js";
 
 export function lessonsSection(agent) {
   const opened = new Set();
   const list = collapsible(10, "lesson");
+  const steady = steadyOrder();
   let hoveredId = null;
 
+  /** Only the whole book shows how full it is and what goes next, so `capacity` is null for a part of it. */
   function book(lessons, capacity) {
-    const weakest = lessons.at(-1);
-    const freeSlots = capacity - lessons.length;
+    const leaving = lessons.length === capacity && lessons.at(-1);
     const point = (lesson) => () => (hoveredId = lesson.id);
     const row = (lesson, isNew) =>
       noteRow(lesson, opened, {
-        badges: [isNew && badge("New", "accent"), !freeSlots && lesson === weakest && badge("Goes next", "warn")],
+        badges: [isNew && badge("New", "accent"), lesson === leaving && badge("Goes next", "warn")],
         aside: h(
           "div.strength",
           h("span", h("span.muted", "Strength "), figure(lesson.strength)),
@@ -32,21 +35,26 @@ export function lessonsSection(agent) {
         ),
         props: { onpointerenter: point(lesson), onpointerleave: () => (hoveredId = null), onclick: point(lesson) },
       });
-    return [weakest ? overview(lessons, capacity, hoveredId) : noLessons(), list(lessons, row)];
+    const rows = list(steady(lessons, opened), row);
+    return lessons.length ? [capacity && overview(lessons, capacity, hoveredId), rows] : noLessons();
   }
 
-  return ({ lessonCount, lessonCapacity }) => {
-    const queryState = read("lessons", LESSONS, { agent }, ["NOTES"]);
+  return (summary) => {
+    const queryState = read("lessons", LESSONS, { agent, ...scopeArguments() }, ["NOTES"]);
+    const isWhole = !isBound() && (pickedScope() === ALL_SCOPES || !hasScopes(summary));
+    const capacity = isWhole ? summary.lessonCapacity : null;
+    const size = queryState.data?.lessons.length;
     return section(
       {
         id: "lessons",
         title: "Lesson book",
-        summary: `${queryState.data?.lessons.length ?? lessonCount} of ${lessonCapacity}`,
+        summary: isWhole ? `${size ?? summary.lessonCount} of ${capacity}` : size,
         tools:
           canWrite() &&
+          !isBound() &&
           button([icon("plus"), "Add lesson"], () => addNote(agent, "LESSON", "lesson"), { class: "quiet" }),
       },
-      loaded(queryState, ({ lessons }) => book(lessons, lessonCapacity)),
+      loaded(queryState, ({ lessons }) => book(lessons, capacity)),
     );
   };
 }
