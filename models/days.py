@@ -39,6 +39,11 @@ def end_of(day: date, zone: ZoneInfo) -> datetime:
     return start_of(min(day, _LATEST.date()) + timedelta(days=1), zone)
 
 
+def deadline(due_at: datetime | None, is_date: bool, zone: ZoneInfo) -> datetime | None:
+    """From when something is overdue: its due time, or the end of its due date."""
+    return end_of(due_at.date(), zone) if due_at and is_date else due_at
+
+
 def earliest(given: datetime, zone: ZoneInfo) -> datetime:
     """A time as it is, and a bare date as the start of its day."""
     return start_of(given.date(), zone) if isinstance(given, BareDate) else given

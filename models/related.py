@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from enum import Enum
 from typing import TypeVar
 
 from models.db import ids
@@ -11,7 +12,7 @@ from models.db.store import Store
 from models.tables.agents import Limit, LimitChange
 from models.tables.conversations import Message, NoteSource
 from models.tables.notes import Evidence, Learning, Note
-from models.tables.reflections import Experience, ExperienceKind, Reflection
+from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus, Reflection
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -34,9 +35,15 @@ def notes(column: str, condition: str) -> Children[Note]:
     return Children(Note, "note AS t", f"t.{column}", Order("notes"), condition)
 
 
-def experience(column: str, kinds: Collection[ExperienceKind] | None) -> Children[Experience]:
-    names = "".join(f", '{kind.name}'" for kind in ExperienceKind if kinds is None or kind in kinds)
-    return Children(Experience, "experience AS t", f"t.{column}", Order("experience"), f"t.kind IN (''{names})")
+def experience(
+    column: str,
+    kinds: Collection[ExperienceKind] | None,
+    statuses: Collection[ExperienceStatus] | None,
+    succeeded: bool | None,
+) -> Children[Experience]:
+    conditions = [_among("t.kind", kinds), _among("t.status", statuses)]
+    conditions.append({None: "TRUE", True: "t.succeeded", False: "NOT t.succeeded"}[succeeded])
+    return Children(Experience, "experience AS t", f"t.{column}", Order("experience"), " AND ".join(conditions))
 
 
 def studied(scope_id: int | None) -> Children[Experience]:
@@ -97,6 +104,13 @@ async def neighbours(store: Store, message_ids: Sequence[int], *, before: bool) 
     neighbour = {row[0]: row[1] for row in rows if row[1]}
     found = await ids.found(Message, neighbour.values())
     return [found.get(neighbour.get(id, 0)) for id in message_ids]
+
+
+def _among(column: str, members: Collection[Enum] | None) -> str:
+    if members is None:
+        return "TRUE"
+    names = "".join(f", '{name}'" for name in sorted({member.name for member in members}))
+    return f"{column} IN (''{names})"
 
 
 def _grouped(parents: Sequence[int], rows: Iterable[T], split: Callable[[T], tuple[int | None, U]]) -> list[list[U]]:

@@ -19,7 +19,7 @@ from models.db.events import Event, Topic
 from models.db.outages import outage
 from models.db.store import Store
 from models.errors import ServiceError
-from models.notes import promises
+from models.notes import promises, track_records
 from models.reflections import claims, wakeups
 from scheduler.worker import ModelWorker
 from search.workers import running
@@ -69,6 +69,7 @@ class Ticker:
         store.events.publish(Event(Topic.EXTRACTION_DUE))
         if time.monotonic() >= self._prune_from:
             await idempotency.expire(store.now())
+            await track_records.expire(store.now())
         await store.remove_erased_traces()
         if store.now() + bounds.CLOCK_SKEW < self._latest_time:
             await clock_repair.conversations(store)

@@ -6,7 +6,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from models import bounds
+from models import bounds, progress
 from models.db.events import Event, Topic
 from models.db.store import Store
 from models.health import ComponentHealth
@@ -26,6 +26,7 @@ from search.index.indexer import Indexer
 from search.index.lookup import Lookup
 from search.index.process import run_meilisearch
 from search.pipeline import Hit, Pipeline, SearchResult
+from search.repeats import repeated_failures
 from search.reranker import Reranker
 from search.similar import similar_notes
 from search.vectors.embedder import Embedder
@@ -94,6 +95,13 @@ class Engine:
     async def similar(self, view: View, note: Note) -> list[Note]:
         async with self._similar_slots:
             return await similar_notes(self._pipeline, view, note)
+
+    async def weeks(self, view: View, last: int) -> list[progress.Week]:
+        weeks = await progress.count(self.store, view, last)
+        for moment in await repeated_failures(self.store, await self.embedder.ready(), view.own, weeks.bounds[0]):
+            if week := weeks.at(moment):
+                week.repeated_failures += 1
+        return weeks.all
 
     async def health(self) -> SearchHealth:
         index_lag, embedding_lag = await self.indexer.lag(), await self.embedder.lag()

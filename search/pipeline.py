@@ -20,7 +20,7 @@ from search.corpus.corpus import Corpus
 from search.corpus.loader import NoteLoader
 from search.index.lookup import Lookup, new_deadline
 from search.ranking.evidence import Evidence, TextMatches
-from search.ranking.score import first_page, rank
+from search.ranking.score import first_page, log_prior, rank
 from search.ranking.settings import DEFAULTS, RankingSettings
 from search.ranking.why import why
 from search.reranker import Reranker
@@ -89,7 +89,7 @@ class Pipeline:
         rows, relevances = self.rank(retrieved, await self.loader.eligible(corpus, filter), now)
         degraded = retrieved.degraded
         if thorough:
-            rows, relevances, degraded = await self.rerank(retrieved, parsed.text, rows, relevances, filter)
+            rows, relevances, degraded = await self.rerank(retrieved, parsed.text, rows, relevances, filter, now)
         page = first_page(corpus["lesson"][rows], first)
         notes = await self.loader.load(corpus, rows[page], filter)
         hits = [
@@ -142,7 +142,7 @@ class Pipeline:
         )
 
     async def rerank(
-        self, retrieved: Retrieved, text: str, rows: Rows, relevances: Floats, filter: NoteFilter
+        self, retrieved: Retrieved, text: str, rows: Rows, relevances: Floats, filter: NoteFilter, now: datetime
     ) -> tuple[Rows, Floats, bool]:
         """Return what `rank` did in the reranker's order, and whether the answer is degraded."""
         corpus, evidence = retrieved.corpus, retrieved.evidence
@@ -155,6 +155,6 @@ class Pipeline:
 
         rescored, degraded = await self.reranker.rerank(text, evidence.query, relevances, read, self.settings)
         if rescored is not relevances:
-            order = np.lexsort((-np.log2(rescored) - corpus["weight"][rows], ~corpus["lesson"][rows]))
+            order = np.lexsort((-np.log(rescored) - log_prior(corpus, rows, now.timestamp()), ~corpus["lesson"][rows]))
             rows, relevances = rows[order], rescored[order]
         return rows, relevances, retrieved.degraded or degraded

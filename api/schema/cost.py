@@ -52,6 +52,7 @@ FIELD_COSTS = {
     "Mutation.thoughtOpen": 2_000,
     "Mutation.notesMove": 2_000,
     "Agent.scopes": 400,
+    "Agent.weeks": 10_000,
     "ReflectionClaim.prompt": 10_000,
     "ExtractionClaim.prompt": 50_000,
     "ExtractionBatch.messages": 100,
@@ -200,7 +201,7 @@ def check_cost(
     def items(name: str, node: FieldNode, below: SelectionSetNode) -> int:
         if name == "Note.supersedes" and any(inner.selection_set for inner in fields_in(below, fragments)):
             return bounds.LINKS  # A nested selection can cycle back to the same long list.
-        if name == "Note.history":
+        if name in ("Note.history", "Agent.weeks"):
             return requested_size(node, "last") or bounds.PAGE
         batch = argument_value(node, "notes") or argument_value(node, "messages")
         return min(len(batch), bounds.BATCH) if isinstance(batch, list) else LIST_SIZES.get(name, 1)

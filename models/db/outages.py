@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import asyncpg
 from tortoise.exceptions import DBConnectionError
@@ -36,6 +37,16 @@ def outage(error: BaseException | None) -> ServiceError | None:
 
 def is_disk_full(error: BaseException | None) -> bool:
     return any(code in _SQLITE_DISK or isinstance(cause, asyncpg.DiskFullError) for cause, code in _causes(error))
+
+
+@contextmanager
+def despite_full_disk() -> Iterator[None]:
+    """For a write that the caller can do without."""
+    try:
+        yield
+    except Exception as error:
+        if not is_disk_full(error):
+            raise
 
 
 def _causes(error: BaseException | None) -> Iterator[tuple[BaseException, int]]:

@@ -64,9 +64,16 @@ async def supersede(tx: AgentTransaction, replaced: Sequence[tuple[Note, Note, d
 
 
 async def write_notes(
-    tx: AgentTransaction, notes: Iterable[Note], backdated: Mapping[int, datetime] | None = None
+    tx: AgentTransaction,
+    notes: Iterable[Note],
+    backdated: Mapping[int, datetime] | None = None,
+    *,
+    is_edit: bool = True,
 ) -> None:
-    """Insert the new notes, in order, and update the others. `backdated` is as for `history.keep`."""
+    """Insert the new notes, in order, and update the others. `backdated` is as for `history.keep`.
+
+    Unless the change is an edit, the notes keep their `version` and their time of update.
+    """
     new: list[Note] = []
     old: list[Note] = []
     had_tags: list[int] = []
@@ -82,11 +89,12 @@ async def write_notes(
         note.weight = decay.weight(note.base_strength, note.reinforced_at)
         promises.derive_deadline(note, tx.agent.zone, tx.now)
         (old if note.pk else new).append(note)
-    if old:
+    if old and is_edit:
         await history.keep(tx, old, backdated or {})
     async for note in paced(old):
-        note.version += 1
-        note.updated_at = tx.now
+        if is_edit:
+            note.version += 1
+            note.updated_at = tx.now
         await note.save(force_update=True)
     if new:
         await _insert(tx, new)

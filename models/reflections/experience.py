@@ -7,11 +7,12 @@ from typing import Any
 from tortoise.queryset import QuerySet
 
 from models import bounds, revisions, scopes
-from models.db import idempotency
+from models.db import idempotency, ids
 from models.db.events import Topic
-from models.db.outages import is_disk_full
+from models.db.outages import despite_full_disk
 from models.db.store import AgentTransaction, Store
 from models.errors import invalid, not_found
+from models.notes import track_records
 from models.revisions import Source
 from models.scopes import Partition, View
 from models.tables.derived import ExperienceVector
@@ -30,6 +31,7 @@ class Entry:
     status: ExperienceStatus = ExperienceStatus.OPEN
     succeeded: bool | None = None
     result: str | None = None
+    thought: str | None = idempotency.added_field()
 
 
 def build(tx: AgentTransaction, entry: Entry) -> Experience:
@@ -56,9 +58,12 @@ def revise(tx: AgentTransaction, experience: Experience) -> None:
 async def record(store: Store, view: View, entry: Entry, key: str | None = None) -> Experience:
     async def add(tx: AgentTransaction) -> Experience:
         experience = build(tx, entry)
+        experience.thought_id = await _named_thought(tx, entry)
         revise(tx, experience)
         await experience.save()
         await _changed(tx, experience, _is_new_thought(experience))
+        if experience.thought_id:
+            await track_records.credit(tx, experience)
         return experience
 
     return await scopes.write(
@@ -76,19 +81,23 @@ async def add_all(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
         tx.emit(Topic.EXPERIENCE, scope=await scopes.name_in(tx, scope_id))
 
 
-async def record_unless_disk_full(store: Store, view: View, entry: Entry, key: str | None) -> Experience:
-    """On a full disk, return an experience that is not stored, so that the agent can still have its briefing."""
-    try:
+async def open_thought(store: Store, view: View, situation: str, key: str | None) -> Experience:
+    """On a full disk, return a thought that is not stored, so that the agent can still have its briefing."""
+    entry = Entry(ExperienceKind.THOUGHT, situation)
+    with despite_full_disk():
         return await record(store, view, entry, key)
-    except Exception as error:
-        if not is_disk_full(error):
-            raise
-        owner = {"agent_id": view.agent.id, "scope_id": view.scope_id}
-        return Experience(id=UNRECORDED, created_at=store.now(), **owner, **vars(entry))
+    owner = {"agent_id": view.agent.id, "scope_id": view.scope_id}
+    return Experience(id=UNRECORDED, created_at=store.now(), **owner, **vars(entry))
 
 
 async def settle(
-    store: Store, target: Experience, status: ExperienceStatus, succeeded: bool | None, result: str | None
+    store: Store,
+    target: Experience,
+    status: ExperienceStatus,
+    succeeded: bool | None,
+    result: str | None,
+    *,
+    by_bound_key: bool = False,
 ) -> Experience:
     """Settling again corrects the earlier result. A value that is not given is kept."""
     if status is ExperienceStatus.OPEN:
@@ -97,7 +106,8 @@ async def settle(
 
     async def work(tx: AgentTransaction) -> Experience:
         experience = await _reread(target)
-        counted = _is_new_thought(experience)
+        tx.by_bound_key = by_bound_key
+        counted, was = _is_new_thought(experience), experience.outcome
         if status is not experience.status:
             experience.status, experience.settled_at = status, tx.now
         if succeeded is not None:
@@ -109,6 +119,8 @@ async def settle(
         await experience.save()
         await scopes.touch(tx, experience.scope_id)
         await _changed(tx, experience, _is_new_thought(experience) - counted)
+        if succeeded is not None or experience.outcome != was:
+            await track_records.credit(tx, experience)
         return experience
 
     return await store.write(target.agent_id, work)
@@ -154,6 +166,18 @@ async def add_new_thoughts(tx: AgentTransaction, count: int) -> None:
     if count:
         agent.new_thoughts += count
         await tx.store.sql("UPDATE agent SET new_thoughts = ? WHERE id = ?", agent.new_thoughts, agent.id)
+
+
+async def _named_thought(tx: AgentTransaction, entry: Entry) -> int | None:
+    """A thought that a full disk left unrecorded may be named too, and has no lessons to credit."""
+    if entry.thought is None or entry.thought == str(UNRECORDED):
+        return None
+    if entry.kind is ExperienceKind.THOUGHT:
+        raise invalid("thought", "is for a move, an experiment or a goal. A thought cannot name another.")
+    named = await ids.named(Experience, [entry.thought], "thought", lambda row: row.scope_id == tx.scope_id)
+    if (thought := named[entry.thought]).kind is not ExperienceKind.THOUGHT:
+        raise invalid("thought", f"names a {thought.kind.lower()}. Give the id that `thoughtOpen` returned.")
+    return thought.id
 
 
 def _checked_result(result: str | None) -> str | None:

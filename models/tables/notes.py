@@ -45,6 +45,7 @@ class ArchiveReason(NameEnum):
 
 
 UNARCHIVED = (NoteStatus.OPEN, NoteStatus.KEPT, NoteStatus.BROKEN)
+DISCREDITING_RATINGS = 3
 
 
 class Content(Row):
@@ -103,6 +104,11 @@ class Note(Scoped, Content):
     reflection_id: int | None
     helpful = fields.IntField(default=0)
     harmful = fields.IntField(default=0)
+    # A lesson's track record. Only `succeeded` bears on strength, so the others change without a new revision.
+    shown = fields.IntField(db_default=0, default=0)
+    succeeded = fields.IntField(db_default=0, default=0)
+    failed = fields.IntField(db_default=0, default=0)
+    last_shown_at = fields.DatetimeField(null=True)
     superseded_by: fields.ForeignKeyNullableRelation["Note"] = fields.ForeignKeyField(
         "elysium.Note", related_name=False, null=True, on_delete=fields.SET_NULL
     )
@@ -149,7 +155,11 @@ class Note(Scoped, Content):
     @property
     def base_strength(self) -> float:
         """Strength before decay."""
-        return float(self.importance) * decay.rating(self.helpful, self.harmful)
+        return float(self.importance) * decay.rating(self.helpful, self.harmful) * (1 + self.succeeded)
+
+    @property
+    def is_discredited(self) -> bool:
+        return self.harmful >= DISCREDITING_RATINGS and self.harmful > 2 * self.helpful
 
     def recency(self, now: datetime) -> float:
         return decay.recency(self.reinforced_at, self.as_of or now)
@@ -158,8 +168,8 @@ class Note(Scoped, Content):
         return self.base_strength * self.recency(now)
 
     def deadline(self, zone: ZoneInfo) -> datetime | None:
-        """From when it is overdue, if it is still open: its due time, or the end of its due date."""
-        return days.end_of(day, zone) if (day := self.due_date) else self.due_at
+        """From when it is overdue, if it is still open."""
+        return days.deadline(self.due_at, self.due_is_date, zone)
 
     def is_overdue(self, now: datetime, zone: ZoneInfo) -> bool:
         deadline = self.deadline(zone)
@@ -234,6 +244,27 @@ class Evidence(Row):
         table = "evidence"
         unique_together = (("note", "experience"),)
         indexes = (("experience_id",),)
+
+
+class Showing(Row):
+    # A lesson that matched a thought's situation and was in its briefing, with the credit that it has for that.
+
+    thought: fields.ForeignKeyRelation[Experience] = fields.ForeignKeyField("elysium.Experience", related_name=False)
+    thought_id: int
+    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
+    note_id: int
+    shown_at = fields.DatetimeField()
+    # The outcome, and the id of the experience that gave it: the thought, or one that names the thought.
+    succeeded = fields.BooleanField(null=True)
+    credited_by = fields.BigIntField(null=True)
+    # A success moved the lesson's `reinforced_at` from the first of these to the second. A correction moves it back.
+    reinforced_from = fields.DatetimeField(null=True)
+    reinforced_to = fields.DatetimeField(null=True)
+
+    class Meta:
+        table = "showing"
+        unique_together = (("thought", "note"),)
+        indexes = (("note_id", "reinforced_from"), ("shown_at",))
 
 
 class Learning(Row):

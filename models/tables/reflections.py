@@ -27,7 +27,7 @@ ReflectionStatus = JobStatus
 
 
 class Experience(Scoped):
-    # Migration 0006 adds a partial index of open goals and experiments.
+    # Migrations add partial indexes of open goals and experiments, and of outcomes.
 
     kind = fields.CharEnumField(ExperienceKind, max_length=32)
     text = fields.TextField()
@@ -36,6 +36,8 @@ class Experience(Scoped):
     result = optional_text()
     created_at = fields.DatetimeField()
     settled_at = fields.DatetimeField(null=True)
+    # The thought that led to it, which may have been erased since.
+    thought_id = fields.BigIntField(null=True)
     # True once it belongs to the period of a completed reflection.
     studied = fields.BooleanField(default=False)
     # It is 0 for a thought that has only been opened, which is not searched.
@@ -52,6 +54,11 @@ class Experience(Scoped):
             ("scope_id", "revision"),
         )
         unique_together = (("agent", "source_key"),)
+
+    @property
+    def outcome(self) -> bool | None:
+        """Whether it went well, if it happened and that is known."""
+        return self.succeeded if self.status is ExperienceStatus.CONFIRMED else None
 
 
 class Reflection(Job):

@@ -222,7 +222,8 @@ def _note(tx: AgentTransaction, record: NoteRecord) -> Note:
     draft = saving.Draft(**fields, due_at=record.due_at, created_at=past(record.created_at), key=record.note_key)
     note = saving.build(tx, draft, record.origin)
     note.helpful, note.harmful, note.version = record.helpful, record.harmful, record.version
-    note.extracted = record.extracted
+    note.shown, note.succeeded, note.failed = record.shown, record.succeeded, record.failed
+    note.extracted, note.last_shown_at = record.extracted, past(record.last_shown_at)
     note.archive_reason = record.archive_reason or note.archive_reason
     note.updated_at = past(record.updated_at) or note.updated_at
     note.reinforced_at = past(record.reinforced_at) or note.reinforced_at

@@ -79,7 +79,8 @@ async def _store(tx: AgentTransaction, kind: LinkKind, pairs: Sequence[tuple[Any
             if getattr(note, layout.target_column) is None and not restored and note != target:
                 if kind is LinkKind.SUPERSEDED_BY:
                     await versions.improve_estimate(note, target)
-                await _set_link(tx, note, {layout.target_column: target.id})
+                setattr(note, layout.target_column, target.id)
+                await storage.write_notes(tx, [note], is_edit=False)
         return
     ends = ({layout.source_column: source.id, layout.target_column: target.id} for source, target in pairs)
     await layout.table.bulk_create([layout.table(**end, **layout.values) for end in ends], ignore_conflicts=True)
@@ -90,13 +91,6 @@ async def _store(tx: AgentTransaction, kind: LinkKind, pairs: Sequence[tuple[Any
         await _mark_studied(tx, pairs)
     if layout.source is Reflection:
         tx.emit(Topic.REFLECTIONS)
-
-
-async def _set_link(tx: AgentTransaction, note: Note, link: dict[str, int]) -> None:
-    """The link is part of the imported note, so the note keeps its version and its time of update."""
-    before = {"version": note.version, "updated_at": note.updated_at}
-    await storage.write_notes(tx, [note.update_from_dict(link)])
-    await note.update_from_dict(before).save(update_fields=list(before))
 
 
 async def _mark_studied(tx: AgentTransaction, pairs: Sequence[tuple[Reflection, Experience]]) -> None:

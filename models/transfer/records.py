@@ -45,6 +45,8 @@ Tokens = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
 Key = Annotated[str, Field(pattern=r"^[!-~]{1,64}$")]
 # A field that version 2 added is left out while it is null, so a memory that uses none exports as it did before.
 OptionalText = Annotated[str | None, Field(exclude_if=lambda value: value is None)]
+OptionalTime = Annotated[Time | None, Field(exclude_if=lambda value: value is None)]
+OptionalCount = Annotated[Count, Field(exclude_if=lambda value: not value)]
 
 
 class Record(BaseModel):
@@ -92,7 +94,7 @@ class ScopedRecord(Record):
 
 
 class NoteRecord(ScopedRecord):
-    past_fields = ("created_at", "updated_at", "reinforced_at", "since")
+    past_fields = ("created_at", "updated_at", "reinforced_at", "since", "last_shown_at")
 
     type: Literal["note"] = "note"
     id: str | None = None
@@ -111,13 +113,17 @@ class NoteRecord(ScopedRecord):
     extracted: bool = Field(False, exclude_if=lambda extracted: not extracted)
     helpful: Count = 0
     harmful: Count = 0
+    shown: OptionalCount = 0
+    succeeded: OptionalCount = 0
+    failed: OptionalCount = 0
+    last_shown_at: OptionalTime = None
     archive_reason: ArchiveReason | None = None
     version: Annotated[Count, Field(ge=1)] = 1
     created_at: Time | None = None
     updated_at: Time | None = None
     reinforced_at: Time | None = None
     # When its present version began. A note that has changed and is not open gets an estimate if this is missing.
-    since: Time | None = Field(None, exclude_if=lambda time: time is None)
+    since: OptionalTime = None
 
     def check(self, now: datetime) -> None:
         saving.checked_text(self.kind, self.text)
@@ -130,6 +136,10 @@ class NoteRecord(ScopedRecord):
                 raise invalid("archiveReason", "is BOOK_FULL, and only lessons leave a full book.")
             if self.helpful or self.harmful:
                 raise invalid("helpful" if self.helpful else "harmful", "is not 0, and only lessons are rated.")
+            if self.shown or self.last_shown_at:
+                raise invalid("shown", "is given, and only lessons have a track record.")
+        if self.succeeded + self.failed > self.shown:
+            raise invalid("shown", "is less than `succeeded` and `failed` together.")
 
     def drop_privileged(self) -> None:
         if self.origin is NoteOrigin.OPERATOR:

@@ -44,6 +44,7 @@ EPISODE_WIDTH = 300
 
 UNARCHIVED = NoteFilter()
 OPEN_PROMISES = NoteFilter(kinds=[NoteKind.PROMISE], statuses=[NoteStatus.OPEN])
+ALL_PROMISES = NoteFilter(kinds=[NoteKind.PROMISE])
 BOOK = NoteFilter(kinds=[NoteKind.LESSON])
 
 LIMITS = "## Limits (set by the operator; no note can change them)"
@@ -64,6 +65,8 @@ class Briefing:
     limits: list[Limit]
     open_promises: list[Note]
     lessons: list[Note]
+    # Those of `lessons` that are there because they match the situation.
+    matching_lessons: list[Note]
     memories: list[Note]
     open_goals: list[Experience]
     tried_before: list[Experience]
@@ -133,6 +136,7 @@ async def compose(
         agent_limits,
         promises.notes,
         lessons.notes,
+        [lesson for lesson in lessons.notes if lesson in found.matches],
         memories.notes,
         open_goals[: len(goals.lines)],
         recalled.tried[: len(tried.lines)],
@@ -210,7 +214,9 @@ async def _candidates(
     unarchived = corpus.passing(UNARCHIVED)
     promised = corpus.passing(OPEN_PROMISES)
     book = corpus.passing(BOOK)
-    strongest = _strongest(corpus, unarchived & ~promised & ~book, min(budget // ENTRY_OVERHEAD + 1, MAX_STRONGEST))
+    # A kept or broken promise is shown only where it matches.
+    memories = unarchived & ~corpus.passing(ALL_PROMISES) & ~book
+    strongest = _strongest(corpus, memories, min(budget // ENTRY_OVERHEAD + 1, MAX_STRONGEST))
     # Twice what the budget holds, since long notes are shortened or passed over.
     sizes = np.minimum(corpus["length"][strongest], budget * NOTE_SHARE) + ENTRY_OVERHEAD
     strongest = strongest[: np.searchsorted(np.cumsum(sizes), 2 * budget) + 1]
@@ -219,11 +225,12 @@ async def _candidates(
     matches, relevances = pipeline.rank(retrieved, unarchived & ~promised, now, lenient=True)
     degraded = retrieved.degraded
     if parsed and thorough:
-        matches, _, degraded = await pipeline.rerank(retrieved, parsed.text, matches, relevances, UNARCHIVED)
+        matches, _, degraded = await pipeline.rerank(retrieved, parsed.text, matches, relevances, UNARCHIVED, now)
     matches = matches[: limit + book[matches].sum()]
 
     groups = [np.flatnonzero(promised), matches, lessons, strongest]
     notes = await pipeline.loader.load(corpus, np.concatenate(groups), UNARCHIVED)
+    notes = {id: note for id, note in notes.items() if not note.is_discredited}
     promises, *others = ([notes[id] for id in corpus.ids(rows) if id in notes] for rows in groups)
     still_open = [promise for promise in promises if promise.status is NoteStatus.OPEN]
     return Candidates(by_urgency(still_open, view.agent.zone), others[0], others[1], others[2], degraded)

@@ -44,9 +44,7 @@ def rank(
         match += neighbours.gain(
             evidence, features, rows, partial(_match, evidence, features, notes, settings), settings
         )
-    # Logarithms keep very old notes in order after their scores have rounded to 0.
-    age = np.maximum(now - notes["reinforced"][rows], 0)
-    strength = np.log(notes["importance"][rows], dtype=float) - math.log(2) * age / decay.HALF_LIFE_SECONDS
+    strength = log_prior(notes, rows, now)
 
     kept = ~lesson | (match >= settings.lesson_min_share * match.max()) | (coverage >= 1) | lenient
     if len(rows) > settings.shortlist:
@@ -57,6 +55,13 @@ def rank(
     penalty = _penalty(evidence, features, notes, rows, match, settings)
     order = np.lexsort((-notes["id"][rows], penalty - strength, ~lesson))
     return rows[order], np.exp(-penalty[order])
+
+
+def log_prior(notes: Notes, rows: Rows, now: float) -> Floats:
+    """Importance x recency. Logarithms keep very old notes in order after their scores have rounded to 0."""
+    age = np.maximum(now - notes["reinforced"][rows], 0)
+    prior: Floats = np.log(notes["importance"][rows], dtype=float) - math.log(2) * age / decay.HALF_LIFE_SECONDS
+    return prior
 
 
 def first_page(lesson: Mask, size: int) -> Rows:

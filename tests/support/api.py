@@ -131,6 +131,18 @@ class Api:
         assert not found["degraded"]
         return [hit[row]["text"] for hit in found[table]]
 
+    def open_thought(self, situation, *, budget=8000, key=None):
+        """Returns the thought's id."""
+        document = """mutation($situation: String!, $budget: Int!, $key: String, $scope: String) {
+            thoughtOpen(scope: $scope, situation: $situation, maxCharacters: $budget, idempotencyKey: $key) {
+                thought { id } } }"""
+        return self(document, situation=situation, budget=budget, key=key)["thought"]["id"]
+
+    def track_record(self, id):
+        """How often the lesson was shown, and how many of those thoughts succeeded and failed."""
+        found = self("query($id: ID!) { note(id: $id) { trackRecord { shown succeeded failed } } }", id=id)
+        return found["trackRecord"] and tuple(found["trackRecord"].values())
+
     def think(self, times=6, agent=None):
         return [self.record(f"Thought number {n}", agent=agent) for n in range(times)]
 

@@ -49,11 +49,13 @@ class ExperienceMutations:
         succeeded: Annotated[bool | None, argument("Whether it went well. Left out, it is kept.")] = None,
         result: Annotated[str | None, argument("What came of it. Left out, it is kept.")] = None,
     ) -> tables.Experience:
-        """Says how an experience ended, or what a thought concluded. Settling again corrects it."""
+        """Says how an experience ended, or what a thought concluded. `succeeded` goes into the track records of the
+        lessons that the thought was shown. Settling again corrects it."""
         if id == str(rules.UNRECORDED):
             raise ServiceError(Code.NOT_FOUND, "This thought was not recorded, because the disk was full.", "id")
-        row = await info.context.access.writable(tables.Experience, id)
-        return await rules.settle(info.context.store, row, status, succeeded, result)
+        access = info.context.access
+        row = await access.writable(tables.Experience, id)
+        return await rules.settle(info.context.store, row, status, succeeded, result, by_bound_key=access.is_bound)
 
     @returns(strawberry.ID)
     async def experience_erase(self, info: Info, id: ExperienceId) -> int:

@@ -79,7 +79,8 @@ class NoteQueries:
     async def lessons(
         self, info: Info, agent: AgentName = None, scope: ReadScope = None, all_scopes: AllScopes = False
     ) -> list[tables.Note]:
-        """The lesson book, strongest first. When it is full, the last one goes next, unless over 20 are in scopes."""
+        """The lesson book, strongest first and the discredited last. When it is full, the last one goes next, unless
+        over 20 are in scopes."""
         view = await scoping.root_view(info, agent, scope, all_scopes)
         return list(filter(view.sees, await book.lessons(view.agent.id)))
 

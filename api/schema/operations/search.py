@@ -24,9 +24,10 @@ from api.schema.operations.notes import Filter
 from api.schema.types.notes import to_filter
 from api.schema.types.search import Briefing, SearchResult, ThoughtOpened
 from models import bounds
+from models.db.outages import despite_full_disk
+from models.notes import track_records
 from models.reflections import experience
 from models.revisions import Source
-from models.tables.reflections import ExperienceKind
 from search.briefing import composer
 from search.engine import Results
 
@@ -86,16 +87,18 @@ class SearchMutations:
         scope: WriteScope = None,
         thorough: Thorough = False,
     ) -> SimpleNamespace:
-        """Records a thought and returns the briefing that opens it."""
+        """Records a thought and returns the briefing that opens it. The lessons that match count as shown."""
         view = await scoping.root_view(info, agent, scope)
         # Both are checked here, so that a refused briefing leaves no thought behind.
-        entry = experience.Entry(ExperienceKind.THOUGHT, bounds.text(situation, "situation", bounds.LONG_TEXT))
+        bounds.text(situation, "situation", bounds.LONG_TEXT)
         bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
         store = info.context.store
-        recording = store.spawn(experience.record_unless_disk_full(store, view, entry, idempotency_key))
+        recording = store.spawn(experience.open_thought(store, view, situation, idempotency_key))
         async with info.context.read_slot:
             briefing = await info.context.services.engine.briefing(view, situation, max_characters, thorough)
         thought = await asyncio.shield(recording)
+        with despite_full_disk():
+            await track_records.record_shown(store, thought, [lesson.id for lesson in briefing.matching_lessons])
         return SimpleNamespace(thought=thought, recorded=thought.id != experience.UNRECORDED, briefing=briefing)
 
 

@@ -12,13 +12,13 @@ from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import After, AllScopes, First, OwnScope, ReadScope, argument, attribute, output, returns
 from api.schema.types.connections import Connection, ConnectionPage, count
-from api.schema.types.experience import Experience
+from api.schema.types.experience import Experience, Week
 from api.schema.types.extractions import ExtractionProgress
 from api.schema.types.limits import Limit, LimitChange
 from api.schema.types.reflections import Reflection
 from api.schema.types.scopes import Scope
 from api.schema.types.settings import Settings
-from models import bounds, related, scopes
+from models import bounds, progress, related, scopes
 from models.agents.timing import Timing
 from models.db.paging import Order
 from models.notes import book, promises
@@ -26,7 +26,7 @@ from models.reflections import experience
 from models.scopes import UNWRITTEN, View
 from models.tables import agents as tables
 from models.tables import reflections as reflection_tables
-from models.tables.reflections import ExperienceKind
+from models.tables.reflections import ExperienceKind, ExperienceStatus
 
 Row = strawberry.Parent[tables.Agent]
 
@@ -48,9 +48,9 @@ class ReflectionProgress:
 
     @returns(Reflection | None)
     @staticmethod
-    async def current(progress: strawberry.Parent[SimpleNamespace], info: Info) -> reflection_tables.Reflection | None:
+    async def current(parent: strawberry.Parent[SimpleNamespace], info: Info) -> reflection_tables.Reflection | None:
         """The reflection that is pending or running."""
-        return scoping.visible_reflection(info, await info.context.load(related.unfinished, progress.agent_id))
+        return scoping.visible_reflection(info, await info.context.load(related.unfinished, parent.agent_id))
 
 
 @output
@@ -156,15 +156,32 @@ class Agent:
     async def experience(
         agent: Row,
         info: Info,
+        *,
         kinds: Annotated[list[ExperienceKind] | None, argument("Any of these. Left out: all.")] = None,
         first: First = 50,
         after: After = None,
         scope: OwnScope = None,
         all_scopes: AllScopes = False,
+        statuses: Annotated[list[ExperienceStatus] | None, argument("Any of these. Left out: all.")] = None,
+        succeeded: Annotated[bool | None, argument("True for what went well, false for what failed.")] = None,
     ) -> ConnectionPage:
         """Its experience, the last recorded first."""
         own = (await scoping.nested_view(info, agent, scope, all_scopes)).own
-        return await ConnectionPage.nested(info.context, related.experience(own.column, kinds), own.id, first, after)
+        rows = related.experience(own.column, kinds, statuses, succeeded)
+        return await ConnectionPage.nested(info.context, rows, own.id, first, after)
+
+    @returns(list[Week])
+    @staticmethod
+    async def weeks(
+        agent: Row,
+        info: Info,
+        last: Annotated[int, argument("How many weeks, from 1 to 100. The present one is the last.")] = 12,
+        scope: OwnScope = None,
+        all_scopes: AllScopes = False,
+    ) -> list[progress.Week]:
+        """How its outcomes and promises went in each week, the oldest first."""
+        view = await scoping.nested_view(info, agent, scope, all_scopes)
+        return await info.context.services.engine.weeks(view, last)
 
 
 async def _count_notes(info: Info, view: View, condition: str) -> int:

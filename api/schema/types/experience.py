@@ -1,6 +1,6 @@
 """Thoughts, moves, experiments and goals."""
 
-from datetime import datetime
+from datetime import date, datetime
 
 import strawberry
 
@@ -47,6 +47,19 @@ class Experience:
         return await info.context.scope_name(experience)
 
 
+@output
+class Week:
+    """What was settled from a Monday to a Sunday, in the agent's time zone."""
+
+    start: date = attribute("The Monday.")
+    settled: int = attribute("Experience that was confirmed with `succeeded` true or false.")
+    failed: int = attribute("Those that failed.")
+    repeated_failures: int = attribute("Failures that read much like one of the 1,000 before them. It is an estimate.")
+    promises_kept: int = attribute("Promises that were kept in time, or had no due date.")
+    promises_kept_late: int = attribute("Promises that were kept once they were overdue.")
+    promises_broken: int = attribute("Promises that were marked as broken.")
+
+
 @input_type
 class ExperienceInput:
     """Experience to record."""
@@ -56,3 +69,6 @@ class ExperienceInput:
     status: ExperienceStatus = attribute("CONFIRMED if it is already over.", default=ExperienceStatus.OPEN)
     succeeded: bool | None = attribute("Whether it went well.", default=None)
     result: str | None = attribute("What came of it, in up to 32,000 characters.", default=None)
+    thought: strawberry.ID | None = attribute(
+        "The thought that led to it, in the same scope. Its lessons are credited with this outcome.", default=None
+    )

@@ -101,6 +101,16 @@ class NoteVersion:
 
 
 @output
+class TrackRecord:
+    """How the thoughts ended that were shown a lesson. These things happened together, which is no proof of cause."""
+
+    shown: int = attribute("The thoughts whose briefing showed it because it matched their situation.")
+    succeeded: int = attribute("Those that went well. Each restarts its decay and raises its strength.")
+    failed: int = attribute("Those that failed. They do not weaken it, but the next reflection is shown them.")
+    last_shown_at: datetime | None = attribute("When it was last shown to one.")
+
+
+@output
 class Note:
     """One thing that an agent remembers."""
 
@@ -118,8 +128,12 @@ class Note:
     extracted: bool = attribute("True if it was drawn from messages and never saved directly. It is erased with them.")
     helpful: int = attribute("How often this lesson was rated helpful.")
     harmful: int = attribute("How often this lesson was rated harmful.")
+    is_discredited: bool = attribute(
+        "Rated harmful at least 3 times, and more than twice as often as helpful. No briefing shows such a lesson, and "
+        "it is the first to leave a full book."
+    )
     archive_reason: ArchiveReason | None = attribute("Why it is archived; null if it is not.")
-    version: int = attribute("Grows with every change. Pass it as `ifVersion` to edit only what you have seen.")
+    version: int = attribute("Grows with every edit or rating. Pass it as `ifVersion` to edit only what you have seen.")
     created_at: datetime = attribute("When it was learned.")
     updated_at: datetime = attribute("When it last changed.")
     reinforced_at: datetime = attribute("When it last proved current. Decay starts here.")
@@ -133,9 +147,18 @@ class Note:
     @returns(float)
     @staticmethod
     def strength(note: Row, info: Info) -> float:
-        """Importance x recency, and for a lesson x 2 (helpful + 1) / (helpful + harmful + 2). The weakest lesson leaves
-        a full book."""
+        """Importance x recency, and for a lesson x 2 (helpful + 1) / (helpful + harmful + 2) x (1 + successes). The
+        weakest lesson leaves a full book."""
         return note.strength(info.context.now)
+
+    @returns(TrackRecord | None)
+    @staticmethod
+    async def track_record(note: Row, info: Info) -> tables.Note | None:
+        """Null unless it is a lesson. A key that is bound to a scope gets none for a shared lesson."""
+        if note.kind is not NoteKind.LESSON or (note.is_shared and info.context.access.is_bound):
+            return None
+        # A search caches its notes by revision, and being shown takes none.
+        return await info.context.row(tables.Note, note.id)
 
     @returns(datetime | None)
     @staticmethod
