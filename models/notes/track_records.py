@@ -86,7 +86,7 @@ async def _take_back(showing: Showing, lesson: Note) -> None:
         later = Showing.filter(note_id=lesson.id, reinforced_from=showing.reinforced_to).exclude(id=showing.id)
         if successor := await later.first():
             await Showing.filter(id=successor.id).update(reinforced_from=showing.reinforced_from)
-        elif lesson.reinforced_at == showing.reinforced_to:
+        elif showing.reinforced_from and lesson.reinforced_at == showing.reinforced_to:
             lesson.reinforced_at = showing.reinforced_from
     elif showing.succeeded is not None:
         lesson.failed -= 1

@@ -53,8 +53,17 @@ def test_promises_come_overdue_first_and_undated_last(operator, clock):
     operator.update(done["id"], status="KEPT")
     briefing = operator.briefing()
     assert texts(briefing["openPromises"]) == ["late", "soon", "later", "undated"]
-    assert texts(briefing["memories"]) == ["done"]
+    assert briefing["memories"] == []
     assert briefing["text"].count("OVERDUE") == 1
+
+
+def test_settled_promises_never_fill_spare_room_and_are_shown_where_they_match(operator, clock):
+    allergies = [f"Guest {n} is allergic to nuts" for n in range(30)]
+    operator.save_all([{"text": text, "createdAt": clock.ago(days=60)} for text in allergies], "PERSON")
+    settled = [{"text": f"Send parcel P{n:03} today", "status": ("KEPT", "BROKEN")[n % 2]} for n in range(80)]
+    operator.save_all(settled, "PROMISE")
+    assert sorted(texts(operator.briefing("Plan the menu", budget=4000)["memories"])) == sorted(allergies)
+    assert texts(operator.briefing("Where is P007?")["memories"])[0] == "Send parcel P007 today"
 
 
 def test_every_open_promise_is_shown_whatever_the_budget(operator):
