@@ -20,6 +20,7 @@ from bench.sections import (
     erasure,
     fairness,
     growth,
+    hook,
     load,
     messages,
     quality,
@@ -54,6 +55,7 @@ SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "postgres": load.postgres,
     "subscribers": load.subscribers,
     "tick": tick.tick,
+    "hook": hook.hook,
 }
 
 

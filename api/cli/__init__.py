@@ -7,6 +7,7 @@ from api.cli.commands.backup import backup, restore
 from api.cli.commands.conversations import conversations
 from api.cli.commands.demo import demo
 from api.cli.commands.extraction import extraction
+from api.cli.commands.hook import hook
 from api.cli.commands.keys import keys
 from api.cli.commands.limits import limits
 from api.cli.commands.mcp import mcp
@@ -32,5 +33,5 @@ for command in (search, notes, lessons, promises, briefing):
     main.add_command(command)
 for command in (conversations, extraction, watch, reflect, reflections, agents, scopes, settings, keys, limits):
     main.add_command(command)
-for command in (serve, backup, restore, mcp, export, import_):
+for command in (serve, backup, restore, mcp, hook, export, import_):
     main.add_command(command)

@@ -1,0 +1,52 @@
+"""The scope of a project: its repository's remote, or else its folder."""
+
+import hashlib
+import os
+import re
+import subprocess
+from pathlib import Path
+
+from models import bounds
+
+# A URL, or git's short form `user@host:path`. Everything up to the last `@` is a credential, whatever it holds.
+_URL = re.compile(r"[\w+.-]+://(?:.*@)?(?P<host>\[[^]]+]|[^/:]+)(?::\d*)?/(?P<path>[^?#]+).*")
+_SHORT_FORM = re.compile(r"(?:[^/]*@)?(?P<host>\[[^]]+]|[^/:]+):(?!//)(?P<path>[^@]+)")
+# What GitHub, GitLab, Bitbucket and Azure DevOps put in only one of a repository's SSH and HTTPS addresses.
+_HOST_PREFIX = re.compile(r"^(?:ssh|altssh|www)\.(?=.+\.)")
+_PATH_EXTRAS = re.compile(r"^(?:v3|scm)/(?=.+/)|(?<=/)_git/|\.git$")
+
+
+def scope_of(folder: Path) -> str:
+    """Every subfolder, worktree and clone of a repository has the same scope."""
+    remotes = dict(re.findall(r"^(.+)\t(.+) \(fetch\)", _git(folder, "remote", "--verbose"), re.MULTILINE))
+    if remote := remote_name(remotes.get("origin") or next(iter(remotes.values()), "")):
+        return _fitted(f"repo:{remote}")
+    # Worktrees have the main checkout's `.git` in common.
+    root = (folder / _git(folder, "rev-parse", "--git-common-dir")).resolve()
+    return _fitted(f"folder:{root.parent if root.name == '.git' else root}")
+
+
+def remote_name(url: str) -> str | None:
+    """The host and the path, such as `github.com/acme/billing`. A remote on this machine has none."""
+    # `helper::address` names the program that git reaches the address with.
+    url = re.sub(r"^\w+::", "", url).lower()
+    if found := _URL.fullmatch(url) or _SHORT_FORM.fullmatch(url):
+        return f"{_HOST_PREFIX.sub('', found['host'])}/{_PATH_EXTRAS.sub('', found['path'].strip('/'))}"
+    return None
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    """What git prints, which is nothing outside a repository or on a machine without git."""
+    try:
+        ran = subprocess.run(["git", *arguments], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True)
+    except OSError:
+        return ""
+    return os.fsdecode(ran.stdout).removesuffix("\n")
+
+
+def _fitted(name: str) -> str:
+    """A name that no scope may have is changed, and a hash keeps it apart from others."""
+    if len(name) <= bounds.SCOPE and name.isprintable():
+        return name
+    suffix = "#" + hashlib.sha256(os.fsencode(name)).hexdigest()[:12]
+    return "".join(filter(str.isprintable, name))[: bounds.SCOPE - len(suffix)] + suffix
