@@ -121,6 +121,17 @@ def test_a_full_book_shows_its_order_what_goes_next_and_how_it_fades(visit, agen
     button(strongest, "It helped").click()
     expect(strongest).to_contain_text("1 helpful, 0 harmful")
 
+    # While its details are open, a lesson keeps its place however it is rated.
+    button(strongest, "Details").click()
+    button(book, "Show fewer").click()
+    second = book.locator(".note").nth(1)
+    text = note_texts(second).inner_text()
+    button(second, "Details").click()
+    button(second, "It misled").click()
+    expect(second).to_contain_text(re.compile(f"{text}.*0 helpful, 1 harmful"))
+    button(second, "Details").click()
+    expect(row(book, text)).to_have_count(0)
+
 
 def test_markup_is_shown_as_text_everywhere(visit, operator, agent):
     old = agent.save(f"{MARKUP} old")
@@ -162,3 +173,18 @@ def test_a_promise_is_due_by_the_end_of_a_day_and_shows_its_earlier_versions(vis
     submit(page, "Save", Due="2026-03-01T09:00")
     expect(promises.get_by_text("Overdue", exact=True)).to_have_count(1)
     assert due() == [{"dueDate": None, "overdue": True}]
+
+
+def test_a_history_shows_what_each_edit_changed_and_pages_back(visit, agent):
+    id = agent.save("The price is 0 euros.", tags=["old"])["id"]
+    for price in range(1, 12):
+        agent.update(id, text=f"The price is {price} euros.")
+    agent.update(id, importance=5, tags=["new"], status="BROKEN")
+    page = visit(f"/agents/default?note={id}")
+    changes = page.locator(".history > li")
+    expect(changes).to_have_count(10)
+    expect(changes.first).to_contain_text(re.compile("Status Open → Broken.*Importance 3 → 5.*Tags #old → #new"))
+    expect(changes.nth(1).locator("del, ins")).to_have_text(["removed: 10", "added: 11"])
+    button(page, "Earlier changes").click()
+    expect(changes).to_have_count(13)
+    expect(changes.last).to_contain_text(re.compile("Saved.*The price is 0 euros."))

@@ -1,9 +1,11 @@
 """The search box and the briefing."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.parts import note_texts, region, row
+from tests.page.parts import button, note_texts, region, row
 
 pytestmark = pytest.mark.browser
 
@@ -35,6 +37,50 @@ def test_hits_replace_the_lists_with_lessons_first_and_their_factors_drawn(visit
 
     page.get_by_role("searchbox").press("Escape")
     expect(region(page, "Notes")).to_contain_text("new tyres")
+    page.get_by_role("searchbox").fill("tyres")
+    expect(results).to_contain_text("new tyres")
+    expect(page.get_by_label("Filter by status")).to_have_value("current")
+
+
+def test_a_search_says_why_finds_messages_and_experience_and_stays_in_the_address(visit, agent, reader):
+    agent.save("The boiler is in the cellar.", tags=["house", "a, b & c"])
+    agent.save("Bleed the boiler each autumn.", "LESSON", tags=["house"])
+    agent.save("The boiler at work is new.")
+    agent.scoped("ann").say("Is the boiler mended?", "Not yet", "Then " + "wait " * 200 + "for the boiler man.")
+    agent.record("Kicked it.", "MOVE", status="CONFIRMED", succeeded=False, result="The boiler leaked.")
+    page = visit(client=reader)
+    box, results = page.get_by_role("searchbox"), region(page, "Results")
+    box.fill("boil")
+    expect(results.get_by_role("status")).to_have_text("1 lesson, 2 notes, 3 messages, 1 experience")
+    box.fill("boiler")
+    expect(row(results, "cellar")).to_contain_text("Why has boiler")
+    hits = results.locator(".hit")
+    expect(hits.filter(has_text="Not yet")).to_contain_text(re.compile("mended.*Not yet.*replies to a question"))
+    expect(hits.filter(has_text="boiler man")).to_contain_text(re.compile("…(wait ){1,20}for the boiler man"))
+    expect(hits.last).to_contain_text(re.compile("Went badly.*Kicked it.*leaked.*has boiler"))
+
+    with page.expect_request(lambda request: '"thorough":true' in (request.post_data or "")):
+        box.press("Enter")
+    expect(results).to_contain_text("Not thorough: no reranker")
+    hits.filter(has_text="Not yet").get_by_role("link", name="In chat").click()
+    expect(page.locator(".message[aria-current]")).to_contain_text("Not yet")
+    page.go_back()
+    expect(box).to_have_value("boiler")
+
+    results.get_by_role("link", name="a, b & c").click()
+    page.reload()
+    expect(box).to_have_value("boiler")
+    expect(results.get_by_role("status")).to_contain_text(re.compile("^1 note(?!,)"))
+    page.get_by_role("link", name="Remove the tag a, b & c").click()
+    expect(note_texts(page)).to_have_count(3)
+    box.fill("#house")
+    page.get_by_role("link", name="Show the notes tagged #house").click()
+    expect(note_texts(page)).to_have_text(["Bleed the boiler each autumn.", "The boiler is in the cellar."])
+    page.get_by_label("Filter by kind").select_option("Lesson")
+    expect(page).to_have_url(re.compile(r"default\?tag=house&kind=LESSON$"))
+    box.press("Escape")
+    expect(page).to_have_url(re.compile("default$"))
+    expect(button(page, "Search thoroughly")).to_have_count(0)
 
 
 def test_relevances_far_apart_are_all_drawn_and_in_order(visit, agent):

@@ -1,0 +1,50 @@
+"""Conversations, and the links between messages and the notes drawn from them."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.page.parts import button, region, row, submit
+from tests.support import extraction
+
+pytestmark = pytest.mark.browser
+
+CHAT = "orders/7 #1 <i>"
+
+
+def test_a_note_leads_to_its_message_in_a_long_conversation_and_back(visit, server, agent, clock):
+    ann = agent.scoped("ann")
+    lines = [f"Line {number}" for number in range(100)]
+    lines[34] = "I am moving to <b>Porto</b>."
+    said = ann.say(*lines, conversation=CHAT)
+    extraction.extract(server, extraction.note("Ann lives in Porto.", said[34]))
+    agent.say("A long one. " + "word " * 400 + "The end.", conversation=CHAT)
+    page = visit()
+    button(row(page, "Ann lives in Porto."), "Details").click()
+    expect(page.locator(".details blockquote")).to_have_text(lines[34])
+    page.get_by_role("link", name=f"In {CHAT}").click()
+    page.reload()
+    texts, source = page.locator(".message > .text"), page.locator(".message[aria-current]")
+    expect(texts).to_have_text(lines[5:64])
+    expect(source).to_contain_text(lines[34])
+    expect(source).to_be_in_viewport()
+    button(page, "Earlier messages").click()
+    expect(texts).to_have_text(lines[:35])
+    expect(button(page, "Earlier messages")).to_have_count(0)
+
+    source.get_by_role("link", name="Ann lives in Porto.").click()
+    expect(region(page, "Note")).to_contain_text("Drawn from a conversation")
+    page.get_by_role("link", name="Conversations").click()
+    # The latest conversation has the same name, and no scope.
+    expect(texts).not_to_contain_text("The end.")
+    button(page, "Show all").click()
+    expect(texts).to_contain_text("The end.")
+    page.get_by_role("link", name="ann 100 messages").click()
+    expect(texts).to_have_text(lines[70:])
+    ann.say("One more thing", conversation=CHAT)
+    expect(texts.last).to_have_text("One more thing")
+
+    button(page, "Erase conversation").click()
+    expect(page.get_by_role("dialog")).to_contain_text("101 messages")
+    submit(page, "Erase for good")
+    expect(page.locator(".conversation")).to_have_count(1)
+    assert (ann.messages(CHAT), ann.count(), len(agent.messages(CHAT))) == ([], 0, 1)
