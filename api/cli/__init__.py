@@ -18,6 +18,7 @@ from api.cli.commands.scopes import scopes
 from api.cli.commands.serve import serve
 from api.cli.commands.status import status
 from api.cli.commands.transfer import export, import_
+from api.cli.commands.webhooks import webhooks
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -33,5 +34,5 @@ for command in (search, notes, lessons, promises, briefing):
     main.add_command(command)
 for command in (conversations, extraction, watch, reflect, reflections, agents, scopes, settings, keys, limits):
     main.add_command(command)
-for command in (serve, backup, restore, mcp, hook, export, import_):
+for command in (webhooks, serve, backup, restore, mcp, hook, export, import_):
     main.add_command(command)

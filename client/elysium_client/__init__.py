@@ -50,6 +50,10 @@ from elysium_client._results import (
     SearchResult,
     Settings,
     ThoughtOpened,
+    Webhook,
+    WebhookCreated,
+    WebhookDelivery,
+    WebhookEvent,
 )
 from elysium_client.errors import (
     ClaimExpiredError,
@@ -127,4 +131,8 @@ __all__ = [
     "UnauthenticatedError",
     "UnavailableError",
     "UnreachableError",
+    "Webhook",
+    "WebhookCreated",
+    "WebhookDelivery",
+    "WebhookEvent",
 ]

@@ -80,30 +80,38 @@ class Base:
 
     @call
     async def close(self) -> None:
-        """Closes the connections, and ends `watch_lessons` and the `_forever` loops. So does leaving a `with`."""
+        """Closes the connections, and ends the `watch_` and `_forever` loops. So does leaving a `with`."""
         await self._requests.transport.close()
 
     async def _request(self, operation: str, /, *, retry: bool = True, **variables: Any) -> Any:
         """The value of the operation's one field. `$agent` is this client's, and a variable of None is left out."""
-        if variables.get("all") and self._requests.scope:
-            raise InvalidError("`all_scopes` needs a client without a scope. Use `unscoped()`.", {"field": "allScopes"})
+        self._check_all_scopes(variables.get("all", False))
         if "$agent" in operation:
             variables.setdefault("agent", self._agent)
         given = {name: value for name, value in variables.items() if value is not None}
         (value,) = (await self._requests.send(with_fragments(operation), given, retry=retry)).values()
         return value
 
+    def _check_all_scopes(self, all_scopes: bool) -> None:
+        if all_scopes and self._requests.scope:
+            raise InvalidError("`all_scopes` needs a client without a scope. Use `unscoped()`.", {"field": "allScopes"})
+
     async def _idempotent(self, operation: str, key: str | None, /, **variables: Any) -> Any:
         """A mutation whose attempts all carry the same idempotency key, as `$key`."""
         return await self._request(operation, key=uuid.uuid4().hex if key is None else key, **variables)
 
-    async def _pages(self, result_type: type[T], operation: str, /, **variables: Any) -> AsyncGenerator[T, None]:
-        """Iterates over a connection. The operation must take `$after` and select one field at each level above it."""
+    async def _pages(
+        self, result_type: type[T], operation: str, parent: str = "reflection", /, **variables: Any
+    ) -> AsyncGenerator[T, None]:
+        """Iterates over a connection. The operation must take `$after` and select one field at each level above it.
+
+        `parent` is the argument that is at fault if the root field is null.
+        """
         after = None
         while True:
             page = await self._request(operation, after=after, **variables)
             if page is None:
-                raise NotFoundError("There is no such reflection. Check `reflection`.", {"field": "reflection"})
+                raise NotFoundError(f"There is no such {parent}. Check `{parent}`.", {"field": parent})
             while "nodes" not in page:
                 (page,) = page.values()
             for node in page["nodes"]:

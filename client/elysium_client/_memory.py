@@ -312,6 +312,25 @@ class Memory(Base):
                 variables["after"] = lesson["id"]
                 yield build(Note, lesson)
 
+    @stream
+    async def watch_promises(self, *, all_scopes: bool = False) -> AsyncGenerator[Note, None]:
+        """Each open promise once for its due date, as it becomes overdue, until the client is closed.
+
+        Those that are already overdue come first, and a dropped connection or a restart of the server loses none. An
+        operator key with no agent named receives every agent's.
+        """
+        self._check_all_scopes(all_scopes)
+        operation = """subscription($agent: String, $all: Boolean!) {
+            promiseDue(agent: $agent, allScopes: $all, includeOverdue: true) { ...Note } }"""
+        variables = {"agent": self._agent, "all": all_scopes}
+        sent: dict[str, date | None] = {}
+        async with aclosing(Subscription(self._requests, [operation], variables)) as promises:
+            async for data in promises:
+                promise = build(Note, data)
+                if sent.get(promise.id) != (due := promise.due_date or promise.due_at):
+                    sent[promise.id] = due
+                    yield promise
+
     @call
     async def check_limit(self, name: str, amount: Decimal | float | str) -> LimitCheck:
         """Compares an amount with the operator's limit. An unknown name is not allowed."""

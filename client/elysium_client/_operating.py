@@ -1,6 +1,6 @@
-"""The operator's methods: agents, scopes, keys, limits, settings and erasing."""
+"""The operator's methods: agents, scopes, keys, webhooks, limits, settings and erasing."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from decimal import Decimal
 from typing import Any, Unpack
 
@@ -20,6 +20,10 @@ from elysium_client._results import (
     Scope,
     ScopeErased,
     Settings,
+    Webhook,
+    WebhookCreated,
+    WebhookDelivery,
+    WebhookEvent,
 )
 
 
@@ -134,6 +138,32 @@ class Operating(Base):
         """Stops a key at once. Operator keys only."""
         operation = "mutation($id: ID!) { apiKeyRevoke(id: $id) { ...ApiKey } }"
         return build(ApiKey, await self._request(operation, retry=False, id=id))
+
+    @call
+    async def webhooks(self) -> list[Webhook]:
+        """The agent's webhooks, the oldest first. Operator keys only."""
+        found = await self._request("query($agent: String) { webhooks(agent: $agent) { ...Webhook } }")
+        return [build(Webhook, webhook) for webhook in found]
+
+    @call
+    async def create_webhook(self, url: str, events: Sequence[WebhookEvent]) -> WebhookCreated:
+        """Sends these events of the agent to `url`, signed with the secret that it returns. Operator keys only."""
+        operation = """mutation($agent: String, $url: String!, $events: [WebhookEvent!]!) {
+            webhookCreate(agent: $agent, url: $url, events: $events) { ...WebhookCreated } }"""
+        return build(WebhookCreated, await self._request(operation, retry=False, url=url, events=events))
+
+    @call
+    async def remove_webhook(self, id: str) -> None:
+        """Removes a webhook with its deliveries, sent or not. Operator keys only."""
+        await self._request("mutation($id: ID!) { webhookRemove(id: $id) }", retry=False, id=id)
+
+    @stream
+    def webhook_deliveries(self, webhook: str) -> AsyncGenerator[WebhookDelivery, None]:
+        """The deliveries of the webhook with this id, the newest first. Operator keys only."""
+        operation = """query($id: ID!, $after: String) { webhook(id: $id) {
+            deliveries(first: 100, after: $after) {
+                nodes { ...WebhookDelivery } pageInfo { hasNextPage endCursor } } } }"""
+        return self._pages(WebhookDelivery, operation, "webhook", id=webhook)
 
     @call
     async def set_limit(

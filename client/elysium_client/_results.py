@@ -12,6 +12,7 @@ ExperienceKind = Literal["THOUGHT", "MOVE", "EXPERIMENT", "GOAL"]
 ExperienceStatus = Literal["OPEN", "CONFIRMED", "DROPPED"]
 MessageRole = Literal["USER", "ASSISTANT", "TOOL", "SYSTEM"]
 Role = Literal["OPERATOR", "AGENT", "READER"]
+WebhookEvent = Literal["LESSON_ADDED", "REFLECTION_DUE", "PROMISE_DUE", "EXTRACTION_DUE"]
 SettingSource = Literal["BUILT_IN", "ENVIRONMENT", "SERVER", "AGENT"]
 
 
@@ -378,6 +379,42 @@ class ApiKeyCreated:
 
     api_key: ApiKey
     secret: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Webhook:
+    """An address that is sent an agent's events. `last_error` is None if the latest attempt succeeded."""
+
+    id: str
+    url: str
+    events: list[WebhookEvent]
+    agent: str = field(metadata={"pick": "name"})
+    created_at: datetime
+    last_error: str | None
+
+
+@dataclass(frozen=True)
+class WebhookCreated:
+    """A new webhook. The server shows `secret` this once."""
+
+    webhook: Webhook
+    secret: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class WebhookDelivery:
+    """One event for one webhook. `id` is its `webhook-id` header."""
+
+    id: str
+    event: WebhookEvent
+    note_id: str | None
+    reflection_id: str | None
+    created_at: datetime
+    status: Literal["PENDING", "DELIVERED", "FAILED"]
+    attempts: int
+    last_attempt_at: datetime | None
+    next_attempt_at: datetime | None
+    last_error: str | None
 
 
 @dataclass(frozen=True)

@@ -116,3 +116,18 @@ def test_a_program_that_leaves_its_iteration_open_still_exits(server, agent):
     options = {"env": environment(url=server.url, key=agent.key), "capture_output": True, "timeout": WAIT}
     done = subprocess.run([sys.executable, "-c", program], text=True, check=True, **options)
     assert (done.stdout, done.stderr) == ("One\n", "")
+
+
+def test_each_promise_comes_once_for_its_due_date_across_a_drop(server, memory, relay, agent, clock):
+    first = agent.save("Overdue at the start", "PROMISE", dueAt=clock.ago(days=2))["id"]
+    agent.scoped("ann").save("Due while away", "PROMISE", dueAt=clock.ahead(hours=1))
+    promises = memory.watch_promises(all_scopes=True)
+    assert take(promises, 1) == ["Overdue at the start"]
+    relay.cut()
+    server.tick(hours=1)
+    assert take(promises, 1) == ["Due while away"]
+    agent.update(first, text="Due again", dueAt=clock.ahead(hours=1))
+    server.tick(hours=1)
+    assert take(promises, 1) == ["Due again"]
+    with pytest.raises(InvalidError, match="all_scopes"):
+        next(memory.scoped("ann").watch_promises(all_scopes=True))

@@ -23,7 +23,7 @@ from api.cli.output import (
 )
 
 if TYPE_CHECKING:
-    from elysium_client import NoteOrder, SearchResult
+    from elysium_client import Note, NoteOrder, SearchResult
 
 EXCERPT = 300
 DEGRADED = "Matches may be missing or misplaced: the index or a model was unavailable. See `elysium status`."
@@ -119,15 +119,21 @@ def lessons(connection: Connection, all_scopes: bool, as_json: bool) -> None:
 
 
 @click.command()
+@click.option("--watch", is_flag=True, help="Print the overdue ones, then each as it falls due, until Ctrl-C.")
 @all_scopes_option
 @scope_option
 @json_option
 @connected
-def promises(connection: Connection, all_scopes: bool, as_json: bool) -> None:
+def promises(connection: Connection, watch: bool, all_scopes: bool, as_json: bool) -> None:
     """List the open promises, overdue first.
 
     Close one with `elysium mark ID kept` or `elysium mark ID broken`.
     """
+    if watch:
+        echo("Watching for overdue promises. Ctrl-C stops.", err=True)
+        for promise in connection.client.watch_promises(all_scopes=all_scopes):
+            _print_event(promise, format_due(promise), as_json)
+        return
     found = connection.client.promises(all_scopes=all_scopes)
     rows = ((one.id, one.scope, format_due(one), one.importance, one.text) for one in found)
     print_table(found, as_json, ("ID", "SCOPE", "DUE", "IMP", "TEXT"), rows, "No open promises.")
@@ -177,8 +183,12 @@ def watch(connection: Connection, after: str | None, as_json: bool) -> None:
     after = connection.client.lesson_cursor() if after is None else after
     echo("Watching for lessons. Ctrl-C stops.", err=True)
     for lesson in connection.client.watch_lessons(after):
-        cells = (format_time(lesson.created_at), lesson.agent, lesson.scope, lesson.id, one_line(lesson.text))
-        print_result(lesson, as_json, "  ".join(filter(None, cells)))
+        _print_event(lesson, format_time(lesson.created_at), as_json)
+
+
+def _print_event(note: "Note", time: str, as_json: bool) -> None:
+    cells = (time, note.agent, note.scope, note.id, one_line(note.text))
+    print_result(note, as_json, "  ".join(filter(None, cells)))
 
 
 def _print_messages_and_experience(result: "SearchResult") -> None:
