@@ -13,7 +13,7 @@ from apscheduler.triggers.interval import IntervalTrigger
 from models import bounds, clock_repair
 from models.agents import timing
 from models.agents.timing import Timing
-from models.conversations import extractions
+from models.conversations import extractions, queue
 from models.db import idempotency
 from models.db.events import Event, Topic
 from models.db.outages import outage
@@ -21,6 +21,8 @@ from models.db.store import Store
 from models.errors import ServiceError
 from models.notes import promises, track_records
 from models.reflections import claims, wakeups
+from models.webhooks import outbox
+from scheduler.webhooks.dispatcher import Dispatcher
 from scheduler.worker import ModelWorker
 from search.workers import running
 
@@ -41,10 +43,13 @@ class _Interval(IntervalTrigger):  # type: ignore[misc]
 
 
 class Ticker:
-    def __init__(self, store: Store, environment: Timing, worker: ModelWorker, wakeups_per_tick: int) -> None:
+    def __init__(
+        self, store: Store, environment: Timing, worker: ModelWorker, dispatcher: Dispatcher, wakeups_per_tick: int
+    ) -> None:
         self._store = store
         self._environment = environment
         self._worker = worker
+        self._dispatcher = dispatcher
         self._batch_size = wakeups_per_tick
         self._task: asyncio.Task[None] | None = None
         self._clock_offset = _clock_offset()
@@ -64,16 +69,21 @@ class Ticker:
             await _log_errors(wakeups.wake(store, agent_id, server))
         for agent_id, note_ids in (await promises.awaiting_announcement(store)).items():
             await _log_errors(promises.announce(store, agent_id, note_ids))
+        for agent_id in await queue.unannounced(store):
+            await _log_errors(store.write(agent_id, queue.announce))
+        await self._dispatcher.poll()
         await self._worker.poll()
         # Conversations fall due without a write. Every process ticks, so each tells only its own subscribers.
         store.events.publish(Event(Topic.EXTRACTION_DUE))
         if time.monotonic() >= self._prune_from:
             await idempotency.expire(store.now())
             await track_records.expire(store.now())
+            await outbox.prune(store)
         await store.remove_erased_traces()
         if store.now() + bounds.CLOCK_SKEW < self._latest_time:
             await clock_repair.conversations(store)
             await clock_repair.ages(store)
+            await outbox.rewind(store)
             self._latest_time = store.now()
 
     @asynccontextmanager

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Coroutine, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,6 +16,7 @@ from models.errors import ServiceError
 from models.health import ComponentHealth
 from models.leases import LEASE
 from scheduler.attempt import Attempt
+from scheduler.background import Background
 from scheduler.llm.chat import Chat
 from scheduler.llm.config import LlmConfig
 from scheduler.llm.failures import Failure
@@ -59,7 +60,7 @@ class ModelWorker:
         self._tasks = tasks
         self._closing = False
         self._health = ComponentHealth("loading", f"{config.llm_model} has not answered since the server started.")
-        self._spawned: set[asyncio.Task[None]] = set()
+        self._background = Background(store, "The model's work")
         self._poll_lock = asyncio.Lock()
         self._poll_queued = False
         self._slots: set[_Slot] = set()
@@ -77,11 +78,10 @@ class ModelWorker:
                     claiming = [slot.agent_id for slot in self._slots if slot.task is task and not slot.call]
                     for agent_id in await task.waiting(claiming, free):
                         self._slots.add(slot := _Slot(task, agent_id))
-                        self._spawn(self._work(slot, self._chat))
+                        self._background.spawn(self._work(slot, self._chat))
 
     async def idle(self) -> None:
-        while self._spawned:
-            await asyncio.wait(self._spawned)
+        await self._background.idle()
 
     def health(self) -> ComponentHealth:
         if self._chat is None:
@@ -112,18 +112,7 @@ class ModelWorker:
     def _poll_soon(self) -> None:
         if not self._poll_queued:
             self._poll_queued = True
-            self._spawn(self.poll())
-
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        async def log_errors() -> None:
-            try:
-                await work
-            except Exception as error:
-                log.warning("The model's work is held up by %s, and will be retried.", type(error).__name__)
-
-        task = self._store.spawn(log_errors())
-        self._spawned.add(task)
-        task.add_done_callback(self._spawned.discard)
+            self._background.spawn(self.poll())
 
     def _calls(self) -> list[_Call]:
         return [slot.call for slot in self._slots if slot.call]

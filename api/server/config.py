@@ -12,6 +12,7 @@ from models.agents import timing
 from models.agents.timing import SettingSource, Timing
 from models.errors import StartupError
 from scheduler.llm.config import LlmConfig
+from scheduler.webhooks.config import WebhookConfig
 from search.config import SearchConfig
 
 PREFIX = "ELYSIUM_"
@@ -45,7 +46,7 @@ class ServerConfig(SearchConfig):
     reflection_min_thoughts: int = Field(
         Timing.min_thoughts, ge=1, le=timing.MAX_THOUGHTS, description="The new thoughts that a reflection needs."
     )
-    tick_seconds: float = Field(30, ge=0.01, le=86_400, description="How often due reflections are looked for.")
+    tick_seconds: float = Field(30, ge=0.01, le=86_400, description="How often due work and promises are looked for.")
     wakeups_per_tick: int = Field(20, ge=1, description="The maximum number of agents that one tick wakes.")
     rate_limit: int = Field(12_000, ge=0, description="Requests a minute for each key, in each process; 0 for none.")
     max_sockets: int = Field(2_000, ge=1, description="Open websockets for each key, in each process.")
@@ -88,7 +89,7 @@ class ServerConfig(SearchConfig):
         return origins
 
 
-class Config(LlmConfig, ServerConfig):
+class Config(WebhookConfig, LlmConfig, ServerConfig):
     model_config = ConfigDict(allow_inf_nan=False, hide_input_in_errors=True)
 
     @classmethod

@@ -14,6 +14,8 @@ GAUGES = {
     "reflections_running": "Reflections that are claimed",
     "reflections_late": "Unfinished reflections that fell due over an hour ago",
     "reflections_failed": "Stored reflections that failed all their attempts",
+    "deliveries_pending": "Webhook deliveries that are being sent or wait for an attempt",
+    "deliveries_failed": "Webhook deliveries that failed all their attempts in the last seven days",
     "sockets": "Open websockets in this process",
     "subscriptions": "Open subscriptions in this process",
 }

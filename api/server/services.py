@@ -17,6 +17,7 @@ from models.feeds import Feeds
 from scheduler.extraction.task import ExtractionTask
 from scheduler.reflection.task import ReflectionTask
 from scheduler.ticker import Ticker
+from scheduler.webhooks.dispatcher import Dispatcher, open_dispatcher
 from scheduler.worker import ModelWorker, open_worker
 from search.engine import Engine, open_engine
 
@@ -34,6 +35,7 @@ class Services:
     store: Store
     engine: Engine
     model_worker: ModelWorker
+    dispatcher: Dispatcher
     ticker: Ticker
     feeds: Feeds
     metrics: Metrics
@@ -77,13 +79,15 @@ async def open_services(config: Config, clock: Clock, parent: Parent | None = No
         worker = await stack.enter_async_context(
             open_worker(store, config, [ReflectionTask(store), ExtractionTask(engine)])
         )
-        ticker = Ticker(store, config.timing, worker, config.wakeups_per_tick)
+        dispatcher = await stack.enter_async_context(open_dispatcher(store, config))
+        ticker = Ticker(store, config.timing, worker, dispatcher, config.wakeups_per_tick)
         await stack.enter_async_context(ticker.running(config.tick_seconds))
         yield Services(
             config=config,
             store=store,
             engine=engine,
             model_worker=worker,
+            dispatcher=dispatcher,
             ticker=ticker,
             feeds=Feeds(store),
             metrics=Metrics(),

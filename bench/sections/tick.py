@@ -13,6 +13,7 @@ from bench.harness.table import Row, milliseconds
 from models.db.database import open_store
 from models.tables.agents import Agent
 from scheduler.ticker import Ticker
+from scheduler.webhooks.dispatcher import open_dispatcher
 from scheduler.worker import open_worker
 
 
@@ -35,10 +36,14 @@ def tick(run: Run) -> Iterator[Row]:
 async def _ticks(database: Path, agents: int) -> list[tuple[int, float]]:
     """The queries and seconds of a tick with no agent due, then with all due."""
     config, log = Config(), logging.getLogger("tortoise.db_client")
-    async with open_store(database) as store, open_worker(store, config, []) as worker:
+    async with (
+        open_store(database) as store,
+        open_worker(store, config, []) as worker,
+        open_dispatcher(store, config) as dispatcher,
+    ):
         start = store.now() - timedelta(days=2)
         await Agent.bulk_create([Agent(name=f"a{n}", created_at=start, period_started_at=start) for n in range(agents)])
-        ticker = Ticker(store, config.timing, worker, config.wakeups_per_tick)
+        ticker = Ticker(store, config.timing, worker, dispatcher, config.wakeups_per_tick)
         results = []
         for thoughts in (0, config.reflection_min_thoughts):
             await Agent.all().update(new_thoughts=thoughts)

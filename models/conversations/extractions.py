@@ -31,6 +31,7 @@ async def claim(store: Store, agent_id: int, key: str | None = None, *, by_serve
     """Take the next batch of messages. None when none is free to claim."""
 
     async def take(tx: AgentTransaction) -> Extraction | None:
+        await queue.acknowledge(tx)
         if extraction := await queue.first(tx, by_server):
             await _split(extraction, await _first_batch(extraction))
             leases.start(tx, extraction, by_server)

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from tortoise.expressions import Q
+
+from models.bounds import CLOCK_SKEW
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store, Transaction
 from models.pacing import paced
@@ -26,7 +29,7 @@ KEPT_FOR = timedelta(days=7)
 class Waiting(NamedTuple):
     """A webhook that has pending deliveries."""
 
-    webhook_id: int
+    id: int
     url: str
     next_attempt_at: datetime
 
@@ -125,6 +128,15 @@ async def prune(store: Store) -> None:
     old = Delivery.filter(status__in=ended, last_attempt_at__lt=store.now() - KEPT_FOR)
     if await old.exists():
         await store.transact(lambda _: old.delete())
+
+
+async def rewind(store: Store) -> None:
+    """Make due the deliveries that were queued or attempted while the clock was ahead."""
+    now = store.now()
+    horizon = now + CLOCK_SKEW
+    ahead = Delivery.filter(Q(created_at__gt=horizon) | Q(last_attempt_at__gt=horizon), status=DeliveryStatus.PENDING)
+    if await ahead.exists():
+        await store.transact(lambda _: ahead.update(next_attempt_at=now))
 
 
 def _first_of(webhook_id: str, due: str) -> str:

@@ -77,6 +77,8 @@ def test_the_data_folder_opens_whole_and_takes_new_writes(upgrade):
     server, operator, ann = upgrade(embedding_model=MODEL)
     assert everything(operator) == EXPECTED["data"]
     assert_tags_list_their_notes(ann)
+    # The one open promise with a date was overdue at the upgrade, so it will not be announced.
+    assert server.sql("SELECT id FROM note WHERE announced_at = overdue_at") == [(3,)]
     server.settle()
     assert ann.find("Where does Dana work?") == ["Dana works at Birch"]
     assert ann.find("When is my trip to Japan?")[0] == "The flight to Tokyo leaves at six"

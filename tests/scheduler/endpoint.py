@@ -26,6 +26,7 @@ class Request:
     path: str
     headers: dict
     body: dict
+    content: bytes
 
     @property
     def prompt(self):
@@ -85,8 +86,8 @@ class Endpoint(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        request = Request(self.path, dict(self.headers), body)
+        sent = self.rfile.read(int(self.headers["Content-Length"]))
+        request = Request(self.path, dict(self.headers), json.loads(sent), sent)
         self.server.requests.append(request)
         answer = self.server.answer
         response = answer(request) if callable(answer) else answer

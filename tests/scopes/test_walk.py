@@ -202,4 +202,4 @@ def test_no_subscription_tells_of_the_other_scope(server, operator, world, bound
                 received = events(name, root | {"after": "0"}, nested, at_home)
                 assert not leaks(received, world), name
                 heard |= {name} if len(received) > len(opening) else set()
-    assert heard >= {"lessonAdded", "noteChanged", "changed"}
+    assert heard >= {"lessonAdded", "noteChanged", "changed", "promiseDue"}

@@ -1,0 +1,124 @@
+"""Claims the deliveries that are due, and sends them. Every process has one dispatcher."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from weakref import WeakValueDictionary
+
+from yarl import URL
+
+from models.db.events import Event, Topic
+from models.db.store import Store
+from models.webhooks import outbox
+from models.webhooks.outbox import Claimed, Waiting
+from scheduler.background import Background
+from scheduler.webhooks import message
+from scheduler.webhooks.config import WebhookConfig
+from scheduler.webhooks.transport import Transport, open_transport
+
+log = logging.getLogger(__name__)
+
+# There is no limit across URLs, because dead receivers could use it all up.
+REQUESTS_PER_URL = 8
+
+
+class Dispatcher:
+    def __init__(self, store: Store, transport: Transport) -> None:
+        self._store = store
+        self._transport = transport
+        self._closing = False
+        self._poll_queued = False
+        self._poll_lock = asyncio.Lock()
+        self._timer: asyncio.TimerHandle | None = None
+        self._background = Background(store, "Sending to webhooks")
+        self._requests: set[asyncio.Task[str | None]] = set()
+        # How many senders each webhook has, by its id.
+        self._senders: Counter[int] = Counter()
+        self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+
+    async def poll(self) -> None:
+        """Start on what is due, and set the timer for what is due next. It does not wait for any receiver."""
+        async with self._poll_lock:
+            self._poll_queued = False
+            waiting = await outbox.waiting(self._store)
+            now = self._store.now()
+            for webhook in waiting:
+                if webhook.next_attempt_at <= now:
+                    self._add_sender(webhook)
+            if self._timer:
+                self._timer.cancel()
+            if later := [webhook.next_attempt_at for webhook in waiting if webhook.next_attempt_at > now]:
+                self._timer = asyncio.get_running_loop().call_later((min(later) - now).total_seconds(), self._poll_soon)
+
+    async def idle(self) -> None:
+        await self._background.idle()
+
+    @asynccontextmanager
+    async def working(self) -> AsyncIterator[None]:
+        try:
+            with self._store.events.watching(self._on_event):
+                yield
+        finally:
+            self._closing = True
+            for request in self._requests:
+                request.cancel()
+            await self.idle()
+
+    def _on_event(self, event: Event) -> None:
+        if event.topic is Topic.DELIVERIES:
+            self._poll_soon()
+
+    def _poll_soon(self) -> None:
+        if not self._poll_queued and not self._closing:
+            self._poll_queued = True
+            self._background.spawn(self.poll())
+
+    def _add_sender(self, webhook: Waiting) -> None:
+        if self._senders[webhook.id] < REQUESTS_PER_URL and not self._closing:
+            self._senders[webhook.id] += 1
+            self._background.spawn(self._send_due(webhook))
+
+    async def _send_due(self, webhook: Waiting) -> None:
+        """Webhooks with the same URL take turns. A claim waits for its slot, so that no lease runs out in line."""
+        slots = self._slots.setdefault(webhook.url, asyncio.Semaphore(REQUESTS_PER_URL))
+        try:
+            while True:
+                async with slots:
+                    if self._closing or not (claimed := await outbox.claim(self._store, webhook.id)):
+                        break
+                    self._add_sender(webhook)  # More may be due.
+                    await self._attempt(webhook, claimed)
+                    self._poll_soon()  # It sets the timer for a retry.
+            if self._senders[webhook.id] == REQUESTS_PER_URL:
+                self._poll_soon()  # A poll since the last claim could add no sender.
+        finally:
+            self._senders[webhook.id] -= 1
+
+    async def _attempt(self, webhook: Waiting, claimed: Claimed) -> None:
+        body = message.body(claimed)
+        headers = message.headers(claimed, body, self._store.now())
+        request = asyncio.create_task(self._transport.post(URL(webhook.url), body, headers))
+        self._requests.add(request)
+        request.add_done_callback(self._requests.discard)
+        if self._closing:
+            request.cancel()
+        await asyncio.wait([request])
+        delivery = claimed.delivery
+        if request.cancelled():
+            await outbox.give_back(self._store, delivery)
+            return
+        if error := request.result():
+            log.warning(
+                "Attempt %d at %s of webhook %d failed. %s", delivery.attempts, delivery.message_id, webhook.id, error
+            )
+        await outbox.finish(self._store, delivery, error)
+
+
+@asynccontextmanager
+async def open_dispatcher(store: Store, config: WebhookConfig) -> AsyncIterator[Dispatcher]:
+    async with open_transport(config.webhook_private_hosts) as transport:
+        dispatcher = Dispatcher(store, transport)
+        async with dispatcher.working():
+            yield dispatcher

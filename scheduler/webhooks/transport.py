@@ -1,0 +1,111 @@
+"""Posting to a receiver. No error quotes its URL or its answer, since either may hold a secret."""
+
+import asyncio
+import os
+import socket
+from collections.abc import AsyncIterator, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+import aiohttp
+from aiohttp.abc import AbstractResolver, ResolveResult
+from yarl import URL
+
+from scheduler.webhooks import addresses
+
+TIMEOUT_SECONDS = 15
+LOOKUP_THREADS = 32
+
+
+class _NotPublicError(OSError):
+    pass
+
+
+class _Resolver(AbstractResolver):
+    """It has threads of its own. The event loop has few, which names that never resolve would keep from all others."""
+
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor(LOOKUP_THREADS, "webhook-lookup")
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
+    ) -> list[ResolveResult]:
+        loop = asyncio.get_running_loop()
+        found = await loop.run_in_executor(self._threads, socket.getaddrinfo, host, port, family, socket.SOCK_STREAM)
+        return [
+            ResolveResult(hostname=host, host=str(address[0]), port=port, family=its_family, proto=proto, flags=0)
+            for its_family, _, proto, _, address in found
+        ]
+
+    async def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+@dataclass(frozen=True)
+class Transport:
+    private_hosts: Collection[str]
+    to_public: aiohttp.ClientSession
+    to_any: aiohttp.ClientSession
+
+    async def post(self, url: URL, body: bytes, headers: Mapping[str, str]) -> str | None:
+        """Returns why it failed, or None. Only the head of the answer is read, and aiohttp bounds the size of that."""
+        session = self.to_any if addresses.host_of(url) in self.private_hosts else self.to_public
+        try:
+            async with (
+                asyncio.timeout(TIMEOUT_SECONDS),
+                session.post(url, data=body, headers=headers, allow_redirects=False) as response,
+            ):
+                status = response.status
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            return _explained(error)
+        if 300 <= status < 400:
+            return f"The receiver answered HTTP {status}. Redirects are not followed, so give the final address."
+        return None if 200 <= status < 300 else f"The receiver answered HTTP {status}."
+
+
+@asynccontextmanager
+async def open_transport(private_hosts: Collection[str]) -> AsyncIterator[Transport]:
+    resolver = _Resolver()
+
+    def session(socket_factory: aiohttp.SocketFactoryType | None) -> aiohttp.ClientSession:
+        # Deliveries are far apart, and a connection kept between them may be dead by the next.
+        connector = aiohttp.TCPConnector(limit=0, force_close=True, resolver=resolver, socket_factory=socket_factory)
+        return aiohttp.ClientSession(
+            connector=connector, cookie_jar=aiohttp.DummyCookieJar(), auto_decompress=False, trust_env=False
+        )
+
+    try:
+        async with session(_public_socket) as to_public, session(None) as to_any:
+            yield Transport(private_hosts, to_public, to_any)
+    finally:
+        await resolver.close()
+
+
+def _public_socket(info: aiohttp.AddrInfoType) -> socket.socket:
+    """This sees the very address that is connected to, so a name cannot change its answer after the check."""
+    family, kind, proto, _, address = info
+    if not addresses.is_public(address[0]):
+        raise _NotPublicError
+    return socket.socket(family, kind, proto)
+
+
+def _explained(error: Exception) -> str:
+    match error:
+        case TimeoutError():
+            return f"The receiver did not answer within {TIMEOUT_SECONDS} seconds."
+        case aiohttp.ClientSSLError():
+            return "TLS with the receiver failed. Check its certificate, and that it speaks HTTPS."
+        case aiohttp.ClientConnectorDNSError():
+            return "The receiver's name could not be resolved."
+        case aiohttp.ClientConnectorError(os_error=_NotPublicError()):
+            return "The receiver's address is not public. To allow it, list its host in ELYSIUM_WEBHOOK_PRIVATE_HOSTS."
+        case aiohttp.ClientConnectorError(errno=int(number)):
+            return f"Could not connect to the receiver: {os.strerror(number)}."
+        case aiohttp.ClientConnectorError():
+            return "Could not connect to the receiver."
+        case aiohttp.ClientConnectionError():
+            return "The receiver closed the connection without an answer."
+        case ValueError():
+            return "The receiver's host is not a valid name or address."
+    return "The receiver's answer was not valid HTTP, or its headers were too large."
