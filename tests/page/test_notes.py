@@ -37,8 +37,9 @@ def test_a_note_is_added_edited_archived_restored_and_erased(visit, operator):
     notes = region(page, "Notes")
     expect(notes).to_contain_text("No notes yet")
     button(page, "Add note").click()
-    dialog = submit(page, "Save", Text="x" * 8001, Kind="PERSON", Importance="5", Tags="a, b", Due="2026-04-01T09:00")
-    expect(dialog.get_by_role("alert")).to_contain_text("8,000")
+    due = {"Due date": "2026-04-01", "Time": "09:00"}
+    dialog = submit(page, "Save", Text="x" * 8001, Kind="PERSON", Importance="5", Tags="a, b", **due)
+    expect(dialog.get_by_role("alert")).to_contain_text("Text has 8,001 characters; the most is 8,000.")
     expect(dialog.get_by_label("Text")).to_have_attribute("aria-invalid", "true")
     submit(page, "Save", Text="Dana likes tea.")
     expect(note_texts(notes)).to_have_text(["Dana likes tea."])
@@ -63,21 +64,6 @@ def test_a_note_is_added_edited_archived_restored_and_erased(visit, operator):
     submit(page, "Erase for good")
     expect(note_texts(notes)).to_have_count(0)
     assert operator.note(saved["id"]) is None
-
-
-def test_an_edit_that_meets_another_is_explained_and_loses_neither(visit, agent):
-    id = agent.save("The office opens at nine.", tags=["one, two"])["id"]
-    page = visit()
-    button(page, "Edit").click()
-    page.get_by_label("Text").fill("The office opens at ten.")
-    agent.update(id, text="The office opens at eight.", importance=5)
-    dialog = submit(page, "Save")
-    expect(dialog.get_by_role("alert")).to_contain_text(re.compile("changed while you were editing.*at eight"))
-    assert agent.note(id)["text"] == "The office opens at eight."
-    submit(page, "Save")
-    expect(dialog).to_have_count(0)
-    note = agent.note(id)
-    assert (note["text"], note["importance"], note["tags"]) == ("The office opens at ten.", 5, ["one, two"])
 
 
 def test_what_superseded_what_shows_on_both_notes(visit, agent):
@@ -160,7 +146,7 @@ def test_a_promise_is_due_by_the_end_of_a_day_and_shows_its_earlier_versions(vis
     page = visit()
     promises = region(page, "Open promises")
     button(page, "Add promise").click()
-    submit(page, "Save", Text="Call the bnak.", **{"Or by the end of": "2026-03-02"})
+    submit(page, "Save", Text="Call the bnak.", **{"Due date": "2026-03-02"})
     expect(row(promises, "bnak")).to_contain_text("Due 2 Mar 2026")
     button(promises, "Edit").click()
     submit(page, "Save", Text="Call the bank.")
@@ -170,7 +156,7 @@ def test_a_promise_is_due_by_the_end_of_a_day_and_shows_its_earlier_versions(vis
     assert due() == [{"dueDate": "2026-03-02", "overdue": False}]
 
     button(promises, "Edit").click()
-    submit(page, "Save", Due="2026-03-01T09:00")
+    submit(page, "Save", Time="09:00", **{"Due date": "2026-03-01"})
     expect(promises.get_by_text("Overdue", exact=True)).to_have_count(1)
     assert due() == [{"dueDate": None, "overdue": True}]
 

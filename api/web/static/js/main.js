@@ -13,7 +13,7 @@ import { memoryView } from "./memory/view.js";
 import { agentSettingsView } from "./operator/agent-settings.js";
 import { operatorView } from "./operator/view.js";
 import { signInView } from "./sign-in.js";
-import { closeDialog, dialog } from "./ui/dialog.js";
+import { closeDialog, dialog, dismissDialog } from "./ui/dialog.js";
 import { dismissToast, toasts } from "./ui/toast.js";
 
 // `open` returns the function that draws the view. What the view remembers lives until it, or its scope, is left.
@@ -31,8 +31,11 @@ function page() {
   const { viewer } = session;
   const [path, scope] = [location.pathname, parameter("scope")];
   if (shown?.viewer !== viewer || shown.path !== path || shown.scope !== scope) {
-    if (shown?.viewer !== viewer) dismissToast();
-    closeDialog();
+    if (shown?.viewer !== viewer) {
+      dismissToast();
+      closeDialog();
+    }
+    dismissDialog();
     forgetAll();
     shown = { viewer, path, scope, draw: viewer ? enter(path) : leave() };
   }

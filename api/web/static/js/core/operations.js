@@ -6,7 +6,7 @@ const MESSAGE = `id role speaker text createdAt scope conversation`;
 const VERSION = `version text status importance tags metadata dueAt dueDate since estimated`;
 const SETTINGS = `reflectionHours reflectionHoursSource reflectionMinThoughts reflectionMinThoughtsSource`;
 const NOTE = `id kind text status importance tags dueAt dueDate overdueAt origin helpful harmful archiveReason version
-  createdAt recency strength scope extracted`;
+  createdAt reinforcedAt recency strength scope extracted`;
 const LINKS = `supersededBy { id text } supersedes { id text }`;
 const SUMMARY = `id name paused reflector selfReflects timeZone lessonCount lessonCapacity
   openPromiseCount(allScopes: true) settings { ${SETTINGS} }
@@ -44,7 +44,7 @@ export const NOTES = `query Notes(
     ${PAGE} nodes { ${NOTE} ${LINKS} } } }`;
 
 export const NOTE_IN_FULL = `query Note($id: ID!, $versions: Int! = 1) { note(id: $id) {
-  ${NOTE} ${LINKS} metadata updatedAt reinforcedAt agent { name } reflection { model }
+  ${NOTE} ${LINKS} metadata key updatedAt agent { name } reflection { model }
   evidence { ${EXPERIENCE} } sources { ${MESSAGE} } history(last: $versions) { ${VERSION} } } }`;
 
 export const NOTE_HISTORY = `query NoteHistory($id: ID!, $versions: Int!, $before: Int!) {
@@ -105,16 +105,23 @@ export const LIMIT_CHANGES = `query LimitChanges($agent: String, $first: Int!, $
 export const KEYS = `query Keys($first: Int!, $after: String) {
   apiKeys(first: $first, after: $after) { ${PAGE} nodes { id name role createdAt revokedAt agent { name } } } }`;
 
-export const SAVE_NOTE = `mutation SaveNote($agent: String, $scope: String, $note: NoteInput!) {
-  noteSave(agent: $agent, scope: $scope, note: $note) { outcome archived { text archiveReason } } }`;
+export const SAVE_NOTE = `mutation SaveNote(
+  $agent: String, $scope: String, $note: NoteInput!, $idempotencyKey: String
+) {
+  noteSave(agent: $agent, scope: $scope, note: $note, idempotencyKey: $idempotencyKey) {
+    outcome note { id } archived { id text archiveReason } } }`;
 
 export const UPDATE_NOTE = `mutation UpdateNote($id: ID!, $changes: NoteChanges!, $version: Int!) {
   noteUpdate(id: $id, changes: $changes, ifVersion: $version) { id status version } }`;
 
+export const RESTORE_NOTE = `mutation RestoreNote($id: ID!, $changes: NoteChanges!, $version: Int!) {
+  noteRestore(id: $id, changes: $changes, ifVersion: $version) {
+    note { id status version } archived { text archiveReason } } }`;
+
 export const REINFORCE_NOTE = `mutation ReinforceNote($id: ID!) { noteReinforce(id: $id) { id } }`;
 
-export const RATE_LESSON = `mutation RateLesson($id: ID!, $helpful: Boolean!) {
-  lessonRate(id: $id, helpful: $helpful) { id } }`;
+export const RATE_LESSON = `mutation RateLesson($id: ID!, $helpful: Boolean!, $idempotencyKey: String) {
+  lessonRate(id: $id, helpful: $helpful, idempotencyKey: $idempotencyKey) { id } }`;
 
 export const ERASE_NOTE = `mutation EraseNote($id: ID!) { noteErase(id: $id) }`;
 

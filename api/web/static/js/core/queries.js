@@ -66,3 +66,19 @@ export async function write(operation, variables) {
     changed();
   }
 }
+
+const idempotencyKeys = new Map();
+
+/** Like `write`, but every try at one `action` has the same idempotency key, so a lost answer cannot double it. */
+export async function writeOnce(action, operation, variables) {
+  // `crypto.randomUUID` exists only under HTTPS.
+  if (!idempotencyKeys.has(action)) idempotencyKeys.set(action, crypto.getRandomValues(new Uint32Array(4)).join("-"));
+  try {
+    const data = await write(operation, { ...variables, idempotencyKey: idempotencyKeys.get(action) });
+    idempotencyKeys.delete(action);
+    return data;
+  } catch (error) {
+    if (error.field === "idempotencyKey") idempotencyKeys.delete(action);
+    throw error;
+  }
+}

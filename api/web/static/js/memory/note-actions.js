@@ -1,36 +1,51 @@
 // The one-click actions on a note.
 
 import { h } from "../core/dom.js";
-import { ERASE_NOTE, RATE_LESSON, REINFORCE_NOTE, UPDATE_NOTE } from "../core/operations.js";
-import { write } from "../core/queries.js";
+import { ERASE_NOTE, RATE_LESSON, REINFORCE_NOTE, RESTORE_NOTE, UPDATE_NOTE } from "../core/operations.js";
+import { write, writeOnce } from "../core/queries.js";
 import { excerpt } from "../core/format.js";
 import { confirm } from "../ui/dialog.js";
 import { attempt, toast } from "../ui/toast.js";
 
-const DONE = { KEPT: "Marked as kept.", BROKEN: "Marked as broken.", ARCHIVED: "Archived.", OPEN: "Restored." };
+const DONE = { KEPT: "Marked as kept.", BROKEN: "Marked as broken.", ARCHIVED: "Archived." };
+const GAVE_WAY = {
+  BOOK_FULL: "To make room, the weakest lesson was archived",
+  SUPERSEDED: "The note that had the same key was archived",
+};
 
 export const isStale = (error) => error.code === "CONFLICT" && error.field === "ifVersion";
 
-async function moveTo({ id, version }, status) {
-  try {
-    return (await write(UPDATE_NOTE, { id, version, changes: { status } })).noteUpdate;
-  } catch (error) {
-    throw isStale(error)
-      ? new Error("The note has changed since it was shown, so nothing was done. Look at it again.")
-      : error;
-  }
+/** A toast that also names the notes which an action has archived. */
+export function report(message, archived) {
+  const sentences = archived.map((note) => `${GAVE_WAY[note.archiveReason]}: “${excerpt(note.text, 80)}”`);
+  toast([message, ...sentences].join(" "), { lasting: archived.length > 0 });
+}
+
+/** Returns `{ note, archived }`. It fails unless the note is still at the version that was shown. */
+export async function changeNote({ id, version, status }, changes, restores = status === "ARCHIVED" && changes.status) {
+  if (restores) return (await write(RESTORE_NOTE, { id, version, changes })).noteRestore;
+  return { note: (await write(UPDATE_NOTE, { id, version, changes })).noteUpdate, archived: [] };
+}
+
+function explainStale(error) {
+  throw isStale(error)
+    ? new Error("The note has changed since it was shown, so nothing was done. Look at it again.")
+    : error;
 }
 
 export const setStatus = (note, status) =>
   attempt(async () => {
-    const moved = await moveTo(note, status);
+    const changed = await changeNote(note, { status }).catch(explainStale);
     const undo = async () => {
-      await moveTo(moved, note.status);
-      toast("Undone.");
+      const before = { status: note.status, reinforcedAt: note.reinforcedAt };
+      report("Undone.", (await changeNote(changed.note, before).catch(explainStale)).archived);
     };
-    // Restoring cuts the link to a newer note and may push a lesson out of the book, which archiving would not undo.
-    toast(DONE[status], { undo: note.status === "ARCHIVED" ? null : undo });
+    toast(DONE[status], { undo });
   });
+
+/** It has no undo, because archiving would bring back neither the link to a newer note nor an evicted lesson. */
+export const restore = (note) =>
+  attempt(async () => report("Restored.", (await changeNote(note, {}, true).catch(explainStale)).archived));
 
 export const reinforce = ({ id }) =>
   attempt(async () => {
@@ -40,7 +55,7 @@ export const reinforce = ({ id }) =>
 
 export const rate = ({ id }, helpful) =>
   attempt(async () => {
-    await write(RATE_LESSON, { id, helpful });
+    await writeOnce(`rate ${id} ${helpful}`, RATE_LESSON, { id, helpful });
     toast(helpful ? "Rated helpful: the lesson is stronger." : "Rated harmful: the lesson is weaker.");
   });
 

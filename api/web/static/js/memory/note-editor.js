@@ -1,140 +1,110 @@
 // The dialog that adds, supersedes or edits a note.
 
 import { h } from "../core/dom.js";
-import { NOTE_IN_FULL, SAVE_NOTE, UPDATE_NOTE } from "../core/operations.js";
-import { write } from "../core/queries.js";
+import { NOTE_IN_FULL, SAVE_NOTE } from "../core/operations.js";
+import { writeOnce } from "../core/queries.js";
 import { namedScope } from "../core/scope.js";
-import { canChange, sessionRequest } from "../core/session.js";
-import { forInput } from "../core/time.js";
-import { excerpt, title } from "../core/format.js";
+import { sessionRequest } from "../core/session.js";
+import { day, full } from "../core/time.js";
+import { title } from "../core/format.js";
 import { destination } from "../scopes/label.js";
-import { choices } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
-import { field } from "../ui/form.js";
-import { toast } from "../ui/toast.js";
-import { KIND_LABELS, STATUS_LABELS } from "./filters.js";
-import { isStale } from "./note-actions.js";
+import { changeNote, isStale, report } from "./note-actions.js";
+import { changesTo, formValues, noteFields, readTags, writeTags } from "./note-form.js";
 
-const IMPORTANCES = { 1: "1, trivial", 2: "2", 3: "3, ordinary", 4: "4", 5: "5, vital" };
+const ARRIVED =
+  "Your earlier save did arrive, without your latest changes. Cancel and edit that note, or save again to add another.";
 
-// How each value of the form becomes a value of the API.
-const PARSERS = {
-  kind: String,
-  status: String,
-  text: String,
-  importance: Number,
-  dueAt: (value) => (value ? new Date(value).toISOString() : null),
-  dueDate: String,
-  tags: (value) =>
-    value
-      .split(",")
-      .map((tag) => tag.trim())
-      .filter(Boolean),
-};
-
-/** The API takes a time or a date as `dueAt`. If both are filled in, the one that was changed counts. */
-function parsed(entries, entered, before) {
-  const { dueDate, ...note } = Object.fromEntries(entries.map(([name, value]) => [name, PARSERS[name](value)]));
-  if (dueDate === undefined && !("dueAt" in note)) return note;
-  const timeIsNew = entered.dueAt && entered.dueAt !== before.dueAt;
-  return { ...note, dueAt: entered.dueDate && !timeIsNew ? entered.dueDate : PARSERS.dueAt(entered.dueAt) };
-}
-
-const formValues = ({ kind, status, text = "", importance = 3, dueAt, dueDate, tags = [] }) => ({
-  kind,
-  status,
-  text: text.replace(/\r\n?/g, "\n"),
-  importance: String(importance),
-  dueAt: dueAt && !dueDate ? forInput(dueAt) : "",
-  dueDate: dueDate ?? "",
-  tags: tags.join(", "),
-});
-
-function fields(values, first) {
-  return [
-    field(
-      "Text",
-      "textarea",
-      { name: "text", rows: 4, required: true, dir: "auto", hint: "One fact that stands alone is found best." },
-      values.text,
-    ),
-    h(
-      "div.fields",
-      first,
-      field("Importance", "select", { name: "importance" }, choices(IMPORTANCES, values.importance)),
-    ),
-    h(
-      "div.fields",
-      field("Due", "input", { name: "dueAt", type: "datetime-local", max: "9999-12-30T23:59", value: values.dueAt }),
-      field("Or by the end of", "input", { name: "dueDate", type: "date", max: "9999-12-30", value: values.dueDate }),
-    ),
-    field("Tags", "input", { name: "tags", value: values.tags, hint: "Separated by commas." }),
-  ];
-}
-
-function compose(heading, agent, start, supersedes) {
-  const { scope } = start;
-  const values = formValues(start);
-  const kinds = Object.fromEntries(Object.entries(KIND_LABELS).filter(([kind]) => canChange({ scope, kind })));
+/** The new note has all that `start` has, apart from what is changed in the form. */
+function compose(heading, agent, start) {
+  const { id, scope, kind, status, text, importance, tags, metadata, key, dueAt, dueDate } = start;
+  const kept = { kind, status, text, importance, tags, metadata, key, dueAt: dueDate ?? dueAt };
+  const action = Symbol();
   formDialog({
     title: heading,
     action: "Save",
-    fields: () => [
-      destination(scope),
-      fields(values, field("Kind", "select", { name: "kind" }, choices(kinds, values.kind))),
-    ],
+    fields: () => [destination(scope), noteFields(start, id ? ["kind", "status"] : ["kind"])],
     async submit(entered) {
-      const note = { ...parsed(Object.entries(entered), entered, values), supersedes };
-      const { outcome, archived } = (await write(SAVE_NOTE, { agent, scope, note })).noteSave;
-      const evicted = archived.find((other) => other.archiveReason === "BOOK_FULL");
-      if (outcome === "REINFORCED") toast("The agent already had this note, so it was reinforced.");
-      else
-        toast(
-          evicted ? `Saved. To make room, the weakest lesson was archived: ${excerpt(evicted.text, 80)}` : "Saved.",
-        );
+      const changes = changesTo(start, entered);
+      if (id && isEmpty(changes)) throw new Error("The new note is the same as the old one. Change something first.");
+      const note = { ...kept, ...changes, supersedes: id ? [id] : [] };
+      const { noteSave: saved } = await writeOnce(action, SAVE_NOTE, { agent, scope, note }).catch((error) => {
+        throw error.field === "idempotencyKey" ? new Error(ARRIVED) : error;
+      });
+      const isRepeat = saved.outcome === "REINFORCED" && saved.note.id !== id;
+      const others = saved.archived.filter((other) => other.id !== id);
+      report(isRepeat ? "The agent already had this note, so it was reinforced." : "Saved.", others);
     },
   });
 }
 
-export const addNote = (agent, kind, noun) => compose(`Add a ${noun}`, agent, { kind, scope: namedScope() }, []);
+export const addNote = (agent, kind, noun) =>
+  compose(`Add a ${noun}`, agent, { scope: namedScope(), kind, status: "OPEN", text: "", importance: 3, tags: [] });
 
-export const supersedeNote = (note) => compose("Supersede with a newer note", note.agent.name, note, [note.id]);
+export const supersedeNote = (note) => compose("Supersede with a newer note", note.agent.name, note);
 
-/** Only the fields that were changed are sent, and only for the version that has been seen. */
+/** Only the fields that were changed are sent, and only for a version whose content has been seen. */
 export function editNote(note) {
-  const values = formValues(note);
-  let latest = null;
+  let seen = note;
+  let theirs = [];
+
+  async function submit(entered, form) {
+    try {
+      report("Saved.", (await changeNote(seen, changesTo(seen, entered))).archived);
+      return true;
+    } catch (error) {
+      if (!isStale(error)) throw error;
+    }
+    const { note: latest } = await sessionRequest(NOTE_IN_FULL, { id: note.id });
+    if (!latest) return submit(entered, form);
+    const merged = merge(seen, latest, entered);
+    const differences = Object.entries(FACTS).filter(([, show]) => show(latest) !== show(seen));
+    seen = latest;
+    // A rating changes only the version, and a save whose answer was lost has left nothing to do.
+    if (!differences.length || isEmpty(changesTo(latest, entered))) return submit(merged, form);
+    theirs = differences.map(([label, show]) => [label, show(latest)]);
+    for (const [name, value] of Object.entries(merged)) form.elements[name].value = value;
+    return false;
+  }
+
   formDialog({
     title: `Edit ${note.kind.toLowerCase()}`,
     action: "Save",
-    fields: () => [
-      fields(values, field("Status", "select", { name: "status" }, choices(STATUS_LABELS, values.status))),
-      latest && conflict(latest),
-    ],
-    async submit(entered) {
-      const changed = Object.entries(entered).filter(([name, value]) => value !== values[name]);
-      const changes = parsed(changed, entered, values);
-      try {
-        await write(UPDATE_NOTE, { id: note.id, version: (latest ?? note).version, changes });
-      } catch (error) {
-        if (!isStale(error)) throw error;
-        latest = (await sessionRequest(NOTE_IN_FULL, { id: note.id })).note;
-        return false;
-      }
-      toast("Saved.");
-      return true;
-    },
+    fields: () => [noteFields(seen, ["status"]), theirs.length > 0 && conflict(seen.version, theirs)],
+    submit,
   });
 }
 
-const conflict = ({ text, status, importance, version }) =>
+const isEmpty = (changes) => Object.keys(changes).length === 0;
+
+/** The form's values with its edits applied to `latest`. Tags are added and removed one by one. */
+function merge(seen, latest, entered) {
+  const [before, after] = [seen, latest].map(formValues);
+  const changes = changesTo(seen, entered);
+  const isEdited = (name) => (name.startsWith("due") ? "dueAt" in changes : entered[name] !== before[name]);
+  const values = Object.keys(entered).map((name) => [name, isEdited(name) ? entered[name] : after[name]]);
+  const typed = readTags(entered.tags);
+  const kept = latest.tags.filter((tag) => typed.includes(tag) || !seen.tags.includes(tag));
+  const added = typed.filter((tag) => !seen.tags.includes(tag) && !kept.includes(tag));
+  return { ...Object.fromEntries(values), tags: writeTags([...kept, ...added]) };
+}
+
+const FACTS = {
+  Text: (note) => note.text,
+  Status: (note) => title(note.status),
+  Importance: (note) => String(note.importance),
+  Due: ({ dueAt, dueDate }) => (dueDate && day(dueDate)) ?? (dueAt && full(dueAt)) ?? "No date",
+  Tags: (note) => writeTags(note.tags) || "None",
+};
+
+const conflict = (version, theirs) =>
   h(
     "div.notice.warn.stack",
     { key: version, role: "alert" },
-    h("strong", "This note was changed while you were editing, so your edit is not saved yet. It now reads:"),
-    h("blockquote", { dir: "auto" }, text),
+    h("strong", "This note was changed while you were editing, so your edit is not saved yet. It now has:"),
+    theirs.map(([label, value]) => h("p.text", h("b", `${label}: `), h("bdi", value))),
     h(
       "p",
-      `${title(status)}, importance ${importance}. Save again to put your changes on top of it, or cancel to keep it.`,
+      "The form holds your changes on top of these. Save again to apply them, or cancel to keep the note as it is.",
     ),
   );

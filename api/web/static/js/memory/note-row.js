@@ -7,7 +7,7 @@ import { day, isPast } from "../core/time.js";
 import { excerpt, title } from "../core/format.js";
 import { scopeLabel } from "../scopes/label.js";
 import { badge, iconButton, when } from "../ui/controls.js";
-import { eraseNote, setStatus } from "./note-actions.js";
+import { eraseNote, restore, setStatus } from "./note-actions.js";
 import { noteDetails, ORIGINS } from "./note-details.js";
 import { editNote } from "./note-editor.js";
 
@@ -84,7 +84,7 @@ function links({ supersededBy, supersedes = [] }) {
 const actions = (note) => [
   iconButton("edit", "Edit", () => editNote(note)),
   note.status === "ARCHIVED"
-    ? iconButton("restore", "Restore", setStatus(note, "OPEN"))
+    ? iconButton("restore", "Restore", restore(note))
     : iconButton("archive", "Archive", setStatus(note, "ARCHIVED")),
   canErase() && iconButton("erase", "Erase", () => eraseNote(note)),
 ];

@@ -2,6 +2,14 @@
 
 import { h, redraw } from "../core/dom.js";
 
+/** `problem` continues a sentence that starts with the field's label. */
+export class FieldError extends Error {
+  constructor(field, problem) {
+    super(problem);
+    Object.assign(this, { field, problem });
+  }
+}
+
 export function field(label, tag, { hint, ...props }, ...children) {
   const id = `field-${props.name}`;
   return h(
@@ -13,23 +21,37 @@ export function field(label, tag, { hint, ...props }, ...children) {
   );
 }
 
+export const checkbox = (label, { hint, ...props }) =>
+  h(
+    "label.checkbox",
+    { key: props.name },
+    h("input", { type: "checkbox", ...props }),
+    h("span", label, hint && h("span.hint", hint)),
+  );
+
+/** The names of the fields in which something has been typed that differs from what the view drew. */
+export const edited = (form) =>
+  [...(form?.querySelectorAll("input:not([type=checkbox]), textarea") ?? [])]
+    .filter((control) => control.value !== control.defaultValue)
+    .map((control) => control.name);
+
 /** `submit` gets the values by name, and the form. Give `onsubmit` to the form, and draw `problem()` in it. */
 export function submission(submit) {
-  let error = null;
+  let message = null;
   const state = {
     busy: false,
-    problem: () => error && h("p.notice.bad", { role: "alert" }, error.message),
+    problem: () => message && h("p.notice.bad", { role: "alert" }, message),
     async onsubmit(event) {
       event.preventDefault();
       if (state.busy) return;
       const form = event.target;
-      [state.busy, error] = [true, null];
+      [state.busy, message] = [true, null];
       for (const control of form.elements) control.ariaInvalid = null;
       try {
         await submit(Object.fromEntries(new FormData(form)), form);
-      } catch (failure) {
-        error = failure;
-        const control = form.elements.namedItem(failure.field ?? "");
+      } catch (error) {
+        const control = form.elements.namedItem(error.field ?? "");
+        message = control && error.problem ? `${control.labels[0].textContent} ${error.problem}` : error.message;
         if (control) control.ariaInvalid = "true";
         control?.focus();
       }

@@ -1,0 +1,84 @@
+// The fields of a note's form, and the conversion between their values and the API's.
+
+import { h } from "../core/dom.js";
+import { canChange } from "../core/session.js";
+import { forInput } from "../core/time.js";
+import { choices } from "../ui/controls.js";
+import { field, FieldError } from "../ui/form.js";
+import { KIND_LABELS, STATUS_LABELS } from "./filters.js";
+
+const IMPORTANCES = { 1: "1, trivial", 2: "2", 3: "3, ordinary", 4: "4", 5: "5, vital" };
+
+const PLAIN_TAG = /^[^\s",](?:[^,\r\n]*[^\s,])?$/;
+const TYPED_TAG = /\s*("(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-f]{4})+")\s*(?=,|$)|[^,]+/gu;
+
+/** A tag that commas alone would split or trim is written in quotation marks, as a JSON string. */
+export const writeTags = (tags) => tags.map((tag) => (PLAIN_TAG.test(tag) ? tag : JSON.stringify(tag))).join(", ");
+
+export const readTags = (text) =>
+  [...text.matchAll(TYPED_TAG)].map(([plain, quoted]) => (quoted ? JSON.parse(quoted) : plain.trim())).filter(Boolean);
+
+export function formValues({ kind, status, text, importance, dueAt, dueDate, tags }) {
+  const [day = "", time = ""] = dueAt && !dueDate ? forInput(dueAt).split("T") : [dueDate ?? ""];
+  return {
+    kind,
+    status,
+    text: text.replace(/\r\n?/g, "\n"),
+    importance: String(importance),
+    dueAt: day,
+    dueTime: time,
+    tags: writeTags(tags),
+  };
+}
+
+/** The API's values of the fields in which `entered` differs from the note. */
+export function changesTo(note, entered) {
+  const before = formValues(note);
+  const differs = (name) => name in entered && entered[name] !== before[name];
+  const parsers = { kind: String, status: String, text: String, importance: Number, tags: readTags };
+  const changed = Object.entries(parsers).filter(([name]) => differs(name));
+  const changes = Object.fromEntries(changed.map(([name, parse]) => [name, parse(entered[name])]));
+  return differs("dueAt") || differs("dueTime") ? { ...changes, dueAt: due(entered) } : changes;
+}
+
+function due({ dueAt, dueTime }) {
+  if (!dueTime) return dueAt || null;
+  if (!dueAt) throw new FieldError("dueAt", "is empty, but there is a time. Give the date, or clear the time.");
+  return new Date(`${dueAt}T${dueTime}`).toISOString();
+}
+
+/** `selects` names which of "kind" and "status" can be chosen. */
+export function noteFields(note, selects) {
+  const values = formValues(note);
+  const kinds = Object.entries(KIND_LABELS).filter(([kind]) => canChange({ scope: note.scope, kind }));
+  const select = (label, name, options) => field(label, "select", { name }, choices(options, values[name]));
+  return [
+    field(
+      "Text",
+      "textarea",
+      { name: "text", rows: 4, required: true, dir: "auto", hint: "One fact that stands alone is found best." },
+      values.text,
+    ),
+    h(
+      "div.fields",
+      selects.includes("kind") && select("Kind", "kind", Object.fromEntries(kinds)),
+      selects.includes("status") && select("Status", "status", STATUS_LABELS),
+      select("Importance", "importance", IMPORTANCES),
+    ),
+    h(
+      "div.fields",
+      field("Due date", "input", { name: "dueAt", type: "date", max: "9999-12-30", value: values.dueAt }),
+      field("Time", "input", {
+        name: "dueTime",
+        type: "time",
+        value: values.dueTime,
+        hint: "Left empty, it is due by the end of the day.",
+      }),
+    ),
+    field("Tags", "input", {
+      name: "tags",
+      value: values.tags,
+      hint: 'Separated by commas. Put a tag that has a comma in quotation marks: "Acme, Inc."',
+    }),
+  ];
+}
