@@ -10,6 +10,7 @@ from elysium_client._inputs import (
     NoteInput,
     SettingsChanges,
 )
+from elysium_client._loop.turn import Turn
 from elysium_client._results import (
     Agent,
     ApiKey,
@@ -128,6 +129,7 @@ __all__ = [
     "Settings",
     "SettingsChanges",
     "ThoughtOpened",
+    "Turn",
     "UnauthenticatedError",
     "UnavailableError",
     "UnreachableError",

@@ -133,6 +133,7 @@ async def _save(
 def _rivals(note_ids: Sequence[int], sources: Sequence[Message], notes: dict[int, Note]) -> list[Note]:
     """Those that a finding may supersede. A model that lists too many is probably wrong, so then there are none."""
     by_assistant = any(message.role is MessageRole.ASSISTANT for message in sources)
-    named = [notes[id] for id in note_ids if id in notes]
+    # A note with a key and metadata is a program's record. Its successor would take the key without the metadata.
+    named = [notes[id] for id in note_ids if id in notes and not (notes[id].key and notes[id].metadata)]
     rivals = [n for n in named if n.status is NoteStatus.OPEN and (by_assistant or n.kind is not NoteKind.PROMISE)]
     return rivals if len(rivals) <= MAX_REPLACED else []

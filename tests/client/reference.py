@@ -11,6 +11,7 @@ from elysium_client import Client, ElysiumError
 PAGE = Path(__file__).parents[2] / "docs/client.md"
 MARK = "<!-- Generated from the code by `make generated`. -->\n"
 AREAS = {
+    "Looping": "A model's loop",
     "Memory": "Memory",
     "Conversations": "Conversations",
     "Reflecting": "Reflections",

@@ -50,7 +50,12 @@ def test_the_wheel_works_with_its_own_dependencies_alone(server, agent, tmp_path
     assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"elysium_client"}
     (built,) = metadata.distributions(path=[str(site)])
     assert built.version == metadata.version("elysium-memory")
-    assert {Requirement(line).name for line in built.requires} == {"httpx", "websockets"}
+    assert {Requirement(line).name for line in built.requires if "extra" not in line} == {"httpx", "websockets"}
+
+    for extra in built.metadata.get_all("Provides-Extra"):
+        (framework,) = (one for one in map(Requirement, built.requires) if one.name == extra)
+        assert metadata.version(extra) in framework.specifier
+        assert (site / f"elysium_client/integrations/{extra.replace('-', '_')}.py").exists()
 
     needed = [built]
     for distribution in needed:
@@ -66,6 +71,8 @@ def test_the_wheel_works_with_its_own_dependencies_alone(server, agent, tmp_path
 from elysium_client import Client
 assert (api.NAME, models.tables.NAME) == ("own api", "own models")
 with Client() as memory:
+    with memory.turn("What should I pack?", "trip") as turn:
+        turn.reply = memory.tools()[1]("packing")
     memory.learn("Travel light.")
     print(next(memory.watch_lessons("0")).text)"""
     options = {"cwd": site, "env": environment(url=server.url, key=agent.key), "text": True}

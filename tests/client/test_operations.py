@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[2]
 SCHEMA = build_schema((ROOT / "schema.graphql").read_text())
 OPERATIONS = [
     node.value
-    for file in (ROOT / "client/elysium_client").glob("*.py")
+    for file in (ROOT / "client/elysium_client").rglob("*.py")
     for node in ast.walk(ast.parse(file.read_text()))
     if isinstance(node, ast.Constant)
     and str(node.value).startswith(("query(", "query {", "mutation(", "subscription("))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import AsyncGenerator, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from elysium_client._base import Base
@@ -14,6 +15,7 @@ from elysium_client._results import Conversation, Message
 from elysium_client._subscriptions import log
 from elysium_client.errors import InvalidError, NotFoundError
 
+_NAME_CHARACTERS = 255
 _BATCH_MESSAGES = 1_000
 # A JSON value takes at least two characters, so this respects the server's limits on bytes and on values.
 _BATCH_CHARACTERS = 490_000
@@ -29,10 +31,11 @@ class Conversations(Base):
     ) -> list[Message]:
         """Stores a chat in OpenAI's or Anthropic's shape, as dicts or SDK objects, and returns the messages it sent.
 
+        It also takes the messages of LangChain, Pydantic AI and the Agents SDK.
         Pass the whole transcript each turn, or only the new turn: what is already stored is left out. With `append`,
         every message without an id of its own is new, even if it repeats what came before.
         """
-        indexes, turns = _read(messages)
+        indexes, turns = read_all(messages)
         if transcripts.has_own_ids(turns):
             new: Mapping[int, str | None] = dict(enumerate(transcripts.ids(turns)))
         elif append:
@@ -41,10 +44,10 @@ class Conversations(Base):
             new = transcripts.unsent(turns, await self._stored(conversation))
             if not new and sum(turn.role == "USER" for turn in turns) < 2:
                 log.warning("add_messages was given the same turn again. If it was said twice, pass append=True.")
-        stored = []
-        for batch in _batches([(indexes[at], turns[at].as_input(id)) for at, id in new.items()]):
-            stored += await self._add(conversation, batch)
-        return stored
+        return await self._send(conversation, [(indexes[at], turns[at].as_input(id)) for at, id in new.items()])
+
+    async def _send(self, conversation: str, inputs: Inputs) -> list[Message]:
+        return [message for batch in _batches(inputs) for message in await self._add(conversation, batch)]
 
     async def _stored(self, conversation: str) -> transcripts.Stored:
         operation = """query($agent: String, $name: String!) {
@@ -110,19 +113,34 @@ class Conversations(Base):
         await self._request("mutation($id: ID!) { messageErase(id: $id) }", retry=False, id=id)
 
 
-def _read(messages: Iterable[object]) -> tuple[list[int], list[Turn]]:
+def check_name(conversation: object) -> None:
+    """For a caller that would otherwise hear of a bad name from the server only after its model has answered."""
+    name = conversation if isinstance(conversation, str) else ""
+    if not (name.strip() and name.isprintable() and len(name) <= _NAME_CHARACTERS):
+        problem = f"A conversation's name must be one line of text, of up to {_NAME_CHARACTERS} characters."
+        raise InvalidError(problem, {"field": "conversation"})
+
+
+def read_all(messages: Iterable[object]) -> tuple[list[int], list[Turn]]:
     """Each turn, and the index of its item."""
-    if isinstance(messages, str | Mapping) or hasattr(messages, "model_dump"):
+    if shapes.is_one_item(messages):
         raise InvalidError("`messages` must be a list. Put a single message in one.", {"field": "messages"})
     indexes: list[int] = []
     turns: list[Turn] = []
     for index, item in enumerate(messages):
-        try:
+        with reading(index):
             turns += shapes.read(item)
-        except ValueError as error:
-            raise InvalidError(f"At index {index}: the item {error}", {"field": "messages", "index": index}) from None
         indexes += [index] * (len(turns) - len(indexes))
     return indexes, turns
+
+
+@contextmanager
+def reading(index: int) -> Iterator[None]:
+    """Names an item that cannot be read by its place in the caller's list."""
+    try:
+        yield
+    except ValueError as error:
+        raise InvalidError(f"At index {index}: the item {error}", {"field": "messages", "index": index}) from None
 
 
 def _batches(inputs: Inputs) -> Iterator[Inputs]:

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
 
+from elysium_client._conversations import pydantic_ai
 from elysium_client._results import MessageRole
 
 # The server's bounds on one message.
@@ -51,13 +52,21 @@ class Turn:
         return said | {"createdAt": self.created_at, "externalId": external_id, "payload": self.payload}
 
 
+def is_one_item(given: object) -> bool:
+    """As opposed to a list of them. A dict and a Pydantic model can be iterated too."""
+    return isinstance(given, str | Mapping) or hasattr(given, "model_dump") or not isinstance(given, Iterable)
+
+
 def read(given: object) -> list[Turn]:
     """One item is one message, unless its text is too long for one or it holds both tool results and a user's words.
 
     Raises ValueError, with a sentence that lacks its subject.
     """
+    if pydantic_ai.is_message(given):
+        return [turn for item in pydantic_ai.items(given) for turn in read(item)]
     try:
-        item = _plain(given)
+        # The Agents SDK wraps each new item of a run.
+        item = plain(given.to_input_item() if hasattr(given, "to_input_item") else given)
     except RecursionError:
         raise ValueError("is nested too deep.") from None
     if not isinstance(item, dict):
@@ -75,7 +84,7 @@ def read(given: object) -> list[Turn]:
     speaker = _first(item, _SPEAKERS) if "role" in item else None
     own_id = next((str(item[name]) for name in _IDS if item.get(name) not in (None, "", _NO_ID)), None)
     details = [[item.get(name) for name in _CALLS], [part for part in parts if not _is_text(part)]]
-    identity = _digest([speaker, _essence(details)])
+    identity = digest([speaker, _essence(details)])
     return [
         Turn(
             role=role,
@@ -84,22 +93,22 @@ def read(given: object) -> list[Turn]:
             created_at=_time(_first(item, _TIMES)),
             own_id=own_id and (f"{own_id}#{number + 1}" if number else own_id),
             payload=None if number or _is_only_text(item) else _fitted(item),
-            digest=_digest([role, text, identity]),
+            digest=digest([role, text, identity]),
         )
         for number, (role, text) in enumerate(pieces)
     ]
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """JSON data that the server can store, from dicts or from the Pydantic objects of an SDK."""
     if hasattr(value, "model_dump"):
         value = value.model_dump(by_alias=True, exclude_none=True)
     if isinstance(value, str):
-        return _UNSTORABLE.sub("\ufffd", value)
+        return storable(value)
     if isinstance(value, Mapping):
-        return {_plain(str(name)): _plain(item) for name, item in value.items()}
+        return {plain(str(name)): plain(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if isinstance(value, datetime):
         return (value if value.tzinfo else value.astimezone()).isoformat()
     if isinstance(value, date):
@@ -107,6 +116,10 @@ def _plain(value: Any) -> Any:
     if not isinstance(value, int | float | None):
         raise ValueError(f"holds a {type(value).__name__}, which is not JSON. Give dicts, lists or an SDK's objects.")
     return value
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("\ufffd", text)
 
 
 def _first(item: Mapping[str, Any], names: tuple[str, ...]) -> Any:
@@ -206,6 +219,6 @@ def _essence(value: Any) -> Any:
     return [_essence(inner) for inner in value if inner] if isinstance(value, list) else value
 
 
-def _digest(value: object) -> str:
+def digest(value: object) -> str:
     """Stored ids depend on it, so it must never change."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

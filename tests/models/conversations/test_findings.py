@@ -33,6 +33,16 @@ def test_a_move_supersedes_the_old_address(server, ann, clock):
     assert listed == [{"notes": [{"id": new["id"]}]}, {"notes": []}]
 
 
+def test_a_programs_record_is_not_superseded(server, ann):
+    record = ann(
+        """mutation { noteSave(scope: "ann", note: {kind: PERSON, text: "Ann lives in Paris.", key: "address",
+        metadata: {city: "Paris"}}) { note { id } } }"""
+    )["note"]
+    [said] = ann.say("I moved to Berlin")
+    [new] = extract(server, note("Ann lives in Berlin.", said, supersedes=[record["id"]]))
+    assert (statuses(ann, record, new), new["key"]) == (["OPEN", "OPEN"], None)
+
+
 def test_an_old_message_does_not_overturn_what_was_learned_later(server, ann, clock):
     present = ann.save("Ann lives in Berlin.", "PERSON")
     [said] = ann.say({"text": "I live in Paris", "createdAt": clock.ago(days=400)})

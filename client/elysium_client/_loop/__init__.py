@@ -1,0 +1,1 @@
+"""What a model's loop needs: turns and tools."""

@@ -1,0 +1,195 @@
+"""One turn of a model's loop: a thought, its briefing, and the messages that came of it."""
+
+import asyncio
+import uuid
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Self
+
+from elysium_client._conversations import shapes
+from elysium_client._conversations.methods import check_name, read_all
+from elysium_client._loop.runner import Runner
+from elysium_client._results import Briefing, Experience
+from elysium_client._subscriptions import log
+from elysium_client.errors import ElysiumError, InvalidError, UnreachableError
+
+# The server's bound on the text and the result of an experience.
+MAX_EXPERIENCE = 32_000
+# How long a cancelled task waits for its turn to be stored. The storing then goes on without it.
+CANCEL_SECONDS = 2.0
+
+# The event loop holds only weak references to its tasks.
+_closing: set[asyncio.Task[None]] = set()
+
+
+class Turn:
+    """What `turn` gives. Put `briefing.text` in your prompt, then set `reply` or `add` the turn's messages.
+
+    Set `succeeded` if you know the outcome, and `result` if the reply does not say what came of the turn.
+    """
+
+    # A misspelt attribute raises an error, and does not lose what it was given.
+    __slots__ = (
+        "_added",
+        "_conversation",
+        "_key",
+        "_max_characters",
+        "_recorded",
+        "_reply",
+        "_runner",
+        "_situation",
+        "_thorough",
+        "briefing",
+        "result",
+        "succeeded",
+        "thought",
+    )
+
+    briefing: Briefing
+    thought: Experience
+
+    def __init__(
+        self,
+        runner: Runner,
+        situation: str,
+        conversation: str | None,
+        max_characters: int | None,
+        thorough: bool,
+        idempotency_key: str | None,
+    ) -> None:
+        if not isinstance(situation, str):
+            raise InvalidError("`situation` must be text, such as the user's message.", {"field": "situation"})
+        if conversation is not None:
+            check_name(conversation)
+        self._runner, self._situation, self._conversation = runner, shapes.storable(situation), conversation
+        self._max_characters, self._thorough = max_characters, thorough
+        self._key = uuid.uuid4().hex if idempotency_key is None else idempotency_key
+        self._added: list[shapes.Turn] = []
+        self._reply: str | None = None
+        self.succeeded: bool | None = None
+        self.result: str | None = None
+
+    @property
+    def reply(self) -> str | None:
+        """The model's answer: what you set, or else the last thing that it said in the added messages."""
+        return self._last_said() if self._reply is None else self._reply
+
+    @reply.setter
+    def reply(self, text: str | None) -> None:
+        if not isinstance(text, str | None):
+            raise InvalidError("`reply` must be text. Pass a message to `add`.", {"field": "reply"})
+        self._reply = text
+
+    def add(self, messages: Iterable[object] | object) -> None:
+        """Takes one message or many, as `add_messages` does.
+
+        System messages are left out, since they hold the briefing. So is all that comes before the user's message
+        with the turn's situation, which means that you can pass a whole transcript.
+        """
+        _, added = read_all([messages] if shapes.is_one_item(messages) else messages)  # type: ignore[arg-type]
+        start = max((at for at, message in enumerate(added) if self._is_situation(message)), default=0)
+        self._added += [message for message in added[start:] if message.role != "SYSTEM"]
+
+    def __enter__(self) -> Self:
+        return self._runner.run(self._open)
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        self._runner.run(lambda: self._close(error))
+
+    async def __aenter__(self) -> Self:
+        return await self._runner.run_async(self._open)
+
+    async def __aexit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        # It is a task of its own so that a cancellation, even a repeated one, cannot lose the messages.
+        task = asyncio.create_task(self._runner.run_async(lambda: self._close(error)))
+        _closing.add(task)
+        task.add_done_callback(_closing.discard)
+        if _is_interruption(error):
+            await asyncio.wait([task], timeout=CANCEL_SECONDS)
+        else:
+            await asyncio.shield(task)
+
+    async def _open(self) -> Self:
+        if hasattr(self, "thought"):
+            raise RuntimeError("A turn can be entered only once. Call `turn` again.")
+        key = shapes.digest(self._key)
+        while True:
+            opened = await self._runner.memory.think(
+                _fitted(self._situation),
+                max_characters=self._max_characters,
+                thorough=self._thorough,
+                idempotency_key=f"turn:{key}",
+            )
+            if opened.thought.succeeded is not False:
+                self.thought, self.briefing, self._recorded = opened.thought, opened.briefing, opened.recorded
+                return self
+            # An earlier attempt with this key failed. That stays on record, and this attempt gets its own thought.
+            key = shapes.digest(key)
+
+    async def _close(self, error: BaseException | None) -> None:
+        """A failure to store is raised, unless it would take the place of the block's own exception."""
+        if _is_interruption(error):
+            memory = self._runner.memory
+            memory._requests = replace(memory._requests, retries=0)
+        try:
+            await self._store(error)
+        except Exception as failure:
+            if error is None:
+                raise
+            log.warning("A turn was not stored in full. %s", failure)
+            error.add_note(f"Elysium did not store this turn in full. {failure}")
+
+    async def _store(self, error: BaseException | None) -> None:
+        try:
+            if self._conversation is not None:
+                await self._runner.memory._send(self._conversation, list(enumerate(self._inputs())))
+        except UnreachableError:
+            raise
+        except ElysiumError:
+            await self._settle(error)
+            raise
+        await self._settle(error)
+
+    async def _settle(self, error: BaseException | None) -> None:
+        result, succeeded = self.result or self.reply, self.succeeded
+        if isinstance(error, Exception):
+            cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+            result, succeeded = f"{self.result}\n{cause}" if self.result else cause, False
+        # Being stopped says nothing of how good the approach was, so no reflection should study it.
+        is_dropped = _is_interruption(error) and succeeded is None
+        if self._recorded:
+            self.thought = await self._runner.memory.settle(
+                self.thought.id,
+                result and _fitted(str(result)),
+                succeeded=succeeded,
+                status="DROPPED" if is_dropped else "CONFIRMED",
+            )
+
+    def _inputs(self) -> Iterable[dict[str, object]]:
+        """The ids come from the turn's key, so a retry stores nothing twice and a repeated "yes" is stored again."""
+        messages = list(self._added)
+        if not messages or messages[0].role != "USER":
+            messages[:0] = shapes.read({"role": "user", "content": self._situation})
+        if self._reply and self._reply != self._last_said():
+            messages += shapes.read({"role": "assistant", "content": self._reply})
+        for position, message in enumerate(messages):
+            # The server dates them, since it would refuse the times of a host whose clock is ahead.
+            undated = replace(message, created_at=None)
+            yield undated.as_input(f"turn:{shapes.digest([self._key, position, message.role, message.text])}")
+
+    def _is_situation(self, message: shapes.Turn) -> bool:
+        return message.role == "USER" and message.text.strip() == self._situation.strip()
+
+    def _last_said(self) -> str | None:
+        return next((one.text for one in reversed(self._added) if one.role == "ASSISTANT" and one.text), None)
+
+
+def _is_interruption(error: BaseException | None) -> bool:
+    """A cancellation, Ctrl-C, an exit or a closed generator."""
+    return error is not None and not isinstance(error, Exception)
+
+
+def _fitted(text: str) -> str:
+    """A long text keeps its start and its end, which is where a question usually is."""
+    half = MAX_EXPERIENCE // 2
+    return shapes.storable(text if len(text) <= MAX_EXPERIENCE else f"{text[: half - 1]}…{text[-half:]}")

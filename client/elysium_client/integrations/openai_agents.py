@@ -1,0 +1,133 @@
+"""A session of the OpenAI Agents SDK, kept as a conversation. It needs the extra `openai-agents`.
+
+The conversation is only ever added to. Popping an item or clearing the session adds a marker, which is a message
+without text, and the session is what remains when the conversation is read backwards with its markers applied. The SDK
+does both by itself, to retry a request or to compact a history, and neither should make an agent forget.
+"""
+
+import json
+import re
+import uuid
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import aclosing
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any
+
+from agents import TResponseInputItem
+from agents.memory import SessionSettings, await_session_mutation, resolve_session_limit
+
+from elysium_client import AsyncClient, Client, Message
+from elysium_client._conversations import shapes
+from elysium_client._conversations.methods import Inputs, check_name, reading
+from elysium_client._loop.runner import Runner
+
+__all__ = ["ElysiumSession"]
+
+# External ids say what a message is. An item that is too large for one message has several parts.
+_PART = re.compile(r"item:(?P<name>\w+):\d+/(?P<count>\d+)")
+_POPPED = "popped:"
+_CLEARED = "cleared:"
+# Escaping can double the length of ASCII JSON, and two quotation marks surround it.
+_PART_CHARACTERS = shapes.MAX_PAYLOAD_BYTES // 2 - 1
+
+
+class ElysiumSession:
+    """The history of the conversation `session_id`, in the client's scope. Either client will do."""
+
+    def __init__(
+        self, session_id: str, client: Client | AsyncClient, *, session_settings: SessionSettings | None = None
+    ) -> None:
+        check_name(session_id)
+        self.session_id = session_id
+        self.session_settings = session_settings
+        self._runner = Runner(client)
+
+    async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
+        """The last `limit` items, or all of them, the oldest first."""
+        wanted = resolve_session_limit(limit, self.session_settings)
+        latest = await self._runner.run_async(lambda: self._latest(wanted))
+        return [item for _, item in reversed(latest)]
+
+    async def add_items(self, items: list[TResponseInputItem]) -> None:
+        """Adds all of them, even those that repeat earlier ones."""
+        inputs: Inputs = []
+        for index, item in enumerate(items):
+            with reading(index):
+                inputs += [(index, message) for message in _inputs(item)]
+        await await_session_mutation(self._runner.run_async(lambda: self._runner.memory._send(self.session_id, inputs)))
+
+    async def pop_item(self) -> TResponseInputItem | None:
+        """Takes the last item out of the session. It stays in the memory."""
+        return await await_session_mutation(self._runner.run_async(self._pop))
+
+    async def clear_session(self) -> None:
+        """Empties the session. What was said stays in the memory, until `erase_conversation`."""
+        await await_session_mutation(self._runner.run_async(self._clear))
+
+    async def _pop(self) -> TResponseInputItem | None:
+        while latest := await self._latest(1):
+            [(name, item)] = latest
+            if await self._mark(_POPPED + name):
+                return item
+        return None
+
+    async def _clear(self) -> None:
+        if await self._latest(1):
+            await self._mark(_CLEARED + uuid.uuid4().hex)
+
+    async def _mark(self, external_id: str) -> bool:
+        """False if another caller added this marker first. The server stores one message for an id, and returns it."""
+        operation = """mutation($agent: String, $name: String!, $marker: MessageInput!) {
+            messagesAdd(agent: $agent, conversation: $name, messages: [$marker]) { payload } }"""
+        marker = {"role": "SYSTEM", "text": "", "externalId": external_id, "payload": {"by": uuid.uuid4().hex}}
+        [stored] = await self._runner.memory._request(operation, name=self.session_id, marker=marker)
+        return bool(stored["payload"] == marker["payload"])
+
+    async def _latest(self, limit: int | None) -> list[tuple[str, TResponseInputItem]]:
+        """The name and the content of each of the last items, the newest first."""
+        latest: list[tuple[str, TResponseInputItem]] = []
+        async with aclosing(self._backwards()) as items:
+            while (limit is None or len(latest) < limit) and (item := await anext(items, None)):
+                latest.append(item)
+        return latest
+
+    async def _backwards(self) -> AsyncGenerator[tuple[str, TResponseInputItem], None]:
+        popped: set[str] = set()
+        parts: dict[str, list[Message]] = defaultdict(list)
+        async with aclosing(self._runner.memory.messages(self.session_id, newest_first=True)) as messages:
+            async for message in messages:
+                id = message.external_id or message.id
+                if id.startswith(_CLEARED):
+                    return
+                if id.startswith(_POPPED):
+                    popped.add(id.removeprefix(_POPPED))
+                elif part := _PART.fullmatch(id):
+                    name = part["name"]
+                    parts[name].insert(0, message)
+                    # An item of which a part was erased, or never arrived, is left out.
+                    if len(parts[name]) == int(part["count"]) and name not in popped:
+                        yield name, _item(parts.pop(name))
+                elif message.role in ("USER", "ASSISTANT") and message.text and shapes.digest(id) not in popped:
+                    # It was added in another way, so its payload may be in a shape that the SDK does not take.
+                    yield shapes.digest(id), {"role": message.role.lower(), "content": message.text}
+
+
+def _inputs(item: object) -> Iterator[dict[str, Any]]:
+    """The messages for an item. They keep even a large image whole, since the model will be sent it again."""
+    plain = shapes.plain(item)
+    encoded = json.dumps(plain)
+    pieces = [encoded[start : start + _PART_CHARACTERS] for start in range(0, len(encoded), _PART_CHARACTERS)]
+    # An item may be a bare reference to one that OpenAI keeps.
+    is_reference = isinstance(plain, dict) and {name for name in plain if plain[name]} == {"id"}
+    said, name = shapes.read({"type": "item_reference"} if is_reference else plain), uuid.uuid4().hex
+    parts = list(zip_longest(said, [plain] if len(pieces) == 1 else pieces))
+    for number, (message, payload) in enumerate(parts, 1):
+        message = replace(message or replace(said[0], text=""), payload=payload, created_at=None)
+        yield message.as_input(f"item:{name}:{number}/{len(parts)}")
+
+
+def _item(parts: Sequence[Message]) -> Any:
+    first = parts[0].payload
+    return json.loads("".join(part.payload or "" for part in parts)) if isinstance(first, str) else first

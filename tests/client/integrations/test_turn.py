@@ -1,0 +1,190 @@
+import asyncio
+import threading
+
+import anyio
+import pytest
+
+from elysium_client import AsyncClient, Client, ConflictError, InvalidError, UnreachableError
+from elysium_client._loop import turn as turns
+from tests.support.api import WAIT
+from tests.test_docs import blocks
+
+
+@pytest.fixture(params=["with", "async with"])
+def take(request, relay, agent):
+    """Runs `body(turn)` inside a turn, on the client of that kind, and returns the turn."""
+
+    def take(body, situation="yes", conversation="chat", **options):
+        async def awaited():
+            async with AsyncClient(relay.url, agent.key, retries=1) as memory:
+                async with memory.turn(situation, conversation, **options) as turn:
+                    body(turn)
+                return turn
+
+        if request.param == "async with":
+            return asyncio.run(awaited())
+        with Client(relay.url, agent.key, retries=1) as memory, memory.turn(situation, conversation, **options) as turn:
+            body(turn)
+        return turn
+
+    return take
+
+
+def replying(text, error=None, **attributes):
+    def body(turn):
+        for name, value in {"reply": text, **attributes}.items():
+            setattr(turn, name, value)
+        if error:
+            raise error
+
+    return body
+
+
+def said(client):
+    return [message.text for message in client.messages("chat")]
+
+
+def thoughts(client):
+    return [(one.status, one.succeeded, one.result) for one in client.experience()][::-1]
+
+
+def test_the_page_runs(run_page, client, capsys):
+    user = client.scoped("user:8")
+    user.remember("We deliver to Porto on Mondays")
+    run_page("loop.md", ask=lambda briefing, question: "On Mondays." if "on Mondays" in briefing else "No idea.")
+    expected = ["Can you deliver to Porto?", "On Mondays.", "And to Faro?", "On Mondays."]
+    assert [message.text for message in user.messages("ticket-4711")] == expected
+    assert thoughts(user) == [("CONFIRMED", None, "On Mondays."), ("CONFIRMED", True, "On Mondays.")]
+    assert [capsys.readouterr().out] == blocks("docs/integrations/loop.md", "json")
+
+
+def test_a_repeated_turn_is_stored_again_and_a_retried_request_is_not(take, client, relay):
+    take(replying("OK"))
+    relay.lose += ["thoughtOpen", "messagesAdd", "experienceSettle"]
+    turn = take(replying("OK", succeeded=False, result="The order was gone"))
+    assert not relay.lose and said(client) == ["yes", "OK", "yes", "OK"]
+    assert thoughts(client) == [("CONFIRMED", None, "OK"), ("CONFIRMED", False, "The order was gone")]
+    assert turn.thought == next(client.experience())
+
+
+def test_a_job_that_runs_again_is_stored_once_and_keeps_its_failures(take, client):
+    for _ in range(2):
+        with pytest.raises(TimeoutError):
+            take(replying(None, TimeoutError()), idempotency_key="job 1")
+    chat = [{"role": "user", "content": [{"type": "text", "text": "yes"}]}, {"role": "assistant", "content": "OK"}]
+    take(lambda turn: turn.add(chat), idempotency_key="job 1")
+    take(replying("OK"), idempotency_key="job 1")
+    assert said(client) == ["yes", "OK"]
+    assert thoughts(client) == [("CONFIRMED", False, "TimeoutError")] * 2 + [("CONFIRMED", None, "OK")]
+    with pytest.raises(ConflictError):
+        take(replying("OK"), "no", idempotency_key="job 1")
+
+
+def test_an_exception_fails_the_thought_and_an_interruption_drops_it(take, client):
+    with pytest.raises(ValueError, match="No stock"):
+        take(replying("One moment", ValueError("No stock\0"), succeeded=True))
+    with pytest.raises(KeyboardInterrupt):
+        take(replying("Half", KeyboardInterrupt()))
+    with pytest.raises(SystemExit):
+        take(replying("Done", SystemExit(), succeeded=True))
+    assert said(client) == ["yes", "One moment", "yes", "Half", "yes", "Done"]
+    failed = ("CONFIRMED", False, "ValueError: No stock\ufffd")
+    assert thoughts(client) == [failed, ("DROPPED", None, "Half"), ("CONFIRMED", True, "Done")]
+
+
+@pytest.mark.parametrize(("error", "attempts"), [(None, 2), (ValueError("Mine"), 2), (KeyboardInterrupt(), 1)])
+def test_a_server_that_is_down_on_the_way_out_hides_no_exception(take, relay, caplog, error, attempts):
+    def body(turn):
+        for _ in range(5):
+            relay.reply(502)
+        replying("OK", error)(turn)
+
+    with pytest.raises(type(error) if error else UnreachableError) as raised:
+        take(body)
+    assert len(relay.requests) == 1 + attempts
+    assert not error or ("HTTP 502" in raised.value.__notes__[-1] and "not stored" in caplog.text)
+
+
+@pytest.mark.parametrize("kind", [Client, AsyncClient])
+def test_a_cancellation_that_repeats_at_every_await_loses_nothing(server, agent, client, kind):
+    async def handle():
+        memory = client if kind is Client else AsyncClient(server.url, agent.key)
+        with anyio.CancelScope() as request:
+            async with memory.turn("yes", "chat") as turn:
+                turn.reply = "Half"
+                request.cancel()
+                await asyncio.Event().wait()
+        assert request.cancelled_caught
+        await asyncio.gather(*turns._closing)
+        if kind is AsyncClient:
+            await memory.close()
+
+    asyncio.run(handle())
+    assert (said(client), thoughts(client)) == (["yes", "Half"], [("DROPPED", None, "Half")])
+
+
+def test_a_cancelled_task_does_not_wait_for_a_silent_server(client, monkeypatch):
+    monkeypatch.setattr(turns, "CANCEL_SECONDS", 0)
+    answering, transport = threading.Event(), client._requests.transport
+    post = transport.post
+
+    async def held(body):
+        assert answering.wait(WAIT)
+        return await post(body)
+
+    async def handle():
+        with pytest.raises(TimeoutError):
+            async with asyncio.timeout(None) as deadline, client.turn("yes", "chat"):
+                transport.post = held
+                deadline.reschedule(0)
+                await asyncio.Event().wait()
+        [storing] = turns._closing
+        answering.set()
+        await storing
+
+    asyncio.run(handle())
+    assert said(client) == ["yes"]
+
+
+def test_of_a_whole_transcript_only_the_turn_is_stored(client):
+    chat = [{"role": "system", "content": "The briefing"}]
+    for answer in ("Sure?", "Done"):
+        with client.turn("yes", "chat") as turn:
+            chat += [{"role": "user", "content": "yes", "timestamp": "2999-01-01"}, {"role": "tool", "content": "ok"}]
+            turn.add(chat)
+            chat.append({"role": "assistant", "content": answer})
+            turn.add(chat[-1])
+            turn.reply = answer
+    assert said(client) == ["yes", "ok", "Sure?", "yes", "ok", "Done"]
+
+
+def test_long_texts_are_whole_in_the_messages_and_fit_the_thought(client):
+    question = "A line of a log\n" * 2_100 + "What went wrong?"
+    with client.turn(question, "chat") as turn:
+        turn.reply = "Nothing. " * 4_000
+    assert said(client) == [question, turn.reply]
+    assert turn.thought.text.endswith("What went wrong?") and len(turn.thought.result) == 32_000
+
+
+def test_mistakes_are_refused_where_they_are_made(client, server, agent):
+    for situation, conversation in [(["Hi"], "chat"), ("Hi", 7), ("Hi", " "), ("Hi", "a\nb"), ("Hi", "x" * 256)]:
+        with pytest.raises(InvalidError):
+            client.turn(situation, conversation)
+    with pytest.raises(TypeError, match="AsyncClient"), AsyncClient(server.url, agent.key).turn("Hi", "chat"):
+        pass
+    with client.turn("Hi", None) as turn:
+        with pytest.raises(AttributeError):
+            turn.success = True
+        with pytest.raises(InvalidError, match="`add`"):
+            turn.reply = {"role": "assistant", "content": "Hello"}
+        with pytest.raises(InvalidError, match="not a message"):
+            turn.add("Hello")
+    with pytest.raises(RuntimeError), turn:
+        pass
+    assert (list(client.conversations()), thoughts(client)) == ([], [("CONFIRMED", None, None)])
+
+
+def test_the_thought_is_settled_even_if_a_message_is_refused(client):
+    with pytest.raises(InvalidError, match="speaker"), client.turn("Hi", "chat") as turn:
+        turn.add({"role": "assistant", "content": "Hello", "name": "x" * 201})
+    assert thoughts(client) == [("CONFIRMED", None, "Hello")]
