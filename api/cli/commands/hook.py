@@ -75,8 +75,9 @@ def hook(print_settings: bool, print_scope: bool, **given: Any) -> None:
 
 
 def _read_event() -> dict[str, Any]:
+    given = sys.stdin.buffer.read() if sys.stdin and not sys.stdin.isatty() else b""
     with suppress(ValueError, RecursionError):
-        match sys.stdin and not sys.stdin.isatty() and json.loads(sys.stdin.buffer.read()):
+        match json.loads(given):
             case {"hook_event_name": str(), "session_id": str()} as event:
                 return dict(event)
     raise Failure("Standard input holds no event from Claude Code. To set the hook up, pass --print-settings.")
