@@ -3,6 +3,9 @@ RUN python -m venv /opt/elysium
 WORKDIR /src
 COPY . .
 RUN /opt/elysium/bin/pip install --no-cache-dir --disable-pip-version-check --constraint constraints.txt .
+# GraphiQL goes beside the server and not into /cache, where a volume would hide it.
+ARG npm_config_registry
+RUN XDG_CACHE_HOME=/opt/elysium/share /opt/elysium/bin/python -m api.web.packages
 
 FROM python:3.11-slim-bookworm
 # A new volume takes the owner of the folder that it is mounted on.

@@ -16,7 +16,7 @@ from api.server.config import Config
 from api.server.logs import RequestIds
 from api.server.parent import Parent
 from api.server.services import Services, open_services
-from api.web import page
+from api.web import graphiql, page
 from models.db.store import Clock, system_clock
 
 
@@ -44,6 +44,7 @@ def create_app(config: Config, clock: Clock = system_clock, parent: Parent | Non
             Route("/metrics", monitoring.metrics),
             *mcp.routes,
             *page.routes,
+            *graphiql.routes,
         ],
         middleware=[Middleware(RequestIds), *([cors] if config.cors_origins else [])],
         lifespan=lifespan,

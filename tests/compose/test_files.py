@@ -1,11 +1,14 @@
 """What the Dockerfile and the Compose files promise."""
 
 import re
+import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
 from api.server.config import Config, variable
+from models import downloads
 from search.index.binary import VERSION
 from tests.compose.files import REPLICAS, ROOT, SECRETS, SINGLE, Image, Missing, services
 
@@ -66,3 +69,9 @@ def test_the_image_is_not_root_and_is_built_from_the_source_alone():
     needed = {"pyproject.toml", "constraints.txt", project["project"]["readme"], *(p.split("/")[0] for p in packages)}
     ignored = (ROOT / ".dockerignore").read_text().splitlines()
     assert "*" in ignored and {line[1:] for line in ignored if line.startswith("!")} == needed
+
+
+def test_the_image_holds_graphiql_where_the_server_looks_and_no_volume_hides_it():
+    (cache,) = re.findall(r"RUN XDG_CACHE_HOME=(\S+) /opt/elysium/bin/python -m api.web.packages\n", Image().text)
+    assert Path(cache, downloads.FOLDER) == "/opt/elysium" / downloads.PREINSTALLED.relative_to(sys.prefix)
+    assert "COPY --from=build /opt/elysium /opt/elysium" in Image().text

@@ -65,14 +65,6 @@ def test_an_upgrade_that_keeps_a_file_s_date_and_size_still_reaches_the_browser(
     assert (response.status_code, response.content) == (200, module.read_bytes())
 
 
-def test_graphiql_may_run_only_pinned_files_with_hashes(server):
-    response = server.http.get("/graphql", headers={"Accept": "text/html"})
-    hashed = re.findall(r'as="script" href="(https://[^"]+@[\d.]+/[^"]+)" integrity="sha384-', response.text)
-    assert hashed
-    assert policy(response)["script-src"] == ["'self'", *hashed]
-    assert policy(response)["connect-src"] == ["'self'"]
-
-
 def test_the_page_s_operations_are_valid_and_within_the_bounds():
     source = (page.FILES / "js/core/operations.js").read_text()
     assert list(operations()) == re.findall(r"export const (\w+)", source)
@@ -82,22 +74,3 @@ def test_the_page_s_operations_are_valid_and_within_the_bounds():
         assert validate(served, document) == [], name
         cost.check_shape(document)
         cost.check_cost(served, document.definitions[0], {}, {"first": 100})
-
-
-def test_the_example_tabs_run_in_order(operator):
-    examples = re.split(r"^(?=# \d+\. )", (page.FILES / "examples.graphql").read_text(), flags=re.M)[1:]
-    seen = {}
-    for example in examples:
-        if re.search("^subscription", example, re.M):
-            with operator.subscribe(example) as receive:
-                seen["lessonAdded"] = receive()
-            continue
-        claim = seen.get("reflectionClaim", {}).get("id")
-        answer = operator.post(example.replace('"CLAIM"', f'"{claim}"')).json()
-        assert "errors" not in answer, example
-        seen |= answer["data"]
-    assert seen["search"]["hits"][0]["note"]["text"].startswith("Dana approves refunds")
-    assert "Send Dana the refund report." in seen["thoughtOpen"]["briefing"]["text"]
-    assert "It took five days." in seen["reflectionClaim"]["prompt"]
-    assert seen["lessonAdded"]["text"] == seen["reflectionComplete"]["lessons"][0]["text"]
-    assert seen["limitCheck"] == {"allowed": False, "limit": None}

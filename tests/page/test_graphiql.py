@@ -1,67 +1,110 @@
-"""GraphiQL, with the CDN's addresses answered from the same packages in node_modules."""
+"""GraphiQL, as the server downloads and serves it, in a browser that can reach no other origin."""
 
-import re
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
+from models import downloads
 from tests.page.parts import button
+from tests.scheduler.endpoint import LESSON, Endpoint, teaches
+from tests.support.waiting import eventually, free_port
 
 pytestmark = pytest.mark.browser
 
+WRITERS_TABS = ["Start", "Save", "Chat", "Search", "Scopes", "Think", "Reflect", "Learn", "Review", "Listen", "Check"]
+READERS_TABS = ["Start", "Notes", "Chats", "Search", "Scopes", "Brief", "Review", "Listen", "Check"]
+
 
 @pytest.fixture
-def page(new_page, node_modules):
-    def answer(route):
-        package, file = re.fullmatch(r"https://unpkg\.com/(.+)@[\d.]+/(.+)", route.request.url).groups()
-        route.fulfill(path=node_modules / package / file, headers={"Access-Control-Allow-Origin": "*"})
+def page(new_page, server):
+    elsewhere = []
+
+    def refuse(route):
+        elsewhere.append(route.request.url)
+        route.abort()
 
     page = new_page()
-    page.route("https://unpkg.com/**", answer)
-    return page
+    page.context.route(lambda url: not url.startswith(f"{server.url}/"), refuse)
+    yield page
+    assert not elsewhere
 
 
 def run(page, tab):
     page.get_by_role("tab").get_by_text(tab, exact=True).click()
-    # For a moment GraphiQL would still send the operation name of the tab before.
-    editor = "document.querySelector('.graphiql-query-editor .CodeMirror').CodeMirror"
-    page.wait_for_function(f"name => {editor}.operationName === name", arg=tab)
     page.get_by_role("button", name="Execute query").click()
     return page.get_by_role("region", name="Result Window")
 
 
-def test_it_takes_the_key_from_the_link_and_runs_a_query_and_a_subscription(page, server, operator, agent):
-    agent.save("Learned before.", "LESSON")
-    page.goto(f"/graphql#key={operator.key}")
-    tabs = ["Start", "Save", "Search", "Think", "Reflect", "Learn", "Listen", "Check"]
-    expect(page.locator(".graphiql-tab-button")).to_have_text(tabs)
-    expect(run(page, "Start")).to_contain_text("OPERATOR")
-    result = run(page, "Listen")
-    expect(result).to_contain_text("Learned before.")
-    agent.save("Learned just now.", "LESSON")
-    expect(result).to_contain_text("Learned just now.")
-    assert page.url == f"{server.url}/graphql"
-    assert operator.key not in page.content()
-
-
-def test_it_asks_for_a_key_and_shares_the_page_s_sign_in(page, operator, reader):
-    page.goto("/graphql")
-    expect(page.get_by_role("alert")).to_contain_text("needs a key")
-    page.get_by_label("Key", exact=True).fill(reader.key)
+def use_key(page, client):
+    page.get_by_label("Key", exact=True).fill(client.key)
     button(page, "Use key").click()
     expect(button(page, "Use key")).to_be_hidden()
-    expect(run(page, "Start")).to_contain_text("READER")
+
+
+def test_an_agent_s_key_learns_with_or_without_a_reflection(page, server, operator, agent):
+    page.goto(f"/graphql#key={agent.key}")
+    expect(page.locator(".graphiql-tab-button")).to_have_text(WRITERS_TABS)
+    expect(run(page, "Reflect")).to_contain_text('"reflectionClaim": null')
+    expect(run(page, "Learn")).to_contain_text("lessonSave")
+    operator.request()
+    expect(run(page, "Reflect")).to_contain_text("prompt")
+    expect(run(page, "Learn")).to_contain_text("reflectionComplete")
+    assert operator.reflections()[0]["closing"] == "I promised too early a date."
+    assert page.url == f"{server.url}/graphql"
+    assert agent.key not in page.content()
+
+
+def test_it_asks_for_a_key_at_first_and_after_a_revocation_and_shows_that_key_s_tabs(page, operator, agent, reader):
+    agent.save("Learned before.", "LESSON")
+    page.goto("/graphql")
+    expect(page.locator("#reason")).to_contain_text("needs a key")
+    use_key(page, reader)
+    expect(page.locator(".graphiql-tab-button")).to_have_text(READERS_TABS)
+    expect(run(page, "Listen")).to_contain_text("Learned before.")
+    operator.revoke(reader)
+    expect(page.locator("#reason")).to_contain_text("revoked")
+
+    use_key(page, agent)
+    expect(page.locator(".graphiql-tab-button")).to_have_text(WRITERS_TABS)
+    operator.revoke(agent)
+    expect(run(page, "Start")).to_contain_text("UNAUTHENTICATED")
+    expect(button(page, "Use key")).to_be_visible()
 
     page.goto(f"/#key={operator.key}")
     page.get_by_role("link", name="GraphiQL").click()
     expect(run(page, "Start")).to_contain_text("OPERATOR")
 
 
-@pytest.mark.parametrize("fault", ["unreachable", "altered"])
-def test_it_says_so_when_the_cdn_fails(new_page, server, operator, fault):
-    altered = {"body": "document.title = 'ran'", "headers": {"Access-Control-Allow-Origin": "*"}}
-    page = new_page()
-    page.route("https://unpkg.com/**", lambda route: route.fulfill(**altered) if fault == "altered" else route.abort())
+@pytest.mark.own_server
+def test_it_listens_on_after_a_restart_and_works_beside_the_server_s_model(page, server, operator):
+    operator.save("Learned before.", "LESSON")
     page.goto(f"/graphql#key={operator.key}")
-    expect(page.get_by_role("heading", name="GraphiQL could not be loaded")).to_be_visible()
-    assert (page.url, page.title()) == (f"{server.url}/graphql", "GraphiQL · Elysium Memory")
+    result = run(page, "Listen")
+    expect(result).to_contain_text("Learned before.")
+    server.stop()
+    expect(page.locator("#connection")).to_contain_text("connection was lost")
+    with closing(Endpoint()) as endpoint:
+        endpoint.answer = endpoint.slowly(teaches())
+        server.restart(llm_url=endpoint.url, llm_model="tutor")
+        operator.save("Learned just now.", "LESSON")
+        expect(result).to_contain_text("Learned just now.")
+        expect(page.locator("#connection")).to_be_empty()
+
+        expect(run(page, "Think")).to_contain_text("briefing")
+        operator.request()
+        eventually(lambda: endpoint.requests)
+        expect(run(page, "Reflect")).to_contain_text('"reflectionClaim": null')
+        expect(run(page, "Learn")).to_contain_text("Quote five days")
+        endpoint.released.set()
+        server.call(server.services.model_worker.idle())
+        expect(run(page, "Review")).to_contain_text(LESSON)
+
+
+def test_it_says_so_when_the_server_cannot_download_it(page, operator, tmp_path, monkeypatch):
+    monkeypatch.setattr(downloads, "user_cache_path", lambda _: tmp_path)
+    monkeypatch.setenv("npm_config_registry", f"http://127.0.0.1:{free_port()}")
+    page.goto(f"/graphql#key={operator.key}")
+    expect(page.get_by_role("alert")).to_contain_text("could not download GraphiQL from the npm registry")
+    page.get_by_role("link", name="the agents' page").click()
+    expect(page.locator(".connection")).to_have_text("Live")

@@ -9,6 +9,7 @@ import psutil
 import pytest
 import rattler
 
+from models import downloads
 from models.errors import StartupError
 from search.index import binary
 from search.index import process as supervisor
@@ -97,7 +98,7 @@ def test_a_program_that_does_not_start_stops_the_server_with_one_line(start, tmp
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
-    monkeypatch.setattr(binary, "user_cache_path", lambda _: tmp_path / "cache")
+    monkeypatch.setattr(downloads, "user_cache_path", lambda _: tmp_path / "cache")
     return tmp_path / "cache"
 
 
@@ -112,10 +113,10 @@ def test_a_failed_download_says_what_to_do_and_leaves_nothing(empty_cache, monke
 
 
 def test_callers_that_ask_at_once_share_one_download(empty_cache, monkeypatch):
-    downloads = []
+    solved = []
 
     async def solve(_channels, specs, **_):
-        downloads.append(specs)
+        solved.append(specs)
 
     async def install(_records, target_prefix, **_):
         (target_prefix / "bin").mkdir(parents=True)
@@ -128,4 +129,4 @@ def test_callers_that_ask_at_once_share_one_download(empty_cache, monkeypatch):
     monkeypatch.setattr(rattler, "solve", solve)
     monkeypatch.setattr(rattler, "install", install)
     assert [path.read_text() for path in asyncio.run(ask())] == ["the program"] * 3
-    assert downloads == [[f"meilisearch=={binary.VERSION}"]]
+    assert solved == [[f"meilisearch=={binary.VERSION}"]]

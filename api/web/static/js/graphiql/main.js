@@ -1,10 +1,12 @@
 // GraphiQL, signed in with the page's key, and opened on the example tabs.
 
 import { session, signIn, startSession } from "../core/session.js";
-import { loadFromCdn } from "./cdn.js";
+import { loadCode } from "./code.js";
+import { createFetcher } from "./fetcher.js";
+import { storageFor, tabsFor, traitsOf } from "./tabs.js";
 
-const CDN_TIMEOUT_MS = 15_000;
 const NO_KEY = "Every request needs a key. Paste one here, or open the sign-in link that the server printed.";
+const RECONNECTING = "The connection was lost. The subscription starts again when the server is back.";
 const element = (id) => document.getElementById(id);
 
 let draw = () => {};
@@ -17,10 +19,14 @@ function showSession() {
   draw();
 }
 
+function showConnection(connected) {
+  element("connection").textContent = connected ? "" : RECONNECTING;
+}
+
 async function open() {
-  const [examples] = await Promise.all([fetch("/static/examples.graphql").then((file) => file.text()), loadFromCdn()]);
+  await loadCode(element("graphiql").dataset.files.split(" "));
+  const examples = await (await fetch("/static/examples.graphql")).text();
   const { GraphiQL, GraphiQLPluginExplorer, React, ReactDOM } = window;
-  const defaultTabs = examples.split(/^(?=# \d+\. )/m).map((query) => ({ query: `${query.trim()}\n` }));
   const plugins = [GraphiQLPluginExplorer.explorerPlugin()];
   const root = ReactDOM.createRoot(element("graphiql"));
   const home = React.createElement(
@@ -28,24 +34,25 @@ async function open() {
     null,
     React.createElement("a", { href: "/", className: "graphiql-logo-link" }, "Elysium"),
   );
+  // The tabs stay as they are while there is no key, so that a revoked key loses no work.
+  let traits = traitsOf({ role: "AGENT" });
+  let subscriptions = new AbortController();
   draw = () => {
-    // The key is given to the fetcher and not to the header editor, which would show it and could store it.
-    const headers = session.key ? { Authorization: `Bearer ${session.key}` } : {};
-    const fetcher = GraphiQL.createFetcher({
-      url: "/graphql",
-      subscriptionUrl: `${location.origin.replace("http", "ws")}/graphql`,
-      headers,
-      wsConnectionParams: headers,
-      enableIncrementalDelivery: false,
-    });
-    root.render(React.createElement(GraphiQL, { fetcher, defaultTabs, plugins }, home));
+    subscriptions.abort();
+    subscriptions = new AbortController();
+    if (session.key && !session.viewer) return;
+    if (session.viewer) traits = traitsOf(session.viewer);
+    const fetcher = createFetcher({ signal: subscriptions.signal, onConnection: showConnection });
+    const tabs = { key: traits.join(), defaultTabs: tabsFor(examples, traits), storage: storageFor(traits) };
+    root.render(React.createElement(GraphiQL, { ...tabs, fetcher, plugins }, home));
   };
   draw();
 }
 
-function showFallback() {
+function showFailure(error) {
   element("loading").hidden = true;
   element("unreachable").hidden = false;
+  element("cause").textContent = error.message;
   element("command").textContent = [
     `curl '${location.origin}/graphql' \\`,
     `  -H "Authorization: Bearer $ELYSIUM_KEY" \\`,
@@ -61,8 +68,4 @@ element("sign-in").addEventListener("submit", (event) => {
 
 startSession(showSession);
 showSession();
-// A slow CDN may still answer after this, and GraphiQL then takes the message's place.
-const cdnTimer = setTimeout(showFallback, CDN_TIMEOUT_MS);
-open()
-  .catch(showFallback)
-  .finally(() => clearTimeout(cdnTimer));
+open().catch(showFailure);
