@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from models import downloads
 from tests.page.parts import button
+from tests.page.test_accessibility import AUDIT
 from tests.scheduler.endpoint import LESSON, Endpoint, teaches
 from tests.support.waiting import eventually, free_port
 
@@ -101,10 +102,12 @@ def test_it_listens_on_after_a_restart_and_works_beside_the_server_s_model(page,
         expect(run(page, "Review")).to_contain_text(LESSON)
 
 
-def test_it_says_so_when_the_server_cannot_download_it(page, operator, tmp_path, monkeypatch):
+def test_it_says_so_when_the_server_cannot_download_it(page, operator, node_modules, tmp_path, monkeypatch):
     monkeypatch.setattr(downloads, "user_cache_path", lambda _: tmp_path)
     monkeypatch.setenv("npm_config_registry", f"http://127.0.0.1:{free_port()}")
     page.goto(f"/graphql#key={operator.key}")
     expect(page.get_by_role("alert")).to_contain_text("could not download GraphiQL from the npm registry")
+    page.evaluate((node_modules / "axe-core/axe.min.js").read_text())
+    assert page.evaluate(AUDIT) == []
     page.get_by_role("link", name="the agents' page").click()
     expect(page.locator(".connection")).to_have_text("Live")
