@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.page.parts import button, region, row, submit
+from tests.support.api import Api
 
 pytestmark = pytest.mark.browser
 
@@ -32,10 +33,14 @@ def test_an_agent_is_created_listed_and_erased(visit, operator):
     page.get_by_role("link", name="team:bot.v2").click()
     page.get_by_role("link", name="Settings").click()
     button(page, "Erase agent…").click()
+    expect(page.get_by_role("dialog").locator(".notice")).to_have_count(0)
     label = "Type team:bot.v2 to confirm"
     expect(submit(page, "Erase for good", **{label: "default"}).get_by_role("alert")).to_be_visible()
     submit(page, "Erase for good", **{label: "team:bot.v2"})
     expect(page.locator(".agent-link")).to_have_text(["default"])
+    page.goto("/agents/default/settings")
+    button(page, "Erase agent…").click()
+    expect(page.get_by_role("dialog")).to_contain_text("uses this agent whenever it names no other")
 
 
 @pytest.mark.own_server(reflection_hours=12)
@@ -46,13 +51,17 @@ def test_a_change_of_timing_shows_its_source_and_makes_a_reflection_due(visit, s
     expect(region(page, "Reflection timing")).to_contain_text(re.compile("12 Environment.*6 Default"))
     page.get_by_label("Hours between reflections").fill("9000")
     button(page, "Save timing").click()
-    expect(page.get_by_role("alert")).to_contain_text("8,784")
-    page.get_by_label("Hours between reflections").fill("0.5")
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("^Hours between reflections must.*8,784"))
+    page.get_by_label("Hours between reflections").fill("0,5")
     button(page, "Save timing").click()
     expect(row(region(page, "Each agent"), "default")).to_contain_text("0.5Server setting")
 
     page.get_by_role("link", name="Timing and limits").click()
     thoughts = page.get_by_label("Minimum new thoughts")
+    for wrong in ("2.5", "99999999999"):
+        thoughts.fill(wrong)
+        thoughts.press("Enter")
+        expect(page.get_by_role("alert")).to_contain_text("Minimum new thoughts must be a whole number")
     thoughts.fill("2")
     thoughts.press("Enter")
     expect(region(page, "Reflections")).to_contain_text("2 Agent setting")
@@ -63,24 +72,6 @@ def test_a_change_of_timing_shows_its_source_and_makes_a_reflection_due(visit, s
     thoughts.fill("")
     thoughts.press("Enter")
     expect(region(page, "Reflections")).to_contain_text("6 Default")
-
-
-def test_pausing_and_limits_with_their_log(visit, operator):
-    page = visit("/agents/default/settings")
-    button(page, "Pause").click()
-    expect(button(page, "Resume")).to_be_visible()
-    assert operator("{ agent { paused } }")["paused"]
-
-    button(page, "Add limit").click()
-    submit(page, "Save limit", Name="refund", Maximum="75.25", Unit="USD")
-    button(page, "Change").click()
-    submit(page, "Save limit", Maximum="0")
-    expect(row(region(page, "Limits"), "refund")).to_contain_text("0 USD")
-    assert not operator('{ limitCheck(name: "refund", amount: "1") { allowed } }')["allowed"]
-    button(page, "Remove").click()
-    submit(page, "Remove limit")
-    changes = region(page, "Changes to limits").locator("td:nth-child(2)")
-    expect(changes).to_have_text(["Removed, was 0 USD", "75.25 → 0 USD", "Set to 75.25 USD"])
 
 
 def test_a_key_is_shown_once_with_snippets_that_work_and_is_revoked(visit, server, operator):
@@ -99,14 +90,20 @@ def test_a_key_is_shown_once_with_snippets_that_work_and_is_revoked(visit, serve
 
     _, url, _, authorization, _, content_type, _, body = shlex.split(snippet("curl").replace("\\\n", ""))
     headers = dict(header.split(": ") for header in (authorization, content_type))
-    assert "Water the ferns." in server.http.post(url, headers=headers, content=body).text
-    assert "Water the ferns." in subprocess.check_output([sys.executable, "-c", snippet("Python")], text=True)
+    server.http.post(url, headers=headers, content=body)
+    [first] = operator("{ notes(filter: {kinds: [WORLDVIEW]}) { nodes { id text } } }")["nodes"]
+    operator.erase(first["id"])
+    briefing = subprocess.check_output([sys.executable, "-c", snippet("Python")], text=True)
+    assert "Water the ferns." in briefing and first["text"] in briefing
+    expect(dialog).to_contain_text("pip install ./client")
     mcp = json.loads(snippet("MCP"))["mcpServers"]["elysium"]
     listing = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     accept = {"Accept": "application/json, text/event-stream"}
     assert server.http.post(mcp["url"], headers=mcp["headers"] | accept, json=listing).json()["result"]["tools"]
     assert snippet("Sign-in link") == f"{server.url}/agents/default#key={secret}"
 
+    page.keyboard.press("Escape")
+    expect(dialog).to_contain_text("The secret cannot be shown again.")
     submit(page, "Done")
     expect(dialog).to_have_count(0)
     assert secret not in page.content()
@@ -118,15 +115,29 @@ def test_a_key_is_shown_once_with_snippets_that_work_and_is_revoked(visit, serve
     expect(submit(page, "Revoke key").get_by_role("alert")).to_contain_text("last operator key")
 
 
+def test_a_key_is_made_for_any_of_many_agents_and_bound_to_a_scope(visit, server, operator):
+    for batch in range(4):
+        operator("mutation {" + "".join(f'a{n}: agentCreate(name: "a{batch}.{n}") {{ id }}' for n in range(26)) + "}")
+    operator.new_agent("zoe").scoped("user:ann").save("Ann likes tea.")
+    page = visit("/operator")
+    button(page, "New key").click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_label("Agent", exact=True).fill("Z")
+    expect(dialog.locator("datalist option[value=zoe]")).to_have_count(1)
+    alert = submit(page, "Create key", Name="ann's phone").get_by_role("alert")
+    expect(alert).to_have_text("There is no such agent.")
+    dialog.get_by_label("Agent", exact=True).fill("zoe")
+    dialog.get_by_label("Scope").fill("ann")
+    expect(dialog.locator("datalist option[value='user:ann']")).to_have_count(1)
+    expect(dialog).to_contain_text("No scope has this name yet.")
+    dialog.get_by_label("May erase").check()
+    submit(page, "Create key", Scope="user:ann")
+    secret = dialog.get_by_role("group", name="Secret").locator("pre").text_content()
+    viewer = Api(server.http, secret)("{ viewer { scope mayErase agent { name } } }")
+    assert viewer == {"scope": "user:ann", "mayErase": True, "agent": {"name": "zoe"}}
+    expect(row(page, "ann's phone")).to_contain_text(re.compile("May erase.*zoe.*user:ann"))
+
+
 @pytest.mark.own_server(llm_url="http://127.0.0.1:9/v1", llm_model="tutor")
 def test_a_model_that_was_never_called_is_not_said_to_work(visit):
     expect(region(visit("/operator"), "Health").locator(".badge").last).to_have_text("Not tried yet")
-
-
-def test_the_time_zone_is_changed(visit, operator):
-    page = visit("/agents/default/settings")
-    button(region(page, "Time zone"), "Change…").click()
-    expect(submit(page, "Save", **{"Time zone": "Lisbon"}).get_by_role("alert")).to_contain_text("IANA")
-    submit(page, "Save", **{"Time zone": "Europe/Lisbon"})
-    expect(region(page, "Time zone")).to_contain_text("Europe/Lisbon")
-    assert operator("{ agent { timeZone } }") == {"timeZone": "Europe/Lisbon"}

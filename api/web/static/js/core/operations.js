@@ -8,7 +8,7 @@ const SETTINGS = `reflectionHours reflectionHoursSource reflectionMinThoughts re
 const NOTE = `id kind text status importance tags dueAt dueDate overdueAt origin helpful harmful archiveReason version
   createdAt reinforcedAt recency strength scope extracted`;
 const LINKS = `supersededBy { id text } supersedes { id text }`;
-const SUMMARY = `id name paused reflector selfReflects timeZone lessonCount lessonCapacity
+const SUMMARY = `id name paused reflector selfReflects extracts timeZone lessonCount lessonCapacity
   openPromiseCount(allScopes: true) settings { ${SETTINGS} }
   nextReflection { newThoughts thoughtsNeeded since earliestAt current { id status retryAt } }`;
 const SCOPE_VARIABLES = `$agent: String, $scope: String, $allScopes: Boolean! = false`;
@@ -22,7 +22,8 @@ export const CHANGED = `subscription Changed($agent: String) { changed(agent: $a
 export const AGENTS = `query Agents($first: Int!, $after: String) {
   agents(first: $first, after: $after) { ${PAGE} nodes { ${SUMMARY} } } }`;
 
-export const AGENT_NAMES = `query AgentNames { agents(first: 100) { nodes { name } } }`;
+export const AGENT_NAMES = `query AgentNames($startingWith: String, $first: Int!) {
+  agents(startingWith: $startingWith, first: $first) { nodes { name } } }`;
 
 export const AGENT = `query Agent($agent: String) {
   agent(name: $agent) { ${SUMMARY} scopes(first: 1) { nodes { name } } } }`;
@@ -100,10 +101,22 @@ export const LIMITS = `query Limits($agent: String) { agent(name: $agent) { limi
 
 export const LIMIT_CHANGES = `query LimitChanges($agent: String, $first: Int!, $after: String) {
   agent(name: $agent) { limitChanges(first: $first, after: $after) {
-    ${PAGE} nodes { id name before after unit keyName createdAt } } } }`;
+    ${PAGE} nodes { id name before unitBefore after unit keyName createdAt } } } }`;
 
 export const KEYS = `query Keys($first: Int!, $after: String) {
-  apiKeys(first: $first, after: $after) { ${PAGE} nodes { id name role createdAt revokedAt agent { name } } } }`;
+  apiKeys(first: $first, after: $after) { ${PAGE} nodes {
+    id name role scope mayErase createdAt revokedAt agent { name } } } }`;
+
+export const EXTRACTION = `query Extraction($agent: String, $first: Int!, $after: String) {
+  agent(name: $agent) { extraction {
+    backlog { waiting held setAside } lastError pausedUntil promptTokens completionTokens
+    setAside(first: $first, after: $after) { ${PAGE} nodes { id scope conversation size lastError } } } } }`;
+
+export const WEBHOOKS = `query Webhooks($agent: String) { webhooks(agent: $agent) { id url events lastError } }`;
+
+export const DELIVERIES = `query Deliveries($id: ID!, $first: Int!, $after: String) {
+  webhook(id: $id) { deliveries(first: $first, after: $after) {
+    ${PAGE} nodes { id event createdAt status attempts nextAttemptAt lastError } } } }`;
 
 export const SAVE_NOTE = `mutation SaveNote(
   $agent: String, $scope: String, $note: NoteInput!, $idempotencyKey: String
@@ -137,23 +150,42 @@ export const REQUEST_REFLECTION = `mutation RequestReflection($agent: String) {
 export const CREATE_AGENT = `mutation CreateAgent($name: String!) { agentCreate(name: $name) { name } }`;
 
 export const UPDATE_AGENT = `mutation UpdateAgent(
-  $name: String!, $paused: Boolean, $selfReflects: Boolean, $settings: SettingsChanges, $timeZone: String
+  $name: String!, $paused: Boolean, $selfReflects: Boolean, $settings: SettingsChanges, $timeZone: String,
+  $extracts: Boolean
 ) {
-  agentUpdate(name: $name, paused: $paused, selfReflects: $selfReflects, settings: $settings, timeZone: $timeZone) { id }
-}`;
+  agentUpdate(
+    name: $name, paused: $paused, selfReflects: $selfReflects, settings: $settings, timeZone: $timeZone,
+    extracts: $extracts
+  ) { id } }`;
 
 export const ERASE_AGENT = `mutation EraseAgent($name: String!) { agentErase(name: $name) }`;
 
 export const UPDATE_SETTINGS = `mutation UpdateSettings($settings: SettingsChanges!) {
   settingsUpdate(changes: $settings) { reflectionHours } }`;
 
-export const SET_LIMIT = `mutation SetLimit($agent: String, $limit: LimitInput!) {
-  limitSet(agent: $agent, limit: $limit) { name } }`;
+export const ADD_LIMIT = `mutation AddLimit($agent: String, $limit: LimitInput!) {
+  limitSet(agent: $agent, limit: $limit, replace: false) { name } }`;
+
+export const UPDATE_LIMIT = `mutation UpdateLimit($agent: String, $name: String!, $changes: LimitChanges!) {
+  limitUpdate(agent: $agent, name: $name, changes: $changes) { name } }`;
 
 export const REMOVE_LIMIT = `mutation RemoveLimit($agent: String, $name: String!) {
   limitRemove(agent: $agent, name: $name) { id } }`;
 
-export const CREATE_KEY = `mutation CreateKey($name: String!, $role: Role!, $agent: String) {
-  apiKeyCreate(name: $name, role: $role, agent: $agent) { secret apiKey { name role agent { name } } } }`;
+export const CREATE_KEY = `mutation CreateKey(
+  $name: String!, $role: Role!, $agent: String, $scope: String, $mayErase: Boolean!
+) {
+  apiKeyCreate(name: $name, role: $role, agent: $agent, scope: $scope, mayErase: $mayErase) {
+    secret apiKey { name role agent { name } } } }`;
 
 export const REVOKE_KEY = `mutation RevokeKey($id: ID!) { apiKeyRevoke(id: $id) { id } }`;
+
+export const RETRY_EXTRACTION = `mutation RetryExtraction($agent: String, $batch: ID) {
+  extractionRetry(agent: $agent, batch: $batch) }`;
+
+export const BACKFILL_EXTRACTION = `mutation BackfillExtraction($agent: String) { extractionBackfill(agent: $agent) }`;
+
+export const CREATE_WEBHOOK = `mutation CreateWebhook($agent: String, $url: String!, $events: [WebhookEvent!]!) {
+  webhookCreate(agent: $agent, url: $url, events: $events) { secret } }`;
+
+export const REMOVE_WEBHOOK = `mutation RemoveWebhook($id: ID!) { webhookRemove(id: $id) }`;

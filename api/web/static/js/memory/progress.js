@@ -14,6 +14,7 @@ export function nextReflection({
   nextReflection: { current, newThoughts, thoughtsNeeded, earliestAt },
 }) {
   if (current?.status === "RUNNING") return "Reflecting now";
+  if (current?.retryAt && paused) return "Paused, to be retried once resumed";
   if (current?.retryAt)
     return isPast(current.retryAt) ? "About to be retried" : `To be retried ${relative(current.retryAt)}`;
   if (current) return `Due, waiting for ${reflector === "SERVER" ? "the server's model" : "the agent"}`;

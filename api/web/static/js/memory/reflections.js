@@ -8,6 +8,7 @@ import { isOperator } from "../core/session.js";
 import { count, number } from "../core/format.js";
 import { button, disclosure, section, when } from "../ui/controls.js";
 import { pager } from "../ui/pager.js";
+import { snippet } from "../ui/snippet.js";
 import { empty, loaded } from "../ui/states.js";
 import { attempt, toast } from "../ui/toast.js";
 import { experienceList } from "./experience.js";
@@ -32,7 +33,7 @@ export function reflectionsSection(name) {
     });
   }
 
-  function entry(reflection) {
+  function entry(reflection, agent) {
     const { id, status, lessons, closing, endedAt, dueAt } = reflection;
     const studied = reflection.experience.totalCount;
     const lesson = (note) =>
@@ -51,7 +52,7 @@ export function reflectionsSection(name) {
         when(endedAt ?? dueAt),
         lessons.length > 0 && h("span", count(lessons.length, "lesson")),
       ),
-      failure(reflection),
+      failure(reflection, agent.paused),
       lessons.length > 0 && h("ul.learned", lessons.map(lesson)),
       usage(reflection),
       studied > 0 &&
@@ -86,6 +87,7 @@ export function reflectionsSection(name) {
         h("p", h("span.caption", "Next reflection"), h("strong.upcoming", nextReflection(agent))),
         progress(agent),
         h("p.hint", `Due when both are reached. ${REFLECTORS[agent.reflector]} carries it out.`),
+        current?.status === "PENDING" && !current.retryAt && howToComplete(agent),
         experience(
           "recent",
           "Recent experience",
@@ -96,14 +98,20 @@ export function reflectionsSection(name) {
       ),
       loaded(queryState, ({ agent: { reflections } }) =>
         reflections.totalCount
-          ? [h("ol.timeline", reflections.nodes.map(entry)), pages.controls(reflections)]
+          ? [
+              h(
+                "ol.timeline",
+                reflections.nodes.map((reflection) => entry(reflection, agent)),
+              ),
+              pages.controls(reflections),
+            ]
           : empty(h("strong", "No reflections yet"), "Each will show here, with what it studied and what it learned."),
       ),
     );
   };
 }
 
-function failure({ status, attempts, lastError, retryAt }) {
+function failure({ status, attempts, lastError, retryAt }, paused) {
   if (!lastError) return null;
   const failed = status === "FAILED";
   return h(
@@ -115,13 +123,42 @@ function failure({ status, attempts, lastError, retryAt }) {
       failed
         ? `Gave up after ${count(attempts, "attempt")}. Its experience goes to the next reflection.`
         : `${count(attempts, "attempt")} so far.`,
-      retryAt && [" Next try ", when(retryAt), "."],
+      retryAt && (paused ? " There is no next try while the agent is paused." : [" Next try ", when(retryAt), "."]),
     ),
   );
 }
 
 function usage({ status, model, promptTokens, completionTokens }) {
-  if (!model) return status === "COMPLETED" && h("p.hint", "Run by the agent");
-  const tokens = promptTokens !== null && ` · ${number(promptTokens)} tokens in, ${number(completionTokens ?? 0)} out`;
-  return h("p.hint", `Run by ${model}`, tokens);
+  const tokens = promptTokens !== null && `${number(promptTokens)} tokens in, ${number(completionTokens ?? 0)} out`;
+  const completed = status === "COMPLETED";
+  if (model) return h("p.hint", `${completed ? "Run" : "Tried"} by ${model}`, tokens && ` · ${tokens}`);
+  return completed && h("p.hint", "Run by the agent", tokens && `, after the server's model failed · ${tokens}`);
+}
+
+/** For a reflection that is free to claim, where nothing may ever claim it. */
+function howToComplete({ name, reflector, selfReflects, nextReflection: { newThoughts } }) {
+  if (reflector === "SERVER")
+    return newThoughts === 0 && h("p.notice", "The server's model waits until there is experience to study.");
+  return h(
+    "div.notice.stack",
+    h(
+      "p",
+      selfReflects ? "This agent reflects for itself" : "The server has no model",
+      ", so this waits until the agent calls ",
+      h("code", "reflect"),
+      " in Python or ",
+      h("code", "start_reflection"),
+      " over MCP. You can also complete it with a lesson of your own:",
+    ),
+    snippet("Command", `elysium reflect --agent ${name} --lesson "What to do next time"`),
+    !selfReflects &&
+      h(
+        "p",
+        "With ",
+        h("code", "ELYSIUM_LLM_URL"),
+        " and ",
+        h("code", "ELYSIUM_LLM_MODEL"),
+        " set, the server does it.",
+      ),
+  );
 }

@@ -9,16 +9,17 @@ import { button, section } from "../ui/controls.js";
 import { confirm, formDialog } from "../ui/dialog.js";
 import { field } from "../ui/form.js";
 import { attempt, toast } from "../ui/toast.js";
+import { extractionSection } from "./extraction.js";
 import { createKey } from "./keys.js";
 import { limitsSection } from "./limits.js";
+import { option, toggle } from "./option.js";
 import { timingForm } from "./timing.js";
-
-const option = (heading, explanation, control) =>
-  h("div.option", h("div", h("h3", heading), h("p.muted", explanation)), control);
+import { webhooksSection } from "./webhooks.js";
 
 export function agentSettingsView(name) {
   const timing = timingForm("AGENT", (settings) => write(UPDATE_AGENT, { name, settings }));
   const limits = limitsSection(name);
+  const extraction = extractionSection(name);
   const draw = (agent) =>
     h(
       "div.column",
@@ -32,6 +33,7 @@ export function agentSettingsView(name) {
         ),
         reflector(agent),
       ),
+      extraction(agent),
       section(
         { id: "zone", title: "Time zone" },
         option(
@@ -41,6 +43,7 @@ export function agentSettingsView(name) {
         ),
       ),
       limits(),
+      webhooksSection(name),
       section(
         { id: "access", title: "Access and erasure" },
         option(
@@ -65,23 +68,23 @@ export const pauseButton = ({ name, paused }) =>
   );
 
 function reflector({ name, selfReflects, reflector }) {
-  let explanation = "The server claims each reflection and runs it with its model.";
-  if (selfReflects) explanation = "It claims its own reflections, even if the server has a model.";
+  let explanation = "The server claims each reflection and extraction, and runs it with its model.";
+  if (selfReflects) explanation = "It claims its own reflections and extractions, even if the server has a model.";
   else if (reflector === "AGENT") explanation = "The server has no model. Once it has one, it will take them over.";
-  const toggle = attempt(() => write(UPDATE_AGENT, { name, selfReflects: !selfReflects }));
   return option(
     `${REFLECTORS[reflector]} runs the reflections`,
     explanation,
-    button("Always the agent", toggle, { class: "switch", role: "switch", "aria-checked": selfReflects }),
+    toggle("Always the agent", selfReflects, (isOn) => write(UPDATE_AGENT, { name, selfReflects: isOn })),
   );
 }
 
 function changeZone({ name, timeZone }) {
+  const suggestions = ["UTC", ...Intl.supportedValuesOf("timeZone")];
   const hint = `An IANA name. This browser's is ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`;
   formDialog({
     title: "Change the time zone",
     action: "Save",
-    fields: () => field("Time zone", "input", { name: "timeZone", required: true, value: timeZone, hint }),
+    fields: () => field("Time zone", "input", { name: "timeZone", required: true, value: timeZone, hint, suggestions }),
     async submit(entered) {
       await write(UPDATE_AGENT, { name, timeZone: entered.timeZone.trim() });
       toast("Time zone saved.");
@@ -92,6 +95,12 @@ function changeZone({ name, timeZone }) {
 function eraseAgent(name) {
   const explanation = [
     h("p", "Its notes, lessons, reflections, limits and keys are deleted. This cannot be undone."),
+    name === "default" &&
+      h(
+        "p.notice.warn",
+        "An operator key uses this agent whenever it names no other. Such commands and programs will fail, and so ",
+        "will GraphiQL's examples, until you create an agent named default again.",
+      ),
     field(`Type ${name} to confirm`, "input", { name: "confirmation", required: true, autocapitalize: "none" }),
   ];
   confirm(`Erase ${name}?`, "Erase for good", explanation, async ({ confirmation }) => {

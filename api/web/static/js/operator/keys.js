@@ -1,18 +1,21 @@
 // Keys: listed, made and revoked.
 
 import { h } from "../core/dom.js";
-import { AGENT_NAMES, CREATE_KEY, KEYS, REVOKE_KEY } from "../core/operations.js";
+import { AGENT_NAMES, CREATE_KEY, KEYS, REVOKE_KEY, SCOPES } from "../core/operations.js";
 import { read, write } from "../core/queries.js";
 import { session } from "../core/session.js";
 import { title } from "../core/format.js";
+import { scopeName } from "../scopes/label.js";
 import { badge, button, choices, section, table, when } from "../ui/controls.js";
 import { confirm, formDialog } from "../ui/dialog.js";
-import { field } from "../ui/form.js";
+import { checkbox, field } from "../ui/form.js";
 import { icon } from "../ui/icons.js";
 import { pager } from "../ui/pager.js";
 import { loaded } from "../ui/states.js";
+import { keyUses } from "./key-uses.js";
 import { showSecret } from "./secret.js";
 
+const SUGGESTED = 20;
 const ROLES = {
   AGENT: "Agent: reads and writes one memory",
   READER: "Reader: reads one memory",
@@ -37,8 +40,8 @@ const row = (key) => ({
   key: key.id,
   cells: [
     h("span.line", h(key.revokedAt ? "s.muted" : "strong", key.name), isOwn(key) && badge("Yours", "accent")),
-    title(key.role),
-    key.agent?.name ?? "All",
+    h("span.line", title(key.role), key.role === "AGENT" && key.mayErase && badge("May erase", "warn")),
+    h("span.line", key.agent?.name ?? "All", key.scope && scopeName(key.scope)),
     when(key.createdAt),
     h(
       "span.buttons",
@@ -48,30 +51,47 @@ const row = (key) => ({
 });
 
 export function createKey(agentName) {
-  let role = "AGENT";
-  function agentField() {
-    const names = read("agent names", AGENT_NAMES, {}, ["AGENTS"]).data?.agents.nodes.map((agent) => agent.name) ?? [];
-    const value = agentName ?? (names.length === 1 ? names[0] : null);
+  const typed = { role: "AGENT", agent: agentName, scope: "" };
+  const oninput = ({ target }) => (typed[target.name] = target.value);
+
+  function reachFields() {
+    const startingWith = typed.agent?.trim();
+    const found = read("agent names", AGENT_NAMES, { startingWith, first: SUGGESTED }, ["AGENTS"]).data;
+    const suggestions = found?.agents.nodes.map((agent) => agent.name) ?? [];
+    if (suggestions.length === 1 && typed.agent === undefined) agentName = typed.agent = suggestions[0];
+    const props = { autocapitalize: "none", oninput };
     return [
-      field("Agent", "input", { name: "agent", required: true, list: "agent-names", autocapitalize: "none", value }),
-      h(
-        "datalist",
-        { id: "agent-names" },
-        names.map((name) => h("option", { value: name })),
-      ),
+      field("Agent", "input", { name: "agent", required: true, value: agentName, suggestions, ...props }),
+      field("Scope", "input", { name: "scope", placeholder: "Optional", ...scopeAdvice(typed), ...props }),
     ];
   }
+
   formDialog({
     title: "New key",
     action: "Create key",
     fields: () => [
       field("Name", "input", { name: "name", required: true, placeholder: "What it is for" }),
-      field("Role", "select", { name: "role", onchange: (event) => (role = event.target.value) }, choices(ROLES, role)),
-      role !== "OPERATOR" && agentField(),
+      field("Role", "select", { name: "role", oninput }, choices(ROLES, typed.role)),
+      typed.role !== "OPERATOR" && reachFields(),
+      typed.role === "AGENT" &&
+        checkbox("May erase", { name: "mayErase", hint: "It can delete for good whatever it may write." }),
     ],
-    submit: async ({ name, agent }) =>
-      showSecret((await write(CREATE_KEY, { name, role, agent: agent?.trim() })).apiKeyCreate),
+    async submit({ name, role, agent, scope, mayErase }) {
+      const key = { name, role, agent: agent?.trim(), scope: scope || null, mayErase: Boolean(mayErase) };
+      const { secret, apiKey } = (await write(CREATE_KEY, key)).apiKeyCreate;
+      showSecret(`New key: ${apiKey.name}`, secret, keyUses(secret, apiKey));
+    },
   });
+}
+
+/** A scope's name is exact, so a slip in typing it would bind the key to a new, empty scope. */
+function scopeAdvice({ agent, scope }) {
+  const variables = { agent: agent?.trim(), containing: scope, first: SUGGESTED };
+  const found = variables.agent && read("key scopes", SCOPES, variables, []).data?.agent.scopes;
+  const suggestions = found ? found.nodes.map(({ name }) => name) : [];
+  const isNew = scope && found && found.totalCount <= SUGGESTED && !suggestions.includes(scope);
+  const meaning = "A key with a scope reads that user's memory and the shared notes, and writes only that user's.";
+  return { suggestions, hint: isNew ? `No scope has this name yet. ${meaning}` : meaning };
 }
 
 function revoke(key) {

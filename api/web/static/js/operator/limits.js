@@ -1,17 +1,20 @@
 // An agent's limits, and the log of changes to them.
 
 import { h } from "../core/dom.js";
-import { LIMIT_CHANGES, LIMITS, REMOVE_LIMIT, SET_LIMIT } from "../core/operations.js";
+import { ADD_LIMIT, LIMIT_CHANGES, LIMITS, REMOVE_LIMIT, UPDATE_LIMIT } from "../core/operations.js";
 import { read, write } from "../core/queries.js";
 import { button, section, table, when } from "../ui/controls.js";
 import { confirm, formDialog } from "../ui/dialog.js";
-import { field } from "../ui/form.js";
+import { edited, field } from "../ui/form.js";
 import { icon } from "../ui/icons.js";
+import { decimal, numberField } from "../ui/numbers.js";
 import { pager } from "../ui/pager.js";
 import { empty, loaded } from "../ui/states.js";
 
 // Amounts stay strings: they are exact decimals, which a JavaScript number would round.
 const amount = (value, unit) => (unit ? `${value} ${unit}` : value);
+
+const readLimits = (agent) => read("limits", LIMITS, { agent }, ["LIMITS"]);
 
 export function limitsSection(agent) {
   const pages = pager("limit changes", LIMIT_CHANGES, 10, ["LIMITS"], (data) => data.agent.limitChanges);
@@ -22,7 +25,7 @@ export function limitsSection(agent) {
       amount(limit.maximum, limit.unit),
       h(
         "span.buttons",
-        button("Change", () => setLimit(agent, limit)),
+        button("Change", () => changeLimit(agent, limit)),
         button("Remove", () => removeLimit(agent, limit)),
       ),
     ],
@@ -33,9 +36,9 @@ export function limitsSection(agent) {
         id: "limits",
         title: "Limits",
         summary: "No lesson can widen one. The agent's host enforces them.",
-        tools: button([icon("plus"), "Add limit"], () => setLimit(agent), { class: "quiet" }),
+        tools: button([icon("plus"), "Add limit"], () => addLimit(agent), { class: "quiet" }),
       },
-      loaded(read("limits", LIMITS, { agent }, ["LIMITS"]), ({ agent: { limits } }) =>
+      loaded(readLimits(agent), ({ agent: { limits } }) =>
         limits.length
           ? table(["Limit", "Maximum", ""], limits.map(row))
           : empty(h("strong", "No limits"), "Add one, such as the largest refund, and it will open every briefing."),
@@ -52,34 +55,48 @@ export function limitsSection(agent) {
   ];
 }
 
-function change({ id, name, before, after, unit, keyName, createdAt }) {
-  let words = `${before} → ${amount(after, unit)}`;
+function change({ id, name, before, unitBefore, after, unit, keyName, createdAt }) {
+  let words = `${amount(before, unitBefore)} → ${amount(after, unit)}`;
   if (before === null) words = `Set to ${amount(after, unit)}`;
   if (after === null) words = `Removed, was ${amount(before, unit)}`;
   return { key: id, cells: [name, words, keyName, when(createdAt)] };
 }
 
-function setLimit(agent, limit) {
+const amountFields = (limit) => [
+  numberField("Maximum", { name: "maximum", required: true, value: limit?.maximum }),
+  field("Unit", "input", { name: "unit", placeholder: "Optional, such as USD", value: limit?.unit }),
+];
+
+const PARSERS = {
+  name: (typed) => typed.trim(),
+  maximum: (typed) => decimal("maximum", typed),
+  unit: (typed) => typed.trim() || null,
+};
+const parsed = (entered, names) => Object.fromEntries(names.map((name) => [name, PARSERS[name](entered[name])]));
+
+function addLimit(agent) {
   formDialog({
-    title: limit ? `Change ${limit.name}` : "Add a limit",
+    title: "Add a limit",
     action: "Save limit",
     fields: () =>
       h(
         "div.fields",
-        !limit &&
-          field("Name", "input", { name: "name", required: true, autocapitalize: "none", placeholder: "refund" }),
-        field("Maximum", "input", {
-          name: "maximum",
-          required: true,
-          type: "number",
-          min: 0,
-          step: "any",
-          value: limit?.maximum,
-        }),
-        field("Unit", "input", { name: "unit", placeholder: "Optional, such as USD", value: limit?.unit }),
+        field("Name", "input", { name: "name", required: true, autocapitalize: "none", placeholder: "refund" }),
+        amountFields(),
       ),
-    submit: ({ name, maximum, unit }) =>
-      write(SET_LIMIT, { agent, limit: { name: limit?.name ?? name.trim(), maximum, unit: unit.trim() || null } }),
+    submit: (entered) => write(ADD_LIMIT, { agent, limit: parsed(entered, Object.keys(entered)) }),
+  });
+}
+
+/** A field follows the stored limit until it is edited, and only the edited ones are sent. */
+function changeLimit(agent, limit) {
+  const { name } = limit;
+  const stored = () => readLimits(agent).data?.agent.limits.find((other) => other.name === name) ?? limit;
+  formDialog({
+    title: `Change ${name}`,
+    action: "Save limit",
+    fields: () => h("div.fields", amountFields(stored())),
+    submit: (entered, form) => write(UPDATE_LIMIT, { agent, name, changes: parsed(entered, edited(form)) }),
   });
 }
 

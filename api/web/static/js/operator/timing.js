@@ -3,7 +3,8 @@
 import { h } from "../core/dom.js";
 import { number } from "../core/format.js";
 import { badge } from "../ui/controls.js";
-import { field, submission, submitButton } from "../ui/form.js";
+import { edited, submission, submitButton } from "../ui/form.js";
+import { decimal, numberField } from "../ui/numbers.js";
 import { toast } from "../ui/toast.js";
 
 const SOURCES = { BUILT_IN: "Default", ENVIRONMENT: "Environment", SERVER: "Server setting", AGENT: "Agent setting" };
@@ -13,7 +14,8 @@ export const source = (name) => badge(SOURCES[name], name === "AGENT" ? "accent"
 /** `level` is the source that this form sets. An empty field inherits. */
 export function timingForm(level, save) {
   const state = submission(async (values, form) => {
-    await save(Object.fromEntries(Object.entries(values).map(([name, value]) => [name, value ? Number(value) : null])));
+    const parse = (name) => (values[name].trim() ? Number(decimal(name, values[name])) : null);
+    await save(Object.fromEntries(edited(form).map((name) => [name, parse(name)])));
     // Saved fields follow the server again, as if nobody had typed in them.
     for (const input of form.querySelectorAll("input")) input.defaultValue = input.value;
     form.reset();
@@ -23,9 +25,8 @@ export function timingForm(level, save) {
   return (settings) => {
     const setting = (label, name, props) => {
       const from = settings[`${name}Source`];
-      return field(label, "input", {
+      return numberField(label, {
         name,
-        type: "number",
         value: from === level ? settings[name] : "",
         placeholder: from === level ? "Inherit" : settings[name],
         hint: [`In effect: ${number(settings[name], 3)} `, source(from)],
@@ -37,8 +38,8 @@ export function timingForm(level, save) {
       { onsubmit: state.onsubmit },
       h(
         "div.fields.inline",
-        setting("Hours between reflections", "reflectionHours", { min: 0, step: "any" }),
-        setting("Minimum new thoughts", "reflectionMinThoughts", { min: 1, step: 1 }),
+        setting("Hours between reflections", "reflectionHours"),
+        setting("Minimum new thoughts", "reflectionMinThoughts", { inputmode: "numeric" }),
         submitButton(state, "Save timing"),
       ),
       state.problem(),

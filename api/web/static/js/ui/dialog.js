@@ -8,7 +8,7 @@ let current = null;
 let opened = 0;
 
 /** `loss` returns a sentence about what closing the dialog would lose, or nothing. */
-export function openDialog(title, content, loss) {
+export function openDialog(title, content, loss = () => null) {
   closeDialog();
   current = { key: ++opened, title, content, loss, question: null };
   redraw();

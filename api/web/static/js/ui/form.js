@@ -10,13 +10,21 @@ export class FieldError extends Error {
   }
 }
 
-export function field(label, tag, { hint, ...props }, ...children) {
+/** `suggestions` are offered while typing, and any other value is accepted too. */
+export function field(label, tag, { hint, suggestions, ...props }, ...children) {
   const id = `field-${props.name}`;
+  const list = suggestions && `${id}-suggestions`;
   return h(
     "div.field",
     { key: props.name },
     h("label", { for: id }, label),
-    h(tag, { id, autocomplete: "off", "aria-describedby": hint ? `${id}-hint` : null, ...props }, children),
+    h(tag, { id, list, autocomplete: "off", "aria-describedby": hint ? `${id}-hint` : null, ...props }, children),
+    list &&
+      h(
+        "datalist",
+        { id: list },
+        suggestions.map((value) => h("option", { value })),
+      ),
     hint && h("p.hint", { id: `${id}-hint` }, hint),
   );
 }
