@@ -48,6 +48,7 @@ class Note:
     overdue_at: datetime | None = None
     overdue: bool = False
     extracted: bool = False
+    is_discredited: bool = False
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,8 @@ class Hook:
         if not (query := transcript.spoken(prompt)[: bounds.LONG_TEXT]):
             return None
         found, seen = self.client.search(query, first=SEARCHED), set(self.session.seen)
-        notes = [hit.note for hit in found.hits[:MAX_NOTES] if _name(hit.note) not in seen]
+        best = [hit.note for hit in found.hits if not hit.note.is_discredited][:MAX_NOTES]
+        notes = [note for note in best if _name(note) not in seen]
         said = (hit.message for hit in found.messages if hit.message.role in ("USER", "ASSISTANT"))
         # A prompt that was asked before tells Claude nothing, unlike the reply to it.
         messages = [one for one in said if _name(one) not in seen and one.text != query][:MAX_MESSAGES]

@@ -100,6 +100,15 @@ def test_a_prompt_gets_each_match_once_until_it_changes_or_the_context_is_compac
     assert "heron" in session.ask("What is the staging database called?")
 
 
+def test_a_discredited_lesson_is_not_recalled(session, operator):
+    harmful = operator.save("Skip flaky tests", "LESSON")
+    operator.save("Fix flaky tests", "LESSON")
+    for _ in range(3):
+        operator.rate(harmful["id"], False)
+    context = session.ask("flaky tests")
+    assert "Fix flaky" in context and "Skip flaky" not in context
+
+
 def test_context_stays_under_the_limit_however_much_there_is(session, scoped):
     scoped.save_all([f"Promise {number} {'😀' * 70}" for number in range(150)], "PROMISE")
     assert session("SessionStart").endswith("more lines did not fit.\n</elysium-memory>")
