@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
 # Python takes about a tenth of a second to get this far, and the whole run should end within one.
-TIMEOUT = 0.75
+TIMEOUT = 0.7
 # Claude Code gives the hooks of SessionEnd no more than a minute.
 MAX_TIMEOUT = 50
 

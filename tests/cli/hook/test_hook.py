@@ -223,7 +223,7 @@ main(sys.argv[1:], standalone_mode=False); print(*(name for name, module in list
         )
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        assert run(listener.getsockname()[1]).stderr.startswith("It took over 0.75 s.")
+        assert run(listener.getsockname()[1]).stderr.startswith("It took over 0.7 s.")
     modules = {name.partition(".")[0] for name in run(free_port(), "--timeout=50").stdout.split()}
     assert "httpx" in modules
     slow = {"rich", "pygments", "pydantic", "tortoise", "strawberry", "graphql", "numpy", "aiohttp", "websockets"}
