@@ -95,7 +95,7 @@ def test_a_key_is_shown_once_with_snippets_that_work_and_is_revoked(visit, serve
     operator.erase(first["id"])
     briefing = subprocess.check_output([sys.executable, "-c", snippet("Python")], text=True)
     assert "Water the ferns." in briefing and first["text"] in briefing
-    expect(dialog).to_contain_text("pip install ./client")
+    expect(dialog).to_contain_text(re.compile(r"pip install \S+/client"))
     mcp = json.loads(snippet("MCP"))["mcpServers"]["elysium"]
     listing = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     accept = {"Accept": "application/json, text/event-stream"}

@@ -187,7 +187,9 @@ def test_pydantic_ais_files_objects_retries_and_speech_are_read(client):
         m.RetryFeedbackPart("Be brief", retry=m.RetryInfo(cause="model_retry")),
         m.SpeechPart(speaker="user", transcript="Hello"),
     ]
-    client.add_messages([m.ModelRequest(parts), m.ModelResponse([m.SpeechPart(speaker="assistant", transcript="Hi")])], "chat")
+    client.add_messages(
+        [m.ModelRequest(parts), m.ModelResponse([m.SpeechPart(speaker="assistant", transcript="Hi")])], "chat"
+    )
     look, *others = client.messages("chat")
     assert look.text == "Look" and look.payload["content"][2] == {"type": "image-url", "url": link.url}
     assert [one.role for one in others] == ["TOOL", "TOOL", "SYSTEM", "USER", "ASSISTANT"]

@@ -100,7 +100,7 @@ const FACTS = {
 const conflict = (version, theirs) =>
   h(
     "div.notice.warn.stack",
-    { key: version, role: "alert" },
+    { key: version, role: "alert", mounted: (notice) => notice.scrollIntoView({ block: "center" }) },
     h("strong", "This note was changed while you were editing, so your edit is not saved yet. It now has:"),
     theirs.map(([label, value]) => h("p.text", h("b", `${label}: `), h("bdi", value))),
     h(

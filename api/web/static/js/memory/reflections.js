@@ -150,7 +150,7 @@ function howToComplete({ name, reflector, selfReflects, nextReflection: { newTho
       h("code", "start_reflection"),
       " over MCP. You can also complete it with a lesson of your own:",
     ),
-    snippet("Command", `elysium reflect --agent ${name} --lesson "What to do next time"`),
+    snippet("Command", `elysium reflect --agent ${name} --lesson "YOUR LESSON"`),
     !selfReflects &&
       h(
         "p",

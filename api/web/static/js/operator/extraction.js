@@ -43,7 +43,7 @@ export function extractionSection(name) {
     ]),
     (lastError || pausedUntil) &&
       option(
-        pausedUntil ? ["Paused after failures, to go on ", when(pausedUntil)] : "The last attempt failed",
+        pausedUntil ? ["Paused after failures. Next try ", when(pausedUntil)] : "The last attempt failed",
         h("bdi", lastError),
         button("Retry now", retry()),
       ),

@@ -30,7 +30,7 @@ function uses(secret, { role, agent }) {
   return {
     curl: () => [snippet("curl", curl.join("\n")), outcome],
     Python: () => [
-      snippet("Install, from the folder of Elysium Memory into your agent's environment", "pip install ./client"),
+      snippet("Install in your agent's environment", "pip install /path/to/elysium-memory/client"),
       snippet("Python", python.join("\n")),
       outcome,
     ],

@@ -89,7 +89,7 @@ function showDeliveries({ id, url }) {
   const pages = pager(`deliveries ${id}`, DELIVERIES, 10, ["SETTINGS"], (data) => data.webhook?.deliveries);
   const list = (deliveries) =>
     deliveries?.totalCount
-      ? [h("ol.deliveries", { tabindex: 0 }, deliveries.nodes.map(delivery)), pages.controls(deliveries)]
+      ? [h("ol.deliveries", deliveries.nodes.map(delivery)), pages.controls(deliveries)]
       : empty(h("strong", "No deliveries"), "Each is listed here for seven days after its last attempt.");
   openDialog("Deliveries", () => {
     const queryState = pages.read({ id });

@@ -27,15 +27,10 @@ const element = (state = "*") => document.querySelector(`.toast:is(${state})`);
 
 // The toast is the last thing on the page. For the keyboard, one with Undo comes right after the place of the action.
 addEventListener("keydown", (event) => {
-  if (!current?.undo || document.querySelector("dialog[open]")) return;
   const { key, target, shiftKey } = event;
+  if (!current?.undo || target.closest("dialog, input, textarea, select")) return;
   const [undo, dismiss] = element().querySelectorAll("button");
-  if (
-    key.toLowerCase() === "z" &&
-    (event.ctrlKey || event.metaKey) &&
-    !shiftKey &&
-    !target.matches("input, textarea")
-  ) {
+  if (key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey) && !shiftKey) {
     event.preventDefault();
     undo.click();
   } else if (key === "Tab" && !shiftKey && !current.cameFrom) {
