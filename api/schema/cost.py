@@ -52,6 +52,7 @@ FIELD_COSTS = {
     "Mutation.thoughtOpen": 2_000,
     "Mutation.notesMove": 2_000,
     "Agent.scopes": 400,
+    "Agent.nextLessonToLeave": 400,
     "Agent.weeks": 10_000,
     "ReflectionClaim.prompt": 10_000,
     "ExtractionClaim.prompt": 50_000,

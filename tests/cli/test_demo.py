@@ -4,14 +4,21 @@ from contextlib import closing
 import pytest
 
 from api.cli.arguments import KINDS, STATUSES
-from api.cli.demo_data import DemoLoader
 from elysium_client import Client
 from tests.scheduler.endpoint import Endpoint
+
+SHOWN = """query($id: ID!) {
+    note(id: $id) { extracted sources { conversation } }
+    promises(agent: "demo") { history { version } }
+    lessons(agent: "demo") { isDiscredited trackRecord { succeeded } }
+    agent(name: "demo") { extraction { backlog { waiting held } }
+        weeks(allScopes: true) { settled failed repeatedFailures promisesKept promisesKeptLate promisesBroken } } }"""
 
 
 def contents(server, name):
     with Client(server.url, server.operator.key, agent=name) as client:
-        notes = [(n.text, n.status, n.helpful, n.harmful, len(n.evidence)) for n in client.notes(statuses=STATUSES)]
+        listed = client.notes(statuses=STATUSES, all_scopes=True)
+        notes = [(n.text, n.status, n.helpful, n.harmful, len(n.evidence)) for n in listed]
         closings = [reflection.closing for reflection in client.reflections()]
         return sorted(notes), [one.text for one in client.experience()], closings
 
@@ -35,6 +42,15 @@ def test_the_month_has_something_of_everything_and_its_suggestions_work(elysium,
         assert origins == ["CLOSING_REFLECTION", "REFLECTION", "REFLECTION"]
         assert demo.agent().limits
         assert 0 < demo.agent().next_reflection.new_thoughts < 6
+        assert len(list(demo.scopes())) == 3
+        [address] = (note for note in demo.scoped("user:maya").notes() if "Orchard Row" in note.text)
+        shown = demo.execute(SHOWN, {"id": address.id})
+    assert shown["note"] == {"extracted": True, "sources": [{"conversation": "Moving house"}]}
+    assert max(len(promise["history"]) for promise in shown["promises"]) == 3
+    assert shown["lessons"][0]["trackRecord"]["succeeded"] and shown["lessons"][-1]["isDiscredited"]
+    assert sum(week["settled"] > 0 for week in shown["agent"]["weeks"]) >= 5
+    assert all(any(week[count] for week in shown["agent"]["weeks"]) for count in shown["agent"]["weeks"][0])
+    assert shown["agent"]["extraction"]["backlog"] == {"waiting": 0, "held": 0}
 
     before = contents(server, "demo")
     clock.advance(days=40)
@@ -57,16 +73,14 @@ def test_a_users_own_agent_is_left_alone(elysium, server, operator, agent):
 
 @pytest.mark.slow
 def test_an_interrupted_run_is_finished_and_a_servers_model_is_not_called(start, command, monkeypatch):
-    def interrupt_the_second(month, period, reflect=DemoLoader._reflect):
-        if period is month.data["reflections"][1]:
-            raise KeyboardInterrupt
-        reflect(month, period)
+    def interrupt(*arguments, **options):
+        raise KeyboardInterrupt
 
     with closing(Endpoint()) as endpoint:
         server = start(llm_url=endpoint.url, llm_model="tutor", reflection_hours=0)
         monkeypatch.setenv("ELYSIUM_DATA_DIR", str(server.data_dir))
         with monkeypatch.context() as patch:
-            patch.setattr(DemoLoader, "_reflect", interrupt_the_second)
+            patch.setattr(Client, "update", interrupt)
             command("demo", code=130)
         server.tick(hours=1)
         assert "--no-self-reflects" in command("demo").stdout

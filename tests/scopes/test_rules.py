@@ -207,7 +207,7 @@ def test_a_briefing_without_a_scope_counts_the_promises_in_scopes(agent, ann, bo
     assert "in scopes" not in scoped["text"]
 
 
-def test_scoped_lessons_hold_twenty_places_while_shared_ones_want_the_room(agent, ann, bob, clock):
+def test_scoped_lessons_hold_twenty_places_while_shared_ones_want_the_room(agent, ann, bob, bound, clock):
     def places():
         scopes = list(book(agent).values())
         return scopes.count(None), len(scopes) - scopes.count(None)
@@ -219,6 +219,9 @@ def test_scoped_lessons_hold_twenty_places_while_shared_ones_want_the_room(agent
 
     assert add(ann, 55, 5) == (0, 55)
     assert add(agent, 10, 1) == (10, 50)
+    document = "{ agent { nextLessonToLeave { scope importance } } }"
+    assert agent(document)["nextLessonToLeave"] == {"scope": "ann", "importance": 5}
+    assert bound(document)["nextLessonToLeave"] is None
     assert add(bob, 5, 5) == (10, 50)
     assert add(agent, 35, 1) == (40, 20)
     assert add(bob, 30, 5) == (40, 20)

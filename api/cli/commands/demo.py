@@ -10,7 +10,7 @@ import click
 from api.cli.connection import Connection, connected, on_command_line
 
 if TYPE_CHECKING:
-    from api.cli.demo_data import DemoLoader
+    from api.cli.demo.loader import DemoLoader
 
 NAME = "demo"
 
@@ -23,7 +23,7 @@ def demo(connection: Connection) -> None:
     It needs an operator key, and writes to no agent but one that it created. --agent gives that agent another name.
     Run again, it finishes an interrupted run, and otherwise changes nothing.
     """
-    from api.cli.demo_data import DemoLoader
+    from api.cli.demo.loader import DemoLoader
 
     # ELYSIUM_AGENT is ignored, because it names an agent that is in real use.
     name = connection.agent if connection.agent and on_command_line("agent") else NAME
@@ -33,11 +33,10 @@ def demo(connection: Connection) -> None:
     else:
         loader.load()
         click.echo(f"The agent `{loader.name}` now holds a month as the assistant of a coffee roastery.")
-    agent = loader.client.agent()
-    click.echo(
-        f"All of it is made up: {sum(1 for _ in loader.client.notes())} notes, with {agent.open_promise_count} open "
-        f"promises and {agent.lesson_count} lessons, and {sum(1 for _ in loader.client.reflections())} reflections."
-    )
+    client = loader.client
+    lists = client.notes(all_scopes=True), client.scopes(), client.conversations(all_scopes=True), client.reflections()
+    counts = (sum(1 for _ in items) for items in lists)
+    click.echo("All of it is made up: {} notes, {} users, {} conversations and {} reflections.".format(*counts))
     _suggest(connection, loader)
 
 
@@ -56,6 +55,7 @@ def _suggest(connection: Connection, loader: "DemoLoader") -> None:
     lines = [
         f"\nOpen the page:\n\n  {connection.client.url}/agents/{loader.name}{fragment}\n\nOr try:\n",
         *(command("search", query, *agent_flag) for query in loader.data["searches"]),
+        command("search", loader.data["user_search"], "--scope", loader.data["user"], *agent_flag),
         command("briefing", loader.data["situation"], *agent_flag),
         command("promises", *agent_flag),
         command("lessons", *agent_flag),

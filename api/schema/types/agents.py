@@ -15,6 +15,7 @@ from api.schema.types.connections import Connection, ConnectionPage, count
 from api.schema.types.experience import Experience, Week
 from api.schema.types.extractions import ExtractionProgress
 from api.schema.types.limits import Limit, LimitChange
+from api.schema.types.messages import LazyNote
 from api.schema.types.reflections import Reflection
 from api.schema.types.scopes import Scope
 from api.schema.types.settings import Settings
@@ -25,6 +26,7 @@ from models.notes import book, promises
 from models.reflections import experience
 from models.scopes import UNWRITTEN, View
 from models.tables import agents as tables
+from models.tables import notes as note_tables
 from models.tables import reflections as reflection_tables
 from models.tables.reflections import ExperienceKind, ExperienceStatus
 
@@ -101,6 +103,13 @@ class Agent:
     def lesson_capacity() -> int:
         """The lessons that its book can hold."""
         return book.CAPACITY
+
+    @returns(LazyNote | None)
+    @staticmethod
+    async def next_lesson_to_leave(agent: Row, info: Info) -> note_tables.Note | None:
+        """The lesson that a full book would archive first. Null if the book is empty, and in a call with `scope`."""
+        lessons = [] if scoping.confined_to(info) else await book.lessons(agent.id)
+        return book.keeping_order(lessons)[-1] if lessons else None
 
     @returns(int)
     @staticmethod

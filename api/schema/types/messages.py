@@ -10,7 +10,7 @@ from strawberry.scalars import JSON
 from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import attribute, enum, input_type, output, returns
-from api.schema.types.connections import count
+from api.schema.types.connections import ConnectionPage, count
 from models import related
 from models.tables import conversations as tables
 from models.tables import notes as note_tables
@@ -97,6 +97,13 @@ class Conversation:
     async def message_count(conversation: strawberry.Parent[tables.Conversation], info: Info) -> int:
         """How many messages it has."""
         return await count(info.context, related.MESSAGES, conversation.id)
+
+    @returns(Message | None)
+    @staticmethod
+    async def last_message(conversation: strawberry.Parent[tables.Conversation], info: Info) -> object:
+        """The message that was added last. Null only if the conversation is being erased."""
+        latest = await ConnectionPage.nested(info.context, related.MESSAGES_BACKWARDS, conversation.id, 1, None)
+        return next(iter(latest.page.rows), None)
 
 
 @input_type

@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { CONVERSATIONS } from "../core/operations.js";
 import { parameter } from "../core/router.js";
 import { conversationLink, namedScope, scopeArguments } from "../core/scope.js";
-import { count, number } from "../core/format.js";
+import { count, excerpt, number } from "../core/format.js";
 import { scopeName } from "../scopes/label.js";
 import { section, when } from "../ui/controls.js";
 import { pager } from "../ui/pager.js";
@@ -53,7 +53,7 @@ export function conversationsView(agent) {
   return { heading: "Conversations", tab: "Conversations", scoped: true, draw };
 }
 
-const entry = ({ name, scope, messageCount, lastActiveAt }, isShown) =>
+const entry = ({ name, scope, messageCount, lastMessage }, isShown) =>
   h(
     "li",
     { key: identity({ scope, name }) },
@@ -61,11 +61,12 @@ const entry = ({ name, scope, messageCount, lastActiveAt }, isShown) =>
       "a.conversation",
       { href: conversationLink(scope, name), "aria-current": isShown ? "true" : null },
       h("bdi", name),
+      lastMessage && h("span.preview", { dir: "auto" }, excerpt(lastMessage.text)),
       h(
         "span.facts",
         scope !== namedScope() && scopeName(scope),
         h("span", count(messageCount, "message")),
-        when(lastActiveAt),
+        lastMessage && when(lastMessage.createdAt),
       ),
     ),
   );

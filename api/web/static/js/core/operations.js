@@ -6,7 +6,8 @@ const MESSAGE = `id role speaker text createdAt scope conversation`;
 const VERSION = `version text status importance tags metadata dueAt dueDate since estimated`;
 const SETTINGS = `reflectionHours reflectionHoursSource reflectionMinThoughts reflectionMinThoughtsSource`;
 const NOTE = `id kind text status importance tags dueAt dueDate overdueAt origin helpful harmful archiveReason version
-  createdAt reinforcedAt recency strength scope extracted`;
+  createdAt reinforcedAt recency strength scope extracted isDiscredited
+  trackRecord { shown succeeded failed lastShownAt }`;
 const LINKS = `supersededBy { id text } supersedes { id text }`;
 const SUMMARY = `id name paused reflector selfReflects extracts timeZone lessonCount lessonCapacity
   openPromiseCount(allScopes: true) settings { ${SETTINGS} }
@@ -36,7 +37,10 @@ export const PROMISES = `query Promises(${SCOPE_VARIABLES}, $first: Int) {
   promises(agent: $agent, ${IN_SCOPE}, first: $first) { ${NOTE} } }`;
 
 export const LESSONS = `query Lessons(${SCOPE_VARIABLES}) {
-  lessons(agent: $agent, ${IN_SCOPE}) { ${NOTE} ${LINKS} } }`;
+  lessons(agent: $agent, ${IN_SCOPE}) { ${NOTE} ${LINKS} } agent(name: $agent) { nextLessonToLeave { id } } }`;
+
+export const WEEKS = `query Weeks(${SCOPE_VARIABLES}) { agent(name: $agent) { weeks(${IN_SCOPE}) {
+  start settled failed repeatedFailures promisesKept promisesKeptLate promisesBroken } } }`;
 
 export const NOTES = `query Notes(
   ${SCOPE_VARIABLES}, $filter: NoteFilter, $order: NoteOrder!, $first: Int!, $after: String
@@ -65,7 +69,7 @@ export const SEARCH = `query Search(
 
 export const CONVERSATIONS = `query Conversations(${SCOPE_VARIABLES}, $first: Int!, $after: String) {
   conversations(agent: $agent, ${IN_SCOPE}, first: $first, after: $after) {
-    ${PAGE} nodes { name scope messageCount lastActiveAt } } }`;
+    ${PAGE} nodes { name scope messageCount lastMessage { text createdAt } } } }`;
 
 const CONVERSATION = `agent: $agent, scope: $scope, conversation: $conversation`;
 const TURNS = `pageInfo { hasNextPage } nodes { ${MESSAGE} notes { id kind text status archiveReason } }`;

@@ -16,12 +16,14 @@ const skew = Date.parse(document.querySelector("meta[name=server-time]").content
 const relativeFormat = new Intl.RelativeTimeFormat("en");
 const fullFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const dayFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
+const shortDayFormat = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", timeZone: "UTC" });
 
 export const now = () => Date.now() + skew;
 export const isPast = (time) => Date.parse(time) < now();
 export const full = (time) => fullFormat.format(new Date(time));
 /** A bare date, which reads the same in every zone. */
 export const day = (date) => dayFormat.format(new Date(date));
+export const shortDay = (date) => shortDayFormat.format(new Date(date));
 
 /** "in 3 hours", "2 days ago". */
 export function relative(time) {

@@ -22,12 +22,13 @@ export function lessonsSection(agent) {
   let hoveredId = null;
 
   /** Only the whole book shows how full it is and what goes next, so `capacity` is null for a part of it. */
-  function book(lessons, capacity) {
-    const leaving = lessons.length === capacity && lessons.at(-1);
+  function book({ lessons, agent: { nextLessonToLeave } }, capacity) {
+    const leaving = lessons.find(({ id }) => id === nextLessonToLeave?.id) ?? lessons.at(-1);
+    const isFull = lessons.length === capacity;
     const point = (lesson) => () => (hoveredId = lesson.id);
     const row = (lesson, isNew) =>
       noteRow(lesson, opened, {
-        badges: [isNew && badge("New", "accent"), lesson === leaving && badge("Goes next", "warn")],
+        badges: [isNew && badge("New", "accent"), isFull && lesson === leaving && badge("Goes next", "warn")],
         aside: h(
           "div.strength",
           h("span", h("span.muted", "Strength "), figure(lesson.strength)),
@@ -36,7 +37,7 @@ export function lessonsSection(agent) {
         props: { onpointerenter: point(lesson), onpointerleave: () => (hoveredId = null), onclick: point(lesson) },
       });
     const rows = list(steady(lessons, opened), row);
-    return lessons.length ? [capacity && overview(lessons, capacity, hoveredId), rows] : noLessons();
+    return lessons.length ? [capacity && overview(lessons, capacity, leaving, hoveredId), rows] : noLessons();
   }
 
   return (summary) => {
@@ -54,12 +55,13 @@ export function lessonsSection(agent) {
           !isBound() &&
           button([icon("plus"), "Add lesson"], () => addNote(agent, "LESSON", "lesson"), { class: "quiet" }),
       },
-      loaded(queryState, ({ lessons }) => book(lessons, capacity)),
+      loaded(queryState, (data) => book(data, capacity)),
     );
   };
 }
 
-function overview(lessons, capacity, hoveredId) {
+function overview(lessons, capacity, leaving, hoveredId) {
+  const emphasis = (lesson) => (lesson.id === hoveredId ? "pointed" : lesson === leaving ? "weakest" : null);
   const freeSlots = capacity - lessons.length;
   const evictionLabel = freeSlots ? "Goes first once it is full" : "Goes next, when a lesson is added";
   return h(
@@ -67,10 +69,10 @@ function overview(lessons, capacity, hoveredId) {
     h(
       "div",
       h("p.caption", freeSlots ? `Room for ${freeSlots} more` : "The book is full"),
-      bookSlots(lessons, capacity, hoveredId),
-      h("p.next", h("b", evictionLabel), h("bdi", excerpt(lessons.at(-1).text, 110))),
+      bookSlots(lessons, capacity, emphasis),
+      h("p.next", h("b", evictionLabel), h("bdi", excerpt(leaving.text, 110))),
     ),
-    strengthChart(lessons, hoveredId),
+    strengthChart(lessons, emphasis),
   );
 }
 

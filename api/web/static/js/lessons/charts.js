@@ -9,14 +9,9 @@ const STEPS = 28;
 
 const decayed = (strength, weeks) => strength * 0.5 ** ((weeks * 7) / HALF_LIFE_DAYS);
 
-function emphasis(lesson, lessons, hoveredId) {
-  if (lesson.id === hoveredId) return "pointed";
-  return lesson === lessons.at(-1) ? "weakest" : null;
-}
-
-/** One slot for each place in the book. */
-export function bookSlots(lessons, capacity, hoveredId) {
-  const slot = (lesson) => h("i", { class: lesson && `taken ${emphasis(lesson, lessons, hoveredId) ?? ""}` });
+/** One slot for each place in the book. `emphasis` gives a lesson's class, if it has one. */
+export function bookSlots(lessons, capacity, emphasis) {
+  const slot = (lesson) => h("i", { class: lesson && `taken ${emphasis(lesson) ?? ""}` });
   return h(
     "div.slots",
     { role: "img", "aria-label": `${lessons.length} of ${capacity} places are taken` },
@@ -24,16 +19,16 @@ export function bookSlots(lessons, capacity, hoveredId) {
   );
 }
 
-export function strengthChart(lessons, hoveredId) {
-  const [strongest, weakest] = [lessons[0].strength, lessons.at(-1).strength];
+export function strengthChart(lessons, emphasis) {
+  const strengths = lessons.map((lesson) => lesson.strength);
+  const [strongest, weakest] = [Math.max(...strengths), Math.min(...strengths)];
   const top = Math.max(1, Math.ceil(strongest));
   const points = (strength) =>
     Array.from({ length: STEPS + 1 }, (_, step) => {
       const height = decayed(strength, (WEEKS * step) / STEPS) / top;
       return `${((100 * step) / STEPS).toFixed(2)},${(100 - 100 * height).toFixed(2)}`;
     }).join(" ");
-  const curve = (lesson) =>
-    h("polyline", { key: lesson.id, class: emphasis(lesson, lessons, hoveredId), points: points(lesson.strength) });
+  const curve = (lesson) => h("polyline", { key: lesson.id, class: emphasis(lesson), points: points(lesson.strength) });
   const fall = (strength) => `from ${figure(strength)} to ${figure(decayed(strength, WEEKS))}`;
   const description = `Over ${WEEKS} weeks the strongest lesson fades ${fall(strongest)}, and the weakest ${fall(weakest)}.`;
   const labels = (selector, texts) =>

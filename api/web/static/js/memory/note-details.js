@@ -8,6 +8,7 @@ import { canChange } from "../core/session.js";
 import { day, full } from "../core/time.js";
 import { figure } from "../core/format.js";
 import { quotedMessages } from "../conversations/message.js";
+import { discreditedNotice, fullRecord } from "../lessons/track-record.js";
 import { button } from "../ui/controls.js";
 import { loaded } from "../ui/states.js";
 import { experienceList } from "./experience.js";
@@ -30,7 +31,10 @@ export const readNote = (id) => read(`note ${id}`, NOTE_IN_FULL, { id, versions:
 export function noteDetails(id) {
   return h(
     "div.details",
-    loaded(readNote(id), ({ note }) => note && [entries(note), canChange(note) && actions(note)]),
+    loaded(
+      readNote(id),
+      ({ note }) => note && [discreditedNotice(note), entries(note), canChange(note) && actions(note)],
+    ),
   );
 }
 
@@ -45,6 +49,7 @@ function entries(note) {
     entry("Origin", origin, `, ${full(note.createdAt)}`, reflection?.model && `, by ${reflection.model}`),
     sources.length > 0 && entry("Drawn from", quotedMessages(sources)),
     isLesson && entry("Evidence", evidence.length ? experienceList(evidence) : "None was cited."),
+    isLesson && entry("Track record", fullRecord(note)),
     isLesson && entry("Ratings", `${note.helpful} helpful, ${note.harmful} harmful`),
     entry("Strength", `${figure(note.strength)}, fading since ${full(note.reinforcedAt)}`),
     note.dueAt && entry("Due", note.dueDate ? day(note.dueDate) : full(note.dueAt)),

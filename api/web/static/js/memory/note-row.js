@@ -5,6 +5,7 @@ import { noteLink, tagLink } from "../core/scope.js";
 import { canChange, canErase } from "../core/session.js";
 import { day, isPast } from "../core/time.js";
 import { excerpt, title } from "../core/format.js";
+import { briefRecord, discreditedBadge } from "../lessons/track-record.js";
 import { scopeLabel } from "../scopes/label.js";
 import { badge, iconButton, when } from "../ui/controls.js";
 import { eraseNote, restore, setStatus } from "./note-actions.js";
@@ -53,6 +54,7 @@ function facts(note) {
   const { status, importance, dueAt, dueDate, helpful, harmful } = note;
   return [
     statusBadge(note),
+    discreditedBadge(note),
     isOverdue(note) && badge("Overdue", "bad"),
     h(
       "span.importance",
@@ -62,7 +64,7 @@ function facts(note) {
     dueAt && status === "OPEN"
       ? h("span", "Due ", dueDate ? h("time", { datetime: dueDate }, day(dueDate)) : when(dueAt))
       : h("span", note.kind === "PROMISE" && "Made ", when(note.createdAt)),
-    note.kind === "LESSON" && h("span", ORIGINS[note.origin]),
+    note.kind === "LESSON" && h("span", briefRecord(note) || ORIGINS[note.origin]),
     helpful > 0 && h("span.good", `Helped ${helpful}×`),
     harmful > 0 && h("span.bad", `Misled ${harmful}×`),
     scopeLabel(note),

@@ -8,6 +8,7 @@ import { lessonsSection } from "../lessons/book.js";
 import { searchBox } from "../search/box.js";
 import { resultsSection } from "../search/results.js";
 import { chosenTags, typedText } from "../search/state.js";
+import { weeksSection } from "../weeks/section.js";
 import { briefingSection } from "./briefing.js";
 import { linkedNoteSection } from "./linked-note.js";
 import { notesSection, taggedSection } from "./notes.js";
@@ -19,6 +20,7 @@ const SECTIONS = {
   lessons: "Lessons",
   notes: "Notes",
   briefing: "Briefing",
+  weeks: "Weeks",
   reflections: "Reflections",
 };
 
@@ -33,7 +35,7 @@ export function memoryView(name) {
   const [results, tagged, linkedNote] = [resultsSection(name), taggedSection(name), linkedNoteSection(name)];
   const lists = [promisesSection(name), lessonsSection(name), notesSection(name)];
   // Reflections study every scope, so a key that is bound to one is shown none.
-  const sidebar = [briefingSection(name), !isBound() && reflectionsSection(name)].filter(Boolean);
+  const sidebar = [briefingSection(name), weeksSection(name), !isBound() && reflectionsSection(name)].filter(Boolean);
 
   function overview(agent) {
     const columns = [lists, sidebar].map((sections) => sections.map((draw) => draw(agent)).filter(Boolean));

@@ -1,0 +1,1 @@
+"""The made-up month of `elysium demo`."""
