@@ -38,7 +38,7 @@ class ServerConfig(SearchConfig):
         (), description="Other origins whose pages may call the API, websockets too: a list with commas, or `*`."
     )
     mask_secrets: bool = Field(
-        True, description="Whether API tokens, private keys and the like are masked in messages."
+        True, description="Whether API tokens, private keys and the like are masked in messages and thoughts."
     )
     reflection_hours: float = Field(
         Timing.hours, ge=0, le=timing.MAX_HOURS, description="The minimum hours between reflections; may be a fraction."

@@ -55,6 +55,8 @@ class ExperienceMutations:
             raise ServiceError(Code.NOT_FOUND, "This thought was not recorded, because the disk was full.", "id")
         access = info.context.access
         row = await access.writable(tables.Experience, id)
+        if result and row.kind is tables.ExperienceKind.THOUGHT:
+            result = await info.context.masked(result, "result")
         return await rules.settle(info.context.store, row, status, succeeded, result, by_bound_key=access.is_bound)
 
     @returns(strawberry.ID)

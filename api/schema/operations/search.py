@@ -93,7 +93,8 @@ class SearchMutations:
         bounds.text(situation, "situation", bounds.LONG_TEXT)
         bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
         store = info.context.store
-        recording = store.spawn(experience.open_thought(store, view, situation, idempotency_key))
+        text = await info.context.masked(situation, "situation")
+        recording = store.spawn(experience.open_thought(store, view, text, idempotency_key))
         async with info.context.read_slot:
             briefing = await info.context.services.engine.briefing(view, situation, max_characters, thorough)
         thought = await asyncio.shield(recording)

@@ -146,6 +146,23 @@ def test_a_cancelled_task_does_not_wait_for_a_silent_server(client, monkeypatch)
     assert said(client) == ["yes"]
 
 
+def test_only_a_known_outcome_credits_the_lessons(take, client, agent):
+    lesson = client.learn("Check the stock before an order").note
+    take(replying("OK"), "Order from stock")
+    take(replying("OK", succeeded=True), "Order from stock")
+    for error in (ValueError(), KeyboardInterrupt()):
+        with pytest.raises(type(error)):
+            take(replying("OK", error), "Order from stock")
+    note = agent("query($id: ID!) { note(id: $id) { trackRecord { shown succeeded failed } } }", id=lesson.id)
+    assert note["trackRecord"] == {"shown": 4, "succeeded": 1, "failed": 1}
+
+
+def test_a_secret_is_masked_in_the_thought_as_in_the_messages(client, agent):
+    with pytest.raises(OSError), client.turn(f"Use {agent.key}", "chat") as turn:
+        raise OSError(f"{agent.key} was refused. " * 300)
+    assert said(client) == [turn.thought.text] == ["Use [masked]"] and agent.key not in turn.thought.result
+
+
 def test_of_a_whole_transcript_only_the_turn_is_stored(client):
     chat = [{"role": "system", "content": "The briefing"}]
     for answer in ("Sure?", "Done"):

@@ -124,3 +124,4 @@ def test_no_route_stores_a_secret(agent):
 @pytest.mark.own_server(mask_secrets="false")
 def test_a_setting_turns_masking_off(agent):
     assert texts(agent.say(TOKENS[0])) == TOKENS[:1]
+    assert agent.settle(*agent.think(1), result=TOKENS[0])["result"] == TOKENS[0]
