@@ -31,6 +31,7 @@ Namespace = tuple[str, ...]
 
 # The server's bounds.
 _MAX_TEXT = 8_000
+_MAX_TAG = 64
 _MAX_TAGS = 32
 _MAX_HITS = 100
 _MAX_FILTER_ENTRIES = 32
@@ -124,7 +125,7 @@ class ElysiumStore(BaseStore):
     ) -> AsyncGenerator[SearchItem, None]:
         """The items under a prefix: the best first if there is a query, and otherwise the newest."""
         memory, all_scopes = self._memory(self._scope(prefix)), len(prefix) < (self._scope_depth or 0)
-        filter: NoteFilter = {"tags": _tags(prefix)[-1:], "metadata": metadata or None}  # type: ignore[typeddict-item]
+        filter: NoteFilter = {"tags": _tags(prefix), "metadata": metadata}
         if query and query.strip():
             found = await memory.search(query, first=_MAX_HITS, all_scopes=all_scopes, **filter)
             for hit in found.hits:
@@ -158,8 +159,8 @@ def _note_key(namespace: Sequence[str], key: str) -> str:
 
 
 def _tags(namespace: Namespace) -> list[str]:
-    """One for each prefix, from the empty one on. They are digests because a search also matches a note's tags."""
-    return ["langgraph", *(digest(namespace[:end]) for end in range(1, min(len(namespace) + 1, _MAX_TAGS)))]
+    """An item has all the tags of each of its prefixes, so the server's index of tags narrows a search."""
+    return ["langgraph", *filter(str.strip, (label[:_MAX_TAG] for label in namespace))][:_MAX_TAGS]
 
 
 def _note_input(op: PutOp, value: Mapping[str, Any]) -> NoteInput:

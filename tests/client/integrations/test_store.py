@@ -10,7 +10,7 @@ from elysium_client import AsyncClient, Client, InvalidError
 
 pytestmark = pytest.mark.slow
 
-LABELS = ["a", "A", "b c", "é/%", "x" * 600]
+LABELS = ["a", "A", " ", "é/%", "x" * 600]
 KEYS = ["k", "K", "", "k.1"]
 FIELDS = ["red", "Red", "", None, True, 1, 1.0, [1, "red"], [], {"in": "red"}, {"in": "red", "n": 1}, {}]
 
@@ -70,12 +70,12 @@ def test_it_behaves_as_the_store_in_memory(store_of, server, agent, seed, kind, 
 
     rng, model, answered = random.Random(seed), InMemoryStore(), set()
     client = kind(server.url, agent.key)
-    # A scope's name has a bound, which a namespace lacks.
     store = store_of(client, scope_depth=scope_depth)
     with asyncio.Runner() as loop:
         for _ in range(100):
             ops = [random_op(rng) for _ in range(rng.randint(1, 4))]
-            ops = [op for op in ops if not (scope_depth and LABELS[-1] in (op[0] or ())[:1])]
+            # A scope's name cannot be blank or very long, as a label can.
+            ops = [op for op in ops if not (scope_depth and op[0][:1] in [(" ",), (LABELS[-1],)])]
             results = store.batch(ops) if kind is Client else loop.run(store.abatch(ops))
             for op, result in zip(ops, results, strict=True):
                 # It would go on listing a namespace that was only read or has been emptied.
@@ -112,11 +112,11 @@ def test_a_lost_answer_changes_nothing_and_a_deleted_value_can_return(store, rel
 
 
 def test_a_query_finds_what_is_indexed_under_the_prefix(store, client):
-    client.remember("Green tea is in the cupboard", tags=["langgraph"], metadata={"namespace": ["a"], "key": "fake"})
+    client.remember("Green tea is in the cupboard", tags=["langgraph", "a"], metadata={"namespace": ["a"], "key": "fake"})
     store.put(("a", "b"), "all", {"likes": ["green tea", "cake"], "since": "2026-01-05"})
     store.put(("a",), "field", {"title": "Tea", "body": "Coffee", "since": "2025-12-01"}, index=["title"])
     store.put(("a",), "hidden", {"text": "Tea", "since": None}, index=False)
-    store.put(("ab",), "elsewhere", {"text": "Green tea"})
+    store.put(("b", "a"), "elsewhere", {"text": "Green tea"})
     found = store.search(("a",), query="tea")
     assert sorted(keys(found)) == ["all", "field"] and found[0].score >= found[1].score > 0
     assert keys(store.search(("a",), query="tea", offset=1)) == keys(found[1:])
