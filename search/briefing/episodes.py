@@ -67,7 +67,8 @@ def experience_line(experience: Experience, zone: ZoneInfo, width: int) -> str:
 def message_line(quotation: Quotation, zone: ZoneInfo, width: int) -> str:
     message, before = quotation.message, quotation.in_reply_to
     speaker = quoted(message.speaker, SHORT_REPLY) if message.speaker else message.role.lower()
-    context = f" In reply to: {quoted(before.text, width // 2)}" if before and before.text.strip() else ""
+    asked = before.text if before and before.is_spoken else ""
+    context = f" In reply to: {quoted(asked, width // 2)}" if asked.strip() else ""
     return f"- [{speaker}, {days.local(message.created_at, zone):%Y-%m-%d}] {quoted(message.text, width)}{context}"
 
 

@@ -25,7 +25,7 @@ class _Last(NamedTuple):
 
 
 class MessageSegment(Segment):
-    """It has the columns of `Neighbours`. A message is `spoken` unless it is tool output or a system prompt."""
+    """It has the columns of `Neighbours`. A message is `spoken` if the user or the assistant has words in it."""
 
     source = Source.MESSAGE
     selected = "conversation_id, role, speaker"
@@ -45,7 +45,7 @@ class MessageSegment(Segment):
         for row, text, conversation, role, speaker in zip(rows.tolist(), texts, *selected, strict=True):
             last, who = self._last.get(conversation, _Last()), hash((role, speaker))
             previous[row], following[row] = last.row, NO_NEIGHBOUR
-            reply[row], spoken[row] = last.asker not in (None, who), role in _SPOKEN
+            reply[row], spoken[row] = last.asker not in (None, who), role in _SPOKEN and bool(text.strip())
             if last.row != NO_NEIGHBOUR:
                 following[last.row] = row
             self._last[conversation] = _Last(row, who if _QUESTION_MARK.search(text) else None)

@@ -121,6 +121,13 @@ def test_a_thought_is_searched_once_it_is_more_than_opened(agent, operator):
     assert agent.find_in("experience", "newsletter") == []
 
 
+def test_a_briefing_quotes_no_tool_call_and_no_tool_output_before_a_reply(agent):
+    agent.say("Where is the walrus?", "", {"role": "TOOL", "text": "Raw output"}, "The walrus is in Porto")
+    briefing = agent(BRIEFING, situation="walrus")
+    assert sorted(texts(briefing["messages"])) == ["The walrus is in Porto", "Where is the walrus?"]
+    assert "Raw output" not in briefing["text"]
+
+
 def test_a_briefing_shows_goals_what_was_tried_and_what_was_said(agent):
     agent.save("The newsletter has 900 readers")
     agent.record("Double the shop's sales", "GOAL")
