@@ -112,7 +112,9 @@ def test_a_lost_answer_changes_nothing_and_a_deleted_value_can_return(store, rel
 
 
 def test_a_query_finds_what_is_indexed_under_the_prefix(store, client):
-    client.remember("Green tea is in the cupboard", tags=["langgraph", "a"], metadata={"namespace": ["a"], "key": "fake"})
+    client.remember(
+        "Green tea is in the cupboard", tags=["langgraph", "a"], metadata={"namespace": ["a"], "key": "fake"}
+    )
     store.put(("a", "b"), "all", {"likes": ["green tea", "cake"], "since": "2026-01-05"})
     store.put(("a",), "field", {"title": "Tea", "body": "Coffee", "since": "2025-12-01"}, index=["title"])
     store.put(("a",), "hidden", {"text": "Tea", "since": None}, index=False)
