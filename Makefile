@@ -9,10 +9,13 @@ PYTEST := $(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 EXTERNAL := browser or linux or node or postgres or process
 # These reach the database only through operations that the other tests send too, so one database is enough for them.
 CLIENT_TESTS := tests/bench tests/cli tests/client tests/mcp tests/page
+TYPESCRIPT := client/typescript
+TYPESCRIPT_SOURCE := schema.graphql $(filter-out %/generated.ts,$(wildcard \
+	$(addprefix $(TYPESCRIPT)/,*.js *.json *.md operations/* src/*.ts src/*/*.ts test/*)))
 # Without cached bytecode, every worker and every process that a test starts compiles the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run install demo test test-all lint generated bench faults
+.PHONY: run install demo test test-all lint typescript generated bench faults
 
 ## Install, then serve. Pass flags as ARGS="--port 8001".
 run: install
@@ -39,6 +42,9 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+## Generate the TypeScript client's types, then lint it, compile it with its tests, and pack it. This needs Node.
+typescript: $(TYPESCRIPT)/build/elysium-client.tgz
+
 ## Write the files that are made from the code again: the schema and the reference pages.
 generated: .venv/installed-dev
 	$(BIN)/python -m pytest -k committed --regenerate
@@ -64,3 +70,11 @@ $(BIN)/python:
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(PIP) --editable '.[dev]' || $(PIP_FAILED)
 	@touch $@ .venv/installed
+
+$(TYPESCRIPT)/node_modules/.package-lock.json: $(TYPESCRIPT)/package-lock.json
+	cd $(TYPESCRIPT) && npm ci --ignore-scripts
+
+$(TYPESCRIPT)/build/elysium-client.tgz: $(TYPESCRIPT)/node_modules/.package-lock.json $(TYPESCRIPT_SOURCE)
+	rm -rf $(@D) && mkdir $(@D)
+	cd $(TYPESCRIPT) && npm pack --loglevel warn --pack-destination build && npm run check
+	mv $(@D)/elysium-client-*.tgz $@

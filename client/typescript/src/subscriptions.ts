@@ -1,0 +1,59 @@
+/** Subscriptions that reconnect by themselves. They use server-sent events, since Node before 22 has no WebSocket. */
+
+import { LessonAddedDocument, LessonCursorDocument } from "./generated.js";
+import { type DocumentTypeDecoration, isTransient, type Requests } from "./requests.js";
+import { delay, timing } from "./timing.js";
+import type { Note } from "./types.js";
+
+/**
+ * Each new connection reads `variables` again, so a caller can advance its cursor there. After the first connection it
+ * retries for ever. Before that, the address may be wrong, so the retries are limited.
+ */
+export async function* subscribe<Data, Variables extends object>(
+  requests: Requests,
+  operation: DocumentTypeDecoration<Data, Variables>,
+  variables: NoInfer<Variables>,
+  signal?: AbortSignal,
+): AsyncGenerator<Data, void> {
+  const { transport, context } = requests;
+  let wasConnected = false;
+  let failures = 0;
+  const onOpen = () => {
+    wasConnected = true;
+  };
+  while (!transport.isStopped(signal)) {
+    const started = performance.now();
+    try {
+      for await (const event of transport.events<Data>(requests.body(operation, variables), onOpen, signal)) {
+        if (transport.isStopped(signal)) return;
+        failures = 0;
+        yield event;
+      }
+    } catch (error) {
+      if (transport.isStopped(signal)) return;
+      if (!isTransient(error) || (!wasConnected && failures >= context.retries)) throw error;
+      if (wasConnected && performance.now() - started > timing.stable) failures = 0;
+      if (wasConnected && !failures) {
+        context.logger.warn(`The subscription was interrupted, and will resume. ${error.message}`);
+      }
+      await transport.sleep(delay(failures++, error), signal);
+    }
+  }
+}
+
+export async function* watchLessons(
+  requests: Requests,
+  variables: { after?: string | undefined },
+  signal?: AbortSignal,
+): AsyncGenerator<Note, void> {
+  try {
+    // The cursor is read before the stream opens, so that a disconnection before the first lesson loses nothing.
+    variables.after ??= (await requests.send(LessonCursorDocument, {}, { signal })).lessonCursor;
+  } catch (error) {
+    if (!requests.transport.isStopped(signal)) throw error;
+  }
+  for await (const { lessonAdded } of subscribe(requests, LessonAddedDocument, variables, signal)) {
+    variables.after = lessonAdded.id;
+    yield lessonAdded;
+  }
+}

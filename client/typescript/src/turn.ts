@@ -1,0 +1,145 @@
+/** One turn of a model's loop: a thought, its briefing, and the messages that came of it. */
+
+import { digest, storable } from "./conversations/json.js";
+import { checkName, readAll, send } from "./conversations/sending.js";
+import type { Entry } from "./conversations/shapes.js";
+import { InvalidError, UnreachableError } from "./errors.js";
+import { SettleDocument, ThinkDocument } from "./generated.js";
+import { newKey, type Requests } from "./requests.js";
+import type { Briefing, Experience, SettleOptions, ThoughtOpened, TurnOptions } from "./types.js";
+
+// The server's bound on the text and the result of an experience.
+const MAX_EXPERIENCE = 32_000;
+
+interface Opening extends ThoughtOpened {
+  situation: string;
+  conversation: string | null;
+  key: string;
+}
+
+/** Put `briefing.text` in your prompt, then set `reply` or `add` the turn's messages. */
+export class Turn {
+  readonly briefing: Briefing;
+  /** It is settled when the turn ends. */
+  thought: Experience;
+  /** The model's answer. Without one, it is the last thing that the model said in the added messages. */
+  reply: string | undefined;
+  /** Set it if you know the outcome. */
+  succeeded: boolean | undefined;
+  /** Set it if the reply does not say what came of the turn. */
+  result: string | undefined;
+  readonly #requests: Requests;
+  readonly #opening: Opening;
+  readonly #added: Entry[] = [];
+  #ending: Promise<void> | undefined;
+
+  private constructor(requests: Requests, opening: Opening) {
+    this.#requests = requests;
+    this.#opening = opening;
+    this.briefing = opening.briefing;
+    this.thought = opening.thought;
+    // In JavaScript, a misspelt property throws and does not lose what it was given.
+    Object.seal(this);
+  }
+
+  /** @internal */
+  static async open(requests: Requests, situation: string, conversation: string | null, options: TurnOptions) {
+    if (typeof situation !== "string") {
+      throw new InvalidError("`situation` must be text, such as the user's message.", { field: "situation" });
+    }
+    if (conversation !== null) checkName(conversation);
+    const key = options.idempotencyKey ?? newKey();
+    // If an earlier attempt with this key failed, that stays on record, and this attempt gets its own thought.
+    for (let attempt = digest(key); ; attempt = digest(attempt)) {
+      const variables = { ...options, situation: fitted(situation), idempotencyKey: `turn:${attempt}` };
+      const { thoughtOpen } = await requests.send(ThinkDocument, variables);
+      if (thoughtOpen.thought.succeeded === false) continue;
+      return new Turn(requests, { ...thoughtOpen, situation: storable(situation), conversation, key });
+    }
+  }
+
+  /**
+   * Takes one message or many, as `addMessages` does.
+   *
+   * System messages are left out, since they hold the briefing. So is all that comes before the user's message with the
+   * turn's situation, which means that you can pass a whole transcript.
+   */
+  add(messages: object | readonly object[]): void {
+    if (this.#ending) throw new InvalidError("The turn has ended. To add to it after a stream, use `openTurn`.");
+    const entries = readAll(Array.isArray(messages) ? messages : [messages]);
+    const situation = this.#opening.situation.trim();
+    const start = entries.findLastIndex(({ input }) => input.role === "USER" && input.text.trim() === situation);
+    this.#added.push(...entries.slice(Math.max(start, 0)).filter(({ input }) => input.role !== "SYSTEM"));
+  }
+
+  /** Stores the messages and settles the thought. Only the first call of `end` or `fail` counts. */
+  end(): Promise<void> {
+    this.#ending ??= this.#store(this.result || this.#answer(), { succeeded: this.succeeded });
+    return this.#ending;
+  }
+
+  /** Ends the turn as failed, or as dropped for an `AbortError`. It only logs a failure to store. */
+  async fail(error: unknown): Promise<void> {
+    this.#ending ??= this.#storeFailure(error);
+    await this.#ending.catch(({ message }) => {
+      this.#requests.context.logger.warn(`A turn was not stored in full. ${message}`);
+    });
+  }
+
+  #storeFailure(error: unknown): Promise<void> {
+    if ((error as Error | undefined)?.name !== "AbortError") {
+      return this.#store([this.result, String(error)].filter(Boolean).join("\n"), { succeeded: false });
+    }
+    // Being stopped says nothing of how good the approach was, so no reflection should study it.
+    const status = this.succeeded === undefined ? "DROPPED" : "CONFIRMED";
+    return this.#store(this.result || this.#answer(), { succeeded: this.succeeded, status });
+  }
+
+  /** The thought is settled even if the messages are refused. */
+  async #store(result: string | undefined, outcome: SettleOptions): Promise<void> {
+    const { conversation } = this.#opening;
+    try {
+      if (conversation !== null) await send(this.#requests, conversation, this.#messages());
+    } catch (error) {
+      if (!(error instanceof UnreachableError)) await this.#settle(result, outcome);
+      throw error;
+    }
+    await this.#settle(result, outcome);
+  }
+
+  async #settle(result: string | undefined, outcome: SettleOptions): Promise<void> {
+    if (!this.#opening.recorded) return;
+    const variables = { ...outcome, id: this.thought.id, result: result && fitted(String(result)) };
+    this.thought = (await this.#requests.send(SettleDocument, variables)).experienceSettle;
+  }
+
+  /** The ids come from the turn's key, so a retry stores nothing twice and a repeated "yes" is stored again. */
+  #messages() {
+    const { situation, key } = this.#opening;
+    const hasQuestion = this.#added.some(({ input }) => input.role === "USER");
+    const hasReply = !this.reply || this.reply === this.#lastSaid();
+    return [
+      ...readAll(hasQuestion ? [] : [{ role: "user", content: situation }]),
+      ...this.#added,
+      ...readAll(hasReply ? [] : [{ role: "assistant", content: this.reply }]),
+    ].map(({ input }, index) => {
+      const externalId = `turn:${digest([key, index, input.role, input.text])}`;
+      // The server dates them, since it would refuse the times of a host whose clock is ahead.
+      return { index, input: { ...input, externalId, createdAt: null } };
+    });
+  }
+
+  #answer(): string | undefined {
+    return this.reply ?? this.#lastSaid();
+  }
+
+  #lastSaid(): string | undefined {
+    return this.#added.findLast(({ input }) => input.role === "ASSISTANT" && input.text)?.input.text;
+  }
+}
+
+/** A long text keeps its start and its end, which is where a question usually is. */
+function fitted(text: string): string {
+  const half = MAX_EXPERIENCE / 2;
+  return storable(text.length <= MAX_EXPERIENCE ? text : `${text.slice(0, half - 1)}…${text.slice(-half)}`);
+}

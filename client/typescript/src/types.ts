@@ -1,0 +1,115 @@
+/** The types of the methods' inputs and results. All that the schema defines are generated from it. */
+
+import type * as api from "./generated.js";
+import type { Time } from "./scalars.js";
+
+export type {
+  AgentFragment as Agent,
+  ApiKeyFragment as ApiKey,
+  BriefingFragment as Briefing,
+  ConversationFragment as Conversation,
+  ExperienceFragment as Experience,
+  ExperienceHitFragment as ExperienceHit,
+  ExperienceInput,
+  ExperienceKind,
+  ExperienceStatus,
+  ExtractionBatchFragment as ExtractionBatch,
+  ExtractionProgressFragment as ExtractionProgress,
+  HealthFragment as Health,
+  LessonInput,
+  LimitCheckFragment as LimitCheck,
+  LimitFragment as Limit,
+  MessageFragment as Message,
+  MessageHitFragment as MessageHit,
+  MessageRole,
+  NoteChanges,
+  NoteFilter,
+  NoteFragment as Note,
+  NoteKind,
+  NoteOrder,
+  NoteStatus,
+  NoteVersionFragment as NoteVersion,
+  ReflectionFragment as Reflection,
+  ScopeErasedFragment as ScopeErased,
+  ScopeFragment as Scope,
+  SearchHitFragment as SearchHit,
+  StoredMessageFragment as StoredMessage,
+  ThoughtOpenedFragment as ThoughtOpened,
+} from "./generated.js";
+
+/** A note for `rememberAll`. Its kind defaults to `WORLDVIEW`. */
+export type NoteInput = Omit<api.NoteInput, "kind"> & { kind?: api.NoteKind };
+
+/** The result of a save. With `findSimilar`, `similar` holds notes that say nearly the same, or the opposite. */
+export type NoteSaved = api.NoteSavedFragment & { similar: api.NoteFragment[] };
+
+/** `hits` has lessons, then other notes. If `degraded`, matches may be missing or misplaced. */
+export type SearchResult = Required<api.SearchQuery["search"]>;
+
+/** What a reflection's callback is given. `prompt` holds the task, the experience and the book, for a model. */
+export type ReflectionClaim = NonNullable<api.ClaimReflectionMutation["claim"]>;
+
+/** What an extraction's callback is given. `prompt` holds the task, the messages and related notes, for a model. */
+export type ExtractionClaim = NonNullable<api.ClaimExtractionMutation["claim"]>;
+
+/** How a reflection ends: with up to four lessons. With none, `closing` becomes the lesson. */
+export interface Conclusion {
+  lessons?: (api.LessonInput | string)[];
+  closing?: string;
+}
+
+export type Reflector = (claim: ReflectionClaim) => string | Conclusion | PromiseLike<string | Conclusion>;
+export type Extractor = (claim: ExtractionClaim) => string | PromiseLike<string>;
+export type Model = (claim: ReflectionClaim | ExtractionClaim) => string | PromiseLike<string>;
+
+export interface WriteOptions {
+  /** The client makes one for each call. Pass your own to make a call safe to repeat after your process restarts. */
+  idempotencyKey?: string | undefined;
+}
+
+export interface SaveOptions extends WriteOptions {
+  /** Fills the result's `similar`, at a search's cost. */
+  findSimilar?: boolean | undefined;
+}
+
+export interface ScopeOptions {
+  /** Reads every scope. It needs a client without one. */
+  allScopes?: boolean | undefined;
+}
+
+export interface BriefingOptions {
+  /** The briefing's budget, which open promises may exceed. */
+  maxCharacters?: number | undefined;
+  /** Has a reranker read the best matches, which orders them better and takes a few times as long. */
+  thorough?: boolean | undefined;
+}
+
+export interface TurnOptions extends BriefingOptions, WriteOptions {}
+
+export interface ListOptions extends api.NoteFilter, ScopeOptions {
+  order?: api.NoteOrder | undefined;
+  /** Reads the notes as they were at this moment, or at the end of this day. */
+  asOf?: Time | undefined;
+}
+
+export interface SearchOptions extends Omit<ListOptions, "order">, Pick<BriefingOptions, "thorough"> {
+  /** How many of each of notes, messages and experience to find, up to 100. It defaults to 10. */
+  first?: number | undefined;
+  /** Leaves out messages and experience, which is quicker. So does a filter on anything but time. */
+  notesOnly?: boolean | undefined;
+}
+
+export interface SettleOptions {
+  succeeded?: boolean | undefined;
+  status?: "CONFIRMED" | "DROPPED" | undefined;
+}
+
+export interface ClaimOptions {
+  /** The longest prompt that your model takes. */
+  maxCharacters?: number | undefined;
+}
+
+export interface StopOptions {
+  /** Ends the listening without an error, as closing the client does. */
+  signal?: AbortSignal | undefined;
+}

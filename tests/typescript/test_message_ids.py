@@ -1,0 +1,97 @@
+"""Both clients must derive the same ids, or a conversation that passes from one to the other is stored twice."""
+
+import json
+import random
+import subprocess
+from dataclasses import asdict
+from datetime import datetime
+
+import pytest
+
+from elysium_client._conversations import shapes, transcripts
+
+pytestmark = pytest.mark.node
+
+SCALARS = [None, True, False, 0, 7, -2.5, 1e-7, 0.00001234, 1e21, "", "yes", 'é"\\\n\x7f\u2028', "🙂", "a\x00\ud800b"]
+NAMES = ["a", "B", "type", "text", "cache_control", "__proto__", "\uffee", "🙂", "é"]
+LONG_TEXTS = ["🙂" * 100_000, "🙂" * 100_001, "word 🙂" * 40_000, "line\n" * 15_000 + "\n" + "x" * 150_000]
+
+
+def data(rng, depth=2):
+    shape = rng.choice(["scalar", "list", "object"]) if depth else "scalar"
+    if shape == "list":
+        return [data(rng, depth - 1) for _ in range(rng.randrange(3))]
+    if shape == "object":
+        return {name: data(rng, depth - 1) for name in rng.sample(NAMES, rng.randrange(5))}
+    return rng.choice(SCALARS)
+
+
+def part(rng):
+    return rng.choice(
+        [
+            rng.choice(SCALARS),
+            {"type": rng.choice(["text", "input_text", "output_text", "reasoning"]), "text": rng.choice(SCALARS)},
+            {"type": "refusal", "refusal": "No"},
+            {"type": "tool_use", "input": data(rng)},
+            {"type": "tool_result", "content": rng.choice([data(rng), [{"type": "text", "text": "18 C"}]])},
+        ]
+    )
+
+
+def item(rng):
+    heads = [{"role": role} for role in [*shapes.ROLES, " User "]]
+    heads += [{"type": kind} for kind in ("human", "reasoning", "function_call", "function_call_output")]
+    content = rng.choice(["Hello", data(rng), [part(rng) for _ in range(rng.randrange(4))]])
+    extras = {
+        "name": rng.choice(["Ana", None, 5]),
+        "id": rng.choice(["a", "b", 3, "", "__fake_id__"]),
+        "timestamp": rng.choice([1_700_000_000, 1_700_000_000_500, "2026-03-01T09:00:00Z", ""]),
+        "tool_calls": data(rng),
+        "call_id": "call_1",
+        "refusal": rng.choice([None, "No"]),
+        "audio": {"transcript": "Hi"},
+    }
+    chosen = dict(rng.sample(list(extras.items()), rng.randrange(3)))
+    return rng.choice(heads) | {rng.choice(["content", "content", "parts", "text", "output"]): content} | chosen
+
+
+def read(items):
+    return [turn for one in items for turn in shapes.read(one)]
+
+
+def conversation(rng):
+    """Each list that a host might send, with what is stored by then. Some are windows, and some messages are erased."""
+    talk, ids = [], [None] * rng.choice([0, 0, 2, 120])
+    for _ in range(8):
+        talk += [{"role": role, "content": rng.choice("AB")} for role in ("user", "assistant")]
+        if rng.random() < 0.2:
+            rng.choice(talk)["content"] = "Edited"
+        items = [{"role": "system", "content": rng.choice("AB")}] * rng.randrange(2)
+        items += [dict(one) for one in talk[-rng.choice([1, 2, 4, 5, 99, 99]) :]]
+        stored = transcripts.Stored(ids[:10], ids[-100:], len(ids))
+        yield items, stored
+        ids += transcripts.unsent(read(items), stored).values()
+        if ids and rng.random() < 0.2:
+            del ids[rng.randrange(len(ids))]
+
+
+def in_python(items, stored):
+    turns = read(items)
+    new = transcripts.unsent(turns, stored)
+    for at, turn in enumerate(turns):
+        time = turn.created_at
+        if isinstance(time, datetime):
+            time = time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        said = {"role": turn.role, "text": turn.text, "speaker": turn.speaker, "payload": turn.payload}
+        yield said | {"createdAt": time, "ownId": turn.own_id, "digest": turn.digest, "newId": new.get(at)}
+
+
+def test_both_clients_read_a_transcript_alike_and_find_the_same_messages_new(build):
+    rng, empty = random.Random(1), transcripts.Stored([], [], 0)
+    cases = [([item(rng), item(rng)], empty) for _ in range(1_000)]
+    cases += [([{"role": "user", "content": text, "id": "long"}], empty) for text in LONG_TEXTS]
+    cases += [case for _ in range(100) for case in conversation(rng)]
+    given = json.dumps([{"items": items, "stored": asdict(stored)} for items, stored in cases])
+    output = subprocess.check_output(["node", build / "test/transcribe.js"], input=given.encode())
+    for (items, stored), in_typescript in zip(cases, json.loads(output), strict=True):
+        assert in_typescript == list(in_python(items, stored)), (items, stored)
