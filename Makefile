@@ -10,7 +10,7 @@ EXTERNAL := browser or linux or node or postgres or process
 # These reach the database only through operations that the other tests send too, so one database is enough for them.
 CLIENT_TESTS := tests/bench tests/cli tests/client tests/mcp tests/page
 TYPESCRIPT := client/typescript
-TYPESCRIPT_SOURCE := schema.graphql $(filter-out %/generated.ts,$(wildcard \
+TYPESCRIPT_SOURCE := schema.graphql examples/vercel-ai/agent.ts $(filter-out %/generated.ts,$(wildcard \
 	$(addprefix $(TYPESCRIPT)/,*.js *.json *.md operations/* src/*.ts src/*/*.ts test/*)))
 # Without cached bytecode, every worker and every process that a test starts compiles the source again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -72,7 +72,7 @@ $(BIN)/python:
 	@touch $@ .venv/installed
 
 $(TYPESCRIPT)/node_modules/.package-lock.json: $(TYPESCRIPT)/package-lock.json
-	cd $(TYPESCRIPT) && npm ci --ignore-scripts
+	cd $(TYPESCRIPT) && npm ci --prefer-offline --ignore-scripts
 
 $(TYPESCRIPT)/build/elysium-client.tgz: $(TYPESCRIPT)/node_modules/.package-lock.json $(TYPESCRIPT_SOURCE)
 	rm -rf $(@D) && mkdir $(@D)

@@ -69,6 +69,7 @@ def test_the_image_is_not_root_and_is_built_from_the_source_alone():
     needed = {"pyproject.toml", "constraints.txt", project["project"]["readme"], *(p.split("/")[0] for p in packages)}
     ignored = (ROOT / ".dockerignore").read_text().splitlines()
     assert "*" in ignored and {line[1:] for line in ignored if line.startswith("!")} == needed
+    assert ignored.index("client/typescript") > ignored.index("!client")
 
 
 def test_the_image_holds_graphiql_where_the_server_looks_and_no_volume_hides_it():

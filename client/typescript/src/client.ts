@@ -6,7 +6,7 @@ import * as api from "./generated.js";
 import { type ClientOptions, checkedScope, readOptions, refuseUnknown } from "./options.js";
 import { Requests } from "./requests.js";
 import type { Json, JsonObject } from "./scalars.js";
-import { watchLessons } from "./subscriptions.js";
+import { watchLessons, watchPromises } from "./subscriptions.js";
 import { Transport } from "./transport.js";
 import { Turn } from "./turn.js";
 import type * as t from "./types.js";
@@ -78,20 +78,10 @@ export class Client {
     work: (turn: Turn) => Result | PromiseLike<Result>,
     options: t.TurnOptions = {},
   ): Promise<Result> {
-    const turn = await this.openTurn(situation, conversation, options);
-    let result: Result;
-    try {
-      result = await work(turn);
-    } catch (error) {
-      await turn.fail(error);
-      throw error;
-    }
-    if (typeof result === "string") turn.reply ??= result;
-    await turn.end();
-    return result;
+    return (await this.openTurn(situation, conversation, options)).run(work);
   }
 
-  /** A turn that you `end` or `fail` yourself, for a reply that is streamed. */
+  /** A turn that you `end`, `fail` or `drop` yourself, for a reply that is streamed. */
   openTurn(situation: string, conversation: string | null, options: t.TurnOptions = {}): Promise<Turn> {
     return Turn.open(this.#requests, situation, conversation, options);
   }
@@ -122,7 +112,7 @@ export class Client {
   }
 
   /** The experience of this client's scope, or that which has none, the last recorded first. */
-  experience(options: { kinds?: t.ExperienceKind[] } & t.ScopeOptions = {}): AsyncGenerator<t.Experience, void> {
+  experience(options: t.ExperienceOptions = {}): AsyncGenerator<t.Experience, void> {
     return this.#requests.pages(api.ExperienceDocument, options, (data) => data.agent.experience);
   }
 
@@ -145,9 +135,14 @@ export class Client {
     return notesSave.map((saved) => saved.note);
   }
 
-  /** Edits a note: what is left out is kept, and `null` clears. `status` marks a promise kept, archives and restores. */
-  async update(id: string, { ifVersion, ...changes }: t.NoteChanges & { ifVersion?: number }): Promise<t.Note> {
+  /** Edits a note: what is left out is kept, and `null` clears. `status` marks a promise kept, or archives. */
+  async update(id: string, { ifVersion, ...changes }: t.UpdateOptions): Promise<t.Note> {
     return (await this.#requests.send(api.UpdateDocument, { id, changes, ifVersion }, NO_RETRY)).noteUpdate;
+  }
+
+  /** Brings an archived note back with the status that it had, and applies any changes in the same step. */
+  async restore(id: string, { ifVersion, ...changes }: t.UpdateOptions = {}): Promise<t.NoteRestored> {
+    return (await this.#requests.send(api.RestoreDocument, { id, changes, ifVersion }, NO_RETRY)).noteRestore;
   }
 
   /** Says that a note still holds, and restarts its decay. */
@@ -189,6 +184,11 @@ export class Client {
   /** Every open promise, the overdue first. */
   async promises(options: t.ScopeOptions = {}): Promise<t.Note[]> {
     return (await this.#requests.send(api.PromisesDocument, options)).promises;
+  }
+
+  /** Each open promise once for its due date, as it becomes overdue. Those that are already overdue come first. */
+  watchPromises({ signal, ...variables }: t.ScopeOptions & t.StopOptions = {}): AsyncGenerator<t.Note, void> {
+    return watchPromises(this.#requests, variables, signal);
   }
 
   // Lessons
@@ -311,6 +311,11 @@ export class Client {
   /** The agent's settings, limits and counts, and how near its next reflection is. */
   async agent(): Promise<t.Agent> {
     return (await this.#requests.send(api.AgentDocument, {})).agent;
+  }
+
+  /** How outcomes and promises went in each of the `last` weeks, which default to 12, the oldest first. */
+  async weeks(options: { last?: number } & t.ScopeOptions = {}): Promise<t.Week[]> {
+    return (await this.#requests.send(api.WeeksDocument, options)).agent.weeks;
   }
 
   /** Compares an amount with the operator's limit. Test the result's `allowed`, which an unknown name never is. */

@@ -1,9 +1,9 @@
 /** Subscriptions that reconnect by themselves. They use server-sent events, since Node before 22 has no WebSocket. */
 
-import { LessonAddedDocument, LessonCursorDocument } from "./generated.js";
+import { LessonAddedDocument, LessonCursorDocument, PromiseDueDocument } from "./generated.js";
 import { type DocumentTypeDecoration, isTransient, type Requests } from "./requests.js";
 import { delay, timing } from "./timing.js";
-import type { Note } from "./types.js";
+import type { Note, ScopeOptions } from "./types.js";
 
 /**
  * Each new connection reads `variables` again, so a caller can advance its cursor there. After the first connection it
@@ -55,5 +55,20 @@ export async function* watchLessons(
   for await (const { lessonAdded } of subscribe(requests, LessonAddedDocument, variables, signal)) {
     variables.after = lessonAdded.id;
     yield lessonAdded;
+  }
+}
+
+/** Each connection starts with all that are overdue, so that none is missed. Those already sent are left out here. */
+export async function* watchPromises(
+  requests: Requests,
+  variables: ScopeOptions,
+  signal?: AbortSignal,
+): AsyncGenerator<Note, void> {
+  const sent = new Map<string, string | null>();
+  for await (const { promiseDue: promise } of subscribe(requests, PromiseDueDocument, variables, signal)) {
+    const due = promise.dueDate ?? promise.dueAt;
+    if (sent.get(promise.id) === due) continue;
+    sent.set(promise.id, due);
+    yield promise;
   }
 }

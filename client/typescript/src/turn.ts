@@ -58,6 +58,23 @@ export class Turn {
     }
   }
 
+  /** @internal */
+  async run<Result>(work: (turn: Turn) => Result | PromiseLike<Result>): Promise<Result> {
+    let result: Result;
+    try {
+      result = await work(this);
+    } catch (error) {
+      await this.fail(error);
+      throw error;
+    }
+    if (typeof result === "string") this.reply ??= result;
+    else if (result && !this.reply && !this.result && !this.#added.length) {
+      this.#requests.context.logger.warn("A turn has no reply to store. Return its text, or set `turn.reply`.");
+    }
+    await this.end();
+    return result;
+  }
+
   /**
    * Takes one message or many, as `addMessages` does.
    *
@@ -72,27 +89,33 @@ export class Turn {
     this.#added.push(...entries.slice(Math.max(start, 0)).filter(({ input }) => input.role !== "SYSTEM"));
   }
 
-  /** Stores the messages and settles the thought. Only the first call of `end` or `fail` counts. */
+  /** Stores the messages and settles the thought. Only the first call of `end`, `fail` or `drop` counts. */
   end(): Promise<void> {
-    this.#ending ??= this.#store(this.result || this.#answer(), { succeeded: this.succeeded });
+    return this.#finish({ succeeded: this.succeeded });
+  }
+
+  /** Ends the turn as failed, or drops it for an `AbortError`. It only logs a failure to store. */
+  fail(error: unknown): Promise<void> {
+    if ((error as Error | undefined)?.name === "AbortError") return this.drop();
+    return this.#logged(this.#finish({ succeeded: false }, [this.result, String(error)].filter(Boolean).join("\n")));
+  }
+
+  /** Ends a turn that was stopped. Unless `succeeded` is set, that says nothing, so no reflection studies it. */
+  drop(): Promise<void> {
+    const status = this.succeeded === undefined ? "DROPPED" : "CONFIRMED";
+    return this.#logged(this.#finish({ succeeded: this.succeeded, status }));
+  }
+
+  #finish(outcome: SettleOptions, result = this.result || (this.reply ?? this.#lastSaid())): Promise<void> {
+    this.#ending ??= this.#store(result, outcome);
     return this.#ending;
   }
 
-  /** Ends the turn as failed, or as dropped for an `AbortError`. It only logs a failure to store. */
-  async fail(error: unknown): Promise<void> {
-    this.#ending ??= this.#storeFailure(error);
-    await this.#ending.catch(({ message }) => {
-      this.#requests.context.logger.warn(`A turn was not stored in full. ${message}`);
-    });
-  }
-
-  #storeFailure(error: unknown): Promise<void> {
-    if ((error as Error | undefined)?.name !== "AbortError") {
-      return this.#store([this.result, String(error)].filter(Boolean).join("\n"), { succeeded: false });
-    }
-    // Being stopped says nothing of how good the approach was, so no reflection should study it.
-    const status = this.succeeded === undefined ? "DROPPED" : "CONFIRMED";
-    return this.#store(this.result || this.#answer(), { succeeded: this.succeeded, status });
+  /** A failure to store must not take the place of the caller's own error. */
+  #logged(ending: Promise<void>): Promise<void> {
+    return ending.catch(({ message }) =>
+      this.#requests.context.logger.warn(`A turn was not stored in full. ${message}`),
+    );
   }
 
   /** The thought is settled even if the messages are refused. */
@@ -127,10 +150,6 @@ export class Turn {
       // The server dates them, since it would refuse the times of a host whose clock is ahead.
       return { index, input: { ...input, externalId, createdAt: null } };
     });
-  }
-
-  #answer(): string | undefined {
-    return this.reply ?? this.#lastSaid();
   }
 
   #lastSaid(): string | undefined {

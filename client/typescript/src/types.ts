@@ -27,6 +27,7 @@ export type {
   NoteFragment as Note,
   NoteKind,
   NoteOrder,
+  NoteRestoredFragment as NoteRestored,
   NoteStatus,
   NoteVersionFragment as NoteVersion,
   ReflectionFragment as Reflection,
@@ -35,6 +36,7 @@ export type {
   SearchHitFragment as SearchHit,
   StoredMessageFragment as StoredMessage,
   ThoughtOpenedFragment as ThoughtOpened,
+  WeekFragment as Week,
 } from "./generated.js";
 
 /** A note for `rememberAll`. Its kind defaults to `WORLDVIEW`. */
@@ -97,6 +99,17 @@ export interface SearchOptions extends Omit<ListOptions, "order">, Pick<Briefing
   first?: number | undefined;
   /** Leaves out messages and experience, which is quicker. So does a filter on anything but time. */
   notesOnly?: boolean | undefined;
+}
+
+export interface UpdateOptions extends api.NoteChanges {
+  /** Refuses the edit if the note's `version` is no longer this. */
+  ifVersion?: number | undefined;
+}
+
+export interface ExperienceOptions extends ScopeOptions {
+  kinds?: api.ExperienceKind[] | undefined;
+  statuses?: api.ExperienceStatus[] | undefined;
+  succeeded?: boolean | undefined;
 }
 
 export interface SettleOptions {

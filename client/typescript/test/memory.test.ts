@@ -15,7 +15,9 @@ test("a thought opens with the promises and lessons, and is settled", async ({ m
   const goal = await memory.record("Get paid", "GOAL");
   assert.deepEqual(await take(memory.experience()), [goal, settled]);
   assert.deepEqual(await take(memory.experience({ kinds: ["GOAL"] })), (await memory.briefing()).openGoals);
-  assert.equal((await memory.rate(lesson.id, { helpful: true })).helpful, 1);
+  assert.deepEqual(await take(memory.experience({ statuses: ["CONFIRMED"], succeeded: false })), [settled]);
+  const { helpful, trackRecord } = await memory.rate(lesson.id, { helpful: true });
+  assert.deepEqual([helpful, trackRecord?.failed, (await memory.weeks({ last: 1 }))[0]?.failed], [1, 1, 1]);
   assert.deepEqual(texts(await memory.promises()), [promise.text]);
   assert.deepEqual(texts(await memory.lessons()), [lesson.text]);
   assert.equal((await memory.agent()).openPromiseCount, 1);
@@ -36,6 +38,8 @@ test("times, days and JSON keep their values and have types", async ({ memory })
   assert.deepEqual(texts(await memory.history(note.id)), ["Call back", "Call back later"]);
   assert.deepEqual(texts(await take(memory.notes({ asOf: note.createdAt }))), ["Call back"]);
   assert.equal((await memory.reinforce(note.id)).reinforcedAt, moved.updatedAt);
+  await memory.update(note.id, { status: "ARCHIVED" });
+  assert.equal((await memory.restore(note.id)).note.status, "OPEN");
   assert.deepEqual([await memory.note("999999"), await memory.history("999999")], [null, []]);
 });
 

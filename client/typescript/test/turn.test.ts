@@ -31,6 +31,12 @@ test("a turn briefs, stores what was said and settles", async ({ memory }) => {
   ]);
 });
 
+test("a result that is not text is returned, with a warning that no reply was stored", async (given) => {
+  assert.deepEqual(await given.memory.turn("Hi", "chat", () => ({ text: "Hello" })), { text: "Hello" });
+  assert.deepEqual(await said(given.memory), ["Hi"]);
+  assert.match(given.warnings.join(), /no reply to store/);
+});
+
 test("a failure stays on record, and a retry with the same key stores nothing twice", async ({ memory }) => {
   const turn = (work: () => string | Promise<string>) => memory.turn("Hi", "chat", work, { idempotencyKey: "job-1" });
   await assert.rejects(

@@ -55,6 +55,16 @@ test("a connection that goes silent is replaced", async ({ memory, admin, relay,
   assert.match(warnings.join(), /waited 300 ms/);
 });
 
+test("each promise comes once for its due date, across a drop", async ({ memory, admin, relay }) => {
+  const { note } = await admin.scoped("ann").remember("Long overdue", "PROMISE", { dueAt: "2020-01-01" });
+  const watch = memory.watchPromises({ allScopes: true });
+  assert.deepEqual(texts(await take(watch, 1)), ["Long overdue"]);
+  relay.cut();
+  await admin.remember("Due while away", "PROMISE", { dueAt: new Date(Date.parse(note.createdAt) + 1000) });
+  await server.tick(1);
+  assert.deepEqual(texts(await take(watch, 1)), ["Due while away"]);
+});
+
 test("a watch keeps to its scope and its agent", async ({ memory, agent }) => {
   const after = await memory.lessonCursor();
   const operator = new Client();

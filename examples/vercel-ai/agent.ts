@@ -1,0 +1,59 @@
+/** A chat in the terminal that remembers its user, keeps its promises and learns. Each line of input is one turn. */
+
+import { createInterface } from "node:readline";
+import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
+import { generateText, type ModelMessage, stepCountIs, tool } from "ai";
+import { Client } from "elysium-client";
+import { z } from "zod";
+
+const { MODEL_URL, MODEL_KEY, MODEL } = process.env;
+if (!MODEL_URL || !MODEL) throw new Error("Set MODEL_URL to an OpenAI-compatible API, and MODEL to a model's name.");
+const model = createOpenAICompatible({ name: "model", baseURL: MODEL_URL, apiKey: MODEL_KEY })(MODEL);
+
+const memory = new Client();
+// The tools use this client, so the model cannot reach another user's memory.
+const user = memory.scoped(`user:${process.argv[2] ?? "me"}`);
+
+const tools = {
+  remember: tool({
+    description: "Save a fact about the user, or something that you have promised.",
+    inputSchema: z.object({ text: z.string(), kind: z.enum(["PERSON", "PROMISE"]) }),
+    execute: async ({ text, kind }) => ({ id: (await user.remember(text, kind)).note.id }),
+  }),
+  recall: tool({
+    description: "Search your notes and earlier conversations.",
+    inputSchema: z.object({ query: z.string() }),
+    execute: async ({ query }) => {
+      const { hits, messages } = await user.search(query);
+      return [...hits.map((hit) => hit.note.text), ...messages.map((hit) => hit.message.text)];
+    },
+  }),
+  keepPromise: tool({
+    description: "Mark an open promise as kept, once you have done it.",
+    inputSchema: z.object({ id: z.string() }),
+    execute: async ({ id }) => (await user.update(id, { status: "KEPT" })).status,
+  }),
+};
+
+// Reflections and extractions run in the background, with the same model, whenever they fall due.
+const stop = new AbortController();
+const working = memory.workForever(async ({ prompt }) => (await generateText({ model, prompt })).text, {
+  signal: stop.signal,
+});
+
+const conversation = `chat-${new Date().toISOString()}`;
+const messages: ModelMessage[] = [];
+for await (const line of createInterface(process.stdin)) {
+  if (!line.trim()) continue;
+  messages.push({ role: "user", content: line });
+  await user.turn(line, conversation, async (turn) => {
+    const system = `You are a personal assistant.\n\n${turn.briefing.text}`;
+    const { text, response } = await generateText({ model, system, messages, tools, stopWhen: stepCountIs(5) });
+    messages.push(...response.messages);
+    turn.add(response.messages);
+    console.log(text);
+  });
+}
+
+stop.abort();
+await working;
