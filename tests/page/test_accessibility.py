@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.page.parts import button, region, submit
+from tests.support import extraction
 
 pytestmark = pytest.mark.browser
 
@@ -17,7 +18,7 @@ AUDIT = """async () => (await axe.run({ resultTypes: ["violations"] })).violatio
 
 
 @pytest.mark.parametrize("look", LOOKS)
-def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, node_modules, operator, agent, clock, look):
+def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, server, node_modules, operator, agent, clock, look):
     name = "a-very-long-name." * 3 + "end"
     operator.new_agent(name)
     operator.set_limit("refund", "75", "USD")
@@ -28,6 +29,11 @@ def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, node_modules
     operator.request()
     [lesson] = agent.complete(agent.claim(), {"text": "Quote refunds late.", "evidence": [evidence]})["lessons"]
     agent.rate(lesson["id"], True)
+    agent.settle(agent.open_thought("Quote refunds"), succeeded=True)
+    user = agent.scoped("user:" + "x" * 195)
+    said = user.say("Where is my refund? " + "Unbroken" * 20, "On its way.", conversation="c" * 255)
+    [drawn] = extraction.extract(server, extraction.note("Waits for a refund.", said[0]))
+    user.update(drawn["id"], text="Still waits for a refund.")
     page = visit("/", reduced_motion="reduce", **LOOKS[look])
     page.evaluate((node_modules / "axe-core/axe.min.js").read_text(encoding="utf-8"))
 
@@ -41,6 +47,7 @@ def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, node_modules
     page.get_by_role("link", name="default").click()
     button(region(page, "Lesson book"), "Details").click()
     page.get_by_label("Situation").fill("a refund")
+    button(page, "The numbers").click()
     audit(page.locator("#briefing pre"))
     button(page, "Add note").click()
     audit(page.get_by_role("dialog"))
@@ -48,6 +55,18 @@ def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, node_modules
     expect(button(page, "Add note")).to_be_focused()
     page.get_by_role("searchbox").fill("refund")
     audit(page.locator(".factors").first)
+    page.get_by_role("link", name="#" + "t" * 64).click()
+    button(page, "Scope: All scopes").click()
+    audit(page.get_by_role("option", name="user:"))
+    page.get_by_role("option", name="user:").click()
+    page.get_by_role("link", name="Conversations").click()
+    page.get_by_role("link", name="2 messages").click()
+    audit(page.get_by_role("link", name="Still waits"))
+    page.get_by_role("link", name="Still waits").click()
+    audit(page.locator(".history"))
+    button(page, "Forget this user").click()
+    audit(page.get_by_role("dialog"))
+    submit(page, "Cancel")
     page.get_by_role("link", name="Settings").click()
     audit(region(page, "Limits"))
     button(page, "Add webhook").click()

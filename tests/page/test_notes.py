@@ -174,3 +174,28 @@ def test_a_history_shows_what_each_edit_changed_and_pages_back(visit, agent):
     button(page, "Earlier changes").click()
     expect(changes).to_have_count(13)
     expect(changes.last).to_contain_text(re.compile("Saved.*The price is 0 euros."))
+
+
+def test_track_records_and_weeks_say_what_happened(visit, agent, clock):
+    agent.save("Order flour before noon.", "LESSON")
+    bad = agent.save("Never apologise.", "LESSON", importance=5)["id"]
+    for _ in range(3):
+        agent.rate(bad, False)
+    for succeeded in (False, False, True):
+        agent.settle(agent.open_thought("Order flour"), succeeded=succeeded)
+    clock.advance(weeks=1)
+    agent.open_thought("Order flour")
+    agent.update(agent.scoped("ann").save("Call back.", "PROMISE")["id"], status="KEPT")
+    page = visit()
+    expect(row(page, "Never apologise.")).to_contain_text("Discredited")
+    lesson = row(page, "Order flour")
+    expect(lesson).to_contain_text("Followed by 1 success and 2 failures")
+    button(lesson, "Details").click()
+    expect(lesson).to_contain_text(re.compile("4 thoughts.*1 went well, 2 went badly and 1 had no.*happened together"))
+
+    weeks = region(page, "Week by week")
+    promises = weeks.get_by_role("img", name="This week so far: Kept: 1, Kept late: 0, Broken: 0")
+    expect(promises.locator("rect")).to_have_attribute("height", "100.00%")
+    button(weeks, "The numbers").click()
+    expect(weeks.locator("thead th")).to_contain_text(["Went well", "Failed", "Failed again", "Kept"])
+    expect(weeks.locator("tbody tr")).to_have_text(["9 Mar000100", "2 Mar111000", "23 Feb000000", "16 Feb000000"])

@@ -53,7 +53,7 @@ def test_a_search_says_why_finds_messages_and_experience_and_stays_in_the_addres
     box.fill("boil")
     expect(results.get_by_role("status")).to_have_text("1 lesson, 2 notes, 3 messages, 1 experience")
     box.fill("boiler")
-    expect(row(results, "cellar")).to_contain_text("Why has boiler")
+    expect(row(results, "cellar")).to_contain_text("Why: has boiler")
     hits = results.locator(".hit")
     expect(hits.filter(has_text="Not yet")).to_contain_text(re.compile("mended.*Not yet.*replies to a question"))
     expect(hits.filter(has_text="boiler man")).to_contain_text(re.compile("…(wait ){1,20}for the boiler man"))
@@ -80,7 +80,13 @@ def test_a_search_says_why_finds_messages_and_experience_and_stays_in_the_addres
     expect(page).to_have_url(re.compile(r"default\?tag=house&kind=LESSON$"))
     box.press("Escape")
     expect(page).to_have_url(re.compile("default$"))
-    expect(button(page, "Search thoroughly")).to_have_count(0)
+
+    agent.save_all([f"Boiler {number} is fine." for number in range(25)])
+    box.fill("boiler")
+    expect(results.get_by_role("status")).to_contain_text("1 lesson, 19+ notes")
+    expect(note_texts(page)).to_have_count(1 + 5)
+    button(results, "More notes").click()
+    expect(note_texts(page)).to_have_count(1 + 27)
 
 
 def test_relevances_far_apart_are_all_drawn_and_in_order(visit, agent):

@@ -1,6 +1,7 @@
 """Reading and writing notes and lessons."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 import strawberry
@@ -68,9 +69,10 @@ class NoteQueries:
         scope: ReadScope = None,
         all_scopes: AllScopes = False,
         as_of: AsOf = None,
+        with_shared: Annotated[bool, argument("False lists a scope's own notes alone.")] = True,
     ) -> ConnectionPage:
         """Lists an agent's notes. To find notes by what they say, use `search`."""
-        view = await scoping.root_view(info, agent, scope, all_scopes)
+        view = replace(await scoping.root_view(info, agent, scope, all_scopes), sees_shared=with_shared)
         store, wanted = info.context.store, to_filter(info, view.agent, filter, as_of)
         page = await listing.page(store, view, wanted, ORDERS[order_by], first, after)
         return ConnectionPage(page, lambda: listing.count(store, view, wanted), after is not None)

@@ -5,6 +5,7 @@ import { messageLink } from "../core/scope.js";
 import { excerpt, title } from "../core/format.js";
 import { scopeLabel } from "../scopes/label.js";
 import { when } from "../ui/controls.js";
+import { icon } from "../ui/icons.js";
 
 export const speakerOf = ({ speaker, role }) => speaker ?? title(role);
 
@@ -13,7 +14,13 @@ export const messageFacts = (message) =>
     "p.facts",
     h("b", h("bdi", speakerOf(message))),
     when(message.createdAt),
-    h("a", { href: messageLink(message) }, "In ", h("bdi", excerpt(message.conversation, 60))),
+    h(
+      "a.to-conversation",
+      { href: messageLink(message) },
+      icon("chat"),
+      h("span.visually-hidden", "In "),
+      h("bdi", excerpt(message.conversation, 60)),
+    ),
     scopeLabel(message),
   );
 

@@ -13,6 +13,7 @@ import { kindLabel, statusBadge } from "../memory/note-row.js";
 import { scopeLabel } from "../scopes/label.js";
 import { button, iconButton, section } from "../ui/controls.js";
 import { confirm } from "../ui/dialog.js";
+import { icon } from "../ui/icons.js";
 import { empty, loaded } from "../ui/states.js";
 import { toast } from "../ui/toast.js";
 import { speakerOf } from "./message.js";
@@ -22,7 +23,6 @@ const LONG_MESSAGE = 1200;
 
 export function transcriptSection(agent, { scope, name: conversation }) {
   const expanded = new Set();
-  const list = inScope(conversationsPath(agent));
   // The message that a link pointed to, and the one that the window is around. Null stands for the end.
   let linked;
   let middle;
@@ -72,7 +72,7 @@ export function transcriptSection(agent, { scope, name: conversation }) {
     ];
     confirm("Erase this conversation?", "Erase for good", explanation, async () => {
       await write(ERASE_CONVERSATION, { agent, scope, conversation });
-      go(list);
+      go(inScope(conversationsPath(agent)));
       toast("Erased.");
     });
   }
@@ -87,10 +87,7 @@ export function transcriptSection(agent, { scope, name: conversation }) {
         id: "transcript",
         title: h("bdi", conversation),
         summary: total > 0 && h("span.facts", scopeLabel({ scope }), h("span", count(total, "message"))),
-        tools: [
-          h("a.button.quiet.back", { href: list }, "All conversations"),
-          total > 0 && canErase() && iconButton("erase", "Erase conversation", () => erase(total)),
-        ],
+        tools: total > 0 && canErase() && iconButton("erase", "Erase conversation", () => erase(total)),
       },
       loaded(queryState, (data) => messages(data, queryState.variables.at)),
     );
@@ -112,5 +109,12 @@ const drawnNote = (note) =>
   h(
     "li",
     { key: note.id },
-    h("a", { href: noteLink(note) }, kindLabel(note), h("bdi", excerpt(note.text, 160)), statusBadge(note)),
+    h(
+      "a",
+      { href: noteLink(note), title: "A note drawn from this message" },
+      icon("drawn"),
+      kindLabel(note),
+      h("bdi", excerpt(note.text, 160)),
+      statusBadge(note),
+    ),
   );

@@ -2,11 +2,12 @@
 
 import { h } from "../core/dom.js";
 import { CONVERSATIONS } from "../core/operations.js";
-import { parameter } from "../core/router.js";
-import { conversationLink, namedScope, scopeArguments } from "../core/scope.js";
+import { conversationsPath, parameter } from "../core/router.js";
+import { conversationLink, inScope, namedScope, scopeArguments } from "../core/scope.js";
 import { count, excerpt, number } from "../core/format.js";
 import { scopeName } from "../scopes/label.js";
 import { section, when } from "../ui/controls.js";
+import { icon } from "../ui/icons.js";
 import { pager } from "../ui/pager.js";
 import { empty, loaded } from "../ui/states.js";
 import { transcriptSection } from "./transcript.js";
@@ -46,6 +47,7 @@ export function conversationsView(agent) {
           pages.controls(listed),
         ]),
       ),
+      h("a.button.link.back", { href: inScope(conversationsPath(agent)) }, icon("back"), "All conversations"),
       drawTranscript(shown),
     );
   }

@@ -43,10 +43,11 @@ export const WEEKS = `query Weeks(${SCOPE_VARIABLES}) { agent(name: $agent) { we
   start settled failed repeatedFailures promisesKept promisesKeptLate promisesBroken } } }`;
 
 export const NOTES = `query Notes(
-  ${SCOPE_VARIABLES}, $filter: NoteFilter, $order: NoteOrder!, $first: Int!, $after: String
+  ${SCOPE_VARIABLES}, $filter: NoteFilter, $order: NoteOrder!, $withShared: Boolean!, $first: Int!, $after: String
 ) {
-  notes(agent: $agent, ${IN_SCOPE}, filter: $filter, orderBy: $order, first: $first, after: $after) {
-    ${PAGE} nodes { ${NOTE} ${LINKS} } } }`;
+  notes(
+    agent: $agent, ${IN_SCOPE}, withShared: $withShared, filter: $filter, orderBy: $order, first: $first, after: $after
+  ) { ${PAGE} nodes { ${NOTE} ${LINKS} } } }`;
 
 export const NOTE_IN_FULL = `query Note($id: ID!, $versions: Int! = 1) { note(id: $id) {
   ${NOTE} ${LINKS} metadata key updatedAt agent { name } reflection { model }

@@ -15,6 +15,11 @@ export const namedScope = () => pickedScope() || null;
 /** The `scope` and `allScopes` arguments of a list or a search. */
 export const scopeArguments = () => ({ scope: namedScope(), allScopes: pickedScope() === ALL_SCOPES });
 
+/** A user's few notes would be lost among the shared ones, so a scope's lists leave those out until they are asked for. */
+export const listsShared = () => !namedScope() || parameter("shared") !== null;
+
+export const listed = (notes) => notes.filter((note) => note.scope || listsShared());
+
 export const hasScopes = (agent) => agent.scopes.nodes.length > 0;
 
 export const inScope = (path, values = {}) => address(path, { scope: parameter("scope"), ...values });
@@ -22,7 +27,8 @@ export const inScope = (path, values = {}) => address(path, { scope: parameter("
 const agentName = () => route(location.pathname).agent;
 
 /** The same view of another scope. It keeps a search, and drops what belongs to the scope that is left. */
-export const scopeLink = (scope) => amended({ scope, note: null, conversation: null, of: null, message: null });
+export const scopeLink = (scope) =>
+  amended({ scope, shared: null, note: null, conversation: null, of: null, message: null });
 
 export const noteLink = ({ id }) => inScope(agentPath(agentName()), { note: id });
 

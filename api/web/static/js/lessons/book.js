@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { LESSONS } from "../core/operations.js";
 import { read } from "../core/queries.js";
-import { ALL_SCOPES, hasScopes, pickedScope, scopeArguments } from "../core/scope.js";
+import { ALL_SCOPES, hasScopes, listed, listsShared, namedScope, pickedScope, scopeArguments } from "../core/scope.js";
 import { canWrite, isBound } from "../core/session.js";
 import { excerpt, figure } from "../core/format.js";
 import { collapsible } from "../memory/collapsible.js";
@@ -22,7 +22,7 @@ export function lessonsSection(agent) {
   let hoveredId = null;
 
   /** Only the whole book shows how full it is and what goes next, so `capacity` is null for a part of it. */
-  function book({ lessons, agent: { nextLessonToLeave } }, capacity) {
+  function book(lessons, nextLessonToLeave, capacity) {
     const leaving = lessons.find(({ id }) => id === nextLessonToLeave?.id) ?? lessons.at(-1);
     const isFull = lessons.length === capacity;
     const point = (lesson) => () => (hoveredId = lesson.id);
@@ -42,9 +42,10 @@ export function lessonsSection(agent) {
 
   return (summary) => {
     const queryState = read("lessons", LESSONS, { agent, ...scopeArguments() }, ["NOTES"]);
-    const isWhole = !isBound() && (pickedScope() === ALL_SCOPES || !hasScopes(summary));
+    const isWhole = pickedScope() === ALL_SCOPES || !(namedScope() || hasScopes(summary));
     const capacity = isWhole ? summary.lessonCapacity : null;
-    const size = queryState.data?.lessons.length;
+    const size = queryState.data && listed(queryState.data.lessons).length;
+    if (!size && !listsShared()) return null;
     return section(
       {
         id: "lessons",
@@ -55,7 +56,7 @@ export function lessonsSection(agent) {
           !isBound() &&
           button([icon("plus"), "Add lesson"], () => addNote(agent, "LESSON", "lesson"), { class: "quiet" }),
       },
-      loaded(queryState, (data) => book(data, capacity)),
+      loaded(queryState, (data) => book(listed(data.lessons), data.agent.nextLessonToLeave, capacity)),
     );
   };
 }

@@ -22,7 +22,7 @@ export function bookSlots(lessons, capacity, emphasis) {
 export function strengthChart(lessons, emphasis) {
   const strengths = lessons.map((lesson) => lesson.strength);
   const [strongest, weakest] = [Math.max(...strengths), Math.min(...strengths)];
-  const top = Math.max(1, Math.ceil(strongest));
+  const top = Math.max(2, 2 * Math.ceil(strongest / 2));
   const points = (strength) =>
     Array.from({ length: STEPS + 1 }, (_, step) => {
       const height = decayed(strength, (WEEKS * step) / STEPS) / top;

@@ -10,9 +10,9 @@ const outcomes = ({ succeeded, failed }) =>
     failed && count(failed, "failure"),
   ].filter(Boolean);
 
-/** For a row of a list. It is empty until a thought has had an outcome. */
+/** For a row of a list. It is empty until a thought has had an outcome, and for a key that is bound to a scope. */
 export const briefRecord = ({ trackRecord }) =>
-  outcomes(trackRecord).length > 0 && `Shown before ${outcomes(trackRecord).join(" and ")}`;
+  trackRecord && outcomes(trackRecord).length > 0 && `Followed by ${outcomes(trackRecord).join(" and ")}`;
 
 export const discreditedBadge = ({ isDiscredited }) => isDiscredited && badge("Discredited", "bad");
 

@@ -19,6 +19,7 @@ const FIELDS = {
   Metadata: ({ metadata }) => metadata && JSON.stringify(metadata),
 };
 
+const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
 const openedPages = new Set();
 
 /** `versions` are a page of `Note.history`, the oldest first. */
@@ -55,7 +56,7 @@ function change(label, before, after) {
 
 /** Marks the words between the start and the end that both texts have in common. */
 function difference(before, after) {
-  const [old, now] = [before, after].map((text) => text.split(/(?<=\s)|(?=\s)/));
+  const [old, now] = [before, after].map((text) => Array.from(WORDS.segment(text), ({ segment }) => segment));
   const shortest = Math.min(old.length, now.length);
   let [start, end] = [0, 0];
   while (start < shortest && old[start] === now[start]) start++;

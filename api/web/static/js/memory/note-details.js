@@ -49,7 +49,7 @@ function entries(note) {
     entry("Origin", origin, `, ${full(note.createdAt)}`, reflection?.model && `, by ${reflection.model}`),
     sources.length > 0 && entry("Drawn from", quotedMessages(sources)),
     isLesson && entry("Evidence", evidence.length ? experienceList(evidence) : "None was cited."),
-    isLesson && entry("Track record", fullRecord(note)),
+    note.trackRecord && entry("Track record", fullRecord(note)),
     isLesson && entry("Ratings", `${note.helpful} helpful, ${note.harmful} harmful`),
     entry("Strength", `${figure(note.strength)}, fading since ${full(note.reinforcedAt)}`),
     note.dueAt && entry("Due", note.dueDate ? day(note.dueDate) : full(note.dueAt)),

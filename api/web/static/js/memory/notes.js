@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { NOTES } from "../core/operations.js";
-import { scopeArguments } from "../core/scope.js";
+import { listsShared, namedScope, scopeArguments } from "../core/scope.js";
 import { canWrite, isOperator } from "../core/session.js";
 import { number } from "../core/format.js";
 import { chosenTags, searchFilter } from "../search/state.js";
@@ -24,6 +24,7 @@ export function notesSection(agent) {
   return () =>
     list({
       filter: filter.value(),
+      withShared: listsShared(),
       controls: filter.controls(),
       action: canWrite() && add(),
       whenEmpty: nothing(filter),
@@ -44,8 +45,8 @@ function noteList(id, agent) {
   const pages = pager(id, NOTES, 20, ["NOTES"], (data) => data.notes);
   let order = "NEWEST";
 
-  return ({ filter, controls, action, whenEmpty }) => {
-    const queryState = pages.read({ agent, ...scopeArguments(), filter, order });
+  return ({ filter, withShared = true, controls, action, whenEmpty }) => {
+    const queryState = pages.read({ agent, ...scopeArguments(), filter, withShared, order });
     return section(
       {
         id,
@@ -70,6 +71,7 @@ function noteList(id, agent) {
 
 function nothing(filter) {
   if (filter.narrows()) return empty(h("strong", "No such notes"), "Choose another kind or status.");
+  if (namedScope()) return empty(h("strong", "No notes in this scope"), "What the agent saves here appears at once.");
   return empty(
     h("strong", "No notes yet"),
     "What the agent saves appears here at once. ",

@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { PROMISES } from "../core/operations.js";
 import { read } from "../core/queries.js";
-import { ALL_SCOPES, hasScopes, pickedScope, scopeArguments } from "../core/scope.js";
+import { ALL_SCOPES, hasScopes, listed, pickedScope, scopeArguments } from "../core/scope.js";
 import { canChange, canWrite } from "../core/session.js";
 import { number } from "../core/format.js";
 import { button, section } from "../ui/controls.js";
@@ -31,7 +31,7 @@ export function promisesSection(agent) {
   return (summary) => {
     const first = pickedScope() === ALL_SCOPES && hasScopes(summary) ? MOST_URGENT : null;
     const queryState = read("promises", PROMISES, { agent, ...scopeArguments(), first }, ["NOTES"]);
-    const promises = queryState.data?.promises ?? [];
+    const promises = listed(queryState.data?.promises ?? []);
     const overdue = promises.filter(isOverdue).length;
     const total = promises.length === first ? Math.max(first, summary.openPromiseCount) : promises.length;
     const atLeast = overdue === first && total > first ? "at least " : "";

@@ -5,6 +5,7 @@ import { forget } from "../core/queries.js";
 import { parameter } from "../core/router.js";
 import { isBound } from "../core/session.js";
 import { lessonsSection } from "../lessons/book.js";
+import { sharedSwitch } from "../scopes/label.js";
 import { searchBox } from "../search/box.js";
 import { resultsSection } from "../search/results.js";
 import { chosenTags, typedText } from "../search/state.js";
@@ -40,6 +41,7 @@ export function memoryView(name) {
   function overview(agent) {
     const columns = [lists, sidebar].map((sections) => sections.map((draw) => draw(agent)).filter(Boolean));
     return [
+      sharedSwitch(),
       sectionLinks(columns.flat()),
       h(
         "div.columns",

@@ -1,7 +1,9 @@
-// Whose a note, a message or a piece of experience is.
+// Saying whose something is: a note, a message, a piece of experience, or the lists as a whole.
 
 import { h } from "../core/dom.js";
-import { namedScope, scopeLink } from "../core/scope.js";
+import { amend } from "../core/router.js";
+import { listsShared, namedScope, scopeLink } from "../core/scope.js";
+import { button } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 
 export const scopeName = (scope) => h("span.scope", icon("person"), h("bdi", scope));
@@ -18,3 +20,15 @@ export function destination(scope) {
   if (scope) return h("p.notice", "It is saved in the scope ", h("b", h("bdi", scope)), ".");
   return namedScope() && h("p.notice.warn", "It is shared, so every scope will see it.");
 }
+
+export const sharedSwitch = () =>
+  namedScope() &&
+  h(
+    "p.line.shared-switch",
+    h("span", "The agent also sees the shared notes and lessons in this scope."),
+    button("List them too", () => amend({ shared: listsShared() ? null : "1" }), {
+      class: "switch",
+      role: "switch",
+      "aria-checked": listsShared(),
+    }),
+  );

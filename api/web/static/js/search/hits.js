@@ -11,7 +11,7 @@ import { highlighted, passage } from "./highlight.js";
 // A message of fewer characters, such as "Yes, in Porto", is shown after the one before it.
 const SHORT_MESSAGE = 60;
 
-const reasons = ({ why }) => why.length > 0 && h("p.why", h("b", "Why"), " ", h("bdi", why.join(" · ")));
+const reasons = ({ why }) => why.length > 0 && h("p.why", "Why: ", h("bdi", why.join(" · ")));
 
 /** `share` gives the length of a relevance's bar. */
 export const noteHit = (hit, query, opened, share) =>

@@ -13,38 +13,63 @@ import { chosenTags, isThorough, searchFilter } from "./state.js";
 
 const FIRST_PAGE_SIZE = 20;
 const MAX_HITS = 100;
+// Where there are several groups, each starts with this many rows, so that the later ones are in reach.
+const GLIMPSE = 5;
 
 export function resultsSection(agent) {
   const opened = new Set();
   const steady = steadyOrder();
-  let extendedQuery = null;
+  // The groups that have been expanded, and the query that this holds for.
+  let expanded = { query: null, nouns: new Set() };
 
-  /** The lists that have hits, each with its rows. */
+  /** The lists that have hits. One that `isCut` has more than were asked for. */
   function groupsOf({ hits, messages = [], experience = [] }, variables) {
-    const { query } = variables;
+    const { query, first, filter, thorough } = variables;
     const share = logScale(hits.map((hit) => hit.relevance));
     const identified = hits.map((hit) => ({ id: hit.note.id, ...hit }));
-    const ordered = steady(identified, opened, variables);
-    const notes = (areLessons) =>
-      ordered
-        .filter((hit) => (hit.note.kind === "LESSON") === areLessons)
-        .map((hit) => noteHit(hit, query, opened, share));
+    const ordered = steady(identified, opened, { query, filter, thorough });
+    const lessons = ordered.filter((hit) => hit.note.kind === "LESSON");
+    const others = ordered.filter((hit) => hit.note.kind !== "LESSON");
+    const group = (heading, noun, members, row, found = members) => ({
+      heading,
+      noun,
+      rows: members.map((hit) => row(hit, query, opened, share)),
+      isCut: found.length === first,
+    });
     return [
-      { heading: "Lessons", noun: "lesson", rows: notes(true) },
-      { heading: "Notes", noun: "note", rows: notes(false) },
-      { heading: "Messages", noun: "message", rows: messages.map((hit) => messageHit(hit, query)) },
-      { heading: "Experience", noun: "experience", rows: experience.map((hit) => experienceHit(hit, query)) },
+      group("Lessons", "lesson", lessons, noteHit),
+      group("Notes", "note", others, noteHit, hits),
+      group("Messages", "message", messages, messageHit),
+      group("Experience", "experience", experience, experienceHit),
     ].filter(({ rows }) => rows.length);
   }
 
+  function drawGroup({ heading, noun, rows, isCut }, _, groups) {
+    const isExpanded = expanded.nouns.has(noun);
+    const shown = isExpanded || groups.length === 1 || rows.length <= GLIMPSE + 1 ? rows : rows.slice(0, GLIMPSE);
+    return h(
+      "div.hits",
+      { id: `${noun}-hits`, tabindex: -1 },
+      h("h3.group", heading),
+      h("ol.rows", shown),
+      !isExpanded &&
+        (isCut || shown !== rows) &&
+        h(
+          "div.more",
+          button(`More ${heading.toLowerCase()}`, () => expanded.nouns.add(noun), { class: "quiet" }),
+        ),
+    );
+  }
+
   return (query) => {
+    if (query !== expanded.query) expanded = { query, nouns: new Set() };
     const [thorough, tags] = [isThorough(), chosenTags()];
     const variables = {
       agent,
       ...scopeArguments(),
       query,
       filter: { ...searchFilter.value(), tags },
-      first: query === extendedQuery ? MAX_HITS : FIRST_PAGE_SIZE,
+      first: expanded.nouns.size ? MAX_HITS : FIRST_PAGE_SIZE,
       thorough,
       typing: !thorough,
       notesOnly: tags.length > 0 || searchFilter.narrows(),
@@ -53,35 +78,23 @@ export function resultsSection(agent) {
     const { data, variables: answered } = queryState;
     if (data?.search.degraded) poll(queryState);
     const groups = data ? groupsOf(data.search, answered) : [];
-    const isCut = data && Object.values(data.search).some((list) => list.length === answered.first);
-    const summary = h("span.line", { role: "status" }, data && [tally(groups, isCut), mode(thorough, data.health)]);
+    const summary = h("span.line", { role: "status" }, data && [tally(groups), mode(thorough, data.health)]);
     return section(
       { id: "results", title: "Results", summary, tools: searchFilter.controls() },
       loaded(queryState, ({ search }) => [
         search.degraded &&
           h("p.notice.warn", "Part of the search is out of reach or catching up, so some matches may be missing."),
-        groups.length ? groups.map(group) : nothing(answered),
+        groups.length ? groups.map(drawGroup) : nothing(answered),
         search.hits.length > 0 && legend(),
-        isCut &&
-          answered.first < MAX_HITS &&
-          h(
-            "div.more",
-            button("Show more", () => (extendedQuery = query), { class: "quiet" }),
-          ),
       ]),
     );
   };
 }
 
-const group = ({ heading, noun, rows }) => [
-  h("h3.group", { id: `${noun}-hits`, tabindex: -1 }, heading),
-  h("ol.rows", { key: heading }, rows),
-];
-
-function tally(groups, isCut) {
-  const link = ({ noun, rows }) => h("a.plain", { href: `#${noun}-hits` }, count(rows.length, noun));
-  const links = groups.map((one, index) => [index > 0 && ", ", link(one)]);
-  return h("span", isCut && "The best ", groups.length ? links : "No hits");
+function tally(groups) {
+  const link = ({ noun, rows, isCut }) =>
+    h("a.plain", { href: `#${noun}-hits` }, isCut ? `${rows.length}+ ${noun}s` : count(rows.length, noun));
+  return h("span.tally", groups.length ? groups.map((group, index) => [index > 0 && ", ", link(group)]) : "No hits");
 }
 
 /** Only the answer to a thorough search has `health`. */
