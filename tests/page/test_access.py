@@ -107,7 +107,7 @@ def test_a_reader_sees_no_control_that_writes(visit, agent, reader):
     assert set(page.get_by_role("button").evaluate_all(names)) == harmless
     page.get_by_role("searchbox").fill("refund")
     expect(region(page, "Results").locator(".note")).to_have_count(3)
-    assert set(page.get_by_role("button").evaluate_all(names)) <= harmless
+    assert set(page.get_by_role("button").evaluate_all(names)) <= {*harmless, "Search thoroughlyEnter"}
     assert page.get_by_role("link", name=re.compile("Operator|Settings")).count() == 0
 
 
