@@ -49,6 +49,7 @@ for await (const line of createInterface(process.stdin)) {
   await user.turn(line, conversation, async (turn) => {
     const system = `You are a personal assistant.\n\n${turn.briefing.text}`;
     const { text, response } = await generateText({ model, system, messages, tools, stopWhen: stepCountIs(5) });
+    // In AI SDK 7, which needs Node 22, the messages of all steps are in `responseMessages` instead.
     messages.push(...response.messages);
     turn.add(response.messages);
     console.log(text);

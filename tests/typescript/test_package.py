@@ -66,9 +66,10 @@ def node(project, server, agent, model):
     return {"cwd": project / "dist", "env": variables, "text": True}
 
 
-def streams(*pieces):
-    deltas = [{"delta": {"content": piece}} for piece in pieces] + [{"delta": {}, "finish_reason": "stop"}]
-    events = "".join(f"data: {json.dumps({'choices': [delta]})}\n\n" for delta in deltas)
+def streams(*pieces, error=None):
+    chunks = [{"choices": [{"delta": {"content": piece}}]} for piece in pieces]
+    chunks.append({"error": {"message": error}} if error else {"choices": [{"delta": {}, "finish_reason": "stop"}]})
+    events = "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks)
     return Response(f"{events}data: [DONE]\n\n".encode(), headers={"Content-Type": "text/event-stream"})
 
 
@@ -101,6 +102,15 @@ def test_the_manual_and_the_readme_run(node, model, operator):
     said = ["Can you deliver to Porto?", "Yes, by Friday.", "And to Faro?", "Faro too."]
     assert (texts(user.messages("ticket-4711")), texts(operator.lessons())) == (said, ["Name a day."])
     assert "Send Priya the March invoice" in subprocess.check_output(["node", "readme.js"], timeout=WAIT, **node)
+
+
+def test_a_stream_that_breaks_off_fails_its_turn(node, model, operator):
+    script = iter([says("Yes."), streams("Faro ", error="Overloaded")])
+    model.answer = lambda request: next(script)
+    subprocess.run(["node", "manual.js"], timeout=WAIT, check=True, **node)
+    document = 'query { agent { experience(scope: "user:8", succeeded: false) { nodes { text result } } } }'
+    (failed,) = operator(document)["experience"]["nodes"]
+    assert failed["text"] == "And to Faro?" and "Overloaded" in failed["result"]
 
 
 def test_the_example_makes_and_keeps_a_promise_and_learns(node, model, operator):

@@ -1,10 +1,10 @@
 /** Claiming a reflection or an extraction, and holding its lease while the user's callback does the work. */
 
-import { storable } from "./conversations/json.js";
 import { ClaimExpiredError, NotFoundError } from "./errors.js";
 import * as api from "./generated.js";
 import { type DocumentTypeDecoration, isTransient, newKey, type Requests } from "./requests.js";
 import { subscribe } from "./subscriptions.js";
+import { describe, storable } from "./text.js";
 import { delay, timing } from "./timing.js";
 import type {
   ClaimOptions,
@@ -102,7 +102,7 @@ export async function listen<Claim extends Claimed>(
       const claim = await takeWithRetries(kind);
       if (!claim) continue;
       await carryOut(requests, kind, claim, callback).catch((error) => {
-        context.logger.warn(`An attempt at ${kind.name} ${claim.id.split(".")[0]} failed. ${error}`);
+        context.logger.warn(`An attempt at ${kind.name} ${claim.id.split(".")[0]} failed. ${describe(error)}`);
       });
       return workOff();
     }
@@ -152,7 +152,7 @@ async function carryOut<Claim extends Claimed, Result>(
   try {
     return await kind.finish(requests, claim.id, await whileRenewing(requests, kind, claim, callback));
   } catch (cause) {
-    const error = storable(String(cause).slice(0, ERROR_CHARACTERS));
+    const error = storable(describe(cause).slice(0, ERROR_CHARACTERS));
     // If this fails too, the attempt has already ended, or its lease runs out to the same effect.
     await requests.send(kind.abandon, { claim: claim.id, error }, { retry: false }).catch(() => {});
     throw cause;

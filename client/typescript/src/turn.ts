@@ -1,11 +1,12 @@
 /** One turn of a model's loop: a thought, its briefing, and the messages that came of it. */
 
-import { digest, storable } from "./conversations/json.js";
+import { digest } from "./conversations/json.js";
 import { checkName, readAll, send } from "./conversations/sending.js";
 import type { Entry } from "./conversations/shapes.js";
 import { InvalidError, UnreachableError } from "./errors.js";
 import { SettleDocument, ThinkDocument } from "./generated.js";
 import { newKey, type Requests } from "./requests.js";
+import { describe, storable } from "./text.js";
 import type { Briefing, Experience, SettleOptions, ThoughtOpened, TurnOptions } from "./types.js";
 
 // The server's bound on the text and the result of an experience.
@@ -82,7 +83,9 @@ export class Turn {
    * turn's situation, which means that you can pass a whole transcript.
    */
   add(messages: object | readonly object[]): void {
-    if (this.#ending) throw new InvalidError("The turn has ended. To add to it after a stream, use `openTurn`.");
+    // It does not throw, because a stream that has failed may still report its messages.
+    if (this.#ending)
+      this.#requests.context.logger.warn("Messages came after their turn had ended, and are not stored.");
     const entries = readAll(Array.isArray(messages) ? messages : [messages]);
     const situation = this.#opening.situation.trim();
     const start = entries.findLastIndex(({ input }) => input.role === "USER" && input.text.trim() === situation);
@@ -97,7 +100,7 @@ export class Turn {
   /** Ends the turn as failed, or drops it for an `AbortError`. It only logs a failure to store. */
   fail(error: unknown): Promise<void> {
     if ((error as Error | undefined)?.name === "AbortError") return this.drop();
-    return this.#logged(this.#finish({ succeeded: false }, [this.result, String(error)].filter(Boolean).join("\n")));
+    return this.#logged(this.#finish({ succeeded: false }, [this.result, describe(error)].filter(Boolean).join("\n")));
   }
 
   /** Ends a turn that was stopped. Unless `succeeded` is set, that says nothing, so no reflection studies it. */

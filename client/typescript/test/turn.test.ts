@@ -56,13 +56,15 @@ test("a failure stays on record, and a retry with the same key stores nothing tw
   ]);
 });
 
-test("an open turn ends once, and keeps a long text whole", async ({ memory }) => {
+test("an open turn ends once, and keeps a long text whole", async ({ memory, warnings }) => {
   const long = `${"word ".repeat(8_000)}Why?`;
   const turn = await memory.openTurn(long, "chat");
   assert.throws(() => Object.assign(turn, { replay: "Misspelt" }), TypeError);
   turn.add({ role: "assistant", content: "Because" });
   await Promise.all([turn.end(), turn.fail(new Error("Too late"))]);
-  assert.throws(() => turn.add(chat("More")), { message: /has ended/ });
+  turn.add(chat("More"));
+  await turn.end();
+  assert.match(warnings.join(), /after their turn had ended/);
   assert.deepEqual([await said(memory), turn.thought.result], [[long, "Because"], "Because"]);
   assert.match(turn.thought.text, /^word .*….*Why\?$/);
 });

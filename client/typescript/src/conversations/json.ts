@@ -17,11 +17,6 @@ export function mapValues<From>(object: Record<string, From>, change: (value: Fr
   return Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value)]));
 }
 
-/** The server refuses a NUL and half of a surrogate pair. */
-export function storable(text: string): string {
-  return text.replace(/[\0\p{Surrogate}]/gu, "\ufffd");
-}
-
 /** Stored ids depend on it, so it must never change. */
 export function digest(value: Json): string {
   const ascii = dumps(value, byCodePoint).replace(

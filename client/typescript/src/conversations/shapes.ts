@@ -6,7 +6,8 @@
 
 import type { MessageInput, MessageRole } from "../generated.js";
 import type { Json, JsonObject } from "../scalars.js";
-import { digest, dumps, isFilled, isObject, mapValues, storable } from "./json.js";
+import { storable } from "../text.js";
+import { digest, dumps, isFilled, isObject, mapValues } from "./json.js";
 
 // The server's bounds on one message.
 const MAX_TEXT = 100_000;
