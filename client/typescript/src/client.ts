@@ -15,7 +15,7 @@ const VERSIONS_PER_PAGE = 100;
 // A second attempt at such a write could undo someone else's, or report the first attempt as a conflict.
 const NO_RETRY = { retry: false };
 
-/** An agent's memory. It has a method for all that an agent's key can do, and `execute` for the rest. */
+/** An agent's memory. An operator's tasks, such as making keys, go through `execute`. */
 export class Client {
   readonly #requests: Requests;
 
