@@ -29,7 +29,7 @@ class Attempt(Generic[J, Reply, Result]):
                 sent, content = await self._ask_within_context()
         except TimeoutError:
             raise Failure(f"The model timed out after {seconds:g} seconds (ELYSIUM_LLM_TIMEOUT_SECONDS).") from None
-        return sent, await asyncio.to_thread(self._task.read, content)
+        return sent, await self._task.review(await asyncio.to_thread(self._task.read, content), sent.shown)
 
     async def conclude(self, sent: Prompt, reply: Reply) -> None:
         """Commits the reply and its token counts together."""

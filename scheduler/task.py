@@ -48,6 +48,10 @@ class Task(ABC, Generic[J, Reply, Result]):
     def read(self, content: str) -> Reply:
         """Raises `Failure` unless the content is an answer."""
 
+    async def review(self, reply: Reply, shown: Shown) -> Reply:
+        """Correct the reply by what its prompt showed. Unlike `save`, it runs outside a transaction."""
+        return reply
+
     @abstractmethod
     async def save(self, tx: AgentTransaction, job: J, reply: Reply) -> Result:
         """Complete the job. The reply's ids count only if `job.shown` has them."""
@@ -72,6 +76,8 @@ class Task(ABC, Generic[J, Reply, Result]):
             raise invalid("reply", f"has {len(content):,} characters; the most is {bounds.REPLY_TEXT:,}.")
         try:
             reply = await offload(self.read, content)
+            if job := await self.leases.table.get_or_none(id=claim.job_id, claim_secret=claim.secret):
+                reply = await self.review(reply, Shown.to(job))
             return await self.leases.holding(
                 self.store, claim, lambda tx, job: self.conclude(tx, job, reply), self.result
             )

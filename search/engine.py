@@ -1,7 +1,7 @@
 """Search as the rest of the server sees it: its operations, its background workers and its health."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from models.db.events import Event, Topic
 from models.db.store import Store
 from models.health import ComponentHealth
 from models.notes.filters import NoteFilter
+from models.pacing import offload
 from models.revisions import Source
 from models.scopes import View
 from models.tables.conversations import Message
@@ -21,6 +22,7 @@ from search.config import SearchConfig
 from search.corpus.cache import CorpusCache
 from search.corpus.loader import NoteLoader
 from search.episodes import Episodes, Match
+from search.grounding import is_grounded
 from search.index.client import Meili, open_meili
 from search.index.indexer import Indexer
 from search.index.lookup import Lookup
@@ -95,6 +97,9 @@ class Engine:
     async def similar(self, view: View, note: Note) -> list[Note]:
         async with self._similar_slots:
             return await similar_notes(self._pipeline, view, note)
+
+    async def is_grounded(self, claim: str, evidence: Sequence[str]) -> bool:
+        return bool(evidence) and await offload(is_grounded, await self.embedder.ready(), claim, evidence)
 
     async def weeks(self, view: View, last: int) -> list[progress.Week]:
         weeks = await progress.count(self.store, view, last)

@@ -146,7 +146,8 @@ class Pipeline:
     ) -> tuple[Rows, Floats, bool]:
         """Return what `rank` did in the reranker's order, and whether the answer is degraded."""
         corpus, evidence = retrieved.corpus, retrieved.evidence
-        if not evidence:
+        # The reranker reads texts, and cannot see that a promise is over.
+        if not evidence or (evidence.query.asks_what_is_outstanding and corpus["settled_promise"][rows].any()):
             return rows, relevances, retrieved.degraded
 
         async def read(positions: Rows) -> list[str]:

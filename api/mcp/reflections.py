@@ -64,12 +64,12 @@ def _next_due(agent: Mapping[str, Any]) -> str:
 
 
 class Lesson(Arguments):
+    evidence: Ids | None = None
+    """The ids of the experience that it comes from."""
     text: Annotated[str, schema_hint(maxLength=bounds.LESSON_TEXT)]
     """When it applies and what to do: specific, reusable, and standing alone."""
     importance: Importance = 3
     """From 1 (a nicety) to 5 (ignoring it does serious harm)."""
-    evidence: Ids | None = None
-    """The ids of the experience that shows it."""
     supersedes: Ids | None = None
     """The ids of lessons that it corrects or merges. They are archived."""
 

@@ -15,17 +15,21 @@ from bench.harness.memory import Elysium
 from bench.harness.run import Run, progress
 from bench.harness.server import START_SECONDS
 from bench.harness.table import Row
-from bench.sections.simulation import Lesson, Memory, Tally, scenario, simulate
+from bench.sections.simulation import Briefing, Entry, Lesson, Memory, Tally, scenario, simulate
 from models.notes.book import CAPACITY
+from search.briefing.composer import LESSONS, TRIED
 
 DAYS = 180
 SEEDS = 3
 # This fits about a third of a full book, so the briefing has to choose.
 BRIEFING_CHARACTERS = 1_500
 
-BOOK = "the book"
-NEWEST = f"the newest {CAPACITY} lessons"
-_ENTRY = re.compile(r'^- \[id (\d+),[^\]]*\] "(.*)"$', re.MULTILINE)
+MAX_REPEATED = 0.08
+
+BRIEFING = "the whole briefing"
+BOOK = "the book alone"
+USED_LAST = f"the {CAPACITY} lessons used last"
+_ENTRY = re.compile(r"^- \[id (\d+),[^\]]*\] (.*)$", re.MULTILINE)
 
 
 class FakeClock:
@@ -49,8 +53,11 @@ class Recent:
         self._by_use = by_use
         self._texts: list[str] = []
 
-    def briefing(self, situation: str) -> Sequence[tuple[str, str]]:
-        return [(text, text) for text in self._texts]
+    def open(self, sentence: str) -> Briefing:
+        return Briefing([Entry(text, text) for text in self._texts])
+
+    def settle(self, succeeded: bool, result: str) -> None:
+        """It keeps nothing but lessons."""
 
     def reflect(self, lessons: Sequence[Lesson], verdicts: dict[str, bool]) -> None:
         used = [text for text, helpful in verdicts.items() if helpful and self._by_use]
@@ -60,27 +67,39 @@ class Recent:
 
 
 class Book:
-    """A new agent of the real server. It knows only the text of its briefings."""
+    """A new agent of the real server. It knows only the text of its briefings, and rates no lesson."""
 
-    def __init__(self, client: Client, clock: FakeClock, rates: bool = True) -> None:
+    def __init__(self, client: Client, clock: FakeClock, reads_tried: bool) -> None:
         self._client = client
         self._clock = clock
-        self._rates = rates
+        self._reads_tried = reads_tried
         self._name = secrets.token_hex(8)
+        self._thought = ""
         Elysium(client).create(self._name)
 
-    def briefing(self, situation: str) -> Sequence[tuple[str, str]]:
-        document = """query($agent: String, $situation: String, $limit: Int!) {
-            briefing(agent: $agent, situation: $situation, maxCharacters: $limit) { text degraded } }"""
-        briefing = self._client.call(document, agent=self._name, situation=situation, limit=BRIEFING_CHARACTERS)
-        if briefing["briefing"]["degraded"]:
+    def open(self, sentence: str) -> Briefing:
+        document = """mutation($agent: String, $situation: String!, $limit: Int!) {
+            thoughtOpen(agent: $agent, situation: $situation, maxCharacters: $limit) {
+                thought { id } briefing { text degraded } } }"""
+        self._clock.now += timedelta(seconds=1)
+        opened = self._client.call(document, agent=self._name, situation=sentence, limit=BRIEFING_CHARACTERS)
+        self._thought, briefing = opened["thoughtOpen"]["thought"]["id"], opened["thoughtOpen"]["briefing"]
+        if briefing["degraded"]:
             raise BenchError("A briefing was degraded, which would change the figures.")
-        return _ENTRY.findall(briefing["briefing"]["text"])
+
+        def entries(heading: str) -> list[Entry]:
+            section = briefing["text"].partition(heading)[2].partition("\n## ")[0]
+            return [Entry(*found) for found in _ENTRY.findall(section)]
+
+        return Briefing(entries(LESSONS), entries(TRIED) if self._reads_tried else ())
+
+    def settle(self, succeeded: bool, result: str) -> None:
+        document = """mutation($id: ID!, $succeeded: Boolean, $result: String) {
+            experienceSettle(id: $id, succeeded: $succeeded, result: $result) { id } }"""
+        self._client.call(document, id=self._thought, succeeded=succeeded, result=result)
 
     def reflect(self, lessons: Sequence[Lesson], verdicts: dict[str, bool]) -> None:
         call = self._client.call
-        for id, helpful in verdicts.items() if self._rates else ():
-            call("mutation($id: ID!, $h: Boolean!) { lessonRate(id: $id, helpful: $h) { id } }", id=id, h=helpful)
         if lessons:
             claim = call(
                 "mutation($a: String) { reflectionRequest(agent: $a) { id } reflectionClaim(agent: $a) { id } }",
@@ -103,31 +122,46 @@ class Book:
 
 
 def mistakes(run: Run) -> Iterator[Row]:
-    scenarios = [scenario(seed, 30 if run.quick else DAYS) for seed in range(1 if run.quick else SEEDS)]
     clock = FakeClock()
-    tallies: dict[str, list[Tally]] = {}
     with _serve(run, clock) as client:
         memories: dict[str, Callable[[], Memory]] = {
             "no memory": lambda: Recent(0),
-            NEWEST: lambda: Recent(CAPACITY),
-            f"the {CAPACITY} lessons used last": lambda: Recent(CAPACITY, by_use=True),
+            f"the newest {CAPACITY} lessons": lambda: Recent(CAPACITY),
+            USED_LAST: lambda: Recent(CAPACITY, by_use=True),
             "every lesson, without a bound": lambda: Recent(None),
-            "the book, never rated": lambda: Book(client, clock, rates=False),
-            BOOK: lambda: Book(client, clock),
+            BOOK: lambda: Book(client, clock, reads_tried=False),
+            BRIEFING: lambda: Book(client, clock, reads_tried=True),
         }
-        for name, memory in memories.items():
-            progress(f"simulating {name}")
-            tallies[name] = [simulate(days, memory()) for days in scenarios]
-    for name, found in tallies.items():
-        wins = all(ours.repeated < theirs.repeated for ours, theirs in zip(found, tallies[NEWEST], strict=True))
-        target, met = (f"below {NEWEST}, on each seed", wins) if name == BOOK and not run.quick else ("", None)
-        yield Row(f"Repeated mistakes of a scripted agent: {name}", _rates(found), target=target, met=met)
+        for reworded in (False, True):
+            lives = [scenario(seed, 30 if run.quick else DAYS, reworded) for seed in range(1 if run.quick else SEEDS)]
+            rates: dict[str, Rates] = {}
+            # A list shows all its lessons, so the wording makes no difference to it.
+            for name in (BOOK, BRIEFING) if reworded else memories:
+                progress(f"simulating {name}")
+                rates[name] = Rates([simulate(days, memories[name]()) for days in lives])
+                target, met = ("", None) if reworded or run.quick else _target(name, rates)
+                label = f"Repeated mistakes{', reworded each time' if reworded else ''}: {name}"
+                yield Row(label, str(rates[name]), target=target, met=met)
 
 
-def _rates(tallies: Sequence[Tally]) -> str:
-    plain = [tally.repeated / tally.encounters for tally in tallies]
-    weighted = sum(tally.repeated_stakes for tally in tallies) / sum(tally.stakes for tally in tallies)
-    return f"{sum(plain) / len(plain):.1%} ({min(plain):.1%} to {max(plain):.1%}); by stakes {weighted:.1%}"
+class Rates:
+    def __init__(self, tallies: Sequence[Tally]) -> None:
+        self.each = [tally.repeated / tally.encounters for tally in tallies]
+        self.by_count = sum(self.each) / len(self.each)
+        self.by_stakes = sum(tally.repeated_stakes for tally in tallies) / sum(tally.stakes for tally in tallies)
+
+    def __str__(self) -> str:
+        return f"{self.by_count:.1%} ({min(self.each):.1%} to {max(self.each):.1%}); by stakes {self.by_stakes:.1%}"
+
+
+def _target(name: str, rates: dict[str, Rates]) -> tuple[str, bool | None]:
+    ours = rates[name]
+    if name == BRIEFING:
+        return f"at most {MAX_REPEATED:.0%}", ours.by_count <= MAX_REPEATED
+    if name == BOOK:
+        theirs = rates[USED_LAST]
+        return f"no more than {USED_LAST}", ours.by_count <= theirs.by_count and ours.by_stakes <= theirs.by_stakes
+    return "", None
 
 
 @contextmanager

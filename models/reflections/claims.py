@@ -25,12 +25,11 @@ MAX_LESSONS = 4
 FALLBACK_IMPORTANCE = 2
 ABOUT_USERS = "names several users in each sentence, so it cannot be shared. Say it without personal details."
 
-# Thoughts that were not dropped and confirmed moves, goals and experiments close with the period. Open goals and
-# experiments are shown without closing. An open move waits for the period in which it is confirmed.
-_SELECT_PERIOD = """
+# Thoughts and all that is confirmed close with the period. Open goals and experiments are shown without closing.
+_SELECT_PERIOD = f"""
     INSERT INTO study (reflection_id, experience_id, closes)
     SELECT CAST(? AS BIGINT), id, kind = 'THOUGHT' OR status = 'CONFIRMED' FROM experience
-    WHERE agent_id = ? AND studied = FALSE AND status <> 'DROPPED' AND (kind <> 'MOVE' OR status = 'CONFIRMED')
+    WHERE agent_id = ? AND {period.UNSTUDIED}
 """
 
 
@@ -40,6 +39,8 @@ async def claim(store: Store, agent_id: int, key: str | None = None, *, by_serve
     async def take(tx: AgentTransaction) -> Reflection | None:
         reflection = await wakeups.unfinished(agent_id)
         if reflection is None or reflection.status is not ReflectionStatus.PENDING or reflection.retry_at:
+            return None
+        if by_server and not await period.has_material(store, agent_id):
             return None
         leases.start(tx, reflection, by_server)
         if not by_server:

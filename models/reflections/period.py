@@ -14,7 +14,7 @@ from models.db.ids import sql_list
 from models.db.store import Store
 from models.leases import Shown
 from models.notes import book
-from models.tables.notes import Note, NoteKind, NoteStatus
+from models.tables.notes import SETTLED, Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection, ReflectionStatus, StudiedScope, Study
 
 PROMISE = NoteKind.PROMISE.value
@@ -23,7 +23,13 @@ ASSUMED_READ = 2_000
 # What it has read is searched for names inside a transaction, so the texts of a long period are cut to this in all.
 SEEN_CHARACTERS = 4_000_000
 
-_SETTLED = (NoteStatus.BROKEN, NoteStatus.KEPT)
+# The experience that a period holds. An open move waits for the period in which it is confirmed.
+UNSTUDIED = "studied = FALSE AND status <> 'DROPPED' AND (kind <> 'MOVE' OR status = 'CONFIRMED')"
+_HAS_MATERIAL = f"""(EXISTS (SELECT 1 FROM experience WHERE agent_id = agent.id AND {UNSTUDIED})
+    OR EXISTS (SELECT 1 FROM note WHERE agent_id = agent.id AND kind = 'PROMISE' AND status IN ('KEPT', 'BROKEN')
+        AND reinforced_at >= COALESCE(
+            (SELECT claimed_at FROM reflection AS last WHERE agent_id = agent.id AND status = 'COMPLETED'
+                AND claimed_at IS NOT NULL ORDER BY id DESC LIMIT 1), reinforced_at)))"""
 # The ids come joined into one text for each strand, which is several times quicker than a row for each.
 _STRANDS = """
     SELECT kind, COALESCE(NOT succeeded, FALSE) AS failed, {join}(CAST(experience.id AS TEXT), ',')
@@ -51,8 +57,14 @@ class Item:
     text: str
     status: str
     at: datetime
+    scope_id: int
     succeeded: bool | None = None
     result: str | None = None
+    thought_id: int | None = None
+
+    @property
+    def in_words(self) -> str:
+        return f"{self.text}\n{self.result or ''}".strip()
 
 
 class Seen(NamedTuple):
@@ -61,10 +73,17 @@ class Seen(NamedTuple):
     is_lesson: bool = False
 
 
-async def awaiting_server(busy: Sequence[int], limit: int) -> list[int]:
+async def awaiting_server(store: Store, busy: Collection[int], limit: int) -> list[int]:
     """The ids of the agents, other than the `busy`, whose reflection the server can claim. The longest due first."""
-    free = Reflection.filter(status=ReflectionStatus.PENDING, retry_at=None, agent__self_reflects=False)
-    return [one.agent_id for one in await free.exclude(agent_id__in=busy).order_by("due_at", "id").limit(limit)]
+    query = f"""SELECT agent.id FROM reflection JOIN agent ON agent.id = reflection.agent_id
+        WHERE reflection.status = 'PENDING' AND reflection.retry_at IS NULL AND NOT agent.self_reflects
+        AND agent.id NOT IN ({sql_list([0, *busy])}) AND {_HAS_MATERIAL} ORDER BY due_at, reflection.id LIMIT ?"""
+    return [row[0] for row in await store.sql(query, limit)]
+
+
+async def has_material(store: Store, agent_id: int) -> bool:
+    """Whether a reflection that was claimed now would have anything to study."""
+    return bool(await store.sql(f"SELECT 1 FROM agent WHERE id = ? AND {_HAS_MATERIAL}", agent_id))
 
 
 async def strands(reflection: Reflection, limit: int) -> list[Strand]:
@@ -81,28 +100,34 @@ async def strands(reflection: Reflection, limit: int) -> list[Strand]:
     _, rows = await connection.execute_query(_STRANDS.format(join=join, id=reflection.id))
     found = [sampled(kind, bool(failed), ids.split(",")) for kind, failed, ids in rows]
     settled = await _studied_promises(reflection)
-    for status in _SETTLED:
+    for status in reversed(SETTLED):
         if ids := await settled.filter(status=status).values_list("id", flat=True):
             found.append(sampled(PROMISE, status is NoteStatus.BROKEN, ids))
     return found
 
 
-async def items(kind: str, ids: Sequence[int], width: int) -> list[Item]:
+async def experience_items(ids: Sequence[int], width: int) -> list[Item]:
     """In the order of `ids`, with the first `width` characters of each text. What has been erased is missing."""
-    text, result = (RawSQL(f"SUBSTR({column}, 1, {width:d})") for column in ("text", "result"))
-    if kind == PROMISE:
-        notes = Note.filter(id__in=ids).annotate(opening=text)
-        rows = await notes.values_list("id", "opening", "status", "reinforced_at")
-    else:
-        experience = Experience.filter(id__in=ids).annotate(opening=text, outcome=result)
-        rows = await experience.values_list("id", "opening", "status", "created_at", "succeeded", "outcome")
-    by_id = {row[0]: Item(*row) for row in rows}
-    return [by_id[id] for id in ids if id in by_id]
+    rows = Experience.filter(id__in=ids).annotate(opening=_start("text", width), ending=_start("result", width))
+    columns = "id", "opening", "status", "created_at", "scope_id", "succeeded", "ending", "thought_id"
+    return _in_order(ids, await rows.values_list(*columns))
+
+
+async def promise_items(ids: Sequence[int], width: int) -> list[Item]:
+    rows = Note.filter(id__in=ids).annotate(opening=_start("text", width))
+    return _in_order(ids, await rows.values_list("id", "opening", "status", "reinforced_at", "scope_id"))
+
+
+async def broken_promises(store: Store, note_ids: Collection[int], limit: int, width: int) -> list[str]:
+    """The start of the text of the newest broken promises among these notes."""
+    query = f"""SELECT SUBSTR(text, 1, {width:d}) FROM note WHERE id IN ({sql_list(note_ids)})
+        AND kind = 'PROMISE' AND status = 'BROKEN' ORDER BY id DESC LIMIT ?"""
+    return [row[0] for row in await store.sql(query, limit)]
 
 
 async def record_scopes(store: Store, reflection: Reflection) -> None:
     """Record the scopes that a reflection which was just claimed can see anything of."""
-    promises = (await _settled_promises(reflection)).filter(status__in=_SETTLED, scope_id__gt=0)
+    promises = (await _settled_promises(reflection)).filter(status__in=SETTLED, scope_id__gt=0)
     of_notes = {lesson.scope_id for lesson in await book.lessons(reflection.agent_id) if not lesson.is_shared}
     of_notes.update(row[0] for row in await promises.distinct().values_list("scope_id"))
     await store.sql(
@@ -128,7 +153,7 @@ async def seen(store: Store, reflection: Reflection, cited: Collection[int]) -> 
         shown = Shown.to(reflection)
     else:
         studied = Study.filter(reflection_id=reflection.id).order_by("-experience_id").limit(ASSUMED_READ)
-        promises = (await _studied_promises(reflection)).filter(status__in=_SETTLED).order_by("-id").limit(ASSUMED_READ)
+        promises = (await _studied_promises(reflection)).filter(status__in=SETTLED).order_by("-id").limit(ASSUMED_READ)
         rows = await studied.values_list("experience_id"), await promises.values_list("id")
         shown = Shown(*(frozenset(row[0] for row in found) for found in rows))
     width = SEEN_CHARACTERS // max(2 * len(shown.sources) + len(shown.notes) + len(cited), 1)
@@ -142,6 +167,15 @@ async def seen(store: Store, reflection: Reflection, cited: Collection[int]) -> 
     before = [lesson for lesson in await lessons(reflection) if lesson.reflection_id != reflection.id]
     read = [Seen(scope_id, text) for agent_id, scope_id, text in texts if agent_id == reflection.agent_id]
     return read + [Seen(lesson.scope_id, lesson.text, is_lesson=True) for lesson in before]
+
+
+def _start(column: str, width: int) -> RawSQL:
+    return RawSQL(f"SUBSTR({column}, 1, {width:d})")
+
+
+def _in_order(ids: Sequence[int], rows: Iterable[Sequence[Any]]) -> list[Item]:
+    by_id = {row[0]: Item(*row) for row in rows}
+    return [by_id[id] for id in ids if id in by_id]
 
 
 async def _studied_promises(reflection: Reflection) -> QuerySet[Note]:

@@ -44,7 +44,8 @@ class ArchiveReason(NameEnum):
     SUPERSEDED = auto()
 
 
-UNARCHIVED = (NoteStatus.OPEN, NoteStatus.KEPT, NoteStatus.BROKEN)
+SETTLED = (NoteStatus.KEPT, NoteStatus.BROKEN)
+UNARCHIVED = (NoteStatus.OPEN, *SETTLED)
 DISCREDITING_RATINGS = 3
 
 

@@ -2,122 +2,88 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import datetime
-from functools import partial
-from zoneinfo import ZoneInfo
 
 from models import bounds
-from models.agents import registry
+from models.errors import not_found
 from models.leases import Shown
-from models.notes import book
-from models.quoting import quoted
 from models.reflections import period
-from models.reflections.claims import MAX_LESSONS
 from models.reflections.period import PROMISE, Strand
-from models.tables.notes import Note
-from models.tables.reflections import ExperienceKind, ExperienceStatus, Reflection, StudiedScope
-from scheduler.reflection import instructions
+from models.tables.agents import Agent
+from models.tables.reflections import Reflection, StudiedScope
+from scheduler.reflection import failures, instructions, lines
 from scheduler.reflection.sampling import Budget, Candidates, spread
 from scheduler.task import Prompt
+from search.engine import Engine
 
 MIN_CHARACTERS = 1_000
 # No line is shorter, which bounds how many can be shown.
 MIN_LINE_CHARACTERS = 30
 # Texts are truncated to this length at first, and expanded if any budget remains.
 INITIAL_TEXT_CHARACTERS = 300
-# Failures get this share of the budget first. The lesson book then gets its share of the rest.
+# Failures get this share of the budget first. The book, and then archived lessons, each get a share of the rest.
 FAILURE_SHARE = 2 / 3
 BOOK_SHARE = 1 / 2
+ARCHIVE_SHARE = 1 / 3
 
 FAILURES = "## What failed"
 EXPERIENCE = "## Experience, oldest first"
 KEPT = "## Promises kept"
 BOOK = "## Your lesson book, strongest first"
+ARCHIVE = "## Archived lessons that match what failed (repeat one word for word to bring it back)"
 
 
-async def compose(reflection: Reflection, max_characters: int, now: datetime) -> Prompt:
+async def compose(engine: Engine, reflection: Reflection, max_characters: int) -> Prompt:
     bounds.between(max_characters, "maxCharacters", MIN_CHARACTERS, bounds.BUDGET)
-    zone = await registry.zone(reflection.agent_id)
+    if not (agent := await Agent.get_or_none(id=reflection.agent_id)):
+        raise not_found("claim", "claim")
     strands = await period.strands(reflection, max_characters // MIN_LINE_CHARACTERS)
     lessons = await period.lessons(reflection)
-    groups = [Candidates(partial(_lines, strand, zone), spread(strand.ids)) for strand in strands]
-    book_lines = _book_lines(lessons)
+    readers = [lines.StrandLines(strand, agent.zone, {lesson.id for lesson in lessons}) for strand in strands]
+    groups = [Candidates(reader, spread(reader.strand.ids)) for reader in readers]
     totals = Counter({"lessons": len(lessons)})
     for strand in strands:
         totals[_name(strand)] += strand.total
 
-    today = now.astimezone(zone).date()
-    opening = f"You are an AI agent, reflecting on your own recent work. Today is {today} ({zone})."
+    today = engine.store.now().astimezone(agent.zone).date()
+    opening = f"You are an AI agent, reflecting on your own recent work. Today is {today} ({agent.zone})."
     if await StudiedScope.exists(reflection_id=reflection.id):
         opening += f" {instructions.MANY_USERS}"
+    is_full = max_characters >= 2 * len(instructions.FULL)
     # The task comes last, because some servers silently cut the start of a prompt that is too long for them.
-    task = instructions.FULL if max_characters >= 2 * len(instructions.FULL) else instructions.BRIEF
-    fixed_parts = [opening, *{_heading(strand) for strand in strands}, BOOK, _omitted(totals, Counter()), task]
+    task = instructions.FULL if is_full else instructions.BRIEF
+    book_heading = f"{BOOK}\n{instructions.RECORDS}" if is_full and any(lesson.shown for lesson in lessons) else BOOK
+    headings = {book_heading, *map(_heading, strands), *([ARCHIVE] if is_full else [])}
+    fixed_parts = [opening, *headings, _omitted(totals, Counter()), task]
     budget = Budget(max_characters - len("\n\n".join(fixed_parts)), min(INITIAL_TEXT_CHARACTERS, max_characters // 16))
-    await budget.allocate(
-        [group for group, strand in zip(groups, strands, strict=True) if strand.failed], FAILURE_SHARE
-    )
-    await budget.allocate([book_lines], BOOK_SHARE)
+
+    failing = [(reader, group) for reader, group in zip(readers, groups, strict=True) if reader.strand.failed]
+    await budget.allocate([group for _, group in failing], FAILURE_SHARE)
+    failed = [reader.failed[id] for reader, group in failing for id in group.lines]
+    in_force = {lesson for reader, group in failing for id in group.lines for lesson in reader.in_force.get(id, ())}
+    book = lines.of_book(lessons, in_force)
+    archive = lines.of_archive(await failures.evicted_matches(engine, agent, failed) if is_full and failed else [])
+    await budget.allocate([book], BOOK_SHARE)
+    await budget.allocate([archive], ARCHIVE_SHARE)
     await budget.allocate(groups)
-    await budget.allocate([book_lines])
-    await budget.expand([*groups, book_lines])
+    await budget.allocate([book, archive])
+    await budget.expand([*groups, book, archive])
 
     sections: dict[str, list[tuple[bool, int, str]]] = {FAILURES: [], EXPERIENCE: [], KEPT: []}
-    shown = Counter({"lessons": len(book_lines.lines)})
-    experience, notes = set[int](), set(book_lines.lines)
+    shown = Counter({"lessons": len(book.lines)})
+    experience, notes = set[int](), {*book.lines, *archive.lines}
     for strand, group in zip(strands, groups, strict=True):
         sections[_heading(strand)] += [(strand.kind == PROMISE, id, line) for id, line in group.lines.items()]
         shown[_name(strand)] += len(group.lines)
         (notes if strand.kind == PROMISE else experience).update(group.lines)
     parts = [
         opening,
-        *(_section(heading, [line for *_, line in sorted(lines)]) for heading, lines in sections.items()),
-        _section(BOOK, [book_lines.lines[lesson.id] for lesson in lessons if lesson.id in book_lines.lines]),
+        *(_section(heading, [line for *_, line in sorted(found)]) for heading, found in sections.items()),
+        _section(book_heading, [book.lines[lesson.id] for lesson in lessons if lesson.id in book.lines]),
+        _section(ARCHIVE, list(archive.lines.values())),
         _omitted(totals, shown),
         task,
     ]
     return Prompt("\n\n".join(filter(None, parts)), Shown(frozenset(experience), frozenset(notes)))
-
-
-def _book_lines(lessons: Sequence[Note]) -> Candidates:
-    """Lessons that this reflection could evict are selected first, so that a verdict can still keep them."""
-    lessons = book.keeping_order(lessons)
-    safe, evictable = lessons[: book.CAPACITY - MAX_LESSONS], lessons[book.CAPACITY - MAX_LESSONS :]
-    by_id = {lesson.id: lesson for lesson in (*evictable, *safe)}
-
-    def line(lesson: Note, width: int) -> str:
-        facts = [f"lesson {lesson.id}", f"importance {lesson.importance}"]
-        if lesson.helpful or lesson.harmful:
-            facts.append(f"helped {lesson.helpful}, harmed {lesson.harmful}")
-        if lesson in evictable:
-            facts.append("next to go when the book is full")
-        return f"- [{', '.join(facts)}] {quoted(lesson.text, width)}"
-
-    async def read(ids: Sequence[int], width: int) -> dict[int, str]:
-        return {id: line(by_id[id], width) for id in ids}
-
-    return Candidates(read, list(by_id))
-
-
-async def _lines(strand: Strand, zone: ZoneInfo, ids: Sequence[int], width: int) -> dict[int, str]:
-    lines = {}
-    # One extra character is read, to tell a truncated text from one that fits exactly.
-    for item in await period.items(strand.kind, ids, width + 1):
-        status, kind = item.status.lower(), strand.kind.lower()
-        if strand.kind == PROMISE:
-            # The id is omitted, because a model would cite it as evidence and note ids overlap with experience ids.
-            facts = [f"{status} {kind}"]
-        elif strand.kind != ExperienceKind.THOUGHT and item.status == ExperienceStatus.OPEN:
-            facts = [f"id {item.id}", f"{status} {kind}"]
-        else:
-            facts = [f"id {item.id}", kind]
-        if item.succeeded is not None:
-            facts.append("succeeded" if item.succeeded else "failed")
-        result = f" Result: {quoted(item.result, width)}" if item.result else ""
-        lines[item.id] = (
-            f"- [{', '.join(facts)}, {item.at.astimezone(zone):%Y-%m-%d}] {quoted(item.text, width)}{result}"
-        )
-    return lines
 
 
 def _heading(strand: Strand) -> str:
@@ -128,8 +94,8 @@ def _name(strand: Strand) -> str:
     return "failures" if strand.failed else f"{strand.kind.lower()}s"
 
 
-def _section(heading: str, lines: Sequence[str]) -> str:
-    return "\n".join([heading, *lines]) if lines else ""
+def _section(heading: str, entries: Sequence[str]) -> str:
+    return "\n".join([heading, *entries]) if entries else ""
 
 
 def _omitted(totals: Mapping[str, int], shown: Mapping[str, int]) -> str:

@@ -1,6 +1,6 @@
 """Reflection as a task for a model."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from models.db import ids
 from models.db.store import AgentTransaction
@@ -15,6 +15,11 @@ from scheduler.reflection import prompt
 from scheduler.reflection.instructions import JSON_SCHEMA, MAX_EVIDENCE, MAX_REPLACED
 from scheduler.reflection.reply import Lesson, Reply, read
 from scheduler.task import Prompt, Task
+from search.engine import Engine
+
+# The most that a lesson gets if none of its evidence bears on it, and how much of a text or a result is read for that.
+UNGROUNDED_IMPORTANCE = 2
+EVIDENCE_CHARACTERS = 1_000
 
 
 class ReflectionTask(Task[Reflection, Reply, Reflection]):
@@ -22,17 +27,32 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
     json_schema = JSON_SCHEMA
     min_characters = prompt.MIN_CHARACTERS
 
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine.store)
+        self._engine = engine
+
     async def waiting(self, busy: Collection[int], limit: int) -> list[int]:
-        return await period.awaiting_server(list(busy), limit)
+        return await period.awaiting_server(self.store, busy, limit)
 
     async def claim(self, agent_id: int) -> Reflection | None:
         return await claims.claim(self.store, agent_id, by_server=True)
 
     async def compose(self, job: Reflection, max_characters: int) -> Prompt:
-        return await prompt.compose(job, max_characters, self.store.now())
+        return await prompt.compose(self._engine, job, max_characters)
 
     def read(self, content: str) -> Reply:
         return read(content)
+
+    async def review(self, reply: Reply, shown: Shown) -> Reply:
+        """A broken promise has no id in the prompt, so it counts as evidence without being cited."""
+        broken = await period.broken_promises(self.store, shown.notes, MAX_EVIDENCE, EVIDENCE_CHARACTERS)
+        for lesson in reply.lessons:
+            if lesson.importance > UNGROUNDED_IMPORTANCE:
+                cited = [id for id in lesson.evidence if id in shown.sources][:MAX_EVIDENCE]
+                evidence = [item.in_words for item in await period.experience_items(cited, EVIDENCE_CHARACTERS)]
+                if not await self._engine.is_grounded(lesson.text, [*evidence, *broken]):
+                    lesson.rank = UNGROUNDED_IMPORTANCE
+        return reply
 
     async def save(self, tx: AgentTransaction, job: Reflection, reply: Reply) -> Reflection:
         shown = Shown.to(job)
@@ -43,7 +63,8 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
         for id, helpful in reply.verdicts.items():
             if id in lessons:
                 await edits.add_rating(tx, lessons[id], helpful)
-        drafts = [_draft(lesson, lessons, existing_evidence) for lesson in reply.lessons]
+        known = [note for note in (await ids.found(Note, shown.notes)).values() if note.kind is NoteKind.LESSON]
+        drafts = [_draft(lesson, lessons, known, existing_evidence) for lesson in reply.lessons]
         return await claims.conclude(tx, job, reply.closing, drafts)
 
     async def result(self, job: Reflection) -> Reflection:
@@ -57,10 +78,10 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
             job.completion_tokens = (job.completion_tokens or 0) + usage.completion
 
 
-def _draft(lesson: Lesson, book: dict[int, Note], experience: set[int]) -> Draft:
+def _draft(lesson: Lesson, book: Collection[int], known: Sequence[Note], experience: set[int]) -> Draft:
     replaced = [str(id) for id in lesson.supersedes if id in book]
     # The model sees no tags or metadata. They are copied so that a repeated lesson is recognised as a repeat.
-    existing = next((note for note in book.values() if note.text == lesson.text), None)
+    existing = next((note for note in known if note.text == lesson.text), None)
     return Draft(
         NoteKind.LESSON,
         lesson.text,

@@ -11,7 +11,7 @@ import numpy as np
 from models.notes.filters import NoteFilter
 from models.revisions import Source
 from models.scopes import Partition
-from models.tables.notes import NoteKind, NoteStatus
+from models.tables.notes import SETTLED, NoteKind, NoteStatus
 from search.arrays import Mask, Rows
 from search.corpus.segment import Segment
 from search.vectors.model import Model
@@ -55,6 +55,9 @@ class NoteSegment(Segment):
         self["tags"][rows] = [self._tag_list_number(listed) for listed in tags]
         self["reinforced"][rows] = [time.timestamp() for time in reinforced]
         self["lesson"][rows] = self["kind"][rows] == KINDS[NoteKind.LESSON]
+        promise, status = self["kind"][rows] == KINDS[NoteKind.PROMISE], self["status"][rows]
+        self["open_promise"][rows] = promise & (status == STATUSES[NoteStatus.OPEN])
+        self["settled_promise"][rows] = promise & _table(frozenset(SETTLED), NoteStatus).take(status)
 
     def _tag_list_number(self, listed: str) -> int:
         if (number := self._tag_lists.get(listed)) is None:

@@ -32,10 +32,14 @@ class PastCorpus(Corpus):
         self, present: Corpus, versions: Sequence[VersionSegment], changes: NDArray[Any], moment: datetime
     ) -> None:
         super().__init__(present.view, [*(part.segment for part in present.slices), *versions])
-        self._columns = {name: Corpus.__getitem__(self, name).copy() for name in (*NOTE_COLUMNS, "erased")}
+        self._columns = {
+            name: Corpus.__getitem__(self, name).copy() for name in (*NOTE_COLUMNS, "erased", "settled_promise")
+        }
         notes = self._rows(NoteSegment, changes["note"])
         changes, notes = changes[notes >= 0], notes[notes >= 0]
         self._rewind(notes, changes["importance"], moment.timestamp())
+        # A promise that has changed since may have been open then.
+        self["settled_promise"][notes] = False
 
         reworded = notes[changes["reworded"]]
         stand_ins = self._rows(VersionSegment, changes["version"][changes["reworded"]])

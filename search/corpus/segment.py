@@ -35,6 +35,8 @@ COLUMNS = {
     # In bytes, which measure scripts with and without spaces about alike.
     "length": np.float32,
     "lesson": np.bool_,
+    "open_promise": np.bool_,
+    "settled_promise": np.bool_,
     # The position of the note's first vector in the matrix.
     "passage": np.int32,
 }

@@ -16,7 +16,7 @@ from search.ranking.cut import cut
 from search.ranking.evidence import Evidence, Features, Notes, measure
 from search.ranking.neighbours import Neighbours
 from search.ranking.settings import RankingSettings
-from search.ranking.topic import asides, same_topic
+from search.ranking.topic import asides, same_topic, settled_ceilings
 from search.text.cues import Flag
 
 DAY = 86_400
@@ -103,16 +103,21 @@ def _penalty(
     if evidence.query.asks_for_value:
         points -= settings.aside_penalty * asides(evidence, notes, rows, points, typicality, settings)
     points += settings.context_weight * _context(notes, rows, points)
+    # Importance and recency decide only among the notes that could be the answer.
+    contends = np.ones(len(rows), bool)
+    if evidence.query.asks_what_is_outstanding:
+        ceilings = settled_ceilings(evidence, notes, rows, points)
+        points, contends = np.minimum(points, ceilings - settings.aside_penalty), np.isinf(ceilings)
     best = int(points.argmax())
     gap = points[best] - points
     # The curve is flat at first, so that a tiny difference in the match does not outweigh importance.
     penalty = settings.gap_penalty * gap**2 / (gap + 1)
-    in_period = features.in_period[rows] >= features.in_period[rows[best]]
+    contends &= features.in_period[rows] >= features.in_period[rows[best]]
     if not evidence.query.question:
-        has_all_keywords = in_period & (features.coverage[rows] >= 1)
+        has_all_keywords = contends & (features.coverage[rows] >= 1)
         penalty = np.where(has_all_keywords, np.minimum(penalty, settings.all_keywords_penalty * gap), penalty)
     similarity = notes.similarity(rows, typicality, best)
-    level = in_period & same_topic(evidence, features, rows, best, similarity, gap, settings)
+    level = contends & same_topic(evidence, features, rows, best, similarity, gap, settings)
     # A change on the same topic has no penalty, so it wins if it is at all newer.
     slope = settings.same_topic_penalty * ~evidence.has(Flag.CHANGE, rows)
     capped: Floats = np.minimum(np.where(level, np.minimum(penalty, slope * gap), penalty), settings.max_penalty)

@@ -14,7 +14,7 @@ class RankingSettings:
     neighbour_share: float = 0.5
     # Subtracted for closeness to the agent's average note, which says as little as a common term does.
     typicality_weight: float = 7
-    # Subtracted from a note that only speaks about what a question asks for.
+    # Subtracted from a note that only speaks about what a question asks for, and from a promise that is over.
     aside_penalty: float = 1
     # Length brings terms by chance. They count for less as a note grows past this many bytes.
     long_note: int = 380

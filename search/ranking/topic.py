@@ -5,7 +5,7 @@ import numpy as np
 from search.arrays import Floats, Mask, Rows
 from search.ranking.evidence import Evidence, Features, Notes
 from search.ranking.settings import RankingSettings
-from search.text.cues import Flag
+from search.text.cues import OUTSTANDING, Flag
 
 
 def asides(
@@ -18,6 +18,23 @@ def asides(
         alike = notes.similarity(rows, typicality, fact) >= settings.same_topic
         aside |= alike & ~number & ~evidence.has(Flag.CHANGE, rows)
     return aside
+
+
+def settled_ceilings(evidence: Evidence, notes: Notes, rows: Rows, points: Floats) -> Floats:
+    """For a query that asks what is outstanding, the points below which each kept or broken promise must stay.
+
+    It yields to every open promise that has all of the query's terms which it has. Other notes have no ceiling.
+    """
+    ceilings = np.full(len(rows), np.inf)
+    is_open, settled = notes["open_promise"][rows], notes["settled_promise"][rows]
+    if is_open.any() and settled.any():
+        subject = (
+            postings for postings in evidence.text.postings if not OUTSTANDING.fullmatch(postings.term.word.lower())
+        )
+        held = np.array([evidence.among(rows, postings.rows) for postings in subject], bool).reshape(-1, len(rows))
+        lacks_a_term = held[:, settled].T @ ~held[:, is_open]
+        ceilings[settled] = np.where(lacks_a_term, np.inf, points[is_open]).min(axis=1)
+    return ceilings
 
 
 def same_topic(

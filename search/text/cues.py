@@ -25,6 +25,12 @@ _PAST = re.compile(
     r"^\W*ha(?:s|ve)\b|\b(?:did|was|were|had|happened|ago|between|used to|previous(?:ly)?|former(?:ly)?|originally)\b"
 )
 _LATEST = re.compile(r"\b(?:now|current(?:ly)?|latest|last(?! (?:week|month|year))|newest|still|changed?)\b")
+OUTSTANDING = re.compile(
+    r"""\b(?:ow(?:e[sd]?|ing)|outstanding|overdue|due|pending|unfinished|remain(?:s|ing)|promis(?:e[sd]?|ing)
+    |commit(?:ted|ments?)|to-?dos?|still(?:\ open)?|yet|(?:need|have|has|left|supposed)\ to(?:\ do)?|waiting)\b""",
+    re.VERBOSE,
+)
+_SETTLED = re.compile(r"\b(?:ke(?:pt|ep)|br(?:oken?|eak)|fulfill?(?:ed)?|completed?|finished|done|already)\b")
 _QUESTION = re.compile(r"[?？؟]|^\W*(?:who|whom|whose|what|which|when|where|why|how|is|are|do|does|did)\b")
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z]\w+")
 _DIGIT = re.compile(r"\d")
@@ -61,6 +67,11 @@ def asks_about_past(query: str) -> bool:
     """Whether a query asks what once happened, to which a newer note is no better an answer."""
     query = query.lower()
     return bool(_PAST.search(query)) and not _LATEST.search(query)
+
+
+def asks_what_is_outstanding(query: str) -> bool:
+    query = query.lower()
+    return bool(OUTSTANDING.search(query)) and not _SETTLED.search(query)
 
 
 def is_question(query: str) -> bool:

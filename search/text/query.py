@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from search.text.cues import Flag, asks_about_past, is_question, speaks_about
+from search.text.cues import Flag, asks_about_past, asks_what_is_outstanding, is_question, speaks_about
 from search.text.dates import WEEKDAYS, Mention, Period, mentions
 from search.text.terms import Term, query_terms
 from search.text.words import stem
@@ -35,6 +35,8 @@ class Query:
     question: bool
     # Whether it asks what something is, so that a note which only speaks about that thing is a poor answer.
     asks_for_value: bool
+    # Whether it asks what is still to be done, so that a kept or broken promise is a poor answer.
+    asks_what_is_outstanding: bool
 
     @property
     def only_a_period(self) -> bool:
@@ -74,7 +76,8 @@ def parse_query(text: str, now: datetime, typing: bool = False) -> Query:
     terms += [term for term in dates.values() if all(term.text != other.text for other in terms)]
     question = is_question(text)
     for_value = question and not about_past and not speaks_about(text)
-    return Query(terms, frozenset(subject), frozenset(dates), periods, about_past, question, for_value)
+    outstanding = asks_what_is_outstanding(text)
+    return Query(terms, frozenset(subject), frozenset(dates), periods, about_past, question, for_value, outstanding)
 
 
 def _only_a_verb(terms: list[Term], text: str) -> bool:

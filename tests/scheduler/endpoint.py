@@ -118,8 +118,14 @@ def latest(server, agent=None):
     return server.operator(document, name=agent)["reflections"]["nodes"][0]
 
 
+def ask(operator, agent=None):
+    """Ask for a reflection that has something to study."""
+    operator.record("A thought", agent=agent)
+    return operator.request(agent)
+
+
 def reflect(server, agent=None):
     """Ask for a reflection now, and return it once the model is done."""
-    server.operator.request(agent)
+    ask(server.operator, agent)
     server.call(server.services.model_worker.idle())
     return latest(server, agent)

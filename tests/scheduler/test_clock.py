@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from scheduler import ticker
-from tests.scheduler.endpoint import finish, latest, teaches
+from tests.scheduler.endpoint import ask, finish, latest, teaches
 from tests.support.api import refused, texts
 from tests.support.waiting import eventually
 
@@ -56,7 +56,7 @@ def test_periods_leases_and_delays_come_back_with_the_clock(server, operator, cl
     done, running, delayed = (operator.new_agent(name) for name in ("done", "running", "delayed"))
     clock.now += ahead
     for name in ("done", "running", "delayed"):
-        operator.request(name)
+        ask(operator, name)
     done.complete(done.claim(), "A lesson")
     running.claim()
     delayed(ABANDON, claim=delayed.claim())
@@ -75,16 +75,16 @@ def test_periods_leases_and_delays_come_back_with_the_clock(server, operator, cl
 
 def test_a_reflection_dated_ahead_hides_no_promise_from_the_next(operator, agent, clock):
     clock.advance(days=36)
-    operator.request()
+    ask(operator)
     agent.complete(agent.claim(), "A lesson")
     clock.advance(days=-36)
     agent.update(agent.save("Call Ilse", "PROMISE")["id"], status="BROKEN")
-    operator.request()
+    ask(operator)
     assert "Call Ilse" in agent("mutation { reflectionClaim { prompt } }")["prompt"]
 
 
 def test_a_delay_that_the_jump_itself_caused_ends(server, operator, agent):
-    operator.request()
+    ask(operator)
     agent.claim()
     server.tick(days=36)
     server.tick(days=-36)
@@ -94,7 +94,7 @@ def test_a_delay_that_the_jump_itself_caused_ends(server, operator, agent):
 
 def test_the_servers_lease_is_renewed_after_the_clock_is_set_back(llm_server, endpoint):
     endpoint.answer = endpoint.slowly(teaches())
-    llm_server.operator.request()
+    ask(llm_server.operator)
     eventually(lambda: endpoint.requests)
     llm_server.tick(hours=-1)
     for _ in range(4):

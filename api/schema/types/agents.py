@@ -23,7 +23,7 @@ from models import bounds, progress, related, scopes
 from models.agents.timing import Timing
 from models.db.paging import Order
 from models.notes import book, promises
-from models.reflections import experience
+from models.reflections import experience, period
 from models.scopes import UNWRITTEN, View
 from models.tables import agents as tables
 from models.tables import notes as note_tables
@@ -47,6 +47,13 @@ class ReflectionProgress:
     thoughts_needed: int = attribute("How many new thoughts make it due, in all.")
     since: datetime = attribute("When the last reflection completed, or the agent was created.")
     earliest_at: datetime = attribute("When it falls due, given enough thoughts.")
+
+    @returns(bool | None)
+    @staticmethod
+    async def nothing_to_study(parent: strawberry.Parent[SimpleNamespace], info: Info) -> bool | None:
+        """True if there is no unstudied experience or settled promise. The server's model then leaves a reflection
+        pending. Null in a call with `scope`."""
+        return None if scoping.confined_to(info) else not await period.has_material(info.context.store, parent.agent_id)
 
     @returns(Reflection | None)
     @staticmethod

@@ -109,6 +109,6 @@ class ReflectionClaim:
         ] = 24000,
     ) -> str:
         """The task, the experience and the current book, ready for a model."""
-        composed = await compose(reflection, max_characters, info.context.now)
+        composed = await compose(info.context.services.engine, reflection, max_characters)
         await claims.record_prompt(info.context.store, Claim.on(reflection), composed.shown)
         return composed.text

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.scheduler.endpoint import LESSON, fails, finish, says, teaches
+from tests.scheduler.endpoint import ask, LESSON, fails, finish, says, teaches
 from tests.support.api import texts
 from tests.support.extraction import RETRY, SWITCH, backlog, claim, new_messages, note, progress, reply
 from tests.support.waiting import eventually
@@ -68,7 +68,7 @@ def test_a_long_import_starves_neither_a_reflection_nor_a_live_conversation(star
     operator.say(*(f"Imported {n}" for n in range(200)), conversation="import")
     eventually(lambda: endpoint.requests)
     operator.say("Live")
-    operator.request()
+    ask(operator)
     server.tick(minutes=1)
     endpoint.released.set()
     finish(server)

@@ -8,7 +8,7 @@ from yarl import URL
 from api.server.config import Config
 from models.errors import StartupError
 from scheduler.llm.chat import proxy_for
-from tests.scheduler.endpoint import KEY, LESSON, Response, fails, finish, latest, reflect, says, teaches
+from tests.scheduler.endpoint import ask, KEY, LESSON, Response, fails, finish, latest, reflect, says, teaches
 from tests.support.api import texts
 from tests.support.waiting import eventually
 
@@ -256,7 +256,7 @@ def test_the_key_and_the_prompt_reach_no_log_error_or_field(spawn, endpoint):
         endpoint.answer = response
         agent = operator.new_agent(f"a{number}")
         agent.record("A private thought")
-        operator.request(f"a{number}")
+        ask(operator, f"a{number}")
         shown.append(eventually(lambda a=agent: (one := a.reflections()[0])["lastError"] or one["lessons"]))
         shown.append(agent.reflections())
         assert "private" not in json.dumps(server.health())

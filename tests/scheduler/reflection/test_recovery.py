@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.scheduler.endpoint import teaches
+from tests.scheduler.endpoint import ask, teaches
 from tests.support.postgres import sql
 from tests.support.waiting import eventually
 
@@ -20,9 +20,9 @@ def test_a_restart_takes_up_the_servers_claims_and_leaves_an_agents_alone(spawn,
     operator = server.operator
     ann = operator.new_agent("ann")
     operator('mutation { agentUpdate(name: "ann", selfReflects: true) { id } }')
-    operator.request("ann")
+    ask(operator, "ann")
     claim = ann.claim()
-    operator.request()
+    ask(operator)
     for attempt in (1, 2, 3):
         eventually(lambda attempt=attempt: len(endpoint.requests) == attempt)
         assert progress(operator) == ("RUNNING", attempt)
@@ -38,7 +38,7 @@ def test_a_replica_takes_up_a_dead_ones_claim_and_not_a_live_ones(spawn, endpoin
     url = postgres.new_database()
     settings = {"database_url": url, "llm_url": endpoint.url, "llm_model": "tutor", "tick_seconds": 0.05}
     first = spawn(**settings)
-    first.operator.request()
+    ask(first.operator)
     eventually(lambda: endpoint.requests)
     second = spawn(**settings).operator
 

@@ -6,7 +6,7 @@ import pytest
 
 from scheduler.reflection.task import ReflectionTask
 from scheduler.worker import open_worker
-from tests.scheduler.endpoint import KEY, LESSON, fails, finish, latest, reflect, says, teaches
+from tests.scheduler.endpoint import ask, KEY, LESSON, fails, finish, latest, reflect, says, teaches
 from tests.support.api import texts
 from tests.support.waiting import eventually
 
@@ -15,7 +15,7 @@ OPT_OUT = 'mutation($own: Boolean) { agentUpdate(name: "default", selfReflects: 
 
 def test_six_thoughts_and_a_model_make_a_lesson_with_no_other_client(llm_server, endpoint):
     operator = llm_server.operator
-    thoughts = operator.think()
+    thoughts = [operator.record("Approved an invoice in the wrong currency"), *operator.think(5)]
     endpoint.answer = teaches({"importance": 4, "evidence": thoughts[:2]})
     finish(llm_server, hours=23)
     assert not endpoint.requests
@@ -34,8 +34,27 @@ def test_six_thoughts_and_a_model_make_a_lesson_with_no_other_client(llm_server,
     assert (request.path, request.headers["Authorization"]) == ("/v1/chat/completions", f"Bearer {KEY}")
     assert set(request.body) == {"model", "messages", "response_format", "max_tokens"}
     assert (request.body["model"], request.format) == ("tutor", "json_schema")
-    assert all(f"Thought number {n}" in request.prompt for n in range(6))
+    assert all(f"Thought number {n}" in request.prompt for n in range(5))
     assert llm_server.health()["llm"]["state"] == "ok"
+
+
+def test_a_reflection_with_nothing_to_study_waits_for_something_or_for_a_person(llm_server, endpoint):
+    operator, progress = llm_server.operator, "{ agent { nextReflection { nothingToStudy } } }"
+    operator.record("Not yet done", "MOVE")
+    operator.request()
+    finish(llm_server, hours=1)
+    assert (latest(llm_server)["status"], endpoint.requests) == ("PENDING", [])
+    assert operator(progress) == {"nextReflection": {"nothingToStudy": True}}
+    assert "nothing to study" in operator.command("reflect")
+    assert operator.complete(operator.claim(), "Written by hand.")["status"] == "COMPLETED"
+
+    for material in (lambda: operator.think(1), lambda: operator.save("Pay Ann", "PROMISE", status="BROKEN")):
+        operator.request()
+        finish(llm_server, hours=1)
+        assert latest(llm_server)["status"] == "PENDING"
+        material()
+        finish(llm_server, hours=1)
+        assert texts(latest(llm_server)["lessons"]) == [LESSON]
 
 
 def test_a_reflection_does_not_trigger_the_next(llm_server, endpoint):
@@ -120,11 +139,11 @@ def test_a_stuck_call_holds_up_no_request_and_no_other_agent(llm_server, endpoin
     endpoint.answer = lambda request: (
         endpoint.slowly(teaches())(request) if "The slow one" in request.prompt else teaches()
     )
-    operator.request()
+    ask(operator)
     eventually(lambda: endpoint.requests)
     operator.save("Writes go on.")
     llm_server.tick(seconds=30)
-    operator.request("other")
+    ask(operator, "other")
     eventually(lambda: operator.lessons("other"))
     assert latest(llm_server)["status"] == "RUNNING"
 
@@ -135,7 +154,7 @@ def test_calls_at_a_time_are_bounded_and_a_freed_slot_is_filled_without_a_tick(s
     names = [f"a{number}" for number in range(5)]
     for name in names:
         server.operator.new_agent(name)
-        server.operator.request(name)
+        ask(server.operator, name)
     server.tick(seconds=1)
     eventually(lambda: len(endpoint.requests) == 2)
     assert [latest(server, name)["status"] for name in names] == ["RUNNING"] * 2 + ["PENDING"] * 3
@@ -148,7 +167,7 @@ def test_calls_at_a_time_are_bounded_and_a_freed_slot_is_filled_without_a_tick(s
 
 def test_the_lease_is_renewed_during_a_long_call(llm_server, endpoint):
     endpoint.answer = endpoint.slowly(teaches())
-    llm_server.operator.request()
+    ask(llm_server.operator)
     eventually(lambda: endpoint.requests)
     for _ in range(12):
         llm_server.tick(minutes=5)
@@ -159,7 +178,7 @@ def test_the_lease_is_renewed_during_a_long_call(llm_server, endpoint):
 
 def test_a_call_whose_claim_is_lost_is_dropped(llm_server, endpoint):
     endpoint.answer = endpoint.slowly(teaches("Too late."))
-    llm_server.operator.request()
+    ask(llm_server.operator)
     eventually(lambda: endpoint.requests)
     finish(llm_server, minutes=16)
     assert "lease ran out" in latest(llm_server)["lastError"]
@@ -170,7 +189,7 @@ def test_a_call_whose_claim_is_lost_is_dropped(llm_server, endpoint):
 
 def test_shutdown_gives_the_claim_back(llm_server, endpoint):
     endpoint.answer = endpoint.slowly(teaches())
-    llm_server.operator.request()
+    ask(llm_server.operator)
     eventually(lambda: endpoint.requests)
     llm_server.restart(llm_url=None, llm_model=None)
     reflection = latest(llm_server)
@@ -185,7 +204,7 @@ def test_an_agent_erased_during_its_call_frees_the_slot(start_with_llm, endpoint
     server = start_with_llm(llm_concurrency=1)
     endpoint.answer = endpoint.slowly(teaches())
     server.operator.new_agent("gone")
-    server.operator.request("gone")
+    ask(server.operator, "gone")
     eventually(lambda: endpoint.requests)
     server.operator('mutation { agentErase(name: "gone") }')
     endpoint.released.set()
@@ -194,7 +213,7 @@ def test_an_agent_erased_during_its_call_frees_the_slot(start_with_llm, endpoint
 
 def test_two_workers_make_one_call(llm_server, endpoint):
     store = llm_server.services.store
-    second = open_worker(store, llm_server.services.config, [ReflectionTask(store)])
+    second = open_worker(store, llm_server.services.config, [ReflectionTask(llm_server.services.engine)])
     other = llm_server.call(second.__aenter__())
     try:
         reflect(llm_server)

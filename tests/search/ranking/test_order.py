@@ -173,3 +173,16 @@ def test_one_instant_in_two_zones_has_one_score(operator):
     first, second = operator.search("rent in February 2026", createdAfter=spellings[1])["hits"]
     assert first["score"] == second["score"]
     assert operator.find("rent", createdBefore=spellings[1]) == []
+
+
+@pytest.mark.parametrize("words", ["alone", pytest.param("with the model", marks=pytest.mark.with_model)])
+def test_a_question_about_what_is_outstanding_puts_open_promises_before_settled_ones(operator, clock, words):
+    late, kept = "Send Priya the signed contract", "Pay Priya the 20 euros that I owe her for lunch"
+    operator.save(late, "PROMISE", createdAt=clock.ago(days=200), dueAt=clock.ago(days=3))
+    operator.save(kept, "PROMISE", status="KEPT", importance=5)
+    operator.save("Send Priya the slides", "PROMISE", status="BROKEN")
+    for query in ("What do I owe Priya?", "what have I promised Priya", "anything outstanding for Priya", "owe Priya"):
+        assert operator.find(query)[0] == late, query
+    for query in ("Do I still owe Priya for lunch?", "Did I pay Priya?"):
+        assert operator.find(query)[0] == kept, query
+    assert operator.find("Which promises to Priya have I kept?")[0] != late

@@ -39,6 +39,8 @@ class Notes:
             "reinforced": saved,
             "importance": np.array([note.importance for note in notes]),
             "lesson": np.array([note.lesson for note in notes]),
+            "open_promise": np.zeros(len(notes), bool),
+            "settled_promise": np.zeros(len(notes), bool),
             "length": np.array([len(note.text) for note in notes]),
         }
 

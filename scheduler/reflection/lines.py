@@ -1,0 +1,89 @@
+"""The lines of the reflection prompt, each with its texts cut to a width."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from zoneinfo import ZoneInfo
+
+from models.notes import book
+from models.quoting import quoted
+from models.reflections import period
+from models.reflections.claims import MAX_LESSONS
+from models.reflections.period import PROMISE, Item, Strand
+from models.tables.notes import Note
+from models.tables.reflections import ExperienceKind, ExperienceStatus
+from scheduler.reflection import failures
+from scheduler.reflection.sampling import Candidates
+
+MAX_IN_FORCE = 5
+
+
+@dataclass
+class StrandLines:
+    """Reads the lines of a strand. Of failures it keeps what it has read, and the lessons in force at each."""
+
+    strand: Strand
+    zone: ZoneInfo
+    book: Collection[int]
+    failed: dict[int, Item] = field(default_factory=dict)
+    in_force: dict[int, list[int]] = field(default_factory=dict)
+
+    async def __call__(self, ids: Sequence[int], width: int) -> dict[int, str]:
+        is_promise = self.strand.kind == PROMISE
+        # One extra character is read, to tell a truncated text from one that fits exactly.
+        items = await (period.promise_items if is_promise else period.experience_items)(ids, width + 1)
+        if self.strand.failed:
+            self.failed |= {item.id: item for item in items}
+            self.in_force |= {} if is_promise else await failures.in_force(items, self.book)
+        return {item.id: self._line(item, width) for item in items}
+
+    def _line(self, item: Item, width: int) -> str:
+        status, kind = item.status.lower(), self.strand.kind.lower()
+        if self.strand.kind == PROMISE:
+            # The id is omitted, because a model would cite it as evidence and note ids overlap with experience ids.
+            facts = [f"{status} {kind}"]
+        elif self.strand.kind != ExperienceKind.THOUGHT and item.status == ExperienceStatus.OPEN:
+            facts = [f"id {item.id}", f"{status} {kind}"]
+        else:
+            facts = [f"id {item.id}", kind]
+        if item.succeeded is not None:
+            facts.append("succeeded" if item.succeeded else "failed")
+        facts.append(f"{item.at.astimezone(self.zone):%Y-%m-%d}")
+        line = f"- [{', '.join(facts)}] {quoted(item.text, width)}"
+        if item.result:
+            line += f" Result: {quoted(item.result, width)}"
+        if lessons := self.in_force.get(item.id):
+            line += f" In force: {', '.join(f'lesson {id}' for id in lessons[:MAX_IN_FORCE])}."
+        return line
+
+
+def of_book(lessons: Sequence[Note], in_force: Collection[int]) -> Candidates:
+    """Those that await a verdict are selected first: the ones in force at a failure, then the ones about to leave."""
+    evictable = {lesson.id for lesson in book.keeping_order(lessons)[book.CAPACITY - MAX_LESSONS :]}
+
+    def facts(lesson: Note) -> list[str]:
+        leaving = ["next to go when the book is full"] if lesson.id in evictable else []
+        return [f"lesson {lesson.id}", *_record(lesson), *leaving]
+
+    ordered = sorted(lessons, key=lambda lesson: (lesson.id not in in_force, lesson.id not in evictable))
+    return _candidates({lesson.id: (facts(lesson), lesson.text) for lesson in ordered})
+
+
+def of_archive(lessons: Sequence[Note]) -> Candidates:
+    """They have no ids, since they take no verdict and cannot be superseded."""
+    return _candidates({lesson.id: (["archived", *_record(lesson)], lesson.text) for lesson in lessons})
+
+
+def _record(lesson: Note) -> list[str]:
+    facts = [f"importance {lesson.importance}"]
+    if lesson.helpful or lesson.harmful:
+        facts.append(f"helped {lesson.helpful}, harmed {lesson.harmful}")
+    if lesson.shown:
+        facts.append(f"shown {lesson.shown}, then succeeded {lesson.succeeded}, failed {lesson.failed}")
+    return facts
+
+
+def _candidates(entries: dict[int, tuple[list[str], str]]) -> Candidates:
+    async def read(ids: Sequence[int], width: int) -> dict[int, str]:
+        return {id: f"- [{', '.join(entries[id][0])}] {quoted(entries[id][1], width)}" for id in ids}
+
+    return Candidates(read, list(entries))
