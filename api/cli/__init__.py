@@ -6,6 +6,7 @@ from api.cli.commands.agents import agents, settings
 from api.cli.commands.backup import backup, restore
 from api.cli.commands.conversations import conversations
 from api.cli.commands.demo import demo
+from api.cli.commands.experience import experience
 from api.cli.commands.extraction import extraction
 from api.cli.commands.hook import hook
 from api.cli.commands.keys import keys
@@ -30,7 +31,7 @@ def main() -> None:
 # A command that talks to a server takes `@connected` from api.cli.connection.
 for command in (demo, status, remember, mark, unarchive, rate, erase, show, history):
     main.add_command(command)
-for command in (search, notes, lessons, promises, briefing):
+for command in (search, notes, lessons, promises, experience, briefing):
     main.add_command(command)
 for command in (conversations, extraction, watch, reflect, reflections, agents, scopes, settings, keys, limits):
     main.add_command(command)

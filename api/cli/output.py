@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # Below this width, wrapping is left to the terminal.
 MIN_WRAP_WIDTH = 20
+EXCERPT = 300
 # A table leaves out these columns while they are empty.
 OPTIONAL_COLUMNS = ("SCOPE", "ERASES")
 # Control characters start escape sequences, direction overrides reorder what follows, and surrogates cannot be written.
@@ -33,6 +34,10 @@ def escape_controls(text: str) -> str:
 
 def one_line(text: str) -> str:
     return escape_controls(" ".join(text.split()))
+
+
+def excerpt(text: str) -> str:
+    return text if len(text) <= EXCERPT else f"{text[:EXCERPT]}…"
 
 
 def print_json(value: object) -> None:

@@ -1,21 +1,61 @@
-"""The messages and the experience that `recall` shows after the notes."""
+"""The messages and the experience that `recall` shows after the notes, and the tool that lists experience."""
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from models import days
+from api.mcp.agent_memory import AgentMemory
+from api.mcp.tool import READS, Integer, SplitList, Tool, choice, schema_hint
+from models import bounds, days
 from models.quoting import quoted
+from models.tables.reflections import ExperienceKind, ExperienceStatus
 from search.briefing.episodes import SHORT_REPLY
 
-FIELDS = """messages @include(if: $episodes) { message { conversation role speaker text createdAt previous { text } } }
-    experience @include(if: $episodes) { experience { id kind status succeeded text result createdAt settledAt } }"""
+EXPERIENCE = "id kind status succeeded text result createdAt settledAt"
+FIELDS = f"""experience @include(if: $episodes) {{ experience {{ {EXPERIENCE} }} }}
+    messages @include(if: $episodes) {{ message {{ conversation role speaker text createdAt previous {{ text }} }} }}"""
 MAX_EXPERIENCE = 5
 # The messages of one result share about this many characters, and none takes more than `MAX_WIDTH`.
 MESSAGE_CHARACTERS = 8_000
 MAX_WIDTH = 2_000
 MIN_WIDTH = 400
+
+
+class ListExperience(Tool):
+    """List your thoughts, moves, experiments and goals, the newest first: for instance what failed, or the goals that
+    are still open. To find experience by its subject, use `recall`."""
+
+    hints = READS
+
+    kinds: Annotated[list[Annotated[str, *choice(*ExperienceKind)]], SplitList] | None = None
+    """Only experience of these kinds."""
+    statuses: Annotated[list[Annotated[str, *choice(*ExperienceStatus)]], SplitList] | None = None
+    """Only experience with these statuses."""
+    succeeded: bool | None = None
+    """True for only what went well, false for only what failed. Leave it out for all."""
+    limit: Annotated[Integer, schema_hint(minimum=1, maximum=bounds.PAGE)] = 10
+    """The most to return."""
+    after: str | None = None
+    """To continue a list, the value that its last line gave."""
+
+    async def run(self, memory: AgentMemory) -> str:
+        document = f"""query($agent: String, $kinds: [ExperienceKind!], $statuses: [ExperienceStatus!],
+                $succeeded: Boolean, $limit: Int!, $after: String) {{
+            agent(name: $agent) {{ timeZone
+                experience(kinds: $kinds, statuses: $statuses, succeeded: $succeeded, first: $limit, after: $after) {{
+                    nodes {{ {EXPERIENCE} }} pageInfo {{ hasNextPage endCursor }} }} }} }}"""
+        # Models that fill in every argument send an empty list or text to mean none.
+        given = {name: value for name, value in self.inputs().items() if value not in ([], "")}
+        agent = (await memory(document, **given))["agent"]
+        page, zone = agent["experience"], ZoneInfo(agent["timeZone"])
+        found = [_experience(one, zone) for one in page["nodes"]] or ["No experience matches."]
+        return "\n".join(found + continuation(page))
+
+
+def continuation(page: Mapping[str, Any]) -> list[str]:
+    more = f'There are more. Repeat this call with after "{page["pageInfo"]["endCursor"]}".'
+    return [more] if page["pageInfo"]["hasNextPage"] else []
 
 
 def lines(found: Mapping[str, Any], zone: ZoneInfo) -> list[str]:

@@ -156,10 +156,7 @@ class Recall(Tool):
             notes(agent: $agent, filter: $filter, first: $first, after: $after, asOf: $asOf) {{
                 nodes {{ {RECALLED} }} pageInfo {{ hasNextPage endCursor }} }} }}"""
         page = (await memory(document, after=self.after or None, **variables))["notes"]
-        lines = list(map(_with_history, page["nodes"])) or [NO_MATCH]
-        if page["pageInfo"]["hasNextPage"]:
-            lines.append(f'There are more. Repeat this call with after "{page["pageInfo"]["endCursor"]}".')
-        return lines
+        return (list(map(_with_history, page["nodes"])) or [NO_MATCH]) + episodes.continuation(page)
 
 
 class UpdateNote(Tool):

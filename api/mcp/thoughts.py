@@ -73,8 +73,8 @@ class ReadBriefing(Tool):
 
 
 class RecordExperience(Tool):
-    """Record something you did, tried or aim at, for your next reflection to learn from. Failures teach most. It is
-    not searchable: for what you must be able to recall, use `remember`."""
+    """Record something you did, tried or aim at, for your next reflection to learn from. Failures teach most. Later
+    briefings show it as tried before. For a fact or a promise, use `remember`."""
 
     hints = ADDS
 
@@ -90,6 +90,9 @@ class RecordExperience(Tool):
     """Whether it went well."""
     result: LongText | None = None
     """What came of it."""
+    thought: Id | None = None
+    """The id from `open_thought`, if that thought led to it. The lessons that it showed you are credited with the
+    outcome."""
 
     async def run(self, memory: AgentMemory) -> str:
         document = f"""mutation($agent: String, $experience: ExperienceInput!) {{

@@ -51,10 +51,12 @@ from elysium_client._results import (
     SearchResult,
     Settings,
     ThoughtOpened,
+    TrackRecord,
     Webhook,
     WebhookCreated,
     WebhookDelivery,
     WebhookEvent,
+    Week,
 )
 from elysium_client.errors import (
     ClaimExpiredError,
@@ -129,6 +131,7 @@ __all__ = [
     "Settings",
     "SettingsChanges",
     "ThoughtOpened",
+    "TrackRecord",
     "Turn",
     "UnauthenticatedError",
     "UnavailableError",
@@ -137,4 +140,5 @@ __all__ = [
     "WebhookCreated",
     "WebhookDelivery",
     "WebhookEvent",
+    "Week",
 ]

@@ -26,6 +26,7 @@ from elysium_client._results import (
     NoteVersion,
     SearchResult,
     ThoughtOpened,
+    Week,
 )
 from elysium_client._subscriptions import Subscription
 
@@ -71,12 +72,17 @@ class Memory(Base):
         status: ExperienceStatus = "OPEN",
         result: str | None = None,
         succeeded: bool | None = None,
+        thought: str | None = None,
         idempotency_key: str | None = None,
     ) -> Experience:
-        """Records experience. A reflection studies a move once it is CONFIRMED, here or by `settle`."""
+        """Records experience. A reflection studies a move once it is CONFIRMED, here or by `settle`.
+
+        `thought` is the id of the thought that led to it, whose lessons are credited with the outcome.
+        """
         operation = """mutation($agent: String, $experience: ExperienceInput!, $key: String) {
             experienceRecord(agent: $agent, experience: $experience, idempotencyKey: $key) { ...Experience } }"""
         experience = {"text": text, "kind": kind, "status": status, "result": result, "succeeded": succeeded}
+        experience |= {"thought": thought} if thought else {}
         return build(Experience, await self._idempotent(operation, idempotency_key, experience=experience))
 
     @call
@@ -88,7 +94,7 @@ class Memory(Base):
         succeeded: bool | None = None,
         status: Literal["CONFIRMED", "DROPPED"] = "CONFIRMED",
     ) -> Experience:
-        """Says how an experience ended, or what a thought concluded."""
+        """Says how an experience ended, or what a thought concluded. `succeeded` credits the thought's lessons."""
         operation = """mutation($id: ID!, $status: ExperienceStatus!, $succeeded: Boolean, $result: String) {
             experienceSettle(id: $id, status: $status, succeeded: $succeeded, result: $result) { ...Experience } }"""
         return build(
@@ -97,13 +103,27 @@ class Memory(Base):
 
     @stream
     def experience(
-        self, *, kinds: Sequence[ExperienceKind] | None = None, all_scopes: bool = False
+        self,
+        *,
+        kinds: Sequence[ExperienceKind] | None = None,
+        statuses: Sequence[ExperienceStatus] | None = None,
+        succeeded: bool | None = None,
+        all_scopes: bool = False,
     ) -> AsyncGenerator[Experience, None]:
         """The experience of this client's scope, or that which has none, the last recorded first."""
-        operation = """query($agent: String, $kinds: [ExperienceKind!], $all: Boolean!, $after: String) {
-            agent(name: $agent) { experience(kinds: $kinds, allScopes: $all, first: 100, after: $after) {
+        operation = """query($agent: String, $kinds: [ExperienceKind!], $statuses: [ExperienceStatus!],
+                $succeeded: Boolean, $all: Boolean!, $after: String) {
+            agent(name: $agent) { experience(kinds: $kinds, statuses: $statuses, succeeded: $succeeded,
+                    allScopes: $all, first: 100, after: $after) {
                 nodes { ...Experience } pageInfo { hasNextPage endCursor } } } }"""
-        return self._pages(Experience, operation, kinds=kinds, all=all_scopes)
+        return self._pages(Experience, operation, kinds=kinds, statuses=statuses, succeeded=succeeded, all=all_scopes)
+
+    @call
+    async def weeks(self, last: int = 12, *, all_scopes: bool = False) -> list[Week]:
+        """Outcomes, repeated failures and settled promises, counted for each of the last weeks, the oldest first."""
+        operation = """query($agent: String, $last: Int!, $all: Boolean!) {
+            agent(name: $agent) { weeks(last: $last, allScopes: $all) { ...Week } } }"""
+        return [build(Week, week) for week in (await self._request(operation, last=last, all=all_scopes))["weeks"]]
 
     @call
     async def remember(

@@ -17,6 +17,16 @@ SettingSource = Literal["BUILT_IN", "ENVIRONMENT", "SERVER", "AGENT"]
 
 
 @dataclass(frozen=True)
+class TrackRecord:
+    """How often a lesson was shown to a thought as a match, and how those thoughts ended. It is no proof of cause."""
+
+    shown: int
+    succeeded: int
+    failed: int
+    last_shown_at: datetime | None
+
+
+@dataclass(frozen=True)
 class Note:
     """One thing that an agent remembers. `agent` is that agent's name, and `scope` is None if the note is shared."""
 
@@ -49,6 +59,7 @@ class Note:
     overdue: bool = False
     extracted: bool = False
     is_discredited: bool = False
+    track_record: TrackRecord | None = None
 
 
 @dataclass(frozen=True)
@@ -319,6 +330,20 @@ class ReflectionProgress:
     since: datetime
     earliest_at: datetime
     current: Reflection | None
+    nothing_to_study: bool | None = None
+
+
+@dataclass(frozen=True)
+class Week:
+    """The outcomes and the promises that were settled in the week from the Monday `start`."""
+
+    start: date
+    settled: int
+    failed: int
+    repeated_failures: int
+    promises_kept: int
+    promises_kept_late: int
+    promises_broken: int
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ def test_the_exit_codes_are_documented():
 def test_the_choices_are_the_schemas():
     types = build_schema((reference.PAGE.parents[1] / "schema.graphql").read_text()).type_map
     offered = {"NoteKind": arguments.KINDS, "NoteStatus": arguments.STATUSES, "NoteOrder": arguments.ORDERS}
+    offered |= {"ExperienceKind": arguments.EXPERIENCE_KINDS, "ExperienceStatus": arguments.EXPERIENCE_STATUSES}
     for name, choices in (offered | {"Role": arguments.ROLES, "WebhookEvent": arguments.WEBHOOK_EVENTS}).items():
         assert set(choices) == set(types[name].values)
 

@@ -86,3 +86,19 @@ def test_status_fails_while_the_index_is_down(start, own_meili, command):
     own_meili.stop()
     command("remember", "Still taken", "--data-dir", server.data_dir)
     assert command.json("status", "--data-dir", server.data_dir, code=3)["health"]["index"]["state"] == "down"
+
+
+def test_experience_is_listed_and_status_counts_the_weeks(elysium, agent):
+    lesson = agent.save("Order flour before noon", "LESSON")["id"]
+    agent.record("Bake on time", "GOAL")
+    for client in (agent, agent.scoped("ann")):
+        client.settle(client.open_thought("Order flour"), succeeded=False, result="Closed")
+    agent.save("Pay Ann", "PROMISE", status="KEPT")
+    assert [one["text"] for one in elysium.json("experience", "--status", "open", "--kind", "goal")] == ["Bake on time"]
+    assert len(elysium.json("experience", "--failed", "--all-scopes")) == 2
+    assert elysium.json("experience", "--succeeded") == []
+    assert "Order flour Result: Closed" in elysium("experience").stdout
+    assert "shown to 2 thoughts: 0 succeeded, 2 failed" in elysium("show", lesson).stdout
+    [week] = [line for line in elysium("status").stdout.splitlines() if line.startswith("Week of 2026-03-02")]
+    assert week.endswith("2 outcomes, 2 failed (1 repeat); 1 promise kept, 0 kept late, 0 broken")
+    assert [week["failed"] for week in elysium.json("status", "--scope", "ann")["weeks"]] == [0, 0, 0, 1]

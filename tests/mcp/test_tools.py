@@ -67,6 +67,7 @@ def test_a_reader_key_can_call_the_read_only_tools_and_no_other(agent, reader, o
         "update_note": {"id": note, "status": "kept"},
         "record_experience": {"kind": "goal", "text": "x"},
         "settle_experience": {"id": thought},
+        "list_experience": {},
         "rate_lesson": {"id": note, "helpful": True},
         "check_limit": {"name": "x", "amount": 1},
         "read_briefing": {},
@@ -224,3 +225,17 @@ def test_a_search_that_cannot_run_does_not_say_that_nothing_is_known(start, own_
     tools("remember", text="Call Sam", kind="promise")
     assert tools.error("recall", query="Sam").startswith("UNAVAILABLE")
     assert '"Call Sam"' in tools("open_thought", situation="Sam")
+
+
+def test_experience_is_listed_and_a_move_credits_the_lessons_of_its_thought(tools, agent):
+    lesson = agent.save("Order flour before noon", "LESSON")["id"]
+    thought = tools.id("open_thought", situation="Order flour")
+    tools("record_experience", kind="move", text="Phoned at 3", succeeded=False, result="Closed", thought=thought)
+    tools("record_experience", kind="goal", text="Bake on time")
+    assert agent.track_record(lesson) == (1, 0, 1)
+    [failed] = tools("list_experience", succeeded=False, kinds=[], after="").splitlines()
+    assert "FAILED" in failed and failed.endswith('"Phoned at 3" Result: "Closed"')
+    first, more = tools("list_experience", statuses="open", limit=1).splitlines()
+    assert "Bake on time" in first
+    assert "Order flour" in tools("list_experience", statuses="open", after=more.split('"')[1])
+    assert tools("list_experience", kinds="experiment") == "No experience matches."

@@ -9,6 +9,7 @@ import click
 from api.cli.arguments import KINDS, STATUSES, Json, Time, confirm, one_of, read_text, yes_option
 from api.cli.connection import Connection, Failure, connected, scope_option
 from api.cli.output import (
+    counted,
     echo,
     format_due,
     format_time,
@@ -134,6 +135,9 @@ def show(connection: Connection, id: str, as_json: bool) -> None:
         "Importance": note.importance,
         "Strength": f"{note.strength:.2f}",
         "Ratings": note.kind == "LESSON" and f"{note.helpful} helpful, {note.harmful} harmful",
+        "Discredited": note.is_discredited and "no briefing shows it",
+        "Track record": (record := note.track_record)
+        and f"shown to {counted(record.shown, 'thought')}: {record.succeeded} succeeded, {record.failed} failed",
         "Tags": ", ".join(note.tags),
         "Metadata": note.metadata is not None and json.dumps(note.metadata, ensure_ascii=False),
         "Due": format_due(note),

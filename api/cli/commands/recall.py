@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from api.cli.arguments import KINDS, ORDERS, STATUSES, Json, Time, one_of, read_text
+from api.cli.commands.experience import print_experience
 from api.cli.connection import Connection, all_scopes_option, connected, scope_option
 from api.cli.output import (
     echo,
+    excerpt,
     format_date,
     format_due,
     format_time,
@@ -25,7 +27,6 @@ from api.cli.output import (
 if TYPE_CHECKING:
     from elysium_client import Note, NoteOrder, SearchResult
 
-EXCERPT = 300
 DEGRADED = "Matches may be missing or misplaced: the index or a model was unavailable. See `elysium status`."
 
 
@@ -192,9 +193,6 @@ def _print_event(note: "Note", time: str, as_json: bool) -> None:
 
 
 def _print_messages_and_experience(result: "SearchResult") -> None:
-    def excerpt(text: str) -> str:
-        return text if len(text) <= EXCERPT else f"{text[:EXCERPT]}…"
-
     if result.messages:
         echo("\nMessages:")
         rows = [
@@ -211,12 +209,7 @@ def _print_messages_and_experience(result: "SearchResult") -> None:
         table(("ID", "SCOPE", "CONVERSATION", "FROM", "DATE", "TEXT"), rows)
     if result.experience:
         echo("\nExperience:")
-        rows = []
-        for one in (hit.experience for hit in result.experience):
-            outcome = {True: "succeeded", False: "failed", None: one.status.lower()}[one.succeeded]
-            text = excerpt(one.text) + (f" Result: {excerpt(one.result)}" if one.result else "")
-            rows.append((one.id, one.scope, one.kind.lower(), outcome, format_date(one.created_at), text))
-        table(("ID", "SCOPE", "KIND", "OUTCOME", "DATE", "TEXT"), rows)
+        print_experience(hit.experience for hit in result.experience)
 
 
 def _mention_scopes(connection: Connection, count_field: str, shown: int) -> None:

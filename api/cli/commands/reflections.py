@@ -82,7 +82,11 @@ def reflections(connection: Connection, limit: int, as_json: bool) -> None:
 
 def _request(client: "Client") -> "Reflection":
     reflection = client.request_reflection()
-    if client.agent().reflector == "AGENT":
+    agent = client.agent()
+    if agent.next_reflection.nothing_to_study and agent.reflector == "SERVER" and reflection.status == "PENDING":
+        echo("There is nothing to study yet, so the server's model will wait for experience.", err=True)
+        return reflection
+    if agent.reflector == "AGENT":
         return reflection
     echo("Waiting for the server's model. Ctrl-C leaves it running.", err=True)
     while reflection.status != "COMPLETED":

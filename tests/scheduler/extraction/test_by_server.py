@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.scheduler.endpoint import ask, LESSON, fails, finish, says, teaches
+from tests.scheduler.endpoint import LESSON, ask, fails, finish, says, teaches
 from tests.support.api import texts
 from tests.support.extraction import RETRY, SWITCH, backlog, claim, new_messages, note, progress, reply
 from tests.support.waiting import eventually

@@ -8,7 +8,7 @@ from yarl import URL
 from api.server.config import Config
 from models.errors import StartupError
 from scheduler.llm.chat import proxy_for
-from tests.scheduler.endpoint import ask, KEY, LESSON, Response, fails, finish, latest, reflect, says, teaches
+from tests.scheduler.endpoint import KEY, LESSON, Response, ask, fails, finish, latest, reflect, says, teaches
 from tests.support.api import texts
 from tests.support.waiting import eventually
 

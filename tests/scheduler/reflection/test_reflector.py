@@ -6,7 +6,7 @@ import pytest
 
 from scheduler.reflection.task import ReflectionTask
 from scheduler.worker import open_worker
-from tests.scheduler.endpoint import ask, KEY, LESSON, fails, finish, latest, reflect, says, teaches
+from tests.scheduler.endpoint import KEY, LESSON, ask, fails, finish, latest, reflect, says, teaches
 from tests.support.api import texts
 from tests.support.waiting import eventually
 
