@@ -23,7 +23,7 @@ from elysium_client import ElysiumError, InvalidError, NotFoundError
 INSTRUCTIONS = """\
 Elysium is your long-term memory. It lasts across conversations. Live this cycle:
 1. Start each task with open_thought. Its briefing holds your limits, your open promises, and the lessons and \
-memories that bear on the task. Use recall to find more.
+memories that bear on the task. Use recall to find more, and list_experience for failures or open goals.
 2. Before you spend or do something that is limited, call check_limit, and keep to its answer.
 3. Use remember for each promise you make and each fact worth keeping, one fact a note. When a promise is kept or \
 broken, say so with update_note.

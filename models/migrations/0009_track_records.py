@@ -40,6 +40,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("shown_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("is_incidental", fields.BooleanField()),
                 ("succeeded", fields.BooleanField(null=True)),
                 ("credited_by", fields.BigIntField(null=True)),
                 ("reinforced_from", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
@@ -68,6 +69,16 @@ class Migration(migrations.Migration):
             model_name="Note",
             name="last_shown_at",
             field=fields.DatetimeField(null=True, auto_now=False, auto_now_add=False),
+        ),
+        ops.AddField(
+            model_name="Note",
+            name="incidental",
+            field=fields.IntField(default=0, db_default=0),
+        ),
+        ops.AddField(
+            model_name="Note",
+            name="relearned",
+            field=fields.IntField(default=0, db_default=0),
         ),
         ops.AddField(
             model_name="Note",

@@ -222,6 +222,7 @@ def _merge_repeat(note: Note, known: dict[str, Note]) -> Saved:
     if note.reinforced_at >= existing.created_at:
         # Case matters in a branch's name or a password, so the later spelling may be a correction.
         existing.text = note.text
+    existing.relearned += existing.archive_reason is ArchiveReason.BOOK_FULL
     storage.restore(existing, NoteStatus.OPEN, max(existing.reinforced_at, note.reinforced_at))
     existing.importance = max(existing.importance, note.importance)
     existing.due_is_date |= note.due_is_date

@@ -17,7 +17,7 @@ from models.tables.reflections import Experience
 RETENTION = timedelta(days=90)
 
 
-async def record_shown(store: Store, thought: Experience, lesson_ids: Collection[int]) -> None:
+async def record_shown(store: Store, thought: Experience, matches: Collection[int], closest: Collection[int]) -> None:
     """Only a thought's first briefing counts, so a retry adds nothing. Rows that were just erased are passed over."""
 
     async def work(tx: AgentTransaction) -> None:
@@ -25,15 +25,15 @@ async def record_shown(store: Store, thought: Experience, lesson_ids: Collection
         if await store.sql(f"SELECT 1 {shown} LIMIT 1", thought.id):
             return
         await store.sql(
-            f"""INSERT INTO showing (thought_id, note_id, shown_at)
-            SELECT thought.id, note.id, thought.created_at FROM experience AS thought CROSS JOIN note
-            WHERE thought.id = ? AND note.id IN ({ids.sql_list(lesson_ids)})""",
+            f"""INSERT INTO showing (thought_id, note_id, shown_at, is_incidental)
+            SELECT thought.id, note.id, thought.created_at, note.id NOT IN ({ids.sql_list([0, *closest])})
+            FROM experience AS thought CROSS JOIN note WHERE thought.id = ? AND note.id IN ({ids.sql_list(matches)})""",
             thought.id,
         )
         count = f"UPDATE note SET shown = shown + 1, last_shown_at = ? WHERE id IN (SELECT note_id {shown})"
         await store.sql(count, tx.now, thought.id)
 
-    if lesson_ids:
+    if matches:
         await store.write(thought.agent_id, work)
 
 
@@ -74,19 +74,23 @@ def _give(showing: Showing, lesson: Note, outcome: bool | None, now: datetime) -
     showing.update_from_dict({"succeeded": outcome, "reinforced_from": None, "reinforced_to": None})
     if outcome:
         lesson.succeeded += 1
-        showing.reinforced_from, showing.reinforced_to, lesson.reinforced_at = lesson.reinforced_at, now, now
+        lesson.incidental += showing.is_incidental
     elif outcome is not None:
         lesson.failed += 1
+    if outcome and not showing.is_incidental:
+        showing.reinforced_from, showing.reinforced_to, lesson.reinforced_at = lesson.reinforced_at, now, now
 
 
 async def _take_back(showing: Showing, lesson: Note) -> None:
     if showing.succeeded:
         lesson.succeeded -= 1
+        lesson.incidental -= showing.is_incidental
+    elif showing.succeeded is not None:
+        lesson.failed -= 1
+    if showing.reinforced_from:
         # The next success, if there was one, now counts as having followed the one before this.
         later = Showing.filter(note_id=lesson.id, reinforced_from=showing.reinforced_to).exclude(id=showing.id)
         if successor := await later.first():
             await Showing.filter(id=successor.id).update(reinforced_from=showing.reinforced_from)
-        elif showing.reinforced_from and lesson.reinforced_at == showing.reinforced_to:
+        elif lesson.reinforced_at == showing.reinforced_to:
             lesson.reinforced_at = showing.reinforced_from
-    elif showing.succeeded is not None:
-        lesson.failed -= 1

@@ -105,11 +105,15 @@ class Note(Scoped, Content):
     reflection_id: int | None
     helpful = fields.IntField(default=0)
     harmful = fields.IntField(default=0)
-    # A lesson's track record. Only `succeeded` bears on strength, so the others change without a new revision.
+    # A lesson's track record. `shown` and `last_shown_at` change without a new revision.
     shown = fields.IntField(db_default=0, default=0)
     succeeded = fields.IntField(db_default=0, default=0)
     failed = fields.IntField(db_default=0, default=0)
     last_shown_at = fields.DatetimeField(null=True)
+    # Those of its successes at which a closer lesson was shown too.
+    incidental = fields.IntField(db_default=0, default=0)
+    # How often it was learned again after it had left a full book.
+    relearned = fields.IntField(db_default=0, default=0)
     superseded_by: fields.ForeignKeyNullableRelation["Note"] = fields.ForeignKeyField(
         "elysium.Note", related_name=False, null=True, on_delete=fields.SET_NULL
     )
@@ -156,7 +160,8 @@ class Note(Scoped, Content):
     @property
     def base_strength(self) -> float:
         """Strength before decay."""
-        return float(self.importance) * decay.rating(self.helpful, self.harmful) * (1 + self.succeeded)
+        use = (1 + self.succeeded - self.incidental) * (1 + self.relearned)
+        return float(self.importance) * decay.rating(self.helpful, self.harmful) * use
 
     @property
     def is_discredited(self) -> bool:
@@ -255,6 +260,8 @@ class Showing(Row):
     note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
     note_id: int
     shown_at = fields.DatetimeField()
+    # A closer lesson was shown too, so a success is counted and does not strengthen this one.
+    is_incidental = fields.BooleanField()
     # The outcome, and the id of the experience that gave it: the thought, or one that names the thought.
     succeeded = fields.BooleanField(null=True)
     credited_by = fields.BigIntField(null=True)

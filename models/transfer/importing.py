@@ -223,6 +223,7 @@ def _note(tx: AgentTransaction, record: NoteRecord) -> Note:
     note = saving.build(tx, draft, record.origin)
     note.helpful, note.harmful, note.version = record.helpful, record.harmful, record.version
     note.shown, note.succeeded, note.failed = record.shown, record.succeeded, record.failed
+    note.incidental, note.relearned = record.incidental, record.relearned
     note.extracted, note.last_shown_at = record.extracted, past(record.last_shown_at)
     note.archive_reason = record.archive_reason or note.archive_reason
     note.updated_at = past(record.updated_at) or note.updated_at

@@ -117,6 +117,8 @@ class NoteRecord(ScopedRecord):
     succeeded: OptionalCount = 0
     failed: OptionalCount = 0
     last_shown_at: OptionalTime = None
+    incidental: OptionalCount = 0
+    relearned: OptionalCount = 0
     archive_reason: ArchiveReason | None = None
     version: Annotated[Count, Field(ge=1)] = 1
     created_at: Time | None = None
@@ -136,10 +138,12 @@ class NoteRecord(ScopedRecord):
                 raise invalid("archiveReason", "is BOOK_FULL, and only lessons leave a full book.")
             if self.helpful or self.harmful:
                 raise invalid("helpful" if self.helpful else "harmful", "is not 0, and only lessons are rated.")
-            if self.shown or self.last_shown_at:
+            if self.shown or self.last_shown_at or self.relearned:
                 raise invalid("shown", "is given, and only lessons have a track record.")
         if self.succeeded + self.failed > self.shown:
             raise invalid("shown", "is less than `succeeded` and `failed` together.")
+        if self.incidental > self.succeeded:
+            raise invalid("incidental", "is more than `succeeded`, which includes it.")
 
     def drop_privileged(self) -> None:
         if self.origin is NoteOrigin.OPERATOR:

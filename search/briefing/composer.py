@@ -25,6 +25,7 @@ from search.briefing.layout import Layout, Section
 from search.corpus.corpus import Corpus
 from search.episodes import Episodes
 from search.pipeline import Parsed, Pipeline
+from search.ranking.topic import outdone
 
 # Matches beyond this many are worth less than the agent's strongest notes. A larger budget takes more of them.
 MATCHES = 20
@@ -65,8 +66,9 @@ class Briefing:
     limits: list[Limit]
     open_promises: list[Note]
     lessons: list[Note]
-    # Those of `lessons` that are there because they match the situation.
-    matching_lessons: list[Note]
+    # The ids of the `lessons` that match the situation, and of those among them that no other outdoes.
+    matching_lessons: list[int]
+    closest_lessons: list[int]
     memories: list[Note]
     open_goals: list[Experience]
     tried_before: list[Experience]
@@ -85,6 +87,8 @@ class Candidates:
     matches: list[Note]
     book: list[Note]
     strongest: list[Note]
+    # The ids of the matching lessons beside which another is closer to the situation.
+    outdone: list[int]
     degraded: bool
 
 
@@ -131,12 +135,14 @@ async def compose(
         (goals, [experience_line(one, agent.zone, width) for one in open_goals]),
     ]
     _fill(layout, found, promises, lessons, memories, opening, lists, now)
+    matching = [lesson.id for lesson in lessons.notes if lesson in found.matches]
     return Briefing(
         layout.text(),
         agent_limits,
         promises.notes,
         lessons.notes,
-        [lesson for lesson in lessons.notes if lesson in found.matches],
+        matching,
+        [id for id in matching if id not in found.outdone],
         memories.notes,
         open_goals[: len(goals.lines)],
         recalled.tried[: len(tried.lines)],
@@ -233,7 +239,9 @@ async def _candidates(
     notes = {id: note for id, note in notes.items() if not note.is_discredited}
     promises, *others = ([notes[id] for id in corpus.ids(rows) if id in notes] for rows in groups)
     still_open = [promise for promise in promises if promise.status is NoteStatus.OPEN]
-    return Candidates(by_urgency(still_open, view.agent.zone), others[0], others[1], others[2], degraded)
+    rivals = matches[book[matches] & np.isin(corpus["id"][matches], list(notes))]
+    behind = corpus.ids(rivals[outdone(retrieved.evidence, rivals)]) if retrieved.evidence and len(rivals) > 1 else []
+    return Candidates(by_urgency(still_open, view.agent.zone), others[0], others[1], others[2], behind, degraded)
 
 
 def _strongest(corpus: Corpus, among: Mask, limit: int) -> Rows:

@@ -15,6 +15,7 @@ from models.tables.reflections import Experience, ExperienceStatus
 from search.arrays import Rows
 from search.corpus.corpus import Corpus
 from search.episodes import Episodes
+from search.ranking.score import level
 
 MAX_GOALS = 10
 MAX_TRIED = 5
@@ -75,7 +76,10 @@ def message_line(quotation: Quotation, zone: ZoneInfo, width: int) -> str:
 async def _tried(episodes: Episodes) -> list[Experience]:
     retrieved = await episodes.retrieve(Experience)
     corpus = retrieved.corpus
-    rows, _ = await episodes.rank(retrieved, corpus.passing(EVERYTHING) & corpus["tried"])
+    rows, relevances = await episodes.rank(retrieved, corpus.passing(EVERYTHING) & corpus["tried"])
+    # Of several attempts at the same thing, the latest says most about how it goes now.
+    same = level(relevances)
+    rows = rows[np.lexsort((-corpus["id"][rows] * same, -corpus["created"][rows] * same, ~same))]
     rows = _distinct(corpus, rows)[: 2 * MAX_TRIED]
     failures, others = rows[corpus["failed"][rows]], rows[~corpus["failed"][rows]]
     failures = failures[: max(MAX_FAILURES, MAX_TRIED - len(others))]

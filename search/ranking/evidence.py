@@ -52,6 +52,11 @@ class Evidence:
         table[members] = True
         return table[rows]
 
+    def held(self, rows: Rows) -> Mask:
+        """For each of `rows`, whether it is in each posting list."""
+        lists = [self.among(rows, postings.rows) for postings in self.text.postings]
+        return np.array(lists, bool).reshape(-1, len(rows)).T
+
     def has(self, flag: Flag, rows: Rows) -> Mask:
         return self.among(rows, self.text.flagged.get(flag, NO_ROWS))
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from search.arrays import NO_ROWS, Floats, Mask, Rows
+from search.arrays import NO_ROWS, Floats, Rows
+from search.ranking.score import level
 from search.ranking.settings import RankingSettings
 from search.text.query import Query
 
@@ -17,7 +18,7 @@ def shortlist(query: Query, relevances: Floats, settings: RankingSettings) -> Ro
     """
     best: Rows = np.argsort(-relevances, kind="stable")[: settings.rerank_shortlist]
     answerable = len(query.subject) > (0 if query.question else KEYWORDS)
-    return best if answerable and not _level(relevances)[best].all() else NO_ROWS
+    return best if answerable and not level(relevances)[best].all() else NO_ROWS
 
 
 def rescore(relevances: Floats, read: Rows, logits: Floats, settings: RankingSettings) -> Floats:
@@ -33,16 +34,10 @@ def rescore(relevances: Floats, read: Rows, logits: Floats, settings: RankingSet
     verdicts[order] = np.where(np.isnan(verdicts[order]), worst_above, verdicts[order])
     # The model cannot tell an old value from a new one, and prefers whichever is worded like the question. So that
     # matches that are level keep their order, each takes the best verdict of those behind it.
-    last_first = np.flatnonzero(_level(relevances))[::-1]
+    last_first = np.flatnonzero(level(relevances))[::-1]
     verdicts[last_first] = np.maximum.accumulate(verdicts[last_first])
     # A logit and the match score are both log-odds, so a point of either counts the same.
     penalty = np.minimum(settings.gap_penalty * (verdicts.max() - verdicts), settings.max_penalty)
     rescored: Floats = relevances * np.exp(-penalty)
     rescored /= rescored.max()
     return rescored
-
-
-def _level(relevances: Floats) -> Mask:
-    """The matches that the score stage has left so close to the best that a step of importance outweighs the gap."""
-    level: Mask = relevances > relevances.max(initial=0) / 2
-    return level

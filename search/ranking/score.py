@@ -64,6 +64,12 @@ def log_prior(notes: Notes, rows: Rows, now: float) -> Floats:
     return prior
 
 
+def level(relevances: Floats) -> Mask:
+    """The matches that are so close to the best that a step of importance outweighs the gap."""
+    close: Mask = relevances > relevances.max(initial=0) / 2
+    return close
+
+
 def first_page(lesson: Mask, size: int) -> Rows:
     """The positions of the first `size` hits. Lessons lead, but leave half of the page to other notes that match."""
     lessons, others = np.flatnonzero(lesson), np.flatnonzero(~lesson)

@@ -28,13 +28,18 @@ def settled_ceilings(evidence: Evidence, notes: Notes, rows: Rows, points: Float
     ceilings = np.full(len(rows), np.inf)
     is_open, settled = notes["open_promise"][rows], notes["settled_promise"][rows]
     if is_open.any() and settled.any():
-        subject = (
-            postings for postings in evidence.text.postings if not OUTSTANDING.fullmatch(postings.term.word.lower())
-        )
-        held = np.array([evidence.among(rows, postings.rows) for postings in subject], bool).reshape(-1, len(rows))
-        lacks_a_term = held[:, settled].T @ ~held[:, is_open]
+        is_subject = [not OUTSTANDING.fullmatch(postings.term.word.lower()) for postings in evidence.text.postings]
+        held = evidence.held(rows)[:, np.array(is_subject, bool)]
+        lacks_a_term = held[settled] @ ~held[is_open].T
         ceilings[settled] = np.where(lacks_a_term, np.inf, points[is_open]).min(axis=1)
     return ceilings
+
+
+def outdone(evidence: Evidence, rows: Rows) -> Mask:
+    """Takes matches in order. One is outdone if an earlier one has all of the query's terms that it has, and more."""
+    held = evidence.held(rows)
+    has_more = held @ ~held.T
+    return np.asarray(np.tril(has_more.T & ~has_more).any(axis=1))
 
 
 def same_topic(

@@ -128,6 +128,16 @@ def test_a_briefing_quotes_no_tool_call_and_no_tool_output_before_a_reply(agent)
     assert "Raw output" not in briefing["text"]
 
 
+@pytest.mark.with_model
+def test_of_several_attempts_at_one_thing_the_latest_comes_first(agent, clock):
+    results = ["The newsletter should be sent early", "Wrong list", "Too long, so few people read to the end of it"]
+    for result in results:
+        clock.advance(days=1)
+        agent.record("Sent the newsletter", "MOVE", status="CONFIRMED", succeeded=False, result=result)
+    tried = agent('{ briefing(situation: "Send the newsletter") { triedBefore { result } } }')["triedBefore"]
+    assert [one["result"] for one in tried] == results[::-1]
+
+
 def test_a_briefing_shows_goals_what_was_tried_and_what_was_said(agent):
     agent.save("The newsletter has 900 readers")
     agent.record("Double the shop's sales", "GOAL")

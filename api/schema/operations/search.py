@@ -98,8 +98,9 @@ class SearchMutations:
         async with info.context.read_slot:
             briefing = await info.context.services.engine.briefing(view, situation, max_characters, thorough)
         thought = await asyncio.shield(recording)
-        with despite_full_disk():
-            await track_records.record_shown(store, thought, [lesson.id for lesson in briefing.matching_lessons])
+        if not view.bound_key_id:
+            with despite_full_disk():
+                await track_records.record_shown(store, thought, briefing.matching_lessons, briefing.closest_lessons)
         return SimpleNamespace(thought=thought, recorded=thought.id != experience.UNRECORDED, briefing=briefing)
 
 

@@ -105,7 +105,9 @@ class TrackRecord:
     """How the thoughts ended that were shown a lesson. These things happened together, which is no proof of cause."""
 
     shown: int = attribute("The thoughts whose briefing showed it because it matched their situation.")
-    succeeded: int = attribute("Those that went well. Each restarts its decay and raises its strength.")
+    succeeded: int = attribute(
+        "Those that went well. Each restarts its decay and raises its strength, unless a closer lesson was shown too."
+    )
     failed: int = attribute("Those that failed. They do not weaken it, but the next reflection is shown them.")
     last_shown_at: datetime | None = attribute("When it was last shown to one.")
 
@@ -147,8 +149,8 @@ class Note:
     @returns(float)
     @staticmethod
     def strength(note: Row, info: Info) -> float:
-        """Importance x recency, and for a lesson x 2 (helpful + 1) / (helpful + harmful + 2) x (1 + successes). The
-        weakest lesson leaves a full book."""
+        """Importance x recency. A lesson also has the factor 2 (helpful + 1) / (helpful + harmful + 2), and grows with
+        each success and each time that it is learned again after an eviction. The weakest lesson leaves a full book."""
         return note.strength(info.context.now)
 
     @returns(TrackRecord | None)

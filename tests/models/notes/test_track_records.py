@@ -68,6 +68,24 @@ def test_a_correction_takes_back_the_strength_that_a_success_gave(agent, lesson,
     assert agent.track_record(lesson) == (2, 0, 2)
 
 
+def test_a_success_is_counted_for_every_match_and_strengthens_the_closest(agent, operator, lesson, clock):
+    outdone, other = agent.save_all(["Order aprons from the mill shop", "Pay in cash"], "LESSON")
+    clock.advance(days=30)
+    thought = agent.open_thought(f"{SITUATION}, with cash")
+    agent.settle(thought, succeeded=True)
+    assert [agent.track_record(id) for id in (lesson, other, outdone)] == [(1, 1, 0)] * 3
+    assert [agent.note(id)["strength"] for id in (lesson, other, outdone)] == [6, 6, 1.5]
+    agent.settle(thought, succeeded=False)
+    assert [agent.note(id)["strength"] for id in (lesson, other, outdone)] == [1.5] * 3
+
+
+def test_a_lesson_that_has_to_be_learned_again_is_stronger(agent, lesson):
+    text = agent.note(lesson)["text"]
+    assert agent.save(text, "LESSON")["strength"] == 3
+    agent.save_all([f"Advice number {n}" for n in range(60)], "LESSON")
+    assert agent.save(text, "LESSON")["strength"] == 6
+
+
 def test_use_keeps_a_lesson_in_the_book(agent, lesson, clock):
     clock.advance(days=1)
     others = agent.save_all([f"Advice number {n}" for n in range(59)], "LESSON")
@@ -91,8 +109,10 @@ def test_a_bound_key_credits_nothing_and_reads_no_count_of_other_scopes(agent, o
     thought = bound.open_thought(SITUATION)
     bound.settle(thought, succeeded=True)
     bound.record("Phoned", "MOVE", thought=thought, status="CONFIRMED", succeeded=False)
-    assert (agent.track_record(lesson), bound.track_record(lesson)) == ((1, 0, 0), None)
+    assert (agent.track_record(lesson), bound.track_record(lesson)) == ((0, 0, 0), None)
+    thought = agent.scoped("ann").open_thought(SITUATION)
     agent.settle(thought, succeeded=True)
+    bound.record("Phoned", "MOVE", thought=thought, status="CONFIRMED", succeeded=False)
     bound.settle(thought, "DROPPED")
     assert agent.track_record(lesson) == (1, 1, 0)
 
@@ -112,6 +132,8 @@ def test_the_counts_outlast_what_they_were_counted_from(server, agent, operator,
 
 
 def test_an_export_carries_the_record(agent, operator, lesson):
+    agent.save_all([f"Advice number {n}" for n in range(60)], "LESSON")
+    agent.save_all([agent.note(lesson)["text"], "Order aprons from the mill shop"], "LESSON")
     for succeeded in (True, True, False):
         agent.settle(agent.open_thought(SITUATION), succeeded=succeeded)
     records, copy = agent("{ memoryExport { records } }")["records"], operator.new_agent("copy")
