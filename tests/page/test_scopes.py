@@ -13,8 +13,8 @@ ANN = "user:Ann & <b>co</b>?"
 
 
 def scopes_of_notes(api):
-    nodes = api("{ notes(allScopes: true, first: 100) { nodes { text scope } } }")["nodes"]
-    return {note["text"]: note["scope"] for note in nodes}
+    nodes = api("{ notes(allScopes: true, first: 100) { nodes { kind text scope } } }")["nodes"]
+    return {note["text"]: note["scope"] for note in nodes if note["kind"] != "LESSON"}
 
 
 def test_a_user_is_found_written_to_and_forgotten(visit, operator, agent):
@@ -24,6 +24,8 @@ def test_a_user_is_found_written_to_and_forgotten(visit, operator, agent):
     agent.scoped("user:bob").save("Lives in Oslo.")
     ann = agent.scoped(ANN)
     ann.save("Lives in Porto.")
+    ann.save("Write to her.", "LESSON")
+    agent.save("Confirm the address.", "LESSON")
     ann.say("Hello", "Good morning")
     page = visit()
     notes = region(page, "Notes")
@@ -40,9 +42,13 @@ def test_a_user_is_found_written_to_and_forgotten(visit, operator, agent):
     page.keyboard.press("Enter")
     expect(note_texts(notes)).to_have_text(["Lives in Porto."])
     page.reload()
+    lessons = region(page, "Lesson book")
+    expect(note_texts(lessons)).to_have_text(["Write to her."])
     expect(button(page, f"Scope: {ANN}")).to_be_visible()
     page.get_by_role("switch", name="List them too").click()
     expect(row(notes, "Parcels")).to_contain_text("Shared")
+    expect(note_texts(lessons)).to_have_count(2)
+    expect(lessons).not_to_contain_text("New")
     button(page, "Show briefing").click()
     expect(page.locator("#briefing pre")).to_contain_text("Porto")
 
@@ -58,7 +64,7 @@ def test_a_user_is_found_written_to_and_forgotten(visit, operator, agent):
     assert scopes_of_notes(agent) == others | {"Likes tea.": ANN, "Lives in Porto.": ANN}
 
     button(page, "Forget this user").click()
-    expect(page.get_by_role("dialog").locator("dl")).to_have_text("Notes and lessons2Messages2Experience0")
+    expect(page.get_by_role("dialog").locator("dl")).to_have_text("Notes and lessons3Messages2Experience0")
     assert len(ann.messages()) == 2
     submit(page, "Forget for good")
     expect(note_texts(notes)).to_have_text(list(others))

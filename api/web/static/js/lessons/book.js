@@ -56,7 +56,7 @@ export function lessonsSection(agent) {
           !isBound() &&
           button([icon("plus"), "Add lesson"], () => addNote(agent, "LESSON", "lesson"), { class: "quiet" }),
       },
-      loaded(queryState, (data) => book(listed(data.lessons), data.agent.nextLessonToLeave, capacity)),
+      loaded(queryState, (data) => book(data.lessons, data.agent.nextLessonToLeave, capacity)),
     );
   };
 }

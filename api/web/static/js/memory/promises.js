@@ -46,7 +46,7 @@ export function promisesSection(agent) {
       },
       loaded(queryState, () =>
         promises.length
-          ? list(promises, row)
+          ? list(queryState.data.promises, row)
           : empty(
               h("strong", "No open promises"),
               "A promise stays here, and in every briefing, until it is kept or broken.",
