@@ -18,6 +18,7 @@ from bench.harness.table import Row, markdown
 from bench.sections import (
     book,
     erasure,
+    experience,
     fairness,
     growth,
     hook,
@@ -47,6 +48,7 @@ SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "scopes": scopes.scopes,
     "save": speed.save,
     "messages": messages.messages,
+    "experience": experience.experience,
     "erasure": erasure.erasure,
     "book": book.mistakes,
     "throughput": throughput.throughput,

@@ -1,7 +1,6 @@
 """`python -m bench.extraction --url URL --model NAME`: what a real model extracts from ten short chats."""
 
 import re
-import tempfile
 import time
 import tomllib
 from collections import Counter
@@ -11,12 +10,11 @@ from typing import Any
 
 import click
 
-from bench.harness.client import BenchError, Client
-from bench.harness.server import serve
+from bench.harness.client import Client
+from bench.harness.llm import POLL_SECONDS, model_options, serve_with_model
 
 CHATS = Path(__file__).parent / "data" / "chats.toml"
 SAID_AT, KNOWN_AT = "2026-03-02T10:00:00Z", "2026-02-20T10:00:00Z"
-POLL_SECONDS = 2
 
 _SAVE = """mutation($scope: String, $note: NoteInput!) { noteSave(scope: $scope, note: $note) { outcome } }"""
 _ADD = """mutation($scope: String, $messages: [MessageInput!]!) {
@@ -99,30 +97,23 @@ def _await_extraction(client: Client) -> Json:
 
 
 @click.command()
-@click.option("--url", required=True, help="The base URL of an OpenAI-compatible API.")
-@click.option("--model", required=True, help="The model's name at that API.")
-@click.option("--key", envvar="ELYSIUM_LLM_KEY", show_envvar=True, help="The key of that API, if it needs one.")
+@model_options
 @click.option("--only", multiple=True, type=click.Choice(list(read_chats())), help="Run only these chats.")
 def main(url: str, model: str, key: str | None, only: tuple[str, ...]) -> None:
     """Starts a server with this model, gives it each chat in a scope of its own, and scores the notes."""
     chats = [chat for name, chat in read_chats().items() if name in only or not only]
-    settings = {"LLM_URL": url, "LLM_MODEL": model, "LLM_CONCURRENCY": "1", "TICK_SECONDS": "1"}
-    settings |= {"EMBEDDING_MODEL": "none", "RERANKER_MODEL": "none"} | ({"LLM_KEY": key} if key else {})
-    variables, totals = {f"ELYSIUM_{name}": value for name, value in settings.items()}, Counter[str]()
-    try:
-        with tempfile.TemporaryDirectory() as folder, serve(Path(folder, "data"), **variables) as server:
-            for chat in chats:
-                chat.load(server)
-            progress = _await_extraction(server)
-            for chat in chats:
-                notes = server.call(_NOTES, scope=chat.name)["notes"]["nodes"]
-                totals += chat.score(notes)
-                click.echo(chat.name)
-                for note in notes:
-                    facts = ["new" if note["extracted"] else "known", note["kind"], note["status"], note["dueDate"]]
-                    click.echo(f"  [{', '.join(filter(None, facts)).lower()}] {note['text']}")
-    except BenchError as error:
-        raise click.ClickException(str(error)) from error
+    totals = Counter[str]()
+    with serve_with_model(url, model, key, EMBEDDING_MODEL="none") as server:
+        for chat in chats:
+            chat.load(server)
+        progress = _await_extraction(server)
+        for chat in chats:
+            notes = server.call(_NOTES, scope=chat.name)["notes"]["nodes"]
+            totals += chat.score(notes)
+            click.echo(chat.name)
+            for note in notes:
+                facts = ["new" if note["extracted"] else "known", note["kind"], note["status"], note["dueDate"]]
+                click.echo(f"  [{', '.join(filter(None, facts)).lower()}] {note['text']}")
     for batch in progress["setAside"]["nodes"]:
         click.echo(f"{batch['scope']} was set aside. {batch['lastError']}")
     click.echo("\n" + "\n".join(f"{row:30}{totals[row]}" for row in ROWS))

@@ -1,4 +1,4 @@
-"""Folders of generated notes or messages. Filling is slow, so each is filled once and found again by its name."""
+"""Folders of generated notes, messages or experience. Each is filled once, and found again by its name."""
 
 import hashlib
 import json
@@ -17,12 +17,17 @@ from bench.datasets import corpus
 from bench.harness.memory import MESSAGES_ADD, Elysium, Memory, Note
 from bench.harness.run import Run, progress
 from bench.harness.server import Server
+from models.bounds import BATCH
+from models.notes.book import CAPACITY
+from models.revisions import Source
+from search.sources import VECTORS
 
 SOURCE_NOTES = 10_000
 MESSAGES_PER_CONVERSATION = 200
 COPIES_PER_SCOPE = 100
 NOTES_PER_SCOPE = 100
 LESSONS = 36
+_IMPORT = "mutation($agent: String, $records: [JSON!]!) { memoryImport(agent: $agent, records: $records) { known } }"
 
 
 def agent(number: int = 0) -> str:
@@ -73,21 +78,51 @@ def messages(run: Run, count: int) -> Path:
                 memory.call(MESSAGES_ADD, agent=agent(), conversation=f"chat-{start}", messages=batch)
             memory.settle()
         if source:
-            _copy_vectors(source, folder, "message", "message_vector")
+            _copy_vectors(source, folder, Source.MESSAGE, Source.MESSAGE)
         return {}
 
     source = messages(run, SOURCE_NOTES) if run.borrow_vectors and count > SOURCE_NOTES else None
     return _filled(run, f"elysium-{count}-messages{'-borrowed' if source else ''}", run.model, fill)[0]
 
 
-def _copy_vectors(source: Path, target: Path, rows: str = "note", vectors: str = "vector") -> None:
+def experience(run: Run, count: int) -> Path:
+    """A data folder with that many settled moves, of which a fifth failed, beside 10,000 notes and a full book."""
+
+    def fill(folder: Path) -> dict[str, float]:
+        shutil.copytree(notes.folder, folder)
+        with run.serve(folder) as server:
+            Elysium(server).save(agent(), [Note(one.text, kind="LESSON") for one in corpus.notes(CAPACITY, seed=-1)])
+            server.settle()
+        borrows = run.borrow_vectors and count > SOURCE_NOTES
+        with run.serve(folder, **({"ELYSIUM_EMBEDDING_MODEL": "none"} if borrows else {})) as server:
+            moves = [_move(number, note) for number, note in enumerate(corpus.notes(count, seed=1))]
+            for start in range(0, count, BATCH):
+                server.call(_IMPORT, agent=agent(), records=moves[start : start + BATCH])
+            server.settle()
+        if borrows:
+            _copy_vectors(notes.folder, folder, Source.EXPERIENCE)
+        return {}
+
+    notes = elysium(run, min(count, SOURCE_NOTES))
+    return _filled(run, f"elysium-{count}-moves{'-borrowed' if run.borrow_vectors else ''}", run.model, fill)[0]
+
+
+def _move(number: int, note: Note) -> dict[str, object]:
+    at = note.as_input()["createdAt"]
+    outcome = {"status": "CONFIRMED", "succeeded": number % 5 > 0, "createdAt": at, "settledAt": at}
+    return {"type": "experience", "key": str(number), "kind": "MOVE", "text": note.text, "studied": True, **outcome}
+
+
+def _copy_vectors(source: Path, target: Path, table: Source = Source.NOTE, lender: Source = Source.NOTE) -> None:
     """Give each row the vector of some other generated text, which costs a search the same as its own would."""
+    rows, vectors = table.table, VECTORS[table]
     with closing(sqlite3.connect(Folder(target).database)) as database, database:
         database.execute("ATTACH ? AS lender", [str(Folder(source).database)])
         database.execute(f"""INSERT INTO {vectors} (agent_id, {rows}_id, model, data)
             SELECT own.agent_id, own.id, lent.model, lent.data
-            FROM {rows} AS own JOIN lender.{vectors} AS lent ON lent.{rows}_id = 1 + own.id % {SOURCE_NOTES}""")
-        database.execute(f"""INSERT INTO index_progress (agent_id, target, revision)
+            FROM {rows} AS own JOIN lender.{VECTORS[lender]} AS lent
+            ON lent.{lender.table}_id = 1 + own.id % {SOURCE_NOTES}""")
+        database.execute(f"""INSERT OR REPLACE INTO index_progress (agent_id, target, revision)
             SELECT id, (SELECT model FROM {vectors} LIMIT 1), revision FROM agent""")
 
 
