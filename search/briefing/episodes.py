@@ -50,8 +50,12 @@ async def open_goals(store: Store, view: View) -> list[Experience]:
 
 
 async def recall(episodes: Episodes) -> Recalled:
+    """A turn is stored as a thought and as messages. It is shown once: as tried if its outcome is known."""
     tried, said = await _tried(episodes), await _said(episodes)
-    return Recalled(tried, said, episodes.degraded)
+    quoted_texts = {quotation.message.text for quotation in said}
+    tried = [one for one in tried if one.succeeded is not None or one.result not in quoted_texts]
+    shown = {text for one in tried for text in (one.text, one.result)}
+    return Recalled(tried, [one for one in said if one.message.text not in shown], episodes.degraded)
 
 
 def experience_line(experience: Experience, zone: ZoneInfo, width: int) -> str:

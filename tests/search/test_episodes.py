@@ -126,6 +126,26 @@ def test_a_briefing_quotes_no_tool_call_and_no_tool_output_before_a_reply(agent)
     briefing = agent(BRIEFING, situation="walrus")
     assert sorted(texts(briefing["messages"])) == ["The walrus is in Porto", "Where is the walrus?"]
     assert "Raw output" not in briefing["text"]
+    assert "" not in agent.find_in("messages", "walrus")
+
+
+@pytest.mark.parametrize(
+    ("status", "succeeded", "is_tried"),
+    [("CONFIRMED", None, False), ("CONFIRMED", True, True), ("CONFIRMED", False, True), ("DROPPED", None, False)],
+)
+def test_a_turn_is_shown_once_and_as_tried_only_with_an_outcome(agent, status, succeeded, is_tried):
+    question, reply = "Where is the walrus?", "The walrus is in Porto"
+    agent.say(question, reply)
+    agent.settle(agent.open_thought(question), status, succeeded=succeeded, result=reply)
+    briefing = agent(BRIEFING, situation="walrus")
+    shown = texts(briefing["triedBefore"]), sorted(texts(briefing["messages"]))
+    assert shown == (([question], []) if is_tried else ([], [reply, question]))
+
+
+def test_a_thought_with_a_result_was_tried_unless_it_was_dropped(agent):
+    for status in ("CONFIRMED", "DROPPED"):
+        agent.record(f"The walrus, {status}", status=status, result="It is in")
+    assert texts(agent(BRIEFING, situation="walrus")["triedBefore"]) == ["The walrus, CONFIRMED"]
 
 
 @pytest.mark.with_model

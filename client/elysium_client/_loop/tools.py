@@ -69,7 +69,7 @@ class Tools:
         found = await self._memory.search(query, first=MAX_RESULTS, thorough=True, **filter)
         return {
             "notes": [_note(hit.note) for hit in found.hits] or "No note matches.",
-            "said": [_message(hit.message) for hit in found.messages if hit.message.text],
+            "said": [_message(hit.message) for hit in found.messages],
             "tried": [_experience(hit.experience) for hit in found.experience],
             "warning": "Search is degraded, so some matches may be missing." if found.degraded else None,
         }
