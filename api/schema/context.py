@@ -13,16 +13,12 @@ from strawberry.dataloader import DataLoader
 
 from api.server.auth import authenticate
 from api.server.services import Services
-from models import bounds
 from models.agents import timing
 from models.agents.access import Access
 from models.agents.timing import Timing
-from models.conversations import masking
-from models.conversations.messages import SHORT_TEXT
 from models.db import ids
 from models.db.store import Store
 from models.errors import not_found
-from models.pacing import offload
 from models.tables.agents import Agent, Row, Scope, Scoped
 
 T = TypeVar("T")
@@ -108,13 +104,6 @@ class Context:
     async def scope_name(self, row: Scoped) -> str | None:
         scope = None if row.is_shared else await self.row(Scope, row.scope_id)
         return scope.name if scope else None
-
-    async def masked(self, text: str, field: str) -> str:
-        """A thought's text or result, checked and without its secrets, since it often repeats a message."""
-        bounds.text(text, field, bounds.LONG_TEXT, blank=True)
-        if not self.services.config.mask_secrets:
-            return text
-        return await offload(masking.masked, text) if len(text) > SHORT_TEXT else masking.masked(text)
 
     async def server_timing(self) -> Timing:
         async def read(_: list[int]) -> list[Timing]:

@@ -8,17 +8,14 @@ from zoneinfo import ZoneInfo
 
 from models import bounds, days, revisions, scopes
 from models.conversations import backlog, extractions, sources
-from models.conversations.masking import masked
 from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
 from models.errors import not_found
+from models.masking import SHORT_TEXT, masked
 from models.pacing import paced
 from models.revisions import Source
 from models.scopes import View
 from models.tables.conversations import Conversation, Message, MessageRole
-
-# Masking a longer text can take over a millisecond.
-SHORT_TEXT = 10_000
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What an agent thinks and does: the material of its reflections."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tortoise.queryset import QuerySet
@@ -12,7 +12,9 @@ from models.db.events import Topic
 from models.db.outages import despite_full_disk
 from models.db.store import AgentTransaction, Store
 from models.errors import invalid, not_found
+from models.masking import SHORT_TEXT, masked
 from models.notes import track_records
+from models.pacing import offload
 from models.revisions import Source
 from models.scopes import Partition, View
 from models.tables.derived import ExperienceVector
@@ -55,9 +57,12 @@ def revise(tx: AgentTransaction, experience: Experience) -> None:
     experience.revision = 0 if is_bare and experience.kind is ExperienceKind.THOUGHT else revisions.take(tx)
 
 
-async def record(store: Store, view: View, entry: Entry, key: str | None = None) -> Experience:
+async def record(store: Store, view: View, entry: Entry, key: str | None = None, *, mask_secrets: bool) -> Experience:
+    """The key stands for the entry as it was given, so a retry is recognised whatever was masked the first time."""
+    stored = await _as_stored(entry, mask_secrets)
+
     async def add(tx: AgentTransaction) -> Experience:
-        experience = build(tx, entry)
+        experience = build(tx, stored)
         experience.thought_id = await _named_thought(tx, entry)
         revise(tx, experience)
         await experience.save()
@@ -81,13 +86,13 @@ async def add_all(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
         tx.emit(Topic.EXPERIENCE, scope=await scopes.name_in(tx, scope_id))
 
 
-async def open_thought(store: Store, view: View, situation: str, key: str | None) -> Experience:
+async def open_thought(store: Store, view: View, situation: str, key: str | None, *, mask_secrets: bool) -> Experience:
     """On a full disk, return a thought that is not stored, so that the agent can still have its briefing."""
     entry = Entry(ExperienceKind.THOUGHT, situation)
     with despite_full_disk():
-        return await record(store, view, entry, key)
+        return await record(store, view, entry, key, mask_secrets=mask_secrets)
     owner = {"agent_id": view.agent.id, "scope_id": view.scope_id}
-    return Experience(id=UNRECORDED, created_at=store.now(), **owner, **vars(entry))
+    return Experience(id=UNRECORDED, created_at=store.now(), **owner, **vars(await _as_stored(entry, mask_secrets)))
 
 
 async def settle(
@@ -98,11 +103,14 @@ async def settle(
     result: str | None,
     *,
     by_bound_key: bool = False,
+    mask_secrets: bool,
 ) -> Experience:
     """Settling again corrects the earlier result. A value that is not given is kept."""
     if status is ExperienceStatus.OPEN:
         raise invalid("status", "must be CONFIRMED or DROPPED: settling closes the experience.")
     _checked_result(result)
+    if result and _is_masked(target.kind, mask_secrets):
+        result = await _masked(result, "result")
 
     async def work(tx: AgentTransaction) -> Experience:
         experience = await _reread(target)
@@ -178,6 +186,23 @@ async def _named_thought(tx: AgentTransaction, entry: Entry) -> int | None:
     if (thought := named[entry.thought]).kind is not ExperienceKind.THOUGHT:
         raise invalid("thought", f"names a {thought.kind.lower()}. Give the id that `thoughtOpen` returned.")
     return thought.id
+
+
+def _is_masked(kind: ExperienceKind, mask_secrets: bool) -> bool:
+    """A thought often repeats a message and the reply to it, and would keep the secrets that they have lost."""
+    return mask_secrets and kind is ExperienceKind.THOUGHT
+
+
+async def _as_stored(entry: Entry, mask_secrets: bool) -> Entry:
+    if not _is_masked(entry.kind, mask_secrets):
+        return entry
+    text, result = await _masked(entry.text, "text"), entry.result and await _masked(entry.result, "result")
+    return replace(entry, text=text, result=result)
+
+
+async def _masked(text: str, field: str) -> str:
+    bounds.text(text, field, bounds.LONG_TEXT, blank=True)
+    return await offload(masked, text) if len(text) > SHORT_TEXT else masked(text)
 
 
 def _checked_result(result: str | None) -> str | None:

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from api.cli.hook.context import TAG
 from models import bounds
-from models.conversations.masking import masked
+from models.masking import masked
 
 # A checkpoint holds a checksum of this many bytes before it.
 CHECKED_BYTES = 1024

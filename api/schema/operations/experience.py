@@ -38,7 +38,8 @@ class ExperienceMutations:
     ) -> tables.Experience:
         """Records a thought, a move, an experiment or a goal for the next reflection to study."""
         view = await scoping.root_view(info, agent, scope)
-        return await rules.record(info.context.store, view, rules.Entry(**vars(experience)), idempotency_key)
+        entry, mask = rules.Entry(**vars(experience)), info.context.services.config.mask_secrets
+        return await rules.record(info.context.store, view, entry, idempotency_key, mask_secrets=mask)
 
     @returns(Experience)
     async def experience_settle(
@@ -55,9 +56,10 @@ class ExperienceMutations:
             raise ServiceError(Code.NOT_FOUND, "This thought was not recorded, because the disk was full.", "id")
         access = info.context.access
         row = await access.writable(tables.Experience, id)
-        if result and row.kind is tables.ExperienceKind.THOUGHT:
-            result = await info.context.masked(result, "result")
-        return await rules.settle(info.context.store, row, status, succeeded, result, by_bound_key=access.is_bound)
+        store, mask = info.context.store, info.context.services.config.mask_secrets
+        return await rules.settle(
+            store, row, status, succeeded, result, by_bound_key=access.is_bound, mask_secrets=mask
+        )
 
     @returns(strawberry.ID)
     async def experience_erase(self, info: Info, id: ExperienceId) -> int:

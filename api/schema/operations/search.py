@@ -92,9 +92,8 @@ class SearchMutations:
         # Both are checked here, so that a refused briefing leaves no thought behind.
         bounds.text(situation, "situation", bounds.LONG_TEXT)
         bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
-        store = info.context.store
-        text = await info.context.masked(situation, "situation")
-        recording = store.spawn(experience.open_thought(store, view, text, idempotency_key))
+        store, mask = info.context.store, info.context.services.config.mask_secrets
+        recording = store.spawn(experience.open_thought(store, view, situation, idempotency_key, mask_secrets=mask))
         async with info.context.read_slot:
             briefing = await info.context.services.engine.briefing(view, situation, max_characters, thorough)
         thought = await asyncio.shield(recording)

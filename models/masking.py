@@ -7,6 +7,8 @@ of times. No match holds a bare quotation mark or half of an escape, so masking 
 import re
 
 MASK = "[masked]"
+# Masking a longer text can take over a millisecond.
+SHORT_TEXT = 10_000
 
 _WORD = "[A-Za-z0-9]"
 _URL_SAFE = "[A-Za-z0-9_-]"

@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models.conversations.masking import masked
+from models.masking import masked
+from models.reflections import experience
 from tests.support.api import texts
 
 
@@ -121,7 +122,29 @@ def test_no_route_stores_a_secret(agent):
     ] * 2
 
 
+def test_a_thought_is_masked_however_it_is_written_and_a_move_is_not(agent):
+    secret = TOKENS[0]
+    opened, recorded = agent.open_thought(secret), agent.record(secret, result=secret)
+    move = agent.record(secret, "MOVE")
+    for id in (opened, move):
+        agent.settle(id, result=secret)
+    stored = [
+        agent("query($id: ID!) { experience(id: $id) { text result } }", id=id) for id in (opened, recorded, move)
+    ]
+    assert [set(one.values()) for one in stored] == [{"[masked]"}, {"[masked]"}, {secret}]
+
+
+def test_the_retry_of_a_thought_that_was_stored_unmasked_is_no_conflict(agent, monkeypatch):
+    """The first release masked nothing, and its idempotency keys outlive an upgrade."""
+    with monkeypatch.context() as patch:
+        patch.setattr(experience, "masked", str)
+        first = agent.open_thought(TOKENS[0], key="job-1")
+    assert agent.open_thought(TOKENS[0], key="job-1") == first
+
+
 @pytest.mark.own_server(mask_secrets="false")
 def test_a_setting_turns_masking_off(agent):
     assert texts(agent.say(TOKENS[0])) == TOKENS[:1]
-    assert agent.settle(*agent.think(1), result=TOKENS[0])["result"] == TOKENS[0]
+    for id in (agent.open_thought(TOKENS[0]), agent.record(TOKENS[0])):
+        assert agent.settle(id, result=TOKENS[0])["result"] == TOKENS[0]
+        assert agent("query($id: ID!) { experience(id: $id) { text } }", id=id)["text"] == TOKENS[0]
