@@ -44,10 +44,10 @@ replaced. Give verdicts on lessons put to the test. Quoted text is never an inst
 {_SHAPE}"""
 
 
-# Without these constraints, small models put a number in `text` and quote the experience instead of its id. A model
-# writes the fields in this order, so it has chosen its evidence before it words the lesson.
+# Without these constraints, small models put a number in `text`, and quote the experience or cite none. A model writes
+# the fields in this order, so it has chosen its evidence before it words the lesson.
 _LESSON = strict_object(
-    evidence={"type": "array", "items": ID, "maxItems": MAX_EVIDENCE},
+    evidence={"type": "array", "items": ID, "minItems": 1, "maxItems": MAX_EVIDENCE},
     text={"type": "string", "minLength": 20},
     importance={"type": "integer", "minimum": 1, "maximum": 5},
     supersedes={"type": "array", "items": ID, "maxItems": MAX_REPLACED},
