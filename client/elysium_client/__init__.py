@@ -56,6 +56,7 @@ from elysium_client._results import (
     WebhookCreated,
     WebhookDelivery,
     WebhookEvent,
+    WebhookTested,
     Week,
 )
 from elysium_client.errors import (
@@ -140,5 +141,6 @@ __all__ = [
     "WebhookCreated",
     "WebhookDelivery",
     "WebhookEvent",
+    "WebhookTested",
     "Week",
 ]

@@ -24,6 +24,7 @@ from elysium_client._results import (
     WebhookCreated,
     WebhookDelivery,
     WebhookEvent,
+    WebhookTested,
 )
 
 
@@ -151,6 +152,12 @@ class Operating(Base):
         operation = """mutation($agent: String, $url: String!, $events: [WebhookEvent!]!) {
             webhookCreate(agent: $agent, url: $url, events: $events) { ...WebhookCreated } }"""
         return build(WebhookCreated, await self._request(operation, retry=False, url=url, events=events))
+
+    @call
+    async def test_webhook(self, id: str) -> WebhookTested:
+        """Sends a test event now. If it succeeds, a webhook that is off is switched on. Operator keys only."""
+        operation = "mutation($id: ID!) { webhookTest(id: $id) { ...WebhookTested } }"
+        return build(WebhookTested, await self._request(operation, retry=False, id=id))
 
     @call
     async def remove_webhook(self, id: str) -> None:

@@ -417,6 +417,14 @@ class Webhook:
     agent: str = field(metadata={"pick": "name"})
     created_at: datetime
     last_error: str | None
+    disabled_at: datetime | None
+
+
+@dataclass(frozen=True)
+class WebhookTested:
+    """What came of a test event. `error` is None if the receiver took it."""
+
+    error: str | None
 
 
 @dataclass(frozen=True)

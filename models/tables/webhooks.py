@@ -30,6 +30,8 @@ class Webhook(Owned):
     # Signing needs the secret itself, so it cannot be stored as a hash.
     secret = fields.CharField(64)
     created_at = fields.DatetimeField()
+    # Nothing is queued for it while this is set.
+    disabled_at = fields.DatetimeField(null=True)
 
     class Meta:
         table = "webhook"

@@ -1,5 +1,6 @@
 """The queue of deliveries. Each is written in its event's transaction, and attempted until it succeeds or runs out."""
 
+import logging
 import secrets
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -15,6 +16,8 @@ from models.tables.notes import Note
 from models.tables.reflections import Reflection
 from models.tables.webhooks import Delivery, DeliveryStatus, Webhook, WebhookEvent
 
+log = logging.getLogger(__name__)
+
 # The wait after each failed attempt, as the Standard Webhooks specification suggests.
 RETRY_DELAYS = (
     timedelta(seconds=5),
@@ -24,6 +27,8 @@ RETRY_DELAYS = (
 # An attempt that has not ended by then is taken to have died with its process.
 LEASE = timedelta(minutes=1)
 KEPT_FOR = timedelta(days=7)
+# A webhook keeps this many pending deliveries however old they are, so that an outage of the server loses none.
+KEPT_PENDING = 10_000
 
 
 class Waiting(NamedTuple):
@@ -42,6 +47,10 @@ class Claimed(NamedTuple):
     secret: str
 
 
+def new_message_id() -> str:
+    return f"msg_{secrets.token_hex(16)}"
+
+
 async def add(
     tx: AgentTransaction,
     event: WebhookEvent,
@@ -51,11 +60,11 @@ async def add(
     """Queue an event about each subject. If no webhook of the agent wants the event, this runs no query."""
     if not subjects or event not in tx.agent.webhook_events.split():
         return
-    webhooks = [only_to] if only_to else await Webhook.filter(agent_id=tx.agent.id)
+    webhooks = [only_to] if only_to else await Webhook.filter(agent_id=tx.agent.id, disabled_at=None)
     deliveries = [
         Delivery(
             webhook_id=webhook.id,
-            message_id=f"msg_{secrets.token_hex(16)}",
+            message_id=new_message_id(),
             event=event,
             note_id=subject.id if isinstance(subject, Note) else None,
             reflection_id=subject.id if isinstance(subject, Reflection) else None,
@@ -95,11 +104,11 @@ async def claim(store: Store, webhook_id: int) -> Claimed | None:
     return await store.transact(work)
 
 
-async def finish(store: Store, delivery: Delivery, error: str | None) -> None:
-    """Record how an attempt ended."""
+async def finish(store: Store, delivery: Delivery, error: str | None, retry_after: timedelta) -> None:
+    """Record how an attempt ended. The receiver can ask for a longer wait, but not for a shorter one."""
     now, status, next_attempt_at = store.now(), DeliveryStatus.DELIVERED, None
     if error and delivery.attempts <= len(RETRY_DELAYS):
-        status, next_attempt_at = DeliveryStatus.PENDING, now + RETRY_DELAYS[delivery.attempts - 1]
+        status, next_attempt_at = DeliveryStatus.PENDING, now + max(RETRY_DELAYS[delivery.attempts - 1], retry_after)
     elif error:
         status = DeliveryStatus.FAILED
     await _release(
@@ -110,6 +119,12 @@ async def finish(store: Store, delivery: Delivery, error: str | None) -> None:
 async def give_back(store: Store, delivery: Delivery) -> None:
     """End an attempt that the server cut short, as at shutdown. It does not count."""
     await _release(store, delivery, attempts=delivery.attempts - 1, next_attempt_at=store.now())
+
+
+async def give_up(tx: AgentTransaction, webhook_id: int, error: str) -> None:
+    """Mark all of a webhook's pending deliveries as failed."""
+    pending = Delivery.filter(webhook_id=webhook_id, status=DeliveryStatus.PENDING)
+    await pending.update(status=DeliveryStatus.FAILED, next_attempt_at=None, last_attempt_at=tx.now, last_error=error)
 
 
 async def last_error(webhook_id: int) -> str | None:
@@ -123,11 +138,16 @@ async def count(status: DeliveryStatus) -> int:
 
 
 async def prune(store: Store) -> None:
-    """A pending delivery is kept however old it is, so that an outage of the server loses none."""
+    """Remove old records, and bound the queue of a receiver so slow that its deliveries never use up their attempts."""
+    week_ago = store.now() - KEPT_FOR
     ended = (DeliveryStatus.DELIVERED, DeliveryStatus.FAILED)
-    old = Delivery.filter(status__in=ended, last_attempt_at__lt=store.now() - KEPT_FOR)
+    old = Delivery.filter(status__in=ended, last_attempt_at__lt=week_ago)
     if await old.exists():
         await store.transact(lambda _: old.delete())
+    long_queues = """SELECT webhook_id FROM delivery WHERE status = 'PENDING'
+        GROUP BY webhook_id HAVING COUNT(*) > ? AND MIN(created_at) < ?"""
+    for (webhook_id,) in await store.sql(long_queues, KEPT_PENDING, week_ago):
+        await _shorten(store, webhook_id, week_ago)
 
 
 async def rewind(store: Store) -> None:
@@ -139,11 +159,20 @@ async def rewind(store: Store) -> None:
         await store.transact(lambda _: ahead.update(next_attempt_at=now))
 
 
+async def _shorten(store: Store, webhook_id: int, before: datetime) -> None:
+    pending = Delivery.filter(webhook_id=webhook_id, status=DeliveryStatus.PENDING)
+    if first_surplus := await pending.order_by("-id").offset(KEPT_PENDING).first():
+        surplus = pending.filter(id__lte=first_surplus.id, created_at__lt=before)
+        dropped = await store.transact(lambda _: surplus.delete())
+        log.warning("Webhook %d is over a week behind, so its %d oldest deliveries were dropped.", webhook_id, dropped)
+
+
 def _first_of(webhook_id: str, due: str) -> str:
     return f"""SELECT id FROM delivery WHERE webhook_id = {webhook_id} AND next_attempt_at {due}
         ORDER BY next_attempt_at, id LIMIT 1"""
 
 
 async def _release(store: Store, delivery: Delivery, **changes: object) -> None:
-    """It changes nothing if the lease ran out and another attempt has begun."""
-    await store.transact(lambda _: Delivery.filter(id=delivery.id, attempts=delivery.attempts).update(**changes))
+    """It changes nothing if the delivery was given up, or if the lease ran out and another attempt has begun."""
+    leased = Delivery.filter(id=delivery.id, attempts=delivery.attempts, status=DeliveryStatus.PENDING)
+    await store.transact(lambda _: leased.update(**changes))

@@ -1,4 +1,4 @@
-"""Creating and removing webhooks."""
+"""Creating webhooks, switching them off and on, and removing them."""
 
 import base64
 import secrets
@@ -20,7 +20,6 @@ SECRET_BYTES = 32
 
 
 async def create(store: Store, agent_id: int, url: str, events: Collection[WebhookEvent]) -> Webhook:
-    """Work that is already due is announced too, since no more may fall due until that is done."""
     url = _checked_url(url)
     if not events:
         raise invalid("events", "is empty. Name at least one event.")
@@ -35,14 +34,30 @@ async def create(store: Store, agent_id: int, url: str, events: Collection[Webho
             secret=SECRET_PREFIX + base64.b64encode(secrets.token_bytes(SECRET_BYTES)).decode(),
             created_at=tx.now,
         )
-        if WebhookEvent.EXTRACTION_DUE in events:
-            tx.agent.update_from_dict({"extraction_announced_at": None})
-        await _update_agent(tx)
-        free = Reflection.filter(unfinished_for=agent_id, status=ReflectionStatus.PENDING, retry_at=None)
-        await outbox.add(tx, WebhookEvent.REFLECTION_DUE, await free, only_to=webhook)
+        await _start(tx, webhook)
         return webhook
 
     return await store.write(agent_id, work)
+
+
+async def disable(store: Store, webhook_id: int, reason: str) -> None:
+    """Its pending deliveries fail with this reason."""
+
+    async def work(tx: AgentTransaction) -> None:
+        await Webhook.filter(id=webhook_id, disabled_at=None).update(disabled_at=tx.now)
+        await outbox.give_up(tx, webhook_id, reason)
+        await _update_agent(tx)
+
+    if webhook := await Webhook.get_or_none(id=webhook_id):
+        await store.write(webhook.agent_id, work)
+
+
+async def enable(store: Store, webhook: Webhook) -> None:
+    async def work(tx: AgentTransaction) -> None:
+        if await Webhook.filter(id=webhook.id, disabled_at__isnull=False).update(disabled_at=None):
+            await _start(tx, webhook)
+
+    await store.write(webhook.agent_id, work)
 
 
 async def remove(store: Store, webhook: Webhook) -> None:
@@ -56,8 +71,18 @@ async def remove(store: Store, webhook: Webhook) -> None:
     await store.write(webhook.agent_id, work)
 
 
+async def _start(tx: AgentTransaction, webhook: Webhook) -> None:
+    """Work that is already due is announced too, since no more may fall due until that is done."""
+    if WebhookEvent.EXTRACTION_DUE in webhook.events:
+        tx.agent.update_from_dict({"extraction_announced_at": None})
+    await _update_agent(tx)
+    free = Reflection.filter(unfinished_for=tx.agent.id, status=ReflectionStatus.PENDING, retry_at=None)
+    await outbox.add(tx, WebhookEvent.REFLECTION_DUE, await free, only_to=webhook)
+
+
 async def _update_agent(tx: AgentTransaction) -> None:
-    wanted = {event for webhook in await Webhook.filter(agent_id=tx.agent.id) for event in webhook.events}
+    enabled = await Webhook.filter(agent_id=tx.agent.id, disabled_at=None)
+    wanted = {event for webhook in enabled for event in webhook.events}
     tx.agent.webhook_events = " ".join(sorted(wanted))
     await tx.agent.save(update_fields=["webhook_events", "extraction_announced_at"])
     tx.emit(Topic.SETTINGS)

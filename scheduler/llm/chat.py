@@ -5,8 +5,7 @@ import re
 import urllib.request
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
+from datetime import timedelta
 from typing import Any
 
 import aiohttp
@@ -14,7 +13,7 @@ from yarl import URL
 
 from models import bounds
 from models.db.store import Clock
-from models.leases import LONGEST_DELAY
+from scheduler import retry_after
 from scheduler.llm.config import LlmConfig
 from scheduler.llm.failures import CONTEXT_FULL, CUT_OFF, EMPTY, REFUSED, Failure, TooLong
 
@@ -168,7 +167,7 @@ class Chat:
         except UnicodeDecodeError:
             if response.status == 200:  # Any other status says more than the encoding of its error page.
                 raise Failure("The answer was no chat completion, because it is not UTF-8 text.") from None
-        return _Response(response.status, body, _retry_delay(response.headers.get("Retry-After", ""), self._now()))
+        return _Response(response.status, body, retry_after.delay(response.headers, self._now()))
 
     def _content(self, body: object, max_tokens: int | None) -> str:
         choice = _get(body, "choices", 0)
@@ -251,17 +250,6 @@ def _may_have_reached(body: object, max_tokens: int) -> bool:
     """False if the reply stopped well short of the limit. Gemini counts reasoning only in the total."""
     prompt, completion, total = (_token_count(body, name) or 0 for name in ("prompt", "completion", "total"))
     return not 0 < max(completion, total - prompt) < 0.9 * max_tokens
-
-
-def _retry_delay(retry_after: str, now: datetime) -> timedelta:
-    """The header holds seconds or a date."""
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after):
-        return timedelta(seconds=min(float(retry_after), LONGEST_DELAY.total_seconds()))
-    try:
-        until = parsedate_to_datetime(retry_after)
-    except (ValueError, OverflowError):
-        return timedelta()
-    return until.replace(tzinfo=until.tzinfo or UTC) - now
 
 
 def proxy_for(url: URL) -> str | None:

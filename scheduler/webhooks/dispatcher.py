@@ -11,12 +11,13 @@ from yarl import URL
 
 from models.db.events import Event, Topic
 from models.db.store import Store
-from models.webhooks import outbox
+from models.tables.webhooks import Webhook
+from models.webhooks import outbox, registry
 from models.webhooks.outbox import Claimed, Waiting
 from scheduler.background import Background
 from scheduler.webhooks import message
 from scheduler.webhooks.config import WebhookConfig
-from scheduler.webhooks.transport import Transport, open_transport
+from scheduler.webhooks.transport import Outcome, Transport, open_transport
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ class Dispatcher:
         self._poll_lock = asyncio.Lock()
         self._timer: asyncio.TimerHandle | None = None
         self._background = Background(store, "Sending to webhooks")
-        self._requests: set[asyncio.Task[str | None]] = set()
+        self._requests: set[asyncio.Task[Outcome]] = set()
         # How many senders each webhook has, by its id.
         self._senders: Counter[int] = Counter()
         self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
@@ -51,6 +52,14 @@ class Dispatcher:
                 self._timer.cancel()
             if later := [webhook.next_attempt_at for webhook in waiting if webhook.next_attempt_at > now]:
                 self._timer = asyncio.get_running_loop().call_later((min(later) - now).total_seconds(), self._poll_soon)
+
+    async def test(self, webhook: Webhook, agent_name: str) -> str | None:
+        """Send a test event, past the queue, and return why it failed. A receiver that takes it is switched on."""
+        sent = message.of_test(agent_name, self._store.now())
+        outcome = await self._transport.post(URL(webhook.url), sent, webhook.secret)
+        if not outcome.error:
+            await registry.enable(self._store, webhook)
+        return outcome.error
 
     async def idle(self) -> None:
         await self._background.idle()
@@ -97,9 +106,9 @@ class Dispatcher:
             self._senders[webhook.id] -= 1
 
     async def _attempt(self, webhook: Waiting, claimed: Claimed) -> None:
-        body = message.body(claimed)
-        headers = message.headers(claimed, body, self._store.now())
-        request = asyncio.create_task(self._transport.post(URL(webhook.url), body, headers))
+        request = asyncio.create_task(
+            self._transport.post(URL(webhook.url), message.of_delivery(claimed), claimed.secret)
+        )
         self._requests.add(request)
         request.add_done_callback(self._requests.discard)
         if self._closing:
@@ -109,16 +118,20 @@ class Dispatcher:
         if request.cancelled():
             await outbox.give_back(self._store, delivery)
             return
-        if error := request.result():
+        outcome = request.result()
+        if error := outcome.error:
             log.warning(
                 "Attempt %d at %s of webhook %d failed. %s", delivery.attempts, delivery.message_id, webhook.id, error
             )
-        await outbox.finish(self._store, delivery, error)
+        if outcome.is_gone:
+            await registry.disable(self._store, webhook.id, f"{error} The webhook was switched off.")
+        else:
+            await outbox.finish(self._store, delivery, error, outcome.retry_after)
 
 
 @asynccontextmanager
 async def open_dispatcher(store: Store, config: WebhookConfig) -> AsyncIterator[Dispatcher]:
-    async with open_transport(config.webhook_private_hosts) as transport:
+    async with open_transport(store.now, config.webhook_private_hosts) as transport:
         dispatcher = Dispatcher(store, transport)
         async with dispatcher.working():
             yield dispatcher

@@ -3,16 +3,21 @@
 import asyncio
 import os
 import socket
-from collections.abc import AsyncIterator, Collection, Mapping
+from collections.abc import AsyncIterator, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from datetime import timedelta
+from http import HTTPStatus
 
 import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
+from models.db.store import Clock
+from scheduler import retry_after
 from scheduler.webhooks import addresses
+from scheduler.webhooks.message import Message
 
 TIMEOUT_SECONDS = 15
 LOOKUP_THREADS = 32
@@ -43,29 +48,42 @@ class _Resolver(AbstractResolver):
 
 
 @dataclass(frozen=True)
+class Outcome:
+    """How a request ended. `error` is None if it succeeded."""
+
+    error: str | None = None
+    retry_after: timedelta = timedelta()
+    # The receiver wants no more deliveries.
+    is_gone: bool = False
+
+
+@dataclass(frozen=True)
 class Transport:
+    now: Clock
     private_hosts: Collection[str]
     to_public: aiohttp.ClientSession
     to_any: aiohttp.ClientSession
 
-    async def post(self, url: URL, body: bytes, headers: Mapping[str, str]) -> str | None:
-        """Returns why it failed, or None. Only the head of the answer is read, and aiohttp bounds the size of that."""
+    async def post(self, url: URL, message: Message, secret: str) -> Outcome:
+        """Only the head of the answer is read, and aiohttp bounds the size of that."""
         session = self.to_any if addresses.host_of(url) in self.private_hosts else self.to_public
+        headers = message.headers(secret, self.now())
         try:
             async with (
                 asyncio.timeout(TIMEOUT_SECONDS),
-                session.post(url, data=body, headers=headers, allow_redirects=False) as response,
+                session.post(url, data=message.body, headers=headers, allow_redirects=False) as response,
             ):
-                status = response.status
+                status, wait = response.status, retry_after.delay(response.headers, self.now())
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            return _explained(error)
-        if 300 <= status < 400:
-            return f"The receiver answered HTTP {status}. Redirects are not followed, so give the final address."
-        return None if 200 <= status < 300 else f"The receiver answered HTTP {status}."
+            return Outcome(_explained(error))
+        if 200 <= status < 300:
+            return Outcome()
+        advice = " Redirects are not followed, so give the final address." if 300 <= status < 400 else ""
+        return Outcome(f"The receiver answered HTTP {status}.{advice}", wait, is_gone=status == HTTPStatus.GONE)
 
 
 @asynccontextmanager
-async def open_transport(private_hosts: Collection[str]) -> AsyncIterator[Transport]:
+async def open_transport(now: Clock, private_hosts: Collection[str]) -> AsyncIterator[Transport]:
     resolver = _Resolver()
 
     def session(socket_factory: aiohttp.SocketFactoryType | None) -> aiohttp.ClientSession:
@@ -77,7 +95,7 @@ async def open_transport(private_hosts: Collection[str]) -> AsyncIterator[Transp
 
     try:
         async with session(_public_socket) as to_public, session(None) as to_any:
-            yield Transport(private_hosts, to_public, to_any)
+            yield Transport(now, private_hosts, to_public, to_any)
     finally:
         await resolver.close()
 

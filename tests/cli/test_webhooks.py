@@ -14,8 +14,10 @@ def test_a_webhook_is_made_inspected_and_removed(server, elysium, operator):
         assert len(elysium.json("webhooks", "create", receiver.url)["webhook"]["events"]) == 4
         lesson = operator.save("Mind the gap", "LESSON", agent="ann")
         deliver(server)
+        [webhook] = elysium.json("webhooks", "--agent", "ann")
+        assert "is not public" in elysium("webhooks", "test", webhook["id"], code=1).stderr
+        assert receiver.requests == []
 
-    [webhook] = elysium.json("webhooks", "--agent", "ann")
     listed = elysium("webhooks", "--agent", "ann").stdout
     assert receiver.url in listed and "is not public" in listed and "whsec_" not in listed
     row = elysium("webhooks", "deliveries", webhook["id"]).stdout.splitlines()[1]

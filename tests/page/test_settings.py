@@ -133,6 +133,8 @@ def test_a_webhook_is_made_with_its_secret_shows_its_failures_and_is_removed(vis
     assert Webhook(secret).verify(request.content, request.headers)["type"] == "lesson.added"
     submit(page, "Close")
     expect(webhook).to_contain_text(re.compile("Failing.*503.*Lesson added"))
+    button(webhook, "Test").click()
+    expect(page.locator(".toast")).to_contain_text("The receiver answered HTTP 503.")
     button(webhook, "Remove").click()
     submit(page, "Remove webhook")
     expect(region(page, "Webhooks")).to_contain_text("No webhooks")

@@ -34,6 +34,11 @@ def remove(operator, id):
     return operator("mutation($id: ID!) { webhookRemove(id: $id) }", id=id)
 
 
+def send_test(operator, id):
+    """Returns the error."""
+    return operator("mutation($id: ID!) { webhookTest(id: $id) { error } }", id=id)["error"]
+
+
 def deliveries(operator, id):
     document = """query($id: ID!) { webhook(id: $id) { deliveries(first: 100) {
         nodes { id event noteId reflectionId status attempts nextAttemptAt lastError } } } }"""

@@ -9,8 +9,9 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from models.webhooks import outbox
 from scheduler.webhooks import dispatcher, transport
 from tests.scheduler.endpoint import Response
+from tests.support.api import refused
 from tests.support.waiting import eventually
-from tests.webhooks.receiver import OK, create, deliver, deliveries, last_error, remove
+from tests.webhooks.receiver import OK, create, deliver, deliveries, last_error, remove, send_test
 
 FAILS = Response(b"The receiver's own words", 500)
 
@@ -73,6 +74,74 @@ def test_a_retry_does_not_wait_for_a_tick(server, operator, receiver, clock, mon
     server.call(server.services.dispatcher.idle())
     clock.advance(seconds=1)
     eventually(lambda: len(receiver.requests) == 2)
+
+
+@pytest.mark.parametrize(
+    ("header", "seconds"), [("90", 90), ("1", 5), ("soon", 5), ("9" * 30, 86_400), ("1 Jan 9999 00:00:00 GMT", 86_400)]
+)
+def test_a_receiver_can_lengthen_the_wait_up_to_a_day(server, operator, receiver, clock, header, seconds):
+    id, _ = create(operator, receiver.url)
+    receiver.answer = Response(b"", 429, {"Retry-After": header})
+    operator.save("Mind the gap", "LESSON")
+    deliver(server)
+    assert datetime.fromisoformat(deliveries(operator, id)[0]["nextAttemptAt"]) == clock.now + timedelta(
+        seconds=seconds
+    )
+
+
+def test_a_test_event_is_signed_answered_at_once_and_not_retried(server, operator, agent, receiver, clock):
+    clock.now = datetime.now(UTC)
+    id, secret = create(operator, receiver.url, "PROMISE_DUE")
+    assert send_test(operator, id) is None
+    [request] = receiver.requests
+    payload = {"type": "webhook.test", "timestamp": clock.now.isoformat(), "data": {"agent": "default"}}
+    assert Webhook(secret).verify(request.content, request.headers) == payload
+    receiver.answer = FAILS
+    assert send_test(operator, id) == "The receiver answered HTTP 500."
+    with refused("FORBIDDEN"):
+        send_test(agent, id)
+    deliver(server, minutes=1)
+    assert (len(set(receiver.ids)), len(receiver.ids), deliveries(operator, id)) == (2, 2, [])
+
+
+def test_gone_switches_a_webhook_off_until_a_test_succeeds(server, operator, receiver, new_receiver):
+    def is_off():
+        return bool(operator("query($id: ID!) { webhook(id: $id) { disabledAt } }", id=id)["disabledAt"])
+
+    other = new_receiver()
+    (id, _), _ = create(operator, receiver.url), create(operator, other.url, "LESSON_ADDED")
+    receiver.answer = receiver.slowly(FAILS)
+    operator.save("Under way when it is switched off", "LESSON")
+    eventually(lambda: receiver.requests)
+    receiver.answer = Response(b"", 410)
+    operator.save("Refused", "LESSON")
+    eventually(is_off)
+    receiver.released.set()
+    operator.save("Not queued", "LESSON")
+    operator.think()
+    reflection = operator.request()
+    deliver(server, seconds=5)
+    assert [(one["status"], one["nextAttemptAt"]) for one in deliveries(operator, id)] == [("FAILED", None)] * 2
+    assert last_error(operator, id) == "The receiver answered HTTP 410. The webhook was switched off."
+    assert (len(receiver.requests), len(other.requests)) == (2, 3)
+
+    assert send_test(operator, id) and is_off()
+    receiver.answer = OK
+    assert not send_test(operator, id) and not is_off()
+    deliver(server)
+    assert receiver.events[-1] == ("reflection.due", {"agent": "default", "reflectionId": reflection["id"]})
+
+
+def test_a_long_queue_loses_only_what_is_over_a_week_old(server, operator, receiver, monkeypatch, caplog):
+    monkeypatch.setattr(outbox, "KEPT_PENDING", 2)
+    id, _ = create(operator, receiver.url, "LESSON_ADDED")
+    receiver.answer = FAILS
+    lessons = [operator.save(f"Lesson {n}", "LESSON")["id"] for n in range(4)][::-1]
+    deliver(server, days=7)
+    assert [one["noteId"] for one in deliveries(operator, id)] == lessons
+    deliver(server, seconds=1)
+    assert [one["noteId"] for one in deliveries(operator, id)] == lessons[:2]
+    assert "2 oldest deliveries were dropped" in caplog.text
 
 
 def test_each_kind_of_failure_is_named(server, operator, receiver, new_receiver, monkeypatch):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 import click
 
 from api.cli.arguments import WEBHOOK_EVENTS, ListByDefault, confirm, one_of, yes_option
-from api.cli.connection import Connection, connected
+from api.cli.connection import Connection, Failure, connected
 from api.cli.output import echo, format_time, json_option, print_result, print_table
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ TYPES = {event: event.lower().replace("_", ".") for event in WEBHOOK_EVENTS}
 
 @click.group(cls=ListByDefault)
 def webhooks() -> None:
-    """List, create and remove an agent's webhooks, and see their deliveries."""
+    """List, create, test and remove an agent's webhooks, and see their deliveries."""
 
 
 @webhooks.command("list")
@@ -28,8 +28,8 @@ def webhooks() -> None:
 def list_webhooks(connection: Connection, as_json: bool) -> None:
     """List the agent's webhooks, without their secrets."""
     found = connection.client.webhooks()
-    rows = ((one.id, one.url, _types(one.events), one.last_error) for one in found)
-    print_table(found, as_json, ("ID", "URL", "EVENTS", "LAST ERROR"), rows, "No webhooks.")
+    rows = ((one.id, one.url, _types(one.events), "off" if one.disabled_at else "on", one.last_error) for one in found)
+    print_table(found, as_json, ("ID", "URL", "EVENTS", "STATE", "LAST ERROR"), rows, "No webhooks.")
 
 
 @webhooks.command()
@@ -50,6 +50,18 @@ def create(connection: Connection, receiver: str, types: tuple[str, ...], as_jso
         made = f"Made webhook {created.webhook.id} for {created.webhook.agent}, which is sent {_types(events)}."
         echo(f"{made} Its secret is shown only now:", err=True)
     print_result(created, as_json, created.secret)
+
+
+@webhooks.command()
+@click.argument("id")
+@json_option
+@connected
+def test(connection: Connection, id: str, as_json: bool) -> None:
+    """Send a test event now, and exit with 1 if it fails. If it succeeds, a webhook that is off is switched on."""
+    tested = connection.client.test_webhook(id)
+    if tested.error:
+        raise Failure(tested.error)
+    print_result(tested, as_json, f"The receiver took the test event, and webhook {id} is on.")
 
 
 @webhooks.command()

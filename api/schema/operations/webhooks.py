@@ -1,4 +1,4 @@
-"""Listing, creating and removing webhooks."""
+"""Listing, creating, testing and removing webhooks."""
 
 from types import SimpleNamespace
 from typing import Annotated
@@ -7,7 +7,7 @@ import strawberry
 
 from api.schema.context import Info
 from api.schema.fields import AgentName, argument, returns
-from api.schema.types.webhooks import Webhook, WebhookCreated
+from api.schema.types.webhooks import Webhook, WebhookCreated, WebhookTested
 from models.agents.access import Access
 from models.errors import not_found
 from models.tables import webhooks as tables
@@ -50,14 +50,26 @@ class WebhookMutations:
         webhook = await registry.create(info.context.store, owner.id, url, events)
         return SimpleNamespace(webhook=webhook, secret=webhook.secret)
 
+    @returns(WebhookTested)
+    async def webhook_test(self, info: Info, id: WebhookId) -> SimpleNamespace:
+        """Sends one signed `webhook.test` event, and waits up to 15 seconds for the answer. It is not retried, nor
+        listed among the deliveries. If it succeeds, a webhook that is off is switched on. Operator keys only."""
+        webhook = await _existing(info, id)
+        agent = await info.context.agent(webhook.agent_id)
+        return SimpleNamespace(error=await info.context.services.dispatcher.test(webhook, agent.name))
+
     @returns(strawberry.ID)
     async def webhook_remove(self, info: Info, id: WebhookId) -> int:
         """Removes a webhook with its deliveries, sent or not, and returns its id. Operator keys only."""
-        webhook = await _authorised(info).find(tables.Webhook, id)
-        if webhook is None:
-            raise not_found("webhook", "id")
+        webhook = await _existing(info, id)
         await registry.remove(info.context.store, webhook)
         return webhook.id
+
+
+async def _existing(info: Info, id: strawberry.ID) -> tables.Webhook:
+    if webhook := await _authorised(info).find(tables.Webhook, id):
+        return webhook
+    raise not_found("webhook", "id")
 
 
 def _authorised(info: Info) -> Access:

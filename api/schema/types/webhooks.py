@@ -30,7 +30,7 @@ enum(
     name="WebhookDeliveryStatus",
     PENDING="It is being sent, or waits for its next attempt.",
     DELIVERED="The receiver answered with a status from 200 to 299.",
-    FAILED="All ten attempts failed.",
+    FAILED="All ten attempts failed, or the webhook was switched off.",
 )
 
 
@@ -63,6 +63,9 @@ class Webhook:
     url: str = attribute("Where the events are sent.")
     events: list[WebhookEvent] = attribute("What it is told of.")
     created_at: datetime = attribute("When it was made.")
+    disabled_at: datetime | None = attribute(
+        "When its receiver answered 410 Gone, which switched it off until `webhookTest` succeeds; null while it is on."
+    )
 
     @returns(Agent)
     @staticmethod
@@ -91,3 +94,10 @@ class WebhookCreated:
 
     webhook: Webhook = attribute("The webhook.")
     secret: str = attribute("Give it to a Standard Webhooks library, to verify what arrives.")
+
+
+@output
+class WebhookTested:
+    """What came of a test event."""
+
+    error: str | None = attribute("Why it failed; null if the receiver took it.")

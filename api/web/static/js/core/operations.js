@@ -117,7 +117,8 @@ export const EXTRACTION = `query Extraction($agent: String, $first: Int!, $after
     backlog { waiting held setAside } lastError pausedUntil promptTokens completionTokens
     setAside(first: $first, after: $after) { ${PAGE} nodes { id scope conversation size lastError } } } } }`;
 
-export const WEBHOOKS = `query Webhooks($agent: String) { webhooks(agent: $agent) { id url events lastError } }`;
+export const WEBHOOKS = `query Webhooks($agent: String) {
+  webhooks(agent: $agent) { id url events lastError disabledAt } }`;
 
 export const DELIVERIES = `query Deliveries($id: ID!, $first: Int!, $after: String) {
   webhook(id: $id) { deliveries(first: $first, after: $after) {
@@ -192,5 +193,7 @@ export const BACKFILL_EXTRACTION = `mutation BackfillExtraction($agent: String) 
 
 export const CREATE_WEBHOOK = `mutation CreateWebhook($agent: String, $url: String!, $events: [WebhookEvent!]!) {
   webhookCreate(agent: $agent, url: $url, events: $events) { secret } }`;
+
+export const TEST_WEBHOOK = `mutation TestWebhook($id: ID!) { webhookTest(id: $id) { error } }`;
 
 export const REMOVE_WEBHOOK = `mutation RemoveWebhook($id: ID!) { webhookRemove(id: $id) }`;

@@ -1,7 +1,7 @@
-// An agent's webhooks: listed, made and removed, with the deliveries of each.
+// An agent's webhooks: listed, made, tested and removed, with the deliveries of each.
 
 import { h } from "../core/dom.js";
-import { CREATE_WEBHOOK, DELIVERIES, REMOVE_WEBHOOK, WEBHOOKS } from "../core/operations.js";
+import { CREATE_WEBHOOK, DELIVERIES, REMOVE_WEBHOOK, TEST_WEBHOOK, WEBHOOKS } from "../core/operations.js";
 import { poll, read, write } from "../core/queries.js";
 import { count } from "../core/format.js";
 import { badge, button, section, table, when } from "../ui/controls.js";
@@ -10,6 +10,7 @@ import { checkbox, field } from "../ui/form.js";
 import { icon } from "../ui/icons.js";
 import { pager } from "../ui/pager.js";
 import { empty, loaded } from "../ui/states.js";
+import { attempt, toast } from "../ui/toast.js";
 import { showSecret } from "./secret.js";
 
 const EVENTS = {
@@ -43,15 +44,28 @@ export function webhooksSection(agent) {
 const row = (webhook) => ({
   key: webhook.id,
   cells: [
-    h("div", h("strong", webhook.url), webhook.lastError && h("p.hint.bad", "Failing: ", h("bdi", webhook.lastError))),
+    h("div", h("strong", webhook.url), trouble(webhook)),
     webhook.events.map((event) => EVENTS[event]).join(", "),
     h(
       "span.buttons.together",
+      button("Test", () => testWebhook(webhook)),
       button("Deliveries", () => showDeliveries(webhook)),
       button("Remove", () => removeWebhook(webhook)),
     ),
   ],
 });
+
+function trouble({ disabledAt, lastError }) {
+  if (disabledAt) return h("p.hint.bad", "Off, because its receiver answered 410 Gone. A good test switches it on.");
+  return lastError && h("p.hint.bad", "Failing: ", h("bdi", lastError));
+}
+
+const testWebhook = ({ id }) =>
+  attempt(async () => {
+    toast("Sending a test event…", { lasting: true });
+    const { error } = (await write(TEST_WEBHOOK, { id })).webhookTest;
+    toast(error ?? "The receiver took the test event.", { failed: Boolean(error) });
+  });
 
 function addWebhook(agent) {
   formDialog({
