@@ -42,7 +42,9 @@ class MessageSegment(Segment):
 
     def passing(self, filter: NoteFilter, rows: Rows | slice = slice(None)) -> Mask:
         """A message without text, such as a tool call, is no hit, though its neighbours' words would make it one."""
-        return super().passing(filter, rows) & ~self["blank"][rows]
+        mask = super().passing(filter, rows)
+        mask &= ~self["blank"][rows]
+        return mask
 
     def _apply_own(self, rows: Rows, texts: Sequence[str], *selected: Sequence[Any]) -> None:
         """A message never changes, so each is read once, and those of a conversation are read in their order."""
