@@ -8,7 +8,9 @@ from datetime import datetime
 
 import pytest
 
+from elysium_client import Client
 from elysium_client._conversations import shapes, transcripts
+from tests.support.servers import environment
 
 pytestmark = pytest.mark.node
 
@@ -95,3 +97,37 @@ def test_both_clients_read_a_transcript_alike_and_find_the_same_messages_new(bui
     output = subprocess.check_output(["node", build / "test/transcribe.js"], input=given.encode())
     for (items, stored), in_typescript in zip(cases, json.loads(output), strict=True):
         assert in_typescript == list(in_python(items, stored)), (items, stored)
+
+
+TAKE_TURNS = """
+import { json } from "node:stream/consumers";
+import { Client } from "./src/index.js";
+
+for (const [key, { situation, added, reply }] of Object.entries(await json(process.stdin))) {
+  await new Client().turn(situation, key, (turn) => (turn.add(added), reply), { idempotencyKey: key });
+}"""
+
+
+def test_a_turn_that_one_client_took_is_a_retry_to_the_other(build, server, agent):
+    def chat(*roles):
+        return [{"role": role, "content": f"Message {at} 🙂"} for at, role in enumerate(roles)]
+
+    def stored():
+        return [[one.text for one in memory.messages(key)] for key in turns], len(list(memory.experience()))
+
+    turns = {
+        "plain é": {"situation": "Hi", "added": [], "reply": "Hello"},
+        "whole": {"situation": "Message 3 🙂", "added": chat("system", "user", "assistant", "user", "assistant")},
+        "asked back": {"situation": "Book it", "added": chat("assistant", "user", "assistant"), "reply": "Booked"},
+        "long": {"situation": "🙂 word" * 5_000, "added": [], "reply": "Fits"},
+        "too long": {"situation": "🙂 word" * 6_000, "added": [], "reply": "Cut"},
+    }
+    command, variables = ["node", "--input-type=module", "-e", TAKE_TURNS], environment(url=server.url, key=agent.key)
+    subprocess.run(command, input=json.dumps(turns), text=True, env=variables, cwd=build, check=True)
+    with Client(server.url, agent.key) as memory:
+        in_typescript = stored()
+        for key, given in turns.items():
+            with memory.turn(given["situation"], key, idempotency_key=key) as turn:
+                turn.add(given["added"])
+                turn.reply = given.get("reply")
+        assert stored() == in_typescript

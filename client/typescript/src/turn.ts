@@ -142,7 +142,7 @@ export class Turn {
   /** The ids come from the turn's key, so a retry stores nothing twice and a repeated "yes" is stored again. */
   #messages() {
     const { situation, key } = this.#opening;
-    const hasQuestion = this.#added.some(({ input }) => input.role === "USER");
+    const hasQuestion = this.#added[0]?.input.role === "USER";
     const hasReply = !this.reply || this.reply === this.#lastSaid();
     return [
       ...readAll(hasQuestion ? [] : [{ role: "user", content: situation }]),
@@ -163,5 +163,8 @@ export class Turn {
 /** A long text keeps its start and its end, which is where a question usually is. */
 function fitted(text: string): string {
   const half = MAX_EXPERIENCE / 2;
-  return storable(text.length <= MAX_EXPERIENCE ? text : `${text.slice(0, half - 1)}…${text.slice(-half)}`);
+  // The server and the Python client count code points.
+  const characters = [...text];
+  if (characters.length <= MAX_EXPERIENCE) return storable(text);
+  return storable([...characters.slice(0, half - 1), "…", ...characters.slice(-half)].join(""));
 }
