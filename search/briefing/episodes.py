@@ -32,6 +32,18 @@ class Quotation:
     message: Message
     in_reply_to: Message | None
 
+    @property
+    def asked(self) -> str:
+        """What was said just before it, if it is a short reply."""
+        return self.in_reply_to.text if self.in_reply_to and self.in_reply_to.is_spoken else ""
+
+    def is_question_of(self, turn: Experience) -> bool:
+        return self.message.text == turn.text
+
+    def is_reply_of(self, turn: Experience) -> bool:
+        """A "Yes" to another question is another reply."""
+        return self.message.text == turn.result and self.asked in ("", turn.text)
+
 
 @dataclass(frozen=True)
 class Recalled:
@@ -50,12 +62,11 @@ async def open_goals(store: Store, view: View) -> list[Experience]:
 
 
 async def recall(episodes: Episodes) -> Recalled:
-    """A turn is stored as a thought and as messages. It is shown once: as tried if its outcome is known."""
+    """A turn is stored as a thought and as messages, and is shown once. Only a thought can show an outcome."""
     tried, said = await _tried(episodes), await _said(episodes)
-    quoted_texts = {quotation.message.text for quotation in said}
-    tried = [one for one in tried if one.succeeded is not None or one.result not in quoted_texts]
-    shown = {text for one in tried for text in (one.text, one.result)}
-    return Recalled(tried, [one for one in said if one.message.text not in shown], episodes.degraded)
+    tried = [turn for turn in tried if turn.succeeded is not None or not any(one.is_reply_of(turn) for one in said)]
+    said = [one for one in said if not any(one.is_question_of(turn) or one.is_reply_of(turn) for turn in tried)]
+    return Recalled(tried, said, episodes.degraded)
 
 
 def experience_line(experience: Experience, zone: ZoneInfo, width: int) -> str:
@@ -70,9 +81,8 @@ def experience_line(experience: Experience, zone: ZoneInfo, width: int) -> str:
 
 
 def message_line(quotation: Quotation, zone: ZoneInfo, width: int) -> str:
-    message, before = quotation.message, quotation.in_reply_to
+    message, asked = quotation.message, quotation.asked
     speaker = quoted(message.speaker, SHORT_REPLY) if message.speaker else message.role.lower()
-    asked = before.text if before and before.is_spoken else ""
     context = f" In reply to: {quoted(asked, width // 2)}" if asked.strip() else ""
     return f"- [{speaker}, {days.local(message.created_at, zone):%Y-%m-%d}] {quoted(message.text, width)}{context}"
 

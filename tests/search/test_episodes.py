@@ -142,6 +142,12 @@ def test_a_turn_is_shown_once_and_as_tried_only_with_an_outcome(agent, status, s
     assert shown == (([question], []) if is_tried else ([], [reply, question]))
 
 
+def test_the_same_reply_to_another_question_is_still_quoted(agent):
+    agent.record("Is the walrus fed?", status="CONFIRMED", succeeded=True, result="Yes")
+    agent.say("Is the walrus ill?", "Yes")
+    assert '"Yes" In reply to: "Is the walrus ill?"' in agent(BRIEFING, situation="walrus")["text"]
+
+
 def test_a_thought_with_a_result_was_tried_unless_it_was_dropped(agent):
     for status in ("CONFIRMED", "DROPPED"):
         agent.record(f"The walrus, {status}", status=status, result="It is in")
