@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any
+from uuid import UUID
 
 from elysium_client._base import Base
 from elysium_client._loop import tools
@@ -17,7 +18,7 @@ class Looping(Base):
         *,
         max_characters: int | None = None,
         thorough: bool = False,
-        idempotency_key: str | None = None,
+        idempotency_key: str | UUID | None = None,
     ) -> Turn:
         """A context manager for `with` or `async with`. It opens a thought, and gives you its briefing.
 

@@ -55,7 +55,7 @@ class Turn:
         conversation: str | None,
         max_characters: int | None,
         thorough: bool,
-        idempotency_key: str | None,
+        idempotency_key: str | uuid.UUID | None,
     ) -> None:
         if not isinstance(situation, str):
             raise InvalidError("`situation` must be text, such as the user's message.", {"field": "situation"})
@@ -63,7 +63,7 @@ class Turn:
             check_name(conversation)
         self._runner, self._situation, self._conversation = runner, shapes.storable(situation), conversation
         self._max_characters, self._thorough = max_characters, thorough
-        self._key = uuid.uuid4().hex if idempotency_key is None else idempotency_key
+        self._key = uuid.uuid4().hex if idempotency_key is None else str(idempotency_key)
         self._added: list[shapes.Turn] = []
         self._reply: str | None = None
         self.succeeded: bool | None = None

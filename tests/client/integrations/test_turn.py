@@ -1,5 +1,6 @@
 import asyncio
 import threading
+import uuid
 
 import anyio
 import pytest
@@ -68,16 +69,17 @@ def test_a_repeated_turn_is_stored_again_and_a_retried_request_is_not(take, clie
 
 
 def test_a_job_that_runs_again_is_stored_once_and_keeps_its_failures(take, client):
+    job = uuid.UUID(int=1)
     for _ in range(2):
         with pytest.raises(TimeoutError):
-            take(replying(None, TimeoutError()), idempotency_key="job 1")
+            take(replying(None, TimeoutError()), idempotency_key=job)
     chat = [{"role": "user", "content": [{"type": "text", "text": "yes"}]}, {"role": "assistant", "content": "OK"}]
-    take(lambda turn: turn.add(chat), idempotency_key="job 1")
-    take(replying("OK"), idempotency_key="job 1")
+    take(lambda turn: turn.add(chat), idempotency_key=job)
+    take(replying("OK"), idempotency_key=job)
     assert said(client) == ["yes", "OK"]
     assert thoughts(client) == [("CONFIRMED", False, "TimeoutError")] * 2 + [("CONFIRMED", None, "OK")]
     with pytest.raises(ConflictError):
-        take(replying("OK"), "no", idempotency_key="job 1")
+        take(replying("OK"), "no", idempotency_key=job)
 
 
 def test_an_exception_fails_the_thought_and_an_interruption_drops_it(take, client):
