@@ -48,7 +48,7 @@ const row = (webhook) => ({
     webhook.events.map((event) => EVENTS[event]).join(", "),
     h(
       "span.buttons.together",
-      button("Test", () => testWebhook(webhook)),
+      button("Test", testWebhook(webhook)),
       button("Deliveries", () => showDeliveries(webhook)),
       button("Remove", () => removeWebhook(webhook)),
     ),
@@ -56,7 +56,7 @@ const row = (webhook) => ({
 });
 
 function trouble({ disabledAt, lastError }) {
-  if (disabledAt) return h("p.hint.bad", "Off, because its receiver answered 410 Gone. A good test switches it on.");
+  if (disabledAt) return h("p.hint.bad", "Off until a test succeeds, because it answered 410 Gone.");
   return lastError && h("p.hint.bad", "Failing: ", h("bdi", lastError));
 }
 
