@@ -43,6 +43,7 @@ def test_signing_out_reaches_every_tab_with_that_key_even_one_that_is_away(visit
     second, away = (open_tab(first, "/", "Operator key") for _ in range(2))
     away.goto("/health")
     button(open_tab(first, f"/#key={reader.key}", "Reader key"), "Sign out").click()
+    open_tab(first, f"/#key={operator.key}", "Operator key")
     expect(second.get_by_text("Operator key")).to_be_visible()
 
     button(first, "Sign out").click()

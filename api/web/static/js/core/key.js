@@ -1,7 +1,6 @@
 // Storage of the API key. Each tab has its own key, and a new tab starts with the last one that signed in.
 
 const KEY = "elysium.key";
-const KEY_ID = "elysium.key-id";
 // A sign-out is recorded under the key's id, because a tab that is showing another page hears no event.
 const signedOut = (id) => `elysium.signed-out.${id}`;
 
@@ -28,26 +27,17 @@ export const storedKey = withStorage(() => sessionStorage.getItem(KEY) ?? localS
 
 export const storeKey = withStorage((key, id) => {
   localStorage.removeItem(signedOut(id));
-  for (const storage of [sessionStorage, localStorage]) {
-    storage.setItem(KEY, key);
-    storage.setItem(KEY_ID, id);
-  }
+  for (const storage of [sessionStorage, localStorage]) storage.setItem(KEY, key);
 });
 
-/** Signs the key out of every tab, and leaves this tab without one. */
-export const forgetKey = withStorage((key) => {
-  for (const storage of holdersOf(key)) {
-    localStorage.setItem(signedOut(storage.getItem(KEY_ID)), "true");
-    storage.removeItem(KEY);
-  }
+/** Signs the key out of every tab, and leaves this tab without one. A key that the server has refused has no `id`. */
+export const forgetKey = withStorage((key, id) => {
+  if (id) localStorage.setItem(signedOut(id), "true");
+  if (localStorage.getItem(KEY) === key) localStorage.removeItem(KEY);
   sessionStorage.setItem(KEY, "");
 });
 
-export const isSignedOut = withStorage((key) =>
-  holdersOf(key).some((storage) => storage.getItem(KEY_ID) && localStorage.getItem(signedOut(storage.getItem(KEY_ID)))),
-);
-
-const holdersOf = (key) => [sessionStorage, localStorage].filter((storage) => key && storage.getItem(KEY) === key);
+export const isSignedOut = withStorage((id) => localStorage.getItem(signedOut(id)) !== null);
 
 /** A browser may forbid storage. The key then lasts until the page is left. */
 function withStorage(use) {

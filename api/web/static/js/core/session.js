@@ -27,7 +27,7 @@ export function startSession(listener) {
   };
   // A tab that returns from the back-forward cache has missed the storage events of its absence.
   for (const type of ["storage", "pageshow"]) {
-    addEventListener(type, () => session.viewer && isSignedOut(session.key) && signOut());
+    addEventListener(type, () => session.viewer && isSignedOut(session.viewer.id) && signOut());
   }
   addEventListener("hashchange", signInFromAddress);
   signInFromAddress();
@@ -43,7 +43,7 @@ async function verify(key, { stored }) {
   try {
     const { viewer } = await request(key, VIEWER);
     if (session.key !== key) return;
-    if (stored && isSignedOut(key)) return signOut();
+    if (stored && isSignedOut(viewer.id)) return signOut();
     storeKey(key, viewer.id);
     Object.assign(session, { viewer, problem: null });
   } catch (error) {
@@ -56,7 +56,7 @@ async function verify(key, { stored }) {
 }
 
 export function signOut(problem = null) {
-  forgetKey(session.key);
+  forgetKey(session.key, session.viewer?.id);
   Object.assign(session, { key: null, viewer: null, problem });
   onChange();
 }
