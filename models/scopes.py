@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import NamedTuple, TypeVar
 
 from tortoise.expressions import RawSQL
@@ -108,14 +109,14 @@ async def confirm_key(view: View) -> None:
         raise ServiceError(Code.UNAUTHENTICATED, "The key was erased together with its scope.")
 
 
-async def enter(tx: AgentTransaction, name: str) -> int:
-    """Return the id of the scope that is about to be written to."""
+async def enter(tx: AgentTransaction, name: str, active_at: datetime | None = None) -> int:
+    """Return the id of the scope that is about to be written to. An import says when its records were written."""
     if name == SHARED:
         return tx.agent.shared_scope_id
     if (id := await find(tx, name)) != UNWRITTEN:
-        await touch(tx, id)
+        await touch(tx, id, active_at)
     else:
-        id = (await Scope.create(agent_id=tx.agent.id, name=name, last_active_at=tx.now)).id
+        id = (await Scope.create(agent_id=tx.agent.id, name=name, last_active_at=active_at or tx.now)).id
     tx.scope_names[id] = name
     return id
 
@@ -125,9 +126,11 @@ async def find(tx: AgentTransaction, name: str) -> int:
     return int(rows[0][0]) if rows else UNWRITTEN
 
 
-async def touch(tx: AgentTransaction, scope_id: int) -> None:
+async def touch(tx: AgentTransaction, scope_id: int, active_at: datetime | None = None) -> None:
     if scope_id != tx.agent.shared_scope_id:
-        await tx.store.sql("UPDATE scope SET last_active_at = ? WHERE id = ?", tx.now, scope_id)
+        moment = active_at or tx.now
+        query = "UPDATE scope SET last_active_at = ? WHERE id = ? AND last_active_at < ?"
+        await tx.store.sql(query, moment, scope_id, moment)
 
 
 async def name_in(tx: AgentTransaction, scope_id: int) -> str:

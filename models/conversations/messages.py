@@ -97,14 +97,19 @@ def _digest(turn: Turn, message: Message) -> str:
     return hashlib.sha256(f"{head}\0{message.text}\0{message.payload_json}".encode()).hexdigest()
 
 
-async def append(tx: AgentTransaction, name: str, messages: Sequence[Message]) -> list[Message]:
+async def append(
+    tx: AgentTransaction, name: str, messages: Sequence[Message], active_at: datetime | None = None
+) -> list[Message]:
     """Add to a conversation of the transaction's scope. A message whose external id is known is the stored one."""
     conversation = await find(tx.store, tx.scope_id, name)
     known = await by_external_id(tx.store, conversation, messages)
     results = [known.setdefault(one.external_id, one) if one.external_id else one for one in messages]
     if new := [message for message, result in zip(messages, results, strict=True) if result is message]:
-        conversation = conversation or Conversation(agent_id=tx.agent.id, scope_id=tx.scope_id, name=name)
-        conversation.last_active_at = tx.now
+        moment = active_at or tx.now
+        conversation = conversation or Conversation(
+            agent_id=tx.agent.id, scope_id=tx.scope_id, name=name, last_active_at=moment
+        )
+        conversation.last_active_at = max(conversation.last_active_at, moment)
         backlog.add(tx, conversation, new)
         await _save(tx.store, conversation)
         for message in new:

@@ -22,7 +22,7 @@ class Conversation(Scoped):
     # It exists while it has a message.
 
     name = fields.CharField(255)
-    # When a message was last added, whatever date the message itself has.
+    # When a message was last added, whatever date the message itself has. An imported one counts at its own date.
     last_active_at = fields.DatetimeField()
     # The messages past this id belong to no extraction yet. `unread` counts those of them that have any text.
     queued_through = fields.BigIntField(db_default=0, default=0)

@@ -73,11 +73,12 @@ async def unknown(tx: AgentTransaction, keys: Keys, batch: Grouped) -> Grouped:
 async def add(tx: AgentTransaction, new: Grouped) -> None:
     outer = tx.scope_id
     async for (scope, name), rows in paced(new.items()):
-        tx.scope_id = await scopes.enter(tx, scope)
+        active_at = max(row.created_at for row in rows)
+        tx.scope_id = await scopes.enter(tx, scope, active_at)
         for extracted, run in groupby(rows, lambda row: row.extracted):
             if extracted is not None and (conversation := await messages.find(tx.store, tx.scope_id, name)):
                 await backlog.enqueue(tx, "id", conversation.id)
-            added = await messages.append(tx, name, list(run))
+            added = await messages.append(tx, name, list(run), active_at)
             if extracted is not None:
                 await backlog.pass_over(tx, added[0], for_good=extracted)
     tx.scope_id = outer

@@ -23,6 +23,7 @@ K = TypeVar("K", bound=Keyed)
 
 MAX_LENGTH = 64
 _PREFIX = re.compile(r"\A@[0-9a-f]{16}/")
+_PREFIX_LENGTH = 18
 
 
 def qualified(key: str, scope: str) -> str:
@@ -30,8 +31,11 @@ def qualified(key: str, scope: str) -> str:
     bare = _PREFIX.sub("", key)
     if scope == SHARED:
         return _digest(bare, 32) if _PREFIX.match(bare) or not bare else bare
-    prefix = f"@{_digest(scope, 16)}/"
-    return prefix + (bare if len(prefix + bare) <= MAX_LENGTH else _digest(bare, 32))
+    return f"@{_digest(scope, 16)}/{_after_prefix(bare)}"
+
+
+def _after_prefix(bare: str) -> str:
+    return bare if _PREFIX_LENGTH + len(bare) <= MAX_LENGTH else _digest(bare, 32)
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,20 @@ class Keys:
         own = await self.prepare(row for row in (*imported, *made_here) if row.agent_id == self.agent_id)
         rows = {self.of(row): row for row in own}
         return {key: rows[key] for key in keys if key in rows}
+
+    async def referred_to(self, table: type[K], keys: Collection[str]) -> dict[str, K]:
+        """Like `find`, for links and versions, which name no scope. A plain key that no shared row has stands for the
+        row that was imported with it into a scope, if only one was."""
+        found = await self.find(table, keys)
+        plain = {_after_prefix(key): key for key in keys if key not in found and not _PREFIX.match(key)}
+        if not plain:
+            return found
+        tail = f"substr(source_key, {_PREFIX_LENGTH + 1})"
+        query = f"""SELECT MIN(source_key) FROM {table._meta.db_table}
+            WHERE agent_id = ? AND substr(source_key, 1, 1) = '@' AND {tail} IN ({", ".join("?" * len(plain))})
+            GROUP BY {tail} HAVING COUNT(*) = 1"""
+        scoped = await self.find(table, [key for (key,) in await self.store.sql(query, self.agent_id, *plain)])
+        return found | {plain[key[_PREFIX_LENGTH:]]: row for key, row in scoped.items()}
 
 
 def _digest(text: str, length: int) -> str:

@@ -90,8 +90,8 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         if dry_run:
             return result
 
-        written_to = {record.scope or SHARED for record in (*(record for record, _ in new_notes), *new_experience)}
-        scope_ids = {name: await scopes.enter(tx, name) for name in written_to}
+        last_written = _last_written(new_notes, new_experience)
+        scope_ids = {name: await scopes.enter(tx, name, moment) for name, moment in last_written.items()}
         for record, note in new_notes:
             note.scope_id = scope_ids[record.scope or SHARED]
         result.archived_lessons = await _store_notes(tx, new_notes)
@@ -114,6 +114,15 @@ def _by_scope(*new: Sequence[str | None]) -> list[ImportedScope]:
     """Takes the scope of each new note, of each new piece of experience, and of each new message."""
     counts = [Counter(filter(None, names)) for names in new]
     return [ImportedScope(name, *(count[name] for count in counts)) for name in sorted(set().union(*counts))]
+
+
+def _last_written(
+    notes: Sequence[tuple[NoteRecord, Note]], new_experience: Sequence[ExperienceRecord]
+) -> dict[str, datetime]:
+    """The time of each scope's latest record."""
+    times = [(note.updated_at, record.scope or SHARED) for record, note in notes]
+    times += [(record.settled_at or record.created_at, record.scope or SHARED) for record in new_experience]
+    return {scope: moment for moment, scope in sorted(times)}
 
 
 def _has_payload(value: object) -> bool:
@@ -206,11 +215,13 @@ async def _store_notes(tx: AgentTransaction, new_notes: Sequence[tuple[NoteRecor
 
 async def _store_studied_scopes(tx: AgentTransaction, keys: Keys, batch: Sequence[StudiedScopeRecord]) -> None:
     reflections = await keys.find(Reflection, {record.reflection for record in batch})
-    rows = [
-        StudiedScope(reflection_id=reflection.id, scope_id=await scopes.enter(tx, record.scope))
-        async for record in paced(batch)
-        if (reflection := reflections.get(record.reflection)) and reflection.source_key
-    ]
+    rows = []
+    async for record in paced(batch):
+        if (reflection := reflections.get(record.reflection)) and reflection.source_key:
+            # Being studied does not make a scope active.
+            if (scope_id := await scopes.find(tx, record.scope)) == scopes.UNWRITTEN:
+                scope_id = await scopes.enter(tx, record.scope, reflection.due_at)
+            rows.append(StudiedScope(reflection_id=reflection.id, scope_id=scope_id))
     await StudiedScope.bulk_create(rows, ignore_conflicts=True)
 
 

@@ -48,8 +48,8 @@ async def add(tx: AgentTransaction, keys: Keys, records: Sequence[LinkRecord], *
     loose = 0
     for kind, layout in LAYOUTS.items():
         wanted = [record for record in records if record.kind is kind]
-        sources = await keys.find(layout.source, {record.source for record in wanted})
-        targets = await keys.find(layout.target, {record.target for record in wanted})
+        sources = await keys.referred_to(layout.source, {record.source for record in wanted})
+        targets = await keys.referred_to(layout.target, {record.target for record in wanted})
         notes = sources if layout.source is Note else targets
         for record in wanted:
             if record.lesson and isinstance(note := notes.get(record.lesson), Note):

@@ -24,7 +24,7 @@ async def add(tx: AgentTransaction, keys: Keys, records: Sequence[NoteVersionRec
     """
     if not records:
         return 0
-    notes = await keys.find(Note, {record.note for record in records})
+    notes = await keys.referred_to(Note, {record.note for record in records})
     stored = await tx.store.sql(
         f"""SELECT note_id, version, since, until FROM note_version
         WHERE note_id IN ({sql_list(note.id for note in notes.values())})

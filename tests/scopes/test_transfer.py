@@ -103,6 +103,34 @@ def test_a_file_cannot_link_into_another_scope(agent, ann, bob, bound):
     assert export(bob) == [bobs]
 
 
+def test_links_find_scoped_records_by_their_plain_keys(agent, ann, bob):
+    replaced = {"status": "ARCHIVED", "archiveReason": "SUPERSEDED"}
+    keys = [("old", "k" * 64, "ann"), ("twice", "again", "ann"), ("twice", "again", "bob")]
+    for old, new, scope in keys:
+        load(agent, [note_record(old, key=old, scope=scope, **replaced), note_record(new, key=new, scope=scope)])
+    sure, unsure, _ = ({"type": "link", "kind": "SUPERSEDED_BY", "source": old, "target": new} for old, new, _ in keys)
+    assert load(bob, [sure]) == load(agent, [sure, unsure]) == {"looseLinks": 1}
+    notes = agent('{ notes(scope: "ann") { nodes { text supersedes { text } } } }')["nodes"]
+    assert {note["text"]: note["supersedes"] for note in notes} == {"k" * 64: [{"text": "old"}], "again": []}
+
+
+def test_an_import_keeps_when_scopes_and_conversations_were_last_active(operator, agent, ann, bob, clock, filled):
+    def activity(client):
+        chats = client("{ conversations(allScopes: true) { nodes { name lastActiveAt } } }")
+        return chats, client("{ agent { scopes { nodes { name lastActiveAt } } } }")
+
+    for conversation in ("first", "second", "first"):
+        clock.advance(days=1)
+        ann.say("Hello", conversation=conversation)
+    clock.advance(days=30)
+    copy = operator.new_agent("copy")
+    load(copy, export(agent))
+    assert activity(copy) == activity(agent)
+    late = {"type": "message", "key": "late", "scope": "ann", "conversation": "first", "role": "USER", "text": "Hi"}
+    load(copy, [{**late, "createdAt": clock.ago(days=90)}])
+    assert activity(copy) == activity(agent)
+
+
 def test_a_move_takes_the_shared_notes_with_the_tag(server, operator, agent, ann, bob):
     tagged = [{"text": f"Parcel {n}", "tags": ["user:ann"], "status": ["OPEN", "ARCHIVED"][n % 2]} for n in range(5)]
     [first, *_] = agent.save_all([*tagged, {"text": "Parcel for all", "tags": ["user:Ann"]}])

@@ -84,7 +84,7 @@ class Conversation:
     """A sequence of messages in one scope. It exists while it has a message."""
 
     name: str = attribute("What `conversation` arguments take.")
-    last_active_at: datetime = attribute("When a message was last added.")
+    last_active_at: datetime = attribute("When a message was last added. An imported one counts at its own date.")
 
     @returns(str | None)
     @staticmethod

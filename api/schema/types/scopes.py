@@ -19,7 +19,7 @@ class Scope:
     """One end user, customer or repository inside an agent. It exists once something is written to it."""
 
     name: str = attribute("What `scope` arguments take.")
-    last_active_at: datetime = attribute("When it was last written to.")
+    last_active_at: datetime = attribute("When it was last written to. What is imported counts at its own date.")
 
     @returns(int)
     @staticmethod
