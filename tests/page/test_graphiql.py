@@ -56,6 +56,21 @@ def test_an_agent_s_key_learns_with_or_without_a_reflection(page, server, operat
     assert agent.key not in page.content()
 
 
+def test_only_its_tabs_and_scrolling_break_rules_of_accessibility(page, operator, node_modules):
+    page.goto(f"/graphql#key={operator.key}")
+    expect(run(page, "Start")).to_contain_text("OPERATOR")
+    page.evaluate((node_modules / "axe-core/axe.min.js").read_text(encoding="utf-8"))
+    button(page, "Show GraphiQL Explorer").click()
+    for theme in ("light", "dark"):
+        page.emulate_media(color_scheme=theme)
+        known = {"aria-required-children", "nested-interactive", "scrollable-region-focusable"}
+        assert [violation for violation in page.evaluate(AUDIT) if violation[0] not in known] == []
+    page.set_viewport_size({"width": 375, "height": 700})
+    expect(page.get_by_role("tablist")).to_be_hidden()
+    button(page, "Hide GraphiQL Explorer").click()
+    expect(page.get_by_role("tab").last).to_be_in_viewport()
+
+
 def test_it_asks_for_a_key_at_first_and_after_a_revocation_and_shows_that_key_s_tabs(page, operator, agent, reader):
     agent.save("Learned before.", "LESSON")
     page.goto("/graphql")

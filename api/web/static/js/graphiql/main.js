@@ -3,6 +3,7 @@
 import { session, signIn, startSession } from "../core/session.js";
 import { loadCode } from "./code.js";
 import { createFetcher } from "./fetcher.js";
+import { labelControls } from "./labels.js";
 import { storageFor, tabsFor, traitsOf } from "./tabs.js";
 
 const NO_KEY = "Every request needs a key. Paste one here, or open the sign-in link that the server printed.";
@@ -27,6 +28,7 @@ async function open() {
   await loadCode(element("graphiql").dataset.files.split(" "));
   const examples = await (await fetch("/static/examples.graphql")).text();
   const { GraphiQL, GraphiQLPluginExplorer, React, ReactDOM } = window;
+  labelControls(element("graphiql"));
   const plugins = [GraphiQLPluginExplorer.explorerPlugin()];
   const root = ReactDOM.createRoot(element("graphiql"));
   const home = React.createElement(
