@@ -12,7 +12,7 @@ from models import bounds, days, scopes
 from models.db import idempotency
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
-from models.errors import Code, ServiceError, invalid, not_found
+from models.errors import invalid, not_found
 from models.notes import history, keyed, saving, storage
 from models.tables.derived import Vector
 from models.tables.notes import ArchiveReason, Learning, Note, NoteKind, NoteStatus
@@ -50,9 +50,7 @@ async def update(
 
     async def work(tx: AgentTransaction, note: Note) -> Updated:
         tx.by_bound_key = by_bound_key
-        if if_version is not None and if_version != note.version:
-            message = f"The note is at version {note.version}, not {if_version}. Read it again, then retry."
-            raise ServiceError(Code.CONFLICT, message, "ifVersion")
+        storage.require_version(note, if_version)
         before = dict(vars(note))
         if restore and note.status is NoteStatus.ARCHIVED and "status" not in changes:
             storage.restore(note, await history.status_before_archiving(note), tx.now)

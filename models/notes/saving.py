@@ -10,7 +10,7 @@ from typing import Any
 from models import bounds, days, scopes
 from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
-from models.errors import NameEnum
+from models.errors import NameEnum, invalid
 from models.notes import book, keyed, storage
 from models.pacing import paced
 from models.scopes import View
@@ -35,6 +35,8 @@ class Draft:
     supersedes: Sequence[str] = ()
     evidence: Sequence[str] = ()
     key: str | None = idempotency.added_field()
+    # The version at which each note in `supersedes` must be.
+    if_version: int | None = idempotency.added_field()
 
 
 class SaveOutcome(NameEnum):
@@ -57,6 +59,10 @@ def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
     """Check the draft, and make its row without storing it."""
     bounds.count(draft.supersedes, "supersedes", bounds.LINKS)
     bounds.count(draft.evidence, "evidence", bounds.LINKS)
+    if draft.evidence and draft.kind is not NoteKind.LESSON:
+        raise invalid("evidence", "is only for a lesson.")
+    if draft.if_version is not None and not draft.supersedes:
+        raise invalid("ifVersion", "needs a note in `supersedes`.")
     created_at = bounds.past(days.earliest(draft.created_at or tx.now, tx.agent.zone), "createdAt", tx.now)
     return Note(
         agent_id=tx.agent.id,
@@ -121,6 +127,8 @@ async def add(
         result = _merge_repeat(note, known)
         results.append(result)
         replaced = [loaded[older[id].id] for id in draft.supersedes]
+        for old in replaced:
+            storage.require_version(old, draft.if_version)
         if any(old is result.note for old in replaced):
             _correct(result.note, note)
         if note.key is not None and note.status is not NoteStatus.ARCHIVED:

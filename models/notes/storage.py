@@ -54,6 +54,12 @@ def restore(note: Note, status: NoteStatus, now: datetime) -> None:
     note.update_from_dict({"status": status, "archive_reason": None, "superseded_by_id": None, "reinforced_at": now})
 
 
+def require_version(note: Note, version: int | None) -> None:
+    if version is not None and version != note.version:
+        message = f"The note is at version {note.version}, not {version}. Read it again, then retry."
+        raise ServiceError(Code.CONFLICT, message, "ifVersion")
+
+
 async def supersede(tx: AgentTransaction, replaced: Sequence[tuple[Note, Note, datetime]]) -> None:
     """Takes stored notes, each with its successor and the moment at which that was learned."""
     for old, new, _ in replaced:

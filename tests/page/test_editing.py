@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.page.parts import button, note_texts, region, row, submit
-from tests.support.api import texts
+from tests.support.api import refused, texts
 
 pytestmark = pytest.mark.browser
 
@@ -60,6 +60,35 @@ def test_restoring_and_superseding_keep_all_that_a_note_had(visit, agent):
     expect(note_texts(notes).first).to_have_text("Deploy from Main")
     expect(page.locator(".toast")).to_have_text("Saved.")
     assert agent.note(id)["importance"] == 2
+
+
+def test_superseding_keeps_the_evidence_and_what_changed_meanwhile(visit, agent):
+    move = agent.record("Quoted one day.", "MOVE", status="CONFIRMED", succeeded=False)
+    id = agent.save("Quote late.", "LESSON", evidence=[move])["id"]
+    page = visit()
+    button(page, "Details").click()
+    button(page, "Supersede…").click()
+    agent.update(id, tags=["refunds"], metadata={"by": "agent"})
+    expect(submit(page, "Save", Text="Quote five days.").get_by_role("alert")).to_contain_text("Tags: refunds")
+    expect(submit(page, "Save")).to_have_count(0)
+    [new] = agent("{ lessons { id text tags metadata evidence { id } } }")
+    id = new.pop("id")
+    assert new == {
+        "text": "Quote five days.",
+        "tags": ["refunds"],
+        "metadata": {"by": "agent"},
+        "evidence": [{"id": move}],
+    }
+
+    button(row(page, "five days"), "Details").click()
+    button(row(page, "five days"), "Supersede…").click()
+    agent.save("Quote a week.", "LESSON", supersedes=[id])
+    expect(submit(page, "Save", Text="Quote six days.")).to_contain_text("Superseded by: Quote a week.")
+    expect(submit(page, "Save")).to_contain_text("change that note instead")
+    assert texts(agent.lessons()) == ["Quote a week."]
+    for field, wrong in {"evidence": [move], "ifVersion": 1}.items():
+        with refused("INVALID", field):
+            agent.save("No lesson, and it supersedes nothing.", **{field: wrong})
 
 
 def test_undo_is_one_key_away_and_exact_and_a_full_book_says_what_left(visit, agent, clock):

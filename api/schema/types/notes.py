@@ -291,6 +291,12 @@ class NoteInput:
         "Your own name for it, in up to 500 characters. It supersedes the note that has this key in the scope.",
         default=None,
     )
+    evidence: list[strawberry.ID] = attribute(
+        "For a lesson, up to 100 ids of the experience behind it.", default_factory=list
+    )
+    if_version: int | None = attribute(
+        "Fail with CONFLICT unless each note in `supersedes` is at this version.", default=None
+    )
 
     def draft(self) -> Draft:
         return Draft(**vars(self))

@@ -14,43 +14,72 @@ import { changesTo, formValues, noteFields, readTags, writeTags } from "./note-f
 
 const ARRIVED =
   "Your earlier save did arrive, without your latest changes. Cancel and edit that note, or save again to add another.";
+const REPLACED = "Another note has superseded this one meanwhile. Cancel, and change that note instead.";
+const MAX_EVIDENCE = 100;
 
-/** The new note has all that `start` has, apart from what is changed in the form. */
-function compose(heading, agent, start) {
-  const { id, scope, kind, status, text, importance, tags, metadata, key, dueAt, dueDate } = start;
-  const kept = { kind, status, text, importance, tags, metadata, key, dueAt: dueDate ?? dueAt };
+/** Returns a function that stores a note with all that `start` has, apart from `changes`. */
+function saver(agent) {
   const action = Symbol();
+  return async (start, changes) => {
+    const { id, version, scope, kind, status, text, importance, tags, metadata, key, dueAt, dueDate } = start;
+    const kept = { kind, status, text, importance, tags, metadata, key, dueAt: dueDate ?? dueAt, ...changes };
+    const note = id ? { ...kept, supersedes: [id], ifVersion: version, evidence: evidenceFor(kept, start) } : kept;
+    const { noteSave: saved } = await writeOnce(action, SAVE_NOTE, { agent, scope, note }).catch((error) => {
+      throw error.field === "idempotencyKey" ? new Error(ARRIVED) : error;
+    });
+    const isRepeat = saved.outcome === "REINFORCED" && saved.note.id !== id;
+    const others = saved.archived.filter((other) => other.id !== id);
+    report(isRepeat ? "The agent already had this note, so it was reinforced." : "Saved.", others);
+  };
+}
+
+/** Only a reflection may give a scope's lesson the evidence of another scope. */
+const evidenceFor = ({ kind }, { scope, evidence }) =>
+  evidence
+    .filter((experience) => kind === "LESSON" && (!scope || experience.scope === scope))
+    .map((experience) => experience.id)
+    .slice(-MAX_EVIDENCE);
+
+export function addNote(agent, kind, noun) {
+  const blank = { scope: namedScope(), kind, status: "OPEN", text: "", importance: 3, tags: [] };
+  const save = saver(agent);
   formDialog({
-    title: heading,
+    title: `Add a ${noun}`,
     action: "Save",
-    fields: () => [destination(scope), noteFields(start, id ? ["kind", "status"] : ["kind"])],
-    async submit(entered) {
-      const changes = changesTo(start, entered);
-      if (id && isEmpty(changes)) throw new Error("The new note is the same as the old one. Change something first.");
-      const note = { ...kept, ...changes, supersedes: id ? [id] : [] };
-      const { noteSave: saved } = await writeOnce(action, SAVE_NOTE, { agent, scope, note }).catch((error) => {
-        throw error.field === "idempotencyKey" ? new Error(ARRIVED) : error;
-      });
-      const isRepeat = saved.outcome === "REINFORCED" && saved.note.id !== id;
-      const others = saved.archived.filter((other) => other.id !== id);
-      report(isRepeat ? "The agent already had this note, so it was reinforced." : "Saved.", others);
+    fields: () => [destination(blank.scope), noteFields(blank, ["kind"])],
+    submit: (entered) => save(blank, changesTo(blank, entered)),
+  });
+}
+
+export function supersedeNote(note) {
+  const save = saver(note.agent.name);
+  revise(note, {
+    title: "Supersede with a newer note",
+    preface: [h("p.hint", "The old note is archived, and linked to this one."), destination(note.scope)],
+    selects: ["kind", "status"],
+    save(seen, changes) {
+      if (seen.archiveReason === "SUPERSEDED") throw new Error(REPLACED);
+      if (isEmpty(changes)) throw new Error("The new note is the same as the old one. Change something first.");
+      return save(seen, changes);
     },
   });
 }
 
-export const addNote = (agent, kind, noun) =>
-  compose(`Add a ${noun}`, agent, { scope: namedScope(), kind, status: "OPEN", text: "", importance: 3, tags: [] });
+export const editNote = (note) =>
+  revise(note, {
+    title: `Edit ${note.kind.toLowerCase()}`,
+    selects: ["status"],
+    save: async (seen, changes) => report("Saved.", (await changeNote(seen, changes)).archived),
+  });
 
-export const supersedeNote = (note) => compose("Supersede with a newer note", note.agent.name, note);
-
-/** Only the fields that were changed are sent, and only for a version whose content has been seen. */
-export function editNote(note) {
+/** `save` gets the version whose content has been seen and the fields that were changed, and fails if that is stale. */
+function revise(note, { title, preface, selects, save }) {
   let seen = note;
   let theirs = [];
 
   async function submit(entered, form) {
     try {
-      report("Saved.", (await changeNote(seen, changesTo(seen, entered))).archived);
+      await save(seen, changesTo(seen, entered));
       return true;
     } catch (error) {
       if (!isStale(error)) throw error;
@@ -68,9 +97,9 @@ export function editNote(note) {
   }
 
   formDialog({
-    title: `Edit ${note.kind.toLowerCase()}`,
+    title,
     action: "Save",
-    fields: () => [noteFields(seen, ["status"]), theirs.length > 0 && conflict(seen.version, theirs)],
+    fields: () => [preface, noteFields(seen, selects), theirs.length > 0 && conflict(seen.version, theirs)],
     submit,
   });
 }
@@ -95,6 +124,7 @@ const FACTS = {
   Importance: (note) => String(note.importance),
   Due: ({ dueAt, dueDate }) => (dueDate && day(dueDate)) ?? (dueAt && full(dueAt)) ?? "No date",
   Tags: (note) => writeTags(note.tags) || "None",
+  "Superseded by": (note) => note.supersededBy?.text ?? "Nothing",
 };
 
 const conflict = (version, theirs) =>
