@@ -199,3 +199,17 @@ def test_track_records_and_weeks_say_what_happened(visit, agent, clock):
     button(weeks, "The numbers").click()
     expect(weeks.locator("thead th")).to_contain_text(["Went well", "Failed", "Failed again", "Kept"])
     expect(weeks.locator("tbody tr")).to_have_text(["9 Mar000100", "2 Mar111000", "23 Feb000000", "16 Feb000000"])
+
+
+def test_opening_the_page_searches_nothing_and_weeks_follow_changes_once_a_minute(new_page, agent):
+    agent.scoped("ann").save("Call back.", "PROMISE")
+    page, asked = new_page(), []
+    page.on("request", lambda request: asked.extend(re.findall(r'"query (\w+)', request.post_data or "")))
+    page.clock.install()
+    page.goto(f"/agents/default#key={agent.key}")
+    expect(page.locator(".connection")).to_have_text("Live")
+    button(page, "Kept").click()
+    expect(row(region(page, "Notes"), "Call back.")).to_contain_text("Kept")
+    assert asked.count("Weeks") == 1 and not {"Search", "Briefing"} & set(asked)
+    page.clock.fast_forward(60_000)
+    expect(region(page, "Week by week")).to_be_visible()

@@ -29,7 +29,11 @@ NUMBERS = {
     "1\u202f250,5": "1250.5",
     "1'250": "1250",
     "\uff11\uff12": "12",
+    "1.000.000": "1000000",
+    "0.125": "0.125",
+    "1.1250": "1.1250",
     "1,250": None,
+    "1.250": None,
     "1,2,3": None,
     "12 50": None,
     "-1": None,
@@ -47,6 +51,8 @@ def test_pausing_and_the_time_zone(visit, operator):
     button(page, "Pause").click()
     expect(button(page, "Resume")).to_be_visible()
     button(region(page, "Time zone"), "Change…").click()
+    # A browser suggests only what contains the field's text, so the present zone must not fill it.
+    expect(page.get_by_role("dialog").get_by_label("Time zone")).to_be_empty()
     expect(page.locator("datalist option[value='Europe/Lisbon']")).to_have_count(1)
     expect(submit(page, "Save", **{"Time zone": "Lisbon"}).get_by_role("alert")).to_contain_text("IANA")
     submit(page, "Save", **{"Time zone": "Europe/Lisbon"})
@@ -59,7 +65,7 @@ def test_a_limit_changes_only_as_it_was_typed_and_its_log_says_how(visit, operat
     limit = row(region(page, "Limits"), "refund")
     button(page, "Add limit").click()
     dialog = submit(page, "Save limit", Name="refund", Maximum="5,000", Unit="JPY")
-    expect(dialog.get_by_role("alert")).to_contain_text("Maximum could mean 5000 or 5.000.")
+    expect(dialog.get_by_role("alert")).to_contain_text("Maximum could mean 5000 or 5. Type")
     submit(page, "Save limit", Maximum="5000")
     for changes in ({"Unit": "USD"}, {}):
         button(limit, "Change").click()

@@ -9,10 +9,10 @@ const cache = new Map();
 /**
  * Returns `{ data, error, busy, variables }`, and reads again when the variables differ or one of `areas` has changed.
  * The last answer stays until the next. A query has one request at a time, so answers cannot overtake each other and
- * fast typing costs no more than the server can take.
+ * fast typing costs no more than the server can take. A costly query waits `restSeconds` before it follows a change.
  */
-export function read(name, operation, variables, areas) {
-  if (!cache.has(name)) cache.set(name, { areas, data: null, error: null, busy: false });
+export function read(name, operation, variables, areas, restSeconds = 0) {
+  if (!cache.has(name)) cache.set(name, { areas, restSeconds, data: null, error: null, busy: false });
   const queryState = cache.get(name);
   const wanted = JSON.stringify(variables);
   if (!queryState.busy && queryState.requested !== wanted) {
@@ -24,6 +24,7 @@ export function read(name, operation, variables, areas) {
 
 async function load(queryState, operation, variables) {
   queryState.busy = true;
+  queryState.restsUntil = performance.now() + queryState.restSeconds * 1000;
   clearTimeout(queryState.timer);
   queryState.timer = null;
   try {
@@ -51,7 +52,10 @@ export function poll(queryState, seconds = POLL_SECONDS) {
 /** Refetches the queries of these areas, or all queries if `areas` is omitted. */
 export function changed(areas) {
   for (const queryState of cache.values()) {
-    if (!areas || queryState.areas.some((area) => areas.includes(area))) refetch(queryState);
+    if (areas && !queryState.areas.some((area) => areas.includes(area))) continue;
+    const rest = queryState.restsUntil - performance.now();
+    if (rest > 0 && !queryState.error) poll(queryState, rest / 1000);
+    else refetch(queryState);
   }
 }
 

@@ -16,6 +16,8 @@ import { option, toggle } from "./option.js";
 import { timingForm } from "./timing.js";
 import { webhooksSection } from "./webhooks.js";
 
+const HOLDINGS = "Its notes, lessons, conversations, experience, reflections, limits, webhooks and keys";
+
 export function agentSettingsView(name) {
   const timing = timingForm("AGENT", (settings) => write(UPDATE_AGENT, { name, settings }));
   const limits = limitsSection(name);
@@ -53,7 +55,7 @@ export function agentSettingsView(name) {
         ),
         option(
           "Erase this agent",
-          "Its notes, lessons, reflections, limits and keys go for good.",
+          `${HOLDINGS} go for good.`,
           button("Erase agent…", () => eraseAgent(name), { class: "break" }),
         ),
       ),
@@ -80,11 +82,12 @@ function reflector({ name, selfReflects, reflector }) {
 
 function changeZone({ name, timeZone }) {
   const suggestions = ["UTC", ...Intl.supportedValuesOf("timeZone")];
-  const hint = `An IANA name. This browser's is ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`;
+  const hint = `It is ${timeZone} now, and this browser's is ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`;
+  const placeholder = "Type a city, and choose its zone";
   formDialog({
     title: "Change the time zone",
     action: "Save",
-    fields: () => field("Time zone", "input", { name: "timeZone", required: true, value: timeZone, hint, suggestions }),
+    fields: () => field("Time zone", "input", { name: "timeZone", required: true, placeholder, hint, suggestions }),
     async submit(entered) {
       await write(UPDATE_AGENT, { name, timeZone: entered.timeZone.trim() });
       toast("Time zone saved.");
@@ -94,7 +97,7 @@ function changeZone({ name, timeZone }) {
 
 function eraseAgent(name) {
   const explanation = [
-    h("p", "Its notes, lessons, reflections, limits and keys are deleted. This cannot be undone."),
+    h("p", `${HOLDINGS} are deleted, for every user. This cannot be undone.`),
     name === "default" &&
       h(
         "p.notice.warn",

@@ -2,7 +2,7 @@
 
 import { h } from "../core/dom.js";
 import { WEEKS } from "../core/operations.js";
-import { poll, read } from "../core/queries.js";
+import { read } from "../core/queries.js";
 import { scopeArguments } from "../core/scope.js";
 import { shortDay } from "../core/time.js";
 import { number } from "../core/format.js";
@@ -11,8 +11,9 @@ import { loaded } from "../ui/states.js";
 import { plot } from "./plot.js";
 
 const FEWEST_WEEKS = 4;
-// Finding repeats is too costly to do at every change, so the weeks are read on a timer.
-const REFRESH_SECONDS = 60;
+// Finding repeats is too costly to do at every change, so the weeks follow changes at most once a minute.
+const REST_SECONDS = 60;
+const AREAS = ["NOTES", "EXPERIENCE", "SETTINGS"];
 
 const OUTCOMES = [
   { name: "repeated", label: "Failed again", of: (week) => week.repeatedFailures },
@@ -30,8 +31,7 @@ const COLUMNS = [...OUTCOMES.toReversed(), ...PROMISES];
 export function weeksSection(agent) {
   const opened = new Set();
   return () => {
-    const queryState = read("weeks", WEEKS, { agent, ...scopeArguments() }, []);
-    if (!document.hidden) poll(queryState, REFRESH_SECONDS);
+    const queryState = read("weeks", WEEKS, { agent, ...scopeArguments() }, AREAS, REST_SECONDS);
     const all = queryState.data?.agent.weeks ?? [];
     const first = all.findIndex((week) => COLUMNS.some(({ of }) => of(week)));
     if (first < 0 && !queryState.error) return null;
