@@ -147,7 +147,8 @@ class Pipeline:
         """Return what `rank` did in the reranker's order, and whether the answer is degraded."""
         corpus, evidence = retrieved.corpus, retrieved.evidence
         # The reranker reads texts, and cannot see that a promise is over.
-        if not evidence or (evidence.query.asks_what_is_outstanding and corpus["settled_promise"][rows].any()):
+        has_both = corpus["open_promise"][rows].any() and corpus["settled_promise"][rows].any()
+        if not evidence or (evidence.query.asks_what_is_outstanding and has_both):
             return rows, relevances, retrieved.degraded
 
         async def read(positions: Rows) -> list[str]:

@@ -30,6 +30,8 @@ def cut(
         rare = lenient and term.weight == 1 and len(postings.rows) <= settings.rare_term_notes
         if (term.name or rare) and term.text in query.subject and not postings.fuzzy:
             kept[postings.rows] = True
+    if query.asks_for_all_outstanding:
+        kept |= notes["open_promise"]
     return kept & eligible
 
 

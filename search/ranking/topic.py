@@ -31,6 +31,7 @@ def settled_ceilings(evidence: Evidence, notes: Notes, rows: Rows, points: Float
         is_subject = [not OUTSTANDING.fullmatch(postings.term.word.lower()) for postings in evidence.text.postings]
         held = evidence.held(rows)[:, np.array(is_subject, bool)]
         lacks_a_term = held[settled] @ ~held[is_open].T
+        lacks_a_term &= not evidence.query.asks_for_all_outstanding
         ceilings[settled] = np.where(lacks_a_term, np.inf, points[is_open]).min(axis=1)
     return ceilings
 

@@ -27,12 +27,22 @@ _PAST = re.compile(
 _LATEST = re.compile(r"\b(?:now|current(?:ly)?|latest|last(?! (?:week|month|year))|newest|still|changed?)\b")
 OUTSTANDING = re.compile(
     r"""\b(?:ow(?:e[sd]?|ing)|outstanding|overdue|due|pending|unfinished|remain(?:s|ing)|promis(?:e[sd]?|ing)
-    |commit(?:ted|ments?)|to-?dos?|still(?:\ open)?|yet|(?:need|have|has|left|supposed)\ to(?:\ do)?|waiting)\b""",
+    |commit(?:ted|ments?)|to-?dos?|still|yet|(?:need|have|has|left|supposed)\ to(?:\ do)?|waiting|open|left|late|behind
+    |un(?:fulfilled|paid|done|kept|resolved)|obligations?|expect(?:s|ing)?
+    |(?:should|must)\ (?:i|we)|(?:i|we)(?:\ would|['’]d))\b""",
     re.VERBOSE,
 )
 _SETTLED = re.compile(r"\b(?:ke(?:pt|ep)|br(?:oken?|eak)|fulfill?(?:ed)?|completed?|finished|done|already)\b")
+# What is not done, or has to be done, is outstanding although the query speaks of doing it.
+_NOT_DONE = re.compile(
+    r"""\b(?:ha(?:ve|s)(?:n['’]?t|(?:\ \w+)?\ not)
+    |(?:(?:is|are)(?:n['’]?t|\ not)|(?:needs?|ha(?:ve|s)|yet|left)\ to|must|should)
+        (?:\ \w+){0,2}\ (?:ke(?:pt|ep)|fulfil|complete|finish|done))""",
+    re.VERBOSE,
+)
 _QUESTION = re.compile(r"[?？؟]|^\W*(?:who|whom|whose|what|which|when|where|why|how|is|are|do|does|did)\b")
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z]\w+")
+_ANY_SUBJECT = {"what", "which", "anything"}
 _DIGIT = re.compile(r"\d")
 
 
@@ -71,7 +81,14 @@ def asks_about_past(query: str) -> bool:
 
 def asks_what_is_outstanding(query: str) -> bool:
     query = query.lower()
-    return bool(OUTSTANDING.search(query)) and not _SETTLED.search(query)
+    return bool(_NOT_DONE.search(query) or (OUTSTANDING.search(query) and not _SETTLED.search(query)))
+
+
+def names_no_subject(query: str) -> bool:
+    """Whether it asks "what" or "anything", with only stop words beside those which say that it is outstanding."""
+    rest = _SETTLED.sub("", OUTSTANDING.sub("", query.lower()))
+    words = set(re.findall(r"\w+", rest))
+    return bool(words & _ANY_SUBJECT) and words <= STOP_WORDS | _ANY_SUBJECT
 
 
 def is_question(query: str) -> bool:

@@ -4,7 +4,14 @@ import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from search.text.cues import Flag, asks_about_past, asks_what_is_outstanding, is_question, speaks_about
+from search.text.cues import (
+    Flag,
+    asks_about_past,
+    asks_what_is_outstanding,
+    is_question,
+    names_no_subject,
+    speaks_about,
+)
 from search.text.dates import WEEKDAYS, Mention, Period, mentions
 from search.text.terms import Term, query_terms
 from search.text.words import stem
@@ -37,6 +44,8 @@ class Query:
     asks_for_value: bool
     # Whether it asks what is still to be done, so that a kept or broken promise is a poor answer.
     asks_what_is_outstanding: bool
+    # Whether it asks that and names no subject, so that every open promise is an answer.
+    asks_for_all_outstanding: bool
 
     @property
     def only_a_period(self) -> bool:
@@ -77,7 +86,9 @@ def parse_query(text: str, now: datetime, typing: bool = False) -> Query:
     question = is_question(text)
     for_value = question and not about_past and not speaks_about(text)
     outstanding = asks_what_is_outstanding(text)
-    return Query(terms, frozenset(subject), frozenset(dates), periods, about_past, question, for_value, outstanding)
+    for_all = outstanding and not named and names_no_subject(text)
+    intent = about_past, question, for_value, outstanding, for_all
+    return Query(terms, frozenset(subject), frozenset(dates), periods, *intent)
 
 
 def _only_a_verb(terms: list[Term], text: str) -> bool:

@@ -183,6 +183,20 @@ def test_a_question_about_what_is_outstanding_puts_open_promises_before_settled_
     operator.save("Send Priya the slides", "PROMISE", status="BROKEN")
     for query in ("What do I owe Priya?", "what have I promised Priya", "anything outstanding for Priya", "owe Priya"):
         assert operator.find(query)[0] == late, query
+    for query in (
+        "What's open with Priya?",
+        "What haven’t I done for Priya?",
+        "What do I have to get done for Priya?",
+        "Which promises to Priya are not kept yet?",
+        "Am I late on anything for Priya?",
+        "What should I do for Priya?",
+        "What did I say I would do for Priya?",
+        "my obligations to Priya",
+        "What do I owe?",
+        "Is there anything that I haven't done?",
+    ):
+        assert operator.find(query)[0] == late, query
+    assert operator.find("Why are we late?") == []
     for query in ("Do I still owe Priya for lunch?", "Did I pay Priya?"):
         assert operator.find(query)[0] == kept, query
     assert operator.find("Which promises to Priya have I kept?")[0] != late
