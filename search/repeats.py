@@ -25,7 +25,8 @@ CHARACTERS = 1_000
 
 async def repeated_failures(store: Store, model: Model | None, owner: Partition, since: datetime) -> list[datetime]:
     """When each failure since then was settled that repeats one before it."""
-    failures = f"""SELECT settled_at, experience.id, substr({TEXT[Source.EXPERIENCE]}, 1, {CHARACTERS}) AS text, data
+    failures = f"""SELECT settled_at, experience.id, COALESCE(thought_id, 0) AS thought_id, data,
+            substr({TEXT[Source.EXPERIENCE]}, 1, {CHARACTERS}) AS text
         FROM experience LEFT JOIN experience_vector ON experience_id = experience.id AND model = ?
         WHERE experience.{owner.column} = ? AND {OUTCOMES} AND NOT succeeded"""
     values = model.name if model else "", owner.id
@@ -50,5 +51,8 @@ def _repeats(model: Model | None, failures: Sequence[Any], start: int) -> Mask:
             if row["data"]:
                 vectors[position] = model.unpack(row["data"])[0]
         alike |= model.note_similarity(vectors[start:] @ vectors.T) >= MIN_SIMILARITY
+    # A thought and the move that it led to tell of the same failure.
+    ids, thoughts = (np.array([row[column] for row in failures]) for column in ("id", "thought_id"))
+    alike &= (thoughts[start:, None] != ids) & (ids[start:, None] != thoughts)
     repeats: Mask = np.triu(np.tril(alike, start - 1), start - LOOK_BACK).any(axis=1)
     return repeats

@@ -64,6 +64,17 @@ def test_a_repeat_is_found_across_pages_and_only_so_far_back(agent, monkeypatch)
     assert weeks(agent, 1) == {"2026-03-02": {"settled": 9, "failed": 9, "repeatedFailures": 2}}
 
 
+def test_a_thought_and_its_own_move_do_not_repeat_each_other(agent):
+    def fail_both():
+        thought = agent.open_thought("Phone the mill")
+        agent.record("Phone the mill", "MOVE", status="CONFIRMED", succeeded=False, thought=thought)
+        agent.settle(thought, succeeded=False)
+        return weeks(agent, 1)["2026-03-02"]
+
+    assert fail_both() == {"settled": 2, "failed": 2}
+    assert fail_both() == {"settled": 4, "failed": 4, "repeatedFailures": 2}
+
+
 @pytest.mark.with_model
 def test_a_repeat_may_be_worded_differently(server, agent, clock):
     fail(agent, "Ordered flour from the mill on Friday afternoon", "The mill had already closed")
