@@ -18,7 +18,7 @@ from models.pacing import offload
 from models.revisions import Source
 from models.scopes import Partition, View
 from models.tables.derived import ExperienceVector
-from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus
+from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus, Study
 
 # The id of an experience that could not be stored. No row has it.
 UNRECORDED = 0
@@ -123,6 +123,8 @@ async def settle(
         if result not in (None, experience.result):
             experience.result = result
             await ExperienceVector.filter(experience_id=experience.id).delete()
+        if experience.outcome is False and was is not False:
+            await _study_again(experience)
         revise(tx, experience)
         await experience.save()
         await scopes.touch(tx, experience.scope_id)
@@ -162,6 +164,12 @@ async def _changed(tx: AgentTransaction, experience: Experience, new_thoughts: i
         await revisions.publish(tx, Source.EXPERIENCE, [experience])
     else:
         tx.emit(Topic.EXPERIENCE, scope=await scopes.name_in(tx, experience.scope_id))
+
+
+async def _study_again(experience: Experience) -> None:
+    """A reflection that has read it, or is reading it now, did not know that it would fail."""
+    experience.studied = False
+    await Study.filter(experience_id=experience.id).update(closes=False)
 
 
 def _is_new_thought(experience: Experience) -> bool:

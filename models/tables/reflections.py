@@ -83,7 +83,7 @@ class Reflection(Job):
 
 class Study(Row):
     # The experience that a claim selected for study.
-    # `closes` is false for an open goal or experiment, which later periods show again.
+    # `closes` is false for what a later period shows again: an open goal or experiment, and what failed afterwards.
 
     reflection: fields.ForeignKeyRelation[Reflection] = fields.ForeignKeyField("elysium.Reflection", related_name=False)
     reflection_id: int

@@ -1,6 +1,6 @@
 """Reflection as a task for a model."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from models.db import ids
 from models.db.store import AgentTransaction
@@ -8,7 +8,7 @@ from models.leases import Shown
 from models.notes import book, edits
 from models.notes.saving import Draft
 from models.reflections import claims, period
-from models.tables.notes import Note, NoteKind
+from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection
 from scheduler.llm.chat import Usage
 from scheduler.reflection import prompt
@@ -47,12 +47,25 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
         """A broken promise has no id in the prompt, so it counts as evidence without being cited."""
         broken = await period.broken_promises(self.store, shown.notes, MAX_EVIDENCE, EVIDENCE_CHARACTERS)
         for lesson in reply.lessons:
-            if lesson.importance > UNGROUNDED_IMPORTANCE:
+            if lesson.importance > UNGROUNDED_IMPORTANCE or lesson.supersedes:
                 cited = [id for id in lesson.evidence if id in shown.sources][:MAX_EVIDENCE]
                 evidence = [item.in_words for item in await period.experience_items(cited, EVIDENCE_CHARACTERS)]
                 if not await self._engine.is_grounded(lesson.text, [*evidence, *broken]):
-                    lesson.rank = UNGROUNDED_IMPORTANCE
+                    await self._limit_ungrounded(lesson, reply.verdicts, shown)
         return reply
+
+    async def _limit_ungrounded(self, lesson: Lesson, verdicts: Mapping[int, bool], shown: Shown) -> None:
+        """It replaces only lessons that the reply calls harmful, and ones on its subject, whose importance it keeps."""
+        named = (await ids.found(Note, shown.notes.intersection(lesson.supersedes))).values()
+        old = [note for note in named if note.kind is NoteKind.LESSON and note.status is not NoteStatus.ARCHIVED]
+        lesson.supersedes, ceiling = [], UNGROUNDED_IMPORTANCE
+        for note in old if len(old) <= MAX_REPLACED else ():
+            if verdicts.get(note.id) is False or note.is_discredited:
+                lesson.supersedes.append(note.id)
+            elif await self._engine.is_grounded(lesson.text, [note.text]):
+                lesson.supersedes.append(note.id)
+                ceiling = max(ceiling, note.importance)
+        lesson.rank = min(lesson.rank, ceiling)
 
     async def save(self, tx: AgentTransaction, job: Reflection, reply: Reply) -> Reflection:
         shown = Shown.to(job)

@@ -80,3 +80,42 @@ def test_an_evicted_lesson_that_matches_a_failure_is_offered_and_can_come_back(o
     ]
     assert ids(answer(operator, claim, (wanted, [late]))) == [evicted]
     assert evicted in ids(operator.lessons())
+
+
+@pytest.mark.parametrize("when", ["during", "after"])
+def test_a_failure_that_is_reported_late_is_shown_to_the_next_reflection(operator, when):
+    lesson = operator.save("Order flour on Friday", "LESSON")["id"]
+    late, good = operator.open_thought("Order flour"), operator.open_thought("Water the plants")
+    claim, _ = prompt(operator)
+    if when == "after":
+        operator.complete(claim, "Be kind.")
+    operator.settle(late, succeeded=False, result="The mill was closed")
+    operator.settle(good, succeeded=True)
+    operator.complete(claim, "Be kind.")
+
+    copy = operator.new_agent("copy")
+    records = operator("{ memoryExport { records } }")["records"]
+    copy("mutation($records: [JSON!]!) { memoryImport(records: $records) { notes } }", records=records)
+    progress = "{ agent { nextReflection { newThoughts } } }"
+    assert copy(progress) == operator(progress) == {"nextReflection": {"newThoughts": 1}}
+    claim, text = prompt(operator)
+    assert f'"The mill was closed" In force: lesson {lesson}.' in text and "plants" not in text
+    operator.complete(claim, "Be kind.")
+    operator.settle(late, succeeded=False, result="The mill was closed all day")
+    assert "mill" not in prompt(operator)[1]
+
+
+def test_a_lesson_without_evidence_can_merge_lessons_on_its_subject_and_replaces_no_other(operator):
+    texts = "Order flour before noon.", "Order yeast before noon.", "Never leave the oven on."
+    flour, yeast, oven = operator.save_all([{"text": text, "importance": 4} for text in texts], "LESSON")
+    lessons = [
+        {"text": "Order flour and yeast before noon.", "importance": 5, "supersedes": [flour, yeast]},
+        {"text": "Prioritize tasks based on urgency.", "importance": 2, "supersedes": [oven]},
+    ]
+    document = "mutation($c: ID!, $r: String!) { reflectionAnswer(claim: $c, reply: $r) { id } }"
+    operator(document, c=prompt(operator)[0], r=json.dumps({"lessons": lessons}))
+    assert {lesson["text"]: lesson["importance"] for lesson in operator.lessons()} == {
+        "Order flour and yeast before noon.": 4,
+        "Never leave the oven on.": 4,
+        "Prioritize tasks based on urgency.": 2,
+    }

@@ -229,6 +229,7 @@ def test_one_closing_text_for_70_days_is_one_lesson(llm_server, endpoint):
     kept = llm_server.operator.save_all([f"Lesson {number}" for number in range(59)], "LESSON")
     endpoint.answer = says("Slow down before sending.")
     for _ in range(70):
+        llm_server.operator.think(1)
         llm_server.operator("mutation { reflectionRequest { id } }")
         llm_server.call(llm_server.services.model_worker.idle())
         llm_server.clock.advance(days=1)
