@@ -120,7 +120,8 @@ def format_time(value: datetime | None) -> str:
 
 
 def _kind(note: "Note") -> str:
-    return note.kind.lower() + ("" if note.status == "OPEN" else f" ({note.status.lower()})")
+    state = note.status.lower() if note.status != "OPEN" else note.is_discredited and "discredited"
+    return note.kind.lower() + (f" ({state})" if state else "")
 
 
 def _wrapped(text: str, indent: int) -> list[str]:

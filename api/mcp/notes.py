@@ -13,7 +13,7 @@ from models import bounds, days
 from models.quoting import quoted
 from models.tables.notes import NoteKind, NoteStatus
 
-NOTE = "id kind status importance text tags key createdAt dueAt dueDate overdue agent { timeZone }"
+NOTE = "id kind status importance text tags key createdAt dueAt dueDate overdue isDiscredited agent { timeZone }"
 EARLIER_VERSIONS = 5
 RECALLED = f"{NOTE} history(last: {EARLIER_VERSIONS + 1}) @include(if: $history) {{ text status since until }}"
 # The length to which a note is shortened when a result only refers to it.
@@ -37,6 +37,8 @@ def note_line(note: Mapping[str, Any], width: int | None = None) -> str:
     if note["dueAt"]:
         due = note["dueDate"] or f"{_local(note['dueAt'], note):%Y-%m-%d %H:%M %Z}"
         facts.append(f"due {due}{', overdue' if note['overdue'] else ''}")
+    if note["isDiscredited"]:
+        facts.append("DISCREDITED: rated harmful")
     if note["tags"]:
         facts.append(f"tags {' '.join(map(quoted, note['tags']))}")
     if note["key"]:

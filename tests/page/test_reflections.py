@@ -63,12 +63,17 @@ class TestWithAModel:
     def server(self, start, endpoint):
         return start(llm_url=endpoint.url, llm_model="tutor")
 
-    def test_it_is_credited_with_its_own_work_and_the_agent_can_take_over(self, visit, endpoint, operator, agent):
-        agent.think()
+    def test_it_is_credited_with_its_own_work_and_the_agent_can_take_over(
+        self, visit, server, endpoint, operator, agent
+    ):
         page = visit()
         reflections = region(page, "Reflections")
         expect(reflections).to_contain_text("The server's model carries it out")
         button(page, "Reflect now").click()
+        expect(reflections).to_contain_text(re.compile("nothing to study yet.*waits until there is experience"))
+        agent.record("Phoned the mill", "MOVE", status="CONFIRMED")
+        expect(reflections).not_to_contain_text(re.compile("nothing to study|waits until there is experience"))
+        server.tick()
         expect(reflections).to_contain_text("Run by tutor · 700 tokens in, 50 out")
         endpoint.answer = says("", finish_reason="length")
         agent.think()

@@ -13,7 +13,7 @@ from models.transfer.records import TYPES, LinkKind
 
 COLUMNS = ["id", "kind", "text", "status", "importance", "tags", "dueAt", "createdAt", "updatedAt", "reinforcedAt"]
 COLUMNS += ["helpful", "harmful", "origin", "archiveReason", "version", "metadata", "supersededBy", rows.KEY_COLUMN]
-COLUMNS += rows.EXACT_COLUMNS
+COLUMNS += [*rows.EXACT_COLUMNS, *rows.TRACK_RECORD]
 # JSON does not escape these, but some programs read them as line ends, and terminals as control codes.
 _ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))}
 

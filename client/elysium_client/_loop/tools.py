@@ -167,7 +167,8 @@ def _due(text: str | None) -> date | None:
 def _note(note: Note, width: int | None = None) -> Result:
     due = note.due_date.isoformat() if note.due_date else note.due_at and _time(note.due_at)
     facts = {"id": note.id, "kind": note.kind, "status": note.status, "saved": _time(note.created_at)}
-    return facts | {"due": due, "overdue": note.overdue or None, "text": _shortened(note.text, width)}
+    warnings = {"overdue": note.overdue or None, "discredited": note.is_discredited or None}
+    return facts | {"due": due, **warnings, "text": _shortened(note.text, width)}
 
 
 def _message(message: Message) -> Result:

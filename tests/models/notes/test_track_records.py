@@ -131,7 +131,7 @@ def test_the_counts_outlast_what_they_were_counted_from(server, agent, operator,
     assert (showings(), agent.track_record(lesson)) == (0, (2, 2, 0))
 
 
-def test_an_export_carries_the_record(agent, operator, lesson):
+def test_an_export_carries_the_record(agent, operator, lesson, tmp_path):
     agent.save_all([f"Advice number {n}" for n in range(60)], "LESSON")
     agent.save_all([agent.note(lesson)["text"], "Order aprons from the mill shop"], "LESSON")
     for succeeded in (True, True, False):
@@ -141,6 +141,11 @@ def test_an_export_carries_the_record(agent, operator, lesson):
     copy(load, records=records)
     book = "{ lessons { strength trackRecord { shown succeeded failed lastShownAt } } }"
     assert copy(book) == agent(book)
+    for format in ("csv", "md"):
+        file, other = str(tmp_path / f"memory.{format}"), operator.new_agent(format)
+        agent.command("export", "-o", file)
+        other.command("import", file)
+        assert other(book) == agent(book), format
     with refused("INVALID", saying="is less than"):
         copy(load, records=[records[0] | {"shown": 2}])
 
@@ -154,4 +159,6 @@ def test_a_discredited_lesson_leaves_briefings_and_is_the_first_to_leave_the_boo
         assert [lesson in ids(agent.briefing(one)["lessons"]) for one in (None, SITUATION)] == [is_shown] * 2
     agent.rate(lesson, False)
     assert agent("query($id: ID!) { note(id: $id) { isDiscredited } }", id=lesson)["isDiscredited"]
+    assert "DISCREDITED" in agent.tool("recall", query="flour")
+    assert "lesson (discredited)" in agent.command("search", "flour")
     assert agent.save("One more", "LESSON")["archived"] == [lesson]

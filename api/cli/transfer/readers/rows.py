@@ -17,8 +17,10 @@ from models.transfer.records import LinkKind
 KEY_COLUMN = "elysiumKey"
 # These are read letter for letter, because a scope may be called "none" or "NA".
 EXACT_COLUMNS = ("scope", "noteKey")
+TRACK_RECORD_COUNTS = ("shown", "succeeded", "failed", "incidental", "relearned")
+TRACK_RECORD = (*TRACK_RECORD_COUNTS, "lastShownAt")
 # These names are only recognised in an export, because other tables use them for other things.
-_EXPORT_NAMES = (KEY_COLUMN, "origin", "version", "archiveReason", "supersededBy", *EXACT_COLUMNS)
+_EXPORT_NAMES = (KEY_COLUMN, "origin", "version", "archiveReason", "supersededBy", *EXACT_COLUMNS, *TRACK_RECORD)
 _EXPORT_COLUMNS = {name.lower(): name for name in _EXPORT_NAMES}
 _RANK = {word: rank for rank, word in enumerate(vocabulary.COLUMNS)}
 # mem0 computes these from a memory or a query, so they are not kept.
@@ -95,10 +97,10 @@ def note_fields(columns: Columns, values: Sequence[Any], collector: Collector) -
             others[name["done"]] = cells["done"]
     if "importance" in cells:
         note["importance"] = _importance(cells["importance"], name["importance"])
-    for field in ("helpful", "harmful", "version"):
+    for field in ("helpful", "harmful", "version", *TRACK_RECORD_COUNTS):
         if field in cells:
             note[field] = _integer(cells[field], name[field], "a whole number")
-    for field in ("createdAt", "updatedAt", "reinforcedAt", "dueAt"):
+    for field in ("createdAt", "updatedAt", "reinforcedAt", "dueAt", "lastShownAt"):
         if field in cells:
             note[field] = collector.dates.read(cells[field], name[field], collector.place)
     if "createdAt" not in note and "updatedAt" in note:

@@ -11,7 +11,7 @@ const NOTE = `id kind text status importance tags dueAt dueDate overdueAt origin
 const LINKS = `supersededBy { id text } supersedes { id text }`;
 const SUMMARY = `id name paused reflector selfReflects extracts timeZone lessonCount lessonCapacity
   openPromiseCount(allScopes: true) settings { ${SETTINGS} }
-  nextReflection { newThoughts thoughtsNeeded since earliestAt current { id status retryAt } }`;
+  nextReflection { newThoughts thoughtsNeeded since earliestAt nothingToStudy current { id status retryAt } }`;
 const SCOPE_VARIABLES = `$agent: String, $scope: String, $allScopes: Boolean! = false`;
 const IN_SCOPE = `scope: $scope, allScopes: $allScopes`;
 

@@ -25,7 +25,7 @@ export const discreditedNotice = ({ isDiscredited }) =>
   );
 
 export function fullRecord({ trackRecord: { shown, succeeded, failed, lastShownAt } }) {
-  if (!shown) return "It has not yet matched the situation of a thought.";
+  if (!shown) return "No thought has been shown it as a match yet.";
   const unsettled = shown - succeeded - failed;
   const afterwards = [
     succeeded && h("span.good", `${number(succeeded)} went well`),
@@ -35,12 +35,16 @@ export function fullRecord({ trackRecord: { shown, succeeded, failed, lastShownA
   return [
     h(
       "p",
-      `Shown at the start of ${count(shown, "thought")}`,
+      `Shown as a match to ${count(shown, "thought")}`,
       lastShownAt && [", most recently ", when(lastShownAt)],
       ". Afterwards ",
       afterwards.map((part, index) => [index > 0 && (index === afterwards.length - 1 ? " and " : ", "), part]),
       ".",
     ),
-    h("p.hint", "These things happened together. That does not show that the lesson caused them."),
+    h(
+      "p.hint",
+      "These things happened together. That does not show that the lesson caused them.",
+      succeeded > 0 && " A success adds strength unless a closer lesson was shown too.",
+    ),
   ];
 }

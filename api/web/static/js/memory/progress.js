@@ -11,12 +11,13 @@ export const REFLECTORS = { AGENT: "The agent itself", SERVER: "The server's mod
 export function nextReflection({
   paused,
   reflector,
-  nextReflection: { current, newThoughts, thoughtsNeeded, earliestAt },
+  nextReflection: { current, newThoughts, thoughtsNeeded, earliestAt, nothingToStudy },
 }) {
   if (current?.status === "RUNNING") return "Reflecting now";
   if (current?.retryAt && paused) return "Paused, to be retried once resumed";
   if (current?.retryAt)
     return isPast(current.retryAt) ? "About to be retried" : `To be retried ${relative(current.retryAt)}`;
+  if (current && reflector === "SERVER" && nothingToStudy) return "Due, with nothing to study yet";
   if (current) return `Due, waiting for ${reflector === "SERVER" ? "the server's model" : "the agent"}`;
   if (paused) return "None while paused";
   const missing = thoughtsNeeded - newThoughts;

@@ -136,9 +136,9 @@ function usage({ status, model, promptTokens, completionTokens }) {
 }
 
 /** For a reflection that is free to claim, where nothing may ever claim it. */
-function howToComplete({ name, reflector, selfReflects, nextReflection: { newThoughts } }) {
+function howToComplete({ name, reflector, selfReflects, nextReflection: { nothingToStudy } }) {
   if (reflector === "SERVER")
-    return newThoughts === 0 && h("p.notice", "The server's model waits until there is experience to study.");
+    return nothingToStudy && h("p.notice", "The server's model waits until there is experience to study.");
   return h(
     "div.notice.stack",
     h(
