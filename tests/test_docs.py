@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -85,6 +86,17 @@ def test_the_conversations_guide_runs(server, operator, tmp_path):
     assert output.returncode == 0, output.stderr
     assert output.stdout.startswith("ASSISTANT Congratulations!") and '] "I moved to Porto last week."' in output.stdout
     assert output.stdout.endswith("Erased 3 messages.\n")
+
+
+def test_the_learning_guide_runs_and_prints_what_it_says(server, agent, monkeypatch, capsys):
+    monkeypatch.setenv("ELYSIUM_URL", server.url)
+    monkeypatch.setenv("ELYSIUM_KEY", agent.key)
+    exec("\n".join(blocks("docs/learning.md", "python")), {})
+    assert capsys.readouterr().out == "".join(blocks("docs/learning.md", "text"))
+    for command in "".join(blocks("docs/learning.md", "sh")).splitlines():
+        assert "Ordered flour at 3 pm" in agent.command(*shlex.split(command)[1:]), command
+    week = agent(*blocks("docs/learning.md", "graphql"))["weeks"][-1]
+    assert (week["settled"], week["failed"]) == (2, 1)
 
 
 def test_links_between_pages_lead_somewhere():
