@@ -6,12 +6,13 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from models import bounds, progress
+from models import bounds
 from models.db.events import Event, Topic
 from models.db.store import Store
 from models.health import ComponentHealth
 from models.notes.filters import NoteFilter
 from models.pacing import offload
+from models.reads import progress
 from models.revisions import Source
 from models.scopes import View
 from models.tables.conversations import Message

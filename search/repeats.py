@@ -8,7 +8,7 @@ import numpy as np
 
 from models.db.store import Store
 from models.pacing import offload
-from models.progress import OUTCOMES
+from models.reads.progress import OUTCOMES
 from models.revisions import Source
 from models.scopes import Partition
 from search.arrays import Mask

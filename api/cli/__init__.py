@@ -2,24 +2,24 @@
 
 import click
 
-from api.cli.commands.agents import agents, settings
-from api.cli.commands.backup import backup, restore
+from api.cli.commands.admin.agents import agents, settings
+from api.cli.commands.admin.backup import backup, restore
+from api.cli.commands.admin.demo import demo
+from api.cli.commands.admin.keys import keys
+from api.cli.commands.admin.limits import limits
+from api.cli.commands.admin.serve import serve
+from api.cli.commands.admin.status import status
+from api.cli.commands.admin.webhooks import webhooks
 from api.cli.commands.conversations import conversations
-from api.cli.commands.demo import demo
 from api.cli.commands.experience import experience
 from api.cli.commands.extraction import extraction
 from api.cli.commands.hook import hook
-from api.cli.commands.keys import keys
-from api.cli.commands.limits import limits
 from api.cli.commands.mcp import mcp
 from api.cli.commands.notes import erase, history, mark, rate, remember, show, unarchive
 from api.cli.commands.recall import briefing, lessons, notes, promises, search, watch
 from api.cli.commands.reflections import reflect, reflections
 from api.cli.commands.scopes import scopes
-from api.cli.commands.serve import serve
-from api.cli.commands.status import status
 from api.cli.commands.transfer import export, import_
-from api.cli.commands.webhooks import webhooks
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})

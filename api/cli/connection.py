@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import click
 from click.core import ParameterSource
 
-from api.cli.commands.serve import data_dir_option
+from api.cli.commands.admin.serve import data_dir_option
 from api.cli.output import one_line
 from api.server.folder import Folder, default_folder
 from models.errors import ServiceError, StartupError

@@ -13,7 +13,7 @@ from models.agents import keys
 from models.conversations import backlog
 from models.db.database import open_store
 from models.db.store import Clock, Store
-from models.feeds import Feeds
+from models.reads.feeds import Feeds
 from scheduler.extraction.task import ExtractionTask
 from scheduler.reflection.task import ReflectionTask
 from scheduler.ticker import Ticker

@@ -5,10 +5,11 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from models import days, related
+from models import days
 from models.db.store import Store
 from models.notes.filters import NoteFilter
 from models.quoting import quoted
+from models.reads import related
 from models.scopes import View
 from models.tables.conversations import Message
 from models.tables.reflections import Experience, ExperienceStatus

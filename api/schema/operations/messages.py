@@ -19,11 +19,11 @@ from api.schema.fields import (
 )
 from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.messages import Conversation, Message, MessageInput
-from models import related
 from models.conversations import messages as rules
 from models.db import ids
 from models.db.paging import Order
 from models.errors import invalid
+from models.reads import related
 from models.tables import conversations as tables
 
 ConversationName = Annotated[str, argument("Your name for it within the scope: 1 to 255 printable characters.")]

@@ -14,7 +14,7 @@ from api.schema.types.notes import Note
 from api.schema.types.reflections import Reflection
 from api.schema.types.subscriptions import Change, ChangeArea
 from models.db.events import Event, Topic
-from models.feeds import Subscriber
+from models.reads.feeds import Subscriber
 from models.tables import agents as agent_tables
 from models.tables import notes as note_tables
 from models.tables import reflections as reflection_tables

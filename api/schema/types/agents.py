@@ -19,10 +19,11 @@ from api.schema.types.messages import LazyNote
 from api.schema.types.reflections import Reflection
 from api.schema.types.scopes import Scope
 from api.schema.types.settings import Settings
-from models import bounds, progress, related, scopes
+from models import bounds, scopes
 from models.agents.timing import Timing
 from models.db.paging import Order
 from models.notes import book, promises
+from models.reads import progress, related
 from models.reflections import experience, period
 from models.scopes import UNWRITTEN, View
 from models.tables import agents as tables

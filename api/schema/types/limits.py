@@ -9,9 +9,9 @@ import strawberry
 
 from api.schema.context import Info
 from api.schema.fields import attribute, input_type, output, returns, sent_fields
-from models import related
 from models.agents import limits
 from models.errors import invalid
+from models.reads import related
 from models.tables import agents as tables
 
 

@@ -11,7 +11,7 @@ from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import attribute, enum, input_type, output, returns
 from api.schema.types.connections import ConnectionPage, count
-from models import related
+from models.reads import related
 from models.tables import conversations as tables
 from models.tables import notes as note_tables
 from models.tables.conversations import MessageRole

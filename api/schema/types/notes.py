@@ -14,10 +14,11 @@ from api.schema.context import Info
 from api.schema.fields import argument, attribute, enum, input_type, output, returns, sent_fields
 from api.schema.types.experience import Experience
 from api.schema.types.messages import Message
-from models import bounds, days, related
+from models import bounds, days
 from models.errors import invalid
 from models.notes import edits, filters, history, past
 from models.notes.saving import Draft, Saved, SaveOutcome
+from models.reads import related
 from models.tables import agents as agent_tables
 from models.tables import conversations as conversation_tables
 from models.tables import notes as tables

@@ -11,8 +11,8 @@ from api.schema.fields import After, First, argument, attribute, enum, output, r
 from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.experience import Experience
 from api.schema.types.notes import LazyAgent, Note
-from models import related
 from models.leases import Claim
+from models.reads import related
 from models.reflections import claims
 from models.tables import agents as agent_tables
 from models.tables import notes as note_tables

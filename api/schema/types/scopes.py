@@ -7,8 +7,8 @@ import strawberry
 from api.schema.context import Info
 from api.schema.fields import attribute, output, returns
 from api.schema.types.connections import count
-from models import related
 from models.notes import promises
+from models.reads import related
 from models.tables import agents as tables
 
 Row = strawberry.Parent[tables.Scope]

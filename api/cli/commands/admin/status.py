@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from api.cli.commands.agents import describe_progress
+from api.cli.commands.admin.agents import describe_progress
+from api.cli.commands.admin.keys import describe_key
 from api.cli.commands.extraction import describe_extraction
-from api.cli.commands.keys import describe_key
 from api.cli.connection import EXIT_CODES, Connection, connected, scope_option
 from api.cli.output import counted, json_option, print_table
 

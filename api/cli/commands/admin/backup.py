@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from api.cli.commands.serve import data_dir_option, exit_on_startup_error, read_config
+from api.cli.commands.admin.serve import data_dir_option, exit_on_startup_error, read_config
 from api.server.folder import Folder
 
 
