@@ -31,6 +31,8 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _LABELLED_NUMBER = re.compile(r"([A-Z]{2,10})[ _-](\d+)\b")
 # The stop words of Chinese and Japanese: particles, pronouns and question words, and pieces in hiragana alone.
 _CJK_STOP_WORDS = re.compile("[的了是吗呢吧我你他她谁哪什么怎]|^[\u3041-\u309f]+$")
+# These words say when, so they are stop words together, though each can be a subject alone.
+_OCCASION = re.compile(r"\b(?:last|previous|this|that|next) time\b", re.IGNORECASE)
 _DAY = re.compile("(?:mon|tues|wednes|thurs|fri|satur|sun)day")
 _NEXT_WORD = re.compile(r"(?:['’]s)? (\w+)")
 _SENTENCE_END = re.compile(r"[.!?:\n][\s\W]*$")
@@ -85,6 +87,7 @@ def query_terms(query: str) -> list[Term]:
     stop_words: dict[str, Term] = {}
     mixed_case = not query.isupper() and not query.istitle()
     alone = len(query.split(maxsplit=1)) == 1
+    in_occasion = {position for phrase in _OCCASION.finditer(query) for position in range(*phrase.span())}
     for match in _TOKEN.finditer(query):
         run, token = match.groups()
         if run:
@@ -98,7 +101,8 @@ def query_terms(query: str) -> list[Term]:
         for term in _asked(token, mixed_case and not opens_sentence, stem(following[1]) if following else ""):
             if alone and not term.guesses:
                 term = replace(term, guesses=_head_terms(term.text))
-            group = stop_words if plain(term.word) in STOP_WORDS and not term.name else terms
+            common = plain(term.word) in STOP_WORDS or match.start() in in_occasion
+            group = stop_words if common and not term.name else terms
             known = group.get(term.text)
             if term.text and not (known and (known.weight, known.name) >= (term.weight, term.name)):
                 group[term.text] = term

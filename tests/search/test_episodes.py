@@ -88,6 +88,16 @@ def test_the_last_word_of_the_longest_message_is_indexed(server, agent):
     assert len(agent.find_in("messages", "walrus")) == 1
 
 
+@pytest.mark.parametrize(
+    "query", ["what did I try last time with the newsletter?", "How did it go the previous time with the newsletter?"]
+)
+def test_asking_about_the_last_time_finds_the_subject(agent, query):
+    for text in ("Sent the newsletter on a Sunday", "Paid the rent on time", "Moved the last delivery to 6 pm"):
+        agent.record(text, "EXPERIMENT", status="CONFIRMED", succeeded=False)
+    assert agent.find_in("experience", query) == ["Sent the newsletter on a Sunday"]
+    assert agent.find_in("experience", "what did I try last time with the dentist?") == []
+
+
 @pytest.mark.with_model
 def test_both_are_found_by_meaning_and_get_vectors(server, agent):
     agent.say("My daughter plays the cello in an orchestra", "", conversation="family")

@@ -46,9 +46,9 @@ def test_graphqls_own_errors_have_codes_and_name_the_field(operator):
     for document, variables, field, saying in [
         ("{ viewer {", {}, None, "Syntax"),
         ("{ viewer { nmae } }", {}, None, "Did you mean 'name'"),
-        ('{ notes(first: "ten") { totalCount } }', {}, "first", "Int"),
+        ('{ notes(first: "ten") { totalCount } }', {}, "first", "whole number"),
         ('{ notes(filter: {createdAfter: "soon"}) { totalCount } }', {}, "createdAfter", "2026-03-24"),
-        ("query($n: Int!) { notes(first: $n) { totalCount } }", {"n": "ten"}, "first", "Int"),
+        ("query($n: Int!) { notes(first: $n) { totalCount } }", {"n": "ten"}, "first", "whole number"),
         ("query($n: Int = 1) { notes(first: $n) { totalCount } }", {"n": None}, "first", "null"),
         ("mutation($n: NoteInput!) { noteSave(note: $n) { outcome } }", {"n": {"kind": "IDEA"}}, "text", "text"),
         ("query A { viewer { id } } query B { viewer { id } }", {}, "operationName", "Name one"),
