@@ -8,7 +8,8 @@ PYTEST := $(BIN)/python -m pytest --numprocesses 3 --dist worksteal
 # Tests that need more than Python, or start processes. Those of them that concern PostgreSQL start it themselves.
 EXTERNAL := browser or linux or node or postgres or process
 # These reach the database only through operations that the other tests send too, so one database is enough for them.
-CLIENT_TESTS := tests/bench tests/cli tests/client tests/mcp tests/page
+ONE_DATABASE := $(addprefix tests/,bench cli client examples mcp page test_docs.py test_install.py api/http/test_large.py \
+	scheduler/llm scheduler/test_reply.py search/ranking search/test_text.py search/test_typed_queries.py search/vectors)
 TYPESCRIPT := client/typescript
 TYPESCRIPT_SOURCE := schema.graphql examples/vercel-ai/agent.ts $(filter-out %/generated.ts,$(wildcard \
 	$(addprefix $(TYPESCRIPT)/,*.js *.json *.md operations/* src/*.ts src/*/*.ts test/*)))
@@ -34,7 +35,7 @@ test: .venv/installed-dev
 ## Every test, then those of the server again on PostgreSQL. This needs Chromium, Node, PostgreSQL, PgBouncer and Linux.
 test-all: .venv/installed-dev
 	$(PYTEST) $(ARGS)
-	$(PYTEST) -m "not (sqlite_only or $(EXTERNAL))" --database postgres $(addprefix --ignore ,$(CLIENT_TESTS)) $(ARGS)
+	$(PYTEST) -m "not (sqlite_only or $(EXTERNAL))" --database postgres $(addprefix --ignore ,$(ONE_DATABASE)) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -2,12 +2,13 @@
 
 import json
 import sys
+from collections import OrderedDict
 from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
 
-from api.schema import cost
+from api.schema import cost, executor
 from tests.scopes.walking import SCHEMA, WORD, objects, operations
 from tests.support.api import Refused, ids
 from tests.support.waiting import eventually
@@ -23,13 +24,21 @@ OPTIONAL = {"situation": WORD, "dryRun": True, "areas": list(SCHEMA.type_map["Ch
 EXPORT = "query($scope: String) { memoryExport(scope: $scope) { records } }"
 
 pytestmark = pytest.mark.slow
-callers = pytest.mark.parametrize("bound", [True, False], ids=["bound key", "scope argument"])
+# Both callers end in the same SQL.
+callers = pytest.mark.parametrize(
+    "bound",
+    [pytest.param(True, id="bound key", marks=pytest.mark.sqlite_only), pytest.param(False, id="scope argument")],
+)
 
 
 @pytest.fixture(autouse=True)
 def unlimited(monkeypatch):
     for limit in ("MAX_COST", "MAX_DEPTH", "MAX_SELECTIONS"):
         monkeypatch.setattr(cost, limit, sys.maxsize)
+    # A walk sends each of its long documents many times, and validating them would take most of its time.
+    monkeypatch.setattr(executor, "MAX_CACHED_CHARACTERS", sys.maxsize)
+    monkeypatch.setattr(executor, "MAX_CACHED_DOCUMENTS", 8)
+    monkeypatch.setattr(executor, "_documents", OrderedDict())
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from models.errors import Code, ServiceError
 from models.tables.agents import Agent
 from tests.support.waiting import at_once
 
-pytestmark = pytest.mark.own_server(database_url=None)
+pytestmark = [pytest.mark.own_server, pytest.mark.sqlite_only]
 
 COUNT_TO_A_MILLION = """SELECT COUNT(*) FROM (WITH RECURSIVE n(i) AS
     (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000000) SELECT i FROM n)"""
