@@ -60,7 +60,7 @@ class Attempt(Generic[J, Reply, Result]):
         while True:
             sent = await task.compose(job, max(budget, task.min_characters))
             try:
-                return sent, await self._chat.ask(sent.text, task.json_schema, max_tokens, self._usage)
+                return sent, await self._chat.ask(sent.text, sent.json_schema, max_tokens, self._usage)
             except TooLong:
                 if budget <= task.min_characters and max_tokens == lowered(max_tokens):
                     raise

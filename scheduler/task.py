@@ -23,11 +23,11 @@ Result = TypeVar("Result")
 class Prompt:
     text: str
     shown: Shown
+    json_schema: dict[str, Any]
 
 
 class Task(ABC, Generic[J, Reply, Result]):
     leases: Leases[J]
-    json_schema: ClassVar[dict[str, Any]]
     min_characters: ClassVar[int]
 
     def __init__(self, store: Store) -> None:

@@ -1,7 +1,10 @@
 """What an extraction asks of a model."""
 
+from collections.abc import Collection
+from typing import Any
+
 from models.conversations.findings import KINDS, MAX_NOTES, MAX_REPLACED
-from scheduler.llm.schemas import ID, strict_object
+from scheduler.llm.schemas import ID, id_among, strict_object
 
 MAX_SOURCES = 10
 
@@ -33,18 +36,20 @@ the answer is
 
 CLOSING = "Answer for the new messages only, with one line of JSON."
 
-_SOURCES = {"type": "array", "items": ID, "minItems": 1, "maxItems": MAX_SOURCES}
-_NOTE = strict_object(
-    text={"type": "string", "minLength": 8},
-    kind={"type": "string", "enum": [kind.lower() for kind in KINDS]},
-    due={"type": ["string", "null"]},
-    supersedes={"type": "array", "items": ID, "maxItems": MAX_REPLACED},
-    importance={"type": "integer", "minimum": 1, "maximum": 5},
-    sources=_SOURCES,
-)
-_SETTLED = strict_object(id=ID, status={"type": "string", "enum": ["kept", "broken"]}, sources=_SOURCES)
-SCHEMA = strict_object(
-    notes={"type": "array", "items": _NOTE, "maxItems": MAX_NOTES},
-    settled={"type": "array", "items": _SETTLED, "maxItems": MAX_NOTES},
-)
-JSON_SCHEMA = {"name": "extraction", "strict": True, "schema": SCHEMA}
+
+def json_schema(messages: Collection[int]) -> dict[str, Any]:
+    sources = {"type": "array", "items": id_among(messages), "minItems": 1, "maxItems": MAX_SOURCES}
+    note = strict_object(
+        text={"type": "string", "minLength": 8},
+        kind={"type": "string", "enum": [kind.lower() for kind in KINDS]},
+        due={"type": ["string", "null"]},
+        supersedes={"type": "array", "items": ID, "maxItems": MAX_REPLACED},
+        importance={"type": "integer", "minimum": 1, "maximum": 5},
+        sources=sources,
+    )
+    settled = strict_object(id=ID, status={"type": "string", "enum": ["kept", "broken"]}, sources=sources)
+    schema = strict_object(
+        notes={"type": "array", "items": note, "maxItems": MAX_NOTES},
+        settled={"type": "array", "items": settled, "maxItems": MAX_NOTES},
+    )
+    return {"name": "extraction", "strict": True, "schema": schema}

@@ -7,7 +7,6 @@ from models.db.store import AgentTransaction
 from models.notes.saving import Saved
 from models.tables.conversations import Extraction
 from scheduler.extraction import prompt
-from scheduler.extraction.instructions import JSON_SCHEMA
 from scheduler.extraction.reply import Reply, read
 from scheduler.llm.chat import Usage
 from scheduler.task import Prompt, Task
@@ -16,7 +15,6 @@ from search.engine import Engine
 
 class ExtractionTask(Task[Extraction, Reply, list[Saved]]):
     leases = extractions.LEASES
-    json_schema = JSON_SCHEMA
     min_characters = prompt.MIN_CHARACTERS
 
     def __init__(self, engine: Engine) -> None:

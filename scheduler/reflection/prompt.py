@@ -83,7 +83,8 @@ async def compose(engine: Engine, reflection: Reflection, max_characters: int) -
         _omitted(totals, shown),
         task,
     ]
-    return Prompt("\n\n".join(filter(None, parts)), Shown(frozenset(experience), frozenset(notes)))
+    text = "\n\n".join(filter(None, parts))
+    return Prompt(text, Shown(frozenset(experience), frozenset(notes)), instructions.json_schema(experience))
 
 
 def _heading(strand: Strand) -> str:

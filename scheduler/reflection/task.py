@@ -12,7 +12,7 @@ from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection
 from scheduler.llm.chat import Usage
 from scheduler.reflection import prompt
-from scheduler.reflection.instructions import JSON_SCHEMA, MAX_EVIDENCE, MAX_REPLACED
+from scheduler.reflection.instructions import MAX_EVIDENCE, MAX_REPLACED
 from scheduler.reflection.reply import Lesson, Reply, read
 from scheduler.task import Prompt, Task
 from search.engine import Engine
@@ -24,7 +24,6 @@ EVIDENCE_CHARACTERS = 1_000
 
 class ReflectionTask(Task[Reflection, Reply, Reflection]):
     leases = claims.LEASES
-    json_schema = JSON_SCHEMA
     min_characters = prompt.MIN_CHARACTERS
 
     def __init__(self, engine: Engine) -> None:

@@ -35,6 +35,9 @@ def test_six_thoughts_and_a_model_make_a_lesson_with_no_other_client(llm_server,
     assert set(request.body) == {"model", "messages", "response_format", "max_tokens"}
     assert (request.body["model"], request.format) == ("tutor", "json_schema")
     assert all(f"Thought number {n}" in request.prompt for n in range(5))
+    lesson = request.body["response_format"]["json_schema"]["schema"]["properties"]["lessons"]["items"]
+    cited = lesson["properties"]["evidence"]["items"]
+    assert (cited["minimum"], cited["maximum"]) == (int(thoughts[0]), int(thoughts[-1]))
     assert llm_server.health()["llm"]["state"] == "ok"
 
 
