@@ -68,7 +68,9 @@ class Relay:
                         while chunk := incoming.read1():
                             server.sendall(chunk)
                     break
-                body = incoming.read(int(re.search(rb"content-length: (\d+)", head, re.I)[1]))
+                length = int(re.search(rb"content-length: (\d+)", head, re.I)[1])
+                if len(body := incoming.read(length)) < length:
+                    break  # The client was closed between the head and the body.
                 self.requests.append(json.loads(body))
                 if self.replies:
                     client.sendall(self.replies.pop(0))
