@@ -42,6 +42,8 @@ def test_a_note_leads_to_its_message_in_a_long_conversation_and_back(visit, serv
     expect(texts).to_have_text(lines[70:])
     ann.say("One more thing", conversation=CHAT)
     expect(texts.last).to_have_text("One more thing")
+    # The count is read before the messages, so it can be one refresh behind them.
+    expect(region(page, CHAT)).to_contain_text("101 messages")
 
     button(page, "Erase conversation").click()
     expect(page.get_by_role("dialog")).to_contain_text("101 messages")
