@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from models.days import BareDate
 from models.errors import Code, ServiceError, invalid
-from models.pacing import offload, paced
+from models.plumbing.pacing import offload, paced
 
 T = TypeVar("T")
 U = TypeVar("U")

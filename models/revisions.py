@@ -10,7 +10,7 @@ from enum import IntEnum
 from models import scopes
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.scopes import Partition, View
 from models.tables.agents import Scoped
 from models.tables.conversations import Message

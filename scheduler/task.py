@@ -9,7 +9,7 @@ from models import bounds
 from models.db.store import AgentTransaction, Store
 from models.errors import Code, ServiceError, invalid
 from models.leases import Claim, Leases, Shown
-from models.pacing import offload
+from models.plumbing.pacing import offload
 from models.tables.jobs import Job
 from scheduler.llm.chat import Usage
 from scheduler.llm.failures import Failure

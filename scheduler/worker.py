@@ -13,8 +13,8 @@ import aiohttp
 from models.db.events import Event, Topic
 from models.db.store import Store
 from models.errors import ServiceError
-from models.health import ComponentHealth
 from models.leases import LEASE
+from models.plumbing.health import ComponentHealth
 from scheduler.attempt import Attempt
 from scheduler.background import Background
 from scheduler.llm.chat import Chat

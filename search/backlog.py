@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from models.db.ids import sql_list
 from models.db.store import Store
-from models.pacing import offload, paced
+from models.plumbing.pacing import offload, paced
 from models.revisions import Source
 from models.scopes import Partition
 from search.sources import TAGS, TEXT

@@ -9,9 +9,9 @@ from pathlib import Path
 from models import bounds
 from models.db.events import Event, Topic
 from models.db.store import Store
-from models.health import ComponentHealth
 from models.notes.filters import NoteFilter
-from models.pacing import offload
+from models.plumbing.health import ComponentHealth
+from models.plumbing.pacing import offload
 from models.reads import progress
 from models.revisions import Source
 from models.scopes import View

@@ -10,7 +10,7 @@ import numpy as np
 
 from models.errors import Code, ServiceError
 from models.notes.filters import NoteFilter
-from models.pacing import in_thread, offload
+from models.plumbing.pacing import in_thread, offload
 from models.revisions import Source
 from models.scopes import View
 from models.tables.notes import Note, NoteKind

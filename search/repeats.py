@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from models.db.store import Store
-from models.pacing import offload
+from models.plumbing.pacing import offload
 from models.reads.progress import OUTCOMES
 from models.revisions import Source
 from models.scopes import Partition

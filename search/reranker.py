@@ -3,8 +3,8 @@
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 
-from models.health import ComponentHealth
-from models.pacing import offload
+from models.plumbing.health import ComponentHealth
+from models.plumbing.pacing import offload
 from search.arrays import Floats, Rows
 from search.ranking.rerank import rescore, shortlist
 from search.ranking.settings import RankingSettings

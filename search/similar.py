@@ -5,7 +5,7 @@ import asyncio
 import numpy as np
 
 from models.notes.filters import NoteFilter
-from models.pacing import in_thread
+from models.plumbing.pacing import in_thread
 from models.scopes import View
 from models.tables.notes import Note
 from search.arrays import Floats

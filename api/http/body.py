@@ -12,7 +12,7 @@ from starlette.requests import Request
 from api.schema import cost
 from models import bounds
 from models.errors import Code, ServiceError
-from models.pacing import offload
+from models.plumbing.pacing import offload
 
 TOO_LARGE = "The request body is over 8 MiB. Send less at a time."
 # JSON of this length is decoded in a few milliseconds, whatever it holds. Anything longer needs a valid key first.

@@ -3,7 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Iterator
 
-from models.pacing import paced
+from models.plumbing.pacing import paced
 
 PIECE_CHARACTERS = 256 * 1024
 # Encoding a value takes about as long as encoding this many characters of a string.

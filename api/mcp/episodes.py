@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 from api.mcp.agent_memory import AgentMemory
 from api.mcp.tool import READS, Integer, SplitList, Tool, choice, schema_hint
 from models import bounds, days
-from models.quoting import quoted
 from models.tables.reflections import ExperienceKind, ExperienceStatus
 from search.briefing.episodes import SHORT_REPLY
+from search.text.quoting import quoted
 
 EXPERIENCE = "id kind status succeeded text result createdAt settledAt"
 FIELDS = f"""experience @include(if: $episodes) {{ experience {{ {EXPERIENCE} }} }}

@@ -17,7 +17,7 @@ from api.http.errors import error_response
 from api.schema.context import Caller
 from api.server.services import Services
 from models.errors import Code, ServiceError, invalid
-from models.pacing import offload
+from models.plumbing.pacing import offload
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from api.mcp.agent_memory import AgentMemory
 from api.mcp.tool import ADDS, OVERWRITES, READS, Id, Importance, Integer, SplitList, Tool, choice, schema_hint
 from elysium_client import InvalidError
 from models import bounds, days
-from models.quoting import quoted
 from models.tables.notes import NoteKind, NoteStatus
+from search.text.quoting import quoted
 
 NOTE = "id kind status importance text tags key createdAt dueAt dueDate overdue isDiscredited agent { timeZone }"
 EARLIER_VERSIONS = 5

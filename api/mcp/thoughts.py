@@ -9,8 +9,8 @@ from pydantic import WithJsonSchema
 from api.mcp.agent_memory import AgentMemory
 from api.mcp.tool import ADDS, OVERWRITES, READS, Id, Integer, Tool, choice, schema_hint
 from models import bounds
-from models.quoting import quoted
 from models.tables.reflections import ExperienceKind, ExperienceStatus
+from search.text.quoting import quoted
 
 BRIEFING = "text pendingReflection { id }"
 EXPERIENCE = "id kind status succeeded"

@@ -22,7 +22,7 @@ from models import bounds
 from models.conversations import backlog, findings
 from models.errors import Code, ServiceError
 from models.notes import book
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.reflections import claims
 from scheduler.reflection import prompt
 

@@ -11,7 +11,7 @@ from graphql import GraphQLEnumType, GraphQLObjectType, GraphQLScalarType, get_n
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 from strawberry.schema.schema_converter import GraphQLCoreConverter
 
-from models.pacing import paced, pause
+from models.plumbing.pacing import paced, pause
 
 # An answer's first list items are built without a pause, and so is any list shorter than MIN_PACED_ITEMS.
 UNPACED_ITEMS = 200

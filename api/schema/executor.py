@@ -28,8 +28,8 @@ from strawberry.types.execution import ExecutionContext, ExecutionResult, PreExe
 from api.schema import cost
 from api.schema.context import Caller, Context
 from api.schema.errors import add_code, as_error
-from models import pacing
 from models.errors import Code, ServiceError
+from models.plumbing import pacing
 
 log = logging.getLogger(__name__)
 

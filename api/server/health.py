@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 from api.server.services import Services
 from models.db.outages import DISK_FULL, outage
-from models.health import ComponentHealth
+from models.plumbing.health import ComponentHealth
 
 VERSION = version("elysium-memory")
 CHECK_SECONDS = 5

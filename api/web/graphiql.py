@@ -9,7 +9,7 @@ from starlette.routing import Route
 
 from api.web import packages
 from api.web.page import MEDIA_TYPES, document
-from models.downloads import DownloadError
+from models.plumbing.downloads import DownloadError
 
 log = logging.getLogger(__name__)
 

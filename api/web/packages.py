@@ -13,7 +13,7 @@ from pathlib import Path
 import aiohttp
 from yarl import URL
 
-from models.downloads import DownloadError, downloaded
+from models.plumbing.downloads import DownloadError, downloaded
 from scheduler.llm.chat import proxy_for
 
 REGISTRY = "https://registry.npmjs.org"

@@ -12,7 +12,7 @@ from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
 from models.errors import not_found
 from models.masking import SHORT_TEXT, masked
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.revisions import Source
 from models.scopes import View
 from models.tables.conversations import Conversation, Message, MessageRole

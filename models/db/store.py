@@ -20,7 +20,7 @@ from models.db.cluster import Cluster
 from models.db.events import Event, Events, Topic
 from models.db.outages import DISK_FULL, is_disk_full
 from models.errors import not_found
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.tables.agents import SHARED, Agent, Row
 
 log = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from tortoise.expressions import F
 
 from models.db import ids
 from models.db.store import AgentTransaction, Store
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.tables.notes import UNARCHIVED, Note, NoteStatus, NoteVersion
 
 # A change to one of these makes a version. Reinforcements, ratings and links make none.

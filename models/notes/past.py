@@ -12,7 +12,7 @@ from models import days, decay
 from models.db import ids
 from models.db.store import Store
 from models.notes import history
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.tables.agents import Agent
 from models.tables.notes import Note, NoteVersion
 

@@ -12,7 +12,7 @@ from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
 from models.errors import NameEnum, invalid
 from models.notes import book, keyed, storage
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.scopes import View
 from models.tables.agents import Scoped
 from models.tables.derived import Vector

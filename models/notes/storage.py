@@ -17,7 +17,7 @@ from models.db.store import AgentTransaction
 from models.errors import Code, ServiceError
 from models.notes import history, promises
 from models.notes.filters import filter_digests, tag_digest
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.revisions import Source
 from models.tables.notes import ArchiveReason, Content, Note, NoteKind, NoteStatus, NoteVersion
 from models.tables.webhooks import WebhookEvent

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from models import bounds, days
 from models.db.store import Store
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.scopes import Partition, View
 from models.tables.notes import NoteStatus
 

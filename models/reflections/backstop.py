@@ -13,7 +13,7 @@ from typing import NamedTuple
 from models.db import ids
 from models.db.store import AgentTransaction
 from models.notes.saving import Draft
-from models.pacing import offload
+from models.plumbing.pacing import offload
 from models.reflections import names, period
 from models.reflections.names import Word
 from models.reflections.period import Seen

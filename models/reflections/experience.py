@@ -14,7 +14,7 @@ from models.db.store import AgentTransaction, Store
 from models.errors import invalid, not_found
 from models.masking import SHORT_TEXT, masked
 from models.notes import track_records
-from models.pacing import offload
+from models.plumbing.pacing import offload
 from models.revisions import Source
 from models.scopes import Partition, View
 from models.tables.derived import ExperienceVector

@@ -8,7 +8,7 @@ from models import scopes
 from models.conversations import backlog, messages
 from models.db import ids
 from models.db.store import AgentTransaction
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.scopes import Partition
 from models.tables.agents import SHARED
 from models.tables.conversations import Conversation, Message

@@ -12,7 +12,7 @@ from models.conversations import messages
 from models.db.events import Topic
 from models.db.store import AgentTransaction
 from models.notes import book, keyed, saving, storage
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.reflections import experience
 from models.scopes import View
 from models.tables.agents import SHARED

@@ -11,7 +11,7 @@ from models.days import BareDate
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction
 from models.notes import history, saving, storage
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.tables.notes import Note, NoteStatus, NoteVersion
 from models.transfer.identity import Keys
 from models.transfer.records import NoteVersionRecord

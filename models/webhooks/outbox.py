@@ -11,7 +11,7 @@ from tortoise.expressions import Q
 from models.bounds import CLOCK_SKEW
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store, Transaction
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.tables.notes import Note
 from models.tables.reflections import Reflection
 from models.tables.webhooks import Delivery, DeliveryStatus, Webhook, WebhookEvent

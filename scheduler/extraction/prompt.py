@@ -9,12 +9,12 @@ from models import bounds, days
 from models.conversations import extractions
 from models.errors import not_found
 from models.leases import Shown
-from models.quoting import quoted
 from models.tables.conversations import Extraction, Message
 from models.tables.notes import Note
 from scheduler.extraction import instructions, known
 from scheduler.task import Prompt
 from search.engine import Engine
+from search.text.quoting import quoted
 
 MIN_CHARACTERS = 3_000
 EARLIER_MESSAGES = 3

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from models.notes import book
-from models.quoting import quoted
 from models.reflections import period
 from models.reflections.claims import MAX_LESSONS
 from models.reflections.period import PROMISE, Item, Strand
@@ -13,6 +12,7 @@ from models.tables.notes import Note
 from models.tables.reflections import ExperienceKind, ExperienceStatus
 from scheduler.reflection import failures
 from scheduler.reflection.sampling import Candidates
+from search.text.quoting import quoted
 
 MAX_IN_FORCE = 5
 

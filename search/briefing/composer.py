@@ -12,7 +12,6 @@ from models.agents import limits
 from models.db.store import Store
 from models.notes.filters import NoteFilter
 from models.notes.promises import Counts, by_urgency, in_scopes
-from models.quoting import quoted
 from models.scopes import View
 from models.tables.agents import Limit
 from models.tables.conversations import Message
@@ -26,6 +25,7 @@ from search.corpus.corpus import Corpus
 from search.episodes import Episodes
 from search.pipeline import Parsed, Pipeline
 from search.ranking.topic import outdone
+from search.text.quoting import quoted
 
 # Matches beyond this many are worth less than the agent's strongest notes. A larger budget takes more of them.
 MATCHES = 20

@@ -8,7 +8,6 @@ import numpy as np
 from models import days
 from models.db.store import Store
 from models.notes.filters import NoteFilter
-from models.quoting import quoted
 from models.reads import related
 from models.scopes import View
 from models.tables.conversations import Message
@@ -17,6 +16,7 @@ from search.arrays import Rows
 from search.corpus.corpus import Corpus
 from search.episodes import Episodes
 from search.ranking.score import level
+from search.text.quoting import quoted
 
 MAX_GOALS = 10
 MAX_TRIED = 5

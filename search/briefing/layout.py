@@ -5,8 +5,8 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from models import days
-from models.quoting import quoted
 from models.tables.notes import Note, NoteKind, NoteStatus
+from search.text.quoting import quoted
 
 TAGS_WIDTH = 80
 

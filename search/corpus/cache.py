@@ -8,7 +8,7 @@ import numpy as np
 
 from models import revisions
 from models.db.store import Store
-from models.pacing import in_thread
+from models.plumbing.pacing import in_thread
 from models.revisions import Source
 from models.scopes import Partition, View
 from search import backlog

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from models import decay
 from models.db.store import Store
 from models.notes import past
-from models.pacing import paced
+from models.plumbing.pacing import paced
 from models.scopes import Partition
 from search.arrays import Mask, Rows
 from search.corpus.corpus import Corpus

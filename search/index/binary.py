@@ -4,8 +4,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from models.downloads import DownloadError, downloaded
 from models.errors import StartupError
+from models.plumbing.downloads import DownloadError, downloaded
 
 VERSION = "1.5.1"
 INSTALL_SECONDS = 900

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from models.db.database import installation
 from models.db.events import Event, Topic
 from models.db.store import Store
-from models.health import ComponentHealth
+from models.plumbing.health import ComponentHealth
 from models.scopes import Partition
 from models.tables.derived import SearchIndex
 from search import backlog

@@ -14,7 +14,7 @@ import numpy as np
 
 from models.db.events import Event, Topic
 from models.db.store import Store
-from models.pacing import offload, paced
+from models.plumbing.pacing import offload, paced
 from models.revisions import Source
 from search import backlog
 from search.arrays import NO_ROWS, Rows

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from models.db.ids import sql_list
 from models.db.store import Store, Transaction
-from models.health import ComponentHealth
+from models.plumbing.health import ComponentHealth
 from models.revisions import Source
 from models.tables.derived import IndexProgress
 from search import backlog

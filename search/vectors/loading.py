@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, Generic, TypeVar
 
-from models.health import ComponentHealth
+from models.plumbing.health import ComponentHealth
 from search.vectors.files import ModelError
 
 log = logging.getLogger(__name__)

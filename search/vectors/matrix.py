@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from models.pacing import in_thread
+from models.plumbing.pacing import in_thread
 from search.arrays import Rows, with_capacity
 from search.vectors.model import Model, Vectors
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from api.server.config import Config, variable
-from models import downloads
+from models.plumbing import downloads
 from search.index.binary import VERSION
 from tests.compose.files import REPLICAS, ROOT, SECRETS, SINGLE, Image, Missing, services
 

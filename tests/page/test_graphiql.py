@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from models import downloads
+from models.plumbing import downloads
 from tests.page.parts import button
 from tests.page.test_accessibility import AUDIT
 from tests.scheduler.endpoint import LESSON, Endpoint, teaches

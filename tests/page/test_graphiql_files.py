@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from api.web import graphiql, packages, page
-from models import downloads
+from models.plumbing import downloads
 from tests.page.test_files import policy
 from tests.support.waiting import at_once, free_port
 

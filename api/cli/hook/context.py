@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from elysium_client import Message, Note
-from models.quoting import quoted
+from search.text.quoting import quoted
 
 TAG = "elysium-memory"
 # Claude Code replaces a longer text with a preview of its start.

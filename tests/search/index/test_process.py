@@ -9,8 +9,8 @@ import psutil
 import pytest
 import rattler
 
-from models import downloads
 from models.errors import StartupError
+from models.plumbing import downloads
 from search.index import binary
 from search.index import process as supervisor
 from tests.support.waiting import eventually

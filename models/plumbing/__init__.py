@@ -1,0 +1,1 @@
+"""What any server needs, and knows nothing about memory: pacing, downloads and the health of a component."""
