@@ -106,7 +106,7 @@ async def of_view(store: Store, view: View, source: Source) -> dict[Partition, i
         has_scopes = "EXISTS (SELECT 1 FROM scope WHERE agent_id = agent.id AND name > '')"
         if rows := await store.sql(f"SELECT revision FROM agent WHERE id = ? AND {has_scopes}", agent.id):
             return {view.own: rows[0][0]}
-        view = View.shared(agent)
+        view = View.unscoped(agent)
     query = f"SELECT id, {source.scope_column} FROM scope WHERE id IN (?, ?)"
-    found = {row[0]: row[1] for row in await store.sql(query, agent.shared_scope_id, view.scope_id)}
-    return {part: found.get(part.id, 0) for part in (view.with_shared if source is Source.NOTE else [view.own])}
+    found = {row[0]: row[1] for row in await store.sql(query, agent.unscoped_id, view.scope_id)}
+    return {part: found.get(part.id, 0) for part in (view.note_partitions if source is Source.NOTE else [view.own])}

@@ -12,7 +12,7 @@ from models import bounds
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction, Store
 from models.errors import Code, ServiceError, invalid
-from models.tables.agents import SHARED, Agent, ApiKey, Scope, Scoped
+from models.tables.agents import UNSCOPED, Agent, ApiKey, Scope, Scoped
 from models.tables.notes import Note
 
 T = TypeVar("T")
@@ -50,18 +50,18 @@ class View:
     sees_shared: bool = True
 
     @classmethod
-    def shared(cls, agent: Agent) -> "View":
-        return cls(agent, SHARED, agent.shared_scope_id)
+    def unscoped(cls, agent: Agent) -> "View":
+        return cls(agent, UNSCOPED, agent.unscoped_id)
 
     @classmethod
     def whole(cls, agent: Agent) -> "View":
-        return replace(cls.shared(agent), all_scopes=True)
+        return replace(cls.unscoped(agent), all_scopes=True)
 
     @classmethod
     async def of(cls, store: Store, agent: Agent, scope: str | None, bound_key_id: int | None = None) -> "View":
         """The view of the scope with this name, or with None of all scopes."""
         if not scope:
-            return cls.whole(agent) if scope is None else cls.shared(agent)
+            return cls.whole(agent) if scope is None else cls.unscoped(agent)
         row = await store.cached_row(Scope, "SELECT * FROM scope WHERE agent_id = ? AND name = ?", agent.id, scope)
         return cls(agent, scope, row.id if row else UNWRITTEN, bound_key_id=bound_key_id)
 
@@ -71,22 +71,22 @@ class View:
         return Partition(self.agent.id, None if self.all_scopes else self.scope_id)
 
     @property
-    def with_shared(self) -> list[Partition]:
+    def note_partitions(self) -> list[Partition]:
         """Where its notes are."""
         if not (self.scope and self.sees_shared):
             return [self.own]
-        shared = Partition(self.agent.id, self.agent.shared_scope_id)
+        shared = Partition(self.agent.id, self.agent.unscoped_id)
         return [shared] if self.scope_id == UNWRITTEN else [shared, self.own]
 
     def sees(self, row: Scoped) -> bool:
-        within = self.all_scopes or row.scope_id == self.scope_id or (row.is_shared and isinstance(row, Note))
+        within = self.all_scopes or row.scope_id == self.scope_id or (row.is_unscoped and isinstance(row, Note))
         return row.agent_id == self.agent.id and within
 
 
 def requested(name: str | None, all_scopes: bool) -> str | None:
     """Check a call's two arguments, and return the name of the scope that they ask for. None stands for all."""
     if name is None:
-        return None if all_scopes else SHARED
+        return None if all_scopes else UNSCOPED
     if all_scopes:
         raise invalid("scope", "cannot be given together with `allScopes`. Leave one of them out.")
     return bounds.scope(name)
@@ -111,8 +111,8 @@ async def confirm_key(view: View) -> None:
 
 async def enter(tx: AgentTransaction, name: str, active_at: datetime | None = None) -> int:
     """Return the id of the scope that is about to be written to. An import says when its records were written."""
-    if name == SHARED:
-        return tx.agent.shared_scope_id
+    if name == UNSCOPED:
+        return tx.agent.unscoped_id
     if (id := await find(tx, name)) != UNWRITTEN:
         await touch(tx, id, active_at)
     else:
@@ -127,7 +127,7 @@ async def find(tx: AgentTransaction, name: str) -> int:
 
 
 async def touch(tx: AgentTransaction, scope_id: int, active_at: datetime | None = None) -> None:
-    if scope_id != tx.agent.shared_scope_id:
+    if scope_id != tx.agent.unscoped_id:
         moment = active_at or tx.now
         query = "UPDATE scope SET last_active_at = ? WHERE id = ? AND last_active_at < ?"
         await tx.store.sql(query, moment, scope_id, moment)
@@ -143,7 +143,7 @@ async def names(store: Store, scope_ids: Collection[int]) -> dict[int, str]:
     """A scope that has been erased is missing."""
     named = {id for id in scope_ids if id > 0}
     rows = await store.sql(f"SELECT id, name FROM scope WHERE id IN ({sql_list(named)})") if named else []
-    return {id: SHARED for id in scope_ids if id < 0} | {row[0]: row[1] for row in rows}
+    return {id: UNSCOPED for id in scope_ids if id < 0} | {row[0]: row[1] for row in rows}
 
 
 def listed(view: View, starting_with: str, containing: str) -> QuerySet[Scope]:

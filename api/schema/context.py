@@ -102,7 +102,7 @@ class Context:
         raise not_found("agent", "agent")
 
     async def scope_name(self, row: Scoped) -> str | None:
-        scope = None if row.is_shared else await self.row(Scope, row.scope_id)
+        scope = None if row.is_unscoped else await self.row(Scope, row.scope_id)
         return scope.name if scope else None
 
     async def server_timing(self) -> Timing:

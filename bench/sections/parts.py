@@ -63,7 +63,7 @@ async def _replay(engine: Engine, agent: Agent, query: str, owner: object, metho
     """The seconds that the calls of one search to this method take when they are made again, one after another."""
     real = getattr(owner, method)
     with patch.object(owner, method, wraps=real) as recorder:
-        await engine.search(View.shared(agent), query, NoteFilter(), TOP)
+        await engine.search(View.unscoped(agent), query, NoteFilter(), TOP)
     start = time.perf_counter()
     for call in recorder.call_args_list:
         await real(*call.args, **call.kwargs)

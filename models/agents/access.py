@@ -123,7 +123,7 @@ class Access:
 
     async def writable(self, table: type[S], id: str) -> S:
         row = await self.get(table, id)
-        if row.is_shared:
+        if row.is_unscoped:
             self.require_unconfined("change what is shared")
         return row
 

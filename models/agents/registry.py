@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store, Transaction
 from models.errors import Code, ServiceError, invalid, not_found
-from models.tables.agents import SHARED, Agent, Scope
+from models.tables.agents import UNSCOPED, Agent, Scope
 from models.tables.notes import Erasure
 
 DEFAULT = "default"
@@ -29,7 +29,7 @@ async def add(transaction: Transaction, name: str) -> Agent:
     if await Agent.exists(name=name):
         raise ServiceError(Code.CONFLICT, f"The agent `{name}` exists already. Use it, or choose another name.", "name")
     agent = await Agent.create(name=name, created_at=transaction.now, period_started_at=transaction.now)
-    await Scope.create(id=agent.shared_scope_id, agent_id=agent.id, name=SHARED, last_active_at=transaction.now)
+    await Scope.create(id=agent.unscoped_id, agent_id=agent.id, name=UNSCOPED, last_active_at=transaction.now)
     transaction.emit(Topic.AGENTS, agent.id)
     return agent
 

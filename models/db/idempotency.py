@@ -38,7 +38,7 @@ async def once(
         return await work()
     bounds.text(key, "idempotencyKey", bounds.IDEMPOTENCY_KEY)
     digest = hashlib.sha256(json.dumps(request, sort_keys=True, default=_as_json).encode()).hexdigest()
-    if tx.scope_id != tx.agent.shared_scope_id:
+    if tx.scope_id != tx.agent.unscoped_id:
         key = f"scope {tx.scope_id} {hashlib.sha256(key.encode()).hexdigest()}"
     if receipt := await Receipt.get_or_none(agent_id=tx.agent.id, key=key):
         if receipt.digest != digest:

@@ -21,7 +21,7 @@ from models.db.events import Event, Events, Topic
 from models.db.outages import DISK_FULL, is_disk_full
 from models.errors import not_found
 from models.plumbing.pacing import paced
-from models.tables.agents import SHARED, Agent, Row
+from models.tables.agents import UNSCOPED, Agent, Row
 
 log = logging.getLogger(__name__)
 
@@ -99,8 +99,8 @@ class Store:
             found = await self.rows(Agent, f"SELECT * FROM agent WHERE id = ?{lock}", agent_id)
             if not found:
                 raise not_found("agent", "agent")
-            shared = found[0].shared_scope_id
-            return await work(AgentTransaction(transaction, found[0], self.now(), shared, {shared: SHARED}))
+            shared = found[0].unscoped_id
+            return await work(AgentTransaction(transaction, found[0], self.now(), shared, {shared: UNSCOPED}))
 
         # Writers queue by agent, so that those of one busy agent take only one place in line, or one connection.
         queue = self._agent_locks.setdefault(agent_id, asyncio.Lock())

@@ -24,7 +24,7 @@ def keeping_order(book: Sequence[Note], entering: Collection[int] = ()) -> list[
     """
     discredited = {lesson.id for lesson in book if lesson.is_discredited and lesson.id not in entering}
     book = sorted(book, key=lambda lesson: (lesson.id in discredited, lesson.id not in entering))
-    surplus = {lesson.id for lesson in [lesson for lesson in book if not lesson.is_shared][SCOPED_PLACES:]}
+    surplus = {lesson.id for lesson in [lesson for lesson in book if not lesson.is_unscoped][SCOPED_PLACES:]}
     return sorted(book, key=lambda lesson: (lesson.id in discredited, lesson.id in surplus))
 
 

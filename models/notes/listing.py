@@ -161,13 +161,13 @@ def _groups(view: View, filter: NoteFilter, conditions: list[Condition]) -> list
     """The filter as one condition for each range that an index keeps in order."""
     return [
         _all([Condition(f"{part.column} = ? AND kind = '{kind}' AND status = '{status}'", [part.id]), *conditions])
-        for part, kind, status in product(view.with_shared, _kinds(filter), _statuses(filter))
+        for part, kind, status in product(view.note_partitions, _kinds(filter), _statuses(filter))
     ]
 
 
 def _where(view: View, filter: NoteFilter, conditions: list[Condition]) -> Condition:
     """The whole filter as one condition."""
-    scopes = _among(view.own.column, [part.id for part in view.with_shared])
+    scopes = _among(view.own.column, [part.id for part in view.note_partitions])
     rest = [_among("kind", _kinds(filter)), _among("status", _statuses(filter)), *conditions]
     if filter.key is None:
         return _all([scopes, *rest])

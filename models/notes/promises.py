@@ -58,7 +58,7 @@ async def most_urgent(store: Store, view: View, first: int) -> list[Note]:
 
 
 async def _read(store: Store, view: View, limit: int, order: str = "") -> list[Note]:
-    ids = [part.id for part in view.with_shared]
+    ids = [part.id for part in view.note_partitions]
     query = f"SELECT * FROM note WHERE {view.own.column} IN ({', '.join('?' * len(ids))}) AND {OPEN} {order} LIMIT ?"
     return await store.rows(Note, query, *ids, limit)
 

@@ -108,7 +108,7 @@ async def add(
 
     def citable(row: Experience) -> bool:
         # Shared lessons, and all that a reflection draws, may rest on the experience of any scope.
-        across_scopes = reflection_id is not None or tx.scope_id == tx.agent.shared_scope_id
+        across_scopes = reflection_id is not None or tx.scope_id == tx.agent.unscoped_id
         return row.agent_id == tx.agent.id if across_scopes else in_scope(row)
 
     older = await ids.named(Note, (id for draft in drafts for id in draft.supersedes), "supersedes", in_scope)
@@ -164,7 +164,7 @@ async def enforce_capacity(tx: AgentTransaction, notes: Collection[Note]) -> lis
         note.scope_id for note in notes if note.kind is NoteKind.PROMISE and note.status is NoteStatus.OPEN
     }:
         count = await Note.filter(scope_id=scope_id, kind=NoteKind.PROMISE, status=NoteStatus.OPEN).count()
-        what = "open promises of an agent" if scope_id == tx.agent.shared_scope_id else "open promises of a scope"
+        what = "open promises of an agent" if scope_id == tx.agent.unscoped_id else "open promises of a scope"
         bounds.capacity(count, bounds.OPEN_PROMISES, what, "Mark some as kept or broken, or archive them.")
     lessons = [note for note in notes if _in_book(note)]
     return await book.make_room(tx, lessons) if lessons else []

@@ -17,7 +17,7 @@ from models.db.store import Store
 from models.errors import Code, ServiceError, invalid, not_found
 from models.notes import promises
 from models.scopes import View
-from models.tables.agents import SHARED, Agent, ApiKey
+from models.tables.agents import UNSCOPED, Agent, ApiKey
 from models.tables.notes import Note, NoteKind
 from models.tables.reflections import Reflection, ReflectionStatus
 
@@ -59,7 +59,7 @@ class Listener:
         if event.topic is Topic.AGENTS or (event.topic is Topic.KEYS and (not event.ids or self._key.id in event.ids)):
             self._must_check_key = True
         # Of what has no scope, a scope sees only the notes.
-        is_private = event.topic in (Topic.EXPERIENCE, Topic.MESSAGES) and event.scope == SHARED
+        is_private = event.topic in (Topic.EXPERIENCE, Topic.MESSAGES) and event.scope == UNSCOPED
         if event.topic in self._topics and not self._ended and not (self.scope and is_private):
             now = self._store.now()
             if not self._queue:
@@ -113,7 +113,7 @@ class Feeds:
 
     async def last_lesson_id(self, view: View | None = None) -> int:
         """Every lesson that commits later has a higher id. With `view`, it is the id of a lesson in that view."""
-        within = f"AND scope_id IN ({ids.sql_list(part.id for part in view.with_shared)})" if view else ""
+        within = f"AND scope_id IN ({ids.sql_list(part.id for part in view.note_partitions)})" if view else ""
         return (await self._store.sql(f"SELECT MAX(id) FROM note WHERE kind = 'LESSON' {within}"))[0][0] or 0
 
     async def lessons(self, subscriber: Subscriber, after: str | None) -> AsyncGenerator[Note, None]:
@@ -201,10 +201,10 @@ class Feeds:
     async def _deliverable(self, listener: Listener, notes: list[Note]) -> AsyncGenerator[Note, None]:
         """Those in the subscriber's scope. A slow one may reach a note long after it was read, and erased meanwhile."""
         read_at = self._store.now()
-        scoped = frozenset(note.scope_id for note in notes if not note.is_shared)
+        scoped = frozenset(note.scope_id for note in notes if not note.is_unscoped)
         if scoped and listener.scope is not None:
             names = await self._shared(scopes.names, self._store, scoped)
-            notes = [note for note in notes if note.is_shared or names.get(note.scope_id) == listener.scope]
+            notes = [note for note in notes if note.is_unscoped or names.get(note.scope_id) == listener.scope]
         for note in notes:
             await listener.check()
             if abs(self._store.now() - read_at) < STALLED_AFTER or await Note.exists(id=note.id):

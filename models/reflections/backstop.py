@@ -45,7 +45,7 @@ async def place(tx: AgentTransaction, reflection: Reflection, lessons: Sequence[
         # A lesson of the book that is repeated word for word stays where it is.
         same = sorted(item.scope_id for item in seen if item.is_lesson and item.text == lesson.text)
         scope_ids = set(same[:1]) or _scopes(lesson.text, owners)
-        if tx.scope_id == tx.agent.shared_scope_id and len(scope_ids) == 1:
+        if tx.scope_id == tx.agent.unscoped_id and len(scope_ids) == 1:
             [scope_id] = scope_ids
         else:
             scope_id = tx.scope_id

@@ -128,7 +128,7 @@ async def broken_promises(store: Store, note_ids: Collection[int], limit: int, w
 async def record_scopes(store: Store, reflection: Reflection) -> None:
     """Record the scopes that a reflection which was just claimed can see anything of."""
     promises = (await _settled_promises(reflection)).filter(status__in=SETTLED, scope_id__gt=0)
-    of_notes = {lesson.scope_id for lesson in await book.lessons(reflection.agent_id) if not lesson.is_shared}
+    of_notes = {lesson.scope_id for lesson in await book.lessons(reflection.agent_id) if not lesson.is_unscoped}
     of_notes.update(row[0] for row in await promises.distinct().values_list("scope_id"))
     await store.sql(
         f"""INSERT INTO studied_scope (reflection_id, scope_id) SELECT CAST(? AS BIGINT), id FROM scope WHERE id > 0
@@ -144,7 +144,7 @@ async def lessons(reflection: Reflection) -> list[Note]:
     current = await book.lessons(reflection.agent_id)
     studied = StudiedScope.filter(reflection_id=reflection.id, scope_id__in={lesson.scope_id for lesson in current})
     scope_ids = {row.scope_id for row in await studied}
-    return [lesson for lesson in current if lesson.is_shared or lesson.scope_id in scope_ids]
+    return [lesson for lesson in current if lesson.is_unscoped or lesson.scope_id in scope_ids]
 
 
 async def seen(store: Store, reflection: Reflection, cited: Collection[int]) -> list[Seen]:

@@ -10,7 +10,7 @@ from tortoise.models import Model
 from models.errors import NameEnum
 
 # The name of the scope that holds what an agent shares.
-SHARED = ""
+UNSCOPED = ""
 
 
 def optional_text() -> fields.Field[str | None]:
@@ -84,7 +84,7 @@ class Agent(Timed):
         return ZoneInfo(self.time_zone)
 
     @property
-    def shared_scope_id(self) -> int:
+    def unscoped_id(self) -> int:
         return -self.id
 
 
@@ -121,7 +121,7 @@ class Scoped(Owned):
         abstract = True
 
     @property
-    def is_shared(self) -> bool:
+    def is_unscoped(self) -> bool:
         return self.scope_id < 0
 
 

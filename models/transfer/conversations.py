@@ -10,7 +10,7 @@ from models.db import ids
 from models.db.store import AgentTransaction
 from models.plumbing.pacing import paced
 from models.scopes import Partition
-from models.tables.agents import SHARED
+from models.tables.agents import UNSCOPED
 from models.tables.conversations import Conversation, Message
 from models.transfer.identity import Keys
 from models.transfer.records import MessageRecord
@@ -50,7 +50,7 @@ async def grouped(records: Sequence[MessageRecord], rows: Sequence[Message]) -> 
     conversations = defaultdict(list)
     async for record, row in paced(zip(records, rows, strict=True)):
         row.source_key, row.extracted = record.key, record.extracted
-        conversations[record.scope or SHARED, record.conversation].append(row)
+        conversations[record.scope or UNSCOPED, record.conversation].append(row)
     return conversations
 
 

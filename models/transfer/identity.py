@@ -13,7 +13,7 @@ from models import scopes
 from models.db import ids
 from models.db.database import installation
 from models.db.store import Store
-from models.tables.agents import SHARED
+from models.tables.agents import UNSCOPED
 from models.tables.conversations import Message
 from models.tables.notes import Note
 from models.tables.reflections import Experience, Reflection
@@ -29,7 +29,7 @@ _PREFIX_LENGTH = 18
 def qualified(key: str, scope: str) -> str:
     """The key of the same record in this scope, whichever scope it came from."""
     bare = _PREFIX.sub("", key)
-    if scope == SHARED:
+    if scope == UNSCOPED:
         return _digest(bare, 32) if _PREFIX.match(bare) or not bare else bare
     return f"@{_digest(scope, 16)}/{_after_prefix(bare)}"
 
@@ -59,7 +59,7 @@ class Keys:
         return [row for row in rows if isinstance(row, Reflection) or row.scope_id in self._scope_names]
 
     def scope(self, row: Keyed) -> str:
-        return SHARED if isinstance(row, Reflection) else self._scope_names[row.scope_id]
+        return UNSCOPED if isinstance(row, Reflection) else self._scope_names[row.scope_id]
 
     def of(self, row: Keyed) -> str:
         """A row that was made here has no stored key. Its key holds its id, by which it is found again.

@@ -15,7 +15,7 @@ from models.notes import book, keyed, saving, storage
 from models.plumbing.pacing import paced
 from models.reflections import experience
 from models.scopes import View
-from models.tables.agents import SHARED
+from models.tables.agents import UNSCOPED
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection, StudiedScope
 from models.transfer import conversations, links, records, versions
@@ -93,10 +93,10 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         last_written = _last_written(new_notes, new_experience)
         scope_ids = {name: await scopes.enter(tx, name, moment) for name, moment in last_written.items()}
         for record, note in new_notes:
-            note.scope_id = scope_ids[record.scope or SHARED]
+            note.scope_id = scope_ids[record.scope or UNSCOPED]
         result.archived_lessons = await _store_notes(tx, new_notes)
         if new_experience:
-            rows = [_row(Experience, tx, one, scope_id=scope_ids[one.scope or SHARED]) for one in new_experience]
+            rows = [_row(Experience, tx, one, scope_id=scope_ids[one.scope or UNSCOPED]) for one in new_experience]
             await experience.add_all(tx, rows)
         await conversations.add(tx, new_chats)
         if new_reflections:
@@ -120,8 +120,8 @@ def _last_written(
     notes: Sequence[tuple[NoteRecord, Note]], new_experience: Sequence[ExperienceRecord]
 ) -> dict[str, datetime]:
     """The time of each scope's latest record."""
-    times = [(note.updated_at, record.scope or SHARED) for record, note in notes]
-    times += [(record.settled_at or record.created_at, record.scope or SHARED) for record in new_experience]
+    times = [(note.updated_at, record.scope or UNSCOPED) for record, note in notes]
+    times += [(record.settled_at or record.created_at, record.scope or UNSCOPED) for record in new_experience]
     return {scope: moment for moment, scope in sorted(times)}
 
 
@@ -137,7 +137,7 @@ def _checked(access: Access, view: View, value: object) -> AnyRecord:
     if isinstance(record, NoteRecord | ExperienceRecord | MessageRecord):
         record.place(view.scope)
         if record.key:
-            record.key = qualified(record.key, record.scope or SHARED)
+            record.key = qualified(record.key, record.scope or UNSCOPED)
     if isinstance(record, NoteRecord):
         access.require_may_save([record.kind])
     if isinstance(record, NoteVersionRecord) and view.scope:
@@ -161,7 +161,8 @@ async def _new_notes(tx: AgentTransaction, keys: Keys, batch: Sequence[NoteRecor
 
     def all_keys(record: NoteRecord) -> list[str]:
         return [
-            qualified(key, record.scope or SHARED) for key in (record.key or record.content_key(), *record.former_keys)
+            qualified(key, record.scope or UNSCOPED)
+            for key in (record.key or record.content_key(), *record.former_keys)
         ]
 
     candidates = [(all_keys(record), record, _note(tx, record)) async for record in paced(batch)]
@@ -197,7 +198,7 @@ async def _open_duplicates(
     return [
         (scope, other)
         async for scope, wanted in paced(fingerprints.items())
-        for other in await Note.filter(scope_id=await scopes.find(tx, scope or SHARED), fingerprint__in=wanted)
+        for other in await Note.filter(scope_id=await scopes.find(tx, scope or UNSCOPED), fingerprint__in=wanted)
         if other.status is NoteStatus.OPEN
     ]
 

@@ -19,7 +19,7 @@ OLDEST = Order("oldest", "created_at", descending=False)
 
 async def move_by_tag(store: Store, target: View, tag: str, dry_run: bool) -> int:
     """Move the notes with this tag, archived ones too, and return how many. Each page is a transaction of its own."""
-    shared, tagged = View.shared(target.agent), NoteFilter(statuses=list(NoteStatus), tags=bounds.tags([tag], "tag"))
+    shared, tagged = View.unscoped(target.agent), NoteFilter(statuses=list(NoteStatus), tags=bounds.tags([tag], "tag"))
 
     async def move_page(tx: AgentTransaction) -> int:
         notes = (await listing.page(store, shared, tagged, OLDEST, bounds.PAGE, None)).rows

@@ -24,7 +24,7 @@ from models.conversations import messages
 from models.days import BareDate
 from models.errors import Code, NameEnum, ServiceError, invalid
 from models.notes import saving
-from models.tables.agents import SHARED
+from models.tables.agents import UNSCOPED
 from models.tables.conversations import MessageRole
 from models.tables.notes import ArchiveReason, NoteKind, NoteOrigin, NoteStatus
 from models.tables.reflections import ExperienceKind, ExperienceStatus, ReflectionStatus
@@ -88,7 +88,7 @@ class ScopedRecord(Record):
 
     def place(self, scope: str) -> None:
         """Put the record in the scope of an import that has one."""
-        if scope != SHARED and self.scope not in (None, scope):
+        if scope != UNSCOPED and self.scope not in (None, scope):
             raise invalid("scope", "names another scope than the import does. Import the record without a scope.")
         self.scope = self.scope or scope or None
 

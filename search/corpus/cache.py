@@ -48,7 +48,7 @@ class CorpusCache:
     async def as_of(self, present: Corpus, moment: datetime) -> PastCorpus:
         """Return the same notes as they were at the moment."""
         segments, changes = [], []
-        for partition in present.view.with_shared:
+        for partition in present.view.note_partitions:
             segment, _ = self._entries.get((VersionSegment, partition), (None, 0))
             if not isinstance(segment, VersionSegment) or segment.model is not present.model:
                 segment = VersionSegment(partition, present.model)

@@ -203,4 +203,4 @@ class Agent:
 
 async def _count_notes(info: Info, view: View, condition: str) -> int:
     notes = related.notes(view.own.column, condition)
-    return sum(await asyncio.gather(*(count(info.context, notes, part.id) for part in view.with_shared)))
+    return sum(await asyncio.gather(*(count(info.context, notes, part.id) for part in view.note_partitions)))

@@ -158,7 +158,7 @@ class Note:
     @staticmethod
     async def track_record(note: Row, info: Info) -> tables.Note | None:
         """Null unless it is a lesson. A key that is bound to a scope gets none for a shared lesson."""
-        if note.kind is not NoteKind.LESSON or (note.is_shared and info.context.access.is_bound):
+        if note.kind is not NoteKind.LESSON or (note.is_unscoped and info.context.access.is_bound):
             return None
         # A search caches its notes by revision, and being shown takes none.
         return await info.context.row(tables.Note, note.id)

@@ -114,7 +114,7 @@ def test_notes_that_a_search_reads_again_must_still_pass_its_filter(server, agen
     *asked, _ = map(int, agent.save_all([*notes, {"text": "Not asked for", "tags": ["a"]}]))
     [(agent_id,)] = server.sql("SELECT id FROM agent")
     found = server.call(
-        listing.among(server.services.store, View.shared(Agent(id=agent_id)), NoteFilter(tags=["a"]), asked)
+        listing.among(server.services.store, View.unscoped(Agent(id=agent_id)), NoteFilter(tags=["a"]), asked)
     )
     assert [note.text for note in found] == ["Passes"]
 

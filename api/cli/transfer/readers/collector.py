@@ -11,7 +11,7 @@ from api.cli.transfer.readers.dates import YEAR_LAST, Dates
 from api.cli.transfer.spool import JsonObject, Spool
 from models import bounds
 from models.errors import ServiceError
-from models.tables.agents import SHARED
+from models.tables.agents import UNSCOPED
 from models.tables.notes import NoteKind
 from models.transfer import links, records
 from models.transfer.records import (
@@ -156,7 +156,7 @@ class Collector:
 
     def _place(self, record: ScopedRecord) -> bool:
         """Gives the record the import's scope. Returns False if it is to be left out."""
-        record.place(self.options.scope or SHARED)
+        record.place(self.options.scope or UNSCOPED)
         if record.scope:
             self.scoped += 1
         elif self.options.without_scope == "skip":
