@@ -3,8 +3,8 @@
 import pytest
 from click.testing import CliRunner
 
-from api.cli import main
 from api.server.folder import Folder
+from elysium_cli import main
 from models.errors import StartupError
 
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 from click.testing import CliRunner
 
-from api.cli import main
+from elysium_cli import main
 from elysium_client import _requests
 from tests.support.servers import ELYSIUM, environment
 

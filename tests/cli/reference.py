@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from api.cli import main
+from elysium_cli import main
 
 PAGE = Path(__file__).parents[2] / "docs/cli.md"
 MARK = "<!-- Generated from the code by `make generated`. -->\n"

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from api.cli.arguments import KINDS, STATUSES
+from elysium_cli.arguments import KINDS, STATUSES
 from elysium_client import Client
 from tests.scheduler.endpoint import Endpoint
 

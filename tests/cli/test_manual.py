@@ -4,7 +4,7 @@ import shlex
 import pytest
 from graphql import build_schema
 
-from api.cli import arguments, connection
+from elysium_cli import arguments, connection
 from tests.cli import reference
 
 

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from api.cli.connection import EXIT_CODES
+from elysium_cli.connection import EXIT_CODES
 from tests.webhooks.receiver import Receiver, deliver
 
 

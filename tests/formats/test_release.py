@@ -14,8 +14,8 @@ import pytest
 from click.testing import CliRunner
 from graphql import build_schema, find_breaking_changes
 
-from api.cli import main
 from api.schema.root import schema
+from elysium_cli import main
 from tests.support.api import Api, assert_tags_list_their_notes, ids, refused, texts
 from tests.support.servers import MODEL
 from tests.support.waiting import eventually, in_thread

@@ -6,7 +6,7 @@ import httpx
 from click.testing import CliRunner
 from websockets.sync.client import connect
 
-from api.cli import main
+from elysium_cli import main
 
 NOTE = """id kind text status importance recency strength tags metadata dueAt origin helpful harmful archiveReason
     version createdAt updatedAt reinforcedAt supersededBy { id }"""

@@ -12,7 +12,7 @@ from pathlib import Path
 
 ELYSIUM = Path(sys.executable).with_name("elysium")
 _context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload(["api.cli", "api.runner", "httpx", "pytest"])
+_context.set_forkserver_preload(["elysium_cli", "api.runner", "httpx", "pytest"])
 
 
 def launch(arguments, variables, stdout, stderr, installed=False):
@@ -46,6 +46,6 @@ def _run(arguments, variables, stdout, stderr, installed):
     os.environ.update(variables)
     if installed:
         os.execv(ELYSIUM, [ELYSIUM, *arguments])
-    from api.cli import main
+    from elysium_cli import main
 
     main(arguments, "elysium")

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 import pytest
 from click.testing import CliRunner
 
-from api.cli import main
-from api.cli.transfer.errors import FileRefused
-from api.cli.transfer.readers import files
-from api.cli.transfer.readers.collector import Options
-from api.cli.transfer.spool import Spool
+from elysium_cli import main
+from elysium_cli.transfer.errors import FileRefused
+from elysium_cli.transfer.readers import files
+from elysium_cli.transfer.readers.collector import Options
+from elysium_cli.transfer.spool import Spool
 from models.transfer.records import TYPES
 
 

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from api.cli.transfer.readers.decoding import CHUNK
+from elysium_cli.transfer.readers.decoding import CHUNK
 from tests.support.api import texts
 
 ROOT = "00000000-0000-4000-8000-000000000000"

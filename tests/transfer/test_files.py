@@ -9,8 +9,8 @@ import zipfile
 
 import pytest
 
-from api.cli.transfer.errors import FileRefused
-from api.cli.transfer.readers import decoding
+from elysium_cli.transfer.errors import FileRefused
+from elysium_cli.transfer.readers import decoding
 from tests.support.api import texts
 from tests.transfer.samples import FILES, GRAPH, MARKDOWN, MEM0, MEMORIES, TABLE
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from api.cli.transfer.errors import FileRefused
+from elysium_cli.transfer.errors import FileRefused
 from tests.support.api import Refused
 from tests.transfer.samples import EXPORT_V1, FILES, GRAPH, MARKDOWN, MEM0, TABLE
 

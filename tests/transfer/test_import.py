@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from api.cli.transfer.readers import decoding
+from elysium_cli.transfer.readers import decoding
 from elysium_client import Client, UnavailableError
 from models import bounds
 from models.transfer.records import VERSION

@@ -212,7 +212,7 @@ def test_the_printed_settings_hold_no_secret(command):
 def test_it_ends_while_a_server_hangs_and_imports_nothing_slow(billing):
     """The listener accepts no connection, so no answer ever comes. Only the deadline can give this message."""
     event = Session(None, billing, "first").event("UserPromptSubmit")
-    program = """import sys; from api.cli import main
+    program = """import sys; from elysium_cli import main
 main(sys.argv[1:], standalone_mode=False); print(*(name for name, module in list(sys.modules.items()) if module))"""
 
     def run(port, *options):

@@ -1,6 +1,6 @@
 import pytest
 
-from api.cli.hook.repository import remote_name, scope_of
+from elysium_cli.hook.repository import remote_name, scope_of
 from models import bounds
 from tests.cli.hook.recorded import git, repository
 

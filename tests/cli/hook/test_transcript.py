@@ -1,7 +1,7 @@
 import pytest
 
-from api.cli.hook import context, transcript
-from api.cli.hook.transcript import Checkpoint
+from elysium_cli.hook import context, transcript
+from elysium_cli.hook.transcript import Checkpoint
 from models import bounds
 from tests.cli.hook.recorded import SAID, TRANSCRIPT, line
 

@@ -1,0 +1,103 @@
+"""Commands for keys."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from elysium_cli.arguments import ROLES, ListByDefault, one_of
+from elysium_cli.connection import Connection, connected, on_command_line, scope_option
+from elysium_cli.output import echo, format_date, json_option, one_line, print_result, print_table
+
+if TYPE_CHECKING:
+    from elysium_client import ApiKey, Role
+
+DEFAULT_AGENT_NOTICE = (
+    "No --agent was given, so this key is for the agent `default` and shares its memory. For a separate memory, run "
+    "`elysium agents create AGENT`, then `elysium keys create NAME --agent AGENT`."
+)
+BOUND_KEY_WARNING = (
+    "Warning: a bound key also reads all the agent's shared notes and lessons. If some are about other users, move "
+    "them into scopes with `elysium scopes move` before you hand it out."
+)
+
+
+@click.group(cls=ListByDefault)
+def keys() -> None:
+    """List, create and revoke keys."""
+
+
+@keys.command("list")
+@json_option
+@connected
+def list_keys(connection: Connection, as_json: bool) -> None:
+    """List the keys, without their secrets.
+
+    With --agent, only that agent's.
+    """
+    agent = connection.client.agent().name if on_command_line("agent") else None
+    found = [key for key in connection.client.api_keys() if agent in (None, key.agent)]
+    rows = (
+        (
+            key.id,
+            key.role.lower(),
+            key.agent,
+            key.scope,
+            "yes" if _was_given_erasure(key) else None,
+            format_date(key.created_at),
+            format_date(key.revoked_at),
+            key.name,
+        )
+        for key in found
+    )
+    print_table(
+        found, as_json, ("ID", "ROLE", "AGENT", "SCOPE", "ERASES", "CREATED", "REVOKED", "NAME"), rows, "No keys."
+    )
+
+
+@keys.command()
+@click.argument("name")
+@click.option("--role", type=one_of(ROLES), default="agent", show_default=True, help="What it may do.")
+@click.option("--may-erase", is_flag=True, help="Let an agent key erase what it may write.")
+@scope_option
+@json_option
+@connected
+def create(connection: Connection, name: str, role: "Role", may_erase: bool, as_json: bool) -> None:
+    """Make a key, and print its secret this once.
+
+    NAME is only a label. The key belongs to the agent that --agent names, or else to `default`. Standard output holds
+    the secret alone. With --scope the key is bound: it writes only that scope, and reads it and all shared notes.
+    """
+    if role == "OPERATOR" and on_command_line("agent"):
+        raise click.UsageError("An operator key reaches every agent. Leave out --agent, or choose another --role.")
+    created = connection.client.create_key(name, role, may_erase=may_erase)
+    if created.api_key.scope:
+        echo(BOUND_KEY_WARNING, err=True)
+    if role != "OPERATOR" and connection.agent is None:
+        echo(DEFAULT_AGENT_NOTICE, err=True)
+    if not as_json:
+        echo(f"Made {describe_key(created.api_key)}. Its secret is shown only now:", err=True)
+    print_result(created, as_json, created.secret)
+
+
+@keys.command()
+@click.argument("id")
+@json_option
+@connected
+def revoke(connection: Connection, id: str, as_json: bool) -> None:
+    """Stop a key at once."""
+    key = connection.client.revoke_key(id)
+    print_result(key, as_json, f"Revoked {describe_key(key)}.")
+
+
+def describe_key(key: "ApiKey") -> str:
+    parts = [
+        f'{key.role.lower()} key {key.id} "{one_line(key.name)}"',
+        key.agent and f" for {key.agent}",
+        key.scope and f", bound to the scope {key.scope}",
+        _was_given_erasure(key) and ", which may erase",
+    ]
+    return "".join(part for part in parts if part)
+
+
+def _was_given_erasure(key: "ApiKey") -> bool:
+    return key.may_erase and key.role != "OPERATOR"

@@ -1,0 +1,74 @@
+"""What the hook remembers of each Claude Code session from one run to the next: ids and positions, and no text.
+
+Losing it loses no turn. The transcript is then sent again, and the server knows its turns by their ids.
+"""
+
+import hashlib
+import json
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import platformdirs
+
+from api.server.folder import Folder
+from elysium_cli.hook.transcript import Checkpoint
+
+# A new session has no transcript until its first prompt.
+KEPT_WITHOUT_TRANSCRIPT = 24 * 3600
+
+
+@dataclass
+class Session:
+    id: str
+    transcript: str
+    checkpoint: Checkpoint = field(default_factory=Checkpoint)
+    # The ids of the turns that the server has.
+    stored: list[str] = field(default_factory=list)
+    # The notes and messages that are in Claude's context already.
+    seen: list[str] = field(default_factory=list)
+
+
+class Sessions:
+    """The sessions that store in one place: one scope of one agent on one server. Each has a file."""
+
+    def __init__(self, *place: str | None) -> None:
+        self._folder = Folder(platformdirs.user_state_path("elysium", appauthor=False) / "hook" / _digest(place))
+
+    def open(self, id: str, transcript: str) -> Session:
+        session = _load(self._file(id)) or Session(id, transcript)
+        session.transcript = transcript
+        return session
+
+    def save(self, session: Session) -> None:
+        with suppress(OSError):
+            self._folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._folder.write(self._file(session.id), json.dumps(asdict(session)))
+
+    def others(self, current: Session) -> list[Session]:
+        """Those that still have a transcript. Claude Code deletes old ones, and their files here go too."""
+        found = []
+        for file in self._folder.path.glob("*.json"):
+            session = _load(file)
+            with suppress(OSError):
+                if session and Path(session.transcript).is_file():
+                    found.append(session)
+                elif time.time() - file.stat().st_mtime > KEPT_WITHOUT_TRANSCRIPT:
+                    file.unlink()
+        return [session for session in found if session.id != current.id]
+
+    def _file(self, id: str) -> Path:
+        return self._folder.path / f"{_digest(id)}.json"
+
+
+def _load(file: Path) -> Session | None:
+    try:
+        fields = json.loads(file.read_bytes())
+        return Session(**fields | {"checkpoint": Checkpoint(*fields["checkpoint"])})
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]

@@ -1,0 +1,142 @@
+"""Reading a file, or a folder or a zip, into a spool. A file's format is recognised by its content."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePath
+from typing import IO
+
+from elysium_cli.transfer.errors import FileRefused
+from elysium_cli.transfer.readers import csv_file, json_file, markdown_file
+from elysium_cli.transfer.readers.collector import MAX_ERRORS, Collector, Options
+from elysium_cli.transfer.readers.dates import Dates
+from elysium_cli.transfer.readers.decoding import CHUNK, MAX_BYTES, decoded, lines
+from elysium_cli.transfer.readers.markdown_blocks import BULLET
+from elysium_cli.transfer.spool import Spool
+
+_EMPTY = "The file is empty."
+_SUFFIXES = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".csv": "csv", ".tsv": "csv", ".md": "markdown"}
+_JSON = re.compile(r"""\s*(?:\{\s*(?:["'}]|\Z)|\[\s*(?:[{"]|\]\s*\Z|\Z))""")
+_JSON_LINE = re.compile(r"""^\s*[\[{]+\s*["']\w+["']\s*:""", re.MULTILINE)
+_DOCUMENT = re.compile(r"\s*<(?:\?xml|!doctype|html)|%PDF-|\{\\rtf", re.IGNORECASE)
+# A large download is split into numbered files.
+_CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.json")
+_HEADING_OR_ROW = re.compile(r"#{1,6}(?:\s|$)|\|")
+
+
+def read(source: IO[bytes], name: str, options: Options, now: datetime, spool: Spool) -> Collector:
+    """Raises `FileRefused` unless the whole file can be imported."""
+    with decoded(source, options.encoding) as (text, encoding):
+        dates = Dates(options.day_first)
+        new_collector = partial(Collector, spool, options, now, name, encoding, dates)
+        spool.commit()
+        _read(text, collector := new_collector())
+        if dates.guessed:
+            spool.rollback()
+            _read(text, collector := new_collector())
+    for column, error in dates.order_errors().items():
+        (collector.warnings if column in collector.optional_dates else collector.errors).append(error)
+    if collector.errors:
+        raise FileRefused(*collector.errors)
+    return collector
+
+
+def read_folder(folder: Path, options: Options, now: datetime, spool: Spool) -> list[Collector]:
+    """Reads the Markdown files in a folder and below it, except hidden ones, or else an unpacked download's chats."""
+    paths = list(_markdown_files(folder)) or sorted(
+        one for one in folder.iterdir() if _CONVERSATIONS.fullmatch(one.name)
+    )
+    sources = ((str(path.relative_to(folder)), path.open("rb")) for path in paths)
+    if collectors := _read_all(sources, options, now, spool):
+        return collectors
+    raise FileRefused("The folder has no Markdown file (.md) with any text, and no conversations.json.")
+
+
+def read_zip(path: Path, options: Options, now: datetime, spool: Spool) -> list[Collector]:
+    """Reads the chats in a download. The list is empty for any other file."""
+    if not (path.is_file() and zipfile.is_zipfile(path)):
+        return []
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = sorted(name for name in archive.namelist() if _CONVERSATIONS.fullmatch(PurePath(name).name))
+            if sum(archive.getinfo(name).file_size for name in names) > MAX_BYTES:
+                raise FileRefused("The zip has over 1 GiB of chats, the most that one import takes. Unpack it.")
+            return _read_all(((name, archive.open(name)) for name in names), options, now, spool)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise FileRefused(f"The zip cannot be read: {error}. Download it again, or unpack it.") from None
+
+
+def _read_all(
+    sources: Iterable[tuple[str, IO[bytes]]], options: Options, now: datetime, spool: Spool
+) -> list[Collector]:
+    """An error in one file refuses them all."""
+    collectors: list[Collector] = []
+    errors: list[str] = []
+    for name, source in sources:
+        try:
+            with source:
+                collectors.append(read(source, name, options, now, spool))
+        except FileRefused as refused:
+            errors += [f"{name}: {error}" for error in refused.errors if error != _EMPTY]
+    if errors:
+        raise FileRefused(*errors[:MAX_ERRORS])
+    return collectors
+
+
+def _markdown_files(folder: Path) -> Iterator[Path]:
+    # Unlike a glob, iterdir reports a folder that cannot be read.
+    for path in sorted(path for path in folder.iterdir() if not path.name.startswith(".")):
+        if path.is_dir() and not path.is_symlink():
+            yield from _markdown_files(path)
+        elif path.is_file() and path.suffix.lower() in (".md", ".markdown"):
+            yield path
+
+
+def _read(text: IO[str], collector: Collector) -> None:
+    text.seek(0)
+    start, format, header = text.read(CHUNK), collector.options.format, None
+    if not start.strip() and not text.read(1):
+        raise FileRefused(_EMPTY)
+    if not format and _DOCUMENT.match(start):
+        raise FileRefused("The file is HTML, XML, PDF or RTF. Save it as CSV, JSON or Markdown.")
+    if not format and _JSON.match(start):
+        format = "json"
+    if format != "json":
+        head = list(islice(lines(text), csv_file.HEAD_LINES))
+        header = csv_file.find_header(head, collector.options.text_column)
+        format = format or _format(head, header, _SUFFIXES.get(PurePath(collector.file_name).suffix.lower()))
+    if format == "json":
+        json_file.read(text, collector)
+    elif format == "csv":
+        csv_file.read(text, header, collector)
+    else:
+        markdown_file.read(text, collector)
+
+
+def _format(head: list[str], header: csv_file.Header | None, hint: str | None) -> str:
+    """Any text can pass as Markdown, so a damaged table or damaged JSON must not fall through to it.
+
+    The file's name decides only where its content does not.
+    """
+    filled = [line.strip() for line in head if line.strip()]
+    marked = [line for line in filled if _HEADING_OR_ROW.match(line) or BULLET.fullmatch(line)]
+    if header and len(header.columns.fields) > 1:
+        above = (line.strip() for line in head[: header.line - 1])
+        in_markdown = any(line.startswith(("- ", "* ")) for line in above) or any(
+            re.fullmatch(r"[|: -]*-[|: -]*", line.strip()) and "|" in line for line in head[header.line :][:1]
+        )
+        return "markdown" if in_markdown and hint != "csv" else "csv"
+    if header and (hint == "csv" or (hint != "markdown" and not marked and head[header.line - 1].strip() == filled[0])):
+        return "csv"
+    if hint == "markdown" or len(marked) * 2 > len(filled):
+        return "markdown"
+    quoted_in_prose = any(line.startswith("```") for line in filled[1:-1]) and hint != "json"
+    if _JSON_LINE.search("".join(head)) and not quoted_in_prose:
+        return "json"
+    if csv_file.is_regular(head[header.line - 1 :] if header else head):
+        return "csv"
+    return "markdown" if marked or not hint else hint
