@@ -80,7 +80,7 @@ def _parse_cursor(cursor: str, parts: Sequence[str]) -> tuple[str, Position]:
 
 
 async def _rows(keys: Keys, source: Partition, name: str, limit: int, last: int = 0) -> Found:
-    stored = TYPES[name].model_fields.keys() - {"type", "id", "key", "former_keys", "scope", "note_key"}
+    stored = TYPES[name].model_fields.keys() - {"type", "id", "key", "scope", "note_key"}
 
     def record(row: Keyed) -> Record:
         fields: dict[str, Any] = {field: getattr(row, field) for field in stored}

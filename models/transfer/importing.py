@@ -158,16 +158,11 @@ async def _unknown(keys: Keys, table: type[Keyed], batch: Sequence[HistoryRecord
 
 async def _new_notes(tx: AgentTransaction, keys: Keys, batch: Sequence[NoteRecord]) -> list[tuple[NoteRecord, Note]]:
     """A note without a key is also skipped if it repeats an open note, unless that was imported with another date."""
-
-    def all_keys(record: NoteRecord) -> list[str]:
-        return [
-            qualified(key, record.scope or UNSCOPED)
-            for key in (record.key or record.content_key(), *record.former_keys)
-        ]
-
-    candidates = [(all_keys(record), record, _note(tx, record)) async for record in paced(batch)]
-    stored = set(await keys.find(Note, {key for its_keys, _, _ in candidates for key in its_keys}))
-    known = set(stored)
+    candidates = [
+        (qualified(record.key or record.content_key(), record.scope or UNSCOPED), record, _note(tx, record))
+        async for record in paced(batch)
+    ]
+    known = set(await keys.find(Note, {key for key, _, _ in candidates}))
     duplicates = await _open_duplicates(
         tx, [(r.scope, note) for _, r, note in candidates if r.can_repeat and not r.key]
     )
@@ -175,10 +170,10 @@ async def _new_notes(tx: AgentTransaction, keys: Keys, batch: Sequence[NoteRecor
     saved_here = {(scope, other.fingerprint) for scope, other in duplicates if not other.source_key}
 
     new_notes = []
-    for (key, *former_keys), record, note in candidates:
+    for key, record, note in candidates:
         content = record.scope, note.fingerprint
         repeats = record.can_repeat and content in (saved_here if record.created_at else open_notes)
-        if key in known or stored.intersection(former_keys) or (repeats and not record.key):
+        if key in known or (repeats and not record.key):
             continue
         note.source_key = key
         known.add(key)

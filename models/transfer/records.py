@@ -99,8 +99,6 @@ class NoteRecord(ScopedRecord):
     type: Literal["note"] = "note"
     id: str | None = None
     key: Key | None = None
-    # The keys that an earlier version gave this note when it read the same file differently. They are not stored.
-    former_keys: list[Key] = Field([], max_length=4, exclude_if=lambda keys: not keys)
     note_key: OptionalText = None
     kind: NoteKind
     text: str

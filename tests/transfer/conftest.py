@@ -81,8 +81,7 @@ def read():
         source = io.BytesIO(content.encode() if isinstance(content, str) else content)
         with closing(Spool()) as spool:
             files.read(source, name, Options(**options), datetime(2026, 6, 1, tzinfo=UTC), spool)
-            records = [record for type in TYPES for record in spool.records(type)]
-        return [{name: value for name, value in record.items() if name != "formerKeys"} for record in records]
+            return [record for type in TYPES for record in spool.records(type)]
 
     return read
 

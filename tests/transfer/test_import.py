@@ -51,18 +51,6 @@ def test_each_source_is_recognised_stored_once_and_found(clock, agent, cli):
     assert (sam["origin"], sam["importance"], sam["reinforcedAt"]) == ("IMPORT", 5, "2025-09-03T00:00:00+00:00")
 
 
-STORED = [json.loads(line) for line in (FILES.parent / "stored-by-0.1.0.jsonl").read_text("utf-8").splitlines()]
-
-
-@pytest.mark.parametrize("name", dict.fromkeys(line["file"] for line in STORED))
-def test_a_file_that_version_0_1_0_read_differently_is_not_added_again(clock, agent, cli, name):
-    """The stored notes are what commit 39568c8 exported after it had imported each file. Never change them."""
-    clock.advance(days=30)
-    notes = [line["note"] for line in STORED if line["file"] == name]
-    agent(IMPORT, records=notes)
-    assert cli.run("import", FILES / name).stdout == f"Added 0 notes. Already there: {len(notes)}.\n"
-
-
 def test_a_folder_of_markdown_imports_whole_or_not_at_all(clock, agent, cli, tmp_path):
     clock.advance(days=30)
     folder = tmp_path / "vault"
@@ -90,12 +78,10 @@ def test_a_folder_of_markdown_imports_whole_or_not_at_all(clock, agent, cli, tmp
     assert "no Markdown file" in cli.run("import", tmp_path / "bare").stderr
 
 
-def test_one_note_of_version_0_1_0_stands_for_only_one_file_of_a_folder(clock, agent, cli, tmp_path):
-    clock.advance(days=30)
-    agent(IMPORT, records=[line["note"] for line in STORED if line["file"] == "2026-03-06.md"])
-    for day in ("06", "07"):
-        (tmp_path / f"2026-03-{day}.md").write_text("- Moved the wiki to the new host")
-    assert cli.run("import", tmp_path).stdout == "Added 1 note. Already there: 1.\n"
+def test_the_same_bullet_about_someone_is_another_note(cli):
+    assert cli.load("- Is allergic to peanuts")["notes"] == 1
+    assert cli.load("---\ntitle: Noor Haddad\n---\n- Is allergic to peanuts")["notes"] == 1
+    assert texts(cli.records("note")) == ["Is allergic to peanuts", "Noor Haddad: Is allergic to peanuts"]
 
 
 def test_a_row_whose_status_changed_is_not_a_new_note(cli):

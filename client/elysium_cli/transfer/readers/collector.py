@@ -1,8 +1,7 @@
 """Collects the records that a reader finds in one file: checks each, gives it its identity, and spools it."""
 
-import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -111,15 +110,8 @@ class Collector:
         if note.can_repeat and self._count_occurrence(note, f"open {content}"):
             self.repeats += 1
             return
-        key = self._key(identity, source_id, "current")
+        key = self._key(identity, source_id)
         note.key = None if key == note.content_key() else key
-        # Notes that only their new reading tells apart were stored as one, so only the first gets the former key.
-        self._count_occurrence(note, f"key {key}")
-        with suppress(ServiceError, ValueError):
-            for reading in self._former_readings(note if former is fields else self._checked(former)):
-                former_key = self._key(reading, source_id, "former")
-                if former_key != key and not self._count_occurrence(note, f"key {former_key}"):
-                    note.former_keys.append(former_key)
         self.spool.add(note.plain(), self.place)
 
     def add_record(self, value: object) -> None:
@@ -177,15 +169,7 @@ class Collector:
         assert isinstance(note, NoteRecord)
         return note
 
-    def _key(self, note: NoteRecord, source_id: str | None, reading: str) -> str:
+    def _key(self, note: NoteRecord, source_id: str | None) -> str:
         """Identical outcomes in one file are separate events, so they are numbered."""
-        number = self._count_occurrence(note, f"{reading} {self.file_name!a} {note.content_key(source_id)}")
+        number = self._count_occurrence(note, f"{self.file_name!a} {note.content_key(source_id)}")
         return note.content_key(source_id, number) if number or source_id else note.content_key()
-
-    def _former_readings(self, reading: NoteRecord) -> Iterator[NoteRecord]:
-        yield reading
-        # Version 0.1.0 read most files in a Latin code page as cp1252.
-        if not self.options.encoding and not self.encoding.startswith("utf"):
-            text = json.dumps(reading.plain(), ensure_ascii=False)
-            if (garbled := text.encode(self.encoding).decode("cp1252")) != text:
-                yield self._checked(json.loads(garbled))
