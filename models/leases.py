@@ -99,14 +99,6 @@ def fail(tx: AgentTransaction, job: Job, error: str, retry_at: datetime) -> None
         job.status, job.retry_at, job.expires_at = JobStatus.PENDING, retry_at, None
 
 
-def rewind(job: Job, now: datetime) -> None:
-    """Bring its times back to the latest that they could be if they had been set now."""
-    latest = {"due_at": now, "claimed_at": now, "expires_at": now + LEASE, "retry_at": now + FIRST_DELAY}
-    for name, limit in latest.items():
-        if time := getattr(job, name):
-            setattr(job, name, min(time, limit))
-
-
 @dataclass(frozen=True)
 class Leases(Generic[J]):
     """The leases on one kind of job."""

@@ -59,7 +59,6 @@ class Ticker:
 
     async def tick(self) -> None:
         store = self._store
-        await _log_errors(clock_repair.schedules(store))
         for leases in (claims.LEASES, extractions.LEASES):
             for agent_id in await leases.overdue(store.now(), self._batch_size):
                 await _log_errors(store.write(agent_id, leases.advance))
@@ -81,9 +80,7 @@ class Ticker:
             await outbox.prune(store)
         await store.remove_erased_traces()
         if store.now() + bounds.CLOCK_SKEW < self._latest_time:
-            await clock_repair.conversations(store)
-            await clock_repair.ages(store)
-            await outbox.rewind(store)
+            await clock_repair.repair(store)
             self._latest_time = store.now()
 
     @asynccontextmanager

@@ -6,9 +6,6 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from tortoise.expressions import Q
-
-from models.bounds import CLOCK_SKEW
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store, Transaction
 from models.plumbing.pacing import paced
@@ -148,15 +145,6 @@ async def prune(store: Store) -> None:
         GROUP BY webhook_id HAVING COUNT(*) > ? AND MIN(created_at) < ?"""
     for (webhook_id,) in await store.sql(long_queues, KEPT_PENDING, week_ago):
         await _shorten(store, webhook_id, week_ago)
-
-
-async def rewind(store: Store) -> None:
-    """Make due the deliveries that were queued or attempted while the clock was ahead."""
-    now = store.now()
-    horizon = now + CLOCK_SKEW
-    ahead = Delivery.filter(Q(created_at__gt=horizon) | Q(last_attempt_at__gt=horizon), status=DeliveryStatus.PENDING)
-    if await ahead.exists():
-        await store.transact(lambda _: ahead.update(next_attempt_at=now))
 
 
 async def _shorten(store: Store, webhook_id: int, before: datetime) -> None:
