@@ -17,11 +17,6 @@ R = TypeVar("R", bound=Row)
 RETENTION = timedelta(days=30)
 
 
-def added_field() -> Any:
-    """A field that a request gained after a release. While it is None, the request's digest stays as released."""
-    return dataclasses.field(default=None, metadata={"added": True})
-
-
 async def once(
     tx: AgentTransaction,
     key: str | None,
@@ -29,10 +24,12 @@ async def once(
     work: Callable[[], Awaitable[T]],
     serialize: Callable[[T], Any],
     deserialize: Callable[[Any], Awaitable[T]],
+    kind: str | None = None,
 ) -> T:
     """Run `work` unless `key` was used before, in which case the stored result is returned.
 
-    A result of None means that nothing was done, and leaves the key unused.
+    A result of None means that nothing was done, and leaves the key unused. Where a migration could not keep a
+    receipt's digest, it has put the request's `kind` there, and any request of that kind counts as a retry.
     """
     if key is None:
         return await work()
@@ -41,7 +38,7 @@ async def once(
     if tx.scope_id != tx.agent.unscoped_id:
         key = f"scope {tx.scope_id} {hashlib.sha256(key.encode()).hexdigest()}"
     if receipt := await Receipt.get_or_none(agent_id=tx.agent.id, key=key):
-        if receipt.digest != digest:
+        if receipt.digest not in (digest, kind):
             message = "This `idempotencyKey` was used with other input. Use a new key for a new request."
             raise ServiceError(Code.CONFLICT, message, "idempotencyKey")
         return await deserialize(json.loads(receipt.result))
@@ -62,7 +59,7 @@ async def once_for_row(
             return row
         raise erased()
 
-    return await once(tx, key, request, work, lambda row: row.id, deserialize)
+    return await once(tx, key, request, work, lambda row: row.id, deserialize, table._meta.db_table)
 
 
 def erased() -> ServiceError:
@@ -75,7 +72,13 @@ async def expire(now: datetime) -> None:
 
 
 def _as_json(value: object) -> object:
+    """Fields at their defaults are left out, so a request keeps its digest when its class gains a field."""
     if not dataclasses.is_dataclass(value):
         return str(value)
-    added = {field.name for field in dataclasses.fields(value) if field.metadata.get("added")}
-    return {name: item for name, item in vars(value).items() if item is not None or name not in added}
+    given = {}
+    for field in dataclasses.fields(value):
+        item = getattr(value, field.name)
+        # The API gives a list where a frozen class has a tuple for its default.
+        if (tuple(item) if isinstance(item, list) else item) != field.default:
+            given[field.name] = item
+    return given

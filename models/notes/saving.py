@@ -34,9 +34,9 @@ class Draft:
     created_at: datetime | None = None
     supersedes: Sequence[str] = ()
     evidence: Sequence[str] = ()
-    key: str | None = idempotency.added_field()
+    key: str | None = None
     # The version at which each note in `supersedes` must be.
-    if_version: int | None = idempotency.added_field()
+    if_version: int | None = None
 
 
 class SaveOutcome(NameEnum):
@@ -180,7 +180,7 @@ async def once(
             raise idempotency.erased()
         return results
 
-    return await idempotency.once(tx, key, request, work, receipt, replay_all)
+    return await idempotency.once(tx, key, request, work, receipt, replay_all, "saved notes")
 
 
 def receipt(results: Sequence[Saved]) -> Any:

@@ -33,7 +33,7 @@ class Entry:
     status: ExperienceStatus = ExperienceStatus.OPEN
     succeeded: bool | None = None
     result: str | None = None
-    thought: str | None = idempotency.added_field()
+    thought: str | None = None
 
 
 def build(tx: AgentTransaction, entry: Entry) -> Experience:

@@ -24,6 +24,8 @@ RELEASE = Path(__file__).parent / "release-0.1.0"
 EXPECTED = json.loads((RELEASE / "expected.json").read_text())
 REQUESTS = json.loads((RELEASE / "requests.json").read_text())
 SCHEMA = build_schema((RELEASE / "schema.graphql").read_text())
+RECORD = """mutation($key: String) {
+  experienceRecord(idempotencyKey: $key, experience: {kind: MOVE, text: "Other"}) { id } }"""
 
 
 @pytest.fixture
@@ -89,14 +91,14 @@ def test_the_data_folder_opens_whole_and_takes_new_writes(upgrade):
 @pytest.mark.slow
 @pytest.mark.sqlite_only
 def test_a_request_retried_after_the_upgrade_gets_its_first_answer(upgrade):
-    """A receipt holds a digest of its request, which must not change when `Draft` or `Entry` gains a field."""
     keyed = {name for name, field in SCHEMA.mutation_type.fields.items() if "idempotencyKey" in field.args}
     assert {request["field"] for request in REQUESTS} == keyed
     _, operator, ann = upgrade()
     for request in REQUESTS:
         assert ann(request["query"], **request["variables"]) == request["answer"], request
+        key, saves_notes = request["variables"]["key"], request["field"].endswith("Save")
         with refused("CONFLICT", "idempotencyKey"):
-            ann.save("Other input", key=request["variables"]["key"])
+            ann(RECORD, key=key) if saves_notes or request["field"] == "lessonRate" else ann.save("Other", key=key)
     assert everything(operator) == EXPECTED["data"]
 
 
