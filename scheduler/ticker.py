@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.triggers.interval import IntervalTrigger
@@ -14,7 +15,7 @@ from models import bounds, clock_repair
 from models.agents import timing
 from models.agents.timing import Timing
 from models.conversations import extractions, queue
-from models.db import idempotency
+from models.db import idempotency, safety_copy
 from models.db.events import Event, Topic
 from models.db.outages import outage
 from models.db.store import Store
@@ -44,13 +45,20 @@ class _Interval(IntervalTrigger):  # type: ignore[misc]
 
 class Ticker:
     def __init__(
-        self, store: Store, environment: Timing, worker: ModelWorker, dispatcher: Dispatcher, wakeups_per_tick: int
+        self,
+        store: Store,
+        environment: Timing,
+        worker: ModelWorker,
+        dispatcher: Dispatcher,
+        wakeups_per_tick: int,
+        database_file: Path,
     ) -> None:
         self._store = store
         self._environment = environment
         self._worker = worker
         self._dispatcher = dispatcher
         self._batch_size = wakeups_per_tick
+        self._database_file = database_file
         self._task: asyncio.Task[None] | None = None
         self._clock_offset = _clock_offset()
         self._prune_from = time.monotonic()
@@ -78,6 +86,7 @@ class Ticker:
             await idempotency.expire(store.now())
             await track_records.expire(store.now())
             await outbox.prune(store)
+            await _log_errors(asyncio.to_thread(safety_copy.expire, self._database_file, store.now()))
         await store.remove_erased_traces()
         if store.now() + bounds.CLOCK_SKEW < self._latest_time:
             await clock_repair.repair(store)

@@ -80,7 +80,9 @@ async def open_services(config: Config, clock: Clock, parent: Parent | None = No
             open_worker(store, config, [ReflectionTask(engine), ExtractionTask(engine)])
         )
         dispatcher = await stack.enter_async_context(open_dispatcher(store, config))
-        ticker = Ticker(store, config.timing, worker, dispatcher, config.wakeups_per_tick)
+        ticker = Ticker(
+            store, config.timing, worker, dispatcher, config.wakeups_per_tick, Folder(config.data_dir).database
+        )
         await stack.enter_async_context(ticker.running(config.tick_seconds))
         yield Services(
             config=config,

@@ -43,7 +43,7 @@ async def _ticks(database: Path, agents: int) -> list[tuple[int, float]]:
     ):
         start = store.now() - timedelta(days=2)
         await Agent.bulk_create([Agent(name=f"a{n}", created_at=start, period_started_at=start) for n in range(agents)])
-        ticker = Ticker(store, config.timing, worker, dispatcher, config.wakeups_per_tick)
+        ticker = Ticker(store, config.timing, worker, dispatcher, config.wakeups_per_tick, database)
         results = []
         for thoughts in (0, config.reflection_min_thoughts):
             await Agent.all().update(new_thoughts=thoughts)

@@ -1,11 +1,9 @@
 """Whole copies of a SQLite database."""
 
 import os
-import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 
 
@@ -17,22 +15,6 @@ def copy(database: Path, target: Path) -> None:
     """Make a consistent copy, even while a server writes."""
     with replacing(target) as temporary:
         fill(temporary, database)
-
-
-def keep(database: Path, reason: str) -> Path:
-    """Copy the database into the folder `backups` beside it."""
-    target = _backup_path(database, reason)
-    copy(database, target)
-    return target
-
-
-def keep_damaged(database: Path) -> Path:
-    """Back up a file that SQLite cannot read, byte for byte and with its write-ahead log."""
-    target = _backup_path(database, "damaged")
-    for file in database.parent.glob(f"{database.name}*"):
-        if (suffix := file.name.removeprefix(database.name)) in ("", "-wal"):
-            shutil.copy(file, f"{target}{suffix}")
-    return target
 
 
 def fill(empty: Path, database: Path) -> None:
@@ -54,12 +36,6 @@ def replacing(target: Path) -> Iterator[Path]:
         temporary.replace(target)
     finally:
         _remove(temporary, "", "-wal", "-shm", "-journal")
-
-
-def _backup_path(database: Path, reason: str) -> Path:
-    folder = database.parent / "backups"
-    folder.mkdir(exist_ok=True)
-    return folder / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{reason}.db"
 
 
 def _remove(file: Path, *suffixes: str) -> None:

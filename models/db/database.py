@@ -31,7 +31,7 @@ async def open_store(
     async with AsyncExitStack() as stack:
         with startup_errors(location):
             if isinstance(location, Path):
-                await upgrades.upgrade_file(location)
+                await upgrades.upgrade_file(location, clock())
             else:
                 cluster = await stack.enter_async_context(Cluster(location, events, clock, alone=alone).running())
                 await upgrades.upgrade_cluster(cluster)

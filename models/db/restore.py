@@ -11,7 +11,7 @@ from typing import Any
 
 import asyncpg
 
-from models.db import backups, upgrades
+from models.db import backups, safety_copy, upgrades
 from models.db.cluster import Cluster
 from models.db.database import startup_errors
 from models.db.events import Events
@@ -28,7 +28,11 @@ async def into_file(backup: Path, database: Path, force: bool) -> Path | None:
         raise StartupError(f"{database} exists. Pass --force to replace it; a copy of it is kept.")
     with startup_errors(database), backups.replacing(database) as temporary:
         await _prepare(backup, temporary)
-        return _back_up_replaced(database, temporary) if database.exists() else None
+        copy = _back_up_replaced(database, temporary) if database.exists() else None
+    # An earlier copy goes only now, since it may be the very backup that was being restored.
+    if copy:
+        safety_copy.keep_only(database, copy)
+    return copy
 
 
 async def into_postgres(backup: Path, url: str, force: bool) -> None:
@@ -72,8 +76,8 @@ def _back_up_replaced(database: Path, temporary: Path) -> Path:
                     "UPDATE sqlite_sequence SET seq = MAX(seq, ?) WHERE name = ?", (last, table)
                 ).rowcount:
                     new.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, last))
-        return backups.keep(database, "before-restore")
-    return backups.keep_damaged(database)
+        return safety_copy.make(database, "before-restore", system_clock())
+    return safety_copy.make_of_damaged(database, system_clock())
 
 
 async def _copy_all(source: sqlite3.Connection, target: asyncpg.Connection) -> None:

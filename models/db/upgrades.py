@@ -5,6 +5,7 @@ import pkgutil
 import sqlite3
 from collections.abc import Collection
 from contextlib import closing
+from datetime import datetime
 from pathlib import Path
 
 import asyncpg
@@ -13,7 +14,7 @@ from tortoise.context import TortoiseContext
 from tortoise.migrations.api import migrate
 
 from models import migrations
-from models.db import backups
+from models.db import backups, safety_copy
 from models.db.cluster import Cluster
 from models.db.connection import Location, tortoise_config
 from models.errors import StartupError
@@ -23,7 +24,7 @@ log = logging.getLogger(__name__)
 _APPLIED = "SELECT name FROM tortoise_migrations"
 
 
-async def upgrade_file(database: Path) -> None:
+async def upgrade_file(database: Path, now: datetime) -> None:
     """Migrates a copy and then swaps it in, so that a crash at any point leaves a database that opens."""
     applied: list[str] = []
     if database.exists() and database.stat().st_size:
@@ -33,7 +34,9 @@ async def upgrade_file(database: Path) -> None:
     if not is_behind(applied):
         return
     if applied:
-        log.warning("Migrating the database. Its backup is %s", backups.keep(database, "before-migration"))
+        copy = safety_copy.make(database, "before-migration", now)
+        safety_copy.keep_only(database, copy)
+        log.warning("Migrating the database. It is kept as it was for %d days in %s", safety_copy.LIFETIME.days, copy)
     with backups.replacing(database) as temporary:
         if applied:
             backups.fill(temporary, database)

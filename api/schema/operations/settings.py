@@ -1,5 +1,6 @@
 """Reading and changing the settings, and reading the health report."""
 
+from datetime import datetime
 from typing import Annotated
 
 import strawberry
@@ -8,8 +9,10 @@ from api.schema.context import Info
 from api.schema.fields import argument, returns
 from api.schema.types.settings import Health, Settings, SettingsChanges
 from api.server import health
+from api.server.folder import Folder
 from models.agents import timing
 from models.agents.timing import Timing
+from models.db import safety_copy
 
 
 @strawberry.type
@@ -23,6 +26,13 @@ class SettingsQueries:
     async def health(self, info: Info) -> health.Health:
         """How each part of the server is doing."""
         return await health.check(info.context.services)
+
+    @returns(datetime | None)
+    def safety_copy_expires_at(self, info: Info) -> datetime | None:
+        """When the server will delete the copy of its database that it keeps from before an upgrade or a restore, or
+        null if it keeps none. Erasing does not reach that copy. It needs an operator key, or one with `mayErase`."""
+        info.context.access.require_eraser()
+        return safety_copy.expires_at(Folder(info.context.services.config.data_dir).database)
 
 
 @strawberry.type
