@@ -10,17 +10,15 @@ from models.conversations import extractions
 from models.errors import not_found
 from models.leases import Shown
 from models.tables.conversations import Extraction, Message
-from models.tables.notes import Note
 from scheduler.extraction import instructions, known
 from scheduler.task import Prompt
 from search.engine import Engine
-from search.text.quoting import quoted
+from search.lines import note_line, transcript_line
 
 MIN_CHARACTERS = 3_000
 EARLIER_MESSAGES = 3
 # The most that is shown of a note, or of an earlier message.
 SHORT_WIDTH = 300
-SPEAKER_WIDTH = 40
 MESSAGE_SHARE = 0.7
 
 NOTES = "## Notes so far"
@@ -50,11 +48,9 @@ async def compose(engine: Engine, extraction: Extraction, max_characters: int) -
     new = take({one.id: _new_line(one, zone, int(room * MESSAGE_SHARE) - 1) for one in messages}, MESSAGE_SHARE)
     notes, promises = await known.related(engine, view, [one for one in messages if one.id in new])
     before = await extractions.earlier_messages(extraction, EARLIER_MESSAGES)
-    promise_lines = take({note.id: _note_line(note, zone) for note in promises}, 1 / 2)
-    earlier = take(
-        {one.id: f"- [{_about(one, zone)}] {_excerpt(one.text, SHORT_WIDTH)}" for one in before[::-1]}, 1 / 2
-    )
-    note_lines = take({note.id: _note_line(note, zone) for note in notes})
+    promise_lines = take({note.id: note_line(note, zone, None, SHORT_WIDTH) for note in promises}, 1 / 2)
+    earlier = take({one.id: transcript_line(one, zone, SHORT_WIDTH, citable=False) for one in before[::-1]}, 1 / 2)
+    note_lines = take({note.id: note_line(note, zone, None, SHORT_WIDTH) for note in notes})
     parts = [
         instructions.TASK,
         calendar,
@@ -78,25 +74,9 @@ def _calendar(first: Message, zone: ZoneInfo) -> str:
 def _new_line(message: Message, zone: ZoneInfo, limit: int) -> str:
     """Escapes make a text longer, so it is cut until its line fits."""
     width = extractions.WIDTHS[message.role]
-    while len(line := f"- [id {message.id}, {_about(message, zone)}] {_excerpt(message.text, width)}") > limit:
+    while len(line := transcript_line(message, zone, width, citable=True)) > limit:
         width = min(width, len(message.text)) * 3 // 4
     return line
-
-
-def _about(message: Message, zone: ZoneInfo) -> str:
-    speaker = f" {quoted(message.speaker, SPEAKER_WIDTH)}" if message.speaker else ""
-    return f"{message.role.lower()}{speaker}, {days.local(message.created_at, zone):%A %Y-%m-%d %H:%M}"
-
-
-def _excerpt(text: str, width: int) -> str:
-    """What surrounds a pasted document says most about its sender, so the middle is left out."""
-    return quoted(text if len(text) <= width else f"{text[: width // 2]} […] {text[-(width // 2) :]}")
-
-
-def _note_line(note: Note, zone: ZoneInfo) -> str:
-    due = note.due_at and (note.due_date or days.local(note.due_at, zone).date())
-    facts = f"id {note.id}, {note.kind.lower()}, {days.local(note.created_at, zone):%Y-%m-%d}"
-    return f"- [{facts}{f', due {due}' if due else ''}] {quoted(note.text, SHORT_WIDTH)}"
 
 
 def _section(heading: str, lines: Sequence[str]) -> str:

@@ -9,10 +9,9 @@ from models.reflections import period
 from models.reflections.claims import MAX_LESSONS
 from models.reflections.period import PROMISE, Item, Strand
 from models.tables.notes import Note
-from models.tables.reflections import ExperienceKind, ExperienceStatus
 from scheduler.reflection import failures
 from scheduler.reflection.sampling import Candidates
-from search.text.quoting import quoted
+from search import lines
 
 MAX_IN_FORCE = 5
 
@@ -37,20 +36,10 @@ class StrandLines:
         return {item.id: self._line(item, width) for item in items}
 
     def _line(self, item: Item, width: int) -> str:
-        status, kind = item.status.lower(), self.strand.kind.lower()
         if self.strand.kind == PROMISE:
             # The id is omitted, because a model would cite it as evidence and note ids overlap with experience ids.
-            facts = [f"{status} {kind}"]
-        elif self.strand.kind != ExperienceKind.THOUGHT and item.status == ExperienceStatus.OPEN:
-            facts = [f"id {item.id}", f"{status} {kind}"]
-        else:
-            facts = [f"id {item.id}", kind]
-        if item.succeeded is not None:
-            facts.append("succeeded" if item.succeeded else "failed")
-        facts.append(f"{item.at.astimezone(self.zone):%Y-%m-%d}")
-        line = f"- [{', '.join(facts)}] {quoted(item.text, width)}"
-        if item.result:
-            line += f" Result: {quoted(item.result, width)}"
+            return lines.line([f"{item.status.lower()} promise", lines.day(item.at, self.zone)], item.text, width)
+        line = lines.outcome_line(item, self.strand.kind, item.at, self.zone, width)
         if lessons := self.in_force.get(item.id):
             line += f" In force: {', '.join(f'lesson {id}' for id in lessons[:MAX_IN_FORCE])}."
         return line
@@ -84,6 +73,6 @@ def _record(lesson: Note) -> list[str]:
 
 def _candidates(entries: dict[int, tuple[list[str], str]]) -> Candidates:
     async def read(ids: Sequence[int], width: int) -> dict[int, str]:
-        return {id: f"- [{', '.join(entries[id][0])}] {quoted(entries[id][1], width)}" for id in ids}
+        return {id: lines.line(*entries[id], width) for id in ids}
 
     return Candidates(read, list(entries))

@@ -19,10 +19,11 @@ from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection, ReflectionStatus
 from search.arrays import Mask, Rows
 from search.briefing import episodes
-from search.briefing.episodes import Recalled, experience_line, message_line
+from search.briefing.episodes import Recalled
 from search.briefing.layout import Layout, Section
 from search.corpus.corpus import Corpus
 from search.episodes import Episodes
+from search.lines import experience_line, message_line
 from search.pipeline import Parsed, Pipeline
 from search.ranking.topic import outdone
 from search.text.quoting import quoted
@@ -131,7 +132,7 @@ async def compose(
     width = min(max(max_characters // 20, MIN_WIDTH), EPISODE_WIDTH)
     lists = [
         (tried, [experience_line(one, agent.zone, width) for one in recalled.tried]),
-        (said, [message_line(one, agent.zone, width) for one in recalled.said]),
+        (said, [message_line(one.message, agent.zone, width, previous=one.in_reply_to) for one in recalled.said]),
         (goals, [experience_line(one, agent.zone, width) for one in open_goals]),
     ]
     _fill(layout, found, promises, lessons, memories, opening, lists, now)

@@ -1,30 +1,26 @@
 """What a briefing shows of experience and of conversations: open goals, what was tried before, and quotations."""
 
 from dataclasses import dataclass, field
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from models import days
 from models.db.store import Store
 from models.notes.filters import NoteFilter
 from models.reads import related
 from models.scopes import View
 from models.tables.conversations import Message
-from models.tables.reflections import Experience, ExperienceStatus
+from models.tables.reflections import Experience
 from search.arrays import Rows
 from search.corpus.corpus import Corpus
 from search.episodes import Episodes
+from search.lines import SHORT_REPLY
 from search.ranking.score import level
-from search.text.quoting import quoted
 
 MAX_GOALS = 10
 MAX_TRIED = 5
 # Failures come first, and leave some places to what worked.
 MAX_FAILURES = 3
 MAX_MESSAGES = 10
-# A message this short says little without the one that it answers.
-SHORT_REPLY = 80
 EVERYTHING = NoteFilter()
 
 
@@ -68,24 +64,6 @@ async def recall(episodes: Episodes) -> Recalled:
     tried = [turn for turn in tried if turn.succeeded is not None or not any(one.is_reply_of(turn) for one in said)]
     said = [one for one in said if not any(one.is_question_of(turn) or one.is_reply_of(turn) for turn in tried)]
     return Recalled(tried, said, episodes.degraded)
-
-
-def experience_line(experience: Experience, zone: ZoneInfo, width: int) -> str:
-    facts = [f"id {experience.id}", experience.kind.lower()]
-    if experience.status is ExperienceStatus.DROPPED:
-        facts.append("dropped")
-    if experience.succeeded is not None:
-        facts.append("succeeded" if experience.succeeded else "FAILED")
-    facts.append(f"{days.local(experience.settled_at or experience.created_at, zone):%Y-%m-%d}")
-    result = f" Result: {quoted(experience.result, width)}" if experience.result else ""
-    return f"- [{', '.join(facts)}] {quoted(experience.text, width)}{result}"
-
-
-def message_line(quotation: Quotation, zone: ZoneInfo, width: int) -> str:
-    message, asked = quotation.message, quotation.asked
-    speaker = quoted(message.speaker, SHORT_REPLY) if message.speaker else message.role.lower()
-    context = f" In reply to: {quoted(asked, width // 2)}" if asked.strip() else ""
-    return f"- [{speaker}, {days.local(message.created_at, zone):%Y-%m-%d}] {quoted(message.text, width)}{context}"
 
 
 async def _tried(episodes: Episodes) -> list[Experience]:

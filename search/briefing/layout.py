@@ -4,11 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from models import days
 from models.tables.notes import Note, NoteKind, NoteStatus
-from search.text.quoting import quoted
-
-TAGS_WIDTH = 80
+from search.lines import note_line
 
 
 @dataclass
@@ -72,19 +69,9 @@ class Layout:
                     del self._shortened[id]
 
     def entry(self, note: Note, width: int | None) -> str:
-        facts = days.local(note.created_at, self._zone).date().isoformat()
-        if note.status is not NoteStatus.OPEN:
-            facts = f"{note.kind.lower()}, {note.status.lower()}, {facts}"
-        elif note.kind not in (NoteKind.PROMISE, NoteKind.LESSON):
-            facts = f"{note.kind.lower()}, {facts}"
-        overdue = note.is_overdue(self._now, self._zone)
-        if note.due_date:
-            facts += f", {'OVERDUE, was due' if overdue else 'due'} {note.due_date}"
-        elif note.due_at:
-            due = days.local(note.due_at, self._zone)
-            facts += f", {'OVERDUE since' if overdue else 'due'} {due:%Y-%m-%d %H:%M %Z}"
-        tags = f" Tags: {quoted(', '.join(note.tags), TAGS_WIDTH)}" if note.tags else ""
-        return f"- [id {note.id}, {facts}] {quoted(note.text, width)}{tags}"
+        # The headings already say what open promises and lessons are.
+        has_heading = note.status is NoteStatus.OPEN and note.kind in (NoteKind.PROMISE, NoteKind.LESSON)
+        return note_line(note, self._zone, self._now, width, kind=not has_heading)
 
     def text(self) -> str:
         filled = (section for section in self._sections if section.lines)

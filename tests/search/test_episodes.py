@@ -193,7 +193,7 @@ def test_a_briefing_shows_goals_what_was_tried_and_what_was_said(agent):
     headings = [line for line in briefing["text"].splitlines() if line.startswith("##")]
     assert headings == ["## Open goals", "## Tried before", "## Memories", "## Said in conversations"]
     assert "FAILED" in briefing["text"] and 'Result: "Unread"' in briefing["text"]
-    assert '- ["Ana", 20' in briefing["text"] and 'In reply to: "Who writes it?"' in briefing["text"]
+    assert '- [assistant "Ana", 20' in briefing["text"] and 'In reply to: "Who writes it?"' in briefing["text"]
     assert "newsletter.html" not in briefing["text"]
     assert agent.scoped("ana")(BRIEFING, situation="newsletter")["openGoals"] == []
 

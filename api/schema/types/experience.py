@@ -6,8 +6,10 @@ import strawberry
 
 from api.schema.context import Info
 from api.schema.fields import attribute, enum, input_type, output, returns
+from api.schema.types.lines import Width, checked
 from models.tables import reflections as tables
 from models.tables.reflections import ExperienceKind, ExperienceStatus
+from search import lines
 
 enum(
     ExperienceKind,
@@ -45,6 +47,12 @@ class Experience:
     async def scope(experience: strawberry.Parent[tables.Experience], info: Info) -> str | None:
         """The scope that it belongs to; null if it has none."""
         return await info.context.scope_name(experience)
+
+    @returns(str)
+    @staticmethod
+    async def line(experience: strawberry.Parent[tables.Experience], info: Info, width: Width = None) -> str:
+        """It as one line for a model to read: its id and outcome in brackets, and then its text and result, quoted."""
+        return lines.experience_line(experience, (await info.context.agent(experience.agent_id)).zone, checked(width))
 
 
 @output

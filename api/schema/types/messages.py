@@ -11,10 +11,12 @@ from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import attribute, enum, input_type, output, returns
 from api.schema.types.connections import ConnectionPage, count
+from api.schema.types.lines import Width, checked
 from models.reads import related
 from models.tables import conversations as tables
 from models.tables import notes as note_tables
 from models.tables.conversations import MessageRole
+from search import lines
 
 if TYPE_CHECKING:
     from api.schema.types.notes import Note
@@ -31,6 +33,11 @@ enum(
     TOOL="The output of a tool.",
     SYSTEM="The agent's host, as with a system prompt.",
 )
+
+
+async def _previous(message: tables.Message, info: Info) -> tables.Message | None:
+    read = partial(related.neighbours, info.context.store, before=True)
+    return await info.context.load(read, message.id, "previous message")
 
 
 @output
@@ -58,12 +65,21 @@ class Message:
         conversation = await info.context.row(tables.Conversation, message.conversation_id)
         return conversation.name if conversation else ""
 
+    @returns(str)
+    @staticmethod
+    async def line(message: Row, info: Info, width: Width = None) -> str:
+        """It as one line for a model to read: who said it, when and where, and what a short reply answers."""
+        zone = (await info.context.agent(message.agent_id)).zone
+        conversation = await info.context.row(tables.Conversation, message.conversation_id)
+        previous = await _previous(message, info) if len(message.text) <= lines.SHORT_REPLY else None
+        name = conversation.name if conversation else ""
+        return lines.message_line(message, zone, checked(width), previous=previous, conversation=name)
+
     @returns(LazyMessage | None)
     @staticmethod
     async def previous(message: Row, info: Info) -> tables.Message | None:
         """The message before it in its conversation."""
-        read = partial(related.neighbours, info.context.store, before=True)
-        return await info.context.load(read, message.id, "previous message")
+        return await _previous(message, info)
 
     @returns(LazyMessage | None)
     @staticmethod

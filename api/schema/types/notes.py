@@ -13,6 +13,7 @@ from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import argument, attribute, enum, input_type, output, returns, sent_fields
 from api.schema.types.experience import Experience
+from api.schema.types.lines import Width, checked
 from api.schema.types.messages import Message
 from models import bounds, days
 from models.errors import invalid
@@ -24,6 +25,7 @@ from models.tables import conversations as conversation_tables
 from models.tables import notes as tables
 from models.tables import reflections as reflection_tables
 from models.tables.notes import UNARCHIVED, ArchiveReason, NoteKind, NoteOrigin, NoteStatus
+from search import lines
 
 if TYPE_CHECKING:
     from api.schema.types.agents import Agent
@@ -100,6 +102,12 @@ class NoteVersion:
     until: datetime | None = attribute("When it stopped counting; null for the present version.")
     estimated: bool = attribute("True if the note is older than the keeping of versions, and this one was worked out.")
 
+    @returns(str)
+    @staticmethod
+    async def line(version: strawberry.Parent[tables.NoteVersion], info: Info, width: Width = None) -> str:
+        """It as one line for a model to read, with its period and status."""
+        return lines.version_line(version, (await info.context.agent(version.agent_id)).zone, checked(width))
+
 
 @output
 class TrackRecord:
@@ -175,6 +183,13 @@ class Note:
         """True if it is open and `overdueAt` has come."""
         context = info.context
         return bool(note.due_at) and note.is_overdue(context.now, (await context.agent(note.agent_id)).zone)
+
+    @returns(str)
+    @staticmethod
+    async def line(note: Row, info: Info, width: Width = None) -> str:
+        """It as one line for a model to read: its id and facts in brackets, and then its text in quotation marks."""
+        zone = (await info.context.agent(note.agent_id)).zone
+        return lines.note_line(note, zone, info.context.now, checked(width), details=True)
 
     @returns(list[NoteVersion])
     @staticmethod

@@ -55,7 +55,7 @@ def test_it_carries_the_period_and_the_book(operator):
     period, task = claimed.prompt().split("\n\n## Your task\n")
     assert period.split("\n")[2:] == [
         "## What failed",
-        f'- [id {move}, move, failed, 2026-03-02] "A move" Result: "It bounced"',
+        f'- [id {move}, move, FAILED, 2026-03-02] "A move" Result: "It bounced"',
         '- [broken promise, 2026-03-02] "Broke my word"',
         "",
         "## Experience, oldest first",

@@ -1,0 +1,97 @@
+"""The line that a model reads for a note, a message or an experience, in briefings, prompts and tools' results.
+
+A line is `- [facts] "text"`. Whatever a user wrote is quoted, and a `width` is the most characters of a text to keep.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from models import days
+from models.reflections.period import Item
+from models.tables.conversations import Message
+from models.tables.notes import Note, NoteKind, NoteStatus, NoteVersion
+from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus
+from search.text.quoting import quoted
+
+TAGS_WIDTH = 80
+NAME_WIDTH = 80
+# A message this short says little without the one that it answers.
+SHORT_REPLY = 80
+
+
+def line(facts: Iterable[str | None], text: str, width: int | None) -> str:
+    return f"- [{', '.join(filter(None, facts))}] {quoted(text, width)}"
+
+
+def day(moment: datetime, zone: ZoneInfo) -> str:
+    return days.local(moment, zone).date().isoformat()
+
+
+def note_line(
+    note: Note, zone: ZoneInfo, now: datetime | None, width: int | None, *, kind: bool = True, details: bool = False
+) -> str:
+    """Without `now`, nothing is called overdue. `details` are for a model that can edit the note."""
+    facts: list[str | None] = [f"id {note.id}", note.kind.lower() if kind else None]
+    if note.status is not NoteStatus.OPEN or (details and note.kind is NoteKind.PROMISE):
+        facts.append(note.status.lower())
+    facts += [f"importance {note.importance}" if details else None, day(note.created_at, zone)]
+    overdue = now and note.is_overdue(now, zone)
+    if note.due_date:
+        facts.append(f"{'OVERDUE, was due' if overdue else 'due'} {note.due_date}")
+    elif note.due_at:
+        facts.append(f"{'OVERDUE since' if overdue else 'due'} {days.local(note.due_at, zone):%Y-%m-%d %H:%M %Z}")
+    if note.is_discredited:
+        facts.append("DISCREDITED: rated harmful")
+    if details and note.key:
+        facts.append(f"key {quoted(note.key)}")
+    tags = f" Tags: {quoted(', '.join(note.tags), None if details else TAGS_WIDTH)}" if note.tags else ""
+    return line(facts, note.text, width) + tags
+
+
+def version_line(version: NoteVersion, zone: ZoneInfo, width: int | None) -> str:
+    period = f"{day(version.since, zone)} to {day(version.until, zone) if version.until else 'now'}"
+    return line([period, version.status.lower()], version.text, width)
+
+
+def message_line(
+    message: Message, zone: ZoneInfo, width: int | None, *, previous: Message | None = None, conversation: str = ""
+) -> str:
+    """It has no id, which a model could mistake for a note's. A short reply is shown with the `previous` message."""
+    place = conversation and f"in {quoted(conversation, NAME_WIDTH)}"
+    said = line([_speaker(message), day(message.created_at, zone), place], message.text, width)
+    if previous and previous.is_spoken and previous.text.strip() and len(message.text) <= SHORT_REPLY:
+        return f"{said} In reply to: {quoted(previous.text, width and max(width // 2, 1))}"
+    return said
+
+
+def transcript_line(message: Message, zone: ZoneInfo, width: int, *, citable: bool) -> str:
+    """A message among its neighbours. What surrounds a pasted document says most, so the middle is what is left out."""
+    text = message.text
+    excerpt = text if len(text) <= width else f"{text[: width // 2]} […] {text[-(width // 2) :]}"
+    moment = f"{days.local(message.created_at, zone):%A %Y-%m-%d %H:%M}"
+    return line([f"id {message.id}" if citable else None, _speaker(message), moment], excerpt, None)
+
+
+def experience_line(experience: Experience, zone: ZoneInfo, width: int | None) -> str:
+    return outcome_line(experience, experience.kind, experience.settled_at or experience.created_at, zone, width)
+
+
+def outcome_line(experience: Experience | Item, kind: str, at: datetime, zone: ZoneInfo, width: int | None) -> str:
+    """It also takes the part of an experience that a reflection reads."""
+    # Few thoughts are ever settled, so it says nothing that one is open.
+    is_open = experience.status == ExperienceStatus.OPEN and kind != ExperienceKind.THOUGHT
+    facts = [
+        f"id {experience.id}",
+        f"open {kind.lower()}" if is_open else kind.lower(),
+        "dropped" if experience.status == ExperienceStatus.DROPPED else None,
+        {True: "succeeded", False: "FAILED", None: None}[experience.succeeded],
+        day(at, zone),
+    ]
+    result = f" Result: {quoted(experience.result, width)}" if experience.result else ""
+    return line(facts, experience.text, width) + result
+
+
+def _speaker(message: Message) -> str:
+    """The role is always given, since a user may go by the name "Assistant"."""
+    return message.role.lower() + (f" {quoted(message.speaker, NAME_WIDTH)}" if message.speaker else "")
