@@ -89,6 +89,7 @@ class Indexer:
                 raise MeiliError("A newer version of the server has taken over the index. Upgrade this one.")
             if not self.checked:
                 await self._delete_unknown(indexes)
+                await placement.queue_unplaced(store)
             suspects = [index for index in indexes if self._is_suspect(index)]
             self._suspects.clear()
             if await self._delete_lost(suspects):

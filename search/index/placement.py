@@ -213,6 +213,13 @@ async def overgrown(store: Store, index: SearchIndex) -> bool:
     return bool(index.size > 2 * CAPACITY) and await Placement.filter(index_id=index.id).count() > 1
 
 
+async def queue_unplaced(store: Store) -> None:
+    """Make each scope pending that has something to search and no index, as after a restore."""
+    unplaced = f"pending = 0 AND revision > 0 AND NOT {_IS_PLACED}"
+    if await store.sql(f"SELECT 1 FROM scope WHERE {unplaced} LIMIT 1"):
+        await store.transact(lambda _: _make_pending(store, unplaced))
+
+
 async def retire(store: Store, index: SearchIndex) -> None:
     async def work(_: Transaction) -> None:
         await _requeue(store, index)
@@ -247,7 +254,10 @@ async def remove(store: Store, index: SearchIndex) -> None:
 
 async def _requeue(store: Store, index: SearchIndex) -> None:
     """Make the scopes of an index pending, so that they are placed again."""
-    held = f"id IN (SELECT scope_id FROM placement WHERE index_id = {index.id:d})"
+    await _make_pending(store, f"id IN (SELECT scope_id FROM placement WHERE index_id = {index.id:d})")
+
+
+async def _make_pending(store: Store, held: str) -> None:
     if store.cluster:
         # Writers lock their agent before any of its scopes, so this order cannot deadlock with theirs.
         agents = f"SELECT agent_id FROM scope WHERE {held}"

@@ -1,6 +1,7 @@
 import httpx
 import pytest
 
+from tests.support.api import Api
 from tests.support.servers import MODEL
 
 
@@ -25,3 +26,10 @@ def index():
         return httpx.request(method, f"{url}/indexes/{uid}{path}", json=body, headers=headers, verify=False).json()
 
     return call
+
+
+@pytest.fixture
+def indexed(server, monkeypatch):
+    """Each search waits until the server has settled, so that the index answers it."""
+    search = Api.search
+    monkeypatch.setattr(Api, "search", lambda *given, **named: server.settle() or search(*given, **named))

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.api import refused
 
+pytestmark = pytest.mark.usefixtures("indexed")
+
 OFFICE = [
     "Invoices go to Priya",
     "The staging server runs out of disk every Monday",

@@ -46,6 +46,10 @@ def _run(arguments, variables, stdout, stderr, installed):
     os.environ.update(variables)
     if installed:
         os.execv(ELYSIUM, [ELYSIUM, *arguments])
+    if arguments[:1] == ["serve"]:
+        from tests.support.meili import require_the_index
+
+        require_the_index()
     from elysium_cli import main
 
     main(arguments, "elysium")

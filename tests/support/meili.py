@@ -2,7 +2,9 @@ import subprocess
 
 import httpx
 
+from search.engine import Engine
 from search.index.binary import meilisearch_binary
+from search.index.lookup import Lookup
 from tests.support.waiting import eventually, free_port, in_thread
 
 
@@ -35,3 +37,33 @@ def answers(url):
         return httpx.get(url, verify=False).status_code == 200  # Plain HTTP: this only spares loading certificates.
     except httpx.TransportError:
         return False
+
+
+def require_the_index():
+    """Make the servers of this process prove that Meilisearch answers their searches.
+
+    A search reads what the index lacks from the database, and caches what it was told, and either would hide a broken
+    index. So while a server admits to no backlog, a search that needs one fails. And each report of `settled` empties
+    the cached posting lists, so the searches after `server.settle()` are answered by the index alone.
+    """
+    await_index, health = Lookup._await_index, Engine.health
+
+    async def is_settled(indexer):
+        return indexer.health().state == "ok" and not await indexer.lag()
+
+    async def without_backlog(lookup, segment, revisions, deadline):
+        latest = revisions[~segment["erased"][: len(revisions)]].max(initial=0)
+        indexed = await await_index(lookup, segment, revisions, deadline)
+        if indexed < latest and await is_settled(lookup._indexer):
+            await lookup._read_progress(segment)
+            indexed = segment.postings.indexed
+            assert indexed >= latest or not await is_settled(lookup._indexer), "settled, with rows that no index holds"
+        return indexed
+
+    async def forgetting(engine):
+        found = await health(engine)
+        for segment, _ in engine.corpora._entries.values() if found.settled else ():
+            segment.postings._lists.clear()
+        return found
+
+    Lookup._await_index, Engine.health = without_backlog, forgetting

@@ -11,12 +11,14 @@ from api.server.config import Config, variable
 from search.config import SearchConfig
 from tests.support import commands
 from tests.support.api import WAIT, Api
-from tests.support.meili import answers
+from tests.support.meili import answers, require_the_index
 from tests.support.waiting import eventually, free_port
 
 ELYSIUM = commands.ELYSIUM
 MODEL = SearchConfig().embedding_model
 OPERATOR_KEY = "the-operator-key-of-the-tests"
+
+require_the_index()
 
 
 def variables(settings):

@@ -7,20 +7,28 @@ from contextlib import contextmanager
 
 import pytest
 
+from models.db import restore
 from search.index import documents
 from tests.support.api import refused, texts
-from tests.support.waiting import eventually, free_port
+from tests.support.waiting import eventually, free_port, in_thread
 
 
 def finds(server, query):
-    """What a search finds once it answers in full."""
+    """What the index finds once it answers in full."""
 
     def complete():
         body = server.operator.post("query($q: String!) { search(query: $q) { degraded } }", q=query).json()
         return body["data"] and not body["data"]["search"]["degraded"]
 
     eventually(complete)
+    server.settle()
     return server.operator.find(query)
+
+
+def await_index(server):
+    """Wait for the index. Unlike `server.settle()`, it leaves the cached posting lists as they are."""
+    indexer = server.services.engine.indexer
+    eventually(lambda: server.loop.call_soon_threadsafe(indexer.worker.hurry) and not server.call(indexer.lag()))
 
 
 @contextmanager
@@ -65,7 +73,7 @@ def test_the_cached_postings_of_a_common_term_follow_every_change(server, operat
 
     def apples():
         if settled:
-            server.settle()
+            await_index(server)
         return operator.find("apple", first=100)
 
     assert len(apples()) == 70
@@ -209,3 +217,35 @@ def test_indexing_and_embedding_outlast_a_database_that_refuses_their_writes(ser
     server.settle()
     assert server.operator.find("walrus") == ["A walrus"]
     assert server.sql("SELECT COUNT(*) FROM vector") == [(1,)]
+
+
+@pytest.mark.parametrize("target", ["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)])
+@pytest.mark.sqlite_only
+@pytest.mark.slow
+def test_a_restored_backup_is_indexed_again(start, request, tmp_path, target):
+    server, backup = start(database_url=None), tmp_path / "backup.db"
+    for hundred in range(12):
+        server.operator.save_all([f"Ticket T{hundred}{n:02}00 is open" for n in range(100)])
+    server.operator.scoped("ann").say("A walrus")
+    server.settle()
+    server.stop()
+    database = server.data_dir / "elysium.db"
+    shutil.copy(database, backup)
+    url = request.getfixturevalue("postgres").new_database() if target == "postgres" else None
+    in_thread(restore.into_postgres(backup, url, False) if url else restore.into_file(backup, database, True))
+    server.restart(database_url=url).settle()
+    found = server.operator.search("T10700")
+    assert not found["degraded"] and texts(hit["note"] for hit in found["hits"]) == ["Ticket T10700 is open"]
+    assert server.operator.scoped("ann").find_in("messages", "walrus") == ["A walrus"]
+
+
+@pytest.mark.own_server
+def test_scopes_that_have_no_index_and_are_not_queued_are_found_at_the_start(server, operator):
+    operator.save("A walrus")
+    server.settle()
+    server.sql("DELETE FROM placement")
+    # The tests' servers refuse to cover for the index with the database.
+    with refused("INTERNAL"):
+        operator.search("walrus")
+    server.restart().settle()
+    assert operator.find("walrus") == ["A walrus"]

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from tests.search.index.test_indexer import indexing_paused
+from tests.search.index.test_indexer import await_index, indexing_paused
 from tests.support.waiting import free_port
 
 TYPOS = {"walrsu": True, "xalrus": False, "wlarsu": False, "xippopotamus": True, "hipopotmaus": True, "selz": False}
@@ -30,7 +30,7 @@ def test_cached_lists_follow_any_run_of_changes(server, operator):
             case "erase":
                 del stored[operator.erase(chance.choice(list(stored)))]
             case "settle":
-                server.settle()
+                await_index(server)
             case action:
                 texts = [chance.choice(words)] + [f"filler {step}"] * (40 if action == "save many" else 0)
                 stored[operator.save_all(texts, "OUTCOME")[0]] = texts[0]
