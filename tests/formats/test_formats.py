@@ -47,9 +47,10 @@ def assert_whole(server, format, name):
     assert server.operator.post(expected["query"]).json() == {"data": expected["data"]}
     ann = Api(server.http, expected["keys"][name])
     assert_tags_list_their_notes(ann)
-    # The formats have no versions, so the time at which this note was superseded is an estimate.
+    # Format 1 has no versions, so the time at which this note was superseded is an estimate. Nor has it due dates.
     assert texts_at(ann, "2026-01-01", kinds=["PERSON"]) == ["Dana works at Acme"]
-    assert ann("{ promises { dueDate overdueAt } }") == [{"dueDate": None, "overdueAt": "2026-04-01T00:00:00+00:00"}]
+    due, overdue = (None, "2026-04-01") if format.name == "format-1" else ("2026-04-01", "2026-04-02")
+    assert ann("{ promises { dueDate overdueAt } }") == [{"dueDate": due, "overdueAt": f"{overdue}T00:00:00+00:00"}]
     server.settle()
     assert ann.find("Where does Dana work?") == ["Dana works at Birch"]
     assert ann.save("dana works at birch", "PERSON", tags=["people"])["outcome"] == "REINFORCED"
