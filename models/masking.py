@@ -1,7 +1,7 @@
-"""Masking secrets of well-known formats.
+"""Masking secrets: those of well-known formats, and the values that are assigned to a name such as `password`.
 
-Each pattern starts with a literal, which `re` finds quickly, and none can read a character more than a bounded number
-of times. No match holds a bare quotation mark or half of an escape, so masking JSON text leaves it valid.
+No pattern can read a character more than a bounded number of times. Nothing that is replaced holds a bare quotation
+mark or half of an escape, or stands outside a string, so masking JSON text leaves it valid.
 """
 
 import re
@@ -13,8 +13,7 @@ SHORT_TEXT = 10_000
 _WORD = "[A-Za-z0-9]"
 _URL_SAFE = "[A-Za-z0-9_-]"
 _BASE64 = "[A-Za-z0-9+/=]"
-# What stands between a name and its value in a header, a settings file, or JSON that may itself be inside JSON.
-_ASSIGNED = r"""[\\"']{0,8}[ \t]{0,8}[:=][ \t]{0,8}[\\"']{0,8}"""
+_JWT = rf"{_URL_SAFE}{{10,}}+\.{_URL_SAFE}{{10,}}+\.{_URL_SAFE}{{10,}}+"
 
 # What follows each prefix. The whole token is masked.
 _TOKENS = {
@@ -24,7 +23,7 @@ _TOKENS = {
     "pplx-": rf"{_WORD}{{48}}",  # Perplexity
     "hf_": rf"{_WORD}{{34}}",  # Hugging Face
     "ely_": rf"{_URL_SAFE}{{43}}",  # This server
-    "gh": rf"[pousr]_{_WORD}{{36,}}+",  # GitHub
+    "gh": rf"[pousr]_(?:{_WORD}{{36,}}+|\d++_{_JWT})",  # GitHub
     "github_pat_": r"\w{82}",
     "gl": rf"(?:pat|dt|rt|ptt|oas)-{_URL_SAFE}{{20,}}+(?:\.[0-9a-z]{{2,9}}\b){{0,2}}",  # GitLab
     "npm_": rf"{_WORD}{{36}}",
@@ -32,6 +31,7 @@ _TOKENS = {
     "AKIA": "[A-Z0-9]{16}",  # AWS
     "ASIA": "[A-Z0-9]{16}",
     "AIza": rf"{_URL_SAFE}{{35}}",  # Google
+    "AQ.": rf"{_URL_SAFE}{{40,}}+",
     "GOCSPX-": rf"{_URL_SAFE}{{28}}",
     "ya29.": rf"(?:c\.)?{_URL_SAFE}{{40,}}+",
     "do": "[opr]_v1_[0-9a-f]{64}",  # DigitalOcean
@@ -44,18 +44,13 @@ _TOKENS = {
     "shp": "(?:at|ca|pa|ss)_[0-9a-fA-F]{32}",  # Shopify
     "ATATT3": "[A-Za-z0-9_=-]{100,}+",  # Atlassian
     "AGE-SECRET-KEY-1": "[A-Z0-9]{58}",
-    "eyJ": rf"{_URL_SAFE}{{10,}}+\.{_URL_SAFE}{{10,}}+\.{_URL_SAFE}{{10,}}+",  # JSON Web Tokens
+    "eyJ": _JWT,  # JSON Web Tokens
 }
 
 # Secrets that are known by what stands before them, which stays.
 _LABELLED = [
-    rf"Bearer (?P<body>(?=[\w.~+/-]{{0,60}}\d){_URL_SAFE}[\w.~+/=-]{{19,}}+)",
-    rf"uthorization{_ASSIGNED}Basic (?P<body>{_BASE64}{{12,}}+)",
-    *(
-        rf"{name}{_ASSIGNED}(?P<body>(?={_BASE64}{{0,39}}[A-Z]){_BASE64}{{40}})(?!{_BASE64})"
-        for name in ("secret_access_key", "SECRET_ACCESS_KEY", "SecretAccessKey")  # AWS
-    ),
-    rf"AccountKey=(?P<body>{_BASE64}{{88}})",  # Azure
+    rf"(?i:bearer) (?P<body>(?=[\w.~+/-]{{0,60}}\d){_URL_SAFE}[\w.~+/=-]{{19,}}+)",
+    rf"""uthorization[\\"' \t:=]{{1,32}}[Bb]asic (?P<body>(?={_BASE64}{{1,60}}[A-Z\d]){_BASE64}{{12,}}+)""",
     rf"hooks\.slack\.com/services/T\w{{6,14}}/B\w{{6,14}}/(?P<body>{_WORD}{{20,}}+)",
     rf"discord\.com/api/webhooks/\d{{17,20}}/(?P<body>{_URL_SAFE}{{60,}}+)",
 ]
@@ -67,16 +62,41 @@ _PRIVATE_KEY = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _KEY_MATERIAL = re.compile(f"{_BASE64}{{40}}")
-# It does not take a port for a password, nor a template's variable.
-_URL_PASSWORD = re.compile(r"""://[^\s:/?#"\\\[]{0,100}+:(?!\d+[?#,;]|[${]|%s)(?P<body>[^\s/"\\<>\[\]]{1,256})@""")
-_EXAMPLE_PASSWORD = re.compile(r"(?:your|my|db)?[-_]?(?:pass(?:word|wd)?|pwd|secret|token)|[x*.]+", re.IGNORECASE)
-_WORDS = re.compile(r"[a-z]++(?:[-_][a-z]++)++|[A-Z]++(?:[-_][A-Z]++)++")
+# It does not take a port for a password.
+_URL_PASSWORD = re.compile(r"""://[^\s:/?#"\\\[]{0,100}+:(?!\d+[?#,;])(?P<body>[^\s/"\\<>\[\]]{1,256})@""")
+
+# People choose passwords, which can be short and look like words. Machines make keys and tokens, which are long.
+_CHOSEN = "pass(?:word|wd|phrase)|(?<=_)pass|pwd|secret"
+# Most keys open nothing, so only these count, and those in an environment variable. Nor does a page's token.
+_KEYS = ("api", "access", "account", "auth", "encryption", "master", "operator", "private", "secret", "signing")
+_MADE = (
+    rf"key(?:{'|'.join(f'(?<={kind}key)|(?<={kind}[-_]key)' for kind in _KEYS)}|(?-i:(?<=_KEY)(?<!PUBLIC_KEY)))"
+    r"|token(?<!pagetoken)(?<!page_token)(?<!nexttoken)(?<!next_token)"
+)
+# In a shell, a flag, a header, a settings file, code, or JSON that may itself be inside JSON.
+_ASSIGNMENT = re.compile(
+    rf"""(?=[-kpst])(?P<flag>--[a-z-]{{0,30}}?)?(?P<name>(?P<chosen>{_CHOSEN})|{_MADE})
+    (?P<closed>\\*+["']\]?)?(?P<sign>[ \t]{{0,8}}(?::[-=]?|=>?)[ \t]{{0,8}}|(?(flag)[ ]|(?!)))
+    (?:\\*+(?P<quote>["'])(?![\s,:;)\]}}]|\$\{{)|(?(closed)(?!)|(?![:=])))
+    (?P<body>(?(quote)(?:(?!(?P=quote))[^"\\\n]|\\++(?:u[0-9a-f]{{4}}|/))++|[\w!\#$%*+./:=?@^~|À-ɏ-]++))""",
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+# What stands in for a secret: a variable, a template's slot, a word of documentation or code, or where it is kept.
+_STAND_IN = re.compile(
+    r"""\$(?:[A-Z_][A-Z\d_]*|[A-Za-z_:.>-]*|[({].*) | [<\[{].* | %(?:\(\w+\))?s | %\w+% | \+.*\+ | [xX*.•]+
+    | (?i:(?:[\w.-]*[_.-]|your|my|db)?(?:pass(?:word|wd|phrase)?|pwd|secret|token|(?:api)?key)(?:[-_]here)?)
+    | (?i:true|false|none|null|required|optional|string|redacted|changeme)
+    | [A-Za-z_]+(?:\.[A-Za-z_]+\d?)+ | [~.]{0,2}/[a-z._-]+(?:/.*)? | \w+://.*""",
+    re.VERBOSE,
+)
+_NO_WORD = re.compile(r"[A-Za-z]\d|\d[A-Za-z]|\d{6}|\w[!#$%*@^]\w|[A-Za-z+/]{32}")
+_WORD_OF_A_NAME = re.compile(r"(?:[A-Z]?[a-z]{1,20}|[A-Z]{1,20})\d{0,4}|\d+|[a-z\d]{1,4}")
 
 
 def _token(prefix: str, rest: str) -> re.Pattern[str]:
-    """A token stands alone, or after the escape for a line break or a tab."""
+    """A token stands alone, after the escape for a line break or a tab, or as the default of a shell's variable."""
     start = re.escape(prefix)
-    alone = rf"(?:(?<![\w\\-]{start})|(?<=\\[nrt]{start}))"
+    alone = rf"(?:(?<![\w\\-]{start})|(?<=\\[nrt]{start})|(?<=:-{start}))"
     return re.compile(rf"{start}{alone}(?P<body>{rest})(?!{_WORD})", re.ASCII)
 
 
@@ -91,14 +111,30 @@ def masked(text: str) -> str:
         text = pattern.sub(lambda found: found[0] if _is_example(found["body"]) else MASK, text)
     for pattern in _LABELLED_PATTERNS:
         text = pattern.sub(lambda found: found[0] if _is_example(found["body"]) else _without_body(found), text)
-    return _URL_PASSWORD.sub(
-        lambda found: found[0] if _EXAMPLE_PASSWORD.fullmatch(found["body"]) else _without_body(found), text
-    )
+    text = _URL_PASSWORD.sub(lambda found: found[0] if _is_stand_in(found["body"]) else _without_body(found), text)
+    return _ASSIGNMENT.sub(lambda found: _without_body(found) if _assigns_secret(found) else found[0], text)
+
+
+def _assigns_secret(found: re.Match[str]) -> bool:
+    """Prose and code put words and names after `password:`, so a value must be plainly literal, or unlike a word."""
+    value, after = found["body"], found.string[found.end() : found.end() + 1]
+    if after in ("(", "[") or MASK in value or _is_stand_in(value):
+        return False
+    in_shell = found["sign"] == "=" and bool(found["flag"] or found["name"].isupper())
+    is_literal = in_shell or (found["quote"] and " " not in value)
+    # A quotation of three words or more is a sentence.
+    is_no_word = len(value) >= 6 and value.count(" ") < 2 and _NO_WORD.search(value)
+    return len(value) >= (4 if found["chosen"] else 12) and bool(is_literal or is_no_word)
+
+
+def _is_stand_in(value: str) -> bool:
+    return bool(_STAND_IN.fullmatch(value[:256]))
 
 
 def _is_example(body: str) -> bool:
-    """Documentation writes a row of x's or a few words where a real token has random characters."""
-    return len(set(body[-24:])) < 6 or bool(_WORDS.fullmatch(body))
+    """Documentation and names, such as a branch's, have a row of x's or words where a token has random characters."""
+    words = re.split("[-_]", body)
+    return len(set(body[-24:])) < 6 or (len(words) > 1 and all(map(_WORD_OF_A_NAME.fullmatch, words)))
 
 
 def _without_body(found: re.Match[str]) -> str:

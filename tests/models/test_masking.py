@@ -45,6 +45,9 @@ TOKENS = [
         ("pypi", "-AgEIcHlwaS5vcmc", chars(80)),
         ("AK", "IA", chars(16, string.ascii_uppercase + "234567")),
         ("AI", "za", chars(34), "-"),
+        ("AQ", ".Ab8RN6", chars(44)),
+        ("ghs", "_123456_ey", "J", chars(33), ".ey", "J", chars(70), ".", chars(43)),
+        ("sk-", "lf-", "550e8400-e29b-41d4-a716-44665544f0a0"),
         ("dop", "_v1_", chars(64, HEX)),
         ("xoxb", "-", chars(12, string.digits), "-", chars(13, string.digits), "-", chars(24)),
         ("sk", "_live_", chars(99)),
@@ -54,6 +57,24 @@ TOKENS = [
 ]
 LABELLED = [
     ("Authorization: Bearer {}", chars(40)),
+    ("authorization: bearer {}", chars(40)),
+    ("export PGPASSWORD={}; psql -h db", "Made-up-9431x"),
+    ("MYSQL_PWD={} DB_PASS=$DB_PASS mysql", "swordfish"),
+    ("mysql --password={} shop", "Madeup7731"),
+    ("login --user ann --api-key {} --verbose", chars(24)),
+    ("MISTRAL_API_KEY={}", chars(32)),
+    ("ELYSIUM_OPERATOR_KEY={}\nELYSIUM_PORT=8000", "correct-horse-battery-staple"),
+    ("GPG_PASSPHRASE='{}'", "correct horse battery"),
+    ('DB_PASSWORD="${{DB_PASSWORD:-{}}}"', "hunter2hunter2"),
+    ('{{"client_secret": "{}", "n": 1}}', "madeUp8Q~abcDEF123456ghiJKL"),
+    ('{{"key": "password={}"}}', "Madeup7731"),
+    ("curl -H 'x-api-key: {}' example.com", chars(32, HEX)),
+    ("db:\n  password: {}\n  port: 5432", "P@ss!word"),
+    ("connect(user='ann', password='{}')", "swordfish"),
+    ("os.environ['HUB_TOKEN'] = '{}'", chars(20, HEX)),
+    ("https://example.com/?access_token={}&page=2", chars(30)),
+    ("我的password={}，请记住", "Madeup7731"),
+    (url("{}"), "$ecret9431x"),
     ('{{"authorization": "Basic {}"}}', chars(24)),
     ("aws_secret_access_key = {}", chars(19) + "/" + chars(20)),
     ('{{"SecretAccessKey": "{}"}}', chars(40)),
@@ -67,7 +88,7 @@ LABELLED = [
 
 
 @pytest.mark.parametrize(
-    "around", ["{}", "KEY={}\n", "one\n{}.", "`{}`", "密钥是{}吗", "https://example.com/?key={}&a=1"]
+    "around", ["{}", "KEY={}\n", "one\n{}.", "`{}`", "密钥是{}吗", "https://example.com/?key={}&a=1", "${{KEY:-{}}}"]
 )
 def test_tokens_are_masked_wherever_they_stand(around):
     assert {masked(around.format(token)) for token in TOKENS} == {around.format("[masked]")}
@@ -88,9 +109,24 @@ def test_secrets_are_masked_in_json_and_in_json_inside_it(depth):
         "We use sk-learn-and-a-few-other-well-known-libraries, at risk-" + chars(40),
         f"Set it to sk-{'x' * 48} or ghp_{'X' * 36}, and send Bearer YOUR_ACCESS_TOKEN_GOES_HERE.",
         f"Commit {chars(40, HEX)}, order 550e8400-e29b-41d4-a716-446655440000, hf_hub_download, npm_config_cache",
+        "Branches sk-1234-fix-the-login-redirect and sk-1234-fix-the-oauth2-redirect-in-e2e-tests-v2",
+        "Set DB_PASSWORD=$DB_PASSWORD in the job, or --password=${PW}, API_KEY=$(cat key.txt) or TOKEN=%TOKEN%",
+        "API_KEY=your-api-key-here PASSWORD=<password> SECRET='{{ vault.secret }}' TOKEN=xxxxxxxxxxxxxxxx PASSWORD=",
+        'Password: required. The secret: always ask first. Her secret: "I never read the 2nd page". Token: 12 words',
+        "Use --password to give one, and --token instead of it. The bypass=enabled2 flag, and a compass: north1234",
+        "password = getpass2(); token = self.oauth2_token; login(password=password, api_key=OPENAI_API_KEY)",
+        "def login(password: str, secret: SecretStr): api_key = os.environ['KEY']; PASSWORD=process.env.PW",
+        'if password == other123: input("Password: "); url = "?token="+access_token_2+"&a"; Secret::from_utf8',
+        '{"password": null, "secret": 12345678, "token": "USDC", "max_tokens": 4096, "key": "customer-12345678"}',
+        '{"issueKey": "OPERATIONS-4471", "nextPageToken": "Cg0KC3N0YXJ0X2F0XzIw", "password": "Must not be empty"}',
+        "PWD=/home/ann SSH_KEY=~/.ssh/id_ed25519 SORT_KEY=created_at USE_SECRET=true token: https://example.com/oauth2",
         "The Bearer responsibilities/obligations of ASIAPACIFIC",
         "http://localhost:8080?to=ana@example.com ssh://git@example.com:22/a http://[::1]:80/@ana",
-        " ".join(map(url, ["password", "${DB_PASSWORD}", "<password>", "{secret}", "****"])),
+        " ".join(
+            map(
+                url, ["password", "$DB_PASSWORD", "$password", "%s", "${DB_PASSWORD}", "<password>", "{secret}", "****"]
+            )
+        ),
         pem("PRIVATE KEY", " is its first line, and its last is "),
         pem("PUBLIC KEY", LINES) + pem("CERTIFICATE", LINES),
         "data:image/png;base64," + chars(200_000, string.ascii_letters + string.digits + "+/"),
@@ -102,14 +138,29 @@ def test_what_only_looks_like_a_secret_stays(text):
 
 
 PIECES = [*TOKENS[:3], *'\\"\n:@=', "pm_" + chars(36), "://a:", "b", "SecretAccessKey", LINES, chars(40)]
+PIECES += ["password", "PASSWORD=", "--token ", "'", " ", "é", "/", "abc123"]
 PIECES += pem("PRIVATE KEY", "|").split("|")
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)
 
 
-@given(st.dictionaries(TEXTS, TEXTS | st.just(int(chars(40, "123456789"))), max_size=3))
+@given(
+    st.dictionaries(TEXTS, TEXTS | st.lists(TEXTS | st.just(1e300)) | st.just(int(chars(40, "123456789"))), max_size=3)
+)
 def test_masked_json_stays_valid_and_grows_no_longer(value):
     text = json.dumps(value, separators=(",", ":"))
     assert isinstance(json.loads(masked(text)), dict) and len(masked(text)) <= len(text)
+
+
+@pytest.mark.parametrize("piece", ["token=", "password='", 'secret="a', "--", "password\\", "\\", "a.", "://a:", "sk-"])
+def test_a_long_text_that_is_built_to_be_read_again_is_masked_before_the_test_times_out(piece):
+    """A pattern that took quadratic time would need hours for it."""
+    text = f"password={piece * (300_000 // len(piece))}( {TOKENS[0]}"
+    assert masked(text).endswith("[masked]")
+
+
+def test_masking_twice_changes_nothing_more():
+    once = masked(" ".join(around.format(secret) for around, secret in LABELLED))
+    assert masked(once) == once
 
 
 def test_no_route_stores_a_secret(agent):
