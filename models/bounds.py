@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import TypeVar
 
-from models.days import BareDate
+from models.days import BareDate, LocalTime
 from models.errors import Code, ServiceError, invalid
 from models.plumbing.pacing import offload, paced
 
@@ -100,14 +100,14 @@ def importance(value: int, field: str = "importance") -> int:
 
 
 def time(value: object) -> datetime:
-    """Parse a time into UTC. One without an offset is taken as UTC. Raises ValueError, as parsers expect."""
+    """Parse a time into UTC, a `LocalTime` or a `BareDate`. Raises ValueError, as parsers expect."""
     with suppress(ValueError):
         if isinstance(value, str) and (day := date.fromisoformat(value.upper())).year >= 1000:
             return BareDate.of(day)
     with suppress(ValueError, OverflowError):
         parsed = datetime.fromisoformat(value.upper()) if isinstance(value, str) else value
         if isinstance(parsed, datetime):
-            parsed = parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+            parsed = parsed.astimezone(UTC) if parsed.tzinfo else LocalTime.of(parsed)
             if parsed.year >= 1000:
                 return parsed
     raise ValueError('give a time such as "2026-03-24T09:30:00Z" or a date such as "2026-03-24"')

@@ -18,7 +18,7 @@ from models.db import ids
 from models.db.store import AgentTransaction, Store
 from models.leases import FIRST_DELAY, LEASE, LONGEST_DELAY, NO_WAIT
 from models.notes import storage
-from models.tables.agents import Agent, ApiKey, Receipt
+from models.tables.agents import Agent, ApiKey, Receipt, Scope
 from models.tables.conversations import Conversation, Extraction
 from models.tables.jobs import JobStatus
 from models.tables.notes import Note
@@ -35,13 +35,15 @@ NOTES_PER_WRITE = 100
 async def repair(store: Store) -> None:
     """Bring each time back to the latest that it could be if it had been set now. This reads whole tables."""
     horizon = store.now() + CLOCK_SKEW
-    jobs = [table.filter(status__in=[JobStatus.PENDING, JobStatus.RUNNING]) for table in (Reflection, Extraction)]
-    was_ahead = await _rewind(store, Agent.all(), period_started_at=NO_WAIT)
+    jobs: list[QuerySet[Any]] = [
+        table.filter(status__in=[JobStatus.PENDING, JobStatus.RUNNING]) for table in (Reflection, Extraction)
+    ]
+    was_ahead = await _rewind(store, Scope.all(), period_started_at=NO_WAIT)
     for rows in jobs:
         was_ahead |= await _rewind(store, rows, due_at=NO_WAIT, claimed_at=NO_WAIT, expires_at=LEASE)
     # Unless those times show that the clock was ahead, a delay of up to a day may be a real one.
     longest = horizon if was_ahead else horizon + LONGEST_DELAY
-    for rows in (Agent.all(), *jobs):
+    for rows in (Scope.all(), *jobs):
         await _rewind(store, rows.filter(retry_at__gt=longest), retry_at=FIRST_DELAY)
     await _rewind(store, Agent.filter(extraction_retry_at__gt=longest), extraction_retry_at=FIRST_DELAY)
     await _rewind(store, Conversation.all(), due_at=backlog.QUIET)

@@ -19,6 +19,22 @@ class BareDate(datetime):
         return cls(day.year, day.month, day.day, tzinfo=UTC)
 
 
+class LocalTime(datetime):
+    """A time that was given without an offset. It equals that reading of a clock in UTC until `zoned` places it, so
+    digests and the identity of imported rows do not depend on a time zone."""
+
+    @classmethod
+    def of(cls, time: datetime) -> "LocalTime":
+        return cls.combine(time.date(), time.time(), UTC)
+
+
+def zoned(given: datetime, zone: ZoneInfo) -> datetime:
+    """A time without an offset as that time in the zone, and any other time or bare date as it is."""
+    if not isinstance(given, LocalTime):
+        return given
+    return datetime.combine(min(given.date(), _LATEST.date()), given.time(), zone).astimezone(UTC)
+
+
 def checked_zone(name: str) -> str:
     if name not in _zone_names():
         raise invalid("timeZone", "is not the IANA name of a time zone. Give one such as `Europe/Lisbon` or `UTC`.")
@@ -45,13 +61,13 @@ def deadline(due_at: datetime | None, is_date: bool, zone: ZoneInfo) -> datetime
 
 
 def earliest(given: datetime, zone: ZoneInfo) -> datetime:
-    """A time as it is, and a bare date as the start of its day."""
-    return start_of(given.date(), zone) if isinstance(given, BareDate) else given
+    """A time in UTC, and a bare date as the start of its day."""
+    return start_of(given.date(), zone) if isinstance(given, BareDate) else zoned(given, zone)
 
 
 def latest(given: datetime, zone: ZoneInfo) -> datetime:
-    """A time as it is, and a bare date as the last moment of its day."""
-    return end_of(given.date(), zone) - timedelta.resolution if isinstance(given, BareDate) else given
+    """A time in UTC, and a bare date as the last moment of its day."""
+    return end_of(given.date(), zone) - timedelta.resolution if isinstance(given, BareDate) else zoned(given, zone)
 
 
 @cache

@@ -38,12 +38,13 @@ class Claim:
     """The right to finish one attempt at a job."""
 
     agent_id: int
+    scope_id: int
     job_id: int
     secret: str
 
     @classmethod
     def on(cls, job: Job) -> "Claim":
-        return cls(job.agent_id, job.id, job.claim_secret or "")
+        return cls(job.agent_id, job.scope_id, job.id, job.claim_secret or "")
 
     @property
     def id(self) -> str:
@@ -110,13 +111,15 @@ class Leases(Generic[J]):
     give_up: Callable[[AgentTransaction, J, str, timedelta], Awaitable[J]]
     # The jobs whose delay the tick may end.
     scheduled: Q = field(default_factory=Q)
+    # Whether a request that is confined to a scope may carry out that scope's jobs. A bound key never may.
+    works_in_scope: bool = False
 
     @property
     def name(self) -> str:
         return self.table.__name__.lower()
 
     def authorise(self, access: Access) -> None:
-        access.require_unconfined(f"carry out {self.name}s")
+        (access.require_unbound if self.works_in_scope else access.require_unconfined)(f"carry out {self.name}s")
 
     async def named(self, access: Access, id: str) -> Claim:
         self.authorise(access)
@@ -124,7 +127,7 @@ class Leases(Generic[J]):
         job = await access.find(self.table, job_id)
         if job is None or not secret:
             raise not_found("claim", "claim")
-        return Claim(job.agent_id, job.id, secret)
+        return Claim(job.agent_id, job.scope_id, job.id, secret)
 
     async def claim(
         self,
@@ -133,19 +136,23 @@ class Leases(Generic[J]):
         key: str | None,
         request: str,
         take: Callable[[AgentTransaction], Awaitable[J | None]],
+        scope_id: int | None = None,
     ) -> J | None:
-        """`take` chooses a job and starts it. A repeat with the same `key` returns the same claim while it is live."""
+        """`take` chooses a job and starts it. A repeat with the same `key` in the same scope returns the same
+        claim while it is live."""
 
         def receipt(job: J | None) -> str | None:
             return Claim.on(job).digest if job else None  # It must not hold the secret.
 
         async def work(tx: AgentTransaction) -> J | None:
+            tx.scope_id = tx.scope_id if scope_id is None else scope_id
+
             async def first() -> J | None:
                 await self.advance(tx)
                 return await take(tx)
 
             async def repeat(digest: str) -> J | None:
-                for job in await self.running().filter(agent_id=agent_id, expires_at__gt=tx.now):
+                for job in await self.running().filter(agent_id=tx.agent.id, expires_at__gt=tx.now):
                     if receipt(job) == digest:
                         return job
                 message = "The claim that this `idempotencyKey` took has ended. Use a new key for a new claim."

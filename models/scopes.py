@@ -1,6 +1,6 @@
 """Scopes: the end users, customers or repositories inside an agent, and what a call can see of them."""
 
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple, TypeVar
@@ -11,9 +11,10 @@ from tortoise.queryset import QuerySet
 from models import bounds
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction, Store
-from models.errors import Code, ServiceError, invalid
+from models.errors import Code, ServiceError, invalid, not_found
 from models.tables.agents import UNSCOPED, Agent, ApiKey, Scope, Scoped
-from models.tables.notes import Note
+from models.tables.jobs import Job
+from models.tables.notes import Note, NoteStatus, NoteVersion
 
 T = TypeVar("T")
 
@@ -26,6 +27,9 @@ class Partition(NamedTuple):
 
     agent_id: int
     scope_id: int | None = None
+    # These two narrow a partition of notes: to those that are shared, and to the present text of the unarchived.
+    shared_only: bool = False
+    present_only: bool = False
 
     @property
     def column(self) -> str:
@@ -35,19 +39,44 @@ class Partition(NamedTuple):
     def id(self) -> int:
         return self.agent_id if self.scope_id is None else self.scope_id
 
+    @property
+    def condition(self) -> str:
+        """SQL for what a row must meet beside having the partition's id. `holds` applies the same to a loaded row."""
+        conditions = ["shared"] * self.shared_only + ["status <> 'ARCHIVED'"] * self.present_only
+        return " AND ".join(conditions) or "TRUE"
+
+    def holds(self, row: Scoped) -> bool:
+        if row.agent_id != self.agent_id or self.scope_id not in (None, row.scope_id):
+            return False
+        if not isinstance(row, Note):
+            return True
+        is_present = row.status is not NoteStatus.ARCHIVED and not row.is_earlier_version
+        return (row.shared or not self.shared_only) and (is_present or not self.present_only)
+
+
+def sql_for(partitions: Sequence[Partition]) -> str:
+    """SQL for being in one of a view's partitions, in a form that lets the database use the index of their ids."""
+    if not partitions:
+        return "FALSE"
+    column = partitions[0].column
+    narrowed = [f"({column} <> {part.id:d} OR {part.condition})" for part in partitions if part.condition != "TRUE"]
+    return " AND ".join([f"{column} IN ({sql_list(part.id for part in partitions)})", *narrowed])
+
 
 @dataclass(frozen=True)
 class View:
-    """What one call reads, and where it writes."""
+    """What one call reads, and where it writes. This is the one place that decides who sees what."""
 
     agent: Agent
     scope: str
     scope_id: int
     all_scopes: bool = False
+    # No argument or id leads the caller out of the scope, so whoever holds the answer may be that scope's user.
+    confined: bool = False
     # The caller's key, if it is bound to the scope.
     bound_key_id: int | None = None
-    # False for a scope's own notes alone. Searches do not heed it.
-    sees_shared: bool = True
+    # False for a scope's own notes alone.
+    reads_unscoped: bool = True
 
     @classmethod
     def unscoped(cls, agent: Agent) -> "View":
@@ -58,38 +87,62 @@ class View:
         return replace(cls.unscoped(agent), all_scopes=True)
 
     @classmethod
-    async def of(cls, store: Store, agent: Agent, scope: str | None, bound_key_id: int | None = None) -> "View":
-        """The view of the scope with this name, or with None of all scopes."""
+    async def of(cls, store: Store, agent: Agent, scope: str | None) -> "View":
+        """The view of the scope with this name. As in the API, None stands for no scope."""
         if not scope:
-            return cls.whole(agent) if scope is None else cls.unscoped(agent)
+            return cls.unscoped(agent)
         row = await store.cached_row(Scope, "SELECT * FROM scope WHERE agent_id = ? AND name = ?", agent.id, scope)
-        return cls(agent, scope, row.id if row else UNWRITTEN, bound_key_id=bound_key_id)
+        return cls(agent, scope, row.id if row else UNWRITTEN)
+
+    @classmethod
+    async def of_job(cls, store: Store, job: Job) -> "View":
+        agent, named = await Agent.get_or_none(id=job.agent_id), await names(store, [job.scope_id])
+        if not (agent and named):
+            raise not_found("claim", "claim")
+        return cls(agent, named[job.scope_id], job.scope_id)
+
+    @property
+    def reads_private(self) -> bool:
+        return not self.scope or (self.agent.trusts_scopes and not self.bound_key_id)
 
     @property
     def own(self) -> Partition:
-        """Where its experience is. Unlike notes, unscoped experience is not shared with scopes."""
+        """Where its messages, experience and reflections are. No scope reads the unscoped ones."""
         return Partition(self.agent.id, None if self.all_scopes else self.scope_id)
 
     @property
     def note_partitions(self) -> list[Partition]:
-        """Where its notes are."""
-        if not (self.scope and self.sees_shared):
+        if not (self.scope and self.reads_unscoped):
             return [self.own]
-        shared = Partition(self.agent.id, self.agent.unscoped_id)
-        return [shared] if self.scope_id == UNWRITTEN else [shared, self.own]
+        unscoped = Partition(self.agent.id, self.agent.unscoped_id, not self.reads_private, self.confined)
+        return [unscoped] if self.scope_id == UNWRITTEN else [unscoped, self.own]
 
     def sees(self, row: Scoped) -> bool:
-        within = self.all_scopes or row.scope_id == self.scope_id or (row.is_unscoped and isinstance(row, Note))
-        return row.agent_id == self.agent.id and within
+        return any(part.holds(row) for part in (self.note_partitions if isinstance(row, Note) else [self.own]))
+
+    def sees_in_past_of(self, note: Note, row: NoteVersion | Scoped) -> bool:
+        """Whether it may read a version of a note that it sees, or a source of that note."""
+        if self.confined and note.is_unscoped:
+            return False
+        return (
+            (row.shared or self.reads_private or not note.is_unscoped)
+            if isinstance(row, NoteVersion)
+            else self.sees(row)
+        )
 
 
-def requested(name: str | None, all_scopes: bool) -> str | None:
-    """Check a call's two arguments, and return the name of the scope that they ask for. None stands for all."""
-    if name is None:
-        return None if all_scopes else UNSCOPED
-    if all_scopes:
+def check_request(name: str | None, all_scopes: bool) -> None:
+    """Check the two arguments with which a call asks for a scope."""
+    if name is not None and all_scopes:
         raise invalid("scope", "cannot be given together with `allScopes`. Leave one of them out.")
-    return bounds.scope(name)
+    if name is not None:
+        bounds.scope(name)
+
+
+async def has_untrusted(store: Store, agent: Agent) -> bool:
+    """Whether some scope cannot read the agent's private notes. If none, private and shared come to the same."""
+    query = "SELECT 1 FROM scope WHERE agent_id = ? AND name > '' LIMIT 1"
+    return not agent.trusts_scopes and bool(await store.sql(query, agent.id))
 
 
 async def write(store: Store, view: View, work: Callable[[AgentTransaction], Awaitable[T]]) -> T:
@@ -116,12 +169,15 @@ async def enter(tx: AgentTransaction, name: str, active_at: datetime | None = No
     if (id := await find(tx, name)) != UNWRITTEN:
         await touch(tx, id, active_at)
     else:
-        id = (await Scope.create(agent_id=tx.agent.id, name=name, last_active_at=active_at or tx.now)).id
+        scope = Scope(agent_id=tx.agent.id, name=name, last_active_at=active_at or tx.now, period_started_at=tx.now)
+        await scope.save()
+        id = scope.id
     tx.scope_names[id] = name
     return id
 
 
 async def find(tx: AgentTransaction, name: str) -> int:
+    """The id of the scope with this name, or UNWRITTEN."""
     rows = await tx.store.sql("SELECT id FROM scope WHERE agent_id = ? AND name = ?", tx.agent.id, name)
     return int(rows[0][0]) if rows else UNWRITTEN
 

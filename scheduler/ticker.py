@@ -72,8 +72,8 @@ class Ticker:
                 await _log_errors(store.write(agent_id, leases.advance))
             await _log_errors(leases.release_orphans(store))
         server = await timing.of_server(self._environment)
-        for agent_id in await wakeups.due(server, store.now(), self._batch_size):
-            await _log_errors(wakeups.wake(store, agent_id, server))
+        for scope in await wakeups.due(store, server, self._batch_size):
+            await _log_errors(wakeups.wake(store, scope, server))
         for agent_id, note_ids in (await promises.awaiting_announcement(store)).items():
             await _log_errors(promises.announce(store, agent_id, note_ids))
         for agent_id in await queue.unannounced(store):

@@ -67,10 +67,10 @@ AgentName = Annotated[
     str | None, argument("The agent's name. Left out: the key's own agent, or `default` for an operator key.")
 ]
 ReadScope = Annotated[
-    str | None, argument("One user's scope, seen with the shared notes. Left out: the key's scope, or what is shared.")
+    str | None, argument("One user's scope, seen with the shared notes. Left out: the key's scope, or what has none.")
 ]
 WriteScope = Annotated[
-    str | None, argument("One user's scope: 1 to 200 printable characters. Left out: the key's scope, or shared.")
+    str | None, argument("One user's scope: 1 to 200 printable characters. Left out: the key's scope, or none.")
 ]
 OwnScope = Annotated[str | None, argument("One user's scope. Left out: the key's scope, or what has none.")]
 AllScopes = Annotated[bool, argument("Everything that the key may read, instead of one `scope`.")]

@@ -29,7 +29,7 @@ def _decimal_literal(node: ValueNode, variables: Any = None) -> Decimal:
 SCALARS: dict[object, Any] = {
     datetime: strawberry.scalar(
         name="DateTime",
-        description="RFC 3339. A value without an offset is UTC; a bare date is a day in the agent's time zone.",
+        description="RFC 3339. A time without an offset, and a bare date, are in the agent's time zone.",
         serialize=datetime.isoformat,
         parse_value=bounds.time,
     ),

@@ -1,15 +1,18 @@
 """Keeping an answer within its scope. A bound key, or the request's or a root field's `scope`, confines all below."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from api.schema.context import Info
 from models import scopes
 from models.scopes import UNWRITTEN, View
 from models.tables.agents import Agent, Scoped
-from models.tables.reflections import Reflection
+from models.tables.notes import Note, NoteVersion
+from models.tables.reflections import Experience, Reflection
 
 S = TypeVar("S", bound=Scoped)
+P = TypeVar("P", NoteVersion, Experience)
 
 
 def confine(info: Info, scope: str | None, all_scopes: bool = False) -> str | None:
@@ -35,20 +38,32 @@ def confined_to(info: Info) -> str | None:
 
 async def nested_view(info: Info, agent: Agent, scope: str | None = None, all_scopes: bool = False) -> View:
     """Asking for more than the confinement allows is no error. Another scope just looks empty."""
-    wanted, limit = scopes.requested(scope, all_scopes), confined_to(info)
-    if limit and scope not in (None, limit):
-        return View(agent, limit, UNWRITTEN)
-    return await View.of(info.context.store, agent, limit or wanted)
+    scopes.check_request(scope, all_scopes)
+    limit = confined_to(info)
+    view = await info.context.access.view(agent, limit or scope, all_scopes and not limit)
+    return replace(view, scope_id=UNWRITTEN) if limit and scope not in (None, limit) else view
+
+
+async def view_of(info: Info, row: Scoped) -> View:
+    """All that this field may show of the row's agent."""
+    return await nested_view(info, await info.context.agent(row.agent_id), all_scopes=True)
 
 
 async def visible(info: Info, rows: Sequence[S]) -> list[S]:
     """Those of one agent's rows that this field may show."""
     if not (rows and confined_to(info)):
         return list(rows)
-    view = await nested_view(info, await info.context.agent(rows[0].agent_id))
-    return list(filter(view.sees, rows))
+    return list(filter((await view_of(info, rows[0])).sees, rows))
+
+
+async def visible_past(info: Info, note: Note, rows: Sequence[P]) -> list[P]:
+    """Those of a note's versions, or of the experience behind it, that this field may show."""
+    if not (rows and confined_to(info)):
+        return list(rows)
+    view = await view_of(info, note)
+    return [row for row in rows if view.sees_in_past_of(note, row)]
 
 
 def visible_reflection(info: Info, reflection: Reflection | None) -> Reflection | None:
-    """Even the times of reflections tell of other scopes, so a bound key is shown none."""
+    """A bound key is shown no reflection, not even its own scope's."""
     return None if info.context.access.is_bound else reflection

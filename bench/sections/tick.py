@@ -11,7 +11,7 @@ from api.server.config import Config
 from bench.harness.run import Run
 from bench.harness.table import Row, milliseconds
 from models.db.database import open_store
-from models.tables.agents import Agent
+from models.tables.agents import Agent, Scope
 from scheduler.ticker import Ticker
 from scheduler.webhooks.dispatcher import open_dispatcher
 from scheduler.worker import open_worker
@@ -42,11 +42,13 @@ async def _ticks(database: Path, agents: int) -> list[tuple[int, float]]:
         open_dispatcher(store, config) as dispatcher,
     ):
         start = store.now() - timedelta(days=2)
-        await Agent.bulk_create([Agent(name=f"a{n}", created_at=start, period_started_at=start) for n in range(agents)])
+        await Agent.bulk_create([Agent(name=f"a{n}", created_at=start) for n in range(agents)])
+        own = {"name": "", "last_active_at": start, "period_started_at": start}
+        await Scope.bulk_create([Scope(id=-agent.id, agent_id=agent.id, **own) for agent in await Agent.all()])
         ticker = Ticker(store, config.timing, worker, dispatcher, config.wakeups_per_tick, database)
         results = []
         for thoughts in (0, config.reflection_min_thoughts):
-            await Agent.all().update(new_thoughts=thoughts)
+            await Scope.all().update(new_thoughts=thoughts)
             queries, began = Queries(), time.perf_counter()
             log.setLevel(logging.DEBUG)
             log.addHandler(queries)

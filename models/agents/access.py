@@ -14,6 +14,7 @@ from models.db.store import Store
 from models.errors import Code, ServiceError, invalid, not_found
 from models.scopes import View
 from models.tables.agents import Agent, ApiKey, Role, Scoped
+from models.tables.jobs import Job
 from models.tables.notes import Note, NoteKind, NoteOrigin
 
 S = TypeVar("S", bound=Scoped)
@@ -70,20 +71,23 @@ class Access:
             raise ServiceError(Code.FORBIDDEN, f"A request that is confined to a scope cannot {action}.")
 
     def require_may_save(self, kinds: Iterable[NoteKind]) -> None:
-        """All scopes have one lesson book, so the holder of a bound key must have no influence on it."""
+        """A lesson steers the agent, so the holder of a bound key must have no direct influence on one."""
         if NoteKind.LESSON in kinds:
             self.require_unbound("add, change or rate a lesson")
 
     def scope(self, name: str | None, all_scopes: bool = False) -> str | None:
-        """The name of the scope that a call with these arguments is about. None stands for all scopes."""
-        wanted = scopes.requested(name, all_scopes)
+        """The name of the one scope that a call with these arguments is about, if there is one."""
+        scopes.check_request(name, all_scopes)
         if self.confinement and name not in (None, self.confinement):
             cause = "key is bound" if self.is_bound else "request is confined"
             raise ServiceError(Code.FORBIDDEN, f"This {cause} to another scope. Leave `scope` out.", "scope")
-        return self.confinement or wanted
+        return self.confinement or name
 
     async def view(self, agent: Agent, scope: str | None, all_scopes: bool = False) -> View:
-        return await View.of(self.store, agent, self.scope(scope, all_scopes), self.key.id if self.is_bound else None)
+        name = self.scope(scope, all_scopes)
+        view = View.whole(agent) if all_scopes and not name else await View.of(self.store, agent, name)
+        bound_key_id = self.key.id if self.is_bound else None
+        return replace(view, confined=True, bound_key_id=bound_key_id) if self.confinement else view
 
     def can_access(self, agent_id: int) -> bool:
         return self.is_operator or agent_id == self.key.agent_id
@@ -94,7 +98,7 @@ class Access:
     async def agent(self, name: str | None, field: str = "agent") -> Agent:
         """Without a name, return the key's own agent, or `default` for an operator key."""
         if name is None and not self.is_operator:
-            found = await self._agent_by_id(self.key.agent_id)
+            found = await registry.by_id(self.store, self.key.agent_id)
         else:
             name = registry.checked_name(registry.DEFAULT if name is None else name, field)
             found = await self.store.cached_row(Agent, "SELECT * FROM agent WHERE name = ?", name)
@@ -110,8 +114,10 @@ class Access:
         row = await table.get_or_none(id=ids.parse(id) or 0)
         if row is None or not self.can_access(row.agent_id):
             return None
+        if self.is_bound and isinstance(row, Job):
+            return None
         if self.confinement and isinstance(row, Scoped):
-            agent = await self._agent_by_id(row.agent_id)
+            agent = await registry.by_id(self.store, row.agent_id)
             return row if agent and (await self.view(agent, None)).sees(row) else None
         return None if self.is_bound else row
 
@@ -124,7 +130,7 @@ class Access:
     async def writable(self, table: type[S], id: str) -> S:
         row = await self.get(table, id)
         if row.is_unscoped:
-            self.require_unconfined("change what is shared")
+            self.require_unconfined("change what is shared or private")
         return row
 
     async def editable_note(self, id: str) -> Note:
@@ -137,6 +143,3 @@ class Access:
         lesson = await self.get(Note, id)
         self.require_may_save([NoteKind.LESSON])
         return lesson
-
-    async def _agent_by_id(self, id: int | None) -> Agent | None:
-        return await self.store.cached_row(Agent, "SELECT * FROM agent WHERE id = ?", id)

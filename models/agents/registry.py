@@ -28,10 +28,17 @@ async def add(transaction: Transaction, name: str) -> Agent:
     await transaction.serialize("agents")
     if await Agent.exists(name=name):
         raise ServiceError(Code.CONFLICT, f"The agent `{name}` exists already. Use it, or choose another name.", "name")
-    agent = await Agent.create(name=name, created_at=transaction.now, period_started_at=transaction.now)
-    await Scope.create(id=agent.unscoped_id, agent_id=agent.id, name=UNSCOPED, last_active_at=transaction.now)
+    agent = await Agent.create(name=name, created_at=transaction.now)
+    now = transaction.now
+    await Scope.create(
+        id=agent.unscoped_id, agent_id=agent.id, name=UNSCOPED, last_active_at=now, period_started_at=now
+    )
     transaction.emit(Topic.AGENTS, agent.id)
     return agent
+
+
+async def by_id(store: Store, agent_id: int | None) -> Agent | None:
+    return await store.cached_row(Agent, "SELECT * FROM agent WHERE id = ?", agent_id)
 
 
 async def zone(agent_id: int) -> ZoneInfo:

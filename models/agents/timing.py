@@ -10,7 +10,7 @@ from models.db.database import installation
 from models.db.events import Topic
 from models.db.store import Store, Transaction
 from models.errors import NameEnum
-from models.tables.agents import Agent, Installation, Timed
+from models.tables.agents import Agent, Installation, Scope, Timed
 
 MAX_HOURS = 24 * 366
 MAX_THOUGHTS = 1_000_000
@@ -40,10 +40,10 @@ class Timing:
     def of(self, agent: Agent) -> "Timing":
         return self.overridden(SettingSource.AGENT, agent.reflection_hours, agent.reflection_min_thoughts)
 
-    def earliest(self, agent: Agent) -> datetime:
-        """The first moment at which the agent's next reflection can fall due, given the server's timing."""
-        after_period = agent.period_started_at + timedelta(hours=self.of(agent).hours)
-        return max(after_period, agent.retry_at or after_period)
+    def earliest(self, scope: Scope) -> datetime:
+        """The first moment at which the scope's next reflection can fall due, given its agent's timing."""
+        after_period = scope.period_started_at + timedelta(hours=self.hours)
+        return max(after_period, scope.retry_at or after_period)
 
 
 class Changes(TypedDict, total=False):

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 
+from models import days
 from models.db import ids
 from models.db.store import AgentTransaction
 from models.notes import edits, saving, storage
@@ -71,7 +72,7 @@ async def _settle(
         said = [m.created_at for m in messages if m.is_spoken and (m.id in one.sources or not one.sources)]
         is_open = promise and promise.kind is NoteKind.PROMISE and promise.status is NoteStatus.OPEN
         if promise and is_open and said and max(said) >= promise.created_at:
-            edits.apply(promise, {"status": one.status}, tx.now)
+            edits.apply(tx, promise, {"status": one.status})
             moments[promise.id] = min(max(said), tx.now)
     await storage.write_notes(tx, [notes[id] for id in moments], moments)
 
@@ -102,8 +103,7 @@ async def _save(
     learned_at = min(max(message.created_at for message in sources), tx.now)
     # Small models make up a due date for anything.
     due_at = finding.due_at if finding.kind is NoteKind.PROMISE else None
-    if due_at and not due_at.tzinfo:
-        due_at = due_at.replace(tzinfo=tx.agent.zone).astimezone(UTC)
+    due_at = due_at and days.zoned(due_at, tx.agent.zone)
     draft = Draft(finding.kind, finding.text, finding.importance, due_at=due_at, created_at=learned_at)
 
     same = next((note for note in notes.values() if note.text.casefold() == finding.text.casefold()), None)

@@ -7,10 +7,9 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from models import bounds, days, revisions, scopes
-from models.conversations import backlog, extractions, sources
+from models.conversations import backlog
 from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
-from models.errors import not_found
 from models.masking import SHORT_TEXT, masked
 from models.plumbing.pacing import paced
 from models.revisions import Source
@@ -63,8 +62,17 @@ async def prepare(store: Store, view: View, turns: Sequence[Turn], *, mask_secre
 
 
 async def add(
-    store: Store, view: View, conversation: str, turns: Sequence[Turn], key: str | None = None, *, mask_secrets: bool
+    store: Store,
+    view: View,
+    conversation: str,
+    turns: Sequence[Turn],
+    key: str | None = None,
+    thought: str | None = None,
+    *,
+    mask_secrets: bool,
 ) -> list[Message]:
+    """`thought` is the id of the thought that these messages belong to. One that the scope lacks is passed over, so
+    that a turn whose thought was erased or never stored still keeps its messages."""
     checked_name(conversation)
     bounds.count(turns, "messages", bounds.BATCH)
     messages = await prepare(store, view, turns, mask_secrets=mask_secrets)
@@ -79,6 +87,10 @@ async def add(
         return [rows[id] for id in message_ids]
 
     async def work(tx: AgentTransaction) -> list[Message]:
+        query = "SELECT id FROM experience WHERE id = ? AND scope_id + 0 = ? AND kind = 'THOUGHT'"
+        for (thought_id,) in await store.sql(query, ids.parse(thought) or 0, tx.scope_id) if thought else ():
+            for message in messages:
+                message.thought_id = thought_id
         return await idempotency.once(
             tx,
             key,
@@ -123,41 +135,6 @@ async def append(
 async def find(store: Store, scope_id: int, name: str) -> Conversation | None:
     query = "SELECT * FROM conversation WHERE scope_id = ? AND name = ?"
     return next(iter(await store.rows(Conversation, query, scope_id, checked_name(name))), None)
-
-
-async def erase(store: Store, target: Message) -> None:
-    async def work(tx: AgentTransaction) -> None:
-        if not await Message.exists(id=target.id):
-            raise not_found("message", "id")
-        await _delete(tx, target.scope_id, "id", target.id)
-        await backlog.remove(target)
-        if not await Message.exists(conversation_id=target.conversation_id):
-            await Conversation.filter(id=target.conversation_id).delete()
-
-    await store.erase(target.agent_id, work)
-
-
-async def erase_conversation(store: Store, view: View, name: str) -> int:
-    """Returns how many messages it had."""
-
-    async def work(tx: AgentTransaction) -> int:
-        await scopes.confirm_key(view)
-        conversation = await find(store, await scopes.find(tx, view.scope), name)
-        if conversation is None:
-            return 0
-        count = await Message.filter(conversation_id=conversation.id).count()
-        await _delete(tx, conversation.scope_id, "conversation_id", conversation.id)
-        await conversation.delete()
-        return count
-
-    return await store.erase(view.agent.id, work)
-
-
-async def _delete(tx: AgentTransaction, scope_id: int, column: str, value: int) -> None:
-    """Delete the messages that have this value, and all that came of them."""
-    await extractions.interrupt(tx, scope_id)
-    await sources.erase_notes(tx, column, value)
-    await revisions.delete_all(tx, Source.MESSAGE, scope_id, column, value)
 
 
 async def _save(store: Store, conversation: Conversation) -> None:

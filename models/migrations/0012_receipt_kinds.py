@@ -26,7 +26,7 @@ async def replace_digests(_: object, editor: BaseSchemaEditor) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("elysium", "0010_disabled_webhooks")]
+    dependencies = [("elysium", "0011_audiences")]
 
     initial = False
 

@@ -2,21 +2,19 @@
 
 import json
 from collections.abc import Awaitable, Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypedDict, TypeVar
 
-from tortoise.expressions import Subquery
-
 from models import bounds, days, scopes
 from models.db import idempotency
-from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
 from models.errors import invalid, not_found
-from models.notes import history, keyed, saving, storage
+from models.masking import masked
+from models.notes import history, keyed, saving, sharing, storage
 from models.tables.derived import Vector
-from models.tables.notes import ArchiveReason, Learning, Note, NoteKind, NoteStatus
-from models.tables.reflections import Reflection
+from models.tables.notes import ArchiveReason, Note, NoteKind, NoteOrigin, NoteStatus
 
 T = TypeVar("T")
 
@@ -29,6 +27,7 @@ class Changes(TypedDict, total=False):
     metadata: object
     due_at: datetime | None
     reinforced_at: datetime
+    shared: bool
 
 
 @dataclass(frozen=True)
@@ -45,29 +44,59 @@ async def update(
     *,
     restore: bool = False,
     by_bound_key: bool = False,
+    by_person: bool = False,
 ) -> Updated:
     """With `restore`, an archived note gets its earlier status back, unless `changes` gives it another."""
 
     async def work(tx: AgentTransaction, note: Note) -> Updated:
         tx.by_bound_key = by_bound_key
         storage.require_version(note, if_version)
-        before = dict(vars(note))
+        before = copy(note)
         if restore and note.status is NoteStatus.ARCHIVED and "status" not in changes:
             storage.restore(note, await history.status_before_archiving(note), tx.now)
-        apply(note, changes, tx.now)
-        if "reinforced_at" in changes:
-            moment = days.earliest(changes["reinforced_at"], tx.agent.zone)
-            note.reinforced_at = bounds.past(moment, "reinforcedAt", tx.now)
-        if vars(note) != before:
+        apply(tx, note, changes)
+        note.rewritten |= by_person and note.text != before.text
+        if vars(note) != vars(before):
             await storage.write_notes(tx, [note])
-        if note.text != before["text"]:
+        if note.text != before.text:
             await Vector.filter(note_id=note.id).delete()
-        if note.status == before["status"]:
-            return Updated(note, [])
-        superseded = await keyed.resolve(tx, [note], restored=True)
-        return Updated(note, superseded + await saving.enforce_capacity(tx, [note]))
+        archived = await sharing.take_effect(tx, [note]) if note.shared and not before.shared else []
+        if note.status is not before.status:
+            if successor := await _successor_in_force(before):
+                await storage.supersede(tx, [(successor, note, tx.now)])
+                archived.append(successor)
+            archived += await keyed.resolve(tx, [note], restored=True)
+            archived += await saving.enforce_capacity(tx, [note])
+        return Updated(note, archived)
 
     return await _edit(store, note, work)
+
+
+def by_model(note: Note, changes: Changes, mask_secrets: bool) -> Changes:
+    """The changes as they are stored when a model's tool makes them."""
+    if changes.get("shared"):
+        raise invalid("shared", "cannot be set to true by a model.")
+    if mask_secrets and "text" in changes:
+        return changes | {"text": masked(saving.checked_text(note.kind, changes["text"]))}
+    return changes
+
+
+async def share(store: Store, target: Note, text: str | None, origin: NoteOrigin) -> Note:
+    """Share an unscoped note itself, or a copy of a scope's. The copy has none of its tags, metadata or key."""
+    if target.status is NoteStatus.ARCHIVED:
+        raise invalid("id", "is an archived note, which no scope would read. Restore it first.")
+    if target.is_unscoped:
+        changes: Changes = {"shared": True} if text is None else {"shared": True, "text": text}
+        return (await update(store, target, changes, by_person=True)).note
+
+    async def work(tx: AgentTransaction) -> Note:
+        note = await reread(target)
+        wording = note.text if text is None else text
+        draft = saving.Draft(note.kind, wording, note.importance, note.status, due_at=note.due_as_given, shared=True)
+        [saved] = await saving.add(tx, [draft], origin, note.reflection_id)
+        return saved.note
+
+    return await store.write(target.agent_id, work)
 
 
 async def reinforce(store: Store, note: Note) -> Note:
@@ -99,24 +128,19 @@ async def add_rating(tx: AgentTransaction, lesson: Note, helpful: bool) -> Note:
     return lesson
 
 
-async def erase(store: Store, note: Note) -> None:
-    async def work(tx: AgentTransaction) -> None:
-        await delete(tx, await _reread(note))
-
-    await store.erase(note.agent_id, work)
-
-
-async def delete(tx: AgentTransaction, note: Note) -> None:
-    """A lesson that was made of a closing text takes that text with it."""
-    sources = Learning.filter(note_id=note.id, from_closing=True).values("reflection_id")
-    if await Reflection.filter(id__in=Subquery(sources)).update(closing=None, draft=None):
-        tx.emit(Topic.REFLECTIONS)
-    await storage.delete_notes(tx, [note])
+async def _successor_in_force(archived: Note) -> Note | None:
+    """The note that replaced this one in its scope, or that replaced its successor in turn."""
+    note, met = archived, {archived.id}
+    while note.superseded_by_id and note.superseded_by_id not in met:
+        met.add(note.superseded_by_id)
+        note = await Note.get(id=note.superseded_by_id)
+    is_in_force = note.status is not NoteStatus.ARCHIVED and note.scope_id == archived.scope_id
+    return note if is_in_force and note is not archived else None
 
 
 async def _edit(store: Store, target: Note, work: Callable[[AgentTransaction, Note], Awaitable[T]]) -> T:
     async def in_its_scope(tx: AgentTransaction) -> T:
-        note = await _reread(target)
+        note = await reread(target)
         tx.scope_id = note.scope_id
         await scopes.touch(tx, note.scope_id)
         return await work(tx, note)
@@ -124,13 +148,18 @@ async def _edit(store: Store, target: Note, work: Callable[[AgentTransaction, No
     return await store.write(target.agent_id, in_its_scope)
 
 
-async def _reread(target: Note) -> Note:
+async def reread(target: Note) -> Note:
     if note := await Note.get_or_none(id=target.id):
         return note
     raise not_found("note", "id")
 
 
-def apply(note: Note, changes: Changes, now: datetime) -> None:
+def apply(tx: AgentTransaction, note: Note, changes: Changes) -> None:
+    now, zone = tx.now, tx.agent.zone
+    if "shared" in changes:
+        if changes["shared"] and not note.is_unscoped:
+            raise invalid("shared", "cannot be true for a note in a scope. `noteShare` shares a copy of it.")
+        note.shared = changes["shared"]
     if "text" in changes:
         note.text = saving.checked_text(note.kind, changes["text"])
     if "importance" in changes:
@@ -140,13 +169,18 @@ def apply(note: Note, changes: Changes, now: datetime) -> None:
     if "metadata" in changes:
         note.metadata_json = bounds.metadata(changes["metadata"])
     if "due_at" in changes:
-        due = changes["due_at"], isinstance(changes["due_at"], days.BareDate)
+        due = changes["due_at"] and days.zoned(changes["due_at"], zone), isinstance(changes["due_at"], days.BareDate)
         if due != (note.due_at, note.due_is_date):
             note.due_at, note.due_is_date = due
             note.announced_at = note.overdue_at = None
     status = changes.get("status", note.status)
-    if status is note.status:
-        return
+    if status is not note.status:
+        _set_status(note, status, now)
+    if "reinforced_at" in changes:
+        note.reinforced_at = bounds.past(days.earliest(changes["reinforced_at"], zone), "reinforcedAt", now)
+
+
+def _set_status(note: Note, status: NoteStatus, now: datetime) -> None:
     if status is NoteStatus.ARCHIVED:
         storage.archive(note, ArchiveReason.REQUESTED)
     elif note.status is NoteStatus.ARCHIVED:

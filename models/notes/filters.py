@@ -53,6 +53,7 @@ class NoteFilter:
     key: str | None = None
     metadata: object = None
     min_importance: int | None = None
+    shared: bool | None = None
     created_after: datetime | None = None
     created_before: datetime | None = None
     as_of: datetime | None = None

@@ -12,8 +12,8 @@ from models.plumbing.pacing import paced
 from models.tables.notes import UNARCHIVED, Note, NoteStatus, NoteVersion
 
 # A change to one of these makes a version. Reinforcements, ratings and links make none.
-EDITED = ("text", "status", "importance", "tags_json", "metadata_json", "due_at", "due_is_date")
-COPIED = (*EDITED, "version", "archive_reason", "tag_digests", "filter_digests")
+EDITED = ("text", "status", "importance", "tags_json", "metadata_json", "due_at", "due_is_date", "shared")
+COPIED = (*EDITED, "version", "archive_reason", "rewritten", "tag_digests", "filter_digests")
 
 
 async def keep(tx: AgentTransaction, notes: Sequence[Note], backdated: Mapping[int, datetime]) -> None:

@@ -16,7 +16,7 @@ from models.db.paging import Order, Page
 from models.db.store import Store
 from models.notes import past
 from models.notes.filters import NoteFilter, caseless_digest, tag_digest
-from models.scopes import View
+from models.scopes import View, sql_for
 from models.tables.notes import Note, NoteKind, NoteStatus
 
 # To choose the rarest of several tags, the notes of each are counted up to here.
@@ -50,7 +50,7 @@ async def page(store: Store, view: View, filter: NoteFilter, order: Order, first
             beyond = f"({position.sql}, {id}) {comparison} (?, ?)"
             conditions.append(Condition(beyond, [*position.values, *order.position(after)]))
         in_order = filter.key is None and table != past.VERSIONS
-        for group in _groups(view, filter, conditions) if in_order else [_where(view, filter, conditions)]:
+        for group in _groups(view, filter, conditions) if in_order else [_where(view, filter, table, conditions)]:
             rows = f"SELECT {position.sql} AS position, {id} AS note_id FROM {table} WHERE {group.sql} {first_rows}"
             selects.append(f"SELECT * FROM ({rows}) AS one_group")
             values += [*position.values, *group.values]
@@ -85,13 +85,13 @@ async def ids(store: Store, view: View, filter: NoteFilter) -> list[int]:
 async def changed_ids(store: Store, view: View, filter: NoteFilter) -> list[int]:
     """The ids of the notes that passed the filter at its moment, and have changed since."""
     _, (table, id, conditions) = _sources(filter, None)
-    where = _where(view, filter, conditions)
+    where = _where(view, filter, table, conditions)
     return [row[0] for row in await store.sql(f"SELECT {id} FROM {table} WHERE {where.sql}", *where.values)]
 
 
 async def among(store: Store, view: View, filter: NoteFilter, ids: Iterable[int]) -> list[Note]:
     """Those of the notes with these ids that pass the filter."""
-    where = _unindexed(_where(view, filter, _source(filter, None).conditions))
+    where = _unindexed(_where(view, filter, "note", _source(filter, None).conditions))
     return await store.rows(Note, f"SELECT * FROM note WHERE id IN ({sql_list(ids)}) AND {where.sql}", *where.values)
 
 
@@ -118,7 +118,7 @@ def _select(view: View, filter: NoteFilter, tag: str | None) -> Condition:
     """A query for the ids of the notes that pass the filter."""
     selects, values = [], list[object]()
     for table, id, conditions in _sources(filter, tag):
-        where = _where(view, filter, conditions)
+        where = _where(view, filter, table, conditions)
         selects.append(f"SELECT {id} FROM {table} WHERE {where.sql}")
         values += where.values
     return Condition(" UNION ALL ".join(selects), values)
@@ -135,7 +135,7 @@ def _sources(filter: NoteFilter, tag: str | None) -> list[Source]:
 
 
 def _source(filter: NoteFilter, tag: str | None) -> Source:
-    indexed = []
+    indexed = [] if filter.shared is None else [Condition("shared = ?", [filter.shared])]
     if filter.created_after:
         indexed.append(Condition("created_at >= ?", [filter.created_after]))
     if filter.created_before:
@@ -159,15 +159,19 @@ def _source(filter: NoteFilter, tag: str | None) -> Source:
 
 def _groups(view: View, filter: NoteFilter, conditions: list[Condition]) -> list[Condition]:
     """The filter as one condition for each range that an index keeps in order."""
-    return [
-        _all([Condition(f"{part.column} = ? AND kind = '{kind}' AND status = '{status}'", [part.id]), *conditions])
+    ranges = [
+        Condition(f"{part.column} = ? AND kind = '{kind}' AND status = '{status}' AND {part.condition}", [part.id])
         for part, kind, status in product(view.note_partitions, _kinds(filter), _statuses(filter))
+        if not (part.present_only and status == NoteStatus.ARCHIVED)
     ]
+    return [_all([one, *conditions]) for one in ranges]
 
 
-def _where(view: View, filter: NoteFilter, conditions: list[Condition]) -> Condition:
+def _where(view: View, filter: NoteFilter, table: str, conditions: list[Condition]) -> Condition:
     """The whole filter as one condition."""
-    scopes = _among(view.own.column, [part.id for part in view.note_partitions])
+    scopes = Condition(
+        sql_for([part for part in view.note_partitions if table != past.VERSIONS or not part.present_only])
+    )
     rest = [_among("kind", _kinds(filter)), _among("status", _statuses(filter)), *conditions]
     if filter.key is None:
         return _all([scopes, *rest])

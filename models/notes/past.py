@@ -23,7 +23,7 @@ def _log2(importance: str) -> str:
 
 # The versions, with the columns of a note that lists filter and sort by. CROSS JOIN makes SQLite start from them.
 VERSIONS = f"""(SELECT note.id, v.agent_id, v.scope_id, kind, key, created_at, reinforced_at, since, until,
-    v.status, v.importance, v.tag_digests, v.filter_digests,
+    v.status, v.shared AND note.shared AS shared, v.importance, v.tag_digests, v.filter_digests,
     weight + {_log2("v.importance")} - {_log2("note.importance")} AS weight
     FROM note_version AS v CROSS JOIN note WHERE note.id = v.note_id) AS earlier"""
 # Each of these takes the moment twice.
@@ -65,7 +65,7 @@ def _as_it_was(note: Note, version: NoteVersion | None, moment: datetime) -> Not
     if version:
         vars(note).update({name: getattr(version, name) for name in history.COPIED}, changed_at=version.since)
         # A version does not record its successor, and the present one may be another.
-        note.superseded_by_id = None
+        note.superseded_by_id, note.is_earlier_version = None, True
     if note.reinforced_at > moment:
         note.reinforced_at = note.created_at
     if note.updated_at > moment:

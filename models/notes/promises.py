@@ -58,13 +58,12 @@ async def most_urgent(store: Store, view: View, first: int) -> list[Note]:
 
 
 async def _read(store: Store, view: View, limit: int, order: str = "") -> list[Note]:
-    ids = [part.id for part in view.note_partitions]
-    query = f"SELECT * FROM note WHERE {view.own.column} IN ({', '.join('?' * len(ids))}) AND {OPEN} {order} LIMIT ?"
-    return await store.rows(Note, query, *ids, limit)
+    query = f"SELECT * FROM note WHERE {scopes.sql_for(view.note_partitions)} AND {OPEN} {order} LIMIT ?"
+    return await store.rows(Note, query, limit)
 
 
 async def in_scopes(store: Store, agent_id: int, now: datetime) -> Counts:
-    """Count those that are not shared. The condition is that of a partial index, which alone is read."""
+    """Count those that are in a scope. The condition is that of a partial index, which alone is read."""
     query = f"""SELECT COUNT(*), COUNT(*) FILTER (WHERE overdue_at <= ?) FROM note
         WHERE agent_id = ? AND {OPEN} AND scope_id > 0"""
     return Counts(*(await store.sql(query, now, agent_id))[0])

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Awaitable, Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import auto
 from typing import Any
@@ -11,18 +11,19 @@ from models import bounds, days, scopes
 from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
 from models.errors import NameEnum, invalid
-from models.notes import book, keyed, storage
+from models.masking import masked
+from models.notes import book, keyed, sharing, storage
 from models.plumbing.pacing import paced
 from models.scopes import View
 from models.tables.agents import Scoped
 from models.tables.derived import Vector
-from models.tables.notes import ArchiveReason, Evidence, Note, NoteKind, NoteOrigin, NoteStatus
+from models.tables.notes import REFLECTED, ArchiveReason, Evidence, Note, NoteKind, NoteOrigin, NoteStatus
 from models.tables.reflections import Experience
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A note as its author gives it. Times are in UTC."""
+    """A note as its author gives it."""
 
     kind: NoteKind
     text: str
@@ -35,6 +36,8 @@ class Draft:
     supersedes: Sequence[str] = ()
     evidence: Sequence[str] = ()
     key: str | None = None
+    # Left out, `_is_shared` decides.
+    shared: bool | None = None
     # The version at which each note in `supersedes` must be.
     if_version: int | None = None
 
@@ -63,6 +66,8 @@ def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
         raise invalid("evidence", "is only for a lesson.")
     if draft.if_version is not None and not draft.supersedes:
         raise invalid("ifVersion", "needs a note in `supersedes`.")
+    if draft.shared and tx.scope_id != tx.agent.unscoped_id:
+        raise invalid("shared", "is for a note without a scope. Leave out one of the two, or use `noteShare`.")
     created_at = bounds.past(days.earliest(draft.created_at or tx.now, tx.agent.zone), "createdAt", tx.now)
     return Note(
         agent_id=tx.agent.id,
@@ -73,7 +78,7 @@ def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
         status=draft.status,
         tags_json=json.dumps(bounds.tags(draft.tags)),
         metadata_json=bounds.metadata(draft.metadata),
-        due_at=draft.due_at,
+        due_at=draft.due_at and days.zoned(draft.due_at, tx.agent.zone),
         due_is_date=isinstance(draft.due_at, days.BareDate),
         key=None if draft.key is None else bounds.note_key(draft.key),
         origin=origin,
@@ -85,12 +90,27 @@ def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
 
 
 async def save(
-    store: Store, view: View, drafts: Sequence[Draft], origin: NoteOrigin, key: str | None = None
+    store: Store,
+    view: View,
+    drafts: Sequence[Draft],
+    origin: NoteOrigin,
+    key: str | None = None,
+    *,
+    by_model: bool = False,
+    mask_secrets: bool = False,
 ) -> list[Saved]:
+    """Only what a model writes has its secrets masked. A program or a person may mean to keep one."""
     bounds.count(drafts, "notes", bounds.BATCH)
     if view.scope and not drafts:
         return []  # A write would create the scope.
-    return await scopes.write(store, view, lambda tx: once(tx, key, drafts, lambda: add(tx, drafts, origin)))
+    stored = await bounds.each(with_masked_text, drafts) if by_model and mask_secrets else drafts
+    return await scopes.write(
+        store, view, lambda tx: once(tx, key, drafts, lambda: add(tx, stored, origin, by_model=by_model))
+    )
+
+
+def with_masked_text(draft: Draft) -> Draft:
+    return replace(draft, text=masked(checked_text(draft.kind, draft.text)))
 
 
 async def add(
@@ -99,17 +119,20 @@ async def add(
     origin: NoteOrigin,
     reflection_id: int | None = None,
     extracted: bool = False,
+    by_model: bool = False,
 ) -> list[Saved]:
     """Save the drafts in the transaction's scope as if one by one, with a fixed number of queries."""
     new_notes = await bounds.each(lambda draft: build(tx, draft, origin), drafts)
+    is_derived = extracted or origin in REFLECTED
+    if (is_derived or by_model) and any(draft.shared for draft in drafts):
+        raise invalid("shared", "cannot be true for what a reflection or a model writes. Use `noteShare` afterwards.")
 
     def in_scope(row: Scoped) -> bool:
         return row.scope_id == tx.scope_id
 
     def citable(row: Experience) -> bool:
-        # Shared lessons, and all that a reflection draws, may rest on the experience of any scope.
-        across_scopes = reflection_id is not None or tx.scope_id == tx.agent.unscoped_id
-        return row.agent_id == tx.agent.id if across_scopes else in_scope(row)
+        # An unscoped lesson may rest on the experience of any scope.
+        return row.agent_id == tx.agent.id if tx.scope_id == tx.agent.unscoped_id else in_scope(row)
 
     older = await ids.named(Note, (id for draft in drafts for id in draft.supersedes), "supersedes", in_scope)
     evidence = await ids.named(Experience, (id for draft in drafts for id in draft.evidence), "evidence", citable)
@@ -118,38 +141,58 @@ async def add(
     holders = {note.key: loaded.setdefault(note.id, note) for note in await keyed.holders(tx, new_notes)}
     known = await _repeated(tx, new_notes, loaded)
     spelt = [(note, note.text) for note in known.values()]
+    were_private = [note for note in known.values() if note.is_private]
+    private_ids = [note.id for note in loaded.values() if note.is_private]
+    yielding = [loaded.setdefault(note.id, note) for note in await sharing.yielding_to(tx.store, private_ids)]
+    # While some scope cannot read a private note, that note leaves in force the shared ones that it would replace.
+    must_wait = (yielding or (is_derived and any(note.shared for note in loaded.values()))) and (
+        await scopes.has_untrusted(tx.store, tx.agent)
+    )
 
     results: list[Saved] = []
     # These are archived only once all are stored, so that one which this batch adds has a version before that too.
     superseded: dict[int, tuple[Note, Note, datetime]] = {}
+    waiting: list[tuple[Note, Note]] = []
     for draft, note in zip(drafts, new_notes, strict=True):
-        note.reflection_id, note.extracted = reflection_id, extracted
-        result = _merge_repeat(note, known)
-        results.append(result)
-        replaced = [loaded[older[id].id] for id in draft.supersedes]
-        for old in replaced:
+        named = [loaded[older[id].id] for id in draft.supersedes]
+        for old in named:
             storage.require_version(old, draft.if_version)
-        if any(old is result.note for old in replaced):
+        takes_key = note.key is not None and note.status is not NoteStatus.ARCHIVED
+        replaced = [*named, holders[note.key]] if takes_key and note.key in holders else named
+        note.reflection_id, note.extracted = reflection_id, extracted
+        note.shared = note.is_unscoped and not is_derived and _is_shared(draft, replaced, by_model)
+        results.append(result := _merge_repeat(note, known))
+        if draft.shared is not None and not is_derived:
+            result.note.shared = note.shared
+        if any(old is result.note for old in named):
             _correct(result.note, note)
-        if note.key is not None and note.status is not NoteStatus.ARCHIVED:
-            replaced.append(holders.get(note.key, result.note))
-            holders[note.key] = result.note
-        for old in replaced:
-            if (
-                old is not result.note
-                and old.archive_reason is not ArchiveReason.SUPERSEDED
-                and id(old) not in superseded
-            ):
+        replaced = [old for old in replaced if old is not result.note]
+        inherited = [old for old in yielding if any(old.yields_to_id == one.pk for one in replaced)]
+        for old in replaced + inherited:
+            if must_wait and old.shared and not result.note.shared and (is_derived or old in inherited):
+                waiting.append((old, result.note))
+                if takes_key and old.key == note.key:
+                    result.note.key, takes_key = None, False
+            elif old.archive_reason is not ArchiveReason.SUPERSEDED and id(old) not in superseded:
                 if old.status is not NoteStatus.ARCHIVED:
                     result.archived.append(old)
                 if known.get(old.fingerprint) is old:
                     del known[old.fingerprint]
                 superseded[id(old)] = old, result.note, note.created_at
+        if takes_key:
+            holders[note.key] = result.note
 
     await storage.write_notes(tx, (result.note for result in results))
     if respelt := [note.id for note, text in spelt if note.text != text]:
         await Vector.filter(note_id__in=respelt).delete()
     await storage.supersede(tx, list(superseded.values()))
+    for old, successor in waiting:
+        old.yields_to_id = successor.id
+        await old.save(update_fields=["yields_to_id"])
+    for result in results:
+        if result.note.shared and result.note in were_private:
+            were_private.remove(result.note)
+            result.archived += await sharing.take_effect(tx, [result.note])
     cited = {(r.note.id, evidence[id].id) for r, draft in zip(results, drafts, strict=True) for id in draft.evidence}
     if cited:
         links = [Evidence(note_id=note_id, experience_id=experience_id) for note_id, experience_id in sorted(cited)]
@@ -167,7 +210,11 @@ async def enforce_capacity(tx: AgentTransaction, notes: Collection[Note]) -> lis
         what = "open promises of an agent" if scope_id == tx.agent.unscoped_id else "open promises of a scope"
         bounds.capacity(count, bounds.OPEN_PROMISES, what, "Mark some as kept or broken, or archive them.")
     lessons = [note for note in notes if _in_book(note)]
-    return await book.make_room(tx, lessons) if lessons else []
+    return [
+        evicted
+        for scope_id in {lesson.scope_id for lesson in lessons}
+        for evicted in await book.make_room(tx, scope_id, lessons)
+    ]
 
 
 async def once(
@@ -195,6 +242,13 @@ async def replay(stored: Any) -> list[Saved]:
         for note_id, outcome, archived in stored
         if note_id in rows
     ]
+
+
+def _is_shared(draft: Draft, replaced: Sequence[Note], by_model: bool) -> bool:
+    """The audience of an unscoped note that is saved directly. A successor keeps that of its predecessors."""
+    if draft.shared is not None:
+        return draft.shared
+    return all(old.shared for old in replaced) if replaced else not by_model
 
 
 def _in_book(note: Note) -> bool:
@@ -235,6 +289,7 @@ def _merge_repeat(note: Note, known: dict[str, Note]) -> Saved:
     existing.importance = max(existing.importance, note.importance)
     existing.due_is_date |= note.due_is_date
     existing.extracted &= note.extracted
+    existing.shared |= note.shared
     return Saved(existing, SaveOutcome.REINFORCED)
 
 

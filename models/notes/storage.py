@@ -25,8 +25,9 @@ from models.webhooks import outbox
 
 # Cuts `tag_digests` into rows of `note_tag`, for an agent's notes in a range of revisions.
 _DIGEST_LENGTH = len(tag_digest(""))
-_INSERT_TAGS = f"""INSERT INTO note_tag (note_id, digest, agent_id, scope_id, kind, status, created_at, weight)
-    SELECT id, substr(tag_digests, column1, {_DIGEST_LENGTH}), agent_id, scope_id, kind, status, created_at, weight
+_TAG_COLUMNS = "agent_id, scope_id, kind, status, shared, created_at, weight"
+_INSERT_TAGS = f"""INSERT INTO note_tag (note_id, digest, {_TAG_COLUMNS})
+    SELECT id, substr(tag_digests, column1, {_DIGEST_LENGTH}), {_TAG_COLUMNS}
     FROM note CROSS JOIN (VALUES {", ".join(f"({1 + n * _DIGEST_LENGTH})" for n in range(bounds.TAGS))}) AS starts
     WHERE agent_id = ? AND revision BETWEEN ? AND ? AND column1 < length(tag_digests)"""
 
@@ -47,7 +48,7 @@ def derive_digests(content: Content) -> None:
 
 
 def archive(note: Note, reason: ArchiveReason) -> None:
-    note.status, note.archive_reason = NoteStatus.ARCHIVED, reason
+    note.update_from_dict({"status": NoteStatus.ARCHIVED, "archive_reason": reason, "yields_to_id": None})
 
 
 def restore(note: Note, status: NoteStatus, now: datetime) -> None:
@@ -121,9 +122,11 @@ async def delete_notes(tx: AgentTransaction, notes: Sequence[Note]) -> None:
 async def move_notes(tx: AgentTransaction, notes: Sequence[Note], scope_id: int) -> None:
     await revisions.record_departures(tx, Source.NOTE, notes)
     for note in notes:
-        note.scope_id = scope_id
+        note.update_from_dict({"scope_id": scope_id, "shared": False, "shared_position": None, "yields_to_id": None})
+    # The history moves too, so the move itself makes no version.
+    await Note.filter(id__in=[note.id for note in notes]).update(shared=False)
+    await NoteVersion.filter(note_id__in=[note.id for note in notes]).update(scope_id=scope_id, shared=False)
     await write_notes(tx, notes)
-    await NoteVersion.filter(note_id__in=[note.id for note in notes]).update(scope_id=scope_id)
 
 
 async def move_deadlines(tx: AgentTransaction) -> None:

@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
+from tortoise.expressions import Q
+
 from models import scopes
-from models.agents import keys
+from models.agents import keys, registry
+from models.agents.access import Access
 from models.conversations import queue
 from models.db import ids
 from models.db.events import Event, Topic
@@ -17,8 +20,8 @@ from models.db.store import Store
 from models.errors import Code, ServiceError, invalid, not_found
 from models.notes import promises
 from models.scopes import View
-from models.tables.agents import UNSCOPED, Agent, ApiKey
-from models.tables.notes import Note, NoteKind
+from models.tables.agents import UNSCOPED, Agent, Scoped
+from models.tables.notes import Note
 from models.tables.reflections import Reflection, ReflectionStatus
 
 T = TypeVar("T")
@@ -28,16 +31,17 @@ ROWS_PER_READ = 100
 STALLED_BACKLOG = 1_000
 STALLED_AFTER = timedelta(seconds=2)
 MAX_BACKLOG = 20_000
+_OF_NOTES = (Topic.NOTES, Topic.LESSON_ADDED, Topic.PROMISE_DUE)
 
 
 @dataclass(frozen=True)
 class Subscriber:
-    """An `agent_id` of None stands for every agent, and a `scope` of None for every scope.
+    """An `agent_id` of None stands for every agent, a `scope` of None for every scope, and UNSCOPED for what has none.
 
     The scope goes by its name, because it may be created, or erased and created again, during a subscription.
     """
 
-    key: ApiKey
+    access: Access
     agent_id: int | None
     scope: str | None = None
 
@@ -46,8 +50,8 @@ class Listener:
     """One subscriber's queue of events. Filling it never waits, so a slow subscriber holds nobody up."""
 
     def __init__(self, store: Store, subscriber: Subscriber, topics: Collection[Topic]) -> None:
-        self.scope = subscriber.scope
-        self._store, self._key, self._agent_id, self._topics = store, subscriber.key, subscriber.agent_id, topics
+        self.subscriber = subscriber
+        self._store, self._key, self._agent_id, self._topics = store, subscriber.access.key, subscriber.agent_id, topics
         self._queue: deque[Event] = deque()
         self._backlog = 0
         self._last_read_at = store.now()
@@ -59,8 +63,8 @@ class Listener:
         if event.topic is Topic.AGENTS or (event.topic is Topic.KEYS and (not event.ids or self._key.id in event.ids)):
             self._must_check_key = True
         # Of what has no scope, a scope sees only the notes.
-        is_private = event.topic in (Topic.EXPERIENCE, Topic.MESSAGES) and event.scope == UNSCOPED
-        if event.topic in self._topics and not self._ended and not (self.scope and is_private):
+        is_private = event.topic not in _OF_NOTES and event.scope == UNSCOPED
+        if event.topic in self._topics and not self._ended and not (self.subscriber.scope and is_private):
             now = self._store.now()
             if not self._queue:
                 self._last_read_at = now
@@ -112,11 +116,14 @@ class Feeds:
             listener.end(ServiceError(Code.UNAVAILABLE, "The server is stopping. Subscribe again."))
 
     async def last_lesson_id(self, view: View | None = None) -> int:
-        """Every lesson that commits later has a higher id. With `view`, it is the id of a lesson in that view."""
-        within = f"AND scope_id IN ({ids.sql_list(part.id for part in view.note_partitions)})" if view else ""
-        return (await self._store.sql(f"SELECT MAX(id) FROM note WHERE kind = 'LESSON' {within}"))[0][0] or 0
+        """Every lesson that commits or is shared later comes after it. With `view`, it is that of a lesson in view."""
+        within = scopes.sql_for(view.note_partitions) if view else "TRUE"
+        query = f"""SELECT (SELECT MAX(id) FROM note WHERE kind = 'LESSON' AND {within}),
+            (SELECT MAX(shared_position) FROM note WHERE shared_position IS NOT NULL AND {within})"""
+        return max(position or 0 for position in (await self._store.sql(query))[0])
 
     async def lessons(self, subscriber: Subscriber, after: str | None) -> AsyncGenerator[Note, None]:
+        """A lesson is sent when it is saved or, to a scope that could not read it then, when it is shared."""
         with self._listening(subscriber, [Topic.LESSON_ADDED]) as listener:
             last = await self.last_lesson_id()
             cursor = last if after is None else ids.parse(after)
@@ -124,11 +131,16 @@ class Feeds:
                 raise invalid("after", 'must be the id of the last lesson received, or "0" to replay them all.')
             cursor = min(cursor, last)  # A database restored from a backup gives out ids below a subscriber's cursor.
             while True:
-                lessons = await self._shared(_lessons_after, subscriber.agent_id, cursor)
+                events = await self._shared(_lessons_after, self._store, subscriber.agent_id, cursor)
+                lessons = []
+                for position, lesson in events:
+                    view = await self._view(subscriber, lesson.agent_id)
+                    if position == ((view and not view.reads_private and lesson.shared_position) or lesson.id):
+                        lessons.append(lesson)
                 async for lesson in self._deliverable(listener, lessons):
                     yield lesson
-                cursor = lessons[-1].id if lessons else cursor
-                if len(lessons) < ROWS_PER_READ:
+                cursor = events[-1][0] if events else cursor
+                if len(events) < ROWS_PER_READ:
                     await listener.take()
 
     async def notes(self, subscriber: Subscriber) -> AsyncGenerator[Note, None]:
@@ -155,14 +167,15 @@ class Feeds:
         """A reflection is sent each time that it becomes free to claim."""
         sent: dict[int, tuple[int, datetime | None]] = {}
         with self._listening(subscriber, [Topic.REFLECTION_DUE]) as listener:
-            changed_agent = subscriber.agent_id
+            announced: tuple[int, ...] = ()
             while True:
-                for reflection in await self._shared(_pending, changed_agent):
-                    if sent.get(reflection.agent_id) != (reflection.id, reflection.claimed_at):
-                        sent[reflection.agent_id] = reflection.id, reflection.claimed_at
+                for reflection in await self._shared(_pending, subscriber.agent_id, announced):
+                    is_new = sent.get(reflection.scope_id) != (reflection.id, reflection.claimed_at)
+                    if is_new and await self._sees(subscriber, reflection):
+                        sent[reflection.scope_id] = reflection.id, reflection.claimed_at
                         await listener.check()
                         yield reflection
-                changed_agent = (await listener.take()).agent_id or subscriber.agent_id
+                announced = (await listener.take()).ids
 
     async def extractions(self, subscriber: Subscriber) -> AsyncGenerator[Agent, None]:
         """An agent is sent when it has messages to claim, and again at each tick for as long as it has."""
@@ -201,14 +214,24 @@ class Feeds:
     async def _deliverable(self, listener: Listener, notes: list[Note]) -> AsyncGenerator[Note, None]:
         """Those in the subscriber's scope. A slow one may reach a note long after it was read, and erased meanwhile."""
         read_at = self._store.now()
-        scoped = frozenset(note.scope_id for note in notes if not note.is_unscoped)
-        if scoped and listener.scope is not None:
-            names = await self._shared(scopes.names, self._store, scoped)
-            notes = [note for note in notes if note.is_unscoped or names.get(note.scope_id) == listener.scope]
         for note in notes:
-            await listener.check()
-            if abs(self._store.now() - read_at) < STALLED_AFTER or await Note.exists(id=note.id):
-                yield note
+            if await self._sees(listener.subscriber, note):
+                await listener.check()
+                if abs(self._store.now() - read_at) < STALLED_AFTER or await Note.exists(
+                    id=note.id, shared=note.shared
+                ):
+                    yield note
+
+    async def _sees(self, subscriber: Subscriber, row: Scoped) -> bool:
+        if not subscriber.scope:
+            return subscriber.scope is None or row.is_unscoped
+        view = await self._view(subscriber, row.agent_id)
+        return view is not None and view.sees(row)
+
+    async def _view(self, subscriber: Subscriber, agent_id: int) -> View | None:
+        """A scope's subscriber's view as it is now, since the agent may have come to trust its scopes or ceased to."""
+        agent = await registry.by_id(self._store, agent_id) if subscriber.scope else None
+        return await subscriber.access.view(agent, subscriber.scope) if agent else None
 
     async def _shared(self, read: Callable[..., Coroutine[Any, Any, T]], *arguments: Hashable) -> T:
         """Subscribers woken by the same event share one query."""
@@ -220,9 +243,15 @@ class Feeds:
         return result
 
 
-async def _lessons_after(agent_id: int | None, cursor: int) -> list[Note]:
-    lessons = Note.filter(kind=NoteKind.LESSON, id__gt=cursor).order_by("id").limit(ROWS_PER_READ)
-    return await (lessons.filter(agent_id=agent_id) if agent_id else lessons)
+async def _lessons_after(store: Store, agent_id: int | None, cursor: int) -> list[tuple[int, Note]]:
+    """The next savings and sharings of lessons, each with its position."""
+    of_agent = f"agent_id + 0 = {agent_id:d}" if agent_id else "TRUE"
+    query = f"""SELECT id, id FROM note WHERE kind = 'LESSON' AND id > ? AND {of_agent}
+        UNION ALL SELECT shared_position, id FROM note WHERE shared_position > ? AND {of_agent}
+        ORDER BY 1 LIMIT {ROWS_PER_READ}"""
+    events = await store.sql(query, cursor, cursor)
+    lessons = await ids.found(Note, (event[1] for event in events))
+    return [(event[0], lessons[event[1]]) for event in events if event[1] in lessons]
 
 
 async def _notes(note_ids: tuple[int, ...]) -> list[Note]:
@@ -230,6 +259,7 @@ async def _notes(note_ids: tuple[int, ...]) -> list[Note]:
     return [found[id] for id in note_ids if id in found]
 
 
-async def _pending(agent_id: int | None) -> list[Reflection]:
+async def _pending(agent_id: int | None, announced: tuple[int, ...]) -> list[Reflection]:
+    """Those that were announced, or all if none is named, as after a lost connection."""
     pending = Reflection.filter(status=ReflectionStatus.PENDING, retry_at=None).order_by("id")
-    return await (pending.filter(unfinished_for=agent_id) if agent_id else pending)
+    return await pending.filter(Q(agent_id=agent_id) if agent_id else Q(), Q(id__in=announced) if announced else Q())

@@ -17,9 +17,7 @@ from models.tables.reflections import Experience, ExperienceKind, ExperienceStat
 T = TypeVar("T")
 U = TypeVar("U")
 
-REFLECTIONS = Children(Reflection, "reflection AS t", "t.agent_id", Order("reflections"))
 LIMIT_CHANGES = Children(LimitChange, "limit_change AS t", "t.agent_id", Order("limitChanges"))
-BOOK = "t.kind = 'LESSON' AND t.status <> 'ARCHIVED'"
 UNARCHIVED = "t.status <> 'ARCHIVED'"
 MESSAGES = Children(Message, "message AS t", "t.conversation_id", Order("messages", descending=False))
 MESSAGES_BACKWARDS = Children(Message, "message AS t", "t.conversation_id", Order("latestMessages"))
@@ -33,6 +31,10 @@ def starting_at(messages: Children[Message], id: int) -> Children[Message]:
 def notes(column: str, condition: str) -> Children[Note]:
     """For counting the notes of agents or of scopes, as `column` says."""
     return Children(Note, "note AS t", f"t.{column}", Order("notes"), condition)
+
+
+def reflections(column: str) -> Children[Reflection]:
+    return Children(Reflection, "reflection AS t", f"t.{column}", Order("reflections"))
 
 
 def experience(
@@ -91,9 +93,14 @@ async def units_before(store: Store, change_ids: Sequence[int]) -> list[str | No
     return [units.get(id) for id in change_ids]
 
 
-async def unfinished(agent_ids: Sequence[int]) -> list[Reflection | None]:
-    found = {reflection.agent_id: reflection for reflection in await Reflection.filter(unfinished_for__in=agent_ids)}
-    return [found.get(agent_id) for agent_id in agent_ids]
+async def unfinished(scope_ids: Sequence[int]) -> list[Reflection | None]:
+    found = {reflection.scope_id: reflection for reflection in await Reflection.filter(unfinished_for__in=scope_ids)}
+    return [found.get(scope_id) for scope_id in scope_ids]
+
+
+async def yielding(note_ids: Sequence[int]) -> list[list[Note]]:
+    notes = await Note.filter(yields_to_id__in=note_ids).order_by("id")
+    return _grouped(note_ids, notes, lambda note: (note.yields_to_id, note))
 
 
 async def neighbours(store: Store, message_ids: Sequence[int], *, before: bool) -> list[Message | None]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
-from itertools import groupby
 
 from tortoise.expressions import Q, Subquery
 
@@ -15,44 +14,44 @@ from models.errors import invalid
 from models.leases import Claim, Leases, Shown
 from models.notes import saving
 from models.notes.saving import Draft, Saved
-from models.reflections import backstop, experience, period, wakeups
+from models.reflections import experience, period, wakeups
 from models.reflections.sentences import opening_sentences
 from models.scopes import View
+from models.tables.agents import Scope
 from models.tables.notes import Learning, NoteKind, NoteOrigin
 from models.tables.reflections import Experience, Reflection, ReflectionStatus, Study
 
 MAX_LESSONS = 4
 FALLBACK_IMPORTANCE = 2
-ABOUT_USERS = "names several users in each sentence, so it cannot be shared. Say it without personal details."
 
 # Thoughts and all that is confirmed close with the period. Open goals and experiments are shown without closing.
-_SELECT_PERIOD = f"""
-    INSERT INTO study (reflection_id, experience_id, closes)
-    SELECT CAST(? AS BIGINT), id, kind = 'THOUGHT' OR status = 'CONFIRMED' FROM experience
-    WHERE agent_id = ? AND {period.UNSTUDIED}
-"""
+_SELECT_PERIOD = """INSERT INTO study (reflection_id, experience_id, closes)
+    SELECT CAST(? AS BIGINT), id, kind = 'THOUGHT' OR status = 'CONFIRMED' FROM experience WHERE"""
 
 
-async def claim(store: Store, agent_id: int, key: str | None = None, *, by_server: bool = False) -> Reflection | None:
-    """Take the pending reflection and freeze what it studies. None when none is free to claim."""
+async def claim(store: Store, view: View, key: str | None = None, *, by_server: bool = False) -> Reflection | None:
+    """Take a pending reflection and freeze what it studies. None when none is free to claim.
+
+    A view of a scope takes that scope's. Any other takes the agent's first, and then that of the longest due scope.
+    """
+    owner = f"unfinished_for = {view.scope_id:d}" if view.scope else f"agent_id = {view.agent.id:d}"
+    query = f"""SELECT * FROM reflection WHERE {owner} AND status = 'PENDING' AND retry_at IS NULL
+        AND {period.HAS_MATERIAL if by_server else "TRUE"} ORDER BY scope_id > 0, due_at, id LIMIT 1"""
 
     async def take(tx: AgentTransaction) -> Reflection | None:
-        reflection = await wakeups.unfinished(agent_id)
-        if reflection is None or reflection.status is not ReflectionStatus.PENDING or reflection.retry_at:
-            return None
-        if by_server and not await period.has_material(store, agent_id):
-            return None
-        leases.start(tx, reflection, by_server)
-        if not by_server:
-            reflection.model = None  # The tokens of the model's failed attempts stay, since they were billed.
-        await reflection.save()
-        await Study.filter(reflection_id=reflection.id).delete()
-        await store.sql(_SELECT_PERIOD, reflection.id, agent_id)
-        await period.record_scopes(store, reflection)
-        tx.emit(Topic.REFLECTIONS)
-        return reflection
+        for reflection in await store.rows(Reflection, query):
+            leases.start(tx, reflection, by_server)
+            if not by_server:
+                reflection.model = None  # The tokens of the model's failed attempts stay, since they were billed.
+            await wakeups.save(tx, reflection)
+            await Study.filter(reflection_id=reflection.id).delete()
+            await store.sql(f"{_SELECT_PERIOD} {period.unstudied(tx.agent.id, reflection.scope_id)}", reflection.id)
+            if reflection.is_unscoped:
+                await period.record_scopes(store, reflection)
+            return reflection
+        return None
 
-    return await LEASES.claim(store, agent_id, key, "claim", take)
+    return await LEASES.claim(store, view.agent.id, key, "claim", take, view.scope_id)
 
 
 async def renew(store: Store, claim: Claim, draft: str | None) -> Reflection:
@@ -68,15 +67,15 @@ async def record_prompt(store: Store, claim: Claim, shown: Shown) -> None:
     await LEASES.holding(store, claim, work)
 
 
-async def save_lesson(store: Store, view: View, claim: Claim, lesson: Draft, key: str | None = None) -> Saved:
+async def save_lesson(store: Store, claim: Claim, lesson: Draft, key: str | None = None) -> Saved:
     async def learn(tx: AgentTransaction) -> list[Saved]:
-        if saved := await _save_lessons(tx, await LEASES.held(tx, claim), [lesson], NoteOrigin.REFLECTION):
-            return saved
-        raise invalid("text", ABOUT_USERS)
+        return await _save_lessons(tx, await LEASES.held(tx, claim), [lesson], NoteOrigin.REFLECTION)
 
-    request = [claim.id, lesson]
-    saved = await scopes.write(store, view, lambda tx: saving.once(tx, key, request, lambda: learn(tx)))
-    return saved[0]
+    async def work(tx: AgentTransaction) -> list[Saved]:
+        tx.scope_id = claim.scope_id
+        return await saving.once(tx, key, [claim.id, lesson], lambda: learn(tx))
+
+    return (await store.write(claim.agent_id, work))[0]
 
 
 async def complete(store: Store, claim: Claim, closing: str, lessons: Sequence[Draft]) -> Reflection:
@@ -93,21 +92,16 @@ async def conclude(tx: AgentTransaction, reflection: Reflection, closing: str, l
     bounds.text(closing, "closing", bounds.LONG_TEXT, blank=True)
     await _save_lessons(tx, reflection, lessons, NoteOrigin.REFLECTION)
     if not await _ensure_lesson(tx, reflection, closing):
-        if lessons or closing.strip():
-            raise invalid("lessons" if lessons else "closing", ABOUT_USERS)
         raise invalid("closing", "is blank and no lesson was saved. Give one to four lessons, or a closing text.")
     reflection.closing = closing if closing.strip() else None
     reflection.draft = reflection.last_error = None
     reflection.end(ReflectionStatus.COMPLETED, tx.now)
-    await reflection.save()
-    tx.emit(Topic.REFLECTIONS)
+    await wakeups.save(tx, reflection)
 
-    closed = Study.filter(reflection_id=reflection.id, closes=True).values("experience_id")
-    await Experience.filter(id__in=Subquery(closed)).update(studied=True)
-    await experience.recount(tx)
-    agent = tx.agent
-    agent.period_started_at, agent.failures, agent.retry_at = tx.now, 0, None
-    await agent.save(update_fields=["period_started_at", "failures", "retry_at"])
+    closed = Subquery(Study.filter(reflection_id=reflection.id, closes=True).values("experience_id"))
+    await Experience.filter(id__in=closed).update(**{period.studied_column(reflection.scope_id): True})
+    await experience.recount(tx, reflection.scope_id)
+    await Scope.filter(id=reflection.scope_id).update(period_started_at=tx.now, failures=0, retry_at=None)
     return reflection
 
 
@@ -117,12 +111,11 @@ async def _give_up(tx: AgentTransaction, reflection: Reflection, error: str, wai
     draft = reflection.draft or ""
     if await _ensure_lesson(tx, reflection, draft):
         return await conclude(tx, reflection, draft, [])
-    agent = tx.agent
-    agent.failures, agent.retry_at = agent.failures + 1, tx.now + leases.delay(agent.failures, wait)
-    await agent.save(update_fields=["failures", "retry_at"])
-    leases.fail(tx, reflection, error, agent.retry_at)
-    await reflection.save()
-    tx.emit(Topic.REFLECTIONS)
+    scope = await Scope.get(id=reflection.scope_id)
+    scope.failures, scope.retry_at = scope.failures + 1, tx.now + leases.delay(scope.failures, wait)
+    await scope.save(update_fields=["failures", "retry_at"])
+    leases.fail(tx, reflection, error, scope.retry_at)
+    await wakeups.save(tx, reflection)
     return reflection
 
 
@@ -137,18 +130,14 @@ async def _save_lessons(
     if not lessons:
         return []
     check(len(lessons))
-    await bounds.each(lambda lesson: saving.build(tx, lesson, origin), lessons)
-    saved = []
-    for scope_id, group in groupby(await backstop.place(tx, reflection, lessons), lambda placed: placed.scope_id):
-        drafts = [placed.lesson for placed in group]
-        saved += await saving.add(replace(tx, scope_id=scope_id), drafts, origin, reflection.id)
+    saved = await saving.add(replace(tx, scope_id=reflection.scope_id), lessons, origin, reflection.id)
     from_closing = origin is NoteOrigin.CLOSING_REFLECTION
     links = [
         Learning(reflection_id=reflection.id, note_id=result.note.id, from_closing=from_closing) for result in saved
     ]
     await Learning.bulk_create(links, ignore_conflicts=True)
     check(await Learning.filter(reflection_id=reflection.id).count())
-    tx.emit(Topic.REFLECTIONS)
+    tx.emit(Topic.REFLECTIONS, scope=await scopes.name_in(tx, reflection.scope_id))
     return saved
 
 
@@ -162,4 +151,4 @@ async def _ensure_lesson(tx: AgentTransaction, reflection: Reflection, closing: 
     return bool(await _save_lessons(tx, reflection, fallback, NoteOrigin.CLOSING_REFLECTION))
 
 
-LEASES = Leases(Reflection, wakeups.announce, _give_up, scheduled=Q(agent__paused=False))
+LEASES = Leases(Reflection, wakeups.announce, _give_up, scheduled=Q(agent__paused=False), works_in_scope=True)

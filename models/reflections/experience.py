@@ -1,10 +1,8 @@
 """What an agent thinks and does: the material of its reflections."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
-
-from tortoise.queryset import QuerySet
 
 from models import bounds, revisions, scopes
 from models.db import idempotency, ids
@@ -15,8 +13,9 @@ from models.errors import invalid, not_found
 from models.masking import SHORT_TEXT, masked
 from models.notes import track_records
 from models.plumbing.pacing import offload
+from models.reflections import period
 from models.revisions import Source
-from models.scopes import Partition, View
+from models.scopes import View
 from models.tables.derived import ExperienceVector
 from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus, Study
 
@@ -30,7 +29,8 @@ class Entry:
 
     kind: ExperienceKind
     text: str
-    status: ExperienceStatus = ExperienceStatus.OPEN
+    # Left out, it is confirmed if its outcome is known, and otherwise open.
+    status: ExperienceStatus | None = None
     succeeded: bool | None = None
     result: str | None = None
     thought: str | None = None
@@ -38,16 +38,17 @@ class Entry:
 
 def build(tx: AgentTransaction, entry: Entry) -> Experience:
     """Check the entry, and make its row without storing it."""
+    status = entry.status or (ExperienceStatus.OPEN if entry.succeeded is None else ExperienceStatus.CONFIRMED)
     return Experience(
         agent_id=tx.agent.id,
         scope_id=tx.scope_id,
         kind=entry.kind,
         text=bounds.text(entry.text, "text", bounds.LONG_TEXT),
-        status=entry.status,
+        status=status,
         succeeded=entry.succeeded,
         result=_checked_result(entry.result),
         created_at=tx.now,
-        settled_at=None if entry.status is ExperienceStatus.OPEN else tx.now,
+        settled_at=None if status is ExperienceStatus.OPEN else tx.now,
     )
 
 
@@ -66,7 +67,7 @@ async def record(store: Store, view: View, entry: Entry, key: str | None = None,
         experience.thought_id = await _named_thought(tx, entry)
         revise(tx, experience)
         await experience.save()
-        await _changed(tx, experience, _is_new_thought(experience))
+        await _changed(tx, experience, _counted_in(experience))
         if experience.thought_id:
             await track_records.credit(tx, experience)
         return experience
@@ -80,7 +81,7 @@ async def add_all(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
     for row in rows:
         revise(tx, row)
     await tx.store.insert(rows)
-    await add_new_thoughts(tx, sum(map(_is_new_thought, rows)))
+    await _count(tx, sum(map(_counted_in, rows), Counter()))
     await revisions.publish(tx, Source.EXPERIENCE, [row for row in rows if row.revision])
     for scope_id in {row.scope_id for row in rows}:
         tx.emit(Topic.EXPERIENCE, scope=await scopes.name_in(tx, scope_id))
@@ -88,7 +89,7 @@ async def add_all(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
 
 async def open_thought(store: Store, view: View, situation: str, key: str | None, *, mask_secrets: bool) -> Experience:
     """On a full disk, return a thought that is not stored, so that the agent can still have its briefing."""
-    entry = Entry(ExperienceKind.THOUGHT, situation)
+    entry = Entry(ExperienceKind.THOUGHT, situation, ExperienceStatus.OPEN)
     with despite_full_disk():
         return await record(store, view, entry, key, mask_secrets=mask_secrets)
     owner = {"agent_id": view.agent.id, "scope_id": view.scope_id}
@@ -109,13 +110,13 @@ async def settle(
     if status is ExperienceStatus.OPEN:
         raise invalid("status", "must be CONFIRMED or DROPPED: settling closes the experience.")
     _checked_result(result)
-    if result and _is_masked(target.kind, mask_secrets):
+    if result and mask_secrets:
         result = await _masked(result, "result")
 
     async def work(tx: AgentTransaction) -> Experience:
-        experience = await _reread(target)
+        experience = await reread(target)
         tx.by_bound_key = by_bound_key
-        counted, was = _is_new_thought(experience), experience.outcome
+        counted, was = _counted_in(experience), experience.outcome
         if status is not experience.status:
             experience.status, experience.settled_at = status, tx.now
         if succeeded is not None:
@@ -128,7 +129,8 @@ async def settle(
         revise(tx, experience)
         await experience.save()
         await scopes.touch(tx, experience.scope_id)
-        await _changed(tx, experience, _is_new_thought(experience) - counted)
+        (change := _counted_in(experience)).subtract(counted)
+        await _changed(tx, experience, change)
         if succeeded is not None or experience.outcome != was:
             await track_records.credit(tx, experience)
         return experience
@@ -136,30 +138,30 @@ async def settle(
     return await store.write(target.agent_id, work)
 
 
-async def erase(store: Store, target: Experience) -> None:
-    async def work(tx: AgentTransaction) -> None:
-        experience = await _reread(target)
-        await revisions.record_departures(tx, Source.EXPERIENCE, [experience])
-        await experience.delete()
-        await add_new_thoughts(tx, -_is_new_thought(experience))
-
-    await store.erase(target.agent_id, work)
-
-
-def new_thoughts(partition: Partition) -> QuerySet[Experience]:
-    owner: dict[str, Any] = {partition.column: partition.id}
-    return Experience.filter(**owner, studied=False, kind=ExperienceKind.THOUGHT).exclude(
-        status=ExperienceStatus.DROPPED
-    )
+async def clear_result(tx: AgentTransaction, experience: Experience) -> None:
+    await revisions.record_departures(tx, Source.EXPERIENCE, [experience])
+    await ExperienceVector.filter(experience_id=experience.id).delete()
+    experience.result = None
+    revise(tx, experience)
+    await experience.save()
+    await _changed(tx, experience, {})
 
 
-async def recount(tx: AgentTransaction) -> None:
-    """Count the agent's new thoughts afresh, after a write to many rows."""
-    await add_new_thoughts(tx, await new_thoughts(Partition(tx.agent.id)).count() - tx.agent.new_thoughts)
+async def delete(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
+    await revisions.record_departures(tx, Source.EXPERIENCE, rows)
+    await tx.store.sql(f"DELETE FROM experience WHERE id IN ({ids.sql_list(row.id for row in rows)})")
+    await _count(tx, {scope_id: -count for scope_id, count in sum(map(_counted_in, rows), Counter()).items()})
 
 
-async def _changed(tx: AgentTransaction, experience: Experience, new_thoughts: int) -> None:
-    await add_new_thoughts(tx, new_thoughts)
+async def recount(tx: AgentTransaction, scope_id: int) -> None:
+    """Count afresh the new thoughts of a scope's reflection, or of the agent's, after a write to many rows."""
+    query = f"""UPDATE scope SET new_thoughts = (SELECT COUNT(*) FROM experience
+        WHERE {period.unstudied(tx.agent.id, scope_id)} AND kind = 'THOUGHT') WHERE id = ?"""
+    await tx.store.sql(query, scope_id)
+
+
+async def _changed(tx: AgentTransaction, experience: Experience, new_thoughts: Mapping[int, int]) -> None:
+    await _count(tx, new_thoughts)
     if experience.revision:
         await revisions.publish(tx, Source.EXPERIENCE, [experience])
     else:
@@ -168,20 +170,26 @@ async def _changed(tx: AgentTransaction, experience: Experience, new_thoughts: i
 
 async def _study_again(experience: Experience) -> None:
     """A reflection that has read it, or is reading it now, did not know that it would fail."""
-    experience.studied = False
+    experience.studied = experience.studied_in_scope = False
     await Study.filter(experience_id=experience.id).update(closes=False)
 
 
-def _is_new_thought(experience: Experience) -> bool:
-    counts = experience.kind is ExperienceKind.THOUGHT and experience.status is not ExperienceStatus.DROPPED
-    return counts and not experience.studied
+def _counted_in(experience: Experience) -> Counter[int]:
+    """The ids of the scopes whose next reflection has it as a new thought. The agent's is that of no scope."""
+    if experience.kind is not ExperienceKind.THOUGHT or experience.status is ExperienceStatus.DROPPED:
+        return Counter()
+    studied = {experience.scope_id: experience.studied_in_scope, -experience.agent_id: experience.studied}
+    return Counter(scope_id for scope_id, is_studied in studied.items() if not is_studied)
 
 
-async def add_new_thoughts(tx: AgentTransaction, count: int) -> None:
-    agent = tx.agent
-    if count:
-        agent.new_thoughts += count
-        await tx.store.sql("UPDATE agent SET new_thoughts = ? WHERE id = ?", agent.new_thoughts, agent.id)
+async def _count(tx: AgentTransaction, new_thoughts: Mapping[int, int]) -> None:
+    by_change = defaultdict(list)
+    for scope_id, change in new_thoughts.items():
+        by_change[change].append(scope_id)
+    for change, scope_ids in by_change.items():
+        if change:
+            query = f"UPDATE scope SET new_thoughts = new_thoughts + ? WHERE id IN ({', '.join('?' * len(scope_ids))})"
+            await tx.store.sql(query, change, *scope_ids)
 
 
 async def _named_thought(tx: AgentTransaction, entry: Entry) -> int | None:
@@ -196,13 +204,8 @@ async def _named_thought(tx: AgentTransaction, entry: Entry) -> int | None:
     return thought.id
 
 
-def _is_masked(kind: ExperienceKind, mask_secrets: bool) -> bool:
-    """A thought often repeats a message and the reply to it, and would keep the secrets that they have lost."""
-    return mask_secrets and kind is ExperienceKind.THOUGHT
-
-
 async def _as_stored(entry: Entry, mask_secrets: bool) -> Entry:
-    if not _is_masked(entry.kind, mask_secrets):
+    if not mask_secrets:
         return entry
     text, result = await _masked(entry.text, "text"), entry.result and await _masked(entry.result, "result")
     return replace(entry, text=text, result=result)
@@ -217,7 +220,7 @@ def _checked_result(result: str | None) -> str | None:
     return result and bounds.text(result, "result", bounds.LONG_TEXT, blank=True)
 
 
-async def _reread(target: Experience) -> Experience:
+async def reread(target: Experience) -> Experience:
     if experience := await Experience.get_or_none(id=target.id):
         return experience
     raise not_found("experience", "id")

@@ -3,16 +3,10 @@
 import re
 
 from models import bounds
-from models.reflections.names import TITLES
 
+TITLES = ("Mr", "Mrs", "Ms", "Dr", "Prof")
 _NOT_AFTER_TITLE = "".join(rf"(?<!\b{title})" for title in TITLES)
 _SENTENCE_END = re.compile(_NOT_AFTER_TITLE + r"""[.!?…؟।]["'”’)\]]*(?=\s)|[。！？][」』”）]*""")
-
-
-def sentences(text: str) -> list[str]:
-    """The end of a line ends a sentence too. The pieces join to the whole text."""
-    ends = [match.end() for match in re.finditer(rf"{_SENTENCE_END.pattern}|(?=\n)", text)]
-    return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True)]
 
 
 def opening_sentences(text: str) -> str:

@@ -1,5 +1,6 @@
 """The installation, and its agents with their scopes, keys and limits."""
 
+from datetime import datetime
 from enum import auto
 from typing import cast
 from zoneinfo import ZoneInfo
@@ -9,7 +10,7 @@ from tortoise.models import Model
 
 from models.errors import NameEnum
 
-# The name of the scope that holds what an agent shares.
+# The name under which an agent's unscoped rows are stored, as one more scope.
 UNSCOPED = ""
 
 
@@ -56,12 +57,10 @@ class Agent(Timed):
     self_reflects = fields.BooleanField(default=False)
     time_zone = fields.CharField(64, db_default="UTC", default="UTC")
     created_at = fields.DatetimeField()
-    # When the last reflection completed, and the thoughts that no completed reflection has studied.
-    period_started_at = fields.DatetimeField()
-    new_thoughts = fields.IntField(default=0)
-    # Failed attempts since the last completion, and the end of the delay that they caused.
-    failures = fields.IntField(default=0)
-    retry_at = fields.DatetimeField(null=True)
+    # Its scopes are all its owner's, so their calls read its private notes too.
+    trusts_scopes = fields.BooleanField(db_default=False, default=False)
+    # Agents that are older than this setting have it off, since it spends tokens.
+    scopes_reflect = fields.BooleanField(db_default=False, default=True)
     extracts = fields.BooleanField(db_default=True, default=True)
     # Failed attempts at extraction since the last success, and the end of the pause that they caused.
     extraction_failures = fields.IntField(db_default=0, default=0)
@@ -97,7 +96,8 @@ class Owned(Row):
 
 
 class Scope(Owned):
-    # One end user, customer or repository. What an agent shares has a row too, with a negative id.
+    # One end user, customer or repository. An agent's unscoped rows have a row too, with a negative id, which also
+    # tracks the agent's own reflection. A migration adds a partial index of the scopes that are not reflecting.
 
     name = fields.CharField(200)
     last_active_at = fields.DatetimeField()
@@ -107,6 +107,14 @@ class Scope(Owned):
     # The same revision for two of its tables alone. A search passes over those that are still 0.
     message_revision = fields.BigIntField(db_default=0)
     experience_revision = fields.BigIntField(db_default=0)
+    # When its last reflection completed, or it was created, and the thoughts that none has studied.
+    period_started_at: fields.Field[datetime] = fields.DatetimeField(null=True)  # type: ignore[assignment]
+    new_thoughts = fields.IntField(db_default=0, default=0)
+    # It has a reflection that is pending or running.
+    is_reflecting = fields.BooleanField(db_default=False, default=False)
+    # Failed attempts since the last completion, and the end of the delay that they caused.
+    failures = fields.IntField(db_default=0, default=0)
+    retry_at = fields.DatetimeField(null=True)
 
     class Meta:
         table = "scope"

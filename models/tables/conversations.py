@@ -44,8 +44,9 @@ class Conversation(Scoped):
 class Message(Scoped):
     # It never changes. The order of a conversation is that of its messages' ids.
 
-    # Set on a message that is being exported or imported: whether it has been through extraction.
+    # Set on a message that is being exported or imported: whether it has been through extraction, and its thought.
     extracted: bool | None = None
+    thought_key: str | None = None
 
     conversation: fields.ForeignKeyRelation[Conversation] = fields.ForeignKeyField(
         "elysium.Conversation", related_name=False
@@ -57,6 +58,8 @@ class Message(Scoped):
     external_id = optional_text()
     # What an import knows this message by.
     source_key = fields.CharField(64, null=True)
+    # The thought of the turn in which it was said, which may have been erased since.
+    thought_id = fields.BigIntField(null=True)
     revision = fields.BigIntField(default=0)
     text = fields.TextField()
     payload_json = optional_text()
@@ -75,7 +78,7 @@ class Message(Scoped):
         return None if self.payload_json is None else json.loads(self.payload_json)
 
 
-class Extraction(Job, Scoped):
+class Extraction(Job):
     # The messages of a conversation from just past `after_id` to `through_id`. A claim cuts it down to one batch.
 
     conversation: fields.ForeignKeyRelation[Conversation] = fields.ForeignKeyField(

@@ -6,7 +6,7 @@ from enum import auto
 from tortoise import fields
 
 from models.errors import NameEnum
-from models.tables.agents import Owned, optional_text
+from models.tables.agents import Scoped, optional_text
 
 
 class JobStatus(NameEnum):
@@ -16,7 +16,7 @@ class JobStatus(NameEnum):
     FAILED = auto()
 
 
-class Job(Owned):
+class Job(Scoped):
     status = fields.CharEnumField(JobStatus, max_length=32)
     attempts = fields.IntField(default=0)
     last_error = optional_text()

@@ -46,6 +46,7 @@ class ArchiveReason(NameEnum):
 
 SETTLED = (NoteStatus.KEPT, NoteStatus.BROKEN)
 UNARCHIVED = (NoteStatus.OPEN, *SETTLED)
+REFLECTED = (NoteOrigin.REFLECTION, NoteOrigin.CLOSING_REFLECTION)
 DISCREDITING_RATINGS = 3
 
 
@@ -62,6 +63,10 @@ class Content(Row):
     due_at = fields.DatetimeField(null=True)
     # Then `due_at` is a midnight in UTC, and stands for that whole date in the agent's time zone.
     due_is_date = fields.BooleanField(db_default=False, default=False)
+    # Every scope reads it. Only an unscoped note can be shared, and one that is not is private.
+    shared = fields.BooleanField(db_default=False, default=False)
+    # A person has reworded it, so it outlasts what it was derived from.
+    rewritten = fields.BooleanField(db_default=False, default=False)
     # Derived by `models.notes.storage` on every write.
     tag_digests = fields.TextField(default="")
     filter_digests = fields.TextField(db_default="")
@@ -89,10 +94,11 @@ class Content(Row):
 
 class Note(Scoped, Content):
     # Migrations add partial indexes, which Tortoise cannot declare: by `key`, of promises that are yet to be announced,
-    # and of open promises in scopes.
+    # of open promises in scopes, by `yields_to_id`, and by `shared_position`.
 
     # Set on a note that was read as it stood at an earlier moment. Such a note is never written.
     as_of: datetime | None = None
+    is_earlier_version = False
 
     kind = fields.CharEnumField(NoteKind, max_length=32)
     key = optional_text()
@@ -118,6 +124,10 @@ class Note(Scoped, Content):
         "elysium.Note", related_name=False, null=True, on_delete=fields.SET_NULL
     )
     superseded_by_id: int | None
+    # A private note that takes the place of this shared one once it is shared. It may have been erased since.
+    yields_to_id = fields.BigIntField(null=True)
+    # For a lesson that was shared after it was saved, the place of that event among the ids of notes.
+    shared_position = fields.BigIntField(null=True)
     version = fields.IntField(default=1)
     created_at = fields.DatetimeField()
     updated_at = fields.DatetimeField()
@@ -156,6 +166,15 @@ class Note(Scoped, Content):
     def since(self) -> datetime:
         """When its present version began to count."""
         return self.changed_at or self.created_at
+
+    @property
+    def is_private(self) -> bool:
+        return self.is_unscoped and not self.shared
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether a model drew it from messages or from experience."""
+        return self.extracted or self.origin in REFLECTED
 
     @property
     def base_strength(self) -> float:
@@ -211,6 +230,7 @@ class NoteTag(Row):
     scope_id = fields.BigIntField(db_default=0)
     kind = fields.CharField(32)
     status = fields.CharField(32)
+    shared = fields.BooleanField(db_default=False)
     created_at = fields.DatetimeField()
     weight = fields.FloatField()
 

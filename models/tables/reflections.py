@@ -38,8 +38,9 @@ class Experience(Scoped):
     settled_at = fields.DatetimeField(null=True)
     # The thought that led to it, which may have been erased since.
     thought_id = fields.BigIntField(null=True)
-    # True once it belongs to the period of a completed reflection.
+    # True once it belongs to the period of a completed reflection: of the agent's, and of its own scope's.
     studied = fields.BooleanField(default=False)
+    studied_in_scope = fields.BooleanField(db_default=False, default=False)
     # It is 0 for a thought that has only been opened, which is not searched.
     revision = fields.BigIntField(db_default=0)
     source_key = fields.CharField(64, null=True)
@@ -50,6 +51,7 @@ class Experience(Scoped):
             ("agent_id", "id"),
             ("agent_id", "studied", "kind"),
             ("scope_id", "id"),
+            ("scope_id", "studied_in_scope", "kind"),
             ("agent_id", "revision"),
             ("scope_id", "revision"),
         )
@@ -62,7 +64,9 @@ class Experience(Scoped):
 
 
 class Reflection(Job):
-    # The agent's id while pending or running, then null: the constraint that allows one unfinished reflection.
+    # An unscoped one is the agent's own, which studies all scopes.
+
+    # The scope's id while pending or running, then null: the constraint that allows one unfinished reflection.
     unfinished_for = fields.BigIntField(null=True, unique=True)
     draft = optional_text()
     closing = optional_text()
@@ -73,7 +77,7 @@ class Reflection(Job):
 
     class Meta:
         table = "reflection"
-        indexes = (("agent_id", "id"), ("status", "due_at"))
+        indexes = (("agent_id", "id"), ("scope_id", "id"), ("status", "due_at"), ("status", "retry_at"))
         unique_together = (("agent", "source_key"),)
 
     def end(self, status: JobStatus, now: datetime) -> None:
@@ -100,7 +104,8 @@ class Study(Row):
 
 
 class StudiedScope(Row):
-    # A scope from which some attempt at a reflection could see something. It outlasts the erasure of single items.
+    # A scope of which some attempt at the agent's reflection could see something.
+    # It outlasts the erasure of single items.
 
     reflection: fields.ForeignKeyRelation[Reflection] = fields.ForeignKeyField("elysium.Reflection", related_name=False)
     reflection_id: int

@@ -12,6 +12,7 @@ from models.plumbing.pacing import paced
 from models.scopes import Partition
 from models.tables.agents import UNSCOPED
 from models.tables.conversations import Conversation, Message
+from models.tables.reflections import Experience
 from models.transfer.identity import Keys
 from models.transfer.records import MessageRecord
 
@@ -30,26 +31,23 @@ async def exported(keys: Keys, source: Partition, last: int) -> AsyncIterator[tu
         conversations |= await ids.found(Conversation, {row.conversation_id for row in rows} - conversations.keys())
         unerased = {row.id for row in await keys.prepare(rows) if row.conversation_id in conversations}
         waiting = await backlog.unextracted(keys.store, rows)
+        found = await ids.found(Experience, (row.thought_id for row in rows if row.thought_id))
+        thoughts = {thought.id: keys.of(thought) for thought in await keys.prepare(found.values())}
         async for row in paced(rows):
-            row.extracted = row.id not in waiting
+            row.extracted, row.thought_key = row.id not in waiting, thoughts.get(row.thought_id or 0)
             yield row, _record(keys, row, conversations[row.conversation_id]) if row.id in unerased else None
         last = rows[-1].revision
 
 
 def _record(keys: Keys, row: Message, conversation: Conversation) -> MessageRecord:
-    stored = {
-        name: getattr(row, name)
-        for name in ("role", "text", "speaker", "created_at", "external_id", "payload", "extracted")
-    }
-    return MessageRecord.model_construct(
-        id=str(row.id), key=keys.of(row), scope=keys.scope(row) or None, conversation=conversation.name, **stored
-    )
+    named = {"id": str(row.id), "key": keys.of(row), "scope": keys.scope(row) or None, "thought": row.thought_key}
+    return MessageRecord.of(row, conversation=conversation.name, **named)
 
 
 async def grouped(records: Sequence[MessageRecord], rows: Sequence[Message]) -> Grouped:
     conversations = defaultdict(list)
     async for record, row in paced(zip(records, rows, strict=True)):
-        row.source_key, row.extracted = record.key, record.extracted
+        row.source_key, row.extracted, row.thought_key = record.key, record.extracted, record.thought
         conversations[record.scope or UNSCOPED, record.conversation].append(row)
     return conversations
 
@@ -70,8 +68,13 @@ async def unknown(tx: AgentTransaction, keys: Keys, batch: Grouped) -> Grouped:
     return new
 
 
-async def add(tx: AgentTransaction, new: Grouped) -> None:
+async def add(tx: AgentTransaction, keys: Keys, new: Grouped) -> None:
     outer = tx.scope_id
+    in_turns = [row for rows in new.values() for row in rows if row.thought_key]
+    thoughts = await keys.find(Experience, {str(row.thought_key) for row in in_turns})
+    for row in in_turns:
+        if thought := thoughts.get(str(row.thought_key)):
+            row.thought_id = thought.id
     async for (scope, name), rows in paced(new.items()):
         active_at = max(row.created_at for row in rows)
         tx.scope_id = await scopes.enter(tx, scope, active_at)

@@ -7,13 +7,22 @@ from typing import Any
 from models.db import ids
 from models.db.store import Store
 from models.errors import invalid
-from models.scopes import Partition
+from models.scopes import Partition, View
 from models.tables.notes import Learning, Note, NoteVersion
 from models.tables.reflections import Experience, Reflection
 from models.transfer import conversations, versions
 from models.transfer.identity import Keyed, Keys
 from models.transfer.links import LAYOUTS
-from models.transfer.records import TYPES, VERSION, LinkKind, LinkRecord, NoteVersionRecord, Record, StudiedScopeRecord
+from models.transfer.records import (
+    TYPES,
+    VERSION,
+    LinkKind,
+    LinkRecord,
+    NoteVersionRecord,
+    Record,
+    StudiedScopeRecord,
+    TimeZoneRecord,
+)
 
 ROWS_PER_PAGE = 250
 # A page ends once its messages have this many characters.
@@ -22,17 +31,9 @@ MESSAGES = "message"
 TABLES: dict[str, type[Keyed]] = {"note": Note, "experience": Experience, "reflection": Reflection}
 STUDIED_SCOPES = "studiedScope"
 NOTE_VERSIONS = "noteVersion"
-PARTS = [*TABLES, MESSAGES, NOTE_VERSIONS, *LinkKind, STUDIED_SCOPES]
-# The export of one scope holds no reflection, and so no link to one.
-SCOPE_PARTS = [
-    "note",
-    "experience",
-    MESSAGES,
-    NOTE_VERSIONS,
-    LinkKind.SUPERSEDED_BY,
-    LinkKind.EVIDENCE,
-    LinkKind.EXTRACTED_FROM,
-]
+# A scope's export holds its own reflections, and none of the agent's.
+SCOPE_PARTS = [*TABLES, MESSAGES, NOTE_VERSIONS, *LinkKind]
+PARTS = [*SCOPE_PARTS, STUDIED_SCOPES]
 
 # A row's id, a message's revision, or a link's source and its place among the links of that source.
 Position = tuple[int, ...]
@@ -47,11 +48,12 @@ class ExportPage:
     version: int = VERSION
 
 
-async def page(store: Store, source: Partition, after: str | None) -> ExportPage:
+async def page(store: Store, view: View, after: str | None) -> ExportPage:
+    source, zone = view.own, view.agent.time_zone
     parts = PARTS if source.scope_id is None else SCOPE_PARTS
     part, position = (parts[0], ()) if after is None else _parse_cursor(after, parts)
     keys = await Keys.of_agent(store, source.agent_id)
-    records: list[dict[str, Any]] = []
+    records = [TimeZoneRecord(name=zone).plain()] if after is None and zone != "UTC" else []
     for name in parts[parts.index(part) :]:
         remaining, is_full = ROWS_PER_PAGE - len(records), False
         if isinstance(name, LinkKind):
@@ -80,17 +82,12 @@ def _parse_cursor(cursor: str, parts: Sequence[str]) -> tuple[str, Position]:
 
 
 async def _rows(keys: Keys, source: Partition, name: str, limit: int, last: int = 0) -> Found:
-    stored = TYPES[name].model_fields.keys() - {"type", "id", "key", "scope", "note_key"}
-
     def record(row: Keyed) -> Record:
-        fields: dict[str, Any] = {field: getattr(row, field) for field in stored}
-        fields |= {"id": str(row.id), "key": keys.of(row)}
-        if scope := keys.scope(row):
-            fields["scope"] = scope
+        fields: dict[str, Any] = {"id": str(row.id), "key": keys.of(row), "scope": keys.scope(row) or None}
         if isinstance(row, Note):
             needs_since = row.changed_at or versions.estimated_change(row)
             fields |= {"note_key": row.key, "due_at": row.due_as_given, "since": row.since if needs_since else None}
-        return TYPES[name].model_construct(**fields)
+        return TYPES[name].of(row, **fields)
 
     owner: dict[str, Any] = {source.column: source.id}
     rows = await TABLES[name].filter(**owner, id__gt=last).order_by("id").limit(limit)
@@ -118,9 +115,7 @@ async def _versions(keys: Keys, within: Partition, limit: int, last_note: int = 
     notes = await _exported(keys, within, (await ids.found(Note, (row.note_id for row in found))).values())
 
     def record(row: NoteVersion) -> Record:
-        fields = {name: getattr(row, name) for name in NoteVersionRecord.model_fields.keys() - {"type", "note"}}
-        fields |= {"note": keys.of(notes[row.note_id]), "due_at": row.due_as_given}
-        return NoteVersionRecord.model_construct(**fields)
+        return NoteVersionRecord.of(row, note=keys.of(notes[row.note_id]), due_at=row.due_as_given)
 
     return [((row.note_id, row.version), record(row) if row.note_id in notes else None) for row in found]
 
@@ -160,9 +155,9 @@ async def _links(
 
 
 async def _studied_scopes(keys: Keys, limit: int, last_reflection: int = 0, last_scope: int = 0) -> Found:
-    select = """SELECT owner.id, scope_id, (SELECT name FROM scope WHERE scope.id = scope_id)
-        FROM reflection AS owner CROSS JOIN studied_scope WHERE owner.id = reflection_id AND owner.agent_id = ?"""
-    query = f"{select} AND owner.id >= ? AND (owner.id > ? OR scope_id > ?) ORDER BY owner.id, scope_id LIMIT ?"
+    query = """SELECT owner.id, link.scope_id, (SELECT name FROM scope WHERE scope.id = link.scope_id)
+        FROM reflection AS owner CROSS JOIN studied_scope AS link WHERE owner.id = reflection_id AND owner.agent_id = ?
+        AND owner.id >= ? AND (owner.id > ? OR link.scope_id > ?) ORDER BY owner.id, link.scope_id LIMIT ?"""
     found = await keys.store.sql(query, keys.agent_id, last_reflection, last_reflection, last_scope, limit)
     reflections = await ids.found(Reflection, (row[0] for row in found))
     ended = await _exported(keys, Partition(keys.agent_id), reflections.values())
@@ -177,5 +172,5 @@ async def _exported(keys: Keys, source: Partition, rows: Iterable[Keyed]) -> dic
     return {
         row.id: row
         for row in await keys.prepare(rows)
-        if (row.unfinished_for is None if isinstance(row, Reflection) else source.scope_id in (None, row.scope_id))
+        if source.holds(row) and not (isinstance(row, Reflection) and row.unfinished_for)
     }

@@ -54,12 +54,12 @@ class Keys:
     async def prepare(self, rows: Iterable[K]) -> list[K]:
         """Read what `of` needs to know. Returns the rows, without those whose scope has just been erased."""
         rows = list(rows)
-        wanted = {row.scope_id for row in rows if not isinstance(row, Reflection)}
+        wanted = {row.scope_id for row in rows}
         self._scope_names.update(await scopes.names(self.store, wanted - self._scope_names.keys()))
-        return [row for row in rows if isinstance(row, Reflection) or row.scope_id in self._scope_names]
+        return [row for row in rows if row.scope_id in self._scope_names]
 
     def scope(self, row: Keyed) -> str:
-        return UNSCOPED if isinstance(row, Reflection) else self._scope_names[row.scope_id]
+        return self._scope_names[row.scope_id]
 
     def of(self, row: Keyed) -> str:
         """A row that was made here has no stored key. Its key holds its id, by which it is found again.
@@ -84,7 +84,7 @@ class Keys:
         return {key: rows[key] for key in keys if key in rows}
 
     async def referred_to(self, table: type[K], keys: Collection[str]) -> dict[str, K]:
-        """Like `find`, for links and versions, which name no scope. A plain key that no shared row has stands for the
+        """Like `find`, for links and versions, which name no scope. A plain key that no unscoped row has stands for the
         row that was imported with it into a scope, if only one was."""
         found = await self.find(table, keys)
         plain = {_after_prefix(key): key for key in keys if key not in found and not _PREFIX.match(key)}

@@ -30,6 +30,7 @@ from models.transfer.records import (
     ReflectionRecord,
     ScopedRecord,
     StudiedScopeRecord,
+    TimeZoneRecord,
 )
 
 HistoryRecord = TypeVar("HistoryRecord", ExperienceRecord, ReflectionRecord)
@@ -57,6 +58,7 @@ class Imported:
     scopes: list[ImportedScope]
     archived_lessons: int = 0
     loose_links: int = 0
+    time_zone: str | None = None
 
 
 async def add(access: Access, view: View, values: Sequence[object], dry_run: bool, *, mask_secrets: bool) -> Imported:
@@ -68,8 +70,8 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
     def of_type(wanted: type[R]) -> list[R]:
         return [record for record in batch if isinstance(record, wanted)]
 
-    # Reflections belong to the whole agent, so an import into a scope leaves them out.
-    reflections = [] if view.scope else of_type(ReflectionRecord)
+    # The agent's reflections span all scopes, so an import into a scope leaves them out.
+    reflections = [one for one in of_type(ReflectionRecord) if not access.is_bound and (one.scope or not view.scope)]
     studied_scopes = [] if view.scope else of_type(StudiedScopeRecord)
     turns = [record.turn for record in of_type(MessageRecord)]
     prepared = await messages.prepare(store, view, turns, mask_secrets=mask_secrets)
@@ -78,29 +80,33 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
     async def work(tx: AgentTransaction) -> Imported:
         await scopes.confirm_key(view)
         tx.by_bound_key = access.is_bound
+        zone = await _zone_to_adopt(tx, of_type(TimeZoneRecord)) if access.is_operator and not view.scope else None
         new_notes = await _new_notes(tx, keys, of_type(NoteRecord))
         new_experience = await _unknown(keys, Experience, of_type(ExperienceRecord))
         new_reflections = await _unknown(keys, Reflection, reflections)
         new_chats = await conversations.unknown(tx, keys, chats)
         message_scopes = [scope for (scope, _), rows in new_chats.items() for _ in rows]
         counts = len(new_notes), len(new_experience), len(message_scopes), len(new_reflections)
-        known = len(of_type(ScopedRecord)) + len(reflections) - sum(counts)
+        skipped = len(of_type(ReflectionRecord)) - len(reflections)
+        known = len(of_type(ScopedRecord)) - skipped - sum(counts)
         by_scope = _by_scope([one.scope for one, _ in new_notes], [one.scope for one in new_experience], message_scopes)
-        result = Imported(tx.now, *counts, known, len(of_type(ReflectionRecord)) - len(reflections), by_scope)
+        result = Imported(tx.now, *counts, known, skipped, by_scope, time_zone=zone)
         if dry_run:
             return result
 
-        last_written = _last_written(new_notes, new_experience)
+        if zone:
+            await tx.agent.update_from_dict({"time_zone": zone}).save(update_fields=["time_zone"])
+            tx.emit(Topic.SETTINGS)
+        last_written = _last_written(new_notes, new_experience, new_reflections)
         scope_ids = {name: await scopes.enter(tx, name, moment) for name, moment in last_written.items()}
         for record, note in new_notes:
             note.scope_id = scope_ids[record.scope or UNSCOPED]
         result.archived_lessons = await _store_notes(tx, new_notes)
         if new_experience:
-            rows = [_row(Experience, tx, one, scope_id=scope_ids[one.scope or UNSCOPED]) for one in new_experience]
-            await experience.add_all(tx, rows)
-        await conversations.add(tx, new_chats)
+            await experience.add_all(tx, [_row(Experience, tx, one, scope_ids) for one in new_experience])
+        await conversations.add(tx, keys, new_chats)
         if new_reflections:
-            await Reflection.bulk_create([_row(Reflection, tx, record) for record in new_reflections])
+            await Reflection.bulk_create([_row(Reflection, tx, record, scope_ids) for record in new_reflections])
             tx.emit(Topic.REFLECTIONS)
         result.loose_links = await versions.add(tx, keys, of_type(NoteVersionRecord))
         result.loose_links += await links.add(tx, keys, of_type(LinkRecord), by_operator=access.is_operator)
@@ -110,6 +116,11 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
     return await store.write(view.agent.id, work)
 
 
+async def _zone_to_adopt(tx: AgentTransaction, given: Sequence[TimeZoneRecord]) -> str | None:
+    """An agent that holds nothing, and whose zone has not been set, takes that of the export."""
+    return given[0].name if given and tx.agent.time_zone == "UTC" and not tx.agent.revision else None
+
+
 def _by_scope(*new: Sequence[str | None]) -> list[ImportedScope]:
     """Takes the scope of each new note, of each new piece of experience, and of each new message."""
     counts = [Counter(filter(None, names)) for names in new]
@@ -117,11 +128,14 @@ def _by_scope(*new: Sequence[str | None]) -> list[ImportedScope]:
 
 
 def _last_written(
-    notes: Sequence[tuple[NoteRecord, Note]], new_experience: Sequence[ExperienceRecord]
+    notes: Sequence[tuple[NoteRecord, Note]],
+    new_experience: Sequence[ExperienceRecord],
+    reflections: Sequence[ReflectionRecord],
 ) -> dict[str, datetime]:
     """The time of each scope's latest record."""
     times = [(note.updated_at, record.scope or UNSCOPED) for record, note in notes]
     times += [(record.settled_at or record.created_at, record.scope or UNSCOPED) for record in new_experience]
+    times += [(record.due_at, record.scope or UNSCOPED) for record in reflections]
     return {scope: moment for moment, scope in sorted(times)}
 
 
@@ -131,13 +145,17 @@ def _has_payload(value: object) -> bool:
 
 def _checked(access: Access, view: View, value: object) -> AnyRecord:
     """Check a record, and make its keys those of the scope that it goes into."""
-    record = records.checked(value, access.store.now())
+    record = records.checked(value, access.store.now(), view.agent.zone)
+    # A note's times stay as they were given until it is built, so that its identity is the same in any time zone.
+    if not isinstance(record, NoteRecord):
+        record.localize(view.agent.zone)
     if not access.is_operator:
         record.drop_privileged()
-    if isinstance(record, NoteRecord | ExperienceRecord | MessageRecord):
+    if isinstance(record, NoteRecord | ExperienceRecord | MessageRecord | ReflectionRecord):
         record.place(view.scope)
-        if record.key:
-            record.key = qualified(record.key, record.scope or UNSCOPED)
+        record.key = record.key and qualified(record.key, record.scope or UNSCOPED)
+    if isinstance(record, MessageRecord):
+        record.thought = record.thought and qualified(record.thought, record.scope or UNSCOPED)
     if isinstance(record, NoteRecord):
         access.require_may_save([record.kind])
     if isinstance(record, NoteVersionRecord) and view.scope:
@@ -206,7 +224,8 @@ async def _store_notes(tx: AgentTransaction, new_notes: Sequence[tuple[NoteRecor
     await keyed.resolve(tx, notes)
     await saving.enforce_capacity(tx, [note for note in notes if note.kind is not NoteKind.LESSON])
     # New lessons are not protected, or each batch would push out the stronger lessons of the one before.
-    return len(await book.make_room(tx, [])) if any(note.kind is NoteKind.LESSON for note in notes) else 0
+    books = {note.scope_id for note in notes if note.kind is NoteKind.LESSON}
+    return sum([len(await book.make_room(tx, scope_id)) for scope_id in books])
 
 
 async def _store_studied_scopes(tx: AgentTransaction, keys: Keys, batch: Sequence[StudiedScopeRecord]) -> None:
@@ -231,6 +250,7 @@ def _note(tx: AgentTransaction, record: NoteRecord) -> Note:
     note.helpful, note.harmful, note.version = record.helpful, record.harmful, record.version
     note.shown, note.succeeded, note.failed = record.shown, record.succeeded, record.failed
     note.incidental, note.relearned = record.incidental, record.relearned
+    note.shared, note.rewritten = record.is_shared, record.rewritten
     note.extracted, note.last_shown_at = record.extracted, past(record.last_shown_at)
     note.archive_reason = record.archive_reason or note.archive_reason
     note.updated_at = past(record.updated_at) or note.updated_at
@@ -241,6 +261,8 @@ def _note(tx: AgentTransaction, record: NoteRecord) -> Note:
     return note
 
 
-def _row(table: type[Table], tx: AgentTransaction, record: ExperienceRecord | ReflectionRecord, **more: int) -> Table:
+def _row(
+    table: type[Table], tx: AgentTransaction, record: ExperienceRecord | ReflectionRecord, scope_ids: dict[str, int]
+) -> Table:
     fields = record.model_dump(exclude={"type", "id", "key", "scope"})
-    return table(agent_id=tx.agent.id, source_key=record.key, **fields, **more)
+    return table(agent_id=tx.agent.id, scope_id=scope_ids[record.scope or UNSCOPED], source_key=record.key, **fields)

@@ -1,6 +1,6 @@
 """The links between an agent's rows: where each kind is stored, and importing them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,7 +9,7 @@ from models import bounds
 from models.db.events import Topic
 from models.db.store import AgentTransaction
 from models.notes import storage
-from models.reflections import claims, experience
+from models.reflections import claims, experience, period
 from models.tables.agents import Row
 from models.tables.conversations import Message, NoteSource
 from models.tables.notes import ArchiveReason, Evidence, Learning, Note
@@ -40,6 +40,7 @@ LAYOUTS = {
     LinkKind.STUDIED: LinkLayout(Reflection, Experience, Study, "reflection_id", "experience_id", {"closes": True}),
     LinkKind.SAW_OPEN: LinkLayout(Reflection, Experience, Study, "reflection_id", "experience_id", {"closes": False}),
     LinkKind.EXTRACTED_FROM: LinkLayout(Note, Message, NoteSource, "note_id", "message_id"),
+    LinkKind.YIELDS_TO: LinkLayout(Note, Note, Note, "id", "yields_to_id"),
 }
 
 
@@ -55,7 +56,7 @@ async def add(tx: AgentTransaction, keys: Keys, records: Sequence[LinkRecord], *
             if record.lesson and isinstance(note := notes.get(record.lesson), Note):
                 record.check_lesson(note.kind)
         pairs = [(sources[r.source], targets[r.target]) for r in wanted if r.source in sources and r.target in targets]
-        if kind in (LinkKind.SUPERSEDED_BY, LinkKind.EXTRACTED_FROM):
+        if kind in (LinkKind.SUPERSEDED_BY, LinkKind.EXTRACTED_FROM, LinkKind.YIELDS_TO):
             pairs = [(old, new) for old, new in pairs if keys.scope(old) == keys.scope(new)]
         loose += len(wanted) - len(pairs)
         if not by_operator:
@@ -95,7 +96,11 @@ async def _store(tx: AgentTransaction, kind: LinkKind, pairs: Sequence[tuple[Any
 
 async def _mark_studied(tx: AgentTransaction, pairs: Sequence[tuple[Reflection, Experience]]) -> None:
     """An earlier import may have brought experience that its agent has studied since."""
-    completed = (row for reflection, row in pairs if reflection.status is ReflectionStatus.COMPLETED)
-    if late := [row.id for row in completed if row.source_key and not row.studied]:
-        await Experience.filter(id__in=late).update(studied=True)
-        await experience.recount(tx)
+    late = defaultdict(list)
+    for reflection, row in pairs:
+        is_marked = getattr(row, period.studied_column(reflection.scope_id))
+        if reflection.status is ReflectionStatus.COMPLETED and row.source_key and not is_marked:
+            late[reflection.scope_id].append(row.id)
+    for scope_id, ids in late.items():
+        await Experience.filter(id__in=ids).update(**{period.studied_column(scope_id): True})
+        await experience.recount(tx, scope_id)

@@ -1,4 +1,4 @@
-"""Moving shared notes into a scope, for those who used to tell their users apart by tags."""
+"""Moving unscoped notes into a scope, for those who used to tell their users apart by tags."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from tortoise.expressions import Q
 from models import bounds, scopes
 from models.db.paging import Order
 from models.db.store import AgentTransaction, Store
-from models.notes import keyed, listing, saving, storage
+from models.notes import book, keyed, listing, saving, storage
 from models.notes.filters import NoteFilter
 from models.scopes import View
 from models.tables.notes import Note, NoteKind, NoteStatus
@@ -19,21 +19,25 @@ OLDEST = Order("oldest", "created_at", descending=False)
 
 async def move_by_tag(store: Store, target: View, tag: str, dry_run: bool) -> int:
     """Move the notes with this tag, archived ones too, and return how many. Each page is a transaction of its own."""
-    shared, tagged = View.unscoped(target.agent), NoteFilter(statuses=list(NoteStatus), tags=bounds.tags([tag], "tag"))
+    unscoped, tagged = (
+        View.unscoped(target.agent),
+        NoteFilter(statuses=list(NoteStatus), tags=bounds.tags([tag], "tag")),
+    )
 
     async def move_page(tx: AgentTransaction) -> int:
-        notes = (await listing.page(store, shared, tagged, OLDEST, bounds.PAGE, None)).rows
+        notes = (await listing.page(store, unscoped, tagged, OLDEST, bounds.PAGE, None)).rows
         if notes:
             scope_id = await scopes.enter(tx, target.scope)
             await _requalify(tx, notes, target.scope)
             await storage.move_notes(tx, notes, scope_id)
             await keyed.resolve(tx, notes)
             await saving.enforce_capacity(tx, [note for note in notes if note.kind is not NoteKind.LESSON])
+            await book.make_room(tx, scope_id)
             await _record_as_studied(tx, notes, scope_id)
         return len(notes)
 
     if dry_run:
-        return await listing.count(store, shared, tagged)
+        return await listing.count(store, unscoped, tagged)
     moved = 0
     while count := await store.write(target.agent.id, move_page):
         moved += count
@@ -56,6 +60,6 @@ async def _record_as_studied(tx: AgentTransaction, notes: Sequence[Note], scope_
         if note.kind is NoteKind.LESSON or (note.kind is NoteKind.PROMISE and note.status is not NoteStatus.OPEN)
     ]
     if studied:
-        since = Reflection.filter(Q(ended_at=None) | Q(ended_at__gte=min(studied)), agent_id=tx.agent.id)
+        since = Reflection.filter(Q(ended_at=None) | Q(ended_at__gte=min(studied)), scope_id=tx.agent.unscoped_id)
         rows = [StudiedScope(reflection_id=id, scope_id=scope_id) for [id] in await since.values_list("id")]
         await StudiedScope.bulk_create(rows, ignore_conflicts=True)

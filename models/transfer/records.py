@@ -5,7 +5,7 @@ import json
 import unicodedata
 from datetime import datetime
 from enum import auto
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self, cast
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -19,34 +19,32 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
-from models import bounds, leases
+from models import bounds, days, leases
 from models.conversations import messages
-from models.days import BareDate
+from models.days import BareDate, LocalTime
 from models.errors import Code, NameEnum, ServiceError, invalid
 from models.notes import saving
 from models.tables.agents import UNSCOPED
 from models.tables.conversations import MessageRole
-from models.tables.notes import ArchiveReason, NoteKind, NoteOrigin, NoteStatus
+from models.tables.notes import REFLECTED, ArchiveReason, NoteKind, NoteOrigin, NoteStatus
 from models.tables.reflections import ExperienceKind, ExperienceStatus, ReflectionStatus
 
 # Raise it when a reader of the present version would refuse or misread a record.
-VERSION = 2
+VERSION = 3
 # This leaves a 32-bit counter room to grow after the import.
 MAX_COUNT = 1_000_000_000
 
 
-def _keep_bare(time: datetime, serialize: SerializerFunctionWrapHandler) -> Any:
+def _as_given(time: datetime, serialize: SerializerFunctionWrapHandler) -> Any:
+    if isinstance(time, LocalTime):
+        return time.replace(tzinfo=None).isoformat()
     return time.date().isoformat() if isinstance(time, BareDate) else serialize(time)
 
 
-Time = Annotated[datetime, BeforeValidator(bounds.time), WrapSerializer(_keep_bare, when_used="json")]
+Time = Annotated[datetime, BeforeValidator(bounds.time), WrapSerializer(_as_given, when_used="json")]
 Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
 Tokens = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
 Key = Annotated[str, Field(pattern=r"^[!-~]{1,64}$")]
-# A field that version 2 added is left out while it is null, so a memory that uses none exports as it did before.
-OptionalText = Annotated[str | None, Field(exclude_if=lambda value: value is None)]
-OptionalTime = Annotated[Time | None, Field(exclude_if=lambda value: value is None)]
-OptionalCount = Annotated[Count, Field(exclude_if=lambda value: not value)]
 
 
 class Record(BaseModel):
@@ -55,17 +53,28 @@ class Record(BaseModel):
 
     type: str
 
-    def check(self, now: datetime) -> None:
+    @classmethod
+    def of(cls, row: object, **given: Any) -> Self:
+        """The record of a row. Each field that is not given is the row's attribute of the same name."""
+        stored = {name: getattr(row, name) for name in cls.model_fields.keys() - {"type", *given}}
+        return cast(Self, cls.model_construct(**stored, **given))
+
+    def check(self, now: datetime, zone: ZoneInfo) -> None:
         """Refuses values that the server itself would never store.
 
         It does store future times while its clock is ahead, so in an exported record they are taken as now.
         """
         for name in self.past_fields:
-            if time := getattr(self, name):
-                if self.is_exported and time > now + bounds.CLOCK_SKEW:
+            if given := getattr(self, name):
+                if self.is_exported and days.earliest(given, zone) > now + bounds.CLOCK_SKEW:
                     setattr(self, name, now)
                 else:
-                    bounds.past(time, to_camel(name), now)
+                    bounds.past(days.earliest(given, zone), to_camel(name), now)
+
+    def localize(self, zone: ZoneInfo) -> None:
+        """Place its bare dates and its times without an offset in the zone."""
+        for name in self.past_fields:
+            setattr(self, name, (given := getattr(self, name)) and days.earliest(given, zone))
 
     @property
     def is_exported(self) -> bool:
@@ -79,12 +88,12 @@ class Record(BaseModel):
 
 
 class ScopedRecord(Record):
-    scope: OptionalText = None
+    scope: str | None = None
 
-    def check(self, now: datetime) -> None:
+    def check(self, now: datetime, zone: ZoneInfo) -> None:
         if self.scope is not None:
             bounds.scope(self.scope)
-        super().check(now)
+        super().check(now, zone)
 
     def place(self, scope: str) -> None:
         """Put the record in the scope of an import that has one."""
@@ -99,7 +108,7 @@ class NoteRecord(ScopedRecord):
     type: Literal["note"] = "note"
     id: str | None = None
     key: Key | None = None
-    note_key: OptionalText = None
+    note_key: str | None = None
     kind: NoteKind
     text: str
     status: NoteStatus = NoteStatus.OPEN
@@ -108,29 +117,31 @@ class NoteRecord(ScopedRecord):
     metadata: Any = None
     due_at: Time | None = None
     origin: NoteOrigin = NoteOrigin.IMPORT
-    extracted: bool = Field(False, exclude_if=lambda extracted: not extracted)
+    extracted: bool = False
+    shared: bool | None = None
+    rewritten: bool = False
     helpful: Count = 0
     harmful: Count = 0
-    shown: OptionalCount = 0
-    succeeded: OptionalCount = 0
-    failed: OptionalCount = 0
-    last_shown_at: OptionalTime = None
-    incidental: OptionalCount = 0
-    relearned: OptionalCount = 0
+    shown: Count = 0
+    succeeded: Count = 0
+    failed: Count = 0
+    last_shown_at: Time | None = None
+    incidental: Count = 0
+    relearned: Count = 0
     archive_reason: ArchiveReason | None = None
     version: Annotated[Count, Field(ge=1)] = 1
     created_at: Time | None = None
     updated_at: Time | None = None
     reinforced_at: Time | None = None
     # When its present version began. A note that has changed and is not open gets an estimate if this is missing.
-    since: OptionalTime = None
+    since: Time | None = None
 
-    def check(self, now: datetime) -> None:
+    def check(self, now: datetime, zone: ZoneInfo) -> None:
         saving.checked_text(self.kind, self.text)
         _check_content(self)
         if self.note_key is not None:
             bounds.note_key(self.note_key, "noteKey")
-        super().check(now)
+        super().check(now, zone)
         if self.kind is not NoteKind.LESSON:
             if self.archive_reason is ArchiveReason.BOOK_FULL:
                 raise invalid("archiveReason", "is BOOK_FULL, and only lessons leave a full book.")
@@ -150,6 +161,15 @@ class NoteRecord(ScopedRecord):
     @property
     def is_exported(self) -> bool:
         return bool(self.key and self.created_at and self.updated_at and self.reinforced_at)
+
+    @property
+    def is_shared(self) -> bool:
+        """Where the record does not say, what a model derived, a LangGraph item and a user's imported row are not."""
+        if self.scope or self.shared is not None:
+            return not self.scope and bool(self.shared)
+        names_user = self.origin is NoteOrigin.IMPORT and any(tag.startswith("user:") for tag in self.tags)
+        is_item = (self.note_key or "").startswith("langgraph:")
+        return not (self.extracted or self.origin in REFLECTED or names_user or is_item)
 
     @property
     def can_repeat(self) -> bool:
@@ -186,11 +206,14 @@ class NoteVersionRecord(Record):
     since: Time
     until: Time
     estimated: bool = False
+    # Left out, it is as the note is.
+    shared: bool | None = None
+    rewritten: bool = False
 
-    def check(self, now: datetime) -> None:
+    def check(self, now: datetime, zone: ZoneInfo) -> None:
         bounds.text(self.text, "text", bounds.NOTE_TEXT)
         _check_content(self)
-        super().check(now)
+        super().check(now, zone)
         if self.until < self.since:
             raise invalid("until", "is before `since`.")
 
@@ -215,13 +238,14 @@ class ExperienceRecord(ScopedRecord):
     succeeded: bool | None = None
     result: str | None = None
     studied: bool = False
+    studied_in_scope: bool = False
     created_at: Time
     settled_at: Time | None = None
 
-    def check(self, now: datetime) -> None:
+    def check(self, now: datetime, zone: ZoneInfo) -> None:
         bounds.text(self.text, "text", bounds.LONG_TEXT)
         bounds.text(self.result or "", "result", bounds.LONG_TEXT, blank=True)
-        super().check(now)
+        super().check(now, zone)
         if (self.status is ExperienceStatus.OPEN) != (self.settled_at is None):
             raise invalid("settledAt", "must be given for settled experience, and left out for open experience.")
 
@@ -239,13 +263,15 @@ class MessageRecord(ScopedRecord):
     created_at: Time | None = None
     external_id: str | None = None
     payload: Any = None
+    # The key of the thought of its turn.
+    thought: Key | None = None
     # True is not extracted again, and false is held for the operator. Without it the message counts as new.
-    extracted: bool | None = Field(None, exclude_if=lambda extracted: extracted is None)
+    extracted: bool | None = None
 
-    def check(self, now: datetime) -> None:
-        super().check(now)
+    def check(self, now: datetime, zone: ZoneInfo) -> None:
+        super().check(now, zone)
         messages.checked_name(self.conversation)
-        messages.build(self.turn, now, ZoneInfo("UTC"))
+        messages.build(self.turn, now, zone)
         if not self.key and not self.external_id:
             raise invalid("externalId", "is missing, and so is `key`. Give one, so that a second import knows it.")
 
@@ -258,7 +284,7 @@ class MessageRecord(ScopedRecord):
         return messages.Turn(self.role, self.text, self.speaker, self.created_at, self.external_id, self.payload)
 
 
-class ReflectionRecord(Record):
+class ReflectionRecord(ScopedRecord):
     past_fields = ("due_at", "claimed_at", "ended_at")
 
     type: Literal["reflection"] = "reflection"
@@ -275,13 +301,18 @@ class ReflectionRecord(Record):
     claimed_at: Time | None = None
     ended_at: Time
 
-    def check(self, now: datetime) -> None:
+    def check(self, now: datetime, zone: ZoneInfo) -> None:
         if self.status not in (ReflectionStatus.COMPLETED, ReflectionStatus.FAILED):
             raise invalid("status", "must be COMPLETED or FAILED: an unfinished reflection stays with its agent.")
         bounds.text(self.closing or "", "closing", bounds.LONG_TEXT, blank=True)
         bounds.text(self.last_error or "", "lastError", leases.ERROR_TEXT, blank=True)
         bounds.text(self.model or "", "model", leases.ERROR_TEXT, blank=True)
-        super().check(now)
+        super().check(now, zone)
+
+    def place(self, scope: str) -> None:
+        """The agent's own reflection tells of all scopes, so it is never put in one."""
+        if self.scope:
+            super().place(scope)
 
     def drop_privileged(self) -> None:
         self.model = self.prompt_tokens = self.completion_tokens = None
@@ -296,6 +327,7 @@ class LinkKind(NameEnum):
     STUDIED = auto()
     SAW_OPEN = auto()
     EXTRACTED_FROM = auto()
+    YIELDS_TO = auto()
 
 
 LESSON_LINKS = (LinkKind.LEARNED, LinkKind.CLOSED_WITH)
@@ -326,8 +358,18 @@ class StudiedScopeRecord(Record):
     reflection: Key
     scope: str
 
-    def check(self, now: datetime) -> None:
+    def check(self, now: datetime, zone: ZoneInfo) -> None:
         bounds.scope(self.scope)
+
+
+class TimeZoneRecord(Record):
+    """The zone in which the due dates of the export end. An operator's import into an empty agent adopts it."""
+
+    type: Literal["timeZone"] = "timeZone"
+    name: str
+
+    def check(self, now: datetime, zone: ZoneInfo) -> None:
+        days.checked_zone(self.name)
 
 
 AnyRecord = (
@@ -338,6 +380,7 @@ AnyRecord = (
     | ReflectionRecord
     | LinkRecord
     | StudiedScopeRecord
+    | TimeZoneRecord
 )
 TYPES: dict[str, type[AnyRecord]] = {
     "note": NoteRecord,
@@ -347,10 +390,11 @@ TYPES: dict[str, type[AnyRecord]] = {
     "reflection": ReflectionRecord,
     "link": LinkRecord,
     "studiedScope": StudiedScopeRecord,
+    "timeZone": TimeZoneRecord,
 }
 
 
-def checked(value: object, now: datetime) -> AnyRecord:
+def checked(value: object, now: datetime, zone: ZoneInfo | None = None) -> AnyRecord:
     name = value.get("type") if isinstance(value, dict) else None
     if not isinstance(name, str) or name not in TYPES:
         raise invalid("type", f"must be one of {', '.join(TYPES)}. Limits, keys and settings are never imported.")
@@ -361,5 +405,5 @@ def checked(value: object, now: datetime) -> AnyRecord:
         field = bounds.made_storable(str(first["loc"][0] if first["loc"] else name))[: bounds.NAME]
         cause = first["msg"].removeprefix("Value error, ")
         raise ServiceError(Code.INVALID, f"`{field}`: {cause[0].lower()}{cause[1:]}.", field) from None
-    record.check(now)
+    record.check(now, zone or ZoneInfo("UTC"))
     return record

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
-from models import bounds
+from models import bounds, days
 from models.days import BareDate
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction
@@ -38,7 +39,7 @@ async def add(tx: AgentTransaction, keys: Keys, records: Sequence[NoteVersionRec
     async for record in paced(records):
         if (note := notes.get(record.note)) and note.source_key and _fits(record, note, taken[note.id]):
             taken[note.id].append([record.version, record.since, record.until])
-            new.append(_row(record, note))
+            new.append(_row(record, note, tx.agent.zone))
     await tx.store.insert(new)
     return sum(record.note not in notes for record in records)
 
@@ -82,16 +83,17 @@ def _fits(record: NoteVersionRecord, note: Note, taken: Sequence[Sequence[Any]])
     )
 
 
-def _row(record: NoteVersionRecord, note: Note) -> NoteVersion:
+def _row(record: NoteVersionRecord, note: Note, zone: ZoneInfo) -> NoteVersion:
     version = history.version_of(
         note,
         **record.model_dump(
-            include={"version", "since", "until", "estimated", "status", "archive_reason", "importance"}
+            include={"version", "since", "until", "estimated", "status", "archive_reason", "importance", "rewritten"}
         ),
         text=saving.checked_text(note.kind, record.text),
         tags_json=json.dumps(bounds.tags(record.tags)),
         metadata_json=bounds.metadata(record.metadata),
-        due_at=record.due_at,
+        shared=note.is_unscoped and (note.shared if record.shared is None else record.shared),
+        due_at=record.due_at and days.zoned(record.due_at, zone),
         due_is_date=isinstance(record.due_at, BareDate),
     )
     storage.derive_digests(version)

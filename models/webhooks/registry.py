@@ -76,7 +76,7 @@ async def _start(tx: AgentTransaction, webhook: Webhook) -> None:
     if WebhookEvent.EXTRACTION_DUE in webhook.events:
         tx.agent.update_from_dict({"extraction_announced_at": None})
     await _update_agent(tx)
-    free = Reflection.filter(unfinished_for=tx.agent.id, status=ReflectionStatus.PENDING, retry_at=None)
+    free = Reflection.filter(agent_id=tx.agent.id, status=ReflectionStatus.PENDING, retry_at=None)
     await outbox.add(tx, WebhookEvent.REFLECTION_DUE, await free, only_to=webhook)
 
 

@@ -5,16 +5,13 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, zip_longest
 
-from models import scopes
 from models.conversations.findings import KINDS
 from models.db.paging import Order
-from models.db.store import Store
-from models.errors import ServiceError, not_found
+from models.errors import ServiceError
 from models.notes import listing, promises
 from models.notes.filters import NoteFilter
 from models.scopes import View
-from models.tables.agents import Agent
-from models.tables.conversations import Extraction, Message
+from models.tables.conversations import Message
 from models.tables.notes import Note, NoteKind, NoteStatus
 from search.engine import Engine
 
@@ -22,13 +19,6 @@ MAX_NOTES = 30
 MAX_PROMISES = 30
 MATCHES_PER_MESSAGE = 30
 QUERY_CHARACTERS = 1_000
-
-
-async def view_of(store: Store, extraction: Extraction) -> View:
-    agent, names = await Agent.get_or_none(id=extraction.agent_id), await scopes.names(store, [extraction.scope_id])
-    if not (agent and names):
-        raise not_found("claim", "claim")
-    return View(agent, names[extraction.scope_id], extraction.scope_id)
 
 
 async def related(engine: Engine, view: View, messages: Sequence[Message]) -> tuple[list[Note], list[Note]]:
@@ -42,7 +32,7 @@ async def related(engine: Engine, view: View, messages: Sequence[Message]) -> tu
             if query := message.text.strip()[:QUERY_CHARACTERS]:
                 found = await engine.search(view, query, _open(KINDS), MATCHES_PER_MESSAGE)
                 matches.append([hit.note for hit in found.hits if hit.note.scope_id == view.scope_id])
-    own = replace(view, sees_shared=False)
+    own = replace(view, reads_unscoped=False)
     facts = _open([kind for kind in KINDS if kind is not NoteKind.PROMISE])
     strongest = await listing.page(engine.store, own, facts, Order("strongest", "weight"), MAX_NOTES, None)
     urgent = await promises.open_in(engine.store, own)

@@ -9,6 +9,7 @@ from models import bounds, days
 from models.conversations import extractions
 from models.errors import not_found
 from models.leases import Shown
+from models.scopes import View
 from models.tables.conversations import Extraction, Message
 from scheduler.extraction import instructions, known
 from scheduler.task import Prompt
@@ -29,7 +30,7 @@ NEW = "## New messages"
 
 async def compose(engine: Engine, extraction: Extraction, max_characters: int) -> Prompt:
     bounds.between(max_characters, "maxCharacters", MIN_CHARACTERS, bounds.BUDGET)
-    view = await known.view_of(engine.store, extraction)
+    view = await View.of_job(engine.store, extraction)
     zone = view.agent.zone
     if not (messages := await extractions.messages(extraction)):
         raise not_found("claim", "claim")

@@ -8,7 +8,6 @@ from pydantic import AfterValidator, BeforeValidator
 
 from models import bounds
 from models.conversations.findings import Finding, Settlement
-from models.days import BareDate
 from models.reflections.sentences import opening_sentences
 from models.tables.notes import NoteKind, NoteStatus
 from scheduler.extraction.instructions import EXAMPLE
@@ -28,12 +27,11 @@ Word = Annotated[str, BeforeValidator(lambda value: str(value).strip().lower())]
 
 
 def _due(value: object) -> datetime | None:
-    """A bare date, or a time. One without an offset stays so, since the prompt showed the agent's own times."""
+    """A bare date, or a time. One without an offset is in the agent's zone, since the prompt showed the agent's own
+    times."""
     with suppress(ValueError):
-        if isinstance(value, str) and (due := bounds.time(value := value.strip().upper())).year < 9999:
-            return (
-                due if isinstance(due, BareDate) or datetime.fromisoformat(value).tzinfo else due.replace(tzinfo=None)
-            )
+        if isinstance(value, str) and (due := bounds.time(value.strip())).year < 9999:
+            return due
     return None
 
 

@@ -2,15 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, zip_longest
 
-from models import scopes
 from models.errors import ServiceError
 from models.notes import track_records
 from models.notes.filters import NoteFilter
 from models.reflections.period import Item
 from models.scopes import View
-from models.tables.agents import Agent
 from models.tables.notes import ArchiveReason, Note, NoteKind, NoteStatus
 from search.engine import Engine
 
@@ -26,24 +25,19 @@ async def in_force(failures: Sequence[Item], book: Collection[int]) -> dict[int,
     return {id: [lesson for lesson in shown[thought] if lesson in book] for id, thought in thoughts.items()}
 
 
-async def evicted_matches(engine: Engine, agent: Agent, failures: Sequence[Item]) -> list[Note]:
-    """The lessons that left a full book and match one of the first failures. The best match of each comes first.
+async def evicted_matches(engine: Engine, view: View, failures: Sequence[Item]) -> list[Note]:
+    """The lessons that left the view's own book and match one of the first failures. The best match of each leads.
 
     Those that were archived on request, superseded or discredited left for a reason, and are not offered again.
     """
-    if not await Note.exists(
-        agent_id=agent.id, kind=NoteKind.LESSON, status=NoteStatus.ARCHIVED, archive_reason=ArchiveReason.BOOK_FULL
-    ):
+    archived = Note.filter(scope_id=view.scope_id, kind=NoteKind.LESSON, status=NoteStatus.ARCHIVED)
+    if not await archived.filter(archive_reason=ArchiveReason.BOOK_FULL).exists():
         return []
-    queries = list(dict.fromkeys((item.scope_id, item.in_words) for item in failures))[:MAX_SEARCHES]
-    names, matches = await scopes.names(engine.store, {scope_id for scope_id, _ in queries}), []
-    for scope_id, query in queries:
+    matches, own = [], replace(view, reads_unscoped=False)
+    for query in list(dict.fromkeys(item.in_words for item in failures))[:MAX_SEARCHES]:
         with suppress(ServiceError):  # A reflection goes on while search is unavailable.
-            if scope_id in names:
-                found = await engine.search(
-                    View(agent, names[scope_id], scope_id), query, ARCHIVED_LESSONS, MAX_ARCHIVED
-                )
-                matches.append([hit.note for hit in found.hits if _may_return(hit.note)])
+            found = await engine.search(own, query, ARCHIVED_LESSONS, MAX_ARCHIVED)
+            matches.append([hit.note for hit in found.hits if _may_return(hit.note)])
     best = {lesson.id: lesson for lesson in chain.from_iterable(zip_longest(*matches)) if lesson}
     return list(best.values())[:MAX_ARCHIVED]
 

@@ -46,8 +46,11 @@ class StrandLines:
 
 
 def of_book(lessons: Sequence[Note], in_force: Collection[int]) -> Candidates:
-    """Those that await a verdict are selected first: the ones in force at a failure, then the ones about to leave."""
-    evictable = {lesson.id for lesson in book.keeping_order(lessons)[book.CAPACITY - MAX_LESSONS :]}
+    """Takes them in keeping order.
+
+    Those that await a verdict are selected first: the ones in force at a failure, then the ones about to leave.
+    """
+    evictable = {lesson.id for lesson in lessons[book.CAPACITY - MAX_LESSONS :]}
 
     def facts(lesson: Note) -> list[str]:
         leaving = ["next to go when the book is full"] if lesson.id in evictable else []
@@ -57,9 +60,9 @@ def of_book(lessons: Sequence[Note], in_force: Collection[int]) -> Candidates:
     return _candidates({lesson.id: (facts(lesson), lesson.text) for lesson in ordered})
 
 
-def of_archive(lessons: Sequence[Note]) -> Candidates:
-    """They have no ids, since they take no verdict and cannot be superseded."""
-    return _candidates({lesson.id: (["archived", *_record(lesson)], lesson.text) for lesson in lessons})
+def without_ids(lessons: Sequence[Note], label: str) -> Candidates:
+    """Lessons that are not in the book. They have no ids, since they take no verdict and cannot be superseded."""
+    return _candidates({lesson.id: ([label, *_record(lesson)], lesson.text) for lesson in lessons})
 
 
 def _record(lesson: Note) -> list[str]:

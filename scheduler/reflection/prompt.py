@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from models import bounds
-from models.errors import not_found
 from models.leases import Shown
+from models.notes import book as books
 from models.reflections import period
 from models.reflections.period import PROMISE, Strand
-from models.tables.agents import Agent
+from models.scopes import View
 from models.tables.reflections import Reflection, StudiedScope
 from scheduler.reflection import failures, instructions, lines
 from scheduler.reflection.sampling import Budget, Candidates, spread
@@ -29,30 +29,36 @@ FAILURES = "## What failed"
 EXPERIENCE = "## Experience, oldest first"
 KEPT = "## Promises kept"
 BOOK = "## Your lesson book, strongest first"
+SHARED = "## Lessons that you already follow everywhere (do not repeat them)"
+ONE_SCOPE = "All of it was for one user or project, and only there will your lessons be read."
 ARCHIVE = "## Archived lessons that match what failed (repeat one word for word to bring it back)"
 
 
 async def compose(engine: Engine, reflection: Reflection, max_characters: int) -> Prompt:
     bounds.between(max_characters, "maxCharacters", MIN_CHARACTERS, bounds.BUDGET)
-    if not (agent := await Agent.get_or_none(id=reflection.agent_id)):
-        raise not_found("claim", "claim")
+    view = await View.of_job(engine.store, reflection)
+    agent = view.agent
     strands = await period.strands(reflection, max_characters // MIN_LINE_CHARACTERS)
-    lessons = await period.lessons(reflection)
+    lessons = await books.lessons(engine.store, view.scope_id)
+    # Even a trusted scope is shown no private lesson, since its own lessons can be read with a bound key.
+    common = [one for one in await books.lessons(engine.store, agent.unscoped_id) if one.shared] if view.scope else []
     readers = [lines.StrandLines(strand, agent.zone, {lesson.id for lesson in lessons}) for strand in strands]
     groups = [Candidates(reader, spread(reader.strand.ids)) for reader in readers]
-    totals = Counter({"lessons": len(lessons)})
+    totals = Counter({"lessons": len(lessons) + len(common)})
     for strand in strands:
         totals[_name(strand)] += strand.total
 
     today = engine.store.now().astimezone(agent.zone).date()
     opening = f"You are an AI agent, reflecting on your own recent work. Today is {today} ({agent.zone})."
-    if await StudiedScope.exists(reflection_id=reflection.id):
+    if view.scope:
+        opening += f" {ONE_SCOPE}"
+    elif await StudiedScope.exists(reflection_id=reflection.id):
         opening += f" {instructions.MANY_USERS}"
     is_full = max_characters >= 2 * len(instructions.FULL)
     # The task comes last, because some servers silently cut the start of a prompt that is too long for them.
     task = instructions.FULL if is_full else instructions.BRIEF
     book_heading = f"{BOOK}\n{instructions.RECORDS}" if is_full and any(lesson.shown for lesson in lessons) else BOOK
-    headings = {book_heading, *map(_heading, strands), *([ARCHIVE] if is_full else [])}
+    headings = {book_heading, *map(_heading, strands), *([ARCHIVE] if is_full else []), *([SHARED] if common else [])}
     fixed_parts = [opening, *headings, _omitted(totals, Counter()), task]
     budget = Budget(max_characters - len("\n\n".join(fixed_parts)), min(INITIAL_TEXT_CHARACTERS, max_characters // 16))
 
@@ -60,16 +66,19 @@ async def compose(engine: Engine, reflection: Reflection, max_characters: int) -
     await budget.allocate([group for _, group in failing], FAILURE_SHARE)
     failed = [reader.failed[id] for reader, group in failing for id in group.lines]
     in_force = {lesson for reader, group in failing for id in group.lines for lesson in reader.in_force.get(id, ())}
-    book = lines.of_book(lessons, in_force)
-    archive = lines.of_archive(await failures.evicted_matches(engine, agent, failed) if is_full and failed else [])
-    await budget.allocate([book], BOOK_SHARE)
+    book = lines.of_book(await books.keeping_order(engine.store, agent, lessons), in_force)
+    shared = lines.without_ids(common, "shared")
+    archive = lines.without_ids(
+        await failures.evicted_matches(engine, view, failed) if is_full and failed else [], "archived"
+    )
+    await budget.allocate([book, shared], BOOK_SHARE)
     await budget.allocate([archive], ARCHIVE_SHARE)
     await budget.allocate(groups)
-    await budget.allocate([book, archive])
-    await budget.expand([*groups, book, archive])
+    await budget.allocate([book, shared, archive])
+    await budget.expand([*groups, book, shared, archive])
 
     sections: dict[str, list[tuple[bool, int, str]]] = {FAILURES: [], EXPERIENCE: [], KEPT: []}
-    shown = Counter({"lessons": len(book.lines)})
+    shown = Counter({"lessons": len(book.lines) + len(shared.lines)})
     experience, notes = set[int](), {*book.lines, *archive.lines}
     for strand, group in zip(strands, groups, strict=True):
         sections[_heading(strand)] += [(strand.kind == PROMISE, id, line) for id, line in group.lines.items()]
@@ -79,6 +88,7 @@ async def compose(engine: Engine, reflection: Reflection, max_characters: int) -
         opening,
         *(_section(heading, [line for *_, line in sorted(found)]) for heading, found in sections.items()),
         _section(book_heading, [book.lines[lesson.id] for lesson in lessons if lesson.id in book.lines]),
+        _section(SHARED, list(shared.lines.values())),
         _section(ARCHIVE, list(archive.lines.values())),
         _omitted(totals, shown),
         task,

@@ -8,6 +8,8 @@ from models.leases import Shown
 from models.notes import book, edits
 from models.notes.saving import Draft
 from models.reflections import claims, period
+from models.scopes import View
+from models.tables.agents import Agent
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection
 from scheduler.llm.chat import Usage
@@ -34,7 +36,8 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
         return await period.awaiting_server(self.store, busy, limit)
 
     async def claim(self, agent_id: int) -> Reflection | None:
-        return await claims.claim(self.store, agent_id, by_server=True)
+        agent = await Agent.get_or_none(id=agent_id)
+        return await claims.claim(self.store, View.unscoped(agent), by_server=True) if agent else None
 
     async def compose(self, job: Reflection, max_characters: int) -> Prompt:
         return await prompt.compose(self._engine, job, max_characters)
@@ -68,7 +71,9 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
 
     async def save(self, tx: AgentTransaction, job: Reflection, reply: Reply) -> Reflection:
         shown = Shown.to(job)
-        lessons = {lesson.id: lesson for lesson in await book.lessons(tx.agent.id) if lesson.id in shown.notes}
+        lessons = {
+            lesson.id: lesson for lesson in await book.lessons(self.store, job.scope_id) if lesson.id in shown.notes
+        }
         cited = {id for lesson in reply.lessons for id in lesson.evidence} & shown.sources
         existing_evidence = set(await ids.found(Experience, cited))
         # Ratings come first, so that they affect which lessons are evicted for the new ones.
@@ -76,7 +81,8 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
             if id in lessons:
                 await edits.add_rating(tx, lessons[id], helpful)
         known = [note for note in (await ids.found(Note, shown.notes)).values() if note.kind is NoteKind.LESSON]
-        drafts = [_draft(lesson, lessons, known, existing_evidence) for lesson in reply.lessons]
+        own = [note for note in known if note.scope_id == job.scope_id]
+        drafts = [_draft(lesson, lessons, own, existing_evidence) for lesson in reply.lessons]
         return await claims.conclude(tx, job, reply.closing, drafts)
 
     async def result(self, job: Reflection) -> Reflection:

@@ -12,11 +12,12 @@ from models.agents import limits
 from models.db.store import Store
 from models.notes.filters import NoteFilter
 from models.notes.promises import Counts, by_urgency, in_scopes
+from models.reflections import wakeups
 from models.scopes import View
 from models.tables.agents import Limit
 from models.tables.conversations import Message
-from models.tables.notes import Note, NoteKind, NoteStatus
-from models.tables.reflections import Experience, Reflection, ReflectionStatus
+from models.tables.notes import Note, NoteKind, NoteOrigin, NoteStatus
+from models.tables.reflections import Experience, Reflection
 from search.arrays import Mask, Rows
 from search.briefing import episodes
 from search.briefing.episodes import Recalled
@@ -106,11 +107,7 @@ async def compose(
     found = replace(found, degraded=found.degraded or recalled.degraded)
     open_goals = await episodes.open_goals(store, view)
     agent_limits = await limits.of(store, agent.id)
-    pending = await store.rows(
-        Reflection,
-        "SELECT * FROM reflection WHERE unfinished_for = ? AND status = ? AND retry_at IS NULL",
-        *(agent.id, ReflectionStatus.PENDING.value),
-    )
+    pending = await wakeups.announced_to(store, view)
     elsewhere = Counts() if view.scope else await in_scopes(store, agent.id, store.now())
 
     layout = Layout(max_characters, now, agent.zone)
@@ -148,7 +145,7 @@ async def compose(
         open_goals[: len(goals.lines)],
         recalled.tried[: len(tried.lines)],
         [quotation.message for quotation in recalled.said[: len(said.lines)]],
-        None if view.bound_key_id else next(iter(pending), None),
+        pending,
         elsewhere,
         over_budget,
         found.degraded,
@@ -203,9 +200,11 @@ def _fill(
     )
     if found.degraded:
         layout.add_line(opening, DEGRADED, layout.remaining / 4)
-    add_lessons(found.book, lesson_budget)
+    # A closing text that had to stand in for a lesson is shown only where it matches.
+    spare = [lesson for lesson in found.book if lesson.origin is not NoteOrigin.CLOSING_REFLECTION]
+    add_lessons(spare, lesson_budget)
     add_memories(found.strongest)
-    add_lessons([*matching, *vital, *found.book], math.inf)
+    add_lessons([*matching, *vital, *spare], math.inf)
     for section in (lessons, memories):
         layout.expand(section, layout.remaining)
     position = {note.id: at for at, note in enumerate(matching)}

@@ -69,9 +69,9 @@ class NoteSegment(Segment):
 
 def applies(filter: NoteFilter) -> bool:
     """Whether a segment knows enough to apply the whole filter."""
-    return (
-        filter.key is None and filter.metadata is None and filter.any_tags is None and filter.tags == filter.exact_tags
-    )
+    return (filter.key, filter.metadata, filter.any_tags, filter.shared) == (
+        None,
+    ) * 4 and filter.tags == filter.exact_tags
 
 
 @lru_cache(maxsize=256)

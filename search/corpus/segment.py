@@ -127,7 +127,8 @@ class Segment(ABC):
         # What was erased before the first reading began was never read.
         self._erasures_read = self._erasures_read or revision
         while page := await store.sql(
-            f"""SELECT {table}.id, revision, created_at, {TEXT[self.source]}, data, {self.selected}
+            f"""SELECT {table}.id, revision, created_at, {TEXT[self.source]}, data, {self.selected},
+            {self.partition.condition} AS held
             FROM {table} LEFT JOIN {VECTORS[self.source]} ON {table}_id = {table}.id AND model = ?
             WHERE {table}.{column} = ? AND revision > ? ORDER BY revision LIMIT ?""",
             *(self.model.name if self.model else "", owner, self._rows_read, PAGE),
@@ -135,7 +136,11 @@ class Segment(ABC):
             if self.matrix and not self.size and len(page) == PAGE:
                 [(count,)] = await store.sql(f"SELECT COUNT(*) FROM {table} WHERE {column} = ? AND revision > 0", owner)
                 self.matrix.reserve(count)
-            self.apply(page)
+            # A note that has left a narrowed partition is treated as erased, until it comes back.
+            if held := [tuple(row)[:-1] for row in page if row["held"]]:
+                self.apply(held)
+            if left := [(row["id"], row["revision"]) for row in page if not row["held"]]:
+                self._erase(*zip(*left, strict=True))
             self._rows_read = page[-1]["revision"]
             if len(page) < PAGE:
                 break
@@ -173,7 +178,9 @@ class Segment(ABC):
             self._rows_by_id = np.argsort(self["id"], kind="stable")
             self._sorted_ids = self["id"][self._rows_by_id]
         digests = np.array([hash(text) for text in texts])
-        edited = ~new & (self["digest"][rows] != digests)
+        returned = self["erased"][rows]
+        self["erased"][rows], self.erased = False, self.erased - int(returned.sum())
+        edited = returned | (~new & (self["digest"][rows] != digests))
         if edited.any():
             self.edits += 1
             self._drop_vectors(rows[edited], PENDING)

@@ -69,7 +69,10 @@ class Indexer:
 
     def stuck(self, partition: Partition) -> bool:
         """Whether waiting for these notes to be indexed is pointless for now."""
-        refused = any(partition in (scope, Partition(scope.agent_id)) for scope, _ in self._refused)
+        refused = any(
+            partition.agent_id == scope.agent_id and partition.scope_id in (None, scope.scope_id)
+            for scope, _ in self._refused
+        )
         return bool(self.worker.problem) or self._meili.stalled or refused
 
     def recheck(self, uids: Iterable[str]) -> None:

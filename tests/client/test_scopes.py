@@ -134,20 +134,18 @@ def test_a_scoped_operator_makes_bound_keys(admin, bob, connect, server):
         own.viewer()
 
 
-def test_a_reflection_rates_replaces_and_cites_in_every_scope(memory, admin, ann, bob):
-    rated, replaced = bob.learn("Write to Bob in the morning").note, ann.learn("Ring Annika twice").note
+def test_a_reflection_rates_and_replaces_its_own_book_and_cites_every_scope(memory, admin, ann, bob):
+    rated, replaced = memory.learn("Write in the morning").note, memory.learn("Ring Annika twice").note
     move = ann.record("Rang Annika once, and she answered", status="CONFIRMED", succeeded=True)
     bob.think("Bob asks for a quote")
     admin.request_reflection()
-    assert ann.briefing().pending_reflection
-    with pytest.raises(ForbiddenError, match="reflection"):
-        ann.reflect(lambda claim: claim.prompt)
+    assert memory.briefing().pending_reflection and ann.reflect(lambda claim: claim.prompt) is None
 
     lesson = {"text": "Ring Annika only once", "evidence": [move.id], "supersedes": [replaced.id]}
     done = memory.reflect(lambda _: json.dumps({"lessons": [lesson], "verdicts": [{"id": rated.id, "helpful": True}]}))
-    assert [(one.scope, one.evidence) for one in done.lessons] == [("user:ann", [move.id])]
-    assert (memory.note(rated.id).helpful, memory.note(replaced.id).status) == (1, "ARCHIVED")
-    assert (len(list(memory.studied(done.id))), list(ann.studied(done.id))) == (2, [move])
+    assert [(one.scope, one.evidence) for one in done.lessons] == [(None, [move.id])]
+    assert (memory.note(rated.id).helpful, memory.note(replaced.id).status) == (1, "OPEN")
+    assert len(list(memory.studied(done.id))) == 2
     assert next(bob.reflections()).lessons == []
 
 

@@ -173,7 +173,7 @@ def test_no_route_stores_a_secret(agent):
     ] * 2
 
 
-def test_a_thought_is_masked_however_it_is_written_and_a_move_is_not(agent):
+def test_experience_is_masked_however_it_is_written(agent):
     secret = TOKENS[0]
     opened, recorded = agent.open_thought(secret), agent.record(secret, result=secret)
     move = agent.record(secret, "MOVE")
@@ -182,7 +182,7 @@ def test_a_thought_is_masked_however_it_is_written_and_a_move_is_not(agent):
     stored = [
         agent("query($id: ID!) { experience(id: $id) { text result } }", id=id) for id in (opened, recorded, move)
     ]
-    assert [set(one.values()) for one in stored] == [{"[masked]"}, {"[masked]"}, {secret}]
+    assert [set(one.values()) for one in stored] == [{"[masked]"}] * 3
 
 
 def test_the_retry_of_a_thought_that_was_stored_unmasked_is_no_conflict(agent, monkeypatch):

@@ -10,7 +10,7 @@ from functools import partial
 import httpx
 import pytest
 
-from models import forgetting
+from models.erasing import derived
 from models.tables.agents import Receipt
 from tests.scheduler.endpoint import finish, latest, teaches
 from tests.scopes.calls import book, export, learn, ranked, save, scope_names
@@ -67,12 +67,12 @@ def in_files(server):
 
 
 def test_a_dry_run_counts_what_the_erasure_then_removes(server, operator, agent):
-    bound = fill(operator)
+    bound, bob = fill(operator), operator.scoped("bob").record("Bob asked again")
     operator.request()
-    agent.complete(agent.claim(), f"Greet {NAME}", "Be brief", closing=f"{NAME} was cross")
+    agent.complete(agent.claim(), f"Greet {NAME}", {"text": "Be brief", "evidence": [bob]}, closing=f"{NAME} was cross")
     bound.think(2)
     assert dict(ranked(operator, MARK, all_scopes=True)) and bound.find(MARK)
-    before, counts = export(operator), {"notes": 6, "experience": 3}
+    before, counts = export(operator), {"notes": 5, "experience": 3}
     assert operator.erase_scope(SCOPE, dry_run=True) == counts and export(operator) == before
     assert operator.erase_scope(SCOPE) == counts
     assert_forgotten(operator)
@@ -98,7 +98,7 @@ def test_only_the_reflections_that_studied_it_lose_their_texts(operator, agent, 
     operator("mutation($id: ID!) { experienceErase(id: $id) }", id=thought)
     operator.erase_scope("ann")
     assert [reflection["closing"] for reflection in agent.reflections()] == [None, None, None, "Of another"]
-    assert book(agent) == {"Of another": None, "Be brief": None}
+    assert book(agent) == {"Of another": None}
 
 
 def test_an_error_and_a_draft_of_a_failed_attempt_go_too(server, operator, agent):
@@ -148,18 +148,18 @@ def test_a_scope_that_appears_after_the_claim_is_kept_out_of_the_prompt(server, 
 
 
 def test_a_write_of_a_bound_key_that_waits_behind_the_erasure_is_refused(server, operator, monkeypatch):
-    bound, store, erase = fill(operator), server.services.store, forgetting._erase_conclusions
+    bound, store, erase = fill(operator), server.services.store, derived.erase_notes
     writes = [partial(bound.save, NAME), partial(bound.record, NAME)]
     with ThreadPoolExecutor(len(writes)) as pool:
         late = []
 
-        async def while_writes_arrive(tx, scope_id):
+        async def while_writes_arrive(tx, notes):
             late.extend(map(pool.submit, writes))
             queue = store._agent_locks[tx.agent.id]
             await asyncio.to_thread(eventually, lambda: len(queue._waiters or ()) == len(writes))
-            await erase(tx, scope_id)
+            await erase(tx, notes)
 
-        monkeypatch.setattr(forgetting, "_erase_conclusions", while_writes_arrive)
+        monkeypatch.setattr(derived, "erase_notes", while_writes_arrive)
         operator.erase_scope(SCOPE)
     for write in late:
         with refused("UNAUTHENTICATED", saying="erased"):

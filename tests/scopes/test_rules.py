@@ -6,7 +6,7 @@ import pytest
 
 from models import bounds
 from models.notes import promises
-from tests.scopes.calls import book, learn, listed, load, note_record, ranked, scope_names
+from tests.scopes.calls import learn, listed, load, note_record, ranked, scope_names
 from tests.scopes.walking import SCHEMA, operations
 from tests.support.api import ids, refused, texts
 from tests.support.waiting import at_once, eventually
@@ -205,31 +205,6 @@ def test_a_briefing_without_a_scope_counts_the_promises_in_scopes(agent, ann, bo
         {"open": 0, "overdue": 0},
     )
     assert "in scopes" not in scoped["text"]
-
-
-def test_scoped_lessons_hold_twenty_places_while_shared_ones_want_the_room(agent, ann, bob, bound, clock):
-    def places():
-        scopes = list(book(agent).values())
-        return scopes.count(None), len(scopes) - scopes.count(None)
-
-    def add(client, count, importance):
-        clock.advance(minutes=1)
-        client.save_all([{"text": f"{clock.now} {n}", "importance": importance} for n in range(count)], "LESSON")
-        return places()
-
-    assert add(ann, 55, 5) == (0, 55)
-    assert add(agent, 10, 1) == (10, 50)
-    document = "{ agent { nextLessonToLeave { scope importance } } }"
-    assert agent(document)["nextLessonToLeave"] == {"scope": "ann", "importance": 5}
-    assert bound(document)["nextLessonToLeave"] is None
-    assert add(bob, 5, 5) == (10, 50)
-    assert add(agent, 35, 1) == (40, 20)
-    assert add(bob, 30, 5) == (40, 20)
-    assert set(book(agent).values()) == {None, "bob"}
-    # Within their twenty places they compete by strength, like any other.
-    clock.advance(days=300)
-    assert add(agent, 60, 5) == (60, 0)
-    assert add(ann, 1, 1) == (59, 1)
 
 
 def test_thoughts_of_all_scopes_make_one_reflection_due(server, agent, ann, bob):

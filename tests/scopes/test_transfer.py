@@ -26,8 +26,9 @@ def filled(operator, agent, ann, bob):
     bob.save("Bob's")
     evidence = [ann.record("Annika was late"), bob.record("It rained"), agent.record("Unscoped")]
     operator.request()
-    lessons = [{"text": text, "evidence": evidence} for text in ("Leave early", "Remind Annika twice")]
-    agent.complete(agent.claim(), *lessons, closing="Annika again")
+    agent.complete(agent.claim(), {"text": "Leave early", "evidence": evidence[1:]}, closing="Annika again")
+    operator.scoped("ann").request()
+    agent.complete(ann.claim(), {"text": "Remind Annika twice", "evidence": evidence[:1]})
 
 
 @pytest.mark.parametrize("page", [1, 250])
@@ -35,24 +36,30 @@ def test_a_whole_agent_comes_back_with_its_scopes(operator, agent, filled, monke
     monkeypatch.setattr(exporting, "ROWS_PER_PAGE", page)
     records, copy = export(agent), operator.new_agent("copy")
     assert {record["scope"] for record in records if record["type"] == "studiedScope"} == {"ann", "bob"}
-    assert load(copy, records) == {"notes": 6, "experience": 3, "reflections": 1}
+    assert load(copy, records) == {"notes": 6, "experience": 3, "reflections": 2}
     assert unordered(export(copy)) == unordered(records)
-    assert load(copy, records) == load(agent, records) == {"known": 10}
+    assert load(copy, records) == load(agent, records) == {"known": 11}
     assert book(copy) == {"Leave early": None, "Remind Annika twice": "ann"}
     operator.erase_scope("ann", agent="copy")
     assert "Annika" not in str(export(copy))
     assert export(agent) == records
 
 
-def test_the_export_of_a_scope_holds_its_own_rows_and_no_reflection(operator, agent, ann, bound, filled):
+def test_the_export_of_a_scope_holds_its_own_rows_and_reflections(operator, agent, ann, bound, filled):
     records = export(ann)
     assert export(bound) == records
-    rows = [record["text"] for record in records if "id" in record]
+    rows = [record["text"] for record in records if "id" in record and "text" in record]
     assert rows == ["Elm Street", "Oak Street", "Remind Annika twice", "Annika was late"]
-    assert [record["kind"] for record in records if record["type"] == "link"] == ["SUPERSEDED_BY", "EVIDENCE"]
+    assert [record["kind"] for record in records if record["type"] == "link"] == [
+        "SUPERSEDED_BY",
+        "EVIDENCE",
+        "FIRST_SAVED_IN",
+        "LEARNED",
+        "STUDIED",
+    ]
     assert export(agent.scoped("nobody")) == []
     operator.erase_scope("ann")
-    assert load(ann, records) == {"notes": 3, "experience": 1}
+    assert load(ann, records) == {"notes": 3, "experience": 1, "reflections": 1}
     assert without_ids(export(ann)) == without_ids(records)
 
 
@@ -69,7 +76,7 @@ def test_a_record_of_one_scope_is_refused_by_another(operator, agent, ann, bob, 
     for client in (bob, operator.new_key("AGENT", scope="bob")):
         with refused("INVALID", "scope"):
             load(client, records[:2])
-    assert listed(bob) == ["Shared", "Bob's", "Leave early"]
+    assert listed(bob) == ["Shared", "Bob's"]
 
 
 def test_one_file_goes_into_several_scopes(operator, agent, ann, bob):
@@ -159,7 +166,7 @@ def test_a_moved_note_keeps_its_identity_in_the_scope(operator, agent, ann):
     load(agent, records)
     load(ann, records[1:])
     agent.save("Saved", tags=["t"])
-    backup = [record for record in export(agent) if "scope" not in record]
+    backup = [record for record in export(agent) if not record["scope"]]
     assert operator.move("t", "ann") == 3
     assert load(ann, records) == {"known": 2}
     assert load(ann, backup) == {"known": 3}

@@ -129,7 +129,7 @@ def test_the_past_keeps_to_scopes_through_moves_and_erasures(operator, agent, cl
     bound = Api(
         agent.http, operator('mutation { apiKeyCreate(name: "a", role: AGENT, scope: "ann") { secret } }')["secret"]
     )
-    assert names(bound) == names(bound, all=True) == ["all", "ann"]
+    assert names(bound) == names(bound, all=True) == ["ann"]
     assert (names(agent), names(agent.scoped("cy")), names(agent.scoped("new"))) == (["all"], ["all", "cy"], ["all"])
     with refused("FORBIDDEN"):
         names(bound.scoped("bob"))

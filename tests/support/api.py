@@ -65,6 +65,14 @@ class Api:
         )
         return self(document, id=id, changes=changes)
 
+    def share(self, id, text=None):
+        return self(f"mutation($id: ID!, $t: String) {{ noteShare(id: $id, text: $t) {{ {NOTE} }} }}", id=id, t=text)
+
+    def configure(self, agent="default", **settings):
+        """Changes an agent's settings, which needs an operator's key."""
+        given = ", ".join(f"{name}: {json.dumps(value)}" for name, value in settings.items())
+        return self(f"mutation($name: String!) {{ agentUpdate(name: $name, {given}) {{ id }} }}", name=agent)
+
     def erase(self, id):
         return self("mutation($id: ID!) { noteErase(id: $id) }", id=id)
 
@@ -153,11 +161,16 @@ class Api:
         return self(document, id=id, status=status, **fields)
 
     def request(self, agent=None):
-        return self(f"mutation($agent: String) {{ reflectionRequest(agent: $agent) {{ {REFLECTION} }} }}", agent=agent)
+        document = f"""mutation($agent: String, $scope: String) {{
+            reflectionRequest(agent: $agent, scope: $scope) {{ {REFLECTION} }} }}"""
+        return self(document, agent=agent)
 
     def claim(self, agent=None):
         """The claim's id, or None."""
-        claim = self("mutation($agent: String) { reflectionClaim(agent: $agent) { id } }", agent=agent)
+        claim = self(
+            "mutation($agent: String, $scope: String) { reflectionClaim(agent: $agent, scope: $scope) { id } }",
+            agent=agent,
+        )
         return claim and claim["id"]
 
     def complete(self, claim, *lessons, closing=""):
@@ -168,8 +181,8 @@ class Api:
 
     def reflections(self, agent=None):
         """The newest first."""
-        document = f"""query($name: String) {{
-            agent(name: $name) {{ reflections(first: 100) {{ nodes {{ {REFLECTION} }} }} }} }}"""
+        document = f"""query($name: String, $scope: String) {{
+            agent(name: $name) {{ reflections(first: 100, scope: $scope) {{ nodes {{ {REFLECTION} }} }} }} }}"""
         return self(document, name=agent)["reflections"]["nodes"]
 
     def set_limit(self, name, maximum, unit=None, agent=None):

@@ -25,7 +25,7 @@ def test_export_import_and_export_agree_across_installations(start, command):
     extract(first, note("Ann lives in Berlin.", *agent.say("I moved to Berlin")))
     export, records = command(agent).export(), command(agent).records()
     shown = agent(LINKED), agent(HISTORY)
-    assert {record["kind"] for record in records if record["type"] == "link"} == set(LinkKind)
+    assert {record["kind"] for record in records if record["type"] == "link"} == set(LinkKind) - {LinkKind.YIELDS_TO}
     first.stop()
 
     second = start().operator

@@ -59,6 +59,8 @@ class AgentMutations:
         ] = None,
         time_zone: Annotated[str | None, argument("An IANA name, such as `Europe/Lisbon`.")] = None,
         extracts: Annotated[bool | None, argument("Turns the extraction of notes from messages on or off.")] = None,
+        trusts_scopes: Annotated[bool | None, argument("True lets its scopes read its private notes.")] = None,
+        scopes_reflect: Annotated[bool | None, argument("Turns each scope's own reflections on or off.")] = None,
     ) -> tables.Agent:
         """Changes an agent's settings. What is left out is kept. Operator keys only."""
         info.context.access.require_operator()
@@ -72,6 +74,8 @@ class AgentMutations:
             paused=paused,
             self_reflects=self_reflects,
             extracts=extracts,
+            trusts_scopes=trusts_scopes,
+            scopes_reflect=scopes_reflect,
         )
 
     @returns(strawberry.ID)

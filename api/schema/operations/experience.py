@@ -8,6 +8,7 @@ from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import AgentName, IdempotencyKey, WriteScope, argument, returns
 from api.schema.types.experience import Experience, ExperienceInput
+from models.erasing import operations as erasing
 from models.errors import Code, ServiceError
 from models.reflections import experience as rules
 from models.tables import reflections as tables
@@ -63,8 +64,9 @@ class ExperienceMutations:
 
     @returns(strawberry.ID)
     async def experience_erase(self, info: Info, id: ExperienceId) -> int:
-        """Deletes an experience for good, and returns its id. It needs an operator key, or one with `mayErase`."""
+        """Deletes an experience for good, with the unshared lessons that a reflection drew from it alone, and returns
+        its id. It needs an operator key, or one with `mayErase`."""
         info.context.access.require_eraser()
         row = await info.context.access.writable(tables.Experience, id)
-        await rules.erase(info.context.store, row)
+        await erasing.erase_experience(info.context.store, row)
         return row.id

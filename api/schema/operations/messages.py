@@ -22,6 +22,7 @@ from api.schema.types.messages import Conversation, Message, MessageInput
 from models.conversations import messages as rules
 from models.db import ids
 from models.db.paging import Order
+from models.erasing import operations as erasing
 from models.errors import invalid
 from models.reads import related
 from models.tables import conversations as tables
@@ -85,29 +86,35 @@ class MessageMutations:
         conversation: ConversationName,
         messages: Annotated[list[MessageInput], argument("Up to 1,000, in order.")],
         idempotency_key: IdempotencyKey = None,
+        thought: Annotated[
+            strawberry.ID | None, argument("The thought of their turn, which is then erased with any of them.")
+        ] = None,
     ) -> list[tables.Message]:
         """Stores messages at the end of a conversation, all or none. One whose `externalId` is already there is
         returned and not stored again, so you can send a whole transcript each turn. Secrets of well-known formats
         are masked. An error's `extensions.index` names the message."""
         view, turns = await scoping.root_view(info, agent, scope), [rules.Turn(**vars(one)) for one in messages]
         mask = info.context.services.config.mask_secrets
-        return await rules.add(info.context.store, view, conversation, turns, idempotency_key, mask_secrets=mask)
+        return await rules.add(
+            info.context.store, view, conversation, turns, idempotency_key, thought, mask_secrets=mask
+        )
 
     @returns(int)
     async def conversation_erase(
         self, info: Info, *, agent: AgentName = None, scope: OwnScope = None, conversation: ConversationName
     ) -> int:
-        """Deletes a conversation for good, and returns how many messages it had. Notes go as for `messageErase`.
-        It needs an operator key, or one with `mayErase`."""
+        """Deletes a conversation for good, and returns how many messages it had. What was derived goes as for
+        `messageErase`. It needs an operator key, or one with `mayErase`."""
         info.context.access.require_eraser()
         view = await scoping.root_view(info, agent, scope)
-        return await rules.erase_conversation(info.context.store, view, conversation)
+        return await erasing.erase_conversation(info.context.store, view, conversation)
 
     @returns(strawberry.ID)
     async def message_erase(self, info: Info, id: Annotated[strawberry.ID, argument("The message's id.")]) -> int:
-        """Deletes a message for good, and returns its id. The notes that were extracted from it alone are deleted
-        too, and what they had superseded is restored. It needs an operator key, or one with `mayErase`."""
+        """Deletes a message for good, and returns its id. Its turn's thought and the notes that were extracted from it
+        alone are deleted too, and what those had superseded is restored. It needs an operator key, or one with
+        `mayErase`."""
         info.context.access.require_eraser()
         message = await info.context.access.writable(tables.Message, id)
-        await rules.erase(info.context.store, message)
+        await erasing.erase_message(info.context.store, message)
         return message.id

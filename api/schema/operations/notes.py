@@ -33,7 +33,8 @@ from api.schema.types.notes import (
     to_filter,
 )
 from models.db.paging import Order
-from models.errors import not_found
+from models.erasing import operations as erasing
+from models.errors import invalid, not_found
 from models.notes import book, edits, listing, promises, saving
 from models.notes.saving import Saved
 from models.reflections import claims
@@ -47,6 +48,9 @@ ORDERS = {
 
 NoteId = Annotated[strawberry.ID, argument("The note's id.")]
 IfVersion = Annotated[int | None, argument("Fail with CONFLICT unless the note is at this version.")]
+ByModel = Annotated[
+    bool, argument("A model's tool wrote this. Its secrets are masked, and a new note without a scope is private.")
+]
 Filter = Annotated[NoteFilter | None, argument("Which notes to consider. Left out: all that are not archived.")]
 
 
@@ -72,7 +76,7 @@ class NoteQueries:
         with_shared: Annotated[bool, argument("False lists a scope's own notes alone.")] = True,
     ) -> ConnectionPage:
         """Lists an agent's notes. To find notes by what they say, use `search`."""
-        view = replace(await scoping.root_view(info, agent, scope, all_scopes), sees_shared=with_shared)
+        view = replace(await scoping.root_view(info, agent, scope, all_scopes), reads_unscoped=with_shared)
         store, wanted = info.context.store, to_filter(info, view.agent, filter, as_of)
         page = await listing.page(store, view, wanted, ORDERS[order_by], first, after)
         return ConnectionPage(page, lambda: listing.count(store, view, wanted), after is not None)
@@ -81,10 +85,9 @@ class NoteQueries:
     async def lessons(
         self, info: Info, agent: AgentName = None, scope: ReadScope = None, all_scopes: AllScopes = False
     ) -> list[tables.Note]:
-        """The lesson book, strongest first and the discredited last. When it is full, the last one goes next, unless
-        over 20 are in scopes."""
-        view = await scoping.root_view(info, agent, scope, all_scopes)
-        return list(filter(view.sees, await book.lessons(view.agent.id)))
+        """The agent's lesson book, or a scope's with the shared lessons: the strongest first and the discredited
+        last. With `allScopes`, the agent's book and the strongest of the others, up to 600 in all."""
+        return await book.seen_by(info.context.store, await scoping.root_view(info, agent, scope, all_scopes))
 
     @returns(list[Note])
     async def promises(
@@ -111,9 +114,10 @@ class NoteMutations:
         note: Annotated[NoteInput, argument("What to remember.")],
         idempotency_key: IdempotencyKey = None,
         scope: WriteScope = None,
+        by_model: ByModel = False,
     ) -> Saved:
         """Remembers something. A repeat of an open note reinforces that note instead."""
-        return (await _save(info, agent, scope, [note], idempotency_key))[0]
+        return (await _save(info, agent, scope, [note], idempotency_key, by_model))[0]
 
     @returns(list[NoteSaved])
     async def notes_save(
@@ -124,9 +128,10 @@ class NoteMutations:
         notes: Annotated[list[NoteInput], argument("What to remember.")],
         idempotency_key: IdempotencyKey = None,
         scope: WriteScope = None,
+        by_model: ByModel = False,
     ) -> list[Saved]:
         """Up to 1,000 notes, all or none; results in the order given. An error's `extensions.index` names the note."""
-        return await _save(info, agent, scope, notes, idempotency_key)
+        return await _save(info, agent, scope, notes, idempotency_key, by_model)
 
     @returns(Note)
     async def note_update(
@@ -135,9 +140,10 @@ class NoteMutations:
         id: NoteId,
         changes: Annotated[NoteChanges, argument("What to change.")],
         if_version: IfVersion = None,
+        by_model: ByModel = False,
     ) -> tables.Note:
         """Edits a note: also marks a promise kept or broken, and archives. Any other status restores it."""
-        return (await _update(info, id, changes, if_version, restore=False)).note
+        return (await _update(info, id, changes, if_version, restore=False, by_model=by_model)).note
 
     @returns(NoteRestored)
     async def note_restore(
@@ -152,6 +158,16 @@ class NoteMutations:
         return await _update(info, id, changes, if_version, restore=True)
 
     @returns(Note)
+    async def note_share(
+        self, info: Info, id: NoteId, text: Annotated[str | None, argument("Its wording as shared.")] = None
+    ) -> tables.Note:
+        """Lets every scope read a private note, or a copy of a scope's note, and returns what is shared. The copy has
+        no tags, metadata or key. `lessonAdded` then tells the scopes of a lesson."""
+        access = info.context.access
+        access.require_unconfined("share a note")
+        return await edits.share(access.store, await access.editable_note(id), text, access.origin)
+
+    @returns(Note)
     async def note_reinforce(self, info: Info, id: NoteId) -> tables.Note:
         """Says that the note still holds, and restarts its decay."""
         return await edits.reinforce(info.context.store, await info.context.access.editable_note(id))
@@ -162,7 +178,7 @@ class NoteMutations:
         It needs an operator key, or one with `mayErase`."""
         info.context.access.require_eraser()
         note = await info.context.access.editable_note(id)
-        await edits.erase(info.context.store, note)
+        await erasing.erase_note(info.context.store, note)
         return note.id
 
     @returns(NoteSaved)
@@ -175,18 +191,21 @@ class NoteMutations:
         claim: Annotated[strawberry.ID | None, argument("The id from `reflectionClaim`.")] = None,
         idempotency_key: IdempotencyKey = None,
         scope: WriteScope = None,
+        by_model: ByModel = False,
     ) -> Saved:
-        """Adds a lesson to the book, archiving the weakest if it is full. With `claim`, counts as one of that
-        reflection's four lessons."""
+        """Adds a lesson to the book, archiving the weakest if it is full. With `claim`, it counts as one of that
+        reflection's four lessons, and is its scope's or else private."""
         if claim is None:
-            return (await _save(info, agent, scope, [lesson], idempotency_key))[0]
+            return (await _save(info, agent, scope, [lesson], idempotency_key, by_model))[0]
         access = info.context.access
         active_claim = await claims.LEASES.named(access, claim)
         if agent is not None and (await access.agent(agent)).id != active_claim.agent_id:
             raise not_found("claim", "claim")
-        scoping.confine(info, scope)
-        view = await access.view(await info.context.agent(active_claim.agent_id), scope)
-        return await claims.save_lesson(info.context.store, view, active_claim, lesson.draft(), idempotency_key)
+        if scoping.confine(info, scope):
+            view = await access.view(await info.context.agent(active_claim.agent_id), scope)
+            if view.scope_id != active_claim.scope_id:
+                raise invalid("scope", "is not the scope of this claim's reflection. Leave it out.")
+        return await claims.save_lesson(info.context.store, active_claim, lesson.draft(), idempotency_key)
 
     @returns(Note)
     async def lesson_rate(
@@ -203,17 +222,25 @@ class NoteMutations:
 
 
 async def _update(
-    info: Info, id: str, changes: NoteChanges | None, if_version: int | None, *, restore: bool
+    info: Info, id: str, changes: NoteChanges | None, if_version: int | None, *, restore: bool, by_model: bool = False
 ) -> edits.Updated:
     access = info.context.access
     note, wanted = await access.editable_note(id), changes.changes() if changes else {}
-    return await edits.update(access.store, note, wanted, if_version, restore=restore, by_bound_key=access.is_bound)
+    if by_model:
+        wanted = edits.by_model(note, wanted, info.context.services.config.mask_secrets)
+    author = {"by_bound_key": access.is_bound, "by_person": access.is_operator and not by_model}
+    return await edits.update(access.store, note, wanted, if_version, restore=restore, **author)
 
 
 async def _save(
-    info: Info, agent: str | None, scope: str | None, inputs: Sequence[NoteInput | LessonInput], key: str | None
+    info: Info,
+    agent: str | None,
+    scope: str | None,
+    inputs: Sequence[NoteInput | LessonInput],
+    key: str | None,
+    by_model: bool,
 ) -> list[Saved]:
-    access = info.context.access
+    access, mask = info.context.access, info.context.services.config.mask_secrets
     view, drafts = await scoping.root_view(info, agent, scope), [one.draft() for one in inputs]
     access.require_may_save(draft.kind for draft in drafts)
-    return await saving.save(info.context.store, view, drafts, access.origin, key)
+    return await saving.save(access.store, view, drafts, access.origin, key, by_model=by_model, mask_secrets=mask)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import strawberry
 
+from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import AgentName, ClaimKey, RawReply, argument, returns
 from api.schema.types.notes import LessonInput
@@ -14,6 +15,7 @@ from models.tables import reflections as tables
 from scheduler.reflection.task import ReflectionTask
 
 ClaimId = Annotated[strawberry.ID, argument("The id from `reflectionClaim`.")]
+ReflectingScope = Annotated[str | None, argument("The scope whose own reflection is meant.")]
 
 
 @strawberry.type
@@ -30,11 +32,12 @@ class ReflectionQueries:
 class ReflectionMutations:
     @returns(ReflectionClaim | None)
     async def reflection_claim(
-        self, info: Info, agent: AgentName = None, idempotency_key: ClaimKey = None
+        self, info: Info, agent: AgentName = None, idempotency_key: ClaimKey = None, scope: ReflectingScope = None
     ) -> tables.Reflection | None:
-        """Takes the pending reflection, and fixes the experience that it studies. Null when none is waiting."""
+        """Takes a pending reflection, and fixes the experience that it studies. Without a scope it takes the agent's
+        first, and then any scope's. Null when none is waiting."""
         LEASES.authorise(info.context.access)
-        return await claims.claim(info.context.store, (await info.context.access.agent(agent)).id, idempotency_key)
+        return await claims.claim(info.context.store, await scoping.root_view(info, agent, scope), idempotency_key)
 
     @returns(ReflectionClaim)
     async def reflection_renew(
@@ -79,7 +82,9 @@ class ReflectionMutations:
         return await ReflectionTask(info.context.services.engine).answer(active_claim, reply)
 
     @returns(Reflection)
-    async def reflection_request(self, info: Info, agent: AgentName = None) -> tables.Reflection:
+    async def reflection_request(
+        self, info: Info, agent: AgentName = None, scope: ReflectingScope = None
+    ) -> tables.Reflection:
         """Makes a reflection pending now, or returns the unfinished one and ends its delay. Operator keys only."""
         info.context.access.require_operator()
-        return await wakeups.request(info.context.store, (await info.context.access.agent(agent)).id)
+        return await wakeups.request(info.context.store, await scoping.root_view(info, agent, scope))

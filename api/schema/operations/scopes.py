@@ -8,7 +8,7 @@ from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import AgentName, argument, returns
 from api.schema.types.scopes import ScopeErased
-from models import forgetting
+from models.erasing import operations as erasing
 from models.transfer import moving
 
 ScopeName = Annotated[str, argument("The scope's name, letter for letter.")]
@@ -20,12 +20,13 @@ class ScopeMutations:
     @returns(ScopeErased)
     async def scope_erase(
         self, info: Info, *, agent: AgentName = None, scope: ScopeName, dry_run: DryRun = False
-    ) -> forgetting.Erased:
-        """Forgets a scope for good: all that it holds, its keys, and the closing text of each reflection that studied
-        it. Backups keep what they hold. It needs an operator key, or one with `mayErase`."""
+    ) -> erasing.ScopeErased:
+        """Forgets a scope for good: all that it holds, its keys, the private lessons that came from it, and the
+        closing texts of the agent's reflections since it was first studied. Backups keep what they hold. It needs an
+        operator key, or one with `mayErase`."""
         info.context.access.require_eraser()
         view = await scoping.root_view(info, agent, scope)
-        return await (forgetting.count(view.scope_id) if dry_run else forgetting.erase_scope(info.context.store, view))
+        return await (erasing.preview_scope if dry_run else erasing.erase_scope)(info.context.store, view)
 
     @returns(int)
     async def notes_move(
@@ -37,8 +38,8 @@ class ScopeMutations:
         scope: ScopeName,
         dry_run: DryRun = False,
     ) -> int:
-        """Moves the shared notes with a tag into a scope, archived ones too, and returns how many. They move 100 at a
+        """Moves the unscoped notes with a tag into a scope, archived ones too, and returns how many. They move 100 at a
         time, so after a failure call it again for the rest. Operator keys only."""
         info.context.access.require_operator()
-        info.context.access.require_unconfined("change what is shared")
+        info.context.access.require_unconfined("change what is shared or private")
         return await moving.move_by_tag(info.context.store, await scoping.root_view(info, agent, scope), tag, dry_run)

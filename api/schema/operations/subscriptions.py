@@ -44,23 +44,25 @@ class Subscription:
         agent: Agents = None,
         after: Annotated[
             strawberry.ID | None,
-            argument('The id of the last lesson received, even if since erased; "0" replays from the start.'),
+            argument('The highest id of a lesson received, even if since erased; "0" replays from the start.'),
         ] = None,
         scope: Annotated[
             str | None, argument("One user's scope, with the shared lessons. Left out: all that the key may read.")
         ] = None,
     ) -> AsyncGenerator[note_tables.Note, None]:
-        """Each lesson once, after the commit that creates it. With `after`, those missed come first."""
+        """Each lesson once, after the commit that creates it or shares it with the subscriber's scope. With `after`,
+        those missed come first."""
         subscriber = await _subscriber(info, agent, scope, all_scopes=scope is None)
         return _stream(info, info.context.services.feeds.lessons(subscriber, after))
 
     @returns(Reflection, subscription=True)
     async def reflection_due(
-        self, info: Info, agent: Agents = None
+        self, info: Info, agent: Agents = None, scope: Annotated[str | None, argument("Only this scope's.")] = None
     ) -> AsyncGenerator[reflection_tables.Reflection, None]:
         """Each reflection as it falls due, and again for each retry. One that is already pending is sent at once."""
-        info.context.access.require_unconfined("follow reflections")
-        return _stream(info, info.context.services.feeds.wakeups(await _subscriber(info, agent, None, all_scopes=True)))
+        info.context.access.require_unbound("follow reflections")
+        subscriber = await _subscriber(info, agent, scope, all_scopes=scope is None)
+        return _stream(info, info.context.services.feeds.wakeups(subscriber))
 
     @returns(Agent, subscription=True)
     async def extraction_due(self, info: Info, agent: Agents = None) -> AsyncGenerator[agent_tables.Agent, None]:
@@ -114,7 +116,8 @@ class Subscription:
 
 async def _subscriber(info: Info, agent: str | None, scope: str | None, all_scopes: bool) -> Subscriber:
     access = info.context.access
-    return Subscriber(access.key, await access.subscribed_agent(agent), scoping.confine(info, scope, all_scopes))
+    name = scoping.confine(info, scope, all_scopes) or (None if all_scopes else agent_tables.UNSCOPED)
+    return Subscriber(access, await access.subscribed_agent(agent), name)
 
 
 async def _stream(info: Info, feed: AsyncGenerator[T, None]) -> AsyncGenerator[T, None]:

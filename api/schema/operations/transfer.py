@@ -22,13 +22,14 @@ class TransferQueries:
         after: Annotated[str | None, argument("The `next` of the previous page.")] = None,
         scope: Annotated[
             str | None,
-            argument("Only this scope's own notes, experience and messages. Left out: the key's scope, or everything."),
+            argument("Only what is this scope's own. Left out: the key's scope, or everything."),
         ] = None,
     ) -> export.ExportPage:
         """An agent's whole memory, a page at a time: its notes, archived ones too, its experience, the reflections
-        that have ended, its messages, and then the links between them. No limit, key or setting."""
+        that have ended, its messages, and then the links between them. No limit or key, and of the settings only
+        the time zone."""
         view = await scoping.root_view(info, agent, scope, all_scopes=scope is None)
-        return await export.page(info.context.store, view.own, after)
+        return await export.page(info.context.store, view, after)
 
 
 @strawberry.type

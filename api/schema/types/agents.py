@@ -24,7 +24,7 @@ from models.agents.timing import Timing
 from models.db.paging import Order
 from models.notes import book, promises
 from models.reads import progress, related
-from models.reflections import experience, period
+from models.reflections import period
 from models.scopes import UNWRITTEN, View
 from models.tables import agents as tables
 from models.tables import notes as note_tables
@@ -46,21 +46,21 @@ class ReflectionProgress:
 
     new_thoughts: int = attribute("Thoughts that no completed reflection has studied.")
     thoughts_needed: int = attribute("How many new thoughts make it due, in all.")
-    since: datetime = attribute("When the last reflection completed, or the agent was created.")
+    since: datetime = attribute("When the last reflection completed, or the agent or scope was created.")
     earliest_at: datetime = attribute("When it falls due, given enough thoughts.")
 
     @returns(bool | None)
     @staticmethod
     async def nothing_to_study(parent: strawberry.Parent[SimpleNamespace], info: Info) -> bool | None:
         """True if there is no unstudied experience or settled promise. The server's model then leaves a reflection
-        pending. Null in a call with `scope`."""
-        return None if scoping.confined_to(info) else not await period.has_material(info.context.store, parent.agent_id)
+        pending. Null for a bound key."""
+        return None if info.context.access.is_bound else not await period.has_material(info.context.store, parent.scope)
 
     @returns(Reflection | None)
     @staticmethod
     async def current(parent: strawberry.Parent[SimpleNamespace], info: Info) -> reflection_tables.Reflection | None:
         """The reflection that is pending or running."""
-        return scoping.visible_reflection(info, await info.context.load(related.unfinished, parent.agent_id))
+        return scoping.visible_reflection(info, await info.context.load(related.unfinished, parent.scope.id))
 
 
 @output
@@ -72,6 +72,8 @@ class Agent:
     paused: bool = attribute("A paused agent gets no scheduled reflection. All else works.")
     self_reflects: bool = attribute("True if it has opted out of reflections and extractions by the server's model.")
     extracts: bool = attribute("False if nobody extracts notes from its messages. They are still stored and searched.")
+    trusts_scopes: bool = attribute("True if its scopes read its private notes too. A bound key never does.")
+    scopes_reflect: bool = attribute("True if each scope has reflections of its own, beside the agent's.")
     time_zone: str = attribute("The IANA name of the zone in which its days begin and end. It is `UTC` until changed.")
     created_at: datetime = attribute("When it was created.")
 
@@ -102,22 +104,30 @@ class Agent:
 
     @returns(int)
     @staticmethod
-    async def lesson_count(agent: Row, info: Info) -> int:
-        """The lessons in its book, of all scopes. In a call with `scope`, those that the scope sees."""
-        return await _count_notes(info, await scoping.nested_view(info, agent, all_scopes=True), related.BOOK)
+    async def lesson_count(agent: Row, info: Info, scope: ReadScope = None, all_scopes: AllScopes = False) -> int:
+        """The lessons in its own book, those that a scope sees, or those of all books."""
+        return await _count_notes(info, await scoping.nested_view(info, agent, scope, all_scopes), book.IN_BOOK)
+
+    @returns(list[LazyNote])
+    @staticmethod
+    async def waiting_lessons(agent: Row, info: Info) -> list[note_tables.Note]:
+        """The lessons of its reflections that its scopes read only after `noteShare`, the strongest first. Empty if it
+        has no scopes or trusts them, and in a call with `scope`."""
+        return [] if scoping.confined_to(info) else await book.waiting(info.context.store, agent)
 
     @returns(int)
     @staticmethod
     def lesson_capacity() -> int:
-        """The lessons that its book can hold."""
+        """The lessons that its book, or a scope's, can hold."""
         return book.CAPACITY
 
     @returns(LazyNote | None)
     @staticmethod
     async def next_lesson_to_leave(agent: Row, info: Info) -> note_tables.Note | None:
         """The lesson that a full book would archive first. Null if the book is empty, and in a call with `scope`."""
-        lessons = [] if scoping.confined_to(info) else await book.lessons(agent.id)
-        return book.keeping_order(lessons)[-1] if lessons else None
+        store = info.context.store
+        lessons = [] if scoping.confined_to(info) else await book.lessons(store, agent.unscoped_id)
+        return (await book.keeping_order(store, agent, lessons))[-1] if lessons else None
 
     @returns(int)
     @staticmethod
@@ -143,16 +153,17 @@ class Agent:
 
     @returns(ReflectionProgress)
     @staticmethod
-    async def next_reflection(agent: Row, info: Info) -> SimpleNamespace:
-        """How near its next reflection is."""
-        server = await info.context.server_timing()
-        view = await scoping.nested_view(info, agent, all_scopes=True)
+    async def next_reflection(agent: Row, info: Info, scope: OwnScope = None) -> SimpleNamespace:
+        """How near the agent's next reflection is, or a scope's."""
+        timing, view = (await info.context.server_timing()).of(agent), await scoping.nested_view(info, agent, scope)
+        unwritten = tables.Scope(id=UNWRITTEN, agent_id=agent.id, period_started_at=info.context.now)
+        row = await info.context.row(tables.Scope, view.scope_id) or unwritten
         return SimpleNamespace(
-            agent_id=agent.id,
-            new_thoughts=agent.new_thoughts if view.all_scopes else await experience.new_thoughts(view.own).count(),
-            thoughts_needed=server.of(agent).min_thoughts,
-            since=agent.period_started_at,
-            earliest_at=server.earliest(agent),
+            scope=row,
+            new_thoughts=row.new_thoughts,
+            thoughts_needed=timing.min_thoughts,
+            since=row.period_started_at,
+            earliest_at=timing.earliest(row),
         )
 
     @returns(ExtractionProgress | None)
@@ -163,10 +174,18 @@ class Agent:
 
     @returns(Connection[Reflection])
     @staticmethod
-    async def reflections(agent: Row, info: Info, first: First = 20, after: After = None) -> ConnectionPage:
-        """Its reflections, the newest first. A key that is bound to a scope sees none."""
-        owner = UNWRITTEN if info.context.access.is_bound else agent.id
-        return await ConnectionPage.nested(info.context, related.REFLECTIONS, owner, first, after)
+    async def reflections(
+        agent: Row,
+        info: Info,
+        first: First = 20,
+        after: After = None,
+        scope: OwnScope = None,
+        all_scopes: AllScopes = False,
+    ) -> ConnectionPage:
+        """Its own reflections or a scope's, the newest first. A key that is bound to a scope sees none."""
+        own = (await scoping.nested_view(info, agent, scope, all_scopes)).own
+        owner = UNWRITTEN if info.context.access.is_bound else own.id
+        return await ConnectionPage.nested(info.context, related.reflections(own.column), owner, first, after)
 
     @returns(Connection[Experience])
     @staticmethod
@@ -202,5 +221,7 @@ class Agent:
 
 
 async def _count_notes(info: Info, view: View, condition: str) -> int:
-    notes = related.notes(view.own.column, condition)
-    return sum(await asyncio.gather(*(count(info.context, notes, part.id) for part in view.note_partitions)))
+    parts = [
+        (related.notes(part.column, f"{condition} AND {part.condition}"), part.id) for part in view.note_partitions
+    ]
+    return sum(await asyncio.gather(*(count(info.context, notes, id) for notes, id in parts)))

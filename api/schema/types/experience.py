@@ -74,7 +74,7 @@ class ExperienceInput:
 
     kind: ExperienceKind = attribute("What it is.")
     text: str = attribute("Up to 32,000 characters.")
-    status: ExperienceStatus = attribute("CONFIRMED if it is already over.", default=ExperienceStatus.OPEN)
+    status: ExperienceStatus | None = attribute("Left out: CONFIRMED if `succeeded` is given, else OPEN.", default=None)
     succeeded: bool | None = attribute("Whether it went well.", default=None)
     result: str | None = attribute("What came of it, in up to 32,000 characters.", default=None)
     thought: strawberry.ID | None = attribute(

@@ -35,6 +35,10 @@ LazyAgent = Annotated["Agent", strawberry.lazy("api.schema.types.agents")]
 LazyNote = Annotated["Note", strawberry.lazy("api.schema.types.notes")]
 LazyReflection = Annotated["Reflection", strawberry.lazy("api.schema.types.reflections")]
 Row = strawberry.Parent[tables.Note]
+SHARED_INPUT = (
+    "Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note or a "
+    "model or a reflection wrote it."
+)
 
 enum(
     NoteKind,
@@ -45,7 +49,7 @@ enum(
     WORLDVIEW="A belief, or a fact about the world.",
     THREAD="A matter that is under way.",
     IDEA="Something that might be worth doing.",
-    LESSON="Advice drawn from experience. An agent keeps at most 60, and none can widen a limit.",
+    LESSON="Advice drawn from experience. A book holds at most 60, and none can widen a limit.",
 )
 enum(
     NoteStatus,
@@ -136,7 +140,11 @@ class Note:
     due_date: date | None = attribute("The day on which it is due, if `dueAt` was given as a bare date.")
     key: str | None = attribute("The caller's own name for it. A scope has at most one unarchived note for a key.")
     origin: NoteOrigin = attribute("How it came to be.")
-    extracted: bool = attribute("True if it was drawn from messages and never saved directly. It is erased with them.")
+    shared: bool = attribute("True if every scope reads it. Otherwise it is its scope's or, without one, private.")
+    extracted: bool = attribute(
+        "True if it was drawn from messages and never saved directly. It is erased with them, unless a person "
+        "reworded it."
+    )
     helpful: int = attribute("How often this lesson was rated helpful.")
     harmful: int = attribute("How often this lesson was rated harmful.")
     is_discredited: bool = attribute(
@@ -199,15 +207,17 @@ class Note:
         last: Annotated[int, argument("How many of the latest versions to return, from 1 to 100.")] = bounds.PAGE,
         before: Annotated[int | None, argument("Only versions with a lower number, to page back.")] = None,
     ) -> list[tables.NoteVersion]:
-        """What it has been, the oldest version first and the present one last."""
+        """What it has been, the oldest version first and the present one last. A scope sees only the versions of
+        a shared note that were shared, and none through a bound key or `extensions.scope`."""
         bounds.between(last, "last", 1, bounds.PAGE)
         read = partial(history.of_notes, info.context.store, last=last, before=before)
-        return await info.context.load(read, note.id, (history, last, before))
+        versions = await info.context.load(read, note.id, (history, last, before))
+        return await scoping.visible_past(info, note, versions)
 
     @returns(str | None)
     @staticmethod
     async def scope(note: Row, info: Info) -> str | None:
-        """The scope that it belongs to; null if it is shared."""
+        """The scope that it belongs to; null if it is shared or private."""
         return await info.context.scope_name(note)
 
     @returns(LazyAgent)
@@ -220,15 +230,15 @@ class Note:
     @staticmethod
     async def reflection(note: Row, info: Info) -> reflection_tables.Reflection | None:
         """The reflection that first saved this lesson."""
-        return scoping.visible_reflection(
-            info, await info.context.row(reflection_tables.Reflection, note.reflection_id)
-        )
+        reflection = await info.context.row(reflection_tables.Reflection, note.reflection_id)
+        shown = await scoping.visible(info, [reflection] if reflection else [])
+        return scoping.visible_reflection(info, next(iter(shown), None))
 
     @returns(list[Experience])
     @staticmethod
     async def evidence(note: Row, info: Info) -> list[reflection_tables.Experience]:
         """The experience that this lesson was drawn from."""
-        return await scoping.visible(info, await info.context.load(related.evidence, note.id))
+        return await scoping.visible_past(info, note, await info.context.load(related.evidence, note.id))
 
     @returns(list[Message])
     @staticmethod
@@ -248,6 +258,12 @@ class Note:
     async def supersedes(note: Row, info: Info) -> list[tables.Note]:
         """The notes that this one replaced: the last 100."""
         return (await scoping.visible(info, await info.context.load(related.superseded, note.id)))[-bounds.LINKS :]
+
+    @returns(list[LazyNote])
+    @staticmethod
+    async def replaces(note: Row, info: Info) -> list[tables.Note]:
+        """The shared notes that give way to this private one once it is shared: the last 100."""
+        return (await scoping.visible(info, await info.context.load(related.yielding, note.id)))[-bounds.LINKS :]
 
 
 @output
@@ -280,7 +296,7 @@ class NoteRestored:
     @returns(list[Note])
     @staticmethod
     async def archived(restored: strawberry.Parent[edits.Updated], info: Info) -> list[tables.Note]:
-        """Notes that gave way to it: the one that had its key, and a lesson evicted from the book."""
+        """Notes that gave way to it: its successor, the one that had its key, and a lesson evicted from the book."""
         return await scoping.visible(info, restored.archived)
 
 
@@ -313,6 +329,7 @@ class NoteInput:
     if_version: int | None = attribute(
         "Fail with CONFLICT unless each note in `supersedes` is at this version.", default=None
     )
+    shared: bool | None = attribute(SHARED_INPUT, default=None)
 
     def draft(self) -> Draft:
         return Draft(**vars(self))
@@ -328,6 +345,7 @@ class LessonInput:
     supersedes: list[strawberry.ID] = attribute(
         "Up to 100 notes to archive and link to this one.", default_factory=list
     )
+    shared: bool | None = attribute(SHARED_INPUT, default=None)
 
     def draft(self) -> Draft:
         return Draft(NoteKind.LESSON, **vars(self))
@@ -345,13 +363,14 @@ class NoteChanges:
     tags: strawberry.Maybe[list[str] | None] = attribute("Replaces all the tags; null clears them.")
     metadata: strawberry.Maybe[JSON | None] = attribute("Replaces the metadata; null clears it.")
     due_at: strawberry.Maybe[datetime | None] = attribute("A time, or a bare date for the whole day; null clears it.")
+    shared: strawberry.Maybe[bool | None] = attribute("Shares a note that has no scope, or makes it private.")
     reinforced_at: strawberry.Maybe[datetime | None] = attribute(
         "When its decay starts. To undo a change of status, pass the value from before that change."
     )
 
     def changes(self) -> edits.Changes:
         changes = sent_fields(self)
-        for name in ("text", "importance", "status", "reinforced_at"):
+        for name in ("text", "importance", "status", "shared", "reinforced_at"):
             if changes.get(name, "") is None:
                 raise invalid(to_camel_case(name), "cannot be null. Leave it out to keep it.")
         if "tags" in changes:
@@ -373,6 +392,7 @@ class NoteFilter:
         "An object of up to 32 entries, each of which the note's metadata must have with an equal value.", default=None
     )
     min_importance: int | None = attribute("At least this, from 1 to 5.", default=None)
+    shared: bool | None = attribute("True for shared notes, and false for all others.", default=None)
     created_after: datetime | None = attribute("Created at or after this.", default=None)
     created_before: datetime | None = attribute("Created before this.", default=None)
 

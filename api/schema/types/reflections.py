@@ -34,12 +34,12 @@ Row = strawberry.Parent[tables.Reflection]
 
 
 def _unconfined(name: str, type: type, description: str) -> Any:
-    """A field that tells of all scopes together."""
+    """A field that, in the agent's reflection, tells of all scopes together."""
 
     def resolve(reflection: Row, info: Info) -> object:
-        return None if scoping.confined_to(info) else getattr(reflection, name)
+        return None if scoping.confined_to(info) and reflection.is_unscoped else getattr(reflection, name)
 
-    resolve.__doc__ = f"{description} Null in a call with `scope`."
+    resolve.__doc__ = f"{description} A scope sees it only on its own reflections."
     return returns(type | None)(resolve)
 
 
@@ -58,6 +58,12 @@ class Reflection:
     closing = _unconfined("closing", str, "The whole closing text.")
     prompt_tokens = _unconfined("prompt_tokens", int, "The tokens that the server sent to its model, in all attempts.")
     completion_tokens = _unconfined("completion_tokens", int, "The tokens that the model sent back.")
+
+    @returns(str | None)
+    @staticmethod
+    async def scope(reflection: Row, info: Info) -> str | None:
+        """The one scope that it studies; null for the agent's reflection, which studies all."""
+        return await info.context.scope_name(reflection)
 
     @returns(LazyAgent)
     @staticmethod

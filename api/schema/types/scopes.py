@@ -41,3 +41,12 @@ class ScopeErased:
     notes: int = attribute("Its notes and lessons, archived ones too.")
     experience: int = attribute("Its thoughts, moves, experiments and goals.")
     messages: int = attribute("Its messages.")
+    existed: bool = attribute("False if there is no such scope, and no key is bound to its name.")
+    lessons_erased: list[strawberry.ID] = attribute(
+        "The agent's private lessons that cite its experience, or cite nothing and come from a reflection that "
+        "studied it."
+    )
+    lessons_to_review: list[strawberry.ID] = attribute(
+        "Lessons that stay, and may hold something of it: a reflection can copy from the book. Both lists are empty "
+        "for a bound key."
+    )

@@ -105,7 +105,9 @@ class Briefing:
     open_goals: list[Experience] = attribute("The newest goals and experiments that are still open.")
     tried_before: list[Experience] = attribute("Settled experience that matches the situation, failures first.")
     messages: list[Message] = attribute("The messages that match the situation best.")
-    pending_reflection: Reflection | None = attribute("A reflection that waits for `reflectionClaim`.")
+    pending_reflection: Reflection | None = attribute(
+        "A reflection that waits for `reflectionClaim`: in a scope its own or, unless `scopesReflect`, the agent's."
+    )
     promises_in_scopes: PromiseCounts = attribute(
         "Without a scope, the open promises that only scopes' briefings show."
     )

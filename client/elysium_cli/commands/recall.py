@@ -116,7 +116,7 @@ def lessons(connection: Connection, all_scopes: bool, as_json: bool) -> None:
     )
     print_table(book, as_json, ("ID", "SCOPE", "STRENGTH", "IMP", "RATED", "TEXT"), rows, "No lessons yet.")
     if not (as_json or all_scopes):
-        _mention_scopes(connection, "lessonCount", len(book))
+        _mention_scopes(connection, "lessonCount(allScopes: true)", len(book))
 
 
 @click.command()

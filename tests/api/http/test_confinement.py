@@ -27,8 +27,9 @@ def test_a_bad_scope_is_refused_and_nothing_is_shared(agent, scope):
         '{ notes(scope: "bob") { totalCount } }',
         'mutation { notesMove(tag: "ann", scope: "ann") }',
         'mutation { apiKeyCreate(name: "wide", role: AGENT, scope: "bob") { secret } }',
-        "mutation { reflectionClaim { prompt } }",
-        'mutation { reflectionRenew(claim: "1.secret") { prompt } }',
+        'mutation { reflectionClaim(scope: "bob") { prompt } }',
+        "mutation { extractionClaim { prompt } }",
+        'mutation { noteShare(id: "1") { id } }',
     ],
 )
 def test_what_would_leave_the_scope_is_forbidden_even_to_an_operator(operator, document):
@@ -45,7 +46,7 @@ def test_a_websocket_takes_its_scope_when_it_connects(agent, protocol, start):
     confined.headers["scope"] = "ann"
     with confined.subscribe(SAVE, protocol) as answer:
         assert answer() == {"note": {"scope": "ann"}}
-    with confined.subscribe("subscription { reflectionDue { id } }", protocol) as answer, refused("FORBIDDEN"):
+    with confined.subscribe("subscription { extractionDue { id } }", protocol) as answer, refused("FORBIDDEN"):
         answer()
     with agent.socket(protocol) as socket, pytest.raises(ConnectionClosed, match="connection_init"):
         socket.recv(WAIT)

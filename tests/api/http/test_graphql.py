@@ -66,10 +66,10 @@ def test_graphqls_own_errors_have_codes_and_name_the_field(operator):
 
 
 def test_a_fault_is_masked_and_logged_without_its_message(operator, monkeypatch, caplog):
-    async def fail(_):
+    async def fail(*_):
         raise KeyError("a private " + "word")
 
-    monkeypatch.setattr("models.notes.book.lessons", fail)
+    monkeypatch.setattr("models.notes.book.seen_by", fail)
     with pytest.raises(Refused) as error:
         operator.lessons()
     assert error.value.code == "INTERNAL"

@@ -194,7 +194,7 @@ def test_history_follows_scopes_and_moves(operator, agent, clock):
 
     assert [texts_at(api, then) for api in (agent, ann, agent.scoped("cy"))] == [["all"], ["all", "a"], ["all", "cy"]]
     assert texts_at(agent, then, all_scopes=True, statuses=ALL) == ["all", "cy", "a", "b"]
-    assert texts_at(bound, then) == texts_at(bound, then, all_scopes=True) == ["all", "a"]
+    assert texts_at(bound, then) == texts_at(bound, then, all_scopes=True) == ["a"]
     assert bound("query($id: ID!) { note(id: $id) { history { text } } }", id=saved[3]) is None
     with refused("FORBIDDEN"):
         texts_at(bound.scoped("bob"), then)

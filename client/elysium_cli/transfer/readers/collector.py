@@ -21,6 +21,7 @@ from models.transfer.records import (
     NoteVersionRecord,
     ScopedRecord,
     StudiedScopeRecord,
+    TimeZoneRecord,
 )
 
 MAX_ERRORS = 1_000
@@ -136,7 +137,7 @@ class Collector:
             if record.lesson and (lesson := self.spool.find("note", record.lesson)):
                 record.check_lesson(lesson[1]["kind"])
         elif (
-            not isinstance(record, NoteVersionRecord | StudiedScopeRecord)
+            not isinstance(record, NoteVersionRecord | StudiedScopeRecord | TimeZoneRecord)
             and record.key
             and (earlier := self.spool.find(record.type, record.key, scope=getattr(record, "scope", None)))
         ):

@@ -1,0 +1,1 @@
+"""Erasing a note, an experience, messages or a scope, and with them the text that was derived from them."""

@@ -1,0 +1,135 @@
+"""The links from derived text to its sources. Derived text is erased with its last source, whatever its words are.
+
+- An extracted note comes from the messages in `note_source`.
+- A turn's thought comes from the messages that name it or, if none does, from a message with the same text.
+- A reflection's lesson comes from the experience in `evidence`. One that cites none comes from all that its reflection
+  studied, as the closing text does.
+"""
+
+from collections.abc import Sequence
+
+from models.db.events import Topic
+from models.db.ids import sql_list
+from models.db.store import AgentTransaction, Store
+from models.notes import book, history, keyed, storage
+from models.reflections import claims, experience
+from models.tables.notes import SETTLED, ArchiveReason, Note, NoteKind, NoteVersion
+from models.tables.reflections import Experience, Reflection
+
+# Texts are compared by their start, because a long message is shortened in its thought.
+_SAME = "SUBSTR(TRIM({}, ' \t\r\n'), 1, 2000)"
+_CITES = "SELECT 1 FROM evidence WHERE note_id = note.id"
+
+
+async def of_messages(tx: AgentTransaction, scope_id: int, erased: str) -> None:
+    """Call it before the messages that meet the SQL condition `erased` are deleted."""
+    links = "FROM note_source JOIN message ON message.id = message_id WHERE"
+    query = f"""SELECT * FROM note WHERE extracted AND id IN (SELECT note_id {links} {erased})
+        AND NOT EXISTS (SELECT 1 {links} NOT ({erased}) AND note_id = note.id)"""
+    await erase_notes(tx, await tx.store.rows(Note, query))
+
+    kept = f"FROM message WHERE scope_id = {scope_id:d} AND NOT ({erased})"
+    said = _SAME.format("text")
+    lost_texts = f"SELECT {said} FROM message WHERE {erased} AND text <> '' EXCEPT SELECT {said} {kept}"
+    thoughts = f"SELECT * FROM experience WHERE scope_id = {scope_id:d} AND kind = 'THOUGHT'"
+    unlinked = f"id NOT IN (SELECT thought_id {kept} AND thought_id IS NOT NULL)"
+    named = f"id IN (SELECT thought_id FROM message WHERE {erased})"
+    turns = await tx.store.rows(Experience, f"{thoughts} AND ({named} OR ({said} IN ({lost_texts}) AND {unlinked}))")
+    await interrupt_reflections(tx, f"id IN ({_having_studied(turns)})")
+    await erase_experience(tx, turns)
+    # A thought that only ends as a message did may be about something else, so it loses just its result.
+    query = f"{thoughts} AND {_SAME.format('result')} IN ({lost_texts}) AND {unlinked}"
+    for thought in await tx.store.rows(Experience, query):
+        await experience.clear_result(tx, thought)
+
+
+async def erase_experience(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
+    """Delete the experience with the lessons and closing texts that rest on it alone. Shared lessons stay."""
+    if not rows:
+        return
+    listed = sql_list(row.id for row in rows)
+    emptied = f"""ended_at IS NOT NULL AND id IN ({_having_studied(rows)})
+        AND NOT EXISTS (SELECT 1 FROM study WHERE reflection_id = reflection.id AND experience_id NOT IN ({listed}))"""
+    drawn = "SELECT * FROM note WHERE origin IN ('REFLECTION', 'CLOSING_REFLECTION') AND NOT shared"
+    query = f"""{drawn} AND id IN (SELECT note_id FROM evidence WHERE experience_id IN ({listed}))
+            AND NOT EXISTS ({_CITES} AND experience_id NOT IN ({listed}))
+        UNION ALL {drawn} AND reflection_id IN (SELECT id FROM reflection WHERE {emptied}) AND NOT EXISTS ({_CITES})"""
+    await erase_notes(tx, await tx.store.rows(Note, query))
+    await clear_conclusions(tx, emptied)
+    await experience.delete(tx, rows)
+
+
+def reflections_since(agent_id: int, scope_id: int) -> str:
+    """SQL for the agent's reflections from the first that studied the scope. A later one can copy from the book."""
+    first = f"SELECT MIN(reflection_id) FROM studied_scope WHERE scope_id = {scope_id:d}"
+    return f"scope_id = {-agent_id:d} AND id >= ({first})"
+
+
+async def lessons_of_scope(store: Store, agent_id: int, scope_id: int) -> tuple[list[Note], list[Note]]:
+    """Of the lessons outside a scope, the private ones that are derived from it, and all that may be."""
+    citing = f"""SELECT note_id FROM experience CROSS JOIN evidence
+        WHERE experience.scope_id = {scope_id:d} AND experience_id = experience.id"""
+    reflections = f"SELECT id FROM reflection WHERE scope_id = {scope_id:d} OR {reflections_since(agent_id, scope_id)}"
+    related = f"""SELECT * FROM note WHERE scope_id + 0 <> {scope_id:d} AND id IN ({citing}
+        UNION SELECT note_id FROM learning WHERE reflection_id IN ({reflections})
+        UNION SELECT id FROM note WHERE reflection_id IN ({reflections}))"""
+    studying = f"reflection_id IN (SELECT reflection_id FROM studied_scope WHERE scope_id = {scope_id:d})"
+    private = f"scope_id + 0 < 0 AND NOT shared AND (id IN ({citing}) OR ({studying} AND NOT EXISTS ({_CITES})))"
+    return await store.rows(Note, f"{related} AND {private} ORDER BY id"), await store.rows(Note, related)
+
+
+async def erase_notes(tx: AgentTransaction, notes: Sequence[Note]) -> None:
+    """Erase notes that have lost their sources, and restore what they had replaced.
+
+    One that a person has reworded stays, without its earlier wordings.
+    """
+    if reworded := [note.id for note in notes if note.rewritten]:
+        await NoteVersion.filter(note_id__in=reworded, rewritten=False).delete()
+    if not (erased := {note.id: note for note in notes if not note.rewritten}):
+        return
+    query = f"SELECT * FROM note WHERE superseded_by_id IN ({sql_list(erased)})"
+    older = [note for note in await tx.store.rows(Note, query) if note.id not in erased]
+    settled_at = {}
+    for note in older:
+        last = erased[note.superseded_by_id or 0]
+        while last.superseded_by_id in erased:
+            last = erased[last.superseded_by_id]
+        await _take_the_place_of(note, last)
+        if last.status in SETTLED:
+            settled_at[note.id] = last.since
+    await storage.delete_notes(tx, list(erased.values()))
+    await storage.write_notes(tx, older, settled_at)
+    await keyed.resolve(tx, older)
+    for scope_id in {note.scope_id for note in older if note.kind is NoteKind.LESSON}:
+        await book.make_room(tx, scope_id)
+
+
+async def clear_conclusions(tx: AgentTransaction, reflections: str) -> None:
+    """Clear the free text of the reflections that meet this SQL condition."""
+    await tx.store.sql(f"UPDATE reflection SET closing = NULL, draft = NULL, last_error = NULL WHERE {reflections}")
+    tx.emit(Topic.REFLECTIONS)
+
+
+async def interrupt_reflections(tx: AgentTransaction, reflections: str) -> None:
+    """End the attempts under way at the reflections that meet this SQL condition, so that no reply is stored."""
+    for running in await tx.store.rows(
+        Reflection, f"SELECT * FROM reflection WHERE status = 'RUNNING' AND {reflections}"
+    ):
+        running.draft = None
+        await claims.LEASES.give_back(tx, running)
+
+
+async def _take_the_place_of(note: Note, successor: Note) -> None:
+    """Give a superseded note the status that it would have had without its successor."""
+    if successor.superseded_by_id:
+        note.superseded_by_id = successor.superseded_by_id
+    elif successor.status in SETTLED:
+        storage.restore(note, successor.status, successor.reinforced_at)
+    else:
+        storage.restore(note, await history.status_before_archiving(note), note.reinforced_at)
+        if successor.archive_reason is ArchiveReason.REQUESTED:
+            storage.archive(note, ArchiveReason.REQUESTED)
+
+
+def _having_studied(rows: Sequence[Experience]) -> str:
+    return f"SELECT reflection_id FROM study WHERE experience_id IN ({sql_list(row.id for row in rows)})"

@@ -1,0 +1,125 @@
+"""The erasures that a caller can ask for. Each is one transaction, so a crash leaves all of it or none."""
+
+from dataclasses import dataclass
+
+from models import revisions, scopes
+from models.conversations import backlog, extractions, messages
+from models.db.events import Topic
+from models.db.store import AgentTransaction, Store
+from models.erasing import derived
+from models.errors import not_found
+from models.notes import edits, storage
+from models.reflections import experience
+from models.revisions import Source
+from models.scopes import UNWRITTEN, View
+from models.tables.agents import ApiKey, Receipt, Scope
+from models.tables.conversations import Conversation, Message
+from models.tables.notes import Erasure, Note, NoteKind
+from models.tables.reflections import Experience, Reflection
+
+
+@dataclass(frozen=True)
+class ScopeErased:
+    existed: bool
+    notes: int
+    experience: int
+    messages: int
+    lessons_erased: list[int]
+    lessons_to_review: list[int]
+
+
+async def erase_note(store: Store, target: Note) -> None:
+    """A lesson that was made of a closing text takes that text with it."""
+
+    async def work(tx: AgentTransaction) -> None:
+        note = await edits.reread(target)
+        closed = f"id IN (SELECT reflection_id FROM learning WHERE note_id = {note.id:d} AND from_closing)"
+        if note.kind is NoteKind.LESSON:
+            await derived.clear_conclusions(tx, closed)
+        await storage.delete_notes(tx, [note])
+
+    await store.erase(target.agent_id, work)
+
+
+async def erase_experience(store: Store, target: Experience) -> None:
+    async def work(tx: AgentTransaction) -> None:
+        await derived.erase_experience(tx, [await experience.reread(target)])
+
+    await store.erase(target.agent_id, work)
+
+
+async def erase_message(store: Store, target: Message) -> None:
+    async def work(tx: AgentTransaction) -> None:
+        if not await Message.exists(id=target.id):
+            raise not_found("message", "id")
+        await _delete_messages(tx, target.scope_id, "id", target.id)
+        await backlog.remove(target)
+        if not await Message.exists(conversation_id=target.conversation_id):
+            await Conversation.filter(id=target.conversation_id).delete()
+
+    await store.erase(target.agent_id, work)
+
+
+async def erase_conversation(store: Store, view: View, name: str) -> int:
+    """Returns how many messages it had."""
+
+    async def work(tx: AgentTransaction) -> int:
+        await scopes.confirm_key(view)
+        conversation = await messages.find(store, await scopes.find(tx, view.scope), name)
+        if conversation is None:
+            return 0
+        count = await Message.filter(conversation_id=conversation.id).count()
+        await _delete_messages(tx, conversation.scope_id, "conversation_id", conversation.id)
+        await conversation.delete()
+        return count
+
+    return await store.erase(view.agent.id, work)
+
+
+async def preview_scope(store: Store, view: View) -> ScopeErased:
+    """What `erase_scope` would do now."""
+    return (await _survey(store, view, view.scope_id))[0]
+
+
+async def erase_scope(store: Store, view: View) -> ScopeErased:
+    async def work(tx: AgentTransaction) -> ScopeErased:
+        await scopes.confirm_key(view)
+        scope_id = await scopes.find(tx, view.scope)
+        erased, lessons = await _survey(store, view, scope_id)
+        keys = ApiKey.filter(agent_id=tx.agent.id, scope=view.scope)
+        if key_ids := [key.id for key in await keys]:
+            await keys.delete()
+            tx.emit(Topic.KEYS, key_ids)
+        if scope_id != UNWRITTEN:
+            await derived.interrupt_reflections(tx, reflections := derived.reflections_since(tx.agent.id, scope_id))
+            await derived.clear_conclusions(tx, reflections)
+            await derived.erase_notes(tx, lessons)
+            for source in Source:
+                await revisions.delete_all(tx, source, scope_id, "scope_id", scope_id)
+            for table in (Conversation, Reflection, Receipt):
+                await table.filter(scope_id=scope_id).delete()
+            await Scope.filter(id=scope_id).delete()
+            await Erasure.create(agent_id=tx.agent.id, scope_id=scope_id, note_id=None, revision=0)
+            await experience.recount(tx, tx.agent.unscoped_id)
+        return erased
+
+    return await store.erase(view.agent.id, work)
+
+
+async def _survey(store: Store, view: View, scope_id: int) -> tuple[ScopeErased, list[Note]]:
+    """Also returns the lessons that lose their source. A bound key is told of none, since they are not its scope's."""
+    existed = scope_id != UNWRITTEN or await ApiKey.exists(agent_id=view.agent.id, scope=view.scope)
+    notes, thoughts, said = [await table.filter(scope_id=scope_id).count() for table in (Note, Experience, Message)]
+    private, related = await derived.lessons_of_scope(store, view.agent.id, scope_id)
+    erased = [lesson.id for lesson in private if not lesson.rewritten]
+    to_review = sorted({lesson.id for lesson in related}.difference(erased))
+    return ScopeErased(
+        existed, notes, thoughts, said, *(([], []) if view.bound_key_id else (erased, to_review))
+    ), private
+
+
+async def _delete_messages(tx: AgentTransaction, scope_id: int, column: str, value: int) -> None:
+    """Delete the messages that have this value, and all that came of them."""
+    await extractions.interrupt(tx, scope_id)
+    await derived.of_messages(tx, scope_id, f"message.{column} = {value:d}")
+    await revisions.delete_all(tx, Source.MESSAGE, scope_id, column, value)
