@@ -10,18 +10,17 @@ from typing import Any
 
 import aiohttp
 
-from models.db.events import Event, Topic
+from models.db.events import Topic
 from models.db.store import Store
 from models.errors import ServiceError
 from models.leases import LEASE
 from models.plumbing.health import ComponentHealth
 from scheduler.attempt import Attempt
-from scheduler.background import Background
+from scheduler.background import Poller
 from scheduler.llm.chat import Chat
 from scheduler.llm.config import LlmConfig
 from scheduler.llm.failures import Failure
 from scheduler.task import Task
-from search.workers import running
 
 log = logging.getLogger(__name__)
 
@@ -51,71 +50,37 @@ class _Slot:
     call: _Call | None = None
 
 
-class ModelWorker:
+class ModelWorker(Poller):
+    name = "The model's work"
+    topics = (Topic.REFLECTION_DUE, Topic.EXTRACTION_DUE, Topic.SETTINGS)
+
     def __init__(self, store: Store, config: LlmConfig, chat: Chat | None, tasks: Sequence[AnyTask]) -> None:
         """A free slot goes to the first of `tasks` that has a job waiting."""
-        self._store = store
+        super().__init__(store)
         self._config = config
         self._chat = chat
         self._tasks = tasks
-        self._closing = False
         self._health = ComponentHealth("loading", f"{config.llm_model} has not answered since the server started.")
-        self._background = Background(store, "The model's work")
-        self._poll_lock = asyncio.Lock()
-        self._poll_queued = False
         self._slots: set[_Slot] = set()
-
-    async def poll(self) -> None:
-        """Renew the leases of the calls under way, and fill the free slots. It does not wait for the model."""
-        async with self._poll_lock:
-            self._poll_queued = False
-            if self._chat is None or self._closing:
-                return
-            for call in self._calls():
-                await self._renew(call)
-            for task in self._tasks:
-                if free := self._config.llm_concurrency - len(self._slots):
-                    claiming = [slot.agent_id for slot in self._slots if slot.task is task and not slot.call]
-                    for agent_id in await task.waiting(claiming, free):
-                        self._slots.add(slot := _Slot(task, agent_id))
-                        self._background.spawn(self._work(slot, self._chat))
-
-    async def idle(self) -> None:
-        await self._background.idle()
 
     def health(self) -> ComponentHealth:
         if self._chat is None:
             return ComponentHealth("off", "No model is set, so agents reflect and extract for themselves.")
         return self._health
 
-    @asynccontextmanager
-    async def working(self) -> AsyncIterator[None]:
-        try:
-            with self._store.events.watching(self._on_event):
-                async with running(self._poll_periodically()):
-                    yield
-        finally:
-            self._closing = True
-            for call in self._calls():
-                call.request.cancel()
-            await self.idle()
-
-    async def _poll_periodically(self) -> None:
-        while True:
-            await asyncio.sleep(POLL_SECONDS)
-            self._poll_soon()
-
-    def _on_event(self, event: Event) -> None:
-        if event.topic in (Topic.REFLECTION_DUE, Topic.EXTRACTION_DUE, Topic.SETTINGS):
-            self._poll_soon()
-
-    def _poll_soon(self) -> None:
-        if not self._poll_queued:
-            self._poll_queued = True
-            self._background.spawn(self.poll())
-
-    def _calls(self) -> list[_Call]:
-        return [slot.call for slot in self._slots if slot.call]
+    async def _start_due(self) -> None:
+        """Renew the leases of the calls under way, and fill the free slots."""
+        if self._chat is None:
+            return
+        self._poll_after(POLL_SECONDS)
+        for call in [slot.call for slot in self._slots if slot.call]:
+            await self._renew(call)
+        for task in self._tasks:
+            if free := self._config.llm_concurrency - len(self._slots):
+                claiming = [slot.agent_id for slot in self._slots if slot.task is task and not slot.call]
+                for agent_id in await task.waiting(claiming, free):
+                    self._slots.add(slot := _Slot(task, agent_id))
+                    self._spawn(self._work(slot, self._chat))
 
     async def _renew(self, call: _Call) -> None:
         now = self._store.now()
@@ -130,7 +95,7 @@ class ModelWorker:
         try:
             if job := await slot.task.claim(slot.agent_id):
                 attempt = Attempt(slot.task, chat, self._config, job)
-                slot.call = _Call(attempt, self._store.now(), asyncio.create_task(attempt.ask()))
+                slot.call = _Call(attempt, self._store.now(), self._request(attempt.ask()))
                 self._poll_soon()  # The agent may have more jobs.
                 await self._finish(attempt, slot.call.request)
         except ServiceError as error:
@@ -142,8 +107,6 @@ class ModelWorker:
 
     async def _finish(self, attempt: AnyAttempt, request: asyncio.Task[Any]) -> None:
         claim, leases = attempt.claim, attempt.leases
-        if self._closing:
-            request.cancel()
         await asyncio.wait([request])
         if request.cancelled():
             await leases.holding(self._store, claim, leases.give_back)
@@ -170,7 +133,8 @@ async def open_worker(store: Store, config: LlmConfig, tasks: Sequence[AnyTask])
     # Calls are far apart, and a connection kept between them may be dead by the next.
     connector = aiohttp.TCPConnector(limit=0, force_close=True)
     timeout = aiohttp.ClientTimeout(total=None, connect=CONNECT_SECONDS)
-    async with aiohttp.ClientSession(connector=connector, timeout=timeout) as session:
-        worker = ModelWorker(store, config, Chat(session, config, store.now), tasks)
-        async with worker.working():
-            yield worker
+    async with (
+        aiohttp.ClientSession(connector=connector, timeout=timeout) as session,
+        ModelWorker(store, config, Chat(session, config, store.now), tasks).working() as worker,
+    ):
+        yield worker

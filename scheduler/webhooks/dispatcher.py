@@ -9,15 +9,15 @@ from weakref import WeakValueDictionary
 
 from yarl import URL
 
-from models.db.events import Event, Topic
+from models.db.events import Topic
 from models.db.store import Store
 from models.tables.webhooks import Webhook
 from models.webhooks import outbox, registry
 from models.webhooks.outbox import Claimed, Waiting
-from scheduler.background import Background
+from scheduler.background import Poller
 from scheduler.webhooks import message
 from scheduler.webhooks.config import WebhookConfig
-from scheduler.webhooks.transport import Outcome, Transport, open_transport
+from scheduler.webhooks.transport import Transport, open_transport
 
 log = logging.getLogger(__name__)
 
@@ -25,33 +25,16 @@ log = logging.getLogger(__name__)
 REQUESTS_PER_URL = 8
 
 
-class Dispatcher:
+class Dispatcher(Poller):
+    name = "Sending to webhooks"
+    topics = (Topic.DELIVERIES,)
+
     def __init__(self, store: Store, transport: Transport) -> None:
-        self._store = store
+        super().__init__(store)
         self._transport = transport
-        self._closing = False
-        self._poll_queued = False
-        self._poll_lock = asyncio.Lock()
-        self._timer: asyncio.TimerHandle | None = None
-        self._background = Background(store, "Sending to webhooks")
-        self._requests: set[asyncio.Task[Outcome]] = set()
         # How many senders each webhook has, by its id.
         self._senders: Counter[int] = Counter()
         self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-
-    async def poll(self) -> None:
-        """Start on what is due, and set the timer for what is due next. It does not wait for any receiver."""
-        async with self._poll_lock:
-            self._poll_queued = False
-            waiting = await outbox.waiting(self._store)
-            now = self._store.now()
-            for webhook in waiting:
-                if webhook.next_attempt_at <= now:
-                    self._add_sender(webhook)
-            if self._timer:
-                self._timer.cancel()
-            if later := [webhook.next_attempt_at for webhook in waiting if webhook.next_attempt_at > now]:
-                self._timer = asyncio.get_running_loop().call_later((min(later) - now).total_seconds(), self._poll_soon)
 
     async def test(self, webhook: Webhook, agent_name: str) -> str | None:
         """Send a test event, past the queue, and return why it failed. A receiver that takes it is switched on."""
@@ -61,33 +44,20 @@ class Dispatcher:
             await registry.enable(self._store, webhook)
         return outcome.error
 
-    async def idle(self) -> None:
-        await self._background.idle()
-
-    @asynccontextmanager
-    async def working(self) -> AsyncIterator[None]:
-        try:
-            with self._store.events.watching(self._on_event):
-                yield
-        finally:
-            self._closing = True
-            for request in self._requests:
-                request.cancel()
-            await self.idle()
-
-    def _on_event(self, event: Event) -> None:
-        if event.topic is Topic.DELIVERIES:
-            self._poll_soon()
-
-    def _poll_soon(self) -> None:
-        if not self._poll_queued and not self._closing:
-            self._poll_queued = True
-            self._background.spawn(self.poll())
+    async def _start_due(self) -> None:
+        """Add senders for what is due, and set the timer for what is due next."""
+        waiting = await outbox.waiting(self._store)
+        now = self._store.now()
+        for webhook in waiting:
+            if webhook.next_attempt_at <= now:
+                self._add_sender(webhook)
+        if later := [webhook.next_attempt_at for webhook in waiting if webhook.next_attempt_at > now]:
+            self._poll_after((min(later) - now).total_seconds())
 
     def _add_sender(self, webhook: Waiting) -> None:
         if self._senders[webhook.id] < REQUESTS_PER_URL and not self._closing:
             self._senders[webhook.id] += 1
-            self._background.spawn(self._send_due(webhook))
+            self._spawn(self._send_due(webhook))
 
     async def _send_due(self, webhook: Waiting) -> None:
         """Webhooks with the same URL take turns. A claim waits for its slot, so that no lease runs out in line."""
@@ -106,13 +76,7 @@ class Dispatcher:
             self._senders[webhook.id] -= 1
 
     async def _attempt(self, webhook: Waiting, claimed: Claimed) -> None:
-        request = asyncio.create_task(
-            self._transport.post(URL(webhook.url), message.of_delivery(claimed), claimed.secret)
-        )
-        self._requests.add(request)
-        request.add_done_callback(self._requests.discard)
-        if self._closing:
-            request.cancel()
+        request = self._request(self._transport.post(URL(webhook.url), message.of_delivery(claimed), claimed.secret))
         await asyncio.wait([request])
         delivery = claimed.delivery
         if request.cancelled():
@@ -131,7 +95,8 @@ class Dispatcher:
 
 @asynccontextmanager
 async def open_dispatcher(store: Store, config: WebhookConfig) -> AsyncIterator[Dispatcher]:
-    async with open_transport(store.now, config.webhook_private_hosts) as transport:
-        dispatcher = Dispatcher(store, transport)
-        async with dispatcher.working():
-            yield dispatcher
+    async with (
+        open_transport(store.now, config.webhook_private_hosts) as transport,
+        Dispatcher(store, transport).working() as dispatcher,
+    ):
+        yield dispatcher
