@@ -149,10 +149,9 @@ class Cluster:
             await asyncio.sleep(RECONNECT_SECONDS)
 
     def _receive(self, _connection: Any, _pid: int, _channel: str, payload: str) -> None:
-        # During an upgrade an older process sends no scope, and a newer one may send topics that this one lacks.
-        sender, topic, agent_id, ids, *scope = json.loads(payload)
-        if sender != self.server_id and topic in Topic.__members__:
-            self._events.publish(Event(Topic(topic), agent_id, tuple(ids), *scope[:1]))
+        sender, topic, agent_id, ids, scope = json.loads(payload)
+        if sender != self.server_id:
+            self._events.publish(Event(Topic(topic), agent_id, tuple(ids), scope))
 
     async def _catch_up(self, connection: asyncpg.Connection, since: datetime) -> None:
         """Tell every listener to look at the database again."""

@@ -54,8 +54,8 @@ def test_scopes_hold_across_processes(replicas):
     name = "😀" * 200
     bound = Api(replicas[1].http, one.new_key("AGENT", scope=name).key)
     with bound.subscribe("subscription { changed { area } }") as change:
-        opening = [change()["area"] for _ in range(5)]
-        assert opening == ["NOTES", "EXPERIENCE", "LIMITS", "SETTINGS", "AGENTS"]
+        opening = [change()["area"] for _ in range(6)]
+        assert set(opening) == {"NOTES", "MESSAGES", "EXPERIENCE", "LIMITS", "SETTINGS", "AGENTS"}
         one.scoped("bob").save("Bob's parcel", "LESSON")
         one.scoped("bob").record("Bob's thought")
         one.record("An unscoped thought")

@@ -80,8 +80,9 @@ def test_note_changes_show_the_present_state(server, agent, operator, clock, pro
 def test_changed_opens_with_every_area_and_tells_of_erasures(agent, operator):
     id = agent.save("A note")["id"]
     with agent.subscribe("subscription { changed { area } }") as heard:
-        assert {heard()["area"] for _ in range(6)} == {
+        assert {heard()["area"] for _ in range(7)} == {
             "NOTES",
+            "MESSAGES",
             "EXPERIENCE",
             "REFLECTIONS",
             "LIMITS",

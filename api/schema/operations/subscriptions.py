@@ -102,14 +102,13 @@ class Subscription:
         agent: Agents = None,
         scope: ReadScope = None,
         all_scopes: AllScopes = False,
-        areas: Annotated[list[ChangeArea] | None, argument("The areas to hear of. Left out: all but MESSAGES.")] = None,
+        areas: Annotated[list[ChangeArea] | None, argument("The areas to hear of. Left out: all.")] = None,
     ) -> AsyncGenerator[Event, None]:
         """A notice of every change. It starts with one event for each area, so a client that fetches on each event is
         up to date from the start and after a reconnection."""
         access, subscriber = info.context.access, await _subscriber(info, agent, scope, all_scopes)
         allowed = {ChangeArea.KEYS: access.is_operator, ChangeArea.REFLECTIONS: not access.is_bound}
-        # A client that was written before an area was added would not know what to do with it.
-        wanted = set(ChangeArea) - {ChangeArea.MESSAGES} if areas is None else set(areas)
+        wanted = set(ChangeArea if areas is None else areas)
         topics = [Topic[area.name] for area in ChangeArea if area in wanted and allowed.get(area, True)]
         return _stream(info, info.context.services.feeds.changes(subscriber, topics))
 

@@ -19,7 +19,7 @@ class ChangeArea(Enum):
     )
     KEYS = strawberry.enum_value("KEYS", description="A key was made or revoked. Only operator keys receive this.")
     AGENTS = strawberry.enum_value("AGENTS", description="An agent was created or erased.")
-    MESSAGES = strawberry.enum_value("MESSAGES", description="Messages were added or erased. Sent only if asked for.")
+    MESSAGES = strawberry.enum_value("MESSAGES", description="Messages were added or erased.")
 
 
 @output

@@ -127,7 +127,7 @@ def test_erasing_a_message_a_conversation_and_a_scope(agent, operator):
     assert ana(CONVERSATIONS)["nodes"] == [] and texts(agent.messages()) == ["An unscoped walrus"]
 
 
-def test_changed_tells_of_messages_only_if_asked(agent):
+def test_changed_tells_only_of_the_areas_that_are_named(agent):
     with agent.subscribe("subscription { changed(areas: [MESSAGES]) { area } }") as heard:
         assert heard() == {"area": "MESSAGES"}
         agent.save("A note")

@@ -209,6 +209,6 @@ def test_pgbouncer_in_session_mode_serves_across_a_restart(start, postgres):
         assert server.operator.find("Dana", tags=["work"]) == ["Dana works at Birch"]
         heard = []
         with server.services.store.events.watching(heard.append):
-            sql(direct, """NOTIFY elysium, '["another", "LESSON_ADDED", 77, []]'""")
+            sql(direct, """NOTIFY elysium, '["another", "LESSON_ADDED", 77, [], null]'""")
             eventually(lambda: any(event.agent_id == 77 for event in heard))
         server.stop()
