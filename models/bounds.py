@@ -1,7 +1,6 @@
 """The limits on input, and their checks. A value out of range is refused, never clamped."""
 
 import json
-import math
 import re
 from collections.abc import Callable, Sequence, Sized
 from contextlib import suppress
@@ -152,30 +151,25 @@ def payload(value: object) -> str | None:
 def _json_text(value: object, field: str, max_bytes: int, max_depth: int) -> str | None:
     """The JSON text to store."""
     limit = f"{max_bytes // 1024:,} KiB"
-    values = 0
-
-    def check(value: object, depth: int) -> None:
-        nonlocal values
-        if isinstance(value, str):
-            storable(value, field)
-        elif isinstance(value, float) and not math.isfinite(value):
-            raise invalid(field, "holds NaN or an infinity, which JSON cannot. Use null or a string.")
-        elif isinstance(value, dict | list):
-            if depth > max_depth:
-                raise invalid(field, f"is nested past the greatest depth, {max_depth}. Flatten it.")
-            if len(value) > max_bytes:
-                raise invalid(field, f"has {len(value):,} items, which cannot fit in {limit}.")
-            if (values := values + len(value)) > PAYLOAD_VALUES:
-                raise invalid(field, f"holds over {PAYLOAD_VALUES:,} values. Send a long list as one string.")
-            for item in [*value, *value.values()] if isinstance(value, dict) else value:
-                check(item, depth + 1)
-        elif not isinstance(value, int | float | None):
-            raise invalid(field, "holds a variable that was left out or is not JSON. Pass it as one JSON value.")
-
     if value is None:
         return None
-    check(value, 1)
-    encoded = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    level, depth, values = [value], 0, 0
+    while containers := [item for item in level if isinstance(item, (dict, list))]:
+        if (depth := depth + 1) > max_depth:
+            raise invalid(field, f"is nested past the greatest depth, {max_depth}. Flatten it.")
+        if (longest := max(map(len, containers))) > max_bytes:
+            raise invalid(field, f"has {longest:,} items, which cannot fit in {limit}.")
+        if (values := values + sum(map(len, containers))) > PAYLOAD_VALUES:
+            raise invalid(field, f"holds over {PAYLOAD_VALUES:,} values. Send a long list as one string.")
+        level = [item for one in containers for item in (one.values() if isinstance(one, dict) else one)]
+    try:
+        encoded = json.dumps(value, ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":"))
+    except ValueError:
+        raise invalid(field, "holds NaN or an infinity, which JSON cannot. Use null or a string.") from None
+    except TypeError:
+        raise invalid(field, "holds a variable that was left out or is not JSON. Pass it as one JSON value.") from None
+    # JSON escapes a NUL, and that escape is one only if its backslash is not itself escaped.
+    storable(encoded.replace("\\\\", "").replace("\\u0000", "\0"), field)
     if (size := len(encoded.encode())) > max_bytes:
         raise invalid(field, f"takes {size:,} bytes as JSON; the most is {limit} ({max_bytes:,} bytes).")
     return encoded

@@ -1,7 +1,7 @@
 """`/graphql` over HTTP, answered with JSON or with server-sent events."""
 
 from collections.abc import Mapping
-from json import JSONDecodeError
+from contextlib import suppress
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -11,7 +11,7 @@ from starlette.types import Receive, Scope, Send
 from strawberry.schema.exceptions import InvalidOperationTypeError
 from strawberry.types.graphql import OperationType
 
-from api.http.body import SMALL_BYTES, Json, decode, read_body
+from api.http.body import NOT_JSON, SMALL_BYTES, Json, decode, read_body
 from api.http.errors import error_response
 from api.http.responses import EVENT_STREAM, GRAPHQL_RESPONSE, JSON, Accepted, event_stream, negotiate, result_response
 from api.schema.context import Caller
@@ -62,7 +62,7 @@ async def _answer(request: Request, body: bytearray, accepted: Accepted) -> Resp
     try:
         if len(body) > SMALL_BYTES:
             await caller.admit()
-        parameters = await _parameters(request, body)
+        parameters = _parameters(request, body)
     except ServiceError as error:
         return result_response(refusal(caller, error), accepted.media_type)
     finally:
@@ -72,11 +72,12 @@ async def _answer(request: Request, body: bytearray, accepted: Accepted) -> Resp
 
 
 async def _execute(caller: Caller, parameters: dict[str, Any], method: str, accepted: Accepted) -> Response:
-    operation = (parameters["query"], parameters.get("variables"), caller, parameters.get("operationName"))
-    allowed = _OPERATION_TYPES[method]
+    query, allowed = parameters["query"], _OPERATION_TYPES[method]
+    options: dict[str, Any] = {"variable_values": parameters.get("variables"), "context_value": caller}
+    options["operation_name"] = parameters.get("operationName")
     if accepted.media_type != EVENT_STREAM:
         try:
-            result = await schema.execute(*operation, allowed_operation_types=allowed)
+            result = await schema.execute(query, allowed_operation_types=allowed, **options)
         except InvalidOperationTypeError as error:
             if error.operation_type is OperationType.MUTATION:
                 status = 405 if accepted.media_type == GRAPHQL_RESPONSE else 400
@@ -85,7 +86,9 @@ async def _execute(caller: Caller, parameters: dict[str, Any], method: str, acce
                 return result_response(refusal(caller, ServiceError(Code.INVALID, NEEDS_STREAM)), accepted.media_type)
         else:
             return result_response(result, accepted.media_type)
-    return event_stream(await schema.stream(*operation, allowed_operation_types=(*allowed, OperationType.SUBSCRIPTION)))
+    return event_stream(
+        await schema.stream(query, allowed_operation_types=(*allowed, OperationType.SUBSCRIPTION), **options)
+    )
 
 
 def _wants_graphiql(request: Request) -> bool:
@@ -95,15 +98,15 @@ def _wants_graphiql(request: Request) -> bool:
     return "text/html" in accept or "*/*" in accept
 
 
-async def _parameters(request: Request, body: bytearray) -> dict[str, Any]:
+def _parameters(request: Request, body: bytearray) -> dict[str, Any]:
     parameters: dict[str, Any]
     if request.method == "GET":
         parameters = dict(request.query_params)
         for name in ("variables", "extensions"):
             if parameters.get(name):
-                parameters[name] = await _decode_object(parameters[name])
+                parameters[name] = _decode_object(parameters[name])
     elif JSON in request.headers.get("content-type", "").partition(";")[0].lower():
-        parameters = await _decode_object(body)
+        parameters = _decode_object(body)
     else:
         raise HTTPException(400, MALFORMED_BODY)
     for name, expected, description in _PARAMETERS:
@@ -114,11 +117,8 @@ async def _parameters(request: Request, body: bytearray) -> dict[str, Any]:
     return parameters
 
 
-async def _decode_object(data: Json) -> dict[str, Any]:
-    try:
-        decoded = await decode(data)
-    except JSONDecodeError:
-        decoded = None
-    if not isinstance(decoded, dict):
-        raise HTTPException(400, MALFORMED_BODY)
-    return decoded
+def _decode_object(data: Json) -> dict[str, Any]:
+    with suppress(*NOT_JSON):
+        if isinstance(decoded := decode(data), dict):
+            return decoded
+    raise HTTPException(400, MALFORMED_BODY)

@@ -1,23 +1,25 @@
 """Choosing a format from the `Accept` header, and answering in it."""
 
+import json
 import re
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from pydantic_core import to_json
 from starlette.responses import Response, StreamingResponse
 from strawberry.http import process_result
 from strawberry.http.streaming import SSE_HEARTBEAT_INTERVAL, SSETransport, merge_stream_with_heartbeat
 from strawberry.types.execution import ExecutionResult, PreExecutionError
 
-from api.http.encoding import encode, encode_small
 from api.http.errors import status_and_headers
 
 JSON = "application/json"
 GRAPHQL_RESPONSE = "application/graphql-response+json"
 EVENT_STREAM = "text/event-stream"
 _QUALITY = re.compile(r";\s*q=(\d+(?:\.\d+)?)")
+ascii_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Accepted(NamedTuple):
@@ -50,29 +52,24 @@ def result_response(result: ExecutionResult, media_type: str) -> Response:
             status, headers = status_and_headers(extensions)
         elif "retryAfter" in extensions:
             status, headers = status_and_headers(extensions)
-    if small := encode_small(answer):
-        return Response(small, status, headers, media_type)
-    return StreamingResponse(encode(answer), status, headers, media_type)
+    # The faster encoder cannot write half of a surrogate pair, which an error may quote from the request.
+    return Response(ascii_json(answer) if result.errors else to_json(answer), status, headers, media_type)
 
 
 def event_stream(results: AsyncGenerator[Any, None]) -> Response:
     """Lines end with LF. Strawberry ends them with CRLF, which urql cannot read."""
 
-    async def events() -> AsyncIterator[str]:
-        # Results are encoded after the merge, so that no heartbeat falls between the pieces of an event.
-        merged: AsyncGenerator[Any, None] = merge_stream_with_heartbeat(
-            lambda: results, lambda: ": ping\n\n", SSE_HEARTBEAT_INTERVAL, send_initial_heartbeat=False
-        )()
-        async with aclosing(results), aclosing(merged):
-            async for item in merged:
-                if isinstance(item, str):
-                    yield item
-                else:
-                    async for piece in encode(process_result(item), "event: next\ndata: ", "\n\n"):
-                        yield piece
+    async def events() -> AsyncGenerator[str, None]:
+        async with aclosing(results):
+            async for result in results:
+                # Some readers would break a line at characters that JSON leaves as they are.
+                yield f"event: next\ndata: {ascii_json(process_result(result))}\n\n"
         yield "event: complete\ndata: \n\n"
 
-    return StreamingResponse(events(), headers=SSETransport.headers)
+    stream = merge_stream_with_heartbeat(
+        events, lambda: ": ping\n\n", SSE_HEARTBEAT_INTERVAL, send_initial_heartbeat=False
+    )
+    return StreamingResponse(stream(), headers=SSETransport.headers)
 
 
 async def _only(result: ExecutionResult) -> AsyncGenerator[ExecutionResult, None]:

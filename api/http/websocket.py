@@ -3,7 +3,6 @@
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
-from json import JSONDecodeError
 from typing import Any
 
 from starlette.types import Receive, Scope, Send
@@ -13,9 +12,9 @@ from strawberry.asgi import ASGIWebSocketAdapter, GraphQL
 from strawberry.exceptions import ConnectionRejectionError
 from strawberry.http.exceptions import NonJsonMessageReceived, NonTextMessageReceived
 
-from api.http.body import SMALL_BYTES, decode
-from api.http.encoding import encode
+from api.http.body import NOT_JSON, SMALL_BYTES, decode
 from api.http.graphql import is_request
+from api.http.responses import ascii_json
 from api.schema.context import Caller
 from api.schema.root import schema
 from api.server.auth import authenticate
@@ -40,8 +39,8 @@ class WebSocketAdapter(ASGIWebSocketAdapter):
                 await self.close(4401, "Send the key in connection_init first")
                 return
             try:
-                message = await decode(text)
-            except JSONDecodeError:
+                message = decode(text)
+            except NOT_JSON:
                 if ignore_parsing_errors:
                     continue
                 raise NonJsonMessageReceived from None
@@ -57,11 +56,9 @@ class WebSocketAdapter(ASGIWebSocketAdapter):
             yield message
 
     async def send_json(self, message: Mapping[str, object]) -> None:
-        # ASGI cannot send a message in fragments, so the pieces are joined.
-        text = "".join([piece async for piece in encode(message)])
         if self.ws.application_state is self.ws.client_state is WebSocketState.CONNECTED:
             with suppress(WebSocketDisconnect, RuntimeError):
-                await self.ws.send_text(text)
+                await self.ws.send_text(ascii_json(message))
 
     async def close(self, code: int, reason: str) -> None:
         await _close(self.ws, code, reason)

@@ -1,6 +1,7 @@
 """Limits on the size and cost of a request, checked before it runs."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -32,7 +33,7 @@ MAX_DEPTH = 10
 MAX_SELECTIONS = 1_000
 MAX_NESTED_ALIASES = 30
 MAX_COST = 200_000
-MAX_RESPONSE_CHARACTERS = 64 * 1024 * 1024
+MAX_RESPONSE_CHARACTERS = 32 * 1024 * 1024
 MAX_VARIABLE_VALUES = 250_000
 MAX_VARIABLE_ITEMS = 20_000
 MAX_VARIABLE_DEPTH = 50
@@ -182,59 +183,62 @@ def check_cost(
         if definition.default_value
     } | dict(variables)
 
-    def argument_value(node: FieldNode, argument: str) -> object:
-        found = (one.value for one in node.arguments or () if one.name.value == argument)
-        return next((value_from_ast_untyped(value, values) for value in found), None)
-
-    def requested_size(node: FieldNode, argument: str) -> int | None:
-        """The resolver checks this too, but under a mutation it would do so only after the write."""
-        if isinstance(requested := argument_value(node, argument), int | float):
-            bounds.between(requested, argument, 1, bounds.PAGE)
-            return int(requested)
-        return None
-
-    def page_size(node: FieldNode, field: GraphQLField) -> int:
-        if requested := requested_size(node, "first"):
-            return requested
-        first = field.args.get("first")
-        return int((first.default.value if first.default else first.default_value) or 1) if first else 1
-
-    def items(name: str, node: FieldNode, below: SelectionSetNode) -> int:
-        if name == "Note.supersedes" and any(inner.selection_set for inner in fields_in(below, fragments)):
-            return bounds.LINKS  # A nested selection can cycle back to the same long list.
-        if name in ("Note.history", "Agent.weeks"):
-            return requested_size(node, "last") or bounds.PAGE
-        batch = argument_value(node, "notes") or argument_value(node, "messages")
-        return min(len(batch), bounds.BATCH) if isinstance(batch, list) else LIST_SIZES.get(name, 1)
-
-    def cost(selected: SelectionSetNode, parent: Any, page: int = 1) -> int:
-        total = 0
-        for node in fields_in(selected, fragments):
-            name = f"{parent.name}.{node.name.value}"
-            total += FIELD_COSTS.get(name, ROOT_FIELD_COST if parent is root else 1)
-            if name == "ReflectionClaim.prompt" and isinstance(budget := argument_value(node, "maxCharacters"), int):
-                # This is checked here, so that the claim is not taken first.
-                bounds.between(budget, "maxCharacters", prompt.MIN_CHARACTERS, bounds.BUDGET)
-            if name in SEARCHED_TEXT and isinstance(text := argument_value(node, SEARCHED_TEXT[name]), str):
-                total += max(min(len(text), bounds.LONG_TEXT) - FIELD_COSTS[name], 0)
-            if name in SEARCHED_TEXT and argument_value(node, "thorough") is True:
-                total += THOROUGH_COST
-            if isinstance(argument_value(node, "asOf"), str):
-                total += AS_OF_COST
-            if node.selection_set and (field := parent.fields.get(node.name.value)):
-                each = cost(node.selection_set, get_named_type(field.type), page_size(node, field))
-                total += each * (
-                    page
-                    if node.name.value in PAGED_FIELDS or name in PAGED_FIELDS
-                    else items(name, node, node.selection_set)
-                )
-        return total
-
     root = schema.get_root_type(operation.operation)
-    if (total := cost(operation.selection_set, root)) > MAX_COST:
+    if (total := _Estimate(root, fragments, values).cost(operation.selection_set, root)) > MAX_COST:
         raise limit_exceeded(
             f"The query's cost is {total:,}; the limit is {MAX_COST:,}. Ask for smaller pages or fewer fields."
         )
+
+
+@dataclass
+class _Estimate:
+    root: object
+    fragments: Fragments
+    variables: dict[str, Any]
+
+    def cost(self, selected: SelectionSetNode, parent: Any, page: int = 1) -> int:
+        total = 0
+        for node in fields_in(selected, self.fragments):
+            name = f"{parent.name}.{node.name.value}"
+            given = {one.name.value: value_from_ast_untyped(one.value, self.variables) for one in node.arguments or ()}
+            total += FIELD_COSTS.get(name, ROOT_FIELD_COST if parent is self.root else 1)
+            if name == "ReflectionClaim.prompt" and isinstance(budget := given.get("maxCharacters"), int):
+                # This is checked here, so that the claim is not taken first.
+                bounds.between(budget, "maxCharacters", prompt.MIN_CHARACTERS, bounds.BUDGET)
+            if name in SEARCHED_TEXT and isinstance(text := given.get(SEARCHED_TEXT[name]), str):
+                total += max(min(len(text), bounds.LONG_TEXT) - FIELD_COSTS[name], 0)
+            if name in SEARCHED_TEXT and given.get("thorough") is True:
+                total += THOROUGH_COST
+            if isinstance(given.get("asOf"), str):
+                total += AS_OF_COST
+            if node.selection_set and (field := parent.fields.get(node.name.value)):
+                each = self.cost(node.selection_set, get_named_type(field.type), _page_size(field, given))
+                is_paged = node.name.value in PAGED_FIELDS or name in PAGED_FIELDS
+                total += each * (page if is_paged else self._items(name, given, node.selection_set))
+        return total
+
+    def _items(self, name: str, given: dict[str, Any], below: SelectionSetNode) -> int:
+        if name == "Note.supersedes" and any(inner.selection_set for inner in fields_in(below, self.fragments)):
+            return bounds.LINKS  # A nested selection can cycle back to the same long list.
+        if name in ("Note.history", "Agent.weeks"):
+            return _requested_size(given, "last") or bounds.PAGE
+        batch = given.get("notes") or given.get("messages")
+        return min(len(batch), bounds.BATCH) if isinstance(batch, list) else LIST_SIZES.get(name, 1)
+
+
+def _requested_size(given: dict[str, Any], argument: str) -> int | None:
+    """The resolver checks this too, but under a mutation it would do so only after the write."""
+    if isinstance(requested := given.get(argument), int | float):
+        bounds.between(requested, argument, 1, bounds.PAGE)
+        return int(requested)
+    return None
+
+
+def _page_size(field: GraphQLField, given: dict[str, Any]) -> int:
+    first = field.args.get("first")
+    return _requested_size(given, "first") or (
+        int((first.default.value if first.default else first.default_value) or 1) if first else 1
+    )
 
 
 async def check_response_size(data: object) -> None:
@@ -248,7 +252,7 @@ async def check_response_size(data: object) -> None:
             elif isinstance(value, dict | list):
                 containers.append(value)
     if characters > MAX_RESPONSE_CHARACTERS:
-        raise limit_exceeded("The answer would be over 64 MiB. Ask for less; what a mutation wrote is stored.")
+        raise limit_exceeded("The answer would be over 32 MiB. Ask for less; what a mutation wrote is stored.")
 
 
 def fields_in(selected: SelectionSetNode, fragments: Fragments) -> Iterator[FieldNode]:

@@ -56,6 +56,13 @@ def add_code(error: GraphQLError, document: DocumentNode | None) -> None:
     error.message, error.extensions = str(coded), coded.extensions
 
 
+def drop_tracebacks(error: BaseException | None) -> None:
+    """Break the cycles between errors and their frames, which would keep a request until a garbage collection."""
+    while error:
+        error.__traceback__ = None
+        error = getattr(error, "original_error", None) or error.__cause__ or error.__context__
+
+
 def unexpected(cause: BaseException) -> ServiceError:
     if error := outage(cause):
         return error

@@ -24,6 +24,9 @@ class FieldExecutor(StrawberryGraphQLCoreExecutionContext):
         super().__init__(*arguments, **options)
         # A Tortoise row has `__await__`, so the usual test would start a task for every row of an answer.
         self.is_awaitable = lambda value: isinstance(value, _AWAITABLE)  # type: ignore[assignment]
+        # These serve only asynchronous type checks. They refer back to the executor, and that cycle would keep a
+        # request's variables, of up to 8 MiB, in memory until the next garbage collection.
+        self.async_helpers = None  # type: ignore[assignment]
         self._items = 0
 
     def execute_field(self, type: Any, source: Any, fields: Any, path: Any, position: Any) -> Any:

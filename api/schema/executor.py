@@ -3,13 +3,13 @@
 import logging
 import re
 import time
-from collections import OrderedDict
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
 import strawberry
+from cachetools import LRUCache
 from graphql import (
     DocumentNode,
     GraphQLError,
@@ -27,7 +27,7 @@ from strawberry.types.execution import ExecutionContext, ExecutionResult, PreExe
 
 from api.schema import cost
 from api.schema.context import Caller, Context
-from api.schema.errors import add_code, as_error
+from api.schema.errors import add_code, as_error, drop_tracebacks
 from models.errors import Code, ServiceError
 from models.plumbing import pacing
 
@@ -40,16 +40,36 @@ INLINE_CHARACTERS = 2_000
 INLINE_WORDS = 80
 MAX_ERRORS = 10
 
-_documents: OrderedDict[str, DocumentNode] = OrderedDict()
+Variables = dict[str, Any] | None
+_documents = LRUCache[str, DocumentNode](MAX_CACHED_DOCUMENTS)
 
 
 @dataclass(frozen=True)
 class Operation:
     context: Context
+    type: OperationType
     field: str
-    is_subscription: bool
-    # A query holds one of its key's slots while it runs. Writes need none, as they queue by agent.
-    slot: AbstractAsyncContextManager[Any]
+    started: float
+
+    @property
+    def slot(self) -> AbstractAsyncContextManager[Any]:
+        """A query holds one of its key's slots while it runs. Writes need none, as they queue by agent."""
+        return self.context.read_slot if self.type is OperationType.QUERY else nullcontext()
+
+    async def finish(self, result: ExecutionResult) -> ExecutionResult:
+        """Refuse an answer that is too large. Unless it is a subscription's event, count and log it."""
+        try:
+            await cost.check_response_size(result.data)
+        except ServiceError as error:
+            result = ExecutionResult(None, [as_error(error)])
+        if self.type is not OperationType.SUBSCRIPTION:
+            seconds, codes = time.perf_counter() - self.started, _codes(result.errors or [])
+            self.context.services.metrics.observe(self.field, seconds)
+            self.context.services.metrics.count_errors(codes)
+            log.info(
+                "%s key=%d %s %.1f ms", self.field, self.context.access.key.id, ",".join(codes) or "ok", seconds * 1000
+            )
+        return result
 
 
 class Rejected(Exception):
@@ -70,91 +90,66 @@ class CheckedSchema(strawberry.Schema):
     """The context value of an operation is a `Caller`; its resolvers get a `Context`."""
 
     async def execute(  # type: ignore[override]
-        self,
-        query: str | None,
-        variable_values: dict[str, Any] | None,
-        context_value: Caller,
-        operation_name: str | None = None,
-        **options: Any,
+        self, query: str, variable_values: Variables, context_value: Caller, **options: Any
     ) -> ExecutionResult:
-        started = time.perf_counter()
-        try:
-            prepared = await self._prepare(context_value, query, variable_values, operation_name)
-        except Rejected as rejected:
-            return _rejection_result(context_value, rejected)
-        async with prepared.slot:
-            result = await super().execute(
-                query, variable_values, prepared.context, operation_name=operation_name, **options
-            )
-        return _record(prepared, await _limit_size(result), started)
+        operation = await self._prepare(context_value, query, variable_values, options.get("operation_name"))
+        if isinstance(operation, ExecutionResult):
+            return operation
+        async with operation.slot:
+            result = await super().execute(query, variable_values, operation.context, **options)
+        return await operation.finish(result)
 
-    async def stream(  # type: ignore[override]
-        self,
-        query: str | None,
-        variable_values: dict[str, Any] | None,
-        context_value: Caller,
-        operation_name: str | None = None,
-        **options: Any,
-    ) -> AsyncGenerator[Any, None]:
-        stream = super().stream
+    async def stream(self, query: str, **options: Any) -> AsyncGenerator[Any, None]:  # type: ignore[override]
+        return self._results(query, **options)
 
-        async def results() -> AsyncGenerator[Any, None]:
-            started = time.perf_counter()
-            try:
-                prepared = await self._prepare(context_value, query, variable_values, operation_name)
-            except Rejected as rejected:
-                yield _rejection_result(context_value, rejected)
-                return
-            source = await stream(query, variable_values, prepared.context, operation_name=operation_name, **options)
-            async with aclosing(source):
-                if prepared.is_subscription:
-                    async for event in source:
-                        yield await _limit_size(event) if isinstance(event, ExecutionResult) else event
-                else:
-                    # The slot is released before the answer is sent, which a slow client could delay.
-                    async with prepared.slot:
-                        answers = [answer async for answer in source]
-                    for answer in answers:
-                        yield (
-                            _record(prepared, await _limit_size(answer), started)
-                            if isinstance(answer, ExecutionResult)
-                            else answer
-                        )
+    # Strawberry calls this for the older websocket protocol, whose clients also send queries and mutations.
+    subscribe = stream  # type: ignore[assignment]
 
-        return results()
-
-    async def subscribe(self, query: str | None, **options: Any) -> AsyncGenerator[Any, None]:  # type: ignore[override]
-        """Strawberry calls this for the older websocket protocol, whose clients also send queries and mutations."""
-        return await self.stream(query, **options)
+    async def _results(
+        self, query: str, variable_values: Variables, context_value: Caller, **options: Any
+    ) -> AsyncGenerator[ExecutionResult, None]:
+        operation = await self._prepare(context_value, query, variable_values, options.get("operation_name"))
+        if isinstance(operation, ExecutionResult):
+            yield operation
+            return
+        source: AsyncGenerator[Any, None] = await super().stream(query, variable_values, operation.context, **options)
+        async with aclosing(source):
+            if operation.type is OperationType.SUBSCRIPTION:
+                async for event in source:
+                    yield await operation.finish(event)
+            else:
+                # The slot is released before the answer is sent, which a slow client could delay.
+                async with operation.slot:
+                    [answer] = [answer async for answer in source]
+                yield await operation.finish(answer)
 
     def process_errors(self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None) -> None:
         for error in errors:
             add_code(error, execution_context.graphql_document if execution_context else None)
+            drop_tracebacks(error)
 
     async def _prepare(
-        self, caller: Caller, query: str | None, variables: dict[str, Any] | None, operation_name: str | None
-    ) -> Operation:
+        self, caller: Caller, query: str, variables: Variables, operation_name: str | None
+    ) -> Operation | ExecutionResult:
+        """Check an operation, and return it or its refusal."""
+        started = time.perf_counter()
         try:
             access = await caller.admit()
             pacing.current_key.set(access.key.id)
-            document = await _document(self._schema, query or "")
-            operation = get_operation_ast(document, operation_name)
-            if operation is None:
+            document = await _document(self._schema, query)
+            if not (operation := get_operation_ast(document, operation_name)):
                 raise ServiceError(
                     Code.INVALID, "Name one of the document's operations in `operationName`.", "operationName"
                 )
             if operation.operation is OperationType.MUTATION:
                 access.require_writer()
-            is_subscription = operation.operation is OperationType.SUBSCRIPTION
             fragments = cost.fragments_of(document)
             await cost.check_variables(variables or {})
             cost.check_cost(self._schema, operation, fragments, variables or {})
-        except ServiceError as error:
-            raise Rejected([as_error(error)]) from None
+        except (ServiceError, Rejected) as error:
+            return refusal(caller, error)
         field = next(cost.fields_in(operation.selection_set, fragments)).name.value
-        context = Context(caller.services, access, document)
-        slot = context.read_slot if operation.operation is OperationType.QUERY else nullcontext()
-        return Operation(context, field, is_subscription, slot)
+        return Operation(Context(caller.services, access, document), operation.operation, field, started)
 
 
 class _DropRepeats(Visitor):
@@ -167,15 +162,13 @@ class _DropRepeats(Visitor):
 
 async def _document(schema: GraphQLSchema, query: str) -> DocumentNode:
     if document := _documents.get(query):
-        _documents.move_to_end(query)
-    elif len(query) <= INLINE_CHARACTERS and len(re.findall(r"\w+", query)) <= INLINE_WORDS:
+        return document
+    if len(query) <= INLINE_CHARACTERS and len(re.findall(r"\w+", query)) <= INLINE_WORDS:
         document = _parse_and_validate(schema, query)
     else:
         document = await pacing.offload(_parse_and_validate, schema, query)
     if len(query) <= MAX_CACHED_CHARACTERS:
         _documents[query] = document
-        if len(_documents) > MAX_CACHED_DOCUMENTS:
-            _documents.popitem(last=False)
     return document
 
 
@@ -199,38 +192,14 @@ def _parse_and_validate(schema: GraphQLSchema, query: str) -> DocumentNode:
     raise Rejected(problems)
 
 
-def refusal(caller: Caller, error: ServiceError) -> ExecutionResult:
-    """The result of a request that its transport refuses before the schema sees it."""
-    return _rejection_result(caller, Rejected([as_error(error)]))
-
-
-def _rejection_result(caller: Caller, rejected: Rejected) -> ExecutionResult:
-    codes = _codes(rejected.errors)
-    caller.services.metrics.count_errors(codes)
+def refusal(caller: Caller, error: ServiceError | Rejected) -> ExecutionResult:
+    """Count and log a request that is not executed, and return its result."""
+    errors = error.errors if isinstance(error, Rejected) else [as_error(error)]
+    caller.services.metrics.count_errors(codes := _codes(errors))
     log.info("refused %s", ",".join(codes))
     # The errors are copied, because Strawberry closes the websocket if it recognises a syntax error.
-    plain = [
-        GraphQLError(e.message, source=e.source, positions=e.positions, extensions=e.extensions)
-        for e in rejected.errors
-    ]
+    plain = [GraphQLError(e.message, source=e.source, positions=e.positions, extensions=e.extensions) for e in errors]
     return PreExecutionError(data=None, errors=plain)
-
-
-async def _limit_size(result: ExecutionResult) -> ExecutionResult:
-    try:
-        await cost.check_response_size(result.data)
-    except ServiceError as error:
-        return ExecutionResult(None, [as_error(error)])
-    return result
-
-
-def _record(prepared: Operation, result: ExecutionResult, started: float) -> ExecutionResult:
-    seconds, codes = time.perf_counter() - started, _codes(result.errors or [])
-    context = prepared.context
-    context.services.metrics.observe(prepared.field, seconds)
-    context.services.metrics.count_errors(codes)
-    log.info("%s key=%d %s %.1f ms", prepared.field, context.access.key.id, ",".join(codes) or "ok", seconds * 1000)
-    return result
 
 
 def _codes(found: list[GraphQLError]) -> list[str]:

@@ -61,7 +61,7 @@ def _requests(large: str, size: int) -> Iterator[Request]:
     yield Request("8 MiB of `[],[],…` with an invalid key", f'{{"query": [{"[]," * (2**23 // 3 - 10)}[]]}}', "wrong")
     saving = _body(NOTES_SAVE, agent="wordy", notes=_long_notes(1_000, "PROMISE"))
     yield Request("saving 1,000 notes of 8,000 characters", saving, repeat=False)
-    yield Request("a 56 MB answer", _body(f"""{{ {_aliases('promises(agent: "wordy") { text }', 7)} }}"""))
+    yield Request("a 32 MB answer", _body(f"""{{ {_aliases('promises(agent: "wordy") { text }', 4)} }}"""))
     turns = [{"role": "TOOL", "text": note["text"][:7_500]} for note in _long_notes(1_000, "")]
     adding = _body(MESSAGES_ADD, agent="wordy", conversation="long", messages=turns)
     yield Request("adding 1,000 messages of 7,500 characters", adding, repeat=False)

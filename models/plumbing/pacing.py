@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 import time
 from collections.abc import AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -14,17 +13,11 @@ T = TypeVar("T")
 
 SLICE_SECONDS = 0.002
 PAUSE_SECONDS = 0.001
-# A thread that runs Python keeps the GIL for this long each time that the event loop wants it back. Python's default
-# is 5 ms, and the loop lets go of the GIL dozens of times in one request. Switching so often is slower, so it is done
-# only while work is offloaded.
-SWITCH_SECONDS = 0.0002
-_USUAL_SWITCH_SECONDS = sys.getswitchinterval()
 
 _pauses: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
 # More threads than cores would only take the event loop's share of them.
 _compute_threads = ThreadPoolExecutor(max(os.cpu_count() or 0, 2), "compute")
 _bulk_threads = ThreadPoolExecutor(4, "bulk")
-_offloaded: list[object] = []
 _bulk_locks: WeakValueDictionary[int | None, asyncio.Lock] = WeakValueDictionary()
 # The id of the API key whose request is running, or None in the background.
 current_key: ContextVar[int | None] = ContextVar("current_key", default=None)
@@ -49,14 +42,7 @@ async def paced(items: Iterable[T]) -> AsyncIterator[T]:
 async def offload(work: Callable[..., T], *arguments: object) -> T:
     """Run long Python code that cannot be paced, such as a library's. Each key uses one thread at a time."""
     async with _bulk_locks.setdefault(current_key.get(), asyncio.Lock()):
-        _offloaded.append(work)
-        sys.setswitchinterval(SWITCH_SECONDS)
-        try:
-            return await asyncio.get_running_loop().run_in_executor(_bulk_threads, work, *arguments)
-        finally:
-            _offloaded.remove(work)
-            if not _offloaded:
-                sys.setswitchinterval(_USUAL_SWITCH_SECONDS)
+        return await asyncio.get_running_loop().run_in_executor(_bulk_threads, work, *arguments)
 
 
 def in_thread(work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:

@@ -2,7 +2,8 @@
 
 import gc
 import json
-import weakref
+import tracemalloc
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -10,12 +11,15 @@ from hypothesis import strategies as st
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-from api.http import body, encoding
+from api.http import body
 from models.agents import keys
 from tests.support.api import WAIT, Api, refused
 
 EMPTY_LISTS = [[]] * 300_000
 VIEWER = "{ viewer { role } }"
+SAVE = "mutation($input: NoteInput!) { noteSave(note: $input) { outcome } }"
+ADD = 'mutation($input: MessageInput!) { messagesAdd(conversation: "chat", messages: [$input]) { id } }'
+LONG = "word " * 200_000
 TEXTS = st.text('"\\,[]{}aé😀')
 VALUES = st.recursive(st.none() | st.integers() | TEXTS, lambda inner: st.lists(inner) | st.dictionaries(TEXTS, inner))
 
@@ -25,9 +29,14 @@ def count(value):
     return sum(1 + count(item) for item in items)
 
 
+def small_only(data):
+    assert len(data) <= body.SMALL_BYTES
+    return json.loads(data)
+
+
 @pytest.fixture
 def never_decoded(monkeypatch):
-    monkeypatch.delattr("json.scanner.py_make_scanner")
+    monkeypatch.setattr(body, "json", SimpleNamespace(detect_encoding=json.detect_encoding, loads=small_only))
 
 
 @pytest.mark.parametrize("accept", ["*/*", "application/graphql-response+json", "text/event-stream"])
@@ -59,15 +68,10 @@ def test_too_many_values_are_refused_without_being_decoded(agent, never_decoded)
 
 
 @pytest.mark.slow
-@given(VALUES, st.booleans(), st.integers(1, 9))
-def test_values_are_counted_wherever_a_piece_ends(value, ensure_ascii, piece):
-    data, values = json.dumps(value, ensure_ascii=ensure_ascii).encode(), count(value)
-    assert not body.has_more_values(data, values)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(body, "SMALL_BYTES", piece)
-        assert body.has_more_values(data, values - 1)
-        # An empty list or object that is split between two pieces counts once more.
-        assert not body.has_more_values(data, values + data.count(b"[]") + data.count(b"{}"))
+@given(VALUES, st.booleans(), st.sampled_from(["utf-8", "utf-16"]))
+def test_values_are_counted_exactly(value, ensure_ascii, charset):
+    data, values = json.dumps([value], ensure_ascii=ensure_ascii).encode(charset), count([value])
+    assert (body.has_more_values(data, values), body.has_more_values(data, values - 1)) == (False, True)
 
 
 def test_punctuation_in_text_is_not_counted(agent):
@@ -86,23 +90,32 @@ def test_a_large_body_is_read_as_a_small_one_is(agent, charset):
         assert agent.http.post("/graphql", content=malformed, headers=headers).status_code == 400
 
 
-def test_a_large_body_frees_young_cycles_at_once_and_old_ones_after_many_bodies(agent, monkeypatch):
-    class Cycle:
-        def __init__(self):
-            self.itself = self
-
-    monkeypatch.setattr(body, "FULL_COLLECTION_BYTES", 3 * body.SMALL_BYTES)
+@pytest.mark.parametrize("accept", ["application/json", "text/event-stream"])
+@pytest.mark.parametrize(
+    ("document", "note"),
+    [
+        (VIEWER, {"text": LONG}),
+        ("{ notes(first: 1000) { totalCount } }", {"text": LONG}),
+        (SAVE, {"kind": "IDEA", "text": LONG}),
+        (SAVE, {"kind": LONG, "text": "Short"}),
+        (SAVE, {"kind": "IDEA", "text": "Short", "metadata": [LONG]}),
+        (ADD, {"role": "TOOL", "text": "Short", "payload": [LONG[:500_000]]}),
+    ],
+    ids=["unused", "too costly", "too long", "of a wrong type", "in metadata", "stored"],
+)
+def test_a_body_is_freed_without_a_garbage_collection(agent, document, note, accept):
+    """Python starts a collection by the number of objects and not their size, so bodies in cycles would pile up."""
+    request = {"query": document, "variables": {"input": note}}
     gc.disable()
+    tracemalloc.start()
     try:
-        old = Cycle()
-        gc.collect()
-        old, young, alive = weakref.ref(old), weakref.ref(Cycle()), []
-        for _ in range(3):
-            agent(VIEWER, padding="x" * body.SMALL_BYTES)
-            alive.append((bool(young()), bool(old())))
+        agent.http.post("/graphql", json=request, headers={**agent.headers, "Accept": accept})
+        agent(VIEWER)
+        decoded = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, json.decoder.__file__)])
     finally:
+        tracemalloc.stop()
         gc.enable()
-    assert alive == [(False, True), (False, True), (False, False)]
+    assert sum(trace.size for trace in decoded.traces) < 100_000
 
 
 def test_a_request_looks_its_key_up_once_and_a_socket_for_each_operation(operator, agent, monkeypatch):
@@ -134,15 +147,19 @@ def test_a_key_that_is_revoked_during_an_upload_is_refused(operator, agent, path
     assert "UNAUTHENTICATED" in agent.http.post(path, content=upload(), headers=headers).text
 
 
-def test_a_large_answer_is_sent_in_pieces_and_arrives_whole(agent):
-    text = 'Zoë\n"😀" ' * 900 + "end"
+def test_an_error_may_quote_half_of_a_surrogate_pair(agent):
+    request = json.dumps({"query": SAVE, "variables": {"input": {"kind": "IDEA", "text": "Short", "\ud800": 1}}})
+    headers = {**agent.headers, "Content-Type": "application/json"}
+    [error] = agent.http.post("/graphql", content=request, headers=headers).json()["errors"]
+    assert error["extensions"]["code"] == "INVALID"
+
+
+def test_a_large_answer_arrives_whole(agent):
+    text = 'Zoë\n"😀"\u2028' * 880 + "end"
     id = agent.save(text)["id"]
-    names = [f"a{n}" for n in range(3 * encoding.PIECE_CHARACTERS // len(text))]
+    names = [f"a{n}" for n in range(100)]
     document = "{ " + " ".join(f"{name}: note(id: {id}) {{ text }}" for name in names) + " }"
-    expected = json.dumps({"data": {name: {"text": text} for name in names}}, separators=(",", ":"))
-    response = agent.post(document)
-    assert (response.headers["Transfer-Encoding"], response.text) == ("chunked", expected)
-    assert "Content-Length" in agent.post(VIEWER).headers
+    assert agent.post(document).json() == {"data": {name: {"text": text} for name in names}}
     for protocol in ("sse", "graphql-transport-ws"):
         with agent.subscribe(document, protocol, padding="x" * body.SMALL_BYTES) as heard:
             assert (heard(), heard()) == ({"text": text}, None)

@@ -34,7 +34,7 @@ def test_an_answer_of_the_same_long_texts_over_and_over_is_refused(operator):
     operator.save_all([f"Note {n}" for n in range(100)])
     for _ in range(11):
         operator.record("x" * 32_000, result="y" * 32_000)
-    with refused("LIMIT_EXCEEDED", saying="64 MiB"):
+    with refused("LIMIT_EXCEEDED", saying="32 MiB"):
         operator("{ notes(first: 100) { nodes { agent { experience { nodes { text result } } } } } }")
 
 
@@ -51,5 +51,5 @@ def test_a_bad_size_below_a_mutation_is_refused_before_the_write(operator):
 
 def test_the_size_of_an_answer_counts_its_aliases(operator):
     operator.save_all([f"Note {n}" for n in range(100)])
-    with refused("LIMIT_EXCEEDED", saying="64 MiB"):
+    with refused("LIMIT_EXCEEDED", saying="32 MiB"):
         operator(f"{{ notes(first: 100) {{ nodes {{ {'a' * 700_000}: id }} }} }}")
