@@ -26,7 +26,7 @@ class Poller(ABC):
         self._closing = self._poll_queued = False
         self._poll_lock = asyncio.Lock()
         self._timer: asyncio.TimerHandle | None = None
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._spawned: set[asyncio.Task[None]] = set()
         self._requests: set[asyncio.Task[Any]] = set()
 
     async def poll(self) -> None:
@@ -37,8 +37,8 @@ class Poller(ABC):
                 await self._start_due()
 
     async def idle(self) -> None:
-        while self._tasks:
-            await asyncio.wait(self._tasks)
+        while self._spawned:
+            await asyncio.wait(self._spawned)
 
     @asynccontextmanager
     async def working(self) -> AsyncIterator[Self]:
@@ -85,5 +85,5 @@ class Poller(ABC):
             except Exception as error:
                 log.warning("%s is held up by %s, and will be retried.", self.name, type(error).__name__)
 
-        self._tasks.add(task := self._store.spawn(log_errors()))
-        task.add_done_callback(self._tasks.discard)
+        self._spawned.add(task := self._store.spawn(log_errors()))
+        task.add_done_callback(self._spawned.discard)

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from strawberry.http.websocket_origin import is_same_origin
 
-from api.http.body import has_more_values, read_body
+from api.http.body import SMALL_BYTES, has_more_values, read_body
 from api.http.errors import error_response
 from api.schema.context import Caller
 from api.server.services import Services
@@ -61,7 +61,7 @@ class McpEndpoint:
             finally:
                 # The key is checked after the upload, which a client could otherwise prolong past a revocation.
                 request.state.caller = await _authorize(request)
-            if has_more_values(body, MAX_VALUES):
+            if len(body) > SMALL_BYTES and has_more_values(body, MAX_VALUES):
                 raise ServiceError(Code.LIMIT_EXCEEDED, f"The message holds over {MAX_VALUES:,} values. Send fewer.")
             unread: list[Message] = [{"type": "http.request", "body": body}]
         except ServiceError as error:
