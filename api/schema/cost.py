@@ -15,17 +15,17 @@ from graphql import (
     InlineFragmentNode,
     OperationDefinitionNode,
     SelectionSetNode,
+    Undefined,
     get_named_type,
     value_from_ast_untyped,
 )
+from strawberry import UNSET
+from strawberry.schema.schema_converter import GraphQLCoreConverter
 
+from api.schema.fields import Cost
 from models import bounds
-from models.conversations import backlog, findings
 from models.errors import Code, ServiceError
-from models.notes import book
 from models.plumbing.pacing import paced
-from models.reflections import claims
-from scheduler.reflection import prompt
 
 MAX_DOCUMENT_CHARACTERS = 1024 * 1024
 MAX_TOKENS = 50_000
@@ -39,60 +39,10 @@ MAX_VARIABLE_ITEMS = 20_000
 MAX_VARIABLE_DEPTH = 50
 ITEMS_PER_STEP = 2_000
 
-# A field costs 1, or its entry here, once for each item of the lists around it.
+# Every other field declares its own `Cost`.
 ROOT_FIELD_COST = 400
-FIELD_COSTS = {
-    "Query.search": 2_000,
-    "Query.briefing": 2_000,
-    "Query.notes": 2_000,
-    "Query.health": 2_000,
-    "Query.__type": 4_000,
-    "Query.__schema": 50_000,
-    "Query.memoryExport": 50_000,
-    "Mutation.memoryImport": 100_000,
-    "Mutation.thoughtOpen": 2_000,
-    "Mutation.notesMove": 2_000,
-    "Agent.scopes": 400,
-    "Agent.nextLessonToLeave": 400,
-    "Agent.weeks": 10_000,
-    "ReflectionClaim.prompt": 10_000,
-    "ExtractionClaim.prompt": 50_000,
-    "ExtractionBatch.messages": 100,
-    "ExtractionProgress.backlog": 400,
-    "ExtractionProgress.lastError": 400,
-    "ExtractionProgress.setAside": 400,
-    "NoteSaved.similar": 20,
-    "Webhook.lastError": 100,
-}
-# A search costs its entry above, or 1 for each character of this argument if that is more.
-SEARCHED_TEXT = {"Query.search": "query", "Query.briefing": "situation", "Mutation.thoughtOpen": "situation"}
-# What `thorough: true` adds to a search, which then takes up to six times as long.
-THOROUGH_COST = 10_000
-# What `asOf` adds to a search or a list, which then reads the versions that have ended since.
-AS_OF_COST = 10_000
-# The fields that hold the `first` items which their parent was asked for.
-PAGED_FIELDS = ("nodes", "edges", "hits", "SearchResult.messages", "SearchResult.experience")
-# The assumed length of each list that has no `first` argument.
-LIST_SIZES = {
-    "Query.lessons": book.CAPACITY,
-    "Query.promises": bounds.OPEN_PROMISES,
-    "Briefing.openPromises": bounds.OPEN_PROMISES,
-    "Briefing.lessons": book.CAPACITY,
-    "Briefing.memories": bounds.PAGE,
-    "Briefing.messages": 10,
-    "Briefing.triedBefore": 5,
-    "Briefing.openGoals": 10,
-    "Reflection.lessons": claims.MAX_LESSONS,
-    "Note.supersedes": 3,
-    "Note.evidence": 5,
-    "Note.sources": 3,
-    "Message.notes": 3,
-    "ExtractionBatch.messages": backlog.BATCH_MESSAGES,
-    "Mutation.extractionAnswer": findings.MAX_NOTES,
-    "NoteSaved.similar": 5,
-    "Agent.limits": 10,
-    "Query.webhooks": bounds.WEBHOOKS,
-}
+INTROSPECTION_COSTS = {"__type": 4_000, "__schema": 50_000}
+_DECLARED = GraphQLCoreConverter.DEFINITION_BACKREF
 Fragments = Mapping[str, FragmentDefinitionNode]
 
 
@@ -184,7 +134,7 @@ def check_cost(
     } | dict(variables)
 
     root = schema.get_root_type(operation.operation)
-    if (total := _Estimate(root, fragments, values).cost(operation.selection_set, root)) > MAX_COST:
+    if (total := _Estimate(root, fragments, values).cost(operation.selection_set, root, {})) > MAX_COST:
         raise limit_exceeded(
             f"The query's cost is {total:,}; the limit is {MAX_COST:,}. Ask for smaller pages or fewer fields."
         )
@@ -196,49 +146,43 @@ class _Estimate:
     fragments: Fragments
     variables: dict[str, Any]
 
-    def cost(self, selected: SelectionSetNode, parent: Any, page: int = 1) -> int:
-        total = 0
+    def cost(self, selected: SelectionSetNode, parent: Any, parent_arguments: dict[str, Any]) -> int:
+        total, usual = 0, ROOT_FIELD_COST if parent is self.root else 1
         for node in fields_in(selected, self.fragments):
-            name = f"{parent.name}.{node.name.value}"
-            given = {one.name.value: value_from_ast_untyped(one.value, self.variables) for one in node.arguments or ()}
-            total += FIELD_COSTS.get(name, ROOT_FIELD_COST if parent is self.root else 1)
-            if name == "ReflectionClaim.prompt" and isinstance(budget := given.get("maxCharacters"), int):
-                # This is checked here, so that the claim is not taken first.
-                bounds.between(budget, "maxCharacters", prompt.MIN_CHARACTERS, bounds.BUDGET)
-            if name in SEARCHED_TEXT and isinstance(text := given.get(SEARCHED_TEXT[name]), str):
-                total += max(min(len(text), bounds.LONG_TEXT) - FIELD_COSTS[name], 0)
-            if name in SEARCHED_TEXT and given.get("thorough") is True:
-                total += THOROUGH_COST
-            if isinstance(given.get("asOf"), str):
-                total += AS_OF_COST
-            if node.selection_set and (field := parent.fields.get(node.name.value)):
-                each = self.cost(node.selection_set, get_named_type(field.type), _page_size(field, given))
-                is_paged = node.name.value in PAGED_FIELDS or name in PAGED_FIELDS
-                total += each * (page if is_paged else self._items(name, given, node.selection_set))
+            if not (field := parent.fields.get(node.name.value)):
+                total += INTROSPECTION_COSTS.get(node.name.value, usual)
+                continue
+            declared: Cost = field.extensions[_DECLARED].metadata[Cost]
+            arguments = self._arguments(node, field)
+            total += declared.points or usual
+            total += sum(_argument_cost(field, name, value) for name, value in arguments.items())
+            if below := node.selection_set:
+                each = self.cost(below, get_named_type(field.type), arguments)
+                total += each * self._items(declared, below, parent_arguments | arguments)
         return total
 
-    def _items(self, name: str, given: dict[str, Any], below: SelectionSetNode) -> int:
-        if name == "Note.supersedes" and any(inner.selection_set for inner in fields_in(below, self.fragments)):
-            return bounds.LINKS  # A nested selection can cycle back to the same long list.
-        if name in ("Note.history", "Agent.weeks"):
-            return _requested_size(given, "last") or bounds.PAGE
-        batch = given.get("notes") or given.get("messages")
-        return min(len(batch), bounds.BATCH) if isinstance(batch, list) else LIST_SIZES.get(name, 1)
+    def _arguments(self, node: FieldNode, field: GraphQLField) -> dict[str, Any]:
+        """Those that have a value. A variable's is not coerced yet, so it may be of any type."""
+        values = {name: one.extensions[_DECLARED].default for name, one in field.args.items()}
+        for one in node.arguments or ():
+            if (value := value_from_ast_untyped(one.value, self.variables)) is not Undefined:
+                values[one.name.value] = value
+        return {name: value for name, value in values.items() if value is not None and value is not UNSET}
+
+    def _items(self, declared: Cost, below: SelectionSetNode, arguments: dict[str, Any]) -> int:
+        if declared.nested_items and any(inner.selection_set for inner in fields_in(below, self.fragments)):
+            return declared.nested_items
+        size = arguments.get(declared.items) if isinstance(declared.items, str) else declared.items
+        if isinstance(size, list):
+            return min(len(size), bounds.BATCH)
+        return max(int(size), 1) if isinstance(size, int | float) else 1
 
 
-def _requested_size(given: dict[str, Any], argument: str) -> int | None:
-    """The resolver checks this too, but under a mutation it would do so only after the write."""
-    if isinstance(requested := given.get(argument), int | float):
-        bounds.between(requested, argument, 1, bounds.PAGE)
-        return int(requested)
-    return None
-
-
-def _page_size(field: GraphQLField, given: dict[str, Any]) -> int:
-    first = field.args.get("first")
-    return _requested_size(given, "first") or (
-        int((first.default.value if first.default else first.default_value) or 1) if first else 1
-    )
+def _argument_cost(field: GraphQLField, name: str, value: object) -> int:
+    declared = field.args[name].extensions[_DECLARED].metadata
+    if (between := declared.get("between")) and isinstance(value, int | float):
+        bounds.between(value, name, *between)
+    return int(cost(value)) if (cost := declared.get("cost")) else 0
 
 
 async def check_response_size(data: object) -> None:

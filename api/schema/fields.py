@@ -2,38 +2,70 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
 from typing import Annotated, Any, TypeVar, dataclass_transform
 
 import strawberry
 
+from models import bounds
+
 F = TypeVar("F", bound=Callable[..., Any])
 C = TypeVar("C", bound=type)
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What a field adds to the cost of a query, once for each item of the lists around it."""
+
+    # Left out, it is 1, or more for a root field.
+    points: int | None = None
+    # The assumed length of its list, or the name of the argument, its own or its parent's, that gives the length.
+    items: int | str = 1
+    # The length to assume if the selection goes on below the items, and so can cycle back to the same long list.
+    nested_items: int | None = None
 
 
 def docstring(thing: object) -> str:
     return " ".join((inspect.getdoc(thing) or "").split())
 
 
-def attribute(description: str, **options: Any) -> Any:
-    """A field read from the attribute of its name, or a field of an input."""
-    field = strawberry.field(description=description, **options)
+def attribute(description: str, *, items: int | str = 1, **options: Any) -> Any:
+    """A field read from the attribute of its name, or a field of an input. `Cost` explains `items`."""
+    field = strawberry.field(description=description, metadata={Cost: Cost(items=items)}, **options)
     if field.default_value is None:
         field.default_value = strawberry.UNSET  # Still None in Python, but without `= null` in the schema.
     return field
 
 
-def argument(description: str) -> Any:
-    return strawberry.argument(description=description)
+def argument(
+    description: str, *, cost: Callable[[Any], int] | None = None, between: tuple[int, int] | None = None
+) -> Any:
+    """An argument. `cost` gives what its value adds to the field's cost.
+
+    `between` is checked before anything runs. A resolver below a mutation could check it only after the write.
+    """
+    return strawberry.argument(description=description, metadata={"cost": cost, "between": between})
 
 
-def returns(graphql_type: Any, *, subscription: bool = False) -> Callable[[F], Any]:
-    """A resolver whose result is shown as `graphql_type`."""
+def returns(
+    graphql_type: Any,
+    *,
+    subscription: bool = False,
+    cost: int | None = None,
+    items: int | str = 1,
+    nested_items: int | None = None,
+) -> Callable[[F], Any]:
+    """A resolver whose result is shown as `graphql_type`. `Cost` explains the last three arguments."""
 
     def declare(resolver: F) -> Any:
         field: Any = strawberry.field(
-            resolver=resolver, graphql_type=graphql_type, description=docstring(resolver), is_subscription=subscription
+            resolver=resolver,
+            graphql_type=graphql_type,
+            description=docstring(resolver),
+            is_subscription=subscription,
+            metadata={Cost: Cost(cost, items, nested_items)},
         )
         for parameter in field.arguments:
             if parameter.default is None:
@@ -76,7 +108,11 @@ OwnScope = Annotated[str | None, argument("One user's scope. Left out: the key's
 AllScopes = Annotated[bool, argument("Everything that the key may read, instead of one `scope`.")]
 AsOf = Annotated[
     datetime | None,
-    argument("Answer with the notes as they were at this moment. A bare date is the end of that day for the agent."),
+    # It costs more, as it reads the versions that have ended since.
+    argument(
+        "Answer with the notes as they were at this moment. A bare date is the end of that day for the agent.",
+        cost=lambda _: 10_000,
+    ),
 ]
 IdempotencyKey = Annotated[
     str | None,
@@ -87,5 +123,5 @@ ClaimKey = Annotated[
     argument("Makes a retry safe: the same key returns the same claim, or CLAIM_EXPIRED once that has ended."),
 ]
 RawReply = Annotated[str, argument("A model's reply to the claim's `prompt`, as it came: up to 2,000,000 characters.")]
-First = Annotated[int, argument("How many to return, from 1 to 100.")]
+First = Annotated[int, argument("How many to return, from 1 to 100.", between=(1, bounds.PAGE))]
 After = Annotated[str | None, argument("The `endCursor` of the previous page.")]

@@ -12,6 +12,7 @@ from graphql import build_schema, get_named_type, is_non_null_type, parse, valid
 
 import elysium_client
 from api.schema import cost
+from api.schema.root import schema
 from elysium_client import AsyncClient, Client, ConflictError, NoteInput, UnauthenticatedError, _results
 from elysium_client._fragments import camel_keys, with_fragments
 from models import bounds
@@ -34,7 +35,7 @@ def test_every_operation_is_valid_against_the_schema_and_within_its_cost():
         assert validate(SCHEMA, document) == [], operation
         cost.check_shape(document)
         largest = {"notes": [{}] * bounds.BATCH, "first": bounds.PAGE}
-        cost.check_cost(SCHEMA, document.definitions[0], cost.fragments_of(document), largest)
+        cost.check_cost(schema._schema, document.definitions[0], cost.fragments_of(document), largest)
 
 
 def test_the_types_of_results_are_the_schemas():

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 
-from graphql import build_schema, parse, validate
+from graphql import parse, validate
 
 from api.schema import cost
 from api.schema.root import schema
@@ -68,7 +68,7 @@ def test_an_upgrade_that_keeps_a_file_s_date_and_size_still_reaches_the_browser(
 def test_the_page_s_operations_are_valid_and_within_the_bounds():
     source = (page.FILES / "js/core/operations.js").read_text()
     assert list(operations()) == re.findall(r"export const (\w+)", source)
-    served = build_schema(str(schema))
+    served = schema._schema
     for name, text in operations().items():
         document = parse(text)
         assert validate(served, document) == [], name

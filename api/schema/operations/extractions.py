@@ -8,7 +8,7 @@ from api.schema.context import Info
 from api.schema.fields import AgentName, ClaimKey, RawReply, argument, returns
 from api.schema.types.extractions import ExtractionClaim
 from api.schema.types.notes import NoteSaved
-from models.conversations import backlog, extractions
+from models.conversations import backlog, extractions, findings
 from models.conversations.extractions import LEASES
 from models.db import ids
 from models.notes.saving import Saved
@@ -45,7 +45,7 @@ class ExtractionMutations:
         attempt is set aside."""
         return (await LEASES.abandon(info.context.store, await LEASES.named(info.context.access, claim), error)).id
 
-    @returns(list[NoteSaved])
+    @returns(list[NoteSaved], items=findings.MAX_NOTES)
     async def extraction_answer(self, info: Info, claim: ClaimId, reply: RawReply) -> list[Saved]:
         """Saves the notes in a model's reply, and settles the promises that it names. An empty reply saves nothing and
         is a good answer. A refusal, an error text or a cut-off reply stores nothing, ends the attempt as

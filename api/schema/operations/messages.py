@@ -76,7 +76,7 @@ class MessageQueries:
 
 @strawberry.type
 class MessageMutations:
-    @returns(list[Message])
+    @returns(list[Message], items="messages")
     async def messages_add(
         self,
         info: Info,

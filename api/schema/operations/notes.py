@@ -32,6 +32,7 @@ from api.schema.types.notes import (
     NoteSaved,
     to_filter,
 )
+from models import bounds
 from models.db.paging import Order
 from models.erasing import operations as erasing
 from models.errors import invalid, not_found
@@ -61,7 +62,7 @@ class NoteQueries:
         """One note, archived or not. Null if there is none with this id."""
         return await info.context.access.find(tables.Note, id)
 
-    @returns(Connection[Note])
+    @returns(Connection[Note], cost=2_000)
     async def notes(
         self,
         info: Info,
@@ -81,7 +82,7 @@ class NoteQueries:
         page = await listing.page(store, view, wanted, ORDERS[order_by], first, after)
         return ConnectionPage(page, lambda: listing.count(store, view, wanted), after is not None)
 
-    @returns(list[Note])
+    @returns(list[Note], items=book.CAPACITY)
     async def lessons(
         self, info: Info, agent: AgentName = None, scope: ReadScope = None, all_scopes: AllScopes = False
     ) -> list[tables.Note]:
@@ -89,14 +90,16 @@ class NoteQueries:
         last. With `allScopes`, the agent's book and the strongest of the others, up to 600 in all."""
         return await book.seen_by(info.context.store, await scoping.root_view(info, agent, scope, all_scopes))
 
-    @returns(list[Note])
+    @returns(list[Note], items=bounds.OPEN_PROMISES)
     async def promises(
         self,
         info: Info,
         agent: AgentName = None,
         scope: ReadScope = None,
         all_scopes: AllScopes = False,
-        first: Annotated[int | None, argument("Only so many of the most urgent, from 1 to 100.")] = None,
+        first: Annotated[
+            int | None, argument("Only so many of the most urgent, from 1 to 100.", between=(1, bounds.PAGE))
+        ] = None,
     ) -> list[tables.Note]:
         """Every open promise by due date, so the overdue come first and those without a date last."""
         store, view = info.context.store, await scoping.root_view(info, agent, scope, all_scopes)
@@ -119,7 +122,7 @@ class NoteMutations:
         """Remembers something. A repeat of an open note reinforces that note instead."""
         return (await _save(info, agent, scope, [note], idempotency_key, by_model))[0]
 
-    @returns(list[NoteSaved])
+    @returns(list[NoteSaved], items="notes")
     async def notes_save(
         self,
         info: Info,

@@ -28,7 +28,7 @@ class ScopeMutations:
         view = await scoping.root_view(info, agent, scope)
         return await (erasing.preview_scope if dry_run else erasing.erase_scope)(info.context.store, view)
 
-    @returns(int)
+    @returns(int, cost=2_000)
     async def notes_move(
         self,
         info: Info,

@@ -31,20 +31,35 @@ from models.revisions import Source
 from search.briefing import composer
 from search.engine import Results
 
+SEARCH_COST = 2_000
+
+
+def _text_cost(text: object) -> int:
+    """What a long text adds, so that its search costs 1 for each character."""
+    return max(min(len(text), bounds.LONG_TEXT) - SEARCH_COST, 0) if isinstance(text, str) else 0
+
+
 MaxCharacters = Annotated[int, argument("The maximum length of `text`. Only limits and open promises may exceed it.")]
-Thorough = Annotated[bool, argument("Has a reranker read the best matches. It takes a few times as long.")]
+Thorough = Annotated[
+    bool,
+    argument(
+        "Has a reranker read the best matches. It takes a few times as long.", cost=lambda on: 10_000 if on else 0
+    ),
+]
 LISTS = {"hits": Source.NOTE, "messages": Source.MESSAGE, "experience": Source.EXPERIENCE}
 
 
 @strawberry.type
 class SearchQueries:
-    @returns(SearchResult)
+    @returns(SearchResult, cost=SEARCH_COST)
     async def search(
         self,
         info: Info,
         *,
         agent: AgentName = None,
-        query: Annotated[str, argument("Words or a whole question. It is plain text: there are no operators.")],
+        query: Annotated[
+            str, argument("Words or a whole question. It is plain text: there are no operators.", cost=_text_cost)
+        ],
         filter: Filter = None,
         first: First = 10,
         typing: Annotated[bool, argument("For a search box: the last word may be only the start of one.")] = False,
@@ -58,12 +73,14 @@ class SearchQueries:
         wanted, sources = to_filter(info, view.agent, filter, as_of), _selected_sources(info)
         return await info.context.services.engine.search(view, query, wanted, first, typing, thorough, sources)
 
-    @returns(Briefing)
+    @returns(Briefing, cost=SEARCH_COST)
     async def briefing(
         self,
         info: Info,
         agent: AgentName = None,
-        situation: Annotated[str | None, argument("What the agent faces. Left out: the strongest memories.")] = None,
+        situation: Annotated[
+            str | None, argument("What the agent faces. Left out: the strongest memories.", cost=_text_cost)
+        ] = None,
         max_characters: MaxCharacters = 8000,
         scope: ReadScope = None,
         thorough: Thorough = False,
@@ -75,13 +92,13 @@ class SearchQueries:
 
 @strawberry.type
 class SearchMutations:
-    @returns(ThoughtOpened)
+    @returns(ThoughtOpened, cost=SEARCH_COST)
     async def thought_open(
         self,
         info: Info,
         *,
         agent: AgentName = None,
-        situation: Annotated[str, argument("What the agent faces, in up to 32,000 characters.")],
+        situation: Annotated[str, argument("What the agent faces, in up to 32,000 characters.", cost=_text_cost)],
         max_characters: MaxCharacters = 8000,
         idempotency_key: IdempotencyKey = None,
         scope: WriteScope = None,

@@ -22,7 +22,7 @@ class SettingsQueries:
         """The settings of agents that have none of their own."""
         return await info.context.server_timing()
 
-    @returns(Health)
+    @returns(Health, cost=2_000)
     async def health(self, info: Info) -> health.Health:
         """How each part of the server is doing."""
         return await health.check(info.context.services)

@@ -14,7 +14,7 @@ from models.transfer import export, importing
 
 @strawberry.type
 class TransferQueries:
-    @returns(ExportPage)
+    @returns(ExportPage, cost=50_000)
     async def memory_export(
         self,
         info: Info,
@@ -34,7 +34,7 @@ class TransferQueries:
 
 @strawberry.type
 class TransferMutations:
-    @returns(Imported)
+    @returns(Imported, cost=100_000)
     async def memory_import(
         self,
         info: Info,

@@ -8,6 +8,7 @@ import strawberry
 from api.schema.context import Info
 from api.schema.fields import AgentName, argument, returns
 from api.schema.types.webhooks import Webhook, WebhookCreated, WebhookTested
+from models import bounds
 from models.agents.access import Access
 from models.errors import not_found
 from models.tables import webhooks as tables
@@ -19,7 +20,7 @@ WebhookId = Annotated[strawberry.ID, argument("The webhook's id.")]
 
 @strawberry.type
 class WebhookQueries:
-    @returns(list[Webhook])
+    @returns(list[Webhook], items=bounds.WEBHOOKS)
     async def webhooks(self, info: Info, agent: AgentName = None) -> list[tables.Webhook]:
         """An agent's webhooks, the oldest first. Operator keys only."""
         owner = await _authorised(info).agent(agent)

@@ -90,7 +90,7 @@ class Agent:
         """Its settings in effect."""
         return (await info.context.server_timing()).of(agent)
 
-    @returns(list[Limit])
+    @returns(list[Limit], items=10)
     @staticmethod
     async def limits(agent: Row, info: Info) -> list[tables.Limit]:
         """Its limits, by name."""
@@ -108,7 +108,7 @@ class Agent:
         """The lessons in its own book, those that a scope sees, or those of all books."""
         return await _count_notes(info, await scoping.nested_view(info, agent, scope, all_scopes), book.IN_BOOK)
 
-    @returns(list[LazyNote])
+    @returns(list[LazyNote], cost=400, items=book.CAPACITY)
     @staticmethod
     async def waiting_lessons(agent: Row, info: Info) -> list[note_tables.Note]:
         """The lessons of its reflections that its scopes read only after `noteShare`, the strongest first. Empty if it
@@ -121,7 +121,7 @@ class Agent:
         """The lessons that its book, or a scope's, can hold."""
         return book.CAPACITY
 
-    @returns(LazyNote | None)
+    @returns(LazyNote | None, cost=400)
     @staticmethod
     async def next_lesson_to_leave(agent: Row, info: Info) -> note_tables.Note | None:
         """The lesson that a full book would archive first. Null if the book is empty, and in a call with `scope`."""
@@ -135,7 +135,7 @@ class Agent:
         """The open promises that `promises` lists with the same arguments."""
         return await _count_notes(info, await scoping.nested_view(info, agent, scope, all_scopes), promises.OPEN)
 
-    @returns(Connection[Scope])
+    @returns(Connection[Scope], cost=400)
     @staticmethod
     async def scopes(
         agent: Row,
@@ -206,12 +206,14 @@ class Agent:
         rows = related.experience(own.column, kinds, statuses, succeeded)
         return await ConnectionPage.nested(info.context, rows, own.id, first, after)
 
-    @returns(list[Week])
+    @returns(list[Week], cost=10_000, items="last")
     @staticmethod
     async def weeks(
         agent: Row,
         info: Info,
-        last: Annotated[int, argument("How many weeks, from 1 to 100. The present one is the last.")] = 12,
+        last: Annotated[
+            int, argument("How many weeks, from 1 to 100. The present one is the last.", between=(1, bounds.PAGE))
+        ] = 12,
         scope: OwnScope = None,
         all_scopes: AllScopes = False,
     ) -> list[progress.Week]:

@@ -66,13 +66,13 @@ class Edge(Generic[Node]):
 class Connection(Generic[Node]):
     """One page of a list. Pages do not shift when items are added."""
 
-    @returns(list[Node])
+    @returns(list[Node], items="first")
     @staticmethod
     def nodes(connection: strawberry.Parent[ConnectionPage]) -> Sequence[Row]:
         """The items."""
         return connection.page.rows
 
-    @returns(list[Edge[Node]])
+    @returns(list[Edge[Node]], items="first")
     @staticmethod
     def edges(connection: strawberry.Parent[ConnectionPage]) -> list[SimpleNamespace]:
         """The items with their cursors."""

@@ -42,7 +42,7 @@ class ExtractionBatch:
         conversation = await info.context.row(tables.Conversation, batch.conversation_id)
         return conversation.name if conversation else ""
 
-    @returns(list[Message])
+    @returns(list[Message], cost=100, items=backlog.BATCH_MESSAGES)
     @staticmethod
     async def messages(batch: Row) -> list[tables.Message]:
         """Its messages, without those that have no text."""
@@ -67,7 +67,7 @@ class ExtractionClaim:
         """What is claimed."""
         return batch
 
-    @returns(str)
+    @returns(str, cost=50_000)
     @staticmethod
     async def prompt(
         batch: Row,
@@ -97,19 +97,19 @@ class ExtractionBacklog:
 class ExtractionProgress:
     """How the extraction of an agent's messages is going, in all scopes."""
 
-    @returns(ExtractionBacklog)
+    @returns(ExtractionBacklog, cost=400)
     @staticmethod
     async def backlog(agent: AgentRow, info: Info) -> backlog.Counts:
         """What is left to do."""
         return await backlog.counts(info.context.store, agent.id)
 
-    @returns(Connection[ExtractionBatch])
+    @returns(Connection[ExtractionBatch], cost=400)
     @staticmethod
     async def set_aside(agent: AgentRow, first: First = 20, after: After = None) -> ConnectionPage:
         """The batches that failed three times, the newest first."""
         return await ConnectionPage.of(backlog.set_aside(agent.id), Order("setAside"), first, after)
 
-    @returns(str | None)
+    @returns(str | None, cost=400)
     @staticmethod
     async def last_error(agent: AgentRow) -> str | None:
         """Why the last attempt failed, at a batch that will be tried again."""

@@ -88,7 +88,7 @@ class Message:
         read = partial(related.neighbours, info.context.store, before=False)
         return await info.context.load(read, message.id, "next message")
 
-    @returns(list[LazyNote])
+    @returns(list[LazyNote], items=3)
     @staticmethod
     async def notes(message: Row, info: Info) -> list[note_tables.Note]:
         """The notes that were extracted from it, archived ones too."""

@@ -199,12 +199,14 @@ class Note:
         zone = (await info.context.agent(note.agent_id)).zone
         return lines.note_line(note, zone, info.context.now, checked(width), details=True)
 
-    @returns(list[NoteVersion])
+    @returns(list[NoteVersion], items="last")
     @staticmethod
     async def history(
         note: Row,
         info: Info,
-        last: Annotated[int, argument("How many of the latest versions to return, from 1 to 100.")] = bounds.PAGE,
+        last: Annotated[
+            int, argument("How many of the latest versions to return, from 1 to 100.", between=(1, bounds.PAGE))
+        ] = bounds.PAGE,
         before: Annotated[int | None, argument("Only versions with a lower number, to page back.")] = None,
     ) -> list[tables.NoteVersion]:
         """What it has been, the oldest version first and the present one last. A scope sees only the versions of
@@ -234,13 +236,13 @@ class Note:
         shown = await scoping.visible(info, [reflection] if reflection else [])
         return scoping.visible_reflection(info, next(iter(shown), None))
 
-    @returns(list[Experience])
+    @returns(list[Experience], items=5)
     @staticmethod
     async def evidence(note: Row, info: Info) -> list[reflection_tables.Experience]:
         """The experience that this lesson was drawn from."""
         return await scoping.visible_past(info, note, await info.context.load(related.evidence, note.id))
 
-    @returns(list[Message])
+    @returns(list[Message], items=3)
     @staticmethod
     async def sources(note: Row, info: Info) -> list[conversation_tables.Message]:
         """The messages that it was extracted from: the last 100."""
@@ -253,13 +255,13 @@ class Note:
         newer = await info.context.row(tables.Note, note.superseded_by_id)
         return newer if newer and await scoping.visible(info, [newer]) else None
 
-    @returns(list[LazyNote])
+    @returns(list[LazyNote], items=3, nested_items=bounds.LINKS)
     @staticmethod
     async def supersedes(note: Row, info: Info) -> list[tables.Note]:
         """The notes that this one replaced: the last 100."""
         return (await scoping.visible(info, await info.context.load(related.superseded, note.id)))[-bounds.LINKS :]
 
-    @returns(list[LazyNote])
+    @returns(list[LazyNote], items=3, nested_items=bounds.LINKS)
     @staticmethod
     async def replaces(note: Row, info: Info) -> list[tables.Note]:
         """The shared notes that give way to this private one once it is shared: the last 100."""
@@ -279,7 +281,7 @@ class NoteSaved:
         """Notes that this save archived: superseded ones, and lessons evicted from the book."""
         return await scoping.visible(info, saved.archived)
 
-    @returns(list[Note])
+    @returns(list[Note], cost=20, items=5)
     @staticmethod
     async def similar(saved: strawberry.Parent[Saved], info: Info) -> list[tables.Note]:
         """Notes that say nearly the same, or perhaps the opposite: candidates to supersede."""

@@ -11,6 +11,7 @@ from api.schema.fields import After, First, argument, attribute, enum, output, r
 from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.experience import Experience
 from api.schema.types.notes import LazyAgent, Note
+from models import bounds
 from models.leases import Claim
 from models.reads import related
 from models.reflections import claims
@@ -18,7 +19,7 @@ from models.tables import agents as agent_tables
 from models.tables import notes as note_tables
 from models.tables import reflections as tables
 from models.tables.reflections import ReflectionStatus
-from scheduler.reflection.prompt import compose
+from scheduler.reflection.prompt import MIN_CHARACTERS, compose
 
 enum(
     ReflectionStatus,
@@ -80,7 +81,7 @@ class Reflection:
             info.context, related.studied(view.own.scope_id), reflection.id, first, after
         )
 
-    @returns(list[Note])
+    @returns(list[Note], items=claims.MAX_LESSONS)
     @staticmethod
     async def lessons(reflection: Row, info: Info) -> list[note_tables.Note]:
         """Added or reinforced here: one to four once COMPLETED, unless erased or left out of an import."""
@@ -105,13 +106,17 @@ class ReflectionClaim:
         """What is claimed."""
         return reflection
 
-    @returns(str)
+    @returns(str, cost=10_000)
     @staticmethod
     async def prompt(
         reflection: Row,
         info: Info,
         max_characters: Annotated[
-            int, argument("Its maximum length, at least 1,000. A longer period is sampled, failures first.")
+            int,
+            argument(
+                "Its maximum length, at least 1,000. A longer period is sampled, failures first.",
+                between=(MIN_CHARACTERS, bounds.BUDGET),
+            ),
         ] = 24000,
     ) -> str:
         """The task, the experience and the current book, ready for a model."""

@@ -11,6 +11,8 @@ from api.schema.types.limits import Limit
 from api.schema.types.messages import Message
 from api.schema.types.notes import Note
 from api.schema.types.reflections import Reflection
+from models import bounds
+from models.notes import book
 from search import pipeline
 from search.episodes import Match
 
@@ -77,9 +79,15 @@ class ExperienceHit:
 class SearchResult:
     """What a search found: up to `first` in each list. Only the lists that are selected are searched for."""
 
-    hits: list[SearchHit] = attribute("Lessons, then other notes. Empty when nothing stored is relevant.")
-    messages: list[MessageHit] = attribute("By relevance, the newer first among equals. Of `filter`, the times apply.")
-    experience: list[ExperienceHit] = attribute("As `messages`. A thought that has only been opened is not searched.")
+    hits: list[SearchHit] = attribute(
+        "Lessons, then other notes. Empty when nothing stored is relevant.", items="first"
+    )
+    messages: list[MessageHit] = attribute(
+        "By relevance, the newer first among equals. Of `filter`, the times apply.", items="first"
+    )
+    experience: list[ExperienceHit] = attribute(
+        "As `messages`. A thought that has only been opened is not searched.", items="first"
+    )
     degraded: bool = attribute(
         "True when the index or a model was unavailable, so matches may be missing or misplaced."
     )
@@ -99,12 +107,14 @@ class Briefing:
 
     text: str = attribute("Every section, ready for a prompt.")
     limits: list[Limit] = attribute("The operator's limits.")
-    open_promises: list[Note] = attribute("Every open promise, the overdue first.")
-    lessons: list[Note] = attribute("Lessons that match the situation, then the strongest.")
-    memories: list[Note] = attribute("Other notes that match the situation, then the strongest.")
-    open_goals: list[Experience] = attribute("The newest goals and experiments that are still open.")
-    tried_before: list[Experience] = attribute("Settled experience that matches the situation, failures first.")
-    messages: list[Message] = attribute("The messages that match the situation best.")
+    open_promises: list[Note] = attribute("Every open promise, the overdue first.", items=bounds.OPEN_PROMISES)
+    lessons: list[Note] = attribute("Lessons that match the situation, then the strongest.", items=book.CAPACITY)
+    memories: list[Note] = attribute("Other notes that match the situation, then the strongest.", items=bounds.PAGE)
+    open_goals: list[Experience] = attribute("The newest goals and experiments that are still open.", items=10)
+    tried_before: list[Experience] = attribute(
+        "Settled experience that matches the situation, failures first.", items=5
+    )
+    messages: list[Message] = attribute("The messages that match the situation best.", items=10)
     pending_reflection: Reflection | None = attribute(
         "A reflection that waits for `reflectionClaim`: in a scope its own or, unless `scopesReflect`, the agent's."
     )

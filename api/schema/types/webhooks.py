@@ -73,7 +73,7 @@ class Webhook:
         """The agent whose events it gets."""
         return await info.context.agent(webhook.agent_id)
 
-    @returns(str | None)
+    @returns(str | None, cost=100)
     @staticmethod
     async def last_error(webhook: strawberry.Parent[tables.Webhook]) -> str | None:
         """Why the latest attempt at any of its deliveries failed; null if it succeeded, or if there was none."""

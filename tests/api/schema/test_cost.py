@@ -1,3 +1,7 @@
+from graphql import get_named_type, is_object_type
+
+from api.schema.fields import Cost
+from api.schema.root import schema
 from tests.support.api import NOTE, refused
 
 
@@ -53,3 +57,24 @@ def test_the_size_of_an_answer_counts_its_aliases(operator):
     operator.save_all([f"Note {n}" for n in range(100)])
     with refused("LIMIT_EXCEEDED", saying="32 MiB"):
         operator(f"{{ notes(first: 100) {{ nodes {{ {'a' * 700_000}: id }} }} }}")
+
+
+def test_every_field_declares_its_cost_and_a_length_comes_from_a_real_argument():
+    types = [type for name, type in schema._schema.type_map.items() if is_object_type(type) and name[0] != "_"]
+    fields = [(type, name, field) for type in types for name, field in type.fields.items()]
+    for type, name, field in fields:
+        items = field.extensions["strawberry-definition"].metadata[Cost].items
+        if isinstance(items, str) and items not in field.args:
+            parents = [parent for _, _, parent in fields if get_named_type(parent.type) is type]
+            assert parents and all(items in parent.args for parent in parents), (type, name)
+
+
+def test_arguments_add_to_the_cost(operator):
+    def fits(field, times):
+        errors = operator.post("{ " + " ".join(f"a{n}: {field}" for n in range(times)) + " }").json().get("errors")
+        assert not errors or "cost" in errors[0]["message"]
+        return not errors
+
+    for extra in ("thorough: true", 'asOf: "2026-01-01"'):
+        assert not fits(f'search(query: "x", {extra}) {{ degraded }}', 17)
+    assert fits('search(query: "x", thorough: false, asOf: null) { degraded }', 17)
