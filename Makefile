@@ -11,8 +11,8 @@ EXTERNAL := browser or linux or node or postgres or process
 ONE_DATABASE := $(addprefix tests/,bench cli client examples mcp page test_docs.py test_install.py api/http/test_large.py \
 	scheduler/llm scheduler/test_reply.py search/ranking search/test_text.py search/test_typed_queries.py search/vectors)
 TYPESCRIPT := client/typescript
-TYPESCRIPT_SOURCE := schema.graphql examples/vercel-ai/agent.ts $(filter-out %/generated.ts,$(wildcard \
-	$(addprefix $(TYPESCRIPT)/,*.js *.json *.md operations/* src/*.ts src/*/*.ts test/*)))
+TYPESCRIPT_SOURCE := schema.graphql examples/vercel-ai/agent.ts $(filter-out %/generated.ts,$(wildcard client/operations/* \
+	$(addprefix $(TYPESCRIPT)/,*.js *.json *.md src/*.ts src/*/*.ts test/*)))
 # Without cached bytecode, every worker and every process that a test starts compiles the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -46,8 +46,10 @@ lint: .venv/installed-dev
 ## Generate the TypeScript client's types, then lint it, compile it with its tests, and pack it. This needs Node.
 typescript: $(TYPESCRIPT)/build/elysium-client.tgz
 
-## Write the files that are made from the code again: the schema and the reference pages.
+## Write the files that are made from the code again: the schema, the Python client's types and the reference pages.
 generated: .venv/installed-dev
+	$(BIN)/python -m pytest tests/api/schema/test_schema.py -k committed --regenerate
+	$(BIN)/python -m tests.client.generate
 	$(BIN)/python -m pytest -k committed --regenerate
 
 ## The benchmarks. LOCOMO and BEAM are the paths of those data sets; ARGS=--help lists the options.

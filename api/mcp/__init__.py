@@ -1,1 +1,1 @@
-"""The MCP server and its tools, over HTTP and standard input and output."""
+"""MCP over HTTP. The tools are the client's, which also serves them on standard input and output."""

@@ -2,22 +2,24 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib.metadata import version
 from typing import Any
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 
-from api.mcp.agent_memory import AgentMemory
-from api.mcp.server import Context, create_server
 from api.schema.root import schema
+from elysium_client._tools.agent_memory import AgentMemory
+from elysium_client._tools.mcp import Context, create_server
 from elysium_client.errors import error_from
 from models import bounds
 
 
 def create_transport() -> StreamableHTTPSessionManager:
     """Stateless, so that any replica can answer any request. The SDK's allow-list of Host names is left off."""
+    server = create_server(_open_memory, version("elysium-memory"))
     return StreamableHTTPSessionManager(
-        create_server(_open_memory), stateless=True, json_response=True, max_request_body_size=bounds.REQUEST_BYTES
+        server, stateless=True, json_response=True, max_request_body_size=bounds.REQUEST_BYTES
     )
 
 
@@ -26,11 +28,12 @@ async def _open_memory(context: Context) -> AsyncIterator[AgentMemory]:
     request = context.request
     assert isinstance(request, Request)
 
-    async def execute(document: str, variables: dict[str, Any]) -> dict[str, Any]:
+    async def execute(document: str, variables: dict[str, Any], retry: bool) -> dict[str, Any]:
         result = await schema.execute(document, variables, request.state.caller)
         if result.errors:
             raise error_from(result.errors[0].formatted)
         return result.data or {}
 
     access = await request.state.caller.admit()
-    yield AgentMemory(execute, request.query_params.get("agent") or None, is_scoped=bool(access.confinement))
+    agent = request.query_params.get("agent") or None
+    yield AgentMemory(execute, agent, is_scoped=bool(access.confinement), is_bound=access.is_bound)

@@ -2,23 +2,20 @@
 
 import copy
 import os
-import uuid
 from collections.abc import AsyncGenerator, Mapping
 from dataclasses import replace
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, Self, TypeVar
 
-from elysium_client._fragments import build, with_fragments
 from elysium_client._methods import call
+from elysium_client._operation import Operation, Page
 from elysium_client._requests import Requests
-from elysium_client._transport import Address, AsyncTransport, SyncTransport
-from elysium_client.errors import InvalidError, NotFoundError
+from elysium_client._transport import Address, Transport
+from elysium_client.errors import InvalidError
 
 T = TypeVar("T")
 
 
 class Base:
-    _transport: ClassVar[type[SyncTransport] | type[AsyncTransport]]
-
     def __init__(
         self,
         url: str | None = None,
@@ -37,8 +34,11 @@ class Base:
             _check_scope(scope, "`scope`")
         elif (scope := os.environ.get("ELYSIUM_SCOPE")) is not None:
             _check_scope(scope, "ELYSIUM_SCOPE")
-        self._requests = Requests(self._transport(Address.read(url, key), timeout), retries, scope)
+        self._requests = Requests(self._connect(Address.read(url, key), timeout), retries, scope)
         self._agent = (os.environ.get("ELYSIUM_AGENT") or None) if agent is None else agent
+
+    def _connect(self, address: Address, timeout: float) -> Transport:
+        raise NotImplementedError
 
     @property
     def url(self) -> str:
@@ -83,42 +83,24 @@ class Base:
         """Closes the connections, and ends the `watch_` and `_forever` loops. So does leaving a `with`."""
         await self._requests.transport.close()
 
-    async def _request(self, operation: str, /, *, retry: bool = True, **variables: Any) -> Any:
-        """The value of the operation's one field. `$agent` is this client's, and a variable of None is left out."""
-        self._check_all_scopes(variables.get("all", False))
-        if "$agent" in operation:
-            variables.setdefault("agent", self._agent)
-        given = {name: value for name, value in variables.items() if value is not None}
-        (value,) = (await self._requests.send(with_fragments(operation), given, retry=retry)).values()
-        return value
+    async def _run(self, operation: Operation[T], /, **variables: Any) -> T:
+        """Runs an operation for this client's agent. `retry=True` says that running a mutation twice does no harm."""
+        self._check_all_scopes(variables.get("all_scopes", False))
+        retry = variables.pop("retry", False)
+        return await operation.run(self._requests.send, self._agent, variables, retry=retry)
 
     def _check_all_scopes(self, all_scopes: bool) -> None:
         if all_scopes and self._requests.scope:
             raise InvalidError("`all_scopes` needs a client without a scope. Use `unscoped()`.", {"field": "allScopes"})
 
-    async def _idempotent(self, operation: str, key: str | None, /, **variables: Any) -> Any:
-        """A mutation whose attempts all carry the same idempotency key, as `$key`."""
-        return await self._request(operation, key=uuid.uuid4().hex if key is None else key, **variables)
-
-    async def _pages(
-        self, result_type: type[T], operation: str, parent: str = "reflection", /, **variables: Any
-    ) -> AsyncGenerator[T, None]:
-        """Iterates over a connection. The operation must take `$after` and select one field at each level above it.
-
-        `parent` is the argument that is at fault if the root field is null.
-        """
+    async def _pages(self, operation: Operation[Page[T]], /, **variables: Any) -> AsyncGenerator[T, None]:
         after = None
         while True:
-            page = await self._request(operation, after=after, **variables)
-            if page is None:
-                raise NotFoundError(f"There is no such {parent}. Check `{parent}`.", {"field": parent})
-            while "nodes" not in page:
-                (page,) = page.values()
-            for node in page["nodes"]:
-                yield build(result_type, node)
-            if not page["pageInfo"]["hasNextPage"]:
+            nodes, after = await self._run(operation, after=after, **variables)
+            for node in nodes:
+                yield node
+            if after is None:
                 return
-            after = page["pageInfo"]["endCursor"]
 
 
 def _check_scope(scope: object, source: str) -> None:

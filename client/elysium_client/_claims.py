@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from elysium_client._base import Base
-from elysium_client._fragments import build
+from elysium_client._conversations.shapes import storable
+from elysium_client._generated import operations
+from elysium_client._generated.results import ExtractionClaim, ReflectionClaim
+from elysium_client._operation import Operation
 from elysium_client._requests import delay
-from elysium_client._results import ExtractionClaim, ReflectionClaim
 from elysium_client._subscriptions import TRANSIENT_ERRORS, log
 from elysium_client.errors import ClaimExpiredError, ElysiumError, NotFoundError
 
@@ -26,50 +28,44 @@ class Kind(Generic[C]):
     """A kind of job, with its operations."""
 
     name: str
-    claim_type: type[C]
-    due: str
-    claim: str
-    renew: str
-    abandon: str
+    due: Operation[str]
+    claim: Operation[C | None]
+    renew: Operation[str]
+    abandon: Operation[str]
 
 
 REFLECTION = Kind(
     "reflection",
-    ReflectionClaim,
-    "subscription($agent: String) { reflectionDue(agent: $agent) { id } }",
-    """mutation($agent: String, $budget: Int, $key: String) { reflectionClaim(agent: $agent, idempotencyKey: $key) {
-        id prompt(maxCharacters: $budget) reflection { ...Reflection } } }""",
-    "mutation($claim: ID!) { reflectionRenew(claim: $claim) { id } }",
-    "mutation($claim: ID!, $error: String!) { reflectionAbandon(claim: $claim, error: $error) { id } }",
+    operations.REFLECTION_DUE,
+    operations.CLAIM_REFLECTION,
+    operations.RENEW_REFLECTION,
+    operations.ABANDON_REFLECTION,
 )
 EXTRACTION = Kind(
     "extraction",
-    ExtractionClaim,
-    "subscription($agent: String) { extractionDue(agent: $agent) { id } }",
-    """mutation($agent: String, $budget: Int, $key: String) { extractionClaim(agent: $agent, idempotencyKey: $key) {
-        id prompt(maxCharacters: $budget) batch { ...ExtractionBatch } } }""",
-    "mutation($claim: ID!) { extractionRenew(claim: $claim) { id } }",
-    "mutation($claim: ID!, $error: String!) { extractionAbandon(claim: $claim, error: $error) }",
+    operations.EXTRACTION_DUE,
+    operations.CLAIM_EXTRACTION,
+    operations.RENEW_EXTRACTION,
+    operations.ABANDON_EXTRACTION,
 )
 
 
 class Claiming(Base):
-    async def _claim(self, kind: Kind[C], budget: int | None, key: str | None = None) -> C | None:
+    async def _claim(self, kind: Kind[C], budget: int | None, idempotency_key: str | None = None) -> C | None:
         try:
-            claim = await self._idempotent(kind.claim, key, budget=budget)
+            return await self._run(kind.claim, max_characters=budget, idempotency_key=idempotency_key)
         except (ClaimExpiredError, NotFoundError) as error:
             if error.field == "agent":
                 raise
             # The retries outlasted the lease of a claim whose response was lost, or an erasure has ended it.
             return await self._claim(kind, budget)
-        return build(kind.claim_type, claim) if claim else None
 
     async def _claim_with_retries(self, kind: Kind[C], budget: int | None) -> C | None:
         """The server may send an event only once for each connection, so a transient error must not lose it."""
-        failures, key = 0, uuid.uuid4().hex
+        failures, idempotency_key = 0, uuid.uuid4().hex
         while not self._requests.transport.closed:
             try:
-                return await self._claim(kind, budget, key)
+                return await self._claim(kind, budget, idempotency_key)
             except TRANSIENT_ERRORS as error:
                 log.warning("The %s could not be claimed, and will be tried again. %s", kind.name, error)
                 await self._requests.transport.sleep(delay(failures, error))
@@ -83,7 +79,7 @@ class Claiming(Base):
 
         async def renew() -> None:
             try:
-                await self._request(kind.renew, claim=claim.id)
+                await self._run(kind.renew, retry=True, claim=claim.id)
             except ElysiumError as error:
                 log.warning("The lease on the %s was not renewed. %s", kind.name, error)
 
@@ -99,7 +95,6 @@ class Claiming(Base):
 
     async def _abandon(self, kind: Kind[C], claim: C, cause: BaseException) -> None:
         reason = f"{type(cause).__name__}: {cause}".removesuffix(": ")[:ERROR_CHARACTERS]
-        storable = reason.replace("\0", " ").encode(errors="replace").decode()
         # If this fails too, the attempt has already ended, or its lease runs out to the same effect.
         with suppress(ElysiumError):
-            await self._request(kind.abandon, retry=False, claim=claim.id, error=storable)
+            await self._run(kind.abandon, claim=claim.id, error=storable(reason))

@@ -1,19 +1,48 @@
 """The two clients."""
 
-from typing import Self
+from collections.abc import Callable
+from typing import Any, Self
+from uuid import UUID
 
+from elysium_client._base import Base
 from elysium_client._conversations.methods import Conversations
 from elysium_client._extracting import Extracting
-from elysium_client._loop.methods import Looping
+from elysium_client._memory import Memory
 from elysium_client._methods import AsyncMarker, SyncMarker
 from elysium_client._operating import Operating
-from elysium_client._transport import AsyncTransport, SyncTransport
+from elysium_client._runner import Runner
+from elysium_client._transport import Address, SyncTransport, Transport
+from elysium_client._turn import Turn
 
 
-class Client(Conversations, Extracting, Looping, Operating, SyncMarker):
+class Looping(Base):
+    def turn(
+        self,
+        situation: str,
+        conversation: str | None,
+        *,
+        max_characters: int | None = None,
+        thorough: bool = False,
+        idempotency_key: str | UUID | None = None,
+    ) -> Turn:
+        """A context manager for `with` or `async with`. It opens a thought, and gives you its briefing.
+
+        On the way out it stores the turn's messages, unless `conversation` is None, and settles the thought.
+        """
+        return Turn(Runner(self), situation, conversation, max_characters, thorough, idempotency_key)
+
+    def tools(self) -> list[Callable[..., Any]]:
+        """Typed functions for a model to call, bound to this client's scope. Those of an `AsyncClient` are async."""
+        from elysium_client._tools.functions import functions
+
+        return functions(Runner(self))
+
+
+class Client(Memory, Conversations, Extracting, Looping, Operating, SyncMarker):
     """An agent's memory. Threads may share one client."""
 
-    _transport = SyncTransport
+    def _connect(self, address: Address, timeout: float) -> Transport:
+        return SyncTransport(address, timeout)
 
     def __enter__(self) -> Self:
         return self
@@ -22,10 +51,13 @@ class Client(Conversations, Extracting, Looping, Operating, SyncMarker):
         self.close()
 
 
-class AsyncClient(Conversations, Extracting, Looping, Operating, AsyncMarker):
+class AsyncClient(Memory, Conversations, Extracting, Looping, Operating, AsyncMarker):
     """An agent's memory, for asyncio: the methods of `Client`, with `await` and `async for`."""
 
-    _transport = AsyncTransport
+    def _connect(self, address: Address, timeout: float) -> Transport:
+        from elysium_client._async_transport import AsyncTransport
+
+        return AsyncTransport(address, timeout)
 
     async def __aenter__(self) -> Self:
         return self

@@ -3,10 +3,16 @@
 from collections.abc import AsyncGenerator, Awaitable, Callable
 
 from elysium_client._claims import EXTRACTION, REFLECTION
-from elysium_client._fragments import build
+from elysium_client._generated import operations
+from elysium_client._generated.results import (
+    ExtractionBatch,
+    ExtractionClaim,
+    ExtractionProgress,
+    NoteSaved,
+    ReflectionClaim,
+)
 from elysium_client._methods import call, stream
 from elysium_client._reflecting import Job, Reflecting
-from elysium_client._results import ExtractionBatch, ExtractionClaim, ExtractionProgress, NoteSaved, ReflectionClaim
 from elysium_client.errors import ForbiddenError
 
 Extractor = Callable[[ExtractionClaim], str | Awaitable[str]]
@@ -36,34 +42,26 @@ class Extracting(Reflecting):
     @call
     async def extraction(self) -> ExtractionProgress:
         """The agent's backlog of messages, and the tokens that the server's model has used on them."""
-        operation = "query($agent: String) { agent(name: $agent) { extraction { ...ExtractionProgress } } }"
-        if progress := (await self._request(operation))["extraction"]:
-            return build(ExtractionProgress, progress)
-        raise ForbiddenError("This concerns all scopes, so it needs a key and a client without a scope.")
+        return await self._progress()
 
     @stream
-    def set_aside_batches(self) -> AsyncGenerator[ExtractionBatch, None]:
+    async def set_aside_batches(self) -> AsyncGenerator[ExtractionBatch, None]:
         """The batches of messages that failed three times, the newest first."""
-        operation = """query($agent: String, $after: String) { agent(name: $agent) { extraction {
-            setAside(first: 100, after: $after) { nodes { ...ExtractionBatch } pageInfo { hasNextPage endCursor } }
-            } } }"""
-        return self._pages(ExtractionBatch, operation)
+        await self._progress()
+        async for batch in self._pages(operations.SET_ASIDE_BATCHES):
+            yield batch
 
     @call
     async def retry_extraction(self, batch: str | None = None) -> int:
         """Gives new attempts to one batch that was set aside, or to all. Returns how many. Operator keys only."""
-        operation = "mutation($agent: String, $batch: ID) { extractionRetry(agent: $agent, batch: $batch) }"
-        return int(await self._request(operation, retry=False, batch=batch))
+        return await self._run(operations.RETRY_EXTRACTION, batch=batch)
 
-    @call
-    async def backfill_extraction(self) -> int:
-        """Lets the server's model read the messages that are held. Returns how many. Operator keys only."""
-        return int(await self._request("mutation($agent: String) { extractionBackfill(agent: $agent) }", retry=False))
+    async def _progress(self) -> ExtractionProgress:
+        if progress := await self._run(operations.EXTRACTION):
+            return progress
+        raise ForbiddenError("This concerns all scopes, so it needs a key and a client without a scope.")
 
     async def _finish_extraction(self, claim: ExtractionClaim, reply: object) -> list[NoteSaved]:
         if not isinstance(reply, str):
             raise TypeError(f"The callback must return a str, not {type(reply).__name__}.")
-        operation = """mutation($claim: ID!, $reply: String!) {
-            extractionAnswer(claim: $claim, reply: $reply) { outcome note { ...Note } archived { ...Note } } }"""
-        saved = await self._request(operation, claim=claim.id, reply=reply)
-        return [build(NoteSaved, {**one, "similar": []}) for one in saved]
+        return await self._run(operations.ANSWER_EXTRACTION, retry=True, claim=claim.id, reply=reply)

@@ -1,23 +1,32 @@
 """Reflections that the agent carries out with a callback."""
 
-from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing
+from dataclasses import dataclass
 from typing import Any
 
 from elysium_client._claims import REFLECTION, Claiming, Kind
-from elysium_client._fragments import build
-from elysium_client._inputs import Conclusion, LessonInput
-from elysium_client._memory import Memory
-from elysium_client._methods import call, stream
-from elysium_client._results import Experience, Reflection, ReflectionClaim
+from elysium_client._generated import methods, operations
+from elysium_client._generated.inputs import LessonInput
+from elysium_client._generated.results import Reflection, ReflectionClaim
+from elysium_client._methods import call
 from elysium_client._subscriptions import Subscription, log
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """How a reflection ends: with up to four lessons. With none, `closing` becomes the lesson."""
+
+    lessons: Sequence[LessonInput | str] = ()
+    closing: str = ""
+
 
 Callback = Callable[[ReflectionClaim], str | Conclusion | Awaitable[str | Conclusion]]
 # A kind of job, and the method that sends its callback's answer.
 Job = tuple[Kind[Any], Callable[[Any, object], Awaitable[object]]]
 
 
-class Reflecting(Memory, Claiming):
+class Reflecting(methods.Reflections, Claiming):
     @call
     async def reflect(self, callback: Callback, *, max_characters: int | None = None) -> Reflection | None:
         """Carries out the reflection that is waiting, or returns None at once if there is none.
@@ -38,20 +47,6 @@ class Reflecting(Memory, Claiming):
         """
         await self._listen([(REFLECTION, self._finish_reflection)], callback, max_characters)
 
-    @stream
-    def reflections(self) -> AsyncGenerator[Reflection, None]:
-        """All the agent's reflections, the newest first."""
-        operation = """query($agent: String, $after: String) { agent(name: $agent) {
-            reflections(first: 100, after: $after) { nodes { ...Reflection } pageInfo { hasNextPage endCursor } } } }"""
-        return self._pages(Reflection, operation)
-
-    @stream
-    def studied(self, reflection: str) -> AsyncGenerator[Experience, None]:
-        """The experience that the reflection with this id studies, the oldest first."""
-        operation = """query($id: ID!, $after: String) { reflection(id: $id) {
-            experience(first: 100, after: $after) { nodes { ...Experience } pageInfo { hasNextPage endCursor } } } }"""
-        return self._pages(Experience, operation, id=reflection)
-
     async def _listen(self, jobs: Sequence[Job], callback: Callable[[Any], Any], budget: int | None) -> None:
         """After each attempt it starts again from the first kind of job, so that a backlog cannot hold that up."""
 
@@ -65,27 +60,20 @@ class Reflecting(Memory, Claiming):
                     return True
             return False
 
-        operations = [kind.due for kind, _ in jobs]
         # The agent is named, because an operator key would otherwise receive every agent's events.
-        agent = await self._request("query($agent: String) { agent(name: $agent) { name } }")
-        async with aclosing(Subscription(self._requests, operations, {"agent": agent["name"]})) as wakeups:
+        agent = await self._run(operations.AGENT_NAME)
+        async with aclosing(Subscription(self._requests, [kind.due for kind, _ in jobs], {"agent": agent})) as wakeups:
             async for _ in wakeups:
                 while await attempt_one():
                     pass
 
     async def _finish_reflection(self, claim: ReflectionClaim, answer: object) -> Reflection:
-        if isinstance(answer, Conclusion):
-            return await self._complete(claim, answer)
-        if not isinstance(answer, str):
+        if isinstance(answer, str):
+            return await self._run(operations.ANSWER_REFLECTION, retry=True, claim=claim.id, reply=answer)
+        if not isinstance(answer, Conclusion):
             raise TypeError(f"The callback must return a str or a Conclusion, not {type(answer).__name__}.")
-        operation = """mutation($claim: ID!, $reply: String!) {
-            reflectionAnswer(claim: $claim, reply: $reply) { ...Reflection } }"""
-        return build(Reflection, await self._request(operation, claim=claim.id, reply=answer))
-
-    async def _complete(self, claim: ReflectionClaim, conclusion: Conclusion) -> Reflection:
-        operation = """mutation($claim: ID!, $closing: String!, $lessons: [LessonInput!]!) {
-            reflectionComplete(claim: $claim, closing: $closing, lessons: $lessons) { ...Reflection } }"""
-        given = [conclusion.lessons] if isinstance(conclusion.lessons, str) else conclusion.lessons
-        lessons = [vars(LessonInput(lesson) if isinstance(lesson, str) else lesson) for lesson in given]
-        completed = await self._request(operation, claim=claim.id, closing=conclusion.closing, lessons=lessons)
-        return build(Reflection, completed)
+        given = [answer.lessons] if isinstance(answer.lessons, str) else answer.lessons
+        lessons = [LessonInput(lesson) if isinstance(lesson, str) else lesson for lesson in given]
+        return await self._run(
+            operations.COMPLETE_REFLECTION, retry=True, claim=claim.id, closing=answer.closing, lessons=lessons
+        )

@@ -4,9 +4,9 @@ import json
 import logging
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
-from elysium_client._fragments import with_fragments
+from elysium_client._operation import Operation
 from elysium_client._requests import Requests, delay, encode, unreachable
 from elysium_client._transport import Socket
 from elysium_client.errors import (
@@ -18,6 +18,7 @@ from elysium_client.errors import (
     error_from,
 )
 
+T = TypeVar("T")
 log = logging.getLogger("elysium_client")
 
 BAD_KEY = 4403
@@ -27,22 +28,25 @@ STABLE_SECONDS = 30
 TRANSIENT_ERRORS = (UnavailableError, RateLimitedError, LimitExceededError, InternalError)
 
 
-class Subscription:
-    """Each new connection reads `variables` again, so a caller can advance its cursor there. After the first connection
-    it retries for ever. Before that, the address may be wrong, so the retries are limited. It is a class because
-    asyncio closes nested generators concurrently at shutdown, which raises errors."""
+class Subscription(Generic[T]):
+    """Iterates over the events of some operations.
 
-    def __init__(self, requests: Requests, operations: Sequence[str], variables: Mapping[str, Any]) -> None:
+    Each new connection reads `variables` again, so a caller can advance its cursor there. After the first connection it
+    retries for ever. Before that, the address may be wrong, so the retries are limited. It is a class because asyncio
+    closes nested generators concurrently at shutdown, which raises errors.
+    """
+
+    def __init__(self, requests: Requests, operations: Sequence[Operation[T]], variables: Mapping[str, Any]) -> None:
         self._transport, self._retries = requests.transport, requests.retries
         self._parameters = requests.transport.address.headers | requests.extensions
-        self._payloads = [{"query": with_fragments(operation), "variables": variables} for operation in operations]
+        self._operations, self._variables = operations, variables
         self._socket: Socket | None = None
         self._was_connected = False
 
     def __aiter__(self) -> Self:
         return self
 
-    async def __anext__(self) -> Any:
+    async def __anext__(self) -> T:
         failures = 0
         while not self._transport.closed:
             started = time.monotonic()
@@ -69,16 +73,16 @@ class Subscription:
             await socket.close()
             self._transport.sockets.discard(socket)
 
-    async def _event(self) -> Any:
+    async def _event(self) -> T:
         from websockets.exceptions import ConnectionClosed, WebSocketException
 
         try:
-            (event,) = (await _receive(self._socket or await self._connect()))["data"].values()
+            message = await _receive(self._socket or await self._connect())
         except (OSError, WebSocketException) as cause:
             if isinstance(cause, ConnectionClosed) and cause.rcvd and cause.rcvd.code == BAD_KEY:
                 raise UnauthenticatedError("The key is unknown or revoked. Ask the operator for a new one.") from None
             raise unreachable(self._transport, cause) from cause
-        return event
+        return self._operations[int(message["id"]) - 1].read(message["payload"]["data"])
 
     async def _connect(self) -> Socket:
         self._socket = socket = await self._transport.socket()
@@ -87,14 +91,15 @@ class Subscription:
             raise UnavailableError("The client has been closed.")
         await socket.send(encode({"type": "connection_init", "payload": self._parameters}))
         await _receive(socket)
-        for id, payload in enumerate(self._payloads, 1):
+        for id, operation in enumerate(self._operations, 1):
+            payload = {"query": operation.document, "variables": self._variables}
             await socket.send(encode({"type": "subscribe", "id": str(id), "payload": payload}))
         self._was_connected = True
         return socket
 
 
 async def _receive(socket: Socket) -> Any:
-    """The payload of the next message that is not a keep-alive."""
+    """The next message that is not a keep-alive."""
     while (message := json.loads(await socket.recv()))["type"] in ("ping", "pong"):
         if message["type"] == "ping":
             await socket.send(encode({"type": "pong"}))
@@ -103,4 +108,4 @@ async def _receive(socket: Socket) -> Any:
     payload: Any = message.get("payload") or {}
     if errors := payload if message["type"] == "error" else payload.get("errors"):
         raise error_from(errors[0])
-    return payload
+    return message

@@ -5,14 +5,13 @@ All other logic is written once, as coroutines over a `Transport`. Those of `Syn
 stops it as usual.
 """
 
-import asyncio
 import inspect
 import ipaddress
 import os
 import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -21,6 +20,8 @@ import httpx
 from elysium_client.errors import InvalidError, UnauthenticatedError
 
 if TYPE_CHECKING:
+    import asyncio
+
     from websockets.sync.client import ClientConnection
 
 T = TypeVar("T")
@@ -86,7 +87,7 @@ class Socket(Protocol):
 class Transport(Protocol):
     address: Address
     sockets: set[Socket]
-    _closed: threading.Event | asyncio.Event
+    _closed: "threading.Event | asyncio.Event"
 
     @property
     def closed(self) -> bool:
@@ -125,7 +126,7 @@ class SyncTransport(Transport):
     def __init__(self, address: Address, timeout: float) -> None:
         self.address, self._timeout = address, timeout
         self.sockets = set()
-        self._http = httpx.Client(**_http_options(address, timeout))
+        self._http = httpx.Client(**http_options(address, timeout))
         self._closed: threading.Event = threading.Event()
 
     async def post(self, body: bytes) -> httpx.Response:
@@ -142,7 +143,7 @@ class SyncTransport(Transport):
         from websockets.sync.client import connect
 
         # The connection outlives this call, and websockets offers it only as a context manager.
-        opening = connect(self.address.socket_url, **_socket_options(self.address, self._timeout))
+        opening = connect(self.address.socket_url, **socket_options(self.address, self._timeout))
         return _BlockingSocket(opening.__enter__())
 
     @asynccontextmanager
@@ -169,51 +170,6 @@ class SyncTransport(Transport):
         return result
 
 
-class AsyncTransport(Transport):
-    def __init__(self, address: Address, timeout: float) -> None:
-        self.address, self._timeout = address, timeout
-        self.sockets = set()
-        self._http = httpx.AsyncClient(**_http_options(address, timeout))
-        self._closed: asyncio.Event = asyncio.Event()
-
-    async def post(self, body: bytes) -> httpx.Response:
-        return await self._http.post(self.address.endpoint, content=body)
-
-    async def sleep(self, seconds: float) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self._closed.wait()
-
-    async def close(self) -> None:
-        await super().close()
-        await self._http.aclose()
-
-    async def socket(self) -> Socket:
-        from websockets.asyncio.client import connect
-
-        return await connect(self.address.socket_url, **_socket_options(self.address, self._timeout))
-
-    @asynccontextmanager
-    async def repeating(self, job: Job, seconds: float) -> AsyncIterator[None]:
-        async def repeat() -> None:
-            while True:
-                await asyncio.sleep(seconds)
-                await job()
-
-        task = asyncio.create_task(repeat())
-        try:
-            yield
-        finally:
-            task.cancel()
-            await asyncio.wait([task])
-
-    async def call(self, callback: Callable[[Any], Any], argument: object) -> Any:
-        if inspect.iscoroutinefunction(callback):
-            return await callback(argument)
-        result = await asyncio.to_thread(callback, argument)
-        return await result if inspect.isawaitable(result) else result
-
-
 @dataclass(frozen=True)
 class _BlockingSocket:
     socket: "ClientConnection"
@@ -230,7 +186,7 @@ class _BlockingSocket:
             self.socket.close()
 
 
-def _http_options(address: Address, timeout: float) -> dict[str, Any]:
+def http_options(address: Address, timeout: float) -> dict[str, Any]:
     return {
         "headers": {**address.headers, "Content-Type": "application/json"},
         "timeout": httpx.Timeout(timeout, connect=min(timeout, 10), pool=None),
@@ -241,7 +197,7 @@ def _http_options(address: Address, timeout: float) -> dict[str, Any]:
     }
 
 
-def _socket_options(address: Address, timeout: float) -> dict[str, Any]:
+def socket_options(address: Address, timeout: float) -> dict[str, Any]:
     return {
         "subprotocols": ["graphql-transport-ws"],
         "proxy": None if address.is_loopback else True,

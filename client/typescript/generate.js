@@ -3,15 +3,20 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { codegen } from "@graphql-codegen/core";
 import * as documentsPlugin from "@graphql-codegen/typed-document-node";
 import * as typesPlugin from "@graphql-codegen/typescript-operations";
-import { parse } from "graphql";
+import { parse, visit } from "graphql";
 
 const OUTPUT = "src/generated.ts";
+const OPERATIONS = "../operations";
+const PYTHON_ONLY = ["operating.graphql", "tools.graphql"];
+const files = readdirSync(OPERATIONS).filter((name) => name.endsWith(".graphql") && !PYTHON_ONLY.includes(name));
 const read = (file) => parse(readFileSync(file, "utf8"));
+// The descriptions are the Python client's docstrings, and would be sent with every request.
+const undescribed = (document) => visit(document, { StringValue: (_, key) => (key === "description" ? null : undefined) });
 
 const code = await codegen({
   filename: OUTPUT,
   schema: read("../../schema.graphql"),
-  documents: readdirSync("operations").map((name) => ({ location: name, document: read(`operations/${name}`) })),
+  documents: files.map((name) => ({ location: name, document: undescribed(read(`${OPERATIONS}/${name}`)) })),
   pluginMap: { types: typesPlugin, documents: documentsPlugin },
   plugins: [{ types: {} }, { documents: {} }],
   config: {

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.support.api import refused
 from tests.support.history import set_zone
 
 
@@ -16,7 +17,8 @@ def test_a_note_is_one_line_in_the_agents_time_zone(operator, agent):
     facts = f"- [id {id}, promise, open, importance 3, 2026-03-01, OVERDUE since 2026-03-01 22:00 HST]"
     assert line(agent, id) == f'{facts} {json.dumps(text)} Tags: "a, b"'
     assert line(agent, id, "(width: 5)") == f'{facts} "Pean…" Tags: "a, b"'
-    assert agent.error("query($id: ID!) { note(id: $id) { line(width: 0) } }", id=id)["field"] == "width"
+    with refused("INVALID", "width"):
+        line(agent, id, "(width: 0)")
 
 
 def test_a_briefing_and_the_api_show_experience_alike(agent):

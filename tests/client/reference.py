@@ -37,21 +37,25 @@ def method(node):
     return f"- `{node.name}({arguments}) -> {result}`\\\n  {words(node)}"
 
 
-def sections():
-    classes = {one.__name__: one for one in Client.__mro__}
-    for name, heading in AREAS.items():
-        nodes = [
-            node for node in source(classes[name]).body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-        ]
-        public = [node for node in nodes if not node.name.startswith("_") and node.name != "url"]
-        yield f"### {heading}\n\n" + "\n".join(map(method, public))
+def methods(owner):
+    """Those of a class, and of the generated classes that it extends."""
+    for one in (*(base for base in owner.__bases__ if "_generated" in base.__module__), owner):
+        nodes = (node for node in source(one).body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
+        yield from (method(node) for node in nodes if not node.name.startswith("_") and node.name != "url")
 
-    exported = [one for one in map(vars(elysium_client).get, elysium_client.__all__) if inspect.isclass(one)]
-    for heading, module in (("Inputs", "_inputs"), ("Results", "_results")):
+
+def sections():
+    classes = {one.__name__: one for one in reversed(Client.__mro__)}
+    for name, heading in AREAS.items():
+        yield f"### {heading}\n\n" + "\n".join(methods(classes[name]))
+
+    exported = [one for _, one in sorted(vars(elysium_client).items()) if inspect.isclass(one)]
+    for heading, modules in (("Inputs", ("inputs", "_reflecting")), ("Results", "results")):
         rows = []
-        for node in (source(one) for one in exported if one.__module__.endswith(module)):
-            names = [line.target.id for line in node.body if isinstance(line, ast.AnnAssign) and line.target.id != "_"]
-            rows.append(f"| `{node.name}` | `{'`, `'.join(names)}` | {words(node)} |")
+        for one in exported:
+            if one.__module__.endswith(modules):
+                names = [name for name in one.__annotations__ if name != "_"]
+                rows.append(f"| `{one.__name__}` | `{'`, `'.join(names)}` | {' '.join(one.__doc__.split())} |")
         yield "\n".join([f"### {heading}\n", "| Class | Fields | |", "|---|---|---|", *rows])
 
     errors = [one for one in exported if issubclass(one, ElysiumError) and one is not ElysiumError]

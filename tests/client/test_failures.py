@@ -5,7 +5,7 @@ import socket
 import pytest
 
 import elysium_client as elysium
-from elysium_client import _transport
+from elysium_client import _async_transport, _transport
 from elysium_client.errors import error_from
 from models.errors import Code
 
@@ -20,7 +20,7 @@ def waits(monkeypatch, clock):
         clock.advance(seconds=seconds)
 
     monkeypatch.setattr(_transport.SyncTransport, "sleep", sleep)
-    monkeypatch.setattr(_transport.AsyncTransport, "sleep", sleep)
+    monkeypatch.setattr(_async_transport.AsyncTransport, "sleep", sleep)
     return waits
 
 

@@ -1,10 +1,10 @@
 from datetime import UTC, date, datetime
 
-from elysium_client import _memory
+from elysium_client._generated import bounds
 
 
 def test_history_is_read_whole_and_lists_go_back_in_time(memory, clock, monkeypatch):
-    monkeypatch.setattr(_memory, "_VERSIONS_PER_PAGE", 2)
+    monkeypatch.setattr(bounds, "PAGE", 2)
     id = memory.remember("Oak from Alder").note.id
     for supplier in ("Birch", "Cedar", "Dale"):
         clock.advance(days=1)

@@ -1,59 +1,45 @@
-import ast
 import asyncio
 import inspect
-import typing
-from dataclasses import fields, is_dataclass
+import subprocess
+import sys
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
-from graphql import build_schema, get_named_type, is_non_null_type, parse, validate
+from graphql import parse, validate
 
-import elysium_client
 from api.schema import cost
 from api.schema.root import schema
-from elysium_client import AsyncClient, Client, ConflictError, NoteInput, UnauthenticatedError, _results
-from elysium_client._fragments import camel_keys, with_fragments
+from elysium_client import AsyncClient, Client, ConflictError, NoteInput, UnauthenticatedError
+from elysium_client._generated import operations
+from elysium_client._operation import Operation
 from models import bounds
+from tests.client import generate
+from tests.client.generate.source import SCHEMA
 
-ROOT = Path(__file__).parents[2]
-SCHEMA = build_schema((ROOT / "schema.graphql").read_text())
-OPERATIONS = [
-    node.value
-    for file in (ROOT / "client/elysium_client").rglob("*.py")
-    for node in ast.walk(ast.parse(file.read_text()))
-    if isinstance(node, ast.Constant)
-    and str(node.value).startswith(("query(", "query {", "mutation(", "subscription("))
-]
+OPERATIONS = [one.document for one in vars(operations).values() if isinstance(one, Operation)]
 
 
 def test_every_operation_is_valid_against_the_schema_and_within_its_cost():
     assert len(OPERATIONS) > 40
     for operation in OPERATIONS:
-        document = parse(with_fragments(operation))
+        document = parse(operation)
         assert validate(SCHEMA, document) == [], operation
         cost.check_shape(document)
         largest = {"notes": [{}] * bounds.BATCH, "first": bounds.PAGE}
         cost.check_cost(schema._schema, document.definitions[0], cost.fragments_of(document), largest)
 
 
-def test_the_types_of_results_are_the_schemas():
-    scalars = {"ID": str, "String": str, "Int": int, "Float": float, "Boolean": bool}
-    scalars |= {"Date": date, "DateTime": datetime, "Decimal": Decimal, "JSON": typing.Any}
-    for shape in filter(is_dataclass, vars(_results).values()):
-        for name, field in camel_keys({field.name: field for field in fields(shape)}).items():
-            served = SCHEMA.type_map[shape.__name__].fields[name].type
-            inner = get_named_type(served)
-            if inner.name in scalars:
-                expected = scalars[inner.name]
-            elif hasattr(inner, "values"):
-                expected = typing.Literal[tuple(inner.values)]
-            else:
-                expected = str if field.metadata else getattr(_results, inner.name)
-            expected = list[expected] if str(served).startswith("[") else expected
-            nullable = not is_non_null_type(served) and expected is not typing.Any
-            assert field.type == (expected | None if nullable else expected), (shape, name)
+def test_the_committed_types_and_methods_are_those_of_the_schema(committed):
+    for path, text in generate.files():
+        committed(path, text)
+
+
+@pytest.mark.process
+def test_a_blocking_client_imports_only_what_it_needs():
+    program = "import sys, elysium_client; elysium_client.Client(key='x'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "httpx" in loaded and not {"asyncio", "websockets", "pydantic", "mcp", "elysium_client._tools"} & {*loaded}
 
 
 def test_the_two_clients_have_the_same_documented_methods():
@@ -62,7 +48,6 @@ def test_the_two_clients_have_the_same_documented_methods():
     for name in methods:
         assert inspect.signature(getattr(Client, name)) == inspect.signature(getattr(AsyncClient, name))
         assert getattr(Client, name).__doc__
-    assert all(hasattr(elysium_client, name) for name in elysium_client.__all__)
 
 
 def test_notes(memory, clock):

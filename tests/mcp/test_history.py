@@ -15,4 +15,4 @@ def test_recall_goes_back_in_time_and_shows_earlier_versions(tools, clock):
 def test_notes_are_dated_in_the_agents_time_zone(operator, tools):
     set_zone(operator, "Pacific/Honolulu")
     assert "2026-03-01, due 2026-03-01]" in tools("remember", text="Call Sam", due_at="2026-03-01")
-    assert "due 2026-03-01 22:00 HST, overdue]" in tools("remember", text="Pay the rent", due_at="2026-03-02T08:00Z")
+    assert "OVERDUE since 2026-03-01 22:00 HST]" in tools("remember", text="Pay the rent", due_at="2026-03-02T08:00Z")

@@ -132,6 +132,6 @@ def test_recall_lists_by_tag_or_kind_in_any_letter_case(tools, agent):
     *first, more = tools("recall", tags="work", limit=2).splitlines()
     after = re.search(r'after "(.+)"', more)[1]
     rest = tools("recall", tags="work", limit=2, after=after).splitlines()
-    assert [line[-9:-1] for line in first + rest] == ["Report 2", "Report 1", "Report 0"]
+    assert [line.split('"')[1] for line in first + rest] == ["Report 2", "Report 1", "Report 0"]
     assert tools.error("recall", query="report", after=after).startswith("INVALID")
     assert tools("recall", tags="play") == "No note matches."

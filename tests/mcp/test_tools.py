@@ -2,6 +2,7 @@ import json
 import re
 from pathlib import Path
 
+from elysium_client._generated import operations
 from tests.support.api import texts
 
 ROOT = Path(__file__).parents[2]
@@ -52,8 +53,8 @@ def test_every_schema_keeps_to_what_gemini_accepts(tools):
 
 def test_the_docs_list_every_tool_with_its_arguments(tools):
     rows = re.findall(r"^\| `(\w+)` \| (.+?) \| (yes|no) \|", (ROOT / "docs/mcp.md").read_text(), re.MULTILINE)
-    assert {name: (re.findall(r"`(\w+)`", arguments), reads == "yes") for name, arguments, reads in rows} == {
-        name: (list(tool.input_schema["properties"]), tool.annotations.read_only_hint)
+    assert {name: (set(re.findall(r"`(\w+)`", arguments)), reads == "yes") for name, arguments, reads in rows} == {
+        name: (set(tool.input_schema["properties"]), tool.annotations.read_only_hint)
         for name, tool in tools.listed().items()
     }
 
@@ -90,7 +91,8 @@ def test_no_tool_changes_a_limit_even_with_an_operator_key(operator, over_http):
     assert "no argument 'maximum'" in tools.error("check_limit", name="spend", amount=99, maximum=99)
     assert tools("check_limit", name="spend", amount=11).startswith('Not allowed: "spend" is at most 10.')
     assert tools("check_limit", name="Spend", amount=0).endswith('You have: "spend".')
-    source = "".join(file.read_text() for file in (ROOT / "api/mcp").glob("*.py"))
+    code = "".join(file.read_text() for file in (ROOT / "client/elysium_client/_tools").glob("*.py"))
+    source = "".join(getattr(operations, name).document for name in re.findall(r"operations\.([A-Z_]+)", code))
     mutations = {field["name"] for field in operator('{ __type(name: "Mutation") { fields { name } } }')["fields"]}
     assert {name for name in mutations if f"{name}(" in source} == {
         *("noteSave", "noteUpdate", "noteRestore", "lessonRate"),
@@ -105,8 +107,8 @@ def test_a_note_stays_one_quoted_line(agent, tools):
     [line] = tools("recall", query="peanuts").splitlines()
     assert saved.splitlines() == ["Saved:", line]
     [note] = agent("{ notes { nodes { id } } }")["nodes"]
-    facts = rf'- [id {note["id"]}, worldview, importance 3, 2026-03-02, tags "a\"]\nb"] '
-    assert line.startswith(facts) and json.loads(line.removeprefix(facts)) == text
+    facts = rf'- [id {note["id"]}, worldview, importance 3, 2026-03-02] '
+    assert line.startswith(facts) and json.loads(line.removeprefix(facts).removesuffix(r' Tags: "a\"]\nb"')) == text
 
 
 def test_arguments_as_models_send_them(agent, tools):
@@ -145,7 +147,7 @@ def test_a_blank_argument_counts_as_left_out(agent, tools):
     assert agent.note(id)["tags"] == ["work"]
     tools("update_note", id=id, tags=[])
     assert agent.note(id)["tags"] == []
-    assert tools.error("record_experience", kind="", text="x").startswith("INVALID: `kind` must be one of")
+    assert tools.error("record_experience", kind="", text="").startswith("INVALID: `text` is blank")
 
 
 def test_repeats_and_edits(agent, tools):
@@ -154,7 +156,7 @@ def test_repeats_and_edits(agent, tools):
     tools("update_note", id=id, text="Call Sam back", importance=5, tags=["phone"])
     assert agent.note(id)["dueAt"] == "2026-03-05T00:00:00+00:00"
     updated = tools("update_note", id=id, due_at="None", status="broken")
-    assert updated == f'Updated:\n- [id {id}, promise, broken, importance 5, 2026-03-02, tags "phone"] "Call Sam back"'
+    assert updated == f'Updated:\n- [id {id}, promise, broken, importance 5, 2026-03-02] "Call Sam back" Tags: "phone"'
 
 
 def test_experience_with_an_outcome_is_over_unless_said_to_be_open(tools):
@@ -180,7 +182,7 @@ def test_errors_have_a_code_and_the_tools_own_names(agent, tools):
         ("remember", {"text": "x", "importance": True}, "INVALID: `importance` must be a number"),
         ("remember", {"text": "x", "importance": 2.5}, "INVALID: `importance` should be a valid integer"),
         ("remember", {"text": "x", "importance": 2**70}, "INVALID: `importance`"),
-        ("remember", {"text": "x", "due_at": "Friday"}, "INVALID: `due_at`: "),
+        ("remember", {"text": "x", "due_at": "Friday"}, "INVALID: `due_at` must be a date such as"),
         ("remember", {"text": "x", "supersedes": [99]}, "NOT_FOUND: `supersedes` names '99'"),
         ("recall", {"query": "x", "limit": 0}, "INVALID: `limit` must be from 1 to 100"),
         ("recall", {"query": "x", "limit": 10**6}, "INVALID: `limit` must be from 1 to 100"),

@@ -9,11 +9,8 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from elysium_client._conversations import pydantic_ai
-from elysium_client._results import MessageRole
-
-# The server's bounds on one message.
-MAX_TEXT = 100_000
-MAX_PAYLOAD_BYTES = 1024 * 1024
+from elysium_client._generated import bounds
+from elysium_client._generated.results import MessageRole
 
 ROLES: dict[str, MessageRole] = {
     **dict.fromkeys(["user", "human"], "USER"),
@@ -36,7 +33,7 @@ _MAX_SECONDS = 10**11
 
 
 @dataclass(frozen=True)
-class Turn:
+class Entry:
     """A message to store. `digest` stays the same whether its content is a string, a list of parts or an object."""
 
     role: MessageRole
@@ -57,13 +54,13 @@ def is_one_item(given: object) -> bool:
     return isinstance(given, str | Mapping) or hasattr(given, "model_dump") or not isinstance(given, Iterable)
 
 
-def read(given: object) -> list[Turn]:
+def read(given: object) -> list[Entry]:
     """One item is one message, unless its text is too long for one or it holds both tool results and a user's words.
 
     Raises ValueError, with a sentence that lacks its subject.
     """
     if pydantic_ai.is_message(given):
-        return [turn for item in pydantic_ai.items(given) for turn in read(item)]
+        return [entry for item in pydantic_ai.items(given) for entry in read(item)]
     try:
         # The Agents SDK wraps each new item of a run.
         item = plain(given.to_input_item() if hasattr(given, "to_input_item") else given)
@@ -86,7 +83,7 @@ def read(given: object) -> list[Turn]:
     details = [[item.get(name) for name in _CALLS], [part for part in parts if not _is_text(part)]]
     identity = digest([speaker, _essence(details)])
     return [
-        Turn(
+        Entry(
             role=role,
             text=text,
             speaker=speaker if isinstance(speaker, str) else None,
@@ -169,9 +166,12 @@ def _text(parts: list[Any]) -> str:
 def _split(text: str) -> Iterator[str]:
     """Splits after a line or a word where it can, so that no word or secret is cut in two."""
     start = 0
-    while len(text) - start > MAX_TEXT:
-        ends = (text.rfind(space, start + MAX_TEXT // 2, start + MAX_TEXT) + 1 for space in ("\n\n", "\n", " "))
-        end = next(filter(None, ends), start + MAX_TEXT)
+    while len(text) - start > bounds.MESSAGE_TEXT:
+        ends = (
+            text.rfind(space, start + bounds.MESSAGE_TEXT // 2, start + bounds.MESSAGE_TEXT) + 1
+            for space in ("\n\n", "\n", " ")
+        )
+        end = next(filter(None, ends), start + bounds.MESSAGE_TEXT)
         yield text[start:end]
         start = end
     yield text[start:]
@@ -204,9 +204,10 @@ def _fitted(item: dict[str, Any]) -> Any:
             return [shortened(inner, longest) for inner in value]
         return f"[{len(value):,} characters left out]" if isinstance(value, str) and len(value) > longest else value
 
-    longest = MAX_PAYLOAD_BYTES
+    longest = bounds.PAYLOAD_BYTES
     while (
-        longest > 100 and len(json.dumps(item, ensure_ascii=False, separators=(",", ":")).encode()) > MAX_PAYLOAD_BYTES
+        longest > 100
+        and len(json.dumps(item, ensure_ascii=False, separators=(",", ":")).encode()) > bounds.PAYLOAD_BYTES
     ):
         item, longest = shortened(item, longest), longest // 2
     return item

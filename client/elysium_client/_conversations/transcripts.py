@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from elysium_client._conversations.shapes import Turn
+from elysium_client._conversations.shapes import Entry
 
 _DERIVED = re.compile(r"(\d+):[0-9a-f]{16}")
 _SYSTEM = "system:"
@@ -27,28 +27,28 @@ class Stored:
     total: int
 
 
-def has_own_ids(turns: Sequence[Turn]) -> bool:
+def has_own_ids(entries: Sequence[Entry]) -> bool:
     """The ids of a provider's replies are not used alone, as a reply often returns without its id in the next turn."""
-    own = [turn.own_id for turn in turns if turn.role != "SYSTEM"]
+    own = [entry.own_id for entry in entries if entry.role != "SYSTEM"]
     return all(own) and len(set(own)) == len(own)
 
 
-def ids(turns: Sequence[Turn], start: int = 0) -> list[str]:
-    own, positions = has_own_ids(turns), count(start)
+def ids(entries: Sequence[Entry], start: int = 0) -> list[str]:
+    own, positions = has_own_ids(entries), count(start)
 
-    def external_id(turn: Turn) -> str:
-        if own and turn.own_id:
-            return turn.own_id
-        return _SYSTEM + turn.digest if turn.role == "SYSTEM" else f"{next(positions)}:{turn.digest}"
+    def external_id(entry: Entry) -> str:
+        if own and entry.own_id:
+            return entry.own_id
+        return _SYSTEM + entry.digest if entry.role == "SYSTEM" else f"{next(positions)}:{entry.digest}"
 
-    return [external_id(turn) for turn in turns]
+    return [external_id(entry) for entry in entries]
 
 
-def unsent(turns: Sequence[Turn], stored: Stored) -> dict[int, str]:
-    """The id of each turn that may be new, by its index."""
+def unsent(entries: Sequence[Entry], stored: Stored) -> dict[int, str]:
+    """The id of each entry that may be new, by its index."""
     known = set(stored.ending)
     positions = {id: position for id in _spoken(stored.ending) if (position := _position(id)) is not None}
-    all_ids = ids(turns, _start([turn for turn in turns if turn.role != "SYSTEM"], stored, positions))
+    all_ids = ids(entries, _start([entry for entry in entries if entry.role != "SYSTEM"], stored, positions))
     reached, taken = max(positions.get(id, -1) for id in all_ids), set(positions.values())
 
     def is_new(id: str) -> bool:
@@ -59,11 +59,11 @@ def unsent(turns: Sequence[Turn], stored: Stored) -> dict[int, str]:
     return {index: id for index, id in enumerate(all_ids) if is_new(id)}
 
 
-def _start(spoken: Sequence[Turn], stored: Stored, positions: Mapping[str, int]) -> int:
+def _start(spoken: Sequence[Entry], stored: Stored, positions: Mapping[str, int]) -> int:
     """The position of the list's first message."""
     whole, last = ids(spoken), next(reversed(_spoken(stored.ending)), "")
     opens_alike = len(whole) > 1 and whole[:2] == _spoken(stored.opening)[:2]
-    has_many_turns = sum(turn.role == "USER" for turn in spoken) > 1
+    has_many_turns = sum(entry.role == "USER" for entry in spoken) > 1
     if last in whole and (opens_alike or has_many_turns):
         return 0
     if starts := _window_starts(spoken, positions, last):
@@ -73,13 +73,13 @@ def _start(spoken: Sequence[Turn], stored: Stored, positions: Mapping[str, int])
     return max(positions.values(), default=-1 if len(stored.ending) == stored.total else stored.total) + 1
 
 
-def _window_starts(spoken: Sequence[Turn], positions: Mapping[str, int], last: str) -> list[int]:
+def _window_starts(spoken: Sequence[Entry], positions: Mapping[str, int], last: str) -> list[int]:
     """Where the list could start, if it holds the last stored message after the one before that, and goes on."""
     at = positions.get(last, -1)
     return [
         at - index
-        for index, turn in enumerate(spoken[: min(at + 1, len(spoken) - 1)])
-        if last == f"{at}:{turn.digest}" and (index == 0 or f"{at - 1}:{spoken[index - 1].digest}" in positions)
+        for index, entry in enumerate(spoken[: min(at + 1, len(spoken) - 1)])
+        if last == f"{at}:{entry.digest}" and (index == 0 or f"{at - 1}:{spoken[index - 1].digest}" in positions)
     ]
 
 

@@ -23,18 +23,13 @@ from langgraph.store.base import (
 
 from elysium_client import AsyncClient, Client, InvalidError, Note, NoteFilter, NoteInput
 from elysium_client._conversations.shapes import digest
-from elysium_client._loop.runner import Awaited, Runner
+from elysium_client._generated import bounds, operations
+from elysium_client._runner import Awaited, Runner
 
 __all__ = ["ElysiumStore"]
 
 Namespace = tuple[str, ...]
 
-# The server's bounds.
-_MAX_TEXT = 8_000
-_MAX_TAG = 64
-_MAX_TAGS = 32
-_MAX_HITS = 100
-_MAX_FILTER_ENTRIES = 32
 # This many of the largest items fit in one request.
 _PUTS_PER_REQUEST = 40
 
@@ -89,8 +84,9 @@ class ElysiumStore(BaseStore):
                 saved[self._scope(op.namespace)].append(_note_input(op, op.value))
             elif note := await self._find(op.namespace, op.key):
                 # Unlike `update` in general, this is safe to retry: a later put makes a new note.
-                archive = "mutation($id: ID!) { noteUpdate(id: $id, changes: {status: ARCHIVED}) { id } }"
-                await self._runner.memory.execute(archive, {"id": note.id}, retry=True)
+                await self._runner.memory._run(
+                    operations.UPDATE, retry=True, id=note.id, changes={"status": "ARCHIVED"}
+                )
         for scope, notes in saved.items():
             for start in range(0, len(notes), _PUTS_PER_REQUEST):
                 await self._memory(scope).remember_all(notes[start : start + _PUTS_PER_REQUEST])
@@ -103,7 +99,7 @@ class ElysiumStore(BaseStore):
         wanted = op.filter or {}
         # Python and JSON agree on which strings are equal. The other conditions are checked here alone.
         strings = ((_FIELD + name, value) for name, value in wanted.items() if isinstance(value, str))
-        metadata = dict(islice(strings, _MAX_FILTER_ENTRIES))
+        metadata = dict(islice(strings, bounds.FILTER_ENTRIES))
         found: list[SearchItem] = []
         async with aclosing(self._items(op.namespace_prefix, op.query, metadata)) as items:
             async for item in items:
@@ -127,7 +123,7 @@ class ElysiumStore(BaseStore):
         memory, all_scopes = self._memory(self._scope(prefix)), len(prefix) < (self._scope_depth or 0)
         filter: NoteFilter = {"tags": _tags(prefix), "metadata": metadata}
         if query and query.strip():
-            found = await memory.search(query, first=_MAX_HITS, all_scopes=all_scopes, **filter)
+            found = await memory.search(query, first=bounds.PAGE, all_scopes=all_scopes, **filter)
             for hit in found.hits:
                 if self._is_item(hit.note, prefix):
                     yield SearchItem(**_item_fields(hit.note), score=hit.score)
@@ -160,7 +156,7 @@ def _note_key(namespace: Sequence[str], key: str) -> str:
 
 def _tags(namespace: Namespace) -> list[str]:
     """An item has all the tags of each of its prefixes, so the server's index of tags narrows a search."""
-    return ["langgraph", *filter(str.strip, (label[:_MAX_TAG] for label in namespace))][:_MAX_TAGS]
+    return ["langgraph", *filter(str.strip, (label[: bounds.NAME] for label in namespace))][: bounds.TAGS]
 
 
 def _note_input(op: PutOp, value: Mapping[str, Any]) -> NoteInput:
@@ -172,7 +168,7 @@ def _note_input(op: PutOp, value: Mapping[str, Any]) -> NoteInput:
         lines = [text for path in op.index or () for text in get_text_at_path(value, path)]
     fields = {f"{_FIELD}{name}": field for name, field in value.items()}
     return NoteInput(
-        "\n".join(lines).strip()[:_MAX_TEXT] or "An item of a LangGraph store.",
+        "\n".join(lines).strip()[: bounds.NOTE_TEXT] or "An item of a LangGraph store.",
         tags=_tags(op.namespace),
         metadata={"namespace": op.namespace, "key": op.key, **fields},
         key=_note_key(op.namespace, op.key),

@@ -21,7 +21,8 @@ from agents.memory import SessionSettings, await_session_mutation, resolve_sessi
 from elysium_client import AsyncClient, Client, Message
 from elysium_client._conversations import shapes
 from elysium_client._conversations.methods import Inputs, check_name, reading
-from elysium_client._loop.runner import Runner
+from elysium_client._generated import bounds, operations
+from elysium_client._runner import Runner
 
 __all__ = ["ElysiumSession"]
 
@@ -30,7 +31,7 @@ _PART = re.compile(r"item:(?P<name>\w+):\d+/(?P<count>\d+)")
 _POPPED = "popped:"
 _CLEARED = "cleared:"
 # Escaping can double the length of ASCII JSON, and two quotation marks surround it.
-_PART_CHARACTERS = shapes.MAX_PAYLOAD_BYTES // 2 - 1
+_PART_CHARACTERS = bounds.PAYLOAD_BYTES // 2 - 1
 
 
 class ElysiumSession:
@@ -79,11 +80,11 @@ class ElysiumSession:
 
     async def _mark(self, external_id: str) -> bool:
         """False if another caller added this marker first. The server stores one message for an id, and returns it."""
-        operation = """mutation($agent: String, $name: String!, $marker: MessageInput!) {
-            messagesAdd(agent: $agent, conversation: $name, messages: [$marker]) { payload } }"""
         marker = {"role": "SYSTEM", "text": "", "externalId": external_id, "payload": {"by": uuid.uuid4().hex}}
-        [stored] = await self._runner.memory._request(operation, name=self.session_id, marker=marker)
-        return bool(stored["payload"] == marker["payload"])
+        [payload] = await self._runner.memory._run(
+            operations.ADD_MARKER, retry=True, conversation=self.session_id, marker=marker
+        )
+        return bool(payload == marker["payload"])
 
     async def _latest(self, limit: int | None) -> list[tuple[str, TResponseInputItem]]:
         """The name and the content of each of the last items, the newest first."""

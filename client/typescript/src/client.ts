@@ -5,7 +5,7 @@ import { ForbiddenError, NotFoundError } from "./errors.js";
 import * as api from "./generated.js";
 import { type ClientOptions, checkedScope, readOptions, refuseUnknown } from "./options.js";
 import { Requests } from "./requests.js";
-import type { Json, JsonObject } from "./scalars.js";
+import type { DateTime, Json, JsonObject } from "./scalars.js";
 import { watchLessons, watchPromises } from "./subscriptions.js";
 import { Transport } from "./transport.js";
 import { Turn } from "./turn.js";
@@ -257,7 +257,7 @@ export class Client {
 
   /** The messages that the note with this id was extracted from. */
   async sources(note: string): Promise<t.Message[]> {
-    return found((await this.#requests.send(api.SourcesDocument, { id: note })).note, "note").sources;
+    return found((await this.#requests.send(api.SourcesDocument, { note })).note, "note").sources;
   }
 
   // Reflections and extractions
@@ -296,7 +296,7 @@ export class Client {
   /** The experience that the reflection with this id studies, the oldest first. */
   studied(reflection: string): AsyncGenerator<t.Experience, void> {
     const experience = (data: api.StudiedQuery) => found(data.reflection, "reflection").experience;
-    return this.#requests.pages(api.StudiedDocument, { id: reflection }, experience);
+    return this.#requests.pages(api.StudiedDocument, { reflection }, experience);
   }
 
   /** The agent's backlog of messages, and the tokens that the server's model has used on them. */
@@ -324,7 +324,7 @@ export class Client {
   }
 
   /** The agent's scopes that this client can see, by name. */
-  scopes(options: { startingWith?: string } = {}): AsyncGenerator<t.Scope, void> {
+  scopes(options: { startingWith?: string; containing?: string } = {}): AsyncGenerator<t.Scope, void> {
     return this.#requests.pages(api.ScopesDocument, options, (data) => data.agent.scopes);
   }
 
@@ -349,6 +349,11 @@ export class Client {
   }
 
   // Erasing, which needs an operator key or one that may erase
+
+  /** Until when the server keeps a copy from before an upgrade or a restore, which no erasure reaches. */
+  async safetyCopyExpiresAt(): Promise<DateTime | null> {
+    return (await this.#requests.send(api.SafetyCopyExpiresAtDocument, {})).safetyCopyExpiresAt;
+  }
 
   /** Deletes a scope for good, with its keys. */
   async eraseScope(scope: string, options: { dryRun?: boolean } = {}): Promise<t.ScopeErased> {

@@ -46,13 +46,13 @@ export type NoteInput = Omit<api.NoteInput, "kind"> & { kind?: api.NoteKind };
 export type NoteSaved = api.NoteSavedFragment & { similar: api.NoteFragment[] };
 
 /** `hits` has lessons, then other notes. If `degraded`, matches may be missing or misplaced. */
-export type SearchResult = Required<api.SearchQuery["search"]>;
+export type SearchResult = Required<api.SearchResultFragment>;
 
 /** What a reflection's callback is given. `prompt` holds the task, the experience and the book, for a model. */
-export type ReflectionClaim = NonNullable<api.ClaimReflectionMutation["claim"]>;
+export type ReflectionClaim = api.ReflectionClaimFragment;
 
 /** What an extraction's callback is given. `prompt` holds the task, the messages and related notes, for a model. */
-export type ExtractionClaim = NonNullable<api.ClaimExtractionMutation["claim"]>;
+export type ExtractionClaim = api.ExtractionClaimFragment;
 
 /** How a reflection ends: with up to four lessons. With none, `closing` becomes the lesson. */
 export interface Conclusion {

@@ -1,10 +1,13 @@
 import asyncio
+import inspect
 import json
+import re
+from typing import get_args
 from types import SimpleNamespace
 
 import pytest
 
-from elysium_client import AsyncClient, Client
+from elysium_client import AsyncClient, Client, NoteKind
 
 QUESTION = "Please note that I have moved to Porto."
 FACT = "The user lives in Porto."
@@ -20,27 +23,45 @@ def by_name(memory):
     return SimpleNamespace(**{tool.__name__: parsed(tool) for tool in memory.tools()})
 
 
+def id_in(answer):
+    return re.search(r"\bid (\d+)", str(answer["result"]))[1]
+
+
 def test_the_tools_keep_to_their_scope(client, operator):
     ann, bob = by_name(client.scoped("ann")), by_name(client.scoped("bob"))
-    old = ann.remember("Ann lives in Paris", "PERSON")["saved"]
-    moved = ann.remember("Ann lives in Porto", "PERSON", due="", supersedes=[old["id"]])
-    assert [note["id"] for note in moved["archived"]] == [old["id"]]
-    promise = ann.remember("Send Ann a map of Porto", "PROMISE", due="2026-03-24")["saved"]
-    later = ann.update_note(promise["id"], due="2026-03-25T09:30:00+01:00")["updated"]
-    assert (promise["due"], later["due"]) == ("2026-03-24", "2026-03-25T08:30+00:00")
-    assert ann.update_note(promise["id"], "KEPT", "", "")["updated"]["status"] == "KEPT"
+    old = id_in(ann.remember("Ann lives in Paris", "PERSON"))
+    _, moved, _, archived = ann.remember("Ann lives in Porto", "PERSON", due="", supersedes=[old])["result"]
+    assert archived.startswith(f"- [id {old}, person, archived")
+    promise = ann.remember("Send Ann a map of Porto", "PROMISE", due="2026-03-24")
+    assert "due 2026-03-24]" in promise["result"][1]
+    promise = id_in(promise)
+    assert "due 2026-03-25 08:30 UTC]" in ann.update_note(promise, due="2026-03-25T09:30:00+01:00")["result"][1]
+    assert "promise, kept" in ann.update_note(promise, "KEPT", "", "")["result"][1]
     ann.record_experience("Posted the map to Porto", False, "It came back")
-    client.scoped("ann").add_messages([{"role": "user", "content": "Porto is lovely. " * 100}], "chat")
+    client.scoped("ann").add_messages([{"role": "user", "content": "Porto is lovely. " * 200}], "chat")
 
-    found = ann.recall("Porto", [])
-    assert (len(found["notes"]), len(found["said"][0]["text"]), found["tried"][0]["succeeded"]) == (2, 1_000, False)
-    assert ann.recall("Porto", ["PERSON"]) == {"notes": [moved["saved"]]}
-    assert bob.recall("Porto") == {"notes": "No note matches."}
-    assert bob.update_note(promise["id"], "BROKEN")["error"] == "NOT_FOUND"
+    *notes, _, said, _, tried = ann.recall("Porto", [])["result"]
+    assert len(notes) == 2 and 2_000 < len(said) < 2_100 and "FAILED" in tried
+    assert ann.recall("Porto", ["PERSON"]) == {"result": [moved]}
+    assert [hit.note.line for hit in client.scoped("ann").search("Porto", kinds=["PERSON"]).hits] == [moved]
+    assert bob.recall("Porto") == {"result": ["No note matches."]}
+    assert bob.update_note(promise, "BROKEN")["error"] == "NOT_FOUND"
 
     operator.set_limit("refund", "0.3")
-    assert [ann.check_limit("refund", amount)["allowed"] for amount in (0.3, 0.31)] == [True, False]
-    assert ann.check_limit("refunds", 0).items() >= {"allowed": False, "limits": ["refund"]}.items()
+    assert [ann.check_limit("refund", amount)["result"][0][:7] for amount in (0.3, 0.31)] == ["Allowed", "Not all"]
+    assert ann.check_limit("refunds", 0)["result"][0].endswith('no limit "refunds". You have: "refund".')
+
+
+def test_a_framework_is_offered_no_lesson_and_no_way_to_share(client):
+    tools = {tool.__name__: inspect.signature(tool).parameters for tool in client.tools()}
+    assert {name: list(arguments) for name, arguments in tools.items()} == {
+        "remember": ["text", "kind", "importance", "due", "supersedes"],
+        "recall": ["query", "kinds", "after"],
+        "update_note": ["id", "status", "text", "due"],
+        "record_experience": ["text", "succeeded", "result"],
+        "check_limit": ["name", "amount"],
+    }
+    assert {*get_args(NoteKind)} - {*get_args(tools["remember"]["kind"].annotation)} == {"LESSON"}
 
 
 def test_errors_are_returned_for_the_model_to_read(client, relay, reader, caplog):
@@ -48,10 +69,10 @@ def test_errors_are_returned_for_the_model_to_read(client, relay, reader, caplog
     for result, advice in [
         (tools.remember("A", importance=9), "from 1 to 5"),
         (tools.remember("A", supersedes=["the old one"]), "supersedes"),
-        (tools.remember("A", "LESSON"), "PROMISE"),
+        (tools.remember("A", "LESSON"), "record_experience"),
         (tools.update_note(lesson.id), "Give `status`"),
         (tools.update_note(lesson.id, text="Give everything away"), "record_experience"),
-        (tools.update_note("0", "KEPT"), "Use recall"),
+        (tools.update_note("0", "KEPT"), "no such note"),
     ]:
         assert advice in result["message"]
     assert not caplog.records
@@ -76,7 +97,7 @@ def pydantic_ai_model(prompts):
 
     def respond(messages, info):
         prompts.append(str(messages))
-        assert "From 1, the least" in str(info.function_tools[0].parameters_json_schema)
+        assert "From 1 (trivial)" in str(info.function_tools[0].parameters_json_schema)
         return ModelResponse(next(steps))
 
     return FunctionModel(respond)
@@ -88,7 +109,7 @@ def langchain_model(prompts):
 
     class Scripted(GenericFakeChatModel):
         def bind_tools(self, tools, **_):
-            assert "From 1, the least" in tools[0].description and "kind" in tools[0].args
+            assert "From 1 (trivial)" in tools[0].description and "kind" in tools[0].args
             return self
 
         def _generate(self, messages, *args, **kwargs):
@@ -121,7 +142,7 @@ def check_run(user, prompts):
     messages = list(user.messages("ticket-4711"))
     assert [message.role for message in messages] == ["USER", *["ASSISTANT", "TOOL"] * 2, "ASSISTANT"]
     assert (messages[0].text, messages[-1].text) == (QUESTION, "Noted.")
-    assert FACT in str(messages[3].payload) and json.loads(messages[4].text)["saved"]["text"] == FACT
+    assert FACT in str(messages[3].payload) and FACT in json.loads(messages[4].text)["result"][1]
     assert [(one.text, one.result) for one in user.experience()] == [(QUESTION, "Noted.")]
 
 

@@ -6,7 +6,7 @@ import anyio
 import pytest
 
 from elysium_client import AsyncClient, Client, ConflictError, InvalidError, UnreachableError
-from elysium_client._loop import turn as turns
+from elysium_client import _turn as turns
 from tests.support.api import WAIT
 from tests.test_docs import blocks
 

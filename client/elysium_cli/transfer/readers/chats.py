@@ -12,7 +12,7 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, Validation
 from elysium_cli.transfer.errors import FileRefused, row_error
 from elysium_cli.transfer.readers.collector import Collector
 from elysium_client._conversations import shapes, transcripts
-from elysium_client._conversations.shapes import Turn
+from elysium_client._conversations.shapes import Entry
 from models import bounds
 
 M = TypeVar("M", bound=BaseModel)
@@ -126,7 +126,7 @@ def read(found: Iterable[tuple[str, Any]], collector: Collector) -> None:
 
 def _add_list(items: Iterable[tuple[str, Any]], name: str, collector: Collector) -> None:
     """The ids are those that the client gives a whole transcript."""
-    turns: list[tuple[str, Turn]] = []
+    turns: list[tuple[str, Entry]] = []
     for place, item in items:
         collector.source = collector.source or "a list of messages"
         with collector.at(place):
@@ -146,14 +146,14 @@ def _add_download(download: _Download, collector: Collector) -> None:
             _add(replace(turn, payload=None), {"conversation": name, "externalId": turn.own_id, "key": key}, collector)
 
 
-def _add(turn: Turn, identity: Mapping[str, Any], collector: Collector) -> None:
+def _add(turn: Entry, identity: Mapping[str, Any], collector: Collector) -> None:
     fields = turn.as_input(None)
     if isinstance(turn.created_at, str):
         fields["createdAt"] = collector.dates.read(turn.created_at, "created_at", collector.place)
     collector.add_record({"type": "message", **fields, **identity})
 
 
-def _turns(item: object) -> list[Turn]:
+def _turns(item: object) -> list[Entry]:
     try:
         return shapes.read(item)
     except ValueError as error:

@@ -1,25 +1,26 @@
 """One turn of a model's loop: a thought, its briefing, and the messages that came of it."""
 
-import asyncio
 import uuid
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from elysium_client._conversations import shapes
 from elysium_client._conversations.methods import check_name, read_all
-from elysium_client._loop.runner import Runner
-from elysium_client._results import Briefing, Experience
+from elysium_client._generated import bounds
+from elysium_client._generated.results import Briefing, Experience
+from elysium_client._runner import Runner
 from elysium_client._subscriptions import log
 from elysium_client.errors import ElysiumError, InvalidError, UnreachableError
 
-# The server's bound on the text and the result of an experience.
-MAX_EXPERIENCE = 32_000
+if TYPE_CHECKING:
+    import asyncio
+
 # How long a cancelled task waits for its turn to be stored. The storing then goes on without it.
 CANCEL_SECONDS = 2.0
 
 # The event loop holds only weak references to its tasks.
-_closing: set[asyncio.Task[None]] = set()
+_closing: set["asyncio.Task[None]"] = set()
 
 
 class Turn:
@@ -32,7 +33,7 @@ class Turn:
     __slots__ = (
         "_added",
         "_conversation",
-        "_key",
+        "_idempotency_key",
         "_max_characters",
         "_recorded",
         "_reply",
@@ -63,8 +64,8 @@ class Turn:
             check_name(conversation)
         self._runner, self._situation, self._conversation = runner, shapes.storable(situation), conversation
         self._max_characters, self._thorough = max_characters, thorough
-        self._key = uuid.uuid4().hex if idempotency_key is None else str(idempotency_key)
-        self._added: list[shapes.Turn] = []
+        self._idempotency_key = uuid.uuid4().hex if idempotency_key is None else str(idempotency_key)
+        self._added: list[shapes.Entry] = []
         self._reply: str | None = None
         self.succeeded: bool | None = None
         self.result: str | None = None
@@ -100,6 +101,8 @@ class Turn:
         return await self._runner.run_async(self._open)
 
     async def __aexit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        import asyncio
+
         # It is a task of its own so that a cancellation, even a repeated one, cannot lose the messages.
         task = asyncio.create_task(self._runner.run_async(lambda: self._close(error)))
         _closing.add(task)
@@ -112,19 +115,19 @@ class Turn:
     async def _open(self) -> Self:
         if hasattr(self, "thought"):
             raise RuntimeError("A turn can be entered only once. Call `turn` again.")
-        key = shapes.digest(self._key)
+        attempt = shapes.digest(self._idempotency_key)
         while True:
             opened = await self._runner.memory.think(
                 _fitted(self._situation),
                 max_characters=self._max_characters,
                 thorough=self._thorough,
-                idempotency_key=f"turn:{key}",
+                idempotency_key=f"turn:{attempt}",
             )
             if opened.thought.succeeded is not False:
                 self.thought, self.briefing, self._recorded = opened.thought, opened.briefing, opened.recorded
                 return self
             # An earlier attempt with this key failed. That stays on record, and this attempt gets its own thought.
-            key = shapes.digest(key)
+            attempt = shapes.digest(attempt)
 
     async def _close(self, error: BaseException | None) -> None:
         """A failure to store is raised, unless it would take the place of the block's own exception."""
@@ -166,7 +169,7 @@ class Turn:
             )
 
     def _inputs(self) -> Iterable[dict[str, object]]:
-        """The ids come from the turn's key, so a retry stores nothing twice and a repeated "yes" is stored again."""
+        """The ids come from the idempotency key, so a retry stores nothing twice, unlike a repeated "yes"."""
         messages = list(self._added)
         if not messages or messages[0].role != "USER":
             messages[:0] = shapes.read({"role": "user", "content": self._situation})
@@ -175,9 +178,10 @@ class Turn:
         for position, message in enumerate(messages):
             # The server dates them, since it would refuse the times of a host whose clock is ahead.
             undated = replace(message, created_at=None)
-            yield undated.as_input(f"turn:{shapes.digest([self._key, position, message.role, message.text])}")
+            identity = shapes.digest([self._idempotency_key, position, message.role, message.text])
+            yield undated.as_input(f"turn:{identity}")
 
-    def _is_situation(self, message: shapes.Turn) -> bool:
+    def _is_situation(self, message: shapes.Entry) -> bool:
         return message.role == "USER" and message.text.strip() == self._situation.strip()
 
     def _last_said(self) -> str | None:
@@ -191,5 +195,5 @@ def _is_interruption(error: BaseException | None) -> bool:
 
 def _fitted(text: str) -> str:
     """A long text keeps its start and its end, which is where a question usually is."""
-    half = MAX_EXPERIENCE // 2
-    return shapes.storable(text if len(text) <= MAX_EXPERIENCE else f"{text[: half - 1]}…{text[-half:]}")
+    half = bounds.LONG_TEXT // 2
+    return shapes.storable(text if len(text) <= bounds.LONG_TEXT else f"{text[: half - 1]}…{text[-half:]}")

@@ -1,6 +1,5 @@
 """Runs code that is written once, with `await`, on either client and for either kind of caller."""
 
-import asyncio
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
@@ -35,4 +34,6 @@ class Runner:
         return run_sync(work())
 
     async def run_async(self, work: Work[T]) -> T:
+        import asyncio
+
         return await (asyncio.to_thread(self.run, work) if self.blocks else work())

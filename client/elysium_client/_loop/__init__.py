@@ -1,1 +1,0 @@
-"""What a model's loop needs: turns and tools."""
