@@ -105,6 +105,10 @@ class View:
     def reads_private(self) -> bool:
         return not self.scope or (self.agent.trusts_scopes and not self.bound_key_id)
 
+    def position_of(self, lesson: Note) -> int:
+        """Its place in the feed of lessons: when it was saved or, if it could not be read until then, shared."""
+        return (not self.reads_private and lesson.shared_position) or lesson.id
+
     @property
     def own(self) -> Partition:
         """Where its messages, experience and reflections are. No scope reads the unscoped ones."""

@@ -78,6 +78,7 @@ class Memory(methods.Thoughts, methods.Notes):
         kind: NoteKind = "WORLDVIEW",
         *,
         find_similar: bool = False,
+        by_model: bool = False,
         idempotency_key: str | None = None,
         **fields: Unpack[NoteFields],
     ) -> NoteSaved:
@@ -85,11 +86,16 @@ class Memory(methods.Thoughts, methods.Notes):
 
         The notes that it `supersedes` are archived, and so is the scope's note with the same `key`. `find_similar`
         fills the result's `similar`, at a search's cost. A `due_at` that is a `date` means by the end of that day in
-        the agent's time zone.
+        the agent's time zone. Set `by_model` in a tool of your own: what a model wrote has its secrets masked, and
+        without a scope it is private.
         """
         note = NoteInput(text, kind, **fields)
         return await self._run(
-            operations.REMEMBER, note=note, find_similar=find_similar, idempotency_key=idempotency_key
+            operations.REMEMBER,
+            note=note,
+            find_similar=find_similar,
+            by_model=by_model,
+            idempotency_key=idempotency_key,
         )
 
     @call
@@ -98,14 +104,27 @@ class Memory(methods.Thoughts, methods.Notes):
         text: str,
         *,
         find_similar: bool = False,
+        by_model: bool = False,
         idempotency_key: str | None = None,
         **fields: Unpack[LessonFields],
     ) -> NoteSaved:
         """Adds a lesson outside a reflection. The `fields` are those of `LessonInput`."""
         lesson = LessonInput(text, **fields)
         return await self._run(
-            operations.LEARN, lesson=lesson, find_similar=find_similar, idempotency_key=idempotency_key
+            operations.LEARN,
+            lesson=lesson,
+            find_similar=find_similar,
+            by_model=by_model,
+            idempotency_key=idempotency_key,
         )
+
+    @call
+    async def share(self, id: str, text: str | None = None) -> Note:
+        """Lets every scope read a private note, or a copy of a scope's note, in the words of `text` if it is given.
+
+        It returns what is shared, and needs a client without a scope.
+        """
+        return await self._run(operations.SHARE, id=id, text=text)
 
     @call
     async def reinforce(self, id: str) -> Note:
@@ -131,6 +150,7 @@ class Memory(methods.Thoughts, methods.Notes):
         `as_of` searches the notes as they were at that moment, or at the end of that date.
         """
         notes_only |= any(value for name, value in filter.items() if name not in ("created_after", "created_before"))
+        notes_only |= filter.get("shared") is not None
         options = {"first": first, "thorough": thorough, "all_scopes": all_scopes, "as_of": as_of}
         return await self._run(operations.SEARCH, query=query, filter=filter, notes_only=notes_only, **options)
 
@@ -150,15 +170,15 @@ class Memory(methods.Thoughts, methods.Notes):
     async def watch_lessons(self, after: str | None = None) -> AsyncGenerator[Note, None]:
         """Each new lesson once, in order, across dropped connections and restarts, until the client is closed.
 
-        It starts after the lesson whose id is `after` ("0" for all), or else when the iteration does. An operator key
-        with no agent named receives every agent's lessons, and a client without a scope those of every scope.
+        It starts after the lesson whose `cursor` is `after` ("0" for all), or else when the iteration does. An operator
+        key with no agent named receives every agent's lessons, and a client without a scope those of every scope.
         """
         # The cursor is read before the socket opens, so that a disconnection before the first lesson loses nothing.
         after = await self._run(operations.LESSON_CURSOR) if after is None else after
-        variables = {"agent": self._agent, "after": after}
+        variables: dict[str, str | None] = {"agent": self._agent, "after": after}
         async with aclosing(Subscription(self._requests, [operations.LESSON_ADDED], variables)) as lessons:
             async for lesson in lessons:
-                variables["after"] = lesson.id
+                variables["after"] = lesson.cursor
                 yield lesson
 
     @stream

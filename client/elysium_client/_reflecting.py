@@ -34,7 +34,10 @@ class Reflecting(methods.Reflections, Claiming):
         The callback gets a `ReflectionClaim`. It returns its model's answer to `claim.prompt`, or a closing text, or
         a `Conclusion`. The lease is renewed while it runs. If it raises, the attempt is abandoned, to be retried by
         the server after a delay, and the exception goes on to the caller. A refusal, an error text or a cut-off answer
-        does the same with `InvalidError`. The prompt shows every scope, so a scoped client cannot reflect.
+        does the same with `InvalidError`.
+
+        A scoped client takes its scope's reflection. Any other takes the agent's, and then any scope's. A key that is
+        bound to a scope cannot reflect.
         """
         claim = await self._claim(REFLECTION, max_characters)
         return await self._carry_out(REFLECTION, claim, callback, self._finish_reflection) if claim else None

@@ -4,7 +4,7 @@ import json
 import random
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -106,9 +106,9 @@ def encode(message: Mapping[str, Any]) -> str:
 
 
 def _to_json(value: object) -> str:
-    if isinstance(value, datetime):
-        # To Python a naive time is local, and to the server it would be UTC.
-        return (value if value.tzinfo else value.astimezone()).isoformat()
-    if isinstance(value, date | Decimal):
+    # A time without an offset is sent without one, and the server reads it in the agent's time zone.
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, Decimal):
         return str(value)
     raise TypeError(f"{type(value).__name__} is not a JSON value")

@@ -145,7 +145,8 @@ class Turn:
     async def _store(self, error: BaseException | None) -> None:
         try:
             if self._conversation is not None:
-                await self._runner.memory._send(self._conversation, list(enumerate(self._inputs())))
+                thought = self.thought.id if self._recorded else None
+                await self._runner.memory._send(self._conversation, list(enumerate(self._inputs())), thought)
         except UnreachableError:
             raise
         except ElysiumError:

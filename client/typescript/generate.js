@@ -11,7 +11,8 @@ const PYTHON_ONLY = ["operating.graphql", "tools.graphql"];
 const files = readdirSync(OPERATIONS).filter((name) => name.endsWith(".graphql") && !PYTHON_ONLY.includes(name));
 const read = (file) => parse(readFileSync(file, "utf8"));
 // The descriptions are the Python client's docstrings, and would be sent with every request.
-const undescribed = (document) => visit(document, { StringValue: (_, key) => (key === "description" ? null : undefined) });
+const undescribed = (document) =>
+  visit(document, { StringValue: (_, key) => (key === "description" ? null : undefined) });
 
 const code = await codegen({
   filename: OUTPUT,

@@ -18,14 +18,14 @@ const tools = {
   remember: tool({
     description: "Save a fact about the user, or something that you have promised.",
     inputSchema: z.object({ text: z.string(), kind: z.enum(["PERSON", "PROMISE"]) }),
-    execute: async ({ text, kind }) => ({ id: (await user.remember(text, kind)).note.id }),
+    execute: async ({ text, kind }) => ({ id: (await user.remember(text, kind, { byModel: true })).note.id }),
   }),
   recall: tool({
     description: "Search your notes and earlier conversations.",
     inputSchema: z.object({ query: z.string() }),
     execute: async ({ query }) => {
       const { hits, messages } = await user.search(query);
-      return [...hits.map((hit) => hit.note.text), ...messages.map((hit) => hit.message.text)];
+      return [...hits.map((hit) => hit.note.line), ...messages.map((hit) => hit.message.line)];
     },
   }),
   keepPromise: tool({

@@ -135,7 +135,7 @@ class Feeds:
                 lessons = []
                 for position, lesson in events:
                     view = await self._view(subscriber, lesson.agent_id)
-                    if position == ((view and not view.reads_private and lesson.shared_position) or lesson.id):
+                    if position == (view.position_of(lesson) if view else lesson.id):
                         lessons.append(lesson)
                 async for lesson in self._deliverable(listener, lessons):
                     yield lesson

@@ -114,7 +114,8 @@ def test_a_scope_is_filled_by_tag_listed_exported_and_erased(memory, admin, ann,
 
     with pytest.raises(ForbiddenError):
         memory.erase_scope("user:ann")
-    assert admin.erase_scope("user:ann", dry_run=True) == admin.erase_scope("user:ann") == ScopeErased(260, 1, 0)
+    planned = admin.erase_scope("user:ann", dry_run=True)
+    assert planned == admin.erase_scope("user:ann") == ScopeErased(True, 260, 1, 0, [], [])
     assert texts(memory.notes(all_scopes=True)) == ["Call Bob"]
 
 
@@ -146,7 +147,7 @@ def test_a_reflection_rates_and_replaces_its_own_book_and_cites_every_scope(memo
     assert [(one.scope, one.evidence) for one in done.lessons] == [(None, [move.id])]
     assert (memory.note(rated.id).helpful, memory.note(replaced.id).status) == (1, "OPEN")
     assert len(list(memory.studied(done.id))) == 2
-    assert next(bob.reflections()).lessons == []
+    assert list(bob.reflections()) == []
 
 
 @pytest.mark.parametrize("missing", [None, "", " ", 8])

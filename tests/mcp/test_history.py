@@ -16,3 +16,10 @@ def test_notes_are_dated_in_the_agents_time_zone(operator, tools):
     set_zone(operator, "Pacific/Honolulu")
     assert "2026-03-01, due 2026-03-01]" in tools("remember", text="Call Sam", due_at="2026-03-01")
     assert "OVERDUE since 2026-03-01 22:00 HST]" in tools("remember", text="Pay the rent", due_at="2026-03-02T08:00Z")
+
+
+def test_a_time_without_an_offset_is_the_agents(operator, agent, tools):
+    set_zone(operator, "America/Los_Angeles")
+    id = tools.id("remember", text="Call Sam", kind="promise", due_at="2026-03-05T15:00")
+    assert agent.note(id)["dueAt"] == "2026-03-05T23:00:00+00:00"
+    assert "due 2026-03-06 15:00 PST]" in tools("update_note", id=id, due_at="2026-03-06 15:00")

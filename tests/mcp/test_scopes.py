@@ -6,7 +6,7 @@ import pytest
 from tests.support.api import texts
 
 MARK = "zebrafish"
-WHOLE_AGENT = {"rate_lesson", "start_reflection", "finish_reflection"}
+REFLECTING = {"start_reflection", "finish_reflection"}
 HELLO = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
 
@@ -66,12 +66,12 @@ def test_no_tool_shows_or_changes_anything_outside_the_scope(ann, operator, agen
     for name, tool in ann.listed().items():
         for arguments in calls(tool, ids):
             [content] = ann.portal.call(ann.client.call_tool, name, arguments).content
-            assert MARK not in content.text and "start_reflection" not in content.text, (name, arguments)
+            assert MARK not in content.text and "A reflection is waiting" not in content.text, (name, arguments)
     assert outside() == before
     assert agent.scoped("user:ann").count() > 2
 
 
-def test_a_scoped_connection_works_in_its_scope_and_leaves_the_book_alone(ann, tools, agent):
+def test_a_scoped_connection_works_in_its_scope_and_leaves_the_book_alone(request, ann, tools, agent):
     shared, own_lesson = agent.save("Parcels leave at noon"), agent.scoped("user:ann").save("Ring first", "LESSON")
     promise = ann.id("remember", text="Send the parcel", kind="promise")
     assert {"Parcels leave at noon", "Send the parcel"} == set(re.findall(r'"(.*)"', ann("recall", query="parcel")))
@@ -79,8 +79,9 @@ def test_a_scoped_connection_works_in_its_scope_and_leaves_the_book_alone(ann, t
     assert "confirmed" in ann("settle_experience", id=ann.id("open_thought", situation="Hello"), result="Greeted")
     assert "Send the parcel" not in tools("recall")
 
-    assert set(tools.listed()) - set(ann.listed()) == WHOLE_AGENT
-    for name in WHOLE_AGENT:
+    withheld = {"rate_lesson", *(REFLECTING if "bound" in request.node.callspec.params["ann"] else ())}
+    assert set(tools.listed()) - set(ann.listed()) == withheld
+    for name in withheld:
         assert ann.error(name).startswith("NOT_FOUND: There is no such tool")
     assert ann.error("update_note", id=shared["id"], text="Changed").startswith("FORBIDDEN")
     assert ann.error("update_note", id=own_lesson["id"], importance=5).startswith("FORBIDDEN")
@@ -111,7 +112,7 @@ def test_scope_names_stay_out_of_the_log(operator, agent, over_http, caplog):
 @pytest.mark.process
 def test_stdio_takes_the_variable_and_lists_its_tools_while_the_server_is_down(over_stdio, tmp_path):
     tools = over_stdio("--data-dir", str(tmp_path / "none"), ELYSIUM_SCOPE="user:ann")
-    assert "remember" in tools.listed() and not WHOLE_AGENT & set(tools.listed())
+    assert "remember" in tools.listed() and "rate_lesson" not in tools.listed()
 
 
 def test_a_key_replaces_the_note_that_has_it(tools):
@@ -135,3 +136,48 @@ def test_recall_lists_by_tag_or_kind_in_any_letter_case(tools, agent):
     assert [line.split('"')[1] for line in first + rest] == ["Report 2", "Report 1", "Report 0"]
     assert tools.error("recall", query="report", after=after).startswith("INVALID")
     assert tools("recall", tags="play") == "No note matches."
+
+
+def request_for_ann(operator):
+    operator('mutation { reflectionRequest(scope: "ann") { id } }')
+
+
+def test_a_scoped_connection_carries_out_its_scopes_reflection(operator, agent, over_http):
+    ann, bob = (over_http(agent, f"?scope={name}") for name in ("ann", "bob"))
+    shared, own = agent.save("Be brief", "LESSON")["id"], agent.scoped("ann").save("Knock", "LESSON")["id"]
+    ann("record_experience", text="Rang Ann at dawn", succeeded=False)
+    bob("record_experience", text=f"Fed the {MARK}", succeeded=False)
+    request_for_ann(operator)
+    assert ann("read_briefing").endswith("Call start_reflection, then finish_reflection.")
+    bound = over_http(operator.new_key("AGENT", scope="ann"))
+    assert "reflection" not in bob("read_briefing") + bound("read_briefing")
+    assert bob("start_reflection").startswith("No reflection is waiting. The next is due")
+
+    study = ann("start_reflection")
+    assert "Rang Ann at dawn" in study and MARK not in study
+    call = {"claim": re.search(r'with claim "(.+)"', study)[1], "lessons": ["Ring Ann after nine"]}
+    assert ann.error("finish_reflection", verdicts=[{"id": shared, "helpful": False}], **call).startswith("FORBIDDEN")
+    lesson = ann.id("finish_reflection", verdicts=[{"id": own, "helpful": True}], **call)
+    assert (agent.note(shared)["harmful"], agent.note(own)["helpful"]) == (0, 1)
+    assert "Ring Ann" in bound("read_briefing") and "Ring Ann" not in bob("read_briefing")
+    assert agent("query($id: ID!) { note(id: $id) { scope } }", id=lesson)["scope"] == "ann"
+
+
+def test_a_scope_is_not_sent_to_the_agents_reflection(operator, agent, over_http):
+    operator('mutation { agentUpdate(name: "default", scopesReflect: false) { id } }')
+    ann = over_http(agent, "?scope=ann")
+    ann("record_experience", text="Rang Ann at dawn", succeeded=False)
+    operator.request()
+    assert "reflection" not in ann("read_briefing")
+    assert ann("start_reflection").endswith("has turned off the reflections of scopes.")
+
+
+def test_what_a_tool_writes_without_a_scope_is_private_and_masked(tools, agent, over_http):
+    ids = [
+        tools.id("remember", text=f"Ask {kind} for PGPASSWORD=hunter2secret", kind=kind) for kind in ("idea", "lesson")
+    ]
+    assert "Ask" in tools("recall") and "hunter2" not in tools("recall")
+    assert over_http(agent, "?scope=ann")("recall") == "No note matches."
+    for id, status in zip(ids, (None, "kept"), strict=True):
+        tools("update_note", id=id, text="Now PGPASSWORD=hunter3secret", status=status)
+        assert agent.note(id)["text"] == "Now PGPASSWORD=[masked]"

@@ -107,7 +107,7 @@ def test_a_note_stays_one_quoted_line(agent, tools):
     [line] = tools("recall", query="peanuts").splitlines()
     assert saved.splitlines() == ["Saved:", line]
     [note] = agent("{ notes { nodes { id } } }")["nodes"]
-    facts = rf'- [id {note["id"]}, worldview, importance 3, 2026-03-02] '
+    facts = rf"- [id {note['id']}, worldview, importance 3, 2026-03-02] "
     assert line.startswith(facts) and json.loads(line.removeprefix(facts).removesuffix(r' Tags: "a\"]\nb"')) == text
 
 

@@ -155,10 +155,11 @@ class NoteMutations:
         id: NoteId,
         changes: Annotated[NoteChanges | None, argument("What to change in the same step.")] = None,
         if_version: IfVersion = None,
+        by_model: ByModel = False,
     ) -> edits.Updated:
         """Brings an archived note back with the status that it had, and says which notes gave way to it. A note that is
         not archived only takes the `changes`."""
-        return await _update(info, id, changes, if_version, restore=True)
+        return await _update(info, id, changes, if_version, restore=True, by_model=by_model)
 
     @returns(Note)
     async def note_share(

@@ -44,7 +44,7 @@ class Subscription:
         agent: Agents = None,
         after: Annotated[
             strawberry.ID | None,
-            argument('The highest id of a lesson received, even if since erased; "0" replays from the start.'),
+            argument('The `cursor` of the last lesson received, even if since erased; "0" replays from the start.'),
         ] = None,
         scope: Annotated[
             str | None, argument("One user's scope, with the shared lessons. Left out: all that the key may read.")

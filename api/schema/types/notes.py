@@ -199,6 +199,13 @@ class Note:
         zone = (await info.context.agent(note.agent_id)).zone
         return lines.note_line(note, zone, info.context.now, checked(width), details=True)
 
+    @returns(strawberry.ID)
+    @staticmethod
+    async def cursor(note: Row, info: Info) -> int:
+        """What to pass as `after` to resume `lessonAdded` after this lesson. It is the `id`, except for a scope that
+        could read the lesson only once it was shared."""
+        return (await scoping.view_of(info, note)).position_of(note) if note.shared_position else note.id
+
     @returns(list[NoteVersion], items="last")
     @staticmethod
     async def history(

@@ -43,20 +43,23 @@ class Conversations(methods.Conversations):
                 log.warning("add_messages was given the same turn again. If it was said twice, pass append=True.")
         return await self._send(conversation, [(indexes[at], entries[at].as_input(id)) for at, id in new.items()])
 
-    async def _send(self, conversation: str, inputs: Inputs) -> list[Message]:
-        return [message for batch in _batches(inputs) for message in await self._add(conversation, batch)]
+    async def _send(self, conversation: str, inputs: Inputs, thought: str | None = None) -> list[Message]:
+        """`thought` is the id of the thought that these messages make up, which is erased with them."""
+        return [message for batch in _batches(inputs) for message in await self._add(conversation, batch, thought)]
 
     async def _stored(self, conversation: str) -> transcripts.Stored:
         found = await self._run(operations.CONVERSATION_ENDS, conversation=conversation)
         opening, ending = ([node["externalId"] for node in found[end]["nodes"]] for end in ("opening", "ending"))
         return transcripts.Stored(opening, ending[::-1], found["opening"]["totalCount"])
 
-    async def _add(self, conversation: str, batch: Inputs) -> list[Message]:
+    async def _add(self, conversation: str, batch: Inputs, thought: str | None) -> list[Message]:
         inputs = [message for _, message in batch]
         # Ids make a retry safe by themselves.
         safely = {"retry": True} if all(message["externalId"] for message in inputs) else {"idempotency_key": None}
         try:
-            return await self._run(operations.ADD_MESSAGES, conversation=conversation, messages=inputs, **safely)
+            return await self._run(
+                operations.ADD_MESSAGES, conversation=conversation, messages=inputs, thought=thought, **safely
+            )
         except InvalidError as error:
             if (at := error.extensions.get("index")) is None:
                 raise

@@ -91,7 +91,7 @@ def create_server(
 def _offered(is_scoped: bool, is_bound: bool) -> dict[str, Tool]:
     """One user steers a scoped model, so it rates no lesson. A bound key may be that user's own, and cannot reflect."""
     withheld = [notes.rate_lesson] if is_scoped else []
-    withheld += [reflections.start_reflection, reflections.finish_reflection] if is_scoped else []
+    withheld += [reflections.start_reflection, reflections.finish_reflection] if is_bound else []
     return {tool.name: tool for tool in TOOLS if tool not in withheld}
 
 

@@ -26,7 +26,7 @@ async def start_reflection(memory: AgentMemory, max_characters: Budget | None = 
         max_characters: The maximum length of what you study. A longer period is sampled, failures first.
     """
     if not (claim := await _claim(memory, max_characters)):
-        return f"No reflection is waiting. {_next_due(await memory(operations.TOOL_PROGRESS))}"
+        return f"No reflection is waiting. {_next_due(await memory(operations.TOOL_PROGRESS), memory.is_scoped)}"
     return (
         f"{claim['prompt']}\n\nDo not write that object as a reply: pass its fields to finish_reflection, "
         f'with claim "{claim["id"]}", before {_time(claim["expiresAt"])}.'
@@ -45,7 +45,7 @@ async def _claim(memory: AgentMemory, max_characters: int | None) -> Any:
         raise
 
 
-def _next_due(agent: Mapping[str, Any]) -> str:
+def _next_due(agent: Mapping[str, Any], is_scoped: bool) -> str:
     progress = agent["nextReflection"]
     if current := progress["current"]:
         if current["retryAt"]:
@@ -53,6 +53,8 @@ def _next_due(agent: Mapping[str, Any]) -> str:
         return "One is under way. If you hold its claim, call finish_reflection."
     if agent["paused"]:
         return "The operator has paused this agent's reflections."
+    if is_scoped and not agent["scopesReflect"]:
+        return "The operator has turned off the reflections of scopes."
     return (
         f"The next is due from {_time(progress['earliestAt'])}, once there are {progress['thoughtsNeeded']} new "
         f"thoughts. There are {progress['newThoughts']}."

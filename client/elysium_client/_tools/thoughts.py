@@ -18,7 +18,9 @@ Budget = Annotated[int, Hint("minimum", 1), Hint("maximum", bounds.BUDGET)]
 def _briefing(briefing: Mapping[str, Any], memory: AgentMemory) -> str:
     """The server's own notice of a waiting reflection names a mutation, which a model with tools cannot call."""
     text = briefing["text"].removesuffix(bounds.REFLECTION_NOTICE).strip() or "There is nothing to show."
-    return f"{text}\n\n{WAITING}" if briefing["pendingReflection"] and not memory.is_scoped else text
+    pending = briefing["pendingReflection"]
+    # A scope may be told of the agent's reflection, which it cannot carry out.
+    return f"{text}\n\n{WAITING}" if pending and (pending["scope"] or not memory.is_scoped) else text
 
 
 def _receipt(experience: Experience) -> str:

@@ -42,7 +42,8 @@ class ElysiumStore(BaseStore):
     """Keeps each item as a note of the client's scope. A `Client` serves both the sync and the async methods.
 
     With `scope_depth`, that many labels at the start of a namespace name the item's scope instead: at a depth of 2,
-    the items of `("user", "8", "memories")` are in the scope `user:8`. Those of a shorter namespace are shared.
+    the items of `("user", "8", "memories")` are in the scope `user:8`. Those of a shorter namespace have no scope.
+    An item without a scope is private, so no user's briefing shows it.
     """
 
     def __init__(self, client: Client | AsyncClient, *, scope_depth: int | None = None) -> None:
@@ -81,7 +82,8 @@ class ElysiumStore(BaseStore):
         saved = defaultdict(list)
         for op in ops:
             if op.value is not None:
-                saved[self._scope(op.namespace)].append(_note_input(op, op.value))
+                scope = self._scope(op.namespace)
+                saved[scope].append(_note_input(op, op.value, shared=None if scope else False))
             elif note := await self._find(op.namespace, op.key):
                 # Unlike `update` in general, this is safe to retry: a later put makes a new note.
                 await self._runner.memory._run(
@@ -159,7 +161,7 @@ def _tags(namespace: Namespace) -> list[str]:
     return ["langgraph", *filter(str.strip, (label[: bounds.NAME] for label in namespace))][: bounds.TAGS]
 
 
-def _note_input(op: PutOp, value: Mapping[str, Any]) -> NoteInput:
+def _note_input(op: PutOp, value: Mapping[str, Any], shared: bool | None) -> NoteInput:
     if not isinstance(value, Mapping):
         raise InvalidError(f"An item's value must be a dict, not {type(value).__name__}.", {"field": "value"})
     if op.index is None:
@@ -172,6 +174,7 @@ def _note_input(op: PutOp, value: Mapping[str, Any]) -> NoteInput:
         tags=_tags(op.namespace),
         metadata={"namespace": op.namespace, "key": op.key, **fields},
         key=_note_key(op.namespace, op.key),
+        shared=shared,
     )
 
 

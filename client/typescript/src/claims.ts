@@ -2,7 +2,7 @@
 
 import { ClaimExpiredError, NotFoundError } from "./errors.js";
 import * as api from "./generated.js";
-import { type DocumentTypeDecoration, isTransient, newKey, type Requests } from "./requests.js";
+import { type DocumentTypeDecoration, isTransient, newIdempotencyKey, type Requests } from "./requests.js";
 import { subscribe } from "./subscriptions.js";
 import { describe, storable } from "./text.js";
 import { delay, timing } from "./timing.js";
@@ -66,7 +66,7 @@ export async function attempt<Claim extends Claimed, Result>(
   callback: (claim: Claim) => unknown,
   options: ClaimOptions,
 ): Promise<Result | null> {
-  const claim = await take(requests, kind, options, newKey());
+  const claim = await take(requests, kind, options, newIdempotencyKey());
   return claim && carryOut(requests, kind, claim, callback);
 }
 
@@ -82,10 +82,10 @@ export async function listen<Claim extends Claimed>(
 
   /** The server may send an event only once for each connection, so a transient error must not lose it. */
   async function takeWithRetries(kind: Kind<Claim, unknown>): Promise<Claim | null> {
-    const key = newKey();
+    const idempotencyKey = newIdempotencyKey();
     for (let failures = 0; !listening.signal.aborted; failures++) {
       try {
-        return await take(requests, kind, options, key);
+        return await take(requests, kind, options, idempotencyKey);
       } catch (error) {
         if (!isTransient(error)) throw error;
         if (listening.signal.aborted) break;
@@ -139,7 +139,7 @@ async function take<Claim>(
   } catch (error) {
     if (!(error instanceof ClaimExpiredError || error instanceof NotFoundError) || error.field === "agent") throw error;
     // The retries outlasted the lease of a claim whose response was lost, or an erasure has ended it.
-    return take(requests, kind, options, newKey());
+    return take(requests, kind, options, newIdempotencyKey());
   }
 }
 

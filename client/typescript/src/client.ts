@@ -96,7 +96,7 @@ export class Client {
     return (await this.#requests.send(api.BriefingDocument, { ...options, situation })).briefing;
   }
 
-  /** Records experience. A reflection studies a move once it is `CONFIRMED`, here or by `settle`. */
+  /** Records experience. A reflection studies a move once it is `CONFIRMED`, which it is if `succeeded` is given. */
   async record(
     text: string,
     kind: t.ExperienceKind = "MOVE",
@@ -122,27 +122,32 @@ export class Client {
   async remember(
     text: string,
     kind: t.NoteKind = "WORLDVIEW",
-    { findSimilar, idempotencyKey, ...fields }: Omit<t.NoteInput, "text" | "kind"> & t.SaveOptions = {},
+    { findSimilar, byModel, idempotencyKey, ...fields }: Omit<t.NoteInput, "text" | "kind"> & t.SaveOptions = {},
   ): Promise<t.NoteSaved> {
-    const variables = { note: { ...fields, text, kind }, findSimilar, idempotencyKey };
+    const variables = { note: { ...fields, text, kind }, findSimilar, byModel, idempotencyKey };
     return { similar: [], ...(await this.#requests.sendOnce(api.RememberDocument, variables)).noteSave };
   }
 
   /** Saves up to 1,000 notes, all or none, and returns them in order. */
-  async rememberAll(notes: readonly t.NoteInput[], options: t.WriteOptions = {}): Promise<t.Note[]> {
+  async rememberAll(notes: readonly t.NoteInput[], options: t.WriteOptions & t.AuthorOptions = {}): Promise<t.Note[]> {
     const inputs = notes.map((note) => ({ ...note, kind: note.kind ?? "WORLDVIEW" }));
     const { notesSave } = await this.#requests.sendOnce(api.RememberAllDocument, { ...options, notes: inputs });
     return notesSave.map((saved) => saved.note);
   }
 
   /** Edits a note: what is left out is kept, and `null` clears. `status` marks a promise kept, or archives. */
-  async update(id: string, { ifVersion, ...changes }: t.UpdateOptions): Promise<t.Note> {
-    return (await this.#requests.send(api.UpdateDocument, { id, changes, ifVersion }, NO_RETRY)).noteUpdate;
+  async update(id: string, { ifVersion, byModel, ...changes }: t.UpdateOptions): Promise<t.Note> {
+    return (await this.#requests.send(api.UpdateDocument, { id, changes, ifVersion, byModel }, NO_RETRY)).noteUpdate;
   }
 
   /** Brings an archived note back with the status that it had, and applies any changes in the same step. */
-  async restore(id: string, { ifVersion, ...changes }: t.UpdateOptions = {}): Promise<t.NoteRestored> {
-    return (await this.#requests.send(api.RestoreDocument, { id, changes, ifVersion }, NO_RETRY)).noteRestore;
+  async restore(id: string, { ifVersion, byModel, ...changes }: t.UpdateOptions = {}): Promise<t.NoteRestored> {
+    return (await this.#requests.send(api.RestoreDocument, { id, changes, ifVersion, byModel }, NO_RETRY)).noteRestore;
+  }
+
+  /** Lets every scope read a private note, or a copy of a scope's note, in the words of `text` if it is given. */
+  async share(id: string, text?: string): Promise<t.Note> {
+    return (await this.#requests.send(api.ShareDocument, { id, text }, NO_RETRY)).noteShare;
   }
 
   /** Says that a note still holds, and restarts its decay. */
@@ -154,7 +159,8 @@ export class Client {
   async search(query: string, options: t.SearchOptions = {}): Promise<t.SearchResult> {
     const { first, thorough, allScopes, asOf, notesOnly, ...filter } = options;
     const { createdAfter, createdBefore, ...ofNotes } = filter;
-    const isOfNotes = notesOnly || Object.values(ofNotes).some((value) => isFilled(value as Json));
+    const isOfNotes =
+      notesOnly || filter.shared === false || Object.values(ofNotes).some((one) => isFilled(one as Json));
     const variables = { query, filter, first, thorough, allScopes, asOf, notesOnly: isOfNotes };
     return { messages: [], experience: [], ...(await this.#requests.send(api.SearchDocument, variables)).search };
   }
@@ -198,12 +204,17 @@ export class Client {
     return (await this.#requests.send(api.LessonsDocument, options)).lessons;
   }
 
+  /** The private lessons of the agent's reflections, which its scopes read only after `share`. */
+  async waitingLessons(): Promise<t.WaitingLesson[]> {
+    return (await this.#requests.send(api.WaitingLessonsDocument, {})).agent.waitingLessons;
+  }
+
   /** Adds a lesson outside a reflection. */
   async learn(
     text: string,
-    { findSimilar, idempotencyKey, ...fields }: Omit<t.LessonInput, "text"> & t.SaveOptions = {},
+    { findSimilar, byModel, idempotencyKey, ...fields }: Omit<t.LessonInput, "text"> & t.SaveOptions = {},
   ): Promise<t.NoteSaved> {
-    const variables = { lesson: { ...fields, text }, findSimilar, idempotencyKey };
+    const variables = { lesson: { ...fields, text }, findSimilar, byModel, idempotencyKey };
     return { similar: [], ...(await this.#requests.sendOnce(api.LearnDocument, variables)).lessonSave };
   }
 
@@ -220,10 +231,10 @@ export class Client {
   /**
    * Each new lesson once, in order, across dropped connections and restarts.
    *
-   * It starts after the lesson whose id is `after` ("0" for all), or else when the iteration does. An operator key with
-   * no agent named receives every agent's lessons, and a client without a scope those of every scope.
+   * It starts after the lesson whose `cursor` is `after` ("0" for all), or else when the iteration does.
+   * An operator key with no agent named receives every agent's lessons, and a client without a scope every scope's.
    */
-  watchLessons(options: { after?: string | undefined } & t.StopOptions = {}): AsyncGenerator<t.Note, void> {
+  watchLessons(options: { after?: string | undefined } & t.StopOptions = {}): AsyncGenerator<t.WatchedLesson, void> {
     const { signal, ...variables } = options;
     return watchLessons(this.#requests, variables, signal);
   }
@@ -267,7 +278,10 @@ export class Client {
    *
    * The callback returns its model's answer to `claim.prompt`, or a conclusion. The lease is renewed while it runs. If
    * it throws, the attempt is abandoned, to be offered again after a delay, and the error goes on to the caller. A
-   * refusal or a cut-off answer does the same with `InvalidError`. A scoped client cannot reflect.
+   * refusal or a cut-off answer does the same with `InvalidError`.
+   *
+   * A scoped client takes its scope's reflection. Any other takes the agent's, and then any scope's. A key that is
+   * bound to a scope cannot reflect.
    */
   reflect(callback: t.Reflector, options: t.ClaimOptions = {}): Promise<t.Reflection | null> {
     return attempt(this.#requests, REFLECTION, callback, options);
@@ -288,9 +302,9 @@ export class Client {
     return listen<t.ReflectionClaim | t.ExtractionClaim>(this.#requests, [REFLECTION, EXTRACTION], callback, options);
   }
 
-  /** All the agent's reflections, the newest first. */
-  reflections(): AsyncGenerator<t.Reflection, void> {
-    return this.#requests.pages(api.ReflectionsDocument, {}, (data) => data.agent.reflections);
+  /** The reflections of this client's scope, or the agent's own, the newest first. */
+  reflections(options: t.ScopeOptions = {}): AsyncGenerator<t.Reflection, void> {
+    return this.#requests.pages(api.ReflectionsDocument, options, (data) => data.agent.reflections);
   }
 
   /** The experience that the reflection with this id studies, the oldest first. */

@@ -64,7 +64,7 @@ export class Requests {
     operation: DocumentTypeDecoration<Data, Variables>,
     variables: NoInfer<Variables>,
   ): Promise<Data> {
-    return this.send(operation, { ...variables, idempotencyKey: variables.idempotencyKey ?? newKey() });
+    return this.send(operation, { ...variables, idempotencyKey: variables.idempotencyKey ?? newIdempotencyKey() });
   }
 
   /** A caller's own document, with only the variables that it gives. */
@@ -111,7 +111,7 @@ export class Requests {
   }
 }
 
-export function newKey(): string {
+export function newIdempotencyKey(): string {
   return bytesToHex(randomBytes(16));
 }
 

@@ -4,7 +4,7 @@ export type DateTime = string;
 /** A calendar day, such as `2027-04-02`. */
 export type Day = `${number}-${number}-${number}`;
 
-/** A moment, or a day in the agent's time zone. */
+/** A moment. A day, or a time without an offset, is in the agent's time zone. */
 export type Time = Date | DateTime | Day;
 
 /** An exact number, such as `"49.90"`. */

@@ -3,7 +3,7 @@
 import { LessonAddedDocument, LessonCursorDocument, PromiseDueDocument } from "./generated.js";
 import { type DocumentTypeDecoration, isTransient, type Requests } from "./requests.js";
 import { delay, timing } from "./timing.js";
-import type { Note, ScopeOptions } from "./types.js";
+import type { Note, ScopeOptions, WatchedLesson } from "./types.js";
 
 /**
  * Each new connection reads `variables` again, so a caller can advance its cursor there. After the first connection it
@@ -45,7 +45,7 @@ export async function* watchLessons(
   requests: Requests,
   variables: { after?: string | undefined },
   signal?: AbortSignal,
-): AsyncGenerator<Note, void> {
+): AsyncGenerator<WatchedLesson, void> {
   try {
     // The cursor is read before the stream opens, so that a disconnection before the first lesson loses nothing.
     variables.after ??= (await requests.send(LessonCursorDocument, {}, { signal })).lessonCursor;
@@ -53,7 +53,7 @@ export async function* watchLessons(
     if (!requests.transport.isStopped(signal)) throw error;
   }
   for await (const { lessonAdded } of subscribe(requests, LessonAddedDocument, variables, signal)) {
-    variables.after = lessonAdded.id;
+    variables.after = lessonAdded.cursor;
     yield lessonAdded;
   }
 }

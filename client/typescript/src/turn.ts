@@ -5,7 +5,7 @@ import { checkName, readAll, send } from "./conversations/sending.js";
 import type { Entry } from "./conversations/shapes.js";
 import { InvalidError, UnreachableError } from "./errors.js";
 import { SettleDocument, ThinkDocument } from "./generated.js";
-import { newKey, type Requests } from "./requests.js";
+import { newIdempotencyKey, type Requests } from "./requests.js";
 import { describe, storable } from "./text.js";
 import type { Briefing, Experience, SettleOptions, ThoughtOpened, TurnOptions } from "./types.js";
 
@@ -15,7 +15,7 @@ const MAX_EXPERIENCE = 32_000;
 interface Opening extends ThoughtOpened {
   situation: string;
   conversation: string | null;
-  key: string;
+  idempotencyKey: string;
 }
 
 /** Put `briefing.text` in your prompt, then set `reply` or `add` the turn's messages. */
@@ -49,13 +49,13 @@ export class Turn {
       throw new InvalidError("`situation` must be text, such as the user's message.", { field: "situation" });
     }
     if (conversation !== null) checkName(conversation);
-    const key = options.idempotencyKey ?? newKey();
+    const idempotencyKey = options.idempotencyKey ?? newIdempotencyKey();
     // If an earlier attempt with this key failed, that stays on record, and this attempt gets its own thought.
-    for (let attempt = digest(key); ; attempt = digest(attempt)) {
+    for (let attempt = digest(idempotencyKey); ; attempt = digest(attempt)) {
       const variables = { ...options, situation: fitted(situation), idempotencyKey: `turn:${attempt}` };
       const { thoughtOpen } = await requests.send(ThinkDocument, variables);
       if (thoughtOpen.thought.succeeded === false) continue;
-      return new Turn(requests, { ...thoughtOpen, situation: storable(situation), conversation, key });
+      return new Turn(requests, { ...thoughtOpen, situation: storable(situation), conversation, idempotencyKey });
     }
   }
 
@@ -123,9 +123,10 @@ export class Turn {
 
   /** The thought is settled even if the messages are refused. */
   async #store(result: string | undefined, outcome: SettleOptions): Promise<void> {
-    const { conversation } = this.#opening;
+    const { conversation, recorded } = this.#opening;
+    const thought = recorded ? this.thought.id : undefined;
     try {
-      if (conversation !== null) await send(this.#requests, conversation, this.#messages());
+      if (conversation !== null) await send(this.#requests, conversation, this.#messages(), thought);
     } catch (error) {
       if (!(error instanceof UnreachableError)) await this.#settle(result, outcome);
       throw error;
@@ -139,9 +140,9 @@ export class Turn {
     this.thought = (await this.#requests.send(SettleDocument, variables)).experienceSettle;
   }
 
-  /** The ids come from the turn's key, so a retry stores nothing twice and a repeated "yes" is stored again. */
+  /** The ids come from the idempotency key, so a retry stores nothing twice, unlike a repeated "yes". */
   #messages() {
-    const { situation, key } = this.#opening;
+    const { situation, idempotencyKey } = this.#opening;
     const hasQuestion = this.#added[0]?.input.role === "USER";
     const hasReply = !this.reply || this.reply === this.#lastSaid();
     return [
@@ -149,7 +150,7 @@ export class Turn {
       ...this.#added,
       ...readAll(hasReply ? [] : [{ role: "assistant", content: this.reply }]),
     ].map(({ input }, index) => {
-      const externalId = `turn:${digest([key, index, input.role, input.text])}`;
+      const externalId = `turn:${digest([idempotencyKey, index, input.role, input.text])}`;
       // The server dates them, since it would refuse the times of a host whose clock is ahead.
       return { index, input: { ...input, externalId, createdAt: null } };
     });

@@ -45,6 +45,12 @@ export type NoteInput = Omit<api.NoteInput, "kind"> & { kind?: api.NoteKind };
 /** The result of a save. With `findSimilar`, `similar` holds notes that say nearly the same, or the opposite. */
 export type NoteSaved = api.NoteSavedFragment & { similar: api.NoteFragment[] };
 
+/** A private lesson. `replaces` holds the shared notes that give way to it once it is shared. */
+export type WaitingLesson = api.WaitingLessonsQuery["agent"]["waitingLessons"][number];
+
+/** A lesson with its `cursor`, which resumes `watchLessons` after it. */
+export type WatchedLesson = api.LessonAddedSubscription["lessonAdded"];
+
 /** `hits` has lessons, then other notes. If `degraded`, matches may be missing or misplaced. */
 export type SearchResult = Required<api.SearchResultFragment>;
 
@@ -69,7 +75,12 @@ export interface WriteOptions {
   idempotencyKey?: string | undefined;
 }
 
-export interface SaveOptions extends WriteOptions {
+export interface AuthorOptions {
+  /** Set it in a tool: what a model wrote has its secrets masked, and without a scope it is private. */
+  byModel?: boolean | undefined;
+}
+
+export interface SaveOptions extends WriteOptions, AuthorOptions {
   /** Fills the result's `similar`, at a search's cost. */
   findSimilar?: boolean | undefined;
 }
@@ -101,7 +112,7 @@ export interface SearchOptions extends Omit<ListOptions, "order">, Pick<Briefing
   notesOnly?: boolean | undefined;
 }
 
-export interface UpdateOptions extends api.NoteChanges {
+export interface UpdateOptions extends api.NoteChanges, AuthorOptions {
   /** Refuses the edit if the note's `version` is no longer this. */
   ifVersion?: number | undefined;
 }

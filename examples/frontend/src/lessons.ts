@@ -2,6 +2,7 @@ import { createClient } from "graphql-ws";
 
 export interface Lesson {
   id: string;
+  cursor: string;
   text: string;
   importance: number;
   agent: { name: string };
@@ -12,14 +13,14 @@ export interface Source {
   url: string;
   /** A reader key is enough, and is the only kind to put in a browser. */
   key: string;
-  /** The id of the last lesson already seen; "0" for all. */
+  /** The `cursor` of the last lesson already seen; "0" for all. */
   after: string;
   /** Node 20 has no WebSocket of its own. */
   webSocketImpl?: unknown;
 }
 
 const LESSON_ADDED = `subscription($after: ID) {
-  lessonAdded(after: $after) { id text importance agent { name } }
+  lessonAdded(after: $after) { id cursor text importance agent { name } }
 }`;
 const BAD_KEY = 4403;
 // LIMIT_EXCEEDED is how the server drops a subscriber that fell behind.
@@ -41,7 +42,7 @@ export async function* lessons(source: Source, onState: (state: string) => void)
       try {
         for await (const result of client.iterate<{ lessonAdded: Lesson }>({ query: LESSON_ADDED, variables: { after } })) {
           if (!result.data) throw result.errors;
-          after = result.data.lessonAdded.id;
+          after = result.data.lessonAdded.cursor;
           yield result.data.lessonAdded;
         }
       } catch (failure) {

@@ -184,3 +184,14 @@ def test_what_cannot_be_done_is_refused_and_the_item_stays(store_of, store, clie
     with pytest.raises(TypeError, match="AsyncClient"):
         store_of(AsyncClient(server.url, agent.key)).get(("a",), "k")
     assert len(store.get(("a",), "k").value["text"]) == 16_000
+
+
+@pytest.mark.parametrize("scope_depth", [None, 3])
+def test_an_item_that_falls_in_no_scope_is_private(store_of, client, scope_depth):
+    store = store_of(client, scope_depth=scope_depth)
+    for food in ("peanuts", "shellfish"):
+        store.put(("ann", "memories"), "allergy", {"text": f"Is allergic to {food}"})
+    assert store.get(("ann", "memories"), "allergy").value == {"text": "Is allergic to shellfish"}
+    assert keys(store.search(("ann",), query="shellfish")) == keys(store.search(())) == ["allergy"]
+    assert [note.shared for note in client.notes(statuses=["OPEN", "ARCHIVED"])] == [False, False]
+    assert "allergic" not in client.scoped("bob").briefing("allergic to shellfish").text

@@ -2,12 +2,13 @@ import asyncio
 import inspect
 import json
 import re
-from typing import get_args
 from types import SimpleNamespace
+from typing import get_args
 
 import pytest
 
 from elysium_client import AsyncClient, Client, NoteKind
+from tests.support.history import set_zone
 
 QUESTION = "Please note that I have moved to Porto."
 FACT = "The user lives in Porto."
@@ -50,6 +51,18 @@ def test_the_tools_keep_to_their_scope(client, operator):
     operator.set_limit("refund", "0.3")
     assert [ann.check_limit("refund", amount)["result"][0][:7] for amount in (0.3, 0.31)] == ["Allowed", "Not all"]
     assert ann.check_limit("refunds", 0)["result"][0].endswith('no limit "refunds". You have: "refund".')
+
+
+def test_what_a_tool_writes_without_a_scope_is_private_masked_and_in_the_agents_time(client, operator):
+    set_zone(operator, "America/Los_Angeles")
+    tools = by_name(client)
+    id = id_in(tools.remember("Rotate PGPASSWORD=hunter2secret", "PROMISE", due="2026-03-05T15:00"))
+    note = client.note(id)
+    assert (note.text, note.shared) == ("Rotate PGPASSWORD=[masked]", False)
+    assert note.due_at.isoformat() == "2026-03-05T23:00:00+00:00" and client.scoped("ann").promises() == []
+    tools.update_note(id, "KEPT", "Rotated to PGPASSWORD=hunter3secret")
+    assert client.note(id).text == "Rotated to PGPASSWORD=[masked]"
+    assert tools.record_experience("Deployed on Friday", False)["result"][0].endswith("confirmed, failed.")
 
 
 def test_a_framework_is_offered_no_lesson_and_no_way_to_share(client):

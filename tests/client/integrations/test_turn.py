@@ -207,3 +207,15 @@ def test_the_thought_is_settled_even_if_a_message_is_refused(client):
     with pytest.raises(InvalidError, match="speaker"), client.turn("Hi", "chat") as turn:
         turn.add({"role": "assistant", "content": "Hello", "name": "x" * 201})
     assert thoughts(client) == [("CONFIRMED", None, "Hello")]
+
+
+def test_erasing_the_conversation_leaves_nothing_of_the_turn(client, operator, server):
+    ann = client.scoped("ann")
+    # Neither text of the thought is that of a message, so only its id links them.
+    with ann.turn("Biopsy question", "chat") as turn:
+        turn.add([{"role": "user", "content": "Was it positive?"}, {"role": "assistant", "content": "It was."}])
+        turn.result, turn.succeeded = "The biopsy came back positive", True
+    assert "biopsy came back" in ann.briefing("biopsy").text.partition("Tried before")[2]
+    with Client(server.url, operator.key, scope="ann") as admin:
+        assert admin.erase_conversation("chat") == 2
+    assert "iopsy" not in ann.briefing("biopsy").text and list(ann.experience()) == []

@@ -2,7 +2,7 @@
 
 import { InvalidError } from "../errors.js";
 import { AddMessagesDocument, ConversationEndsDocument, type MessageInput } from "../generated.js";
-import { newKey, type Requests } from "../requests.js";
+import { newIdempotencyKey, type Requests } from "../requests.js";
 import type { Message } from "../types.js";
 import { type Entry, readItem, UnreadableItem } from "./shapes.js";
 import { hasManyTurns, hasOwnIds, idsOf, type Stored, unsent } from "./transcripts.js";
@@ -31,9 +31,10 @@ export async function addMessages(
   return send(requests, conversation, fresh);
 }
 
-export async function send(requests: Requests, conversation: string, messages: Indexed[]): Promise<Message[]> {
-  const stored = [];
-  for (const batch of batches(messages)) stored.push(...(await add(requests, conversation, batch)));
+/** `thought` is the id of the thought that these messages make up, which is erased with them. */
+export async function send(requests: Requests, conversation: string, messages: Indexed[], thought?: string) {
+  const stored: Message[] = [];
+  for (const batch of batches(messages)) stored.push(...(await add(requests, conversation, batch, thought)));
   return stored;
 }
 
@@ -94,12 +95,12 @@ function* batches(entries: Indexed[]): Generator<Indexed[]> {
   if (batch.length) yield batch;
 }
 
-async function add(requests: Requests, conversation: string, batch: Indexed[]): Promise<Message[]> {
+async function add(requests: Requests, conversation: string, batch: Indexed[], thought?: string): Promise<Message[]> {
   const messages = batch.map(({ input }) => input);
   // Ids make a retry safe by themselves.
-  const idempotencyKey = messages.every((message) => message.externalId) ? null : newKey();
+  const idempotencyKey = messages.every((message) => message.externalId) ? null : newIdempotencyKey();
   try {
-    return (await requests.send(AddMessagesDocument, { conversation, messages, idempotencyKey })).messagesAdd;
+    return (await requests.send(AddMessagesDocument, { conversation, messages, thought, idempotencyKey })).messagesAdd;
   } catch (error) {
     if (!(error instanceof InvalidError) || error.extensions.index === undefined) throw error;
     const index = batch[error.extensions.index]?.index;
