@@ -94,13 +94,13 @@ async def erase_scope(store: Store, view: View) -> ScopeErased:
             await derived.interrupt_reflections(tx, reflections := derived.reflections_since(tx.agent.id, scope_id))
             await derived.clear_conclusions(tx, reflections)
             await derived.erase_notes(tx, lessons)
+            await experience.uncount_scope(tx, scope_id)
             for source in Source:
                 await revisions.delete_all(tx, source, scope_id, "scope_id", scope_id)
             for table in (Conversation, Reflection, Receipt):
                 await table.filter(scope_id=scope_id).delete()
             await Scope.filter(id=scope_id).delete()
             await Erasure.create(agent_id=tx.agent.id, scope_id=scope_id, note_id=None, revision=0)
-            await experience.recount(tx, tx.agent.unscoped_id)
         return erased
 
     return await store.erase(view.agent.id, work)

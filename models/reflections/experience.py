@@ -139,7 +139,6 @@ async def settle(
 
 
 async def clear_result(tx: AgentTransaction, experience: Experience) -> None:
-    await revisions.record_departures(tx, Source.EXPERIENCE, [experience])
     await ExperienceVector.filter(experience_id=experience.id).delete()
     experience.result = None
     revise(tx, experience)
@@ -151,6 +150,12 @@ async def delete(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
     await revisions.record_departures(tx, Source.EXPERIENCE, rows)
     await tx.store.sql(f"DELETE FROM experience WHERE id IN ({ids.sql_list(row.id for row in rows)})")
     await _count(tx, {scope_id: -count for scope_id, count in sum(map(_counted_in, rows), Counter()).items()})
+
+
+async def uncount_scope(tx: AgentTransaction, scope_id: int) -> None:
+    """Take the thoughts of a scope that is about to be erased out of the agent's new ones."""
+    thoughts = Experience.filter(scope_id=scope_id, kind=ExperienceKind.THOUGHT, studied=False)
+    await _count(tx, {tx.agent.unscoped_id: -await thoughts.exclude(status=ExperienceStatus.DROPPED).count()})
 
 
 async def recount(tx: AgentTransaction, scope_id: int) -> None:

@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pytest
 
+from tests.scopes.calls import export, load, note_record
 from tests.support.api import refused, texts
 from tests.support.history import set_zone
 
@@ -134,3 +135,34 @@ def test_a_bare_date_of_creation_is_that_day_for_the_agent(operator, agent, cloc
     clock.now = datetime.fromisoformat("2026-03-02T20:00:00Z")
     assert agent.save("Rain", createdAt="2026-03-03")["createdAt"] == "2026-03-02T11:00:00+00:00"
     assert (agent.count(createdAfter="2026-03-03"), agent.count(createdBefore="2026-03-03")) == (1, 0)
+
+
+def test_a_time_without_an_offset_is_in_the_agents_zone_everywhere(operator, agent):
+    operator.configure(timeZone="America/Los_Angeles")
+    given, meant = "2026-02-20T15:00:00", "2026-02-20T23:00:00+00:00"
+    saved = agent.save("Ring Ann", "PROMISE", dueAt=given, createdAt=given)
+    edited = agent.update(agent.save("Ring Bob", "PROMISE")["id"], dueAt=given, reinforcedAt=given)
+    [said] = agent.say({"text": "Hello", "createdAt": given})
+    records = [note_record("Imported", "PROMISE", dueAt=given, createdAt=given)]
+    load(agent, records)
+    imported = agent.search("imported")["hits"][0]["note"]
+    times = [note[name] for note in (saved, imported) for name in ("dueAt", "createdAt")]
+    assert {*times, edited["dueAt"], edited["reinforcedAt"], said["createdAt"]} == {meant}
+    assert [agent.count(createdBefore=f"2026-02-20T{time}") for time in ("15:00", "15:01")] == [0, 2]
+    operator.configure(timeZone="Asia/Tokyo")
+    assert load(agent, records) == {"known": 1}
+
+
+def test_an_operators_import_into_an_empty_agent_takes_the_time_zone(operator, agent):
+    operator.configure(timeZone="Asia/Tokyo")
+    agent.save("Ring Ann", "PROMISE", dueAt="2026-04-01")
+    document = "mutation($a: String, $r: [JSON!]!) { memoryImport(agent: $a, records: $r) { timeZone } }"
+    empty, used, by_agent = map(operator.new_agent, ("empty", "used", "by-agent"))
+    used.save("Something")
+    imports = (operator, "empty"), (operator, "used"), (by_agent, None)
+    assert [client(document, a=name, r=export(agent))["timeZone"] for client, name in imports] == [
+        "Asia/Tokyo",
+        None,
+        None,
+    ]
+    assert empty("{ promises { overdueAt } }") == agent("{ promises { overdueAt } }")

@@ -60,3 +60,16 @@ def ranked(client, query, all_scopes=False):
     found = client(document, all=all_scopes, query=query)
     assert not found["degraded"]
     return [(hit["note"]["text"], hit["relevance"]) for hit in found["hits"]]
+
+
+def audiences(client):
+    """By each unarchived note's text: its scope's name, "shared" or "private"."""
+    notes = client("{ notes(allScopes: true, first: 100) { nodes { text scope shared } } }")["nodes"]
+    return {note["text"]: note["scope"] or ("shared" if note["shared"] else "private") for note in notes}
+
+
+def reflect(operator, *lessons, scope=None, closing=""):
+    """Carries out the agent's reflection, or a scope's, and returns the ids of its lessons."""
+    client = operator.scoped(scope)
+    client.request()
+    return [lesson["id"] for lesson in operator.complete(client.claim(), *lessons, closing=closing)["lessons"]]

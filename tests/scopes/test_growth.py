@@ -108,3 +108,19 @@ def test_a_scope_costs_the_same_beside_ten_times_as_many(stepped):
     small, large = grow(1_000), grow(9_000)
     grown = [f"{name}: {large[name]}" for name in small if large[name][0] > 1.5 * small[name][0]]
     assert not grown, "\n".join(grown)
+
+
+def test_idle_scopes_cost_a_tick_nothing(stepped):
+    server = stepped()
+    server.operator.scoped("bob").record("A thought")
+    server.tick(days=2)
+    [(bobs,)] = server.sql("SELECT id FROM scope WHERE name = 'bob'")
+
+    def grow(scopes):
+        clone(server, "scope", bobs, scopes, name=f"'few thoughts {scopes} ' || n")
+        clone(server, "scope", bobs, scopes, name=f"'unclaimed {scopes} ' || n", new_thoughts="9", is_reflecting="TRUE")
+        analyze(server)
+        return work(server, server.tick)
+
+    small, large = grow(500), grow(5_000)
+    assert large[0] <= 1.5 * small[0], large

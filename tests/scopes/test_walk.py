@@ -55,6 +55,7 @@ def world(server, operator, clock):
     promise = own.save(f"Own promise of a {WORD}", "PROMISE")["id"]
     fields = {"tags": [MARK], "metadata": {MARK: 1}, "dueAt": clock.ago(days=1)}
     other.save_all([{"text": f"{secret} {n}", "key": f"{MARK} {n}", **fields} for n in range(CROWD)], "PROMISE")
+    operator.save(f"Private promise of a {secret}", "PROMISE", shared=False)
     other.save_all([{"text": f"Mind the {secret} {n}", "importance": 1} for n in range(56)], "LESSON")
     evidence = [own.record(f"Own {WORD} for Olga"), other.record(secret), operator.record(f"Unscoped {MARK}-1")]
     other.record(secret, "MOVE", status="CONFIRMED", succeeded=False, result=secret)
@@ -63,9 +64,13 @@ def world(server, operator, clock):
     said.append(other.say(*[secret] * CROWD, conversation=WORD) + other.say(secret, conversation=MARK))
 
     operator.request()
-    texts = [f"Weigh each {WORD}", f"Olga wants her {WORD} wrapped", f"Insure each {WORD}"]
+    texts = [f"Weigh each {secret}", f"Wrap each {secret}"]
     lessons = [{"text": text, "evidence": evidence} for text in texts]
     done = operator.complete(operator.claim(), *lessons, closing=secret)
+    operator.share(done["lessons"][0]["id"], f"Weigh each {WORD}")
+    for client, text in ((own, f"Olga wants her {WORD} wrapped"), (other, secret)):
+        client.request()
+        operator.complete(client.claim(), text, closing=text)
     other.save(f"Last lesson on the {secret}", "LESSON")
     for _ in range(CROWD):
         other.record(secret)
@@ -125,7 +130,7 @@ def test_the_walk_finds_what_an_unconfined_call_shows(operator, world):
     names = ["search", "agent", "reflection", "memoryExport", "messages"]
     answers = walk(operator, "query", names, [{"allScopes": True}], world, escapes=())
     assert [name for name in names if MARK not in leaks(answers[name], world)] == []
-    assert {"lessonCount", "openPromiseCount", "newThoughts", "noteCount"} < leaks(answers, world)
+    assert {"openPromiseCount", "newThoughts", "noteCount"} < leaks(answers, world)
 
 
 @callers
@@ -153,12 +158,13 @@ def test_no_mutation_shows_or_changes_the_other_scope(operator, world, bound):
     answers = walk(client, "mutation", names, [*arguments, {"scope": OWN}], world)
     assert {name: found for name in names if (found := leaks(answers[name], world))} == {}
     assert answered(answers) >= {"noteSave", "notesSave", "thoughtOpen", "memoryImport", "scopeErase"}
-    # A lesson that enters the full book pushes one of the other scope out.
-    assert (elsewhere() == before) == bound
+    # Erasing the scope also erases the private lessons and closing texts that came from it.
+    assert [record for record in elsewhere() if record["scope"]] == [record for record in before if record["scope"]]
 
 
 def test_a_lesson_of_a_reflection_is_confined_too(operator, world):
-    arguments = {"scope": OWN, "claim": operator.claim()}
+    operator.scoped(OWN).request()
+    arguments = {"scope": OWN, "claim": operator.scoped(OWN).claim()}
     answers = walk(operator, "mutation", ["lessonSave"], [arguments], world)
     assert answered(answers) and not leaks(answers, world)
 
@@ -182,7 +188,7 @@ def test_no_subscription_tells_of_the_other_scope(server, operator, world, bound
         client, received = caller(operator, bound)[0], []
         [(document, variables)] = operations("subscription", name, OPTIONAL | root, nested)
         with suppress(Refused), client.subscribe(document, **variables) as receive:
-            if name in ("reflectionDue", "extractionDue") or root.get("scope") == OTHER:
+            if name == "extractionDue" or (bound and name == "reflectionDue") or root.get("scope") == OTHER:
                 receive()
                 pytest.fail("not refused")
             eventually(idle)
@@ -198,6 +204,7 @@ def test_no_subscription_tells_of_the_other_scope(server, operator, world, bound
         act(operator.scoped(OTHER), f"{MARK} at {server.clock.now}")
         operator.record(MARK)
         operator.say(MARK)
+        operator.scoped(OTHER).request()
 
     def at_home():
         act(operator.scoped(OWN), f"Own {WORD} at {server.clock.now}")

@@ -18,20 +18,25 @@ WAIT = 60
 class Api:
     """A GraphQL client with one key. Calling it returns the value of the operation's first field."""
 
-    def __init__(self, http: httpx.Client, key, scope=None):
+    def __init__(self, http: httpx.Client, key, scope=None, extensions=None):
         self.http = http
         self.key = key
         self.scope = scope
+        self.extensions = extensions or {}
         self.headers = {"Authorization": f"Bearer {key}"} if key else {}
 
     def scoped(self, scope):
         """The same key, with this as the variable `$scope` of every operation that has one."""
         return Api(self.http, self.key, scope)
 
+    def confined(self, scope):
+        """The same key, with every request confined to the scope."""
+        return Api(self.http, self.key, extensions={"scope": scope})
+
     def post(self, document, /, **variables):
         variables = {"scope": self.scope, **variables} if self.scope is not None else variables
         # Encoded here, so that a test can send a lone surrogate.
-        body = json.dumps({"query": document, "variables": variables})
+        body = json.dumps({"query": document, "variables": variables, "extensions": self.extensions})
         return self.http.post("/graphql", content=body, headers={**self.headers, "Content-Type": "application/json"})
 
     def __call__(self, document, /, **variables):

@@ -151,3 +151,14 @@ def test_a_repeat_that_supersedes_its_note_corrects_it(agent):
     assert agent.save("deploy from main", importance=2, tags=["a", "b"])["importance"] == 5
     note = agent.save("Deploy from Main", importance=2, tags=["b", "a"], supersedes=[id])
     assert (note["id"], note["text"], note["importance"], note["tags"]) == (id, "Deploy from Main", 2, ["b", "a"])
+
+
+def test_restoring_a_superseded_note_makes_its_successor_give_way(agent):
+    chain = []
+    for city in ("Lyon", "Porto", "Oslo"):
+        chain.append(agent.save(f"Lives in {city}", supersedes=chain[-1:])["id"])
+    document = "mutation($id: ID!) { noteRestore(id: $id) { archived { id supersededBy { id } } } }"
+    assert agent(document, id=chain[0])["archived"] == [{"id": chain[2], "supersededBy": {"id": chain[0]}}]
+    assert agent.find("lives") == ["Lives in Lyon"]
+    agent.update(chain[1], status="OPEN")
+    assert agent.find("lives") == ["Lives in Porto"]

@@ -142,3 +142,10 @@ def test_the_scheduler_ticks_by_itself(start):
     operator = start(tick_seconds=0.05, reflection_hours=0).operator
     operator.think(6)
     assert eventually(lambda: statuses(operator)) == ["PENDING"]
+
+
+def test_experience_with_an_outcome_is_confirmed_unless_it_says_otherwise(agent):
+    given = [{"succeeded": False}, {}, {"succeeded": False, "status": "OPEN"}]
+    recorded = [agent.record("Deployed on Friday", "MOVE", **fields) for fields in given]
+    statuses = [agent("query($id: ID!) { experience(id: $id) { status } }", id=id)["status"] for id in recorded]
+    assert statuses == ["CONFIRMED", "OPEN", "OPEN"]
