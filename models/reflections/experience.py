@@ -140,8 +140,7 @@ async def settle(
 
 async def clear_result(tx: AgentTransaction, experience: Experience) -> None:
     await ExperienceVector.filter(experience_id=experience.id).delete()
-    experience.result = None
-    revise(tx, experience)
+    experience.update_from_dict({"result": None, "revision": revisions.take(tx)})
     await experience.save()
     await _changed(tx, experience, {})
 
