@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from itertools import pairwise
+from itertools import groupby, pairwise
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from models import bounds, days
@@ -62,38 +62,44 @@ async def _count_outcomes(store: Store, owner: Partition, weeks: Weeks) -> None:
         weeks.all[position].settled, weeks.all[position].failed = settled, failed
 
 
-@dataclass(frozen=True)
-class _Version:
-    status: str
+class _Version(NamedTuple):
+    # A change can be dated back, so `place` orders the versions: the latest time of any that came before, or its own.
+    place: datetime
     since: datetime
-    due_at: datetime | None
-    due_is_date: bool
+    status: str
+
+
+# Every version of the promises that may have been settled since a moment, and of all that they superseded. A promise
+# that another has superseded leaves the counting to that one, whose id and due date each row starts with.
+_PROMISE_VERSIONS = """WITH RECURSIVE chain (promise_id, due_at, due_is_date, note_id) AS (
+        SELECT id, due_at, due_is_date, id FROM note
+        WHERE {owner} = ? AND kind = 'PROMISE' AND status IN ('KEPT', 'BROKEN', 'ARCHIVED') AND updated_at >= ?
+        AND NOT EXISTS (SELECT 1 FROM note AS next WHERE next.id = note.superseded_by_id AND next.kind = 'PROMISE')
+        UNION ALL SELECT promise_id, chain.due_at, chain.due_is_date, id
+        FROM chain CROSS JOIN note WHERE superseded_by_id = note_id AND kind = 'PROMISE')
+    SELECT chain.*, version, status, changed_at, created_at, superseded_by_id
+    FROM chain CROSS JOIN note WHERE note.id = chain.note_id
+    UNION ALL SELECT chain.*, version, status, since, since, NULL
+    FROM chain CROSS JOIN note_version WHERE note_version.note_id = chain.note_id ORDER BY 4, 5"""
 
 
 async def _count_promises(store: Store, owner: Partition, weeks: Weeks, zone: ZoneInfo) -> None:
-    """A promise counts once it is kept or broken, even if it is archived later. A superseded one leaves that to its
-    successor."""
-    changed = f"""note.{owner.column} = ? AND kind = 'PROMISE' AND note.status IN ('KEPT', 'BROKEN', 'ARCHIVED')
-        AND superseded_by_id IS NULL AND COALESCE(changed_at, created_at) >= ?"""
-    query = f"""SELECT id, version, status, changed_at, created_at, due_at, due_is_date FROM note WHERE {changed}
-        UNION ALL SELECT note_id, v.version, v.status, v.since, v.since, v.due_at, v.due_is_date
-        FROM note CROSS JOIN note_version AS v WHERE v.note_id = note.id AND {changed} ORDER BY 1, 2"""
-    histories = defaultdict(list)
-    async for id, _, status, changed_at, created_at, *due in paced(
-        await store.sql(query, *(owner.id, weeks.bounds[0]) * 2)
-    ):
+    """A promise counts from when it was kept or broken, even if it is archived or superseded later. Whether that was
+    late depends on the due date that it has now, which may be a correction."""
+    rows = await store.sql(_PROMISE_VERSIONS.format(owner=owner.column), owner.id, weeks.bounds[0])
+    histories, deadlines, places = defaultdict(list), {}, dict[int, datetime]()
+    async for promise_id, due_at, due_is_date, id, _, status, changed_at, created_at, successor in paced(rows):
+        deadlines[promise_id], since = days.deadline(due_at, due_is_date, zone), changed_at or created_at
+        places[id] = max(since, places.get(id, since))
+        if successor:
+            places[successor] = max(places[id], places.get(successor, since))
         if status != NoteStatus.ARCHIVED:
-            histories[id].append(_Version(status, changed_at or created_at, *due))
-    async for history in paced(histories.values()):
-        settled = _start_of_last_status(history)
+            histories[promise_id].append(_Version(places[id], since, status))
+    async for id, history in paced(histories.items()):
+        history.sort(key=lambda one: one.place)
+        settled = [next(run) for _, run in groupby(history, lambda one: one.status)][-1]
         if week := weeks.at(settled.since):
-            deadline = days.deadline(settled.due_at, settled.due_is_date, zone)
-            is_late = deadline is not None and settled.since >= deadline
+            is_late = (deadline := deadlines[id]) is not None and settled.since >= deadline
             week.promises_kept += settled.status == NoteStatus.KEPT and not is_late
             week.promises_kept_late += settled.status == NoteStatus.KEPT and is_late
             week.promises_broken += settled.status == NoteStatus.BROKEN
-
-
-def _start_of_last_status(history: Sequence[_Version]) -> _Version:
-    changes = [after for before, after in pairwise(history) if after.status != before.status]
-    return changes[-1] if changes else history[0]

@@ -4,6 +4,7 @@ import pytest
 
 from search import repeats
 from tests.support.api import refused
+from tests.support.extraction import extract
 
 COUNTS = "settled failed repeatedFailures promisesKept promisesKeptLate promisesBroken"
 
@@ -107,3 +108,49 @@ def test_a_promise_counts_when_it_was_settled_whatever_is_edited_later(agent, cl
         "2026-03-02": {"promisesKept": 1, "promisesKeptLate": 1, "promisesBroken": 1},
         "2026-03-09": {"promisesBroken": 1},
     }
+
+
+@pytest.mark.parametrize("created_at", [None, "2026-03-02T09:00:00Z"])
+def test_a_kept_promise_that_is_superseded_counts_once_and_when_it_was_kept(agent, clock, created_at):
+    on_time, late = agent.save_all([{"text": text, "dueAt": "2026-03-03"} for text in ("Cal Ann", "Cal Bo")], "PROMISE")
+    for id in (on_time, late):
+        clock.advance(days=1)
+        agent.update(id, status="KEPT")
+    fields = {"status": "KEPT", "dueAt": "2026-03-03", "createdAt": created_at}
+    clock.advance(weeks=1)
+    on_time = agent.save("Call An", "PROMISE", supersedes=[on_time], **fields)["id"]
+    clock.advance(days=1)
+    agent.save("Call Ann", "PROMISE", supersedes=[on_time], **fields)
+    agent.save("Call Bo", "PROMISE", supersedes=[late], **fields)
+    assert weeks(agent) == {"2026-03-02": {"promisesKept": 1, "promisesKeptLate": 1}, "2026-03-09": {}}
+
+
+def test_a_corrected_due_date_decides_whether_a_promise_was_late(agent, clock):
+    edited, superseded = agent.save_all([{"text": text, "dueAt": "2026-02-03"} for text in "AB"], "PROMISE")
+    for id in (edited, superseded):
+        agent.update(id, status="KEPT")
+    assert weeks(agent, 1) == {"2026-03-02": {"promisesKeptLate": 2}}
+    clock.advance(weeks=1)
+    agent.update(edited, dueAt="2026-03-03")
+    agent.save("B", "PROMISE", status="KEPT", dueAt="2026-03-03", supersedes=[superseded])
+    assert weeks(agent) == {"2026-03-02": {"promisesKept": 2}, "2026-03-09": {}}
+
+
+def test_a_successor_with_another_status_counts_from_its_own_time(agent, clock):
+    was_open, was_kept, done = agent.save_all(["A", "B", "C"], "PROMISE")
+    for id in (was_kept, done):
+        agent.update(id, status="KEPT")
+    clock.advance(weeks=1)
+    agent.save("A, done", "PROMISE", status="KEPT", supersedes=[was_open])
+    agent.save("B, after all", "PROMISE", status="BROKEN", supersedes=[was_kept])
+    agent.save("C went well", "OUTCOME", supersedes=[done])
+    assert weeks(agent) == {"2026-03-02": {"promisesKept": 1}, "2026-03-09": {"promisesKept": 1, "promisesBroken": 1}}
+
+
+def test_a_promise_that_a_chat_settled_before_its_last_edit_counts_from_the_chat(server, agent, clock):
+    promise = agent.save("Send the map", "PROMISE")["id"]
+    [said] = agent.say("The map has come")
+    clock.advance(weeks=1)
+    agent.update(promise, importance=5)
+    extract(server, settled=[{"id": int(promise), "status": "kept", "sources": [int(said["id"])]}])
+    assert weeks(agent) == {"2026-03-02": {"promisesKept": 1}, "2026-03-09": {}}
