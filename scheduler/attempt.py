@@ -29,7 +29,8 @@ class Attempt(Generic[J, Reply, Result]):
                 sent, content = await self._ask_within_context()
         except TimeoutError:
             raise Failure(f"The model timed out after {seconds:g} seconds (ELYSIUM_LLM_TIMEOUT_SECONDS).") from None
-        return sent, await self._task.review(await asyncio.to_thread(self._task.read, content), sent.shown)
+        reply = await asyncio.to_thread(self._task.read, content)
+        return sent, await self._task.review(self._job, reply, sent.shown)
 
     async def conclude(self, sent: Prompt, reply: Reply) -> None:
         """Commits the reply and its token counts together."""
@@ -44,7 +45,7 @@ class Attempt(Generic[J, Reply, Result]):
     async def give_up(self, failure: Failure) -> None:
         async def work(tx: AgentTransaction, job: J) -> None:
             await self._add_usage(tx, job)
-            await self.leases.give_up(tx, job, failure.report, failure.wait)
+            await self._task.give_up(tx, job, failure)
 
         await self.leases.holding(self._task.store, self.claim, work)
 
@@ -59,8 +60,9 @@ class Attempt(Generic[J, Reply, Result]):
             budget = len((await task.compose(job, budget)).text) >> retries
         while True:
             sent = await task.compose(job, max(budget, task.min_characters))
+            schema = {"name": self.leases.name, "strict": True, "schema": task.reply_model.strict_schema(sent.shown)}
             try:
-                return sent, await self._chat.ask(sent.text, sent.json_schema, max_tokens, self._usage)
+                return sent, await self._chat.ask(sent.text, schema, max_tokens, self._usage)
             except TooLong:
                 if budget <= task.min_characters and max_tokens == lowered(max_tokens):
                     raise

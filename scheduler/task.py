@@ -3,19 +3,22 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from functools import partial
+from typing import ClassVar, Generic, TypeVar
 
 from models import bounds
-from models.db.store import AgentTransaction, Store
+from models.db.store import AgentTransaction
 from models.errors import Code, ServiceError, invalid
 from models.leases import Claim, Leases, Shown
 from models.plumbing.pacing import offload
 from models.tables.jobs import Job
 from scheduler.llm.chat import Usage
-from scheduler.llm.failures import Failure
+from scheduler.llm.failures import Failure, OwnFailure
+from scheduler.llm.fields import LenientModel
+from search.engine import Engine
 
 J = TypeVar("J", bound=Job)
-Reply = TypeVar("Reply")
+Reply = TypeVar("Reply", bound=LenientModel)
 Result = TypeVar("Result")
 
 
@@ -23,15 +26,15 @@ Result = TypeVar("Result")
 class Prompt:
     text: str
     shown: Shown
-    json_schema: dict[str, Any]
 
 
 class Task(ABC, Generic[J, Reply, Result]):
     leases: Leases[J]
+    reply_model: type[Reply]
     min_characters: ClassVar[int]
 
-    def __init__(self, store: Store) -> None:
-        self.store = store
+    def __init__(self, engine: Engine) -> None:
+        self.store, self._engine = engine.store, engine
 
     @abstractmethod
     async def waiting(self, busy: Collection[int], limit: int) -> list[int]:
@@ -48,8 +51,8 @@ class Task(ABC, Generic[J, Reply, Result]):
     def read(self, content: str) -> Reply:
         """Raises `Failure` unless the content is an answer."""
 
-    async def review(self, reply: Reply, shown: Shown) -> Reply:
-        """Correct the reply by what its prompt showed. Unlike `save`, it runs outside a transaction."""
+    async def review(self, job: J, reply: Reply, shown: Shown) -> Reply:
+        """Correct the reply by what its prompt showed, or raise `Failure`. It runs outside a transaction."""
         return reply
 
     @abstractmethod
@@ -68,7 +71,10 @@ class Task(ABC, Generic[J, Reply, Result]):
         try:
             return await self.save(tx, job, reply)
         except ServiceError as error:
-            raise Failure(f"The model's reply could not be stored: {error}") from None
+            raise OwnFailure(f"The model's reply could not be stored: {error}") from None
+
+    async def give_up(self, tx: AgentTransaction, job: J, failure: Failure) -> None:
+        await self.leases.give_up(tx, job, failure.report, failure.wait)
 
     async def answer(self, claim: Claim, content: str) -> Result:
         """Take the reply of an agent's own model. One that cannot be used ends the attempt."""
@@ -77,10 +83,10 @@ class Task(ABC, Generic[J, Reply, Result]):
         try:
             reply = await offload(self.read, content)
             if job := await self.leases.table.get_or_none(id=claim.job_id, claim_secret=claim.secret):
-                reply = await self.review(reply, Shown.to(job))
+                reply = await self.review(job, reply, Shown.to(job))
             return await self.leases.holding(
                 self.store, claim, lambda tx, job: self.conclude(tx, job, reply), self.result
             )
         except Failure as failure:
-            await self.leases.abandon(self.store, claim, failure.report)
+            await self.leases.holding(self.store, claim, partial(self.give_up, failure=failure))
             raise ServiceError(Code.INVALID, f"{failure} The attempt has ended.", "reply") from None

@@ -19,7 +19,7 @@ from scheduler.attempt import Attempt
 from scheduler.background import Poller
 from scheduler.llm.chat import Chat
 from scheduler.llm.config import LlmConfig
-from scheduler.llm.failures import Failure
+from scheduler.llm.failures import Failure, OwnFailure
 from scheduler.task import Task
 
 log = logging.getLogger(__name__)
@@ -115,9 +115,10 @@ class ModelWorker(Poller):
             await attempt.conclude(*request.result())
         except Exception as error:
             # Other errors are reported by type only, because a database's message may quote a note.
-            failure = error if isinstance(error, Failure) else Failure(f"The server met {type(error).__name__}.")
+            failure = error if isinstance(error, Failure) else OwnFailure(f"The server met {type(error).__name__}.")
             await attempt.give_up(failure)
-            self._health = ComponentHealth("down", str(failure))
+            if not isinstance(failure, OwnFailure):
+                self._health = ComponentHealth("down", str(failure))
             log.warning("An attempt at %s %d failed. %s", leases.name, claim.job_id, failure)
         else:
             self._health = ComponentHealth("ok", f"Reflections and extractions are run with {self._config.llm_model}.")

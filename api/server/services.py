@@ -77,7 +77,9 @@ async def open_services(config: Config, clock: Clock, parent: Parent | None = No
         meili = parent.meilisearch() if parent and parent.meili_url else None
         engine = await stack.enter_async_context(open_engine(store, config, config.data_dir, meili))
         worker = await stack.enter_async_context(
-            open_worker(store, config, [ReflectionTask(engine), ExtractionTask(engine)])
+            open_worker(
+                store, config, [ReflectionTask(engine), ExtractionTask(engine, mask_secrets=config.mask_secrets)]
+            )
         )
         dispatcher = await stack.enter_async_context(open_dispatcher(store, config))
         ticker = Ticker(

@@ -123,10 +123,16 @@ async def _announce(tx: AgentTransaction, extraction: Extraction) -> None:
     tx.emit(Topic.EXTRACTION_DUE)
 
 
-async def _give_up(tx: AgentTransaction, extraction: Extraction, error: str, wait: timedelta) -> Extraction:
-    """More failures in a row than one batch can have mean that the model is at fault, so all batches then wait."""
+async def put_off(tx: AgentTransaction, extraction: Extraction, error: str, wait: timedelta) -> Extraction:
+    """End an attempt. The batch is tried again later or set aside, and no other waits for it."""
     leases.fail(tx, extraction, error, tx.now + leases.delay(extraction.attempts - 1, wait))
     await extraction.save()
+    tx.emit(Topic.EXTRACTION_DUE)
+    return extraction
+
+
+async def _give_up(tx: AgentTransaction, extraction: Extraction, error: str, wait: timedelta) -> Extraction:
+    """More failures in a row than one batch can have mean that the model is at fault, so all batches then wait."""
     agent = tx.agent
     # The calls that were under way when a pause began do not lengthen it.
     if (agent.extraction_retry_at or tx.now) <= tx.now:
@@ -135,8 +141,7 @@ async def _give_up(tx: AgentTransaction, extraction: Extraction, error: str, wai
         if excess > 0 or wait > leases.NO_WAIT:
             agent.extraction_retry_at = tx.now + min(leases.delay(max(excess - 1, 0), wait), max(wait, LONGEST_PAUSE))
         await agent.save(update_fields=["extraction_failures", "extraction_retry_at"])
-    tx.emit(Topic.EXTRACTION_DUE)
-    return extraction
+    return await put_off(tx, extraction, error, wait)
 
 
 LEASES = Leases(Extraction, _announce, _give_up)

@@ -1,5 +1,6 @@
 """Storing what a model found in messages. A reply is not trusted: it reaches only what its prompt showed."""
 
+import logging
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -8,10 +9,13 @@ from datetime import datetime
 from models import days
 from models.db import ids
 from models.db.store import AgentTransaction
+from models.errors import ServiceError
 from models.notes import edits, saving, storage
 from models.notes.saving import Draft, Saved
 from models.tables.conversations import Message, MessageRole, NoteSource
 from models.tables.notes import Note, NoteKind, NoteOrigin, NoteStatus
+
+log = logging.getLogger(__name__)
 
 KINDS = tuple(kind for kind in NoteKind if kind is not NoteKind.LESSON)
 MAX_NOTES = 30
@@ -44,7 +48,7 @@ async def store(
     found: Sequence[Finding],
     settled: Sequence[Settlement],
 ) -> list[Saved]:
-    """`shown` has the ids of the notes that the prompt showed. They may have changed since."""
+    """Store all that can be stored. `shown` has the ids of the prompt's notes, which may have changed since."""
     notes = {
         id: note
         for id, note in (await ids.found(Note, shown)).items()
@@ -54,12 +58,14 @@ async def store(
     results = []
     for finding in found[:MAX_NOTES]:
         sources = _sources(finding, messages)
-        if (kind := _allowed_kind(finding.kind, sources)) and (
-            result := await _save(tx, replace(finding, kind=kind), sources, notes)
-        ):
-            results.append(result)
+        if kind := _allowed_kind(finding.kind, sources):
+            try:
+                async with tx.savepoint():
+                    results.append(await _save(tx, replace(finding, kind=kind), sources, notes))
+            except ServiceError as error:
+                log.warning("An extracted note of agent %d was left out. %s", tx.agent.id, error)
     # One finding may repeat or supersede another, so the notes are read again.
-    return await saving.replay(saving.receipt(results))
+    return await saving.replay(saving.receipt([result for result in results if result]))
 
 
 async def _settle(

@@ -9,6 +9,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
+from copy import deepcopy
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, TypeVar
@@ -19,7 +20,7 @@ from tortoise import connections
 from models.db.cluster import Cluster
 from models.db.events import Event, Events, Topic
 from models.db.outages import DISK_FULL, is_disk_full
-from models.errors import not_found
+from models.errors import ServiceError, not_found
 from models.plumbing.pacing import paced
 from models.tables.agents import UNSCOPED, Agent, Row
 
@@ -75,6 +76,19 @@ class AgentTransaction:
 
     def emit(self, topic: Topic, ids: Sequence[int] = (), scope: str | None = None) -> None:
         self.transaction.emit(topic, self.agent.id, ids, scope)
+
+    @asynccontextmanager
+    async def savepoint(self) -> AsyncIterator[None]:
+        """Undo the block's writes and events if it is refused, so that the transaction can go on."""
+        revision, events = self.agent.revision, deepcopy(self.transaction.events)
+        await self.store.sql("SAVEPOINT part")
+        try:
+            yield
+        except ServiceError:
+            await self.store.sql("ROLLBACK TO part")
+            self.agent.revision, self.transaction.events = revision, events
+            raise
+        await self.store.sql("RELEASE part")
 
 
 class Store:

@@ -1,13 +1,5 @@
 """What an extraction asks of a model."""
 
-from collections.abc import Collection
-from typing import Any
-
-from models.conversations.findings import KINDS, MAX_NOTES, MAX_REPLACED
-from scheduler.llm.schemas import ID, id_among, strict_object
-
-MAX_SOURCES = 10
-
 EXAMPLE = """{"notes":[\
 {"text":"Sam drives a Volvo.","kind":"person","due":null,"supersedes":[3],"importance":3,"sources":[8]},\
 {"text":"Update Sam's car insurance.","kind":"promise","due":"2021-05-10","supersedes":[],"importance":3,"sources":[9]}\
@@ -35,21 +27,3 @@ the answer is
 {EXAMPLE}"""
 
 CLOSING = "Answer for the new messages only, with one line of JSON."
-
-
-def json_schema(messages: Collection[int]) -> dict[str, Any]:
-    sources = {"type": "array", "items": id_among(messages), "minItems": 1, "maxItems": MAX_SOURCES}
-    note = strict_object(
-        text={"type": "string", "minLength": 8},
-        kind={"type": "string", "enum": [kind.lower() for kind in KINDS]},
-        due={"type": ["string", "null"]},
-        supersedes={"type": "array", "items": ID, "maxItems": MAX_REPLACED},
-        importance={"type": "integer", "minimum": 1, "maximum": 5},
-        sources=sources,
-    )
-    settled = strict_object(id=ID, status={"type": "string", "enum": ["kept", "broken"]}, sources=sources)
-    schema = strict_object(
-        notes={"type": "array", "items": note, "maxItems": MAX_NOTES},
-        settled={"type": "array", "items": settled, "maxItems": MAX_NOTES},
-    )
-    return {"name": "extraction", "strict": True, "schema": schema}

@@ -61,8 +61,7 @@ async def compose(engine: Engine, extraction: Extraction, max_characters: int) -
         _section(NEW, list(new.values())),
         instructions.CLOSING,
     ]
-    shown = Shown(frozenset(new), frozenset(note_lines | promise_lines))
-    return Prompt("\n\n".join(filter(None, parts)), shown, instructions.json_schema(shown.sources))
+    return Prompt("\n\n".join(filter(None, parts)), Shown(frozenset(new), frozenset(note_lines | promise_lines)))
 
 
 def _calendar(first: Message, zone: ZoneInfo) -> str:

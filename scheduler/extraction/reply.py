@@ -4,16 +4,17 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
 
 from models import bounds
-from models.conversations.findings import Finding, Settlement
+from models.conversations.findings import KINDS, MAX_NOTES, MAX_REPLACED, Finding, Settlement
 from models.reflections.sentences import opening_sentences
 from models.tables.notes import NoteKind, NoteStatus
 from scheduler.extraction.instructions import EXAMPLE
+from scheduler.llm import fields
 from scheduler.llm.failures import Failure
-from scheduler.llm.fields import Ids, LenientModel, Ranked, Text, as_list, known_as
-from scheduler.llm.parsing import is_no_answer, parse
+from scheduler.llm.fields import LenientModel, Text, as_list, known_as
+from scheduler.llm.parsing import NO_ANSWER, parse
 
 _KINDS = {kind.lower(): kind for kind in NoteKind} | {
     "preference": NoteKind.PERSON,
@@ -35,30 +36,34 @@ def _due(value: object) -> datetime | None:
     return None
 
 
-class Note(Ranked):
-    text: Annotated[Text, AfterValidator(opening_sentences)] = known_as("", "text", "note", "content")
-    kind: Word = known_as("", "kind", "type")
-    due: Annotated[datetime | None, BeforeValidator(_due)] = known_as(None, "due", "dueat", "duedate")
-    sources: Ids = known_as([], "sources", "source", "sourceids")
-    supersedes: Ids = known_as([], "supersedes", "replaces")
+Due = Annotated[datetime | None, BeforeValidator(_due), WithJsonSchema({"type": ["string", "null"]})]
+
+
+class Note(LenientModel):
+    text: Annotated[Text, AfterValidator(opening_sentences)] = known_as("", "text", "note", "content", minLength=8)
+    kind: Word = known_as("", "kind", "type", enum=[kind.lower() for kind in KINDS])
+    due: Due = known_as(None, "due", "dueat", "duedate")
+    supersedes: fields.Notes = known_as([], "supersedes", "replaces", maxItems=MAX_REPLACED)
+    importance: fields.Importance = fields.DEFAULT_IMPORTANCE
+    sources: fields.Sources = known_as([], "sources", "source", "sourceids")
 
 
 class Settled(LenientModel):
-    ids: Ids = known_as([], "id", "promiseid", "promise")
-    status: Word = ""
-    sources: Ids = known_as([], "sources", "source", "sourceids")
+    ids: fields.OneNote = known_as([], "id", "promiseid", "promise")
+    status: Word = known_as("", "status", enum=["kept", "broken"])
+    sources: fields.Sources = known_as([], "sources", "source", "sourceids")
 
 
 class Reply(LenientModel):
-    notes: Annotated[list[Note], BeforeValidator(as_list)] = []
-    settled: Annotated[list[Settled], BeforeValidator(as_list)] = []
+    notes: Annotated[list[Note], BeforeValidator(as_list)] = known_as([], "notes", maxItems=MAX_NOTES)
+    settled: Annotated[list[Settled], BeforeValidator(as_list)] = known_as([], "settled", maxItems=MAX_NOTES)
 
     @property
     def findings(self) -> list[Finding]:
         return [
             Finding(
                 _KINDS.get(note.kind, NoteKind.WORLDVIEW),
-                *(note.text, note.importance, note.due, note.sources, note.supersedes),
+                *(note.text, min(note.importance, 5), note.due, note.sources, note.supersedes),
             )
             for note in self.notes
             if note.text
@@ -78,11 +83,11 @@ def read(content: str) -> Reply:
         answer = {"notes": answer}
     if isinstance(answer, dict) and "text" in answer and "kind" in answer:
         answer = {"notes": [answer]}
-    fields = {name.lower(): value for name, value in answer.items()} if isinstance(answer, dict) else None
-    if fields is None or (fields and not fields.keys() & {"notes", "settled"}) or isinstance(fields.get("notes"), str):
+    given = {name.lower(): value for name, value in answer.items()} if isinstance(answer, dict) else None
+    if given is None or (given and not given.keys() & {"notes", "settled"}) or isinstance(given.get("notes"), str):
         raise Failure("The model's reply was not the JSON object that the prompt asks for.")
-    reply = Reply.model_validate(fields)
+    reply = Reply.model_validate(given)
     # Unless the model called it a note of some kind, a text such as "Error: 429" is not one.
-    if reply.notes and not any(note.text and (note.kind or not is_no_answer(note.text)) for note in reply.notes):
+    if reply.notes and not any(note.text and (note.kind or not NO_ANSWER.match(note.text)) for note in reply.notes):
         raise Failure("None of the notes in the model's reply could be read.")
     return reply

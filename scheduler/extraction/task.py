@@ -4,22 +4,25 @@ from collections.abc import Collection
 
 from models.conversations import extractions, queue
 from models.db.store import AgentTransaction
+from models.masking import masked
 from models.notes.saving import Saved
 from models.tables.conversations import Extraction
 from scheduler.extraction import prompt
 from scheduler.extraction.reply import Reply, read
 from scheduler.llm.chat import Usage
+from scheduler.llm.failures import Failure, OwnFailure
 from scheduler.task import Prompt, Task
 from search.engine import Engine
 
 
 class ExtractionTask(Task[Extraction, Reply, list[Saved]]):
     leases = extractions.LEASES
+    reply_model = Reply
     min_characters = prompt.MIN_CHARACTERS
 
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine.store)
-        self._engine = engine
+    def __init__(self, engine: Engine, *, mask_secrets: bool) -> None:
+        super().__init__(engine)
+        self._mask_secrets = mask_secrets
 
     async def waiting(self, busy: Collection[int], limit: int) -> list[int]:
         return await queue.awaiting_server(self.store, busy, limit)
@@ -31,10 +34,18 @@ class ExtractionTask(Task[Extraction, Reply, list[Saved]]):
         return await prompt.compose(self._engine, job, max_characters)
 
     def read(self, content: str) -> Reply:
-        return read(content)
+        """A secret that a message has in a sentence, and so kept, can come back in a form that masking knows."""
+        reply = read(content)
+        for note in reply.notes if self._mask_secrets else ():
+            note.text = masked(note.text)
+        return reply
 
     async def save(self, tx: AgentTransaction, job: Extraction, reply: Reply) -> list[Saved]:
         return await extractions.conclude(tx, job, reply.findings, reply.settlements)
+
+    async def give_up(self, tx: AgentTransaction, job: Extraction, failure: Failure) -> None:
+        give_up = extractions.put_off if isinstance(failure, OwnFailure) else self.leases.give_up
+        await give_up(tx, job, failure.report, failure.wait)
 
     async def result(self, job: Extraction) -> list[Saved]:
         return await extractions.saved_by(job)

@@ -54,6 +54,8 @@ _ADVICE = {
     404: " Check ELYSIUM_LLM_MODEL, and ELYSIUM_LLM_URL, which usually ends in /v1.",
     **dict.fromkeys(range(300, 400), " Redirects are not followed: set ELYSIUM_LLM_URL to the final address."),
 }
+# The status, the body, and how long the endpoint asks to be left alone.
+_Response = tuple[int, object, timedelta]
 
 
 @dataclass
@@ -72,13 +74,6 @@ class _Dialect:
     token_limit: int = 0
 
 
-@dataclass(frozen=True)
-class _Response:
-    status: int
-    body: object
-    wait: timedelta
-
-
 class Chat:
     def __init__(self, session: aiohttp.ClientSession, config: LlmConfig, clock: Clock) -> None:
         base = URL(config.llm_url or "")
@@ -94,8 +89,8 @@ class Chat:
         """The text of the model's reply. If the endpoint rejects a request option, the next fallback is tried."""
         dialect, remember = self._dialect, True
         while True:
-            response = await self._post(prompt, json_schema, dialect, max_tokens)
-            status, body, limited = response.status, response.body, bool(TOKEN_LIMIT_FIELDS[dialect.token_limit])
+            status, body, wait = await self._post(prompt, json_schema, dialect, max_tokens)
+            limited = bool(TOKEN_LIMIT_FIELDS[dialect.token_limit])
             if status == 200:
                 usage.prompt, usage.completion = _token_count(body, "prompt"), _token_count(body, "completion")
                 # A gateway sends its status before its provider answers, so an error can come inside a success.
@@ -118,7 +113,7 @@ class Chat:
                 dialect, remember = replace(dialect, token_limit=dialect.token_limit + 1), remember and not too_long
             elif status in (413, 429) and _TOO_LARGE_ERROR.search(detail):
                 message = "The request is too large for the endpoint, even when shortened. Check its rate limit."
-                raise TooLong(message, self._redact(detail), response.wait)
+                raise TooLong(message, self._redact(detail), wait)
             elif too_long or status == 413:
                 message = "The prompt does not fit the model's context, even when shortened. Give it a longer context."
                 raise TooLong(message, self._redact(detail))
@@ -133,7 +128,7 @@ class Chat:
                 what = "an error" if status == 200 else f"HTTP {status}"
                 message = f"The model's endpoint answered with {what}.{_ADVICE.get(status, '')}"
                 # A 401 response often quotes both ends of the key, so its detail is dropped.
-                raise Failure(message, "" if status == 401 else self._redact(detail), response.wait)
+                raise Failure(message, "" if status == 401 else self._redact(detail), wait)
 
     async def _post(self, prompt: str, json_schema: dict[str, Any], dialect: _Dialect, max_tokens: int) -> _Response:
         # One user message: some chat templates have no system role.
@@ -159,15 +154,11 @@ class Chat:
             raise Failure("The model's endpoint is out of reach. Check ELYSIUM_LLM_URL, and that it runs.") from None
         except (aiohttp.ClientError, aiohttp.http.HttpProcessingError) as error:
             raise Failure(f"The connection to the model's endpoint broke ({type(error).__name__}).") from None
-        body: object = None
         try:
-            body = text = raw.decode("utf-8-sig")
-            with suppress(ValueError, RecursionError):
-                body = json.loads(text)
-        except UnicodeDecodeError:
-            if response.status == 200:  # Any other status says more than the encoding of its error page.
-                raise Failure("The answer was no chat completion, because it is not UTF-8 text.") from None
-        return _Response(response.status, body, retry_after.delay(response.headers, self._now()))
+            body = json.loads(raw)
+        except (ValueError, RecursionError):
+            body = raw.decode(errors="replace")  # Some servers give an error as plain text.
+        return response.status, body, retry_after.delay(response.headers, self._now())
 
     def _content(self, body: object, max_tokens: int | None) -> str:
         choice = _get(body, "choices", 0)

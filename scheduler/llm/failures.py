@@ -29,3 +29,7 @@ class Failure(Exception):
 
 class TooLong(Failure):
     """The request does not fit the model's context, or the account's tokens a minute."""
+
+
+class OwnFailure(Failure):
+    """The server could not build a prompt or store a reply. That says nothing of the model, nor of other jobs."""

@@ -8,12 +8,11 @@ from typing import Any
 import json_repair
 
 from models import bounds
-from scheduler.llm.failures import BROKEN, EMPTY, REFUSED, Failure
-from scheduler.llm.fields import as_text, normalize
+from scheduler.llm.failures import BROKEN, Failure
+from scheduler.llm.fields import normalize
 
 # A failed decode can cost a pass over the whole reply, so the passes may cover this many characters in all.
 MAX_RESCANNED_CHARACTERS = 4_000_000
-MAX_DETAIL_CHARACTERS = 200
 
 # Not strict, because models put raw line breaks in strings.
 _DECODER = json.JSONDecoder(strict=False)
@@ -24,40 +23,18 @@ _MARKER = re.compile(
 _STRING_OR_BRACKET = re.compile(r"""(["'])(?:\\.|(?!\1).)*\1?|[][{}]""", re.S)
 _FENCE = re.compile(r"\A(?:```|~~~)[\w-]*|(?:```|~~~)\Z")
 _LOOKS_LIKE_JSON = r"""\A(?:\{|\[\s*(?:[\[\]{"']|\Z))|```json|\{\s*(?:["']\w*["']?)?\Z|["'](?:%s|text)["']\s*:"""
-_HTML = re.compile(r"<(?:!doctype|html|head|body|\?xml)\b", re.I)
-_UNABLE = r"I(?: can ?not| can['’]t| won['’]t| will not|(?: am|['’]m) (?:unable|not able) to)"
-_REFUSAL = re.compile(
-    rf"(?:(?:I['’]m |I am )?(?:sorry|afraid)|I apologi[sz]e|As an AI\b[^.,]{{0,40}})[,.!]? (?:but )?{_UNABLE}"
-    rf"|(?:Unfortunately, )?{_UNABLE} (?:help|assist|comply|fulfill?|do|answer)(?: you)?(?: with)?"
-    r"(?: (?:that|this|your)(?: request| task)?)?(?:[.!]|\Z)",
+# How an error, a web page or a refusal opens, as a careless wrapper returns them when its call to the model has failed.
+NO_ANSWER = re.compile(
+    r"\W{0,4}(?:(?:API |HTTP )?[\w.]{0,80}(?:error|exception)(?: code)? ?[]:(]|(?:HTTP )?[45]\d\d (?-i:[A-Z])|traceback"
+    r"|doctype|html>|(?:I['’]m )?sorry\b|I can(?:not|['’]t) \w+ (?:with|that)\b)",
     re.I,
 )
-# What a program prints, or a careless wrapper returns, when its call to the model has failed.
-_ORIGIN = "api|http|llm|model|provider|upstream|server|internal|network|connection|request|fatal|unknown|unexpected"
-_STATUS = (
-    r"rate.limit(?:ed| exceeded| reached)|too many requests|(?:you )?exceeded your (?:current )?quota|quota exceeded"
-    r"|(?:service|model|server) (?:is )?(?:temporarily |currently )?(?:unavailable|overloaded)|overloaded"
-    r"|bad (?:gateway|request)|gateway time-?out|(?:request|connection) (?:timed out|failed|refused)"
-    r"|(?:invalid|incorrect) api key|unauthori[sz]ed|forbidden|not found|something went wrong"
-)
-_ERROR = re.compile(
-    r"\W{0,4}(?:HTTP\S{0,4} )?(?:[45]\d\d\W{1,3})?(?:"
-    rf"(?:(?:{_ORIGIN}) ){{0,3}}[\w.]{{0,80}}(?:error|exception)(?: code)?(?:\s?[]:(]|\s[-–—]\s|\s\d{{3}}\b|[.!]?\Z)"
-    rf"|(?:{_STATUS})(?:[.:!,(]|\s\(|\Z)"
-    r"|an? (?:\w+ )?error (?:has )?occurred(?:[.:!,]|\Z)|traceback \(most recent)",
-    re.I,
-)
-
-
-def is_no_answer(text: str) -> bool:
-    return bool(_REFUSAL.match(text) or _ERROR.match(text))
 
 
 def parse(content: str, key: str, *other_keys: str) -> object:
     """The last JSON object that has `key`, or else the whole reply as JSON, or else its prose. Reasoning is skipped.
 
-    Raises `Failure` for a refusal, an error message, a web page, or JSON that is cut off or beyond repair. Text that
-    names one of the keys as JSON does is never taken for prose.
+    Raises `Failure` for JSON that is cut off or beyond repair. Text that names a key as JSON does is never prose.
     """
     text, answer = _scan(content, key)
     if answer is not None:
@@ -68,15 +45,7 @@ def parse(content: str, key: str, *other_keys: str) -> object:
     pattern = _LOOKS_LIKE_JSON % key + rf"""|[{{,]\s*["']?(?:{"|".join([key, *other_keys])})["']?\s*:"""
     if re.search(pattern, bare, re.I) or re.search(pattern, text, re.I):
         raise Failure(BROKEN)
-    if _HTML.match(bare):
-        raise Failure("The model's reply was a web page.")
-    if _REFUSAL.match(bare):
-        raise Failure(REFUSED)
-    if _ERROR.match(bare):
-        raise Failure("The model's reply was an error message.", as_text(bare[:MAX_DETAIL_CHARACTERS]))
-    if prose := as_text(text if "```" in bare else bare):
-        return prose
-    raise Failure(EMPTY)
+    return text if "```" in bare else bare
 
 
 def _scan(content: str, key: str) -> tuple[str, dict[str, Any] | None]:

@@ -94,7 +94,7 @@ async def compose(engine: Engine, reflection: Reflection, max_characters: int) -
         task,
     ]
     text = "\n\n".join(filter(None, parts))
-    return Prompt(text, Shown(frozenset(experience), frozenset(notes)), instructions.json_schema(experience))
+    return Prompt(text, Shown(frozenset(experience), frozenset(notes)))
 
 
 def _heading(strand: Strand) -> str:

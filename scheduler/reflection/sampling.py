@@ -28,7 +28,7 @@ class Candidates:
         self._buffer: deque[tuple[int, str]] = deque()
 
     async def take(self, width: int, limit: float) -> int:
-        """Show the next candidate if it costs at most `within` characters. Returns the cost, or 0."""
+        """Show the next candidate if it costs at most `limit` characters. Returns the cost, or 0."""
         while self._unread and not self._buffer:
             self._buffer.extend((await self.read(self._unread[:BATCH_SIZE], width)).items())
             del self._unread[:BATCH_SIZE]

@@ -13,24 +13,23 @@ from models.tables.agents import Agent
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection
 from scheduler.llm.chat import Usage
+from scheduler.llm.failures import Failure
 from scheduler.reflection import prompt
 from scheduler.reflection.instructions import MAX_EVIDENCE, MAX_REPLACED
-from scheduler.reflection.reply import Lesson, Reply, read
+from scheduler.reflection.reply import QUOTED_CHARACTERS, Lesson, Reply, read
 from scheduler.task import Prompt, Task
-from search.engine import Engine
 
 # The most that a lesson gets if none of its evidence bears on it, and how much of a text or a result is read for that.
 UNGROUNDED_IMPORTANCE = 2
 EVIDENCE_CHARACTERS = 1_000
+# Prose from a model that asked for no prompt is compared with this many items of each kind that was studied.
+SAMPLED = 50
 
 
 class ReflectionTask(Task[Reflection, Reply, Reflection]):
     leases = claims.LEASES
+    reply_model = Reply
     min_characters = prompt.MIN_CHARACTERS
-
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine.store)
-        self._engine = engine
 
     async def waiting(self, busy: Collection[int], limit: int) -> list[int]:
         return await period.awaiting_server(self.store, busy, limit)
@@ -45,8 +44,11 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
     def read(self, content: str) -> Reply:
         return read(content)
 
-    async def review(self, reply: Reply, shown: Shown) -> Reply:
-        """A broken promise has no id in the prompt, so it counts as evidence without being cited."""
+    async def review(self, job: Reflection, reply: Reply, shown: Shown) -> Reply:
+        if reply.is_prose and not await self._engine.is_grounded(reply.closing, await _studied(job, shown)):
+            message = "The model's reply was prose that does not bear on what was studied."
+            raise Failure(message, reply.closing[:QUOTED_CHARACTERS])
+        # A broken promise has no id in the prompt, so it counts as evidence without being cited.
         broken = await period.broken_promises(self.store, shown.notes, MAX_EVIDENCE, EVIDENCE_CHARACTERS)
         for lesson in reply.lessons:
             if lesson.importance > UNGROUNDED_IMPORTANCE or lesson.supersedes:
@@ -67,7 +69,7 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
             elif await self._engine.is_grounded(lesson.text, [note.text]):
                 lesson.supersedes.append(note.id)
                 ceiling = max(ceiling, note.importance)
-        lesson.rank = min(lesson.rank, ceiling)
+        lesson.importance = min(lesson.importance, ceiling)
 
     async def save(self, tx: AgentTransaction, job: Reflection, reply: Reply) -> Reflection:
         shown = Shown.to(job)
@@ -94,6 +96,15 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
             job.prompt_tokens = (job.prompt_tokens or 0) + usage.prompt
         if usage.completion is not None:
             job.completion_tokens = (job.completion_tokens or 0) + usage.completion
+
+
+async def _studied(job: Reflection, shown: Shown) -> list[str]:
+    """The texts of the experience that the prompt showed, or else a sample of it, and of the settled promises."""
+    strands = await period.strands(job, SAMPLED)
+    promises = [id for strand in strands if strand.kind == period.PROMISE for id in strand.ids]
+    sample = [id for strand in strands if strand.kind != period.PROMISE for id in strand.ids]
+    items = await period.experience_items([*shown.sources] or sample, EVIDENCE_CHARACTERS)
+    return [item.in_words for item in items + await period.promise_items(promises, EVIDENCE_CHARACTERS)]
 
 
 def _draft(lesson: Lesson, book: Collection[int], known: Sequence[Note], experience: set[int]) -> Draft:

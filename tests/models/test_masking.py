@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from models.masking import masked
 from models.reflections import experience
 from tests.support.api import texts
+from tests.support.extraction import extract, note
 
 
 def chars(length, alphabet=string.ascii_letters + string.digits):
@@ -173,6 +174,11 @@ def test_no_route_stores_a_secret(agent):
     ] * 2
 
 
+def test_an_extracted_note_is_masked(server, agent):
+    [said] = agent.say("The database takes Madeup7731")
+    assert texts(extract(server, note("Set PGPASSWORD=Madeup7731", said))) == ["Set PGPASSWORD=[masked]"]
+
+
 def test_experience_is_masked_however_it_is_written(agent):
     secret = TOKENS[0]
     opened, recorded = agent.open_thought(secret), agent.record(secret, result=secret)
@@ -194,8 +200,8 @@ def test_the_retry_of_a_thought_that_was_stored_unmasked_is_no_conflict(agent, m
 
 
 @pytest.mark.own_server(mask_secrets="false")
-def test_a_setting_turns_masking_off(agent):
-    assert texts(agent.say(TOKENS[0])) == TOKENS[:1]
+def test_a_setting_turns_masking_off(server, agent):
+    assert texts(said := agent.say(TOKENS[0])) == texts(extract(server, note(TOKENS[0], *said))) == TOKENS[:1]
     for id in (agent.open_thought(TOKENS[0]), agent.record(TOKENS[0])):
         assert agent.settle(id, result=TOKENS[0])["result"] == TOKENS[0]
         assert agent("query($id: ID!) { experience(id: $id) { text } }", id=id)["text"] == TOKENS[0]

@@ -3,10 +3,12 @@ import random
 
 import pytest
 
+from models.leases import Shown
 from scheduler.llm.failures import Failure
 from scheduler.reflection import instructions
-from scheduler.reflection.reply import read
-from tests.scheduler.endpoint import reflect, says
+from scheduler.reflection.reply import Reply, read
+from tests.scheduler.endpoint import ask, reflect, says
+from tests.support.api import refused, texts
 
 TEXT = 'Strip <think> tags, "quotes" and {braces}; then </think> too.'
 ANSWER = json.dumps(
@@ -104,6 +106,78 @@ def test_json_without_lessons_falls_back_on_its_closing_text():
     assert read('{"lessons": [], "closing": "Ask first."}').closing == "Ask first."
 
 
+ANSWER_WITH = "mutation($c: ID!, $r: String!) { reflectionAnswer(claim: $c, reply: $r) { lessons { text } } }"
+STUDIED = "Refunded order 7 twice because the ledger was stale"
+UNRELATED = ["Credit balance is too low", "Rate limit exceeded.", "Request timed out.", "An unexpected error occurred."]
+
+
+@pytest.mark.parametrize("prose", [*UNRELATED, '"Credit balance is too low"', "Error: order 7 was refunded twice"])
+@pytest.mark.with_model
+def test_prose_that_is_no_reflection_is_a_failed_attempt_and_the_period_is_kept(server, operator, prose):
+    operator.record(STUDIED)
+    operator.request()
+    with refused("INVALID", "reply"):
+        operator(ANSWER_WITH, c=operator.claim(), r=prose)
+    [reflection] = operator.reflections()
+    assert (reflection["status"], reflection["lessons"]) == ("PENDING", [])
+    assert prose.strip('"') in reflection["lastError"]
+    server.tick(minutes=1)
+    claim = operator("mutation { reflectionClaim { id prompt } }")
+    assert STUDIED in claim["prompt"] and "If you give no lesson, it becomes one." in claim["prompt"]
+    closing = "I should reload the ledger before a refund."
+    assert texts(operator(ANSWER_WITH, c=claim["id"], r=closing)["lessons"]) == [closing]
+
+
+def test_prose_may_bear_on_a_promise_and_needs_no_prompt(operator):
+    operator.save("Send the catalogue", "PROMISE", status="KEPT")
+    operator.request()
+    closing = "The catalogue went out in time."
+    assert texts(operator(ANSWER_WITH, c=operator.claim(), r=closing)["lessons"]) == [closing]
+
+
+def test_a_closing_in_json_or_given_to_complete_is_not_checked(operator):
+    ask(operator)
+    done = operator(ANSWER_WITH, c=operator.claim(), r='{"lessons": [], "closing": "Error: never hide one."}')
+    assert texts(done["lessons"]) == ["Error: never hide one."]
+    ask(operator)
+    assert texts(operator.complete(operator.claim(), closing=UNRELATED[0])["lessons"]) == UNRELATED[:1]
+
+
+def test_the_servers_model_fails_an_attempt_with_unrelated_prose(llm_server, endpoint):
+    endpoint.answer = says(UNRELATED[0])
+    reflection = reflect(llm_server)
+    assert (reflection["status"], reflection["lessons"]) == ("PENDING", [])
+    assert reflection["lastError"].endswith(f"It said: {UNRELATED[0]}")
+    assert llm_server.health()["llm"]["state"] == "down"
+
+
+def strict(**properties):
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def test_the_schema_is_strict_and_offers_only_the_ids_that_were_shown():
+    schema = Reply.strict_schema(Shown(frozenset({12, 11}), frozenset({5})))
+    note = {"type": "integer", "enum": [5]}
+    lesson = strict(
+        evidence={"type": "array", "items": {"type": "integer", "enum": [11, 12]}, "minItems": 1, "maxItems": 10},
+        text={"type": "string", "minLength": 20},
+        importance={"type": "integer", "enum": [1, 2, 3, 4, 5]},
+        supersedes={"type": "array", "items": note, "maxItems": 3},
+    )
+    assert schema == strict(
+        lessons={"type": "array", "items": lesson, "minItems": 1, "maxItems": 4},
+        verdicts={"type": "array", "items": strict(id=note, helpful={"type": "boolean"})},
+        closing={"type": "string"},
+    )
+    assert list(schema["properties"]["lessons"]["items"]["properties"]) == lesson["required"]
+
+
+def test_a_schema_has_no_enum_that_is_empty_or_too_long():
+    lesson = Reply.strict_schema(Shown(frozenset(range(1, 900))))["properties"]["lessons"]["items"]["properties"]
+    assert lesson["evidence"]["items"] == {"type": "integer", "minimum": 1, "maximum": 899}
+    assert lesson["supersedes"]["items"] == {"type": "integer"}
+
+
 @pytest.mark.parametrize(
     "junk",
     [
@@ -122,9 +196,14 @@ def test_json_without_lessons_falls_back_on_its_closing_text():
         "<html><body>Bad gateway</body></html>",
         "I'm sorry, but I can't assist with that request.",
         "I cannot help with that.",
-        *("Error: rate limit exceeded", "Rate limit exceeded.", "429 Too Many Requests", "500 Internal Server Error"),
+        *(
+            "Error: rate limit exceeded",
+            '"Error: rate limit exceeded"',
+            "429 Too Many Requests",
+            "500 Internal Server Error",
+        ),
         *("openai.RateLimitError: slow down", "Error code: 529 - overloaded", "[ERROR] no key", "API Error (503)"),
-        *("Request timed out.", "An unexpected error occurred.", "Traceback (most recent call last):"),
+        "Traceback (most recent call last):",
         '{"a":' * 50_000,
     ],
     ids=lambda junk: junk[:40],

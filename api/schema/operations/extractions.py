@@ -49,9 +49,13 @@ class ExtractionMutations:
     async def extraction_answer(self, info: Info, claim: ClaimId, reply: RawReply) -> list[Saved]:
         """Saves the notes in a model's reply, and settles the promises that it names. An empty reply saves nothing and
         is a good answer. A refusal, an error text or a cut-off reply stores nothing, ends the attempt as
-        `extractionAbandon` does, and is answered with INVALID. Safe to repeat."""
+        `extractionAbandon` does, and is answered with INVALID. A note that cannot be stored, such as a promise beyond
+        the most that may be open, is left out. Safe to repeat."""
         active_claim = await LEASES.named(info.context.access, claim)
-        return await ExtractionTask(info.context.services.engine).answer(active_claim, reply)
+        services = info.context.services
+        return await ExtractionTask(services.engine, mask_secrets=services.config.mask_secrets).answer(
+            active_claim, reply
+        )
 
     @returns(int)
     async def extraction_retry(

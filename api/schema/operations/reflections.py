@@ -77,6 +77,7 @@ class ReflectionMutations:
     async def reflection_answer(self, info: Info, claim: ClaimId, reply: RawReply) -> tables.Reflection:
         """Ends the reflection with the lessons, verdicts and closing text in a model's reply. A refusal, an error text
         or a cut-off reply stores nothing, ends the attempt as `reflectionAbandon` does, and is answered with INVALID.
+        So does prose that does not bear on what was studied.
         A lesson with no evidence that bears on it gets importance 2 at most. Safe to repeat."""
         active_claim = await LEASES.named(info.context.access, claim)
         return await ReflectionTask(info.context.services.engine).answer(active_claim, reply)

@@ -2,6 +2,9 @@
 
 import pytest
 
+from models import bounds
+from models.conversations import findings
+from models.errors import invalid
 from tests.scheduler.endpoint import LESSON, ask, fails, finish, says, teaches
 from tests.support.api import texts
 from tests.support.extraction import RETRY, SWITCH, backlog, claim, new_messages, note, progress, reply
@@ -108,6 +111,47 @@ def test_bad_replies_are_billed_and_set_aside(llm_server, endpoint):
     endpoint.answer = notes_each
     assert operator(RETRY) == 1
     eventually(operator.count)
+
+
+def test_a_scope_full_of_promises_gets_the_rest_of_a_reply(llm_server, endpoint, monkeypatch, caplog):
+    monkeypatch.setattr(bounds, "OPEN_PROMISES", 2)
+    operator, ann = llm_server.operator, llm_server.operator.scoped("ann")
+    old, _ = ann.save_all(["Call on Monday", "Send the map"], "PROMISE")
+    fact, promise = ann.say("I moved to Berlin and got a cat", "I will send a card, and call on Friday instead")
+    endpoint.answer = says(
+        reply(
+            note("Ann lives in Berlin", fact),
+            note("Send a card", promise, kind="promise"),
+            note("Ann has a cat", fact),
+            note("Call on Friday", promise, kind="promise", supersedes=[int(old)]),
+        )
+    )
+    finish(llm_server, minutes=1)
+    llm_server.settle()
+    assert (ann.find("Berlin"), ann.find("cat"), ann.find("card")) == (["Ann lives in Berlin"], ["Ann has a cat"], [])
+    assert texts(ann('{ promises(scope: "ann") { text } }')) == ["Send the map", "Call on Friday"]
+    assert (backlog(operator), llm_server.health()["llm"]["state"]) == ((0, 0, 0), "ok")
+    assert "was left out. The most open promises of a scope is 2." in caplog.text
+
+
+@pytest.mark.parametrize("error", [invalid("text", "is bad."), OverflowError()])
+def test_trouble_with_storing_in_one_scope_pauses_no_other(llm_server, endpoint, monkeypatch, error):
+    endpoint.answer, operator, store = notes_each, llm_server.operator, findings.store
+
+    async def store_unless_cursed(tx, messages, *others):
+        if messages[0].text == "Cursed":
+            raise error
+        return await store(tx, messages, *others)
+
+    monkeypatch.setattr(findings, "store", store_unless_cursed)
+    for number in range(6):
+        operator.scoped("ann").say("Cursed", conversation=f"chat {number}")
+    finish(llm_server, minutes=1)
+    assert (len(endpoint.requests), progress(operator)["pausedUntil"]) == (6, None)
+    assert progress(operator)["lastError"] and llm_server.health()["llm"]["state"] != "down"
+    operator.scoped("bob").say(*TWENTY)
+    finish(llm_server)
+    assert operator.scoped("bob").count() == 1
 
 
 def test_a_scope_erased_during_the_call_stays_erased(llm_server, endpoint):

@@ -3,10 +3,11 @@ import random
 
 import pytest
 
+from models.leases import Shown
 from scheduler.extraction import instructions
-from scheduler.extraction.reply import read
+from scheduler.extraction.reply import Reply, read
 from scheduler.llm.failures import Failure
-from tests.scheduler.test_reply import any_json
+from tests.scheduler.test_reply import any_json, strict
 
 NOTE = {"text": "Ann has a cat.", "kind": "person", "sources": [1]}
 ANSWER = json.dumps({"notes": [NOTE], "settled": [{"id": 2, "status": "kept", "sources": [1]}]})
@@ -58,3 +59,24 @@ def test_any_values_are_read_or_refused():
         answer = read(json.dumps({"notes": [{**fields, "text": "A fact."}, any_json(chance, 2)], "settled": fields}))
         taken += all(one.importance in range(1, 6) and 0 < len(one.text) <= 1_000 for one in answer.findings)
     assert taken == 300
+
+
+def test_the_schema_is_strict_and_has_the_fields_of_the_prompts_example_in_their_order():
+    schema = Reply.strict_schema(Shown(frozenset({8}), frozenset({3})))
+    sources = {"type": "array", "items": {"type": "integer", "enum": [8]}, "minItems": 1, "maxItems": 10}
+    note = strict(
+        text={"type": "string", "minLength": 8},
+        kind={"type": "string", "enum": ["promise", "person", "outcome", "worldview", "thread", "idea"]},
+        due={"type": ["string", "null"]},
+        supersedes={"type": "array", "items": {"type": "integer", "enum": [3]}, "maxItems": 3},
+        importance={"type": "integer", "enum": [1, 2, 3, 4, 5]},
+        sources=sources,
+    )
+    status = {"type": "string", "enum": ["kept", "broken"]}
+    settled = strict(id={"type": "integer", "enum": [3]}, status=status, sources=sources)
+    assert schema == strict(
+        notes={"type": "array", "items": note, "maxItems": 30},
+        settled={"type": "array", "items": settled, "maxItems": 30},
+    )
+    for name, [first, *_] in json.loads(instructions.EXAMPLE).items():
+        assert list(schema["properties"][name]["items"]["properties"]) == list(first)

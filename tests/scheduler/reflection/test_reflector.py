@@ -37,7 +37,7 @@ def test_six_thoughts_and_a_model_make_a_lesson_with_no_other_client(llm_server,
     assert all(f"Thought number {n}" in request.prompt for n in range(5))
     lesson = request.body["response_format"]["json_schema"]["schema"]["properties"]["lessons"]["items"]
     cited = lesson["properties"]["evidence"]["items"]
-    assert (cited["minimum"], cited["maximum"]) == (int(thoughts[0]), int(thoughts[-1]))
+    assert cited["enum"] == [int(id) for id in thoughts]
     assert llm_server.health()["llm"]["state"] == "ok"
 
 
