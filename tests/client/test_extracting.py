@@ -13,7 +13,7 @@ TWENTY = [f"Line {n}" for n in range(20)]
 def model(claim):
     if messages := new_messages(claim.prompt):
         return reply(note(f"Said: {messages[0]['text']}", messages[0], kind="outcome"))
-    return "Ask first."
+    return '["Ask first."]'
 
 
 def test_a_batch_is_extracted_once_even_if_responses_are_lost(memory, relay, agent):

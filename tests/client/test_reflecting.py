@@ -52,6 +52,7 @@ def test_a_models_answer_is_read_and_its_invented_ids_are_dropped(memory, agent,
     assert [agent.note(id)["status"] for id in (old, promise)] == ["ARCHIVED", "OPEN"]
     assert agent.note(tested)["helpful"] == 1
 
+    agent.record("Wrote prose")
     operator.request()
     (fallback,) = memory.reflect(lambda _: "Prose will do.").lessons
     assert (fallback.text, fallback.origin) == ("Prose will do.", "CLOSING_REFLECTION")
@@ -106,7 +107,7 @@ def test_the_lease_is_renewed_while_the_callback_runs(memory, relay, operator, c
 
 
 def test_listening_outlasts_a_failure_and_a_restart(server, admin, relay, operator, background, caplog):
-    answers = iter(["First.", None, "Second.", "Third."])
+    answers = iter(['["First."]', None, '["Second."]', '["Third."]'])
     operator.new_agent("ann")
     operator.request("ann")
     operator.request()
@@ -133,7 +134,7 @@ def test_listening_keeps_a_claim_whose_answer_is_lost(connect, relay, operator, 
     memory = connect(relay.url, agent.key, retries=0)
     operator.request()
     relay.lose = ["reflectionClaim"] * 2
-    listening = background(memory.reflect_forever, lambda _: "Ask first.")
+    listening = background(memory.reflect_forever, lambda _: ANSWER)
     eventually(agent.lessons)
     assert agent.reflections()[0]["attempts"] == 1 and len(relay.sent("reflectionClaim")) >= 3
     memory.close()

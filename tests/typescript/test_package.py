@@ -94,13 +94,13 @@ def test_the_manual_and_the_readme_run(node, model, operator):
     user = operator.scoped("user:8")
     user.save("Lives in Porto", "PERSON")
     operator.request()
-    script = iter([says("Yes, by Friday."), streams("Faro ", "too."), says("Name a day.")])
+    script = iter([says("Yes, by Friday."), streams("Faro ", "too."), says("Name a day for Porto.")])
     model.answer = lambda request: next(script)
     output = subprocess.check_output(["node", "manual.js"], timeout=WAIT, **node)
     assert output.splitlines() == ["Faro ", "too.", "My order number is 4711.", "2031-04-02", "INVALID importance"]
     assert "Lives in Porto" in model.requests[0].body["messages"][0]["content"]
     said = ["Can you deliver to Porto?", "Yes, by Friday.", "And to Faro?", "Faro too."]
-    assert (texts(user.messages("ticket-4711")), texts(operator.lessons())) == (said, ["Name a day."])
+    assert (texts(user.messages("ticket-4711")), texts(operator.lessons())) == (said, ["Name a day for Porto."])
     assert "Send Priya the March invoice" in subprocess.check_output(["node", "readme.js"], timeout=WAIT, **node)
 
 

@@ -56,7 +56,7 @@ test("the lease is renewed while the callback runs", async ({ memory, relay, req
       const expected = relay.sent("reflectionRenew").length + 1;
       await eventually(() => relay.answered.filter((query) => query.includes("reflectionRenew(")).length >= expected);
     }
-    return "Take your time.";
+    return '["Take your time."]';
   });
   assert.deepEqual([reflection?.status, reflection?.attempts], ["COMPLETED", 1]);
 });
@@ -84,7 +84,7 @@ test("a worker does reflections first, and outlasts failures and drops", async (
       if (done.length === 1) throw new Error("The model is down");
       if ("batch" in claim) return noting("Lives in Porto", claim);
       stop.abort();
-      return "Try again later.";
+      return '["Try again later."]';
     },
     { signal: stop.signal },
   );
@@ -106,7 +106,7 @@ test("a worker claims again after an outage, and ends on closing", async (given)
   );
   await requestReflection();
   relay.lose.push("reflectionClaim");
-  const working = memory.reflectForever(() => "Persist.");
+  const working = memory.reflectForever(() => '["Persist."]');
   await eventually(async () => (await admin.lessons()).length);
   memory.close();
   await working;

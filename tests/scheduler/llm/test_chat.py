@@ -217,6 +217,7 @@ def test_an_ordinary_rate_limit_is_waited_out(llm_server, endpoint):
 
 def test_content_in_parts_and_no_usage(llm_server, endpoint):
     parts = [{"type": "thinking", "text": "Hm."}, {"type": "text", "text": "Ask "}, {"type": "text", "text": "first."}]
+    llm_server.operator.record("Did not ask first")
     endpoint.answer = says(parts)
     del endpoint.answer.body["usage"]
     reflection = reflect(llm_server)

@@ -6,6 +6,7 @@ from tests.support.waiting import eventually
 
 
 def test_prose_becomes_the_fallback_lesson(llm_server, endpoint):
+    llm_server.operator.record("Shipped to the wrong address")
     prose = "Confirm the address before shipping. " * 40
     endpoint.answer = says(f"<think>What went wrong?</think>\n{prose}")
     reflection = reflect(llm_server)

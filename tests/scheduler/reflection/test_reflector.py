@@ -230,7 +230,7 @@ def test_two_workers_make_one_call(llm_server, endpoint):
 @pytest.mark.sqlite_only
 def test_one_closing_text_for_70_days_is_one_lesson(llm_server, endpoint):
     kept = llm_server.operator.save_all([f"Lesson {number}" for number in range(59)], "LESSON")
-    endpoint.answer = says("Slow down before sending.")
+    endpoint.answer = says("Give each thought its time.")
     for _ in range(70):
         llm_server.operator.think(1)
         llm_server.operator("mutation { reflectionRequest { id } }")
