@@ -1,5 +1,6 @@
 """Calendar days, which begin and end in an agent's time zone. Times are stored in UTC."""
 
+from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from importlib import resources
@@ -33,6 +34,13 @@ def zoned(given: datetime, zone: ZoneInfo) -> datetime:
     if not isinstance(given, LocalTime):
         return given
     return datetime.combine(min(given.date(), _LATEST.date()), given.time(), zone).astimezone(UTC)
+
+
+def as_given(time: datetime, usual_form: Callable[[datetime], str]) -> str:
+    """Write a bare date or a time without an offset as it was given."""
+    if isinstance(time, LocalTime):
+        return time.replace(tzinfo=None).isoformat()
+    return time.date().isoformat() if isinstance(time, BareDate) else usual_form(time)
 
 
 def checked_zone(name: str) -> str:

@@ -110,7 +110,9 @@ async def _save(
     # Small models make up a due date for anything.
     due_at = finding.due_at if finding.kind is NoteKind.PROMISE else None
     due_at = due_at and days.zoned(due_at, tx.agent.zone)
-    draft = Draft(finding.kind, finding.text, finding.importance, due_at=due_at, created_at=learned_at)
+    draft = Draft(
+        kind=finding.kind, text=finding.text, importance=finding.importance, due_at=due_at, created_at=learned_at
+    )
 
     same = next((note for note in notes.values() if note.text.casefold() == finding.text.casefold()), None)
     if same and due_at in (None, same.due_at):

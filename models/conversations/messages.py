@@ -18,7 +18,7 @@ from models.tables.conversations import Conversation, Message, MessageRole
 
 
 @dataclass(frozen=True)
-class Turn:
+class Draft:
     """A message as its sender gives it."""
 
     role: MessageRole
@@ -33,39 +33,41 @@ def checked_name(name: str) -> str:
     return bounds.label(name, "conversation", bounds.CONVERSATION)
 
 
-def build(turn: Turn, now: datetime, zone: ZoneInfo) -> Message:
-    """Check the turn, and make its row without storing it. Its text may be blank, as that of a tool call is."""
+def build(draft: Draft, now: datetime, zone: ZoneInfo) -> Message:
+    """Check the draft, and make its row without storing it. Its text may be blank, as that of a tool call is."""
     return Message(
-        role=turn.role,
-        text=bounds.text(turn.text, "text", bounds.MESSAGE_TEXT, blank=True),
-        speaker=bounds.text(turn.speaker or "", "speaker", bounds.SPEAKER, blank=True).strip() or None,
-        created_at=bounds.past(days.earliest(turn.created_at or now, zone), "createdAt", now),
+        role=draft.role,
+        text=bounds.text(draft.text, "text", bounds.MESSAGE_TEXT, blank=True),
+        speaker=bounds.text(draft.speaker or "", "speaker", bounds.SPEAKER, blank=True).strip() or None,
+        created_at=bounds.past(days.earliest(draft.created_at or now, zone), "createdAt", now),
         external_id=None
-        if turn.external_id is None
-        else bounds.text(turn.external_id, "externalId", bounds.EXTERNAL_ID),
-        payload_json=bounds.payload(turn.payload),
+        if draft.external_id is None
+        else bounds.text(draft.external_id, "externalId", bounds.EXTERNAL_ID),
+        payload_json=bounds.payload(draft.payload),
     )
 
 
-async def prepare(store: Store, view: View, turns: Sequence[Turn], *, mask_secrets: bool) -> list[Message]:
-    """The rows to store for these turns. An error names the turn's index."""
+async def prepare(store: Store, view: View, drafts: Sequence[Draft], *, mask_secrets: bool) -> list[Message]:
+    """The rows to store for these drafts. An error names the draft's index."""
     now = store.now()
 
-    def prepared(turn: Turn) -> Message:
-        message = build(turn, now, view.agent.zone)
+    def prepared(draft: Draft) -> Message:
+        message = build(draft, now, view.agent.zone)
         if mask_secrets:
             message.text = masked(message.text)
             message.payload_json = message.payload_json and masked(message.payload_json)
         return message
 
-    return await bounds.each(prepared, turns, is_slow=lambda turn: bool(turn.payload) or len(turn.text) > SHORT_TEXT)
+    return await bounds.each(
+        prepared, drafts, is_slow=lambda draft: bool(draft.payload) or len(draft.text) > SHORT_TEXT
+    )
 
 
 async def add(
     store: Store,
     view: View,
     conversation: str,
-    turns: Sequence[Turn],
+    drafts: Sequence[Draft],
     key: str | None = None,
     thought: str | None = None,
     *,
@@ -74,11 +76,11 @@ async def add(
     """`thought` is the id of the thought that these messages belong to. One that the scope lacks is passed over, so
     that a turn whose thought was erased or never stored still keeps its messages."""
     checked_name(conversation)
-    bounds.count(turns, "messages", bounds.BATCH)
-    messages = await prepare(store, view, turns, mask_secrets=mask_secrets)
+    bounds.count(drafts, "messages", bounds.BATCH)
+    messages = await prepare(store, view, drafts, mask_secrets=mask_secrets)
     if not messages:
         return []
-    request = [_digest(*pair) async for pair in paced(zip(turns, messages, strict=True))] if key else []
+    request = [_digest(*pair) async for pair in paced(zip(drafts, messages, strict=True))] if key else []
 
     async def replay(message_ids: list[int]) -> list[Message]:
         rows = await ids.found(Message, message_ids)
@@ -103,9 +105,9 @@ async def add(
     return await scopes.write(store, view, work)
 
 
-def _digest(turn: Turn, message: Message) -> str:
-    """Stands for a turn in an idempotency receipt, so that a large request is not encoded again in its transaction."""
-    head = repr((turn.role, turn.speaker, str(turn.created_at), turn.external_id))
+def _digest(draft: Draft, message: Message) -> str:
+    """Stands for a draft in an idempotency receipt, so that a large request is not encoded again in its transaction."""
+    head = repr((draft.role, draft.speaker, str(draft.created_at), draft.external_id))
     return hashlib.sha256(f"{head}\0{message.text}\0{message.payload_json}".encode()).hexdigest()
 
 

@@ -1,33 +1,24 @@
 """Changing a stored note. Each edit reads the note again under its agent's lock, so racing edits both survive."""
 
-import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TypedDict, TypeVar
+from typing import Any, TypeVar
 
 from models import bounds, days, scopes
 from models.db import idempotency
 from models.db.store import AgentTransaction, Store
 from models.errors import invalid, not_found
 from models.masking import masked
-from models.notes import history, keyed, saving, sharing, storage
+from models.notes import content, history, keyed, saving, sharing, storage
 from models.tables.derived import Vector
 from models.tables.notes import ArchiveReason, Note, NoteKind, NoteOrigin, NoteStatus
 
 T = TypeVar("T")
 
-
-class Changes(TypedDict, total=False):
-    text: str
-    importance: int
-    status: NoteStatus
-    tags: Sequence[str]
-    metadata: object
-    due_at: datetime | None
-    reinforced_at: datetime
-    shared: bool
+# Some fields of `Content`, and `reinforced_at`.
+Changes = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -77,7 +68,7 @@ def by_model(note: Note, changes: Changes, mask_secrets: bool) -> Changes:
     if changes.get("shared"):
         raise invalid("shared", "cannot be set to true by a model.")
     if mask_secrets and "text" in changes:
-        return changes | {"text": masked(saving.checked_text(note.kind, changes["text"]))}
+        return changes | {"text": masked(content.checked_text(note.kind, changes["text"]))}
     return changes
 
 
@@ -85,14 +76,13 @@ async def share(store: Store, target: Note, text: str | None, origin: NoteOrigin
     """Share an unscoped note itself, or a copy of a scope's. The copy has none of its tags, metadata or key."""
     if target.status is NoteStatus.ARCHIVED:
         raise invalid("id", "is an archived note, which no scope would read. Restore it first.")
+    changes: Changes = {"shared": True} if text is None else {"shared": True, "text": text}
     if target.is_unscoped:
-        changes: Changes = {"shared": True} if text is None else {"shared": True, "text": text}
         return (await update(store, target, changes, by_person=True)).note
 
     async def work(tx: AgentTransaction) -> Note:
         note = await reread(target)
-        wording = note.text if text is None else text
-        draft = saving.Draft(note.kind, wording, note.importance, note.status, due_at=note.due_as_given, shared=True)
+        draft = replace(saving.Draft(kind=note.kind, **content.of(note) | changes), tags=(), metadata=None)
         [saved] = await saving.add(tx, [draft], origin, note.reflection_id)
         return saved.note
 
@@ -155,24 +145,13 @@ async def reread(target: Note) -> Note:
 
 
 def apply(tx: AgentTransaction, note: Note, changes: Changes) -> None:
-    now, zone = tx.now, tx.agent.zone
-    if "shared" in changes:
-        if changes["shared"] and not note.is_unscoped:
-            raise invalid("shared", "cannot be true for a note in a scope. `noteShare` shares a copy of it.")
-        note.shared = changes["shared"]
-    if "text" in changes:
-        note.text = saving.checked_text(note.kind, changes["text"])
-    if "importance" in changes:
-        note.importance = bounds.importance(changes["importance"])
-    if "tags" in changes:
-        note.tags_json = json.dumps(bounds.tags(changes["tags"]))
-    if "metadata" in changes:
-        note.metadata_json = bounds.metadata(changes["metadata"])
-    if "due_at" in changes:
-        due = changes["due_at"] and days.zoned(changes["due_at"], zone), isinstance(changes["due_at"], days.BareDate)
-        if due != (note.due_at, note.due_is_date):
-            note.due_at, note.due_is_date = due
-            note.announced_at = note.overdue_at = None
+    now, zone, due = tx.now, tx.agent.zone, (note.due_at, note.due_is_date)
+    if changes.get("shared") and not note.is_unscoped:
+        raise invalid("shared", "cannot be true for a note in a scope. `noteShare` shares a copy of it.")
+    given = {name: value for name, value in changes.items() if name not in ("status", "reinforced_at")}
+    note.update_from_dict(content.columns(note.kind, given, zone))
+    if due != (note.due_at, note.due_is_date):
+        note.announced_at = note.overdue_at = None
     status = changes.get("status", note.status)
     if status is not note.status:
         _set_status(note, status, now)

@@ -9,11 +9,12 @@ from tortoise.expressions import F
 from models.db import ids
 from models.db.store import AgentTransaction, Store
 from models.plumbing.pacing import paced
-from models.tables.notes import UNARCHIVED, Note, NoteStatus, NoteVersion
+from models.tables.notes import UNARCHIVED, Note, NoteStatus, NoteVersion, Versioned
 
+VERSIONED = [name for name in Versioned._meta.fields_map if name != "id"]
+COPIED = [*VERSIONED, "version"]
 # A change to one of these makes a version. Reinforcements, ratings and links make none.
-EDITED = ("text", "status", "importance", "tags_json", "metadata_json", "due_at", "due_is_date", "shared")
-COPIED = (*EDITED, "version", "archive_reason", "rewritten", "tag_digests", "filter_digests")
+EDITED = [name for name in VERSIONED if name != "archive_reason" and not name.endswith("_digests")]
 
 
 async def keep(tx: AgentTransaction, notes: Sequence[Note], backdated: Mapping[int, datetime]) -> None:

@@ -1,6 +1,5 @@
 """Saving notes: repeats, superseding, evidence, and the bounds on what an agent holds."""
 
-import json
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -12,7 +11,8 @@ from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
 from models.errors import NameEnum, invalid
 from models.masking import masked
-from models.notes import book, keyed, sharing, storage
+from models.notes import book, content, history, keyed, sharing, storage
+from models.notes.content import Content, checked_text
 from models.plumbing.pacing import paced
 from models.scopes import View
 from models.tables.agents import Scoped
@@ -21,23 +21,15 @@ from models.tables.notes import REFLECTED, ArchiveReason, Evidence, Note, NoteKi
 from models.tables.reflections import Experience
 
 
-@dataclass(frozen=True)
-class Draft:
+@dataclass(frozen=True, kw_only=True)
+class Draft(Content):
     """A note as its author gives it."""
 
     kind: NoteKind
-    text: str
-    importance: int = 3
-    status: NoteStatus = NoteStatus.OPEN
-    tags: Sequence[str] = ()
-    metadata: object = None
-    due_at: datetime | None = None
     created_at: datetime | None = None
     supersedes: Sequence[str] = ()
     evidence: Sequence[str] = ()
     key: str | None = None
-    # Left out, `_is_shared` decides.
-    shared: bool | None = None
     # The version at which each note in `supersedes` must be.
     if_version: int | None = None
 
@@ -52,10 +44,6 @@ class Saved:
     note: Note
     outcome: SaveOutcome
     archived: list[Note] = field(default_factory=list)
-
-
-def checked_text(kind: NoteKind, text: str) -> str:
-    return bounds.text(text, "text", bounds.LESSON_TEXT if kind is NoteKind.LESSON else bounds.NOTE_TEXT)
 
 
 def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
@@ -73,13 +61,7 @@ def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
         agent_id=tx.agent.id,
         scope_id=tx.scope_id,
         kind=draft.kind,
-        text=checked_text(draft.kind, draft.text),
-        importance=bounds.importance(draft.importance),
-        status=draft.status,
-        tags_json=json.dumps(bounds.tags(draft.tags)),
-        metadata_json=bounds.metadata(draft.metadata),
-        due_at=draft.due_at and days.zoned(draft.due_at, tx.agent.zone),
-        due_is_date=isinstance(draft.due_at, days.BareDate),
+        **content.columns(draft.kind, content.of(draft), tx.agent.zone),
         key=None if draft.key is None else bounds.note_key(draft.key),
         origin=origin,
         archive_reason=ArchiveReason.REQUESTED if draft.status is NoteStatus.ARCHIVED else None,
@@ -295,8 +277,9 @@ def _merge_repeat(note: Note, known: dict[str, Note]) -> Saved:
 
 def _correct(existing: Note, repeat: Note) -> None:
     """A repeat that supersedes the note which it repeats is a correction, so every difference counts."""
-    existing.text, existing.importance = repeat.text, repeat.importance
-    existing.tags_json, existing.due_is_date = repeat.tags_json, repeat.due_is_date
+    existing.update_from_dict(
+        {name: getattr(repeat, name) for name in history.EDITED if name not in ("shared", "rewritten")}
+    )
 
 
 def _assign_evictions(results: Sequence[Saved], evicted: Sequence[Note]) -> None:

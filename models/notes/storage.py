@@ -19,7 +19,7 @@ from models.notes import history, promises
 from models.notes.filters import filter_digests, tag_digest
 from models.plumbing.pacing import paced
 from models.revisions import Source
-from models.tables.notes import ArchiveReason, Content, Note, NoteKind, NoteStatus, NoteVersion
+from models.tables.notes import ArchiveReason, Note, NoteKind, NoteStatus, NoteVersion, Versioned
 from models.tables.webhooks import WebhookEvent
 from models.webhooks import outbox
 
@@ -42,7 +42,7 @@ def fingerprint(note: Note) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
-def derive_digests(content: Content) -> None:
+def derive_digests(content: Versioned) -> None:
     content.tag_digests = "".join(map(tag_digest, content.tags))
     content.filter_digests = filter_digests(content.tags, content.metadata_json)
 

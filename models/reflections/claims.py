@@ -145,10 +145,10 @@ async def _ensure_lesson(tx: AgentTransaction, reflection: Reflection, closing: 
     """Make a lesson of the closing text if there is no other. Returns whether the reflection now has one."""
     if await Learning.exists(reflection_id=reflection.id):
         return True
-    fallback = (
-        [Draft(NoteKind.LESSON, opening_sentences(closing.strip()), FALLBACK_IMPORTANCE)] if closing.strip() else []
-    )
-    return bool(await _save_lessons(tx, reflection, fallback, NoteOrigin.CLOSING_REFLECTION))
+    if text := opening_sentences(closing.strip()):
+        fallback = Draft(kind=NoteKind.LESSON, text=text, importance=FALLBACK_IMPORTANCE)
+        await _save_lessons(tx, reflection, [fallback], NoteOrigin.CLOSING_REFLECTION)
+    return bool(text)
 
 
 LEASES = Leases(Reflection, wakeups.announce, _give_up, scheduled=Q(agent__paused=False), works_in_scope=True)

@@ -50,7 +50,7 @@ REFLECTED = (NoteOrigin.REFLECTION, NoteOrigin.CLOSING_REFLECTION)
 DISCREDITING_RATINGS = 3
 
 
-class Content(Row):
+class Versioned(Row):
     # The columns that a note has in common with its earlier versions.
 
     text = fields.TextField()
@@ -92,7 +92,7 @@ class Content(Row):
         return days.BareDate.of(day) if (day := self.due_date) else self.due_at
 
 
-class Note(Scoped, Content):
+class Note(Scoped, Versioned):
     # Migrations add partial indexes, which Tortoise cannot declare: by `key`, of promises that are yet to be announced,
     # of open promises in scopes, by `yields_to_id`, and by `shared_position`.
 
@@ -201,7 +201,7 @@ class Note(Scoped, Content):
         return self.status is NoteStatus.OPEN and deadline is not None and deadline <= (self.as_of or now)
 
 
-class NoteVersion(Content):
+class NoteVersion(Versioned):
     # What a note was from `since` until just before `until`. The periods of one note's versions never overlap.
 
     note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)

@@ -7,6 +7,7 @@ from typing import Any
 from models.db import ids
 from models.db.store import Store
 from models.errors import invalid
+from models.notes import content
 from models.scopes import Partition, View
 from models.tables.notes import Learning, Note, NoteVersion
 from models.tables.reflections import Experience, Reflection
@@ -86,7 +87,7 @@ async def _rows(keys: Keys, source: Partition, name: str, limit: int, last: int 
         fields: dict[str, Any] = {"id": str(row.id), "key": keys.of(row), "scope": keys.scope(row) or None}
         if isinstance(row, Note):
             needs_since = row.changed_at or versions.estimated_change(row)
-            fields |= {"note_key": row.key, "due_at": row.due_as_given, "since": row.since if needs_since else None}
+            fields |= content.of(row) | {"note_key": row.key, "since": row.since if needs_since else None}
         return TYPES[name].of(row, **fields)
 
     owner: dict[str, Any] = {source.column: source.id}
@@ -115,7 +116,7 @@ async def _versions(keys: Keys, within: Partition, limit: int, last_note: int = 
     notes = await _exported(keys, within, (await ids.found(Note, (row.note_id for row in found))).values())
 
     def record(row: NoteVersion) -> Record:
-        return NoteVersionRecord.of(row, note=keys.of(notes[row.note_id]), due_at=row.due_as_given)
+        return NoteVersionRecord.of(row, note=keys.of(notes[row.note_id]), **content.of(row))
 
     return [((row.note_id, row.version), record(row) if row.note_id in notes else None) for row in found]
 

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from models import bounds, days, scopes
 from models.agents.access import Access
 from models.conversations import messages
 from models.db.events import Topic
 from models.db.store import AgentTransaction
-from models.notes import book, keyed, saving, storage
+from models.notes import book, content, keyed, saving, storage
 from models.plumbing.pacing import paced
 from models.reflections import experience
 from models.scopes import View
@@ -73,8 +73,8 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
     # The agent's reflections span all scopes, so an import into a scope leaves them out.
     reflections = [one for one in of_type(ReflectionRecord) if not access.is_bound and (one.scope or not view.scope)]
     studied_scopes = [] if view.scope else of_type(StudiedScopeRecord)
-    turns = [record.turn for record in of_type(MessageRecord)]
-    prepared = await messages.prepare(store, view, turns, mask_secrets=mask_secrets)
+    drafts = [record.draft for record in of_type(MessageRecord)]
+    prepared = await messages.prepare(store, view, drafts, mask_secrets=mask_secrets)
     chats = await conversations.grouped(of_type(MessageRecord), prepared)
 
     async def work(tx: AgentTransaction) -> Imported:
@@ -189,14 +189,14 @@ async def _new_notes(tx: AgentTransaction, keys: Keys, batch: Sequence[NoteRecor
 
     new_notes = []
     for key, record, note in candidates:
-        content = record.scope, note.fingerprint
-        repeats = record.can_repeat and content in (saved_here if record.created_at else open_notes)
+        wording = record.scope, note.fingerprint
+        repeats = record.can_repeat and wording in (saved_here if record.created_at else open_notes)
         if key in known or (repeats and not record.key):
             continue
         note.source_key = key
         known.add(key)
         if record.can_repeat:
-            open_notes.add(content)
+            open_notes.add(wording)
         new_notes.append((record, note))
     return new_notes
 
@@ -244,17 +244,13 @@ def _note(tx: AgentTransaction, record: NoteRecord) -> Note:
     def past(time: datetime | None) -> datetime | None:
         return time and min(days.earliest(time, tx.agent.zone), tx.now)
 
-    fields = {name: getattr(record, name) for name in ("kind", "text", "importance", "status", "tags", "metadata")}
-    draft = saving.Draft(**fields, due_at=record.due_at, created_at=past(record.created_at), key=record.note_key)
-    note = saving.build(tx, draft, record.origin)
-    note.helpful, note.harmful, note.version = record.helpful, record.harmful, record.version
-    note.shown, note.succeeded, note.failed = record.shown, record.succeeded, record.failed
-    note.incidental, note.relearned = record.incidental, record.relearned
-    note.shared, note.rewritten = record.is_shared, record.rewritten
-    note.extracted, note.last_shown_at = record.extracted, past(record.last_shown_at)
-    note.archive_reason = record.archive_reason or note.archive_reason
-    note.updated_at = past(record.updated_at) or note.updated_at
-    note.reinforced_at = past(record.reinforced_at) or note.reinforced_at
+    given: dict[str, Any] = content.of(record) | {"shared": record.is_shared}
+    note = saving.build(tx, saving.Draft(kind=record.kind, key=record.note_key, **given), record.origin)
+    note.created_at = note.reinforced_at = past(record.created_at) or tx.now
+    # Every other field that the record gives is the column of the same name.
+    for name in NoteRecord.model_fields.keys() - {"type", "id", "key", "note_key", "scope", "since", *given}:
+        if (value := getattr(record, name)) is not None:
+            setattr(note, name, past(value) if name in record.past_fields else value)
     since = past(record.since)
     note.changed_at = max(since, note.created_at) if since else versions.estimated_change(note)
     note.fingerprint = storage.fingerprint(note)

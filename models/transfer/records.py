@@ -10,20 +10,17 @@ from zoneinfo import ZoneInfo
 
 from pydantic import (
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
-    SerializerFunctionWrapHandler,
     ValidationError,
-    WrapSerializer,
 )
 from pydantic.alias_generators import to_camel
 
 from models import bounds, days, leases
 from models.conversations import messages
-from models.days import BareDate, LocalTime
 from models.errors import Code, NameEnum, ServiceError, invalid
-from models.notes import saving
+from models.notes import content
+from models.notes.content import Content, Time
 from models.tables.agents import UNSCOPED
 from models.tables.conversations import MessageRole
 from models.tables.notes import REFLECTED, ArchiveReason, NoteKind, NoteOrigin, NoteStatus
@@ -34,14 +31,6 @@ VERSION = 3
 # This leaves a 32-bit counter room to grow after the import.
 MAX_COUNT = 1_000_000_000
 
-
-def _as_given(time: datetime, serialize: SerializerFunctionWrapHandler) -> Any:
-    if isinstance(time, LocalTime):
-        return time.replace(tzinfo=None).isoformat()
-    return time.date().isoformat() if isinstance(time, BareDate) else serialize(time)
-
-
-Time = Annotated[datetime, BeforeValidator(bounds.time), WrapSerializer(_as_given, when_used="json")]
 Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
 Tokens = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
 Key = Annotated[str, Field(pattern=r"^[!-~]{1,64}$")]
@@ -102,7 +91,7 @@ class ScopedRecord(Record):
         self.scope = self.scope or scope or None
 
 
-class NoteRecord(ScopedRecord):
+class NoteRecord(ScopedRecord, Content):
     past_fields = ("created_at", "updated_at", "reinforced_at", "since", "last_shown_at")
 
     type: Literal["note"] = "note"
@@ -110,15 +99,8 @@ class NoteRecord(ScopedRecord):
     key: Key | None = None
     note_key: str | None = None
     kind: NoteKind
-    text: str
-    status: NoteStatus = NoteStatus.OPEN
-    importance: Annotated[int, Field(strict=True)] = 3
-    tags: list[str] = []
-    metadata: Any = None
-    due_at: Time | None = None
     origin: NoteOrigin = NoteOrigin.IMPORT
     extracted: bool = False
-    shared: bool | None = None
     rewritten: bool = False
     helpful: Count = 0
     harmful: Count = 0
@@ -137,8 +119,7 @@ class NoteRecord(ScopedRecord):
     since: Time | None = None
 
     def check(self, now: datetime, zone: ZoneInfo) -> None:
-        saving.checked_text(self.kind, self.text)
-        _check_content(self)
+        _check_content(self, self.kind, zone)
         if self.note_key is not None:
             bounds.note_key(self.note_key, "noteKey")
         super().check(now, zone)
@@ -184,11 +165,11 @@ class NoteRecord(ScopedRecord):
         parts = [self.kind, " ".join(self.text.split()), sorted(self.tags), self.metadata or None, *times, *more]
         if self.note_key is not None:
             parts.append(self.note_key.encode().hex())  # Unlike the text, it depends on letter case.
-        content = unicodedata.normalize("NFKC", json.dumps(parts, sort_keys=True, ensure_ascii=False)).casefold()
-        return hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()[:32]
+        folded = unicodedata.normalize("NFKC", json.dumps(parts, sort_keys=True, ensure_ascii=False)).casefold()
+        return hashlib.sha256(folded.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
-class NoteVersionRecord(Record):
+class NoteVersionRecord(Record, Content):
     """An earlier version of the note with the key `note`."""
 
     past_fields = ("since", "until")
@@ -196,32 +177,21 @@ class NoteVersionRecord(Record):
     type: Literal["noteVersion"] = "noteVersion"
     note: Key
     version: Annotated[Count, Field(ge=1)]
-    text: str
-    status: NoteStatus = NoteStatus.OPEN
-    importance: Annotated[int, Field(strict=True)] = 3
-    tags: list[str] = []
-    metadata: Any = None
-    due_at: Time | None = None
     archive_reason: ArchiveReason | None = None
     since: Time
     until: Time
     estimated: bool = False
-    # Left out, it is as the note is.
-    shared: bool | None = None
     rewritten: bool = False
 
     def check(self, now: datetime, zone: ZoneInfo) -> None:
-        bounds.text(self.text, "text", bounds.NOTE_TEXT)
-        _check_content(self)
+        _check_content(self, NoteKind.IDEA, zone)  # A lesson's shorter limit is checked once its note is known.
         super().check(now, zone)
         if self.until < self.since:
             raise invalid("until", "is before `since`.")
 
 
-def _check_content(record: NoteRecord | NoteVersionRecord) -> None:
-    bounds.importance(record.importance)
-    bounds.tags(record.tags)
-    bounds.metadata(record.metadata)
+def _check_content(record: NoteRecord | NoteVersionRecord, kind: NoteKind, zone: ZoneInfo) -> None:
+    content.columns(kind, content.of(record), zone)
     if record.archive_reason and record.status is not NoteStatus.ARCHIVED:
         raise invalid("archiveReason", "is given for a note that is not archived. Leave it out.")
 
@@ -271,7 +241,7 @@ class MessageRecord(ScopedRecord):
     def check(self, now: datetime, zone: ZoneInfo) -> None:
         super().check(now, zone)
         messages.checked_name(self.conversation)
-        messages.build(self.turn, now, zone)
+        messages.build(self.draft, now, zone)
         if not self.key and not self.external_id:
             raise invalid("externalId", "is missing, and so is `key`. Give one, so that a second import knows it.")
 
@@ -280,8 +250,8 @@ class MessageRecord(ScopedRecord):
         return self.key is not None
 
     @property
-    def turn(self) -> messages.Turn:
-        return messages.Turn(self.role, self.text, self.speaker, self.created_at, self.external_id, self.payload)
+    def draft(self) -> messages.Draft:
+        return messages.Draft(self.role, self.text, self.speaker, self.created_at, self.external_id, self.payload)
 
 
 class ReflectionRecord(ScopedRecord):

@@ -1,17 +1,14 @@
 """Importing the history of notes."""
 
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from models import bounds, days
-from models.days import BareDate
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction
-from models.notes import history, saving, storage
+from models.notes import content, history, storage
 from models.plumbing.pacing import paced
 from models.tables.notes import Note, NoteStatus, NoteVersion
 from models.transfer.identity import Keys
@@ -84,17 +81,10 @@ def _fits(record: NoteVersionRecord, note: Note, taken: Sequence[Sequence[Any]])
 
 
 def _row(record: NoteVersionRecord, note: Note, zone: ZoneInfo) -> NoteVersion:
-    version = history.version_of(
-        note,
-        **record.model_dump(
-            include={"version", "since", "until", "estimated", "status", "archive_reason", "importance", "rewritten"}
-        ),
-        text=saving.checked_text(note.kind, record.text),
-        tags_json=json.dumps(bounds.tags(record.tags)),
-        metadata_json=bounds.metadata(record.metadata),
-        shared=note.is_unscoped and (note.shared if record.shared is None else record.shared),
-        due_at=record.due_at and days.zoned(record.due_at, zone),
-        due_is_date=isinstance(record.due_at, BareDate),
-    )
+    given = content.of(record) | {
+        "shared": note.is_unscoped and (note.shared if record.shared is None else record.shared)
+    }
+    own = record.model_dump(exclude={"type", "note", *given})
+    version = history.version_of(note, **own, **content.columns(note.kind, given, zone))
     storage.derive_digests(version)
     return version

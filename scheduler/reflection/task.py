@@ -112,9 +112,9 @@ def _draft(lesson: Lesson, book: Collection[int], known: Sequence[Note], experie
     # The model sees no tags or metadata. They are copied so that a repeated lesson is recognised as a repeat.
     existing = next((note for note in known if note.text == lesson.text), None)
     return Draft(
-        NoteKind.LESSON,
-        lesson.text,
-        lesson.importance,
+        kind=NoteKind.LESSON,
+        text=lesson.text,
+        importance=lesson.importance,
         tags=existing.tags if existing else (),
         metadata=existing.metadata if existing else None,
         key=existing.key if existing else None,

@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from models.transfer.records import LinkKind
+from models.tables.notes import Note
+from models.transfer.records import LinkKind, NoteRecord
 from tests.support.api import texts
 from tests.support.extraction import extract, note
 from tests.support.servers import ELYSIUM, environment
@@ -232,3 +233,16 @@ def test_a_reflections_lessons_keep_their_order_when_a_later_one_is_the_older_no
     agent.complete(claim)
     other.load(cli.export())
     assert texts(other.api(HISTORY)["reflections"]["nodes"][0]["lessons"]) == ["Quite new", "Known before"]
+
+
+def test_every_column_of_a_note_is_exported_or_made_again():
+    linked = {"id", "agent", "agent_id", "scope_id", "source_key", "reflection", "reflection_id", "superseded_by"}
+    linked |= {"superseded_by_id", "yields_to_id"}
+    converted = {"tags_json", "metadata_json", "due_is_date", "changed_at"}
+    derived = {"tag_digests", "filter_digests", "fingerprint", "weight", "revision", "overdue_at", "announced_at"}
+    assert Note._meta.fields_map.keys() - NoteRecord.model_fields.keys() <= {
+        *linked,
+        *converted,
+        *derived,
+        "shared_position",
+    }

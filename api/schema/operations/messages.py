@@ -93,10 +93,10 @@ class MessageMutations:
         """Stores messages at the end of a conversation, all or none. One whose `externalId` is already there is
         returned and not stored again, so you can send a whole transcript each turn. Secrets of well-known formats
         are masked. An error's `extensions.index` names the message."""
-        view, turns = await scoping.root_view(info, agent, scope), [rules.Turn(**vars(one)) for one in messages]
+        view, drafts = await scoping.root_view(info, agent, scope), [rules.Draft(**vars(one)) for one in messages]
         mask = info.context.services.config.mask_secrets
         return await rules.add(
-            info.context.store, view, conversation, turns, idempotency_key, thought, mask_secrets=mask
+            info.context.store, view, conversation, drafts, idempotency_key, thought, mask_secrets=mask
         )
 
     @returns(int)

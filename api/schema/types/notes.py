@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from enum import Enum
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import strawberry
 from strawberry.scalars import JSON
@@ -357,7 +357,7 @@ class LessonInput:
     shared: bool | None = attribute(SHARED_INPUT, default=None)
 
     def draft(self) -> Draft:
-        return Draft(NoteKind.LESSON, **vars(self))
+        return Draft(kind=NoteKind.LESSON, **vars(self))
 
 
 @input_type
@@ -384,7 +384,7 @@ class NoteChanges:
                 raise invalid(to_camel_case(name), "cannot be null. Leave it out to keep it.")
         if "tags" in changes:
             changes["tags"] = changes["tags"] or []
-        return cast(edits.Changes, changes)
+        return changes
 
 
 @input_type
