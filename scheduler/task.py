@@ -82,7 +82,7 @@ class Task(ABC, Generic[J, Reply, Result]):
             raise invalid("reply", f"has {len(content):,} characters; the most is {bounds.REPLY_TEXT:,}.")
         try:
             reply = await offload(self.read, content)
-            if job := await self.leases.table.get_or_none(id=claim.job_id, claim_secret=claim.secret):
+            if job := await self.leases.running().get_or_none(id=claim.job_id, claim_secret=claim.secret):
                 reply = await self.review(job, reply, Shown.to(job))
             return await self.leases.holding(
                 self.store, claim, lambda tx, job: self.conclude(tx, job, reply), self.result

@@ -1,6 +1,7 @@
 """What an agent with scopes stored in format 2 opens whole. The folder's README lists what it holds."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,9 @@ from tests.support.servers import MODEL
 FORMAT = Path(__file__).parent / "format-2"
 EXPECTED = json.loads((FORMAT / "expected.json").read_text())
 REQUESTS = json.loads((FORMAT / "requests.json").read_text())
+AUDIENCES = dict(
+    re.findall(r"^\| (.+?) \| .+ \| (shared|private|april|bob) \|$", (FORMAT / "README.md").read_text(), re.M)
+)
 
 
 @pytest.fixture(
@@ -38,12 +42,15 @@ def everything(operator):
 
 
 def import_both(operator):
-    """Returns a client of each new agent."""
-    ann, shop = operator.new_agent("ann"), operator.new_agent("shop")
-    operator('mutation { agentUpdate(name: "shop", timeZone: "Asia/Tokyo") { id } }')
-    for name in ("ann", "shop"):
+    for name, zone in (("ann", "UTC"), ("shop", "Asia/Tokyo")):
+        operator.new_agent(name)
+        # Version 2 of the export does not hold the time zone.
+        operator(
+            "mutation($name: String!, $zone: String) { agentUpdate(name: $name, timeZone: $zone) { id } }",
+            name=name,
+            zone=zone,
+        )
         operator.command("import", "--agent", name, str(FORMAT / f"export-{name}.jsonl"))
-    return ann, shop
 
 
 def test_the_database_opens_whole_and_its_work_goes_on(upgrade):
@@ -67,8 +74,9 @@ def test_a_request_retried_after_the_upgrade_gets_its_first_answer(upgrade):
     server, shop, _ = upgrade()
     for request in REQUESTS:
         assert shop(request["query"], **request["variables"]) == request["answer"], request
+        key, client = request["variables"]["key"], shop.scoped(request["variables"].get("scope"))
         with refused("CONFLICT", "idempotencyKey"):
-            shop.scoped(request["variables"].get("scope")).save("Other input", key=request["variables"]["key"])
+            (client.open_thought if request["field"].endswith("Save") else client.save)("Other", key=key)
     after = everything(server.operator)
     assert after["shop"]["experience"] == EXPECTED["data"]["shop"]["experience"]
     assert all(after[name] == EXPECTED["data"][name] for name in ("shopNotes", "shopConversations"))
@@ -98,3 +106,52 @@ def test_the_exports_fill_new_agents(operator):
     imported = everything(operator)
     for name in ("ann", "shop"):
         assert memory(imported, name) == memory(EXPECTED["data"], name)
+
+
+def assert_audiences(operator, bob):
+    document = """query($all: Boolean!, $agent: String) { notes(agent: $agent, allScopes: $all, first: 100,
+        filter: {statuses: [OPEN, KEPT, BROKEN, ARCHIVED]}) { nodes { text scope shared status } } }"""
+    notes = operator(document, agent="shop", all=True)["nodes"]
+    assert {one["text"]: one["scope"] or ("shared" if one["shared"] else "private") for one in notes} == AUDIENCES
+
+    live = {one["text"] for one in notes if one["status"] != "ARCHIVED"}
+    readable = {text for text in live if AUDIENCES[text] in ("shared", "bob")}
+    assert set(texts(bob(document, all=False)["nodes"])) == readable
+    briefing = bob.briefing("biopsy, peanuts, Lyon, Volvo, April, letters and urgent parcels")["text"]
+    assert {text for text in AUDIENCES if text in briefing} == readable
+
+    before = texts(EXPECTED["data"]["annNotes"]["nodes"])
+    assert texts(operator(document, agent="ann", all=False)["nodes"]) == before
+    assert operator.find("flight to Tokyo", agent="ann") == ["The flight to Tokyo leaves at six"]
+    assert sorted(texts(operator.lessons("ann"))) == ["A quiet day.", "Check for an earlier refund"]
+    assert operator('{ agent(name: "ann") { waitingLessons { id } } }') == {"waitingLessons": []}
+    waiting = operator('{ agent(name: "shop") { waitingLessons { text } } }')["waitingLessons"]
+    assert sorted(text.split()[0] for text in texts(waiting)) == ["Letters", "Never", "Ship"]
+
+
+def test_an_upgrade_gives_each_note_its_audience(upgrade):
+    server, _, bob = upgrade()
+    assert_audiences(server.operator, bob)
+
+
+def test_an_import_gives_each_note_its_audience(operator):
+    import_both(operator)
+    assert_audiences(operator, operator.new_key("AGENT", "shop", scope="bob"))
+
+
+def test_the_scopes_of_an_upgraded_agent_reflect_only_once_asked_to(upgrade):
+    server, *_ = upgrade()
+    operator = server.operator
+    operator.new_agent("new")
+    agents = operator("{ agents { nodes { name scopesReflect trustsScopes } } }")["nodes"]
+    assert {one["name"] for one in agents if one["scopesReflect"]} == {"new"}
+    assert not any(one["trustsScopes"] for one in agents)
+
+    def reflections_of_bob():
+        server.tick(days=1)
+        return operator('{ agent(name: "shop") { reflections(scope: "bob") { totalCount } } }')["reflections"]
+
+    operator.scoped("bob").think(9, agent="shop")
+    assert reflections_of_bob() == {"totalCount": 0}
+    operator('mutation { agentUpdate(name: "shop", scopesReflect: true) { id } }')
+    assert reflections_of_bob() == {"totalCount": 1}
