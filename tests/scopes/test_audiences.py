@@ -83,7 +83,7 @@ def test_a_search_follows_a_note_that_is_shared_withdrawn_and_shared_again(agent
     for shared in (False, True, False, True):
         agent.update(id, shared=shared)
         for client in (ann, bound):
-            assert client.find("parcels") == client.find("When is post sent?") == ["Parcels leave at noon"] * shared
+            assert client.find("parcels") == client.find("packages depart midday") == ["Parcels leave at noon"] * shared
 
 
 def test_a_confined_call_reads_only_the_present_of_a_shared_note(operator, agent, ann, bound, clock):
