@@ -1,4 +1,4 @@
-"""The array types of search. A row is a note's position in its corpus."""
+"""The array types of search. A row is a document's position in its corpus."""
 
 from typing import Any
 

@@ -21,14 +21,13 @@ from models.tables.reflections import Experience
 from search.briefing.composer import Briefing, compose
 from search.config import SearchConfig
 from search.corpus.cache import CorpusCache
-from search.corpus.loader import NoteLoader
-from search.episodes import Episodes, Match
+from search.corpus.loader import Loader
 from search.grounding import is_grounded
 from search.index.client import Meili, open_meili
 from search.index.indexer import Indexer
 from search.index.lookup import Lookup
 from search.index.process import run_meilisearch
-from search.pipeline import Hit, Pipeline, SearchResult
+from search.pipeline import Hit, Pipeline, Search
 from search.repeats import repeated_failures
 from search.reranker import Reranker
 from search.similar import similar_notes
@@ -38,9 +37,9 @@ from search.workers import running
 
 @dataclass(frozen=True)
 class Results:
-    hits: list[Hit]
-    messages: list[Match[Message]]
-    experience: list[Match[Experience]]
+    hits: list[Hit[Note]]
+    messages: list[Hit[Message]]
+    experience: list[Hit[Experience]]
     degraded: bool
 
 
@@ -62,9 +61,8 @@ class Engine:
         self.embedder = Embedder(store, config.embedding_model)
         self.reranker = Reranker(config.reranker)
         self.corpora = CorpusCache(store, config.search_cache_mb * 2**20)
-        self._pipeline = Pipeline(
-            self.corpora, Lookup(store, meili, self.indexer), self.embedder, self.reranker, NoteLoader(store)
-        )
+        lookup = Lookup(store, meili, self.indexer)
+        self._pipeline = Pipeline(self.corpora, lookup, self.embedder, self.reranker, Loader(store))
         # One request may ask for the similar notes of a thousand notes. It must not take every thread and connection.
         self._similar_slots = asyncio.Semaphore(2)
 
@@ -81,14 +79,10 @@ class Engine:
         bounds.text(query, "query", bounds.LONG_TEXT)
         bounds.between(first, "first", 1, bounds.PAGE)
         now = (filter.as_of or self.store.now()).astimezone(view.agent.zone)
-        parsed = await self._pipeline.parse(query, now, typing)
-        notes = SearchResult([], degraded=False)
-        if Source.NOTE in sources:
-            notes = await self._pipeline.search(view, parsed, filter, first, now, thorough)
-        episodes = Episodes(self.store, self._pipeline, view, parsed, now, thorough)
-        messages = await episodes.search(Message, filter, first) if Source.MESSAGE in sources else []
-        experience = await episodes.search(Experience, filter, first) if Source.EXPERIENCE in sources else []
-        return Results(notes.hits, messages, experience, notes.degraded or episodes.degraded)
+        search = Search(self._pipeline, view, now, thorough, query)
+        found = await search.retrieve(sorted(sources), filter.as_of, typing)
+        notes, said, done = [await search.hits(found[one], filter, first) if one in found else [] for one in Source]
+        return Results(notes, said, done, search.degraded)
 
     async def briefing(
         self, view: View, situation: str | None, max_characters: int, thorough: bool = False

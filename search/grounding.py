@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from search.text.terms import note_terms, query_terms
+from search.text.terms import document_terms, query_terms
 from search.vectors.model import Model
 
 # Enough is any one of these: this many of the claim's terms, this share of them, or this similarity, on the scale where
@@ -19,10 +19,10 @@ def is_grounded(model: Model | None, claim: str, evidence: Sequence[str]) -> boo
     terms, vectors = query_terms(claim), model.query(claim) if model else np.zeros(0, np.float32)
     needed = min(MIN_TERMS if len(vectors) else 1, MIN_COVERAGE * sum(term.weight for term in terms))
     for text in evidence:
-        held = set(note_terms(text))
+        held = set(document_terms(text))
         if terms and sum(term.weight for term in terms if term.text in held) >= needed:
             return True
     if not (model and len(vectors)):
         return False
-    cosines = (model.unpack(model.note(text)) @ vectors.T for text in evidence)
+    cosines = (model.unpack(model.document(text)) @ vectors.T for text in evidence)
     return any((model.query_similarity(found) >= MIN_SIMILARITY).any() for found in cosines)

@@ -1,162 +1,194 @@
-"""A query's way through search: parse, retrieve, cut, score, rerank and load."""
+"""A query's way through search, for any of the three tables: parse, retrieve, rank, rerank and load."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from models.errors import Code, ServiceError
 from models.notes.filters import NoteFilter
 from models.plumbing.pacing import in_thread, offload
-from models.revisions import Source
+from models.revisions import Document, Source, text_of
 from models.scopes import View
 from models.tables.notes import Note, NoteKind
 from search.arrays import NO_ROWS, Floats, Mask, Rows
 from search.corpus.cache import CorpusCache
 from search.corpus.corpus import Corpus
-from search.corpus.loader import NoteLoader
+from search.corpus.loader import Loader
 from search.index.lookup import Lookup, new_deadline
+from search.passages import Passage, best_passage
 from search.ranking.evidence import Evidence, TextMatches
 from search.ranking.score import first_page, log_prior, rank
-from search.ranking.settings import DEFAULTS, RankingSettings
+from search.ranking.settings import DEFAULTS
 from search.ranking.why import why
 from search.reranker import Reranker
 from search.text.query import Query, parse_query
 from search.vectors.embedder import Embedder
-from search.vectors.model import Model, Vectors
+from search.vectors.model import Vectors
+
+D = TypeVar("D", bound=Document)
 
 # Parsing a query of more characters than this would hold up the event loop, and embedding many would take every core.
 LONG_QUERY = 2_000
+# The reranker reads a reply after this much of the end of its question.
+QUESTION_CHARACTERS = 160
+UNFILTERED = NoteFilter()
+NO_VECTORS: Vectors = np.zeros((0, 0), np.float32)
 
 
-@dataclass(frozen=True)
-class Hit:
-    note: Note
-    relevance: float
-    # It is worked out only for a caller who asks.
-    why: Callable[[], list[str]]
+class Pipeline(NamedTuple):
+    """The parts that all searches share."""
 
-    def score(self, now: datetime) -> float:
-        return self.relevance * float(self.note.importance) * self.note.recency(now)
-
-
-@dataclass(frozen=True)
-class SearchResult:
-    hits: list[Hit]
-    degraded: bool
-
-
-@dataclass(frozen=True)
-class Parsed:
-    """A query, with its vectors on their way. It serves the search of every table."""
-
-    text: str
-    query: Query
-    model: Model | None
-    vectors: Awaitable[Vectors] | None
-    deadline: float
-
-
-@dataclass(frozen=True)
-class Retrieved:
-    """`evidence` is None if there is no query, or no answer."""
-
-    corpus: Corpus
-    evidence: Evidence | None
-    degraded: bool
-
-
-@dataclass(frozen=True)
-class Pipeline:
     corpora: CorpusCache
     lookup: Lookup
     embedder: Embedder
     reranker: Reranker
-    loader: NoteLoader
-    settings: RankingSettings = DEFAULTS
+    loader: Loader
 
-    async def search(
-        self, view: View, parsed: Parsed, filter: NoteFilter, first: int, now: datetime, thorough: bool
-    ) -> SearchResult:
-        retrieved = await self.retrieve(view, parsed, as_of=filter.as_of)
-        if not retrieved.evidence:
-            message = "Search is unavailable: Meilisearch is out of reach. Nothing is lost; try again soon."
-            raise ServiceError(Code.UNAVAILABLE, message)
-        corpus = retrieved.corpus
-        rows, relevances = self.rank(retrieved, await self.loader.eligible(corpus, filter), now)
-        degraded = retrieved.degraded
-        if thorough:
-            rows, relevances, degraded = await self.rerank(retrieved, parsed.text, rows, relevances, filter, now)
-        page = first_page(corpus["lesson"][rows], first)
-        notes = await self.loader.load(corpus, rows[page], filter)
-        hits = [
-            Hit(notes[id], relevance, partial(why, retrieved.evidence, corpus, row, self.settings))
-            for id, row, relevance in zip(corpus.ids(rows[page]), rows[page], relevances[page].tolist(), strict=True)
-            if id in notes
-        ]
-        hits.sort(key=lambda hit: (hit.note.kind is not NoteKind.LESSON, -hit.score(now)))
-        return SearchResult(hits, degraded)
 
-    async def parse(self, text: str, now: datetime, typing: bool = False) -> Parsed:
-        model, long = await self.embedder.ready(), len(text) >= LONG_QUERY
-        vectors = None
-        if model:
-            vectors = asyncio.create_task(offload(model.query, text)) if long else in_thread(model.query, text)
-        query = await offload(parse_query, text, now) if long else parse_query(text, now, typing)
-        return Parsed(text, query, model, vectors, new_deadline())
+class Retrieved(NamedTuple):
+    """One table's documents, and the query's vectors. `evidence` is None if there is no query, or no answer."""
+
+    corpus: Corpus
+    evidence: Evidence | None = None
+    vectors: Vectors = NO_VECTORS
+
+
+@dataclass(frozen=True)
+class Hit(Generic[D]):
+    """A document that matched. Why and where it did are worked out only for a caller who asks."""
+
+    document: D
+    relevance: float
+    _retrieved: Retrieved
+    _row: int
+
+    def score(self: "Hit[Note]", now: datetime) -> float:
+        return self.relevance * float(self.document.importance) * self.document.recency(now)
+
+    def why(self) -> list[str]:
+        corpus, evidence, _ = self._retrieved
+        return why(evidence, corpus, self._row, DEFAULTS, corpus.neighbours) if evidence else []
+
+    async def passage(self) -> Passage:
+        corpus, evidence, vectors = self._retrieved
+        assert evidence
+        return await best_passage(self.document, corpus, self._row, evidence, vectors)
+
+
+@dataclass
+class Search:
+    """One query in one view. It is parsed and embedded once, and notes whether any of its answers is `degraded`."""
+
+    pipeline: Pipeline
+    view: View
+    now: datetime
+    thorough: bool
+    text: str
+    degraded: bool = False
 
     async def retrieve(
-        self, view: View, parsed: Parsed | None, source: Source = Source.NOTE, as_of: datetime | None = None
-    ) -> Retrieved:
-        """Gather evidence. The model and Meilisearch work at once, and either can answer alone."""
-        model = parsed.model if parsed else await self.embedder.ready()
-        corpus = await self.corpora.current(view, model, source)
-        if not parsed or (source is not Source.NOTE and not corpus.count):
-            return Retrieved(corpus, None, degraded=False)
-        query, embedding = parsed.query, parsed.vectors
-        embedding_notes = self.corpora.embed_pending(corpus)
-        if as_of:
-            corpus = await self.corpora.as_of(corpus, as_of)
-        matches = await self.lookup.matches(corpus, query.terms, query.flags, parsed.deadline)
-        if embedding_notes:
-            await asyncio.shield(embedding_notes)
-        semantic = np.full(corpus.size, np.nan, np.float32)
-        if model and embedding and len(vectors := await embedding):
-            semantic = model.query_similarity(await corpus.cosines(vectors))
-        if matches is None and (not model or (corpus.size and np.isnan(semantic).all())):
-            return Retrieved(corpus, None, degraded=True)
-        evidence = Evidence(query, matches or TextMatches(), semantic, model.noise if model else 0)
-        complete = evidence.text.complete and corpus.complete
-        return Retrieved(corpus, evidence, not complete or bool(self.embedder.name and not model))
+        self, sources: Iterable[Source], as_of: datetime | None = None, typing: bool = False
+    ) -> dict[Source, Retrieved]:
+        """Gather the evidence in these tables. The model and Meilisearch work at once, and either can answer alone."""
+        text, long, query, embedding = self.text, len(self.text) >= LONG_QUERY, None, None
+        if (model := await self.pipeline.embedder.ready()) and text:
+            embedding = asyncio.create_task(offload(model.query, text)) if long else in_thread(model.query, text)
+        if text:
+            query = await offload(parse_query, text, self.now) if long else parse_query(text, self.now, typing)
+        found, deadline = {}, new_deadline()
+        for source in sources:
+            corpus = await self.pipeline.corpora.current(self.view, model, source)
+            found[source] = Retrieved(corpus)
+            if query and (source is Source.NOTE or corpus.count):
+                found[source] = await self._gather(corpus, query, embedding, deadline, as_of)
+        return found
 
-    def rank(self, retrieved: Retrieved, eligible: Mask, now: datetime, lenient: bool = False) -> tuple[Rows, Floats]:
-        """Cut and score. Returns the matching rows in order, lessons first, and their relevances."""
-        corpus, evidence = retrieved.corpus, retrieved.evidence
+    async def rank(
+        self, retrieved: Retrieved, eligible: Mask, filter: NoteFilter = UNFILTERED, lenient: bool = False
+    ) -> tuple[Rows, Floats]:
+        """Cut, score and, if the search is thorough, rerank. Returns the matching rows in order, and their relevances.
+
+        Lessons come first. Messages and experience do not decay, so the newer comes first only among equals.
+        """
+        corpus, evidence, _ = retrieved
         if not evidence:
             return NO_ROWS, np.zeros(0)
-        return rank(
-            evidence, corpus, eligible, self.settings, now.timestamp(), lenient=lenient, neighbours=corpus.neighbours
+        now, neighbours = self.now.timestamp(), corpus.neighbours
+        rows, ranked = rank(evidence, corpus, eligible, DEFAULTS, now, lenient=lenient, neighbours=neighbours)
+        relevances = await self._rerank(corpus, evidence.query, rows, ranked, filter) if self.thorough else ranked
+        if corpus.source is not Source.NOTE:
+            order = np.lexsort((-corpus["id"][rows], -corpus["created"][rows], -relevances))
+        elif relevances is not ranked:
+            order = np.lexsort((-np.log(relevances) - log_prior(corpus, rows, now), ~corpus["lesson"][rows]))
+        else:
+            return rows, relevances
+        return rows[order], relevances[order]
+
+    async def load(self, corpus: Corpus, rows: Rows, filter: NoteFilter = UNFILTERED) -> list[Any]:
+        """Return the documents of these rows in order, without any that have just gone."""
+        loaded = await self.pipeline.loader.load(corpus, rows, filter)
+        return [loaded[id] for id in corpus.ids(rows) if id in loaded]
+
+    async def hits(self, retrieved: Retrieved, filter: NoteFilter, first: int) -> list[Hit[Any]]:
+        """Return the best matches. To messages and experience, only the filter's times apply."""
+        corpus, are_notes = retrieved.corpus, retrieved.corpus.source is Source.NOTE
+        if are_notes and not retrieved.evidence:
+            message = "Search is unavailable: Meilisearch is out of reach. Nothing is lost; try again soon."
+            raise ServiceError(Code.UNAVAILABLE, message)
+        rows, relevances = await self.rank(retrieved, await self.pipeline.loader.eligible(corpus, filter), filter)
+        page = first_page(corpus["lesson"][rows], first)
+        loaded = await self.pipeline.loader.load(corpus, rows[page], filter)
+        found = zip(corpus.ids(rows[page]), relevances[page].tolist(), rows[page].tolist(), strict=True)
+        hits = [Hit(loaded[id], relevance, retrieved, row) for id, relevance, row in found if id in loaded]
+        if are_notes:
+            hits.sort(key=lambda hit: (hit.document.kind is not NoteKind.LESSON, -hit.score(self.now)))
+        return hits
+
+    async def _gather(
+        self,
+        corpus: Corpus,
+        query: Query,
+        embedding: Awaitable[Vectors] | None,
+        deadline: float,
+        as_of: datetime | None,
+    ) -> Retrieved:
+        model, pending = corpus.model, self.pipeline.corpora.embed_pending(corpus)
+        if as_of and corpus.source is Source.NOTE:
+            corpus = await self.pipeline.corpora.as_of(corpus, as_of)
+        matches = await self.pipeline.lookup.matches(corpus, query.terms, query.flags, deadline)
+        if pending:
+            await asyncio.shield(pending)
+        semantic = np.full(corpus.size, np.nan, np.float32)
+        vectors = await embedding if embedding else NO_VECTORS
+        if model and len(vectors):
+            semantic = model.query_similarity(await corpus.cosines(vectors))
+        lacks_model = bool(self.pipeline.embedder.name and not model)
+        self.degraded |= lacks_model or not (matches and matches.complete and corpus.complete)
+        if matches is None and (not model or (corpus.size and np.isnan(semantic).all())):
+            return Retrieved(corpus)
+        return Retrieved(
+            corpus, Evidence(query, matches or TextMatches(), semantic, model.noise if model else 0), vectors
         )
 
-    async def rerank(
-        self, retrieved: Retrieved, text: str, rows: Rows, relevances: Floats, filter: NoteFilter, now: datetime
-    ) -> tuple[Rows, Floats, bool]:
-        """Return what `rank` did in the reranker's order, and whether the answer is degraded."""
-        corpus, evidence = retrieved.corpus, retrieved.evidence
+    async def _rerank(self, corpus: Corpus, query: Query, rows: Rows, relevances: Floats, filter: NoteFilter) -> Floats:
         # The reranker reads texts, and cannot see that a promise is over.
         has_both = corpus["open_promise"][rows].any() and corpus["settled_promise"][rows].any()
-        if not evidence or (evidence.query.asks_what_is_outstanding and has_both):
-            return rows, relevances, retrieved.degraded
+        if query.asks_what_is_outstanding and has_both:
+            return relevances
 
         async def read(positions: Rows) -> list[str]:
-            notes = await self.loader.load(corpus, rows[positions], filter)
-            return [notes[id].text if id in notes else "" for id in corpus.ids(rows[positions])]
+            best = rows[positions]
+            replies = best[corpus["reply"][best]]
+            questions = dict(zip(corpus.ids(replies), corpus.ids(corpus["previous"][replies]), strict=True))
+            loaded = await self.load(corpus, np.concatenate([best, corpus["previous"][replies]]), filter)
+            texts = {document.id: text_of(document) for document in loaded}
+            asked = {id: texts.get(question, "")[-QUESTION_CHARACTERS:] for id, question in questions.items()}
+            return [f"{asked.get(id, '')} {texts.get(id, '')}".strip() for id in corpus.ids(best)]
 
-        rescored, degraded = await self.reranker.rerank(text, evidence.query, relevances, read, self.settings)
-        if rescored is not relevances:
-            order = np.lexsort((-np.log(rescored) - log_prior(corpus, rows, now.timestamp()), ~corpus["lesson"][rows]))
-            rows, relevances = rows[order], rescored[order]
-        return rows, relevances, retrieved.degraded or degraded
+        rescored, degraded = await self.pipeline.reranker.rerank(self.text, query, relevances, read, DEFAULTS)
+        self.degraded |= degraded
+        return rescored

@@ -10,7 +10,7 @@ from search.ranking.rerank import rescore, shortlist
 from search.ranking.settings import RankingSettings
 from search.text.query import Query
 from search.vectors.cross_encoder import CrossEncoder
-from search.vectors.loading import Loader, Role
+from search.vectors.loading import ModelLoader, Role
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ ROLE = Role("reranker", "ELYSIUM_RERANKER_MODEL", "a thorough search gives the o
 ReadTexts = Callable[[Rows], Awaitable[Sequence[str]]]
 
 
-class Reranker(Loader[CrossEncoder]):
+class Reranker(ModelLoader[CrossEncoder]):
     def __init__(self, name: str) -> None:
         super().__init__(CrossEncoder, name, ROLE)
         self._problem: str | None = None

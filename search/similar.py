@@ -6,6 +6,7 @@ import numpy as np
 
 from models.notes.filters import NoteFilter
 from models.plumbing.pacing import in_thread
+from models.revisions import Source
 from models.scopes import View
 from models.tables.notes import Note
 from search.arrays import Floats
@@ -21,8 +22,8 @@ MIN_SHARED_TERMS = 0.5
 
 
 async def similar_notes(pipeline: Pipeline, view: View, note: Note) -> list[Note]:
-    """Unarchived notes only, the closest first."""
-    corpus = await pipeline.corpora.current(view, await pipeline.embedder.ready())
+    """Return the closest unarchived notes, the closest first."""
+    corpus = await pipeline.corpora.current(view, await pipeline.embedder.ready(), Source.NOTE)
     # The notes of one batch are compared with each other too, so this is worth a longer wait than a search is.
     if embedding := pipeline.corpora.embed_pending(corpus, 8 * BYTES_TO_EMBED):
         await asyncio.shield(embedding)
@@ -39,10 +40,10 @@ async def similar_notes(pipeline: Pipeline, view: View, note: Note) -> list[Note
 async def _by_vector(corpus: Corpus, note: Note) -> Floats | None:
     if not (model := corpus.model):
         return None
-    vectors = model.unpack(await in_thread(model.note, note.text))
+    vectors = model.unpack(await in_thread(model.document, note.text))
     if not len(vectors):
         return None
-    return model.note_similarity(await corpus.cosines(vectors[:1]))
+    return model.document_similarity(await corpus.cosines(vectors[:1]))
 
 
 async def _by_terms(pipeline: Pipeline, corpus: Corpus, note: Note) -> Floats:

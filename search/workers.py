@@ -16,7 +16,7 @@ GATHER_SECONDS = 1.5
 
 
 class WorkerError(Exception):
-    """A failure whose message is safe to show and to log: it holds no address, key or note text."""
+    """A failure whose message is safe to show and to log: it holds no address, key or document text."""
 
 
 @asynccontextmanager
@@ -57,7 +57,7 @@ class Worker:
             try:
                 more = await self._step()
             except Exception as error:
-                # Only the type of other errors is shown, because a database's message may quote a note.
+                # Only the type of other errors is shown, because a database's message may quote a document.
                 problem = str(error) if isinstance(error, WorkerError) else f"It failed with {type(error).__name__}."
                 if problem != self.problem:
                     log.warning("%s is held up, and will be retried. %s", self._name, problem)

@@ -20,7 +20,6 @@ from bench.harness.server import Server
 from models.bounds import BATCH
 from models.notes.book import CAPACITY
 from models.revisions import Source
-from search.sources import VECTORS
 
 SOURCE_NOTES = 10_000
 MESSAGES_PER_CONVERSATION = 200
@@ -115,15 +114,15 @@ def _move(number: int, note: Note) -> dict[str, object]:
 
 def _copy_vectors(source: Path, target: Path, table: Source = Source.NOTE, lender: Source = Source.NOTE) -> None:
     """Give each row the vector of some other generated text, which costs a search the same as its own would."""
-    rows, vectors = table.table, VECTORS[table]
     with closing(sqlite3.connect(Folder(target).database)) as database, database:
         database.execute("ATTACH ? AS lender", [str(Folder(source).database)])
-        database.execute(f"""INSERT INTO {vectors} (agent_id, {rows}_id, model, data)
-            SELECT own.agent_id, own.id, lent.model, lent.data
-            FROM {rows} AS own JOIN lender.{VECTORS[lender]} AS lent
-            ON lent.{lender.table}_id = 1 + own.id % {SOURCE_NOTES}""")
-        database.execute(f"""INSERT OR REPLACE INTO index_progress (agent_id, target, revision)
-            SELECT id, (SELECT model FROM {vectors} LIMIT 1), revision FROM agent""")
+        database.execute(f"""INSERT INTO document_vector (agent_id, document_id, model, digest, data)
+            SELECT own.agent_id, own.document_id, lent.model, own.digest, lent.data
+            FROM change AS own JOIN lender.document_vector AS lent
+            ON lent.document_id = 3 * (1 + own.document_id / 3 % {SOURCE_NOTES}) + {lender:d}
+            WHERE own.source = {table:d} AND NOT own.departed""")
+        database.execute("""INSERT OR REPLACE INTO index_progress (agent_id, target, revision)
+            SELECT id, (SELECT model FROM document_vector LIMIT 1), revision FROM agent""")
 
 
 def scope(number: int) -> str:
@@ -165,7 +164,7 @@ def _copy_scopes(folder: Path, scopes: int) -> None:
             database.execute(f"PRAGMA {pragma}")
         # Building an index afterwards is several times quicker than adding to it row by row.
         indexes = database.execute("""SELECT name, sql FROM sqlite_master
-            WHERE type = 'index' AND tbl_name IN ('note', 'vector') AND sql IS NOT NULL""").fetchall()
+            WHERE type = 'index' AND tbl_name IN ('note', 'change') AND sql IS NOT NULL""").fetchall()
         for name, _ in indexes:
             database.execute(f'DROP INDEX "{name}"')
         ids = dict(database.execute("SELECT name, id FROM scope WHERE id > 0"))
@@ -186,7 +185,11 @@ def _copy_scopes(folder: Path, scopes: int) -> None:
         number = f"new.rowid + {offset}"
         copy("scope", "copied_scope", "id", id="new.id", name="new.name", pending=str(NOTES_PER_SCOPE))
         copy("note", "copied_note", "id", id=number, revision=number, scope_id="new.scope_id")
-        copy("vector", "copied_note", "note_id", id="NULL", note_id=number)
+        database.execute(f"""CREATE TEMP TABLE copied_document AS
+            SELECT scope_id, 3 * source AS source, {number} AS number FROM copied_note AS new ORDER BY number""")
+        document = {"id": "NULL", "document_id": "3 * new.number"}
+        copy("change", "copied_document", "document_id", **document, revision="new.number", scope_id="new.scope_id")
+        copy("document_vector", "copied_document", "document_id", **document)
         for _, statement in indexes:
             database.execute(statement)
         database.execute("""UPDATE scope SET revision = (SELECT MAX(revision) FROM note WHERE scope_id = scope.id)

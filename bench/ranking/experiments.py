@@ -19,9 +19,9 @@ NEUTRAL: dict[str, Any] = {
     **dict.fromkeys(("term_weight", "semantic_weight", "period_weight", "context_weight", "typicality_weight"), 0),
     **dict.fromkeys(("neighbour_share", "aside_penalty", "coverage_bonus"), 0),
     **dict.fromkeys(("lesson_min_share", "same_topic_per_gap", "same_topic_doubt", "change_bonus"), 0),
-    **dict.fromkeys(("long_note", "full_coverage_terms", "same_topic"), math.inf),
+    **dict.fromkeys(("long_document", "full_coverage_terms", "same_topic"), math.inf),
     "cut": 0,
-    "prior_notes": 1,
+    "prior_documents": 1,
 }
 
 # For each set and each of its conversations, the answers to its questions.

@@ -15,18 +15,19 @@ from bench.harness.memory import TOP, Note
 from bench.harness.metrics import Answer
 from bench.harness.transcripts import as_message
 from models.notes.filters import NoteFilter
+from models.revisions import Source
 from models.scopes import Partition, View
 from models.tables.agents import Agent
+from models.tables.notes import SETTLED
 from search.arrays import Rows
 from search.corpus.corpus import Corpus
-from search.corpus.episodes import MessageSegment
-from search.corpus.notes import NoteSegment
-from search.index.matching import Key, match
+from search.corpus.segment import Segment
+from search.index.matching import TermQuery, match
 from search.ranking.evidence import Evidence, TextMatches
 from search.ranking.score import first_page, rank
 from search.ranking.settings import RankingSettings
+from search.text.cues import spaced_terms
 from search.text.query import parse_query
-from search.text.searchable import searchable
 from search.vectors.model import Model, Vectors
 
 
@@ -39,8 +40,8 @@ class VectorCache:
         self._database = sqlite3.connect(path)
         self._database.execute("CREATE TABLE IF NOT EXISTS vector (key BLOB PRIMARY KEY, data BLOB)")
 
-    def note(self, text: str) -> bytes:
-        return self._cached("note", text, self.model.note)
+    def document(self, text: str) -> bytes:
+        return self._cached("note", text, self.model.document)
 
     def query(self, text: str) -> Vectors:
         data = self._cached("query", text, lambda text: self.model.query(text).tobytes())
@@ -85,7 +86,7 @@ async def retrieve(conversation: Conversation, vectors: VectorCache | None, now:
     gathered = []
     for question in conversation.questions:
         query = parse_query(question.text, now)
-        flagged = {flag: index.rows(Key("flag", flag)) for flag in query.flags}
+        flagged = {flag: index.rows(TermQuery("flag", flag)) for flag in query.flags}
         text = TextMatches(await match(query.terms, index.fetch), flagged, complete=True)
         semantic = np.full(corpus.size, np.nan, np.float32)
         if vectors and len(embedded := vectors.query(question.text)):
@@ -95,16 +96,21 @@ async def retrieve(conversation: Conversation, vectors: VectorCache | None, now:
 
 
 def _corpus(conversation: Conversation, vectors: VectorCache | None, now: datetime) -> Corpus:
-    def stored(id: int, note: Note) -> tuple[object, ...]:
-        created, vector = note.created_at or now, vectors and vectors.note(note.text)
+    def stored(id: int, note: Note) -> dict[str, object]:
+        """The row that the segment's query would give."""
+        created, vector = note.created_at or now, vectors and vectors.document(note.text)
+        row = {"id": id, "revision": id, "created": created, "text": note.text, "data": vector}
         if conversation.as_messages:
-            return id, id, created, note.text, vector, created, "USER", as_message(note)["speaker"]
-        return id, id, created, note.text, vector, note.kind, note.status, note.importance, "[]", created, 0
+            # The text names its speaker already, so `role` alone tells the speakers apart.
+            return row | {"conversation_id": created, "role": as_message(note)["speaker"], "speaker": None}
+        row |= {"kind": note.kind, "status": note.status, "importance": note.importance, "reinforced": created}
+        is_open, is_settled = (note.kind == "PROMISE" and note.status in one for one in (["OPEN"], SETTLED))
+        return row | {"lesson": note.kind == "LESSON", "open_promise": is_open, "settled_promise": is_settled}
 
-    kind = MessageSegment if conversation.as_messages else NoteSegment
-    segment = kind(Partition(0), vectors.model if vectors else None)
-    if notes := conversation.notes:
-        segment.apply([stored(id, note) for id, note in enumerate(notes)])
+    source = Source.MESSAGE if conversation.as_messages else Source.NOTE
+    segment = Segment(source, Partition(0), vectors.model if vectors else None)
+    if rows := [stored(id, note) for id, note in enumerate(conversation.notes)]:
+        segment.apply({name: [row[name] for row in rows] for name in rows[0]})
     return Corpus(View(Agent(), "", 0), [segment])
 
 
@@ -114,13 +120,14 @@ class _Index:
     def __init__(self, notes: list[Note]) -> None:
         self._rows: dict[str, list[int]] = defaultdict(list)
         for row, note in enumerate(notes):
-            for term in searchable(note.text, "[]"):
+            for term in spaced_terms(note.text).split():
                 self._rows[term].append(row)
-        self._terms = list(self._rows)
+        self._terms = dict(enumerate(f" {term} " for term in self._rows))
 
-    def rows(self, key: Key) -> Rows:
-        terms = [key.text] if key.mode in ("exact", "flag") else key.among(self._terms)
-        return np.array(sorted({row for term in terms for row in self._rows[term]}), np.intp)
+    def rows(self, query: TermQuery) -> Rows:
+        exact = query.mode in ("exact", "flag")
+        terms = [query.text] if exact else [self._terms[at].strip() for at in query.holders(self._terms)]
+        return np.array(sorted({row for term in terms for row in self._rows.get(term, ())}), np.intp)
 
-    async def fetch(self, keys: list[Key]) -> dict[Key, Rows]:
-        return {key: self.rows(key) for key in keys}
+    async def fetch(self, queries: list[TermQuery]) -> dict[TermQuery, Rows]:
+        return {query: self.rows(query) for query in queries}

@@ -3,11 +3,12 @@
 import re
 from zoneinfo import ZoneInfo
 
+from models import revisions
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store, Transaction
 from models.errors import Code, ServiceError, invalid, not_found
+from models.scopes import Partition
 from models.tables.agents import UNSCOPED, Agent, Scope
-from models.tables.notes import Erasure
 
 DEFAULT = "default"
 _NAME = re.compile(r"[A-Za-z0-9._:-]{1,64}")
@@ -51,9 +52,7 @@ async def erase(store: Store, agent_id: int) -> None:
     """Erase the agent with everything that it holds, including its keys."""
 
     async def work(tx: AgentTransaction) -> None:
-        await Erasure.filter(agent_id=agent_id, note_id__isnull=False).delete()
-        gone = "INSERT INTO erasure (agent_id, scope_id, revision) SELECT agent_id, id, 0 FROM scope WHERE agent_id = ?"
-        await store.sql(gone, agent_id)
+        await revisions.record_erased(tx, Partition(agent_id))
         await tx.agent.delete()
         tx.emit(Topic.AGENTS)
 

@@ -64,7 +64,6 @@ async def _prepare(backup: Path, temporary: Path) -> None:
     with closing(sqlite3.connect(temporary)) as connection, connection:
         connection.execute("DELETE FROM placement")
         connection.execute("DELETE FROM search_index")
-        connection.execute("DELETE FROM index_progress")
 
 
 def _back_up_replaced(database: Path, temporary: Path) -> Path:

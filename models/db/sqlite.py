@@ -39,7 +39,9 @@ WRITER_PRAGMAS = (
     "busy_timeout = 0",
 )
 _SELECT = re.compile(r"\s*SELECT\b")
-_WRITES_ONE_ROW = re.compile(r'INSERT INTO [^()]+\([^()]+\)\s+VALUES \([^()]+\)|UPDATE [^()]+ WHERE "?id"? ?= ?\?')
+_WRITES_ONE_ROW = re.compile(
+    r'(?s)INSERT INTO [^()]+\([^()]+\)\s+VALUES \([^()]+\)(\s+ON CONFLICT .*)?|UPDATE [^()]+ WHERE "?id"? ?= ?\?'
+)
 _FILE_STATE = "SELECT * FROM pragma_user_version, pragma_page_count, pragma_page_size"
 _writing: ContextVar[bool] = ContextVar("writing", default=False)
 

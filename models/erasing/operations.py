@@ -11,10 +11,10 @@ from models.errors import not_found
 from models.notes import edits, storage
 from models.reflections import experience
 from models.revisions import Source
-from models.scopes import UNWRITTEN, View
+from models.scopes import UNWRITTEN, Partition, View
 from models.tables.agents import ApiKey, Receipt, Scope
 from models.tables.conversations import Conversation, Message
-from models.tables.notes import Erasure, Note, NoteKind
+from models.tables.notes import Note, NoteKind
 from models.tables.reflections import Experience, Reflection
 
 
@@ -99,8 +99,8 @@ async def erase_scope(store: Store, view: View) -> ScopeErased:
                 await revisions.delete_all(tx, source, scope_id, "scope_id", scope_id)
             for table in (Conversation, Reflection, Receipt):
                 await table.filter(scope_id=scope_id).delete()
+            await revisions.record_erased(tx, Partition(tx.agent.id, scope_id))
             await Scope.filter(id=scope_id).delete()
-            await Erasure.create(agent_id=tx.agent.id, scope_id=scope_id, note_id=None, revision=0)
         return erased
 
     return await store.erase(view.agent.id, work)

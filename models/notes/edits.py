@@ -12,7 +12,6 @@ from models.db.store import AgentTransaction, Store
 from models.errors import invalid, not_found
 from models.masking import masked
 from models.notes import content, history, keyed, saving, sharing, storage
-from models.tables.derived import Vector
 from models.tables.notes import ArchiveReason, Note, NoteKind, NoteOrigin, NoteStatus
 
 T = TypeVar("T")
@@ -49,8 +48,6 @@ async def update(
         note.rewritten |= by_person and note.text != before.text
         if vars(note) != vars(before):
             await storage.write_notes(tx, [note])
-        if note.text != before.text:
-            await Vector.filter(note_id=note.id).delete()
         archived = await sharing.take_effect(tx, [note]) if note.shared and not before.shared else []
         if note.status is not before.status:
             if successor := await _successor_in_force(before):

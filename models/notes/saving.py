@@ -16,7 +16,6 @@ from models.notes.content import Content, checked_text
 from models.plumbing.pacing import paced
 from models.scopes import View
 from models.tables.agents import Scoped
-from models.tables.derived import Vector
 from models.tables.notes import REFLECTED, ArchiveReason, Evidence, Note, NoteKind, NoteOrigin, NoteStatus
 from models.tables.reflections import Experience
 
@@ -122,7 +121,6 @@ async def add(
     loaded = {note.id: note for note in older.values()}
     holders = {note.key: loaded.setdefault(note.id, note) for note in await keyed.holders(tx, new_notes)}
     known = await _repeated(tx, new_notes, loaded)
-    spelt = [(note, note.text) for note in known.values()]
     were_private = [note for note in known.values() if note.is_private]
     private_ids = [note.id for note in loaded.values() if note.is_private]
     yielding = [loaded.setdefault(note.id, note) for note in await sharing.yielding_to(tx.store, private_ids)]
@@ -165,8 +163,6 @@ async def add(
             holders[note.key] = result.note
 
     await storage.write_notes(tx, (result.note for result in results))
-    if respelt := [note.id for note, text in spelt if note.text != text]:
-        await Vector.filter(note_id__in=respelt).delete()
     await storage.supersede(tx, list(superseded.values()))
     for old, successor in waiting:
         old.yields_to_id = successor.id

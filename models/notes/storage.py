@@ -120,7 +120,7 @@ async def delete_notes(tx: AgentTransaction, notes: Sequence[Note]) -> None:
 
 
 async def move_notes(tx: AgentTransaction, notes: Sequence[Note], scope_id: int) -> None:
-    await revisions.record_departures(tx, Source.NOTE, notes)
+    await revisions.record_departures(tx, Source.NOTE, notes, moving=True)
     for note in notes:
         note.update_from_dict({"scope_id": scope_id, "shared": False, "shared_position": None, "yields_to_id": None})
     # The history moves too, so the move itself makes no version.

@@ -16,7 +16,6 @@ from models.plumbing.pacing import offload
 from models.reflections import period
 from models.revisions import Source
 from models.scopes import View
-from models.tables.derived import ExperienceVector
 from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus, Study
 
 # The id of an experience that could not be stored. No row has it.
@@ -80,7 +79,7 @@ async def record(store: Store, view: View, entry: Entry, key: str | None = None,
 async def add_all(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
     for row in rows:
         revise(tx, row)
-    await tx.store.insert(rows)
+    await revisions.insert(tx, rows)
     await _count(tx, sum(map(_counted_in, rows), Counter()))
     await revisions.publish(tx, Source.EXPERIENCE, [row for row in rows if row.revision])
     for scope_id in {row.scope_id for row in rows}:
@@ -121,9 +120,8 @@ async def settle(
             experience.status, experience.settled_at = status, tx.now
         if succeeded is not None:
             experience.succeeded = succeeded
-        if result not in (None, experience.result):
+        if result is not None:
             experience.result = result
-            await ExperienceVector.filter(experience_id=experience.id).delete()
         if experience.outcome is False and was is not False:
             await _study_again(experience)
         revise(tx, experience)
@@ -139,7 +137,8 @@ async def settle(
 
 
 async def clear_result(tx: AgentTransaction, experience: Experience) -> None:
-    await ExperienceVector.filter(experience_id=experience.id).delete()
+    """Erase its result. Search takes this for an erasure of the whole, followed by a new text."""
+    await revisions.record_departures(tx, Source.EXPERIENCE, [experience])
     experience.update_from_dict({"result": None, "revision": revisions.take(tx)})
     await experience.save()
     await _changed(tx, experience, {})

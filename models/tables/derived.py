@@ -1,11 +1,31 @@
-"""What search derives from notes, messages and experience. All of it can be made again."""
+"""What search derives from its documents, which are notes, messages and experience."""
 
 from tortoise import fields
 
 from models.tables.agents import Owned, Row
-from models.tables.conversations import Message
-from models.tables.notes import Note
-from models.tables.reflections import Experience
+
+
+class Change(Row):
+    # The last change to a document in a scope. The index, the vectors and the caches all catch up from this table.
+    # A row without a document says that its scope is gone. It has no foreign key, since it outlives what it tells of.
+
+    agent_id = fields.BigIntField()
+    scope_id = fields.BigIntField()
+    source = fields.SmallIntField(db_default=0)
+    document_id = fields.BigIntField(null=True)
+    revision = fields.BigIntField(db_default=0)
+    # Whether the document was erased, or moved to another scope.
+    departed = fields.BooleanField(db_default=True)
+    # The revision at which it last did so. An index that held it before then has words that must go.
+    departed_revision = fields.BigIntField(db_default=0)
+    # A checksum of its text, and its size in bytes.
+    digest = fields.BigIntField(db_default=0)
+    size = fields.IntField(db_default=0)
+
+    class Meta:
+        table = "change"
+        unique_together = (("document_id", "scope_id"),)
+        indexes = (("agent_id", "revision"), ("scope_id", "revision"))
 
 
 class SearchIndex(Row):
@@ -26,7 +46,7 @@ class SearchIndex(Row):
 
 
 class Placement(Row):
-    # An index holds a scope's notes up to `revision`. The notes past it are its queue.
+    # An index holds a scope's documents up to `revision`. The changes past it are its queue.
     # The row outlives an erased scope, to tell which index has its words.
 
     index: fields.ForeignKeyRelation[SearchIndex] = fields.ForeignKeyField("elysium.SearchIndex", related_name=False)
@@ -42,7 +62,7 @@ class Placement(Row):
 
 
 class IndexProgress(Owned):
-    # How far `target`, an embedding model, has come through an agent's revisions. The notes past it are its queue.
+    # How far `target`, an embedding model, has come through an agent's revisions. The changes past it are its queue.
 
     target = fields.CharField(128)
     revision = fields.BigIntField(default=0)
@@ -52,37 +72,16 @@ class IndexProgress(Owned):
         unique_together = (("agent", "target"),)
 
 
-class Vector(Owned):
-    # `data` holds one vector for each passage of the note, as little-endian 16-bit floats.
+class DocumentVector(Owned):
+    # `data` holds one vector for each passage of the document, as little-endian 16-bit floats.
+    # They count only while `digest` is that of the document's last change.
 
-    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
-    note_id: int
+    document_id = fields.BigIntField()
     model = fields.CharField(128)
+    digest = fields.BigIntField()
     data = fields.BinaryField()
 
     class Meta:
-        table = "vector"
-        unique_together = (("note", "model"),)
-        indexes = (("agent_id", "id"),)
-
-
-class MessageVector(Row):
-    message: fields.ForeignKeyRelation[Message] = fields.ForeignKeyField("elysium.Message", related_name=False)
-    agent_id = fields.BigIntField()
-    model = fields.CharField(128)
-    data = fields.BinaryField()
-
-    class Meta:
-        table = "message_vector"
-        unique_together = (("message", "model"),)
-
-
-class ExperienceVector(Row):
-    experience: fields.ForeignKeyRelation[Experience] = fields.ForeignKeyField("elysium.Experience", related_name=False)
-    agent_id = fields.BigIntField()
-    model = fields.CharField(128)
-    data = fields.BinaryField()
-
-    class Meta:
-        table = "experience_vector"
-        unique_together = (("experience", "model"),)
+        table = "document_vector"
+        unique_together = (("document_id", "model"),)
+        indexes = (("agent_id",),)

@@ -245,21 +245,6 @@ class NoteTag(Row):
         )
 
 
-class Erasure(Row):
-    # Tells the index and the caches that a row has left a scope; without `note_id`, that the scope is gone.
-
-    agent_id = fields.BigIntField()
-    scope_id = fields.BigIntField(db_default=0)
-    # The row's `Source`, and its id in that table.
-    source = fields.SmallIntField(db_default=0)
-    note_id = fields.BigIntField(null=True)
-    revision = fields.BigIntField()
-
-    class Meta:
-        table = "erasure"
-        indexes = (("agent_id", "revision"), ("scope_id", "revision"), ("note_id",))
-
-
 class Evidence(Row):
     note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
     note_id: int

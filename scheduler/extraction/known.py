@@ -31,7 +31,7 @@ async def related(engine: Engine, view: View, messages: Sequence[Message]) -> tu
         for message in messages:
             if query := message.text.strip()[:QUERY_CHARACTERS]:
                 found = await engine.search(view, query, _open(KINDS), MATCHES_PER_MESSAGE)
-                matches.append([hit.note for hit in found.hits if hit.note.scope_id == view.scope_id])
+                matches.append([hit.document for hit in found.hits if hit.document.scope_id == view.scope_id])
     own = replace(view, reads_unscoped=False)
     facts = _open([kind for kind in KINDS if kind is not NoteKind.PROMISE])
     strongest = await listing.page(engine.store, own, facts, Order("strongest", "weight"), MAX_NOTES, None)

@@ -37,7 +37,7 @@ async def evicted_matches(engine: Engine, view: View, failures: Sequence[Item]) 
     for query in list(dict.fromkeys(item.in_words for item in failures))[:MAX_SEARCHES]:
         with suppress(ServiceError):  # A reflection goes on while search is unavailable.
             found = await engine.search(own, query, ARCHIVED_LESSONS, MAX_ARCHIVED)
-            matches.append([hit.note for hit in found.hits if _may_return(hit.note)])
+            matches.append([hit.document for hit in found.hits if _may_return(hit.document)])
     best = {lesson.id: lesson for lesson in chain.from_iterable(zip_longest(*matches)) if lesson}
     return list(best.values())[:MAX_ARCHIVED]
 

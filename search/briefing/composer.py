@@ -13,6 +13,7 @@ from models.db.store import Store
 from models.notes.filters import NoteFilter
 from models.notes.promises import Counts, by_urgency, in_scopes
 from models.reflections import wakeups
+from models.revisions import Source
 from models.scopes import View
 from models.tables.agents import Limit
 from models.tables.conversations import Message
@@ -23,9 +24,8 @@ from search.briefing import episodes
 from search.briefing.episodes import Recalled
 from search.briefing.layout import Layout, Section
 from search.corpus.corpus import Corpus
-from search.episodes import Episodes
 from search.lines import experience_line, message_line
-from search.pipeline import Parsed, Pipeline
+from search.pipeline import Pipeline, Retrieved, Search
 from search.ranking.topic import outdone
 from search.text.quoting import quoted
 
@@ -91,7 +91,7 @@ class Candidates:
     strongest: list[Note]
     # The ids of the matching lessons beside which another is closer to the situation.
     outdone: list[int]
-    degraded: bool
+    degraded: bool = False
 
 
 async def compose(
@@ -101,10 +101,11 @@ async def compose(
     bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
     agent = view.agent
     now = store.now().astimezone(agent.zone)
-    parsed = await pipeline.parse(situation, now) if (situation := (situation or "").strip()) else None
-    found = await _candidates(pipeline, view, parsed, max_characters, now, thorough)
-    recalled = await episodes.recall(Episodes(store, pipeline, view, parsed, now, thorough)) if parsed else Recalled()
-    found = replace(found, degraded=found.degraded or recalled.degraded)
+    search = Search(pipeline, view, now, thorough, (situation or "").strip())
+    retrieved = await search.retrieve(Source if search.text else [Source.NOTE])
+    found = await _candidates(search, retrieved[Source.NOTE], max_characters)
+    recalled = await episodes.recall(store, search, retrieved) if search.text else Recalled()
+    found = replace(found, degraded=search.degraded)
     open_goals = await episodes.open_goals(store, view)
     agent_limits = await limits.of(store, agent.id)
     pending = await wakeups.announced_to(store, view)
@@ -212,10 +213,7 @@ def _fill(
     lessons.notes, lessons.lines = [lessons.notes[at] for at in order], [lessons.lines[at] for at in order]
 
 
-async def _candidates(
-    pipeline: Pipeline, view: View, parsed: Parsed | None, budget: int, now: datetime, thorough: bool
-) -> Candidates:
-    retrieved = await pipeline.retrieve(view, parsed)
+async def _candidates(search: Search, retrieved: Retrieved, budget: int) -> Candidates:
     corpus = retrieved.corpus
     unarchived = corpus.passing(UNARCHIVED)
     promised = corpus.passing(OPEN_PROMISES)
@@ -228,20 +226,17 @@ async def _candidates(
     strongest = strongest[: np.searchsorted(np.cumsum(sizes), 2 * budget) + 1]
     lessons = _strongest(corpus, book, MAX_STRONGEST)
     limit = min(max(MATCHES, budget // CHARACTERS_PER_MATCH), bounds.PAGE)
-    matches, relevances = pipeline.rank(retrieved, unarchived & ~promised, now, lenient=True)
-    degraded = retrieved.degraded
-    if parsed and thorough:
-        matches, _, degraded = await pipeline.rerank(retrieved, parsed.text, matches, relevances, UNARCHIVED, now)
+    matches, _ = await search.rank(retrieved, unarchived & ~promised, lenient=True)
     matches = matches[: limit + book[matches].sum()]
 
     groups = [np.flatnonzero(promised), matches, lessons, strongest]
-    notes = await pipeline.loader.load(corpus, np.concatenate(groups), UNARCHIVED)
+    notes = await search.pipeline.loader.load(corpus, np.concatenate(groups), UNARCHIVED)
     notes = {id: note for id, note in notes.items() if not note.is_discredited}
     promises, *others = ([notes[id] for id in corpus.ids(rows) if id in notes] for rows in groups)
     still_open = [promise for promise in promises if promise.status is NoteStatus.OPEN]
     rivals = matches[book[matches] & np.isin(corpus["id"][matches], list(notes))]
     behind = corpus.ids(rivals[outdone(retrieved.evidence, rivals)]) if retrieved.evidence and len(rivals) > 1 else []
-    return Candidates(by_urgency(still_open, view.agent.zone), others[0], others[1], others[2], behind, degraded)
+    return Candidates(by_urgency(still_open, search.view.agent.zone), others[0], others[1], others[2], behind)
 
 
 def _strongest(corpus: Corpus, among: Mask, limit: int) -> Rows:

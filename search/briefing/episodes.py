@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from models.db.store import Store
-from models.notes.filters import NoteFilter
 from models.reads import related
+from models.revisions import Source
 from models.scopes import View
 from models.tables.conversations import Message
 from models.tables.reflections import Experience
 from search.arrays import Rows
 from search.corpus.corpus import Corpus
-from search.episodes import Episodes
 from search.lines import SHORT_REPLY
+from search.pipeline import UNFILTERED, Retrieved, Search
 from search.ranking.score import level
 
 MAX_GOALS = 10
@@ -21,7 +21,6 @@ MAX_TRIED = 5
 # Failures come first, and leave some places to what worked.
 MAX_FAILURES = 3
 MAX_MESSAGES = 10
-EVERYTHING = NoteFilter()
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,6 @@ class Recalled:
 
     tried: list[Experience] = field(default_factory=list)
     said: list[Quotation] = field(default_factory=list)
-    degraded: bool = False
 
 
 async def open_goals(store: Store, view: View) -> list[Experience]:
@@ -58,37 +56,36 @@ async def open_goals(store: Store, view: View) -> list[Experience]:
     return await store.rows(Experience, query, view.scope_id)
 
 
-async def recall(episodes: Episodes) -> Recalled:
-    """A turn is stored as a thought and as messages, and is shown once. Only a thought can show an outcome."""
-    tried, said = await _tried(episodes), await _said(episodes)
+async def recall(store: Store, search: Search, retrieved: dict[Source, Retrieved]) -> Recalled:
+    """Find what was tried and said. A turn that is stored as both is shown once, as a thought if it has an outcome."""
+    tried, said = (
+        await _tried(search, retrieved[Source.EXPERIENCE]),
+        await _said(store, search, retrieved[Source.MESSAGE]),
+    )
     tried = [turn for turn in tried if turn.succeeded is not None or not any(one.is_reply_of(turn) for one in said)]
     said = [one for one in said if not any(one.is_question_of(turn) or one.is_reply_of(turn) for turn in tried)]
-    return Recalled(tried, said, episodes.degraded)
+    return Recalled(tried, said)
 
 
-async def _tried(episodes: Episodes) -> list[Experience]:
-    retrieved = await episodes.retrieve(Experience)
+async def _tried(search: Search, retrieved: Retrieved) -> list[Experience]:
     corpus = retrieved.corpus
-    rows, relevances = await episodes.rank(retrieved, corpus.passing(EVERYTHING) & corpus["tried"])
+    rows, relevances = await search.rank(retrieved, corpus.passing(UNFILTERED) & corpus["tried"])
     # Of several attempts at the same thing, the latest says most about how it goes now.
     same = level(relevances)
     rows = rows[np.lexsort((-corpus["id"][rows] * same, -corpus["created"][rows] * same, ~same))]
     rows = _distinct(corpus, rows)[: 2 * MAX_TRIED]
     failures, others = rows[corpus["failed"][rows]], rows[~corpus["failed"][rows]]
     failures = failures[: max(MAX_FAILURES, MAX_TRIED - len(others))]
-    return await episodes.load(Experience, corpus.ids(np.concatenate([failures, others])[:MAX_TRIED]))
+    return await search.load(corpus, np.concatenate([failures, others])[:MAX_TRIED])
 
 
-async def _said(episodes: Episodes) -> list[Quotation]:
-    """Tool output and system prompts are not quoted, since nobody said them."""
-    retrieved = await episodes.retrieve(Message)
+async def _said(store: Store, search: Search, retrieved: Retrieved) -> list[Quotation]:
+    """Find quotations. Tool output and system prompts are left out, since nobody said them."""
     corpus = retrieved.corpus
-    rows, _ = await episodes.rank(retrieved, corpus.passing(EVERYTHING) & corpus["spoken"])
-    messages = await episodes.load(Message, corpus.ids(_distinct(corpus, rows)[:MAX_MESSAGES]))
+    rows, _ = await search.rank(retrieved, corpus.passing(UNFILTERED) & corpus["spoken"])
+    messages = await search.load(corpus, _distinct(corpus, rows)[:MAX_MESSAGES])
     short = [message.id for message in messages if len(message.text) <= SHORT_REPLY]
-    before = (
-        dict(zip(short, await related.neighbours(episodes.store, short, before=True), strict=True)) if short else {}
-    )
+    before = dict(zip(short, await related.neighbours(store, short, before=True), strict=True)) if short else {}
     return [Quotation(message, before.get(message.id)) for message in messages]
 
 

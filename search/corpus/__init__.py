@@ -1,1 +1,1 @@
-"""The in-memory copy of what search needs to know about notes, cached by scope."""
+"""The in-memory copy of what search needs to know about documents, cached by scope."""

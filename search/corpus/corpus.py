@@ -1,4 +1,4 @@
-"""The notes that one search sees: the segment of its scope after the shared one, as if they were a single array."""
+"""The documents that one search sees: the segment of its scope after the shared one, as if they were a single array."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -27,9 +27,9 @@ class Slice(NamedTuple):
 
 
 class Corpus:
-    """Its size is fixed, so the notes that arrive during a search are left to the next one."""
+    """Its size is fixed, so the documents that arrive during a search are left to the next one."""
 
-    # False if the words or the vector of some note could not be had in time.
+    # False if the words or the vector of some document could not be had in time.
     complete = True
 
     def __init__(self, view: View, segments: Sequence[Segment]) -> None:
@@ -39,7 +39,7 @@ class Corpus:
         starts = accumulate((segment.size for segment in filled), initial=0)
         self.slices = [Slice(segment, start, segment.size) for segment, start in zip(filled, starts, strict=False)]
         self.size = sum(segment.size for segment in filled)
-        # Rows of erased notes stay, and do not count.
+        # Rows of erased documents stay, and do not count.
         self.count = self.size - sum(segment.erased for segment in filled)
 
     def __getitem__(self, column: str) -> NDArray[Any]:
@@ -65,6 +65,13 @@ class Corpus:
         """For each row, its best passage against the best of `vectors`; NaN without a vector."""
         return np.concatenate([await one.matrix.cosines(vectors, size) for one, _, size in self.slices if one.matrix])
 
+    def passage_similarities(self, row: int, vectors: Vectors) -> Floats:
+        """Return the similarity of each of a row's passages to a query's vectors, or a single 0 if either has none."""
+        segment, start, _ = next(part for part in self.slices if row < part.start + part.size)
+        if not segment.matrix or not len(vectors) or not len(passages := segment.matrix.of(row - start)):
+            return np.zeros(1)
+        return segment.matrix.model.query_similarity((passages @ vectors.T).max(axis=1)).astype(float)
+
     @cached_property
     def neighbours(self) -> Neighbours | None:
         """Only messages have any, and a search sees just one segment of those."""
@@ -74,7 +81,7 @@ class Corpus:
         return Neighbours(self["previous"], np.where(following < self.size, following, NO_NEIGHBOUR), self["reply"])
 
     def typicality(self, rows: Rows) -> Floats:
-        """Each note's similarity to the average note. It is near 0 while there are too few for an average."""
+        """Each document's similarity to the average document. It is near 0 while there are too few for an average."""
         mean, confidence = self._average
         if not confidence:
             return np.zeros(len(rows))
@@ -85,7 +92,7 @@ class Corpus:
         return confidence * similarity
 
     def similarity(self, rows: Rows, typicality: Floats, to: int) -> Floats:
-        """Each note's cosine with the one at position `to`, after the average note is subtracted from both."""
+        """Each document's cosine with the one at position `to`, after the average document is subtracted from both."""
         vectors, missing = self._vectors(rows)
         if missing[to]:
             return np.full(len(rows), np.nan)
@@ -97,14 +104,14 @@ class Corpus:
 
     @cached_property
     def _average(self) -> tuple[Vectors, float]:
-        """The mean of the notes' vectors, and how far it can be trusted, from 0 to 1."""
+        """The mean of the documents' vectors, and how far it can be trusted, from 0 to 1."""
         matrices = [segment.matrix for segment, _, _ in self.slices if segment.matrix]
-        notes = sum(matrix.notes for matrix in matrices)
-        mean = np.sum([matrix.sum for matrix in matrices], axis=0) / max(notes, 1)
-        return mean.astype(np.float32), notes / (notes + DEFAULTS.prior_notes)
+        documents = sum(matrix.documents for matrix in matrices)
+        mean = np.sum([matrix.sum for matrix in matrices], axis=0) / max(documents, 1)
+        return mean.astype(np.float32), documents / (documents + DEFAULTS.prior_documents)
 
     def _vectors(self, rows: Rows) -> tuple[Vectors, Mask]:
-        """The vector of each note's first passage, and which notes have none."""
+        """The vector of each document's first passage, and which documents have none."""
         vectors = np.zeros((len(rows), self.model.dimensions if self.model else 0), np.float32)
         missing = np.ones(len(rows), bool)
         for segment, at, own_rows in self._split(rows):
@@ -116,14 +123,14 @@ class Corpus:
 
     def _similarity(self, vectors: Vectors, vector: Vectors) -> Floats:
         assert self.model
-        return self.model.note_similarity(np.vecdot(vectors, vector)).astype(float)
+        return self.model.document_similarity(np.vecdot(vectors, vector)).astype(float)
 
     def _joined(self, read: Callable[[Segment], NDArray[Any]]) -> NDArray[Any]:
         parts = [read(segment)[:size] for segment, _, size in self.slices]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def _split(self, rows: Rows) -> Iterator[tuple[Segment, Rows, Rows]]:
-        """For each segment, the positions in `rows` of its notes, and their rows in the segment."""
+        """For each segment, the positions in `rows` of its documents, and their rows in the segment."""
         for segment, start, size in self.slices:
             at = np.flatnonzero((rows >= start) & (rows < start + size))
             yield segment, at, rows[at] - start

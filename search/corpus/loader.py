@@ -1,17 +1,20 @@
-"""What a search reads from the database beside its corpus: which notes pass a filter, and the whole notes."""
+"""What a search reads from the database beside its corpus: which rows pass a filter, and the whole documents."""
 
-from collections import OrderedDict
+from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 
 from models.db.ids import sql_list
 from models.db.store import Store
 from models.notes import listing, past
 from models.notes.filters import NoteFilter
+from models.revisions import Source
+from models.tables.conversations import Message
 from models.tables.notes import Note
+from models.tables.reflections import Experience
 from search.arrays import Mask, Rows
 from search.corpus.corpus import Corpus
-from search.corpus.notes import applies
 from search.corpus.past import PastCorpus
 
 CACHE_BYTES = 32 * 2**20
@@ -19,15 +22,16 @@ CACHE_BYTES = 32 * 2**20
 NOTE_BYTES = 1_500
 
 
-class NoteLoader:
+class Loader:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._cache: OrderedDict[int, Note] = OrderedDict()
-        self._nbytes = 0
+        self._notes = LRUCache[int, Note](CACHE_BYTES, lambda n: NOTE_BYTES + len(n.text) + len(n.metadata_json or ""))
 
     async def eligible(self, corpus: Corpus, filter: NoteFilter) -> Mask:
-        """The rows that pass the filter. The database is asked about the conditions that segments cannot apply."""
-        if not applies(filter):
+        """Return the rows that pass the filter. The database is asked about what segments do not know of notes."""
+        unknown = filter.key, filter.metadata, filter.any_tags, filter.shared
+        known = all(condition is None for condition in unknown) and filter.tags == filter.exact_tags
+        if corpus.source is Source.NOTE and not known:
             passing = np.isin(corpus["id"], await listing.ids(self._store, corpus.view, filter))
         elif isinstance(corpus, PastCorpus):
             passed_then = np.isin(corpus["id"], await listing.changed_ids(self._store, corpus.view, filter))
@@ -36,28 +40,22 @@ class NoteLoader:
             return corpus.passing(filter)
         return passing & ~corpus.hidden if isinstance(corpus, PastCorpus) else passing
 
-    async def load(self, corpus: Corpus, rows: Rows, filter: NoteFilter) -> dict[int, Note]:
-        """Return the notes by id, without any that have been erased or have left the filter since they were ranked."""
+    async def load(self, corpus: Corpus, rows: Rows, filter: NoteFilter) -> dict[int, Any]:
+        """Return the documents by id, without those that were erased, or notes that left the filter, since ranking."""
+        if corpus.source is not Source.NOTE:
+            return {one.id: one for one in await self._read(corpus.source, corpus.ids(rows))}
         if filter.as_of:
             then = await past.notes(self._store, corpus.ids(rows), filter.as_of)
             return {note.id: note for note in then if corpus.view.sees(note)}
         rows = rows[corpus.passing(filter, rows)]
         revisions = dict(zip(corpus.ids(rows), corpus["revision"][rows].tolist(), strict=True))
-        cache = self._cache
-        notes = {id: cache[id] for id, revision in revisions.items() if id in cache and cache[id].revision == revision}
-        for id in notes:
-            cache.move_to_end(id)
-        if missing := [id for id in revisions if id not in notes]:
-            read = await self._store.rows(Note, f"SELECT * FROM note WHERE id IN ({sql_list(missing)})")
-            if any(note.revision != revisions[note.id] for note in read):
-                read = await listing.among(self._store, corpus.view, filter, missing)
-            for note in read:
-                self._nbytes += _size(note) - _size(cache.pop(note.id, None))
-                notes[note.id] = cache[note.id] = note
-            while self._nbytes > CACHE_BYTES:
-                self._nbytes -= _size(cache.popitem(last=False)[1])
-        return notes
+        notes = {id: note for id, at in revisions.items() if (note := self._notes.get(id)) and note.revision == at}
+        read = await self._read(Source.NOTE, missing := [id for id in revisions if id not in notes])
+        if any(note.revision != revisions[note.id] for note in read):
+            read = await listing.among(self._store, corpus.view, filter, missing)
+        self._notes.update(fresh := {note.id: note for note in read})
+        return notes | fresh
 
-
-def _size(note: Note | None) -> int:
-    return NOTE_BYTES + len(note.text) + len(note.metadata_json or "") if note else 0
+    async def _read(self, source: Source, ids: list[int]) -> list[Any]:
+        query = f"SELECT * FROM {source.table} WHERE id IN ({sql_list(ids)})"
+        return await self._store.rows((Note, Message, Experience)[source], query) if ids else []

@@ -9,16 +9,18 @@ from numpy.typing import NDArray
 
 from models import decay
 from models.db.store import Store
-from models.notes import past
 from models.plumbing.pacing import paced
 from models.scopes import Partition
+from search import queries
 from search.arrays import Mask, Rows
 from search.corpus.corpus import Corpus
-from search.corpus.notes import NoteSegment
-from search.corpus.segment import PENDING, Segment
-from search.corpus.versions import VersionSegment
+from search.corpus.segment import PENDING, Segment, columns_of
+from search.text.cues import spaced_terms
 from search.vectors.model import Vectors
 
+PAGE = 100
+# How much earlier text one search reads. Analysing this much takes about a second.
+BYTES_TO_READ = 2**20
 # For each note that has changed since the moment, the version that counted then.
 CHANGE = np.dtype([("note", np.int64), ("version", np.int64), ("importance", np.int8), ("reworded", np.bool_)])
 # The columns that describe a note rather than its words.
@@ -28,28 +30,26 @@ NOTE_COLUMNS = ("id", "importance", "created", "reinforced", "weight", "lesson")
 class PastCorpus(Corpus):
     """Rows that did not count at the moment look erased. A reworded note is one of them, and its version stands in."""
 
-    def __init__(
-        self, present: Corpus, versions: Sequence[VersionSegment], changes: NDArray[Any], moment: datetime
-    ) -> None:
+    def __init__(self, present: Corpus, versions: Sequence[Segment], changes: NDArray[Any], moment: datetime) -> None:
         super().__init__(present.view, [*(part.segment for part in present.slices), *versions])
         self._columns = {
             name: Corpus.__getitem__(self, name).copy() for name in (*NOTE_COLUMNS, "erased", "settled_promise")
         }
-        notes = self._rows(NoteSegment, changes["note"])
+        notes = self._rows(changes["note"], earlier=False)
         changes, notes = changes[notes >= 0], notes[notes >= 0]
         self._rewind(notes, changes["importance"], moment.timestamp())
         # A promise that has changed since may have been open then.
         self["settled_promise"][notes] = False
 
         reworded = notes[changes["reworded"]]
-        stand_ins = self._rows(VersionSegment, changes["version"][changes["reworded"]])
+        stand_ins = self._rows(changes["version"][changes["reworded"]], earlier=True)
         is_read = stand_ins >= 0
         for name in NOTE_COLUMNS:
             self[name][stand_ins[is_read]] = self[name][reworded[is_read]]
         self.hidden: Mask = self["erased"]
         self.hidden |= self["created"] > moment.timestamp()
         for segment, start, size in self.slices:
-            self.hidden[start : start + size] |= isinstance(segment, VersionSegment)
+            self.hidden[start : start + size] |= segment.earlier
         self.hidden[reworded], self.hidden[stand_ins[is_read]] = True, False
 
         self.count = int(np.count_nonzero(~self.hidden))
@@ -75,22 +75,32 @@ class PastCorpus(Corpus):
         self["weight"][later] -= (self["reinforced"] - self["created"])[later] / decay.HALF_LIFE_SECONDS
         self["reinforced"][later] = self["created"][later]
 
-    def _rows(self, kind: type[Segment], ids: NDArray[np.int64]) -> Rows:
-        """The row of each id in the segments of this kind, or -1."""
+    def _rows(self, ids: NDArray[np.int64], *, earlier: bool) -> Rows:
+        """Return the row of each note or, if `earlier`, of each version, or else -1."""
         found = np.full(len(ids), -1)
         for segment, start, _ in self.slices:
-            if isinstance(segment, kind) and segment.size:
+            if segment.earlier == earlier and segment.size:
                 rows = segment.rows(ids)
                 found = np.where((rows >= 0) & ~segment["erased"][rows], start + rows, found)
         return found
 
 
 async def read_changes(store: Store, partition: Partition, moment: datetime) -> NDArray[Any]:
-    """An array of CHANGE."""
-    rows = await store.sql(
-        f"""SELECT note.id, v.id, v.importance, v.text <> note.text OR v.tags_json <> note.tags_json
-        FROM note_version AS v CROSS JOIN note
-        WHERE note.id = v.note_id AND v.{partition.column} = ? AND {past.IN_FORCE}""",
-        *(partition.id, moment, moment),
-    )
+    """Return an array of CHANGE."""
+    rows = await queries.run(store, "versions_in_force", column=partition.column, id=partition.id, moment=moment)
     return np.array([tuple(row) async for row in paced(rows)], CHANGE)
+
+
+async def read_versions(store: Store, segment: Segment, ids: NDArray[np.int64]) -> None:
+    """Add the versions that the segment lacks, up to BYTES_TO_READ. No index has them, so it keeps their terms."""
+    missing, room = ids[segment.rows(ids) < 0].tolist(), BYTES_TO_READ
+    while missing and room > 0:
+        model = segment.model.name if segment.model else ""
+        page, missing = await queries.run(store, "version_segment", ids=missing[:PAGE], model=model), missing[PAGE:]
+        terms = [spaced_terms(row["text"], row["tags_json"]) async for row in paced(page)]
+        # Rows are only added, so their numbers serve as revisions.
+        revisions = range(segment.size + 1, segment.size + 1 + len(page))
+        if page:
+            segment.apply({"revision": revisions, **columns_of(page)})
+        segment.terms.update(zip(revisions, terms, strict=True))
+        segment.revision, room = segment.size, room - sum(len(row["text"].encode()) for row in page)

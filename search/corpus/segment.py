@@ -1,88 +1,100 @@
-"""What ranking needs to know about one scope's rows of one table, in arrays that catch up with the database."""
+"""What ranking needs to know about one partition of one table, in arrays that catch up with the database."""
 
 import asyncio
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Any, ClassVar
+import json
+import re
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from datetime import datetime
+from enum import StrEnum
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from cachetools import LRUCache
 from numpy.typing import NDArray
 
-from models.db.ids import sql_list
 from models.db.store import Store
 from models.notes.filters import NoteFilter
-from models.revisions import Source
+from models.revisions import Source, searched_text
 from models.scopes import Partition
-from search import backlog
+from models.tables.notes import NoteKind, NoteStatus
+from search import queries
 from search.arrays import NO_ROWS, Mask, Rows, with_capacity
-from search.corpus.postings import PostingCache
-from search.sources import TEXT, VECTORS
+from search.ranking.neighbours import NO_NEIGHBOUR
 from search.vectors.matrix import VectorMatrix
 from search.vectors.model import Model
 
 PAGE = 1_000
-# Values of the column `passage` for a note that has no vector yet, and for one that will get none.
+POSTING_BYTES = 64 * 2**20
+# Values of the column `passage` for a document that has no vector yet, and for one that will get none.
 PENDING, NO_VECTOR = -1, -2
+# A column that a table's query does not select stays 0, and `importance` 1. So only notes decay.
 COLUMNS = {
-    "id": np.int64,
-    "erased": np.bool_,
-    "importance": np.int8,
-    "created": np.float64,
-    "reinforced": np.float64,
-    "weight": np.float64,
-    "revision": np.int64,
-    "digest": np.int64,
+    **dict.fromkeys(["id", "revision", "digest"], np.int64),
+    **dict.fromkeys(["created", "reinforced", "weight"], np.float64),
+    **dict.fromkeys(["importance", "kind", "status"], np.int8),
+    **dict.fromkeys(["erased", "lesson", "open_promise", "settled_promise", "spoken", "tried", "failed"], np.bool_),
     # In bytes, which measure scripts with and without spaces about alike.
     "length": np.float32,
-    "lesson": np.bool_,
-    "open_promise": np.bool_,
-    "settled_promise": np.bool_,
-    # The position of the note's first vector in the matrix.
+    # The position of the document's first vector in the matrix.
     "passage": np.int32,
+    # A number for each distinct list of tags.
+    "tags": np.int32,
+    # These three are a message's `Neighbours`.
+    "previous": np.int32,
+    "next": np.int32,
+    "reply": np.bool_,
+    # A message without text, such as a tool call, is no hit, though its neighbours' words would make it one.
+    "blank": np.bool_,
 }
+_CONVERSIONS: dict[str, Callable[[Any], object]] = {
+    "created": datetime.timestamp,
+    "reinforced": datetime.timestamp,
+    "kind": {kind.value: code for code, kind in enumerate(NoteKind)}.get,
+    "status": {status.value: code for code, status in enumerate(NoteStatus)}.get,
+}
+_QUESTION_MARK = re.compile("[?？؟]")
 
 
-class Segment(ABC):
-    """A note never changes its row, so a search can go on with the rows that it began with while others are added."""
+class Segment:
+    """The rows of a partition's documents or, if `earlier`, of some versions of its notes.
 
-    source: ClassVar[Source]
-    # The SQL expressions that a subclass reads, and the columns that it adds to those that ranking needs.
-    selected: ClassVar[str]
-    own_columns: ClassVar[dict[str, Any]]
+    A document never changes its row, so a search can go on with the rows that it began with while others are added.
+    """
 
-    def __init__(self, partition: Partition, model: Model | None) -> None:
-        self.partition = partition
-        self.model = model
+    def __init__(self, source: Source, partition: Partition, model: Model | None, earlier: bool = False) -> None:
+        self.source, self.partition, self.model, self.earlier = source, partition, model, earlier
         self.matrix = VectorMatrix(model) if model else None
-        self.postings = PostingCache()
-        self.revision = 0
-        # A reading may be cancelled between two statements. The next one goes on from these revisions.
-        self._rows_read = self._erasures_read = 0
-        self.size = 0
-        self.edits = 0
-        self.erased = 0
-        self.lock = asyncio.Lock()
-        self.embedding_lock = asyncio.Lock()
-        self._columns: dict[str, NDArray[Any]] = {
-            name: np.zeros(0, type) for name, type in (COLUMNS | self.own_columns).items()
-        }
-        self._rows_by_id = NO_ROWS
-        self._sorted_ids = np.zeros(0, np.int64)
+        self.revision = self.size = self.edits = self.erased = 0
+        self.lock, self.embedding_lock = asyncio.Lock(), asyncio.Lock()
+        # Each posting list is kept with the revision as of which it is right, so no write has to invalidate it.
+        self.postings = LRUCache[Hashable, tuple[int, Rows]](POSTING_BYTES, lambda entry: 400 + entry[1].nbytes)
+        # The terms of the rows that are matched without the index, by revision, as `spaced_terms` gives them.
+        self.terms: dict[int, str] = {}
+        # The indexes to search, each with a filter for the partition, and the revision that they have reached.
+        self.indexes: dict[str, str] = {}
+        self.indexed = 0
+        self._columns: dict[str, NDArray[Any]] = {name: np.zeros(0, type) for name, type in COLUMNS.items()}
+        self._rows_by_id, self._sorted_ids = NO_ROWS, np.zeros(0, np.int64)
+        self._tag_lists: dict[str, int] = {}
+        self._lists_with_tag: dict[str, list[int]] = {}
+        # The last row of each conversation, and a digest of who spoke there if they asked a question.
+        self._last_said: dict[int, tuple[int, int | None]] = {}
 
     def __getitem__(self, column: str) -> NDArray[Any]:
         return self._columns[column][: self.size]
 
     @property
     def nbytes(self) -> int:
-        parts = (*self._columns.values(), self._rows_by_id, self._sorted_ids, self.postings, self.matrix or NO_ROWS)
-        return 4096 + sum(part.nbytes for part in parts)
+        arrays = (*self._columns.values(), self._rows_by_id, self._sorted_ids, self.matrix or NO_ROWS)
+        words = int(self.postings.currsize) + sum(map(len, self.terms.values()))
+        return 4096 + sum(one.nbytes for one in arrays) + words + 300 * (len(self._tag_lists) + len(self._last_said))
 
-    def ids(self, rows: Rows) -> list[int]:
-        ids: list[int] = self["id"][rows].tolist()
-        return ids
+    def document_ids(self, rows: Rows) -> list[int]:
+        return list(map(self.source.document_id, self["id"][rows].tolist()))
 
     def rows(self, ids: Sequence[int] | NDArray[np.int64]) -> Rows:
-        """The row of each id, or -1."""
+        """Return the row of each id, or -1."""
         if not self.size:
             return np.full(len(ids), -1)
         wanted = np.asarray(ids, np.int64)
@@ -90,7 +102,7 @@ class Segment(ABC):
         return np.where(self._sorted_ids[at] == wanted, self._rows_by_id[at], -1)
 
     def passing(self, filter: NoteFilter, rows: Rows | slice = slice(None)) -> Mask:
-        """The rows that are not erased, and were created within the filter's times."""
+        """Apply the filter's times and, to notes, those of its other conditions that the columns can answer."""
         mask: Mask = ~self["erased"][rows]
         if filter.created_after:
             mask &= self["created"][rows] >= filter.created_after.timestamp()
@@ -98,23 +110,70 @@ class Segment(ABC):
             mask &= self["created"][rows] < filter.created_before.timestamp()
         if filter.as_of:
             mask &= self["created"][rows] <= filter.as_of.timestamp()
+        if self.source is not Source.NOTE:
+            mask &= ~self["blank"][rows]
+            return mask
+        mask &= _wanted(frozenset(filter.statuses), NoteStatus).take(self["status"][rows])
+        if filter.kinds is not None:
+            mask &= _wanted(frozenset(filter.kinds), NoteKind).take(self["kind"][rows])
+        if filter.min_importance is not None:
+            mask &= self["importance"][rows] >= filter.min_importance
+        for tag in filter.exact_tags:
+            mask &= np.isin(self["tags"][rows], self._lists_with_tag.get(tag, ()))
         return mask
 
     async def catch_up(self, store: Store, revision: int) -> None:
         """Read the changes up to `revision`, and any vectors that have arrived. The caller holds the lock."""
-        if revision > self.revision:
-            await self._read_notes(store, revision)
-        if self.model and (pending := self["passage"] == PENDING).any():
-            embedded = await backlog.reached(store, self.model.name, self.partition.agent_id)
-            ids = self.ids(np.flatnonzero(pending & (self["revision"] <= embedded)))
-            column = f"{self.source.table}_id"
-            query = f"SELECT {column}, data FROM {VECTORS[self.source]} WHERE model = ? AND {column} IN"
+        part, model = self.partition, self.model.name if self.model else ""
+        where = {"column": part.column, "id": part.id, "condition": part.condition, "model": model, "limit": PAGE}
+        more = revision > self.revision
+        while more:
+            page = await queries.run(store, f"{self.source.table}_segment", after=self.revision, **where)
+            more = len(page) == PAGE
+            if more and self.matrix and not self.size:
+                [(count,)] = await queries.run(store, "segment_size", source=self.source.value, **where)
+                self.matrix.reserve(count)
+            # A note that has moved departs before it arrives.
+            self._erase({row["id"]: row["revision"] for row in page if row["text"] is None})
+            if present := [row for row in page if row["text"] is not None]:
+                self.apply(columns_of(present))
+            self.revision = max(page[-1]["revision"] if page else 0, 0 if more else revision)
+        if model and (pending := self["passage"] == PENDING).any():
+            query = "SELECT COALESCE(MAX(revision), 0) FROM index_progress WHERE agent_id = ? AND target = ?"
+            [(embedded,)] = await store.sql(query, part.agent_id, model)
+            ids = self.document_ids(np.flatnonzero(pending & (self["revision"] <= embedded)))
             for start in range(0, len(ids), PAGE):
-                page = await store.sql(f"{query} ({sql_list(ids[start : start + PAGE])})", self.model.name)
-                self.add_vectors(self.rows([row[0] for row in page]), [row[1] for row in page])
+                page = await queries.run(store, "vectors", ids=ids[start : start + PAGE], model=model)
+                self.add_vectors(self.rows([id // len(Source) for id, _ in page]), [data for _, data in page])
+
+    def apply(self, page: Mapping[str, Sequence[Any]]) -> None:
+        """Add or update documents, given the values of each column that their table's query selects."""
+        rows, nothing = self.rows(page["id"]), [None] * len(page["id"])
+        texts = list(map(searched_text, page["text"], page.get("speaker", nothing), page.get("result", nothing)))
+        digests, new = np.array(list(map(hash, texts))), rows < 0
+        if new.any():
+            rows[new] = self.size + np.arange(new.sum())
+            self.size += int(new.sum())
+            self._columns = {name: with_capacity(column, self.size) for name, column in self._columns.items()}
+            self["id"][rows] = page["id"]
+            self["passage"][rows[new]], self["importance"][rows[new]] = PENDING, 1
+            self._rows_by_id = np.argsort(self["id"], kind="stable")
+            self._sorted_ids = self["id"][self._rows_by_id]
+        returned = self["erased"][rows]
+        if (edited := returned | (~new & (self["digest"][rows] != digests))).any():
+            self.edits, self.erased = self.edits + 1, self.erased - int(returned.sum())
+            self["erased"][rows] = False
+            self._drop_vectors(rows[edited], PENDING)
+        self["digest"][rows], self["length"][rows] = digests, [len(text.encode()) for text in texts]
+        conversions = _CONVERSIONS | {"tags": self._number_of_tags}
+        for name in page.keys() & COLUMNS.keys():
+            self[name][rows] = list(map(conversions[name], page[name])) if name in conversions else page[name]
+        if self.source is Source.MESSAGE:
+            self._link(rows, texts, page)
+        self.add_vectors(rows, page["data"])
 
     def add_vectors(self, rows: Rows, packed: Sequence[bytes | None]) -> None:
-        """Rows that already have their vectors are left alone."""
+        """Give their vectors to those of the rows that have none yet."""
         pending = ((rows >= 0) & (self["passage"][rows] == PENDING)).tolist()
         arrived = {at: data for at, data in enumerate(packed) if pending[at] and data is not None}
         if self.matrix and arrived:
@@ -122,80 +181,44 @@ class Segment(ABC):
             starts = self.matrix.add(rows, list(arrived.values()))
             self["passage"][rows] = np.where(starts < 0, NO_VECTOR, starts)
 
-    async def _read_notes(self, store: Store, revision: int) -> None:
-        column, owner, table = self.partition.column, self.partition.id, self.source.table
-        # What was erased before the first reading began was never read.
-        self._erasures_read = self._erasures_read or revision
-        while page := await store.sql(
-            f"""SELECT {table}.id, revision, created_at, {TEXT[self.source]}, data, {self.selected},
-            {self.partition.condition} AS held
-            FROM {table} LEFT JOIN {VECTORS[self.source]} ON {table}_id = {table}.id AND model = ?
-            WHERE {table}.{column} = ? AND revision > ? ORDER BY revision LIMIT ?""",
-            *(self.model.name if self.model else "", owner, self._rows_read, PAGE),
-        ):
-            if self.matrix and not self.size and len(page) == PAGE:
-                [(count,)] = await store.sql(f"SELECT COUNT(*) FROM {table} WHERE {column} = ? AND revision > 0", owner)
-                self.matrix.reserve(count)
-            # A note that has left a narrowed partition is treated as erased, until it comes back.
-            if held := [tuple(row)[:-1] for row in page if row["held"]]:
-                self.apply(held)
-            if left := [(row["id"], row["revision"]) for row in page if not row["held"]]:
-                self._erase(*zip(*left, strict=True))
-            self._rows_read = page[-1]["revision"]
-            if len(page) < PAGE:
-                break
-        revision = max(revision, self._rows_read)
-        # A later erasure may be one half of a move, whose other half has not been read.
-        if erased := await store.sql(
-            f"""SELECT note_id, revision FROM erasure
-            WHERE {column} = ? AND revision > ? AND revision <= ? AND source = {self.source:d}""",
-            *(owner, self._erasures_read, revision),
-        ):
-            self._erase(*zip(*erased, strict=True))
-        self.revision = self._rows_read = self._erasures_read = revision
-
-    def _erase(self, ids: Sequence[int], revisions: Sequence[int]) -> None:
-        rows, erased_at = self.rows(ids), np.array(revisions)
-        # A note that moved to another scope has a later revision, and stays in a segment of the whole agent.
-        gone = np.flatnonzero(rows >= 0)
-        gone = gone[self["revision"][rows[gone]] < erased_at[gone]]
-        self["revision"][rows[gone]] = erased_at[gone]
-        self["erased"][rows[gone]] = True
-        self._drop_vectors(rows[gone], NO_VECTOR)
-        self.erased = int(np.count_nonzero(self["erased"]))
-
-    def apply(self, page: Sequence[Any]) -> None:
-        """Add or update these notes, which have the columns that `_read_notes` selects."""
-        ids, revisions, created, texts, packed, *own = zip(*page, strict=True)
-        rows = self.rows(ids)
-        new = rows < 0
-        if new.any():
-            rows[new] = self.size + np.arange(new.sum())
-            self.size += int(new.sum())
-            self._columns = {name: with_capacity(column, self.size) for name, column in self._columns.items()}
-            self["id"][rows] = ids
-            self["passage"][rows[new]], self["importance"][rows[new]] = PENDING, 1
-            self._rows_by_id = np.argsort(self["id"], kind="stable")
-            self._sorted_ids = self["id"][self._rows_by_id]
-        digests = np.array([hash(text) for text in texts])
-        returned = self["erased"][rows]
-        self["erased"][rows], self.erased = False, self.erased - int(returned.sum())
-        edited = returned | (~new & (self["digest"][rows] != digests))
-        if edited.any():
-            self.edits += 1
-            self._drop_vectors(rows[edited], PENDING)
-        self["digest"][rows] = digests
-        self["revision"][rows] = revisions
-        self["created"][rows] = [time.timestamp() for time in created]
-        self["length"][rows] = [len(text.encode()) for text in texts]
-        self._apply_own(rows, texts, *own)
-        self.add_vectors(rows, packed)
-
-    @abstractmethod
-    def _apply_own(self, rows: Rows, texts: Sequence[str], *selected: Sequence[Any]) -> None:
-        """Fill in `own_columns`, from a sequence of values for each expression of `selected`."""
+    def _erase(self, revisions: dict[int, int]) -> None:
+        """Mark the documents with these ids as gone, each since its revision."""
+        if revisions and (known := (rows := self.rows(list(revisions))) >= 0).any():
+            self["revision"][rows[known]] = np.array(list(revisions.values()))[known]
+            self["erased"][rows[known]] = True
+            self._drop_vectors(rows[known], NO_VECTOR)
+            self.erased = int(np.count_nonzero(self["erased"]))
 
     def _drop_vectors(self, rows: Rows, state: int) -> None:
-        if self.matrix and len(rows):
+        if self.matrix:
             self.matrix.drop(rows, self["passage"][rows])
         self["passage"][rows] = state
+
+    def _number_of_tags(self, listed: str) -> int:
+        if (number := self._tag_lists.get(listed)) is None:
+            number = self._tag_lists[listed] = len(self._tag_lists)
+            for tag in json.loads(listed):
+                self._lists_with_tag.setdefault(tag, []).append(number)
+        return number
+
+    def _link(self, rows: Rows, texts: Sequence[str], page: Mapping[str, Sequence[Any]]) -> None:
+        """Link each message to the one before. A message never changes, so each is read once, and in its order."""
+        previous, following, reply, blank = (self[column] for column in ("previous", "next", "reply", "blank"))
+        speakers = map(hash, zip(page["role"], page["speaker"], strict=True))
+        for row, text, conversation, who in zip(rows.tolist(), texts, page["conversation_id"], speakers, strict=True):
+            last, asker = self._last_said.get(conversation, (NO_NEIGHBOUR, None))
+            previous[row], following[row] = last, NO_NEIGHBOUR
+            reply[row], blank[row] = asker not in (None, who), not text.strip()
+            if last != NO_NEIGHBOUR:
+                following[last] = row
+            self._last_said[conversation] = row, who if _QUESTION_MARK.search(text) else None
+
+
+def columns_of(rows: Sequence[Any]) -> dict[str, Sequence[Any]]:
+    return dict(zip(rows[0].keys(), zip(*rows, strict=True), strict=True))
+
+
+@lru_cache(maxsize=256)
+def _wanted(values: frozenset[str], members: type[StrEnum]) -> Mask:
+    """Whether each code of an enum is among the values."""
+    return np.array([member in values for member in members])

@@ -144,7 +144,7 @@ class Meili:
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:
-        """The libraries' own messages are not shown, because they can hold the address or a note's words."""
+        """The libraries' own messages are not shown, because they can hold the address or a document's words."""
         try:
             yield
         except (TimeoutError, MeilisearchTimeoutError):

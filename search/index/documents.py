@@ -1,11 +1,10 @@
-"""What the index holds for a note: its terms, its flags, its agent, its scope and its revision."""
+"""What the index holds for a document: its terms, its flags, its agent, its scope and its revision."""
 
 from typing import Any
 
 from models.revisions import Source
-from search.backlog import QueuedNote
-from search.text.cues import flags
-from search.text.searchable import tagged_terms
+from search.backlog import Content
+from search.text.cues import flags, tagged_terms
 
 # Raise it with any change to the documents, the settings or the terms. Every installation then rebuilds its index.
 FORMAT = 8
@@ -18,40 +17,30 @@ SETTINGS = {
     "rankingRules": ["words"],
     "faceting": {"maxValuesPerFacet": 2**31},
 }
-# The id, and the agent, of the marker: the one document that is not a note. It records the last batch that the index
-# took. Its agent is written only when the index is created, so the marker cannot be found in one that was emptied.
+# The id, and the agent, of the marker: the one entry that is no document of ours. It records the last batch that the
+# index took. Its agent is written only when the index is created, so it cannot be found in one that was emptied.
 MARKER = 0
 # Meilisearch reads 65,535 positions of a field, and each item of a list takes eight.
 MAX_ITEMS = 8_000
 
 
-def document(note: QueuedNote) -> dict[str, Any]:
-    terms = tagged_terms(note.text, note.tags_json)
+def document(content: Content) -> dict[str, Any]:
+    terms = tagged_terms(content.text, content.tags_json)
     return {
-        "id": document_id(note.source, note.id),
-        "source": note.source,
-        "agent": note.agent_id,
-        "scope": note.scope_id,
-        "revision": note.revision,
+        "id": content.document_id,
+        "source": content.document_id % len(Source),
+        "agent": content.agent_id,
+        "scope": content.scope_id,
+        "revision": content.revision,
         "terms": _fitting([term for term in terms if term.isalpha()]),
         "codes": _fitting([term for term in terms if not term.isalpha()]),
-        "flags": flags(note.text),
+        "flags": flags(content.text),
     }
 
 
 def _fitting(terms: list[str]) -> list[str]:
     """Terms are separate items where possible, because Meilisearch also indexes each pair of words within an item."""
     return terms if len(terms) <= MAX_ITEMS else [" ".join(terms)]
-
-
-def document_id(source: Source, id: int) -> int:
-    """The tables number their rows separately, and an index has one primary key."""
-    return id * len(Source) + source
-
-
-def row_of(document_id: int) -> tuple[Source, int]:
-    id, source = divmod(document_id, len(Source))
-    return Source(source), id
 
 
 def marker_query(index: str) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -10,20 +10,23 @@ from models.db.database import installation
 from models.db.events import Event, Topic
 from models.db.store import Store
 from models.plumbing.health import ComponentHealth
+from models.revisions import Source
 from models.scopes import Partition
 from models.tables.derived import SearchIndex
-from search import backlog
-from search.backlog import RevisionRange
+from search import backlog, queries
+from search.backlog import Change
 from search.index import documents, placement
 from search.index.client import KeyRefusedError, Meili, MeiliError
-from search.index.placement import Behind, Progress
+from search.index.placement import Behind
 from search.index.writer import CHECK_SECONDS, BatchRefusedError, Writer
 from search.workers import Worker
 
 log = logging.getLogger(__name__)
 
 # Meilisearch takes a third of a second for this many, so a search that waits behind a batch still gets its turn.
-NOTES_PER_BATCH = 2_000
+CHANGES_PER_BATCH = 2_000
+# The text of one batch. Its terms make a request of a few megabytes at most, whatever the script.
+BATCH_BYTES = 256 * 1024
 # The erasures of this long share one replacement of their index.
 PURGE_DELAY = timedelta(seconds=10)
 REFUSAL_DELAY = timedelta(seconds=10)
@@ -46,8 +49,8 @@ class Indexer:
         self._prefix = ""
         self._steps = 0
         self._suspects: set[str] = set()
-        # The queues that are stopped at a note which could not be indexed, by the scope and the id of the index.
-        self._refused: dict[tuple[Partition, int], Refusal] = {}
+        # The queues that are stopped at a change which could not be indexed, by the ids of agent, scope and index.
+        self._refused: dict[tuple[int, int, int], Refusal] = {}
 
     def health(self) -> ComponentHealth:
         if self._meili.stalled:
@@ -55,23 +58,19 @@ class Indexer:
         if problem := self.worker.problem:
             return ComponentHealth("down", problem)
         if refusal := next(iter(self._refused.values()), None):
-            detail = "A note could not be indexed, which holds up its scope or agent and no other. The log names it."
+            detail = "A text could not be indexed, which holds up its scope or agent and no other. The log names it."
             return ComponentHealth("down", f"{detail} {refusal.reason}")
         if not self.checked:
             return ComponentHealth("loading", "The index is being checked against the database.")
         return ComponentHealth("ok", "Meilisearch answers.")
 
     async def lag(self) -> int:
-        return await placement.lag(self._store)
-
-    async def progress(self, partition: Partition) -> Progress:
-        return await placement.progress(self._store, partition, documents.FORMAT)
+        return int((await queries.run(self._store, "index_lag"))[0][0])
 
     def stuck(self, partition: Partition) -> bool:
-        """Whether waiting for these notes to be indexed is pointless for now."""
+        """Whether waiting for this partition to be indexed is pointless for now."""
         refused = any(
-            partition.agent_id == scope.agent_id and partition.scope_id in (None, scope.scope_id)
-            for scope, _ in self._refused
+            agent == partition.agent_id and partition.scope_id in (None, scope) for agent, scope, _ in self._refused
         )
         return bool(self.worker.problem) or self._meili.stalled or refused
 
@@ -92,7 +91,7 @@ class Indexer:
                 raise MeiliError("A newer version of the server has taken over the index. Upgrade this one.")
             if not self.checked:
                 await self._delete_unknown(indexes)
-                await placement.queue_unplaced(store)
+                await placement.queue_overlooked(store)
             suspects = [index for index in indexes if self._is_suspect(index)]
             self._suspects.clear()
             if await self._delete_lost(suspects):
@@ -159,63 +158,64 @@ class Indexer:
 
     async def _work_off(self, indexes: Sequence[SearchIndex], behind: Sequence[Behind]) -> bool:
         """Write one batch of new changes and one of copies, so that neither starves. Returns whether more is left."""
-        keyed = {(item.queue.partition, item.index_id): item for item in behind}
-        self._refused = {key: refusal for key, refusal in self._refused.items() if key in keyed}
-        waiting = {key for key, refusal in self._refused.items() if not self._elapsed(refusal.at, REFUSAL_DELAY)}
-        ready = [item for key, item in keyed.items() if key not in waiting]
+        queues = {(item.agent_id, item.scope_id, item.index_id): item for item in behind}
+        self._refused = {ids: refusal for ids, refusal in self._refused.items() if ids in queues}
+        waiting = {ids for ids, refusal in self._refused.items() if not self._elapsed(refusal.at, REFUSAL_DELAY)}
+        ready = [item for ids, item in queues.items() if ids not in waiting]
         # Short queues go first, so an import delays nobody. Copies keep their order, so that each comes to an end.
-        changes = sorted((item for item in ready if not item.copy), key=lambda item: item.length)
-        copies = [item for item in ready if item.copy]
-        more = False
-        for items in (changes, copies):
-            ranges, unfinished = await backlog.read(self._store, [item.queue for item in items], NOTES_PER_BATCH)
-            more |= unfinished
-            batches = defaultdict(list)
-            for item, span in zip(items, ranges, strict=False):
-                batches[item.index_id].append(span)
-            for index in indexes:
-                if index.id in batches:
-                    await self._write(index, batches[index.id])
+        new, more = sorted((item for item in ready if not item.copy), key=lambda item: item.length), False
+        for items in (new, [item for item in ready if item.copy]):
+            starts = [(Partition(item.agent_id, item.scope_id), item.revision) for item in items]
+            read, full = await backlog.read(self._store, starts, CHANGES_PER_BATCH, BATCH_BYTES)
+            more |= full
+            batches = defaultdict[int, list[Change]](list)
+            for item, changes in zip(items, read, strict=False):
+                batches[item.index_id] += changes
+            for index in (index for index in indexes if batches[index.id]):
+                placed = {item.scope_id: item.placed_revision for item in items if item.index_id == index.id}
+                await self._write(index, batches[index.id], placed)
         return more
 
-    async def _write(self, index: SearchIndex, ranges: Sequence[RevisionRange], retry: bool = True) -> set[Partition]:
-        """Halve a refused batch until the note at fault is alone. Returns the scopes that are stopped at such notes."""
+    async def _write(
+        self, index: SearchIndex, changes: Sequence[Change], placed: Mapping[int, int], retry: bool = True
+    ) -> set[int]:
+        """Halve a refused batch until the change at fault is alone. Returns the scopes that are stopped at such."""
         try:
-            await self._writer.write(index, ranges)
+            await self._writer.write(index, changes, placed)
         except BatchRefusedError as error:
             reason = str(error)
         else:
-            for span in ranges:
-                self._refused.pop((span.partition, index.id), None)
+            for change in changes if self._refused else ():
+                self._refused.pop((change.agent_id, change.scope_id, index.id), None)
             return set()
-        if halves := backlog.halves(ranges):
-            stopped = await self._write(index, halves[0])
-            rest = [span for span in halves[1] if span.partition not in stopped]
-            return stopped | await self._write(index, rest) if rest else stopped
+        if half := len(changes) // 2:
+            stopped = await self._write(index, changes[:half], placed)
+            rest = [change for change in changes[half:] if change.scope_id not in stopped]
+            return stopped | await self._write(index, rest, placed) if rest else stopped
         if retry:  # A single failure may have been a lost connection.
-            return await self._write(index, ranges, retry=False)
-        [span] = ranges
-        if (span.partition, index.id) not in self._refused:
-            what = f"{span.notes[0].source.name.title()} {span.notes[0].id}" if span.notes else "An erasure"
-            log.error(
-                "%s of agent %d could not be indexed, and will be retried. %s", what, span.partition.agent_id, reason
-            )
-        self._refused[span.partition, index.id] = Refusal(self._store.now(), reason)
-        return {span.partition}
+            return await self._write(index, changes, placed, retry=False)
+        [(document_id, agent_id, scope_id, *_)] = changes
+        if (agent_id, scope_id, index.id) not in self._refused:
+            id, source = divmod(document_id, len(Source))
+            message = "%s %d of agent %d could not be indexed, and will be retried. %s"
+            log.error(message, Source(source).name.title(), id, agent_id, reason)
+        self._refused[agent_id, scope_id, index.id] = Refusal(self._store.now(), reason)
+        return {scope_id}
 
     async def _retire(self, indexes: Sequence[SearchIndex], behind: Sequence[Behind]) -> bool:
-        """An index that is still being filled by a copy waits, or a stream of erasures would let no copy finish."""
+        """Retire the indexes that hold erased words or have grown too large, and return whether there were any."""
+        # One that a copy is still filling waits, or a stream of erasures would let no copy finish.
         filling = {item.index_id for item in behind if item.copy}
         due = [
             index
             for index in indexes
             if not (index.retired or index.id in filling)
-            and (self._elapsed(index.erased_at, PURGE_DELAY) or await placement.overgrown(self._store, index))
+            and (self._elapsed(index.erased_at, PURGE_DELAY) or await placement.overgrown(index))
         ]
         for index in due:
-            await placement.retire(self._store, index)
+            await placement.release(self._store, index, deleted=False)
         return bool(due)
 
     def _elapsed(self, since: datetime | None, delay: timedelta) -> bool:
-        """A clock that has been set back ends the wait too."""
+        """Whether the delay is over. A clock that has been set back ends it too."""
         return since is not None and abs(self._store.now() - since) >= delay

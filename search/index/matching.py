@@ -15,8 +15,8 @@ from search.text.terms import Term, allowed_typos
 MAX_GUESSED_TERMS = 8
 
 
-class Key(NamedTuple):
-    """The name of one posting list."""
+class TermQuery(NamedTuple):
+    """What one posting list holds: the documents with a term, a longer one, one within a typo of it, or a flag."""
 
     mode: Literal["exact", "prefix", "fuzzy", "flag"]
     text: str
@@ -31,43 +31,49 @@ class Key(NamedTuple):
             query["attributesToSearchOn"] = ["codes"]
         return query
 
-    def matches(self, terms: str) -> bool:
-        """Apply Meilisearch's rules to the terms of one note, which have a space on both sides."""
+    def holders(self, terms: Mapping[int, str]) -> list[int]:
+        """Apply Meilisearch's rules to the `spaced_terms` of some documents, and return the numbers of the matches."""
+        wanted = [f" {self.text}" if self.mode == "prefix" else f" {self.text} "]
         if self.mode == "fuzzy":
-            return bool(self.among(terms.split()))
-        return (f" {self.text}" if self.mode == "prefix" else f" {self.text} ") in terms
-
-    def among(self, terms: Sequence[str]) -> list[str]:
-        """Those of the terms that match."""
-        if self.mode != "fuzzy":
-            return [term for term in terms if self.matches(f" {term} ")]
-        typos = allowed_typos(self.text)
-        close = process.extract(self.text, terms, scorer=OSA.distance, score_cutoff=typos, limit=None)
-        # A wrong first letter counts as two typos.
-        return [term for term, distance, _ in close if term.isalpha() and distance + (term[0] != self.text[0]) <= typos]
+            words, typos = list(set("".join(terms.values()).split())), allowed_typos(self.text)
+            close = process.extract(self.text, words, scorer=OSA.distance, score_cutoff=typos, limit=None)
+            # A wrong first letter counts as two typos.
+            wanted = [
+                f" {w} " for w, distance, _ in close if w.isalpha() and distance + (w[0] != self.text[0]) <= typos
+            ]
+        return list({number for word in wanted for number, held in terms.items() if word in held})
 
 
-async def match(terms: Sequence[Term], fetch: Callable[[list[Key]], Awaitable[Mapping[Key, Rows]]]) -> list[Postings]:
-    """A word that some note holds is taken as meant: "price" must not find "pride", nor "Sam" "samples"."""
-    found = await fetch([key for term in terms for key in exact_keys(term)])
-    postings = {term: Postings(term, _union(found[key] for key in exact_keys(term))) for term in terms}
-    for keys, fuzzy in ((_guessed_keys, False), (typo_keys, True)):
-        unknown = [term for term in terms if not len(postings[term].rows) and keys(term)][-MAX_GUESSED_TERMS:]
-        found = await fetch([key for term in unknown for key in keys(term)])
-        postings |= {term: Postings(term, _union(found[key] for key in keys(term)), fuzzy) for term in unknown}
+async def match(
+    terms: Sequence[Term], fetch: Callable[[list[TermQuery]], Awaitable[Mapping[TermQuery, Rows]]]
+) -> list[Postings]:
+    """Fetch each term's postings. A word that some document holds is taken as meant: "price" must not find "pride"."""
+    found = await fetch([query for term in terms for query in exact_queries(term)])
+    postings = {term: Postings(term, _union(found[query] for query in exact_queries(term))) for term in terms}
+    for queries, fuzzy in ((guessed_queries, False), (typo_queries, True)):
+        unknown = [term for term in terms if not len(postings[term].rows) and queries(term)][-MAX_GUESSED_TERMS:]
+        found = await fetch([query for term in unknown for query in queries(term)])
+        postings |= {term: Postings(term, _union(found[query] for query in queries(term)), fuzzy) for term in unknown}
     return list(postings.values())
 
 
-def exact_keys(term: Term) -> list[Key]:
-    return [Key("exact", text) for text in (term.text, *term.spellings)]
+def queries_for(postings: Postings) -> list[TermQuery]:
+    """Return the queries that may have found these postings."""
+    return (
+        typo_queries(postings.term) if postings.fuzzy else exact_queries(postings.term) + guessed_queries(postings.term)
+    )
 
 
-def typo_keys(term: Term) -> list[Key]:
-    return [Key("fuzzy", term.text)] if allowed_typos(term.text) else []
+def exact_queries(term: Term) -> list[TermQuery]:
+    return [TermQuery("exact", text) for text in (term.text, *term.spellings)]
 
 
-def _guessed_keys(term: Term) -> list[Key]:
-    return [Key("exact", text) for text in term.guesses] + [Key("prefix", term.text)] * term.unfinished
+def typo_queries(term: Term) -> list[TermQuery]:
+    return [TermQuery("fuzzy", term.text)] if allowed_typos(term.text) else []
+
+
+def guessed_queries(term: Term) -> list[TermQuery]:
+    return [TermQuery("exact", text) for text in term.guesses] + [TermQuery("prefix", term.text)] * term.unfinished
 
 
 def _union(lists: Iterable[Rows]) -> Rows:

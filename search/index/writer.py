@@ -2,18 +2,15 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import chain
 from typing import Any
 
 from models.db.events import Topic
-from models.db.ids import sql_list
 from models.db.store import Store, Transaction
-from models.revisions import Source
 from models.tables.derived import SearchIndex
-from search import backlog
-from search.backlog import RevisionRange
+from search import backlog, queries
+from search.backlog import Change
 from search.index import documents, placement
 from search.index.client import Meili, MeiliError, NoAnswerError
 from search.workers import WorkerError
@@ -36,7 +33,7 @@ class Writer:
         self._next_name = secrets.token_hex(4)
 
     async def create(self, prefix: str) -> SearchIndex:
-        """No name is used twice, so that no process can mistake an empty index for a full one that it knew."""
+        """Create an index under a new name, so that no process can mistake it for a full one that it knew."""
         index = SearchIndex(uid=prefix + self._next_name, format=documents.FORMAT, size=0, retired=False)
         await self._meili.configure_index(index.uid, documents.SETTINGS)
         await self._meili.update_documents(index.uid, [{"id": documents.MARKER, "agent": documents.MARKER, "batch": 0}])
@@ -51,9 +48,9 @@ class Writer:
         return index
 
     async def delete(self, index: SearchIndex) -> None:
-        """The row goes last, so a crash in between leaves the deletion to be done again."""
+        """Delete an index. Its row goes last, so a crash in between leaves the deletion to be done again."""
         await self._meili.delete_index(index.uid)
-        await placement.remove(self._store, index)
+        await placement.release(self._store, index, deleted=True)
         with suppress(MeiliError):
             await self._meili.delete_finished_tasks(index.uid)
 
@@ -64,19 +61,25 @@ class Writer:
             return await self._accept(index, marker["touched"])
         return bool(marker and marker["batch"] == index.batches)
 
-    async def write(self, index: SearchIndex, ranges: Sequence[RevisionRange]) -> None:
-        notes = [note for span in ranges for note in span.notes]
-        erased = await self._erased(index, ranges)
+    async def write(self, index: SearchIndex, changes: Sequence[Change], placed: Mapping[int, int]) -> None:
+        """Send a batch. `placed` has the revision at which each scope came to the index."""
+        scopes = {change.document_id: change.scope_id for change in changes if not change.departed}
+        # A document that has moved on since is left to the index of its new scope.
+        found = [
+            one for one in await backlog.contents(self._store, list(scopes)) if one.scope_id == scopes[one.document_id]
+        ]
+        # What left a scope before it was placed never reached this index, and what it held then has been counted.
+        since_placed = [change for change in changes if change.revision > placed[change.scope_id]]
+        erased = defaultdict(list)
+        for change in since_placed:
+            if change.departed:
+                erased[change.scope_id].append(change.document_id)
         try:
-            analysed = await backlog.analysed(notes, documents.document)
+            analysed = await backlog.analysed(found, documents.document)
         except Exception as error:
             raise BatchRefusedError(f"Analysing it failed with {type(error).__name__}.") from None
-        batch = index.batches + 1
-        marker = {
-            "id": documents.MARKER,
-            "batch": batch,
-            "touched": [*(document["id"] for document in analysed), *chain(*erased.values())],
-        }
+        touched = [one.document_id for one in found] + [id for ids in erased.values() for id in ids]
+        marker = {"id": documents.MARKER, "batch": index.batches + 1, "touched": touched}
         try:
             if erased:
                 # A note that has moved may already be here under its new scope.
@@ -88,33 +91,20 @@ class Writer:
             raise
 
         async def record(transaction: Transaction) -> None:
-            await placement.advance(self._store, index, ranges)
-            for span in ranges:
-                transaction.emit(Topic.INDEXED, span.partition.agent_id)
+            # A rewritten document counts again, as its old words take room too.
+            await placement.advance(self._store, index, changes, [one for one in since_placed if not one.departed])
+            if any(change.departed_revision > placed[change.scope_id] for change in changes):
+                await placement.mark_erased(transaction, [index.id])
+            for agent_id in {change.agent_id for change in changes}:
+                transaction.emit(Topic.INDEXED, agent_id)
 
         await self._store.transact(record)
-        if batch % BATCHES_PER_SWEEP == 0:
+        if index.batches % BATCHES_PER_SWEEP == 0:
             # Meilisearch would keep a million finished tasks.
             await self._meili.delete_finished_tasks(index.uid)
 
-    async def _erased(self, index: SearchIndex, ranges: Sequence[RevisionRange]) -> dict[int, list[int]]:
-        """The documents that left each scope in its range, except those gone before it came to this index."""
-        spans = {span.partition.id: span for span in ranges}
-        rows = await self._store.sql(
-            f"""SELECT e.scope_id, e.revision, source, note_id
-            FROM placement p JOIN erasure e ON e.scope_id = p.scope_id
-            WHERE p.scope_id IN ({sql_list(spans)}) AND p.index_id + 0 = ?
-                AND e.revision > p.revision AND e.revision > p.placed_revision""",
-            index.id,
-        )
-        erased = defaultdict(list)
-        for scope_id, revision, source, id in rows:
-            if revision <= spans[scope_id].until:
-                erased[scope_id].append(documents.document_id(Source(source), id))
-        return erased
-
     async def _raise_if_refused(self, index: SearchIndex, error: MeiliError) -> None:
-        """A failed write is the batch's fault if the index still answers and is unchanged."""
+        """Blame the batch for a failed write if the index still answers and is unchanged."""
         if error.code in SYSTEM_CODES:
             return
         marker = await self._marker(index)
@@ -123,16 +113,8 @@ class Writer:
             raise BatchRefusedError(dropped if isinstance(error, NoAnswerError) else str(error))
 
     async def _accept(self, index: SearchIndex, touched: list[int]) -> bool:
-        """Count a batch that only the index recorded. After a crash its notes are still queued, and are sent again."""
-        queued: dict[int, bool] = {}
-        for source in Source:
-            ids = sql_list(id for its_source, id in map(documents.row_of, touched) if its_source is source)
-            rows = await self._store.sql(
-                f"""SELECT note.id, note.revision > p.revision FROM {source.table} AS note
-                JOIN placement p ON p.scope_id = note.scope_id AND p.index_id = ? WHERE note.id IN ({ids})""",
-                index.id,
-            )
-            queued |= {documents.document_id(source, row[0]): row[1] for row in rows}
+        """Count a batch that only the index recorded. After a crash it is still queued, and is sent again."""
+        queued = dict(await queries.run(self._store, "queued_documents", index=index.id, ids=touched))
         if not all(queued.values()):
             return False  # The database has been put back to an older copy.
         if unknown := sorted(set(touched) - set(queued)):

@@ -1,25 +1,31 @@
-"""The cut: which notes have to do with the query at all. It makes a query about nothing stored return nothing."""
+"""The cut: which documents have to do with the query at all. It makes a query about nothing stored return nothing."""
 
 import math
 
 import numpy as np
 
 from search.arrays import NO_ROWS, Mask
-from search.ranking.evidence import Evidence, Features, Notes
+from search.ranking.evidence import Documents, Evidence, Features
 from search.ranking.settings import RankingSettings
 from search.text.cues import Flag
 
 
 def cut(
-    evidence: Evidence, features: Features, notes: Notes, eligible: Mask, settings: RankingSettings, *, lenient: bool
+    evidence: Evidence,
+    features: Features,
+    documents: Documents,
+    eligible: Mask,
+    settings: RankingSettings,
+    *,
+    lenient: bool,
 ) -> Mask:
-    """`lenient` is for a briefing, where a doubtful match displaces only a note that does not match at all."""
-    query, coverage, lesson = evidence.query, features.coverage, notes["lesson"]
+    """`lenient` is for a briefing, where a doubtful match displaces only a document that does not match at all."""
+    query, coverage, lesson = evidence.query, features.coverage, documents["lesson"]
     eligible = eligible & ~_other_identifiers(evidence, settings)
     closeness = evidence.semantic + settings.coverage_bonus * coverage
-    # The closest of many unrelated notes comes closer than that of a few. One of them passes this about as seldom as a
-    # single note passes `cut`.
-    threshold = math.sqrt(settings.cut**2 + 2 * math.log(notes.count or 1)) * evidence.noise
+    # The closest of many unrelated documents comes closer than that of a few. One of them passes this about as seldom
+    # as a single one passes `cut`.
+    threshold = math.sqrt(settings.cut**2 + 2 * math.log(documents.count or 1)) * evidence.noise
     kept: Mask = (closeness >= threshold) | (coverage >= 1)
     if (kept & eligible & ~lesson).any():
         # The query is about something that is stored, so weaker matches are no longer likely to be chance.
@@ -27,11 +33,11 @@ def cut(
     kept |= np.isnan(evidence.semantic) & (coverage >= settings.min_coverage - 1e-9)
     for postings in evidence.text.postings:
         term = postings.term
-        rare = lenient and term.weight == 1 and len(postings.rows) <= settings.rare_term_notes
+        rare = lenient and term.weight == 1 and len(postings.rows) <= settings.rare_term_documents
         if (term.name or rare) and term.text in query.subject and not postings.fuzzy:
             kept[postings.rows] = True
     if query.asks_for_all_outstanding:
-        kept |= notes["open_promise"]
+        kept |= documents["open_promise"]
     return kept & eligible
 
 

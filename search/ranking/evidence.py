@@ -1,4 +1,4 @@
-"""What retrieval found out about each note, and the features that the cut and the score derive from it."""
+"""What retrieval found out about each document, and the features that the cut and the score derive from it."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ from search.text.terms import Term
 
 @dataclass(frozen=True)
 class Postings:
-    """The notes that hold a term or, if `fuzzy`, a word within a typo of it."""
+    """The documents that hold a term or, if `fuzzy`, a word within a typo of it."""
 
     term: Term
     rows: Rows
@@ -27,7 +27,7 @@ class Postings:
 
 @dataclass(frozen=True)
 class TextMatches:
-    """What the full-text index knows. It is not `complete` if some notes could not be looked at."""
+    """What the full-text index knows. It is not `complete` if some documents could not be looked at."""
 
     postings: Sequence[Postings] = ()
     flagged: Mapping[Flag, Rows] = field(default_factory=dict)
@@ -36,9 +36,9 @@ class TextMatches:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`semantic` is 0 for an unrelated note, 1 for a typical answer, and NaN where there is no vector.
+    """`semantic` is 0 for an unrelated document, 1 for a typical answer, and NaN where there is no vector.
 
-    `noise` is its standard deviation among unrelated notes.
+    `noise` is its standard deviation among unrelated documents.
     """
 
     query: Query
@@ -61,10 +61,10 @@ class Evidence:
         return self.among(rows, self.text.flagged.get(flag, NO_ROWS))
 
 
-class Notes(Protocol):
-    """The notes that a search sees, with the columns of `search.corpus.segment`."""
+class Documents(Protocol):
+    """The documents that a search sees, with the columns of `search.corpus.segment`."""
 
-    # How many rows hold a note. The others are of erased notes.
+    # How many rows hold a document. The others are of erased documents.
     count: int
 
     def __getitem__(self, column: str) -> NDArray[Any]: ...
@@ -76,39 +76,46 @@ class Notes(Protocol):
 
 @dataclass(frozen=True)
 class Features:
-    # The summed inverse document frequency of the query's terms that the note holds, over the square root of that of
-    # all its terms. The root keeps the words of a long query from drowning its meaning.
+    # The summed inverse document frequency of the query's terms that it holds, over the square root of that of all the
+    # query's terms. The root keeps the words of a long query from drowning its meaning.
     term_score: Floats
     # What each of the query's terms adds to that.
     term_weights: Floats
-    # The note's share of the terms in the query's subject. If a period is all that the query asks for, it is 1 for the
-    # notes that are from that period or mention it.
+    # Its share of the terms in the query's subject. If a period is all that the query asks for, it is 1 for the
+    # documents that are from that period or mention it.
     coverage: Floats
-    # Whether the note was created in a period that the query names.
+    # Whether the document was created in a period that the query names.
     in_period: Mask
 
 
-def measure(evidence: Evidence, notes: Notes, settings: RankingSettings) -> Features:
-    size, population = len(evidence.semantic), notes.count + settings.prior_notes
+def term_weights(evidence: Evidence, documents: Documents, settings: RankingSettings) -> Floats:
+    """Return what each of the query's terms adds to the `term_score` of a text that holds it."""
+    idfs = _idfs(evidence, documents.count + settings.prior_documents)
+    return np.array([idf / math.sqrt(sum(idfs) or 1) for idf in idfs])
+
+
+def measure(evidence: Evidence, documents: Documents, settings: RankingSettings) -> Features:
+    size, population = len(evidence.semantic), documents.count + settings.prior_documents
     held, covered = np.zeros(size), np.zeros(size)
-    idfs, of_subject = [], 0.0
-    for postings in evidence.text.postings:
-        term, rows = postings.term, postings.rows
-        # A term that no note holds counts as if one did. A fragment that none holds is most likely no word at all.
-        weight = term.weight if len(rows) else term.weight * min(term.weight, 1)
-        idf = weight * math.log(population / max(len(rows), 1))
-        held[rows] += idf
-        idfs.append(idf)
-        if term.text in evidence.query.subject:
-            covered[rows] += idf
+    idfs, of_subject = _idfs(evidence, population), 0.0
+    for postings, idf in zip(evidence.text.postings, idfs, strict=True):
+        held[postings.rows] += idf
+        if postings.term.text in evidence.query.subject:
+            covered[postings.rows] += idf
             of_subject += idf
     full = min(of_subject, settings.full_coverage_terms * math.log(population))
-    in_period = _in_period(evidence.query.periods, notes["created"])
+    in_period = _in_period(evidence.query.periods, documents["created"])
     if not evidence.query.subject:
         dated = (postings.rows for postings in evidence.text.postings if postings.term.text in evidence.query.dates)
         covered[np.concatenate([np.flatnonzero(in_period), *dated])] = 1
     scale = math.sqrt(sum(idfs) or 1)
     return Features(held / scale, np.array(idfs) / scale, covered / (full or 1), in_period)
+
+
+def _idfs(evidence: Evidence, population: int) -> list[float]:
+    """A term that nothing holds counts as if one document did. A fragment that none holds is most likely no word."""
+    terms = ((postings.term.weight, len(postings.rows)) for postings in evidence.text.postings)
+    return [weight * (1 if count else min(weight, 1)) * math.log(population / (count or 1)) for weight, count in terms]
 
 
 def _in_period(periods: Sequence[Period], created: Floats) -> Mask:

@@ -1,7 +1,7 @@
-"""The relevance of the notes that passed the cut.
+"""The relevance of the documents that passed the cut.
 
 Recency halves a score every 30 days, so a relevance between 0.1 and 1 would let yesterday's chatter beat the right
-answer from last spring. Relevance therefore falls steeply below the best match. The exception is notes on the same
+answer from last spring. Relevance therefore falls steeply below the best match. The exception is documents on the same
 topic as the best match, among which importance and recency should decide.
 """
 
@@ -13,7 +13,7 @@ import numpy as np
 from models import decay
 from search.arrays import Floats, Mask, Rows
 from search.ranking.cut import cut
-from search.ranking.evidence import Evidence, Features, Notes, measure
+from search.ranking.evidence import Documents, Evidence, Features, measure
 from search.ranking.neighbours import Neighbours
 from search.ranking.settings import RankingSettings
 from search.ranking.topic import asides, same_topic, settled_ceilings
@@ -24,7 +24,7 @@ DAY = 86_400
 
 def rank(
     evidence: Evidence,
-    notes: Notes,
+    documents: Documents,
     eligible: Mask,
     settings: RankingSettings,
     now: float,
@@ -33,18 +33,18 @@ def rank(
     neighbours: Neighbours | None = None,
 ) -> tuple[Rows, Floats]:
     """Cut and score. Returns the best of the `eligible` rows in order, lessons first, and their relevances."""
-    features = measure(evidence, notes, settings)
-    kept = cut(evidence, features, notes, eligible, settings, lenient=lenient)
+    features = measure(evidence, documents, settings)
+    kept = cut(evidence, features, documents, eligible, settings, lenient=lenient)
     rows = np.flatnonzero(eligible & neighbours.with_replies(kept) if neighbours else kept)
     if not len(rows):
         return rows, np.zeros(0)
-    coverage, lesson = features.coverage[rows], notes["lesson"][rows]
-    match = _match(evidence, features, notes, settings, rows)
+    coverage, lesson = features.coverage[rows], documents["lesson"][rows]
+    match = _match(evidence, features, documents, settings, rows)
     if neighbours:
         match += neighbours.gain(
-            evidence, features, rows, partial(_match, evidence, features, notes, settings), settings
+            evidence, features, rows, partial(_match, evidence, features, documents, settings), settings
         )
-    strength = log_prior(notes, rows, now)
+    strength = log_prior(documents, rows, now)
 
     kept = ~lesson | (match >= settings.lesson_min_share * match.max()) | (coverage >= 1) | lenient
     if len(rows) > settings.shortlist:
@@ -52,15 +52,15 @@ def rank(
         kept &= lesson | np.any([_top(values, settings.shortlist) for values in orders], axis=0)
     rows, match, strength, lesson = rows[kept], match[kept], strength[kept], lesson[kept]
 
-    penalty = _penalty(evidence, features, notes, rows, match, settings)
-    order = np.lexsort((-notes["id"][rows], penalty - strength, ~lesson))
+    penalty = _penalty(evidence, features, documents, rows, match, settings)
+    order = np.lexsort((-documents["id"][rows], penalty - strength, ~lesson))
     return rows[order], np.exp(-penalty[order])
 
 
-def log_prior(notes: Notes, rows: Rows, now: float) -> Floats:
-    """Importance x recency. Logarithms keep very old notes in order after their scores have rounded to 0."""
-    age = np.maximum(now - notes["reinforced"][rows], 0)
-    prior: Floats = np.log(notes["importance"][rows], dtype=float) - math.log(2) * age / decay.HALF_LIFE_SECONDS
+def log_prior(documents: Documents, rows: Rows, now: float) -> Floats:
+    """Importance x recency. Logarithms keep very old documents in order after their scores have rounded to 0."""
+    age = np.maximum(now - documents["reinforced"][rows], 0)
+    prior: Floats = np.log(documents["importance"][rows], dtype=float) - math.log(2) * age / decay.HALF_LIFE_SECONDS
     return prior
 
 
@@ -71,20 +71,22 @@ def level(relevances: Floats) -> Mask:
 
 
 def first_page(lesson: Mask, size: int) -> Rows:
-    """The positions of the first `size` hits. Lessons lead, but leave half of the page to other notes that match."""
+    """The positions of the first `size` hits. Lessons lead, but leave half of the page to other matches."""
     lessons, others = np.flatnonzero(lesson), np.flatnonzero(~lesson)
     lessons = lessons[: size - min(len(others), size // 2)]
     return np.concatenate([lessons, others[: size - len(lessons)]])
 
 
-def _match(evidence: Evidence, features: Features, notes: Notes, settings: RankingSettings, rows: Rows) -> Floats:
-    # A note without a vector gets the similarity that is usual for its coverage.
+def _match(
+    evidence: Evidence, features: Features, documents: Documents, settings: RankingSettings, rows: Rows
+) -> Floats:
+    # A document without a vector gets the similarity that is usual for its coverage.
     unknown = np.isnan(evidence.semantic[rows])
     semantic = np.where(unknown, 0 if unknown.all() else features.coverage[rows], evidence.semantic[rows].astype(float))
     match: Floats = (
         settings.term_weight
         * features.term_score[rows]
-        / np.sqrt(np.hypot(1, notes["length"][rows] / settings.long_note))
+        / np.sqrt(np.hypot(1, documents["length"][rows] / settings.long_document))
         + settings.semantic_weight * semantic
         + settings.period_weight * features.in_period[rows]
     )
@@ -98,21 +100,21 @@ def _top(values: Floats, count: int) -> Mask:
 
 
 def _penalty(
-    evidence: Evidence, features: Features, notes: Notes, rows: Rows, match: Floats, settings: RankingSettings
+    evidence: Evidence, features: Features, documents: Documents, rows: Rows, match: Floats, settings: RankingSettings
 ) -> Floats:
-    """How far each note's relevance lies below 1, as a natural logarithm."""
+    """How far each document's relevance lies below 1, as a natural logarithm."""
     if evidence.query.only_a_period:
-        # No note says better than another what happened yesterday.
+        # No document says better than another what happened yesterday.
         return np.where(features.coverage[rows] >= 1, 0, settings.max_penalty)
-    typicality = notes.typicality(rows)
+    typicality = documents.typicality(rows)
     points = match - settings.typicality_weight * typicality
     if evidence.query.asks_for_value:
-        points -= settings.aside_penalty * asides(evidence, notes, rows, points, typicality, settings)
-    points += settings.context_weight * _context(notes, rows, points)
-    # Importance and recency decide only among the notes that could be the answer.
+        points -= settings.aside_penalty * asides(evidence, documents, rows, points, typicality, settings)
+    points += settings.context_weight * _context(documents, rows, points)
+    # Importance and recency decide only among the documents that could be the answer.
     contends = np.ones(len(rows), bool)
     if evidence.query.asks_what_is_outstanding:
-        ceilings = settled_ceilings(evidence, notes, rows, points)
+        ceilings = settled_ceilings(evidence, documents, rows, points)
         points, contends = np.minimum(points, ceilings - settings.aside_penalty), np.isinf(ceilings)
     best = int(points.argmax())
     gap = points[best] - points
@@ -122,7 +124,7 @@ def _penalty(
     if not evidence.query.question:
         has_all_keywords = contends & (features.coverage[rows] >= 1)
         penalty = np.where(has_all_keywords, np.minimum(penalty, settings.all_keywords_penalty * gap), penalty)
-    similarity = notes.similarity(rows, typicality, best)
+    similarity = documents.similarity(rows, typicality, best)
     level = contends & same_topic(evidence, features, rows, best, similarity, gap, settings)
     # A change on the same topic has no penalty, so it wins if it is at all newer.
     slope = settings.same_topic_penalty * ~evidence.has(Flag.CHANGE, rows)
@@ -130,14 +132,14 @@ def _penalty(
     return capped
 
 
-def _context(notes: Notes, rows: Rows, points: Floats) -> Floats:
-    """How likely it is that another note of the same day is the answer. What was noted together belongs together."""
+def _context(documents: Documents, rows: Rows, points: Floats) -> Floats:
+    """How likely it is that another document of the same day is the answer. What came together belongs together."""
     # Whole numbers add up exactly, so the order of the rows leaves no trace in a relevance.
     odds = np.round(2**32 * np.exp(points - points.max()))
-    _, day = np.unique(notes["created"][rows] // DAY, return_inverse=True)
+    _, day = np.unique(documents["created"][rows] // DAY, return_inverse=True)
     context = np.sqrt((np.bincount(day, odds)[day] - odds) / odds.sum())
     # Equal texts stay equally relevant.
-    _, text = np.unique(notes["digest"][rows], return_inverse=True)
+    _, text = np.unique(documents["digest"][rows], return_inverse=True)
     of_text = np.zeros(len(rows))
     np.maximum.at(of_text, text, context)
     return of_text[text]

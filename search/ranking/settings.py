@@ -5,36 +5,36 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class RankingSettings:
-    # The match score, which is about the logarithm of the odds that a note answers the query.
+    # The match score, which is about the logarithm of the odds that a document answers the query.
     term_weight: float = 1.6
     semantic_weight: float = 3.5
     period_weight: float = 2.5
     context_weight: float = 2
     # A message gains this share of the terms that only the one before it holds, and of its lag behind a question.
     neighbour_share: float = 0.5
-    # Subtracted for closeness to the agent's average note, which says as little as a common term does.
+    # Subtracted for closeness to the agent's average document, which says as little as a common term does.
     typicality_weight: float = 7
-    # Subtracted from a note that only speaks about what a question asks for, and from a promise that is over.
+    # Subtracted from a document that only speaks about what a question asks for, and from a promise that is over.
     aside_penalty: float = 1
-    # Length brings terms by chance. They count for less as a note grows past this many bytes.
-    long_note: int = 380
-    # An agent is assumed to hold this many unrelated notes too, so that rarity means something among a few.
-    prior_notes: int = 100
+    # Length brings terms by chance. They count for less as a document grows past this many bytes.
+    long_document: int = 380
+    # An agent is assumed to hold this many unrelated documents too, so that rarity means something among a few.
+    prior_documents: int = 100
 
     # The cut, in standard deviations of the similarity of unrelated texts.
     cut: float = 2.4
-    # What holding every term of the query adds to a note's similarity at the cut.
+    # What holding every term of the query adds to a document's similarity at the cut.
     coverage_bonus: float = 0.8
-    # The share of the query's terms that a note without a vector must hold.
+    # The share of the query's terms that a document without a vector must hold.
     min_coverage: float = 1 / 3
-    # A note that holds this many rare terms covers the query fully, however long the query is.
+    # A document that holds this many rare terms covers the query fully, however long the query is.
     full_coverage_terms: int = 5
-    # In a briefing, one term is enough if at most this many notes hold it.
-    rare_term_notes: int = 3
-    # Lessons lead whatever their score, so a lesson needs this share of the best note's match score.
+    # In a briefing, one term is enough if at most this many documents hold it.
+    rare_term_documents: int = 3
+    # Lessons lead whatever their score, so a lesson needs this share of the best document's match score.
     lesson_min_share: float = 0.6
 
-    # A note is on the same topic as the best match if its similarity to that note reaches this, after the next three.
+    # A document is on the same topic as the best match if their similarity reaches this, after the next three.
     same_topic: float = 0.55
     same_topic_per_gap: float = 0.045
     same_topic_doubt: float = 0.4

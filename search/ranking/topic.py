@@ -1,32 +1,32 @@
-"""Telling a note that gives another answer to the same question from an aside, and from one on another subject."""
+"""Telling a document that gives another answer to the same question from an aside, and from one on another subject."""
 
 import numpy as np
 
 from search.arrays import Floats, Mask, Rows
-from search.ranking.evidence import Evidence, Features, Notes
+from search.ranking.evidence import Documents, Evidence, Features
 from search.ranking.settings import RankingSettings
 from search.text.cues import OUTSTANDING, Flag
 
 
 def asides(
-    evidence: Evidence, notes: Notes, rows: Rows, points: Floats, typicality: Floats, settings: RankingSettings
+    evidence: Evidence, documents: Documents, rows: Rows, points: Floats, typicality: Floats, settings: RankingSettings
 ) -> Mask:
-    """The notes that say they are about a subject, and those that resemble a note with a number but give none."""
+    """The documents that say they are about a subject, and those that resemble one with a number but give none."""
     aside, number = evidence.has(Flag.ASIDE, rows), evidence.has(Flag.NUMBER, rows)
     fact = int(np.where(number, points, -np.inf).argmax())
     if number[fact] and points[fact] > points.max() - settings.aside_penalty:
-        alike = notes.similarity(rows, typicality, fact) >= settings.same_topic
+        alike = documents.similarity(rows, typicality, fact) >= settings.same_topic
         aside |= alike & ~number & ~evidence.has(Flag.CHANGE, rows)
     return aside
 
 
-def settled_ceilings(evidence: Evidence, notes: Notes, rows: Rows, points: Floats) -> Floats:
+def settled_ceilings(evidence: Evidence, documents: Documents, rows: Rows, points: Floats) -> Floats:
     """For a query that asks what is outstanding, the points below which each kept or broken promise must stay.
 
-    It yields to every open promise that has all of the query's terms which it has. Other notes have no ceiling.
+    It yields to every open promise that has all of the query's terms which it has. Other documents have no ceiling.
     """
     ceilings = np.full(len(rows), np.inf)
-    is_open, settled = notes["open_promise"][rows], notes["settled_promise"][rows]
+    is_open, settled = documents["open_promise"][rows], documents["settled_promise"][rows]
     if is_open.any() and settled.any():
         is_subject = [not OUTSTANDING.fullmatch(postings.term.word.lower()) for postings in evidence.text.postings]
         held = evidence.held(rows)[:, np.array(is_subject, bool)]
@@ -52,10 +52,10 @@ def same_topic(
     gap: Floats,
     settings: RankingSettings,
 ) -> Mask:
-    """Which notes answer the same question as the one at `best`, given their similarity and gap to it."""
+    """Which documents answer the same question as the one at `best`, given their similarity and gap to it."""
     change, number = evidence.has(Flag.CHANGE, rows), evidence.has(Flag.NUMBER, rows)
     coverage = np.minimum(features.coverage[rows], 1)
-    # A note without a number seldom replaces one, and an event is not replaced by a later one.
+    # A document without a number seldom replaces one, and an event is not replaced by a later one.
     doubts = (number[best] & ~number) + float(evidence.query.about_past)
     closeness = (
         similarity
@@ -74,7 +74,7 @@ def same_topic(
 
 
 def _other_subject(evidence: Evidence, rows: Rows, best: int, change: Mask) -> Mask:
-    """The notes that lack a word by which the query and the best match single out what they are about."""
+    """The documents that lack a word by which the query and the best match single out what they are about."""
     other = np.zeros(len(rows), bool)
     lists = {postings.term.text: postings.rows for postings in evidence.text.postings}
     for term in (postings.term for postings in evidence.text.postings if len(postings.rows)):

@@ -1,8 +1,9 @@
-"""Why a note is among the hits, in phrases for a person to read."""
+"""Why a document is among the hits, in phrases for a person to read."""
 
 import numpy as np
 
-from search.ranking.evidence import Evidence, Notes
+from search.ranking.evidence import Documents, Evidence
+from search.ranking.neighbours import Neighbours
 from search.ranking.settings import RankingSettings
 from search.text.cues import Flag
 
@@ -10,7 +11,9 @@ MAX_WORDS = 8
 _SPANS = {1: "day", 7: "week", **dict.fromkeys(range(28, 32), "month"), 365: "year", 366: "year"}
 
 
-def why(evidence: Evidence, notes: Notes, row: int, settings: RankingSettings) -> list[str]:
+def why(
+    evidence: Evidence, documents: Documents, row: int, settings: RankingSettings, neighbours: Neighbours | None = None
+) -> list[str]:
     query = evidence.query
     # Words come before fragments, and rare ones before common ones.
     held = [postings for postings in evidence.text.postings if row in postings.rows]
@@ -24,11 +27,16 @@ def why(evidence: Evidence, notes: Notes, row: int, settings: RankingSettings) -
     phrases = [f"{verb} {', '.join(listed[:MAX_WORDS])}" for verb, listed in words.items() if listed]
     if evidence.semantic[row] >= settings.cut * evidence.noise:
         phrases.append("close in meaning")
-    created = notes["created"][row]
+    created = documents["created"][row]
     for period in query.periods:
         if period.start.timestamp() <= created < period.end.timestamp():
             phrases.append(f"from that {_SPANS.get((period.end - period.start).days, 'period')}")
             break
     if evidence.has(Flag.CHANGE, np.array([row]))[0]:
         phrases.append("reports a change")
+    # A reply can be a hit for the sake of its question alone.
+    if neighbours and neighbours.reply[row]:
+        question = why(evidence, documents, neighbours.previous[row], settings)
+        if not phrases or set(question) - set(phrases):
+            phrases.append("replies to a question that matches")
     return phrases

@@ -1,10 +1,11 @@
-"""What the wording of a note or a query signals. The words are English: other languages lack them, and still match."""
+"""What the wording of a text or a query signals. The words are English: other languages lack them, and still match."""
 
+import json
 import re
 from enum import StrEnum
 
 from search.text.dates import written_dates
-from search.text.terms import has_identifier
+from search.text.terms import document_terms, has_identifier
 from search.text.words import STOP_WORDS
 
 _CHANGE = re.compile(
@@ -47,7 +48,7 @@ _DIGIT = re.compile(r"\d")
 
 
 class Flag(StrEnum):
-    """What the index records about a note beside its terms. The sign keeps a flag apart from any term."""
+    """What the index records about a document beside its terms. The sign keeps a flag apart from any term."""
 
     CHANGE = "#change"
     NAMELESS_CHANGE = "#nameless"
@@ -56,17 +57,26 @@ class Flag(StrEnum):
     IDENTIFIER = "#identifier"
 
 
-def flags(note: str) -> list[Flag]:
+def flags(document: str) -> list[Flag]:
     """A change says that something is no longer as it was. An aside speaks about a subject, and gives no value."""
-    change, number = bool(_CHANGE.search(note.lower())), bool(_DIGIT.search(note))
+    change, number = bool(_CHANGE.search(document.lower())), bool(_DIGIT.search(document))
     applies = {
         Flag.CHANGE: change,
-        Flag.NAMELESS_CHANGE: change and not any(map(_may_be_name, set(_CAPITALISED.findall(note)))),
-        Flag.ASIDE: not change and not number and speaks_about(note),
+        Flag.NAMELESS_CHANGE: change and not any(map(_may_be_name, set(_CAPITALISED.findall(document)))),
+        Flag.ASIDE: not change and not number and speaks_about(document),
         Flag.NUMBER: number,
-        Flag.IDENTIFIER: number and has_identifier(note),
+        Flag.IDENTIFIER: number and has_identifier(document),
     }
     return [flag for flag in Flag if applies[flag]]
+
+
+def tagged_terms(text: str, tags_json: str) -> list[str]:
+    return document_terms("\n".join([text, *json.loads(tags_json)]))
+
+
+def spaced_terms(text: str, tags_json: str = "[]") -> str:
+    """Return the terms and flags by which the index would find a document, with a space on both sides of each."""
+    return f" {' '.join([*tagged_terms(text, tags_json), *flags(text)])} "
 
 
 def speaks_about(text: str) -> bool:
@@ -74,7 +84,7 @@ def speaks_about(text: str) -> bool:
 
 
 def asks_about_past(query: str) -> bool:
-    """Whether a query asks what once happened, to which a newer note is no better an answer."""
+    """Whether a query asks what once happened, to which a newer document is no better an answer."""
     query = query.lower()
     return bool(_PAST.search(query)) and not _LATEST.search(query)
 

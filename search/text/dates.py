@@ -1,4 +1,4 @@
-"""Dates in English or in digits: the periods that a query names, and the dates that a note mentions."""
+"""Dates in English or in digits: the periods that a query names, and the dates that a document mentions."""
 
 import re
 from collections.abc import Iterator
@@ -82,7 +82,7 @@ class Date(NamedTuple):
         return [f"0y{year}m{self.month}d{day}" for year in (self.year, "") for day in (self.day, 0)]
 
     def asked_terms(self) -> list[str]:
-        """A date that a note gives without a year may be in any."""
+        """A date that a document gives without a year may be in any."""
         return [f"0y{year}m{self.month}d{self.day}" for year in ((self.year, 0) if self.year else ("",))]
 
 
@@ -94,7 +94,7 @@ class Period:
 
 @dataclass(frozen=True)
 class Mention:
-    """Some `words` of a query, the periods that they may mean, and the dates by which a note would mention those."""
+    """Some `words` of a query, the periods that they may mean, and the dates by which a text would mention those."""
 
     words: str
     periods: list[Period]

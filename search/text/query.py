@@ -32,7 +32,7 @@ _PLAN = re.compile(r"\b(?:shall|should|can|could|will|would)\b", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Query:
-    """`subject` holds the terms that a full answer must have, and `dates` those by which a note mentions a period."""
+    """`subject` holds the terms that a full answer must have, and `dates` those by which a text mentions a period."""
 
     terms: list[Term]
     subject: frozenset[str]
@@ -40,7 +40,7 @@ class Query:
     periods: list[Period]
     about_past: bool
     question: bool
-    # Whether it asks what something is, so that a note which only speaks about that thing is a poor answer.
+    # Whether it asks what something is, so that a document which only speaks about that thing is a poor answer.
     asks_for_value: bool
     # Whether it asks what is still to be done, so that a kept or broken promise is a poor answer.
     asks_what_is_outstanding: bool
@@ -53,7 +53,7 @@ class Query:
 
     @property
     def flags(self) -> list[Flag]:
-        """The flags of notes that bear on this query. Each costs a lookup."""
+        """The flags of documents that bear on this query. Each costs a lookup."""
         needed = {
             Flag.NAMELESS_CHANGE: any(term.name for term in self.terms),
             Flag.IDENTIFIER: any(term.identifier for term in self.terms),
@@ -78,7 +78,7 @@ def parse_query(text: str, now: datetime, typing: bool = False) -> Query:
         terms = [term for term in terms if term.text in remaining or term.word.isalpha()] if subject else asked
     dates = {term.text: term for term in map(_date_term, named) if term}
     if subject and not about_past:
-        # "What shall I cook today?" does not ask for today's notes, nor "the call on Friday" for last Friday's.
+        # "What shall I cook today?" does not ask for today's documents, nor "the call on Friday" for last Friday's.
         named = [mention for mention in named if not mention.may_be_future]
         subject |= dates.keys() & WEEKDAYS
     periods = [period for mention in named for period in mention.periods]

@@ -1,4 +1,4 @@
-"""Splitting notes and queries into the terms that the index holds."""
+"""Splitting documents and queries into the terms that the index holds."""
 
 import re
 import unicodedata
@@ -42,7 +42,7 @@ _SENTENCE_END = re.compile(r"[.!?:\n][\s\W]*$")
 class Term:
     """`word` is what the query says. `weight` is below 1 for a fragment of a word.
 
-    A note that holds one of the `spellings` holds the term. The `guesses` are looked for only if no note does, and so
+    A text that holds one of the `spellings` holds the term. The `guesses` are looked for only if no text does, and so
     are longer words if the term may be `unfinished`. A `name` is a code, or has a capital letter in mid-sentence.
     `qualifies` is the term that follows directly, as "shift" does in "morning shift".
     """
@@ -69,7 +69,7 @@ def has_identifier(text: str) -> bool:
     return any(token and codes.split(token).identifier for _, token in _TOKEN.findall(numbered))
 
 
-def note_terms(text: str) -> list[str]:
+def document_terms(text: str) -> list[str]:
     """Each term once."""
     text = _normalized(text)
     terms: dict[str, None] = {}

@@ -1,1 +1,1 @@
-"""The embedding model and the vectors of notes."""
+"""The embedding model and the vectors of documents."""

@@ -34,8 +34,11 @@ class Role:
     fallback: str
 
 
-class Loader(Generic[M]):
-    """`name` is None if this process will never have the model. Doing without it is then normal, and not degraded."""
+class ModelLoader(Generic[M]):
+    """Holds a model once it has loaded.
+
+    `name` is None if this process will never have the model. Doing without it is then normal, and not degraded.
+    """
 
     def __init__(self, kind: Callable[[str], M], name: str, role: Role) -> None:
         self._kind, self._role = kind, role
@@ -59,16 +62,13 @@ class Loader(Generic[M]):
     async def load(self) -> None:
         """Keep trying until the model has loaded."""
         while self.name and not self.model:
-            loading = load(self._kind, self.name)
-            # It is polled, because the loading thread may outlive this event loop and so must not call into it.
-            while not loading.done():
-                await asyncio.sleep(0.02)
-            self._attempted.set()
-            if error := loading.exception():
+            try:
+                self.model = await asyncio.wrap_future(load(self._kind, self.name))
+                self._health = ComponentHealth("ok", f"The {self._role.title} is loaded.")
+            except Exception as error:
                 self._report(error)
-                await asyncio.sleep(RELOAD_SECONDS)
-            else:
-                self.model, self._health = loading.result(), ComponentHealth("ok", f"The {self._role.title} is loaded.")
+            self._attempted.set()
+            await asyncio.sleep(0 if self.model else RELOAD_SECONDS)
 
     def _report(self, error: BaseException) -> None:
         role = self._role

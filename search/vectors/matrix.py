@@ -1,4 +1,4 @@
-"""The vectors of one segment's notes, one for each passage. A search compares all of them exactly."""
+"""The vectors of one segment's documents, one for each passage. A search compares all of them exactly."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -15,15 +15,15 @@ INLINE_PASSAGES = 2_000
 
 
 class VectorMatrix:
-    """A note's `start` is the position of its first passage here, and is negative if it has no vector."""
+    """A document's `start` is the position of its first passage here, and is negative if it has no vector."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
         self._count = 0
         self._vectors: Vectors = np.zeros((0, model.dimensions), np.float32)
         self._rows: Rows = np.zeros(0, np.intp)
-        # The notes that have a vector, and the sum of those of their first passages.
-        self.notes = 0
+        # The documents that have a vector, and the sum of those of their first passages.
+        self.documents = 0
         self.sum = np.zeros(model.dimensions)
 
     @property
@@ -31,7 +31,7 @@ class VectorMatrix:
         return self._vectors.nbytes + self._rows.nbytes + self.sum.nbytes
 
     def add(self, rows: Rows, packed: Sequence[bytes]) -> Rows:
-        """Returns each note's start."""
+        """Returns each document's start."""
         vectors = self.model.unpack(b"".join(packed))
         counts = np.array([len(data) for data in packed]) // (2 * self.model.dimensions)
         start, end = self._count, self._count + len(vectors)
@@ -48,6 +48,9 @@ class VectorMatrix:
 
     def at(self, starts: Rows) -> Vectors:
         return self._vectors[starts]
+
+    def of(self, row: int) -> Vectors:
+        return self.at(np.flatnonzero(self._rows[: self._count] == row))
 
     def reserve(self, passages: int) -> None:
         self._vectors, self._rows = with_capacity(self._vectors, passages), with_capacity(self._rows, passages)
@@ -71,4 +74,4 @@ class VectorMatrix:
     def _add_to_sum(self, starts: Rows, sign: int) -> None:
         starts = starts[starts >= 0]
         self.sum += sign * self._vectors[starts].sum(axis=0, dtype=float)
-        self.notes += sign * len(starts)
+        self.documents += sign * len(starts)

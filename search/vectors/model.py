@@ -13,7 +13,7 @@ from search.vectors.recipe import CONFIG_FILES, Vectors, default_recipe, read_re
 from search.vectors.session import Session
 from search.vectors.vocabulary import Vocabulary
 
-__all__ = ["Model", "Vectors"]
+__all__ = ["PASSAGE_TOKENS", "Model", "Vectors", "passage_starts"]
 
 log = logging.getLogger(__name__)
 
@@ -41,8 +41,14 @@ CALIBRATION_PAIRS = (
 )
 
 
+def passage_starts(tokens: int) -> list[int]:
+    """Return the token at which each passage of a text of this length starts."""
+    last = max(tokens - PASSAGE_TOKENS, 0)
+    return [*range(0, last, PASSAGE_TOKENS - PASSAGE_OVERLAP), last]
+
+
 class _Template(NamedTuple):
-    """What surrounds each passage of a query or a note."""
+    """What surrounds each passage of a query or a document."""
 
     before: list[int]
     after: list[int]
@@ -59,16 +65,18 @@ class Model:
         self._recipe = recipe = read_recipe(name, folder)
         self._session = Session(weights, "sentence_embedding")
         self._vocabulary = Vocabulary(folder)
-        self._query_template, self._note_template = map(self._template, (recipe.query_prompt, recipe.note_prompt))
+        self._query_template, self._document_template = map(
+            self._template, (recipe.query_prompt, recipe.document_prompt)
+        )
         self._check_recipe(name)
-        # Stored vectors go by this name, so it changes with whatever changes a note's vector.
+        # Stored vectors go by this name, so it changes with whatever changes a document's vector.
         with weights.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
-        if recipe.note_settings() != default_recipe(name).note_settings():
-            digest.update(ascii(recipe.note_settings()).encode())
+        if recipe.document_settings() != default_recipe(name).document_settings():
+            digest.update(ascii(recipe.document_settings()).encode())
         self.name = f"{name[-100:]}@{digest.hexdigest()[:12]}"
-        # A search embeds the newest notes itself, just before or after the embedder does.
-        self.note = lru_cache(maxsize=1024)(self._note)
+        # A search embeds the newest documents itself, just before or after the embedder does.
+        self.document = lru_cache(maxsize=1024)(self._document)
 
         questions, answers = (
             np.array(
@@ -77,12 +85,12 @@ class Model:
                     for pair in CALIBRATION_PAIRS
                 ]
             )
-            for side, template in enumerate((self._query_template, self._note_template))
+            for side, template in enumerate((self._query_template, self._document_template))
         )
         cosines, related = questions @ answers.T, np.eye(len(CALIBRATION_PAIRS), dtype=bool)
         self.dimensions: int = answers.shape[1]
         self._unrelated_cosine, self._answer_cosine = float(cosines[~related].mean()), float(cosines[related].mean())
-        self._unrelated_note_cosine = float((answers @ answers.T)[~related].mean())
+        self._unrelated_document_cosine = float((answers @ answers.T)[~related].mean())
         if not self._answer_cosine > self._unrelated_cosine:
             raise ModelError("it does not place questions near their answers")
         self.noise = float(self.query_similarity(cosines[~related]).std())
@@ -95,28 +103,29 @@ class Model:
         return self._embed_all(passages, self._query_template)
 
     def query_similarity(self, cosines: Vectors) -> Vectors:
-        """Scale the cosines of a query and notes so that 0 is unrelated text and 1 is a typical answer."""
+        """Scale the cosines of a query and documents so that 0 is unrelated text and 1 is a typical answer."""
         return (cosines - self._unrelated_cosine) / (self._answer_cosine - self._unrelated_cosine)
 
-    def note_similarity(self, cosines: Vectors) -> Vectors:
-        """Scale the cosines between notes so that 0 is unrelated text and 1 is the same text."""
-        return (cosines - self._unrelated_note_cosine) / (1 - self._unrelated_note_cosine)
+    def document_similarity(self, cosines: Vectors) -> Vectors:
+        """Scale the cosines between documents so that 0 is unrelated text and 1 is the same text."""
+        return (cosines - self._unrelated_document_cosine) / (1 - self._unrelated_document_cosine)
+
+    def count_tokens(self, text: str) -> int:
+        return len(self._vocabulary.tokens(text))
 
     def unpack(self, data: bytes) -> Vectors:
         return np.frombuffer(data, "<f2").reshape(-1, self.dimensions).astype(np.float32)
 
-    def _note(self, text: str) -> bytes:
+    def _document(self, text: str) -> bytes:
         """A vector for each passage, packed as the database keeps them."""
-        passages = self._passages(self._note_template.space + text)
-        return self._embed_all(passages, self._note_template).astype("<f2").tobytes()
+        passages = self._passages(self._document_template.space + text)
+        return self._embed_all(passages, self._document_template).astype("<f2").tobytes()
 
     def _passages(self, text: str) -> list[list[int]]:
         if not self._vocabulary.knows_script(text):
             return []
         tokens = self._vocabulary.tokens(text)
-        last = max(len(tokens) - PASSAGE_TOKENS, 0)
-        starts = [*range(0, last, PASSAGE_TOKENS - PASSAGE_OVERLAP), last]
-        return [tokens[start : start + PASSAGE_TOKENS] for start in starts]
+        return [tokens[start : start + PASSAGE_TOKENS] for start in passage_starts(len(tokens))]
 
     def _embed_all(self, passages: list[list[int]], template: _Template) -> Vectors:
         vectors = [self._embed(passage, template) for passage in passages]
@@ -138,7 +147,7 @@ class Model:
 
     def _check_recipe(self, name: str) -> None:
         recipe, graph_pools = self._recipe, self._session.run(self._vocabulary.tokens("a")).ndim == 1
-        if graph_pools and not recipe.include_prompt and (recipe.query_prompt or recipe.note_prompt):
+        if graph_pools and not recipe.include_prompt and (recipe.query_prompt or recipe.document_prompt):
             raise ModelError("its pooling leaves out the prompt, which needs an ONNX graph that does not pool itself")
         if recipe.other_modules and not graph_pools:
             log.warning(

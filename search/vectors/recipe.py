@@ -63,7 +63,7 @@ class _Prompts(BaseModel):
 @dataclass(frozen=True)
 class Recipe:
     query_prompt: str = ""
-    note_prompt: str = ""
+    document_prompt: str = ""
     pooling: tuple[str, ...] = ("mean",)
     include_prompt: bool = True
     # The modules that follow the transformer and that only the ONNX graph itself could apply.
@@ -73,9 +73,9 @@ class Recipe:
         skip = 0 if self.include_prompt else min(prompt_length, len(tokens) - 1)
         return np.concatenate([POOLINGS[mode](tokens, skip) for mode in self.pooling])
 
-    def note_settings(self) -> tuple[object, ...]:
-        """Everything here that a note's vector depends on."""
-        return self.pooling, self.note_prompt, self.include_prompt or not self.note_prompt
+    def document_settings(self) -> tuple[object, ...]:
+        """Everything here that a document's vector depends on."""
+        return self.pooling, self.document_prompt, self.include_prompt or not self.document_prompt
 
 
 def default_recipe(name: str) -> Recipe:
@@ -102,10 +102,10 @@ def _prompts(name: str, folder: Path) -> tuple[str, str]:
     # A model is saved with empty prompts for queries and documents unless its author set them.
     prompts = {key: prompt for key, prompt in (config.prompts or {}).items() if prompt}
     query = prompts.get("query", "")
-    note = next((prompts[key] for key in ("document", "passage", "corpus") if key in prompts), "")
-    if query or note:
-        return query, note
+    document = next((prompts[key] for key in ("document", "passage", "corpus") if key in prompts), "")
+    if query or document:
+        return query, document
     if shared := prompts.get(config.default_prompt_name or ""):
         return shared, shared
     default = default_recipe(name)
-    return default.query_prompt, default.note_prompt
+    return default.query_prompt, default.document_prompt

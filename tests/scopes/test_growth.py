@@ -82,6 +82,8 @@ def test_a_scope_costs_the_same_beside_ten_times_as_many(stepped):
         server.sql(storage._INSERT_TAGS, agent_id, -scopes, -scopes)
         for table, id in (("experience", thought), ("message", message["id"])):
             clone(server, table, id, scopes, revision=f"-{scopes}", scope_id=f"{last} + n")
+        [(change,)] = server.sql("SELECT id FROM change WHERE document_id = ?", 3 * int(templates[0]))
+        clone(server, "change", change, scopes, revision=f"-{scopes}", scope_id=f"{last} + n", document_id="-n")
         placement = server.sql("SELECT id FROM placement WHERE scope_id = ?", bobs)[0][0]
         clone(server, "placement", placement, scopes, scope_id=f"{last} + n")
         analyze(server)

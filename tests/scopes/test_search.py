@@ -9,7 +9,7 @@ import pytest
 from bench.datasets import corpus
 from models.scopes import Partition
 from search.index import indexer, placement
-from search.index.matching import Key
+from search.index.matching import TermQuery
 from tests.scopes.calls import ranked
 from tests.search.index.test_erasure import indexes, work_off
 from tests.support.api import texts
@@ -87,7 +87,7 @@ def test_no_other_scope_is_loaded(server, agent, ann, bob):
     ann.find("parcel")
     ann.briefing("parcel")
     [(agent_id, scope_id)] = server.sql("SELECT agent_id, id FROM scope WHERE name = 'ann'")
-    cached = {part.scope_id for _, part in server.services.engine.corpora._entries if part.agent_id == agent_id}
+    cached = {part.scope_id for _, part, _ in server.services.engine.corpora.segments if part.agent_id == agent_id}
     assert cached == {-agent_id, scope_id}
 
 
@@ -143,11 +143,11 @@ def test_all_scopes_is_complete_at_every_step_of_a_replacement(spread, monkeypat
     operator.move("moving", "a")
     ranked(operator, "walrus", all_scopes=True)
     server.clock.now += indexer.PURGE_DELAY
-    monkeypatch.setattr(indexer, "NOTES_PER_BATCH", 12)
+    monkeypatch.setattr(indexer, "CHANGES_PER_BATCH", 12)
     before = set(indexes(server))
     for letter in "abcdefghijklmnopqrstuvwxyz":
         if not cached:
-            server.services.engine.corpora._entries.clear()
+            server.services.engine.corpora.segments.clear()
         # Each misspelling is new to the cache, so that Meilisearch is asked.
         query = f"walrus{letter} narwhal{letter}"
         expected = ranked(lone, query)
@@ -169,12 +169,12 @@ def test_all_scopes_counts_a_note_once_while_it_is_copied_to_another_index_of_it
     server, _ = spread
     ranked(server.operator, "walrus", all_scopes=True)
     monkeypatch.setattr(placement, "CAPACITY", 100_000)
-    monkeypatch.setattr(indexer, "NOTES_PER_BATCH", 12)
-    server.call(placement.retire(server.services.store, index_row(server, "d")))
-    [(segment, _)] = server.services.engine.corpora._entries.values()
+    monkeypatch.setattr(indexer, "CHANGES_PER_BATCH", 12)
+    server.call(placement.release(server.services.store, index_row(server, "d"), deleted=False))
+    [segment] = server.services.engine.corpora.segments.values()
     server.step()
     ranked(server.operator, "walrusx", all_scopes=True)
-    _, rows = segment.postings.get(Key("fuzzy", "walrusx"))
+    _, rows = segment.postings.get(TermQuery("fuzzy", "walrusx"))
     assert sorted(rows) == list(range(100))
 
 
@@ -188,7 +188,7 @@ def test_all_scopes_ignores_the_words_that_a_moved_note_left_in_another_index(sp
     operator.update(id, text="A manatee")
     # The longer queue of the shared notes waits, and with it the deletion from their index.
     operator.save_all([f"A seal {n}" for n in range(3)])
-    monkeypatch.setattr(indexer, "NOTES_PER_BATCH", 1)
+    monkeypatch.setattr(indexer, "CHANGES_PER_BATCH", 1)
     server.step()
     assert index_of(server, None) != index_of(server, "d")
     assert not ranked(operator, "dugong", all_scopes=True)
@@ -202,10 +202,10 @@ def test_the_progress_of_an_agent_does_not_count_an_index_that_it_leaves_out(spr
 
     async def sql(query, *values):
         rows = await store.sql(query, *values)
-        await placement.remove(store, lost)
+        await placement.release(store, lost, deleted=True)
         return rows
 
     losing = SimpleNamespace(sql=sql)
-    before, after = (server.call(placement.progress(one, Partition(agent_id), lost.format)) for one in (losing, store))
-    assert lost.uid in before.indexes and lost.uid not in after.indexes
-    assert after.revision < before.revision
+    before, after = (server.call(placement.progress(one, Partition(agent_id))) for one in (losing, store))
+    assert lost.uid in before[0] and lost.uid not in after[0]
+    assert after[1] < before[1]

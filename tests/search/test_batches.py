@@ -16,12 +16,11 @@ def test_a_batch_is_bounded_by_bytes_and_the_batches_cover_the_queue(server, ope
     [(agent_id, revision)] = server.sql("SELECT id, revision FROM agent")
     after, more, read = 0, True, []
     while more:
-        [span], more = server.call(
-            backlog.read(server.services.store, [backlog.Queue(Partition(agent_id), after, revision)], 999)
-        )
-        assert sum(len(note.text.encode()) for note in span.notes[:-1]) < backlog.BATCH_BYTES
-        after = span.until
-        read.append([str(note.id) for note in span.notes])
+        queues = [(Partition(agent_id), after)]
+        [changes], more = server.call(backlog.read(server.services.store, queues, 999, indexer.BATCH_BYTES))
+        assert sum(change.size for change in changes[:-1]) < indexer.BATCH_BYTES
+        after = changes[-1].revision
+        read.append([str(change.document_id // 3) for change in changes])
     assert len(read) == 3 and [id for ids in read for id in ids] == saved and after == revision
 
 

@@ -20,7 +20,7 @@ def test_each_table_is_searched_apart_before_and_after_it_is_indexed(server, age
         agent.record("A walrus in a goal", "GOAL")
         assert found() == (["A walrus in a note"], ["A walrus in a message"], ["A walrus in a goal"])
     server.settle()
-    server.services.engine.corpora._entries.clear()
+    server.services.engine.corpora.segments.clear()
     assert found() == (["A walrus in a note"], ["A walrus in a message"], ["A walrus in a goal"])
 
 
@@ -30,7 +30,7 @@ def test_a_table_that_is_not_selected_is_not_read(server, agent):
     document = """query($skip: Boolean!) {
         search(query: "walrus") { ...Notes messages @skip(if: $skip) { relevance } } }
         fragment Notes on SearchResult { hits { relevance } }"""
-    segments = server.services.engine.corpora._entries
+    segments = server.services.engine.corpora.segments
     segments.clear()
     assert len(agent(document, skip=True)["hits"]) == len(segments) == 1
     assert len(agent(document, skip=False)["messages"]) == 1 and len(segments) == 2
@@ -110,10 +110,7 @@ def test_both_are_found_by_meaning_and_get_vectors(server, agent):
     assert agent.find_in("experience", "Why did people cancel their subscriptions?") == [
         "Sent the newsletter on a Sunday"
     ]
-    assert server.sql("SELECT COUNT(*) FROM message_vector UNION ALL SELECT COUNT(*) FROM experience_vector") == [
-        (2,),
-        (1,),
-    ]
+    assert server.sql("SELECT document_id % 3 FROM document_vector ORDER BY 1") == [(1,), (1,), (2,)]
 
 
 def test_a_thought_is_searched_once_it_is_more_than_opened(agent, operator):

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from search.corpus import cache, versions
+from search.corpus import cache, past
 from tests.support.api import NOTE, Api, refused
 from tests.support.history import ALL, notes_at, set_zone
 
@@ -140,9 +140,9 @@ def test_the_past_keeps_to_scopes_through_moves_and_erasures(operator, agent, cl
 
 @pytest.mark.with_model
 def test_many_earlier_texts_are_worked_off_by_searches_that_say_they_are_degraded(agent, clock, monkeypatch):
-    monkeypatch.setattr(versions, "PAGE", 4)
-    monkeypatch.setattr(versions, "BYTES_TO_READ", 1)
-    monkeypatch.setattr(cache, "BYTES_TO_EMBED", 3 * cache.MIN_NOTE_BYTES)
+    monkeypatch.setattr(past, "PAGE", 4)
+    monkeypatch.setattr(past, "BYTES_TO_READ", 1)
+    monkeypatch.setattr(cache, "BYTES_TO_EMBED", 3 * cache.MIN_DOCUMENT_BYTES)
     then = clock.ago()
     saved = agent.save_all([f"Walrus number {n}" for n in range(10)])
     clock.advance(days=1)

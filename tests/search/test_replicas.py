@@ -44,5 +44,5 @@ def test_each_sees_every_write_that_the_other_acknowledged(replicas, index):
     other.operator.save_all([f"Late remark {n}" for n in range(200)])
     other.kill()
     one.settle()
-    assert one.sql("SELECT COUNT(*) FROM vector") == [(501,)]
+    assert one.sql("SELECT COUNT(*) FROM document_vector") == [(501,)]
     assert len(one.operator.find("late", first=100)) == 100

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from search.text.dates import mentions, written_dates
 from search.text.query import parse_query
-from search.text.terms import QUERY_TERMS, note_terms, query_terms
+from search.text.terms import QUERY_TERMS, document_terms, query_terms
 
 # A Wednesday.
 NOW = datetime(2026, 1, 14, 15, tzinfo=UTC)
@@ -112,7 +112,7 @@ def test_any_text_is_found_by_its_own_terms(pieces, glue):
     text = glue.join(pieces)
     asked = [term.text for term in query_terms(text)]
     assert len(set(asked)) == len(asked) <= QUERY_TERMS
-    assert set(asked) <= set(note_terms(text))
+    assert set(asked) <= set(document_terms(text))
     assert not any(mark in term for term in asked for mark in '"\\')
 
 

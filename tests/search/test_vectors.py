@@ -3,13 +3,18 @@
 import shutil
 import threading
 from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
 
 import pytest
 from huggingface_hub import hf_hub_download
 
+from search import queries
 from search.vectors import loading
 from search.vectors.loading import load
 from search.vectors.model import Model
+from tests.formats import test_formats as formats
+from tests.support import postgres
 
 FLIGHT, TRIP = "The flight to Tokyo leaves at six", "When is my trip to Japan?"
 
@@ -66,7 +71,7 @@ def test_a_change_of_model_embeds_everything_again(server, model, folder):
     for name in (folder, model):
         server.settle()
         server.restart(embedding_model=name).settle()
-        [(stored, count)] = server.sql("SELECT model, COUNT(*) FROM vector GROUP BY model")
+        [(stored, count)] = server.sql("SELECT model, COUNT(*) FROM document_vector GROUP BY model")
         assert count == 141 and stored.partition("@")[0] == str(name)[-100:]
         assert server.operator.find(TRIP) == [FLIGHT]
 
@@ -83,27 +88,27 @@ def test_vectors_follow_edits_and_erasure(server):
         server.settle()
         server.restart()
     api.erase(note["id"])
-    assert api.find("What scares the puppy?") == [] and server.sql("SELECT id FROM vector") == []
+    assert api.find("What scares the puppy?") == [] and server.sql("SELECT id FROM document_vector") == []
 
 
 @pytest.mark.with_model
 def test_a_text_that_changes_while_it_is_embedded_gets_the_new_vector(server, monkeypatch):
     loaded = server.services.engine.embedder.model
-    embed, begun, edited = loaded.note, threading.Event(), threading.Event()
+    embed, begun, edited = loaded.document, threading.Event(), threading.Event()
 
     def slowly(text):
         begun.set()
         assert edited.wait(60)
         return embed(text)
 
-    monkeypatch.setattr(loaded, "note", slowly)
+    monkeypatch.setattr(loaded, "document", slowly)
     note = server.operator.save("Our dog is afraid of thunder")
     assert begun.wait(60)
     # That this is answered at all shows that embedding does not hold the event loop.
     server.operator.update(note["id"], text=FLIGHT)
     edited.set()
     server.settle()
-    assert server.sql("SELECT data FROM vector") == [(embed(FLIGHT),)]
+    assert server.sql("SELECT data FROM document_vector") == [(embed(FLIGHT),)]
 
 
 def test_the_cache_keeps_to_its_bound_and_evicted_agents_are_read_again(start, model):
@@ -114,14 +119,14 @@ def test_the_cache_keeps_to_its_bound_and_evicted_agents_are_read_again(start, m
     server.settle()
     for agent in agents * 2:
         assert agent.find(TRIP) == [FLIGHT]
-        assert 0 < server.services.engine.corpora.nbytes <= 2**20
+        assert 0 < server.services.engine.corpora.segments.currsize <= 2**20
 
 
 @pytest.mark.with_model
 def test_a_search_does_not_wait_for_a_long_queue_of_notes_to_be_embedded(server, operator, monkeypatch):
     model, embedded = server.services.engine.embedder.model, []
-    embed = model.note
-    monkeypatch.setattr(model, "note", lambda text: embedded.append(text) or embed(text))
+    embed = model.document
+    monkeypatch.setattr(model, "document", lambda text: embedded.append(text) or embed(text))
     lock = server.services.store.exclusive("embedder")
     server.call(lock.__aenter__())
     try:
@@ -133,3 +138,63 @@ def test_a_search_does_not_wait_for_a_long_queue_of_notes_to_be_embedded(server,
             operator.erase(id)
     finally:
         server.call(lock.__aexit__(None, None, None))
+
+
+@pytest.mark.with_model
+@pytest.mark.parametrize("erased", ["rows", "scope", "agent"])
+def test_erasure_removes_the_vectors_of_every_table(server, operator, erased):
+    ann = operator.scoped("ann")
+    note, [message], move = ann.save(FLIGHT)["id"], ann.say(FLIGHT), ann.record(FLIGHT, "MOVE")
+    server.settle()
+    assert server.sql("SELECT COUNT(*) FROM document_vector") == [(3,)]
+    mutations = {
+        "rows": f"noteErase(id: {note}) messageErase(id: {message['id']}) experienceErase(id: {move})",
+        "scope": 'scopeErase(scope: "ann") { notes }',
+        "agent": 'agentErase(name: "default")',
+    }
+    operator(f"mutation {{ {mutations[erased]} }}")
+    assert server.sql("SELECT id FROM document_vector") == []
+
+
+@pytest.mark.with_model
+def test_a_vector_outlasts_a_move_and_other_edits_but_not_a_new_text(server, operator, monkeypatch):
+    note = operator.save(FLIGHT, tags=["ann"])["id"]
+    server.settle()
+    model, embedded = server.services.engine.embedder.model, []
+    embed = model.document
+    monkeypatch.setattr(model, "document", lambda text: embedded.append(text) or embed(text))
+    operator.update(note, importance=5)
+    operator.move("ann", "ann")
+    server.settle()
+    assert operator.scoped("ann").find(TRIP) == [FLIGHT] and embedded == []
+    lock = server.services.store.exclusive("embedder")
+    server.call(lock.__aenter__())
+    try:
+        operator.update(note, text="Our dog is afraid of thunder")
+        server.services.engine.corpora.segments.clear()
+        assert operator.scoped("ann").find(TRIP) == []
+    finally:
+        server.call(lock.__aexit__(None, None, None))
+
+
+@pytest.mark.parametrize("database", ["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)])
+@pytest.mark.sqlite_only
+def test_the_vectors_of_three_tables_are_migrated_to_one(start, request, tmp_path, database):
+    dumps = Path(__file__).parents[1] / "formats/format-2"
+    if database == "postgres":
+        settings = {"database_url": (url := request.getfixturevalue("postgres").new_database())}
+        request.getfixturevalue("postgres").run_script(url, dumps / "postgres.sql")
+        read = partial(postgres.sql, url)
+    else:
+        settings = formats.load(dumps, tmp_path / "old")
+        read = partial(formats.read, tmp_path / "old/elysium.db")
+    tables = {"note": "vector", "message": "message_vector", "experience": "experience_vector"}
+    stored = {
+        3 * id + source: data
+        for source, (table, vectors) in enumerate(tables.items())
+        for id, data in read(f"SELECT {table}_id, data FROM {vectors}")
+    }
+    server = start(**settings)
+    [(model,)] = server.sql("SELECT DISTINCT model FROM document_vector")
+    counting = server.call(queries.run(server.services.store, "vectors", ids=list(stored), model=model))
+    assert len(stored) > 40 and dict(counting) == stored

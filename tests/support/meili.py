@@ -56,14 +56,14 @@ def require_the_index():
         indexed = await await_index(lookup, segment, revisions, deadline)
         if indexed < latest and await is_settled(lookup._indexer):
             await lookup._read_progress(segment)
-            indexed = segment.postings.indexed
+            indexed = segment.indexed
             assert indexed >= latest or not await is_settled(lookup._indexer), "settled, with rows that no index holds"
         return indexed
 
     async def forgetting(engine):
         found = await health(engine)
-        for segment, _ in engine.corpora._entries.values() if found.settled else ():
-            segment.postings._lists.clear()
+        for segment in list(engine.corpora.segments.values()) if found.settled else ():
+            segment.postings.clear()
         return found
 
     Lookup._await_index, Engine.health = without_backlog, forgetting

@@ -13,26 +13,30 @@ from api.schema.types.notes import Note
 from api.schema.types.reflections import Reflection
 from models import bounds
 from models.notes import book
-from search import pipeline
-from search.episodes import Match
+from search.pipeline import Hit
 
 
 @output
 class SearchHit:
     """A match. `score` is exactly `relevance` x `note.importance` x `note.recency`."""
 
-    note: Note = attribute("The note that matched.")
     relevance: float = attribute("How well it answers the query. It spans many orders of magnitude, within one search.")
+
+    @returns(Note)
+    @staticmethod
+    def note(hit: strawberry.Parent[Hit[Any]]) -> object:
+        """The note that matched."""
+        return hit.document
 
     @returns(float)
     @staticmethod
-    def score(hit: strawberry.Parent[pipeline.Hit], info: Info) -> float:
+    def score(hit: strawberry.Parent[Hit[Any]], info: Info) -> float:
         """What the hits are ordered by."""
         return hit.score(info.context.now)
 
     @returns(list[str])
     @staticmethod
-    def why(hit: strawberry.Parent[pipeline.Hit]) -> list[str]:
+    def why(hit: strawberry.Parent[Hit[Any]]) -> list[str]:
         """Why it is a hit, in phrases for a person, such as "has invoice, Priya". Their wording may change."""
         return hit.why()
 
@@ -45,15 +49,15 @@ class MessageHit:
 
     @returns(Message)
     @staticmethod
-    def message(match: strawberry.Parent[Match[Any]]) -> object:
+    def message(hit: strawberry.Parent[Hit[Any]]) -> object:
         """The message."""
-        return match.row
+        return hit.document
 
     @returns(list[str])
     @staticmethod
-    def why(match: strawberry.Parent[Match[Any]]) -> list[str]:
+    def why(hit: strawberry.Parent[Hit[Any]]) -> list[str]:
         """Why it is a hit, in phrases for a person. Their wording may change."""
-        return match.why()
+        return hit.why()
 
 
 @output
@@ -64,15 +68,15 @@ class ExperienceHit:
 
     @returns(Experience)
     @staticmethod
-    def experience(match: strawberry.Parent[Match[Any]]) -> object:
+    def experience(hit: strawberry.Parent[Hit[Any]]) -> object:
         """The experience."""
-        return match.row
+        return hit.document
 
     @returns(list[str])
     @staticmethod
-    def why(match: strawberry.Parent[Match[Any]]) -> list[str]:
+    def why(hit: strawberry.Parent[Hit[Any]]) -> list[str]:
         """Why it is a hit, in phrases for a person. Their wording may change."""
-        return match.why()
+        return hit.why()
 
 
 @output

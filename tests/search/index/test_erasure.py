@@ -6,7 +6,9 @@ import httpx
 import pytest
 import requests
 
+from models.reflections import experience
 from models.scopes import Partition
+from models.tables.reflections import Experience
 from search.index import indexer, placement
 from tests.search.index.test_indexer import finds, indexing_paused
 from tests.search.index.test_process import OWN, meilisearch_of
@@ -29,7 +31,7 @@ def indexes(server):
 
 def index_of(server, name):
     [(id,)] = server.sql("SELECT id FROM agent WHERE name = ?", name)
-    [uid] = server.call(server.services.engine.indexer.progress(Partition(id, -id))).indexes
+    [uid], _ = server.call(placement.progress(server.services.store, Partition(id, -id)))
     return uid
 
 
@@ -92,7 +94,7 @@ def test_no_file_holds_erased_words(start, erased):
     eventually(lambda: not holding(server.data_dir))
     assert operator.find("hipopotamus") == ["The hippopotamus escaped"]
     assert operator('{ search(query: "hippo", typing: true) { hits { score } } }')["hits"]
-    assert len(indexes(server)) == 1 and not server.sql("SELECT id FROM erasure WHERE note_id IS NULL")
+    assert len(indexes(server)) == 1 and not server.sql("SELECT id FROM change WHERE document_id IS NULL")
 
 
 @pytest.mark.parametrize("erased", ["message", "conversation", "scope", "agent"])
@@ -116,9 +118,25 @@ def test_no_file_holds_an_erased_conversation(start, erased):
     assert operator.find_in("messages", "hippopotamus") == ["The hippopotamus escaped"]
 
 
+def test_no_file_holds_the_erased_result_of_a_thought_that_stays(start):
+    server = start(**OWN)
+    id = server.operator.record("Where is the hippopotamus?", "THOUGHT", status="CONFIRMED", result=SECRET)
+    server.settle()
+    assert holding(server.data_dir / "meilisearch")
+
+    async def clear(tx):
+        await experience.clear_result(tx, await Experience.get(id=id))
+
+    [(agent_id,)] = server.sql("SELECT id FROM agent")
+    server.call(server.services.store.erase(agent_id, clear))
+    purge(server)
+    eventually(lambda: not holding(server.data_dir / "meilisearch"))
+    assert server.operator.find_in("experience", "hippopotamus") == ["Where is the hippopotamus?"]
+
+
 @pytest.mark.slow
 def test_search_is_complete_at_every_step_of_a_copy_that_erasures_keep_overtaking(stepped, monkeypatch):
-    monkeypatch.setattr(indexer, "NOTES_PER_BATCH", 40)
+    monkeypatch.setattr(indexer, "CHANGES_PER_BATCH", 40)
     server = stepped()
     operator = server.operator
     stored = operator.save_all([f"walrus {n}" for n in range(90)])
@@ -199,7 +217,7 @@ def test_indexes_are_bounded_and_an_erasure_or_a_loss_touches_only_one(stepped, 
 @pytest.mark.slow
 @pytest.mark.parametrize("steps", range(4))
 def test_a_replacement_goes_on_after_a_kill_at_any_step(stepped, monkeypatch, steps):
-    monkeypatch.setattr(indexer, "NOTES_PER_BATCH", 2)
+    monkeypatch.setattr(indexer, "CHANGES_PER_BATCH", 2)
     server = stepped(**OWN)
     secret, *_ = server.operator.save_all([SECRET, "walrus 1", "walrus 2", "walrus 3"])
     work_off(server)

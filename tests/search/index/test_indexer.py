@@ -216,7 +216,7 @@ def test_indexing_and_embedding_outlast_a_database_that_refuses_their_writes(ser
         server.sql(f"ALTER TABLE old_{table} RENAME TO {table}")
     server.settle()
     assert server.operator.find("walrus") == ["A walrus"]
-    assert server.sql("SELECT COUNT(*) FROM vector") == [(1,)]
+    assert server.sql("SELECT COUNT(*) FROM document_vector") == [(1,)]
 
 
 @pytest.mark.parametrize("target", ["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)])

@@ -11,7 +11,7 @@ from search.ranking.evidence import Evidence, Postings, TextMatches
 from search.ranking.settings import DEFAULTS
 from search.text.cues import flags
 from search.text.query import parse_query
-from search.text.terms import note_terms
+from search.text.terms import document_terms
 
 NOW = datetime(2026, 3, 2, 9, tzinfo=UTC)
 
@@ -62,7 +62,9 @@ class Notes:
 def rank(text, *listed, lenient=False, settings=DEFAULTS):
     """The relevance of each note that is returned, in order."""
     query, notes = parse_query(text, NOW), Notes(listed)
-    postings = [Postings(term, notes.where(lambda text, t=term: t.text in note_terms(text))) for term in query.terms]
+    postings = [
+        Postings(term, notes.where(lambda text, t=term: t.text in document_terms(text))) for term in query.terms
+    ]
     matches = TextMatches(postings, {flag: notes.where(lambda text, f=flag: f in flags(text)) for flag in query.flags})
     evidence = Evidence(query, matches, np.array([note.semantic for note in listed], float), noise=0.15)
     rows, relevances = score.rank(

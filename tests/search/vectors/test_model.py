@@ -97,7 +97,7 @@ def test_pooling_settings_combine_as_in_sentence_transformers(tmp_path, files, e
 )
 def test_prompts_are_chosen_for_queries_and_notes(tmp_path, name, config, expected):
     recipe = read_recipe(name, write(tmp_path, {PROMPTS_FILE: config}))
-    assert (recipe.query_prompt, recipe.note_prompt) == expected
+    assert (recipe.query_prompt, recipe.document_prompt) == expected
 
 
 @pytest.mark.parametrize(
@@ -122,10 +122,12 @@ def test_the_default_model_keeps_the_name_of_its_stored_vectors(default):
 
 def test_another_pooling_makes_other_vectors_under_another_name(default, configured):
     by_first_token = configured({POOLING_FILE: {"pooling_mode": "cls"}})
-    assert by_first_token.note(FLIGHT) != default.note(FLIGHT) and digest(by_first_token) != digest(default)
+    assert by_first_token.document(FLIGHT) != default.document(FLIGHT) and digest(by_first_token) != digest(default)
     # Its cosines lie in a far narrower range, and still come out on the one scale.
     query = by_first_token.query(TRIP)[0]
-    cosines = [by_first_token.unpack(by_first_token.note(text))[0] @ query for text in (FLIGHT, "Sam likes peanuts")]
+    cosines = [
+        by_first_token.unpack(by_first_token.document(text))[0] @ query for text in (FLIGHT, "Sam likes peanuts")
+    ]
     related, unrelated = map(by_first_token.query_similarity, cosines)
     assert cosines[1] > 0.4 and unrelated < 0.4 < 0.7 < related
 
@@ -133,20 +135,20 @@ def test_another_pooling_makes_other_vectors_under_another_name(default, configu
 def test_a_query_prompt_leaves_stored_vectors_valid(default, configured):
     prompted = configured({PROMPTS_FILE: {"prompts": {"query": "Find this: "}}})
     assert np.array_equal(prompted.query(TRIP), default.query(f"Find this: {TRIP}"))
-    assert prompted.note(FLIGHT) == default.note(FLIGHT) and digest(prompted) == digest(default)
+    assert prompted.document(FLIGHT) == default.document(FLIGHT) and digest(prompted) == digest(default)
 
 
 def test_a_note_prompt_changes_the_name_and_can_be_left_out_of_the_pooling(default, configured):
     prompts = {PROMPTS_FILE: {"prompts": {"document": "A note: "}}}
     included, excluded = configured(prompts), configured(prompts | {POOLING_FILE: {"include_prompt": False}}, "other")
-    assert included.note(FLIGHT) == default.note(f"A note: {FLIGHT}") != excluded.note(FLIGHT)
+    assert included.document(FLIGHT) == default.document(f"A note: {FLIGHT}") != excluded.document(FLIGHT)
     assert np.array_equal(excluded.query(TRIP), default.query(TRIP))
     assert len({digest(default), digest(included), digest(excluded)}) == 3
 
 
 def test_e5_gets_its_prompts_and_keeps_its_name(default, configured):
     e5 = configured({}, "e5-small")
-    assert e5.note(FLIGHT) == default.note(f"passage: {FLIGHT}") and digest(e5) == digest(default)
+    assert e5.document(FLIGHT) == default.document(f"passage: {FLIGHT}") and digest(e5) == digest(default)
 
 
 def test_a_layer_that_the_graph_lacks_is_logged(configured, caplog):

@@ -1,0 +1,214 @@
+-- The queries of search, which run on both SQLite and PostgreSQL.
+--
+-- `:name` is a bound value. `{name}` is written into the text: a list of ids, a dict of ids as rows for VALUES, or a
+-- partition's column or condition. A `document_id` is three times a row's id, plus the number of its table.
+-- `+ 0` keeps a column's index from being used, and CROSS JOIN makes SQLite start from the table on its left.
+
+
+-- Documents and segments --------------------------------------------------------------------------------------------
+
+-- name: changes
+-- The start of a partition's queue.
+SELECT document_id, agent_id, scope_id, revision, departed, departed_revision, size FROM change
+WHERE {column} = :id AND revision > :after ORDER BY revision LIMIT :limit;
+
+-- name: contents
+-- What is searched of those of these documents that exist.
+SELECT document_id, c.agent_id, c.scope_id, c.revision, digest, COALESCE(tags_json, '[]'),
+    COALESCE(note.text, message.text, experience.text), speaker, result
+FROM change c
+LEFT JOIN note ON c.source = 0 AND note.id = document_id / 3
+LEFT JOIN message ON c.source = 1 AND message.id = document_id / 3
+LEFT JOIN experience ON c.source = 2 AND experience.id = document_id / 3
+WHERE document_id IN ({ids}) AND NOT departed;
+
+-- name: note_segment
+-- A page of a partition's changes, with the columns of a segment. `text` is null for a note that it no longer holds.
+SELECT c.document_id / 3 AS id, c.revision, created_at AS created, text, data,
+    kind, status, importance, tags_json AS tags, reinforced_at AS reinforced, weight, kind = 'LESSON' AS lesson,
+    kind = 'PROMISE' AND status = 'OPEN' AS open_promise,
+    kind = 'PROMISE' AND status IN ('KEPT', 'BROKEN') AS settled_promise
+FROM change c
+LEFT JOIN note ON note.id = c.document_id / 3 AND NOT departed AND {condition}
+LEFT JOIN document_vector v ON v.document_id = c.document_id AND v.digest = c.digest AND model = :model
+WHERE c.{column} = :id AND c.source = 0 AND c.revision > :after ORDER BY c.revision LIMIT :limit;
+
+-- name: message_segment
+-- The same for messages. Tool output and system prompts are not `spoken`.
+SELECT c.document_id / 3 AS id, c.revision, created_at AS created, text, data,
+    speaker, role, conversation_id, role IN ('USER', 'ASSISTANT') AS spoken
+FROM change c
+LEFT JOIN message ON message.id = c.document_id / 3 AND NOT departed
+LEFT JOIN document_vector v ON v.document_id = c.document_id AND v.digest = c.digest AND model = :model
+WHERE c.{column} = :id AND c.source = 1 AND c.revision > :after ORDER BY c.revision LIMIT :limit;
+
+-- name: experience_segment
+-- The same for experience. It was `tried` if it is settled, and either was done or says how it went. What a dropped
+-- thought had come to so far, such as half a reply, does not say how it went.
+SELECT c.document_id / 3 AS id, c.revision, created_at AS created, text, data, result, NOT succeeded AS failed,
+    status <> 'OPEN' AND (succeeded IS NOT NULL OR CASE kind
+        WHEN 'THOUGHT' THEN status = 'CONFIRMED' AND result <> '' ELSE status = 'CONFIRMED' OR result <> '' END) AS tried
+FROM change c
+LEFT JOIN experience ON experience.id = c.document_id / 3 AND NOT departed
+LEFT JOIN document_vector v ON v.document_id = c.document_id AND v.digest = c.digest AND model = :model
+WHERE c.{column} = :id AND c.source = 2 AND c.revision > :after ORDER BY c.revision LIMIT :limit;
+
+-- name: segment_size
+-- How many documents of one table a partition has.
+SELECT COUNT(*) FROM change WHERE {column} = :id AND revision > 0 AND source = :source AND NOT departed;
+
+-- name: versions_in_force
+-- For each note that has changed since a moment, the version that counted then, and whether its words were others.
+SELECT note.id, v.id, v.importance, v.text <> note.text OR v.tags_json <> note.tags_json
+FROM note_version v CROSS JOIN note
+WHERE note.id = v.note_id AND v.{column} = :id AND since <= :moment AND until > :moment;
+
+-- name: version_segment
+-- These versions, with the columns of a segment. If only the tags were different, the note's own vector serves.
+SELECT v.id, since AS created, v.text, v.tags_json, data
+FROM note_version v JOIN note ON note.id = v.note_id
+LEFT JOIN change c ON c.document_id = 3 * note.id AND NOT departed AND note.text = v.text
+LEFT JOIN document_vector d ON d.document_id = c.document_id AND d.digest = c.digest AND model = :model
+WHERE v.id IN ({ids});
+
+-- name: failures_before
+-- The last failures before a moment, the latest first, with the start of their texts.
+SELECT settled_at, e.id, COALESCE(thought_id, 0) AS thought_id, data,
+    substr(text, 1, {width}) AS text, substr(result, 1, {width}) AS result
+FROM experience e
+LEFT JOIN change c ON c.document_id = 3 * e.id + 2 AND NOT departed
+LEFT JOIN document_vector v ON v.document_id = c.document_id AND v.digest = c.digest AND model = :model
+WHERE e.{column} = :id AND {outcomes} AND NOT succeeded AND settled_at < :moment
+ORDER BY settled_at DESC, e.id DESC LIMIT :limit;
+
+-- name: failures_after
+-- The same for those that follow a given one, the earliest first.
+SELECT settled_at, e.id, COALESCE(thought_id, 0) AS thought_id, data,
+    substr(text, 1, {width}) AS text, substr(result, 1, {width}) AS result
+FROM experience e
+LEFT JOIN change c ON c.document_id = 3 * e.id + 2 AND NOT departed
+LEFT JOIN document_vector v ON v.document_id = c.document_id AND v.digest = c.digest AND model = :model
+WHERE e.{column} = :id AND {outcomes} AND NOT succeeded AND (settled_at, e.id) > (:moment, :after)
+ORDER BY settled_at, e.id LIMIT :limit;
+
+
+-- Vectors -----------------------------------------------------------------------------------------------------------
+
+-- name: vectors
+-- The vectors of these documents' present texts.
+SELECT c.document_id, data FROM change c
+JOIN document_vector v ON v.document_id = c.document_id AND v.digest = c.digest AND model = :model
+WHERE c.document_id IN ({ids}) AND NOT departed;
+
+-- name: embedding_queues
+-- The agents that a model has not caught up with, and the revision that it has reached. Short queues come first, so
+-- that an import delays nobody.
+SELECT agent.id, COALESCE(p.revision, 0) FROM agent
+LEFT JOIN index_progress p ON p.agent_id = agent.id AND target = :model
+WHERE agent.revision > COALESCE(p.revision, 0) ORDER BY agent.revision - COALESCE(p.revision, 0) LIMIT :limit;
+
+-- name: embedding_lag
+-- How many changes are in those queues.
+SELECT COALESCE(SUM((SELECT COUNT(*) FROM change c WHERE agent_id = agent.id AND c.revision > COALESCE(p.revision, 0))), 0)
+FROM agent LEFT JOIN index_progress p ON p.agent_id = agent.id AND target = :model
+WHERE agent.revision > COALESCE(p.revision, 0);
+
+-- name: advance_embedding
+-- Record the revision that a model has reached for each of these agents, unless the agent was erased.
+INSERT INTO index_progress (agent_id, target, revision)
+SELECT id, CAST(:model AS TEXT), column2 FROM (VALUES {reached}) AS reached JOIN agent ON id = column1 WHERE TRUE
+ON CONFLICT (agent_id, target) DO UPDATE SET revision = excluded.revision;
+
+-- name: lock_agents
+-- PostgreSQL only: hold up the writes of these agents until the commit. A writer locks its agent before anything else,
+-- so whoever starts here cannot deadlock with one.
+SELECT id FROM agent WHERE id IN ({ids}) ORDER BY id FOR SHARE;
+
+
+-- Placement ---------------------------------------------------------------------------------------------------------
+-- A scope's oldest placement is the one that serves it, so its changes past that one are those that the index lacks.
+
+-- name: index_of_scope
+-- The index that has come furthest with a scope, and how far. Any index will do for a scope that is in none.
+SELECT uid, COALESCE(p.revision, 0) FROM search_index i
+LEFT JOIN placement p ON p.index_id + 0 = i.id AND p.scope_id = :scope WHERE format = :format
+ORDER BY COALESCE(p.revision, -1) DESC, retired, i.id DESC LIMIT 1;
+
+-- name: indexes_of_agent
+-- The indexes of an agent's scopes, the newest first. A retired one is listed for each scope that it holds. Each row
+-- has the revision before the first change that they lack, since another statement might see other placements.
+SELECT uid, CASE WHEN retired THEN scope.id END, COALESCE(
+    (SELECT MIN((SELECT MIN(revision) FROM change WHERE scope_id = s.id AND revision > COALESCE(
+        (SELECT revision FROM placement WHERE scope_id = s.id ORDER BY id LIMIT 1), 0))) - 1
+    FROM scope s WHERE pending > 0 AND agent_id = :agent),
+    (SELECT revision FROM agent WHERE id = :agent))
+FROM placement p JOIN search_index i ON i.id = p.index_id JOIN scope ON scope.id = p.scope_id
+WHERE agent_id = :agent AND format = :format GROUP BY 1, 2 ORDER BY MIN(p.id) DESC;
+
+-- name: index_lag
+-- The changes that no index has, and the erased scopes whose indexes are not marked yet. Copies do not count.
+SELECT (SELECT COUNT(*) FROM change WHERE document_id IS NULL) + COALESCE(SUM(
+    (SELECT COUNT(*) FROM change WHERE scope_id = scope.id AND revision > COALESCE(
+        (SELECT revision FROM placement WHERE scope_id = scope.id ORDER BY id LIMIT 1), 0))), 0)
+FROM scope WHERE pending > 0;
+
+-- name: overlooked_scopes
+-- The scopes that have something to search and no index, and yet are not pending. A restore leaves them all so.
+SELECT id, agent_id FROM scope WHERE pending = 0 AND revision > 0 AND NOT EXISTS (
+    SELECT 1 FROM placement p JOIN search_index i ON i.id = p.index_id WHERE p.scope_id = scope.id AND NOT retired);
+
+-- name: scopes_of_index
+-- The scopes that an index holds.
+SELECT id, agent_id FROM scope WHERE id IN (SELECT scope_id FROM placement WHERE index_id = :index);
+
+-- name: unplaced_scopes
+-- The pending scopes that need an index, each with its revision, its size, and whether a retired index holds it.
+SELECT id, revision,
+    (SELECT COALESCE(SUM(size + {overhead}), {overhead}) FROM change
+        WHERE scope_id = waiting.id AND revision > 0 AND NOT departed),
+    EXISTS (SELECT 1 FROM placement WHERE scope_id = waiting.id)
+FROM (SELECT id, revision FROM scope WHERE pending > 0 AND NOT EXISTS (
+    SELECT 1 FROM placement p JOIN search_index i ON i.id = p.index_id WHERE p.scope_id = scope.id AND NOT retired
+) LIMIT :limit) AS waiting
+ORDER BY ABS(id);
+
+-- name: placements_behind
+-- The placements that have changes to take, the oldest first. `erased` says that an erasure is among those changes,
+-- and that the index is not yet marked for it.
+SELECT p.index_id, scope.agent_id, scope.id, p.revision, p.placed_revision, pending,
+    EXISTS (SELECT 1 FROM placement older WHERE older.scope_id = scope.id AND older.id < p.id) AS copy,
+    (SELECT erased_at IS NULL FROM search_index WHERE id = p.index_id) AND EXISTS (
+        SELECT 1 FROM change c WHERE c.scope_id = scope.id AND departed_revision > p.placed_revision
+        AND c.revision > CASE WHEN p.revision > p.placed_revision THEN p.revision ELSE p.placed_revision END) AS erased
+FROM scope CROSS JOIN placement p
+WHERE pending > 0 AND p.scope_id = scope.id
+    AND (SELECT MAX(revision) FROM change WHERE scope_id = scope.id) > p.revision
+ORDER BY p.id;
+
+-- name: advance_placements
+-- Record the revision that an index has reached for each of these scopes.
+UPDATE placement SET revision = (SELECT column2 FROM (VALUES {reached}) AS reached WHERE column1 = scope_id)
+WHERE index_id + 0 = :index AND scope_id IN ({ids});
+
+-- name: clear_pending
+-- End the wait of each scope that is placed, and whose placements have all caught up.
+UPDATE scope SET pending = 0 WHERE id IN (
+    SELECT id FROM scope WHERE pending > 0
+    AND EXISTS (
+        SELECT 1 FROM placement p JOIN search_index i ON i.id = p.index_id WHERE p.scope_id = scope.id AND NOT retired)
+    AND NOT EXISTS (
+        SELECT 1 FROM placement p WHERE p.scope_id = scope.id
+        AND p.revision < (SELECT MAX(revision) FROM change WHERE scope_id = scope.id))
+    {unless_locked});
+
+-- name: replaced_placements
+-- The placements in retired indexes whose copy has caught up with them.
+SELECT p.id FROM placement p JOIN placement copy ON copy.scope_id = p.scope_id AND copy.id > p.id
+WHERE p.index_id IN (SELECT id FROM search_index WHERE retired) AND p.revision < COALESCE(
+    (SELECT MIN(revision) FROM change WHERE scope_id = p.scope_id AND revision > copy.revision), p.revision + 1);
+
+-- name: queued_documents
+-- Those of these documents that belong in an index, and whether each is still in its queue.
+SELECT document_id, c.revision > p.revision FROM change c
+JOIN placement p ON p.scope_id = c.scope_id AND p.index_id + 0 = :index
+WHERE document_id IN ({ids}) AND NOT departed;
