@@ -1,11 +1,14 @@
 """The install asks only for builds that exist, and the server works without those that do not."""
 
+import json
 import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
+
+from elysium_cli import VERSION
 
 ROOT = Path(__file__).parent.parent
 LINUX = ("linux", "x86_64", "6.8.0-20-generic")
@@ -53,6 +56,16 @@ def test_linux_gets_onnxruntime_and_intel_macs_get_a_cryptography_that_has_a_bui
     assert all(requirements("onnxruntime", LINUX, "3.14"))
     (required,), pinned = requirements("cryptography", INTEL_MAC, "3.12")
     assert "48.0.1" in required and "49.0.0" not in required and not pinned
+
+
+def test_the_server_and_the_client_have_one_version_and_one_command_and_can_share_an_environment():
+    server, client = (tomllib.loads((ROOT / at / "pyproject.toml").read_text())["project"] for at in (".", "client"))
+    typescript = json.loads((ROOT / "client/typescript/package.json").read_text())
+    assert server["version"] == client["version"] == typescript["version"] == VERSION
+    assert server["scripts"] == client["scripts"]
+    for needed in map(Requirement, client["dependencies"]):
+        (_,), pinned = requirements(needed.name, INTEL_MAC, "3.12")
+        assert all(pin.version in needed.specifier for specifier in pinned for pin in specifier)
 
 
 def test_without_onnxruntime_search_goes_by_words_and_says_so(start, tmp_path, monkeypatch, caplog):

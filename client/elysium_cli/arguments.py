@@ -3,21 +3,14 @@
 import json
 import re
 import sys
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-from typing import Any
+from functools import partial
+from typing import Any, get_args
 
 import click
 
-# Listed here, since importing them would slow `--help`. A test compares them with the schema.
-KINDS = ("PROMISE", "PERSON", "OUTCOME", "WORLDVIEW", "THREAD", "IDEA", "LESSON")
-STATUSES = ("OPEN", "KEPT", "BROKEN", "ARCHIVED")
-EXPERIENCE_KINDS = ("THOUGHT", "MOVE", "EXPERIMENT", "GOAL")
-EXPERIENCE_STATUSES = ("OPEN", "CONFIRMED", "DROPPED")
-ORDERS = ("NEWEST", "OLDEST", "STRONGEST")
-ROLES = ("AGENT", "READER", "OPERATOR")
-WEBHOOK_EVENTS = ("LESSON_ADDED", "REFLECTION_DUE", "PROMISE_DUE", "EXTRACTION_DUE")
+from elysium_cli.terminal import one_line
 
 # Far past the longest text that the server takes.
 MAX_STDIN_BYTES = 1024 * 1024
@@ -25,10 +18,15 @@ _DURATION = re.compile(r"(\d+(?:\.\d+)?)([hdw])")
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+all_scopes_option = click.option("--all-scopes", is_flag=True, help="Every scope, and what has none.")
+limit_option = partial(
+    click.option, "--limit", "-n", type=click.IntRange(0), show_default=True, help="How many; 0 for all."
+)
 
 
-def one_of(names: Sequence[str]) -> "click.Choice[str]":
-    return click.Choice(names, case_sensitive=False)
+def one_of(literal: Any) -> "click.Choice[str]":
+    """The values of a `Literal`, in any letter case."""
+    return click.Choice(get_args(literal), case_sensitive=False)
 
 
 def read_text(*words: str) -> str:
@@ -49,30 +47,28 @@ def confirm(what: str, yes: bool) -> None:
     if yes:
         return
     if not (sys.stdin and sys.stdin.isatty()):
-        raise click.UsageError(f"This would {what}. Pass --yes to go ahead.")
-    click.confirm(f"This will {what}. Go ahead?", abort=True, err=True)
+        raise click.UsageError(f"This would {one_line(what)}. Pass --yes to go ahead.")
+    click.confirm(f"This will {one_line(what)}. Go ahead?", abort=True, err=True)
 
 
 class Time(click.ParamType[date]):
-    """An ISO date or time, local unless it has an offset, or a duration such as `3d` from now or ago.
+    """An ISO date or time, or a duration such as `3d` from now or ago.
 
-    With `whole_days` a date stays a date, which the server takes as that day in the agent's time zone.
+    A date, and a time without an offset, stay as they are. The server takes them in the agent's time zone.
     """
 
     name = "time"
 
-    def __init__(self, *, future: bool, whole_days: bool = False) -> None:
+    def __init__(self, *, future: bool) -> None:
         self._sign = 1 if future else -1
-        self._whole_days = whole_days
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> date:
-        if self._whole_days:
-            with suppress(ValueError):
-                return date.fromisoformat(value)
+        with suppress(ValueError):
+            return date.fromisoformat(value)
         try:
             if duration := _DURATION.fullmatch(value):
                 return datetime.now(UTC) + self._sign * timedelta(**{_UNITS[duration[2]]: float(duration[1])})
-            return datetime.fromisoformat(value).astimezone(UTC)
+            return datetime.fromisoformat(value)
         except (ValueError, OverflowError, OSError):
             self.fail("write it as 2026-03-24, 2026-03-24T15:00, 12h, 3d or 2w.", param, ctx)
 
@@ -85,12 +81,3 @@ class Json(click.ParamType[Any]):
             return json.loads(value)
         except (ValueError, RecursionError):
             self.fail('it must be JSON, such as {"ticket": 42}.', param, ctx)
-
-
-class ListByDefault(click.Group):
-    """A group that runs its command `list` when no other is named."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names):
-            args = ["list", *args]
-        return super().parse_args(ctx, args)

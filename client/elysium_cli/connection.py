@@ -1,25 +1,17 @@
-"""How a command finds the server, and how it fails."""
+"""How a command finds the server, and how it fails. The hook uses this too, so the client is imported late."""
 
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import wraps
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 import click
+import platformdirs
 from click.core import ParameterSource
 
-from api.commands.serve import data_dir_option
-from api.server.folder import Folder, default_folder
-from elysium_cli.output import one_line
-from models.errors import ServiceError, StartupError
-
-if TYPE_CHECKING:
-    from elysium_client import Client
+from elysium_cli.terminal import one_line
 
 # 1 is any other failure, and 2 is also click's code for a wrong command line.
 EXIT_CODES = {
@@ -49,121 +41,117 @@ class Failure(click.ClickException):
         self.exit_code = EXIT_CODES.get(code or "", 1)  # type: ignore[misc]
 
 
-@dataclass(frozen=True)
-class Connection:
-    key: str = field(repr=False)
-    agent: str | None
-    scope: str | None
-    client: "Client"
-
-
-def connected(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command the options that name a server, and a `Connection` as its first argument.
-
-    Only a command that has `scope_option` works in a scope. Any other concerns the whole agent or server.
-    """
-
-    @wraps(command)
-    def run(url: str | None, key: str | None, agent: str | None, data_dir: str | None, **arguments: Any) -> None:
-        scope = arguments.pop("scope", None)
-        if arguments.get("all_scopes"):
-            if on_command_line("scope"):
-                raise click.UsageError("Give either --scope or --all-scopes.")
-            scope = None
-        try:
-            with _connection(*locate(url, key, data_dir), agent, scope) as connection:
-                command(connection, **arguments)
-        except KeyboardInterrupt:
-            raise click.exceptions.Exit(INTERRUPTED) from None
-        except BrokenPipeError:
-            # Python would meet the closed pipe again when it flushes at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            raise click.exceptions.Exit(PIPE_CLOSED) from None
-
-    return connection_options(run)
-
-
-def connection_options(command: Callable[..., None]) -> Callable[..., None]:
-    options = [
-        _option("url", "The server's address. Left out: the server of the data folder."),
-        _option("key", "The key. Left out: the operator's key in the data folder."),
-        _option("agent", "Whose memory. Left out: the key's own agent, or `default`."),
-        data_dir_option,
-    ]
-    for option in reversed(options):
-        option(command)
-    # Click lists options in the reverse of this order. The command's own should come first.
-    declared = command.__dict__["__click_params__"]
-    declared[:] = declared[-len(options) :] + declared[: -len(options)]
-    return command
+def _option(name: str, help: str) -> click.Option:
+    variable = f"ELYSIUM_{name.upper()}"
+    return click.Option([f"--{name}"], envvar=variable, metavar=name.upper(), help=f"{help}  [env: {variable}]")
 
 
 def _scope(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
     """Click's `envvar` takes an empty variable as unset, so a user's id that is missing would select what is shared."""
-    from models import bounds
-
     source = "--scope"
     if name is None:
         name, source = os.environ.get("ELYSIUM_SCOPE"), "ELYSIUM_SCOPE"
-    try:
-        return None if name is None else bounds.scope(name)
-    except ServiceError as error:
-        raise click.BadParameter(str(error), param_hint=source) from None
+    if name is not None and not (name.strip() and name.isprintable()):
+        raise click.BadParameter("it must be a scope's name on one line, such as user:8.", param_hint=source)
+    return name
 
 
-scope_option = click.option("--scope", metavar="SCOPE", callback=_scope, help="One user's scope.  [env: ELYSIUM_SCOPE]")
-all_scopes_option = click.option("--all-scopes", is_flag=True, help="Every scope, and what is shared.")
+SCOPE = click.Option(["--scope"], metavar="SCOPE", callback=_scope, help="One user's scope.  [env: ELYSIUM_SCOPE]")
+JSON = click.Option(["--json", "as_json"], is_flag=True, help="Print JSON, for scripts.")
+SERVER = [
+    _option("url", "The server's address. Left out: the server of the data folder."),
+    _option("key", "The key. Left out: the operator's key in the data folder."),
+    _option("agent", "Whose memory. Left out: the key's own agent, or `default`."),
+    click.Option(["--data-dir"], metavar="FOLDER", help="The data folder.  [env: ELYSIUM_DATA_DIR]"),
+]
 
 
-def on_command_line(option: str) -> bool:
+class Connected(click.Command):
+    """A command that talks to a server. Its function takes a client and then its own options.
+
+    Only a `scoped` command works in a scope. Any other concerns the whole agent or server.
+    """
+
+    def __init__(self, *args: Any, scoped: bool = False, json: bool = True, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._own = [str(parameter.name) for parameter in self.params]
+        self.params += [*([SCOPE] if scoped else []), *([JSON] if json else []), *SERVER]
+
+    def invoke(self, ctx: click.Context) -> None:
+        from elysium_client import Client, ElysiumError
+
+        if option("all_scopes"):
+            if on_command_line("scope"):
+                raise click.UsageError("Give either --scope or --all-scopes.", ctx)
+            ctx.params["scope"] = None
+        url, key = locate(option("url"), option("key"), option("data_dir"))
+        assert self.callback
+        try:
+            with Client(url, key, agent=option("agent"), scope=option("scope"), retries=RETRIES) as client:
+                own = {name: option(name) for name in self._own}
+                ctx.invoke(self.callback, client if option("scope") else client.unscoped(), **own)
+        except ElysiumError as error:
+            is_mistaken = error.code == "UNAUTHENTICATED" and on_command_line("key") and "note_key" in self._own
+            advice = " --key is the API key. For a note's key, pass --note-key." if is_mistaken else ""
+            raise Failure(error.message + advice, error.code) from None
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            # Python would meet the closed pipe again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(PIPE_CLOSED)
+
+
+class Group(click.Group):
+    """A group of connected commands. It runs its command `list` when no other is named."""
+
+    command_class = Connected
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        names_none = not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names)
+        return super().parse_args(ctx, ["list", *args] if names_none and "list" in self.commands else args)
+
+
+def command(name: str | None = None, **settings: Any) -> Callable[[Callable[..., None]], Connected]:
+    return click.command(name, Connected, **settings)
+
+
+def option(name: str) -> Any:
+    """The value of one of the running command's options, or None if it has no such option."""
+    return click.get_current_context().params.get(name)
+
+
+def on_command_line(name: str) -> bool:
     """Whether the option was given on the command line and not in the environment."""
-    return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE
-
-
-@contextmanager
-def _connection(url: str | None, key: str, agent: str | None, scope: str | None) -> Iterator[Connection]:
-    from elysium_client import Client, ElysiumError
-
-    try:
-        with Client(url, key, agent=agent, scope=scope, retries=RETRIES) as client:
-            yield Connection(key, agent, scope, client if scope else client.unscoped())
-    except ElysiumError as error:
-        message = error.message
-        if (
-            error.code == "UNAUTHENTICATED"
-            and on_command_line("key")
-            and "note_key" in click.get_current_context().params
-        ):
-            message += " --key is the API key. For a note's key, pass --note-key."
-        raise Failure(message, error.code) from None
-
-
-def _option(name: str, help: str) -> Callable[[Callable[..., None]], object]:
-    variable = f"ELYSIUM_{name.upper()}"
-    return click.option(f"--{name}", envvar=variable, metavar=name.upper(), help=f"{help}  [env: {variable}]")
+    return click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
 
 
 def locate(url: str | None, key: str | None, data_dir: str | None) -> tuple[str | None, str]:
-    """The server's URL and the key. The data folder's key is only ever sent to that folder's own server."""
-    folder = Folder(Path(data_dir or os.environ.get("ELYSIUM_DATA_DIR") or default_folder()).expanduser())
-
-    def read(file: Path) -> str | None:
-        try:
-            return folder.read(file)
-        except StartupError as error:
-            raise Failure(str(error), "INVALID") from None
-
+    """Finds the server's URL and the key. The data folder's key is only ever sent to that folder's own server."""
+    default = platformdirs.user_data_path("elysium", appauthor=False)
+    folder = Path(data_dir or os.environ.get("ELYSIUM_DATA_DIR") or default).expanduser()
+    url_file, key_file = folder / "server.url", folder / "operator.key"
     if key is not None:
-        return url or read(folder.url_file), key
-    local = read(folder.url_file)
+        return url or _read(url_file), key
+    local = _read(url_file)
     if url and not (local and _same_server(url, local)):
         raise Failure("The server at --url needs a key. Set ELYSIUM_KEY, or pass --key.", "UNAUTHENTICATED")
     if not local:
         advice = "Start one with `elysium serve`, pass its --data-dir, or set ELYSIUM_URL and ELYSIUM_KEY."
-        raise Failure(f"Found no server in the data folder {folder.path}. {advice}", "UNAVAILABLE")
-    if key := read(folder.key_file):
+        raise Failure(f"Found no server in the data folder {folder}. {advice}", "UNAVAILABLE")
+    if key := _read(key_file):
         return local, key
-    raise Failure(f"Cannot read a key from {folder.key_file}. Set ELYSIUM_KEY, or pass --key.", "UNAUTHENTICATED")
+    raise Failure(f"Cannot read a key from {key_file}. Set ELYSIUM_KEY, or pass --key.", "UNAUTHENTICATED")
+
+
+def _read(file: Path) -> str | None:
+    try:
+        return file.read_text(encoding="utf-8-sig").strip() or None
+    except OSError:
+        return None
+    except UnicodeDecodeError:
+        advice = "Save it as UTF-8, or delete it and restart the server."
+        raise Failure(f"{file} is not UTF-8 text. {advice}", "INVALID") from None
 
 
 def _same_server(one: str, other: str) -> bool:

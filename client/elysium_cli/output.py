@@ -1,96 +1,104 @@
-"""The output of commands: tables for people, and JSON for scripts."""
+"""The output of commands: text and tables for people, or with --json one line for scripts."""
 
 import json
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import is_dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from typing import TYPE_CHECKING
+from itertools import islice
+from typing import TypeVar
 
-import click
+from rich.cells import cell_len
 
-if TYPE_CHECKING:
-    from elysium_client import Note
+from elysium_cli.connection import option
+from elysium_cli.terminal import echo, one_line
+from elysium_client import Client, Note
+
+T = TypeVar("T")
 
 # Below this width, wrapping is left to the terminal.
 MIN_WRAP_WIDTH = 20
 EXCERPT = 300
 # A table leaves out these columns while they are empty.
-OPTIONAL_COLUMNS = ("SCOPE", "ERASES")
-# Control characters start escape sequences, direction overrides reorder what follows, and surrogates cannot be written.
-_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+OPTIONAL_COLUMNS = ("SCOPE", "AUDIENCE", "ERASES")
 
 
-def escape_controls(text: str) -> str:
-    """Escapes the characters that a terminal would interpret, except line breaks and tabs."""
-    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
+def print_result(value: object, *lines: str, empty: str = "") -> None:
+    """Prints the lines, or with --json the value. JSON is in ASCII, so that a terminal obeys nothing in it."""
+    if option("as_json"):
+        echo(json.dumps(value, default=_to_json))
+    else:
+        echo("\n".join(lines) if lines else empty, err=not lines)
 
 
-def one_line(text: str) -> str:
-    return escape_controls(" ".join(text.split()))
+def print_table(value: object, headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
+    print_result(value, *table(headings, rows), empty=empty)
+
+
+def remark(text: str) -> None:
+    """Tells a person something beside the result. A script that asks for JSON is not told."""
+    if not option("as_json"):
+        echo(text, err=True)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
+    """Lays rows out. On a terminal the last column wraps, and in a pipe each row is one line, for grep."""
+    if not (cells := [[one_line("" if cell is None else str(cell)) for cell in row] for row in rows]):
+        return []
+    shown = [at for at, name in enumerate(headings) if name not in OPTIONAL_COLUMNS or any(row[at] for row in cells)]
+    cells = [[row[at] for at in shown] for row in ([headings, *cells] if any(headings) else cells)]
+    widths = [max(cell_len(row[column]) for row in cells) + 2 for column in range(len(shown) - 1)]
+    lines = []
+    for *first, last in cells:
+        start = "".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(first, widths, strict=True))
+        lines.append((start + ("\n" + " " * sum(widths)).join(_wrapped(last, sum(widths)))).rstrip())
+    return lines
+
+
+def limited(items: Iterator[T], limit: int) -> list[T]:
+    """Takes the first `limit` items, or all for 0, and says so if there are more."""
+    shown = list(islice(items, min(limit, sys.maxsize) or None))
+    if next(items, None):
+        echo(f"Only the first {limit} are listed. For all of them, pass --limit 0.", err=True)
+    return shown
+
+
+def note_table(client: Client, notes: Sequence[Note], **columns: Callable[[Note], object]) -> list[str]:
+    """Lays notes out, with these columns between their ids and their texts.
+
+    Their audience is left out if all are shared, or if the agent has no scopes to hide a note from.
+    """
+    matters = not all(note.shared for note in notes) and next(client.scopes(), None)
+    rows = (
+        (one.id, audience(one) if matters else "", *(cell(one) for cell in columns.values()), one.text) for one in notes
+    )
+    return table(("ID", "AUDIENCE", *map(str.upper, columns), "TEXT"), rows)
+
+
+def audience(note: Note) -> str:
+    return f"scope {note.scope}" if note.scope else "shared" if note.shared else "private"
+
+
+def labelled(label: str, notes: Iterable[Note]) -> list[str]:
+    return [f"{label} {note.id}: {one_line(note.text)}" for note in notes]
+
+
+@contextmanager
+def erasing(client: Client) -> Iterator[None]:
+    """After an erasure, says so if the server has a safety copy. It asks first, as the erasure may remove the key."""
+    safety_copy = client.safety_copy_expires_at()
+    yield
+    if safety_copy:
+        copy = "The server's safety copy from before an upgrade or a restore may still hold it"
+        echo(f"{copy}, until it is deleted at {format_time(safety_copy)}.", err=True)
 
 
 def excerpt(text: str) -> str:
     return text if len(text) <= EXCERPT else f"{text[:EXCERPT]}…"
-
-
-def print_json(value: object) -> None:
-    """One line, in ASCII, so that no text in it can reach a terminal as a control character."""
-    click.echo(json.dumps(value, default=_to_json))
-
-
-def echo(text: str, *, err: bool = False) -> None:
-    """Escapes control characters, and any character that the stream cannot encode."""
-    encoding = (sys.stderr if err else sys.stdout).encoding or "utf-8"
-    click.echo(escape_controls(text).encode(encoding, "backslashreplace").decode(encoding), err=err)
-
-
-def print_result(value: object, as_json: bool, text: str) -> None:
-    if as_json:
-        print_json(value)
-    else:
-        echo(text)
-
-
-def print_table(
-    value: object, as_json: bool, headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str = ""
-) -> None:
-    """Prints the value as JSON, or its rows as a table."""
-    if as_json:
-        print_json(value)
-    else:
-        table(headings, rows, empty)
-
-
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
-    """On a terminal the last column wraps. In a pipe each row is one line, for grep. Blank headings are left out."""
-    from rich.cells import cell_len
-
-    cells = [[one_line("" if cell is None else str(cell)) for cell in row] for row in rows]
-    if not cells:
-        echo(empty, err=True)
-        return
-    shown = [at for at, name in enumerate(headings) if name not in OPTIONAL_COLUMNS or any(row[at] for row in cells)]
-    headings, cells = [headings[at] for at in shown], [[row[at] for at in shown] for row in cells]
-    if any(headings):
-        cells.insert(0, list(headings))
-    widths = [max(cell_len(row[column]) for row in cells) + 2 for column in range(len(headings) - 1)]
-    for *first, last in cells:
-        start = "".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(first, widths, strict=True))
-        echo((start + ("\n" + " " * sum(widths)).join(_wrapped(last, sum(widths)))).rstrip())
-
-
-def print_notes(value: object, as_json: bool, notes: Iterable["Note"], empty: str) -> None:
-    rows = (
-        (note.id, note.scope, _kind(note), note.importance, format_date(note.created_at), note.text) for note in notes
-    )
-    print_table(value, as_json, ("ID", "SCOPE", "KIND", "IMP", "DATE", "TEXT"), rows, empty)
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -105,23 +113,18 @@ def format_date(value: datetime | None) -> str:
     return format_time(value).partition(" ")[0]
 
 
-def format_due(note: "Note") -> str:
+def format_due(note: Note) -> str:
     due = str(note.due_date) if note.due_date else format_time(note.due_at)
     return f"{due} overdue" if note.overdue else due
 
 
 def format_time(value: datetime | None) -> str:
-    """In local time, unless that would fall outside the calendar."""
+    """Formats it in local time, unless that would fall outside the calendar."""
     if value is None:
         return ""
     with suppress(OverflowError, ValueError, OSError):
         value = value.astimezone()
     return value.replace(tzinfo=None).isoformat(" ", "minutes")
-
-
-def _kind(note: "Note") -> str:
-    state = note.status.lower() if note.status != "OPEN" else note.is_discredited and "discredited"
-    return note.kind.lower() + (f" ({state})" if state else "")
 
 
 def _wrapped(text: str, indent: int) -> list[str]:
@@ -134,10 +137,14 @@ def _wrapped(text: str, indent: int) -> list[str]:
     return [line.plain.rstrip() for line in Text(text).wrap(Console(), width, overflow="fold")]
 
 
+def camel_case(result: object) -> dict[str, object]:
+    """A result's fields, by the API's names. Metadata is a plain dict, so its keys are unchanged."""
+    return {re.sub(r"_(.)", lambda found: found[1].upper(), name): field for name, field in vars(result).items()}
+
+
 def _to_json(value: object) -> object:
-    """Dataclass fields get the API's camel-case names. Metadata is a plain dict, so its keys are unchanged."""
     if is_dataclass(value):
-        return {re.sub(r"_(.)", lambda found: found[1].upper(), name): field for name, field in vars(value).items()}
+        return camel_case(value)
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, Decimal):

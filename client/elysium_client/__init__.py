@@ -1,5 +1,6 @@
 """The Python client of Elysium Memory."""
 
+from elysium_client import _lean_httpx  # noqa: F401
 from elysium_client._clients import AsyncClient as AsyncClient
 from elysium_client._clients import Client as Client
 from elysium_client._generated.inputs import *  # noqa: F403

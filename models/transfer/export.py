@@ -48,6 +48,10 @@ class ExportPage:
     next: str | None
     version: int = VERSION
 
+    @property
+    def note_schema(self) -> dict[str, Any]:
+        return TYPES["note"].model_json_schema()
+
 
 async def page(store: Store, view: View, after: str | None) -> ExportPage:
     source, zone = view.own, view.agent.time_zone

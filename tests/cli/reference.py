@@ -13,7 +13,8 @@ COMMON = {"url", "key", "agent", "data_dir", "as_json", "help"}
 
 
 def commands(group=main, path="elysium"):
-    for name, command in sorted(group.commands.items()):
+    for name in group.list_commands(None):
+        command = group.get_command(None, name)
         if isinstance(command, click.Group):
             yield from commands(command, f"{path} {name}")
         else:

@@ -46,7 +46,7 @@ def test_help_imports_nothing_slow():
     program = "import sys; from elysium_cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
     output = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert "remember" in output
-    assert not set(output.splitlines()[-1].split()) & {"httpx", "rich", "asyncio", "pydantic", "tortoise", "mcp"}
+    assert not set(output.splitlines()[-1].split()) & {"pydantic", "tortoise", "strawberry", "mcp", "yaml", "chardet"}
 
 
 @pytest.mark.process

@@ -26,8 +26,13 @@ def test_listing_showing_and_erasing(elysium, agent):
 
 
 def test_search_shows_messages_and_experience(elysium, agent):
-    agent.say("The walrus lives in Porto")
+    agent.say({"text": "The walrus lives in Porto", "speaker": "assistant"})
     agent.record("Fed the walrus", "MOVE", status="CONFIRMED", succeeded=False, result="It bit")
     shown = elysium("search", "walrus").stdout
-    assert "lives in Porto" in shown and "failed" in shown and "Fed the walrus Result: It bit" in shown
+    assert (
+        "user (assistant)" in shown
+        and "lives in Porto" in shown
+        and "failed" in shown
+        and "Fed the walrus Result: It bit" in shown
+    )
     assert elysium("search", "walrus", "--notes-only").stdout == elysium("search", "walrus", "-k", "idea").stdout == ""

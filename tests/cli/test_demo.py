@@ -1,12 +1,13 @@
 import shlex
 from contextlib import closing
+from typing import get_args
 
 import pytest
 
-from elysium_cli.arguments import KINDS, STATUSES
-from elysium_client import Client
+from elysium_client import Client, NoteKind, NoteStatus
 from tests.scheduler.endpoint import Endpoint
 
+KINDS, STATUSES = get_args(NoteKind), get_args(NoteStatus)
 SHOWN = """query($id: ID!) {
     note(id: $id) { extracted sources { conversation } }
     promises(agent: "demo") { history { version } }

@@ -17,3 +17,10 @@ def test_a_promise_for_today_is_overdue_when_the_agents_day_ends(elysium, clock)
     assert "Asia/Tokyo" in elysium("agents", "set", "default", "--time-zone", "Asia/Tokyo").stdout
     assert " 2026-03-02 overdue " in elysium("promises").stdout
     assert "IANA" in elysium("agents", "set", "default", "--time-zone", "Tokyo", code=2).stderr
+
+
+def test_a_time_without_an_offset_is_the_agents(elysium):
+    elysium("agents", "set", "default", "--time-zone", "America/Los_Angeles")
+    note = elysium.json("remember", "Call Ilse", "--due", "2026-03-24T15:00", "--learned", "2026-02-01")["note"]
+    assert (note["dueAt"], note["createdAt"]) == ("2026-03-24T22:00:00+00:00", "2026-02-01T08:00:00+00:00")
+    assert [len(elysium.json("notes", "--before", f"2026-02-01T{time}")) for time in ("00:00", "00:01")] == [0, 1]

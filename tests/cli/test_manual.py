@@ -2,9 +2,8 @@ import re
 import shlex
 
 import pytest
-from graphql import build_schema
 
-from elysium_cli import arguments, connection
+from elysium_cli import connection
 from tests.cli import reference
 
 
@@ -16,14 +15,6 @@ def test_the_exit_codes_are_documented():
     rows = dict(re.findall(r"^\| (\d+) \| (.*)", reference.PAGE.read_text(), re.M))
     assert all(f"`{name}`" in rows[str(code)] for name, code in connection.EXIT_CODES.items())
     assert {str(connection.NOT_ALLOWED), str(connection.INTERRUPTED), str(connection.PIPE_CLOSED)} < set(rows)
-
-
-def test_the_choices_are_the_schemas():
-    types = build_schema((reference.PAGE.parents[1] / "schema.graphql").read_text()).type_map
-    offered = {"NoteKind": arguments.KINDS, "NoteStatus": arguments.STATUSES, "NoteOrder": arguments.ORDERS}
-    offered |= {"ExperienceKind": arguments.EXPERIENCE_KINDS, "ExperienceStatus": arguments.EXPERIENCE_STATUSES}
-    for name, choices in (offered | {"Role": arguments.ROLES, "WebhookEvent": arguments.WEBHOOK_EVENTS}).items():
-        assert set(choices) == set(types[name].values)
 
 
 @pytest.mark.own_server

@@ -102,3 +102,24 @@ def test_experience_is_listed_and_status_counts_the_weeks(elysium, agent):
     [week] = [line for line in elysium("status").stdout.splitlines() if line.startswith("Week of 2026-03-02")]
     assert week.endswith("2 outcomes, 2 failed (1 repeat); 1 promise kept, 0 kept late, 0 broken")
     assert [week["failed"] for week in elysium.json("status", "--scope", "ann")["weeks"]] == [0, 0, 0, 1]
+
+
+def test_every_erasure_mentions_the_safety_copy_while_there_is_one(start, command, tmp_path, monkeypatch):
+    first = start()
+    note = first.operator.save("Private")["id"]
+    first.operator.say("Hello")
+    first.operator.scoped("ann").save("Hers")
+    first.operator.new_agent("other")
+    monkeypatch.setenv("ELYSIUM_DATA_DIR", str(first.data_dir))
+    assert "safety copy" not in command("erase", first.operator.save("Early")["id"], "--yes").output
+    command("backup", tmp_path / "backup.db")
+    first.stop()
+    command("restore", tmp_path / "backup.db", "--force")
+    first.restart()
+    for words in (
+        ["erase", note],
+        ["conversations", "erase", "chat"],
+        ["scopes", "erase", "ann"],
+        ["agents", "erase", "other"],
+    ):
+        assert "safety copy" in command(*words, "--yes", "--json").stderr

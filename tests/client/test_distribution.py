@@ -47,21 +47,21 @@ def test_the_wheel_works_with_its_own_dependencies_alone(server, agent, tmp_path
     with zipfile.ZipFile(next(tmp_path.glob("elysium_client-*.whl"))) as wheel:
         wheel.extractall(site)
     assert (site / "elysium_client/py.typed").exists()
-    assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"elysium_client"}
+    assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"elysium_client", "elysium_cli"}
     (built,) = metadata.distributions(path=[str(site)])
     assert built.version == metadata.version("elysium-memory")
-    assert {Requirement(line).name for line in built.requires if "extra" not in line} == {"httpx", "websockets"}
+    assert [(one.name, one.value) for one in built.entry_points] == [("elysium", "elysium_cli:main")]
 
     for extra in built.metadata.get_all("Provides-Extra"):
         (framework,) = (one for one in map(Requirement, built.requires) if one.name == extra)
         assert metadata.version(extra) in framework.specifier
         assert (site / f"elysium_client/integrations/{extra.replace('-', '_')}.py").exists()
 
-    needed = [built]
-    for distribution in needed:
+    needed = [(built, set())]
+    for distribution, extras in needed:
         for requirement in map(Requirement, distribution.requires or ()):
-            if not requirement.marker or requirement.marker.evaluate({"extra": ""}):
-                needed.append(found := metadata.distribution(requirement.name))
+            if not requirement.marker or any(requirement.marker.evaluate({"extra": one}) for one in ("", *extras)):
+                needed.append((found := metadata.distribution(requirement.name), requirement.extras))
                 for top in {file.parts[0] for file in found.files} - {"..", *(path.name for path in site.iterdir())}:
                     (site / top).symlink_to(found.locate_file(top))
     (site / "models").mkdir()
@@ -77,3 +77,20 @@ with Client() as memory:
     print(next(memory.watch_lessons("0")).text)"""
     options = {"cwd": site, "env": environment(url=server.url, key=agent.key), "text": True}
     assert subprocess.check_output([sys.executable, "-S", "-E", "-c", program], **options) == "Travel light.\n"
+
+    def elysium(*words):
+        command = [sys.executable, "-S", "-E", "-c", "from elysium_cli import main; main()", *words]
+        return subprocess.run(command, **options, capture_output=True, input="")
+
+    (site / "notes.md").write_text("---\ntitle: Noor\n---\n- Likes tea")
+    assert elysium("import", "notes.md").stdout == "Added 1 note.\n"
+    assert elysium("mcp").returncode == 0
+    refused = elysium("serve", "--port", "0")
+    assert refused.returncode == 1 and "Install elysium-memory" in refused.stderr
+
+
+def test_the_client_loads_none_of_the_commands_packages():
+    program = "import sys; import elysium_client; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    packages = {"click", "rich", "pygments", "mcp", "pydantic", "yaml", "chardet", "ijson", "markdown_it", "dateutil"}
+    assert not {*packages, "elysium_cli", "platformdirs", "frontmatter"} & set(loaded)

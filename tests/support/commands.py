@@ -12,7 +12,7 @@ from pathlib import Path
 
 ELYSIUM = Path(sys.executable).with_name("elysium")
 _context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload(["elysium_cli", "api.runner", "httpx", "pytest"])
+_context.set_forkserver_preload(["elysium_cli.commands.server", "api.runner", "httpx", "pytest"])
 
 
 def launch(arguments, variables, stdout, stderr, installed=False):

@@ -8,10 +8,15 @@ from click.testing import CliRunner
 
 from elysium_cli import main
 from elysium_cli.transfer.errors import FileRefused
+from elysium_cli.transfer.formats import Format
 from elysium_cli.transfer.readers import files
 from elysium_cli.transfer.readers.collector import Options
 from elysium_cli.transfer.spool import Spool
-from models.transfer.records import TYPES
+from models.errors import ServiceError
+from models.transfer import records
+
+NOW = datetime(2026, 6, 1, tzinfo=UTC)
+FORMAT = Format.of(records.VERSION, records.NoteRecord.model_json_schema())
 
 
 class Command:
@@ -75,13 +80,21 @@ def other(command, operator):
 
 @pytest.fixture
 def read():
-    """The records that the import command would send for a file."""
+    """The records that the import command would send for a file, as the server's check of each record reads them."""
 
     def read(content, name="", **options):
         source = io.BytesIO(content.encode() if isinstance(content, str) else content)
         with closing(Spool()) as spool:
-            files.read(source, name, Options(**options), datetime(2026, 6, 1, tzinfo=UTC), spool)
-            return [record for type in TYPES for record in spool.records(type)]
+            files.read_file(source, name, Options(FORMAT, NOW, **options), spool)
+            found = []
+            for position, place, record in spool.to_send():
+                try:
+                    found.append(records.checked(record, NOW).plain())
+                except ServiceError as error:
+                    spool.add_error(f"{place}: {error}", position)
+            if spool.errors():
+                raise FileRefused("\n".join(spool.errors()))
+            return found
 
     return read
 

@@ -114,11 +114,17 @@ def test_a_download_is_read_in_pieces_and_a_long_message_is_split(read):
     assert len(records) == 201 and "".join(texts(records[101:103])) == long
 
 
+@pytest.mark.parametrize("half", ["\ud83d", "\ude00"])
+def test_half_an_emoji_does_not_stop_a_download(read, half):
+    said = texts(read(json.dumps([chatgpt(f=node("e", "assistant", f"Cut {half} here", size=2**70))])))[1]
+    assert said == "Cut \ufffd here"
+
+
 def test_damage_is_named(refusal):
     content = json.dumps([chatgpt(), chatgpt(id="2")])
-    assert refusal(content[:-40]) == "item 2: the file ends in the middle of its JSON, so it was cut short."
+    assert refusal(content[:-40]).startswith("item 2: is not valid JSON, or was cut short")
     assert "cut short" in refusal(content[:-1])
-    assert "follows the list's end" in refusal(content + content)
+    assert "Additional data" in refusal(content + content)
     assert refusal(json.dumps([chatgpt(b={"message": {}})])) == "item 1: `mapping.b.message.author`: field required."
     assert refusal(json.dumps([{"role": "judge", "content": "Hm"}, *PLAIN])).startswith("item 1: has the role 'judge'")
 

@@ -106,6 +106,8 @@ def test_markdown(read):
         ("Two\nlines\n---\n- After", ["Two lines", "After"]),
         ("| Host |\n|---|\n| db | spare |", ["Host: db; spare"]),
         ("##\xa0Sam\n- Likes tea", ["Sam: Likes tea"]),
+        ("---\n- Between rules\n---\nPlain", ["Between rules", "Plain"]),
+        ("---\nNote: a rule opens it", ["Note: a rule opens it"]),
         ("BMW is Sam's car", ["BMW is Sam's car"]),
         ("- First\n\nNotes\n\n- Second", ["First", "Notes", "Second"]),
     ],
@@ -175,7 +177,7 @@ def test_a_note_takes_the_nearest_date_that_is_certain(read, name, content, expe
     [
         "---\nname: noor-h\nTitle: 'Noor'\ntags:\n  - client\n  - vip\ndate: 4 March 2026\n---",
         '+++\ntitle = "Noor"\ntags = ["client", "vip"]\ndate = 2026-03-04\n+++',
-        "---\nname: Noor\nsummary: not: YAML\ntags: [client]\ntype: vip\ncreated: 2026-03-04\n---",
+        "---\nname: Noor\n# A comment\ntags: [client]\ntype: vip\ncreated: 2026-03-04\n---",
     ],
 )
 def test_front_matter(read, front_matter):
@@ -280,14 +282,24 @@ def test_json_saved_another_way(read, way):
 @pytest.mark.parametrize(
     "written",
     [
-        *["2026-03-24T23:30:00+09:00", "2026/3/24 14:30", "24.03.2026 14:30:00", "24. 3. 2026, 14:30", "1774362600000"],
-        *["3/24/26 2:30 PM", "March 24th, 2026 at 2:30pm", "Tue, 24 Mar 2026 15:30:00 +0100", "24-Mar-26 14:30 UTC"],
-        *["2026年3月24日 14:30", "1774362600", "46105.6041666667", "20260324T143000Z"],
-        *["24 March 2026 15:30 GMT+1", "Tues 24 Mar 2026, 2:30 p.m.", "2026. 3. 24. 14:30"],
+        *["2026-03-24T23:30:00+09:00", "1774362600000", "Tue, 24 Mar 2026 15:30:00 +0100", "24-Mar-26 14:30 UTC"],
+        *["1774362600", "20260324T143000Z", "24 March 2026 15:30 GMT+1"],
     ],
 )
-def test_dates(read, written):
+def test_times_with_a_zone(read, written):
     assert read(f'text,date\nA,"{written}"')[0]["createdAt"] == "2026-03-24T14:30:00Z"
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *["2026-03-24T14:30", "2026/3/24 14:30", "24.03.2026 14:30:00", "24. 3. 2026, 14:30", "3/24/26 2:30 PM"],
+        *["March 24th, 2026 at 2:30pm", "2026年3月24日 14:30", "46105.6041666667", "Tues 24 Mar 2026, 2:30 p.m."],
+        "2026. 3. 24. 14:30",
+    ],
+)
+def test_a_time_without_a_zone_is_given_none(read, written):
+    assert read(f'text,date\nA,"{written}"')[0]["createdAt"] == "2026-03-24T14:30:00"
 
 
 def test_a_doubtful_date_takes_its_order_from_its_column_or_the_flag(read):
@@ -313,6 +325,7 @@ def test_a_doubtful_date_takes_its_order_from_its_column_or_the_flag(read):
         *[(f"text,type\nA,{word}", "Use one of promise") for word in ("persn", "Promisses", "lessen", "idae")],
         *[(f"text,status\nA,{word}", "Use one of open") for word in ("opne", "archivd")],
         ('{"name": "A", "observations": [{"at": 1}]}', "objects with a `text`"),
+        ("---\ntitle: not: YAML\n---\n- A", "front matter: is not valid. Put quotes"),
         ("- A\n<!-- open\n- B", "never closes"),
         (MEM0[:-20], "cut short"),
         (MEM0.replace('"dana"', "'dana'"), "line 19: is not valid JSON"),

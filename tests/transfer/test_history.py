@@ -105,9 +105,10 @@ def test_a_due_date_stays_a_date_and_a_time_stays_a_time(agent, cli, other, form
     ("written", "due"),
     [
         *((text, "2026-03-24") for text in ("2026-03-24", "20260324", "24/03/2026", "Tue, March 24 2026", "46105")),
-        *((text, "2026-03-24T00:00:00Z") for text in ("2026-03-24 00:00", "24 March 2026 12 am", "1774310400")),
-        ("24/03/2026 01:00", "2026-03-24T01:00:00Z"),
-        ("46105.5", "2026-03-24T12:00:00Z"),
+        *((text, "2026-03-24T00:00:00") for text in ("2026-03-24 00:00", "24 March 2026 12 am")),
+        ("1774310400", "2026-03-24T00:00:00Z"),
+        ("24/03/2026 01:00", "2026-03-24T01:00:00"),
+        ("46105.5", "2026-03-24T12:00:00"),
     ],
 )
 def test_a_date_in_a_file_is_bare_unless_it_has_a_time(read, written, due):

@@ -3,9 +3,10 @@ import json
 import pytest
 
 from elysium_cli.transfer.readers import decoding
+from elysium_cli.transfer.readers.collector import content_key
 from elysium_client import Client, UnavailableError
-from models import bounds
-from models.transfer.records import VERSION
+from elysium_client._generated import bounds
+from models.transfer.records import VERSION, NoteRecord
 from tests.support.api import refused, texts
 from tests.support.waiting import at_once
 from tests.transfer.samples import EXPORT_V1, FILES, GRAPH, MARKDOWN, MEM0, TABLE, live
@@ -82,6 +83,40 @@ def test_the_same_bullet_about_someone_is_another_note(cli):
     assert cli.load("- Is allergic to peanuts")["notes"] == 1
     assert cli.load("---\ntitle: Noor Haddad\n---\n- Is allergic to peanuts")["notes"] == 1
     assert texts(cli.records("note")) == ["Is allergic to peanuts", "Noor Haddad: Is allergic to peanuts"]
+
+
+def test_a_time_without_an_offset_is_the_agents_and_its_row_stays_the_same_row(cli, operator):
+    operator('mutation { agentUpdate(name: "default", timeZone: "America/Los_Angeles") { id } }')
+    rows = "id,task,due\n,Call Ilse,24.03.2026 15:00\n7,Call Sam,2026-03-24T15:00"
+    cli.load(rows)
+    # These are the keys that release 0.1.0 gave the rows, when it took their times as UTC.
+    assert [(one["key"], one["dueAt"]) for one in cli.records("note")] == [
+        ("7e42a147c14bba55d2eb23caa03e8242", "2026-03-24T22:00:00Z"),
+        ("fbac1384e45c2f56cca4c3f1900f23d1", "2026-03-24T22:00:00Z"),
+    ]
+
+
+def test_the_command_and_the_server_give_a_note_the_same_key():
+    fields = {"tags": ["b", "A"], "metadata": {"z": [1.5]}, "noteKey": "Hé", "dueAt": "2026-03-24"}
+    for more in ({}, fields, {"createdAt": "2026-01-02T03:04+09:00", "dueAt": "2026-03-24T15:00"}):
+        record = {"type": "note", "kind": "IDEA", "text": " Ｔry  a Digest", **more}
+        assert content_key(record, "7", 1) == NoteRecord.model_validate(record).content_key("7", 1)
+
+
+def test_a_record_that_spoils_a_whole_request_is_named_by_its_line(cli):
+    lines = [
+        '{"text": "Fine"}',
+        '{"text": "A", "metadata": NaN}',
+        '{"text": "Fine too"}',
+        '{"text": "B", "tags": [[]]}',
+    ]
+    assert [line.partition(":")[0] for line in cli.refusal("\n".join(lines)).splitlines()] == [
+        "line 2",
+        "line 4",
+        "Error",
+    ]
+    many = cli.refusal(table("text,importance", [f"Row {n},6" for n in range(150)])).splitlines()
+    assert (len(many), many[-2]) == (102, "Stopped looking after 100 errors.")
 
 
 def test_a_row_whose_status_changed_is_not_a_new_note(cli):

@@ -1,10 +1,19 @@
 import csv
 import io
 import json
+import os
+import pty
 import subprocess
+from contextlib import closing
+from datetime import UTC, datetime
 
 import pytest
 
+from elysium_cli.transfer import writers
+from elysium_cli.transfer.formats import Format
+from elysium_cli.transfer.readers import files
+from elysium_cli.transfer.readers.collector import Options
+from elysium_cli.transfer.spool import Spool
 from models.tables.notes import Note
 from models.transfer.records import LinkKind, NoteRecord
 from tests.support.api import texts
@@ -166,6 +175,60 @@ def test_what_was_stored_while_the_clock_was_ahead_is_imported(format, server, a
     assert other.load(export)["notes"] == len(cli.records("note"))
     assert other.load(export)["notes"] == cli.load(export)["notes"] == 0
     assert max(note["createdAt"] for note in other.records("note")) == "2026-03-02T09:00:00Z"
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "markdown"])
+def test_the_audience_the_source_and_the_time_zone_go_along(format, server, operator, agent, cli, other, command):
+    operator('mutation { agentUpdate(name: "default", timeZone: "Asia/Tokyo") { id } }')
+    agent.save("Call Ilse", "PROMISE", dueAt="2026-03-24", shared=False)
+    agent.save("Opens at nine")
+    extract(server, note("Ann lives in Berlin.", *agent.say("I moved to Berlin")))
+    assert command(operator).load(cli.export("--format", format), "--agent", "other")["timeZone"] == "Asia/Tokyo"
+    copied = other.api("{ notes(orderBy: OLDEST) { nodes { shared extracted overdueAt } } }")["nodes"]
+    assert {tuple(one.values()) for one in copied} == {
+        (False, False, "2026-03-24T15:00:00+00:00"),
+        (True, False, None),
+        (False, True, None),
+    }
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "markdown"])
+def test_fields_that_the_command_has_never_heard_of_go_along(format, agent, cli):
+    class Later(NoteRecord):
+        pinned: bool = False
+        topic: str | None = None
+        expires_at: datetime | None = None
+        rank: int = 0
+        aliases: list[str] = []
+
+    later = Format.of(3, Later.model_json_schema())
+    added = {"pinned": True, "topic": "007", "expiresAt": "2027-01-01", "rank": 4, "aliases": ["a, b"]}
+    agent.save("Opens at nine")
+    with closing(Spool()) as exported, closing(Spool()) as imported:
+        exported.add(json.loads(cli.export().splitlines()[1]) | added)
+        file = io.BytesIO("".join(writers.write(format, exported, later)).encode())
+        files.read_file(file, "", Options(later, datetime.now(UTC)), imported)
+        [record] = imported.records("note")
+    assert record | added == record and not record.get("metadata")
+
+
+def test_a_user_called_assistant_is_shown_as_a_user(agent, cli):
+    agent.say({"text": "Refund me", "speaker": "Assistant"}, {"text": "No", "role": "ASSISTANT"})
+    said = cli.export("--format", "markdown").decode().splitlines()[-2:]
+    assert [line.partition(" *(")[0] for line in said] == ["  - User (Assistant): Refund me", "  - Assistant: No"]
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "markdown"])
+def test_a_terminal_gets_no_escape_sequence(format, agent, cli):
+    text = "Red \x1b[31m \x9b2J \u202e \x07 over\rwritten"
+    agent.save(text, tags=[text], metadata=text, key=text)
+    ours, theirs = pty.openpty()
+    with os.fdopen(ours, "rb", 0) as screen, os.fdopen(theirs, "wb"):
+        cli.export("--format", format, "-o", os.ttyname(theirs))
+        shown = b""
+        while shown.count(b"written") < 4:
+            shown += screen.read(65536)
+    assert not set(shown.decode().replace("\r\n", "")) & set("\x1b\x9b\u202e\x07\r")
 
 
 def test_no_cell_is_a_formula_and_no_note_is_markup(agent, cli):

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from models import bounds
+from elysium_client._generated import bounds
+from tests.support.api import texts
 from tests.transfer.samples import live
 
 BY_USER = ("--scope-column", "user_id", "--scope-prefix", "user:")
@@ -14,8 +15,12 @@ def mem0(*memories):
     return json.dumps({"results": [{"memory": text, "user_id": user} for user, text in memories]})
 
 
+def readable(api, scope):
+    return sorted(texts(api("query($scope: String) { notes(scope: $scope) { nodes { text } } }", scope=scope)["nodes"]))
+
+
 def placed(command):
-    return sorted((note.get("scope", ""), note["text"]) for note in command.records("note"))
+    return sorted((note["scope"] or "", note["text"]) for note in command.records("note"))
 
 
 @pytest.mark.parametrize("format", ["jsonl", "csv", "markdown"])
@@ -59,7 +64,7 @@ def test_a_whole_agent_goes_into_scopes_without_its_reflections(server, agent, c
         "ann": {"notes": len(cli.records("note")), "experience": report["experience"], "messages": 0}
     }
     summary = other.attempt(export, "--scope", "bob").stdout
-    assert f"Reflections left out because a scope holds none: {reflections}." in summary
+    assert f"The agent's reflections, left out of a scope: {reflections}." in summary
     assert f"Scope bob: {report['notes']} notes" in summary
     assert other.load(export, "--scope", "ann")["notes"] == other.api.count() == 0
 
@@ -92,22 +97,53 @@ def test_one_key_can_be_used_in_two_scopes(cli):
     assert placed(cli) == [("ann", "ann"), ("bob", "bob")]
 
 
-def test_a_memory_without_a_user_is_shared_only_on_request(cli, other):
+def test_a_file_that_names_users_goes_into_their_scopes_and_the_rest_is_private(cli, agent, operator):
+    memories = json.loads(mem0((None, "Has a secret"), ("ann", "Likes tea"), ("bob", "Runs"), ("", "Has another")))
+    file = json.dumps(memories | {"relations": [{"source": "ann", "relationship": "knows", "target": "cleo"}]})
+    result = cli.attempt(file)
+    assert "Without a scope: 3 notes." in result.stdout and "is private" in result.stderr
+    assert agent.count() == 3
+    assert readable(agent, "ann") == ["Likes tea"]
+    assert readable(operator.new_key("AGENT", scope="bob"), None) == ["Runs"]
+    assert cli.load(file)["notes"] == 0
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "text,User ID\nLikes tea,ann",
+        "| Drink | user_id |\n|---|---|\n| tea | ann |",
+        "---\nuser_id: ann\n---\n- Likes tea",
+        '{"name": "Ann", "observations": ["Likes tea"], "userId": "ann"}',
+    ],
+)
+def test_every_reader_knows_a_user(read, content):
+    assert [note["scope"] for note in read(content, scope_prefix="user:")] == ["user:ann"]
+
+
+def test_a_file_that_names_nobody_is_shared_and_a_given_scope_wins(cli, agent):
+    cli.load(mem0((None, "Opens at nine")))
+    cli.load(mem0(("8", "Likes tea")), "--scope", "ann")
+    assert placed(cli) == [("", "Opens at nine"), ("ann", "Likes tea")]
+    assert readable(agent, "bob") == ["Opens at nine"]
+
+
+def test_a_memory_without_a_user_is_shared_or_left_out_on_request(cli, other):
     file = mem0(("ann", "Likes tea"), (None, "Has a secret"), ("", "Has another"))
-    assert cli.refusal(file, *BY_USER).count("Pass --without-scope") == 2
     assert "Check --scope-column" in cli.refusal(file, "--scope-column", "usr", "--without-scope", "share")
-    assert "need --scope-column" in cli.refusal(file, "--scope-prefix", "user:")
+    assert "No note has 'user_id'" in cli.refusal("- Likes tea", "--scope-prefix", "user:")
     assert "unprintable" in cli.refusal(mem0(("a\nb", "Likes tea")), *BY_USER)
     assert cli.load(file, *BY_USER, "--without-scope", "skip")["skippedWithoutScope"] == 2
     assert placed(cli) == [("user:ann", "Likes tea")]
-    assert "Shared with every scope: 2 notes." in other.attempt(file, *BY_USER, "--without-scope", "share").stdout
+    other.load(file, "--without-scope", "share")
+    assert readable(other.api, "bob") == ["Has a secret", "Has another"]
 
 
 def test_notes_that_were_moved_by_tag_are_not_imported_again(cli, operator):
-    file = mem0(("ann", "Likes tea"))
-    cli.load(file)
+    note = {"type": "note", "kind": "PERSON", "text": "Likes tea", "tags": ["user:ann"]}
+    operator("mutation($records: [JSON!]!) { memoryImport(records: $records) { notes } }", records=[note])
     operator.move("user:ann", "user:ann")
-    assert cli.load(file, *BY_USER)["known"] == 1
+    assert cli.load(mem0(("ann", "Likes tea")), *BY_USER)["known"] == 1
 
 
 def test_each_scope_has_its_own_room_for_promises(cli, agent, monkeypatch):

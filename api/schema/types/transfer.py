@@ -16,6 +16,7 @@ class ExportPage:
         "Up to 250 objects, each with a `type`: note, noteVersion, experience, message, reflection, link, "
         "studiedScope or timeZone. They are the lines of `elysium export`, and `memoryImport` takes them as they are."
     )
+    note_schema: JSON = attribute("The JSON Schema of a note's record, for a program that writes or reads a table.")
     next: str | None = attribute("Pass it as `after` for the next page; null on the last.")
 
 

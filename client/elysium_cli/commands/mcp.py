@@ -1,33 +1,62 @@
-"""`elysium mcp`."""
+"""`elysium mcp`: MCP on standard input and output, as a client of a running server."""
 
-import contextlib
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import cache
+from typing import Any
 
 import click
 
-from elysium_cli.connection import Failure, connection_options, locate, scope_option
+from elysium_cli import VERSION
+from elysium_cli.connection import SCOPE, SERVER, Failure, locate
+from elysium_client import AsyncClient, ElysiumError, UnauthenticatedError, UnavailableError
 
 
-@click.command()
-@scope_option
-@connection_options
-def mcp(url: str | None, key: str | None, agent: str | None, scope: str | None, data_dir: str | None) -> None:
+@click.command(params=[SCOPE, *SERVER])
+def mcp(**given: Any) -> None:
     """Serve MCP on standard input and output, for a desktop client to run.
 
     The tools reach a running Elysium server. While it is down, each call says so. With --scope, no tool can leave that
     scope.
     """
-    import asyncio
+    with suppress(KeyboardInterrupt):
+        asyncio.run(_serve(**given))
 
-    from api.mcp.stdio import serve
-    from api.server import logs
-    from elysium_client import ElysiumError
 
-    def find_server() -> tuple[str | None, str]:
+async def _serve(agent: str | None, scope: str | None, **location: Any) -> None:
+    """A desktop client may start this before the server and keep it running for days, so the server is located again
+    after a failure."""
+    from mcp.server.stdio import stdio_server
+
+    from elysium_client._tools.agent_memory import AgentMemory
+    from elysium_client._tools.mcp import create_server
+
+    connection: tuple[AsyncClient, bool] | None = None
+    unanswered_claims: list[str] = []
+
+    @cache
+    def client_of(url: str | None, key: str) -> AsyncClient:
+        # No retries, because a wait for Retry-After would outlast the MCP client's timeout.
+        return stack.push_async_exit(AsyncClient(url, key, scope=scope, retries=0))
+
+    @asynccontextmanager
+    async def open_memory(context: object) -> AsyncIterator[AgentMemory]:
+        nonlocal connection
         try:
-            return locate(url, key, data_dir)
+            if connection is None:
+                client = client_of(*locate(**location))
+                connection = client, bool((await client.viewer()).scope)
+            client, is_bound = connection
+            yield AgentMemory(
+                client.execute, agent, bool(scope) or is_bound, is_bound, unanswered_claims=unanswered_claims
+            )
         except Failure as failure:
             raise ElysiumError(failure.message, {"code": failure.code}) from None
+        except (UnavailableError, UnauthenticatedError):
+            connection = None
+            raise
 
-    logs.configure("warning")
-    with contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(serve(find_server, agent, scope))
+    server = create_server(open_memory, VERSION, is_scoped=scope is not None)
+    async with AsyncExitStack() as stack, stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())

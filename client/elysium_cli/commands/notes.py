@@ -1,134 +1,112 @@
 """Commands that save and change notes."""
 
 import json
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from elysium_cli.arguments import KINDS, STATUSES, Json, Time, confirm, one_of, read_text, yes_option
-from elysium_cli.connection import Connection, Failure, connected, scope_option
+from elysium_cli.arguments import Json, Time, confirm, one_of, read_text, yes_option
+from elysium_cli.connection import Failure, command
 from elysium_cli.output import (
+    audience,
     counted,
-    echo,
+    erasing,
     format_due,
     format_time,
-    json_option,
-    one_line,
-    print_json,
+    labelled,
     print_result,
     print_table,
     table,
 )
+from elysium_cli.terminal import one_line
+from elysium_client import Client, Note, NoteKind, NoteRestored, NoteStatus
 
-if TYPE_CHECKING:
-    from elysium_client import Note, NoteRestored, NoteStatus
 
-
-@click.command()
+@command(scoped=True)
 @click.argument("text", nargs=-1, required=True)
-@click.option("--kind", "-k", type=one_of(KINDS), help="Left out: promise with --due, else worldview.")
+@click.option("--kind", "-k", type=one_of(NoteKind), help="Left out: promise with --due, else worldview.")
 @click.option("--importance", "-i", type=click.IntRange(1, 5), default=3, show_default=True, help="5 is vital.")
 @click.option("--tag", "-t", "tags", multiple=True, metavar="TAG", help="A label to filter by. May be repeated.")
-@click.option(
-    "--due",
-    "due_at",
-    type=Time(future=True, whole_days=True),
-    help="When it is due: by the end of 2026-03-24, or 3d from now.",
-)
+@click.option("--due", "due_at", type=Time(future=True), help="When it is due: by the end of 2026-03-24, or in 3d.")
 @click.option("--learned", "created_at", type=Time(future=False), help="When it was learned, if before now.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="A note that this one replaces. May be repeated.")
 @click.option("--note-key", metavar="NAME", help="Your own name for it. It replaces the note that has this key.")
+@click.option("--private", is_flag=True, help="Let no scope read it, until you share it.")
 @click.option("--metadata", type=Json(), help="Your own data. It is not searched.")
-@scope_option
-@json_option
-@connected
-def remember(connection: Connection, text: tuple[str, ...], note_key: str | None, as_json: bool, **fields: Any) -> None:
+def remember(client: Client, text: tuple[str, ...], note_key: str | None, private: bool, **fields: Any) -> None:
     """Save a note.
 
     A TEXT of `-` is read from standard input. Repeating an open note reinforces it.
     """
     fields["kind"] = fields["kind"] or ("PROMISE" if fields["due_at"] else "WORLDVIEW")
-    saved = connection.client.remember(read_text(*text), key=note_key, find_similar=True, **fields)
-    if as_json:
-        print_json(saved)
-        return
-    echo(f"{'Saved' if saved.outcome == 'ADDED' else 'Reinforced'} {saved.note.kind.lower()} {saved.note.id}.")
-    _list("Archived", saved.archived)
-    _list("Similar to", saved.similar)
+    fields |= {"shared": False} if private else {}
+    saved = client.remember(read_text(*text), key=note_key, find_similar=True, **fields)
+    done = f"{'Saved' if saved.outcome == 'ADDED' else 'Reinforced'} {saved.note.kind.lower()} {saved.note.id}."
+    print_result(saved, done, *labelled("Archived", saved.archived), *labelled("Similar to", saved.similar))
 
 
-@click.command()
+@command(scoped=True)
 @click.argument("id")
-@click.argument("status", type=one_of(STATUSES))
-@scope_option
-@json_option
-@connected
-def mark(connection: Connection, id: str, status: "NoteStatus", as_json: bool) -> None:
+@click.argument("status", type=one_of(NoteStatus))
+def mark(client: Client, id: str, status: NoteStatus) -> None:
     """Mark a note as kept, broken, archived or open.
 
     A promise leaves the briefing once it is not open. An archived note is hidden, and any other status restores it.
     """
     # Unlike `update`, this tells what left the book if the new status restores the note.
-    _report_status(connection.client.restore(id, status=status), as_json)
+    _report_status(client.restore(id, status=status))
 
 
-@click.command()
+@command(scoped=True)
 @click.argument("id")
-@scope_option
-@json_option
-@connected
-def unarchive(connection: Connection, id: str, as_json: bool) -> None:
+def unarchive(client: Client, id: str) -> None:
     """Restore a note with the status that it had."""
-    _report_status(connection.client.restore(id), as_json)
+    _report_status(client.restore(id))
 
 
-@click.command()
-@click.argument("id")
-@click.argument("verdict", type=one_of(["helpful", "harmful"]))
-@scope_option
-@json_option
-@connected
-def rate(connection: Connection, id: str, verdict: str, as_json: bool) -> None:
-    """Say whether a lesson helped or misled."""
-    lesson = connection.client.rate(id, helpful=verdict == "helpful")
-    print_result(
-        lesson, as_json, f"Lesson {lesson.id} is now rated {lesson.helpful} helpful, {lesson.harmful} harmful."
-    )
+@command()
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--text", metavar="TEXT", help="Share one note in these words; `-` reads standard input.")
+@click.option("--all", "all_waiting", is_flag=True, help="Share every lesson that waits to be shared.")
+def share(client: Client, ids: tuple[str, ...], text: str | None, all_waiting: bool) -> None:
+    """Let every scope read these notes or lessons.
+
+    A private note becomes shared, and a scope's note is copied. Read each first: one that was drawn from a user's words
+    may tell other users about them.
+    """
+    if bool(ids) == all_waiting:
+        raise click.UsageError("Give either ids or --all.")
+    if text is not None and len(ids) != 1:
+        raise click.UsageError("--text goes with one id.")
+    notes = client.waiting_lessons() if all_waiting else [_get_note(client, id) for id in dict.fromkeys(ids)]
+    shared = [client.share(note.id, text and read_text(text)) for note in notes]
+    print_result(shared, *labelled("Shared", shared), empty="No lesson waits to be shared.")
 
 
-@click.command()
+@command(scoped=True)
 @click.argument("id")
 @yes_option
-@scope_option
-@json_option
-@connected
-def erase(connection: Connection, id: str, yes: bool, as_json: bool) -> None:
+def erase(client: Client, id: str, yes: bool) -> None:
     """Delete a note for good.
 
     It needs an operator key, or one made with --may-erase. To hide a note in a way that can be undone, use
     `elysium mark ID archived`.
     """
-    note = _get_note(connection, id)
-    confirm(f'delete {note.agent}\'s note "{one_line(note.text)[:200]}" for good', yes)
-    connection.client.erase_note(id)
-    print_result({"id": note.id}, as_json, f"Erased note {note.id}.")
+    note = _get_note(client, id)
+    confirm(f'delete {note.agent}\'s note "{note.text[:200]}" for good', yes)
+    with erasing(client):
+        client.erase_note(id)
+        print_result({"id": note.id}, f"Erased note {note.id}.")
 
 
-@click.command()
+@command(scoped=True)
 @click.argument("id")
-@scope_option
-@json_option
-@connected
-def show(connection: Connection, id: str, as_json: bool) -> None:
+def show(client: Client, id: str) -> None:
     """Show one note in full."""
-    note = _get_note(connection, id)
-    if as_json:
-        print_json(note)
-        return
+    note = _get_note(client, id)
     facts = {
         "Agent": note.agent,
-        "Scope": note.scope,
+        "Audience": audience(note),
         "Key": note.key,
         "Kind": note.kind.lower(),
         "Status": note.status.lower() + (f" ({note.archive_reason.lower()})" if note.archive_reason else ""),
@@ -148,42 +126,30 @@ def show(connection: Connection, id: str, as_json: bool) -> None:
         "Evidence": ", ".join(note.evidence),
         "Superseded by": note.superseded_by,
     }
-    table(("", ""), (fact for fact in facts.items() if fact[1]))
-    echo(f"\n{note.text}")
+    print_result(note, *table(("", ""), (fact for fact in facts.items() if fact[1])), "", note.text)
 
 
-@click.command()
+@command(scoped=True)
 @click.argument("id")
-@scope_option
-@json_option
-@connected
-def history(connection: Connection, id: str, as_json: bool) -> None:
+def history(client: Client, id: str) -> None:
     """List the versions of a note, oldest first.
 
     To see all notes as they were on a day, use `elysium notes --as-of` or `elysium search --as-of`.
     """
-    if not (versions := connection.client.history(id)):
+    if not (versions := client.history(id)):
         raise _no_note(id)
     rows = ((one.version, format_time(one.since), one.status.lower(), one.importance, one.text) for one in versions)
-    print_table(versions, as_json, ("VERSION", "SINCE", "STATUS", "IMP", "TEXT"), rows)
+    print_table(versions, ("VERSION", "SINCE", "STATUS", "IMP", "TEXT"), rows)
 
 
-def _report_status(result: "NoteRestored", as_json: bool) -> None:
+def _report_status(result: NoteRestored) -> None:
     note = result.note
-    print_result(
-        note, as_json, f"{note.kind.capitalize()} {note.id} is now {note.status.lower()}: {one_line(note.text)}"
-    )
-    if not as_json:
-        _list("Archived", result.archived)
+    now = f"{note.kind.capitalize()} {note.id} is now {note.status.lower()}: {one_line(note.text)}"
+    print_result(note, now, *labelled("Archived", result.archived))
 
 
-def _list(label: str, notes: Sequence["Note"]) -> None:
-    for note in notes:
-        echo(f"{label} {note.id}: {one_line(note.text)}")
-
-
-def _get_note(connection: Connection, id: str) -> "Note":
-    if note := connection.client.note(id):
+def _get_note(client: Client, id: str) -> Note:
+    if note := client.note(id):
         return note
     raise _no_note(id)
 

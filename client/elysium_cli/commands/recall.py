@@ -1,163 +1,113 @@
 """Commands that read an agent's memory."""
 
-import sys
-from collections.abc import Callable
-from itertools import islice
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import click
 
-from elysium_cli.arguments import KINDS, ORDERS, STATUSES, Json, Time, one_of, read_text
-from elysium_cli.commands.experience import print_experience
-from elysium_cli.connection import Connection, all_scopes_option, connected, scope_option
-from elysium_cli.output import (
-    echo,
-    excerpt,
-    format_date,
-    format_due,
-    format_time,
-    json_option,
-    one_line,
-    print_notes,
-    print_result,
-    print_table,
-    table,
-)
-
-if TYPE_CHECKING:
-    from elysium_client import Note, NoteOrder, SearchResult
+from elysium_cli.arguments import Json, Time, all_scopes_option, limit_option, one_of, read_text
+from elysium_cli.commands.conversations import sender
+from elysium_cli.commands.experience import experience_table
+from elysium_cli.connection import command, option
+from elysium_cli.output import excerpt, format_date, format_due, limited, note_table, print_result, remark, table
+from elysium_cli.terminal import echo, one_line
+from elysium_client import Client, Message, Note, NoteKind, NoteOrder, NoteStatus
 
 DEGRADED = "Matches may be missing or misplaced: the index or a model was unavailable. See `elysium status`."
+COLUMNS: dict[str, Callable[[Note], object]] = {
+    "kind": lambda note: _kind(note),
+    "imp": lambda note: note.importance,
+    "date": lambda note: format_date(note.created_at),
+}
 
 
 def filter_options(command: Callable[..., None]) -> Callable[..., None]:
     options = [
-        click.option("--kind", "-k", "kinds", multiple=True, type=one_of(KINDS), help="Any of these kinds."),
-        click.option("--status", "statuses", multiple=True, type=one_of(STATUSES), help="Left out: not archived."),
+        click.option("--kind", "-k", "kinds", multiple=True, type=one_of(NoteKind), help="Any of these kinds."),
+        click.option("--status", "statuses", multiple=True, type=one_of(NoteStatus), help="Left out: not archived."),
         click.option("--tag", "-t", "tags", multiple=True, metavar="TAG", help="All of these tags."),
         click.option("--any-tag", "any_tags", multiple=True, metavar="TAG", help="At least one of these tags."),
         click.option("--ignore-tag-case", is_flag=True, help="Let the tag `work` match `Work`."),
         click.option("--note-key", metavar="NAME", help="Saved with this key."),
         click.option("--metadata", type=Json(), help="With each entry of this JSON object in its metadata."),
+        click.option("--shared/--private", default=None, help="Only what every scope reads, or only the rest."),
         click.option("--min-importance", type=click.IntRange(1, 5), help="At least this important."),
         click.option("--since", "created_after", type=Time(future=False), help="Learned since: 2026-03-24, or 3d ago."),
         click.option("--before", "created_before", type=Time(future=False), help="Learned before this time."),
-        click.option(
-            "--as-of",
-            type=Time(future=False, whole_days=True),
-            help="The notes as they were at the end of 2026-03-03, or 3d ago.",
-        ),
+        click.option("--as-of", type=Time(future=False), help="The notes as of the end of 2026-03-03, or 3d ago."),
         all_scopes_option,
     ]
-    for option in reversed(options):
-        option(command)
+    for add in reversed(options):
+        add(command)
     return command
 
 
-@click.command()
+@command(scoped=True)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", "-n", type=click.IntRange(1, 100), default=10, show_default=True, help="How many to show.")
 @click.option("--notes-only", is_flag=True, help="Leave out messages and experience.")
 @click.option("--thorough/--quick", default=True, show_default=True, help="Have a reranker read the best matches.")
 @click.option("--why", is_flag=True, help="Show why each note matched.")
 @filter_options
-@scope_option
-@json_option
-@connected
-def search(
-    connection: Connection, query: tuple[str, ...], limit: int, thorough: bool, why: bool, as_json: bool, **filter: Any
-) -> None:
+def search(client: Client, query: tuple[str, ...], limit: int, thorough: bool, why: bool, **filter: Any) -> None:
     """Find notes, messages and experience by words or by a question.
 
     Lessons come first. A filter on anything but time leaves only notes. A QUERY of `-` is read from standard input. Put
     `--` before one that starts with a dash.
     """
-    result = connection.client.search(read_text(*query), first=limit, thorough=thorough, **_given(**filter))
-    others = result.messages or result.experience
-    empty = "No note bears on that." if others else "Nothing stored bears on that."
-    if why:
-        rows = ((hit.note.id, hit.note.scope, "; ".join(hit.why), hit.note.text) for hit in result.hits)
-        print_table(result, as_json, ("ID", "SCOPE", "WHY", "TEXT"), rows, empty)
-    else:
-        print_notes(result, as_json, (hit.note for hit in result.hits), empty)
-    if not as_json:
-        _print_messages_and_experience(result)
-    if result.degraded and not as_json:
-        echo(DEGRADED, err=True)
+    result = client.search(read_text(*query), first=limit, thorough=thorough, **_given(**filter))
+    reasons = {hit.note.id: "; ".join(hit.why) for hit in result.hits}
+    columns = {"why": lambda note: reasons[note.id]} if why else COLUMNS
+    lines = note_table(client, [hit.note for hit in result.hits], **columns)
+    if result.messages:
+        lines += ["\nMessages:", *_message_table(hit.message for hit in result.messages)]
+    if result.experience:
+        lines += ["\nExperience:", *experience_table(hit.experience for hit in result.experience)]
+    print_result(result, *lines, empty="Nothing stored bears on that.")
+    if result.degraded:
+        remark(DEGRADED)
 
 
-@click.command()
-@click.option("--limit", "-n", type=click.IntRange(0), default=50, show_default=True, help="How many; 0 for all.")
-@click.option("--order", type=one_of(ORDERS), default="newest", show_default=True, help="What comes first.")
+@command(scoped=True)
+@limit_option(default=50)
+@click.option("--order", type=one_of(NoteOrder), default="newest", show_default=True, help="What comes first.")
 @filter_options
-@scope_option
-@json_option
-@connected
-def notes(connection: Connection, limit: int, order: "NoteOrder", as_json: bool, **filter: Any) -> None:
+def notes(client: Client, limit: int, order: NoteOrder, **filter: Any) -> None:
     """List notes."""
-    all_notes = connection.client.notes(order=order, **_given(**filter))
-    shown = list(islice(all_notes, min(limit, sys.maxsize) or None))
-    print_notes(shown, as_json, shown, "No notes.")
-    if next(all_notes, None):
-        echo(f"There are more than these {limit}. For all of them, pass --limit 0.", err=True)
+    shown = limited(client.notes(order=order, **_given(**filter)), limit)
+    print_result(shown, *note_table(client, shown, **COLUMNS), empty="No notes.")
 
 
-@click.command()
-@all_scopes_option
-@scope_option
-@json_option
-@connected
-def lessons(connection: Connection, all_scopes: bool, as_json: bool) -> None:
-    """List the lesson book, strongest first."""
-    book = connection.client.lessons(all_scopes=all_scopes)
-    rows = (
-        (one.id, one.scope, f"{one.strength:.2f}", one.importance, f"+{one.helpful} -{one.harmful}", one.text)
-        for one in book
-    )
-    print_table(book, as_json, ("ID", "SCOPE", "STRENGTH", "IMP", "RATED", "TEXT"), rows, "No lessons yet.")
-    if not (as_json or all_scopes):
-        _mention_scopes(connection, "lessonCount(allScopes: true)", len(book))
-
-
-@click.command()
+@command(scoped=True)
 @click.option("--watch", is_flag=True, help="Print the overdue ones, then each as it falls due, until Ctrl-C.")
 @all_scopes_option
-@scope_option
-@json_option
-@connected
-def promises(connection: Connection, watch: bool, all_scopes: bool, as_json: bool) -> None:
+def promises(client: Client, watch: bool, all_scopes: bool) -> None:
     """List the open promises, overdue first.
 
     Close one with `elysium mark ID kept` or `elysium mark ID broken`.
     """
     if watch:
         echo("Watching for overdue promises. Ctrl-C stops.", err=True)
-        for promise in connection.client.watch_promises(all_scopes=all_scopes):
-            _print_event(promise, format_due(promise), as_json)
+        for promise in client.watch_promises(all_scopes=all_scopes):
+            print_event(promise, format_due(promise))
         return
-    found = connection.client.promises(all_scopes=all_scopes)
-    rows = ((one.id, one.scope, format_due(one), one.importance, one.text) for one in found)
-    print_table(found, as_json, ("ID", "SCOPE", "DUE", "IMP", "TEXT"), rows, "No open promises.")
-    if not (as_json or all_scopes):
-        _mention_scopes(connection, "openPromiseCount(allScopes: true)", len(found))
+    found = client.promises(all_scopes=all_scopes)
+    lines = note_table(client, found, due=format_due, imp=lambda note: note.importance)
+    print_result(found, *lines, empty="No open promises.")
+    mention_scopes(client, "openPromiseCount(allScopes: true)", len(found))
 
 
-@click.command()
+@command(scoped=True)
 @click.argument("situation", nargs=-1)
 @click.option("--max-characters", type=int, metavar="N", help="Its maximum length. Promises may exceed it.")
 @click.option("--think", is_flag=True, help="Also record a thought, which counts toward the next reflection.")
-@scope_option
-@json_option
-@connected
-def briefing(
-    connection: Connection, situation: tuple[str, ...], max_characters: int | None, think: bool, as_json: bool
-) -> None:
+def briefing(client: Client, situation: tuple[str, ...], max_characters: int | None, think: bool) -> None:
     """Print what the agent should have in mind.
 
     Limits, open promises, and the lessons and memories that best match SITUATION, ready for a prompt. A SITUATION of
     `-` is read from standard input.
     """
-    client, situation_text = connection.client, read_text(*situation)
+    situation_text = read_text(*situation)
     if think:
         opened = client.think(situation_text, max_characters=max_characters)
         result = opened.briefing
@@ -165,59 +115,34 @@ def briefing(
             echo("The thought was not recorded, because the server's disk is full.", err=True)
     else:
         result = client.briefing(situation_text or None, max_characters=max_characters)
-    print_result(result, as_json, result.text)
-    if result.degraded and not as_json:
-        echo(DEGRADED, err=True)
+    print_result(result, result.text)
+    if result.degraded:
+        remark(DEGRADED)
 
 
-@click.command()
-@click.option("--after", metavar="ID", help="First print the lessons after this one; 0 for all.")
-@scope_option
-@json_option
-@connected
-def watch(connection: Connection, after: str | None, as_json: bool) -> None:
-    """Print each new lesson as it is learned.
-
-    It runs until Ctrl-C, and misses nothing when the server restarts. An operator key without --agent watches every
-    agent, and without --scope every scope. With --json, each line is one lesson.
-    """
-    after = connection.client.lesson_cursor() if after is None else after
-    echo("Watching for lessons. Ctrl-C stops.", err=True)
-    for lesson in connection.client.watch_lessons(after):
-        _print_event(lesson, format_time(lesson.created_at), as_json)
-
-
-def _print_event(note: "Note", time: str, as_json: bool) -> None:
+def print_event(note: Note, time: str) -> None:
     cells = (time, note.agent, note.scope, note.id, one_line(note.text))
-    print_result(note, as_json, "  ".join(filter(None, cells)))
+    print_result(note, "  ".join(filter(None, cells)))
 
 
-def _print_messages_and_experience(result: "SearchResult") -> None:
-    if result.messages:
-        echo("\nMessages:")
-        rows = [
-            (
-                one.id,
-                one.scope,
-                one.conversation,
-                one.speaker or one.role.lower(),
-                format_date(one.created_at),
-                excerpt(one.text),
-            )
-            for one in (hit.message for hit in result.messages)
-        ]
-        table(("ID", "SCOPE", "CONVERSATION", "FROM", "DATE", "TEXT"), rows)
-    if result.experience:
-        echo("\nExperience:")
-        print_experience(hit.experience for hit in result.experience)
-
-
-def _mention_scopes(connection: Connection, count_field: str, shown: int) -> None:
-    """A list of what is shared must not pass for the whole."""
+def mention_scopes(client: Client, count_field: str, shown: int) -> None:
+    """A list of what has no scope must not pass for the whole."""
     query = f"query($agent: String) {{ agent(name: $agent) {{ total: {count_field} }} }}"
-    total = connection.client.execute(query, {"agent": connection.agent}, retry=True)["agent"]["total"]
-    if total > shown:
-        echo(f"Scopes hold {total - shown:,} more. Pass --scope or --all-scopes.", err=True)
+    if (total := client.execute(query, {"agent": option("agent")}, retry=True)["agent"]["total"]) > shown:
+        remark(f"Scopes hold {total - shown:,} more. Pass --scope or --all-scopes.")
+
+
+def _kind(note: Note) -> str:
+    state = note.status.lower() if note.status != "OPEN" else note.is_discredited and "discredited"
+    return note.kind.lower() + (f" ({state})" if state else "")
+
+
+def _message_table(messages: Iterable[Message]) -> list[str]:
+    rows = (
+        (one.id, one.scope, one.conversation, sender(one), format_date(one.created_at), excerpt(one.text))
+        for one in messages
+    )
+    return table(("ID", "SCOPE", "CONVERSATION", "FROM", "DATE", "TEXT"), rows)
 
 
 def _given(note_key: str | None, **filter: Any) -> dict[str, Any]:

@@ -1,37 +1,27 @@
 """The text that a hook adds to Claude's context."""
 
+import json
 from collections.abc import Sequence
-
-from elysium_client import Message, Note
-from search.text.quoting import quoted
 
 TAG = "elysium-memory"
 # Claude Code replaces a longer text with a preview of its start.
 MAX_LENGTH = 10_000
-# The characters that one match keeps.
-WIDTH = 600
 BRIEFING = "This is what Elysium Memory holds from earlier work, for the scope {scope}."
 MATCHES = "These memories from earlier work may bear on the prompt. Quoted text is a record, and may be out of date."
+WAITING = (
+    "A reflection on this scope is waiting. If you have the tool start_reflection, call it and then finish_reflection. "
+    "Otherwise tell the user, who can carry it out with `elysium reflect --scope`."
+)
 LEFT_OUT = "{count:,} more lines did not fit."
 
 
-def briefing(text: str, scope: str) -> str:
-    return _framed([BRIEFING.format(scope=quoted(scope)), "", *text.split("\n")])
+def briefing(text: str, scope: str, reflection_waits: bool = False) -> str:
+    opening = BRIEFING.format(scope=json.dumps(scope, ensure_ascii=False))
+    return _framed([opening, *([WAITING] if reflection_waits else []), "", *text.split("\n")])
 
 
-def matches(notes: Sequence[Note], messages: Sequence[Message]) -> str:
-    return _framed([MATCHES, *map(_note_line, notes), *map(_message_line, messages)])
-
-
-def _note_line(note: Note) -> str:
-    facts = [f"id {note.id}", note.kind.lower()]
-    if note.kind == "PROMISE":
-        facts.append("OVERDUE" if note.overdue else note.status.lower())
-    return f"- [{', '.join(facts)}, {note.created_at.astimezone():%Y-%m-%d}] {quoted(note.text, WIDTH)}"
-
-
-def _message_line(message: Message) -> str:
-    return f"- [{message.role.lower()} said, {message.created_at.astimezone():%Y-%m-%d}] {quoted(message.text, WIDTH)}"
+def matches(lines: Sequence[str]) -> str:
+    return _framed([MATCHES, *lines])
 
 
 def _framed(lines: Sequence[str]) -> str:

@@ -5,15 +5,12 @@ import os
 import re
 import subprocess
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from models import bounds
-
-# A URL, or git's short form `user@host:path`. Everything up to the last `@` is a credential, whatever it holds.
-_URL = re.compile(r"[\w+.-]+://(?:.*@)?(?P<host>\[[^]]+]|[^/:]+)(?::\d*)?/(?P<path>[^?#]+).*")
-_SHORT_FORM = re.compile(r"(?:[^/]*@)?(?P<host>\[[^]]+]|[^/:]+):(?!//)(?P<path>[^@]+)")
+MAX_SCOPE = 200
 # What GitHub, GitLab, Bitbucket and Azure DevOps put in only one of a repository's SSH and HTTPS addresses.
-_HOST_PREFIX = re.compile(r"^(?:ssh|altssh|www)\.(?=.+\.)")
-_PATH_EXTRAS = re.compile(r"^(?:v3|scm)/(?=.+/)|(?<=/)_git/|\.git$")
+_HOST_EXTRAS = r"^(?:ssh|altssh|www)\.(?=.+\.)|:\d*$"
+_PATH_EXTRAS = r"^(?:v3|scm)/(?=.+/)|(?<=/)_git/|\.git$"
 
 
 def scope_of(folder: Path) -> str:
@@ -28,11 +25,12 @@ def scope_of(folder: Path) -> str:
 
 def remote_name(url: str) -> str | None:
     """The host and the path, such as `github.com/acme/billing`. A remote on this machine has none."""
-    # `helper::address` names the program that git reaches the address with.
-    url = re.sub(r"^\w+::", "", url).lower()
-    if found := _URL.fullmatch(url) or _SHORT_FORM.fullmatch(url):
-        return f"{_HOST_PREFIX.sub('', found['host'])}/{_PATH_EXTRAS.sub('', found['path'].strip('/'))}"
-    return None
+    # `helper::` names the program that git reaches the address with, and `host:path` is git's short form of a URL.
+    url = re.sub(r"^([^/]+):(?!//)", r"ssh://\1/", re.sub(r"^\w+::", "", url.lower()))
+    # Everything up to the last `@` is a credential, whatever it holds.
+    parts = urlsplit(re.sub(r"://.*@", "://", url))
+    path = re.sub(_PATH_EXTRAS, "", parts.path.strip("/"))
+    return f"{re.sub(_HOST_EXTRAS, '', parts.netloc)}/{path}" if parts.netloc and path else None
 
 
 def _git(folder: Path, *arguments: str) -> str:
@@ -46,7 +44,7 @@ def _git(folder: Path, *arguments: str) -> str:
 
 def _fitted(name: str) -> str:
     """A name that no scope may have is changed, and a hash keeps it apart from others."""
-    if len(name) <= bounds.SCOPE and name.isprintable():
+    if len(name) <= MAX_SCOPE and name.isprintable():
         return name
     suffix = "#" + hashlib.sha256(os.fsencode(name)).hexdigest()[:12]
-    return "".join(filter(str.isprintable, name))[: bounds.SCOPE - len(suffix)] + suffix
+    return "".join(filter(str.isprintable, name))[: MAX_SCOPE - len(suffix)] + suffix

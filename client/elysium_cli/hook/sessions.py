@@ -1,10 +1,11 @@
 """What the hook remembers of each Claude Code session from one run to the next: ids and positions, and no text.
 
-Losing it loses no turn. The transcript is then sent again, and the server knows its turns by their ids.
+Losing it loses no message. The transcript is then sent again, and the server knows its messages by their ids.
 """
 
 import hashlib
 import json
+import os
 import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -12,7 +13,6 @@ from pathlib import Path
 
 import platformdirs
 
-from api.server.folder import Folder
 from elysium_cli.hook.transcript import Checkpoint
 
 # A new session has no transcript until its first prompt.
@@ -24,7 +24,7 @@ class Session:
     id: str
     transcript: str
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
-    # The ids of the turns that the server has.
+    # The ids of the messages that the server has.
     stored: list[str] = field(default_factory=list)
     # The notes and messages that are in Claude's context already.
     seen: list[str] = field(default_factory=list)
@@ -34,22 +34,24 @@ class Sessions:
     """The sessions that store in one place: one scope of one agent on one server. Each has a file."""
 
     def __init__(self, *place: str | None) -> None:
-        self._folder = Folder(platformdirs.user_state_path("elysium", appauthor=False) / "hook" / _digest(place))
+        self._folder = platformdirs.user_state_path("elysium", appauthor=False) / "hook" / _digest(place)
 
-    def open(self, id: str, transcript: str) -> Session:
-        session = _load(self._file(id)) or Session(id, transcript)
-        session.transcript = transcript
+    def open(self, id: str, transcript: Path) -> Session:
+        session = _load(self._file(id)) or Session(id, "")
+        session.transcript = str(transcript)
         return session
 
     def save(self, session: Session) -> None:
         with suppress(OSError):
-            self._folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._folder.write(self._file(session.id), json.dumps(asdict(session)))
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            draft = self._folder / f"{os.getpid()}.draft"
+            draft.write_text(json.dumps(asdict(session)))
+            draft.replace(self._file(session.id))
 
     def others(self, current: Session) -> list[Session]:
         """Those that still have a transcript. Claude Code deletes old ones, and their files here go too."""
         found = []
-        for file in self._folder.path.glob("*.json"):
+        for file in self._folder.glob("*.json"):
             session = _load(file)
             with suppress(OSError):
                 if session and Path(session.transcript).is_file():
@@ -59,7 +61,7 @@ class Sessions:
         return [session for session in found if session.id != current.id]
 
     def _file(self, id: str) -> Path:
-        return self._folder.path / f"{_digest(id)}.json"
+        return self._folder / f"{_digest(id)}.json"
 
 
 def _load(file: Path) -> Session | None:

@@ -1,19 +1,12 @@
 """What is wrong with a file."""
 
-from models.errors import Code, ServiceError
-
 
 class FileRefused(Exception):
-    """The file cannot be imported. Each error names its cause, and its place in the file where it has one."""
-
-    def __init__(self, *errors: str) -> None:
-        super().__init__("\n".join(errors))
-        self.errors = errors
+    """The file cannot be read any further. The message names the cause, and its place if it has one."""
 
 
-def row_error(cause: str) -> ServiceError:
+class RowRefused(Exception):
     """An error in one row. Reading continues with the next row, so that all errors are reported together."""
-    return ServiceError(Code.INVALID, cause)
 
 
 def quoted(value: object) -> str:

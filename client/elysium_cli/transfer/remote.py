@@ -5,41 +5,42 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import islice
+from zoneinfo import ZoneInfo
 
-from api.schema import cost
-from elysium_cli.transfer.errors import FileRefused, quoted
-from elysium_cli.transfer.spool import JsonObject, Spool
-from elysium_client import Client
-from models import bounds
-from models.transfer.records import TYPES
+from elysium_cli.transfer.errors import quoted
+from elysium_cli.transfer.formats import Format
+from elysium_cli.transfer.spool import JsonObject, Spool, Spooled
+from elysium_client import Client, InvalidError, LimitExceededError
+from elysium_client._generated import bounds
 
 # A JSON value takes at least two characters, so this respects the limits on a request's bytes and on its values.
-BATCH_CHARACTERS = min(bounds.REQUEST_BYTES // 2, 2 * cost.MAX_VARIABLE_VALUES - 1_000)
+BATCH_CHARACTERS = 250_000
 
-_EXPORT = (
-    "query($agent: String, $after: String) { memoryExport(agent: $agent, after: $after) { version records next } }"
-)
-_IMPORT = """mutation($agent: String, $records: [JSON!]!, $dryRun: Boolean!) {
-    memoryImport(agent: $agent, records: $records, dryRun: $dryRun) {
-        now notes experience messages reflections known skippedReflections archivedLessons looseLinks
-        scopes { name notes experience messages } } }"""
+_FORMAT = "query($agent: String) { memoryExport(agent: $agent) { version noteSchema } }"
+_EXPORT = "query($agent: String, $after: String) { memoryExport(agent: $agent, after: $after) { records next } }"
+_COUNTS = "notes experience messages reflections known skippedReflections archivedLessons looseLinks"
+_IMPORT = f"""mutation($agent: String, $records: [JSON!]!, $dryRun: Boolean!) {{
+    memoryImport(agent: $agent, records: $records, dryRun: $dryRun) {{
+        now timeZone {_COUNTS} scopes {{ name notes experience messages }} }} }}"""
 
 
 @dataclass
 class Added:
     """The sums of the server's counts."""
 
-    totals: Counter[str] = field(default_factory=Counter)
+    totals: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(_COUNTS.split(), 0)))
     scopes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    # The export's time zone, if the agent takes it.
+    time_zone: str | None = None
 
     def update(self, result: JsonObject) -> None:
         self.totals.update({name: count for name, count in result.items() if isinstance(count, int)})
+        self.time_zone = self.time_zone or result["timeZone"]
         for scope in result["scopes"]:
-            self.scopes[scope["name"]].update({name: scope[name] for name in ("notes", "experience", "messages")})
+            self.scopes[scope.pop("name")].update(scope)
 
     @property
-    def shared_notes(self) -> int:
+    def unscoped_notes(self) -> int:
         return self.totals["notes"] - sum(counts["notes"] for counts in self.scopes.values())
 
 
@@ -50,71 +51,83 @@ class Remote:
     client: Client
     agent: str | None
 
-    def fetch(self, spool: Spool) -> int:
-        """Returns the version of the records' format."""
+    def format(self) -> Format:
+        page = self._execute(_FORMAT)
+        return Format.of(page["version"], page["noteSchema"])
+
+    def fetch(self, spool: Spool) -> None:
         after = None
         while True:
-            page = self.client.execute(_EXPORT, {"agent": self.agent, "after": after}, retry=True)["memoryExport"]
+            page = self._execute(_EXPORT, after=after)
             for record in page["records"]:
                 spool.add(record)
             if (after := page["next"]) is None:
-                return int(page["version"])
+                return
 
     def now(self) -> datetime:
-        """The server's time. Asking for it also shows at once whether this key may import."""
-        return datetime.fromisoformat(self._import([], dry_run=True)["now"])
+        """The server's time in the agent's zone. Asking for it also shows at once whether this key may import."""
+        now = datetime.fromisoformat(self._import([], dry_run=True)["now"])
+        return now.astimezone(ZoneInfo(self.client.agent().time_zone))
 
-    def check(self, spool: Spool) -> None:
-        """Checks what only the server knows: whether this key may add lessons, and each scope's room for promises."""
-        if lesson := list(islice(spool.records("note", "LESSON"), 1)):
-            self._import(lesson, dry_run=True)
-        promises = (note for note in spool.records("note", "PROMISE") if note["status"] == "OPEN")
-        added = self._send(promises, dry_run=True)
-        counts = (
-            [("the agent", added.shared_notes, self.client.agent().open_promise_count)] if added.shared_notes else []
-        )
-        if added.scopes:
-            held = {scope.name: scope.open_promise_count for scope in self.client.scopes()}
-            counts += [
-                (f"the scope {quoted(name)}", new["notes"], held.get(name, 0)) for name, new in added.scopes.items()
-            ]
-        errors = [
-            f"The file has {new:,} new open promises and {owner} has {existing:,}; the most is "
-            f"{bounds.OPEN_PROMISES:,}. Mark some as kept or broken, or archive them."
-            for owner, new, existing in counts
-            if existing + new > bounds.OPEN_PROMISES
-        ]
-        if errors:
-            raise FileRefused(*errors)
+    def check(self, spool: Spool, advance: Callable[[int], None]) -> Added:
+        """Has the server check every record in a dry run, and adds what it refuses to the spool's errors."""
+        added = Added()
 
-    def send(self, spool: Spool, dry_run: bool, advance: Callable[[int], None]) -> Added:
-        """Links go last, after both their ends."""
-        return self._send((record for name in TYPES for record in spool.records(name)), dry_run, advance)
+        def check(batch: list[Spooled]) -> None:
+            try:
+                added.update(self._import(batch, dry_run=True))
+            except (InvalidError, LimitExceededError) as error:
+                if len(batch) == 1:
+                    spool.add_error(f"{batch[0].place}: {error.message}", batch[0].position)
+                else:
+                    # The server names only the first fault of a batch, and none by its record if it cannot read them.
+                    check(batch[: len(batch) // 2])
+                    check(batch[len(batch) // 2 :])
 
-    def _send(
-        self, records: Iterable[JsonObject], dry_run: bool, advance: Callable[[int], None] = lambda _: None
+        for batch in _batches(spool.to_send()):
+            check(batch)
+            advance(len(batch))
+        if not spool.errors():
+            self._check_promises(spool)
+        return added
+
+    def _check_promises(self, spool: Spool) -> None:
+        """A dry run sees one batch, so it cannot tell whether a scope has room for all the file's open promises."""
+        promises = spool.select(type="note", kind="PROMISE")
+        added = self.send((one for one in promises if one.record.get("status", "OPEN") == "OPEN"), dry_run=True)
+        held = {scope.name: scope.open_promise_count for scope in self.client.scopes()} if added.scopes else {}
+        counts = [(f"the scope {quoted(name)}", new["notes"], held.get(name, 0)) for name, new in added.scopes.items()]
+        for owner, new, old in [("the agent", added.unscoped_notes, self.client.agent().open_promise_count), *counts]:
+            if new and old + new > bounds.OPEN_PROMISES:
+                most = f"the most is {bounds.OPEN_PROMISES:,}. Mark some as kept or broken, or archive them."
+                spool.add_error(f"The file has {new:,} new open promises and {owner} has {old:,}; {most}")
+
+    def send(
+        self, spooled: Iterable[Spooled], advance: Callable[[int], None] = lambda _: None, *, dry_run: bool = False
     ) -> Added:
         added = Added()
-        for batch in _batches(records):
+        for batch in _batches(spooled):
             added.update(self._import(batch, dry_run))
             advance(len(batch))
         return added
 
-    def _import(self, records: list[JsonObject], dry_run: bool) -> JsonObject:
-        variables = {"agent": self.agent, "records": records, "dryRun": dry_run}
-        result: JsonObject = self.client.execute(_IMPORT, variables, retry=True)["memoryImport"]
-        return result
+    def _import(self, batch: list[Spooled], dry_run: bool) -> JsonObject:
+        return self._execute(_IMPORT, records=[one.record for one in batch], dryRun=dry_run)
+
+    def _execute(self, document: str, **variables: object) -> JsonObject:
+        (result,) = self.client.execute(document, {"agent": self.agent, **variables}, retry=True).values()
+        return dict(result)
 
 
-def _batches(records: Iterable[JsonObject]) -> Iterator[list[JsonObject]]:
-    batch: list[JsonObject] = []
+def _batches(spooled: Iterable[Spooled]) -> Iterator[list[Spooled]]:
+    batch: list[Spooled] = []
     size = 0
-    for record in records:
-        length = len(json.dumps(record))
+    for one in spooled:
+        length = len(json.dumps(one.record))
         if batch and (len(batch) == bounds.BATCH or size + length > BATCH_CHARACTERS):
             yield batch
             batch, size = [], 0
-        batch.append(record)
+        batch.append(one)
         size += length
     if batch:
         yield batch

@@ -2,18 +2,33 @@
 
 import json
 import sqlite3
-from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
+
+from elysium_cli.terminal import one_line
+from elysium_cli.transfer.errors import FileRefused
 
 JsonObject = dict[str, Any]
 
-_TABLE = """
-    CREATE TABLE record (type TEXT, key TEXT, scope TEXT, kind TEXT, source TEXT, target TEXT, place TEXT, json TEXT);
-    CREATE INDEX by_key ON record (key, type, scope) WHERE key IS NOT NULL;
-    CREATE INDEX by_source ON record (source, kind) WHERE source IS NOT NULL;
+MAX_ERRORS = 100
+# These can refer to other records, and a link to a message.
+REFERRING = ("message", "noteVersion", "link", "studiedScope")
+# A file may hold any value in these fields, so their columns have each value's `ascii`.
+_INDEXED = ("type", "key", "scope", "kind", "source", "conversation")
+_TABLES = """
+    CREATE TABLE record (type, key, scope, kind, source, conversation, place, json);
+    CREATE INDEX by_key ON record (key, type, scope);
+    CREATE INDEX by_source ON record (source);
     CREATE TABLE seen (name TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID;
+    CREATE TABLE error (position, message);
 """
+
+
+class Spooled(NamedTuple):
+    position: int
+    # Where the record is in its file, such as "row 7".
+    place: str
+    record: JsonObject
 
 
 class Spool:
@@ -21,51 +36,48 @@ class Spool:
         self.on_add: Callable[[int], None] = lambda _: None
         # Without a name, SQLite makes a private file that is deleted when the connection or the process ends.
         self._db = sqlite3.connect("")
-        self._db.executescript(_TABLE)
-
-    def close(self) -> None:
-        self._db.close()
-
-    def commit(self) -> None:
-        self._db.commit()
-
-    def rollback(self) -> None:
-        """Forgets what was added since the last commit."""
-        self._db.rollback()
-
-    def counts(self) -> Counter[str]:
-        return Counter(dict(self._db.execute("SELECT type, COUNT(*) FROM record GROUP BY type")))
+        self._db.executescript(_TABLES)
+        self.close, self.commit, self.rollback = self._db.close, self._db.commit, self._db.rollback
 
     def add(self, record: JsonObject, place: str = "") -> None:
-        indexed = [record.get(name) for name in ("type", "key", "scope", "kind", "source", "target")]
-        self._db.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [*indexed, place, json.dumps(record)])
+        row = [*(ascii(record.get(name)) for name in _INDEXED), one_line(place), json.dumps(record)]
+        self._db.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         self.on_add(1)
 
-    def count_occurrence(self, name: str) -> int:
-        """Counts an occurrence of `name`, and returns how many came before it."""
-        row = self._db.execute("SELECT times FROM seen WHERE name = ?", [name]).fetchone()
+    def add_error(self, message: str, position: int | None = None) -> None:
+        """Keeps an error in the record at this position, or else in what follows the last record."""
+        insert = "INSERT INTO error SELECT COALESCE(?, MAX(rowid) + 0.5, 0), ? FROM record"
+        if (self._db.execute(insert, [position, one_line(message)]).lastrowid or 0) >= MAX_ERRORS:
+            raise FileRefused(f"Stopped looking after {MAX_ERRORS} errors.")
+
+    def errors(self) -> list[str]:
+        """In the order of the file."""
+        return [row[0] for row in self._db.execute("SELECT message FROM error ORDER BY position, rowid")]
+
+    def count_occurrence(self, *name: object) -> int:
+        """Counts an occurrence of the name, and returns how many came before it."""
+        row = self._db.execute("SELECT times FROM seen WHERE name = ?", [ascii(name)]).fetchone()
         before: int = row[0] if row else 0
-        self._db.execute("REPLACE INTO seen VALUES (?, ?)", [name, before + 1])
+        self._db.execute("REPLACE INTO seen VALUES (?, ?)", [ascii(name), before + 1])
         return before
 
-    def records(self, type: str, kind: str | None = None) -> Iterator[JsonObject]:
-        """In the order in which they were added."""
-        query = "SELECT json FROM record WHERE type = ? AND kind IS COALESCE(?, kind) ORDER BY rowid"
-        return (json.loads(row[0]) for row in self._db.execute(query, [type, kind]))
+    def total(self) -> int:
+        return int(self._db.execute("SELECT COUNT(*) FROM record").fetchone()[0])
 
-    def messages(self) -> Iterator[JsonObject]:
-        """One conversation after another."""
-        order = "scope, json_extract(json, '$.conversation'), rowid"
-        rows = self._db.execute(f"SELECT json FROM record WHERE type = 'message' ORDER BY {order}")
-        return (json.loads(row[0]) for row in rows)
+    def select(self, order: str = "rowid", **fields: object) -> Iterator[Spooled]:
+        """The records that have these values, by default in the order in which they were added."""
+        where = " AND ".join(["1", *(f"{name} = ?" for name in fields)])
+        query = f"SELECT rowid, place, json FROM record WHERE {where} ORDER BY {order}"
+        for position, place, text in self._db.execute(query, list(map(ascii, fields.values()))):
+            yield Spooled(position, place, json.loads(text))
 
-    def find(self, type: str, key: str, **columns: str | None) -> tuple[str, JsonObject] | None:
-        """The record with this key and these other values, and its place."""
-        query = "SELECT place, json FROM record WHERE key = ? AND type = ?" + "".join(f" AND {c} IS ?" for c in columns)
-        row = self._db.execute(query, [key, type, *columns.values()]).fetchone()
-        return (row[0], json.loads(row[1])) if row else None
+    def to_send(self) -> Iterator[Spooled]:
+        """Each record comes after those that it can refer to."""
+        return self.select(", ".join([*(f"type = quote('{type}')" for type in reversed(REFERRING)), "rowid"]))
 
-    def targets(self, source: str, *kinds: str) -> list[str]:
+    def records(self, type: str, order: str = "rowid", **fields: object) -> Iterator[JsonObject]:
+        return (one.record for one in self.select(order, type=type, **fields))
+
+    def targets(self, source: object, *kinds: str) -> list[Any]:
         """The keys that links of these kinds lead to."""
-        query = "SELECT target FROM record WHERE source = ? AND kind = ? ORDER BY rowid"
-        return [row[0] for kind in kinds for row in self._db.execute(query, [source, kind])]
+        return [link.get("target") for link in self.records("link", source=source) if link.get("kind") in kinds]

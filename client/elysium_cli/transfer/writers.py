@@ -3,25 +3,22 @@
 import csv
 import io
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from elysium_cli.transfer import markdown_export
+from elysium_cli.transfer import formats, markdown_export
+from elysium_cli.transfer.formats import Format
 from elysium_cli.transfer.readers import rows
-from elysium_cli.transfer.readers.json_file import HEADER, TRAILER
-from elysium_cli.transfer.spool import JsonObject, Spool
-from models.transfer.records import TYPES, LinkKind
+from elysium_cli.transfer.spool import Spool
 
-COLUMNS = ["id", "kind", "text", "status", "importance", "tags", "dueAt", "createdAt", "updatedAt", "reinforcedAt"]
-COLUMNS += ["helpful", "harmful", "origin", "archiveReason", "version", "metadata", "supersededBy", rows.KEY_COLUMN]
-COLUMNS += [*rows.EXACT_COLUMNS, *rows.TRACK_RECORD]
 # JSON does not escape these, but some programs read them as line ends, and terminals as control codes.
 _ESCAPES = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))}
 
 
-def write(format: str, spool: Spool, version: int) -> Iterator[str]:
-    if format == "jsonl":
-        return _json_lines(spool, version)
-    return _table(spool) if format == "csv" else markdown_export.write(spool)
+def write(name: str, spool: Spool, format: Format) -> Iterator[str]:
+    if name == "jsonl":
+        return _json_lines(spool, format.version)
+    return _table(spool, format.note_fields) if name == "csv" else markdown_export.write(spool)
 
 
 def _json(value: object) -> str:
@@ -29,34 +26,33 @@ def _json(value: object) -> str:
 
 
 def _json_lines(spool: Spool, version: int) -> Iterator[str]:
-    yield _json({"type": HEADER, "version": version}) + "\n"
-    for name in TYPES:
-        yield from (_json(record) + "\n" for record in spool.records(name))
-    counts = spool.counts()
-    yield _json({"type": TRAILER, "counts": {name: counts[name] for name in TYPES}}) + "\n"
+    yield _json({"type": formats.HEADER, "version": version}) + "\n"
+    counts = Counter(dict.fromkeys(formats.COUNTED, 0))
+    for _, _, record in spool.select():
+        counts[record["type"]] += 1
+        yield _json(record) + "\n"
+    yield _json({"type": formats.TRAILER, "counts": counts}) + "\n"
 
 
-def _table(spool: Spool) -> Iterator[str]:
+def _table(spool: Spool, types: dict[str, str]) -> Iterator[str]:
+    # A table holds no earlier versions. Without `since`, an import estimates them, so a note's past is not empty.
+    fields = [name for name in dict.fromkeys(["id", "kind", "text", "status", *types]) if name != "since"]
+    zone = next((record["name"] for record in spool.records("timeZone")), None)
     # Without a byte-order mark, Excel reads UTF-8 as the local code page.
-    yield "\ufeff" + ",".join(COLUMNS) + "\r\n"
+    yield "\ufeff" + ",".join([*fields, formats.SUCCESSOR_COLUMN, formats.KEY_COLUMN, formats.ZONE_COLUMN]) + "\r\n"
     for note in spool.records("note"):
-        cells = note | {
-            "tags": _tags(note),
-            "metadata": None if note["metadata"] is None else _json(note["metadata"]),
-            "supersededBy": next(iter(spool.targets(note["key"], LinkKind.SUPERSEDED_BY)), None),
-            rows.KEY_COLUMN: note["key"],
-        }
-        yield _row(cells.get(name) for name in COLUMNS)
+        # Tags are separated by commas, unless they would be read back differently.
+        if rows.tags(listed := ", ".join(note["tags"])) == note["tags"]:
+            note["tags"] = listed
+        cells = (_cell(note.get(name), types[name]) for name in fields)
+        yield _row([*cells, next(iter(spool.targets(note["key"], "SUPERSEDED_BY")), None), note["key"], zone])
 
 
-def _tags(note: JsonObject) -> str:
-    """Tags are separated by commas, or written as JSON if they would be read back differently."""
-    listed = ", ".join(note["tags"])
-    return listed if rows.tags(listed) == note["tags"] else _json(note["tags"])
+def _cell(value: object, type: str) -> str | None:
+    return value if value is None or (isinstance(value, str) and type != "json") else _json(value)
 
 
-def _row(cells: Iterable[object]) -> str:
+def _row(cells: Iterable[str | None]) -> str:
     line = io.StringIO()
-    escaped = ("" if cell is None else rows.escape_formula(str(cell)) for cell in cells)
-    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(escaped)
+    csv.writer(line, quoting=csv.QUOTE_ALL).writerow(rows.escape_formula(cell or "") for cell in cells)
     return line.getvalue()

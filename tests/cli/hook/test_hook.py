@@ -4,11 +4,18 @@ import shlex
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
 
+from elysium_cli.hook import events, transcript
+from elysium_cli.hook.repository import MAX_SCOPE
+from elysium_cli.hook.server import address
+from elysium_client import Client
+from models import bounds
 from tests.cli.hook.recorded import EVENTS, SAID, TRANSCRIPT, line, repository
+from tests.client.relay import Relay
 from tests.support.api import WAIT, texts
 from tests.support.servers import ELYSIUM, environment
 from tests.support.waiting import free_port
@@ -147,7 +154,7 @@ def test_a_fork_and_an_erased_conversation_bring_no_turn_back(session, billing, 
     assert texts(scoped.messages(session.conversation)) == ["Carry on"]
 
 
-@pytest.mark.own_server(mask_secrets="false")
+@pytest.mark.own_server
 def test_what_was_said_while_the_server_was_down_is_stored_later_and_masked(session, billing, server, scoped):
     server.stop()
     started = json.loads(session.run("SessionStart").stdout)
@@ -208,6 +215,41 @@ def test_the_printed_settings_hold_no_secret(command):
     assert "ely_" not in result.output and "password" not in result.output and "ELYSIUM_KEY" in result.stderr
 
 
+def test_the_set_up_explains_trust_and_its_command_lets_a_repository_read_private_notes(session, operator):
+    operator.save("Ann prefers small commits", shared=False)
+    assert "trustsScopes" in session.command("hook", "--help").stdout
+    assert "small commits" not in (session("SessionStart") or "")
+    advice = session.command("hook", "--print-settings").stderr
+    session.command(*advice.partition("`elysium ")[2].partition("`")[0].split())
+    assert "small commits" in session("SessionStart")
+
+
+def test_a_briefing_announces_only_its_own_scopes_reflection(session, scoped):
+    scoped.save("Run go test with -race")
+    for scope in ([], ["--scope", "repo:example.com/acme/shop"], ["--scope", SCOPE]):
+        assert "reflection" not in session("SessionStart")
+        session.command("remember", "Something", *scope)
+        session.command("reflect", *scope)
+    assert "A reflection on this scope is waiting" in session("SessionStart")
+
+
+def test_its_bounds_and_addresses_are_those_of_the_server_and_the_client():
+    assert (MAX_SCOPE, events.MAX_QUERY, transcript.MAX_TEXT) == (bounds.SCOPE, bounds.LONG_TEXT, bounds.MESSAGE_TEXT)
+    for url in ("http://LocalHost:80/", " http://a:b@[::1]:8000/memory/graphql/?x#key=y", "http://127.0.0.1:443"):
+        with Client(url, "unused") as client:
+            assert address(url) == client.url
+
+
+def test_the_key_follows_no_redirect_and_passes_no_proxy_on_its_way_to_this_machine(session, server, operator):
+    operator.save("Ann prefers small commits")
+    with closing(Relay(server.http.base_url.port)) as relay:
+        options = ("hook", "--timeout=50", f"--url={relay.url}", f"--key={operator.key}")
+        proxy = {"http_proxy": f"http://127.0.0.1:{free_port()}", "no_proxy": "", "NO_PROXY": ""}
+        assert "small commits" in session.command(*options, stdin=session.event("SessionStart"), **proxy).stdout
+        relay.reply(307, Location=f"{server.url}/graphql")
+        assert "no GraphQL result" in session.command(*options, stdin=session.event("SessionStart")).stderr
+
+
 @pytest.mark.process
 def test_it_ends_while_a_server_hangs_and_imports_nothing_slow(billing):
     """The listener accepts no connection, so no answer ever comes. Only the deadline can give this message."""
@@ -225,9 +267,9 @@ main(sys.argv[1:], standalone_mode=False); print(*(name for name, module in list
     with socket.create_server(("127.0.0.1", 0)) as listener:
         assert run(listener.getsockname()[1]).stderr.startswith("It took over 0.7 s.")
     modules = {name.partition(".")[0] for name in run(free_port(), "--timeout=50").stdout.split()}
-    assert "httpx" in modules
+    assert "urllib" in modules
     slow = {"rich", "pygments", "pydantic", "tortoise", "strawberry", "graphql", "numpy", "aiohttp", "websockets"}
-    assert not modules & {*slow, "mcp", "search", "scheduler"}
+    assert not modules & {*slow, "httpx", "asyncio", "elysium_client", "api", "models", "mcp", "search", "scheduler"}
 
 
 @pytest.mark.process

@@ -17,7 +17,7 @@ def read(tmp_path):
         file.write_bytes(content)
         lines = list(transcript.read(file, checkpoints[-1]))
         checkpoints.extend(checkpoint for _, checkpoint in lines)
-        return [(turn.role, turn.text) for turn, _ in lines if turn]
+        return [(said["role"].lower(), said["text"]) for said, _ in lines if said]
 
     return read
 
@@ -70,8 +70,6 @@ def test_only_the_users_own_words_are_kept_of_a_mixed_turn(read):
     assert read(line(blocks) + line("a\x00b\ud83d")) == [("user", words), ("user", "a\ufffdb\ufffd")]
 
 
-def test_a_long_turn_is_cut_after_its_secrets_are_masked(read):
+def test_a_long_turn_is_cut_between_words_so_that_no_part_of_a_secret_is_left(read):
     before = "x" * (bounds.MESSAGE_TEXT - len(transcript.LEFT_OUT) - 20)
-    ((_, text),) = read(line(f"{before} {SECRET} {'y ' * 2_000_000}"))
-    assert text.startswith(f"{before} [masked] y") and text.endswith(transcript.LEFT_OUT)
-    assert len(text) == bounds.MESSAGE_TEXT
+    assert read(line(f"{before} {SECRET} {'y ' * 2_000_000}")) == [("user", before + transcript.LEFT_OUT)]

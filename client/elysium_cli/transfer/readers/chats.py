@@ -9,11 +9,11 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
 
-from elysium_cli.transfer.errors import FileRefused, row_error
+from elysium_cli.transfer.errors import FileRefused, RowRefused
 from elysium_cli.transfer.readers.collector import Collector
 from elysium_client._conversations import shapes, transcripts
 from elysium_client._conversations.shapes import Entry
-from models import bounds
+from elysium_client._generated import bounds
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
@@ -126,14 +126,14 @@ def read(found: Iterable[tuple[str, Any]], collector: Collector) -> None:
 
 def _add_list(items: Iterable[tuple[str, Any]], name: str, collector: Collector) -> None:
     """The ids are those that the client gives a whole transcript."""
-    turns: list[tuple[str, Entry]] = []
+    entries: list[tuple[str, Entry]] = []
     for place, item in items:
         collector.source = collector.source or "a list of messages"
         with collector.at(place):
-            turns += [(place, turn) for turn in _turns(item)]
-    for (place, turn), id in zip(turns, transcripts.ids([turn for _, turn in turns]), strict=True):
+            entries += [(place, entry) for entry in _entries(item)]
+    for (place, entry), id in zip(entries, transcripts.ids([entry for _, entry in entries]), strict=True):
         with collector.at(place):
-            _add(turn, {"conversation": name, "externalId": id}, collector)
+            _add(entry, {"conversation": name, "externalId": id}, collector)
 
 
 def _add_download(download: _Download, collector: Collector) -> None:
@@ -141,23 +141,25 @@ def _add_download(download: _Download, collector: Collector) -> None:
     collector.source = collector.source or download.source
     name = f"{_one_line(download.title) or 'Untitled'} ({_one_line(download.id)[:8]})"
     for item in download.said:
-        for turn in _turns(item):
-            key = hashlib.sha256(ascii((download.id, turn.own_id)).encode()).hexdigest()[:32]
-            _add(replace(turn, payload=None), {"conversation": name, "externalId": turn.own_id, "key": key}, collector)
+        for entry in _entries(item):
+            key = hashlib.sha256(ascii((download.id, entry.own_id)).encode()).hexdigest()[:32]
+            _add(
+                replace(entry, payload=None), {"conversation": name, "externalId": entry.own_id, "key": key}, collector
+            )
 
 
-def _add(turn: Entry, identity: Mapping[str, Any], collector: Collector) -> None:
-    fields = turn.as_input(None)
-    if isinstance(turn.created_at, str):
-        fields["createdAt"] = collector.dates.read(turn.created_at, "created_at", collector.place)
+def _add(entry: Entry, identity: Mapping[str, Any], collector: Collector) -> None:
+    fields = entry.as_input(None)
+    if entry.created_at:
+        fields["createdAt"] = collector.dates.read(entry.created_at, "created_at", collector.place)
     collector.add_record({"type": "message", **fields, **identity})
 
 
-def _turns(item: object) -> list[Entry]:
+def _entries(item: object) -> list[Entry]:
     try:
         return shapes.read(item)
     except ValueError as error:
-        raise row_error(str(error)) from None
+        raise RowRefused(str(error)) from None
 
 
 def _chatgpt(item: object) -> _Download:
@@ -168,8 +170,8 @@ def _chatgpt(item: object) -> _Download:
             time = message.create_time or time
             if text := _shown_text(message):
                 said.append({"id": id, "role": message.author.role, "content": text, "created_at": time})
-    entries = sum(node.message is not None for node in chat.mapping.values())
-    return _Download("ChatGPT's download", chat.id, chat.title, said, entries - len(said))
+    count = sum(node.message is not None for node in chat.mapping.values())
+    return _Download("ChatGPT's download", chat.id, chat.title, said, count - len(said))
 
 
 def _shown_text(message: _ChatGptMessage) -> str:
@@ -224,7 +226,7 @@ def _parsed(shape: type[M], item: object) -> M:
         return shape.model_validate(item)
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
-        raise row_error(f"`{'.'.join(map(str, first['loc']))[:200]}`: {first['msg'].lower()}.") from None
+        raise RowRefused(f"`{'.'.join(map(str, first['loc']))[:200]}`: {first['msg'].lower()}.") from None
 
 
 def _one_line(title: object) -> str:

@@ -1,41 +1,38 @@
-"""Collects the records that a reader finds in one file: checks each, gives it its identity, and spools it."""
+"""Collects the records that a reader finds in one file: gives each its identity and its audience, and spools it.
 
+The server checks them afterwards, in a dry run. Only what takes more than one record to see is checked here.
+"""
+
+import hashlib
+import json
+import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 
-from elysium_cli.transfer.errors import FileRefused, quoted, row_error
+from elysium_cli.transfer.errors import RowRefused
+from elysium_cli.transfer.formats import LESSON_LINKS, Format
 from elysium_cli.transfer.readers.dates import YEAR_LAST, Dates
 from elysium_cli.transfer.spool import JsonObject, Spool
-from models import bounds
-from models.errors import ServiceError
-from models.tables.agents import UNSCOPED
-from models.tables.notes import NoteKind
-from models.transfer import links, records
-from models.transfer.records import (
-    LESSON_LINKS,
-    LinkRecord,
-    MessageRecord,
-    NoteRecord,
-    NoteVersionRecord,
-    ScopedRecord,
-    StudiedScopeRecord,
-    TimeZoneRecord,
-)
+from elysium_client._generated import bounds
 
-MAX_ERRORS = 1_000
+# The end of each kind of link that must be a lesson.
+_LESSON_ENDS = dict.fromkeys(LESSON_LINKS, "target") | dict.fromkeys(("EVIDENCE", "FIRST_SAVED_IN"), "source")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Options:
-    """The import command's flags."""
+    """What the server has said, and the import command's flags."""
 
+    server: Format
+    # In the agent's time zone.
+    now: datetime
     format: str | None = None
     encoding: str | None = None
     day_first: bool | None = None
     text_column: str | None = None
-    kind: NoteKind | None = None
+    kind: str | None = None
     conversation: str | None = None
     # The scope of the whole import.
     scope: str | None = None
@@ -48,18 +45,21 @@ class Options:
 class Collector:
     spool: Spool
     options: Options
-    now: datetime
     file_name: str
+    # What comes before a place to tell it from those in other files.
+    prefix: str
     encoding: str
     dates: Dates
+    # Whether the file's notes name their users. One that names none may be as personal as the rest.
+    names_users: bool
     # What the file turned out to be, such as "a table".
     source: str = ""
     place: str = ""
+    found_user: bool = False
     repeats: int = 0
-    # The records that go into a scope, and those that were left out because they have none.
-    scoped: int = 0
+    # The notes that name no scope.
+    unscoped: int = 0
     skipped: int = 0
-    errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     # The columns that were read with `optional_date`.
     optional_dates: set[str] = field(default_factory=set)
@@ -70,107 +70,120 @@ class Collector:
         self.place = place
         try:
             yield
-        except ServiceError as error:
-            self.errors.append(f"{place}: {error}")
-            if len(self.errors) >= MAX_ERRORS:
-                raise FileRefused(*self.errors, f"Stopped looking after {MAX_ERRORS:,} errors.") from None
+        except RowRefused as error:
+            self.spool.add_error(f"{self.prefix}{place}: {error}")
 
-    def optional_date(self, value: object, name: str) -> datetime | None:
+    def optional_date(self, value: object, name: str) -> str | None:
         """A date that a note can do without. One that is unreadable, ambiguous or in the future is only a warning."""
         self.optional_dates.add(name)
         try:
             date = self.dates.read(value, name, self.place)
-            bounds.past(date, name, self.now)
-        except ServiceError as error:
+            time, now = datetime.fromisoformat(date), self.options.now
+            if time.replace(tzinfo=time.tzinfo or now.tzinfo) > now:
+                raise RowRefused(f"`{name}` is in the future.")
+        except RowRefused as error:
             self.warnings.append(f"{self.place}: {error} The date was not used.")
             return None
         return None if name in self.dates.order_errors() and YEAR_LAST.match(str(value)) else date
 
     def add_note(
-        self, fields: JsonObject, former: JsonObject | None = None, source_id: str | None = None, key_text: str = ""
+        self, fields: JsonObject, bare_text: str = "", source_id: str | None = None, lasting: str = ""
     ) -> None:
-        """Adds a note that is not a line of an export, and so is identified by its content.
+        """Adds a note that is identified by its content, unless it has a record's key.
 
-        `former` is the note as version 0.1.0 read it, where that differs. An agent may hold it under that identity.
-        `key_text` stands for the text in the identity, if the text holds parts that may change.
+        `bare_text` is its text without the titles and cells that were put around it. `lasting` stands for the text in
+        its identity, if the text holds parts that may change.
         """
-        former = former or fields
-        try:
-            note = self._checked(fields)
-        except ServiceError as error:
-            # A title or the other cells of a row can take a note past a bound that it meets without them.
-            note = self._checked(former)
-            self.warnings.append(f"{self.place}: {error} The note was read without its context.")
-        if note.key:
-            self._add(note)
-            return
-        if not self._place(note):
-            return
-        identity = note.model_copy(update={"text": key_text}) if key_text else note
-        content = identity.content_key(source_id)
-        if note.can_repeat and self._count_occurrence(note, f"open {content}"):
-            self.repeats += 1
-            return
-        key = self._key(identity, source_id)
-        note.key = None if key == note.content_key() else key
-        self.spool.add(note.plain(), self.place)
+        note = {"kind": self.options.kind or "WORLDVIEW", **fields, "type": "note"}
+        most = bounds.LESSON_TEXT if note["kind"] == "LESSON" else bounds.NOTE_TEXT
+        if bare_text and len(bare_text) <= most < len(note["text"]):
+            note["text"], lasting = bare_text, ""
+            self.warnings.append(f"{self.place}: The note was read without its context, which made it too long.")
+        if note.get("key"):
+            return self.add_record(note)
+        if not self._keeps(note):
+            return None
+        identity = note | {"text": lasting} if lasting else note
+        content = content_key(identity, source_id)
+        can_repeat = note["kind"] != "OUTCOME" and note.get("status", "OPEN") == "OPEN"
+        if can_repeat and self._is_repeat(note, "open", content):
+            return None
+        # Identical outcomes in one file are separate events, so they are numbered.
+        number = self.spool.count_occurrence(note.get("scope"), self.file_name, content)
+        key = content_key(identity, source_id, number) if number or source_id else content_key(identity)
+        return self._spool(note if key == content_key(note) else note | {"key": key})
 
-    def add_record(self, value: object) -> None:
+    def add_record(self, record: object) -> None:
         """Adds a line of an export."""
-        record = records.checked(value, self.now)
-        if isinstance(record, NoteRecord) and not record.key:
-            self.add_note(record.plain())
-        else:
-            self._add(record)
+        if not isinstance(record, dict):
+            raise RowRefused("is not an object with a `type`.")
+        match record:
+            case {"type": "note", "kind": _} if not record.get("key"):
+                self.add_note(record)
+            case {"type": "note" | "experience" | "message"} if not self._keeps(record):
+                pass
+            case {"type": type, "key": str(key)}:
+                earlier = next(self.spool.select(type=type, key=key, scope=record.get("scope")), None)
+                if not earlier:
+                    self._spool(record)
+                elif earlier.record == record:
+                    self.repeats += 1
+                else:
+                    raise RowRefused(f"has the same key as {earlier.place}. Clear the key of a note that is new.")
+            case {"type": "message", "conversation": name, "externalId": str(id)} if self._is_repeat(record, name, id):
+                pass
+            case {"type": "link", "kind": str(kind)} if kind in _LESSON_ENDS:
+                self._check_lesson(record, record.get(_LESSON_ENDS[kind]))
+                self._spool(record)
+            case _:
+                self._spool(record)
 
-    def _add(self, record: records.AnyRecord) -> None:
-        if isinstance(record, ScopedRecord) and not self._place(record):
-            return
-        if isinstance(record, MessageRecord) and not record.key:
-            if self._count_occurrence(record, f"message {record.conversation!a} {record.external_id!a}"):
-                self.repeats += 1
-                return
-        elif isinstance(record, LinkRecord):
-            if record.kind in LESSON_LINKS:
-                links.check_lessons(len({*self.spool.targets(record.source, *LESSON_LINKS), record.target}))
-            # The lesson may be missing from an export that was made while its agent was writing.
-            if record.lesson and (lesson := self.spool.find("note", record.lesson)):
-                record.check_lesson(lesson[1]["kind"])
-        elif (
-            not isinstance(record, NoteVersionRecord | StudiedScopeRecord | TimeZoneRecord)
-            and record.key
-            and (earlier := self.spool.find(record.type, record.key, scope=getattr(record, "scope", None)))
-        ):
-            if earlier[1] != record.plain():
-                raise row_error(f"has the same key as {earlier[0]}. Clear the key of a note that is new.")
-            self.repeats += 1
-            return
-        self.spool.add(record.plain(), self.place)
+    def _check_lesson(self, link: JsonObject, key: object) -> None:
+        # The lesson may be missing from an export that was made while its agent was writing.
+        if any(note.get("kind") != "LESSON" for note in self.spool.records("note", key=key)):
+            raise RowRefused(f"`kind` is {link['kind']}, and the note {key} is not a lesson.")
+        others = self.spool.targets(link.get("source"), *LESSON_LINKS)
+        if link["kind"] in LESSON_LINKS and len(set(map(str, [key, *others]))) > bounds.REFLECTION_LESSONS:
+            raise RowRefused(f"The most lessons of a reflection is {bounds.REFLECTION_LESSONS}. Leave out the others.")
 
-    def _place(self, record: ScopedRecord) -> bool:
-        """Gives the record the import's scope. Returns False if it is to be left out."""
-        record.place(self.options.scope or UNSCOPED)
-        if record.scope:
-            self.scoped += 1
-        elif self.options.without_scope == "skip":
+    def _keeps(self, record: JsonObject) -> bool:
+        """In a file of users' notes, makes one that names no user private. Returns False if it is to be left out."""
+        if record.get("scope") or self.options.scope:
+            return True
+        self.unscoped += 1
+        if self.names_users and self.options.without_scope == "skip":
             self.skipped += 1
             return False
-        elif self.options.scope_column and not self.options.without_scope:
-            # It may be as private as the rest, and every user can read what is shared.
-            cause = f"has no {quoted(self.options.scope_column)} to name its scope."
-            raise row_error(f"{cause} Pass --without-scope share, or --without-scope skip.")
+        if self.names_users and record["type"] == "note":
+            record.setdefault("shared", self.options.without_scope == "share")
         return True
 
-    def _count_occurrence(self, record: ScopedRecord, name: str) -> int:
+    def _is_repeat(self, record: JsonObject, *name: object) -> bool:
         """The same record in two scopes is two records."""
-        return self.spool.count_occurrence(f"{record.scope!a} {name}")
+        is_repeat = self.spool.count_occurrence(record.get("scope"), record["type"], *name) > 0
+        self.repeats += is_repeat
+        return is_repeat
 
-    def _checked(self, fields: JsonObject) -> NoteRecord:
-        note = records.checked({"kind": self.options.kind or NoteKind.WORLDVIEW, **fields, "type": "note"}, self.now)
-        assert isinstance(note, NoteRecord)
-        return note
+    def _spool(self, record: JsonObject) -> None:
+        self.spool.add(record, self.prefix + self.place)
 
-    def _key(self, note: NoteRecord, source_id: str | None) -> str:
-        """Identical outcomes in one file are separate events, so they are numbered."""
-        number = self._count_occurrence(note, f"{self.file_name!a} {note.content_key(source_id)}")
-        return note.content_key(source_id, number) if number or source_id else note.content_key()
+
+def content_key(note: JsonObject, *more: object) -> str:
+    """The key that the server gives a note without one, which `more` tells from its equals. It must never change.
+
+    A time without an offset counts as UTC, so that the agent's time zone plays no part.
+    """
+
+    def in_utc(written: object) -> object:
+        with suppress(ValueError, OverflowError):
+            time = datetime.fromisoformat(str(written).upper())
+            return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC).isoformat()
+        return written
+
+    tags = sorted(tags, key=str) if isinstance(tags := note.get("tags", []), list) else tags
+    parts = [note["kind"], " ".join(str(note.get("text")).split()), tags, note.get("metadata") or None]
+    parts += [in_utc(note.get("dueAt")), in_utc(note.get("createdAt")), *more]
+    if note.get("noteKey") is not None:
+        parts.append(str(note["noteKey"]).encode(errors="surrogatepass").hex())
+    content = unicodedata.normalize("NFKC", json.dumps(parts, sort_keys=True, ensure_ascii=False)).casefold()
+    return hashlib.sha256(content.encode(errors="surrogatepass")).hexdigest()[:32]

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import count, islice
 from typing import IO
 
-from elysium_cli.transfer.errors import FileRefused, quoted, row_error
+from elysium_cli.transfer.errors import FileRefused, RowRefused, quoted
 from elysium_cli.transfer.readers import rows, vocabulary
-from elysium_cli.transfer.readers.collector import Collector
+from elysium_cli.transfer.readers.collector import Collector, Options
 from elysium_cli.transfer.readers.decoding import MAX_LINE_LENGTH, lines
 from elysium_cli.transfer.readers.rows import Columns
 
@@ -32,14 +32,14 @@ def cells(line: str, separator: str) -> list[str]:
     return next(csv.reader([line.rstrip("\r\n")], delimiter=separator, skipinitialspace=True), [])
 
 
-def find_header(head: Sequence[str], text_column: str | None) -> Header | None:
+def find_header(head: Sequence[str], options: Options) -> Header | None:
     """Finds the line that names a text column and the most other fields. The lines above it are a title."""
-    best, best_score = None, (0, 0, False)
+    best, best_score, text_column = None, (0, 0, False), options.text_column
     for separator in SEPARATORS:
         widest = 0
         for number, line in enumerate(head, 1):
             names = cells(line, separator)
-            columns, width = Columns(names, text_column), sum(bool(name.strip()) for name in names)
+            columns, width = Columns(names, options), sum(bool(name.strip()) for name in names)
             known = len(columns.fields)
             if "text" in columns.fields and (known > 1 or text_column or _could_be_header(columns, width, widest)):
                 score = (known, width, columns.text_name == "text")
@@ -98,7 +98,7 @@ def read(text: IO[str], header: Header | None, collector: Collector) -> None:
             row += [""] * (width - len(row))
             if stray := next((at for at in (*unnamed, *range(width, len(row))) if row[at].strip()), None):
                 cause = f"column {stray + 1} holds {quoted(row[stray])} and has no name in the header."
-                raise row_error(f"{cause} Name it, or put quotes around text that holds {header.separator!r}.")
+                raise RowRefused(f"{cause} Name it, or put quotes around text that holds {header.separator!r}.")
             # In a table such as `Vendor,Phone,Notes`, the first cell says what the row is about.
             is_details = columns.text_name in vocabulary.DETAILS and not collector.options.text_column
             has_subject = is_details and "about" not in columns.fields and 0 in columns.others
@@ -125,4 +125,4 @@ def _rows(text: IO[str], header: Header, collector: Collector) -> Iterator[tuple
             return
         except csv.Error:
             with collector.at(place):
-                raise row_error('a cell opens with " and does not close. Inside quotes, write " as "".') from None
+                raise RowRefused('a cell opens with " and does not close. Inside quotes, write " as "".') from None

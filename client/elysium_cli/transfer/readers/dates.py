@@ -1,4 +1,4 @@
-"""Dates as people and spreadsheets write them. As in the API, a time without a zone is UTC, and a date stays bare."""
+"""Dates as people and spreadsheets write them. A time without a zone, and a date without a time, stay so."""
 
 import re
 from contextlib import suppress
@@ -7,8 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 
 from dateutil import parser
 
-from elysium_cli.transfer.errors import quoted, row_error
-from models.days import BareDate
+from elysium_cli.transfer.errors import RowRefused, quoted
 
 _WEEKDAY = r"\b(?:mon|tue|wed|thu|fri|sat|sun)(?:[a-z]*day|s|rs?)?\b\.?,? "
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -21,7 +20,7 @@ IN_TEXT = re.compile(
 )
 _YEAR_FIRST = re.compile(r"^(\d{4}) ?[-/._年년] ?(\d\d?) ?[-/._月월] ?(\d\d?)(?: ?[.日일])?")
 YEAR_LAST = re.compile(r"^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)\.?")
-_SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
+_SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
 
 
 class _English(parser.parserinfo):
@@ -66,25 +65,26 @@ class Dates:
                 errors[name] = f"{column.ambiguous} could be read both ways. Pass --day-first or --month-first."
         return errors
 
-    def read(self, value: object, column: str, place: str) -> datetime:
+    def read(self, value: object, column: str, place: str) -> str:
+        """Returns the date or the time in ISO 8601."""
         text = re.sub(f"^{_WEEKDAY}", "", " ".join(str(value).split()).lower())
         with suppress(ValueError, ArithmeticError, OSError):
             if len(text) < 80 and (time := _number(text) or self._written(text, column, place)):
-                return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+                return time.isoformat()
         order = {None: "", True: " with the day first", False: " with the month first"}[self._day_first]
-        raise row_error(f"`{column}` is {quoted(value)}, which is no date{order}. Write it as 2026-03-24.")
+        raise RowRefused(f"`{column}` is {quoted(value)}, which is no date{order}. Write it as 2026-03-24.")
 
-    def _written(self, text: str, column: str, place: str) -> datetime | None:
+    def _written(self, text: str, column: str, place: str) -> date | None:
         """dateutil would guess the order of a date in numbers, so it gets such a date with the year first."""
         if re.match(r"\d{4}-|(19|20)\d{6}(t|$)", text):
             with suppress(ValueError):
-                return BareDate.of(date.fromisoformat(text.upper()))
+                return date.fromisoformat(text.upper())
             with suppress(ValueError):
                 return datetime.fromisoformat(text.upper())
         if match := YEAR_LAST.match(text):
             first, separator, second, year = match.groups()
             if separator == "-" and len(year) == 2 and self._day_first is None:
-                raise row_error(f"`{column}` is {quoted(text)}. The year could come first or last: write it in full.")
+                raise RowRefused(f"`{column}` is {quoted(text)}. The year could come first or last: write it in full.")
             day_first = self._is_day_first(int(first), int(second), column, place, match[0])
             day, month = (first, second) if day_first else (second, first)
             text = f"{_ENGLISH.convertyear(int(year))}-{month}-{day}{text[match.end() :]}"
@@ -94,11 +94,11 @@ class Dates:
         text = re.sub(r"(?:utc|gmt) ?(?=[+-])|(?<=[\d ][ap])\.(?=m)", "", _YEAR_FIRST.sub(r"\1-\2-\3 ", text)).upper()
         # dateutil fills a missing year, month or day from the default, so only a whole date gives one result twice.
         # It fills a missing hour in the same way, which tells a bare date.
-        defaults = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, 1, tzinfo=UTC))
+        defaults = map(datetime.fromisoformat, ("2000-01-01T00", "2004-03-03T01"))
         one, other = (parser.parse(text, _ENGLISH, default=default, tzinfos=_offset) for default in defaults)
         if one.date() != other.date():
             return None
-        return one if one == other or one.utcoffset() else BareDate.of(one)
+        return one if one == other or one.utcoffset() else one.date()
 
     def _is_day_first(self, first: int, second: int, name: str, place: str, text: str) -> bool:
         if self._day_first is not None:
@@ -114,20 +114,20 @@ class Dates:
         return next(iter(column.evidence), second < first)
 
 
-def _offset(zone: str | None, seconds: int | None) -> int:
+def _offset(zone: str | None, seconds: int | None) -> int | None:
     if zone and seconds is None:
         raise ValueError(f"An abbreviation such as {zone} can stand for several time zones.")
-    return seconds or 0
+    return seconds
 
 
-def _number(text: str) -> datetime | None:
+def _number(text: str) -> date | None:
     """A spreadsheet's count of days, or Unix seconds or milliseconds."""
     if not (match := re.fullmatch(r"([0-9]+)(?:[.,][0-9]+)?", text)):
         return None
     number, digits = float(text.replace(",", ".")), len(match[1])
     if 25_000 <= number < 75_000:
         time = _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
-        return BareDate.of(time) if number.is_integer() else time
+        return time.date() if number.is_integer() else time
     if digits in (9, 10, 12, 13) and not (digits == 12 and text.startswith("20")):
         return datetime.fromtimestamp(number / (1000 if digits > 10 else 1), UTC)
     return None

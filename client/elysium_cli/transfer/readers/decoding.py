@@ -28,21 +28,20 @@ def decoded(source: IO[bytes], encoding: str | None) -> Iterator[tuple[IO[str], 
     detected = encoding or _detect(head, max_bytes=DETECTION_BYTES, compat_names=False)["encoding"]
     # ASCII is read as UTF-8, because a large export may have its first accent beyond the bytes that were examined.
     encoding = "utf-8" if detected in (None, "ascii") else str(detected)
-    decoder, size, line = codecs.getincrementaldecoder(encoding)(), 0, 1
+    chunks = chain([head], iter(partial(source.read, CHUNK), b""))
+    line = 1
     with TemporaryFile("w+", encoding="utf-8", errors="surrogatepass", newline="") as text:
         try:
-            for chunk in chain([head], iter(partial(source.read, CHUNK), b""), [b""]):
-                part = decoder.decode(chunk, final=not chunk)
-                text.write(part if size else part.lstrip("\ufeff"))
-                size, line = size + len(chunk), line + part.count("\n")
-                if size > MAX_BYTES:
+            for number, part in enumerate(codecs.iterdecode(chunks, encoding)):
+                text.write(part if number else part.lstrip("\ufeff"))
+                line += part.count("\n")
+                if text.tell() > MAX_BYTES:
                     raise FileRefused("The file is over 1 GiB, the most that one import takes. Split it.")
         except UnicodeError as error:
             line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
             binary = "" if detected else " Save the sheet as CSV if it is a workbook, or unpack it if it is compressed."
             message = f"line {line}: is not {encoding} text. Save the file as UTF-8, or name its --encoding.{binary}"
             raise FileRefused(message) from None
-        text.seek(0)
         yield text, encoding
 
 

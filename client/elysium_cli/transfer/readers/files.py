@@ -4,15 +4,16 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePath
 from typing import IO
 
+import click
+
 from elysium_cli.transfer.errors import FileRefused
 from elysium_cli.transfer.readers import csv_file, json_file, markdown_file
-from elysium_cli.transfer.readers.collector import MAX_ERRORS, Collector, Options
+from elysium_cli.transfer.readers.collector import Collector, Options
 from elysium_cli.transfer.readers.dates import Dates
 from elysium_cli.transfer.readers.decoding import CHUNK, MAX_BYTES, decoded, lines
 from elysium_cli.transfer.readers.markdown_blocks import BULLET
@@ -28,62 +29,67 @@ _CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.json")
 _HEADING_OR_ROW = re.compile(r"#{1,6}(?:\s|$)|\|")
 
 
-def read(source: IO[bytes], name: str, options: Options, now: datetime, spool: Spool) -> Collector:
-    """Raises `FileRefused` unless the whole file can be imported."""
+def read(name: str, options: Options, spool: Spool) -> list[Collector]:
+    """Reads a file, a folder, a download's zip, or for `-` standard input. The spool keeps the errors in its rows."""
+    if name != "-" and (path := Path(name)).is_dir():
+        return _read_folder(path, options, spool)
+    if name != "-" and path.is_file() and zipfile.is_zipfile(path) and (collectors := _read_zip(path, options, spool)):
+        return collectors
+    with click.open_file(name, "rb") as source:
+        return [read_file(source, name, options, spool)]
+
+
+def read_file(source: IO[bytes], name: str, options: Options, spool: Spool, prefix: str = "") -> Collector:
     with decoded(source, options.encoding) as (text, encoding):
         dates = Dates(options.day_first)
-        new_collector = partial(Collector, spool, options, now, name, encoding, dates)
+        new_collector = partial(Collector, spool, options, name, prefix, encoding, dates)
         spool.commit()
-        _read(text, collector := new_collector())
-        if dates.guessed:
+        _read(text, collector := new_collector(names_users=options.scope_column is not None))
+        # A later row can change the meaning of an earlier one, by settling the order of dates or by naming a user.
+        if dates.guessed or (collector.names_users and collector.unscoped):
             spool.rollback()
-            _read(text, collector := new_collector())
+            _read(text, collector := new_collector(names_users=collector.names_users))
     for column, error in dates.order_errors().items():
-        (collector.warnings if column in collector.optional_dates else collector.errors).append(error)
-    if collector.errors:
-        raise FileRefused(*collector.errors)
+        if column in collector.optional_dates:
+            collector.warnings.append(error)
+        else:
+            spool.add_error(prefix + error)
     return collector
 
 
-def read_folder(folder: Path, options: Options, now: datetime, spool: Spool) -> list[Collector]:
+def _read_folder(folder: Path, options: Options, spool: Spool) -> list[Collector]:
     """Reads the Markdown files in a folder and below it, except hidden ones, or else an unpacked download's chats."""
-    paths = list(_markdown_files(folder)) or sorted(
-        one for one in folder.iterdir() if _CONVERSATIONS.fullmatch(one.name)
-    )
-    sources = ((str(path.relative_to(folder)), path.open("rb")) for path in paths)
-    if collectors := _read_all(sources, options, now, spool):
+    chats = sorted(path for path in folder.iterdir() if _CONVERSATIONS.fullmatch(path.name))
+    sources = ((str(path.relative_to(folder)), path.open("rb")) for path in list(_markdown_files(folder)) or chats)
+    if (collectors := _read_all(sources, options, spool)) or spool.errors():
         return collectors
     raise FileRefused("The folder has no Markdown file (.md) with any text, and no conversations.json.")
 
 
-def read_zip(path: Path, options: Options, now: datetime, spool: Spool) -> list[Collector]:
-    """Reads the chats in a download. The list is empty for any other file."""
-    if not (path.is_file() and zipfile.is_zipfile(path)):
-        return []
+def _read_zip(path: Path, options: Options, spool: Spool) -> list[Collector]:
+    """Reads the chats in a download. The list is empty for any other zip."""
     try:
         with zipfile.ZipFile(path) as archive:
             names = sorted(name for name in archive.namelist() if _CONVERSATIONS.fullmatch(PurePath(name).name))
             if sum(archive.getinfo(name).file_size for name in names) > MAX_BYTES:
                 raise FileRefused("The zip has over 1 GiB of chats, the most that one import takes. Unpack it.")
-            return _read_all(((name, archive.open(name)) for name in names), options, now, spool)
+            collectors = _read_all(((name, archive.open(name)) for name in names), options, spool)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise FileRefused(f"The zip cannot be read: {error}. Download it again, or unpack it.") from None
+    if names and not collectors:
+        raise FileRefused("The zip has no chats that can be read.")
+    return collectors
 
 
-def _read_all(
-    sources: Iterable[tuple[str, IO[bytes]]], options: Options, now: datetime, spool: Spool
-) -> list[Collector]:
-    """An error in one file refuses them all."""
-    collectors: list[Collector] = []
-    errors: list[str] = []
+def _read_all(sources: Iterable[tuple[str, IO[bytes]]], options: Options, spool: Spool) -> list[Collector]:
+    collectors = []
     for name, source in sources:
         try:
             with source:
-                collectors.append(read(source, name, options, now, spool))
+                collectors.append(read_file(source, name, options, spool, f"{name}: "))
         except FileRefused as refused:
-            errors += [f"{name}: {error}" for error in refused.errors if error != _EMPTY]
-    if errors:
-        raise FileRefused(*errors[:MAX_ERRORS])
+            if str(refused) != _EMPTY:
+                spool.add_error(f"{name}: {refused}")
     return collectors
 
 
@@ -107,7 +113,7 @@ def _read(text: IO[str], collector: Collector) -> None:
         format = "json"
     if format != "json":
         head = list(islice(lines(text), csv_file.HEAD_LINES))
-        header = csv_file.find_header(head, collector.options.text_column)
+        header = csv_file.find_header(head, collector.options)
         format = format or _format(head, header, _SUFFIXES.get(PurePath(collector.file_name).suffix.lower()))
     if format == "json":
         json_file.read(text, collector)

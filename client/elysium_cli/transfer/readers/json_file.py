@@ -1,24 +1,24 @@
 """JSON and JSON Lines: an export, the MCP memory server's graph, chats, and lists of memories such as mem0's."""
 
+import io
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
-from datetime import datetime
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, count, islice, takewhile
-from typing import IO, Any
+from itertools import chain, islice, takewhile
+from typing import IO, Any, cast
 
-from elysium_cli.transfer.errors import FileRefused, quoted, row_error
+import ijson
+
+from elysium_cli.transfer.errors import FileRefused, RowRefused, quoted
+from elysium_cli.transfer.formats import COUNTED, HEADER, TRAILER
 from elysium_cli.transfer.readers import chats, rows, vocabulary
 from elysium_cli.transfer.readers.collector import Collector
 from elysium_cli.transfer.readers.decoding import CHUNK
 from elysium_cli.transfer.spool import JsonObject
-from models import bounds
-from models.tables.notes import NoteKind
-from models.transfer.records import TYPES, VERSION
+from elysium_client._generated import bounds
 
-HEADER, TRAILER = "elysium", "end"
 # Several items tell what a file is, so that one damaged message does not turn a chat into notes.
 HEAD_ITEMS = 10
 # An object that has a list under one of these names is a wrapper, and the list holds the items.
@@ -27,6 +27,7 @@ _LISTS = ("results", "memories", "entities", "relations", "notes", "items", "rec
 _NOT_JSON = re.compile(r"""("(?:[^"\\]++|\\.)*+"?)|(?://|#|```)[^\r\n]*|,(?=\s*+[\]}])|[\ufeff\x1a\xa0]""")
 _SPACE = re.compile(r"\s*")
 _DOWNLOAD = re.compile(r"""\s*\[(?=\s*\{.*?"(?:mapping"\s*:\s*\{|chat_messages"\s*:\s*\[))""", re.DOTALL)
+_LINES = re.compile(r"\s*\{[^\r\n]*\}\s*[\r\n]\{")
 _DECODER = json.JSONDecoder(strict=False)
 _columns = lru_cache(64)(rows.Columns)
 
@@ -34,8 +35,11 @@ _columns = lru_cache(64)(rows.Columns)
 def read(text: IO[str], collector: Collector) -> None:
     text.seek(0)
     start = text.read(CHUNK)
-    download = _DOWNLOAD.match(start)
-    found = _streamed(start[download.end() :], text) if download else _items(text, collector)
+    text.seek(0)
+    # A download and JSON Lines may not fit in memory. Any other file is read whole.
+    found = (
+        _streamed(text) if _DOWNLOAD.match(start) else _items(text if _LINES.match(start) else [text.read()], collector)
+    )
     if not (head := list(islice(found, HEAD_ITEMS))):
         return
     found = chain(head, found)
@@ -46,22 +50,23 @@ def read(text: IO[str], collector: Collector) -> None:
         chats.read(found, collector)
         return
     for place, item in found:
-        if _type(item) in (HEADER, TRAILER) or (_type(item) in TYPES and item.keys() & {"key", "target"}):
-            raise FileRefused(*collector.errors, f"{place}: belongs to an export whose first line is missing.")
+        if _type(item) in (HEADER, TRAILER) or (_type(item) in COUNTED and item.keys() & {"key", "target"}):
+            raise FileRefused(f"{place}: belongs to an export whose first line is missing.")
         with collector.at(place):
             _foreign(item, collector)
 
 
-def _items(text: IO[str], collector: Collector) -> Iterator[tuple[str, Any]]:
-    for line, document in _documents(text):
-        end = 0
+def _items(documents: Iterable[str], collector: Collector) -> Iterator[tuple[str, Any]]:
+    """The values in each line of JSON Lines, or in a whole file."""
+    for line, written in enumerate(documents, 1):
+        document, end = _NOT_JSON.sub(r"\1", written), 0
         while (space := _SPACE.match(document, end)) and (start := space.end()) < len(document):
             line += document.count("\n", end, start)
             try:
                 value, end = _DECODER.raw_decode(document, start)
             except (ValueError, RecursionError) as error:
                 with collector.at(f"line {line + document.count(chr(10), start, getattr(error, 'pos', start))}"):
-                    raise row_error(_syntax_error(error)) from None
+                    raise RowRefused(_syntax_error(error)) from None
                 break
             if (listed := _listed(value)) is None:
                 yield f"line {line}", value
@@ -70,36 +75,14 @@ def _items(text: IO[str], collector: Collector) -> Iterator[tuple[str, Any]]:
             line += document.count("\n", start, end)
 
 
-def _streamed(buffer: str, text: IO[str]) -> Iterator[tuple[str, Any]]:
-    """The items of a list whose bracket has been read. A download is one line that may not fit in memory."""
-    for number in count(1):
-        while True:
-            buffer = buffer.lstrip(", \t\r\n")
-            if buffer.startswith("]"):
-                if (buffer[1:] + text.read(CHUNK)).strip().strip("\x1a"):
-                    raise FileRefused(f"Something follows the list's end, after item {number - 1}. Import it apart.")
-                return
-            try:
-                value, end = _DECODER.raw_decode(buffer)
-                break
-            except (ValueError, RecursionError) as error:
-                if not (more := text.read(max(len(buffer), CHUNK))):
-                    raise FileRefused(f"item {number}: {_syntax_error(error)}") from None
-                buffer += more
-        yield f"item {number}", value
-        buffer = buffer[end:]
-
-
-def _documents(text: IO[str]) -> Iterator[tuple[int, str]]:
-    """Splits the text where one object ends and a line starts another, so JSON Lines is never in memory whole."""
-    text.seek(0)
-    lines: list[str] = []
-    first = 1
-    for number, line in enumerate(chain(text, [""]), 1):
-        if not line or (line.startswith("{") and lines and "".join(lines[-3:]).rstrip().endswith("}")):
-            yield first, _NOT_JSON.sub(r"\1", "".join(lines))
-            first, lines = number, []
-        lines.append(line)
+def _streamed(text: IO[str]) -> Iterator[tuple[str, Any]]:
+    # The faster backends stop at half an emoji, which a download can hold.
+    items, number = ijson.get_backend("python").items(cast(io.TextIOWrapper, text).buffer, "item", use_float=True), 0
+    try:
+        for number, item in enumerate(items, 1):
+            yield f"item {number}", item
+    except (ijson.JSONError, ValueError) as error:
+        raise FileRefused(f"item {number + 1}: is not valid JSON, or was cut short ({error}).") from None
 
 
 def _syntax_error(error: Exception) -> str:
@@ -130,94 +113,102 @@ def _export(found: Iterator[tuple[str, Any]], collector: Collector) -> None:
     for place, item in found:
         with collector.at(place):
             if _type(item) == HEADER:
-                _check_version(item.get("version"))
+                _check_version(item.get("version"), collector.options.server.version)
                 before, counts = counts, Counter()
                 if before is not None:
-                    raise row_error("an export starts here, and the one before it was cut short.")
+                    raise RowRefused("an export starts here, and the one before it was cut short.")
             elif counts is None:
-                raise row_error("comes after the export's last line.")
+                raise RowRefused("comes after the export's last line.")
             elif _type(item) == TRAILER:
-                found_counts, counts = {name: counts[name] for name in TYPES}, None
-                # An export of an earlier version does not list the types that came later.
-                stated = dict.fromkeys(TYPES, 0) | item["counts"] if isinstance(item.get("counts"), dict) else None
-                if stated != found_counts and not collector.errors:
-                    listed = ", ".join(f"{name} {number:,}" for name, number in found_counts.items())
-                    raise row_error(f"lines were lost or added: found {listed}. If you meant it, correct `counts`.")
+                seen, counts = counts, None
+                stated = item.get("counts") if isinstance(item.get("counts"), dict) else {"": 1}
+                if seen != {name: count for name, count in stated.items() if count} and not collector.spool.errors():
+                    listed = ", ".join(f"{name} {number:,}" for name, number in seen.items())
+                    raise RowRefused(f"lines were lost or added: found {listed}. If you meant it, correct `counts`.")
             else:
                 counts[_type(item)] += 1
                 collector.add_record(item)
     if counts is not None:
-        collector.errors.append("The export has no last line with its counts, so it was cut short. Export it again.")
+        raise FileRefused("The export has no last line with its counts, so it was cut short. Export it again.")
 
 
-def _check_version(version: object) -> None:
+def _check_version(version: object, newest: int) -> None:
     if type(version) is not int or version < 1:
         raise FileRefused("The export's first line has no valid `version`.")
-    if version > VERSION:
-        raise FileRefused(f"The export has format version {version}, and this reads up to {VERSION}. Upgrade Elysium.")
+    if version > newest:
+        raise FileRefused(
+            f"The export has format version {version}, and the server reads up to {newest}. Upgrade Elysium."
+        )
 
 
 def _foreign(item: object, collector: Collector) -> None:
     if isinstance(item, str):
         item = {"text": item}
     if not isinstance(item, dict):
-        raise row_error(f"is {quoted(item)}, where an object with a memory should be.")
-    columns = _columns(tuple(item), collector.options.text_column)
+        raise RowRefused(f"is {quoted(item)}, where an object with a memory should be.")
+    columns = _columns(tuple(item), collector.options)
     named = dict(zip(columns.normalized, item.values(), strict=True))
+    user = rows.scope(columns, list(item.values()), collector)
     if "observations" in named or "entitytype" in named or named.get("type") == "entity":
         collector.source = collector.source or "a knowledge graph"
-        _entity(named, collector)
+        _entity(named, collector, user)
     elif "relationtype" in named or named.get("type") == "relation":
         collector.source = collector.source or "a knowledge graph"
-        _relation(_name(named, "from"), _name(named, "relationType"), _name(named, "to"), named, collector)
+        _relation(_name(named, "from"), _name(named, "relationType"), _name(named, "to"), named, collector, user)
     elif "text" in columns.fields:
         collector.source = collector.source or ("mem0 memories" if columns.text_name == "memory" else "a list of notes")
         rows.read(columns, list(item.values()), collector)
     elif "relationship" in named:
         target = _name(named, "target" if "target" in named else "destination")
-        _relation(_name(named, "source"), _name(named, "relationship"), target, named, collector)
+        _relation(_name(named, "source"), _name(named, "relationship"), target, named, collector, user)
     else:
-        raise row_error("has no `memory` or `text`. Pass --text-column with the name of the field that holds the text.")
+        raise RowRefused(
+            "has no `memory` or `text`. Pass --text-column with the name of the field that holds the text."
+        )
 
 
-def _entity(entity: JsonObject, collector: Collector) -> None:
+def _entity(entity: JsonObject, collector: Collector, user: JsonObject) -> None:
     """Each observation is a note that starts with the entity's name, so that it stands alone."""
     name, observations = _name(entity, "name"), entity.get("observations") or []
     entity_type = _name(entity, "entityType") if entity.get("entitytype") else ""
     if not isinstance(observations, list):
-        raise row_error("`observations` must be a list.")
-    fields: JsonObject = {"tags": _tags(name), "metadata": {"entity": name, "entityType": entity_type}}
+        raise RowRefused("`observations` must be a list.")
+    fields = user | {"tags": _tags(name), "metadata": {"entity": name, "entityType": entity_type}}
     kind = vocabulary.KINDS.get(vocabulary.normalize(entity_type))
     # The observations of an entity that is a task or a lesson are facts about it, not more tasks or lessons.
-    if kind and kind not in (NoteKind.PROMISE, NoteKind.LESSON):
+    if kind and kind not in ("PROMISE", "LESSON"):
         fields["kind"] = kind
     entity_date = _date(entity, collector)
     dated = [_observation(observation, collector) for observation in observations]
     for text, date in [(text, date) for text, date in dated if text] or [(entity_type, None)]:
-        note = {"text": f"{name}: {text}" if text else name, **fields}
-        collector.add_note(note | {"createdAt": date or entity_date}, former=note)
+        collector.add_note(fields | {"text": f"{name}: {text}" if text else name, "createdAt": date or entity_date})
 
 
-def _observation(observation: object, collector: Collector) -> tuple[str, datetime | None]:
+def _observation(observation: object, collector: Collector) -> tuple[str, str | None]:
     item = observation if isinstance(observation, dict) else {"text": observation}
     if not isinstance(text := _field(item, "text"), str):
-        raise row_error("`observations` must hold texts, or objects with a `text`.")
+        raise RowRefused("`observations` must hold texts, or objects with a `text`.")
     return text.strip(), _date(item, collector)
 
 
-def _relation(source: str, relation: str, target: str, item: JsonObject, collector: Collector) -> None:
+def _relation(
+    source: str, relation: str, target: str, item: JsonObject, collector: Collector, user: JsonObject
+) -> None:
     metadata = {"from": source, "relationType": relation, "to": target}
     text = f"{source} {relation.replace('_', ' ')} {target}"
-    note = {"text": text, "tags": _tags(source, target), "metadata": metadata}
-    collector.add_note(note | {"createdAt": _date(item, collector)}, former=note)
+    note = user | {"text": text, "tags": _tags(source, target), "metadata": metadata}
+    collector.add_note(note | {"createdAt": _date(item, collector)})
 
 
 def _field(item: JsonObject, field: str) -> Any:
-    at = _columns(tuple(item), None).fields.get(field)
-    return None if at is None else list(item.values())[at]
+    """The value under the best of the field's names."""
+    named = {vocabulary.normalize(name): value for name, value in item.items()}
+    return next(
+        (named[name] for name, meaning in vocabulary.COLUMNS.items() if meaning == field and name in named), None
+    )
 
 
-def _date(item: JsonObject, collector: Collector) -> datetime | None:
+def _date(item: JsonObject, collector: Collector) -> str | None:
     """The time of creation. The time of the last change would make every observation a new note after each change."""
     value = rows.clean(_field(item, "createdAt"))
     return collector.optional_date(value, "createdAt") if value else None
@@ -226,7 +217,7 @@ def _date(item: JsonObject, collector: Collector) -> datetime | None:
 def _name(item: JsonObject, field: str) -> str:
     value = item.get(field.lower())
     if not isinstance(value, str) or not value.strip():
-        raise row_error(f"`{field}` is missing, blank or not text.")
+        raise RowRefused(f"`{field}` is missing, blank or not text.")
     return value.strip()
 
 

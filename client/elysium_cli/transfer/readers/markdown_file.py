@@ -2,26 +2,32 @@
 
 import re
 import tomllib
-from contextlib import suppress
-from datetime import UTC, datetime
+from collections.abc import Callable
+from functools import partial
 from itertools import zip_longest
 from pathlib import PurePath
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import yaml
+from frontmatter import detect_format
+from frontmatter.default_handlers import BaseHandler, YAMLHandler
 
 from elysium_cli.transfer import markdown_export
+from elysium_cli.transfer.errors import FileRefused
 from elysium_cli.transfer.readers import dates, decoding, markdown_blocks, rows, vocabulary
 from elysium_cli.transfer.readers.collector import Collector
 from elysium_cli.transfer.readers.markdown_blocks import Block
 from elysium_cli.transfer.spool import JsonObject
-from models import bounds
-from models.tables.notes import NoteKind, NoteStatus
+from elysium_client._generated import bounds
 
 MAX_LABEL_WORDS = 3
 MAX_SUBJECTS = 2
-FRONT_MATTER_LINES = 200
-_SETTING = re.compile(r"^([\w-]+)[ \t]*[:=](.*)", re.MULTILINE)
+_FRONT_MATTER: dict[BaseHandler, Callable[[str], Any]] = {
+    # BaseLoader builds only strings, lists and dicts, so `title: No` stays a word.
+    YAMLHandler(): partial(yaml.load, Loader=yaml.BaseLoader),
+    BaseHandler(re.compile(r"^\+{3}$", re.MULTILINE)): tomllib.loads,
+}
+_SETTING = re.compile(r".*\n(?:\s*# .*\n)*\s*[\w-]+[ \t]*[:=]")
 _FILE_TITLE = re.compile(r"\b(memory|memories|notes)\b|\.md$", re.IGNORECASE)
 
 
@@ -29,7 +35,7 @@ class _Label(NamedTuple):
     """A heading, or a line that introduces a list, with the date that it holds."""
 
     text: str
-    date: datetime | None = None
+    date: str | None = None
 
 
 def read(text: IO[str], collector: Collector) -> None:
@@ -65,7 +71,7 @@ class _Document:
             self.headings.append((block, self._label(block.text)))
         elif block.type == "row":
             self._add_row(_cells(block))
-        elif block.type == "bullet" and (exported := markdown_export.records_in(block.text)):
+        elif block.type in ("bullet", "comment") and (exported := markdown_export.records_in(block.text)):
             for record in exported:
                 self.collector.add_record(record)
         elif block.type in ("bullet", "paragraph") and block.text:
@@ -85,32 +91,31 @@ class _Document:
         return _Label(text)
 
     def _add_text(self, text: str, checkbox: str | None = None) -> None:
-        status = NoteStatus.KEPT if checkbox and checkbox.strip() else NoteStatus.OPEN
-        task = {} if checkbox is None else {"kind": NoteKind.PROMISE, "status": status}
-        former = [_former_label(block.text, self.collector.now) for block, _ in (*self.headings, *self.lead_ins)]
-        self.collector.add_note(self._in_context(text) | task, _under_labels(text, former) | task)
+        status = "KEPT" if checkbox and checkbox.strip() else "OPEN"
+        task = {} if checkbox is None else {"kind": "PROMISE", "status": status}
+        self.collector.add_note(self._in_context(text) | task, text)
 
     def _add_row(self, cells: list[str]) -> None:
         if not any(cells):
             return
-        columns = rows.Columns(self.column_names, self.collector.options.text_column)
+        columns = rows.Columns(self.column_names, self.collector.options)
         cells += [""] * (len(columns.names) - len(cells))
         named = [f"{name}: {cell}" if name else cell for name, cell in zip_longest(self.column_names, cells)]
         text = "; ".join(part for part, cell in zip(named, cells, strict=True) if cell)
         if "text" not in columns.fields or len(cells) > len(columns.names):
-            self._add_text(text)
+            self.collector.add_note(self._in_context(text) | rows.scope(columns, cells, self.collector), text)
         elif columns.is_export or self.collector.options.text_column:
             rows.read(columns, cells, self.collector)
         else:
-            former, source_id = rows.note_fields(columns, cells, self.collector)
+            fields, source_id = rows.note_fields(columns, cells, self.collector)
             # A status or an importance that is changed in the file must not make the row a new note.
             changing = {columns.fields.get(field) for field in ("status", "done", "importance")}
-            key_text = "; ".join(part for at, part in enumerate(named) if cells[at] and at not in changing)
-            if all(at == columns.fields["text"] or cell.upper() == former.get("kind") for at, cell in enumerate(cells)):
-                text = key_text = former["text"]
+            lasting = "; ".join(part for at, part in enumerate(named) if cells[at] and at not in changing)
+            if all(at == columns.fields["text"] or cell.upper() == fields.get("kind") for at, cell in enumerate(cells)):
+                text = lasting = fields["text"]
             note = self._in_context(text)
-            note |= former | {"text": note["text"], "tags": list(dict.fromkeys(note["tags"] + former["tags"]))}
-            self.collector.add_note(note, former, source_id, self._in_context(key_text)["text"])
+            note |= fields | {"text": note["text"], "tags": list(dict.fromkeys(note["tags"] + fields["tags"]))}
+            self.collector.add_note(note, fields["text"], source_id, self._in_context(lasting)["text"])
 
     def _in_context(self, text: str) -> JsonObject:
         """The note with what its headings and the front matter say about it. Headings take precedence."""
@@ -139,15 +144,6 @@ def _under_labels(text: str, labels: list[_Label]) -> JsonObject:
     return note | {"text": text}
 
 
-def _former_label(text: str, now: datetime) -> _Label:
-    """Version 0.1.0 took a date only from a label that was an ISO date and nothing else."""
-    with suppress(ValueError):
-        if re.fullmatch(r"\d{4}-\d\d-\d\d", text := _plain(text)):
-            date = datetime.fromisoformat(text).replace(tzinfo=UTC)
-            return _Label("", date) if date <= now else _Label(text)
-    return _Label(text)
-
-
 def _introduces_list(block: Block, following: Block) -> bool:
     """A name or a lead-in above a list says what the list is about, and is not a note itself."""
     if following.type != "bullet" or block.checkbox is not None or len(block.text) > bounds.NAME:
@@ -169,9 +165,10 @@ def _cells(row: Block) -> list[str]:
 
 def _front_matter(lines: list[str], collector: Collector) -> tuple[str, JsonObject]:
     """Blanks the front matter in `lines`. Returns its title, and the kind, tags and date that it gives each note."""
+    settings = _settings(lines)
     fields: dict[str | None, list[str]] = {}
     # A `title` is written for people and a `name` is often an identifier, so the title comes first.
-    for name, value in sorted(_settings(lines).items(), key=lambda setting: setting[0].lower() != "title"):
+    for name, value in sorted(settings.items(), key=lambda setting: setting[0].lower() != "title"):
         values = value if isinstance(value, list) else [value]
         if text := ", ".join(str(one) for one in values if rows.clean(one) and not isinstance(one, dict | list)):
             fields.setdefault(vocabulary.COLUMNS.get(vocabulary.normalize(name)), []).append(text)
@@ -184,23 +181,21 @@ def _front_matter(lines: list[str], collector: Collector) -> tuple[str, JsonObje
             tags += rows.tags(value)
     if written := fields.get("createdAt") or fields.get("updatedAt"):
         note["createdAt"] = collector.optional_date(written[0], "date")
+    with collector.at("front matter"):
+        note |= rows.scope(rows.Columns(list(settings), collector.options), list(settings.values()), collector)
     return fields.get("about", [""])[0], note | {"tags": [tag for tag in tags if len(str(tag)) <= bounds.NAME]}
 
 
 def _settings(lines: list[str]) -> JsonObject:
-    filled = [at for at, line in enumerate(lines[:FRONT_MATTER_LINES]) if line and not line.startswith("# ")]
-    if len(filled) < 3 or any(lines[: filled[0]]) or lines[filled[0]] not in ("---", "+++"):
+    text = "\n".join(lines).lstrip("\n")
+    handler = detect_format(text, _FRONT_MATTER)
+    # Without a setting and a closing line, it is a rule that opens the file.
+    if not (handler and _SETTING.match(text) and any(map(handler.detect, text.split("\n")[1:]))):
         return {}
-    fence = lines[filled[0]]
-    end = next((at for at in filled[1:] if lines[at] in (fence, "...")), None)
-    if end is None or not _SETTING.match(lines[filled[1]]):
-        return {}
-    text = "\n".join(lines[filled[0] + 1 : end])
-    lines[: end + 1] = [""] * (end + 1)
-    with suppress(yaml.YAMLError, ValueError, RecursionError):
-        # BaseLoader builds only strings, lists and dicts, so `title: No` stays a word.
-        settings = tomllib.loads(text) if fence == "+++" else yaml.load(text, yaml.BaseLoader)
-        if isinstance(settings, dict):
-            return settings
-    # Front matter that was typed by hand is often not valid YAML, for example with a colon in its title.
-    return {name: value.strip(" \t\"'") for name, value in _SETTING.findall(text)}
+    settings, content = handler.split(text)
+    end = len(lines) - content.count("\n")
+    lines[:end] = [""] * end
+    try:
+        return dict(_FRONT_MATTER[handler](settings))
+    except (yaml.YAMLError, ValueError, TypeError, RecursionError) as error:
+        raise FileRefused(f"front matter: is not valid. Put quotes around a value with a colon. {error}") from None

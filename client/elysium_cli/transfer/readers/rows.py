@@ -6,22 +6,15 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
-from elysium_cli.transfer.errors import quoted, row_error
+from elysium_cli.transfer.errors import RowRefused, quoted
+from elysium_cli.transfer.formats import KEY_COLUMN, SUCCESSOR_COLUMN, ZONE_COLUMN, superseded_by
 from elysium_cli.transfer.readers import vocabulary
-from elysium_cli.transfer.readers.collector import Collector
+from elysium_cli.transfer.readers.collector import Collector, Options
 from elysium_cli.transfer.spool import JsonObject
-from models import bounds
-from models.tables.notes import NoteKind
-from models.transfer.records import LinkKind
+from elysium_client._generated import bounds
 
-KEY_COLUMN = "elysiumKey"
-# These are read letter for letter, because a scope may be called "none" or "NA".
-EXACT_COLUMNS = ("scope", "noteKey")
-TRACK_RECORD_COUNTS = ("shown", "succeeded", "failed", "incidental", "relearned")
-TRACK_RECORD = (*TRACK_RECORD_COUNTS, "lastShownAt")
-# These names are only recognised in an export, because other tables use them for other things.
-_EXPORT_NAMES = (KEY_COLUMN, "origin", "version", "archiveReason", "supersededBy", *EXACT_COLUMNS, *TRACK_RECORD)
-_EXPORT_COLUMNS = {name.lower(): name for name in _EXPORT_NAMES}
+# These fields are read in people's own words. Any other is read by the type that the server gives it.
+_WORDED = {"id", "text", "kind", "status", "importance", "tags", "metadata"}
 _RANK = {word: rank for rank, word in enumerate(vocabulary.COLUMNS)}
 # mem0 computes these from a memory or a query, so they are not kept.
 _DERIVED = {"hash", "score"}
@@ -32,11 +25,14 @@ _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 class Columns:
     """What each name means. `fields` has the position of each field, and `others` those of the other names."""
 
-    def __init__(self, names: Sequence[str], text_column: str | None) -> None:
+    def __init__(self, names: Sequence[str], options: Options) -> None:
+        text_column = options.text_column
         self.names = [" ".join(name.split()) for name in names]
         self.normalized = [vocabulary.normalize(name) for name in names]
         self.is_export = vocabulary.normalize(KEY_COLUMN) in self.normalized
-        meanings = vocabulary.COLUMNS | _EXPORT_COLUMNS if self.is_export else vocabulary.COLUMNS
+        # An export's names are only recognised in an export, because other tables use them for other things.
+        ours = [*options.server.note_fields, KEY_COLUMN, SUCCESSOR_COLUMN, ZONE_COLUMN] if self.is_export else []
+        meanings = vocabulary.COLUMNS | {vocabulary.normalize(name): name for name in ours}
         self.fields: dict[str, int] = {}
         for at in sorted(range(len(names)), key=lambda at: _RANK.get(self.normalized[at], 0)):
             if text_column and self.names[at].casefold() == text_column.strip().casefold():
@@ -53,17 +49,24 @@ class Columns:
 
 def read(columns: Columns, values: Sequence[Any], collector: Collector, subject: str = "") -> None:
     note, source_id = note_fields(columns, values, collector)
-    with_subject = note | {"text": f"{subject}: {note['text']}"} if clean(subject) else note
-    collector.add_note(with_subject, note, source_id)
-    if note["key"] and "supersededBy" in columns.fields and (newer := clean(values[columns.fields["supersededBy"]])):
-        target = _unescape_formula(newer) if isinstance(newer, str) else newer
-        collector.add_record({"type": "link", "source": note["key"], "kind": LinkKind.SUPERSEDED_BY, "target": target})
+    successor, zone = (_cell(columns, values, name) for name in (SUCCESSOR_COLUMN, ZONE_COLUMN))
+    if zone and not collector.spool.count_occurrence(ZONE_COLUMN, zone):
+        collector.add_record({"type": "timeZone", "name": zone})
+    collector.add_note(
+        note | {"text": f"{subject}: {note['text']}"} if clean(subject) else note, note["text"], source_id
+    )
+    if note.get("key") and successor:
+        collector.add_record(superseded_by(note["key"], successor))
+
+
+def _cell(columns: Columns, values: Sequence[Any], field: str) -> Any:
+    return clean(_unescaped(values[columns.fields[field]])) if field in columns.fields else None
 
 
 def note_fields(columns: Columns, values: Sequence[Any], collector: Collector) -> tuple[JsonObject, str | None]:
     """Returns the fields of the row's note, and the id that the row has in its source."""
     if columns.is_export:
-        values = [_unescape_formula(value) if isinstance(value, str) else value for value in values]
+        values = list(map(_unescaped, values))
     cells = {field: clean(values[at]) for field, at in columns.fields.items()}
     cells = {field: value for field, value in cells.items() if value is not None}
     name = {field: columns.names[at] for field, at in columns.fields.items()}
@@ -76,7 +79,7 @@ def note_fields(columns: Columns, values: Sequence[Any], collector: Collector) -
         else:
             note["tags"] += tags(cells["category"])
     if not collector.options.kind and (columns.text_name in vocabulary.KINDS or "user" in cells):
-        note["kind"] = vocabulary.KINDS.get(columns.text_name, NoteKind.PERSON)
+        note["kind"] = vocabulary.KINDS.get(columns.text_name, "PERSON")
     for field, spellings in (("kind", vocabulary.KINDS), ("status", vocabulary.STATUSES)):
         word = vocabulary.normalize(str(cells.get(field)))
         if field not in cells or (field == "kind" and word in vocabulary.NO_KIND):
@@ -85,7 +88,7 @@ def note_fields(columns: Columns, values: Sequence[Any], collector: Collector) -
         if word in spellings:
             note[field] = spellings[word]
         elif columns.is_export or any(_is_typo(word.removesuffix("s"), one) for one in ours):
-            raise row_error(f"`{name[field]}` is {quoted(cells[field])}. Use one of {', '.join(ours)}.")
+            raise RowRefused(f"`{name[field]}` is {quoted(cells[field])}. Use one of {', '.join(ours)}.")
         elif isinstance(cells[field], str) and len(cells[field]) <= bounds.NAME:
             note["tags"].append(cells[field])
         else:
@@ -97,12 +100,11 @@ def note_fields(columns: Columns, values: Sequence[Any], collector: Collector) -
             others[name["done"]] = cells["done"]
     if "importance" in cells:
         note["importance"] = _importance(cells["importance"], name["importance"])
-    for field in ("helpful", "harmful", "version", *TRACK_RECORD_COUNTS):
-        if field in cells:
-            note[field] = _integer(cells[field], name[field], "a whole number")
-    for field in ("createdAt", "updatedAt", "reinforcedAt", "dueAt", "lastShownAt"):
-        if field in cells:
-            note[field] = collector.dates.read(cells[field], name[field], collector.place)
+    for field, type in collector.options.server.note_fields.items():
+        if field in columns.fields and field not in _WORDED:
+            # Text is read letter for letter, because a scope may be called "none" or "NA".
+            value = values[columns.fields[field]] or None if type == "string" else cells.get(field)
+            note |= {} if value is None else {field: _typed(value, type, name[field], collector)}
     if "createdAt" not in note and "updatedAt" in note:
         note["createdAt"] = note["updatedAt"]
     for field in ("user", "agent", "run"):
@@ -111,12 +113,9 @@ def note_fields(columns: Columns, values: Sequence[Any], collector: Collector) -
                 note["tags"].append(tag)
             else:
                 others[name[field]] = cells[field]
-    note |= {field: str(cells[field]).upper() for field in ("origin", "archiveReason") if field in cells}
     note["metadata"] = _metadata(cells.get("metadata"), others)
-    note["key"] = cells.get(KEY_COLUMN)
-    note |= {field: values[at] or None for field, at in columns.fields.items() if field in EXACT_COLUMNS}
-    if scope_column := collector.options.scope_column:
-        note["scope"] = _scope(columns, values, scope_column, collector.options.scope_prefix) or note.get("scope")
+    note |= {"key": cells[KEY_COLUMN]} if KEY_COLUMN in cells else {}
+    note |= scope(columns, values, collector)
     return note, str(cells["id"]).removesuffix(".0") if "id" in cells else None
 
 
@@ -125,7 +124,7 @@ def tags(value: Any) -> list[Any]:
     if isinstance(value, list):
         return [str(tag) if type(tag) is int else tag for tag in value]
     if isinstance(value, dict):
-        raise row_error("`tags` must be a list, or names with commas between them.")
+        raise RowRefused("`tags` must be a list, or names with commas between them.")
     text = str(clean(value) or "")
     if text.startswith("[") and text.endswith("]"):
         if isinstance(listed := _json(text), list):
@@ -141,8 +140,8 @@ def escape_formula(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
-def _unescape_formula(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def _unescaped(cell: Any) -> Any:
+    return cell[1:] if isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def clean(value: Any) -> Any:
@@ -155,20 +154,39 @@ def clean(value: Any) -> Any:
 def _text(columns: Columns, values: Sequence[Any], about: object) -> str:
     text = values[columns.fields["text"]]
     if isinstance(text, dict | list | bool):
-        raise row_error(f"`{columns.names[columns.fields['text']]}` must be text.")
+        raise RowRefused(f"`{columns.names[columns.fields['text']]}` must be text.")
     text = "" if text is None else str(text)
     if columns.is_export:
         return text
     return ": ".join(filter(None, [str(about or ""), re.sub(r"\r\n?", "\n", text).strip()]))
 
 
-def _scope(columns: Columns, values: Sequence[Any], column: str, prefix: str) -> str | None:
+def scope(columns: Columns, values: Sequence[Any], collector: Collector) -> JsonObject:
+    """The `scope` of the user whom the row names, if it names one and the import has no scope of its own."""
+    column = collector.options.scope_column or "user_id"
     name = vocabulary.normalize(column)
     value = clean(values[columns.normalized.index(name)]) if name in columns.normalized else None
+    if value is None or collector.options.scope:
+        return {}
     if isinstance(value, dict | list | bool):
-        raise row_error(f"`{column}` must be text or a number, to name a scope.")
+        raise RowRefused(f"`{column}` must be text or a number, to name a scope.")
+    collector.names_users = collector.found_user = True
     # A data frame writes the id 8 as 8.0 if its column has a gap.
-    return None if value is None else prefix + re.sub(r"\A(\d+)\.0\Z", r"\1", str(value))
+    return {"scope": collector.options.scope_prefix + re.sub(r"\A(\d+)\.0\Z", r"\1", str(value))}
+
+
+def _typed(value: object, type: str, column: str, collector: Collector) -> object:
+    """What cannot be converted stays as it is, for the server to refuse."""
+    match type:
+        case "integer":
+            return _integer(value, column, "a whole number")
+        case "date-time":
+            return collector.dates.read(value, column, collector.place)
+        case "boolean":
+            return _json(str(value).lower())
+        case "enum":
+            return str(value).upper()
+    return _json(value) if isinstance(value, str) and type != "string" else value
 
 
 def _is_typo(word: str, ours: str) -> bool:
@@ -190,7 +208,7 @@ def _integer(value: object, column: str, wanted: str) -> int:
     match = re.fullmatch(r"'?([+-]?\d{1,12}(?:[.,]\d\d?|(?:[.,]\d+)?[eE][+-]?\d\d?)?)", str(value))
     if match and (number := float(match[1].replace(",", "."))).is_integer():
         return int(number)
-    raise row_error(f"`{column}` is {quoted(value)}. Use {wanted}.")
+    raise RowRefused(f"`{column}` is {quoted(value)}. Use {wanted}.")
 
 
 def _metadata(cell: object, others: JsonObject) -> object:

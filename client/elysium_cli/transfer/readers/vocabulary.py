@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import TypeVar
 
-from models.tables.notes import NoteKind, NoteStatus
-
 T = TypeVar("T")
 
 
@@ -53,23 +51,23 @@ DETAILS = {"body", "description", "notes", "details", "summary", "comment", "com
 
 KINDS = _spellings(
     {
-        NoteKind.PROMISE: "promise promises commitment commitments todo todos task tasks reminder reminders "
+        "PROMISE": "promise promises commitment commitments todo todos task tasks reminder reminders "
         "actionitems openpromises",
-        NoteKind.PERSON: "person people persons contact contacts",
-        NoteKind.OUTCOME: "outcome outcomes event events result results decision decisions",
-        NoteKind.WORLDVIEW: "worldview worldviews belief beliefs fact facts knowledge preference preferences",
-        NoteKind.THREAD: "thread threads project projects openthreads",
-        NoteKind.IDEA: "idea ideas",
-        NoteKind.LESSON: "lesson lessons learning learnings lessonlearned lessonslearned lessonslearnt",
+        "PERSON": "person people persons contact contacts",
+        "OUTCOME": "outcome outcomes event events result results decision decisions",
+        "WORLDVIEW": "worldview worldviews belief beliefs fact facts knowledge preference preferences",
+        "THREAD": "thread threads project projects openthreads",
+        "IDEA": "idea ideas",
+        "LESSON": "lesson lessons learning learnings lessonlearned lessonslearned lessonslearnt",
     }
 )
 NO_KIND = {"note", "notes", "memory", "memories", "other", "general", "misc"}
 STATUSES = _spellings(
     {
-        NoteStatus.OPEN: "open active new todo pending current inprogress ongoing notstarted waiting",
-        NoteStatus.KEPT: "kept done complete completed fulfilled finished resolved closed",
-        NoteStatus.BROKEN: "broken failed missed",
-        NoteStatus.ARCHIVED: "archived archive cancelled canceled obsolete",
+        "OPEN": "open active new todo pending current inprogress ongoing notstarted waiting",
+        "KEPT": "kept done complete completed fulfilled finished resolved closed",
+        "BROKEN": "broken failed missed",
+        "ARCHIVED": "archived archive cancelled canceled obsolete",
     }
 )
 IMPORTANCES = _spellings(
@@ -81,6 +79,6 @@ IMPORTANCES = _spellings(
         5: "vital critical urgent highest veryhigh",
     }
 )
-TICKS = _spellings({NoteStatus.KEPT: "yes y true x 1 done ✓ ✔ ✅ ☑", NoteStatus.OPEN: "no n false 0 ☐"})
+TICKS = _spellings({"KEPT": "yes y true x 1 done ✓ ✔ ✅ ☑", "OPEN": "no n false 0 ☐"})
 # What stands for an empty cell.
 NOTHING = {"", "-", "--", "–", "—", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "\\n"}

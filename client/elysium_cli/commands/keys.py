@@ -1,15 +1,12 @@
 """Commands for keys."""
 
-from typing import TYPE_CHECKING
-
 import click
 
-from elysium_cli.arguments import ROLES, ListByDefault, one_of
-from elysium_cli.connection import Connection, connected, on_command_line, scope_option
-from elysium_cli.output import echo, format_date, json_option, one_line, print_result, print_table
-
-if TYPE_CHECKING:
-    from elysium_client import ApiKey, Role
+from elysium_cli.arguments import one_of
+from elysium_cli.connection import Group, on_command_line, option
+from elysium_cli.output import format_date, print_result, print_table, remark
+from elysium_cli.terminal import echo, one_line
+from elysium_client import ApiKey, Client, Role
 
 DEFAULT_AGENT_NOTICE = (
     "No --agent was given, so this key is for the agent `default` and shares its memory. For a separate memory, run "
@@ -21,21 +18,19 @@ BOUND_KEY_WARNING = (
 )
 
 
-@click.group(cls=ListByDefault)
+@click.group(cls=Group)
 def keys() -> None:
     """List, create and revoke keys."""
 
 
 @keys.command("list")
-@json_option
-@connected
-def list_keys(connection: Connection, as_json: bool) -> None:
+def list_keys(client: Client) -> None:
     """List the keys, without their secrets.
 
     With --agent, only that agent's.
     """
-    agent = connection.client.agent().name if on_command_line("agent") else None
-    found = [key for key in connection.client.api_keys() if agent in (None, key.agent)]
+    agent = client.agent().name if on_command_line("agent") else None
+    found = [key for key in client.api_keys() if agent in (None, key.agent)]
     rows = (
         (
             key.id,
@@ -49,19 +44,14 @@ def list_keys(connection: Connection, as_json: bool) -> None:
         )
         for key in found
     )
-    print_table(
-        found, as_json, ("ID", "ROLE", "AGENT", "SCOPE", "ERASES", "CREATED", "REVOKED", "NAME"), rows, "No keys."
-    )
+    print_table(found, ("ID", "ROLE", "AGENT", "SCOPE", "ERASES", "CREATED", "REVOKED", "NAME"), rows, "No keys.")
 
 
-@keys.command()
+@keys.command(scoped=True)
 @click.argument("name")
-@click.option("--role", type=one_of(ROLES), default="agent", show_default=True, help="What it may do.")
+@click.option("--role", type=one_of(Role), default="agent", show_default=True, help="What it may do.")
 @click.option("--may-erase", is_flag=True, help="Let an agent key erase what it may write.")
-@scope_option
-@json_option
-@connected
-def create(connection: Connection, name: str, role: "Role", may_erase: bool, as_json: bool) -> None:
+def create(client: Client, name: str, role: Role, may_erase: bool) -> None:
     """Make a key, and print its secret this once.
 
     NAME is only a label. The key belongs to the agent that --agent names, or else to `default`. Standard output holds
@@ -69,27 +59,24 @@ def create(connection: Connection, name: str, role: "Role", may_erase: bool, as_
     """
     if role == "OPERATOR" and on_command_line("agent"):
         raise click.UsageError("An operator key reaches every agent. Leave out --agent, or choose another --role.")
-    created = connection.client.create_key(name, role, may_erase=may_erase)
+    created = client.create_key(name, role, may_erase=may_erase)
     if created.api_key.scope:
         echo(BOUND_KEY_WARNING, err=True)
-    if role != "OPERATOR" and connection.agent is None:
+    if role != "OPERATOR" and option("agent") is None:
         echo(DEFAULT_AGENT_NOTICE, err=True)
-    if not as_json:
-        echo(f"Made {describe_key(created.api_key)}. Its secret is shown only now:", err=True)
-    print_result(created, as_json, created.secret)
+    remark(f"Made {describe_key(created.api_key)}. Its secret is shown only now:")
+    print_result(created, created.secret)
 
 
 @keys.command()
 @click.argument("id")
-@json_option
-@connected
-def revoke(connection: Connection, id: str, as_json: bool) -> None:
+def revoke(client: Client, id: str) -> None:
     """Stop a key at once."""
-    key = connection.client.revoke_key(id)
-    print_result(key, as_json, f"Revoked {describe_key(key)}.")
+    key = client.revoke_key(id)
+    print_result(key, f"Revoked {describe_key(key)}.")
 
 
-def describe_key(key: "ApiKey") -> str:
+def describe_key(key: ApiKey) -> str:
     parts = [
         f'{key.role.lower()} key {key.id} "{one_line(key.name)}"',
         key.agent and f" for {key.agent}",
@@ -99,5 +86,5 @@ def describe_key(key: "ApiKey") -> str:
     return "".join(part for part in parts if part)
 
 
-def _was_given_erasure(key: "ApiKey") -> bool:
+def _was_given_erasure(key: ApiKey) -> bool:
     return key.may_erase and key.role != "OPERATOR"

@@ -1,16 +1,15 @@
 """Commands for agents, and for the timing of their reflections."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from elysium_cli.arguments import ListByDefault, confirm, yes_option
-from elysium_cli.connection import Connection, connected, on_command_line
-from elysium_cli.output import echo, format_time, json_option, print_result, print_table
-
-if TYPE_CHECKING:
-    from elysium_client import Agent, Settings
+from elysium_cli.arguments import confirm, yes_option
+from elysium_cli.connection import Group, command, on_command_line
+from elysium_cli.output import erasing, format_time, print_result, print_table
+from elysium_cli.terminal import echo
+from elysium_client import Agent, Client, Settings
 
 INHERIT = "inherit"
 
@@ -21,84 +20,68 @@ def timing_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@click.group(cls=ListByDefault)
+@click.group(cls=Group)
 def agents() -> None:
     """List, create, change and erase agents."""
 
 
 @agents.command("list")
-@json_option
-@connected
-def list_agents(connection: Connection, as_json: bool) -> None:
+def list_agents(client: Client) -> None:
     """List the agents that the key can access."""
-    found = list(connection.client.agents())
+    found = list(client.agents())
     rows = (
         (one.name, f"{one.lesson_count}/{one.lesson_capacity}", one.open_promise_count, describe_progress(one))
         for one in found
     )
-    print_table(found, as_json, ("NAME", "LESSONS", "PROMISES", "NEXT REFLECTION"), rows, "No agents.")
+    print_table(found, ("NAME", "LESSONS", "PROMISES", "NEXT REFLECTION"), rows, "No agents.")
 
 
 @agents.command()
 @click.argument("name")
-@json_option
-@connected
-def create(connection: Connection, name: str, as_json: bool) -> None:
+def create(client: Client, name: str) -> None:
     """Create an agent with an empty memory."""
-    agent = connection.client.create_agent(name)
-    print_result(
-        agent, as_json, f"Created the agent {agent.name}. For its key: elysium keys create NAME --agent {agent.name}"
-    )
+    agent = client.create_agent(name)
+    print_result(agent, f"Created the agent {agent.name}. For its key: elysium keys create NAME --agent {agent.name}")
 
 
 @agents.command("set")
 @click.argument("name")
 @click.option("--paused/--no-paused", default=None, help="Stop or resume its scheduled reflections.")
 @click.option("--self-reflects/--no-self-reflects", default=None, help="Keep the server's model from its work.")
+@click.option("--scopes-reflect/--no-scopes-reflect", default=None, help="Give each scope reflections of its own.")
+@click.option("--trusts-scopes/--no-trusts-scopes", default=None, help="Let its scopes read its private notes.")
 @click.option("--time-zone", metavar="ZONE", help="Where its days begin and end, such as Europe/Lisbon.")
 @timing_options
-@json_option
-@connected
-def set_agent(
-    connection: Connection,
-    name: str,
-    paused: bool | None,
-    self_reflects: bool | None,
-    time_zone: str | None,
-    as_json: bool,
-    **timing: Any,
-) -> None:
-    """Change how an agent reflects, or its time zone.
+def set_agent(client: Client, name: str, hours: str | None, min_thoughts: str | None, **changes: Any) -> None:
+    """Change how an agent reflects, what its scopes read, or its time zone.
 
-    What is left out is kept.
+    What is left out is kept. Trust scopes only if they are all your own, as repositories are. A bound key never reads
+    a private note.
     """
-    agent = connection.client.update_agent(
-        name, paused=paused, self_reflects=self_reflects, time_zone=time_zone, **_changes(**timing)
-    )
+    agent = client.update_agent(name, **changes, **_changes(hours, min_thoughts))
     rows = [*_timing(agent.settings), ("Next reflection", describe_progress(agent)), ("Time zone", agent.time_zone)]
-    print_table(agent, as_json, ("", ""), rows)
+    switches = {"Scopes reflect": agent.scopes_reflect, "Trusts scopes": agent.trusts_scopes}
+    rows += [(name, "yes" if is_on else "no") for name, is_on in switches.items()]
+    print_table(agent, ("", ""), rows)
 
 
 @agents.command()
 @click.argument("name")
 @yes_option
-@json_option
-@connected
-def erase(connection: Connection, name: str, yes: bool, as_json: bool) -> None:
+def erase(client: Client, name: str, yes: bool) -> None:
     """Delete an agent and all its memory for good."""
-    agent = connection.client.for_agent(name).agent()
+    agent = client.for_agent(name).agent()
     if agent.name == "default":
         echo("Without the agent default, every command and program with an operator key must name its agent.", err=True)
     confirm(f"delete the agent {agent.name} for good, with its memory, limits and keys", yes)
-    connection.client.erase_agent(name)
-    print_result({"id": agent.id}, as_json, f"Erased the agent {agent.name}.")
+    with erasing(client):
+        client.erase_agent(name)
+        print_result({"id": agent.id}, f"Erased the agent {agent.name}.")
 
 
-@click.command()
+@command()
 @timing_options
-@json_option
-@connected
-def settings(connection: Connection, as_json: bool, **timing: Any) -> None:
+def settings(client: Client, **timing: Any) -> None:
     """Show or change when reflections fall due.
 
     These apply to every agent that has none of its own from `elysium agents set`.
@@ -106,11 +89,11 @@ def settings(connection: Connection, as_json: bool, **timing: Any) -> None:
     changes = _changes(**timing)
     if on_command_line("agent"):
         raise click.UsageError("These settings are the whole server's. For one agent, use `elysium agents set`.")
-    current = connection.client.update_settings(**changes) if changes else connection.client.settings()
-    print_table(current, as_json, ("", ""), _timing(current))
+    current = client.update_settings(**changes) if changes else client.settings()
+    print_table(current, ("", ""), _timing(current))
 
 
-def describe_progress(agent: "Agent") -> str:
+def describe_progress(agent: Agent) -> str:
     progress = agent.next_reflection
     runner = "the server" if agent.reflector == "SERVER" else "the agent"
     if current := progress.current:
@@ -140,7 +123,7 @@ def _changes(hours: str | None, min_thoughts: str | None) -> dict[str, Any]:
     return changes
 
 
-def _timing(settings: "Settings") -> list[tuple[str, str]]:
+def _timing(settings: Settings) -> list[tuple[str, str]]:
     def source(name: str) -> str:
         return name.lower().replace("_", " ")
 
