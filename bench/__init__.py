@@ -1,1 +1,1 @@
-"""Benchmarks. `python -m bench --help` lists them and docs/benchmarks.md gives their method."""
+"""Benchmarks. `python -m bench --help` lists them and bench/README.md gives their method."""

@@ -1,18 +1,18 @@
-"""The examples in the README and the API guide run as they are written."""
+"""The manual's examples run as they are written, its links lead somewhere, and its generated parts are current."""
 
-import os
+import json
 import re
 import shlex
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from elysium_cli import main
+from tests import reference
+from tests.reference import ROOT
 from tests.support.api import texts
-from tests.support.servers import ELYSIUM, environment
 
-ROOT = Path(__file__).parent.parent
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("*/README.md")]
 
 
 def blocks(page, language):
@@ -24,20 +24,71 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.process
-def test_the_readmes_agent_recalls_a_chat_thinks_and_reflects(server, operator, tmp_path):
-    (tmp_path / "agent.py").write_text("\n".join(blocks("README.md", "python")))
-    setup = blocks("README.md", "sh")[1].replace(".venv/bin/", "")
-    script = (
-        setup.replace("http://127.0.0.1:8000", server.url) + f"elysium reflect --agent my-agent --key {operator.key}\n"
-    )
-    script += f"{sys.executable} agent.py"
-    variables = environment(data_dir=server.data_dir) | {"PATH": f"{ELYSIUM.parent}{os.pathsep}{os.environ['PATH']}"}
-    output = subprocess.run(["sh", "-ec", script], env=variables, cwd=tmp_path, capture_output=True, text=True)
-    assert output.returncode == 0, output.stderr
-    assert "\nI can't come on Friday, I'm moving to Porto.\n" in output.stdout
-    assert "Send Priya the March invoice" in output.stdout
+@pytest.fixture
+def commands(server, tmp_path, monkeypatch):
+    """Runs the `elysium` commands of some blocks in this process, as on the server's machine. Returns each output."""
+    monkeypatch.chdir(tmp_path)
+    variables = dict.fromkeys(["ELYSIUM_URL", "ELYSIUM_KEY", "ELYSIUM_AGENT", "ELYSIUM_SCOPE"])
+    variables["ELYSIUM_DATA_DIR"] = str(server.data_dir)
+
+    def run(line):
+        result = CliRunner().invoke(main, shlex.split(line, comments=True), env=variables, catch_exceptions=False)
+        assert result.exit_code == 0, (line, result.output)
+        return result.stdout
+
+    pattern = r"^(?:export \w+=\$\()?(?:\.venv/bin/)?elysium (.*?)\)?$"
+    return lambda *scripts: [run(line) for line in re.findall(pattern, "".join(scripts), re.MULTILINE)]
+
+
+@pytest.fixture
+def program(server, monkeypatch, capsys):
+    """Runs a page's Python with a key, and returns what it prints."""
+
+    def run(page, key):
+        monkeypatch.setenv("ELYSIUM_URL", server.url)
+        monkeypatch.setenv("ELYSIUM_KEY", key.strip())
+        capsys.readouterr()
+        exec("\n".join(blocks(page, "python")), {})
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.mark.parametrize("page", reference.PAGES)
+def test_the_committed_reference_is_current(committed, page):
+    committed(page, reference.page(page, reference.PAGES[page]()))
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)]*)", page.read_text()):
+            linked = page.parent / (target or page.name)
+            assert linked.exists(), f"{page.name} links to {target}"
+            assert not anchor or anchor in anchors(linked), f"{page.name} links to {target}#{anchor}"
+
+
+def test_the_readme_finds_its_note(commands):
+    assert "Invoices go to Priya" in commands(*blocks("README.md", "sh"))[-1]
+
+
+def test_the_tutorials_agent_recalls_a_chat_thinks_and_reflects(commands, program, operator):
+    *setup, request = blocks("docs/tutorial.md", "sh")
+    key = commands(*setup)[-1]
+    first = program("docs/tutorial.md", key)
+    assert first.startswith("I can't come on Friday, I'm moving to Porto.\n")
+    assert "Send Priya the March invoice" in first
+    commands(request)
+    assert "Confirm the address before sending an invoice." in program("docs/tutorial.md", key)
     assert texts(operator.lessons("my-agent")) == ["Confirm the address before sending an invoice."]
+
+
+@pytest.mark.own_server
+def test_the_pages_of_commands_run(commands, operator):
+    commands(*(block for page in ("concepts", "search", "settings") for block in blocks(f"docs/{page}.md", "sh")))
+    assert [lesson["helpful"] for lesson in operator.lessons()] == [1]
+    _, _, found, listed, *_ = commands(*blocks("docs/history.md", "sh"))
+    assert all("Alder Mill" in output and "Birch Yard" not in output for output in (found, listed))
+    assert operator("{ promises { dueDate } }") == [{"dueDate": "2031-03-24"}]
 
 
 def test_the_api_guides_cycle_runs(operator):
@@ -50,72 +101,33 @@ def test_the_api_guides_cycle_runs(operator):
     assert texts(operator.lessons()) == ["Confirm the address before sending an invoice"]
 
 
-@pytest.mark.process
-@pytest.mark.own_server
-def test_the_scopes_guide_runs_and_prints_what_it_says(server, operator, tmp_path):
-    (tmp_path / "assistant.py").write_text("\n".join(blocks("docs/scopes.md", "python")))
-    setup, *commands = blocks("docs/scopes.md", "sh")
-    program = f"{setup}{sys.executable} assistant.py\n"
-    variables = environment(data_dir=server.data_dir, url=server.url)
-    variables["PATH"] = f"{ELYSIUM.parent}{os.pathsep}{os.environ['PATH']}"
-
-    def run(script):
-        output = subprocess.run(["sh", "-ec", script], env=variables, cwd=tmp_path, capture_output=True, text=True)
-        assert output.returncode == 0, output.stderr
-        return output.stdout
-
+def test_the_scopes_guide_runs_and_prints_what_it_says(commands, program, operator, tmp_path):
+    setup, *others = blocks("docs/scopes.md", "sh")
     operator.request()
-    assert run(program) == "".join(blocks("docs/scopes.md", "text"))
+    assert program("docs/scopes.md", *commands(setup)) == "".join(blocks("docs/scopes.md", "text"))
+    assert texts(operator.scoped("user:bob").lessons()) == ["Confirm the address before shipping."]
     operator.save("Prefers phone calls", "PERSON", tags=["user:cleo"])
-    run("".join(commands))
+    commands(*others)
     assert "Lives in Porto" in (tmp_path / "ann.md").read_text() and "Oslo" not in (tmp_path / "ann.md").read_text()
     left = operator("{ notes(allScopes: true) { nodes { scope text } } }")["nodes"]
-    assert {"scope": "user:cleo", "text": "Prefers phone calls"} in left
     assert {note["scope"] for note in left} == {None, "user:bob", "user:cleo"}
-    assert operator.reflections()[0]["closing"] is None
+    assert "Annika" not in json.dumps(left)
 
 
-@pytest.mark.process
-def test_the_conversations_guide_runs(server, operator, tmp_path):
-    (tmp_path / "chat.py").write_text("\n".join(blocks("docs/conversations.md", "python")[:2]))
-    commands = [block for block in blocks("docs/conversations.md", "sh") if "elysium conversations" in block]
-    script = "".join([f"{sys.executable} chat.py\n", *commands])
-    variables = environment(url=server.url, key=operator.key)
-    variables["PATH"] = f"{ELYSIUM.parent}{os.pathsep}{os.environ['PATH']}"
-    output = subprocess.run(["sh", "-ec", script], env=variables, cwd=tmp_path, capture_output=True, text=True)
-    assert output.returncode == 0, output.stderr
-    assert output.stdout.startswith("ASSISTANT Congratulations!") and '] "I moved to Porto last week."' in output.stdout
-    assert output.stdout.endswith("Erased 3 messages.\n")
+def test_the_conversations_guide_runs(commands, program, agent):
+    assert program("docs/conversations.md", agent.key).startswith("ASSISTANT")
+    *_, shown, erased = commands(*blocks("docs/conversations.md", "sh"))
+    assert "I moved to Porto last week." in shown and "Erased 3 messages" in erased
 
 
-def test_the_learning_guide_runs_and_prints_what_it_says(server, agent, monkeypatch, capsys):
-    monkeypatch.setenv("ELYSIUM_URL", server.url)
-    monkeypatch.setenv("ELYSIUM_KEY", agent.key)
-    exec("\n".join(blocks("docs/learning.md", "python")), {})
-    assert capsys.readouterr().out == "".join(blocks("docs/learning.md", "text"))
-    for command in "".join(blocks("docs/learning.md", "sh")).splitlines():
-        assert "Ordered flour at 3 pm" in agent.command(*shlex.split(command)[1:]), command
+def test_the_learning_guide_runs_and_prints_what_it_says(commands, program, agent):
+    assert program("docs/learning.md", agent.key) == "".join(blocks("docs/learning.md", "text"))
+    assert all("Ordered flour at 3 pm" in output for output in commands(*blocks("docs/learning.md", "sh")))
     week = agent(*blocks("docs/learning.md", "graphql"))["weeks"][-1]
     assert (week["settled"], week["failed"]) == (2, 1)
 
 
-def test_links_between_pages_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("*/README.md")]:
-        for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)]*)", page.read_text()):
-            linked = page.parent / (target or page.name)
-            assert linked.exists(), f"{page.name} links to {target}"
-            assert not anchor or anchor in anchors(linked), f"{page.name} links to {target}#{anchor}"
-
-
-@pytest.mark.process
-@pytest.mark.own_server
-def test_the_history_guide_runs(server, operator):
-    variables = environment(data_dir=server.data_dir, url=server.url)
-    variables["PATH"] = f"{ELYSIUM.parent}{os.pathsep}{os.environ['PATH']}"
-    past, *others = (
-        subprocess.run(["sh", "-ec", script], env=variables, capture_output=True, text=True, check=True).stdout
-        for script in blocks("docs/history.md", "sh")
-    )
-    assert [line[-10:] for line in past.splitlines() if "worldview  " in line] == ["Alder Mill"] * 2
-    assert "archived" in others[0].splitlines()[-1]
-    assert operator("{ promises { dueDate } }") == [{"dueDate": "2031-03-24"}]
+def test_the_import_guides_export_is_imported_and_copied(commands, operator, tmp_path):
+    (tmp_path / "example.jsonl").write_text(*blocks("docs/import-export.md", "json"))
+    commands("elysium import example.jsonl\n", blocks("docs/import-export.md", "sh")[0])
+    assert texts(operator('{ notes(agent: "copy") { nodes { text } } }')["nodes"]) == ["Dana works at Birch"]

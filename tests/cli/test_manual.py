@@ -22,11 +22,3 @@ def test_the_examples_run(elysium, operator):
     for line in re.findall(r"^elysium (.*)", reference.PAGE.read_text().partition(reference.MARK)[0], re.M):
         elysium(*shlex.split(line, comments=True))
     assert operator.count(statuses=["KEPT"]) == 1
-
-
-@pytest.mark.own_server
-def test_the_commands_in_the_introductory_pages_run(elysium, operator):
-    for page in ("concepts.md", "search.md", "settings.md"):
-        for line in re.findall(r"^elysium (.*)", reference.PAGE.with_name(page).read_text(), re.M):
-            elysium(*shlex.split(line))
-    assert [lesson["helpful"] for lesson in operator.lessons()] == [1]

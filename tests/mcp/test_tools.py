@@ -51,14 +51,6 @@ def test_every_schema_keeps_to_what_gemini_accepts(tools):
     assert (budget["minimum"], budget["maximum"]) == (1_000, 1_000_000)
 
 
-def test_the_docs_list_every_tool_with_its_arguments(tools):
-    rows = re.findall(r"^\| `(\w+)` \| (.+?) \| (yes|no) \|", (ROOT / "docs/mcp.md").read_text(), re.MULTILINE)
-    assert {name: (set(re.findall(r"`(\w+)`", arguments)), reads == "yes") for name, arguments, reads in rows} == {
-        name: (set(tool.input_schema["properties"]), tool.annotations.read_only_hint)
-        for name, tool in tools.listed().items()
-    }
-
-
 def test_a_reader_key_can_call_the_read_only_tools_and_no_other(agent, reader, over_http):
     note, thought = agent.save("Be brief", "LESSON")["id"], agent.record("A thought")
     calls = {

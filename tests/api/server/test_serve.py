@@ -40,15 +40,6 @@ def test_a_bad_setting_is_one_line_that_names_it(name, value):
     assert "hunter2" not in str(error.value)
 
 
-def test_the_committed_settings_page_lists_every_setting(committed, request):
-    rows = ["| Variable | Default | Meaning |", "|---|---|---|"]
-    for name, field in sorted(Config.model_fields.items()):
-        default = "" if field.default_factory or field.default in (None, ()) else f"`{field.default}`"
-        rows.append(f"| `{variable(name)}` | {default} | {field.description} |")
-    page = (request.config.rootpath / "docs/settings.md").read_text()
-    committed("docs/settings.md", re.sub(r"\| Variable .*\n(\|.*\n)*", lambda _: "\n".join(rows) + "\n", page, count=1))
-
-
 @pytest.mark.process
 def test_a_start_that_cannot_succeed_says_why_in_one_line(settings, tmp_path):
     (tmp_path / "junk").mkdir()

@@ -1,4 +1,8 @@
-"""Inputs recorded from Claude Code. docs/integrations/claude-code.md says how."""
+"""Inputs recorded from Claude Code 2.1.358, with model-written prompts and a scripted stand-in for its model.
+
+The recording's paths were replaced, and its long texts and most of its bookkeeping lines were cut. The damaged, very
+long and older kinds of entries in the tests are model-written.
+"""
 
 import json
 import subprocess
