@@ -1,1 +1,1 @@
-"""Finding notes: the index, vectors, ranking and the briefing."""
+"""Finding documents, which are notes, messages and experience: the index, vectors, ranking and the briefing."""

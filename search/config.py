@@ -27,6 +27,6 @@ class SearchConfig(BaseModel):
 
     @property
     def reranker(self) -> str:
-        """Whoever has turned the embedding model off wants no other model downloaded unasked."""
+        """The reranker to load. Whoever has turned the embedding model off wants no other downloaded unasked."""
         unasked = "reranker_model" not in self.model_fields_set
         return "none" if unasked and is_none(self.embedding_model) else self.reranker_model

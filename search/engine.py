@@ -124,7 +124,7 @@ class Engine:
 async def open_engine(
     store: Store, config: SearchConfig, data_dir: Path, own_meili: AbstractAsyncContextManager[Meili] | None = None
 ) -> AsyncIterator[Engine]:
-    """`own_meili` opens the server's own Meilisearch where another of its processes runs it."""
+    """Run search and its workers. `own_meili` opens the server's Meilisearch if another of its processes runs it."""
     key = config.meili_key.get_secret_value() if config.meili_key else None
     meili = (
         open_meili(config.meili_url, key)

@@ -15,7 +15,7 @@ MIN_SIMILARITY = 0.75
 
 
 def is_grounded(model: Model | None, claim: str, evidence: Sequence[str]) -> bool:
-    """Where the model cannot judge the claim, one shared term is enough."""
+    """Whether any of the evidence bears on the claim. Where the model cannot judge, one shared term is enough."""
     terms, vectors = query_terms(claim), model.query(claim) if model else np.zeros(0, np.float32)
     needed = min(MIN_TERMS if len(vectors) else 1, MIN_COVERAGE * sum(term.weight for term in terms))
     for text in evidence:

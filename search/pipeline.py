@@ -81,7 +81,7 @@ class Hit(Generic[D]):
 
 @dataclass
 class Search:
-    """One query in one view. It is parsed and embedded once, and notes whether any of its answers is `degraded`."""
+    """One query in one view. It is parsed and embedded once, and records whether any of its answers is `degraded`."""
 
     pipeline: Pipeline
     view: View

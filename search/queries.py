@@ -17,8 +17,8 @@ _QUERIES = {name: (_VALUE.sub("?", text), _VALUE.findall(text)) for name, text i
 async def run(store: Store, name: str, **values: Any) -> Sequence[Any]:
     """Run a query. The top of `queries.sql` says how it takes its values."""
     text, bound = _QUERIES[name]
-    written = {key: _written(value) for key, value in values.items()}
-    return await store.sql(text.format_map(written), *(values[key] for key in bound))
+    written = {label: _written(value) for label, value in values.items()}
+    return await store.sql(text.format_map(written), *(values[label] for label in bound))
 
 
 def _written(value: object) -> object:

@@ -38,7 +38,7 @@ class Reranker(ModelLoader[CrossEncoder]):
             return relevances, False
         texts = await read(best)
         try:
-            # Each key has one thread, so a key's many thorough searches wait for each other and not for other keys'.
+            # Each API key has one thread, so its many thorough searches wait for each other and not for others'.
             logits = await offload(model.logits, text, texts)
         except Exception as error:
             # Only the error's type is shown, because its message may quote a text.

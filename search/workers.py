@@ -42,11 +42,11 @@ class Worker:
         self._hurried = asyncio.Event()
 
     def wake(self) -> None:
-        """There is new work, which may wait to share a batch with what follows."""
+        """Announce new work, which may wait to share a batch with what follows."""
         self._woken.set()
 
     def hurry(self) -> None:
-        """Somebody is waiting for the work."""
+        """Start at once, since somebody is waiting for the work."""
         self._woken.set()
         self._hurried.set()
 

@@ -37,13 +37,13 @@ class Quotation:
         return self.message.text == turn.text
 
     def is_reply_of(self, turn: Experience) -> bool:
-        """A "Yes" to another question is another reply."""
+        """Whether it is the turn's reply. A "Yes" to another question is not."""
         return self.message.text == turn.result and self.asked in ("", turn.text)
 
 
 @dataclass(frozen=True)
 class Recalled:
-    """Each list has the best first."""
+    """What was tried and what was said, each with the best first."""
 
     tried: list[Experience] = field(default_factory=list)
     said: list[Quotation] = field(default_factory=list)

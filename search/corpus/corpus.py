@@ -27,7 +27,7 @@ class Slice(NamedTuple):
 
 
 class Corpus:
-    """Its size is fixed, so the documents that arrive during a search are left to the next one."""
+    """The segments of one search, at a fixed size, so that what arrives meanwhile is left to the next search."""
 
     # False if the words or the vector of some document could not be had in time.
     complete = True
@@ -74,7 +74,7 @@ class Corpus:
 
     @cached_property
     def neighbours(self) -> Neighbours | None:
-        """Only messages have any, and a search sees just one segment of those."""
+        """The links between messages, of which a search sees just one segment. Other tables have none."""
         if self.source is not Source.MESSAGE:
             return None
         following = self["next"]

@@ -28,7 +28,7 @@ NOTE_COLUMNS = ("id", "importance", "created", "reinforced", "weight", "lesson")
 
 
 class PastCorpus(Corpus):
-    """Rows that did not count at the moment look erased. A reworded note is one of them, and its version stands in."""
+    """The notes as of a moment. Rows that did not count then look erased, and a version stands in for its note."""
 
     def __init__(self, present: Corpus, versions: Sequence[Segment], changes: NDArray[Any], moment: datetime) -> None:
         super().__init__(present.view, [*(part.segment for part in present.slices), *versions])

@@ -32,7 +32,7 @@ HEADERS = {"Accept-Encoding": "identity"}
 
 
 class MeiliError(WorkerError):
-    """`code` is Meilisearch's own."""
+    """A request that failed, with Meilisearch's own `code`."""
 
     def __init__(self, message: str, code: str | None = None) -> None:
         super().__init__(message)
@@ -48,7 +48,7 @@ class KeyRefusedError(MeiliError):
 
 
 class _SessionRequests(HttpRequests):
-    """The package calls `requests.post` and the like, which would send the key and the terms to any HTTP_PROXY."""
+    """The package's requests, sent through a session. Its own would send the key and the terms to any HTTP_PROXY."""
 
     session: requests.Session
 
@@ -94,11 +94,11 @@ class Meili:
         return [index["uid"] for index in listed["results"]]
 
     async def configure_index(self, uid: str, settings: dict[str, Any]) -> None:
-        """Creates the index if it is missing."""
+        """Apply settings to an index, which is created if it is missing."""
         await self._run_task(lambda: self._index(uid).update_settings(settings))
 
     async def delete_index(self, uid: str) -> None:
-        """An index that is already gone is no error."""
+        """Delete an index, unless it is already gone."""
         try:
             await self._run_task(lambda: self._client.delete_index(uid))
         except MeiliError as error:
@@ -106,7 +106,7 @@ class Meili:
                 raise
 
     async def update_documents(self, uid: str, documents: Sequence[dict[str, Any]]) -> None:
-        """Fields that a document does not name are kept."""
+        """Add or update documents. Fields that one does not name are kept."""
         await self._run_task(lambda: self._index(uid).update_documents(documents, "id"))
 
     async def delete_documents(self, uid: str, filter: str) -> None:
@@ -144,7 +144,7 @@ class Meili:
 
     @contextmanager
     def _translating_errors(self) -> Iterator[None]:
-        """The libraries' own messages are not shown, because they can hold the address or a document's words."""
+        """Raise MeiliError in place of the libraries' errors, which can hold the address or a document's words."""
         try:
             yield
         except (TimeoutError, MeilisearchTimeoutError):

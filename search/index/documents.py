@@ -39,7 +39,7 @@ def document(content: Content) -> dict[str, Any]:
 
 
 def _fitting(terms: list[str]) -> list[str]:
-    """Terms are separate items where possible, because Meilisearch also indexes each pair of words within an item."""
+    """List the terms as separate items where they fit, since Meilisearch also indexes word pairs within an item."""
     return terms if len(terms) <= MAX_ITEMS else [" ".join(terms)]
 
 

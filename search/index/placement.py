@@ -77,7 +77,7 @@ async def unplaced(store: Store) -> list[Unplaced]:
 
 
 def has_room(index: SearchIndex, scope: Unplaced) -> bool:
-    """An empty index takes a scope of any size. Nothing is copied into an index that will soon be retired itself."""
+    """Whether it takes the scope. An empty index takes any, and one that will soon be retired takes no copy."""
     if index.retired or (scope.moving and index.erased_at):
         return False
     return bool(not index.size or index.size + scope.size <= CAPACITY)

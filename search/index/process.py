@@ -97,7 +97,7 @@ class MeiliProcess:
         return list(data.glob("indexes/*"))
 
     async def _delete_abandoned(self, index_folders: list[Path]) -> bool:
-        """Meilisearch forgets an index before it deletes the folder, so a kill in between leaves erased words there.
+        """Delete the folders, with their erased words, of indexes that a kill caught in the middle of a deletion.
 
         It does not tell which folder is whose, but opening an index makes its lock file anew.
         """

@@ -13,19 +13,19 @@ from search.text.cues import Flag
 def cut(
     evidence: Evidence,
     features: Features,
-    documents: Documents,
+    corpus: Documents,
     eligible: Mask,
     settings: RankingSettings,
     *,
     lenient: bool,
 ) -> Mask:
-    """`lenient` is for a briefing, where a doubtful match displaces only a document that does not match at all."""
-    query, coverage, lesson = evidence.query, features.coverage, documents["lesson"]
+    """Keep what bears on the query. `lenient` is for a briefing, where a doubtful match displaces no better one."""
+    query, coverage, lesson = evidence.query, features.coverage, corpus["lesson"]
     eligible = eligible & ~_other_identifiers(evidence, settings)
     closeness = evidence.semantic + settings.coverage_bonus * coverage
     # The closest of many unrelated documents comes closer than that of a few. One of them passes this about as seldom
     # as a single one passes `cut`.
-    threshold = math.sqrt(settings.cut**2 + 2 * math.log(documents.count or 1)) * evidence.noise
+    threshold = math.sqrt(settings.cut**2 + 2 * math.log(corpus.count or 1)) * evidence.noise
     kept: Mask = (closeness >= threshold) | (coverage >= 1)
     if (kept & eligible & ~lesson).any():
         # The query is about something that is stored, so weaker matches are no longer likely to be chance.
@@ -37,12 +37,12 @@ def cut(
         if (term.name or rare) and term.text in query.subject and not postings.fuzzy:
             kept[postings.rows] = True
     if query.asks_for_all_outstanding:
-        kept |= documents["open_promise"]
+        kept |= corpus["open_promise"]
     return kept & eligible
 
 
 def _other_identifiers(evidence: Evidence, settings: RankingSettings) -> Mask:
-    """An embedding model cannot tell order 100235 from order 100234, so a short query excludes other identifiers."""
+    """Find what a short query excludes for its other identifier: a model cannot tell order 100235 from 100234."""
     excluded = np.zeros(len(evidence.semantic), bool)
     words = [postings for postings in evidence.text.postings if postings.term.weight >= 1]
     asked = [postings.rows for postings in words if postings.term.identifier]

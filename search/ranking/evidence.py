@@ -36,9 +36,10 @@ class TextMatches:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`semantic` is 0 for an unrelated document, 1 for a typical answer, and NaN where there is no vector.
+    """What is known of each document.
 
-    `noise` is its standard deviation among unrelated documents.
+    `semantic` is 0 for an unrelated document, 1 for a typical answer, and NaN where there is no vector. `noise`
+    is its standard deviation among unrelated documents.
     """
 
     query: Query
@@ -88,14 +89,14 @@ class Features:
     in_period: Mask
 
 
-def term_weights(evidence: Evidence, documents: Documents, settings: RankingSettings) -> Floats:
+def term_weights(evidence: Evidence, corpus: Documents, settings: RankingSettings) -> Floats:
     """Return what each of the query's terms adds to the `term_score` of a text that holds it."""
-    idfs = _idfs(evidence, documents.count + settings.prior_documents)
+    idfs = _idfs(evidence, corpus.count + settings.prior_documents)
     return np.array([idf / math.sqrt(sum(idfs) or 1) for idf in idfs])
 
 
-def measure(evidence: Evidence, documents: Documents, settings: RankingSettings) -> Features:
-    size, population = len(evidence.semantic), documents.count + settings.prior_documents
+def measure(evidence: Evidence, corpus: Documents, settings: RankingSettings) -> Features:
+    size, population = len(evidence.semantic), corpus.count + settings.prior_documents
     held, covered = np.zeros(size), np.zeros(size)
     idfs, of_subject = _idfs(evidence, population), 0.0
     for postings, idf in zip(evidence.text.postings, idfs, strict=True):
@@ -104,7 +105,7 @@ def measure(evidence: Evidence, documents: Documents, settings: RankingSettings)
             covered[postings.rows] += idf
             of_subject += idf
     full = min(of_subject, settings.full_coverage_terms * math.log(population))
-    in_period = _in_period(evidence.query.periods, documents["created"])
+    in_period = _in_period(evidence.query.periods, corpus["created"])
     if not evidence.query.subject:
         dated = (postings.rows for postings in evidence.text.postings if postings.term.text in evidence.query.dates)
         covered[np.concatenate([np.flatnonzero(in_period), *dated])] = 1
@@ -113,7 +114,7 @@ def measure(evidence: Evidence, documents: Documents, settings: RankingSettings)
 
 
 def _idfs(evidence: Evidence, population: int) -> list[float]:
-    """A term that nothing holds counts as if one document did. A fragment that none holds is most likely no word."""
+    """Weigh terms by rarity. One that nothing holds counts as held once, or for less if it is a fragment."""
     terms = ((postings.term.weight, len(postings.rows)) for postings in evidence.text.postings)
     return [weight * (1 if count else min(weight, 1)) * math.log(population / (count or 1)) for weight, count in terms]
 

@@ -21,7 +21,7 @@ class Neighbours:
     reply: Mask
 
     def with_replies(self, kept: Mask) -> Mask:
-        """A reply passes the cut if its question does."""
+        """Add the replies to the questions that passed the cut."""
         replies: Mask = self.reply & kept[self.previous]
         return kept | replies
 

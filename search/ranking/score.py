@@ -24,7 +24,7 @@ DAY = 86_400
 
 def rank(
     evidence: Evidence,
-    documents: Documents,
+    corpus: Documents,
     eligible: Mask,
     settings: RankingSettings,
     now: float,
@@ -33,18 +33,18 @@ def rank(
     neighbours: Neighbours | None = None,
 ) -> tuple[Rows, Floats]:
     """Cut and score. Returns the best of the `eligible` rows in order, lessons first, and their relevances."""
-    features = measure(evidence, documents, settings)
-    kept = cut(evidence, features, documents, eligible, settings, lenient=lenient)
+    features = measure(evidence, corpus, settings)
+    kept = cut(evidence, features, corpus, eligible, settings, lenient=lenient)
     rows = np.flatnonzero(eligible & neighbours.with_replies(kept) if neighbours else kept)
     if not len(rows):
         return rows, np.zeros(0)
-    coverage, lesson = features.coverage[rows], documents["lesson"][rows]
-    match = _match(evidence, features, documents, settings, rows)
+    coverage, lesson = features.coverage[rows], corpus["lesson"][rows]
+    match = _match(evidence, features, corpus, settings, rows)
     if neighbours:
         match += neighbours.gain(
-            evidence, features, rows, partial(_match, evidence, features, documents, settings), settings
+            evidence, features, rows, partial(_match, evidence, features, corpus, settings), settings
         )
-    strength = log_prior(documents, rows, now)
+    strength = log_prior(corpus, rows, now)
 
     kept = ~lesson | (match >= settings.lesson_min_share * match.max()) | (coverage >= 1) | lenient
     if len(rows) > settings.shortlist:
@@ -52,15 +52,15 @@ def rank(
         kept &= lesson | np.any([_top(values, settings.shortlist) for values in orders], axis=0)
     rows, match, strength, lesson = rows[kept], match[kept], strength[kept], lesson[kept]
 
-    penalty = _penalty(evidence, features, documents, rows, match, settings)
-    order = np.lexsort((-documents["id"][rows], penalty - strength, ~lesson))
+    penalty = _penalty(evidence, features, corpus, rows, match, settings)
+    order = np.lexsort((-corpus["id"][rows], penalty - strength, ~lesson))
     return rows[order], np.exp(-penalty[order])
 
 
-def log_prior(documents: Documents, rows: Rows, now: float) -> Floats:
+def log_prior(corpus: Documents, rows: Rows, now: float) -> Floats:
     """Importance x recency. Logarithms keep very old documents in order after their scores have rounded to 0."""
-    age = np.maximum(now - documents["reinforced"][rows], 0)
-    prior: Floats = np.log(documents["importance"][rows], dtype=float) - math.log(2) * age / decay.HALF_LIFE_SECONDS
+    age = np.maximum(now - corpus["reinforced"][rows], 0)
+    prior: Floats = np.log(corpus["importance"][rows], dtype=float) - math.log(2) * age / decay.HALF_LIFE_SECONDS
     return prior
 
 
@@ -77,16 +77,14 @@ def first_page(lesson: Mask, size: int) -> Rows:
     return np.concatenate([lessons, others[: size - len(lessons)]])
 
 
-def _match(
-    evidence: Evidence, features: Features, documents: Documents, settings: RankingSettings, rows: Rows
-) -> Floats:
+def _match(evidence: Evidence, features: Features, corpus: Documents, settings: RankingSettings, rows: Rows) -> Floats:
     # A document without a vector gets the similarity that is usual for its coverage.
     unknown = np.isnan(evidence.semantic[rows])
     semantic = np.where(unknown, 0 if unknown.all() else features.coverage[rows], evidence.semantic[rows].astype(float))
     match: Floats = (
         settings.term_weight
         * features.term_score[rows]
-        / np.sqrt(np.hypot(1, documents["length"][rows] / settings.long_document))
+        / np.sqrt(np.hypot(1, corpus["length"][rows] / settings.long_document))
         + settings.semantic_weight * semantic
         + settings.period_weight * features.in_period[rows]
     )
@@ -94,27 +92,27 @@ def _match(
 
 
 def _top(values: Floats, count: int) -> Mask:
-    """Ties are all included, so that equal texts are treated alike."""
+    """Select the highest values, with all ties, so that equal texts are treated alike."""
     top: Mask = values >= np.partition(values, -count)[-count]
     return top
 
 
 def _penalty(
-    evidence: Evidence, features: Features, documents: Documents, rows: Rows, match: Floats, settings: RankingSettings
+    evidence: Evidence, features: Features, corpus: Documents, rows: Rows, match: Floats, settings: RankingSettings
 ) -> Floats:
     """How far each document's relevance lies below 1, as a natural logarithm."""
     if evidence.query.only_a_period:
         # No document says better than another what happened yesterday.
         return np.where(features.coverage[rows] >= 1, 0, settings.max_penalty)
-    typicality = documents.typicality(rows)
+    typicality = corpus.typicality(rows)
     points = match - settings.typicality_weight * typicality
     if evidence.query.asks_for_value:
-        points -= settings.aside_penalty * asides(evidence, documents, rows, points, typicality, settings)
-    points += settings.context_weight * _context(documents, rows, points)
+        points -= settings.aside_penalty * asides(evidence, corpus, rows, points, typicality, settings)
+    points += settings.context_weight * _context(corpus, rows, points)
     # Importance and recency decide only among the documents that could be the answer.
     contends = np.ones(len(rows), bool)
     if evidence.query.asks_what_is_outstanding:
-        ceilings = settled_ceilings(evidence, documents, rows, points)
+        ceilings = settled_ceilings(evidence, corpus, rows, points)
         points, contends = np.minimum(points, ceilings - settings.aside_penalty), np.isinf(ceilings)
     best = int(points.argmax())
     gap = points[best] - points
@@ -124,7 +122,7 @@ def _penalty(
     if not evidence.query.question:
         has_all_keywords = contends & (features.coverage[rows] >= 1)
         penalty = np.where(has_all_keywords, np.minimum(penalty, settings.all_keywords_penalty * gap), penalty)
-    similarity = documents.similarity(rows, typicality, best)
+    similarity = corpus.similarity(rows, typicality, best)
     level = contends & same_topic(evidence, features, rows, best, similarity, gap, settings)
     # A change on the same topic has no penalty, so it wins if it is at all newer.
     slope = settings.same_topic_penalty * ~evidence.has(Flag.CHANGE, rows)
@@ -132,14 +130,14 @@ def _penalty(
     return capped
 
 
-def _context(documents: Documents, rows: Rows, points: Floats) -> Floats:
+def _context(corpus: Documents, rows: Rows, points: Floats) -> Floats:
     """How likely it is that another document of the same day is the answer. What came together belongs together."""
     # Whole numbers add up exactly, so the order of the rows leaves no trace in a relevance.
     odds = np.round(2**32 * np.exp(points - points.max()))
-    _, day = np.unique(documents["created"][rows] // DAY, return_inverse=True)
+    _, day = np.unique(corpus["created"][rows] // DAY, return_inverse=True)
     context = np.sqrt((np.bincount(day, odds)[day] - odds) / odds.sum())
     # Equal texts stay equally relevant.
-    _, text = np.unique(documents["digest"][rows], return_inverse=True)
+    _, text = np.unique(corpus["digest"][rows], return_inverse=True)
     of_text = np.zeros(len(rows))
     np.maximum.at(of_text, text, context)
     return of_text[text]

@@ -9,24 +9,24 @@ from search.text.cues import OUTSTANDING, Flag
 
 
 def asides(
-    evidence: Evidence, documents: Documents, rows: Rows, points: Floats, typicality: Floats, settings: RankingSettings
+    evidence: Evidence, corpus: Documents, rows: Rows, points: Floats, typicality: Floats, settings: RankingSettings
 ) -> Mask:
     """The documents that say they are about a subject, and those that resemble one with a number but give none."""
     aside, number = evidence.has(Flag.ASIDE, rows), evidence.has(Flag.NUMBER, rows)
     fact = int(np.where(number, points, -np.inf).argmax())
     if number[fact] and points[fact] > points.max() - settings.aside_penalty:
-        alike = documents.similarity(rows, typicality, fact) >= settings.same_topic
+        alike = corpus.similarity(rows, typicality, fact) >= settings.same_topic
         aside |= alike & ~number & ~evidence.has(Flag.CHANGE, rows)
     return aside
 
 
-def settled_ceilings(evidence: Evidence, documents: Documents, rows: Rows, points: Floats) -> Floats:
+def settled_ceilings(evidence: Evidence, corpus: Documents, rows: Rows, points: Floats) -> Floats:
     """For a query that asks what is outstanding, the points below which each kept or broken promise must stay.
 
     It yields to every open promise that has all of the query's terms which it has. Other documents have no ceiling.
     """
     ceilings = np.full(len(rows), np.inf)
-    is_open, settled = documents["open_promise"][rows], documents["settled_promise"][rows]
+    is_open, settled = corpus["open_promise"][rows], corpus["settled_promise"][rows]
     if is_open.any() and settled.any():
         is_subject = [not OUTSTANDING.fullmatch(postings.term.word.lower()) for postings in evidence.text.postings]
         held = evidence.held(rows)[:, np.array(is_subject, bool)]
@@ -37,7 +37,7 @@ def settled_ceilings(evidence: Evidence, documents: Documents, rows: Rows, point
 
 
 def outdone(evidence: Evidence, rows: Rows) -> Mask:
-    """Takes matches in order. One is outdone if an earlier one has all of the query's terms that it has, and more."""
+    """Find the matches for which an earlier one has all of the query's terms that they have, and more."""
     held = evidence.held(rows)
     has_more = held @ ~held.T
     return np.asarray(np.tril(has_more.T & ~has_more).any(axis=1))

@@ -12,7 +12,7 @@ _SPANS = {1: "day", 7: "week", **dict.fromkeys(range(28, 32), "month"), 365: "ye
 
 
 def why(
-    evidence: Evidence, documents: Documents, row: int, settings: RankingSettings, neighbours: Neighbours | None = None
+    evidence: Evidence, corpus: Documents, row: int, settings: RankingSettings, neighbours: Neighbours | None = None
 ) -> list[str]:
     query = evidence.query
     # Words come before fragments, and rare ones before common ones.
@@ -27,7 +27,7 @@ def why(
     phrases = [f"{verb} {', '.join(listed[:MAX_WORDS])}" for verb, listed in words.items() if listed]
     if evidence.semantic[row] >= settings.cut * evidence.noise:
         phrases.append("close in meaning")
-    created = documents["created"][row]
+    created = corpus["created"][row]
     for period in query.periods:
         if period.start.timestamp() <= created < period.end.timestamp():
             phrases.append(f"from that {_SPANS.get((period.end - period.start).days, 'period')}")
@@ -36,7 +36,7 @@ def why(
         phrases.append("reports a change")
     # A reply can be a hit for the sake of its question alone.
     if neighbours and neighbours.reply[row]:
-        question = why(evidence, documents, neighbours.previous[row], settings)
+        question = why(evidence, corpus, neighbours.previous[row], settings)
         if not phrases or set(question) - set(phrases):
             phrases.append("replies to a question that matches")
     return phrases

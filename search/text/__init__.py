@@ -1,1 +1,1 @@
-"""Text analysis: the terms of a note, and the terms, dates and intent of a query."""
+"""Text analysis: the terms of a document, and the terms, dates and intent of a query."""

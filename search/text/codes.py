@@ -20,7 +20,7 @@ _HASH = re.compile(r"(?=.*\d)(?=.+[a-f])[0-9a-f]{7,}")
 
 
 class Token(NamedTuple):
-    """`whole` is the parts without their separators. A `code` is one name, where other tokens are several words."""
+    """A token in `parts`, and `whole` without its separators. A `code` is one name, where others are several words."""
 
     whole: str
     parts: tuple[str, ...]
@@ -50,7 +50,7 @@ def is_hash(term: str) -> bool:
 
 
 def _parts(chunk: str) -> list[str]:
-    """A chunk with several numbers, such as a hash, has no parts that mean anything."""
+    """Split a chunk at its humps and its number. One with several numbers, such as a hash, stays whole."""
     if number := _ONE_NUMBER.fullmatch(chunk):
         return [*_CAMEL_HUMP.split(number[1]), number[2], *_CAMEL_HUMP.split(number[3])]
     return [chunk] if any(map(str.isdigit, chunk)) else _CAMEL_HUMP.split(chunk)

@@ -58,7 +58,7 @@ class Flag(StrEnum):
 
 
 def flags(document: str) -> list[Flag]:
-    """A change says that something is no longer as it was. An aside speaks about a subject, and gives no value."""
+    """Flag a text. A change says that something is no longer so. An aside speaks of a subject, and gives no value."""
     change, number = bool(_CHANGE.search(document.lower())), bool(_DIGIT.search(document))
     applies = {
         Flag.CHANGE: change,

@@ -78,11 +78,11 @@ class Date(NamedTuple):
     day: int
 
     def indexed_terms(self) -> list[str]:
-        """A day is also found by its month, and both without their year."""
+        """The terms that find it. A day is also found by its month, and both without their year."""
         return [f"0y{year}m{self.month}d{day}" for year in (self.year, "") for day in (self.day, 0)]
 
     def asked_terms(self) -> list[str]:
-        """A date that a document gives without a year may be in any."""
+        """The terms to ask for. A date that a document gives without a year may be in any."""
         return [f"0y{year}m{self.month}d{self.day}" for year in ((self.year, 0) if self.year else ("",))]
 
 
@@ -102,7 +102,7 @@ class Mention:
 
     @property
     def may_be_future(self) -> bool:
-        """Words such as "today" and "on Friday" may be said of what is still to come."""
+        """Whether the words, such as "today" and "on Friday", may be said of what is still to come."""
         return self.words.lower().startswith(("on ", "this", "to"))
 
 
@@ -164,7 +164,7 @@ def _parts(match: re.Match[str]) -> dict[str, str]:
 
 
 def _dates(parts: dict[str, str]) -> list[Date]:
-    """04/09/2027 is a day in September or one in April, depending on the country."""
+    """Read a date in every possible way: 04/09/2027 is in September or in April, depending on the country."""
     if "month" not in parts:
         return []
     month = int(parts["month"]) if parts["month"].isdigit() else MONTHS.index(parts["month"][:3]) + 1

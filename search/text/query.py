@@ -32,7 +32,7 @@ _PLAN = re.compile(r"\b(?:shall|should|can|could|will|would)\b", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Query:
-    """`subject` holds the terms that a full answer must have, and `dates` those by which a text mentions a period."""
+    """A parsed query. A full answer has the terms in `subject`, and a text mentions a period by those in `dates`."""
 
     terms: list[Term]
     subject: frozenset[str]
@@ -63,7 +63,7 @@ class Query:
 
 
 def parse_query(text: str, now: datetime, typing: bool = False) -> Query:
-    """Days begin at midnight in the time zone of `now`."""
+    """Find a query's terms, periods and intent. Days begin at midnight in the time zone of `now`."""
     terms, about_past = query_terms(text), asks_about_past(text)
     if typing and text[-1].isalnum():
         typed = text.rsplit(maxsplit=1)[-1]

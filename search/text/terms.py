@@ -40,7 +40,7 @@ _SENTENCE_END = re.compile(r"[.!?:\n][\s\W]*$")
 
 @dataclass(frozen=True)
 class Term:
-    """`word` is what the query says. `weight` is below 1 for a fragment of a word.
+    """A term of a query, with the `word` that the query says. `weight` is below 1 for a fragment of a word.
 
     A text that holds one of the `spellings` holds the term. The `guesses` are looked for only if no text does, and so
     are longer words if the term may be `unfinished`. A `name` is a code, or has a capital letter in mid-sentence.
@@ -59,7 +59,7 @@ class Term:
 
 
 def allowed_typos(term: str) -> int:
-    """Meilisearch's defaults, except that a term with a digit must match exactly."""
+    """Count the typos that a term may have: as Meilisearch's defaults, but none if it has a digit."""
     return (len(term) >= 5) + (len(term) >= 9) if term.isalpha() else 0
 
 
@@ -70,7 +70,7 @@ def has_identifier(text: str) -> bool:
 
 
 def document_terms(text: str) -> list[str]:
-    """Each term once."""
+    """Return each term of a text once."""
     text = _normalized(text)
     terms: dict[str, None] = {}
     for run, token in dict.fromkeys(_TOKEN.findall(text)):
@@ -113,7 +113,7 @@ def query_terms(query: str) -> list[Term]:
 
 @lru_cache(maxsize=50_000)
 def _indexed(token: str) -> tuple[str, ...]:
-    """Words are also kept as written, for names, and for a typo in an ending, which spoils the stem."""
+    """Return a token's terms. Words are also kept as written, for names, and as a typo in an ending spoils a stem."""
     whole, parts, *_ = codes.split(token)
     terms = [stem(whole), plain(whole)]
     for part in parts:
@@ -177,10 +177,10 @@ def _ngrams(run: str, *, indexing: bool) -> Iterator[str]:
 
 
 def _hex_term(ngram: str) -> str:
-    """Meilisearch does not split hexadecimal, as it would the n-gram itself."""
+    """Spell an n-gram in hexadecimal, which Meilisearch does not split."""
     return "0" + ngram.encode("utf-16-be").hex()
 
 
 def _head_terms(*heads: str) -> tuple[str, ...]:
-    """The digit keeps the end of a word apart from the word itself, and from typos."""
+    """Make terms of the ends of words. The digit keeps each apart from the word itself, and from typos."""
     return tuple(f"0h{head}" for head in heads if len(head) >= MIN_PART and head.isalpha())

@@ -13,7 +13,7 @@ SUPPORTED = {
 
 
 class Architecture(BaseModel):
-    """The defaults are those of Transformers, which leaves them out of the file."""
+    """A model's config.json. The defaults are those of Transformers, which leaves them out of the file."""
 
     model_type: str | None = None
     hidden_act: str = "gelu"

@@ -35,7 +35,7 @@ def quantize(rows: NDArray[np.float32], limit: int) -> tuple[NDArray[np.int8], N
 
 
 class Builder:
-    """Each method adds operators to the graph, and takes and returns the names of their values."""
+    """Builds a graph. Each method adds operators, and takes and returns the names of their values."""
 
     def __init__(self, shape: Architecture, tensors: Any) -> None:
         self._shape, self._tensors = shape, tensors
@@ -114,7 +114,7 @@ class Builder:
         )
 
     def _weight(self, name: str, *sizes: int | None) -> NDArray[np.float32]:
-        """A size of None may be any."""
+        """Read a tensor and check its shape. A size of None may be any."""
         if name not in self._stored_names:
             raise ModelError(f"its {SAFETENSORS} lacks {name}")
         tensor = self._tensors.get_tensor(self._stored_names[name])
@@ -138,7 +138,7 @@ class Builder:
 
 
 def _plain_name(name: str) -> str:
-    """A model with a head keeps its encoder under a prefix."""
+    """Return a tensor's usual name, without the prefix under which a model with a head keeps its encoder."""
     for old, new in OLD_NAMES.items():
         name = name.replace(old, new)
     return name.removeprefix("bert.").removeprefix("roberta.")
@@ -154,7 +154,7 @@ def build(weights: Path) -> bytes:
 
 
 def write_once(weights: Path, graph: Path) -> None:
-    """Of several processes only one builds. The graph appears by a rename, so nobody ever reads half of it."""
+    """Build the graph, unless another process has. It appears by a rename, so nobody ever reads half of it."""
     folder = graph.parent
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):

@@ -32,7 +32,7 @@ def find_graph(name: str, weights: Sequence[str], configs: Sequence[str] = ()) -
 
 
 def _cached_graph(weights: Path) -> Path:
-    """Each source has a folder, with one graph that is named for the state of the source."""
+    """Return a graph's path in the cache: a folder for each source, and a name for the state of that source."""
 
     def digest(*values: object) -> str:
         return hashlib.sha256(ascii(values).encode()).hexdigest()[:16]

@@ -23,7 +23,7 @@ _WORD = re.compile(r"\b[^\W\d_]+\b")
 
 
 class CrossEncoder:
-    """Safe to use from several threads. Every method blocks."""
+    """A loaded cross-encoder. It is safe to use from several threads, and every method blocks."""
 
     def __init__(self, name: str) -> None:
         folder, graph = find_graph(name, WEIGHTS)

@@ -18,7 +18,7 @@ ARCHITECTURE = "config.json"
 
 
 class ModelError(Exception):
-    """The message tells the operator what is wrong."""
+    """A model cannot be used. The message tells the operator why."""
 
 
 def find_model(name: str, weights: Sequence[str], configs: Sequence[str]) -> tuple[Path, Path]:
@@ -66,13 +66,13 @@ def _usable(folder: Path, weights: str) -> bool:
 
 
 def _weights_in(folder: Path, weights: Sequence[str]) -> Path | None:
-    """Weights are of no use without their tokenizer."""
+    """Return the first of the weights that the folder has, if it has their tokenizer too."""
     found = (folder / file for file in weights if (folder / file).is_file() and _usable(folder, file))
     return next(found, None) if (folder / TOKENIZER).is_file() else None
 
 
 def _from_hub(name: str, weights: Sequence[str], configs: Sequence[str]) -> Path | None:
-    """The network is used only for what the cache lacks."""
+    """Return the model's folder in the Hub's cache, and download only what that lacks."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
     # The cache is read by its documented layout, since importing the client takes longer than loading a small model.

@@ -15,7 +15,7 @@ INLINE_PASSAGES = 2_000
 
 
 class VectorMatrix:
-    """A document's `start` is the position of its first passage here, and is negative if it has no vector."""
+    """The passages' vectors. A document's `start` is the position of its first, and is negative if it has none."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -31,7 +31,7 @@ class VectorMatrix:
         return self._vectors.nbytes + self._rows.nbytes + self.sum.nbytes
 
     def add(self, rows: Rows, packed: Sequence[bytes]) -> Rows:
-        """Returns each document's start."""
+        """Append the vectors of these rows, and return each one's start."""
         vectors = self.model.unpack(b"".join(packed))
         counts = np.array([len(data) for data in packed]) // (2 * self.model.dimensions)
         start, end = self._count, self._count + len(vectors)

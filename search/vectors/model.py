@@ -58,7 +58,7 @@ class _Template(NamedTuple):
 
 
 class Model:
-    """Safe to use from several threads. Every method blocks."""
+    """A loaded embedding model. It is safe to use from several threads, and every method blocks."""
 
     def __init__(self, name: str) -> None:
         folder, weights = find_graph(name, WEIGHTS, CONFIG_FILES)

@@ -51,7 +51,11 @@ class _Pooling(BaseModel):
     def _read_flags(cls, config: Any) -> Any:
         if not isinstance(config, dict) or config.get("pooling_mode"):
             return config
-        flags = [key.removeprefix("pooling_mode_") for key in config if key.startswith("pooling_mode_") and config[key]]
+        flags = [
+            field.removeprefix("pooling_mode_")
+            for field in config
+            if field.startswith("pooling_mode_") and config[field]
+        ]
         return config | {"pooling_mode": [FLAG_MODES.get(flag, flag) for flag in flags]}
 
 
@@ -79,7 +83,7 @@ class Recipe:
 
 
 def default_recipe(name: str) -> Recipe:
-    """The E5 family is trained with a word before each query and each passage, and none of its files says so."""
+    """The recipe of a model whose files give none. The E5 family needs a word before each query and passage."""
     return Recipe("query: ", "passage: ") if "e5" in Path(name).name.lower().split("-") else Recipe()
 
 
@@ -100,9 +104,9 @@ def read_recipe(name: str, folder: Path) -> Recipe:
 def _prompts(name: str, folder: Path) -> tuple[str, str]:
     config = read_config(folder, PROMPTS_FILE, _Prompts) or _Prompts()
     # A model is saved with empty prompts for queries and documents unless its author set them.
-    prompts = {key: prompt for key, prompt in (config.prompts or {}).items() if prompt}
+    prompts = {field: prompt for field, prompt in (config.prompts or {}).items() if prompt}
     query = prompts.get("query", "")
-    document = next((prompts[key] for key in ("document", "passage", "corpus") if key in prompts), "")
+    document = next((prompts[field] for field in ("document", "passage", "corpus") if field in prompts), "")
     if query or document:
         return query, document
     if shared := prompts.get(config.default_prompt_name or ""):

@@ -18,7 +18,7 @@ INPUTS: dict[str, Callable[[NDArray[np.int64]], NDArray[np.int64]]] = {
 
 
 class Session:
-    """Safe to use from several threads. A run releases the GIL."""
+    """A loaded graph. It is safe to use from several threads, and a run releases the GIL."""
 
     def __init__(self, weights: Path, preferred_output: str) -> None:
         import onnxruntime  # Slow to import, and not needed without a model.

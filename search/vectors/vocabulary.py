@@ -20,7 +20,7 @@ class Vocabulary:
         self.scripts = self._known_scripts()
 
     def tokens(self, text: str) -> list[int]:
-        """A user's text stays text, even where it spells a special token such as [SEP]."""
+        """Tokenise a user's text, which stays text even where it spells a special token such as [SEP]."""
         return list(self.tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids)
 
     def knows_script(self, text: str) -> bool:
