@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from elysium_client._api import operations
+from elysium_client._api.results import ExtractionClaim, ReflectionClaim
 from elysium_client._base import Base
 from elysium_client._conversations.shapes import storable
-from elysium_client._generated import operations
-from elysium_client._generated.results import ExtractionClaim, ReflectionClaim
 from elysium_client._operation import Operation
 from elysium_client._requests import delay
 from elysium_client._subscriptions import TRANSIENT_ERRORS, log

@@ -2,15 +2,15 @@
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
 
-from elysium_client._claims import EXTRACTION, REFLECTION
-from elysium_client._generated import operations
-from elysium_client._generated.results import (
+from elysium_client._api import operations
+from elysium_client._api.results import (
     ExtractionBatch,
     ExtractionClaim,
     ExtractionProgress,
     NoteSaved,
     ReflectionClaim,
 )
+from elysium_client._claims import EXTRACTION, REFLECTION
 from elysium_client._methods import call, stream
 from elysium_client._reflecting import Job, Reflecting
 from elysium_client.errors import ForbiddenError

@@ -5,9 +5,9 @@ from contextlib import aclosing, suppress
 from datetime import date
 from typing import Literal, Unpack
 
-from elysium_client._generated import bounds, methods, operations
-from elysium_client._generated.inputs import LessonFields, LessonInput, NoteFields, NoteFilter, NoteInput
-from elysium_client._generated.results import (
+from elysium_client._api import bounds, methods, operations
+from elysium_client._api.inputs import LessonFields, LessonInput, NoteFields, NoteFilter, NoteInput
+from elysium_client._api.results import (
     Briefing,
     Experience,
     ExperienceKind,

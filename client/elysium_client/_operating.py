@@ -4,8 +4,8 @@ from collections.abc import AsyncGenerator
 from decimal import Decimal
 from typing import Any
 
-from elysium_client._generated import methods, operations
-from elysium_client._generated.results import ApiKeyCreated, Limit, Role
+from elysium_client._api import methods, operations
+from elysium_client._api.results import ApiKeyCreated, Limit, Role
 from elysium_client._methods import call, stream
 
 

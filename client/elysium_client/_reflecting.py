@@ -5,10 +5,10 @@ from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
+from elysium_client._api import methods, operations
+from elysium_client._api.inputs import LessonInput
+from elysium_client._api.results import Reflection, ReflectionClaim
 from elysium_client._claims import REFLECTION, Claiming, Kind
-from elysium_client._generated import methods, operations
-from elysium_client._generated.inputs import LessonInput
-from elysium_client._generated.results import Reflection, ReflectionClaim
 from elysium_client._methods import call
 from elysium_client._subscriptions import Subscription, log
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
+from elysium_client._api import bounds
+from elysium_client._api.results import Briefing, Experience
 from elysium_client._conversations import shapes
 from elysium_client._conversations.methods import check_name, read_all
-from elysium_client._generated import bounds
-from elysium_client._generated.results import Briefing, Experience
 from elysium_client._runner import Runner
 from elysium_client._subscriptions import log
 from elysium_client.errors import ElysiumError, InvalidError, UnreachableError

@@ -39,7 +39,7 @@ def method(node):
 
 def methods(owner):
     """Those of a class, and of the generated classes that it extends."""
-    for one in (*(base for base in owner.__bases__ if "_generated" in base.__module__), owner):
+    for one in (*(base for base in owner.__bases__ if "_api" in base.__module__), owner):
         nodes = (node for node in source(one).body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
         yield from (method(node) for node in nodes if not node.name.startswith("_") and node.name != "url")
 

@@ -1,6 +1,6 @@
 from datetime import UTC, date, datetime
 
-from elysium_client._generated import bounds
+from elysium_client._api import bounds
 
 
 def test_history_is_read_whole_and_lists_go_back_in_time(memory, clock, monkeypatch):

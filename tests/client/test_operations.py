@@ -11,7 +11,7 @@ from graphql import parse, validate
 from api.schema import cost
 from api.schema.root import schema
 from elysium_client import AsyncClient, Client, ConflictError, NoteInput, UnauthenticatedError
-from elysium_client._generated import operations
+from elysium_client._api import operations
 from elysium_client._operation import Operation
 from models import bounds
 from tests.client import generate

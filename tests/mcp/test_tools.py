@@ -2,7 +2,7 @@ import json
 import re
 from pathlib import Path
 
-from elysium_client._generated import operations
+from elysium_client._api import operations
 from tests.support.api import texts
 
 ROOT = Path(__file__).parents[2]

@@ -5,7 +5,7 @@ import pytest
 from elysium_cli.transfer.readers import decoding
 from elysium_cli.transfer.readers.collector import content_key
 from elysium_client import Client, UnavailableError
-from elysium_client._generated import bounds
+from elysium_client._api import bounds
 from models.transfer.records import VERSION, NoteRecord
 from tests.support.api import refused, texts
 from tests.support.waiting import at_once

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from elysium_client._generated import bounds
+from elysium_client._api import bounds
 from tests.support.api import texts
 from tests.transfer.samples import live
 

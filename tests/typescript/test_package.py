@@ -121,7 +121,7 @@ def test_the_example_makes_and_keeps_a_promise_and_learns(node, model, operator)
         [
             lambda request: calls("remember", text="Send the quote", kind="PROMISE"),
             lambda request: says("I will."),
-            lambda request: says("Quote on the same day."),
+            lambda request: says('{"lessons": ["Quote on the same day."]}'),
             lambda request: calls("recall", query="quote"),
             lambda request: calls("keepPromise", id=promise_id(request)),
             lambda request: says("Here it is."),
@@ -133,8 +133,8 @@ def test_the_example_makes_and_keeps_a_promise_and_learns(node, model, operator)
         try:
             print("Please send me a quote.", file=chat.stdin, flush=True)
             assert chat.stdout.readline() == "I will.\n"
-            operator.request()
-            eventually(operator.lessons)
+            operator('mutation { reflectionRequest(scope: "user:ann") { id } }')
+            eventually(operator.scoped("user:ann").lessons)
             assert (chat.communicate("Where is my quote?\n", WAIT)[0], chat.returncode) == ("Here it is.\n", 0)
         finally:
             chat.kill()

@@ -11,7 +11,7 @@ from elysium_cli.transfer.errors import quoted
 from elysium_cli.transfer.formats import Format
 from elysium_cli.transfer.spool import JsonObject, Spool, Spooled
 from elysium_client import Client, InvalidError, LimitExceededError
-from elysium_client._generated import bounds
+from elysium_client._api import bounds
 
 # A JSON value takes at least two characters, so this respects the limits on a request's bytes and on its values.
 BATCH_CHARACTERS = 250_000

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from elysium_client._api import bounds, methods, operations
+from elysium_client._api.results import Message
 from elysium_client._conversations import shapes, transcripts
 from elysium_client._conversations.shapes import Entry
-from elysium_client._generated import bounds, methods, operations
-from elysium_client._generated.results import Message
 from elysium_client._methods import call
 from elysium_client._requests import encode
 from elysium_client._subscriptions import log

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Any
 
+from elysium_client._api import bounds
+from elysium_client._api.results import MessageRole
 from elysium_client._conversations import pydantic_ai
-from elysium_client._generated import bounds
-from elysium_client._generated.results import MessageRole
 
 ROLES: dict[str, MessageRole] = {
     **dict.fromkeys(["user", "human"], "USER"),

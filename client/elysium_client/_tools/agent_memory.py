@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from elysium_client._generated import operations
+from elysium_client._api import operations
 from elysium_client._operation import Execute, Operation
 from elysium_client.errors import ForbiddenError, NotFoundError
 

@@ -23,7 +23,7 @@ from pydantic import (
 from pydantic.alias_generators import to_snake
 from pydantic_core import PydanticUseDefault
 
-from elysium_client._generated import bounds
+from elysium_client._api import bounds
 from elysium_client._tools.tool import Id, Signature, Tool
 from elysium_client.errors import InvalidError
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
-from elysium_client._generated import bounds, operations
-from elysium_client._generated.results import NoteKind, NoteStatus
+from elysium_client._api import bounds, operations
+from elysium_client._api.results import NoteKind, NoteStatus
 from elysium_client._tools.agent_memory import AgentMemory
 from elysium_client._tools.tool import Hint, Id, Ids, Importance, LongText, PageSize, continuation, given, section, tool
 from elysium_client.errors import InvalidError

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from elysium_client._generated import bounds, operations
+from elysium_client._api import bounds, operations
 from elysium_client._tools.agent_memory import AgentMemory
 from elysium_client._tools.notes import previews
 from elysium_client._tools.tool import Hint, Id, Ids, Importance, LongText, tool

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from elysium_client._generated import bounds, operations
-from elysium_client._generated.results import Experience, ExperienceKind, ExperienceStatus
+from elysium_client._api import bounds, operations
+from elysium_client._api.results import Experience, ExperienceKind, ExperienceStatus
 from elysium_client._tools.agent_memory import AgentMemory
 from elysium_client._tools.tool import Hint, Id, LongText, PageSize, continuation, given, tool
 

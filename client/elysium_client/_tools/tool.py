@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, NamedTuple, NewType
 
-from elysium_client._generated import bounds
+from elysium_client._api import bounds
 from elysium_client.errors import ElysiumError
 
 Effect = Literal["reads", "adds", "adds once", "overwrites"]

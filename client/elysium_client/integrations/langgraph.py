@@ -22,8 +22,8 @@ from langgraph.store.base import (
 )
 
 from elysium_client import AsyncClient, Client, InvalidError, Note, NoteFilter, NoteInput
+from elysium_client._api import bounds, operations
 from elysium_client._conversations.shapes import digest
-from elysium_client._generated import bounds, operations
 from elysium_client._runner import Awaited, Runner
 
 __all__ = ["ElysiumStore"]

@@ -19,9 +19,9 @@ from agents import TResponseInputItem
 from agents.memory import SessionSettings, await_session_mutation, resolve_session_limit
 
 from elysium_client import AsyncClient, Client, Message
+from elysium_client._api import bounds, operations
 from elysium_client._conversations import shapes
 from elysium_client._conversations.methods import Inputs, check_name, reading
-from elysium_client._generated import bounds, operations
 from elysium_client._runner import Runner
 
 __all__ = ["ElysiumSession"]

@@ -101,7 +101,7 @@ test("a worker claims again after an outage, and ends on closing", async (given)
   const { connect, admin, relay, warnings, requestReflection } = given;
   const memory = connect({ retries: 0 });
   await assert.rejects(
-    memory.scoped("ann").reflectForever(() => "No"),
+    memory.scoped("ann").workForever(() => "No"),
     { code: "FORBIDDEN" },
   );
   await requestReflection();

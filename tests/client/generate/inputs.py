@@ -51,4 +51,4 @@ def definition(name):
 
 def module():
     dicts = [keywords(name, SCHEMA.type_map[name].description, SCHEMA.type_map[name].fields) for name in KEYWORDS]
-    return "\n".join([imports("_generated.results", ENUMS), f"__all__ = {NAMES}", *dicts, *map(definition, CLASSES)])
+    return "\n".join([imports("_api.results", ENUMS), f"__all__ = {NAMES}", *dicts, *map(definition, CLASSES)])

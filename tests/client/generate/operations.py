@@ -29,7 +29,7 @@ from tests.client.generate.source import (
     snake,
 )
 
-TYPES = imports("_generated.results", results.NAMES) + imports("_generated.inputs", inputs.NAMES)
+TYPES = imports("_api.results", results.NAMES) + imports("_api.inputs", inputs.NAMES)
 
 
 def constant(node):
@@ -136,7 +136,7 @@ def method(operation):
 def methods():
     """A class for each file of operations."""
     lines = [TYPES, imports("_base", ["Base"]), imports("_methods", ["call", "stream"])]
-    lines.append(imports("_generated", ["operations"]))
+    lines.append(imports("_api", ["operations"]))
     for name, document in FILES.items():
         if described := [node for node in document.definitions if node in OPERATIONS and node.description]:
             lines += [f"class {name.title()}(Base):", *map(method, described)]

@@ -11,9 +11,9 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, Validation
 
 from elysium_cli.transfer.errors import FileRefused, RowRefused
 from elysium_cli.transfer.readers.collector import Collector
+from elysium_client._api import bounds
 from elysium_client._conversations import shapes, transcripts
 from elysium_client._conversations.shapes import Entry
-from elysium_client._generated import bounds
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")

@@ -15,7 +15,7 @@ from elysium_cli.transfer.errors import RowRefused
 from elysium_cli.transfer.formats import LESSON_LINKS, Format
 from elysium_cli.transfer.readers.dates import YEAR_LAST, Dates
 from elysium_cli.transfer.spool import JsonObject, Spool
-from elysium_client._generated import bounds
+from elysium_client._api import bounds
 
 # The end of each kind of link that must be a lesson.
 _LESSON_ENDS = dict.fromkeys(LESSON_LINKS, "target") | dict.fromkeys(("EVIDENCE", "FIRST_SAVED_IN"), "source")

@@ -17,7 +17,7 @@ from elysium_cli.transfer.readers import chats, rows, vocabulary
 from elysium_cli.transfer.readers.collector import Collector
 from elysium_cli.transfer.readers.decoding import CHUNK
 from elysium_cli.transfer.spool import JsonObject
-from elysium_client._generated import bounds
+from elysium_client._api import bounds
 
 # Several items tell what a file is, so that one damaged message does not turn a chat into notes.
 HEAD_ITEMS = 10

@@ -18,7 +18,7 @@ from elysium_cli.transfer.readers import dates, decoding, markdown_blocks, rows,
 from elysium_cli.transfer.readers.collector import Collector
 from elysium_cli.transfer.readers.markdown_blocks import Block
 from elysium_cli.transfer.spool import JsonObject
-from elysium_client._generated import bounds
+from elysium_client._api import bounds
 
 MAX_LABEL_WORDS = 3
 MAX_SUBJECTS = 2

@@ -11,7 +11,7 @@ from elysium_cli.transfer.formats import KEY_COLUMN, SUCCESSOR_COLUMN, ZONE_COLU
 from elysium_cli.transfer.readers import vocabulary
 from elysium_cli.transfer.readers.collector import Collector, Options
 from elysium_cli.transfer.spool import JsonObject
-from elysium_client._generated import bounds
+from elysium_client._api import bounds
 
 # These fields are read in people's own words. Any other is read by the type that the server gives it.
 _WORDED = {"id", "text", "kind", "status", "importance", "tags", "metadata"}

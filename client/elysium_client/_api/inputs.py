@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, TypedDict
 
-from elysium_client._generated.results import NoteKind, NoteStatus
+from elysium_client._api.results import NoteKind, NoteStatus
 
 __all__ = ["LessonInput", "LimitChanges", "NoteChanges", "NoteFilter", "NoteInput", "SettingsChanges"]
 

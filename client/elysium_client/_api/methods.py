@@ -6,16 +6,9 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Unpack
 
-from elysium_client._base import Base
-from elysium_client._generated import operations
-from elysium_client._generated.inputs import (
-    LimitChanges,
-    NoteChanges,
-    NoteFilter,
-    NoteInput,
-    SettingsChanges,
-)
-from elysium_client._generated.results import (
+from elysium_client._api import operations
+from elysium_client._api.inputs import LimitChanges, NoteChanges, NoteFilter, NoteInput, SettingsChanges
+from elysium_client._api.results import (
     Agent,
     ApiKey,
     Conversation,
@@ -41,6 +34,7 @@ from elysium_client._generated.results import (
     WebhookEvent,
     WebhookTested,
 )
+from elysium_client._base import Base
 from elysium_client._methods import call, stream
 
 

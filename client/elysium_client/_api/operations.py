@@ -4,7 +4,7 @@
 from datetime import datetime
 from typing import Any
 
-from elysium_client._generated.results import (
+from elysium_client._api.results import (
     Agent,
     ApiKey,
     ApiKeyCreated,
