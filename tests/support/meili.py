@@ -56,8 +56,11 @@ def require_the_index():
         indexed = await await_index(lookup, segment, revisions, deadline)
         if indexed < latest and await is_settled(lookup._indexer):
             await lookup._read_progress(segment)
-            indexed = segment.indexed
-            assert indexed >= latest or not await is_settled(lookup._indexer), "settled, with rows that no index holds"
+            indexed, part = segment.indexed, segment.partition
+            # The scope may have been erased since the search began, or its index lost.
+            query = f"SELECT 1 FROM change WHERE {part.column} = ? AND revision > ? AND revision <= ? AND NOT departed"
+            lacking = await lookup._store.sql(f"{query} LIMIT 1", part.id, indexed, int(latest))
+            assert not (lacking and await is_settled(lookup._indexer)), "settled, with documents that no index holds"
         return indexed
 
     async def forgetting(engine):
