@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 
+import click
 import pytest
 from click.testing import CliRunner
 
@@ -131,3 +132,15 @@ def test_the_import_guides_export_is_imported_and_copied(commands, operator, tmp
     (tmp_path / "example.jsonl").write_text(*blocks("docs/import-export.md", "json"))
     commands("elysium import example.jsonl\n", blocks("docs/import-export.md", "sh")[0])
     assert texts(operator('{ notes(agent: "copy") { nodes { text } } }')["nodes"]) == ["Dana works at Birch"]
+
+
+def test_the_commands_and_options_that_pages_name_exist():
+    for page in PAGES:
+        written = page.read_text().partition(reference.MARK)[0]
+        for line in re.findall(r"(?:^|[`/(])elysium ([a-z][^`$)\n]*)", written, re.MULTILINE):
+            words, command = line.split(), main
+            while words and isinstance(command, click.Group) and not words[0].startswith("-"):
+                command = command.get_command(click.Context(command), words.pop(0))
+                assert command, f"{page.name}: {line}"
+            options = {name for one in command.params for name in (*one.opts, *one.secondary_opts)}
+            assert {word for word in words if word.startswith("--")} <= options, f"{page.name}: {line}"
