@@ -13,7 +13,7 @@ from api.http.graphql import GraphQLEndpoint
 from api.http.websocket import WebSocketEndpoint
 from api.mcp.http import McpEndpoint
 from api.server.config import Config
-from api.server.logs import RequestIds
+from api.server.logs import REQUEST_IDS
 from api.server.parent import Parent
 from api.server.services import Services, open_services
 from api.web import graphiql, page
@@ -46,6 +46,6 @@ def create_app(config: Config, clock: Clock = system_clock, parent: Parent | Non
             *page.routes,
             *graphiql.routes,
         ],
-        middleware=[Middleware(RequestIds), *([cors] if config.cors_origins else [])],
+        middleware=[REQUEST_IDS, *([cors] if config.cors_origins else [])],
         lifespan=lifespan,
     )

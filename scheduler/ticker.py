@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -43,22 +44,17 @@ class _Interval(IntervalTrigger):  # type: ignore[misc]
         return now + interval if previous_fire_time else now
 
 
+@dataclass
 class Ticker:
-    def __init__(
-        self,
-        store: Store,
-        environment: Timing,
-        worker: ModelWorker,
-        dispatcher: Dispatcher,
-        wakeups_per_tick: int,
-        database_file: Path,
-    ) -> None:
-        self._store = store
-        self._environment = environment
-        self._worker = worker
-        self._dispatcher = dispatcher
-        self._batch_size = wakeups_per_tick
-        self._database_file = database_file
+    store: Store
+    environment: Timing
+    worker: ModelWorker
+    dispatcher: Dispatcher
+    # The most that one tick takes up of each kind of work.
+    batch_size: int
+    database_file: Path
+
+    def __post_init__(self) -> None:
         self._task: asyncio.Task[None] | None = None
         self._clock_offset = _clock_offset()
         self._prune_from = time.monotonic()
@@ -66,27 +62,27 @@ class Ticker:
         self._latest_time = datetime.max.replace(tzinfo=UTC)
 
     async def tick(self) -> None:
-        store = self._store
+        store = self.store
         for leases in (claims.LEASES, extractions.LEASES):
-            for agent_id in await leases.overdue(store.now(), self._batch_size):
+            for agent_id in await leases.overdue(store.now(), self.batch_size):
                 await _log_errors(store.write(agent_id, leases.advance))
             await _log_errors(leases.release_orphans(store))
-        server = await timing.of_server(self._environment)
-        for scope in await wakeups.due(store, server, self._batch_size):
+        server = await timing.of_server(self.environment)
+        for scope in await wakeups.due(store, server, self.batch_size):
             await _log_errors(wakeups.wake(store, scope, server))
         for agent_id, note_ids in (await promises.awaiting_announcement(store)).items():
             await _log_errors(promises.announce(store, agent_id, note_ids))
         for agent_id in await queue.unannounced(store):
             await _log_errors(store.write(agent_id, queue.announce))
-        await self._dispatcher.poll()
-        await self._worker.poll()
+        await self.dispatcher.poll()
+        await self.worker.poll()
         # Conversations fall due without a write. Every process ticks, so each tells only its own subscribers.
         store.events.publish(Event(Topic.EXTRACTION_DUE))
         if time.monotonic() >= self._prune_from:
             await idempotency.expire(store.now())
             await track_records.expire(store.now())
             await outbox.prune(store)
-            await _log_errors(asyncio.to_thread(safety_copy.expire, self._database_file, store.now()))
+            await _log_errors(asyncio.to_thread(safety_copy.expire, self.database_file, store.now()))
         await store.remove_erased_traces()
         if store.now() + bounds.CLOCK_SKEW < self._latest_time:
             await clock_repair.repair(store)
@@ -109,7 +105,7 @@ class Ticker:
 
         scheduler.start()
         try:
-            with self._store.events.watching(self._note_time):
+            with self.store.events.watching(self._note_time):
                 async with running(watch_clock()):
                     yield
         finally:
@@ -125,10 +121,10 @@ class Ticker:
         """The tick runs in its own task, because APScheduler cancels its jobs at shutdown."""
         self._check_clock()
         if self._task is None or self._task.done():
-            self._task = self._store.spawn(_log_errors(self.tick()))
+            self._task = self.store.spawn(_log_errors(self.tick()))
 
     def _note_time(self, _: Event) -> None:
-        self._latest_time = max(self._latest_time, self._store.now())
+        self._latest_time = max(self._latest_time, self.store.now())
 
     def _check_clock(self) -> None:
         before, self._clock_offset = self._clock_offset, _clock_offset()

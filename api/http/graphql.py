@@ -23,7 +23,7 @@ from models.errors import Code, ServiceError
 MALFORMED_BODY = 'The body must be a JSON object such as {"query": "{ viewer { name } }"}, sent as application/json.'
 NEEDS_STREAM = "A subscription needs a websocket, or the header `Accept: text/event-stream`."
 _OPERATION_TYPES = {"GET": (OperationType.QUERY,), "POST": (OperationType.QUERY, OperationType.MUTATION)}
-_PARAMETERS = (("query", str, "a string"), ("variables", dict, "an object"), ("extensions", dict, "an object"))
+_PARAMETERS = {"query": str, "operationName": str, "variables": dict, "extensions": dict}
 
 
 class GraphQLEndpoint:
@@ -45,12 +45,12 @@ class GraphQLEndpoint:
         await response(scope, receive, send)
 
 
-def is_request(parameters: Mapping[str, object]) -> bool:
-    return (
-        isinstance(parameters.get("query"), str)
-        and isinstance(parameters.get("variables"), dict | None)
-        and isinstance(parameters.get("operationName"), str | None)
-    )
+def problem_with(parameters: Mapping[str, object]) -> str | None:
+    """Why these are not the parameters of a GraphQL request, if they are not."""
+    for name, expected in _PARAMETERS.items():
+        if not isinstance(parameters.get(name), expected | None):
+            return f"The GraphQL operation's `{name}` must be {'a string' if expected is str else 'an object'} or null."
+    return MALFORMED_BODY if parameters.get("query") is None else None
 
 
 async def _answer(request: Request, body: bytearray, accepted: Accepted) -> Response:
@@ -109,11 +109,8 @@ def _parameters(request: Request, body: bytearray) -> dict[str, Any]:
         parameters = _decode_object(body)
     else:
         raise HTTPException(400, MALFORMED_BODY)
-    for name, expected, description in _PARAMETERS:
-        if parameters.get(name) is not None and not isinstance(parameters[name], expected):
-            raise HTTPException(400, f"The GraphQL operation's `{name}` must be {description} or null, if provided.")
-    if not is_request(parameters):
-        raise HTTPException(400, MALFORMED_BODY)
+    if problem := problem_with(parameters):
+        raise HTTPException(400, problem)
     return parameters
 
 

@@ -13,7 +13,7 @@ from strawberry.exceptions import ConnectionRejectionError
 from strawberry.http.exceptions import NonJsonMessageReceived, NonTextMessageReceived
 
 from api.http.body import NOT_JSON, SMALL_BYTES, decode
-from api.http.graphql import is_request
+from api.http.graphql import problem_with
 from api.http.responses import ascii_json
 from api.schema.context import Caller
 from api.schema.root import schema
@@ -120,4 +120,4 @@ def _is_message(message: object) -> bool:
     if message["type"] not in ("subscribe", "start"):
         return True
     payload = message.get("payload")
-    return isinstance(payload, dict) and is_request(payload)
+    return isinstance(payload, dict) and not problem_with(payload)

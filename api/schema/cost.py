@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
 from graphql import (
@@ -37,7 +36,6 @@ MAX_RESPONSE_CHARACTERS = 32 * 1024 * 1024
 MAX_VARIABLE_VALUES = 250_000
 MAX_VARIABLE_ITEMS = 20_000
 MAX_VARIABLE_DEPTH = 50
-ITEMS_PER_STEP = 2_000
 
 # Every other field declares its own `Cost`.
 ROOT_FIELD_COST = 400
@@ -114,13 +112,10 @@ async def check_variables(variables: Mapping[str, Any]) -> None:
         if (len(value) > MAX_VARIABLE_ITEMS and name != "payload") or values > MAX_VARIABLE_VALUES:
             raise too_many_values(name)
         named = isinstance(value, dict) and name not in ("metadata", "payload")
-        entries = iter(value.items() if isinstance(value, dict) else enumerate(value))
-        async for _ in paced(range(0, len(value), ITEMS_PER_STEP)):
-            containers += [
-                (str(key) if named else name, item, depth + 1)
-                for key, item in islice(entries, ITEMS_PER_STEP)
-                if isinstance(item, dict | list)
-            ]
+        entries = value.items() if isinstance(value, dict) else enumerate(value)
+        containers += [
+            (str(key) if named else name, item, depth + 1) for key, item in entries if isinstance(item, (dict, list))
+        ]
 
 
 def check_cost(

@@ -3,6 +3,7 @@
 import logging
 import re
 
+from asgi_correlation_id import correlation_id
 from graphql import (
     ArgumentNode,
     DocumentNode,
@@ -15,7 +16,6 @@ from graphql import (
 )
 from strawberry.schema.exceptions import InvalidOperationTypeError
 
-from api.server.logs import request_id
 from models.db.outages import outage
 from models.errors import Code, ServiceError, invalid
 
@@ -67,7 +67,9 @@ def unexpected(cause: BaseException) -> ServiceError:
     if error := outage(cause):
         return error
     log.error("Unexpected error", exc_info=cause)
-    return ServiceError(Code.INTERNAL, f"The server failed. Its log has the details, under request {request_id.get()}.")
+    return ServiceError(
+        Code.INTERNAL, f"The server failed. Its log has the details, under request {correlation_id.get()}."
+    )
 
 
 def _field(error: GraphQLError, document: DocumentNode | None) -> str | None:

@@ -5,14 +5,18 @@ import random
 import re
 import time
 import traceback
-from contextvars import ContextVar
 from typing import Any
 
-from starlette.datastructures import Headers
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from asgi_correlation_id import CorrelationIdMiddleware, correlation_id
+from starlette.middleware import Middleware
 
-request_id: ContextVar[str] = ContextVar("request_id", default="-")
-_VALID_ID = re.compile(r"[\w.:-]{1,64}", re.ASCII)
+# It takes a proxy's `X-Request-ID` or makes one, and sends it back.
+REQUEST_IDS = Middleware(
+    CorrelationIdMiddleware,
+    update_request_header=False,
+    generator=lambda: random.randbytes(6).hex(),
+    validator=lambda id: bool(re.fullmatch(r"[\w.:-]{1,64}", id, re.ASCII)),
+)
 _PACKAGES = ("api", "models", "scheduler", "search")
 
 
@@ -20,7 +24,7 @@ class Formatter(logging.Formatter):
     converter = time.gmtime  # type: ignore[assignment]
 
     def format(self, record: logging.LogRecord) -> str:
-        record.request_id, record.exc_text = request_id.get(), None
+        record.request_id, record.exc_text = correlation_id.get() or "-", None
         return super().format(record)
 
     def formatException(self, ei: Any) -> str:
@@ -43,29 +47,6 @@ def configure(level: str) -> None:
     # The format shows no source line, thread or process, so records need not look them up.
     logging._srcfile = None
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
+    logging.getLogger("asgi_correlation_id").setLevel(logging.ERROR)  # Anyone could fill the log with invalid ids.
     for package in _PACKAGES:
         logging.getLogger(package).setLevel(threshold)
-
-
-class RequestIds:
-    """Takes a proxy's `X-Request-ID` or makes one, and sends it back."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan":
-            return await self.app(scope, receive, send)
-        incoming = Headers(scope=scope).get("x-request-id", "")
-        id = incoming if _VALID_ID.fullmatch(incoming) else random.randbytes(6).hex()
-
-        async def send_with_id(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                message["headers"] = [*message.get("headers", ()), (b"x-request-id", id.encode())]
-            await send(message)
-
-        token = request_id.set(id)
-        try:
-            return await self.app(scope, receive, send_with_id)
-        finally:
-            request_id.reset(token)

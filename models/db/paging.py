@@ -18,6 +18,15 @@ from models.tables.agents import Row
 
 R = TypeVar("R", bound=Row)
 
+# One parent's rows that follow a cursor. Several of these are joined by UNION ALL.
+_PAGE_OF_CHILDREN = """SELECT * FROM (
+    SELECT t.*, {rows.parent} AS parent FROM {rows.source} WHERE {rows.parent} = ? AND {rows.condition} {past_cursor}
+    ORDER BY t.id {direction} LIMIT {limit:d}
+) AS page"""
+# The number of rows of each parent that has any.
+_COUNTS_OF_CHILDREN = """SELECT {rows.parent}, COUNT(*) FROM {rows.source}
+    WHERE {rows.parent} IN ({parents}) AND {rows.condition} GROUP BY {rows.parent}"""
+
 
 @dataclass(frozen=True)
 class Order:
@@ -90,10 +99,7 @@ class Children(Generic[R]):
         check_size(first)
         comparison, direction = ("<", "DESC") if self.order.descending else (">", "ASC")
         rest = "" if after is None else f"AND t.id {comparison} {self.order.position(after)[1]:d}"
-        query = (
-            f"SELECT * FROM (SELECT t.*, {self.parent} AS parent FROM {self.source} WHERE {self.parent} = ? "
-            f"AND {self.condition} {rest} ORDER BY t.id {direction} LIMIT {first + 1:d}) AS page"
-        )
+        query = _PAGE_OF_CHILDREN.format(rows=self, past_cursor=rest, direction=direction, limit=first + 1)
         found: dict[int, list[R]] = {parent: [] for parent in parents}
         for record in await store.sql(" UNION ALL ".join([query] * len(found)), *found):
             found[record["parent"]].append(self.table._init_from_db(**record))
@@ -102,9 +108,6 @@ class Children(Generic[R]):
         return [Page(found[parent][:first], len(found[parent]) > first, self.order) for parent in parents]
 
     async def counts(self, store: Store, parents: Sequence[int]) -> list[int]:
-        query = (
-            f"SELECT {self.parent}, COUNT(*) FROM {self.source} "
-            f"WHERE {self.parent} IN ({', '.join('?' * len(parents))}) AND {self.condition} GROUP BY {self.parent}"
-        )
+        query = _COUNTS_OF_CHILDREN.format(rows=self, parents=", ".join("?" * len(parents)))
         counts = {row[0]: row[1] for row in await store.sql(query, *parents)}
         return [counts.get(parent, 0) for parent in parents]

@@ -19,7 +19,7 @@ from tortoise import connections
 
 from models.db.cluster import Cluster
 from models.db.events import Event, Events, Topic
-from models.db.outages import DISK_FULL, is_disk_full
+from models.db.outages import DISK_FULL, despite_full_disk, is_disk_full
 from models.errors import ServiceError, not_found
 from models.plumbing.pacing import paced
 from models.tables.agents import UNSCOPED, Agent, Row
@@ -130,11 +130,8 @@ class Store:
             return await work(tx)
 
         result = await self.write(agent_id, recorded)
-        try:
+        with despite_full_disk():  # The erasure stands even then.
             await asyncio.shield(self.spawn(self._client.truncate_wal()))
-        except Exception as error:
-            if not is_disk_full(error):  # The erasure stands even then.
-                raise
         return result
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
@@ -190,12 +187,8 @@ class Store:
             await self.sql("DROP TABLE space_check")
 
         if self._disk_full:
-            try:
+            with despite_full_disk():
                 await self.transact(trial)
-            except Exception as error:
-                if not is_disk_full(error):
-                    raise
-            else:
                 self._disk_full = False
                 log.warning("The database has room again.")
         return self._disk_full

@@ -163,3 +163,11 @@ def test_a_large_answer_arrives_whole(agent):
     for protocol in ("sse", "graphql-transport-ws"):
         with agent.subscribe(document, protocol, padding="x" * body.SMALL_BYTES) as heard:
             assert (heard(), heard()) == ({"text": text}, None)
+
+
+def test_json_is_refused_for_a_nul_and_not_for_text_that_spells_one(agent):
+    spelt = {"path": "C:\\u0000\\\\u0000"}
+    assert agent.note(agent.save("A note", metadata=spelt)["id"])["metadata"] == spelt
+    for metadata in ({"a\0": 1}, ["\\\0"], "\0"):
+        with refused("INVALID", "metadata", "NUL"):
+            agent.save("Another", metadata=metadata)
