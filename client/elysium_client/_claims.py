@@ -1,100 +1,107 @@
 """Claiming a reflection or an extraction, and holding its lease while the user's callback does the work."""
 
 import uuid
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from elysium_client._api import operations
-from elysium_client._api.results import ExtractionClaim, ReflectionClaim
+from elysium_client._api.inputs import LessonInput
 from elysium_client._base import Base
-from elysium_client._conversations.shapes import storable
+from elysium_client._conversations.shapes import described
 from elysium_client._operation import Operation
 from elysium_client._requests import delay
-from elysium_client._subscriptions import TRANSIENT_ERRORS, log
+from elysium_client._subscriptions import TRANSIENT_ERRORS, Subscription, log
 from elysium_client.errors import ClaimExpiredError, ElysiumError, NotFoundError
-
-T = TypeVar("T")
-C = TypeVar("C", ReflectionClaim, ExtractionClaim)
 
 # The lease lasts 15 minutes, so many renewals in a row may fail before it is lost.
 RENEW_SECONDS = 60.0
-ERROR_CHARACTERS = 1_000
+MAX_ERROR = 1_000
 
 
 @dataclass(frozen=True)
-class Kind(Generic[C]):
-    """A kind of job, with its operations."""
+class Conclusion:
+    """How a reflection ends: with up to four lessons. With none, `closing` becomes the lesson."""
 
-    name: str
-    due: Operation[str]
-    claim: Operation[C | None]
-    renew: Operation[str]
-    abandon: Operation[str]
+    lessons: Sequence[LessonInput | str] = ()
+    closing: str = ""
 
 
-REFLECTION = Kind(
-    "reflection",
-    operations.REFLECTION_DUE,
-    operations.CLAIM_REFLECTION,
-    operations.RENEW_REFLECTION,
-    operations.ABANDON_REFLECTION,
-)
-EXTRACTION = Kind(
-    "extraction",
-    operations.EXTRACTION_DUE,
-    operations.CLAIM_EXTRACTION,
-    operations.RENEW_EXTRACTION,
-    operations.ABANDON_EXTRACTION,
-)
+def _operation(name: str) -> Operation[Any]:
+    """Each `kind` of job, "reflection" or "extraction", has the same operations, named after it."""
+    return getattr(operations, name.upper())  # type: ignore[no-any-return]
 
 
 class Claiming(Base):
-    async def _claim(self, kind: Kind[C], budget: int | None, idempotency_key: str | None = None) -> C | None:
+    async def _claim(self, kind: str, budget: int | None, idempotency_key: str | None = None) -> Any:
         try:
-            return await self._run(kind.claim, max_characters=budget, idempotency_key=idempotency_key)
+            return await self._run(_operation(f"claim_{kind}"), max_characters=budget, idempotency_key=idempotency_key)
         except (ClaimExpiredError, NotFoundError) as error:
             if error.field == "agent":
                 raise
             # The retries outlasted the lease of a claim whose response was lost, or an erasure has ended it.
             return await self._claim(kind, budget)
 
-    async def _claim_with_retries(self, kind: Kind[C], budget: int | None) -> C | None:
+    async def _claim_with_retries(self, kind: str, budget: int | None) -> Any:
         """The server may send an event only once for each connection, so a transient error must not lose it."""
         failures, idempotency_key = 0, uuid.uuid4().hex
         while not self._requests.transport.closed:
             try:
                 return await self._claim(kind, budget, idempotency_key)
             except TRANSIENT_ERRORS as error:
-                log.warning("The %s could not be claimed, and will be tried again. %s", kind.name, error)
+                log.warning("The %s could not be claimed, and will be tried again. %s", kind, error)
                 await self._requests.transport.sleep(delay(failures, error))
                 failures += 1
         return None
 
-    async def _carry_out(
-        self, kind: Kind[C], claim: C, callback: Callable[[C], Any], finish: Callable[[C, object], Awaitable[T]]
-    ) -> T:
-        """`finish` sends what the callback returned."""
+    async def _listen(self, kinds: Sequence[str], callback: Callable[[Any], Any], budget: int | None) -> None:
+        """After each attempt it starts again from the first kind of job, so that a backlog cannot hold that up."""
 
+        async def attempt_one() -> bool:
+            for kind in kinds:
+                if claim := await self._claim_with_retries(kind, budget):
+                    try:
+                        await self._carry_out(kind, claim, callback)
+                    except Exception:
+                        log.exception("An attempt at %s %s failed.", kind, claim.id.partition(".")[0])
+                    return True
+            return False
+
+        # The agent is named, because an operator key would otherwise receive every agent's events.
+        agent, due = await self._run(operations.AGENT_NAME), [_operation(f"{kind}_due") for kind in kinds]
+        async with aclosing(Subscription(self._requests, due, {"agent": agent})) as wakeups:
+            async for _ in wakeups:
+                while await attempt_one():
+                    pass
+
+    async def _carry_out(self, kind: str, claim: Any, callback: Callable[[Any], Any]) -> Any:
         async def renew() -> None:
             try:
-                await self._run(kind.renew, retry=True, claim=claim.id)
+                await self._run(_operation(f"renew_{kind}"), retry=True, claim=claim.id)
             except ElysiumError as error:
-                log.warning("The lease on the %s was not renewed. %s", kind.name, error)
+                log.warning("The lease on the %s was not renewed. %s", kind, error)
 
         transport = self._requests.transport
         try:
             async with transport.repeating(renew, RENEW_SECONDS):
                 answer = await transport.call(callback, claim)
-            return await finish(claim, answer)
+            return await self._answer(kind, claim.id, answer)
+        # Also on Ctrl-C and cancellation, or the job would wait out the whole lease.
         except BaseException as error:
-            # Also on Ctrl-C and cancellation, or the job would wait out the whole lease.
-            await self._abandon(kind, claim, error)
+            # If this fails too, the attempt has already ended, or its lease runs out to the same effect.
+            with suppress(ElysiumError):
+                await self._run(_operation(f"abandon_{kind}"), claim=claim.id, error=described(error)[:MAX_ERROR])
             raise
 
-    async def _abandon(self, kind: Kind[C], claim: C, cause: BaseException) -> None:
-        reason = f"{type(cause).__name__}: {cause}".removesuffix(": ")[:ERROR_CHARACTERS]
-        # If this fails too, the attempt has already ended, or its lease runs out to the same effect.
-        with suppress(ElysiumError):
-            await self._run(kind.abandon, claim=claim.id, error=storable(reason))
+    async def _answer(self, kind: str, claim: str, answer: object) -> Any:
+        if isinstance(answer, str):
+            return await self._run(_operation(f"answer_{kind}"), retry=True, claim=claim, reply=answer)
+        if kind != "reflection" or not isinstance(answer, Conclusion):
+            wanted = "a str or a Conclusion" if kind == "reflection" else "a str"
+            raise TypeError(f"The callback must return {wanted}, not {type(answer).__name__}.")
+        given = [answer.lessons] if isinstance(answer.lessons, str) else answer.lessons
+        lessons = [LessonInput(lesson) if isinstance(lesson, str) else lesson for lesson in given]
+        return await self._run(
+            operations.COMPLETE_REFLECTION, retry=True, claim=claim, closing=answer.closing, lessons=lessons
+        )

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from typing import Any, Self
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from elysium_client._base import Base
 from elysium_client._conversations.methods import Conversations
-from elysium_client._extracting import Extracting
+from elysium_client._jobs import Jobs
 from elysium_client._memory import Memory
 from elysium_client._methods import AsyncMarker, SyncMarker
 from elysium_client._operating import Operating
@@ -29,7 +29,10 @@ class Looping(Base):
 
         On the way out it stores the turn's messages, unless `conversation` is None, and settles the thought.
         """
-        return Turn(Runner(self), situation, conversation, max_characters, thorough, idempotency_key)
+        key = uuid4().hex if idempotency_key is None else str(idempotency_key)
+        return Turn(
+            Runner(self), situation, conversation, key, {"max_characters": max_characters, "thorough": thorough}
+        )
 
     def tools(self) -> list[Callable[..., Any]]:
         """Typed functions for a model to call, bound to this client's scope. Those of an `AsyncClient` are async."""
@@ -38,7 +41,7 @@ class Looping(Base):
         return functions(Runner(self))
 
 
-class Client(Memory, Conversations, Extracting, Looping, Operating, SyncMarker):
+class Client(Memory, Conversations, Jobs, Looping, Operating, SyncMarker):
     """An agent's memory. Threads may share one client."""
 
     def _connect(self, address: Address, timeout: float) -> Transport:
@@ -51,7 +54,7 @@ class Client(Memory, Conversations, Extracting, Looping, Operating, SyncMarker):
         self.close()
 
 
-class AsyncClient(Memory, Conversations, Extracting, Looping, Operating, AsyncMarker):
+class AsyncClient(Memory, Conversations, Jobs, Looping, Operating, AsyncMarker):
     """An agent's memory, for asyncio: the methods of `Client`, with `await` and `async for`."""
 
     def _connect(self, address: Address, timeout: float) -> Transport:

@@ -3,37 +3,17 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from datetime import date
-from typing import Literal, Unpack
+from typing import Unpack
 
 from elysium_client._api import bounds, methods, operations
-from elysium_client._api.inputs import LessonFields, LessonInput, NoteFields, NoteFilter, NoteInput
-from elysium_client._api.results import (
-    Briefing,
-    Experience,
-    ExperienceKind,
-    ExperienceStatus,
-    Note,
-    NoteKind,
-    NoteSaved,
-    NoteVersion,
-    SearchResult,
-    Week,
-)
+from elysium_client._api.inputs import NoteFilter
+from elysium_client._api.results import Experience, ExperienceKind, ExperienceStatus, Note, NoteVersion, SearchResult
 from elysium_client._methods import call, stream
 from elysium_client._subscriptions import Subscription
 from elysium_client.errors import NotFoundError
 
 
 class Memory(methods.Thoughts, methods.Notes):
-    @call
-    async def briefing(
-        self, situation: str | None = None, *, max_characters: int | None = None, thorough: bool = False
-    ) -> Briefing:
-        """Limits, every open promise, and the best lessons and memories. It records no thought."""
-        return await self._run(
-            operations.BRIEFING, situation=situation, max_characters=max_characters, thorough=thorough
-        )
-
     @call
     async def record(
         self,
@@ -53,83 +33,6 @@ class Memory(methods.Thoughts, methods.Notes):
         given = {"kind": kind, "status": status, "result": result, "succeeded": succeeded, "thought": thought or None}
         experience = {"text": text} | {name: value for name, value in given.items() if value is not None}
         return await self._run(operations.RECORD, experience=experience, idempotency_key=idempotency_key)
-
-    @call
-    async def settle(
-        self,
-        id: str,
-        result: str | None = None,
-        *,
-        succeeded: bool | None = None,
-        status: Literal["CONFIRMED", "DROPPED"] | None = None,
-    ) -> Experience:
-        """Says how an experience ended, or what a thought concluded. `succeeded` credits the thought's lessons."""
-        return await self._run(operations.SETTLE, retry=True, id=id, status=status, succeeded=succeeded, result=result)
-
-    @call
-    async def weeks(self, last: int | None = None, *, all_scopes: bool = False) -> list[Week]:
-        """Outcomes, repeated failures and settled promises in each of the `last` weeks, or 12, the oldest first."""
-        return await self._run(operations.WEEKS, last=last, all_scopes=all_scopes)
-
-    @call
-    async def remember(
-        self,
-        text: str,
-        kind: NoteKind = "WORLDVIEW",
-        *,
-        find_similar: bool = False,
-        by_model: bool = False,
-        idempotency_key: str | None = None,
-        **fields: Unpack[NoteFields],
-    ) -> NoteSaved:
-        """Saves a note, or reinforces the open note that it repeats. The `fields` are those of `NoteInput`.
-
-        The notes that it `supersedes` are archived, and so is the scope's note with the same `key`. `find_similar`
-        fills the result's `similar`, at a search's cost. A `due_at` that is a `date` means by the end of that day in
-        the agent's time zone. Set `by_model` in a tool of your own: what a model wrote has its secrets masked, and
-        without a scope it is private.
-        """
-        note = NoteInput(text, kind, **fields)
-        return await self._run(
-            operations.REMEMBER,
-            note=note,
-            find_similar=find_similar,
-            by_model=by_model,
-            idempotency_key=idempotency_key,
-        )
-
-    @call
-    async def learn(
-        self,
-        text: str,
-        *,
-        find_similar: bool = False,
-        by_model: bool = False,
-        idempotency_key: str | None = None,
-        **fields: Unpack[LessonFields],
-    ) -> NoteSaved:
-        """Adds a lesson outside a reflection. The `fields` are those of `LessonInput`."""
-        lesson = LessonInput(text, **fields)
-        return await self._run(
-            operations.LEARN,
-            lesson=lesson,
-            find_similar=find_similar,
-            by_model=by_model,
-            idempotency_key=idempotency_key,
-        )
-
-    @call
-    async def share(self, id: str, text: str | None = None) -> Note:
-        """Lets every scope read a private note, or a copy of a scope's note, in the words of `text` if it is given.
-
-        It returns what is shared, and needs a client without a scope.
-        """
-        return await self._run(operations.SHARE, id=id, text=text)
-
-    @call
-    async def reinforce(self, id: str) -> Note:
-        """Says that a note still holds, and restarts its decay."""
-        return await self._run(operations.REINFORCE, retry=True, id=id)
 
     @call
     async def search(

@@ -1,9 +1,8 @@
 """One turn of a model's loop: a thought, its briefing, and the messages that came of it."""
 
-import uuid
 from collections.abc import Iterable
-from dataclasses import replace
-from typing import TYPE_CHECKING, Self
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
 
 from elysium_client._api import bounds
 from elysium_client._api.results import Briefing, Experience
@@ -23,52 +22,34 @@ CANCEL_SECONDS = 2.0
 _closing: set["asyncio.Task[None]"] = set()
 
 
+# With slots, a misspelt attribute raises an error, and does not lose what it was given.
+@dataclass(slots=True, eq=False, repr=False)
 class Turn:
     """What `turn` gives. Put `briefing.text` in your prompt, then set `reply` or `add` the turn's messages.
 
     Set `succeeded` if you know the outcome, and `result` if the reply does not say what came of the turn.
     """
 
-    # A misspelt attribute raises an error, and does not lose what it was given.
-    __slots__ = (
-        "_added",
-        "_conversation",
-        "_idempotency_key",
-        "_max_characters",
-        "_recorded",
-        "_reply",
-        "_runner",
-        "_situation",
-        "_thorough",
-        "briefing",
-        "result",
-        "succeeded",
-        "thought",
-    )
+    _runner: Runner
+    _situation: str
+    _conversation: str | None
+    _idempotency_key: str
+    # The other arguments of `think`.
+    _options: dict[str, Any]
+    _added: list[shapes.Entry] = field(default_factory=list)
+    _reply: str | None = None
+    _recorded: bool = False
+    succeeded: bool | None = None
+    result: str | None = None
+    briefing: Briefing = field(init=False)
+    thought: Experience = field(init=False)
 
-    briefing: Briefing
-    thought: Experience
-
-    def __init__(
-        self,
-        runner: Runner,
-        situation: str,
-        conversation: str | None,
-        max_characters: int | None,
-        thorough: bool,
-        idempotency_key: str | uuid.UUID | None,
-    ) -> None:
-        if not isinstance(situation, str):
+    def __post_init__(self) -> None:
+        if not isinstance(self._situation, str):
             raise InvalidError("`situation` must be text, such as the user's message.", {"field": "situation"})
-        if conversation is not None:
-            check_name(conversation)
-        self._runner, self._situation, self._conversation = runner, shapes.storable(situation), conversation
-        self._max_characters, self._thorough = max_characters, thorough
-        self._idempotency_key = uuid.uuid4().hex if idempotency_key is None else str(idempotency_key)
-        self._added: list[shapes.Entry] = []
-        self._reply: str | None = None
-        self.succeeded: bool | None = None
-        self.result: str | None = None
+        if self._conversation is not None:
+            check_name(self._conversation)
+        self._situation = shapes.storable(self._situation)
 
     @property
     def reply(self) -> str | None:
@@ -118,10 +99,7 @@ class Turn:
         attempt = shapes.digest(self._idempotency_key)
         while True:
             opened = await self._runner.memory.think(
-                _fitted(self._situation),
-                max_characters=self._max_characters,
-                thorough=self._thorough,
-                idempotency_key=f"turn:{attempt}",
+                _fitted(self._situation), idempotency_key=f"turn:{attempt}", **self._options
             )
             if opened.thought.succeeded is not False:
                 self.thought, self.briefing, self._recorded = opened.thought, opened.briefing, opened.recorded
@@ -157,7 +135,7 @@ class Turn:
     async def _settle(self, error: BaseException | None) -> None:
         result, succeeded = self.result or self.reply, self.succeeded
         if isinstance(error, Exception):
-            cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+            cause = shapes.described(error)
             result, succeeded = f"{self.result}\n{cause}" if self.result else cause, False
         # Being stopped says nothing of how good the approach was, so no reflection should study it.
         is_dropped = _is_interruption(error) and succeeded is None

@@ -1,5 +1,6 @@
 """One exception class for each of the server's error codes."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,11 @@ class ElysiumError(Exception):
     """Any failure of a call. Its `message` says what to do next, and `field` names the input that caused it."""
 
     code: str = "UNKNOWN"
+
+    def __init_subclass__(cls) -> None:
+        """The code of `NotFoundError` is NOT_FOUND, and so on."""
+        if ElysiumError in cls.__bases__:
+            cls.code = re.sub(r"\B(?=[A-Z])", "_", cls.__name__.removesuffix("Error")).upper()
 
     def __init__(self, message: str, extensions: Mapping[str, Any] | None = None) -> None:
         super().__init__(message)
@@ -20,55 +26,37 @@ class ElysiumError(Exception):
 class UnauthenticatedError(ElysiumError):
     """The key is missing, wrong or revoked."""
 
-    code = "UNAUTHENTICATED"
-
 
 class ForbiddenError(ElysiumError):
     """The key's role does not allow this."""
-
-    code = "FORBIDDEN"
 
 
 class NotFoundError(ElysiumError):
     """There is no such thing, or it is another agent's."""
 
-    code = "NOT_FOUND"
-
 
 class InvalidError(ElysiumError):
     """An input is wrong, and nothing was stored."""
-
-    code = "INVALID"
 
 
 class ConflictError(ElysiumError):
     """A name is taken, a note has changed, or an idempotency key was used with other input."""
 
-    code = "CONFLICT"
-
 
 class LimitExceededError(ElysiumError):
     """A bound of the server was passed, such as the size of a request."""
-
-    code = "LIMIT_EXCEEDED"
 
 
 class ClaimExpiredError(ElysiumError):
     """The claim on a reflection has ended."""
 
-    code = "CLAIM_EXPIRED"
-
 
 class RateLimitedError(ElysiumError):
     """The key has made too many requests. `extensions["retryAfter"]` is the wait in seconds."""
 
-    code = "RATE_LIMITED"
-
 
 class UnavailableError(ElysiumError):
     """The server, or a part that the call needs, is down."""
-
-    code = "UNAVAILABLE"
 
 
 class UnreachableError(UnavailableError):
@@ -77,8 +65,6 @@ class UnreachableError(UnavailableError):
 
 class InternalError(ElysiumError):
     """The server failed. Its log has the details."""
-
-    code = "INTERNAL"
 
 
 _BY_CODE = {kind.code: kind for kind in ElysiumError.__subclasses__()}

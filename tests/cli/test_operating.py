@@ -16,7 +16,7 @@ def test_agents_and_settings(elysium):
     assert elysium("agents", "list").stdout.splitlines()[1].split() == ["ann", "0/60", "0", "paused"]
     changed = elysium.json("agents", "set", "ann", "--hours", "inherit")
     assert (changed["paused"], changed["settings"]["reflectionHours"]) == (True, 12)
-    assert "whole number" in elysium("settings", "--min-thoughts", 1.5, code=2).stderr
+    assert "not a valid integer" in elysium("settings", "--min-thoughts", 1.5, code=2).stderr
     elysium("settings", "--hours", 1, "--agent", "ann", code=2)
     assert "must be a whole number" in elysium("settings", "--min-thoughts", 10**10, code=2).stderr
     assert "must name its agent" in elysium("agents", "erase", "default", code=2).stderr

@@ -14,8 +14,7 @@ AREAS = {
     "Looping": "A model's loop",
     "Memory": "Memory",
     "Conversations": "Conversations",
-    "Reflecting": "Reflections",
-    "Extracting": "Extraction",
+    "Jobs": "Reflections and extraction",
     "Operating": "Operating",
     "Base": "The client itself",
 }
@@ -50,7 +49,7 @@ def sections():
         yield f"### {heading}\n\n" + "\n".join(methods(classes[name]))
 
     exported = [one for _, one in sorted(vars(elysium_client).items()) if inspect.isclass(one)]
-    for heading, modules in (("Inputs", ("inputs", "_reflecting")), ("Results", "results")):
+    for heading, modules in (("Inputs", ("inputs", "_claims")), ("Results", "results")):
         rows = []
         for one in exported:
             if one.__module__.endswith(modules):

@@ -15,8 +15,14 @@ INHERIT = "inherit"
 
 
 def timing_options(command: Callable[..., None]) -> Callable[..., None]:
-    click.option("--min-thoughts", metavar="N", help=f"Minimum new thoughts for a reflection, or `{INHERIT}`.")(command)
-    click.option("--hours", metavar="HOURS", help=f"Minimum hours between reflections, or `{INHERIT}`.")(command)
+    def add(flag: str, metavar: str, number: click.ParamType[Any], help: str) -> None:
+        def read(value: str) -> object:
+            return value if value == INHERIT else number(value)
+
+        click.option(flag, type=read, metavar=metavar, help=f"{help}, or `{INHERIT}`.")(command)
+
+    add("--min-thoughts", "N", click.INT, "Minimum new thoughts for a reflection")
+    add("--hours", "HOURS", click.FLOAT, "Minimum hours between reflections")
     return command
 
 
@@ -58,7 +64,7 @@ def set_agent(client: Client, name: str, hours: str | None, min_thoughts: str | 
     What is left out is kept. Trust scopes only if they are all your own, as repositories are. A bound key never reads
     a private note.
     """
-    agent = client.update_agent(name, **changes, **_changes(hours, min_thoughts))
+    agent = client.update_agent(name, **changes, **_changes(hours=hours, min_thoughts=min_thoughts))
     rows = [*_timing(agent.settings), ("Next reflection", describe_progress(agent)), ("Time zone", agent.time_zone)]
     switches = {"Scopes reflect": agent.scopes_reflect, "Trusts scopes": agent.trusts_scopes}
     rows += [(name, "yes" if is_on else "no") for name, is_on in switches.items()]
@@ -107,20 +113,8 @@ def describe_progress(agent: Agent) -> str:
     return f"{progress.new_thoughts} of {progress.thoughts_needed} thoughts, not before {earliest}"
 
 
-def _changes(hours: str | None, min_thoughts: str | None) -> dict[str, Any]:
-    def number(flag: str, value: str, kind: type[float] | type[int]) -> float | None:
-        try:
-            return None if value == INHERIT else kind(value)
-        except ValueError:
-            wanted = "a whole number" if kind is int else "a number"
-            raise click.BadParameter(f"it must be {wanted}, or `{INHERIT}`.", param_hint=flag) from None
-
-    changes = {}
-    if hours is not None:
-        changes["reflection_hours"] = number("--hours", hours, float)
-    if min_thoughts is not None:
-        changes["reflection_min_thoughts"] = number("--min-thoughts", min_thoughts, int)
-    return changes
+def _changes(**given: Any) -> dict[str, Any]:
+    return {f"reflection_{name}": None if one == INHERIT else one for name, one in given.items() if one is not None}
 
 
 def _timing(settings: Settings) -> list[tuple[str, str]]:

@@ -31,19 +31,10 @@ def list_keys(client: Client) -> None:
     """
     agent = client.agent().name if on_command_line("agent") else None
     found = [key for key in client.api_keys() if agent in (None, key.agent)]
-    rows = (
-        (
-            key.id,
-            key.role.lower(),
-            key.agent,
-            key.scope,
-            "yes" if _was_given_erasure(key) else None,
-            format_date(key.created_at),
-            format_date(key.revoked_at),
-            key.name,
-        )
-        for key in found
-    )
+    rows = []
+    for key in found:
+        erases, dates = "yes" if _was_given_erasure(key) else None, map(format_date, (key.created_at, key.revoked_at))
+        rows.append((key.id, key.role.lower(), key.agent, key.scope, erases, *dates, key.name))
     print_table(found, ("ID", "ROLE", "AGENT", "SCOPE", "ERASES", "CREATED", "REVOKED", "NAME"), rows, "No keys.")
 
 

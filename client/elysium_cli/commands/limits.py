@@ -34,7 +34,6 @@ def set_limit(client: Client, name: str, maximum: str | None, unit: str | None) 
 
     Without MAXIMUM, only its unit changes.
     """
-
     if maximum is None:
         if unit is None:
             raise click.UsageError("Give a MAXIMUM, a --unit or both.")
@@ -79,16 +78,10 @@ def check(client: Client, name: str, amount: str) -> None:
 def log(client: Client) -> None:
     """List the changes to limits, newest first."""
     changes = list(client.limit_changes())
-    rows = (
-        (
-            format_time(one.created_at),
-            one.name,
-            _amount(one.before, one.unit_before),
-            _amount(one.after, one.unit),
-            one.key_name,
-        )
-        for one in changes
-    )
+    rows = []
+    for one in changes:
+        amounts = _amount(one.before, one.unit_before), _amount(one.after, one.unit)
+        rows.append((format_time(one.created_at), one.name, *amounts, one.key_name))
     print_table(changes, ("WHEN", "LIMIT", "BEFORE", "AFTER", "KEY"), rows, "No changes.")
 
 

@@ -20,7 +20,6 @@ def status(client: Client) -> None:
     Each of the last four weeks in which something was settled has a line, which counts all scopes unless one is given.
     It exits with 3 if the server, its database or its index is down.
     """
-
     health, key = client.health(), client.viewer()
     try:
         agent = client.agent()

@@ -7,10 +7,20 @@ from decimal import Decimal
 from typing import Unpack
 
 from elysium_client._api import operations
-from elysium_client._api.inputs import LimitChanges, NoteChanges, NoteFilter, NoteInput, SettingsChanges
+from elysium_client._api.inputs import (
+    LessonFields,
+    LessonInput,
+    LimitChanges,
+    NoteChanges,
+    NoteFields,
+    NoteFilter,
+    NoteInput,
+    SettingsChanges,
+)
 from elysium_client._api.results import (
     Agent,
     ApiKey,
+    Briefing,
     Conversation,
     Experience,
     ExperienceKind,
@@ -21,8 +31,10 @@ from elysium_client._api.results import (
     LimitCheck,
     Message,
     Note,
+    NoteKind,
     NoteOrder,
     NoteRestored,
+    NoteSaved,
     Reflection,
     Scope,
     ScopeErased,
@@ -33,6 +45,7 @@ from elysium_client._api.results import (
     WebhookDelivery,
     WebhookEvent,
     WebhookTested,
+    Week,
 )
 from elysium_client._base import Base
 from elysium_client._methods import call, stream
@@ -43,6 +56,11 @@ class Agents(Base):
     async def agent(self) -> Agent:
         """The agent's settings, limits and counts, and how near its next reflection is."""
         return await self._run(operations.AGENT)
+
+    @call
+    async def weeks(self, last: int | None = None, *, all_scopes: bool = False) -> list[Week]:
+        """Outcomes, repeated failures and settled promises in each of the `last` weeks, or 12, the oldest first."""
+        return await self._run(operations.WEEKS, last=last, all_scopes=all_scopes)
 
     @call
     async def check_limit(self, name: str, amount: Decimal | float | str) -> LimitCheck:
@@ -105,6 +123,30 @@ class Conversations(Base):
 
 class Notes(Base):
     @call
+    async def remember(
+        self,
+        text: str,
+        kind: NoteKind = "WORLDVIEW",
+        *,
+        find_similar: bool = False,
+        by_model: bool = False,
+        idempotency_key: str | None = None,
+        **fields: Unpack[NoteFields],
+    ) -> NoteSaved:
+        """Saves a note, or reinforces the open note that it repeats. The `fields` are those of `NoteInput`. The notes
+        that it `supersedes` are archived, and so is the scope's note with the same `key`. `find_similar` fills the
+        result's `similar`, at a search's cost. A `due_at` that is a `date` means by the end of that day in the agent's
+        time zone. Set `by_model` in a tool of your own: what a model wrote has its secrets masked, and without a scope
+        it is private."""
+        return await self._run(
+            operations.REMEMBER,
+            note=NoteInput(text, kind, **fields),
+            find_similar=find_similar,
+            by_model=by_model,
+            idempotency_key=idempotency_key,
+        )
+
+    @call
     async def remember_all(
         self, notes: Iterable[NoteInput], *, by_model: bool = False, idempotency_key: str | None = None
     ) -> list[Note]:
@@ -124,6 +166,17 @@ class Notes(Base):
     ) -> NoteRestored:
         """Brings an archived note back with the status that it had, and applies any `changes` in the same step."""
         return await self._run(operations.RESTORE, id=id, changes=changes, if_version=if_version, by_model=by_model)
+
+    @call
+    async def share(self, id: str, text: str | None = None) -> Note:
+        """Lets every scope read a private note, or a copy of a scope's note, in the words of `text` if it is given. It
+        returns what is shared, and needs a client without a scope."""
+        return await self._run(operations.SHARE, id=id, text=text)
+
+    @call
+    async def reinforce(self, id: str) -> Note:
+        """Says that a note still holds, and restarts its decay."""
+        return await self._run(operations.REINFORCE, retry=True, id=id)
 
     @call
     async def erase_note(self, id: str) -> None:
@@ -162,6 +215,25 @@ class Notes(Base):
         """The private lessons of the agent's reflections, which its scopes read only after `share`, the strongest
         first."""
         return await self._run(operations.WAITING_LESSONS)
+
+    @call
+    async def learn(
+        self,
+        text: str,
+        *,
+        find_similar: bool = False,
+        by_model: bool = False,
+        idempotency_key: str | None = None,
+        **fields: Unpack[LessonFields],
+    ) -> NoteSaved:
+        """Adds a lesson outside a reflection. The `fields` are those of `LessonInput`."""
+        return await self._run(
+            operations.LEARN,
+            lesson=LessonInput(text, **fields),
+            find_similar=find_similar,
+            by_model=by_model,
+            idempotency_key=idempotency_key,
+        )
 
     @call
     async def rate(self, id: str, helpful: bool, *, idempotency_key: str | None = None) -> Note:
@@ -288,6 +360,11 @@ class Operating(Base):
         return await self._run(operations.REQUEST_REFLECTION, scope=scope)
 
     @call
+    async def retry_extraction(self, batch: str | None = None) -> int:
+        """Gives new attempts to one batch that was set aside, or to all. Returns how many. Operator keys only."""
+        return await self._run(operations.RETRY_EXTRACTION, batch=batch)
+
+    @call
     async def backfill_extraction(self) -> int:
         """Lets the server's model read the messages that are held. Returns how many. Operator keys only."""
         return await self._run(operations.BACKFILL_EXTRACTION)
@@ -323,6 +400,27 @@ class Thoughts(Base):
             thorough=thorough,
             idempotency_key=idempotency_key,
         )
+
+    @call
+    async def briefing(
+        self, situation: str | None = None, *, max_characters: int | None = None, thorough: bool = False
+    ) -> Briefing:
+        """Limits, every open promise, and the best lessons and memories. It records no thought."""
+        return await self._run(
+            operations.BRIEFING, situation=situation, max_characters=max_characters, thorough=thorough
+        )
+
+    @call
+    async def settle(
+        self,
+        id: str,
+        result: str | None = None,
+        *,
+        succeeded: bool | None = None,
+        status: ExperienceStatus = "CONFIRMED",
+    ) -> Experience:
+        """Says how an experience ended, or what a thought concluded. `succeeded` credits the thought's lessons."""
+        return await self._run(operations.SETTLE, retry=True, id=id, result=result, succeeded=succeeded, status=status)
 
     @stream
     def experience(

@@ -117,6 +117,10 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
+def described(error: BaseException) -> str:
+    return storable(f"{type(error).__name__}: {error}".removesuffix(": "))
+
+
 def _first(item: Mapping[str, Any], names: tuple[str, ...]) -> Any:
     return next((item[name] for name in names if item.get(name) is not None), None)
 

@@ -11,6 +11,10 @@ CLASSES = {"NoteInput": {"text": "", "kind": ' = "WORLDVIEW"'}, "LessonInput": {
 NAMES = [*KEYWORDS, *CLASSES]
 
 
+def fields_of(name):
+    return name.replace("Input", "Fields")
+
+
 def taken(type):
     name = get_named_type(type).name
     return annotation(type, INPUT_SCALARS.get(name, name), "Iterable" if name in CLASSES else "Sequence")
@@ -44,7 +48,7 @@ def definition(name):
             *(attribute(name, type.fields[name], default) for name, default in positional.items()),
             "    _: KW_ONLY",
             *(attribute(name, field, f" = {default_of(field)!r}") for name, field in others.items()),
-            keywords(name.replace("Input", "Fields"), f"The keyword arguments of `{name}`.", others),
+            keywords(fields_of(name), f"The keyword arguments of `{name}`.", others),
         ]
     )
 

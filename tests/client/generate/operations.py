@@ -29,7 +29,13 @@ from tests.client.generate.source import (
     snake,
 )
 
-TYPES = imports("_api.results", results.NAMES) + imports("_api.inputs", inputs.NAMES)
+TYPES = imports("_api.results", results.NAMES) + imports(
+    "_api.inputs", [*inputs.NAMES, *map(inputs.fields_of, inputs.CLASSES)]
+)
+# The optional variable that a method also takes by position.
+POSITIONAL = {"Briefing": "situation", "Settle": "result", "Share": "text", "Weeks": "last", "RetryExtraction": "batch"}
+# The mutations that do no harm if they run twice, though they take no idempotency key.
+REPEATABLE = {"Settle", "Reinforce"}
 
 
 def constant(node):
@@ -105,17 +111,26 @@ def defaults_in(operation):
 
 def method(operation):
     positional, named, keywords, passed = ["self"], [], [], [f"operations.{constant(operation)}"]
+    passed += ["retry=True"] * (operation.name.value in REPEATABLE)
     defaults = defaults_in(operation)
     for variable in operation.variable_definitions or ():
         given, type = variable.variable.name.value, type_from_ast(SCHEMA, variable.type)
         if given in ("agent", "after"):
             continue
         name, written, default = snake(given), inputs.taken(type), defaults.get(given)
+        default = default if variable.default_value is None else variable.default_value.value
+        if fields := inputs.CLASSES.get(written):
+            positional += [f"{one}: {inputs.taken(type.of_type.fields[one].type)}{fields[one]}" for one in fields]
+            keywords.append(f"**fields: Unpack[{inputs.fields_of(written)}]")
+            passed.append(f"{name}={written}({', '.join(fields)}, **fields)")
+            continue
         passed.append(f"{name}={name}")
         if get_named_type(type).name in inputs.KEYWORDS:
             keywords.append(f"**{name}: Unpack[{get_named_type(type).name}]")
         elif is_non_null_type(type):
             positional.append(f"{name}: {written}")
+        elif POSITIONAL.get(operation.name.value) == given:
+            positional.append(f"{name}: {optional(written)} = None")
         elif isinstance(default, bool | str):
             named.append(f"{name}: {written.removesuffix(' | None')} = {default!r}")
         else:

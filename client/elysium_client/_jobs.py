@@ -1,25 +1,49 @@
-"""Extractions that the agent carries out with a callback, and the operator's say in them."""
+"""Reflections and extractions that the agent carries out with a callback."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
 
-from elysium_client._api import operations
+from elysium_client._api import methods, operations
 from elysium_client._api.results import (
     ExtractionBatch,
     ExtractionClaim,
     ExtractionProgress,
     NoteSaved,
+    Reflection,
     ReflectionClaim,
 )
-from elysium_client._claims import EXTRACTION, REFLECTION
+from elysium_client._claims import Claiming, Conclusion
 from elysium_client._methods import call, stream
-from elysium_client._reflecting import Job, Reflecting
 from elysium_client.errors import ForbiddenError
 
+Callback = Callable[[ReflectionClaim], str | Conclusion | Awaitable[str | Conclusion]]
 Extractor = Callable[[ExtractionClaim], str | Awaitable[str]]
 Model = Callable[[ReflectionClaim | ExtractionClaim], str | Awaitable[str]]
 
 
-class Extracting(Reflecting):
+class Jobs(methods.Reflections, Claiming):
+    @call
+    async def reflect(self, callback: Callback, *, max_characters: int | None = None) -> Reflection | None:
+        """Carries out the reflection that is waiting, or returns None at once if there is none.
+
+        The callback gets a `ReflectionClaim`. It returns its model's answer to `claim.prompt`, or a closing text, or
+        a `Conclusion`. The lease is renewed while it runs. If it raises, the attempt is abandoned, to be retried by
+        the server after a delay, and the exception goes on to the caller. A refusal, an error text or a cut-off answer
+        does the same with `InvalidError`.
+
+        A scoped client takes its scope's reflection. Any other takes the agent's, and then any scope's. A key that is
+        bound to a scope cannot reflect.
+        """
+        claim = await self._claim("reflection", max_characters)
+        return await self._carry_out("reflection", claim, callback) if claim else None
+
+    @call
+    async def reflect_forever(self, callback: Callback, *, max_characters: int | None = None) -> None:
+        """Does as `reflect` each time that a reflection falls due, until the client is closed.
+
+        A failed attempt is logged to the logger `elysium_client`, and the listening goes on.
+        """
+        await self._listen(["reflection"], callback, max_characters)
+
     @call
     async def extract(self, callback: Extractor, *, max_characters: int | None = None) -> list[NoteSaved] | None:
         """Draws notes from the next batch of messages, or returns None at once if none is waiting.
@@ -27,8 +51,8 @@ class Extracting(Reflecting):
         The callback gets an `ExtractionClaim`, and returns its model's reply to `claim.prompt`. The lease and failures
         are as for `reflect`. The batch may be of any scope, so a scoped client cannot extract.
         """
-        claim = await self._claim(EXTRACTION, max_characters)
-        return await self._carry_out(EXTRACTION, claim, callback, self._finish_extraction) if claim else None
+        claim = await self._claim("extraction", max_characters)
+        return await self._carry_out("extraction", claim, callback) if claim else None
 
     @call
     async def work_forever(self, callback: Model, *, max_characters: int | None = None) -> None:
@@ -36,8 +60,7 @@ class Extracting(Reflecting):
 
         A failed attempt is logged to the logger `elysium_client`, and the listening goes on.
         """
-        jobs: list[Job] = [(REFLECTION, self._finish_reflection), (EXTRACTION, self._finish_extraction)]
-        await self._listen(jobs, callback, max_characters)
+        await self._listen(["reflection", "extraction"], callback, max_characters)
 
     @call
     async def extraction(self) -> ExtractionProgress:
@@ -51,17 +74,7 @@ class Extracting(Reflecting):
         async for batch in self._pages(operations.SET_ASIDE_BATCHES):
             yield batch
 
-    @call
-    async def retry_extraction(self, batch: str | None = None) -> int:
-        """Gives new attempts to one batch that was set aside, or to all. Returns how many. Operator keys only."""
-        return await self._run(operations.RETRY_EXTRACTION, batch=batch)
-
     async def _progress(self) -> ExtractionProgress:
         if progress := await self._run(operations.EXTRACTION):
             return progress
         raise ForbiddenError("This concerns all scopes, so it needs a key and a client without a scope.")
-
-    async def _finish_extraction(self, claim: ExtractionClaim, reply: object) -> list[NoteSaved]:
-        if not isinstance(reply, str):
-            raise TypeError(f"The callback must return a str, not {type(reply).__name__}.")
-        return await self._run(operations.ANSWER_EXTRACTION, retry=True, claim=claim.id, reply=reply)
