@@ -1,7 +1,7 @@
 """Exporting and importing messages."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from itertools import groupby
 
 from models import scopes
@@ -14,34 +14,34 @@ from models.tables.agents import UNSCOPED
 from models.tables.conversations import Conversation, Message
 from models.tables.reflections import Experience
 from models.transfer.identity import Keys
-from models.transfer.records import MessageRecord
+from models.transfer.records import MessageRecord, Record
 
 # A message can take over a megabyte, so few are read at once.
 ROWS_PER_READ = 16
 
 # The messages of each conversation, by the names of its scope and of itself.
 Grouped = dict[tuple[str, str], list[Message]]
+# Each row that an export has read, after its position. One that is left out has no record, and still moves the cursor.
+Found = AsyncGenerator[tuple[tuple[int, ...], Record | None], None]
 
 
-async def exported(keys: Keys, source: Partition, last: int) -> AsyncIterator[tuple[Message, MessageRecord | None]]:
+async def exported(keys: Keys, source: Partition, last: int = 0) -> Found:
     """The messages after the revision `last`, in the order in which they were added."""
     query = f"SELECT * FROM message WHERE {source.column} = ? AND revision > ? ORDER BY revision LIMIT {ROWS_PER_READ}"
-    conversations: dict[int, Conversation] = {}
     while rows := await keys.store.rows(Message, query, source.id, last):
-        conversations |= await ids.found(Conversation, {row.conversation_id for row in rows} - conversations.keys())
+        conversations = await ids.found(Conversation, (row.conversation_id for row in rows))
         unerased = {row.id for row in await keys.prepare(rows) if row.conversation_id in conversations}
         waiting = await backlog.unextracted(keys.store, rows)
         found = await ids.found(Experience, (row.thought_id for row in rows if row.thought_id))
         thoughts = {thought.id: keys.of(thought) for thought in await keys.prepare(found.values())}
         async for row in paced(rows):
-            row.extracted, row.thought_key = row.id not in waiting, thoughts.get(row.thought_id or 0)
-            yield row, _record(keys, row, conversations[row.conversation_id]) if row.id in unerased else None
+            record = None
+            if row.id in unerased:
+                own = {"extracted": row.id not in waiting, "thought": thoughts.get(row.thought_id or 0)}
+                name = conversations[row.conversation_id].name
+                record = MessageRecord.of(row, conversation=name, **own, **keys.identity(row))
+            yield (row.revision,), record
         last = rows[-1].revision
-
-
-def _record(keys: Keys, row: Message, conversation: Conversation) -> MessageRecord:
-    named = {"id": str(row.id), "key": keys.of(row), "scope": keys.scope(row) or None, "thought": row.thought_key}
-    return MessageRecord.of(row, conversation=conversation.name, **named)
 
 
 async def grouped(records: Sequence[MessageRecord], rows: Sequence[Message]) -> Grouped:

@@ -7,7 +7,7 @@ import hashlib
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from models import scopes
 from models.db import ids
@@ -51,15 +51,18 @@ class Keys:
     async def of_agent(cls, store: Store, agent_id: int) -> "Keys":
         return cls(store, agent_id, (await installation()).token)
 
+    async def scope_names(self, wanted: set[int]) -> dict[int, str]:
+        self._scope_names.update(await scopes.names(self.store, wanted - self._scope_names.keys()))
+        return self._scope_names
+
     async def prepare(self, rows: Iterable[K]) -> list[K]:
         """Read what `of` needs to know. Returns the rows, without those whose scope has just been erased."""
         rows = list(rows)
-        wanted = {row.scope_id for row in rows}
-        self._scope_names.update(await scopes.names(self.store, wanted - self._scope_names.keys()))
-        return [row for row in rows if row.scope_id in self._scope_names]
+        names = await self.scope_names({row.scope_id for row in rows})
+        return [row for row in rows if row.scope_id in names]
 
-    def scope(self, row: Keyed) -> str:
-        return self._scope_names[row.scope_id]
+    def identity(self, row: Keyed) -> dict[str, Any]:
+        return {"id": str(row.id), "key": self.of(row), "scope": self._scope_names[row.scope_id] or None}
 
     def of(self, row: Keyed) -> str:
         """A row that was made here has no stored key. Its key holds its id, by which it is found again.
@@ -70,13 +73,11 @@ class Keys:
             return row.source_key
         made_at = row.due_at if isinstance(row, Reflection) else row.created_at
         digest = _digest(f"{self.token} {type(row).__name__} {row.id} {made_at.timestamp()}", 20)
-        return qualified(f"{row.id}-{digest}", self.scope(row))
+        return qualified(f"{row.id}-{digest}", self._scope_names[row.scope_id])
 
     async def find(self, table: type[K], keys: Collection[str]) -> dict[str, K]:
         """The agent's rows that have these keys."""
-        if not keys:
-            return {}
-        imported = await table.filter(agent_id=self.agent_id, source_key__in=set(keys))
+        imported = await table.filter(agent_id=self.agent_id, source_key__in=set(keys)) if keys else []
         numbers = (ids.parse(_PREFIX.sub("", key).partition("-")[0]) for key in keys)
         made_here = (await ids.found(table, filter(None, numbers))).values()
         own = await self.prepare(row for row in (*imported, *made_here) if row.agent_id == self.agent_id)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any, TypeVar
 
 from models import bounds, days, scopes
@@ -20,18 +21,7 @@ from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection, StudiedScope
 from models.transfer import conversations, links, records, versions
 from models.transfer.identity import Keyed, Keys, qualified
-from models.transfer.records import (
-    AnyRecord,
-    ExperienceRecord,
-    LinkRecord,
-    MessageRecord,
-    NoteRecord,
-    NoteVersionRecord,
-    ReflectionRecord,
-    ScopedRecord,
-    StudiedScopeRecord,
-    TimeZoneRecord,
-)
+from models.transfer.records import ExperienceRecord, MessageRecord, NoteRecord, Record, ReflectionRecord
 
 HistoryRecord = TypeVar("HistoryRecord", ExperienceRecord, ReflectionRecord)
 Table = TypeVar("Table", Experience, Reflection)
@@ -64,7 +54,9 @@ class Imported:
 async def add(access: Access, view: View, values: Sequence[object], dry_run: bool, *, mask_secrets: bool) -> Imported:
     store = access.store
     bounds.count(values, "records", bounds.BATCH)
-    batch = await bounds.each(lambda value: _checked(access, view, value), values, is_slow=_has_payload)
+    batch = await bounds.each(
+        partial(_checked, access, view), values, is_slow=lambda one: isinstance(one, dict) and bool(one.get("payload"))
+    )
     keys = await Keys.of_agent(store, view.agent.id)
 
     def of_type(wanted: type[R]) -> list[R]:
@@ -72,7 +64,7 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
 
     # The agent's reflections span all scopes, so an import into a scope leaves them out.
     reflections = [one for one in of_type(ReflectionRecord) if not access.is_bound and (one.scope or not view.scope)]
-    studied_scopes = [] if view.scope else of_type(StudiedScopeRecord)
+    studied_scopes = [] if view.scope else of_type(records.StudiedScopeRecord)
     drafts = [record.draft for record in of_type(MessageRecord)]
     prepared = await messages.prepare(store, view, drafts, mask_secrets=mask_secrets)
     chats = await conversations.grouped(of_type(MessageRecord), prepared)
@@ -80,7 +72,9 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
     async def work(tx: AgentTransaction) -> Imported:
         await scopes.confirm_key(view)
         tx.by_bound_key = access.is_bound
-        zone = await _zone_to_adopt(tx, of_type(TimeZoneRecord)) if access.is_operator and not view.scope else None
+        # An agent that holds nothing, and whose zone has not been set, takes that of the export.
+        adopts = access.is_operator and not view.scope and tx.agent.time_zone == "UTC" and not tx.agent.revision
+        zone = next((one.name for one in of_type(records.TimeZoneRecord) if adopts), None)
         new_notes = await _new_notes(tx, keys, of_type(NoteRecord))
         new_experience = await _unknown(keys, Experience, of_type(ExperienceRecord))
         new_reflections = await _unknown(keys, Reflection, reflections)
@@ -88,7 +82,7 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         message_scopes = [scope for (scope, _), rows in new_chats.items() for _ in rows]
         counts = len(new_notes), len(new_experience), len(message_scopes), len(new_reflections)
         skipped = len(of_type(ReflectionRecord)) - len(reflections)
-        known = len(of_type(ScopedRecord)) - skipped - sum(counts)
+        known = len(of_type(records.ScopedRecord)) - skipped - sum(counts)
         by_scope = _by_scope([one.scope for one, _ in new_notes], [one.scope for one in new_experience], message_scopes)
         result = Imported(tx.now, *counts, known, skipped, by_scope, time_zone=zone)
         if dry_run:
@@ -97,7 +91,10 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         if zone:
             await tx.agent.update_from_dict({"time_zone": zone}).save(update_fields=["time_zone"])
             tx.emit(Topic.SETTINGS)
-        last_written = _last_written(new_notes, new_experience, new_reflections)
+        times = [(note.updated_at, record.scope or UNSCOPED) for record, note in new_notes]
+        times += [(record.settled_at or record.created_at, record.scope or UNSCOPED) for record in new_experience]
+        times += [(record.due_at, record.scope or UNSCOPED) for record in new_reflections]
+        last_written = {scope: moment for moment, scope in sorted(times)}
         scope_ids = {name: await scopes.enter(tx, name, moment) for name, moment in last_written.items()}
         for record, note in new_notes:
             note.scope_id = scope_ids[record.scope or UNSCOPED]
@@ -108,17 +105,12 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         if new_reflections:
             await Reflection.bulk_create([_row(Reflection, tx, record, scope_ids) for record in new_reflections])
             tx.emit(Topic.REFLECTIONS)
-        result.loose_links = await versions.add(tx, keys, of_type(NoteVersionRecord))
-        result.loose_links += await links.add(tx, keys, of_type(LinkRecord), by_operator=access.is_operator)
+        result.loose_links = await versions.add(tx, keys, of_type(records.NoteVersionRecord))
+        result.loose_links += await links.add(tx, keys, of_type(records.LinkRecord), by_operator=access.is_operator)
         await _store_studied_scopes(tx, keys, studied_scopes)
         return result
 
     return await store.write(view.agent.id, work)
-
-
-async def _zone_to_adopt(tx: AgentTransaction, given: Sequence[TimeZoneRecord]) -> str | None:
-    """An agent that holds nothing, and whose zone has not been set, takes that of the export."""
-    return given[0].name if given and tx.agent.time_zone == "UTC" and not tx.agent.revision else None
 
 
 def _by_scope(*new: Sequence[str | None]) -> list[ImportedScope]:
@@ -127,51 +119,23 @@ def _by_scope(*new: Sequence[str | None]) -> list[ImportedScope]:
     return [ImportedScope(name, *(count[name] for count in counts)) for name in sorted(set().union(*counts))]
 
 
-def _last_written(
-    notes: Sequence[tuple[NoteRecord, Note]],
-    new_experience: Sequence[ExperienceRecord],
-    reflections: Sequence[ReflectionRecord],
-) -> dict[str, datetime]:
-    """The time of each scope's latest record."""
-    times = [(note.updated_at, record.scope or UNSCOPED) for record, note in notes]
-    times += [(record.settled_at or record.created_at, record.scope or UNSCOPED) for record in new_experience]
-    times += [(record.due_at, record.scope or UNSCOPED) for record in reflections]
-    return {scope: moment for moment, scope in sorted(times)}
-
-
-def _has_payload(value: object) -> bool:
-    return isinstance(value, dict) and bool(value.get("payload"))
-
-
-def _checked(access: Access, view: View, value: object) -> AnyRecord:
-    """Check a record, and make its keys those of the scope that it goes into."""
+def _checked(access: Access, view: View, value: object) -> Record:
     record = records.checked(value, access.store.now(), view.agent.zone)
     # A note's times stay as they were given until it is built, so that its identity is the same in any time zone.
     if not isinstance(record, NoteRecord):
         record.localize(view.agent.zone)
     if not access.is_operator:
         record.drop_privileged()
-    if isinstance(record, NoteRecord | ExperienceRecord | MessageRecord | ReflectionRecord):
-        record.place(view.scope)
-        record.key = record.key and qualified(record.key, record.scope or UNSCOPED)
-    if isinstance(record, MessageRecord):
-        record.thought = record.thought and qualified(record.thought, record.scope or UNSCOPED)
+    record.place(view.scope)
     if isinstance(record, NoteRecord):
         access.require_may_save([record.kind])
-    if isinstance(record, NoteVersionRecord) and view.scope:
-        record.note = qualified(record.note, view.scope)
-    if isinstance(record, LinkRecord) and view.scope:
-        record.source, record.target = qualified(record.source, view.scope), qualified(record.target, view.scope)
     return record
 
 
 async def _unknown(keys: Keys, table: type[Keyed], batch: Sequence[HistoryRecord]) -> list[HistoryRecord]:
-    known = await keys.find(table, {record.key for record in batch})
-    new: dict[str, HistoryRecord] = {}
-    for record in batch:
-        if record.key not in known:
-            new.setdefault(record.key, record)
-    return list(new.values())
+    first = {record.key: record for record in reversed(batch)}
+    known = await keys.find(table, first)
+    return [record for record in batch if first[record.key] is record and record.key not in known]
 
 
 async def _new_notes(tx: AgentTransaction, keys: Keys, batch: Sequence[NoteRecord]) -> list[tuple[NoteRecord, Note]]:
@@ -181,11 +145,15 @@ async def _new_notes(tx: AgentTransaction, keys: Keys, batch: Sequence[NoteRecor
         async for record in paced(batch)
     ]
     known = set(await keys.find(Note, {key for key, _, _ in candidates}))
-    duplicates = await _open_duplicates(
-        tx, [(r.scope, note) for _, r, note in candidates if r.can_repeat and not r.key]
-    )
-    open_notes = {(scope, other.fingerprint) for scope, other in duplicates}
-    saved_here = {(scope, other.fingerprint) for scope, other in duplicates if not other.source_key}
+    fingerprints = defaultdict(set)
+    for _, record, note in candidates:
+        if record.can_repeat and not record.key:
+            fingerprints[record.scope].add(note.fingerprint)
+    open_notes, saved_here = set(), set()
+    async for scope, wanted in paced(fingerprints.items()):
+        held = await Note.filter(scope_id=await scopes.find(tx, scope or UNSCOPED), fingerprint__in=wanted)
+        open_notes |= {(scope, one.fingerprint) for one in held if one.status is NoteStatus.OPEN}
+        saved_here |= {(scope, one.fingerprint) for one in held if one.status is NoteStatus.OPEN and not one.source_key}
 
     new_notes = []
     for key, record, note in candidates:
@@ -201,21 +169,6 @@ async def _new_notes(tx: AgentTransaction, keys: Keys, batch: Sequence[NoteRecor
     return new_notes
 
 
-async def _open_duplicates(
-    tx: AgentTransaction, notes: Sequence[tuple[str | None, Note]]
-) -> list[tuple[str | None, Note]]:
-    """The open notes that have the scope and the fingerprint of one of these."""
-    fingerprints = defaultdict(set)
-    for scope, note in notes:
-        fingerprints[scope].add(note.fingerprint)
-    return [
-        (scope, other)
-        async for scope, wanted in paced(fingerprints.items())
-        for other in await Note.filter(scope_id=await scopes.find(tx, scope or UNSCOPED), fingerprint__in=wanted)
-        if other.status is NoteStatus.OPEN
-    ]
-
-
 async def _store_notes(tx: AgentTransaction, new_notes: Sequence[tuple[NoteRecord, Note]]) -> int:
     """Returns how many lessons the book had no room for."""
     notes = [note for _, note in new_notes]
@@ -228,7 +181,7 @@ async def _store_notes(tx: AgentTransaction, new_notes: Sequence[tuple[NoteRecor
     return sum([len(await book.make_room(tx, scope_id)) for scope_id in books])
 
 
-async def _store_studied_scopes(tx: AgentTransaction, keys: Keys, batch: Sequence[StudiedScopeRecord]) -> None:
+async def _store_studied_scopes(tx: AgentTransaction, keys: Keys, batch: Sequence[records.StudiedScopeRecord]) -> None:
     reflections = await keys.find(Reflection, {record.reflection for record in batch})
     rows = []
     async for record in paced(batch):

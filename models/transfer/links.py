@@ -8,23 +8,26 @@ from typing import Any
 from models import bounds
 from models.db.events import Topic
 from models.db.store import AgentTransaction
+from models.errors import invalid
 from models.notes import storage
 from models.reflections import claims, experience, period
 from models.tables.agents import Row
 from models.tables.conversations import Message, NoteSource
-from models.tables.notes import ArchiveReason, Evidence, Learning, Note
+from models.tables.notes import ArchiveReason, Evidence, Learning, Note, NoteKind
 from models.tables.reflections import Experience, Reflection, ReflectionStatus, Study
 from models.transfer import versions
 from models.transfer.identity import Keyed, Keys
-from models.transfer.records import LESSON_LINKS, LinkKind, LinkRecord
+from models.transfer.records import LinkKind, LinkRecord
 
 
 @dataclass(frozen=True)
-class LinkLayout:
-    """A link is a row of `table` that has `values`, and the ids of its two ends in two columns."""
+class Layout:
+    """A link is a row of `table` that has `values`, and the ids of its two ends in two columns.
+
+    Without a `target`, it describes other rows that belong to a source, in the order of their `target_column`."""
 
     source: type[Keyed]
-    target: type[Keyed]
+    target: type[Keyed] | None
     table: type[Row]
     source_column: str
     target_column: str
@@ -32,15 +35,15 @@ class LinkLayout:
 
 
 LAYOUTS = {
-    LinkKind.SUPERSEDED_BY: LinkLayout(Note, Note, Note, "id", "superseded_by_id"),
-    LinkKind.EVIDENCE: LinkLayout(Note, Experience, Evidence, "note_id", "experience_id"),
-    LinkKind.FIRST_SAVED_IN: LinkLayout(Note, Reflection, Note, "id", "reflection_id"),
-    LinkKind.LEARNED: LinkLayout(Reflection, Note, Learning, "reflection_id", "note_id", {"from_closing": False}),
-    LinkKind.CLOSED_WITH: LinkLayout(Reflection, Note, Learning, "reflection_id", "note_id", {"from_closing": True}),
-    LinkKind.STUDIED: LinkLayout(Reflection, Experience, Study, "reflection_id", "experience_id", {"closes": True}),
-    LinkKind.SAW_OPEN: LinkLayout(Reflection, Experience, Study, "reflection_id", "experience_id", {"closes": False}),
-    LinkKind.EXTRACTED_FROM: LinkLayout(Note, Message, NoteSource, "note_id", "message_id"),
-    LinkKind.YIELDS_TO: LinkLayout(Note, Note, Note, "id", "yields_to_id"),
+    LinkKind.SUPERSEDED_BY: Layout(Note, Note, Note, "id", "superseded_by_id"),
+    LinkKind.EVIDENCE: Layout(Note, Experience, Evidence, "note_id", "experience_id"),
+    LinkKind.FIRST_SAVED_IN: Layout(Note, Reflection, Note, "id", "reflection_id"),
+    LinkKind.LEARNED: Layout(Reflection, Note, Learning, "reflection_id", "note_id", {"from_closing": False}),
+    LinkKind.CLOSED_WITH: Layout(Reflection, Note, Learning, "reflection_id", "note_id", {"from_closing": True}),
+    LinkKind.STUDIED: Layout(Reflection, Experience, Study, "reflection_id", "experience_id", {"closes": True}),
+    LinkKind.SAW_OPEN: Layout(Reflection, Experience, Study, "reflection_id", "experience_id", {"closes": False}),
+    LinkKind.EXTRACTED_FROM: Layout(Note, Message, NoteSource, "note_id", "message_id"),
+    LinkKind.YIELDS_TO: Layout(Note, Note, Note, "id", "yields_to_id"),
 }
 
 
@@ -50,14 +53,14 @@ async def add(tx: AgentTransaction, keys: Keys, records: Sequence[LinkRecord], *
     for kind, layout in LAYOUTS.items():
         wanted = [record for record in records if record.kind is kind]
         sources = await keys.referred_to(layout.source, {record.source for record in wanted})
-        targets = await keys.referred_to(layout.target, {record.target for record in wanted})
-        notes = sources if layout.source is Note else targets
-        for record in wanted:
-            if record.lesson and isinstance(note := notes.get(record.lesson), Note):
-                record.check_lesson(note.kind)
+        targets = await keys.referred_to(layout.target or Note, {record.target for record in wanted})
         pairs = [(sources[r.source], targets[r.target]) for r in wanted if r.source in sources and r.target in targets]
-        if kind in (LinkKind.SUPERSEDED_BY, LinkKind.EXTRACTED_FROM, LinkKind.YIELDS_TO):
-            pairs = [(old, new) for old, new in pairs if keys.scope(old) == keys.scope(new)]
+        if layout.source is Note and layout.target in (Note, Message):
+            pairs = [(old, new) for old, new in pairs if old.scope_id == new.scope_id]
+        else:
+            for key, end in (*sources.items(), *targets.items()):
+                if isinstance(end, Note) and end.kind is not NoteKind.LESSON:
+                    raise invalid("kind", f"is {kind}, and the note {key} is not a lesson.")
         loose += len(wanted) - len(pairs)
         if not by_operator:
             # An agent must not pass its own lessons off as the work of the server's model.
@@ -66,10 +69,6 @@ async def add(tx: AgentTransaction, keys: Keys, records: Sequence[LinkRecord], *
         if pairs := [(source, target) for source, target in pairs if source.source_key]:
             await _store(tx, kind, pairs)
     return loose
-
-
-def check_lessons(count: int) -> None:
-    bounds.capacity(count, claims.MAX_LESSONS, "lessons of a reflection", "Leave out the others.", "records")
 
 
 async def _store(tx: AgentTransaction, kind: LinkKind, pairs: Sequence[tuple[Any, Any]]) -> None:
@@ -85,9 +84,10 @@ async def _store(tx: AgentTransaction, kind: LinkKind, pairs: Sequence[tuple[Any
         return
     ends = ({layout.source_column: source.id, layout.target_column: target.id} for source, target in pairs)
     await layout.table.bulk_create([layout.table(**end, **layout.values) for end in ends], ignore_conflicts=True)
-    if kind in LESSON_LINKS:
+    if layout.table is Learning:
         learnings = await Learning.filter(reflection_id__in={reflection.id for reflection, _ in pairs})
-        check_lessons(max(Counter(learning.reflection_id for learning in learnings).values()))
+        most = max(Counter(learning.reflection_id for learning in learnings).values())
+        bounds.capacity(most, claims.MAX_LESSONS, "lessons of a reflection", "Leave out the others.", "records")
     if kind is LinkKind.STUDIED:
         await _mark_studied(tx, pairs)
     if layout.source is Reflection:

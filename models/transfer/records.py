@@ -1,4 +1,4 @@
-"""The records of an export. The command checks a whole file with the same code that the server checks a batch with."""
+"""The records of an export, and the checks of one that is imported."""
 
 import hashlib
 import json
@@ -8,12 +8,7 @@ from enum import auto
 from typing import Annotated, Any, ClassVar, Literal, Self, cast
 from zoneinfo import ZoneInfo
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    ValidationError,
-)
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from models import bounds, days, leases
@@ -25,6 +20,7 @@ from models.tables.agents import UNSCOPED
 from models.tables.conversations import MessageRole
 from models.tables.notes import REFLECTED, ArchiveReason, NoteKind, NoteOrigin, NoteStatus
 from models.tables.reflections import ExperienceKind, ExperienceStatus, ReflectionStatus
+from models.transfer.identity import qualified
 
 # Raise it when a reader of the present version would refuse or misread a record.
 VERSION = 3
@@ -67,10 +63,13 @@ class Record(BaseModel):
 
     @property
     def is_exported(self) -> bool:
-        return True
+        return bool(getattr(self, "key", True))
 
     def drop_privileged(self) -> None:
         """Removes what only the operator or the server may vouch for. It is not refused, as every export holds it."""
+
+    def place(self, scope: str) -> None:
+        """Puts the record in the scope of an import that has one, and makes its keys those of its scope."""
 
     def plain(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True)
@@ -78,6 +77,8 @@ class Record(BaseModel):
 
 class ScopedRecord(Record):
     scope: str | None = None
+    id: str | None = None
+    key: Key | None = None
 
     def check(self, now: datetime, zone: ZoneInfo) -> None:
         if self.scope is not None:
@@ -85,18 +86,16 @@ class ScopedRecord(Record):
         super().check(now, zone)
 
     def place(self, scope: str) -> None:
-        """Put the record in the scope of an import that has one."""
         if scope != UNSCOPED and self.scope not in (None, scope):
             raise invalid("scope", "names another scope than the import does. Import the record without a scope.")
         self.scope = self.scope or scope or None
+        self.key = self.key and qualified(self.key, self.scope or UNSCOPED)
 
 
 class NoteRecord(ScopedRecord, Content):
     past_fields = ("created_at", "updated_at", "reinforced_at", "since", "last_shown_at")
 
     type: Literal["note"] = "note"
-    id: str | None = None
-    key: Key | None = None
     note_key: str | None = None
     kind: NoteKind
     origin: NoteOrigin = NoteOrigin.IMPORT
@@ -189,6 +188,9 @@ class NoteVersionRecord(Record, Content):
         if self.until < self.since:
             raise invalid("until", "is before `since`.")
 
+    def place(self, scope: str) -> None:
+        self.note = qualified(self.note, scope) if scope else self.note
+
 
 def _check_content(record: NoteRecord | NoteVersionRecord, kind: NoteKind, zone: ZoneInfo) -> None:
     content.columns(kind, content.of(record), zone)
@@ -200,7 +202,6 @@ class ExperienceRecord(ScopedRecord):
     past_fields = ("created_at", "settled_at")
 
     type: Literal["experience"] = "experience"
-    id: str | None = None
     key: Key
     kind: ExperienceKind
     text: str
@@ -224,8 +225,6 @@ class MessageRecord(ScopedRecord):
     past_fields = ("created_at",)
 
     type: Literal["message"] = "message"
-    id: str | None = None
-    key: Key | None = None
     conversation: str
     role: MessageRole
     text: str
@@ -245,9 +244,9 @@ class MessageRecord(ScopedRecord):
         if not self.key and not self.external_id:
             raise invalid("externalId", "is missing, and so is `key`. Give one, so that a second import knows it.")
 
-    @property
-    def is_exported(self) -> bool:
-        return self.key is not None
+    def place(self, scope: str) -> None:
+        super().place(scope)
+        self.thought = self.thought and qualified(self.thought, self.scope or UNSCOPED)
 
     @property
     def draft(self) -> messages.Draft:
@@ -258,7 +257,6 @@ class ReflectionRecord(ScopedRecord):
     past_fields = ("due_at", "claimed_at", "ended_at")
 
     type: Literal["reflection"] = "reflection"
-    id: str | None = None
     key: Key
     status: ReflectionStatus
     attempts: Count = 1
@@ -281,8 +279,7 @@ class ReflectionRecord(ScopedRecord):
 
     def place(self, scope: str) -> None:
         """The agent's own reflection tells of all scopes, so it is never put in one."""
-        if self.scope:
-            super().place(scope)
+        super().place(scope if self.scope else UNSCOPED)
 
     def drop_privileged(self) -> None:
         self.model = self.prompt_tokens = self.completion_tokens = None
@@ -300,25 +297,15 @@ class LinkKind(NameEnum):
     YIELDS_TO = auto()
 
 
-LESSON_LINKS = (LinkKind.LEARNED, LinkKind.CLOSED_WITH)
-
-
 class LinkRecord(Record):
     type: Literal["link"] = "link"
     source: Key
     kind: LinkKind
     target: Key
 
-    @property
-    def lesson(self) -> str | None:
-        """The key of the end that must be a lesson, if this kind of link has one."""
-        if self.kind in LESSON_LINKS:
-            return self.target
-        return self.source if self.kind in (LinkKind.EVIDENCE, LinkKind.FIRST_SAVED_IN) else None
-
-    def check_lesson(self, kind: NoteKind) -> None:
-        if kind != NoteKind.LESSON:
-            raise invalid("kind", f"is {self.kind}, and the note {self.lesson} is not a lesson.")
+    def place(self, scope: str) -> None:
+        if scope:
+            self.source, self.target = qualified(self.source, scope), qualified(self.target, scope)
 
 
 class StudiedScopeRecord(Record):
@@ -342,29 +329,14 @@ class TimeZoneRecord(Record):
         days.checked_zone(self.name)
 
 
-AnyRecord = (
-    NoteRecord
-    | NoteVersionRecord
-    | ExperienceRecord
-    | MessageRecord
-    | ReflectionRecord
-    | LinkRecord
-    | StudiedScopeRecord
-    | TimeZoneRecord
-)
-TYPES: dict[str, type[AnyRecord]] = {
-    "note": NoteRecord,
-    "noteVersion": NoteVersionRecord,
-    "experience": ExperienceRecord,
-    "message": MessageRecord,
-    "reflection": ReflectionRecord,
-    "link": LinkRecord,
-    "studiedScope": StudiedScopeRecord,
-    "timeZone": TimeZoneRecord,
+TYPES: dict[str, type[Record]] = {
+    one.model_fields["type"].default: one
+    for one in (*ScopedRecord.__subclasses__(), *Record.__subclasses__())
+    if one is not ScopedRecord
 }
 
 
-def checked(value: object, now: datetime, zone: ZoneInfo | None = None) -> AnyRecord:
+def checked(value: object, now: datetime, zone: ZoneInfo | None = None) -> Record:
     name = value.get("type") if isinstance(value, dict) else None
     if not isinstance(name, str) or name not in TYPES:
         raise invalid("type", f"must be one of {', '.join(TYPES)}. Limits, keys and settings are never imported.")

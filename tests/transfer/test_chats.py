@@ -125,7 +125,8 @@ def test_damage_is_named(refusal):
     assert refusal(content[:-40]).startswith("item 2: is not valid JSON, or was cut short")
     assert "cut short" in refusal(content[:-1])
     assert "Additional data" in refusal(content + content)
-    assert refusal(json.dumps([chatgpt(b={"message": {}})])) == "item 1: `mapping.b.message.author`: field required."
+    missing = refusal(json.dumps([chatgpt(b={"message": {}})]))
+    assert missing == "item 1: `mapping.b.message.author.role`: field required."
     assert refusal(json.dumps([{"role": "judge", "content": "Hm"}, *PLAIN])).startswith("item 1: has the role 'judge'")
 
 

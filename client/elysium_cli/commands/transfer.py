@@ -66,14 +66,6 @@ def export(client: Client, format: str | None, output: Path) -> None:
             echo(f"Exported only the scope {option('scope')}: {counted(spool.total(), 'record')}.", err=True)
 
 
-def _encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
-    try:
-        "".encode(name or "utf-8")
-    except (LookupError, ValueError):
-        raise click.BadParameter("Give an encoding such as utf-8, cp1252 or shift_jis.") from None
-    return name
-
-
 @command("import", scoped=True)
 @click.argument("file", type=click.Path(exists=True, allow_dash=True))
 @click.option("--dry-run", is_flag=True, help="Check the file and count what is new, but store nothing.")
@@ -86,7 +78,7 @@ def _encoding(_context: click.Context, _option: click.Parameter, name: str | Non
     type=one_of(Literal["json", "csv", "markdown"]),
     help="What the file is, if it is not recognised. json includes JSON Lines, and csv any separator.",
 )
-@click.option("--encoding", metavar="NAME", callback=_encoding, help="The file's encoding, if it is not recognised.")
+@click.option("--encoding", metavar="NAME", help="The file's encoding, if it is not recognised.")
 @click.option("--scope-column", metavar="NAME", help="The column that names each note's scope.  [default: user_id]")
 @click.option("--scope-prefix", metavar="TEXT", default="", help="Put before each of those names, such as `user:`.")
 @click.option(
@@ -108,13 +100,18 @@ def import_(client: Client, file: str, dry_run: bool, **flags: Any) -> None:
     if by_user and options.scope:
         raise click.UsageError("--scope-column fills many scopes, and --scope, ELYSIUM_SCOPE or the key fixes one.")
     with _spool() as spool:
-        with _refusing(spool):
+        try:
             with _progress("Reading", None) as spool.on_add:
                 collectors = files.read(file, options, spool)
             if by_user and not any(collector.found_user for collector in collectors):
                 raise FileRefused(f"No note has {quoted(options.scope_column or 'user_id')}. Check --scope-column.")
             with _progress("Checking", spool.total()) as advance:
                 added = remote.check(spool, advance)
+        except FileRefused as refused:
+            spool.add_error(str(refused), is_last=True)
+        if errors := spool.errors():
+            echo("\n".join(errors), err=True)
+            raise Failure("Nothing was imported.", "INVALID")
         encoding = ", ".join(sorted({collector.encoding for collector in collectors}))
         origin = counted(len(collectors), "file") if collectors[0].prefix else collectors[0].source or "the file"
         echo(f"Read {counted(spool.total(), 'record')} from {origin}. Encoding: {encoding}.", err=True)
@@ -125,34 +122,16 @@ def import_(client: Client, file: str, dry_run: bool, **flags: Any) -> None:
                 echo(one_line(collector.prefix + warning), err=True)
         if not options.without_scope and any(collector.names_users and collector.unscoped for collector in collectors):
             echo("What names no user is private: no scope reads it until you `elysium share` it.", err=True)
-        if not dry_run:
-            added = _store(remote, spool)
+        try:
+            with _progress("Importing", spool.total()) as advance:
+                added = added if dry_run else remote.send(spool.to_send(), advance)
+        except (ElysiumError, KeyboardInterrupt):
+            echo("The import stopped midway. Run it again to add the rest: nothing is added twice.", err=True)
+            raise
     counts = dict(added.totals, repeats=sum(collector.repeats for collector in collectors))
     counts["skippedWithoutScope"] = sum(collector.skipped for collector in collectors)
     report = {"dryRun": dry_run, **counts, "scopes": added.scopes, "encoding": encoding, "timeZone": added.time_zone}
     print_result(report, _summary(counts, dry_run), *_details(added))
-
-
-@contextmanager
-def _refusing(spool: Spool) -> Iterator[None]:
-    """Ends the command with all the errors in the file, if the block finds any."""
-    last = []
-    try:
-        yield
-    except FileRefused as refused:
-        last.append(one_line(str(refused)))
-    if errors := spool.errors() + last:
-        echo("\n".join(errors), err=True)
-        raise Failure("Nothing was imported.", "INVALID")
-
-
-def _store(remote: Remote, spool: Spool) -> Added:
-    try:
-        with _progress("Importing", spool.total()) as advance:
-            return remote.send(spool.to_send(), advance)
-    except (ElysiumError, KeyboardInterrupt):
-        echo("The import stopped midway. Run it again to add the rest: nothing is added twice.", err=True)
-        raise
 
 
 def _notes_and_messages(counts: Mapping[str, int]) -> list[str]:
@@ -200,15 +179,12 @@ def _write(parts: Iterable[str], output: Path) -> None:
             stream.flush()
     else:
         output = output.resolve()
-        handle, name = tempfile.mkstemp(prefix=f".{output.name}.", dir=output.parent)
-        try:
-            with os.fdopen(handle, "wb") as draft:
+        with tempfile.TemporaryDirectory(prefix=f".{output.name}.", dir=output.parent) as folder:
+            with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
                 draft.writelines(map(str.encode, parts))
                 draft.flush()
-                os.fsync(handle)
-            Path(name).replace(output)
-        finally:
-            Path(name).unlink(missing_ok=True)
+                os.fsync(draft.fileno())
+            Path(draft.name).replace(output)
 
 
 @contextmanager

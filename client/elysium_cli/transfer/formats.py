@@ -21,14 +21,12 @@ class Format:
 
     @classmethod
     def of(cls, version: int, note_schema: dict[str, Any]) -> "Format":
-        schemas = {name: field.get("anyOf", [field])[0] for name, field in note_schema["properties"].items()}
-        types = {name: one.get("format", one.get("type", "json")) for name, one in schemas.items()}
-        types |= {name: "enum" for name, one in schemas.items() if _is_enum(one, note_schema)}
+        types = {}
+        for name, field in note_schema["properties"].items():
+            one = field.get("anyOf", [field])[0]
+            one = note_schema["$defs"][one["$ref"].rpartition("/")[2]] if "$ref" in one else one
+            types[name] = "enum" if "enum" in one else one.get("format", one.get("type", "json"))
         return cls(version, {name: type for name, type in types.items() if name not in ("type", "key")})
-
-
-def _is_enum(field: dict[str, Any], schema: dict[str, Any]) -> bool:
-    return "$ref" in field and "enum" in schema["$defs"][field["$ref"].rpartition("/")[2]]
 
 
 def superseded_by(key: object, successor: object) -> dict[str, Any]:

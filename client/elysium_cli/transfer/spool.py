@@ -44,10 +44,10 @@ class Spool:
         self._db.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         self.on_add(1)
 
-    def add_error(self, message: str, position: int | None = None) -> None:
+    def add_error(self, message: str, position: int | None = None, *, is_last: bool = False) -> None:
         """Keeps an error in the record at this position, or else in what follows the last record."""
         insert = "INSERT INTO error SELECT COALESCE(?, MAX(rowid) + 0.5, 0), ? FROM record"
-        if (self._db.execute(insert, [position, one_line(message)]).lastrowid or 0) >= MAX_ERRORS:
+        if (self._db.execute(insert, [position, one_line(message)]).lastrowid or 0) >= MAX_ERRORS and not is_last:
             raise FileRefused(f"Stopped looking after {MAX_ERRORS} errors.")
 
     def errors(self) -> list[str]:

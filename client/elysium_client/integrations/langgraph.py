@@ -7,19 +7,9 @@ from contextlib import aclosing, suppress
 from itertools import islice
 from typing import Any
 
-from langgraph.store.base import (
-    BaseStore,
-    GetOp,
-    Item,
-    ListNamespacesOp,
-    MatchCondition,
-    Op,
-    PutOp,
-    Result,
-    SearchItem,
-    SearchOp,
-    get_text_at_path,
-)
+from langgraph.store import base
+from langgraph.store.base import GetOp, Item, ListNamespacesOp, Op, PutOp, Result, SearchItem, SearchOp
+from langgraph.store.memory import InMemoryStore
 
 from elysium_client import AsyncClient, Client, InvalidError, Note, NoteFilter, NoteInput
 from elysium_client._api import bounds, operations
@@ -38,7 +28,7 @@ _FIELD = "value."
 _ORDERINGS = {"$gt": operator.gt, "$gte": operator.ge, "$lt": operator.lt, "$lte": operator.le}
 
 
-class ElysiumStore(BaseStore):
+class ElysiumStore(base.BaseStore):
     """Keeps each item as a note of the client's scope. A `Client` serves both the sync and the async methods.
 
     With `scope_depth`, that many labels at the start of a namespace name the item's scope instead: at a depth of 2,
@@ -98,32 +88,29 @@ class ElysiumStore(BaseStore):
         return next(filter(self._is_item, [note async for note in notes]), None)
 
     async def _search(self, op: SearchOp) -> list[SearchItem]:
-        wanted = op.filter or {}
-        # Python and JSON agree on which strings are equal. The other conditions are checked here alone.
-        strings = ((_FIELD + name, value) for name, value in wanted.items() if isinstance(value, str))
-        metadata = dict(islice(strings, bounds.FILTER_ENTRIES))
         found: list[SearchItem] = []
-        async with aclosing(self._items(op.namespace_prefix, op.query, metadata)) as items:
+        async with aclosing(self._items(op.namespace_prefix, op.query, op.filter)) as items:
             async for item in items:
-                if _has_fields(item.value, wanted):
+                if _has_fields(item.value, op.filter or {}):
                     found.append(item)
                 if len(found) >= op.offset + op.limit:
                     break
         return found[op.offset : op.offset + op.limit]
 
-    async def _namespaces(self, op: ListNamespacesOp) -> list[Namespace]:
-        conditions = op.match_conditions or ()
-        path = next((tuple(one.path) for one in conditions if one.match_type == "prefix"), ())
-        every = {item.namespace async for item in self._items(path[: (*path, "*").index("*")], None, {})}
-        matching = {one[: op.max_depth] for one in every if all(_meets(one, condition) for condition in conditions)}
-        return sorted(matching)[op.offset : op.offset + op.limit]
+    async def _namespaces(self, op: ListNamespacesOp) -> Result:
+        path = next((tuple(one.path) for one in op.match_conditions or () if one.match_type == "prefix"), ())
+        every = InMemoryStore()
+        every.batch([PutOp(item.namespace, "", {}) async for item in self._items(path[: (*path, "*").index("*")])])
+        return every.batch([op])[0]
 
     async def _items(
-        self, prefix: Namespace, query: str | None, metadata: Mapping[str, str]
+        self, prefix: Namespace, query: str | None = None, wanted: Mapping[str, Any] | None = None
     ) -> AsyncGenerator[SearchItem, None]:
         """The items under a prefix: the best first if there is a query, and otherwise the newest."""
         memory, all_scopes = self._memory(self._scope(prefix)), len(prefix) < (self._scope_depth or 0)
-        filter: NoteFilter = {"tags": _tags(prefix), "metadata": metadata}
+        # Python and JSON agree on which strings are equal. The other conditions are checked by the caller alone.
+        strings = ((_FIELD + name, value) for name, value in (wanted or {}).items() if isinstance(value, str))
+        filter: NoteFilter = {"tags": _tags(prefix), "metadata": dict(islice(strings, bounds.FILTER_ENTRIES))}
         if query and query.strip():
             found = await memory.search(query, first=bounds.PAGE, all_scopes=all_scopes, **filter)
             for hit in found.hits:
@@ -167,7 +154,7 @@ def _note_input(op: PutOp, value: Mapping[str, Any], shared: bool | None) -> Not
     if op.index is None:
         lines = list(_lines(value))
     else:
-        lines = [text for path in op.index or () for text in get_text_at_path(value, path)]
+        lines = [text for path in op.index or () for text in base.get_text_at_path(value, path)]
     fields = {f"{_FIELD}{name}": field for name, field in value.items()}
     return NoteInput(
         "\n".join(lines).strip()[: bounds.NOTE_TEXT] or "An item of a LangGraph store.",
@@ -199,12 +186,6 @@ def _item_fields(note: Note) -> dict[str, Any]:
         "created_at": note.created_at,
         "updated_at": note.updated_at,
     }
-
-
-def _meets(namespace: Namespace, condition: MatchCondition) -> bool:
-    step = 1 if condition.match_type == "prefix" else -1
-    pairs = zip(condition.path[::step], namespace[::step], strict=False)
-    return len(namespace) >= len(condition.path) and all(wanted in ("*", label) for wanted, label in pairs)
 
 
 def _has_fields(value: object, wanted: Mapping[str, Any]) -> bool:

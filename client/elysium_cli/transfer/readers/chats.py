@@ -3,19 +3,19 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, ValidationError
 
 from elysium_cli.transfer.errors import FileRefused, RowRefused
 from elysium_cli.transfer.readers.collector import Collector
+from elysium_cli.transfer.spool import JsonObject
 from elysium_client._api import bounds
 from elysium_client._conversations import shapes, transcripts
 from elysium_client._conversations.shapes import Entry
 
-M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
 # Downloads write null for what is empty.
 Listed = Annotated[list[T], BeforeValidator(lambda value: value or [])]
@@ -26,20 +26,20 @@ TITLE_CHARACTERS = 200
 _CITATION = re.compile("\ue200(?:file)?cite[^\ue200\ue201]*\ue201")
 
 
-class _Author(BaseModel):
-    role: str
-
-
-class _Content(BaseModel):
-    parts: Listed[Any] = []
-
-
 class _ChatGptMessage(BaseModel):
-    author: _Author
-    content: _Content | None = None
+    role: str = Field(validation_alias=AliasPath("author", "role"))
+    parts: Listed[Any] = Field([], validation_alias=AliasPath("content", "parts"))
+    is_hidden: Any = Field(None, validation_alias=AliasPath("metadata", "is_visually_hidden_from_conversation"))
     create_time: Any = None
     recipient: str | None = None
-    metadata: dict[str, Any] | None = None
+
+    @property
+    def shown(self) -> str:
+        """What the user or the assistant wrote or spoke to the other."""
+        if self.role not in ("user", "assistant") or self.recipient not in (None, "all") or self.is_hidden:
+            return ""
+        parts = (part.get("text") if isinstance(part, dict) else part for part in self.parts)
+        return _CITATION.sub("", "\n\n".join(part for part in parts if isinstance(part, str) and part.strip()))
 
 
 class _Node(BaseModel):
@@ -53,6 +53,15 @@ class _ChatGptChat(BaseModel):
     create_time: Any = None
     current_node: str | None = None
     mapping: dict[str, _Node]
+
+    def said(self) -> Iterator[list[JsonObject]]:
+        """The items of each message, as `shapes` reads them. One that is left out has none."""
+        time, others = self.create_time, {id: node.message for id, node in self.mapping.items() if node.message}
+        for id in _branch({id: node.parent for id, node in self.mapping.items()}, self.current_node):
+            if message := others.pop(id, None):
+                time, text = message.create_time or time, message.shown
+                yield [{"id": id, "role": message.role, "content": text, "created_at": time}] if text else []
+        yield from [[]] * len(others)
 
 
 class _Attachment(BaseModel):
@@ -69,23 +78,32 @@ class _ClaudeMessage(BaseModel):
     attachments: Listed[_Attachment] = []
     created_at: Any = None
 
+    def items(self) -> Iterator[JsonObject]:
+        """A long paste is an attachment. It is kept as a tool's output, since the user did not say it."""
+        for number, attachment in enumerate(self.attachments, 1):
+            if attachment.extracted_content.strip():
+                file = {"name": attachment.file_name[: bounds.SPEAKER], "content": attachment.extracted_content}
+                yield {"id": f"{self.uuid}/{number}", "role": "tool", **file, "created_at": self.created_at}
+        # Beside blocks, `text` also holds the reasoning, and notices in place of tool calls.
+        blocks = self.content or [{"type": "text", "text": self.text}]
+        if texts := [block["text"] for block in blocks if block.get("type") == "text" and block.get("text")]:
+            yield {"id": self.uuid, "role": self.sender, "content": texts, "created_at": self.created_at}
+
 
 class _ClaudeChat(BaseModel):
-    uuid: str
-    name: Text = ""
+    id: str = Field(validation_alias="uuid")
+    title: Text = Field("", validation_alias="name")
     current_leaf_message_uuid: str | None = None
     chat_messages: Listed[_ClaudeMessage]
 
-
-@dataclass(frozen=True)
-class _Download:
-    """One conversation of a download. `said` has the messages of its current branch, as `shapes` reads them."""
-
-    source: str
-    id: str
-    title: str
-    said: list[dict[str, Any]]
-    left_out: int
+    def said(self) -> Iterator[list[JsonObject]]:
+        messages = {message.uuid: message for message in self.chat_messages}
+        # In older downloads no message names its parent, and each follows the one before it.
+        earlier = dict(zip(messages, [None, *messages], strict=False))
+        parents = {id: message.parent_message_uuid or earlier[id] for id, message in messages.items()}
+        branch = _branch(parents, self.current_leaf_message_uuid)
+        yield from (list(messages[id].items()) for id in branch)
+        yield from [[]] * (len(messages) - len(branch))
 
 
 def is_chat(item: object) -> bool:
@@ -109,9 +127,7 @@ def read(found: Iterable[tuple[str, Any]], collector: Collector) -> None:
     for number, (place, item) in enumerate(found, 1):
         with collector.at(place):
             if isinstance(item, dict) and item.keys() & {"mapping", "chat_messages"}:
-                download = _chatgpt(item) if "mapping" in item else _claude(item)
-                _add_download(download, collector)
-                left_out += download.left_out
+                left_out += _add_download(item, collector)
             elif isinstance(item, dict) and isinstance(item.get("messages"), list):
                 messages = [(f"{place}, message {n}", message) for n, message in enumerate(item["messages"], 1)]
                 own_name = next((item[key] for key in ("conversation", "id", "title") if item.get(key)), None)
@@ -136,16 +152,20 @@ def _add_list(items: Iterable[tuple[str, Any]], name: str, collector: Collector)
             _add(entry, {"conversation": name, "externalId": id}, collector)
 
 
-def _add_download(download: _Download, collector: Collector) -> None:
-    """A message's key does not depend on the title, which may have changed by the next download."""
-    collector.source = collector.source or download.source
-    name = f"{_one_line(download.title) or 'Untitled'} ({_one_line(download.id)[:8]})"
-    for item in download.said:
-        for entry in _entries(item):
-            key = hashlib.sha256(ascii((download.id, entry.own_id)).encode()).hexdigest()[:32]
-            _add(
-                replace(entry, payload=None), {"conversation": name, "externalId": entry.own_id, "key": key}, collector
-            )
+def _add_download(item: JsonObject, collector: Collector) -> int:
+    """Adds the current branch of a chat, and returns how many messages were left out."""
+    collector.source = collector.source or ("ChatGPT's download" if "mapping" in item else "Claude's download")
+    try:
+        chat = _ChatGptChat.model_validate(item) if "mapping" in item else _ClaudeChat.model_validate(item)
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        raise RowRefused(f"`{'.'.join(map(str, first['loc']))[:200]}`: {first['msg'].lower()}.") from None
+    name, said = f"{_one_line(chat.title) or 'Untitled'} ({_one_line(chat.id)[:8]})", list(chat.said())
+    for entry in (entry for items in said for one in items for entry in _entries(one)):
+        # The key does not depend on the title, which may have changed by the next download.
+        key = hashlib.sha256(ascii((chat.id, entry.own_id)).encode()).hexdigest()[:32]
+        _add(replace(entry, payload=None), {"conversation": name, "externalId": entry.own_id, "key": key}, collector)
+    return said.count([])
 
 
 def _add(entry: Entry, identity: Mapping[str, Any], collector: Collector) -> None:
@@ -162,54 +182,6 @@ def _entries(item: object) -> list[Entry]:
         raise RowRefused(str(error)) from None
 
 
-def _chatgpt(item: object) -> _Download:
-    chat = _parsed(_ChatGptChat, item)
-    said, time = [], chat.create_time
-    for id in _branch({id: node.parent for id, node in chat.mapping.items()}, chat.current_node):
-        if message := chat.mapping[id].message:
-            time = message.create_time or time
-            if text := _shown_text(message):
-                said.append({"id": id, "role": message.author.role, "content": text, "created_at": time})
-    count = sum(node.message is not None for node in chat.mapping.values())
-    return _Download("ChatGPT's download", chat.id, chat.title, said, count - len(said))
-
-
-def _shown_text(message: _ChatGptMessage) -> str:
-    """What the user or the assistant wrote or spoke to the other."""
-    if (
-        message.author.role not in ("user", "assistant")
-        or message.recipient not in (None, "all")
-        or (message.metadata or {}).get("is_visually_hidden_from_conversation")
-        or not message.content
-    ):
-        return ""
-    parts = (part.get("text") if isinstance(part, dict) else part for part in message.content.parts)
-    return _CITATION.sub("", "\n\n".join(part for part in parts if isinstance(part, str) and part.strip()))
-
-
-def _claude(item: object) -> _Download:
-    chat = _parsed(_ClaudeChat, item)
-    messages = {message.uuid: message for message in chat.chat_messages}
-    # In older downloads no message names its parent, and each follows the one before it.
-    earlier = dict(zip(messages, [None, *messages], strict=False))
-    parents = {id: message.parent_message_uuid or earlier[id] for id, message in messages.items()}
-    said = [list(_claude_items(messages[id])) for id in _branch(parents, chat.current_leaf_message_uuid)]
-    items = [item for items in said for item in items]
-    return _Download("Claude's download", chat.uuid, chat.name, items, len(messages) - sum(map(bool, said)))
-
-
-def _claude_items(message: _ClaudeMessage) -> Iterator[dict[str, Any]]:
-    """A long paste is an attachment. It is kept as a tool's output, since the user did not say it."""
-    for number, attachment in enumerate(message.attachments, 1):
-        if attachment.extracted_content.strip():
-            file = {"name": attachment.file_name[: bounds.SPEAKER], "content": attachment.extracted_content}
-            yield {"id": f"{message.uuid}/{number}", "role": "tool", **file, "created_at": message.created_at}
-    # Beside blocks, `text` also holds the reasoning, and notices in place of tool calls.
-    blocks = message.content or [{"type": "text", "text": message.text}]
-    if texts := [block["text"] for block in blocks if block.get("type") == "text" and block.get("text")]:
-        yield {"id": message.uuid, "role": message.sender, "content": texts, "created_at": message.created_at}
-
-
 def _branch(parents: Mapping[str, str | None], current: str | None) -> list[str]:
     """The path from the root to the current message or, if none is named, to the last one that nothing follows."""
     followed = set(parents.values())
@@ -219,14 +191,6 @@ def _branch(parents: Mapping[str, str | None], current: str | None) -> list[str]
         path[node] = None
         node = parents[node]
     return list(reversed(path))
-
-
-def _parsed(shape: type[M], item: object) -> M:
-    try:
-        return shape.model_validate(item)
-    except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        raise RowRefused(f"`{'.'.join(map(str, first['loc']))[:200]}`: {first['msg'].lower()}.") from None
 
 
 def _one_line(title: object) -> str:

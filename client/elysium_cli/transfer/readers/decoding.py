@@ -32,11 +32,14 @@ def decoded(source: IO[bytes], encoding: str | None) -> Iterator[tuple[IO[str], 
     line = 1
     with TemporaryFile("w+", encoding="utf-8", errors="surrogatepass", newline="") as text:
         try:
+            "".encode(encoding)  # This also refuses a codec that is not one of text, such as rot13.
             for number, part in enumerate(codecs.iterdecode(chunks, encoding)):
                 text.write(part if number else part.lstrip("\ufeff"))
                 line += part.count("\n")
                 if text.tell() > MAX_BYTES:
                     raise FileRefused("The file is over 1 GiB, the most that one import takes. Split it.")
+        except LookupError:
+            raise FileRefused("--encoding is not known. Give an encoding such as utf-8, cp1252 or shift_jis.") from None
         except UnicodeError as error:
             line += error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
             binary = "" if detected else " Save the sheet as CSV if it is a workbook, or unpack it if it is compressed."

@@ -32,7 +32,13 @@ _HEADING_OR_ROW = re.compile(r"#{1,6}(?:\s|$)|\|")
 def read(name: str, options: Options, spool: Spool) -> list[Collector]:
     """Reads a file, a folder, a download's zip, or for `-` standard input. The spool keeps the errors in its rows."""
     if name != "-" and (path := Path(name)).is_dir():
-        return _read_folder(path, options, spool)
+        found = list(_markdown_files(path)) or sorted(
+            one for one in path.iterdir() if _CONVERSATIONS.fullmatch(one.name)
+        )
+        sources = ((str(one.relative_to(path)), one.open("rb")) for one in found)
+        if (collectors := _read_all(sources, options, spool)) or spool.errors():
+            return collectors
+        raise FileRefused("The folder has no Markdown file (.md) with any text, and no conversations.json.")
     if name != "-" and path.is_file() and zipfile.is_zipfile(path) and (collectors := _read_zip(path, options, spool)):
         return collectors
     with click.open_file(name, "rb") as source:
@@ -55,15 +61,6 @@ def read_file(source: IO[bytes], name: str, options: Options, spool: Spool, pref
         else:
             spool.add_error(prefix + error)
     return collector
-
-
-def _read_folder(folder: Path, options: Options, spool: Spool) -> list[Collector]:
-    """Reads the Markdown files in a folder and below it, except hidden ones, or else an unpacked download's chats."""
-    chats = sorted(path for path in folder.iterdir() if _CONVERSATIONS.fullmatch(path.name))
-    sources = ((str(path.relative_to(folder)), path.open("rb")) for path in list(_markdown_files(folder)) or chats)
-    if (collectors := _read_all(sources, options, spool)) or spool.errors():
-        return collectors
-    raise FileRefused("The folder has no Markdown file (.md) with any text, and no conversations.json.")
 
 
 def _read_zip(path: Path, options: Options, spool: Spool) -> list[Collector]:

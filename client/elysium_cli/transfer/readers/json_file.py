@@ -37,23 +37,19 @@ def read(text: IO[str], collector: Collector) -> None:
     start = text.read(CHUNK)
     text.seek(0)
     # A download and JSON Lines may not fit in memory. Any other file is read whole.
-    found = (
-        _streamed(text) if _DOWNLOAD.match(start) else _items(text if _LINES.match(start) else [text.read()], collector)
-    )
-    if not (head := list(islice(found, HEAD_ITEMS))):
-        return
-    found = chain(head, found)
-    if _type(head[0][1]) == HEADER:
+    is_download, is_lines = _DOWNLOAD.match(start), _LINES.match(start)
+    found = _streamed(text) if is_download else _items(text if is_lines else [text.read()], collector)
+    found = chain(head := list(islice(found, HEAD_ITEMS)), found)
+    if head and _type(head[0][1]) == HEADER:
         _export(found, collector)
-        return
-    if any(chats.is_chat(item) for _, item in head) and not (collector.options.text_column or collector.options.kind):
+    elif any(chats.is_chat(item) for _, item in head) and not (collector.options.text_column or collector.options.kind):
         chats.read(found, collector)
-        return
-    for place, item in found:
-        if _type(item) in (HEADER, TRAILER) or (_type(item) in COUNTED and item.keys() & {"key", "target"}):
-            raise FileRefused(f"{place}: belongs to an export whose first line is missing.")
-        with collector.at(place):
-            _foreign(item, collector)
+    else:
+        for place, item in found:
+            if _type(item) in (HEADER, TRAILER) or (_type(item) in COUNTED and item.keys() & {"key", "target"}):
+                raise FileRefused(f"{place}: belongs to an export whose first line is missing.")
+            with collector.at(place):
+                _foreign(item, collector)
 
 
 def _items(documents: Iterable[str], collector: Collector) -> Iterator[tuple[str, Any]]:
@@ -113,7 +109,10 @@ def _export(found: Iterator[tuple[str, Any]], collector: Collector) -> None:
     for place, item in found:
         with collector.at(place):
             if _type(item) == HEADER:
-                _check_version(item.get("version"), collector.options.server.version)
+                if type(version := item.get("version")) is not int or version < 1:
+                    raise FileRefused("The export's first line has no valid `version`.")
+                if version > (newest := collector.options.server.version):
+                    raise FileRefused(f"The export has format {version}. Upgrade Elysium: it reads up to {newest}.")
                 before, counts = counts, Counter()
                 if before is not None:
                     raise RowRefused("an export starts here, and the one before it was cut short.")
@@ -132,15 +131,6 @@ def _export(found: Iterator[tuple[str, Any]], collector: Collector) -> None:
         raise FileRefused("The export has no last line with its counts, so it was cut short. Export it again.")
 
 
-def _check_version(version: object, newest: int) -> None:
-    if type(version) is not int or version < 1:
-        raise FileRefused("The export's first line has no valid `version`.")
-    if version > newest:
-        raise FileRefused(
-            f"The export has format version {version}, and the server reads up to {newest}. Upgrade Elysium."
-        )
-
-
 def _foreign(item: object, collector: Collector) -> None:
     if isinstance(item, str):
         item = {"text": item}
@@ -149,68 +139,57 @@ def _foreign(item: object, collector: Collector) -> None:
     columns = _columns(tuple(item), collector.options)
     named = dict(zip(columns.normalized, item.values(), strict=True))
     user = rows.scope(columns, list(item.values()), collector)
-    if "observations" in named or "entitytype" in named or named.get("type") == "entity":
-        collector.source = collector.source or "a knowledge graph"
-        _entity(named, collector, user)
+    if named.keys() & {"observations", "entitytype"} or named.get("type") == "entity":
+        notes = _entity(named, collector)
     elif "relationtype" in named or named.get("type") == "relation":
-        collector.source = collector.source or "a knowledge graph"
-        _relation(_name(named, "from"), _name(named, "relationType"), _name(named, "to"), named, collector, user)
+        notes = _relation(named, "from", "relationType", "to")
     elif "text" in columns.fields:
         collector.source = collector.source or ("mem0 memories" if columns.text_name == "memory" else "a list of notes")
         rows.read(columns, list(item.values()), collector)
+        return
     elif "relationship" in named:
-        target = _name(named, "target" if "target" in named else "destination")
-        _relation(_name(named, "source"), _name(named, "relationship"), target, named, collector, user)
+        notes = _relation(named, "source", "relationship", "target" if "target" in named else "destination")
     else:
-        raise RowRefused(
-            "has no `memory` or `text`. Pass --text-column with the name of the field that holds the text."
-        )
+        raise RowRefused("has no `memory` or `text`. Name the field that holds the text with --text-column.")
+    collector.source, date = collector.source or "a knowledge graph", _date(named, collector)
+    for note in notes:
+        tags = [name for name in note["tags"] if len(name) <= bounds.NAME]
+        collector.add_note(user | note | {"tags": tags, "createdAt": note.get("createdAt") or date})
 
 
-def _entity(entity: JsonObject, collector: Collector, user: JsonObject) -> None:
+def _entity(entity: JsonObject, collector: Collector) -> list[JsonObject]:
     """Each observation is a note that starts with the entity's name, so that it stands alone."""
     name, observations = _name(entity, "name"), entity.get("observations") or []
     entity_type = _name(entity, "entityType") if entity.get("entitytype") else ""
     if not isinstance(observations, list):
         raise RowRefused("`observations` must be a list.")
-    fields = user | {"tags": _tags(name), "metadata": {"entity": name, "entityType": entity_type}}
-    kind = vocabulary.KINDS.get(vocabulary.normalize(entity_type))
+    fields: JsonObject = {"tags": [name], "metadata": {"entity": name, "entityType": entity_type}}
     # The observations of an entity that is a task or a lesson are facts about it, not more tasks or lessons.
-    if kind and kind not in ("PROMISE", "LESSON"):
+    if (kind := vocabulary.KINDS.get(vocabulary.normalize(entity_type))) not in (None, "PROMISE", "LESSON"):
         fields["kind"] = kind
-    entity_date = _date(entity, collector)
-    dated = [_observation(observation, collector) for observation in observations]
-    for text, date in [(text, date) for text, date in dated if text] or [(entity_type, None)]:
-        collector.add_note(fields | {"text": f"{name}: {text}" if text else name, "createdAt": date or entity_date})
+    notes = []
+    for item in (one if isinstance(one, dict) else {"text": one} for one in observations):
+        if not isinstance(text := _field(item, "text", collector), str):
+            raise RowRefused("`observations` must hold texts, or objects with a `text`.")
+        if text.strip():
+            notes.append(fields | {"text": f"{name}: {text.strip()}", "createdAt": _date(item, collector)})
+    return notes or [fields | {"text": f"{name}: {entity_type}" if entity_type else name}]
 
 
-def _observation(observation: object, collector: Collector) -> tuple[str, str | None]:
-    item = observation if isinstance(observation, dict) else {"text": observation}
-    if not isinstance(text := _field(item, "text"), str):
-        raise RowRefused("`observations` must hold texts, or objects with a `text`.")
-    return text.strip(), _date(item, collector)
-
-
-def _relation(
-    source: str, relation: str, target: str, item: JsonObject, collector: Collector, user: JsonObject
-) -> None:
+def _relation(item: JsonObject, *fields: str) -> list[JsonObject]:
+    source, relation, target = (_name(item, field) for field in fields)
     metadata = {"from": source, "relationType": relation, "to": target}
-    text = f"{source} {relation.replace('_', ' ')} {target}"
-    note = user | {"text": text, "tags": _tags(source, target), "metadata": metadata}
-    collector.add_note(note | {"createdAt": _date(item, collector)})
+    return [{"text": f"{source} {relation.replace('_', ' ')} {target}", "tags": [source, target], "metadata": metadata}]
 
 
-def _field(item: JsonObject, field: str) -> Any:
-    """The value under the best of the field's names."""
-    named = {vocabulary.normalize(name): value for name, value in item.items()}
-    return next(
-        (named[name] for name, meaning in vocabulary.COLUMNS.items() if meaning == field and name in named), None
-    )
+def _field(item: JsonObject, field: str, collector: Collector) -> Any:
+    at = _columns(tuple(item), collector.options).fields.get(field)
+    return None if at is None else list(item.values())[at]
 
 
 def _date(item: JsonObject, collector: Collector) -> str | None:
     """The time of creation. The time of the last change would make every observation a new note after each change."""
-    value = rows.clean(_field(item, "createdAt"))
+    value = rows.clean(_field(item, "createdAt", collector))
     return collector.optional_date(value, "createdAt") if value else None
 
 
@@ -219,7 +198,3 @@ def _name(item: JsonObject, field: str) -> str:
     if not isinstance(value, str) or not value.strip():
         raise RowRefused(f"`{field}` is missing, blank or not text.")
     return value.strip()
-
-
-def _tags(*names: str) -> list[str]:
-    return [name for name in names if len(name) <= bounds.NAME]
