@@ -16,7 +16,7 @@ from models.transfer import conversations, records, versions
 from models.transfer.conversations import Found
 from models.transfer.identity import Keyed, Keys
 from models.transfer.links import LAYOUTS, Layout
-from models.transfer.records import LinkKind, Record
+from models.transfer.records import VERSION, LinkKind, NoteRecord, Record
 
 ROWS_PER_PAGE = 250
 # A page ends once its messages have this many characters.
@@ -35,11 +35,11 @@ PARTS = [*TABLES, "message", *OWNED]
 class ExportPage:
     records: list[dict[str, Any]]
     next: str | None
-    version: int = records.VERSION
+    version: int = VERSION
 
     @property
     def note_schema(self) -> dict[str, Any]:
-        return records.NoteRecord.model_json_schema()
+        return NoteRecord.model_json_schema()
 
 
 async def page(store: Store, view: View, after: str | None) -> ExportPage:

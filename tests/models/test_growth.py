@@ -114,7 +114,7 @@ def test_a_page_of_links_costs_the_same_among_ten_times_as_many(server, operator
         last = {table: server.sql(f"SELECT MAX(id) FROM {table}")[0][0] for table in (*export.TABLES, "message")}
         clone(server, "experience", thought, rows)
         clone(server, "reflection", reflection, rows)
-        clone(server, "note", note, rows, revision="-1", status="'ARCHIVED'", superseded_by_id=note)
+        clone(server, "note", note, rows, revision="-1", status="'ARCHIVED'", superseded_by_id=note, yields_to_id=note)
         new = f"FROM experience WHERE id > {last['experience']}"
         its_note, its_reflection = (f"id + {last[table] - last['experience']}" for table in ("note", "reflection"))
         student = reflection if long_reflection else its_reflection
