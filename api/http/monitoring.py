@@ -12,8 +12,7 @@ from api.server.health import check
 from api.server.services import Services
 from models.errors import ServiceError
 from models.reflections import wakeups
-from models.tables.webhooks import DeliveryStatus
-from models.webhooks import outbox
+from models.tables.webhooks import Delivery, DeliveryStatus
 
 
 async def health(request: Request) -> Response:
@@ -40,7 +39,7 @@ async def metrics(request: Request) -> Response:
         backlog = await wakeups.backlog(services.store.now())
         values |= {f"reflections_{name}": count for name, count in asdict(backlog).items()}
         values |= {"index_lag": report.index_lag, "embedding_lag": report.embedding_lag}
-        values["deliveries_pending"] = await outbox.count(DeliveryStatus.PENDING)
-        values["deliveries_failed"] = await outbox.count(DeliveryStatus.FAILED)
+        values["deliveries_pending"] = await Delivery.filter(status=DeliveryStatus.PENDING).count()
+        values["deliveries_failed"] = await Delivery.filter(status=DeliveryStatus.FAILED).count()
         values["index_up"] = int(report.index.state != "down")
     return Response(services.metrics.render(values), media_type=CONTENT_TYPE_LATEST)

@@ -125,3 +125,7 @@ ClaimKey = Annotated[
 RawReply = Annotated[str, argument("A model's reply to the claim's `prompt`, as it came: up to 2,000,000 characters.")]
 First = Annotated[int, argument("How many to return, from 1 to 100.", between=(1, bounds.PAGE))]
 After = Annotated[str | None, argument("The `endCursor` of the previous page.")]
+Width = Annotated[
+    int | None,
+    argument("The most characters to keep of each text. Left out: all.", between=(1, bounds.MESSAGE_TEXT)),
+]

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from tortoise.queryset import QuerySet
-
 from models import scopes
 from models.agents import registry
 from models.db import ids
@@ -92,9 +90,6 @@ class Access:
     def can_access(self, agent_id: int) -> bool:
         return self.is_operator or agent_id == self.key.agent_id
 
-    def agents(self) -> QuerySet[Agent]:
-        return Agent.all() if self.is_operator else Agent.filter(id=self.key.agent_id)
-
     async def agent(self, name: str | None, field: str = "agent") -> Agent:
         """Without a name, return the key's own agent, or `default` for an operator key."""
         if name is None and not self.is_operator:
@@ -105,10 +100,6 @@ class Access:
         if not found or not self.can_access(found.id):
             raise not_found("agent", field)
         return found
-
-    async def subscribed_agent(self, name: str | None) -> int | None:
-        """The id of the agent to subscribe to. It is None, meaning all agents, for an operator who names none."""
-        return None if name is None and self.is_operator else (await self.agent(name)).id
 
     async def find(self, table: type[OwnedRow], id: str) -> OwnedRow | None:
         row = await table.get_or_none(id=ids.parse(id) or 0)
@@ -121,7 +112,7 @@ class Access:
             return row if agent and (await self.view(agent, None)).sees(row) else None
         return None if self.is_bound else row
 
-    async def get(self, table: type[S], id: str) -> S:
+    async def get(self, table: type[OwnedRow], id: str) -> OwnedRow:
         row = await self.find(table, id)
         if row is None:
             raise not_found(table.__name__.lower(), "id")

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Awaitable
+from typing import Any
 
 from models import bounds
 from models.agents import registry
@@ -40,7 +41,7 @@ async def create(
         bounds.scope(scope)
 
     def add(transaction: Transaction) -> Awaitable[ApiKey]:
-        return _add(transaction, name, role, agent_id, secret, scope, may_erase)
+        return _add(transaction, secret, name=name, role=role, agent_id=agent_id, scope=scope, may_erase=may_erase)
 
     if agent_id is None:
         return await store.transact(add), secret
@@ -82,11 +83,11 @@ async def bootstrap(store: Store, configured: str | None, stored: str | None) ->
         if configured is None:
             if not is_valid:
                 secret = new_secret()
-                await _add(transaction, "operator", Role.OPERATOR, None, secret)
+                await _add(transaction, secret, name="operator", role=Role.OPERATOR)
             return secret
         if key and not is_valid:
             return None
-        key = key or await _add(transaction, "ELYSIUM_OPERATOR_KEY", Role.OPERATOR, None, configured)
+        key = key or await _add(transaction, configured, name="ELYSIUM_OPERATOR_KEY", role=Role.OPERATOR)
         if not key.from_environment:
             for replaced in await ApiKey.filter(from_environment=True, revoked_at=None):
                 await _revoke(transaction, replaced)
@@ -96,25 +97,9 @@ async def bootstrap(store: Store, configured: str | None, stored: str | None) ->
     return await store.transact(work)
 
 
-async def _add(
-    transaction: Transaction,
-    name: str,
-    role: Role,
-    agent_id: int | None,
-    secret: str,
-    scope: str | None = None,
-    may_erase: bool = False,
-) -> ApiKey:
-    key = await ApiKey.create(
-        name=name,
-        role=role,
-        agent_id=agent_id,
-        digest=_digest(secret),
-        created_at=transaction.now,
-        scope=scope,
-        may_erase=may_erase,
-    )
-    transaction.emit(Topic.KEYS, agent_id, [key.id])
+async def _add(transaction: Transaction, secret: str, **columns: Any) -> ApiKey:
+    key = await ApiKey.create(digest=_digest(secret), created_at=transaction.now, **columns)
+    transaction.emit(Topic.KEYS, key.agent_id, [key.id])
     return key
 
 

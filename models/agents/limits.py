@@ -1,20 +1,21 @@
 """The operator's limits on an agent. Nothing here reads a note, so no lesson can widen one."""
 
+from collections.abc import Awaitable, Callable
 from decimal import Decimal
-from typing import TypedDict
+from typing import Any, TypeVar
 
 from models import bounds
+from models.agents.access import Access
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
 from models.errors import Code, ServiceError, invalid, not_found
-from models.tables.agents import ApiKey, Limit, LimitChange
+from models.tables.agents import Agent, ApiKey, Limit, LimitChange
 
+T = TypeVar("T")
 DIGITS = 40
 
-
-class Changes(TypedDict, total=False):
-    maximum: Decimal
-    unit: str | None
+# `maximum` and `unit`, if they are to change.
+Changes = dict[str, Any]
 
 
 async def of(store: Store, agent_id: int) -> list[Limit]:
@@ -29,36 +30,40 @@ async def check(agent_id: int, name: str, amount: Decimal) -> tuple[bool, Limit 
     return limit is not None and amount <= Decimal(limit.maximum), limit
 
 
-async def put(
-    store: Store, agent_id: int, key: ApiKey, name: str, maximum: Decimal, unit: str | None, replace: bool = True
-) -> Limit:
+async def put(access: Access, agent: str | None, name: str, replace: bool, **changes: Any) -> Limit:
     async def work(tx: AgentTransaction) -> Limit:
-        limit = await _find(agent_id, name)
+        limit = await _find(tx.agent.id, name)
         if limit is None:
-            count = await Limit.filter(agent_id=agent_id).count()
+            count = await Limit.filter(agent_id=tx.agent.id).count()
             bounds.capacity(count + 1, bounds.LIMITS, "limits of an agent", "Remove one first.", "name")
-            limit = Limit(agent_id=agent_id, name=name, maximum="")
+            limit = Limit(agent_id=tx.agent.id, name=name, maximum="")
         elif not replace:
             raise ServiceError(Code.CONFLICT, "A limit of this name exists. Change it, or choose another name.", "name")
-        return await _change(tx, key, limit, {"maximum": maximum, "unit": unit})
+        return await _change(tx, access.key, limit, changes)
 
-    return await store.write(agent_id, work)
+    return await _as_operator(access, agent, work)
 
 
-async def update(store: Store, agent_id: int, key: ApiKey, name: str, changes: Changes) -> Limit:
+async def update(access: Access, agent: str | None, name: str, changes: Changes) -> Limit:
     async def work(tx: AgentTransaction) -> Limit:
-        return await _change(tx, key, await _get(agent_id, name), changes)
+        return await _change(tx, access.key, await _get(tx.agent.id, name), changes)
 
-    return await store.write(agent_id, work)
+    return await _as_operator(access, agent, work)
 
 
-async def remove(store: Store, agent_id: int, key: ApiKey, name: str) -> None:
-    async def work(tx: AgentTransaction) -> None:
-        limit = await _get(agent_id, name)
+async def remove(access: Access, agent: str | None, name: str) -> Agent:
+    async def work(tx: AgentTransaction) -> Agent:
+        limit = await _get(tx.agent.id, name)
         await limit.delete()
-        await _log(tx, key, limit, limit.maximum, None)
+        await _log(tx, access.key, limit, limit.maximum, None)
+        return tx.agent
 
-    await store.write(agent_id, work)
+    return await _as_operator(access, agent, work)
+
+
+async def _as_operator(access: Access, agent: str | None, work: Callable[[AgentTransaction], Awaitable[T]]) -> T:
+    access.require_operator()
+    return await access.store.write((await access.agent(agent)).id, work)
 
 
 async def _find(agent_id: int, name: str) -> Limit | None:
@@ -75,6 +80,8 @@ async def _change(tx: AgentTransaction, key: ApiKey, limit: Limit, changes: Chan
     """What changes nothing is not logged."""
     maximum, unit = limit.maximum, limit.unit
     if "maximum" in changes:
+        if changes["maximum"] is None:
+            raise invalid("maximum", "cannot be null. Leave it out to keep it.")
         _check_amount(changes["maximum"], "maximum")
         limit.maximum = f"{changes['maximum']:f}"
     if "unit" in changes:

@@ -1,12 +1,11 @@
 """Creating, updating and erasing agents."""
 
 import re
-from zoneinfo import ZoneInfo
 
 from models import revisions
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store, Transaction
-from models.errors import Code, ServiceError, invalid, not_found
+from models.errors import Code, ServiceError, invalid
 from models.scopes import Partition
 from models.tables.agents import UNSCOPED, Agent, Scope
 
@@ -40,12 +39,6 @@ async def add(transaction: Transaction, name: str) -> Agent:
 
 async def by_id(store: Store, agent_id: int | None) -> Agent | None:
     return await store.cached_row(Agent, "SELECT * FROM agent WHERE id = ?", agent_id)
-
-
-async def zone(agent_id: int) -> ZoneInfo:
-    if agent := await Agent.get_or_none(id=agent_id):
-        return agent.zone
-    raise not_found("agent", "agent")
 
 
 async def erase(store: Store, agent_id: int) -> None:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import auto
-from typing import TypedDict
 
 from models import bounds
 from models.db.database import installation
@@ -46,11 +45,8 @@ class Timing:
         return max(after_period, scope.retry_at or after_period)
 
 
-class Changes(TypedDict, total=False):
-    """A value of None makes the setting inherit again."""
-
-    reflection_hours: float | None
-    reflection_min_thoughts: int | None
+# By column. A value of None makes the setting inherit again.
+Changes = dict[str, float | None]
 
 
 async def of_server(environment: Timing) -> Timing:
@@ -72,4 +68,4 @@ async def apply(row: Timed, changes: Changes) -> None:
     if (thoughts := changes.get("reflection_min_thoughts")) is not None:
         bounds.between(thoughts, "reflectionMinThoughts", 1, MAX_THOUGHTS)
     if changes:
-        await row.update_from_dict(dict(changes)).save(update_fields=list(changes))
+        await row.update_from_dict(changes).save(update_fields=list(changes))

@@ -76,12 +76,7 @@ async def erase_conversation(store: Store, view: View, name: str) -> int:
     return await store.erase(view.agent.id, work)
 
 
-async def preview_scope(store: Store, view: View) -> ScopeErased:
-    """What `erase_scope` would do now."""
-    return (await _survey(store, view, view.scope_id))[0]
-
-
-async def erase_scope(store: Store, view: View) -> ScopeErased:
+async def erase_scope(store: Store, view: View, dry_run: bool) -> ScopeErased:
     async def work(tx: AgentTransaction) -> ScopeErased:
         await scopes.confirm_key(view)
         scope_id = await scopes.find(tx, view.scope)
@@ -103,7 +98,7 @@ async def erase_scope(store: Store, view: View) -> ScopeErased:
             await Scope.filter(id=scope_id).delete()
         return erased
 
-    return await store.erase(view.agent.id, work)
+    return (await _survey(store, view, view.scope_id))[0] if dry_run else await store.erase(view.agent.id, work)
 
 
 async def _survey(store: Store, view: View, scope_id: int) -> tuple[ScopeErased, list[Note]]:

@@ -1,10 +1,12 @@
 """Batch loaders, which read the related rows of many parents in a fixed number of queries."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import replace
 from enum import Enum
-from typing import TypeVar
+from typing import Any
+
+from tortoise import Model
 
 from models.db import ids
 from models.db.paging import Children, Order
@@ -14,8 +16,7 @@ from models.tables.conversations import Message, NoteSource
 from models.tables.notes import Evidence, Learning, Note
 from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus, Reflection
 
-T = TypeVar("T")
-U = TypeVar("U")
+Loader = Callable[[Sequence[int]], Awaitable[list[list[Any]]]]
 
 LIMIT_CHANGES = Children(LimitChange, "limit_change AS t", "t.agent_id", Order("limitChanges"))
 UNARCHIVED = "t.status <> 'ARCHIVED'"
@@ -54,34 +55,26 @@ def studied(scope_id: int | None) -> Children[Experience]:
     return Children(Experience, source, "study.reflection_id", Order("studied", descending=False), condition)
 
 
-async def evidence(note_ids: Sequence[int]) -> list[list[Experience]]:
-    links = await Evidence.filter(note_id__in=note_ids).select_related("experience").order_by("experience_id")
-    return _grouped(note_ids, links, lambda link: (link.note_id, link.experience))
+def _by(table: type[Model], parent: str, order: str = "id", through: str = "") -> Loader:
+    """Loads for each parent the rows that name it in the column `parent`, or what they link to `through`."""
+
+    async def load(parents: Sequence[int]) -> list[list[Any]]:
+        rows, groups = table.filter(**{f"{parent}__in": parents}).order_by(order), defaultdict(list)
+        for row in await (rows.select_related(through) if through else rows):
+            groups[getattr(row, parent)].append(getattr(row, through) if through else row)
+        return [groups[id] for id in parents]
+
+    return load
 
 
-async def sources(note_ids: Sequence[int]) -> list[list[Message]]:
-    links = await NoteSource.filter(note_id__in=note_ids).select_related("message").order_by("message_id")
-    return _grouped(note_ids, links, lambda link: (link.note_id, link.message))
-
-
-async def drawn_from(message_ids: Sequence[int]) -> list[list[Note]]:
-    links = await NoteSource.filter(message_id__in=message_ids).select_related("note").order_by("note_id")
-    return _grouped(message_ids, links, lambda link: (link.message_id, link.note))
-
-
-async def lessons(reflection_ids: Sequence[int]) -> list[list[Note]]:
-    links = await Learning.filter(reflection_id__in=reflection_ids).select_related("note").order_by("id")
-    return _grouped(reflection_ids, links, lambda link: (link.reflection_id, link.note))
-
-
-async def superseded(note_ids: Sequence[int]) -> list[list[Note]]:
-    notes = await Note.filter(superseded_by_id__in=note_ids).order_by("id")
-    return _grouped(note_ids, notes, lambda note: (note.superseded_by_id, note))
-
-
-async def agent_limits(agent_ids: Sequence[int]) -> list[list[Limit]]:
-    limits = sorted(await Limit.filter(agent_id__in=agent_ids), key=lambda limit: limit.name)
-    return _grouped(agent_ids, limits, lambda limit: (limit.agent_id, limit))
+evidence = _by(Evidence, "note_id", "experience_id", through="experience")
+sources = _by(NoteSource, "note_id", "message_id", through="message")
+drawn_from = _by(NoteSource, "message_id", "note_id", through="note")
+lessons = _by(Learning, "reflection_id", through="note")
+superseded = _by(Note, "superseded_by_id")
+yielding = _by(Note, "yields_to_id")
+unfinished = _by(Reflection, "unfinished_for")
+agent_limits = _by(Limit, "agent_id")
 
 
 async def units_before(store: Store, change_ids: Sequence[int]) -> list[str | None]:
@@ -91,16 +84,6 @@ async def units_before(store: Store, change_ids: Sequence[int]) -> list[str | No
     rows = await store.sql(f"SELECT id, ({earlier}) FROM limit_change AS this WHERE id IN ({ids.sql_list(change_ids)})")
     units = {row[0]: row[1] for row in rows}
     return [units.get(id) for id in change_ids]
-
-
-async def unfinished(scope_ids: Sequence[int]) -> list[Reflection | None]:
-    found = {reflection.scope_id: reflection for reflection in await Reflection.filter(unfinished_for__in=scope_ids)}
-    return [found.get(scope_id) for scope_id in scope_ids]
-
-
-async def yielding(note_ids: Sequence[int]) -> list[list[Note]]:
-    notes = await Note.filter(yields_to_id__in=note_ids).order_by("id")
-    return _grouped(note_ids, notes, lambda note: (note.yields_to_id, note))
 
 
 async def neighbours(store: Store, message_ids: Sequence[int], *, before: bool) -> list[Message | None]:
@@ -118,10 +101,3 @@ def _among(column: str, members: Collection[Enum] | None) -> str:
         return "TRUE"
     names = "".join(f", '{name}'" for name in sorted({member.name for member in members}))
     return f"{column} IN (''{names})"
-
-
-def _grouped(parents: Sequence[int], rows: Iterable[T], split: Callable[[T], tuple[int | None, U]]) -> list[list[U]]:
-    groups: dict[int | None, list[U]] = defaultdict(list)
-    for parent, child in map(split, rows):
-        groups[parent].append(child)
-    return [groups[parent] for parent in parents]

@@ -130,10 +130,6 @@ async def last_error(webhook_id: int) -> str | None:
     return latest.last_error if latest else None
 
 
-async def count(status: DeliveryStatus) -> int:
-    return await Delivery.filter(status=status).count()
-
-
 async def prune(store: Store) -> None:
     """Remove old records, and bound the queue of a receiver so slow that its deliveries never use up their attempts."""
     week_ago = store.now() - KEPT_FOR

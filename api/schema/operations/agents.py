@@ -5,7 +5,7 @@ from typing import Annotated
 import strawberry
 
 from api.schema.context import Info
-from api.schema.fields import After, AgentName, First, argument, returns
+from api.schema.fields import After, AgentName, First, argument, returns, sent_fields
 from api.schema.types.agents import Agent
 from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.settings import SettingsChanges
@@ -18,38 +18,37 @@ Name = Annotated[str, argument("1 to 64 of a-z, 0-9 and the signs . _ : - Capita
 
 
 @strawberry.type
-class AgentQueries:
+class Queries:
     @returns(Agent)
-    async def agent(self, info: Info, name: AgentName = None) -> tables.Agent:
+    async def agent(info: Info, name: AgentName = None) -> tables.Agent:
         """One agent."""
         return await info.context.access.agent(name, "name")
 
     @returns(Connection[Agent])
     async def agents(
-        self,
         info: Info,
         first: First = 50,
         after: After = None,
         starting_with: Annotated[str | None, argument("The start of the name, in any letter case.")] = None,
     ) -> ConnectionPage:
         """The agents that this key can access, by name."""
-        rows = info.context.access.agents()
+        access = info.context.access
+        rows = tables.Agent.all() if access.is_operator else tables.Agent.filter(id=access.key.agent_id)
         if starting_with:
             rows = rows.filter(name__startswith=bounds.text(starting_with, "startingWith", bounds.NAME).lower())
         return await ConnectionPage.of(rows, Order("agents", "name", descending=False), first, after)
 
 
 @strawberry.type
-class AgentMutations:
+class Mutations:
     @returns(Agent)
-    async def agent_create(self, info: Info, name: Name) -> tables.Agent:
+    async def agent_create(info: Info, name: Name) -> tables.Agent:
         """Creates an agent with an empty memory. Operator keys only."""
         info.context.access.require_operator()
         return await registry.create(info.context.store, name)
 
     @returns(Agent)
     async def agent_update(
-        self,
         info: Info,
         name: Name,
         paused: Annotated[bool | None, argument("Stops or resumes scheduled reflections.")] = None,
@@ -65,7 +64,7 @@ class AgentMutations:
         """Changes an agent's settings. What is left out is kept. Operator keys only."""
         info.context.access.require_operator()
         agent = await info.context.access.agent(name, "name")
-        changes = settings.changes() if settings else {}
+        changes = sent_fields(settings) if settings else {}
         return await agent_settings.update(
             info.context.store,
             agent.id,
@@ -79,7 +78,7 @@ class AgentMutations:
         )
 
     @returns(strawberry.ID)
-    async def agent_erase(self, info: Info, name: Name) -> int:
+    async def agent_erase(info: Info, name: Name) -> int:
         """Deletes an agent for good, with its memory, limits and keys, and returns its id. Operator keys only."""
         info.context.access.require_operator()
         agent = await info.context.access.agent(name, "name")

@@ -18,18 +18,17 @@ ExperienceId = Annotated[strawberry.ID, argument("The experience's id.")]
 
 
 @strawberry.type
-class ExperienceQueries:
+class Queries:
     @returns(Experience | None)
-    async def experience(self, info: Info, id: ExperienceId) -> tables.Experience | None:
+    async def experience(info: Info, id: ExperienceId) -> tables.Experience | None:
         """One experience, such as a goal to follow up. Null if there is none with this id."""
         return await info.context.access.find(tables.Experience, id)
 
 
 @strawberry.type
-class ExperienceMutations:
+class Mutations:
     @returns(Experience)
     async def experience_record(
-        self,
         info: Info,
         *,
         agent: AgentName = None,
@@ -44,7 +43,6 @@ class ExperienceMutations:
 
     @returns(Experience)
     async def experience_settle(
-        self,
         info: Info,
         id: ExperienceId,
         status: Annotated[ExperienceStatus, argument("CONFIRMED or DROPPED.")] = ExperienceStatus.CONFIRMED,
@@ -63,7 +61,7 @@ class ExperienceMutations:
         )
 
     @returns(strawberry.ID)
-    async def experience_erase(self, info: Info, id: ExperienceId) -> int:
+    async def experience_erase(info: Info, id: ExperienceId) -> int:
         """Deletes an experience for good, with the unshared lessons that a reflection drew from it alone, and returns
         its id. It needs an operator key, or one with `mayErase`."""
         info.context.access.require_eraser()

@@ -19,7 +19,7 @@ ClaimId = Annotated[strawberry.ID, argument("The id from `extractionClaim`.")]
 
 
 @strawberry.type
-class ExtractionMutations:
+class Mutations:
     @returns(ExtractionClaim | None)
     async def extraction_claim(
         self, info: Info, agent: AgentName = None, idempotency_key: ClaimKey = None

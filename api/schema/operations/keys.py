@@ -18,24 +18,23 @@ from models.tables.agents import Role
 
 
 @strawberry.type
-class KeyQueries:
+class Queries:
     @returns(ApiKey)
-    def viewer(self, info: Info) -> tables.ApiKey:
+    def viewer(info: Info) -> tables.ApiKey:
         """The key that this request carries."""
         return info.context.access.key
 
     @returns(Connection[ApiKey])
-    async def api_keys(self, info: Info, first: First = 50, after: After = None) -> ConnectionPage:
+    async def api_keys(info: Info, first: First = 50, after: After = None) -> ConnectionPage:
         """Every key, revoked ones too, the newest first. Operator keys only."""
         info.context.access.require_operator()
         return await ConnectionPage.of(tables.ApiKey.all(), Order("keys"), first, after)
 
 
 @strawberry.type
-class KeyMutations:
+class Mutations:
     @returns(ApiKeyCreated)
     async def api_key_create(
-        self,
         info: Info,
         name: Annotated[str, argument("What it is for, in up to 64 characters.")],
         role: Annotated[Role, argument("What it may do.")],
@@ -56,9 +55,7 @@ class KeyMutations:
         return SimpleNamespace(api_key=key, secret=secret)
 
     @returns(ApiKey)
-    async def api_key_revoke(
-        self, info: Info, id: Annotated[strawberry.ID, argument("The key's id.")]
-    ) -> tables.ApiKey:
+    async def api_key_revoke(info: Info, id: Annotated[strawberry.ID, argument("The key's id.")]) -> tables.ApiKey:
         """Stops a key at once, and ends its subscriptions. The last operator key cannot be revoked.
         Operator keys only."""
         info.context.access.require_operator()

@@ -7,7 +7,7 @@ from typing import Annotated
 import strawberry
 
 from api.schema.context import Info
-from api.schema.fields import AgentName, argument, returns
+from api.schema.fields import AgentName, argument, returns, sent_fields
 from api.schema.types.limits import Limit, LimitChanges, LimitCheck, LimitInput
 from api.schema.types.notes import LazyAgent
 from models.agents import limits
@@ -17,10 +17,9 @@ LimitName = Annotated[str, argument("The limit's name, letter for letter.")]
 
 
 @strawberry.type
-class LimitQueries:
+class Queries:
     @returns(LimitCheck)
     async def limit_check(
-        self,
         info: Info,
         *,
         agent: AgentName = None,
@@ -33,10 +32,9 @@ class LimitQueries:
 
 
 @strawberry.type
-class LimitMutations:
+class Mutations:
     @returns(Limit)
     async def limit_set(
-        self,
         info: Info,
         *,
         agent: AgentName = None,
@@ -44,14 +42,10 @@ class LimitMutations:
         replace: Annotated[bool, argument("False fails with CONFLICT if a limit has this name.")] = True,
     ) -> tables.Limit:
         """Sets or replaces a limit, and logs the change. Operator keys only."""
-        access = info.context.access
-        access.require_operator()
-        owner = await access.agent(agent)
-        return await limits.put(info.context.store, owner.id, access.key, **vars(limit), replace=replace)
+        return await limits.put(info.context.access, agent, **vars(limit), replace=replace)
 
     @returns(Limit)
     async def limit_update(
-        self,
         info: Info,
         *,
         agent: AgentName = None,
@@ -59,16 +53,9 @@ class LimitMutations:
         changes: Annotated[LimitChanges, argument("What to change.")],
     ) -> tables.Limit:
         """Changes a limit's maximum or unit, keeps the other as it is, and logs the change. Operator keys only."""
-        access = info.context.access
-        access.require_operator()
-        owner = await access.agent(agent)
-        return await limits.update(info.context.store, owner.id, access.key, name, changes.changes())
+        return await limits.update(info.context.access, agent, name, sent_fields(changes))
 
     @returns(LazyAgent)
-    async def limit_remove(self, info: Info, *, agent: AgentName = None, name: LimitName) -> tables.Agent:
+    async def limit_remove(info: Info, *, agent: AgentName = None, name: LimitName) -> tables.Agent:
         """Removes a limit, after which `limitCheck` allows nothing under its name. Operator keys only."""
-        access = info.context.access
-        access.require_operator()
-        owner = await access.agent(agent)
-        await limits.remove(info.context.store, owner.id, access.key, name)
-        return owner
+        return await limits.remove(info.context.access, agent, name)

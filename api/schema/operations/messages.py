@@ -31,10 +31,9 @@ ConversationName = Annotated[str, argument("Your name for it within the scope: 1
 
 
 @strawberry.type
-class MessageQueries:
+class Queries:
     @returns(Connection[Message])
     async def messages(
-        self,
         info: Info,
         *,
         agent: AgentName = None,
@@ -59,7 +58,6 @@ class MessageQueries:
 
     @returns(Connection[Conversation])
     async def conversations(
-        self,
         info: Info,
         agent: AgentName = None,
         scope: OwnScope = None,
@@ -75,10 +73,9 @@ class MessageQueries:
 
 
 @strawberry.type
-class MessageMutations:
+class Mutations:
     @returns(list[Message], items="messages")
     async def messages_add(
-        self,
         info: Info,
         *,
         agent: AgentName = None,
@@ -101,7 +98,7 @@ class MessageMutations:
 
     @returns(int)
     async def conversation_erase(
-        self, info: Info, *, agent: AgentName = None, scope: OwnScope = None, conversation: ConversationName
+        info: Info, *, agent: AgentName = None, scope: OwnScope = None, conversation: ConversationName
     ) -> int:
         """Deletes a conversation for good, and returns how many messages it had. What was derived goes as for
         `messageErase`. It needs an operator key, or one with `mayErase`."""
@@ -110,7 +107,7 @@ class MessageMutations:
         return await erasing.erase_conversation(info.context.store, view, conversation)
 
     @returns(strawberry.ID)
-    async def message_erase(self, info: Info, id: Annotated[strawberry.ID, argument("The message's id.")]) -> int:
+    async def message_erase(info: Info, id: Annotated[strawberry.ID, argument("The message's id.")]) -> int:
         """Deletes a message for good, and returns its id. Its turn's thought and the notes that were extracted from it
         alone are deleted too, and what those had superseded is restored. It needs an operator key, or one with
         `mayErase`."""

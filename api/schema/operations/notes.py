@@ -56,7 +56,7 @@ Filter = Annotated[NoteFilter | None, argument("Which notes to consider. Left ou
 
 
 @strawberry.type
-class NoteQueries:
+class Queries:
     @returns(Note | None)
     async def note(self, info: Info, id: NoteId) -> tables.Note | None:
         """One note, archived or not. Null if there is none with this id."""
@@ -107,7 +107,7 @@ class NoteQueries:
 
 
 @strawberry.type
-class NoteMutations:
+class Mutations:
     @returns(NoteSaved)
     async def note_save(
         self,

@@ -19,20 +19,20 @@ ReflectingScope = Annotated[str | None, argument("The scope whose own reflection
 
 
 @strawberry.type
-class ReflectionQueries:
+class Queries:
     @returns(Reflection | None)
     async def reflection(
-        self, info: Info, id: Annotated[strawberry.ID, argument("The reflection's id.")]
+        info: Info, id: Annotated[strawberry.ID, argument("The reflection's id.")]
     ) -> tables.Reflection | None:
         """One reflection. Null if there is none with this id."""
         return await info.context.access.find(tables.Reflection, id)
 
 
 @strawberry.type
-class ReflectionMutations:
+class Mutations:
     @returns(ReflectionClaim | None)
     async def reflection_claim(
-        self, info: Info, agent: AgentName = None, idempotency_key: ClaimKey = None, scope: ReflectingScope = None
+        info: Info, agent: AgentName = None, idempotency_key: ClaimKey = None, scope: ReflectingScope = None
     ) -> tables.Reflection | None:
         """Takes a pending reflection, and fixes the experience that it studies. Without a scope it takes the agent's
         first, and then any scope's. Null when none is waiting."""
@@ -41,7 +41,6 @@ class ReflectionMutations:
 
     @returns(ReflectionClaim)
     async def reflection_renew(
-        self,
         info: Info,
         claim: ClaimId,
         draft: Annotated[str | None, argument("The conclusions so far. Left out, the last draft is kept.")] = None,
@@ -52,7 +51,6 @@ class ReflectionMutations:
 
     @returns(Reflection)
     async def reflection_complete(
-        self,
         info: Info,
         claim: ClaimId,
         closing: Annotated[str, argument("What the agent concluded, in up to 32,000 characters.")] = "",
@@ -64,7 +62,6 @@ class ReflectionMutations:
 
     @returns(Reflection)
     async def reflection_abandon(
-        self,
         info: Info,
         claim: ClaimId,
         error: Annotated[str, argument("Why, in up to 1,000 characters. It shows as `lastError`.")],
@@ -74,7 +71,7 @@ class ReflectionMutations:
         return await LEASES.abandon(info.context.store, await LEASES.named(info.context.access, claim), error)
 
     @returns(Reflection)
-    async def reflection_answer(self, info: Info, claim: ClaimId, reply: RawReply) -> tables.Reflection:
+    async def reflection_answer(info: Info, claim: ClaimId, reply: RawReply) -> tables.Reflection:
         """Ends the reflection with the lessons, verdicts and closing text in a model's reply. A refusal, an error text
         or a cut-off reply stores nothing, ends the attempt as `reflectionAbandon` does, and is answered with INVALID.
         So does prose that does not bear on what was studied.
@@ -84,7 +81,7 @@ class ReflectionMutations:
 
     @returns(Reflection)
     async def reflection_request(
-        self, info: Info, agent: AgentName = None, scope: ReflectingScope = None
+        info: Info, agent: AgentName = None, scope: ReflectingScope = None
     ) -> tables.Reflection:
         """Makes a reflection pending now, or returns the unfinished one and ends its delay. Operator keys only."""
         info.context.access.require_operator()

@@ -16,21 +16,19 @@ DryRun = Annotated[bool, argument("Only count, and change nothing.")]
 
 
 @strawberry.type
-class ScopeMutations:
+class Mutations:
     @returns(ScopeErased)
     async def scope_erase(
-        self, info: Info, *, agent: AgentName = None, scope: ScopeName, dry_run: DryRun = False
+        info: Info, *, agent: AgentName = None, scope: ScopeName, dry_run: DryRun = False
     ) -> erasing.ScopeErased:
         """Forgets a scope for good: all that it holds, its keys, the private lessons that came from it, and the
         closing texts of the agent's reflections since it was first studied. Backups keep what they hold. It needs an
         operator key, or one with `mayErase`."""
         info.context.access.require_eraser()
-        view = await scoping.root_view(info, agent, scope)
-        return await (erasing.preview_scope if dry_run else erasing.erase_scope)(info.context.store, view)
+        return await erasing.erase_scope(info.context.store, await scoping.root_view(info, agent, scope), dry_run)
 
     @returns(int, cost=2_000)
     async def notes_move(
-        self,
         info: Info,
         *,
         agent: AgentName = None,

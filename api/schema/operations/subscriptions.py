@@ -24,9 +24,9 @@ Agents = Annotated[str | None, argument("The agent's name. Left out: the key's o
 
 
 @strawberry.type
-class SubscriptionQueries:
+class Queries:
     @returns(strawberry.ID)
-    async def lesson_cursor(self, info: Info) -> int:
+    async def lesson_cursor(info: Info) -> int:
         """The current position. Pass it as `after`, and `lessonAdded` sends every lesson that is saved from now on."""
         view = await scoping.root_view(info, None, None) if info.context.access.is_bound else None
         return await info.context.services.feeds.last_lesson_id(view)
@@ -39,7 +39,6 @@ class Subscription:
 
     @returns(Note, subscription=True)
     async def lesson_added(
-        self,
         info: Info,
         agent: Agents = None,
         after: Annotated[
@@ -57,7 +56,7 @@ class Subscription:
 
     @returns(Reflection, subscription=True)
     async def reflection_due(
-        self, info: Info, agent: Agents = None, scope: Annotated[str | None, argument("Only this scope's.")] = None
+        info: Info, agent: Agents = None, scope: Annotated[str | None, argument("Only this scope's.")] = None
     ) -> AsyncGenerator[reflection_tables.Reflection, None]:
         """Each reflection as it falls due, and again for each retry. One that is already pending is sent at once."""
         info.context.access.require_unbound("follow reflections")
@@ -65,7 +64,7 @@ class Subscription:
         return _stream(info, info.context.services.feeds.wakeups(subscriber))
 
     @returns(Agent, subscription=True)
-    async def extraction_due(self, info: Info, agent: Agents = None) -> AsyncGenerator[agent_tables.Agent, None]:
+    async def extraction_due(info: Info, agent: Agents = None) -> AsyncGenerator[agent_tables.Agent, None]:
         """An agent that has messages for `extractionClaim`. It is sent at once, and again at each tick of the server
         for as long as it has. Claim until the answer is null."""
         info.context.access.require_unconfined("follow extractions")
@@ -74,7 +73,6 @@ class Subscription:
 
     @returns(Note, subscription=True)
     async def promise_due(
-        self,
         info: Info,
         agent: Agents = None,
         scope: ReadScope = None,
@@ -90,14 +88,13 @@ class Subscription:
 
     @returns(Note, subscription=True)
     async def note_changed(
-        self, info: Info, agent: Agents = None, scope: ReadScope = None, all_scopes: AllScopes = False
+        info: Info, agent: Agents = None, scope: ReadScope = None, all_scopes: AllScopes = False
     ) -> AsyncGenerator[note_tables.Note, None]:
         """A note as it stands, each time that it is saved or changed. Erasures show in `changed`."""
         return _stream(info, info.context.services.feeds.notes(await _subscriber(info, agent, scope, all_scopes)))
 
     @returns(Change, subscription=True)
     async def changed(
-        self,
         info: Info,
         agent: Agents = None,
         scope: ReadScope = None,
@@ -116,7 +113,7 @@ class Subscription:
 async def _subscriber(info: Info, agent: str | None, scope: str | None, all_scopes: bool) -> Subscriber:
     access = info.context.access
     name = scoping.confine(info, scope, all_scopes) or (None if all_scopes else agent_tables.UNSCOPED)
-    return Subscriber(access, await access.subscribed_agent(agent), name)
+    return Subscriber(access, None if agent is None and access.is_operator else (await access.agent(agent)).id, name)
 
 
 async def _stream(info: Info, feed: AsyncGenerator[T, None]) -> AsyncGenerator[T, None]:

@@ -13,10 +13,9 @@ from models.transfer import export, importing
 
 
 @strawberry.type
-class TransferQueries:
+class Queries:
     @returns(ExportPage, cost=50_000)
     async def memory_export(
-        self,
         info: Info,
         agent: AgentName = None,
         after: Annotated[str | None, argument("The `next` of the previous page.")] = None,
@@ -33,10 +32,9 @@ class TransferQueries:
 
 
 @strawberry.type
-class TransferMutations:
+class Mutations:
     @returns(Imported, cost=100_000)
     async def memory_import(
-        self,
         info: Info,
         *,
         agent: AgentName = None,

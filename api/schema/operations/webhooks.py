@@ -10,7 +10,6 @@ from api.schema.fields import AgentName, argument, returns
 from api.schema.types.webhooks import Webhook, WebhookCreated, WebhookTested
 from models import bounds
 from models.agents.access import Access
-from models.errors import not_found
 from models.tables import webhooks as tables
 from models.tables.webhooks import WebhookEvent
 from models.webhooks import registry
@@ -19,24 +18,23 @@ WebhookId = Annotated[strawberry.ID, argument("The webhook's id.")]
 
 
 @strawberry.type
-class WebhookQueries:
+class Queries:
     @returns(list[Webhook], items=bounds.WEBHOOKS)
-    async def webhooks(self, info: Info, agent: AgentName = None) -> list[tables.Webhook]:
+    async def webhooks(info: Info, agent: AgentName = None) -> list[tables.Webhook]:
         """An agent's webhooks, the oldest first. Operator keys only."""
         owner = await _authorised(info).agent(agent)
         return await tables.Webhook.filter(agent_id=owner.id).order_by("id")
 
     @returns(Webhook | None)
-    async def webhook(self, info: Info, id: WebhookId) -> tables.Webhook | None:
+    async def webhook(info: Info, id: WebhookId) -> tables.Webhook | None:
         """One webhook, or null if there is none with this id. Operator keys only."""
         return await _authorised(info).find(tables.Webhook, id)
 
 
 @strawberry.type
-class WebhookMutations:
+class Mutations:
     @returns(WebhookCreated)
     async def webhook_create(
-        self,
         info: Info,
         *,
         agent: AgentName = None,
@@ -52,25 +50,19 @@ class WebhookMutations:
         return SimpleNamespace(webhook=webhook, secret=webhook.secret)
 
     @returns(WebhookTested)
-    async def webhook_test(self, info: Info, id: WebhookId) -> SimpleNamespace:
+    async def webhook_test(info: Info, id: WebhookId) -> SimpleNamespace:
         """Sends one signed `webhook.test` event, and waits up to 15 seconds for the answer. It is not retried, nor
         listed among the deliveries. If it succeeds, a webhook that is off is switched on. Operator keys only."""
-        webhook = await _existing(info, id)
+        webhook = await _authorised(info).get(tables.Webhook, id)
         agent = await info.context.agent(webhook.agent_id)
         return SimpleNamespace(error=await info.context.services.dispatcher.test(webhook, agent.name))
 
     @returns(strawberry.ID)
-    async def webhook_remove(self, info: Info, id: WebhookId) -> int:
+    async def webhook_remove(info: Info, id: WebhookId) -> int:
         """Removes a webhook with its deliveries, sent or not, and returns its id. Operator keys only."""
-        webhook = await _existing(info, id)
+        webhook = await _authorised(info).get(tables.Webhook, id)
         await registry.remove(info.context.store, webhook)
         return webhook.id
-
-
-async def _existing(info: Info, id: strawberry.ID) -> tables.Webhook:
-    if webhook := await _authorised(info).find(tables.Webhook, id):
-        return webhook
-    raise not_found("webhook", "id")
 
 
 def _authorised(info: Info) -> Access:

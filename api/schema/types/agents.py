@@ -50,17 +50,16 @@ class ReflectionProgress:
     earliest_at: datetime = attribute("When it falls due, given enough thoughts.")
 
     @returns(bool | None)
-    @staticmethod
     async def nothing_to_study(parent: strawberry.Parent[SimpleNamespace], info: Info) -> bool | None:
         """True if there is no unstudied experience or settled promise. The server's model then leaves a reflection
         pending. Null for a bound key."""
         return None if info.context.access.is_bound else not await period.has_material(info.context.store, parent.scope)
 
     @returns(Reflection | None)
-    @staticmethod
     async def current(parent: strawberry.Parent[SimpleNamespace], info: Info) -> reflection_tables.Reflection | None:
         """The reflection that is pending or running."""
-        return scoping.visible_reflection(info, await info.context.load(related.unfinished, parent.scope.id))
+        unfinished = await info.context.load(related.unfinished, parent.scope.id)
+        return scoping.visible_reflection(info, next(iter(unfinished), None))
 
 
 @output
@@ -78,51 +77,43 @@ class Agent:
     created_at: datetime = attribute("When it was created.")
 
     @returns(Reflector)
-    @staticmethod
     def reflector(agent: Row, info: Info) -> Reflector:
         """Who carries out its reflections and extractions: the server if it has a model, unless `selfReflects`."""
         by_server = info.context.services.config.reflects and not agent.self_reflects
         return Reflector.SERVER if by_server else Reflector.AGENT
 
     @returns(Settings)
-    @staticmethod
     async def settings(agent: Row, info: Info) -> Timing:
         """Its settings in effect."""
         return (await info.context.server_timing()).of(agent)
 
     @returns(list[Limit], items=10)
-    @staticmethod
     async def limits(agent: Row, info: Info) -> list[tables.Limit]:
         """Its limits, by name."""
-        return await info.context.load(related.agent_limits, agent.id)
+        return sorted(await info.context.load(related.agent_limits, agent.id), key=lambda limit: limit.name)
 
     @returns(Connection[LimitChange])
-    @staticmethod
     async def limit_changes(agent: Row, info: Info, first: First = 20, after: After = None) -> ConnectionPage:
         """The log of changes to its limits, the newest first."""
         return await ConnectionPage.nested(info.context, related.LIMIT_CHANGES, agent.id, first, after)
 
     @returns(int)
-    @staticmethod
     async def lesson_count(agent: Row, info: Info, scope: ReadScope = None, all_scopes: AllScopes = False) -> int:
         """The lessons in its own book, those that a scope sees, or those of all books."""
         return await _count_notes(info, await scoping.nested_view(info, agent, scope, all_scopes), book.IN_BOOK)
 
     @returns(list[LazyNote], cost=400, items=book.CAPACITY)
-    @staticmethod
     async def waiting_lessons(agent: Row, info: Info) -> list[note_tables.Note]:
         """The lessons of its reflections that its scopes read only after `noteShare`, the strongest first. Empty if it
         has no scopes or trusts them, and in a call with `scope`."""
         return [] if scoping.confined_to(info) else await book.waiting(info.context.store, agent)
 
     @returns(int)
-    @staticmethod
     def lesson_capacity() -> int:
         """The lessons that its book, or a scope's, can hold."""
         return book.CAPACITY
 
     @returns(LazyNote | None, cost=400)
-    @staticmethod
     async def next_lesson_to_leave(agent: Row, info: Info) -> note_tables.Note | None:
         """The lesson that a full book would archive first. Null if the book is empty, and in a call with `scope`."""
         store = info.context.store
@@ -130,13 +121,11 @@ class Agent:
         return (await book.keeping_order(store, agent, lessons))[-1] if lessons else None
 
     @returns(int)
-    @staticmethod
     async def open_promise_count(agent: Row, info: Info, scope: ReadScope = None, all_scopes: AllScopes = False) -> int:
         """The open promises that `promises` lists with the same arguments."""
         return await _count_notes(info, await scoping.nested_view(info, agent, scope, all_scopes), promises.OPEN)
 
     @returns(Connection[Scope], cost=400)
-    @staticmethod
     async def scopes(
         agent: Row,
         info: Info,
@@ -152,7 +141,6 @@ class Agent:
         return await ConnectionPage.of(rows, Order("scopes", "name", descending=False), first, after)
 
     @returns(ReflectionProgress)
-    @staticmethod
     async def next_reflection(agent: Row, info: Info, scope: OwnScope = None) -> SimpleNamespace:
         """How near the agent's next reflection is, or a scope's."""
         timing, view = (await info.context.server_timing()).of(agent), await scoping.nested_view(info, agent, scope)
@@ -167,13 +155,11 @@ class Agent:
         )
 
     @returns(ExtractionProgress | None)
-    @staticmethod
     def extraction(agent: Row, info: Info) -> tables.Agent | None:
         """How the extraction of its messages is going. Null in a call with `scope`."""
         return None if scoping.confined_to(info) else agent
 
     @returns(Connection[Reflection])
-    @staticmethod
     async def reflections(
         agent: Row,
         info: Info,
@@ -188,7 +174,6 @@ class Agent:
         return await ConnectionPage.nested(info.context, related.reflections(own.column), owner, first, after)
 
     @returns(Connection[Experience])
-    @staticmethod
     async def experience(
         agent: Row,
         info: Info,
@@ -207,7 +192,6 @@ class Agent:
         return await ConnectionPage.nested(info.context, rows, own.id, first, after)
 
     @returns(list[Week], cost=10_000, items="last")
-    @staticmethod
     async def weeks(
         agent: Row,
         info: Info,

@@ -34,7 +34,6 @@ class ConnectionPage:
         cls, context: Context, children: Children[Any], parent: int, first: int, after: str | None
     ) -> "ConnectionPage":
         """A connection on each item of a list, loaded for all the parents in one query."""
-        paging.check_size(first)
         name = (children, first, after)
         page = await context.load(lambda parents: children.pages(context.store, parents, first, after), parent, name)
         return cls(page, lambda: count(context, children, parent), after is not None)
@@ -67,19 +66,16 @@ class Connection(Generic[Node]):
     """One page of a list. Pages do not shift when items are added."""
 
     @returns(list[Node], items="first")
-    @staticmethod
     def nodes(connection: strawberry.Parent[ConnectionPage]) -> Sequence[Row]:
         """The items."""
         return connection.page.rows
 
     @returns(list[Edge[Node]], items="first")
-    @staticmethod
     def edges(connection: strawberry.Parent[ConnectionPage]) -> list[SimpleNamespace]:
         """The items with their cursors."""
         return [SimpleNamespace(cursor=connection.page.order.cursor(row), node=row) for row in connection.page.rows]
 
     @returns(PageInfo)
-    @staticmethod
     def page_info(connection: strawberry.Parent[ConnectionPage]) -> SimpleNamespace:
         """The cursors for paging."""
         page = connection.page
@@ -89,7 +85,6 @@ class Connection(Generic[Node]):
         )
 
     @returns(int)
-    @staticmethod
     async def total_count(connection: strawberry.Parent[ConnectionPage]) -> int:
         """The number of items in the whole list."""
         return await connection.count()

@@ -5,8 +5,8 @@ from datetime import date, datetime
 import strawberry
 
 from api.schema.context import Info
-from api.schema.fields import attribute, enum, input_type, output, returns
-from api.schema.types.lines import Width, checked
+from api.schema.fields import Width, attribute, enum, input_type, output, returns
+from api.schema.types.scopes import InScope
 from models.tables import reflections as tables
 from models.tables.reflections import ExperienceKind, ExperienceStatus
 from search import lines
@@ -29,7 +29,7 @@ enum(
 
 
 @output
-class Experience:
+class Experience(InScope):
     """Something that the agent thought or did. Reflections draw their lessons from it."""
 
     id: strawberry.ID = attribute("Cite it in a lesson's `evidence`.")
@@ -42,17 +42,10 @@ class Experience:
     created_at: datetime = attribute("When it was recorded.")
     settled_at: datetime | None = attribute("When it was confirmed or dropped.")
 
-    @returns(str | None)
-    @staticmethod
-    async def scope(experience: strawberry.Parent[tables.Experience], info: Info) -> str | None:
-        """The scope that it belongs to; null if it has none."""
-        return await info.context.scope_name(experience)
-
     @returns(str)
-    @staticmethod
     async def line(experience: strawberry.Parent[tables.Experience], info: Info, width: Width = None) -> str:
         """It as one line for a model to read: its id and outcome in brackets, and then its text and result, quoted."""
-        return lines.experience_line(experience, (await info.context.agent(experience.agent_id)).zone, checked(width))
+        return lines.experience_line(experience, (await info.context.agent(experience.agent_id)).zone, width)
 
 
 @output

@@ -29,15 +29,11 @@ class ApiKey:
     scope: str | None = attribute("The scope that it is bound to. It reads that and the shared notes, and writes that.")
     created_at: datetime = attribute("When it was made.")
     revoked_at: datetime | None = attribute("When it stopped working.")
-
-    @returns(bool)
-    @staticmethod
-    def may_erase(key: strawberry.Parent[tables.ApiKey]) -> bool:
-        """Whether it can erase what it may write. Only an operator key can erase an agent."""
-        return key.can_erase
+    can_erase: bool = attribute(
+        "Whether it can erase what it may write. Only an operator key can erase an agent.", name="mayErase"
+    )
 
     @returns(Agent | None)
-    @staticmethod
     async def agent(key: strawberry.Parent[tables.ApiKey], info: Info) -> tables.Agent | None:
         """The agent that it belongs to; null for an operator key."""
         return await info.context.row(tables.Agent, key.agent_id)

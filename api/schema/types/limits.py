@@ -3,14 +3,11 @@
 from datetime import datetime
 from decimal import Decimal
 from functools import partial
-from typing import cast
 
 import strawberry
 
 from api.schema.context import Info
-from api.schema.fields import attribute, input_type, output, returns, sent_fields
-from models.agents import limits
-from models.errors import invalid
+from api.schema.fields import attribute, input_type, output, returns
 from models.reads import related
 from models.tables import agents as tables
 
@@ -37,14 +34,12 @@ class LimitChange:
     created_at: datetime = attribute("When it was made.")
 
     @returns(str | None)
-    @staticmethod
     async def unit_before(change: strawberry.Parent[tables.LimitChange], info: Info) -> str | None:
         """What `before` is counted in."""
         read = partial(related.units_before, info.context.store)
         return None if change.before is None else await info.context.load(read, change.id, related.units_before)
 
     @returns(str)
-    @staticmethod
     async def key_name(change: strawberry.Parent[tables.LimitChange], info: Info) -> str:
         """The name of that key."""
         key = await info.context.row(tables.ApiKey, change.key_id)
@@ -74,9 +69,3 @@ class LimitChanges:
 
     maximum: strawberry.Maybe[Decimal | None] = attribute("Zero or more.")
     unit: strawberry.Maybe[str | None] = attribute("Such as USD; null clears it.")
-
-    def changes(self) -> limits.Changes:
-        changes = sent_fields(self)
-        if changes.get("maximum", 0) is None:
-            raise invalid("maximum", "cannot be null. Leave it out to keep it.")
-        return cast(limits.Changes, changes)

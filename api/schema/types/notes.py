@@ -11,9 +11,8 @@ from strawberry.utils.str_converters import to_camel_case
 
 from api.schema import scoping
 from api.schema.context import Info
-from api.schema.fields import argument, attribute, enum, input_type, output, returns, sent_fields
+from api.schema.fields import Width, argument, attribute, enum, input_type, output, returns, sent_fields
 from api.schema.types.experience import Experience
-from api.schema.types.lines import Width, checked
 from api.schema.types.messages import Message
 from models import bounds, days
 from models.errors import invalid
@@ -110,7 +109,7 @@ class NoteVersion:
     @staticmethod
     async def line(version: strawberry.Parent[tables.NoteVersion], info: Info, width: Width = None) -> str:
         """It as one line for a model to read, with its period and status."""
-        return lines.version_line(version, (await info.context.agent(version.agent_id)).zone, checked(width))
+        return lines.version_line(version, (await info.context.agent(version.agent_id)).zone, width)
 
 
 @output
@@ -197,7 +196,7 @@ class Note:
     async def line(note: Row, info: Info, width: Width = None) -> str:
         """It as one line for a model to read: its id and facts in brackets, and then its text in quotation marks."""
         zone = (await info.context.agent(note.agent_id)).zone
-        return lines.note_line(note, zone, info.context.now, checked(width), details=True)
+        return lines.note_line(note, zone, info.context.now, width, details=True)
 
     @returns(strawberry.ID)
     @staticmethod

@@ -61,19 +61,16 @@ class Reflection:
     completion_tokens = _unconfined("completion_tokens", int, "The tokens that the model sent back.")
 
     @returns(str | None)
-    @staticmethod
     async def scope(reflection: Row, info: Info) -> str | None:
         """The one scope that it studies; null for the agent's reflection, which studies all."""
         return await info.context.scope_name(reflection)
 
     @returns(LazyAgent)
-    @staticmethod
     async def agent(reflection: Row, info: Info) -> agent_tables.Agent:
         """Who reflects."""
         return await info.context.agent(reflection.agent_id)
 
     @returns(Connection[Experience])
-    @staticmethod
     async def experience(reflection: Row, info: Info, first: First = 50, after: After = None) -> ConnectionPage:
         """The experience that it studies, as fixed by its last claim, oldest first. Empty before the first claim."""
         view = await scoping.nested_view(info, await info.context.agent(reflection.agent_id), all_scopes=True)
@@ -82,7 +79,6 @@ class Reflection:
         )
 
     @returns(list[Note], items=claims.MAX_LESSONS)
-    @staticmethod
     async def lessons(reflection: Row, info: Info) -> list[note_tables.Note]:
         """Added or reinforced here: one to four once COMPLETED, unless erased or left out of an import."""
         return await scoping.visible(info, await info.context.load(related.lessons, reflection.id))
@@ -95,19 +91,16 @@ class ReflectionClaim:
     expires_at: datetime = attribute("When the lease runs out, unless it is renewed.")
 
     @returns(strawberry.ID)
-    @staticmethod
     def id(reflection: Row) -> str:
         """Pass it as `claim`."""
         return Claim.on(reflection).id
 
     @returns(Reflection)
-    @staticmethod
     def reflection(reflection: Row) -> tables.Reflection:
         """What is claimed."""
         return reflection
 
     @returns(str, cost=10_000)
-    @staticmethod
     async def prompt(
         reflection: Row,
         info: Info,

@@ -14,6 +14,14 @@ from models.tables import agents as tables
 Row = strawberry.Parent[tables.Scope]
 
 
+@strawberry.type
+class InScope:
+    @returns(str | None)
+    async def scope(row: strawberry.Parent[tables.Scoped], info: Info) -> str | None:
+        """The scope that it belongs to; null if it has none."""
+        return await info.context.scope_name(row)
+
+
 @output
 class Scope:
     """One end user, customer or repository inside an agent. It exists once something is written to it."""
@@ -22,13 +30,11 @@ class Scope:
     last_active_at: datetime = attribute("When it was last written to. What is imported counts at its own date.")
 
     @returns(int)
-    @staticmethod
     async def note_count(scope: Row, info: Info) -> int:
         """Its own notes that are not archived."""
         return await count(info.context, related.notes("scope_id", related.UNARCHIVED), scope.id)
 
     @returns(int)
-    @staticmethod
     async def open_promise_count(scope: Row, info: Info) -> int:
         """Its own open promises."""
         return await count(info.context, related.notes("scope_id", promises.OPEN), scope.id)

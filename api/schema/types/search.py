@@ -16,67 +16,41 @@ from models.notes import book
 from search.pipeline import Hit
 
 
-@output
-class SearchHit:
-    """A match. `score` is exactly `relevance` x `note.importance` x `note.recency`."""
-
-    relevance: float = attribute("How well it answers the query. It spans many orders of magnitude, within one search.")
-
-    @returns(Note)
-    @staticmethod
-    def note(hit: strawberry.Parent[Hit[Any]]) -> object:
-        """The note that matched."""
-        return hit.document
-
-    @returns(float)
-    @staticmethod
-    def score(hit: strawberry.Parent[Hit[Any]], info: Info) -> float:
-        """What the hits are ordered by."""
-        return hit.score(info.context.now)
-
+@strawberry.type
+class Explained:
     @returns(list[str])
-    @staticmethod
     def why(hit: strawberry.Parent[Hit[Any]]) -> list[str]:
         """Why it is a hit, in phrases for a person, such as "has invoice, Priya". Their wording may change."""
         return hit.why()
 
 
 @output
-class MessageHit:
-    """A message that matched, by itself or together with its neighbours."""
+class SearchHit(Explained):
+    """A match. `score` is exactly `relevance` x `note.importance` x `note.recency`."""
 
-    relevance: float = attribute("How well it answers the query, compared with the other messages of this search.")
+    document: Note = attribute("The note that matched.", name="note")
+    relevance: float = attribute("How well it answers the query. It spans many orders of magnitude, within one search.")
 
-    @returns(Message)
-    @staticmethod
-    def message(hit: strawberry.Parent[Hit[Any]]) -> object:
-        """The message."""
-        return hit.document
-
-    @returns(list[str])
-    @staticmethod
-    def why(hit: strawberry.Parent[Hit[Any]]) -> list[str]:
-        """Why it is a hit, in phrases for a person. Their wording may change."""
-        return hit.why()
+    @returns(float)
+    def score(hit: strawberry.Parent[Hit[Any]], info: Info) -> float:
+        """What the hits are ordered by."""
+        return hit.score(info.context.now)
 
 
 @output
-class ExperienceHit:
+class MessageHit(Explained):
+    """A message that matched, by itself or together with its neighbours."""
+
+    document: Message = attribute("The message.", name="message")
+    relevance: float = attribute("How well it answers the query, compared with the other messages of this search.")
+
+
+@output
+class ExperienceHit(Explained):
     """Experience whose text or result matched."""
 
+    document: Experience = attribute("The experience.", name="experience")
     relevance: float = attribute("How well it answers the query, compared with the other experience of this search.")
-
-    @returns(Experience)
-    @staticmethod
-    def experience(hit: strawberry.Parent[Hit[Any]]) -> object:
-        """The experience."""
-        return hit.document
-
-    @returns(list[str])
-    @staticmethod
-    def why(hit: strawberry.Parent[Hit[Any]]) -> list[str]:
-        """Why it is a hit, in phrases for a person. Their wording may change."""
-        return hit.why()
 
 
 @output

@@ -1,11 +1,8 @@
 """The server's settings and health."""
 
-from typing import cast
-
 import strawberry
 
-from api.schema.fields import attribute, enum, input_type, output, sent_fields
-from models.agents import timing
+from api.schema.fields import attribute, enum, input_type, output
 from models.agents.timing import SettingSource
 
 enum(
@@ -34,9 +31,6 @@ class SettingsChanges:
 
     reflection_hours: strawberry.Maybe[float | None] = attribute("From 0 to 8,784; may be a fraction.")
     reflection_min_thoughts: strawberry.Maybe[int | None] = attribute("From 1 to 1,000,000.")
-
-    def changes(self) -> timing.Changes:
-        return cast(timing.Changes, sent_fields(self))
 
 
 @output

@@ -29,7 +29,6 @@ class Change:
     agent_id: strawberry.ID | None = attribute("Whose it was; null if it may concern any agent.")
 
     @returns(ChangeArea)
-    @staticmethod
     def area(event: strawberry.Parent[Event]) -> ChangeArea:
         """What it touched."""
         return ChangeArea(event.topic)

@@ -38,6 +38,7 @@ enum(
 class WebhookDelivery:
     """One event for one webhook. It is kept for seven days after its last attempt."""
 
+    message_id: strawberry.ID = attribute("The `webhook-id` header, which is the same in every attempt.", name="id")
     event: WebhookEvent = attribute("What happened.")
     note_id: strawberry.ID | None = attribute("The lesson or the promise that it tells of.")
     reflection_id: strawberry.ID | None = attribute("The reflection that it tells of.")
@@ -47,12 +48,6 @@ class WebhookDelivery:
     last_attempt_at: datetime | None = attribute("When the last attempt ended.")
     next_attempt_at: datetime | None = attribute("When it is tried next; null unless it is pending.")
     last_error: str | None = attribute("Why the last attempt failed; null if it did not.")
-
-    @returns(strawberry.ID)
-    @staticmethod
-    def id(delivery: strawberry.Parent[tables.Delivery]) -> str:
-        """The `webhook-id` header, which is the same in every attempt."""
-        return delivery.message_id
 
 
 @output
@@ -68,19 +63,16 @@ class Webhook:
     )
 
     @returns(Agent)
-    @staticmethod
     async def agent(webhook: strawberry.Parent[tables.Webhook], info: Info) -> agent_tables.Agent:
         """The agent whose events it gets."""
         return await info.context.agent(webhook.agent_id)
 
     @returns(str | None, cost=100)
-    @staticmethod
     async def last_error(webhook: strawberry.Parent[tables.Webhook]) -> str | None:
         """Why the latest attempt at any of its deliveries failed; null if it succeeded, or if there was none."""
         return await outbox.last_error(webhook.id)
 
     @returns(Connection[WebhookDelivery])
-    @staticmethod
     async def deliveries(
         webhook: strawberry.Parent[tables.Webhook], info: Info, first: First = 20, after: After = None
     ) -> ConnectionPage:

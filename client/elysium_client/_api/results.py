@@ -509,7 +509,7 @@ class ExperienceHit:
     relevance: float
     """How well it answers the query, compared with the other experience of this search."""
     why: list[str]
-    """Why it is a hit, in phrases for a person. Their wording may change."""
+    """Why it is a hit, in phrases for a person, such as "has invoice, Priya". Their wording may change."""
 
 
 @dataclass(frozen=True)
@@ -521,7 +521,7 @@ class MessageHit:
     relevance: float
     """How well it answers the query, compared with the other messages of this search."""
     why: list[str]
-    """Why it is a hit, in phrases for a person. Their wording may change."""
+    """Why it is a hit, in phrases for a person, such as "has invoice, Priya". Their wording may change."""
 
 
 @dataclass(frozen=True)
