@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from typing import Annotated
 
 import strawberry
-from graphql import GraphQLIncludeDirective, GraphQLSkipDirective, get_directive_values
+from graphql import FieldNode, value_from_ast_untyped
 
 from api.schema import cost, scoping
 from api.schema.context import Info
@@ -119,13 +119,18 @@ class Mutations:
 
 def _selected_sources(info: Info) -> set[Source]:
     """Strawberry's `selected_fields` would convert the whole selection, which costs as much as ranking does."""
-    raw = info._raw_info
+    raw, fragments = info._raw_info, cost.fragments_of(info.context.document)
+
+    def is_included(field: FieldNode) -> bool:
+        return all(
+            value_from_ast_untyped(directive.arguments[0].value, info.variable_values)
+            == (directive.name.value == "include")
+            for directive in field.directives or ()
+            if directive.name.value in ("skip", "include") and directive.arguments
+        )
+
     selections = filter(None, (node.selection_set for node in raw.field_nodes))
-    names = {
-        field.name.value
-        for selected in selections
-        for field in cost.fields_in(selected, raw.fragments)
-        if get_directive_values(GraphQLSkipDirective, field, raw.variable_values) != {"if": True}
-        and get_directive_values(GraphQLIncludeDirective, field, raw.variable_values) != {"if": False}
+    fields = (field for selected in selections for field in cost.fields_in(selected, fragments))
+    return {LISTS[field.name.value] for field in fields if field.name.value in LISTS and is_included(field)} or {
+        Source.NOTE
     }
-    return {LISTS[name] for name in names & LISTS.keys()} or {Source.NOTE}
