@@ -55,10 +55,6 @@ class Claim:
         """The server process whose model holds the claim. It is empty for an agent's claim."""
         return self.secret.partition("@")[2]
 
-    @property
-    def digest(self) -> str:
-        return hashlib.sha256(self.id.encode()).hexdigest()
-
 
 @dataclass(frozen=True)
 class Shown:
@@ -142,7 +138,7 @@ class Leases(Generic[J]):
         claim while it is live."""
 
         def receipt(job: J | None) -> str | None:
-            return Claim.on(job).digest if job else None  # It must not hold the secret.
+            return hashlib.sha256(Claim.on(job).id.encode()).hexdigest() if job else None  # It hides the secret.
 
         async def work(tx: AgentTransaction) -> J | None:
             tx.scope_id = tx.scope_id if scope_id is None else scope_id

@@ -15,10 +15,8 @@ class Attempt(Generic[J, Reply, Result]):
     def __init__(self, task: Task[J, Reply, Result], chat: Chat, config: LlmConfig, job: J) -> None:
         self.claim = Claim.on(job)
         self.leases = task.leases
-        self._task = task
-        self._chat = chat
-        self._config = config
-        self._job = job
+        self.renewed_at = task.store.now()
+        self._task, self._chat, self._config, self._job = task, chat, config, job
         self._usage = Usage()
 
     async def ask(self) -> tuple[Prompt, Reply]:
@@ -36,7 +34,7 @@ class Attempt(Generic[J, Reply, Result]):
         """Commits the reply and its token counts together."""
 
         async def work(tx: AgentTransaction, job: J) -> None:
-            await self._add_usage(tx, job)
+            await self._task.add_usage(tx, job, self._chat.model, self._usage)
             sent.shown.record(job)
             await self._task.conclude(tx, job, reply)
 
@@ -44,7 +42,7 @@ class Attempt(Generic[J, Reply, Result]):
 
     async def give_up(self, failure: Failure) -> None:
         async def work(tx: AgentTransaction, job: J) -> None:
-            await self._add_usage(tx, job)
+            await self._task.add_usage(tx, job, self._chat.model, self._usage)
             await self._task.give_up(tx, job, failure)
 
         await self.leases.holding(self._task.store, self.claim, work)
@@ -68,6 +66,3 @@ class Attempt(Generic[J, Reply, Result]):
                     raise
                 # Endpoints count the longest reply as part of the request.
                 budget, max_tokens = len(sent.text) // 2, lowered(max_tokens)
-
-    async def _add_usage(self, tx: AgentTransaction, job: J) -> None:
-        await self._task.add_usage(tx, job, self._config.llm_model or "", self._usage)

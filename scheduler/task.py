@@ -84,9 +84,7 @@ class Task(ABC, Generic[J, Reply, Result]):
             reply = await offload(self.read, content)
             if job := await self.leases.running().get_or_none(id=claim.job_id, claim_secret=claim.secret):
                 reply = await self.review(job, reply, Shown.to(job))
-            return await self.leases.holding(
-                self.store, claim, lambda tx, job: self.conclude(tx, job, reply), self.result
-            )
+            return await self.leases.holding(self.store, claim, partial(self.conclude, reply=reply), self.result)
         except Failure as failure:
             await self.leases.holding(self.store, claim, partial(self.give_up, failure=failure))
             raise ServiceError(Code.INVALID, f"{failure} The attempt has ended.", "reply") from None

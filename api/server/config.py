@@ -12,7 +12,7 @@ from models.agents import timing
 from models.agents.timing import SettingSource, Timing
 from models.errors import StartupError
 from scheduler.llm.config import LlmConfig
-from scheduler.webhooks.config import WebhookConfig
+from scheduler.webhooks.addresses import WebhookConfig
 from search.config import SearchConfig
 
 PREFIX = "ELYSIUM_"

@@ -17,8 +17,8 @@ from models.reads.feeds import Feeds
 from scheduler.extraction.task import ExtractionTask
 from scheduler.reflection.task import ReflectionTask
 from scheduler.ticker import Ticker
-from scheduler.webhooks.dispatcher import Dispatcher, open_dispatcher
-from scheduler.worker import ModelWorker, open_worker
+from scheduler.webhooks.dispatcher import Dispatcher
+from scheduler.worker import AnyTask, ModelWorker
 from search.engine import Engine, open_engine
 
 
@@ -76,12 +76,9 @@ async def open_services(config: Config, clock: Clock, parent: Parent | None = No
             store, key = await stack.enter_async_context(open_installation(config, clock))
         meili = parent.meilisearch() if parent and parent.meili_url else None
         engine = await stack.enter_async_context(open_engine(store, config, config.data_dir, meili))
-        worker = await stack.enter_async_context(
-            open_worker(
-                store, config, [ReflectionTask(engine), ExtractionTask(engine, mask_secrets=config.mask_secrets)]
-            )
-        )
-        dispatcher = await stack.enter_async_context(open_dispatcher(store, config))
+        tasks: list[AnyTask] = [ReflectionTask(engine), ExtractionTask(engine, mask_secrets=config.mask_secrets)]
+        worker = await stack.enter_async_context(ModelWorker(store, config, tasks).working())
+        dispatcher = await stack.enter_async_context(Dispatcher(store, config).working())
         ticker = Ticker(
             store, config.timing, worker, dispatcher, config.wakeups_per_tick, Folder(config.data_dir).database
         )

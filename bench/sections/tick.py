@@ -13,8 +13,8 @@ from bench.harness.table import Row, milliseconds
 from models.db.database import open_store
 from models.tables.agents import Agent, Scope
 from scheduler.ticker import Ticker
-from scheduler.webhooks.dispatcher import open_dispatcher
-from scheduler.worker import open_worker
+from scheduler.webhooks.dispatcher import Dispatcher
+from scheduler.worker import ModelWorker
 
 
 class Queries(logging.Handler):
@@ -38,8 +38,8 @@ async def _ticks(database: Path, agents: int) -> list[tuple[int, float]]:
     config, log = Config(), logging.getLogger("tortoise.db_client")
     async with (
         open_store(database) as store,
-        open_worker(store, config, []) as worker,
-        open_dispatcher(store, config) as dispatcher,
+        ModelWorker(store, config, []).working() as worker,
+        Dispatcher(store, config).working() as dispatcher,
     ):
         start = store.now() - timedelta(days=2)
         await Agent.bulk_create([Agent(name=f"a{n}", created_at=start) for n in range(agents)])

@@ -1,6 +1,5 @@
 """An extraction from its claim to its end. Agents and the server's own model go through these same rules."""
 
-import json
 from collections.abc import Sequence
 from datetime import timedelta
 from itertools import accumulate
@@ -9,13 +8,10 @@ from tortoise.expressions import RawSQL
 from tortoise.queryset import QuerySet
 
 from models import leases
-from models.conversations import backlog, findings, queue
-from models.conversations.findings import Finding, Settlement
+from models.conversations import backlog, queue
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
 from models.leases import Claim, Leases, Shown
-from models.notes import saving
-from models.notes.saving import Saved
 from models.tables.conversations import Extraction, Message, MessageRole
 from models.tables.jobs import JobStatus
 
@@ -31,9 +27,11 @@ async def claim(store: Store, agent_id: int, key: str | None = None, *, by_serve
     """Take the next batch of messages. None when none is free to claim."""
 
     async def take(tx: AgentTransaction) -> Extraction | None:
-        await queue.acknowledge(tx)
+        if tx.agent.extraction_announced_at:
+            # A claim answers the last announcement, so whatever is left or comes back is announced again.
+            await store.sql("UPDATE agent SET extraction_announced_at = NULL WHERE id = ?", agent_id)
         if extraction := await queue.first(tx, by_server):
-            await _split(extraction, await _first_batch(extraction))
+            await split(extraction, await _first_batch(extraction))
             leases.start(tx, extraction, by_server)
             await extraction.save()
         return extraction
@@ -63,26 +61,6 @@ async def record_prompt(store: Store, claim: Claim, shown: Shown) -> None:
     await LEASES.holding(store, claim, work)
 
 
-async def conclude(
-    tx: AgentTransaction, extraction: Extraction, found: Sequence[Finding], settled: Sequence[Settlement]
-) -> list[Saved]:
-    """Complete a running extraction. The messages that its prompt had no room for are left to another."""
-    shown = Shown.to(extraction)
-    read = [message for message in await messages(extraction) if message.id in shown.sources or not shown.sources]
-    await _split(extraction, [message.id for message in read])
-    tx.scope_id = extraction.scope_id
-    saved = await findings.store(tx, read, shown.notes, found, settled)
-    extraction.saved, extraction.last_error = json.dumps(saving.receipt(saved)), None
-    extraction.end(JobStatus.COMPLETED, tx.now)
-    await extraction.save()
-    await backlog.resume(tx)
-    return saved
-
-
-async def saved_by(extraction: Extraction) -> list[Saved]:
-    return await saving.replay(json.loads(extraction.saved or "[]"))
-
-
 async def interrupt(tx: AgentTransaction, scope_id: int | None = None) -> None:
     """End the attempts under way, in one scope or in all, so that no reply to their prompts is stored."""
     for extraction in await LEASES.running().filter(agent_id=tx.agent.id):
@@ -104,7 +82,7 @@ async def _first_batch(extraction: Extraction) -> list[int]:
     return [row[0] for row, total in zip(rows, totals, strict=True) if total <= BATCH_CHARACTERS]
 
 
-async def _split(extraction: Extraction, kept: Sequence[int]) -> None:
+async def split(extraction: Extraction, kept: Sequence[int]) -> None:
     """Cut the extraction down to its first messages, which have these ids, and make another of the rest."""
     if len(kept) < extraction.size:
         same = ("agent_id", "scope_id", "conversation_id", "through_id", "due_at", "is_bulk", "held")

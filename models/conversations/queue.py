@@ -49,12 +49,6 @@ async def announce(tx: AgentTransaction) -> None:
         await outbox.add(tx, WebhookEvent.EXTRACTION_DUE)
 
 
-async def acknowledge(tx: AgentTransaction) -> None:
-    """A claim answers the last announcement, so whatever is left or comes back is announced again."""
-    if tx.agent.extraction_announced_at:
-        await tx.store.sql("UPDATE agent SET extraction_announced_at = NULL WHERE id = ?", tx.agent.id)
-
-
 async def first(tx: AgentTransaction, by_server: bool) -> Extraction | None:
     agent = tx.agent
     if not agent.extracts or (by_server and agent.self_reflects) or (agent.extraction_retry_at or tx.now) > tx.now:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime
 
 from models.db.store import AgentTransaction
 from models.notes import storage
@@ -29,13 +28,10 @@ async def resolve(tx: AgentTransaction, notes: Iterable[Note], restored: bool = 
     The newest wins, from when it was learned. A restored note wins whatever its age, from now. Returns the losers.
     """
     loaded = {note.id: note for note in notes}
-
-    def rank(note: Note) -> tuple[bool, datetime, int]:
-        return restored and note.id in loaded, note.created_at, note.id
-
+    rivals = await holders(tx, loaded.values())
     winners: dict[tuple[int, str | None], Note] = {}
     superseded = []
-    for stored in sorted(await holders(tx, loaded.values()), key=rank, reverse=True):
+    for stored in sorted(rivals, key=lambda one: (restored and one.id in loaded, one.created_at, one.id), reverse=True):
         note = loaded.get(stored.id, stored)
         if (winner := winners.setdefault((note.scope_id, note.key), note)) is not note:
             superseded.append((note, winner, tx.now if restored else winner.created_at))

@@ -44,7 +44,7 @@ async def page(store: Store, view: View, filter: NoteFilter, order: Order, first
     if filter.as_of and order.column == "weight":
         position = Condition(past.weight(store), [filter.as_of])
     first_rows = f"ORDER BY position {direction}, note_id {direction} LIMIT {first + 1:d}"
-    selects, values = [], list[object]()
+    selects = []
     for table, id, conditions in _sources(filter, tag):
         if after is not None:
             beyond = f"({position.sql}, {id}) {comparison} (?, ?)"
@@ -52,11 +52,11 @@ async def page(store: Store, view: View, filter: NoteFilter, order: Order, first
         in_order = filter.key is None and table != past.VERSIONS
         for group in _groups(view, filter, conditions) if in_order else [_where(view, filter, table, conditions)]:
             rows = f"SELECT {position.sql} AS position, {id} AS note_id FROM {table} WHERE {group.sql} {first_rows}"
-            selects.append(f"SELECT * FROM ({rows}) AS one_group")
-            values += [*position.values, *group.values]
+            selects.append(Condition(f"SELECT * FROM ({rows}) AS one_group", [*position.values, *group.values]))
     if not selects:
         return Page([], False, order)
-    merged = f"({' UNION ALL '.join(selects)} {first_rows}) AS page"
+    union, values = _all(selects, " UNION ALL ")
+    merged = f"({union} {first_rows}) AS page"
     if filter.as_of:
         positions = {id: at for at, id in await store.sql(f"SELECT * FROM {merged} {first_rows}", *values)}
         notes = await past.notes(store, list(positions)[:first], filter.as_of)
@@ -78,15 +78,14 @@ async def count(store: Store, view: View, filter: NoteFilter) -> int:
 
 async def ids(store: Store, view: View, filter: NoteFilter) -> list[int]:
     """The ids of all the notes that pass the filter."""
-    rows = _select(view, filter, (await _rarest_tag(store, view, filter, RARE))[0])
-    return [row[0] for row in await store.sql(rows.sql, *rows.values)]
+    rows, values = _select(view, filter, _sources(filter, (await _rarest_tag(store, view, filter, RARE))[0]))
+    return [row[0] for row in await store.sql(rows, *values)]
 
 
 async def changed_ids(store: Store, view: View, filter: NoteFilter) -> list[int]:
     """The ids of the notes that passed the filter at its moment, and have changed since."""
-    _, (table, id, conditions) = _sources(filter, None)
-    where = _where(view, filter, table, conditions)
-    return [row[0] for row in await store.sql(f"SELECT {id} FROM {table} WHERE {where.sql}", *where.values)]
+    rows, values = _select(view, filter, _sources(filter, None)[1:])
+    return [row[0] for row in await store.sql(rows, *values)]
 
 
 async def among(store: Store, view: View, filter: NoteFilter, ids: Iterable[int]) -> list[Note]:
@@ -109,19 +108,15 @@ async def _rarest_tag(store: Store, view: View, filter: NoteFilter, limit: int) 
 
 
 async def _count(store: Store, view: View, filter: NoteFilter, tag: str | None, limit: int | None = None) -> int:
-    rows, values = _select(view, filter, tag)
+    rows, values = _select(view, filter, _sources(filter, tag))
     rows += "" if limit is None else f" LIMIT {limit:d}"
     return int((await store.sql(f"SELECT COUNT(*) FROM ({rows}) AS found", *values))[0][0])
 
 
-def _select(view: View, filter: NoteFilter, tag: str | None) -> Condition:
+def _select(view: View, filter: NoteFilter, sources: Sequence[Source]) -> Condition:
     """A query for the ids of the notes that pass the filter."""
-    selects, values = [], list[object]()
-    for table, id, conditions in _sources(filter, tag):
-        where = _where(view, filter, table, conditions)
-        selects.append(f"SELECT {id} FROM {table} WHERE {where.sql}")
-        values += where.values
-    return Condition(" UNION ALL ".join(selects), values)
+    parts = [(f"SELECT {id} FROM {table}", _where(view, filter, table, own)) for table, id, own in sources]
+    return _all([Condition(f"{select} WHERE {where.sql}", where.values) for select, where in parts], " UNION ALL ")
 
 
 def _sources(filter: NoteFilter, tag: str | None) -> list[Source]:
@@ -195,8 +190,8 @@ def _holds_any(column: str, digests: Sequence[str]) -> Condition:
     return Condition(f"({alternatives})", [f"%{digest}%" for digest in digests])
 
 
-def _all(conditions: Sequence[Condition]) -> Condition:
-    return Condition(" AND ".join(one.sql for one in conditions), [value for one in conditions for value in one.values])
+def _all(conditions: Sequence[Condition], joiner: str = " AND ") -> Condition:
+    return Condition(joiner.join(one.sql for one in conditions), [value for one in conditions for value in one.values])
 
 
 def _unindexed(condition: Condition) -> Condition:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from models import bounds, scopes
-from models.db import paging
 from models.db.events import Topic
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction, Store
@@ -44,22 +43,14 @@ def by_urgency(promises: Iterable[Note], zone: ZoneInfo) -> list[Note]:
     return sorted(promises, key=urgency)
 
 
-async def open_in(store: Store, view: View) -> list[Note]:
-    found = await _read(store, view, MAX_LISTED + 1)
+async def open_in(store: Store, view: View, first: int | None = None) -> list[Note]:
+    """The open promises by deadline: the `first` of however many there are, or all."""
+    query = f"""SELECT * FROM note WHERE {scopes.sql_for(view.note_partitions)} AND {OPEN}
+        ORDER BY overdue_at NULLS LAST, importance DESC, id LIMIT ?"""
+    found = await store.rows(Note, query, first or MAX_LISTED + 1)
     fix = "Page through `notes` with `allScopes` and the kind PROMISE."
     bounds.capacity(len(found), MAX_LISTED, "promises in one list", fix, "allScopes")
-    return by_urgency(found, view.agent.zone)
-
-
-async def most_urgent(store: Store, view: View, first: int) -> list[Note]:
-    """The start of what `open_in` lists, however many there are."""
-    paging.check_size(first)
-    return await _read(store, view, first, "ORDER BY overdue_at NULLS LAST, importance DESC, id")
-
-
-async def _read(store: Store, view: View, limit: int, order: str = "") -> list[Note]:
-    query = f"SELECT * FROM note WHERE {scopes.sql_for(view.note_partitions)} AND {OPEN} {order} LIMIT ?"
-    return await store.rows(Note, query, limit)
+    return found
 
 
 async def in_scopes(store: Store, agent_id: int, now: datetime) -> Counts:

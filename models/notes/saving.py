@@ -84,14 +84,12 @@ async def save(
     bounds.count(drafts, "notes", bounds.BATCH)
     if view.scope and not drafts:
         return []  # A write would create the scope.
-    stored = await bounds.each(with_masked_text, drafts) if by_model and mask_secrets else drafts
+    stored = drafts
+    if by_model and mask_secrets:
+        stored = await bounds.each(lambda one: replace(one, text=masked(checked_text(one.kind, one.text))), drafts)
     return await scopes.write(
         store, view, lambda tx: once(tx, key, drafts, lambda: add(tx, stored, origin, by_model=by_model))
     )
-
-
-def with_masked_text(draft: Draft) -> Draft:
-    return replace(draft, text=masked(checked_text(draft.kind, draft.text)))
 
 
 async def add(
@@ -187,7 +185,7 @@ async def enforce_capacity(tx: AgentTransaction, notes: Collection[Note]) -> lis
         count = await Note.filter(scope_id=scope_id, kind=NoteKind.PROMISE, status=NoteStatus.OPEN).count()
         what = "open promises of an agent" if scope_id == tx.agent.unscoped_id else "open promises of a scope"
         bounds.capacity(count, bounds.OPEN_PROMISES, what, "Mark some as kept or broken, or archive them.")
-    lessons = [note for note in notes if _in_book(note)]
+    lessons = [note for note in notes if note.kind is NoteKind.LESSON and note.status is not NoteStatus.ARCHIVED]
     return [
         evicted
         for scope_id in {lesson.scope_id for lesson in lessons}
@@ -227,10 +225,6 @@ def _is_shared(draft: Draft, replaced: Sequence[Note], by_model: bool) -> bool:
     if draft.shared is not None:
         return draft.shared
     return all(old.shared for old in replaced) if replaced else not by_model
-
-
-def _in_book(note: Note) -> bool:
-    return note.kind is NoteKind.LESSON and note.status is not NoteStatus.ARCHIVED
 
 
 def _can_repeat(note: Note) -> bool:

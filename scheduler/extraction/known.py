@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, zip_longest
 
-from models.conversations.findings import KINDS
 from models.db.paging import Order
 from models.errors import ServiceError
 from models.notes import listing, promises
@@ -13,6 +12,7 @@ from models.notes.filters import NoteFilter
 from models.scopes import View
 from models.tables.conversations import Message
 from models.tables.notes import Note, NoteKind, NoteStatus
+from scheduler.extraction.reply import KINDS
 from search.engine import Engine
 
 MAX_NOTES = 30

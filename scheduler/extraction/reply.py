@@ -1,5 +1,6 @@
 """The notes and the settled promises in a model's reply to the extraction prompt."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 from typing import Annotated
@@ -7,7 +8,6 @@ from typing import Annotated
 from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
 
 from models import bounds
-from models.conversations.findings import KINDS, MAX_NOTES, MAX_REPLACED, Finding, Settlement
 from models.reflections.sentences import opening_sentences
 from models.tables.notes import NoteKind, NoteStatus
 from scheduler.extraction.instructions import EXAMPLE
@@ -16,6 +16,9 @@ from scheduler.llm.failures import Failure
 from scheduler.llm.fields import LenientModel, Text, as_list, known_as
 from scheduler.llm.parsing import NO_ANSWER, parse
 
+KINDS = tuple(kind for kind in NoteKind if kind is not NoteKind.LESSON)
+MAX_NOTES = 30
+MAX_REPLACED = 3
 _KINDS = {kind.lower(): kind for kind in NoteKind} | {
     "preference": NoteKind.PERSON,
     "commitment": NoteKind.PROMISE,
@@ -24,7 +27,9 @@ _KINDS = {kind.lower(): kind for kind in NoteKind} | {
 }
 _STATUSES = {"kept": NoteStatus.KEPT, "done": NoteStatus.KEPT, "broken": NoteStatus.BROKEN}
 
-Word = Annotated[str, BeforeValidator(lambda value: str(value).strip().lower())]
+
+def _one_of(words: Mapping[str, object], otherwise: object = None) -> BeforeValidator:
+    return BeforeValidator(lambda value: words.get(str(value).strip().lower(), otherwise))
 
 
 def _due(value: object) -> datetime | None:
@@ -36,12 +41,16 @@ def _due(value: object) -> datetime | None:
     return None
 
 
+Kind = Annotated[NoteKind | None, _one_of(_KINDS, NoteKind.WORLDVIEW), WithJsonSchema({"type": "string"})]
+Status = Annotated[NoteStatus | None, _one_of(_STATUSES), WithJsonSchema({"type": "string"})]
 Due = Annotated[datetime | None, BeforeValidator(_due), WithJsonSchema({"type": ["string", "null"]})]
 
 
-class Note(LenientModel):
+class Finding(LenientModel):
+    """A note as a model gave it. Its ids may not exist."""
+
     text: Annotated[Text, AfterValidator(opening_sentences)] = known_as("", "text", "note", "content", minLength=8)
-    kind: Word = known_as("", "kind", "type", enum=[kind.lower() for kind in KINDS])
+    kind: Kind = known_as(None, "kind", "type", enum=[kind.lower() for kind in KINDS])
     due: Due = known_as(None, "due", "dueat", "duedate")
     supersedes: fields.Notes = known_as([], "supersedes", "replaces", maxItems=MAX_REPLACED)
     importance: fields.Importance = fields.DEFAULT_IMPORTANCE
@@ -50,29 +59,13 @@ class Note(LenientModel):
 
 class Settled(LenientModel):
     ids: fields.OneNote = known_as([], "id", "promiseid", "promise")
-    status: Word = known_as("", "status", enum=["kept", "broken"])
+    status: Status = known_as(None, "status", enum=["kept", "broken"])
     sources: fields.Sources = known_as([], "sources", "source", "sourceids")
 
 
 class Reply(LenientModel):
-    notes: Annotated[list[Note], BeforeValidator(as_list)] = known_as([], "notes", maxItems=MAX_NOTES)
+    notes: Annotated[list[Finding], BeforeValidator(as_list)] = known_as([], "notes", maxItems=MAX_NOTES)
     settled: Annotated[list[Settled], BeforeValidator(as_list)] = known_as([], "settled", maxItems=MAX_NOTES)
-
-    @property
-    def findings(self) -> list[Finding]:
-        return [
-            Finding(
-                _KINDS.get(note.kind, NoteKind.WORLDVIEW),
-                *(note.text, min(note.importance, 5), note.due, note.sources, note.supersedes),
-            )
-            for note in self.notes
-            if note.text
-        ]
-
-    @property
-    def settlements(self) -> list[Settlement]:
-        known = (one for one in self.settled if one.status in _STATUSES)
-        return [Settlement(id, _STATUSES[one.status], one.sources) for one in known for id in one.ids]
 
 
 def read(content: str) -> Reply:
@@ -90,4 +83,5 @@ def read(content: str) -> Reply:
     # Unless the model called it a note of some kind, a text such as "Error: 429" is not one.
     if reply.notes and not any(note.text and (note.kind or not NO_ANSWER.match(note.text)) for note in reply.notes):
         raise Failure("None of the notes in the model's reply could be read.")
+    reply.notes = [note for note in reply.notes if note.text][:MAX_NOTES]
     return reply

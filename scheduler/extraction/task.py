@@ -1,13 +1,17 @@
 """Extraction as a task for a model."""
 
+import json
 from collections.abc import Collection
 
-from models.conversations import extractions, queue
+from models.conversations import backlog, extractions, queue
 from models.db.store import AgentTransaction
+from models.leases import Shown
 from models.masking import masked
+from models.notes import saving
 from models.notes.saving import Saved
 from models.tables.conversations import Extraction
-from scheduler.extraction import prompt
+from models.tables.jobs import JobStatus
+from scheduler.extraction import findings, prompt
 from scheduler.extraction.reply import Reply, read
 from scheduler.llm.chat import Usage
 from scheduler.llm.failures import Failure, OwnFailure
@@ -41,14 +45,23 @@ class ExtractionTask(Task[Extraction, Reply, list[Saved]]):
         return reply
 
     async def save(self, tx: AgentTransaction, job: Extraction, reply: Reply) -> list[Saved]:
-        return await extractions.conclude(tx, job, reply.findings, reply.settlements)
+        """The messages that the prompt had no room for are left to another extraction."""
+        shown, tx.scope_id = Shown.to(job), job.scope_id
+        read = [one for one in await extractions.messages(job) if one.id in shown.sources or not shown.sources]
+        await extractions.split(job, [message.id for message in read])
+        saved = await findings.store(tx, read, shown.notes, reply)
+        job.saved, job.last_error = json.dumps(saving.receipt(saved)), None
+        job.end(JobStatus.COMPLETED, tx.now)
+        await job.save()
+        await backlog.resume(tx)
+        return saved
 
     async def give_up(self, tx: AgentTransaction, job: Extraction, failure: Failure) -> None:
         give_up = extractions.put_off if isinstance(failure, OwnFailure) else self.leases.give_up
         await give_up(tx, job, failure.report, failure.wait)
 
     async def result(self, job: Extraction) -> list[Saved]:
-        return await extractions.saved_by(job)
+        return await saving.replay(json.loads(job.saved or "[]"))
 
     async def add_usage(self, tx: AgentTransaction, job: Extraction, model: str, usage: Usage) -> None:
         tx.agent.extraction_prompt_tokens += usage.prompt or 0

@@ -4,8 +4,9 @@ import json
 import re
 import urllib.request
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import aiohttp
@@ -18,6 +19,8 @@ from scheduler.llm.config import LlmConfig
 from scheduler.llm.failures import CONTEXT_FULL, CUT_OFF, EMPTY, REFUSED, Failure, TooLong
 
 PATH = "/chat/completions"
+# An attempt limits the time as a whole.
+TIMEOUT = aiohttp.ClientTimeout(total=None, connect=30)
 MAX_BYTES = 2 * 2**20
 MAX_DETAIL_CHARACTERS = 400
 # Any fragment of the key this long is redacted too, since some endpoints echo the start of a key.
@@ -29,8 +32,8 @@ SAFE_REPLY_TOKENS = 4_096
 
 # Fallbacks, from the preferred option to the one that every endpoint accepts. No temperature is sent, because reasoning
 # models reject it.
-FORMATS = ("json_schema", "json_object", None)
-TOKEN_LIMIT_FIELDS = ("max_tokens", "max_completion_tokens", None)
+FORMATS: tuple[str | None, ...] = ("json_schema", "json_object", None)
+TOKEN_LIMIT_FIELDS: tuple[str | None, ...] = ("max_tokens", "max_completion_tokens", None)
 
 _FORMAT_ERROR = re.compile(r"response.?format|json.?(?:schema|object|mode)|structured.output|grammar", re.I)
 _TOKEN_LIMIT_ERROR = re.compile(
@@ -66,38 +69,32 @@ class Usage:
     completion: int | None = None
 
 
-@dataclass(frozen=True)
-class _Dialect:
-    """The request options that the endpoint accepts, as indexes into `FORMATS` and `TOKEN_LIMIT_FIELDS`."""
-
-    format: int = 0
-    token_limit: int = 0
-
-
 class Chat:
-    def __init__(self, session: aiohttp.ClientSession, config: LlmConfig, clock: Clock) -> None:
+    def __init__(self, config: LlmConfig, clock: Clock) -> None:
         base = URL(config.llm_url or "")
-        self._url = base.with_path(base.path.rstrip("/").removesuffix(PATH) + PATH, keep_query=True)
-        self._session = session
-        self._config = config
+        url = base.with_path(base.path.rstrip("/").removesuffix(PATH) + PATH, keep_query=True)
+        self.model = config.llm_model or ""
         self._now = clock
         self._key = config.llm_key.get_secret_value() if config.llm_key else ""
-        self._proxy = proxy_for(base)
-        self._dialect = _Dialect()
+        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        # Each call has a connection of its own, since one that was kept between calls may be dead by the next.
+        self._request = partial(aiohttp.request, "POST", url, headers=headers, proxy=proxy_for(base), timeout=TIMEOUT)
+        # The options that the endpoint has not refused yet. The first of each is sent.
+        self._formats, self._limit_fields = FORMATS, TOKEN_LIMIT_FIELDS
 
     async def ask(self, prompt: str, json_schema: dict[str, Any], max_tokens: int, usage: Usage) -> str:
         """The text of the model's reply. If the endpoint rejects a request option, the next fallback is tried."""
-        dialect, remember = self._dialect, True
+        formats, fields, remember = self._formats, self._limit_fields, True
         while True:
-            status, body, wait = await self._post(prompt, json_schema, dialect, max_tokens)
-            limited = bool(TOKEN_LIMIT_FIELDS[dialect.token_limit])
+            status, body, wait = await self._post(prompt, json_schema, formats[0], fields[0], max_tokens)
+            limited = bool(fields[0])
             if status == 200:
                 usage.prompt, usage.completion = _token_count(body, "prompt"), _token_count(body, "completion")
                 # A gateway sends its status before its provider answers, so an error can come inside a success.
                 failed = next((part for part in (body, _get(body, "choices", 0)) if _get(part, "error")), None)
                 if failed is None:
                     if remember:
-                        self._dialect = dialect
+                        self._formats, self._limit_fields = formats, fields
                     return self._content(body, max_tokens if limited else None)
                 body, code = failed, _get(failed, "error", "code")
                 status = code if isinstance(code, int) and 400 <= code < 600 else status
@@ -110,40 +107,37 @@ class Chat:
             if (malformed or status == 402) and about_limit and can_lower and _TOKEN_COUNT.search(detail):
                 max_tokens = lowered(max_tokens)
             elif malformed and about_limit:
-                dialect, remember = replace(dialect, token_limit=dialect.token_limit + 1), remember and not too_long
+                fields, remember = fields[1:], remember and not too_long
             elif status in (413, 429) and _TOO_LARGE_ERROR.search(detail):
                 message = "The request is too large for the endpoint, even when shortened. Check its rate limit."
                 raise TooLong(message, self._redact(detail), wait)
             elif too_long or status == 413:
                 message = "The prompt does not fit the model's context, even when shortened. Give it a longer context."
                 raise TooLong(message, self._redact(detail))
-            elif FORMATS[dialect.format] and status not in (401, 429) and _FORMAT_ERROR.search(detail):
-                dialect = replace(dialect, format=dialect.format + 1)
-            elif FORMATS[dialect.format] and malformed:
+            elif formats[0] and status not in (401, 429) and _FORMAT_ERROR.search(detail):
+                formats = formats[1:]
+            elif formats[0] and malformed:
                 # The cause is a guess, so it is not remembered, and the next call tries structured output again.
-                dialect, remember = replace(dialect, format=dialect.format + 1), False
+                formats, remember = formats[1:], False
             elif malformed and can_lower:
-                dialect, max_tokens = self._dialect, SAFE_REPLY_TOKENS
+                formats, fields, max_tokens = self._formats, self._limit_fields, SAFE_REPLY_TOKENS
             else:
                 what = "an error" if status == 200 else f"HTTP {status}"
                 message = f"The model's endpoint answered with {what}.{_ADVICE.get(status, '')}"
                 # A 401 response often quotes both ends of the key, so its detail is dropped.
                 raise Failure(message, "" if status == 401 else self._redact(detail), wait)
 
-    async def _post(self, prompt: str, json_schema: dict[str, Any], dialect: _Dialect, max_tokens: int) -> _Response:
+    async def _post(self, prompt: str, schema: object, format: str | None, field: str | None, limit: int) -> _Response:
         # One user message: some chat templates have no system role.
-        request: dict[str, Any] = {"model": self._config.llm_model, "messages": [{"role": "user", "content": prompt}]}
-        if format := FORMATS[dialect.format]:
-            request["response_format"] = {"type": format} | ({format: json_schema} if format == "json_schema" else {})
-        if token_limit := TOKEN_LIMIT_FIELDS[dialect.token_limit]:
-            request[token_limit] = max_tokens
-        headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        request: dict[str, Any] = {"model": self.model, "messages": [{"role": "user", "content": prompt}]}
+        if format:
+            request["response_format"] = {"type": format} | ({format: schema} if format == "json_schema" else {})
+        if field:
+            request[field] = limit
         raw = bytearray()
         # aiohttp's messages are not passed on, because they can include the URL, which can contain a key.
         try:
-            async with self._session.post(
-                self._url, json=request, headers=headers, proxy=self._proxy, allow_redirects=False
-            ) as response:
+            async with self._request(json=request, allow_redirects=False) as response:
                 async for chunk in response.content.iter_any():
                     raw += chunk
                     if len(raw) > MAX_BYTES:

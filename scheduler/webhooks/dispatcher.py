@@ -3,8 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from functools import partial
 from weakref import WeakValueDictionary
 
 from yarl import URL
@@ -15,9 +14,8 @@ from models.tables.webhooks import Webhook
 from models.webhooks import outbox, registry
 from models.webhooks.outbox import Claimed, Waiting
 from scheduler.background import Poller
-from scheduler.webhooks import message
-from scheduler.webhooks.config import WebhookConfig
-from scheduler.webhooks.transport import Transport, open_transport
+from scheduler.webhooks import message, transport
+from scheduler.webhooks.addresses import WebhookConfig
 
 log = logging.getLogger(__name__)
 
@@ -29,17 +27,17 @@ class Dispatcher(Poller):
     name = "Sending to webhooks"
     topics = (Topic.DELIVERIES,)
 
-    def __init__(self, store: Store, transport: Transport) -> None:
+    def __init__(self, store: Store, config: WebhookConfig) -> None:
         super().__init__(store)
-        self._transport = transport
+        self._post = partial(transport.post, now=store.now, private_hosts=config.webhook_private_hosts)
         # How many senders each webhook has, by its id.
         self._senders: Counter[int] = Counter()
         self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
     async def test(self, webhook: Webhook, agent_name: str) -> str | None:
         """Send a test event, past the queue, and return why it failed. A receiver that takes it is switched on."""
-        sent = message.of_test(agent_name, self._store.now())
-        outcome = await self._transport.post(URL(webhook.url), sent, webhook.secret)
+        sent = message.Message(outbox.new_message_id(), "webhook.test", self._store.now(), {"agent": agent_name})
+        outcome = await self._post(URL(webhook.url), sent, webhook.secret)
         if not outcome.error:
             await registry.enable(self._store, webhook)
         return outcome.error
@@ -76,7 +74,7 @@ class Dispatcher(Poller):
             self._senders[webhook.id] -= 1
 
     async def _attempt(self, webhook: Waiting, claimed: Claimed) -> None:
-        request = self._request(self._transport.post(URL(webhook.url), message.of_delivery(claimed), claimed.secret))
+        request = self._request(self._post(URL(webhook.url), message.of_delivery(claimed), claimed.secret))
         await asyncio.wait([request])
         delivery = claimed.delivery
         if request.cancelled():
@@ -91,12 +89,3 @@ class Dispatcher(Poller):
             await registry.disable(self._store, webhook.id, f"{error} The webhook was switched off.")
         else:
             await outbox.finish(self._store, delivery, error, outcome.retry_after)
-
-
-@asynccontextmanager
-async def open_dispatcher(store: Store, config: WebhookConfig) -> AsyncIterator[Dispatcher]:
-    async with (
-        open_transport(store.now, config.webhook_private_hosts) as transport,
-        Dispatcher(store, transport).working() as dispatcher,
-    ):
-        yield dispatcher

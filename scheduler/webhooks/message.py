@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass
 from datetime import datetime
 
-from models.webhooks.outbox import Claimed, new_message_id
+from models.webhooks.outbox import Claimed
 from models.webhooks.registry import SECRET_PREFIX
 
 
@@ -42,7 +42,3 @@ def of_delivery(claimed: Claimed) -> Message:
     ids = {"noteId": delivery.note_id, "reflectionId": delivery.reflection_id}
     data = {"agent": claimed.agent_name} | {name: str(id) for name, id in ids.items() if id}
     return Message(delivery.message_id, delivery.event.lower().replace("_", "."), delivery.created_at, data)
-
-
-def of_test(agent_name: str, now: datetime) -> Message:
-    return Message(new_message_id(), "webhook.test", now, {"agent": agent_name})

@@ -3,9 +3,8 @@
 import asyncio
 import os
 import socket
-from collections.abc import AsyncIterator, Collection
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from http import HTTPStatus
@@ -30,8 +29,7 @@ class _NotPublicError(OSError):
 class _Resolver(AbstractResolver):
     """It has threads of its own. The event loop has few, which names that never resolve would keep from all others."""
 
-    def __init__(self) -> None:
-        self._threads = ThreadPoolExecutor(LOOKUP_THREADS, "webhook-lookup")
+    _threads = ThreadPoolExecutor(LOOKUP_THREADS, "webhook-lookup")
 
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
@@ -44,7 +42,7 @@ class _Resolver(AbstractResolver):
         ]
 
     async def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
+        pass
 
 
 @dataclass(frozen=True)
@@ -57,47 +55,25 @@ class Outcome:
     is_gone: bool = False
 
 
-@dataclass(frozen=True)
-class Transport:
-    now: Clock
-    private_hosts: Collection[str]
-    to_public: aiohttp.ClientSession
-    to_any: aiohttp.ClientSession
-
-    async def post(self, url: URL, message: Message, secret: str) -> Outcome:
-        """Only the head of the answer is read, and aiohttp bounds the size of that."""
-        session = self.to_any if addresses.host_of(url) in self.private_hosts else self.to_public
-        headers = message.headers(secret, self.now())
-        try:
-            async with (
-                asyncio.timeout(TIMEOUT_SECONDS),
-                session.post(url, data=message.body, headers=headers, allow_redirects=False) as response,
-            ):
-                status, wait = response.status, retry_after.delay(response.headers, self.now())
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            return Outcome(_explained(error))
-        if 200 <= status < 300:
-            return Outcome()
-        advice = " Redirects are not followed, so give the final address." if 300 <= status < 400 else ""
-        return Outcome(f"The receiver answered HTTP {status}.{advice}", wait, is_gone=status == HTTPStatus.GONE)
-
-
-@asynccontextmanager
-async def open_transport(now: Clock, private_hosts: Collection[str]) -> AsyncIterator[Transport]:
-    resolver = _Resolver()
-
-    def session(socket_factory: aiohttp.SocketFactoryType | None) -> aiohttp.ClientSession:
-        # Deliveries are far apart, and a connection kept between them may be dead by the next.
-        connector = aiohttp.TCPConnector(limit=0, force_close=True, resolver=resolver, socket_factory=socket_factory)
-        return aiohttp.ClientSession(
-            connector=connector, cookie_jar=aiohttp.DummyCookieJar(), auto_decompress=False, trust_env=False
-        )
-
+async def post(url: URL, message: Message, secret: str, now: Clock, private_hosts: Collection[str]) -> Outcome:
+    """Only the head of the answer is read, and aiohttp bounds the size of that."""
+    # Each delivery has a connection of its own, since one that was kept may be dead by the next.
+    sockets = None if addresses.host_of(url) in private_hosts else _public_socket
+    connector = aiohttp.TCPConnector(force_close=True, resolver=_Resolver(), socket_factory=sockets)
+    headers = message.headers(secret, now())
     try:
-        async with session(_public_socket) as to_public, session(None) as to_any:
-            yield Transport(now, private_hosts, to_public, to_any)
-    finally:
-        await resolver.close()
+        async with (
+            aiohttp.ClientSession(connector=connector, auto_decompress=False, trust_env=False) as session,
+            asyncio.timeout(TIMEOUT_SECONDS),
+            session.post(url, data=message.body, headers=headers, allow_redirects=False) as response,
+        ):
+            status, wait = response.status, retry_after.delay(response.headers, now())
+    except (aiohttp.ClientError, OSError, ValueError) as error:
+        return Outcome(_explained(error))
+    if 200 <= status < 300:
+        return Outcome()
+    advice = " Redirects are not followed, so give the final address." if 300 <= status < 400 else ""
+    return Outcome(f"The receiver answered HTTP {status}.{advice}", wait, is_gone=status == HTTPStatus.GONE)
 
 
 def _public_socket(info: aiohttp.AddrInfoType) -> socket.socket:

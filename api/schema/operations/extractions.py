@@ -8,11 +8,12 @@ from api.schema.context import Info
 from api.schema.fields import AgentName, ClaimKey, RawReply, argument, returns
 from api.schema.types.extractions import ExtractionClaim
 from api.schema.types.notes import NoteSaved
-from models.conversations import backlog, extractions, findings
+from models.conversations import backlog, extractions
 from models.conversations.extractions import LEASES
 from models.db import ids
 from models.notes.saving import Saved
 from models.tables.conversations import Extraction
+from scheduler.extraction.reply import MAX_NOTES
 from scheduler.extraction.task import ExtractionTask
 
 ClaimId = Annotated[strawberry.ID, argument("The id from `extractionClaim`.")]
@@ -45,17 +46,15 @@ class Mutations:
         attempt is set aside."""
         return (await LEASES.abandon(info.context.store, await LEASES.named(info.context.access, claim), error)).id
 
-    @returns(list[NoteSaved], items=findings.MAX_NOTES)
+    @returns(list[NoteSaved], items=MAX_NOTES)
     async def extraction_answer(self, info: Info, claim: ClaimId, reply: RawReply) -> list[Saved]:
         """Saves the notes in a model's reply, and settles the promises that it names. An empty reply saves nothing and
         is a good answer. A refusal, an error text or a cut-off reply stores nothing, ends the attempt as
         `extractionAbandon` does, and is answered with INVALID. A note that cannot be stored, such as a promise beyond
         the most that may be open, is left out. Safe to repeat."""
-        active_claim = await LEASES.named(info.context.access, claim)
         services = info.context.services
-        return await ExtractionTask(services.engine, mask_secrets=services.config.mask_secrets).answer(
-            active_claim, reply
-        )
+        task = ExtractionTask(services.engine, mask_secrets=services.config.mask_secrets)
+        return await task.answer(await LEASES.named(info.context.access, claim), reply)
 
     @returns(int)
     async def extraction_retry(

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, cast
 
 import strawberry
 
@@ -41,12 +41,6 @@ from models.notes.saving import Saved
 from models.reflections import claims
 from models.tables import notes as tables
 
-ORDERS = {
-    NoteOrder.NEWEST: Order("newest", "created_at"),
-    NoteOrder.OLDEST: Order("oldest", "created_at", descending=False),
-    NoteOrder.STRONGEST: Order("strongest", "weight"),
-}
-
 NoteId = Annotated[strawberry.ID, argument("The note's id.")]
 IfVersion = Annotated[int | None, argument("Fail with CONFLICT unless the note is at this version.")]
 ByModel = Annotated[
@@ -79,7 +73,7 @@ class Queries:
         """Lists an agent's notes. To find notes by what they say, use `search`."""
         view = replace(await scoping.root_view(info, agent, scope, all_scopes), reads_unscoped=with_shared)
         store, wanted = info.context.store, to_filter(info, view.agent, filter, as_of)
-        page = await listing.page(store, view, wanted, ORDERS[order_by], first, after)
+        page = await listing.page(store, view, wanted, cast(Order, order_by.value), first, after)
         return ConnectionPage(page, lambda: listing.count(store, view, wanted), after is not None)
 
     @returns(list[Note], items=book.CAPACITY)
@@ -102,8 +96,9 @@ class Queries:
         ] = None,
     ) -> list[tables.Note]:
         """Every open promise by due date, so the overdue come first and those without a date last."""
-        store, view = info.context.store, await scoping.root_view(info, agent, scope, all_scopes)
-        return await (promises.open_in(store, view) if first is None else promises.most_urgent(store, view, first))
+        return await promises.open_in(
+            info.context.store, await scoping.root_view(info, agent, scope, all_scopes), first
+        )
 
 
 @strawberry.type

@@ -15,6 +15,7 @@ from api.schema.fields import Width, argument, attribute, enum, input_type, outp
 from api.schema.types.experience import Experience
 from api.schema.types.messages import Message
 from models import bounds, days
+from models.db.paging import Order
 from models.errors import invalid
 from models.notes import edits, filters, history, past
 from models.notes.saving import Draft, Saved, SaveOutcome
@@ -34,10 +35,6 @@ LazyAgent = Annotated["Agent", strawberry.lazy("api.schema.types.agents")]
 LazyNote = Annotated["Note", strawberry.lazy("api.schema.types.notes")]
 LazyReflection = Annotated["Reflection", strawberry.lazy("api.schema.types.reflections")]
 Row = strawberry.Parent[tables.Note]
-SHARED_INPUT = (
-    "Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note or a "
-    "model or a reflection wrote it."
-)
 
 enum(
     NoteKind,
@@ -84,23 +81,29 @@ enum(
 
 @strawberry.enum(description="The order of a list of notes.")
 class NoteOrder(Enum):
-    NEWEST = strawberry.enum_value("NEWEST", description="By `createdAt`, the latest first.")
-    OLDEST = strawberry.enum_value("OLDEST", description="By `createdAt`, the earliest first.")
-    STRONGEST = strawberry.enum_value("STRONGEST", description="By `strength`, the greatest first.")
+    NEWEST = strawberry.enum_value(Order("newest", "created_at"), description="The latest `createdAt` first.")
+    OLDEST = strawberry.enum_value(Order("oldest", "created_at", False), description="The earliest `createdAt` first.")
+    STRONGEST = strawberry.enum_value(Order("strongest", "weight"), description="The greatest `strength` first.")
+
+
+@strawberry.type
+class Content:
+    # The fields that a note has in common with its versions.
+
+    text: str = attribute("What is remembered.")
+    status: NoteStatus = attribute("Where it stands.")
+    importance: int = attribute("From 1 (trivial) to 5 (vital).")
+    tags: list[str] = attribute("Labels to filter by.")
+    metadata: JSON | None = attribute("The caller's own data. It is not searched.")
+    due_at: datetime | None = attribute("When it is due. For a `dueDate`, this is that date's midnight in UTC.")
+    due_date: date | None = attribute("The day on which it is due, if `dueAt` was given as a bare date.")
 
 
 @output
-class NoteVersion:
+class NoteVersion(Content):
     """What a note was for a time. An edit makes a version; a reinforcement or a rating does not."""
 
     version: int = attribute("The last `version` that the note had in this time.")
-    text: str = attribute("What it said.")
-    status: NoteStatus = attribute("Where it stood.")
-    importance: int = attribute("From 1 to 5.")
-    tags: list[str] = attribute("Its labels.")
-    metadata: JSON | None = attribute("The caller's own data.")
-    due_at: datetime | None = attribute("When it was due.")
-    due_date: date | None = attribute("The day on which it was due, if that was given as a bare date.")
     since: datetime = attribute("From when it counts. The first version counts from the note's `createdAt`.")
     until: datetime | None = attribute("When it stopped counting; null for the present version.")
     estimated: bool = attribute("True if the note is older than the keeping of versions, and this one was worked out.")
@@ -125,18 +128,11 @@ class TrackRecord:
 
 
 @output
-class Note:
+class Note(Content):
     """One thing that an agent remembers."""
 
     id: strawberry.ID = attribute("Never used again, even after an erasure.")
     kind: NoteKind = attribute("What it is about.")
-    text: str = attribute("What is remembered.")
-    status: NoteStatus = attribute("Where it stands.")
-    importance: int = attribute("From 1 (trivial) to 5 (vital).")
-    tags: list[str] = attribute("Labels to filter by.")
-    metadata: JSON | None = attribute("The caller's own data. It is not searched.")
-    due_at: datetime | None = attribute("When it is due. For a `dueDate`, this is that date's midnight in UTC.")
-    due_date: date | None = attribute("The day on which it is due, if `dueAt` was given as a bare date.")
     key: str | None = attribute("The caller's own name for it. A scope has at most one unarchived note for a key.")
     origin: NoteOrigin = attribute("How it came to be.")
     shared: bool = attribute("True if every scope reads it. Otherwise it is its scope's or, without one, private.")
@@ -309,7 +305,26 @@ class NoteRestored:
 
 
 @input_type
-class NoteInput:
+class Saving:
+    # The fields that a note and a lesson are both saved with.
+
+    supersedes: list[strawberry.ID] = attribute(
+        "Up to 100 notes to archive and link to this one.", default_factory=list
+    )
+    evidence: list[strawberry.ID] = attribute("Up to 100 ids of the experience behind a lesson.", default_factory=list)
+    shared: bool | None = attribute(
+        "Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note "
+        "or a model or a reflection wrote it.",
+        default=None,
+    )
+
+    def draft(self) -> Draft:
+        given: dict[str, Any] = {"kind": NoteKind.LESSON, **vars(self)}
+        return Draft(**given)
+
+
+@input_type
+class NoteInput(Saving):
     """A note to save."""
 
     kind: NoteKind = attribute("What it is about.")
@@ -324,39 +339,21 @@ class NoteInput:
     created_at: datetime | None = attribute(
         "When it was learned, if earlier than now. Decay starts here.", default=None
     )
-    supersedes: list[strawberry.ID] = attribute(
-        "Up to 100 notes to archive and link to this one.", default_factory=list
-    )
     key: str | None = attribute(
         "Your own name for it, in up to 500 characters. It supersedes the note that has this key in the scope.",
         default=None,
     )
-    evidence: list[strawberry.ID] = attribute(
-        "For a lesson, up to 100 ids of the experience behind it.", default_factory=list
-    )
     if_version: int | None = attribute(
         "Fail with CONFLICT unless each note in `supersedes` is at this version.", default=None
     )
-    shared: bool | None = attribute(SHARED_INPUT, default=None)
-
-    def draft(self) -> Draft:
-        return Draft(**vars(self))
 
 
 @input_type
-class LessonInput:
+class LessonInput(Saving):
     """A lesson to save."""
 
     text: str = attribute("Specific, reusable advice, in up to 1,000 characters.")
     importance: int = attribute("From 1 to 5. A lesson of 5 is offered in every briefing.", default=3)
-    evidence: list[strawberry.ID] = attribute("Up to 100 ids of the experience behind it.", default_factory=list)
-    supersedes: list[strawberry.ID] = attribute(
-        "Up to 100 notes to archive and link to this one.", default_factory=list
-    )
-    shared: bool | None = attribute(SHARED_INPUT, default=None)
-
-    def draft(self) -> Draft:
-        return Draft(kind=NoteKind.LESSON, **vars(self))
 
 
 @input_type

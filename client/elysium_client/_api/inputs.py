@@ -87,6 +87,13 @@ class NoteInput:
     kind: NoteKind = "WORLDVIEW"
     """What it is about."""
     _: KW_ONLY
+    supersedes: Sequence[str] = ()
+    """Up to 100 notes to archive and link to this one."""
+    evidence: Sequence[str] = ()
+    """Up to 100 ids of the experience behind a lesson."""
+    shared: bool | None = None
+    """Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note or a
+    model or a reflection wrote it."""
     importance: int = 3
     """From 1 (trivial) to 5 (vital)."""
     status: NoteStatus = "OPEN"
@@ -99,22 +106,22 @@ class NoteInput:
     """When it is due. A bare date means by the end of that day in the agent's time zone."""
     created_at: date | str | None = None
     """When it was learned, if earlier than now. Decay starts here."""
-    supersedes: Sequence[str] = ()
-    """Up to 100 notes to archive and link to this one."""
     key: str | None = None
     """Your own name for it, in up to 500 characters. It supersedes the note that has this key in the scope."""
-    evidence: Sequence[str] = ()
-    """For a lesson, up to 100 ids of the experience behind it."""
     if_version: int | None = None
     """Fail with CONFLICT unless each note in `supersedes` is at this version."""
-    shared: bool | None = None
-    """Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note or a
-    model or a reflection wrote it."""
 
 
 class NoteFields(TypedDict, total=False):
     """The keyword arguments of `NoteInput`."""
 
+    supersedes: Sequence[str]
+    """Up to 100 notes to archive and link to this one."""
+    evidence: Sequence[str]
+    """Up to 100 ids of the experience behind a lesson."""
+    shared: bool | None
+    """Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note or a
+    model or a reflection wrote it."""
     importance: int
     """From 1 (trivial) to 5 (vital)."""
     status: NoteStatus
@@ -127,17 +134,10 @@ class NoteFields(TypedDict, total=False):
     """When it is due. A bare date means by the end of that day in the agent's time zone."""
     created_at: date | str | None
     """When it was learned, if earlier than now. Decay starts here."""
-    supersedes: Sequence[str]
-    """Up to 100 notes to archive and link to this one."""
     key: str | None
     """Your own name for it, in up to 500 characters. It supersedes the note that has this key in the scope."""
-    evidence: Sequence[str]
-    """For a lesson, up to 100 ids of the experience behind it."""
     if_version: int | None
     """Fail with CONFLICT unless each note in `supersedes` is at this version."""
-    shared: bool | None
-    """Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note or a
-    model or a reflection wrote it."""
 
 
 @dataclass(frozen=True)
@@ -147,26 +147,26 @@ class LessonInput:
     text: str
     """Specific, reusable advice, in up to 1,000 characters."""
     _: KW_ONLY
-    importance: int = 3
-    """From 1 to 5. A lesson of 5 is offered in every briefing."""
-    evidence: Sequence[str] = ()
-    """Up to 100 ids of the experience behind it."""
     supersedes: Sequence[str] = ()
     """Up to 100 notes to archive and link to this one."""
+    evidence: Sequence[str] = ()
+    """Up to 100 ids of the experience behind a lesson."""
     shared: bool | None = None
     """Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note or a
     model or a reflection wrote it."""
+    importance: int = 3
+    """From 1 to 5. A lesson of 5 is offered in every briefing."""
 
 
 class LessonFields(TypedDict, total=False):
     """The keyword arguments of `LessonInput`."""
 
-    importance: int
-    """From 1 to 5. A lesson of 5 is offered in every briefing."""
-    evidence: Sequence[str]
-    """Up to 100 ids of the experience behind it."""
     supersedes: Sequence[str]
     """Up to 100 notes to archive and link to this one."""
+    evidence: Sequence[str]
+    """Up to 100 ids of the experience behind a lesson."""
     shared: bool | None
     """Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note or a
     model or a reflection wrote it."""
+    importance: int
+    """From 1 to 5. A lesson of 5 is offered in every briefing."""

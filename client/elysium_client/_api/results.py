@@ -102,19 +102,19 @@ class NoteVersion:
     version: int
     """The last `version` that the note had in this time."""
     text: str
-    """What it said."""
+    """What is remembered."""
     status: NoteStatus
-    """Where it stood."""
+    """Where it stands."""
     importance: int
-    """From 1 to 5."""
+    """From 1 (trivial) to 5 (vital)."""
     tags: list[str]
-    """Its labels."""
+    """Labels to filter by."""
     metadata: Any
-    """The caller's own data."""
+    """The caller's own data. It is not searched."""
     due_at: datetime | None
-    """When it was due."""
+    """When it is due. For a `due_date`, this is that date's midnight in UTC."""
     due_date: date | None
-    """The day on which it was due, if that was given as a bare date."""
+    """The day on which it is due, if `due_at` was given as a bare date."""
     since: datetime
     """From when it counts. The first version counts from the note's `created_at`."""
     until: datetime | None

@@ -3,8 +3,8 @@
 import pytest
 
 from models import bounds
-from models.conversations import findings
 from models.errors import invalid
+from scheduler.extraction import findings
 from tests.scheduler.endpoint import LESSON, ask, fails, finish, says, teaches
 from tests.support.api import texts
 from tests.support.extraction import RETRY, SWITCH, backlog, claim, new_messages, note, progress, reply

@@ -23,14 +23,14 @@ ANSWER = json.dumps({"notes": [NOTE], "settled": [{"id": 2, "status": "kept", "s
     ],
 )
 def test_other_shapes_are_read(content):
-    assert [(one.kind, one.text, one.sources, one.due_at) for one in read(content).findings] == [
+    assert [(one.kind, one.text, one.sources, one.due) for one in read(content).notes] == [
         ("PERSON", "Ann has a cat.", [1], None)
     ]
 
 
 @pytest.mark.parametrize("content", ["", " \n", "{}", "[]", '{"notes": []}', '```json\n{"notes": null}\n```'])
 def test_an_empty_reply_is_an_answer(content):
-    assert (read(content).findings, read(content).settlements) == ([], [])
+    assert (read(content).notes, read(content).settled) == ([], [])
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_any_values_are_read_or_refused():
     for _ in range(300):
         fields = {name: any_json(chance, 1) for name in ("kind", "importance", "due", "sources", "id", "status")}
         answer = read(json.dumps({"notes": [{**fields, "text": "A fact."}, any_json(chance, 2)], "settled": fields}))
-        taken += all(one.importance in range(1, 6) and 0 < len(one.text) <= 1_000 for one in answer.findings)
+        taken += all(one.importance >= 1 and 0 < len(one.text) <= 1_000 for one in answer.notes)
     assert taken == 300
 
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from scheduler.reflection.task import ReflectionTask
-from scheduler.worker import open_worker
+from scheduler.worker import ModelWorker
 from tests.scheduler.endpoint import KEY, LESSON, ask, fails, finish, latest, reflect, says, teaches
 from tests.support.api import texts
 from tests.support.waiting import eventually
@@ -216,7 +216,7 @@ def test_an_agent_erased_during_its_call_frees_the_slot(start_with_llm, endpoint
 
 def test_two_workers_make_one_call(llm_server, endpoint):
     store = llm_server.services.store
-    second = open_worker(store, llm_server.services.config, [ReflectionTask(llm_server.services.engine)])
+    second = ModelWorker(store, llm_server.services.config, [ReflectionTask(llm_server.services.engine)]).working()
     other = llm_server.call(second.__aenter__())
     try:
         reflect(llm_server)

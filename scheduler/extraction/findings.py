@@ -3,8 +3,7 @@
 import logging
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import replace
 
 from models import days
 from models.db import ids
@@ -14,54 +13,26 @@ from models.notes import edits, saving, storage
 from models.notes.saving import Draft, Saved
 from models.tables.conversations import Message, MessageRole, NoteSource
 from models.tables.notes import Note, NoteKind, NoteOrigin, NoteStatus
+from scheduler.extraction.reply import KINDS, MAX_REPLACED, Finding, Reply, Settled
 
 log = logging.getLogger(__name__)
 
-KINDS = tuple(kind for kind in NoteKind if kind is not NoteKind.LESSON)
-MAX_NOTES = 30
-MAX_REPLACED = 3
 
-
-@dataclass(frozen=True)
-class Finding:
-    """A note as a model gave it. Its ids may not exist, and a due time without an offset is the agent's own."""
-
-    kind: NoteKind
-    text: str
-    importance: int
-    due_at: datetime | None
-    sources: Sequence[int]
-    supersedes: Sequence[int]
-
-
-@dataclass(frozen=True)
-class Settlement:
-    promise_id: int
-    status: NoteStatus
-    sources: Sequence[int]
-
-
-async def store(
-    tx: AgentTransaction,
-    messages: Sequence[Message],
-    shown: Collection[int],
-    found: Sequence[Finding],
-    settled: Sequence[Settlement],
-) -> list[Saved]:
+async def store(tx: AgentTransaction, messages: Sequence[Message], shown: Collection[int], reply: Reply) -> list[Saved]:
     """Store all that can be stored. `shown` has the ids of the prompt's notes, which may have changed since."""
     notes = {
         id: note
         for id, note in (await ids.found(Note, shown)).items()
         if note.scope_id == tx.scope_id and note.kind in KINDS and note.status is NoteStatus.OPEN
     }
-    await _settle(tx, settled, messages, notes)
+    await _settle(tx, reply.settled, messages, notes)
     results = []
-    for finding in found[:MAX_NOTES]:
+    for finding in reply.notes:
         sources = _sources(finding, messages)
-        if kind := _allowed_kind(finding.kind, sources):
+        if kind := _allowed_kind(finding.kind or NoteKind.WORLDVIEW, sources):
             try:
                 async with tx.savepoint():
-                    results.append(await _save(tx, replace(finding, kind=kind), sources, notes))
+                    results.append(await _save(tx, finding, kind, sources, notes))
             except ServiceError as error:
                 log.warning("An extracted note of agent %d was left out. %s", tx.agent.id, error)
     # One finding may repeat or supersede another, so the notes are read again.
@@ -69,15 +40,14 @@ async def store(
 
 
 async def _settle(
-    tx: AgentTransaction, settled: Sequence[Settlement], messages: Sequence[Message], notes: dict[int, Note]
+    tx: AgentTransaction, settled: Sequence[Settled], messages: Sequence[Message], notes: dict[int, Note]
 ) -> None:
     """Only the user or the assistant can settle a promise, and not before it was made."""
     moments = {}
-    for one in settled:
-        promise = notes.get(one.promise_id)
+    for one, promise in [(it, notes[id]) for it in settled if it.status for id in it.ids if id in notes]:
         said = [m.created_at for m in messages if m.is_spoken and (m.id in one.sources or not one.sources)]
-        is_open = promise and promise.kind is NoteKind.PROMISE and promise.status is NoteStatus.OPEN
-        if promise and is_open and said and max(said) >= promise.created_at:
+        is_open = promise.kind is NoteKind.PROMISE and promise.status is NoteStatus.OPEN
+        if is_open and said and max(said) >= promise.created_at:
             edits.apply(tx, promise, {"status": one.status})
             moments[promise.id] = min(max(said), tx.now)
     await storage.write_notes(tx, [notes[id] for id in moments], moments)
@@ -104,14 +74,13 @@ def _allowed_kind(kind: NoteKind, sources: Sequence[Message]) -> NoteKind | None
 
 
 async def _save(
-    tx: AgentTransaction, finding: Finding, sources: Sequence[Message], notes: dict[int, Note]
+    tx: AgentTransaction, finding: Finding, kind: NoteKind, sources: Sequence[Message], notes: dict[int, Note]
 ) -> Saved | None:
     learned_at = min(max(message.created_at for message in sources), tx.now)
     # Small models make up a due date for anything.
-    due_at = finding.due_at if finding.kind is NoteKind.PROMISE else None
-    due_at = due_at and days.zoned(due_at, tx.agent.zone)
+    due_at = days.zoned(finding.due, tx.agent.zone) if finding.due and kind is NoteKind.PROMISE else None
     draft = Draft(
-        kind=finding.kind, text=finding.text, importance=finding.importance, due_at=due_at, created_at=learned_at
+        kind=kind, text=finding.text, importance=min(finding.importance, 5), due_at=due_at, created_at=learned_at
     )
 
     same = next((note for note in notes.values() if note.text.casefold() == finding.text.casefold()), None)
