@@ -23,7 +23,7 @@ ClaimId = Annotated[strawberry.ID, argument("The id from `extractionClaim`.")]
 class Mutations:
     @returns(ExtractionClaim | None)
     async def extraction_claim(
-        self, info: Info, agent: AgentName = None, idempotency_key: ClaimKey = None
+        info: Info, agent: AgentName = None, idempotency_key: ClaimKey = None
     ) -> Extraction | None:
         """Takes the next batch of messages, from any one scope. A conversation is due once it has been quiet for a
         minute or has 20 unread messages. Null when none is waiting."""
@@ -31,13 +31,12 @@ class Mutations:
         return await extractions.claim(info.context.store, (await info.context.access.agent(agent)).id, idempotency_key)
 
     @returns(ExtractionClaim)
-    async def extraction_renew(self, info: Info, claim: ClaimId) -> Extraction:
+    async def extraction_renew(info: Info, claim: ClaimId) -> Extraction:
         """Extends the claim to 15 minutes from now."""
         return await LEASES.renew(info.context.store, await LEASES.named(info.context.access, claim))
 
     @returns(strawberry.ID)
     async def extraction_abandon(
-        self,
         info: Info,
         claim: ClaimId,
         error: Annotated[str, argument("Why, in up to 1,000 characters. It shows as `lastError`.")],
@@ -47,7 +46,7 @@ class Mutations:
         return (await LEASES.abandon(info.context.store, await LEASES.named(info.context.access, claim), error)).id
 
     @returns(list[NoteSaved], items=MAX_NOTES)
-    async def extraction_answer(self, info: Info, claim: ClaimId, reply: RawReply) -> list[Saved]:
+    async def extraction_answer(info: Info, claim: ClaimId, reply: RawReply) -> list[Saved]:
         """Saves the notes in a model's reply, and settles the promises that it names. An empty reply saves nothing and
         is a good answer. A refusal, an error text or a cut-off reply stores nothing, ends the attempt as
         `extractionAbandon` does, and is answered with INVALID. A note that cannot be stored, such as a promise beyond
@@ -58,7 +57,6 @@ class Mutations:
 
     @returns(int)
     async def extraction_retry(
-        self,
         info: Info,
         agent: AgentName = None,
         batch: Annotated[strawberry.ID | None, argument("One batch's id. Left out: all that are set aside.")] = None,
@@ -72,7 +70,7 @@ class Mutations:
         return await backlog.retry(info.context.store, (await access.agent(agent)).id, batch_id)
 
     @returns(int)
-    async def extraction_backfill(self, info: Info, agent: AgentName = None) -> int:
+    async def extraction_backfill(info: Info, agent: AgentName = None) -> int:
         """Lets the server's model read the messages that are held, which costs tokens. Returns how many. Operator keys
         only."""
         access = info.context.access

@@ -52,13 +52,12 @@ Filter = Annotated[NoteFilter | None, argument("Which notes to consider. Left ou
 @strawberry.type
 class Queries:
     @returns(Note | None)
-    async def note(self, info: Info, id: NoteId) -> tables.Note | None:
+    async def note(info: Info, id: NoteId) -> tables.Note | None:
         """One note, archived or not. Null if there is none with this id."""
         return await info.context.access.find(tables.Note, id)
 
     @returns(Connection[Note], cost=2_000)
     async def notes(
-        self,
         info: Info,
         agent: AgentName = None,
         filter: Filter = None,
@@ -78,7 +77,7 @@ class Queries:
 
     @returns(list[Note], items=book.CAPACITY)
     async def lessons(
-        self, info: Info, agent: AgentName = None, scope: ReadScope = None, all_scopes: AllScopes = False
+        info: Info, agent: AgentName = None, scope: ReadScope = None, all_scopes: AllScopes = False
     ) -> list[tables.Note]:
         """The agent's lesson book, or a scope's with the shared lessons: the strongest first and the discredited
         last. With `allScopes`, the agent's book and the strongest of the others, up to 600 in all."""
@@ -86,7 +85,6 @@ class Queries:
 
     @returns(list[Note], items=bounds.OPEN_PROMISES)
     async def promises(
-        self,
         info: Info,
         agent: AgentName = None,
         scope: ReadScope = None,
@@ -96,16 +94,14 @@ class Queries:
         ] = None,
     ) -> list[tables.Note]:
         """Every open promise by due date, so the overdue come first and those without a date last."""
-        return await promises.open_in(
-            info.context.store, await scoping.root_view(info, agent, scope, all_scopes), first
-        )
+        view = await scoping.root_view(info, agent, scope, all_scopes)
+        return await promises.open_in(info.context.store, view, first)
 
 
 @strawberry.type
 class Mutations:
     @returns(NoteSaved)
     async def note_save(
-        self,
         info: Info,
         *,
         agent: AgentName = None,
@@ -119,7 +115,6 @@ class Mutations:
 
     @returns(list[NoteSaved], items="notes")
     async def notes_save(
-        self,
         info: Info,
         *,
         agent: AgentName = None,
@@ -133,7 +128,6 @@ class Mutations:
 
     @returns(Note)
     async def note_update(
-        self,
         info: Info,
         id: NoteId,
         changes: Annotated[NoteChanges, argument("What to change.")],
@@ -145,7 +139,6 @@ class Mutations:
 
     @returns(NoteRestored)
     async def note_restore(
-        self,
         info: Info,
         id: NoteId,
         changes: Annotated[NoteChanges | None, argument("What to change in the same step.")] = None,
@@ -158,7 +151,7 @@ class Mutations:
 
     @returns(Note)
     async def note_share(
-        self, info: Info, id: NoteId, text: Annotated[str | None, argument("Its wording as shared.")] = None
+        info: Info, id: NoteId, text: Annotated[str | None, argument("Its wording as shared.")] = None
     ) -> tables.Note:
         """Lets every scope read a private note, or a copy of a scope's note, and returns what is shared. The copy has
         no tags, metadata or key. `lessonAdded` then tells the scopes of a lesson."""
@@ -167,12 +160,12 @@ class Mutations:
         return await edits.share(access.store, await access.editable_note(id), text, access.origin)
 
     @returns(Note)
-    async def note_reinforce(self, info: Info, id: NoteId) -> tables.Note:
+    async def note_reinforce(info: Info, id: NoteId) -> tables.Note:
         """Says that the note still holds, and restarts its decay."""
         return await edits.reinforce(info.context.store, await info.context.access.editable_note(id))
 
     @returns(strawberry.ID)
-    async def note_erase(self, info: Info, id: NoteId) -> int:
+    async def note_erase(info: Info, id: NoteId) -> int:
         """Deletes a note for good, from the database, the index and every replay, and returns its id.
         It needs an operator key, or one with `mayErase`."""
         info.context.access.require_eraser()
@@ -182,7 +175,6 @@ class Mutations:
 
     @returns(NoteSaved)
     async def lesson_save(
-        self,
         info: Info,
         *,
         agent: AgentName = None,
@@ -208,7 +200,6 @@ class Mutations:
 
     @returns(Note)
     async def lesson_rate(
-        self,
         info: Info,
         id: NoteId,
         helpful: Annotated[bool, argument("True if following it helped; false if it misled.")],

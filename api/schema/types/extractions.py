@@ -9,6 +9,7 @@ from api.schema.context import Info
 from api.schema.fields import After, First, argument, attribute, output, returns
 from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.messages import Message
+from api.schema.types.scopes import InScope
 from models.conversations import backlog, extractions
 from models.db.paging import Order
 from models.leases import Claim
@@ -21,7 +22,7 @@ AgentRow = strawberry.Parent[agent_tables.Agent]
 
 
 @output
-class ExtractionBatch:
+class ExtractionBatch(InScope):
     """Consecutive messages of one conversation, which a model reads together."""
 
     id: strawberry.ID = attribute("The batch's id. A claim on it has another.")
@@ -29,21 +30,13 @@ class ExtractionBatch:
     attempts: int = attribute("How often it has been claimed.")
     last_error: str | None = attribute("Why the last attempt failed.")
 
-    @returns(str | None)
-    @staticmethod
-    async def scope(batch: Row, info: Info) -> str | None:
-        """The scope that it belongs to; null if it has none."""
-        return await info.context.scope_name(batch)
-
     @returns(str)
-    @staticmethod
     async def conversation(batch: Row, info: Info) -> str:
         """The name of its conversation."""
         conversation = await info.context.row(tables.Conversation, batch.conversation_id)
         return conversation.name if conversation else ""
 
     @returns(list[Message], cost=100, items=backlog.BATCH_MESSAGES)
-    @staticmethod
     async def messages(batch: Row) -> list[tables.Message]:
         """Its messages, without those that have no text."""
         return await extractions.within(batch)
@@ -56,19 +49,16 @@ class ExtractionClaim:
     expires_at: datetime = attribute("When the lease runs out, unless it is renewed.")
 
     @returns(strawberry.ID)
-    @staticmethod
     def id(batch: Row) -> str:
         """Pass it as `claim`."""
         return Claim.on(batch).id
 
     @returns(ExtractionBatch)
-    @staticmethod
     def batch(batch: Row) -> tables.Extraction:
         """What is claimed."""
         return batch
 
     @returns(str, cost=50_000)
-    @staticmethod
     async def prompt(
         batch: Row,
         info: Info,
@@ -98,38 +88,32 @@ class ExtractionProgress:
     """How the extraction of an agent's messages is going, in all scopes."""
 
     @returns(ExtractionBacklog, cost=400)
-    @staticmethod
     async def backlog(agent: AgentRow, info: Info) -> backlog.Counts:
         """What is left to do."""
         return await backlog.counts(info.context.store, agent.id)
 
     @returns(Connection[ExtractionBatch], cost=400)
-    @staticmethod
     async def set_aside(agent: AgentRow, first: First = 20, after: After = None) -> ConnectionPage:
         """The batches that failed three times, the newest first."""
         return await ConnectionPage.of(backlog.set_aside(agent.id), Order("setAside"), first, after)
 
     @returns(str | None, cost=400)
-    @staticmethod
     async def last_error(agent: AgentRow) -> str | None:
         """Why the last attempt failed, at a batch that will be tried again."""
         return await backlog.last_error(agent.id)
 
     @returns(datetime | None)
-    @staticmethod
     def paused_until(agent: AgentRow, info: Info) -> datetime | None:
         """After a run of failures, when batches can be claimed again."""
         until = agent.extraction_retry_at
         return until if until and until > info.context.now else None
 
     @returns(float)
-    @staticmethod
     def prompt_tokens(agent: AgentRow) -> float:
         """The tokens that the server has sent to its model. It is a Float because it can outgrow an Int."""
         return float(agent.extraction_prompt_tokens)
 
     @returns(float)
-    @staticmethod
     def completion_tokens(agent: AgentRow) -> float:
         """The tokens that the model has sent back."""
         return float(agent.extraction_completion_tokens)

@@ -14,6 +14,7 @@ from api.schema.context import Info
 from api.schema.fields import Width, argument, attribute, enum, input_type, output, returns, sent_fields
 from api.schema.types.experience import Experience
 from api.schema.types.messages import Message
+from api.schema.types.scopes import InScope
 from models import bounds, days
 from models.db.paging import Order
 from models.errors import invalid
@@ -109,7 +110,6 @@ class NoteVersion(Content):
     estimated: bool = attribute("True if the note is older than the keeping of versions, and this one was worked out.")
 
     @returns(str)
-    @staticmethod
     async def line(version: strawberry.Parent[tables.NoteVersion], info: Info, width: Width = None) -> str:
         """It as one line for a model to read, with its period and status."""
         return lines.version_line(version, (await info.context.agent(version.agent_id)).zone, width)
@@ -128,7 +128,7 @@ class TrackRecord:
 
 
 @output
-class Note(Content):
+class Note(InScope, Content):
     """One thing that an agent remembers."""
 
     id: strawberry.ID = attribute("Never used again, even after an erasure.")
@@ -153,20 +153,17 @@ class Note(Content):
     reinforced_at: datetime = attribute("When it last proved current. Decay starts here.")
 
     @returns(float)
-    @staticmethod
     def recency(note: Row, info: Info) -> float:
         """1 at `reinforcedAt`, halving every 30 days until now, or until `asOf`."""
         return note.recency(info.context.now)
 
     @returns(float)
-    @staticmethod
     def strength(note: Row, info: Info) -> float:
         """Importance x recency. A lesson also has the factor 2 (helpful + 1) / (helpful + harmful + 2), and grows with
         each success and each time that it is learned again after an eviction. The weakest lesson leaves a full book."""
         return note.strength(info.context.now)
 
     @returns(TrackRecord | None)
-    @staticmethod
     async def track_record(note: Row, info: Info) -> tables.Note | None:
         """Null unless it is a lesson. A key that is bound to a scope gets none for a shared lesson."""
         if note.kind is not NoteKind.LESSON or (note.is_unscoped and info.context.access.is_bound):
@@ -175,34 +172,29 @@ class Note(Content):
         return await info.context.row(tables.Note, note.id)
 
     @returns(datetime | None)
-    @staticmethod
     async def overdue_at(note: Row, info: Info) -> datetime | None:
         """From when it is overdue if it is still open: `dueAt`, or the end of `dueDate` in the agent's time zone."""
         return note.due_at and note.deadline((await info.context.agent(note.agent_id)).zone)
 
     @returns(bool)
-    @staticmethod
     async def overdue(note: Row, info: Info) -> bool:
         """True if it is open and `overdueAt` has come."""
         context = info.context
         return bool(note.due_at) and note.is_overdue(context.now, (await context.agent(note.agent_id)).zone)
 
     @returns(str)
-    @staticmethod
     async def line(note: Row, info: Info, width: Width = None) -> str:
         """It as one line for a model to read: its id and facts in brackets, and then its text in quotation marks."""
         zone = (await info.context.agent(note.agent_id)).zone
         return lines.note_line(note, zone, info.context.now, width, details=True)
 
     @returns(strawberry.ID)
-    @staticmethod
     async def cursor(note: Row, info: Info) -> int:
         """What to pass as `after` to resume `lessonAdded` after this lesson. It is the `id`, except for a scope that
         could read the lesson only once it was shared."""
         return (await scoping.view_of(info, note)).position_of(note) if note.shared_position else note.id
 
     @returns(list[NoteVersion], items="last")
-    @staticmethod
     async def history(
         note: Row,
         info: Info,
@@ -218,20 +210,12 @@ class Note(Content):
         versions = await info.context.load(read, note.id, (history, last, before))
         return await scoping.visible_past(info, note, versions)
 
-    @returns(str | None)
-    @staticmethod
-    async def scope(note: Row, info: Info) -> str | None:
-        """The scope that it belongs to; null if it is shared or private."""
-        return await info.context.scope_name(note)
-
     @returns(LazyAgent)
-    @staticmethod
     async def agent(note: Row, info: Info) -> agent_tables.Agent:
         """Whose note it is."""
         return await info.context.agent(note.agent_id)
 
     @returns(LazyReflection | None)
-    @staticmethod
     async def reflection(note: Row, info: Info) -> reflection_tables.Reflection | None:
         """The reflection that first saved this lesson."""
         reflection = await info.context.row(reflection_tables.Reflection, note.reflection_id)
@@ -239,32 +223,27 @@ class Note(Content):
         return scoping.visible_reflection(info, next(iter(shown), None))
 
     @returns(list[Experience], items=5)
-    @staticmethod
     async def evidence(note: Row, info: Info) -> list[reflection_tables.Experience]:
         """The experience that this lesson was drawn from."""
         return await scoping.visible_past(info, note, await info.context.load(related.evidence, note.id))
 
     @returns(list[Message], items=3)
-    @staticmethod
     async def sources(note: Row, info: Info) -> list[conversation_tables.Message]:
         """The messages that it was extracted from: the last 100."""
         return (await scoping.visible(info, await info.context.load(related.sources, note.id)))[-bounds.LINKS :]
 
     @returns(LazyNote | None)
-    @staticmethod
     async def superseded_by(note: Row, info: Info) -> tables.Note | None:
         """The note that replaced this one."""
         newer = await info.context.row(tables.Note, note.superseded_by_id)
         return newer if newer and await scoping.visible(info, [newer]) else None
 
     @returns(list[LazyNote], items=3, nested_items=bounds.LINKS)
-    @staticmethod
     async def supersedes(note: Row, info: Info) -> list[tables.Note]:
         """The notes that this one replaced: the last 100."""
         return (await scoping.visible(info, await info.context.load(related.superseded, note.id)))[-bounds.LINKS :]
 
     @returns(list[LazyNote], items=3, nested_items=bounds.LINKS)
-    @staticmethod
     async def replaces(note: Row, info: Info) -> list[tables.Note]:
         """The shared notes that give way to this private one once it is shared: the last 100."""
         return (await scoping.visible(info, await info.context.load(related.yielding, note.id)))[-bounds.LINKS :]
@@ -278,13 +257,11 @@ class NoteSaved:
     outcome: SaveOutcome = attribute("Which of the two it is.")
 
     @returns(list[Note])
-    @staticmethod
     async def archived(saved: strawberry.Parent[Saved], info: Info) -> list[tables.Note]:
         """Notes that this save archived: superseded ones, and lessons evicted from the book."""
         return await scoping.visible(info, saved.archived)
 
     @returns(list[Note], cost=20, items=5)
-    @staticmethod
     async def similar(saved: strawberry.Parent[Saved], info: Info) -> list[tables.Note]:
         """Notes that say nearly the same, or perhaps the opposite: candidates to supersede."""
         view = await scoping.nested_view(info, await info.context.agent(saved.note.agent_id))
@@ -298,7 +275,6 @@ class NoteRestored:
     note: Note = attribute("The note.")
 
     @returns(list[Note])
-    @staticmethod
     async def archived(restored: strawberry.Parent[edits.Updated], info: Info) -> list[tables.Note]:
         """Notes that gave way to it: its successor, the one that had its key, and a lesson evicted from the book."""
         return await scoping.visible(info, restored.archived)

@@ -441,7 +441,7 @@ class Note:
     metadata: Any
     """The caller's own data. It is not searched."""
     scope: str | None
-    """The scope that it belongs to; None if it is shared or private."""
+    """The scope that it belongs to; None if it has none."""
     shared: bool
     """True if every scope reads it. Otherwise it is its scope's or, without one, private."""
     key: str | None
