@@ -11,7 +11,7 @@ from starlette.routing import Route, WebSocketRoute
 from api.http import monitoring
 from api.http.graphql import GraphQLEndpoint
 from api.http.websocket import WebSocketEndpoint
-from api.mcp.http import McpEndpoint
+from api.mcp import http as mcp
 from api.server.config import Config
 from api.server.logs import REQUEST_IDS
 from api.server.parent import Parent
@@ -22,11 +22,10 @@ from models.db.store import Clock, system_clock
 
 def create_app(config: Config, clock: Clock = system_clock, parent: Parent | None = None) -> Starlette:
     """Handlers find the services in `request.state.services`."""
-    mcp = McpEndpoint()
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[dict[str, Services]]:
-        async with open_services(config, clock, parent) as services, mcp.running():
+        async with open_services(config, clock, parent) as services:
             yield {"services": services}
 
     cors = Middleware(
@@ -42,7 +41,7 @@ def create_app(config: Config, clock: Clock = system_clock, parent: Parent | Non
             WebSocketRoute("/graphql", WebSocketEndpoint(config.cors_origins)),
             Route("/health", monitoring.health),
             Route("/metrics", monitoring.metrics),
-            *mcp.routes,
+            Route("/mcp", mcp.endpoint, methods=["GET", "POST", "DELETE"]),
             *page.routes,
             *graphiql.routes,
         ],

@@ -8,7 +8,6 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from models import days
-from models.reflections.period import Item
 from models.tables.conversations import Message
 from models.tables.notes import Note, NoteKind, NoteStatus, NoteVersion
 from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus
@@ -74,19 +73,15 @@ def transcript_line(message: Message, zone: ZoneInfo, width: int, *, citable: bo
 
 
 def experience_line(experience: Experience, zone: ZoneInfo, width: int | None) -> str:
-    return outcome_line(experience, experience.kind, experience.settled_at or experience.created_at, zone, width)
-
-
-def outcome_line(experience: Experience | Item, kind: str, at: datetime, zone: ZoneInfo, width: int | None) -> str:
-    """It also takes the part of an experience that a reflection reads."""
     # Few thoughts are ever settled, so it says nothing that one is open.
+    kind = experience.kind
     is_open = experience.status == ExperienceStatus.OPEN and kind != ExperienceKind.THOUGHT
     facts = [
         f"id {experience.id}",
         f"open {kind.lower()}" if is_open else kind.lower(),
         "dropped" if experience.status == ExperienceStatus.DROPPED else None,
         {True: "succeeded", False: "FAILED", None: None}[experience.succeeded],
-        day(at, zone),
+        day(experience.settled_at or experience.created_at, zone),
     ]
     result = f" Result: {quoted(experience.result, width)}" if experience.result else ""
     return line(facts, experience.text, width) + result

@@ -37,7 +37,7 @@ async def metrics(request: Request) -> Response:
     }
     if report.ready:
         backlog = await wakeups.backlog(services.store.now())
-        values |= {f"reflections_{name}": count for name, count in asdict(backlog).items()}
+        values |= {f"reflections_{name}": count for name, count in backlog.items()}
         values |= {"index_lag": report.index_lag, "embedding_lag": report.embedding_lag}
         values["deliveries_pending"] = await Delivery.filter(status=DeliveryStatus.PENDING).count()
         values["deliveries_failed"] = await Delivery.filter(status=DeliveryStatus.FAILED).count()

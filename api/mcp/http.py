@@ -2,14 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from functools import partial
 from importlib import import_module
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp
 from strawberry.http.websocket_origin import is_same_origin
 
 from api.http.body import SMALL_BYTES, has_more_values, read_body
@@ -26,57 +24,23 @@ REFUSED = -32000
 MAX_VALUES = 20_000
 
 
-class McpEndpoint:
-    def __init__(self) -> None:
-        self.routes = [Route("/mcp", self)]
-
-    @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
-        self._requested = asyncio.Event()
-        self._transport: asyncio.Future[ASGIApp] = asyncio.Future()
-        task = asyncio.create_task(self._run())
+async def endpoint(request: Request) -> ASGIApp:
+    try:
         try:
-            yield
+            body = await read_body(request)
         finally:
-            task.cancel()
-            await asyncio.wait([task])
-
-    async def _run(self) -> None:
-        """The SDK is imported on the first request, because it would add half to the server's start-up time."""
-        await self._requested.wait()
-        try:
-            transport = (await asyncio.to_thread(import_module, "api.mcp.streamable")).create_transport()
-        except Exception as error:
-            self._transport.set_exception(error)
-            return
-        async with transport.run():
-            self._transport.set_result(transport.handle_request)
-            await asyncio.Future()
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        try:
-            try:
-                body = await read_body(request)
-            finally:
-                # The key is checked after the upload, which a client could otherwise prolong past a revocation.
-                request.state.caller = await _authorize(request)
-            if len(body) > SMALL_BYTES and has_more_values(body, MAX_VALUES):
-                raise ServiceError(Code.LIMIT_EXCEEDED, f"The message holds over {MAX_VALUES:,} values. Send fewer.")
-            unread: list[Message] = [{"type": "http.request", "body": body}]
-        except ServiceError as error:
-            request.state.services.metrics.count_errors([error.code])
-            log.info("refused %s", error.code)
-            return await _response(error)(scope, receive, send)
-        except ClientDisconnect:
-            return None
-
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
-
-        self._requested.set()
-        transport = await asyncio.shield(self._transport)
-        return await transport(scope, replay, send)
+            # The key is checked after the upload, which a client could otherwise prolong past a revocation.
+            request.state.caller = await _authorize(request)
+        if len(body) > SMALL_BYTES and has_more_values(body, MAX_VALUES):
+            raise ServiceError(Code.LIMIT_EXCEEDED, f"The message holds over {MAX_VALUES:,} values. Send fewer.")
+    except ServiceError as error:
+        request.state.services.metrics.count_errors([error.code])
+        log.info("refused %s", error.code)
+        return _response(error)
+    except ClientDisconnect:
+        return Response(status_code=400)
+    # The SDK is imported on the first request, because it would add half to the server's start-up time.
+    return partial((await asyncio.to_thread(import_module, "api.mcp.streamable")).respond, body)
 
 
 async def _authorize(request: Request) -> Caller:

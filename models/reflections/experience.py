@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
 from models import bounds, revisions, scopes
 from models.db import idempotency, ids
@@ -35,22 +36,6 @@ class Entry:
     thought: str | None = None
 
 
-def build(tx: AgentTransaction, entry: Entry) -> Experience:
-    """Check the entry, and make its row without storing it."""
-    status = entry.status or (ExperienceStatus.OPEN if entry.succeeded is None else ExperienceStatus.CONFIRMED)
-    return Experience(
-        agent_id=tx.agent.id,
-        scope_id=tx.scope_id,
-        kind=entry.kind,
-        text=bounds.text(entry.text, "text", bounds.LONG_TEXT),
-        status=status,
-        succeeded=entry.succeeded,
-        result=_checked_result(entry.result),
-        created_at=tx.now,
-        settled_at=None if status is ExperienceStatus.OPEN else tx.now,
-    )
-
-
 def revise(tx: AgentTransaction, experience: Experience) -> None:
     """Queue it for search, unless it is a thought that has only been opened and so says nothing of what was tried."""
     is_bare = experience.status is ExperienceStatus.OPEN and experience.succeeded is None and not experience.result
@@ -62,8 +47,9 @@ async def record(store: Store, view: View, entry: Entry, key: str | None = None,
     stored = await _as_stored(entry, mask_secrets)
 
     async def add(tx: AgentTransaction) -> Experience:
-        experience = build(tx, stored)
-        experience.thought_id = await _named_thought(tx, entry)
+        owner = {"agent_id": tx.agent.id, "scope_id": tx.scope_id, "thought_id": await _named_thought(tx, entry)}
+        settled_at = None if stored["status"] is ExperienceStatus.OPEN else tx.now
+        experience = Experience(**owner, **stored, created_at=tx.now, settled_at=settled_at)
         revise(tx, experience)
         await experience.save()
         await _changed(tx, experience, _counted_in(experience))
@@ -92,7 +78,7 @@ async def open_thought(store: Store, view: View, situation: str, key: str | None
     with despite_full_disk():
         return await record(store, view, entry, key, mask_secrets=mask_secrets)
     owner = {"agent_id": view.agent.id, "scope_id": view.scope_id}
-    return Experience(id=UNRECORDED, created_at=store.now(), **owner, **vars(await _as_stored(entry, mask_secrets)))
+    return Experience(id=UNRECORDED, created_at=store.now(), **owner, **await _as_stored(entry, mask_secrets))
 
 
 async def settle(
@@ -108,9 +94,7 @@ async def settle(
     """Settling again corrects the earlier result. A value that is not given is kept."""
     if status is ExperienceStatus.OPEN:
         raise invalid("status", "must be CONFIRMED or DROPPED: settling closes the experience.")
-    _checked_result(result)
-    if result and mask_secrets:
-        result = await _masked(result, "result")
+    result = await _text(result, "result", mask_secrets)
 
     async def work(tx: AgentTransaction) -> Experience:
         experience = await reread(target)
@@ -207,20 +191,18 @@ async def _named_thought(tx: AgentTransaction, entry: Entry) -> int | None:
     return thought.id
 
 
-async def _as_stored(entry: Entry, mask_secrets: bool) -> Entry:
-    if not mask_secrets:
-        return entry
-    text, result = await _masked(entry.text, "text"), entry.result and await _masked(entry.result, "result")
-    return replace(entry, text=text, result=result)
+async def _as_stored(entry: Entry, mask: bool) -> dict[str, Any]:
+    """The columns of an entry, checked and masked."""
+    bounds.text(entry.text, "text", bounds.LONG_TEXT)
+    status = entry.status or (ExperienceStatus.OPEN if entry.succeeded is None else ExperienceStatus.CONFIRMED)
+    texts = {"text": await _text(entry.text, "text", mask), "result": await _text(entry.result, "result", mask)}
+    return {"kind": entry.kind, "status": status, "succeeded": entry.succeeded, **texts}
 
 
-async def _masked(text: str, field: str) -> str:
-    bounds.text(text, field, bounds.LONG_TEXT, blank=True)
+async def _text(text: str | None, field: str, mask: bool) -> str | None:
+    if not (text and bounds.text(text, field, bounds.LONG_TEXT, blank=True) and mask):
+        return text
     return await offload(masked, text) if len(text) > SHORT_TEXT else masked(text)
-
-
-def _checked_result(result: str | None) -> str | None:
-    return result and bounds.text(result, "result", bounds.LONG_TEXT, blank=True)
 
 
 async def reread(target: Experience) -> Experience:

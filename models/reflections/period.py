@@ -1,12 +1,11 @@
 """The periods that await the server's model, and what one holds. It can be of any length, so it is sampled."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
 from tortoise import connections
-from tortoise.expressions import Q, RawSQL, Subquery
+from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
 from models.bounds import CLOCK_SKEW
@@ -16,6 +15,7 @@ from models.tables.agents import Scope
 from models.tables.notes import SETTLED, Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection, ReflectionStatus, StudiedScope
 
+Studied = TypeVar("Studied", Experience, Note)
 PROMISE = NoteKind.PROMISE.value
 
 # The experience that a period holds. An open move waits for the period in which it is confirmed.
@@ -49,22 +49,6 @@ class Strand:
     failed: bool
     total: int
     ids: list[int]
-
-
-@dataclass(frozen=True)
-class Item:
-    id: int
-    text: str
-    status: str
-    at: datetime
-    scope_id: int
-    succeeded: bool | None = None
-    result: str | None = None
-    thought_id: int | None = None
-
-    @property
-    def in_words(self) -> str:
-        return f"{self.text}\n{self.result or ''}".strip()
 
 
 def studied_column(scope_id: int) -> str:
@@ -112,23 +96,12 @@ async def strands(reflection: Reflection, limit: int) -> list[Strand]:
     return found
 
 
-async def experience_items(ids: Sequence[int], width: int) -> list[Item]:
-    """In the order of `ids`, with the first `width` characters of each text. What has been erased is missing."""
-    rows = Experience.filter(id__in=ids).annotate(opening=_start("text", width), ending=_start("result", width))
-    columns = "id", "opening", "status", "created_at", "scope_id", "succeeded", "ending", "thought_id"
-    return _in_order(ids, await rows.values_list(*columns))
-
-
-async def promise_items(ids: Sequence[int], width: int) -> list[Item]:
-    rows = Note.filter(id__in=ids).annotate(opening=_start("text", width))
-    return _in_order(ids, await rows.values_list("id", "opening", "status", "reinforced_at", "scope_id"))
-
-
-async def broken_promises(store: Store, note_ids: Collection[int], limit: int, width: int) -> list[str]:
-    """The start of the text of the newest broken promises among these notes."""
-    query = f"""SELECT SUBSTR(text, 1, {width:d}) FROM note WHERE id IN ({sql_list(note_ids)})
-        AND kind = 'PROMISE' AND status = 'BROKEN' ORDER BY id DESC LIMIT ?"""
-    return [row[0] for row in await store.sql(query, limit)]
+async def items(store: Store, table: type[Studied], ids: Collection[int], width: int) -> list[Studied]:
+    """Partial rows in the order of `ids`, with the first `width` characters of each text. Erased ones are missing."""
+    own = "reinforced_at" if table is Note else f"settled_at, succeeded, thought_id, {_start('result', width)}"
+    query = f"SELECT id, kind, status, created_at, {own}, {_start('text', width)} FROM {table._meta.db_table}"
+    found = {row.id: row for row in await store.rows(table, f"{query} WHERE id IN ({sql_list(ids)})")}
+    return [found[id] for id in ids if id in found]
 
 
 async def record_scopes(store: Store, reflection: Reflection) -> None:
@@ -144,13 +117,8 @@ async def record_scopes(store: Store, reflection: Reflection) -> None:
     )
 
 
-def _start(column: str, width: int) -> RawSQL:
-    return RawSQL(f"SUBSTR({column}, 1, {width:d})")
-
-
-def _in_order(ids: Sequence[int], rows: Iterable[Sequence[Any]]) -> list[Item]:
-    by_id = {row[0]: Item(*row) for row in rows}
-    return [by_id[id] for id in ids if id in by_id]
+def _start(column: str, width: int) -> str:
+    return f"SUBSTR({column}, 1, {width:d}) AS {column}"
 
 
 async def _studied_promises(reflection: Reflection) -> QuerySet[Note]:

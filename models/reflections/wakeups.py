@@ -1,6 +1,5 @@
 """Which agents and scopes are due to reflect, and the stored wake-up that tells them."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from tortoise.expressions import Subquery
@@ -30,20 +29,6 @@ _DUE = " UNION ALL ".join(
 LATE_AFTER = timedelta(hours=1)
 
 
-@dataclass(frozen=True)
-class Backlog:
-    """Counts of reflections, over all agents."""
-
-    due: int
-    running: int
-    late: int
-    failed: int
-
-
-async def unfinished(scope_id: int) -> Reflection | None:
-    return await Reflection.get_or_none(unfinished_for=scope_id)
-
-
 async def announced_to(store: Store, view: View) -> Reflection | None:
     """The reflection that a briefing announces: its scope's, or the agent's if scopes have none of their own."""
     owners = view.scope_id, view.scope_id if view.agent.scopes_reflect else view.agent.unscoped_id
@@ -63,14 +48,15 @@ async def due(store: Store, server: Timing, limit: int) -> list[Scope]:
     return [Scope._init_from_db(**row) for *_, row in sorted(found, key=lambda entry: entry[:3])[:limit]]
 
 
-async def backlog(now: datetime) -> Backlog:
+async def backlog(now: datetime) -> dict[str, int]:
+    """Counts of reflections, over all agents."""
     waiting = Reflection.filter(status__in=(ReflectionStatus.PENDING, ReflectionStatus.RUNNING))
-    return Backlog(
-        due=await waiting.filter(status=ReflectionStatus.PENDING).count(),
-        running=await waiting.filter(status=ReflectionStatus.RUNNING).count(),
-        late=await waiting.filter(due_at__lte=now - LATE_AFTER).count(),
-        failed=await Reflection.filter(status=ReflectionStatus.FAILED).count(),
-    )
+    return {
+        "due": await waiting.filter(status=ReflectionStatus.PENDING).count(),
+        "running": await waiting.filter(status=ReflectionStatus.RUNNING).count(),
+        "late": await waiting.filter(due_at__lte=now - LATE_AFTER).count(),
+        "failed": await Reflection.filter(status=ReflectionStatus.FAILED).count(),
+    }
 
 
 async def wake(store: Store, found: Scope, server: Timing) -> None:
@@ -90,7 +76,7 @@ async def request(store: Store, view: View) -> Reflection:
     async def work(tx: AgentTransaction) -> Reflection:
         if (scope_id := await scopes.find(tx, view.scope)) == UNWRITTEN:
             raise not_found("scope", "scope")
-        reflection = await unfinished(scope_id)
+        reflection = await Reflection.get_or_none(unfinished_for=scope_id)
         if reflection is None:
             return await _open(tx, scope_id)
         if reflection.retry_at:

@@ -1,48 +1,83 @@
 """The lines of the reflection prompt, each with its texts cut to a width."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, zip_longest
+from typing import Any
 from zoneinfo import ZoneInfo
 
-from models.notes import book
+from models.db.store import Store
+from models.errors import ServiceError
+from models.notes import book, track_records
+from models.notes.filters import NoteFilter
 from models.reflections import period
 from models.reflections.claims import MAX_LESSONS
-from models.reflections.period import PROMISE, Item, Strand
-from models.tables.notes import Note
-from scheduler.reflection import failures
-from scheduler.reflection.sampling import Candidates
+from models.reflections.period import PROMISE, Strand
+from models.revisions import text_of
+from models.scopes import View
+from models.tables.notes import ArchiveReason, Note, NoteKind, NoteStatus
+from models.tables.reflections import Experience
+from scheduler.reflection.sampling import Candidates, spread
 from search import lines
+from search.engine import Engine
 
 MAX_IN_FORCE = 5
+MAX_SEARCHES = 20
+MAX_ARCHIVED = 8
+ARCHIVED_LESSONS = NoteFilter(kinds=[NoteKind.LESSON], statuses=[NoteStatus.ARCHIVED])
 
 
 @dataclass
-class StrandLines:
-    """Reads the lines of a strand. Of failures it keeps what it has read, and the lessons in force at each."""
+class PeriodLines:
+    """Reads the lines of a period. Of failures it keeps the text, and the lessons of the book that were in force."""
 
-    strand: Strand
+    store: Store
     zone: ZoneInfo
     book: Collection[int]
-    failed: dict[int, Item] = field(default_factory=dict)
-    in_force: dict[int, list[int]] = field(default_factory=dict)
+    failures: dict[tuple[str, int], tuple[str, list[int]]] = field(default_factory=dict)
 
-    async def __call__(self, ids: Sequence[int], width: int) -> dict[int, str]:
-        is_promise = self.strand.kind == PROMISE
+    def of(self, strand: Strand) -> Candidates:
+        return Candidates(partial(self._read, strand), spread(strand.ids))
+
+    async def _read(self, strand: Strand, ids: Sequence[int], width: int) -> dict[int, str]:
         # One extra character is read, to tell a truncated text from one that fits exactly.
-        items = await (period.promise_items if is_promise else period.experience_items)(ids, width + 1)
-        if self.strand.failed:
-            self.failed |= {item.id: item for item in items}
-            self.in_force |= {} if is_promise else await failures.in_force(items, self.book)
+        table: Any = Note if strand.kind == PROMISE else Experience
+        items = await period.items(self.store, table, ids, width + 1)
+        if strand.failed:
+            thoughts = {item.id: item.thought_id or item.id for item in items if isinstance(item, Experience)}
+            shown = await track_records.shown_to(set(thoughts.values()))
+            for item in items:
+                lessons = [id for id in shown[thoughts[item.id]] if id in self.book] if thoughts else []
+                self.failures[strand.kind, item.id] = text_of(item), lessons
         return {item.id: self._line(item, width) for item in items}
 
-    def _line(self, item: Item, width: int) -> str:
-        if self.strand.kind == PROMISE:
+    def _line(self, item: Experience | Note, width: int) -> str:
+        if isinstance(item, Note):
             # The id is omitted, because a model would cite it as evidence and note ids overlap with experience ids.
-            return lines.line([f"{item.status.lower()} promise", lines.day(item.at, self.zone)], item.text, width)
-        line = lines.outcome_line(item, self.strand.kind, item.at, self.zone, width)
-        if lessons := self.in_force.get(item.id):
-            line += f" In force: {', '.join(f'lesson {id}' for id in lessons[:MAX_IN_FORCE])}."
-        return line
+            facts = [f"{item.status.lower()} promise", lines.day(item.reinforced_at, self.zone)]
+            return lines.line(facts, item.text, width)
+        _, lessons = self.failures.get((item.kind, item.id), ("", []))
+        in_force = ", ".join(f"lesson {id}" for id in lessons[:MAX_IN_FORCE])
+        return lines.experience_line(item, self.zone, width) + (f" In force: {in_force}." if in_force else "")
+
+
+async def evicted_matches(engine: Engine, view: View, failures: Sequence[str]) -> list[Note]:
+    """The lessons that left the view's own book and match one of the first failures. The best match of each leads.
+
+    Those that were archived on request, superseded or discredited left for a reason, and are not offered again.
+    """
+    archived = Note.filter(scope_id=view.scope_id, kind=NoteKind.LESSON, status=NoteStatus.ARCHIVED)
+    if not await archived.filter(archive_reason=ArchiveReason.BOOK_FULL).exists():
+        return []
+    matches, own = [], replace(view, reads_unscoped=False)
+    for query in list(dict.fromkeys(failures))[:MAX_SEARCHES]:
+        with suppress(ServiceError):  # A reflection goes on while search is unavailable.
+            found = (hit.document for hit in (await engine.search(own, query, ARCHIVED_LESSONS, MAX_ARCHIVED)).hits)
+            matches.append([n for n in found if n.archive_reason is ArchiveReason.BOOK_FULL and not n.is_discredited])
+    best = {lesson.id: lesson for lesson in chain.from_iterable(zip_longest(*matches)) if lesson}
+    return list(best.values())[:MAX_ARCHIVED]
 
 
 def of_book(lessons: Sequence[Note], in_force: Collection[int]) -> Candidates:

@@ -10,8 +10,8 @@ from models.reflections import period
 from models.reflections.period import PROMISE, Strand
 from models.scopes import View
 from models.tables.reflections import Reflection, StudiedScope
-from scheduler.reflection import failures, instructions, lines
-from scheduler.reflection.sampling import Budget, Candidates, spread
+from scheduler.reflection import instructions, lines
+from scheduler.reflection.sampling import Budget
 from scheduler.task import Prompt
 from search.engine import Engine
 
@@ -42,8 +42,8 @@ async def compose(engine: Engine, reflection: Reflection, max_characters: int) -
     lessons = await books.lessons(engine.store, view.scope_id)
     # Even a trusted scope is shown no private lesson, since its own lessons can be read with a bound key.
     common = [one for one in await books.lessons(engine.store, agent.unscoped_id) if one.shared] if view.scope else []
-    readers = [lines.StrandLines(strand, agent.zone, {lesson.id for lesson in lessons}) for strand in strands]
-    groups = [Candidates(reader, spread(reader.strand.ids)) for reader in readers]
+    reader = lines.PeriodLines(engine.store, agent.zone, {lesson.id for lesson in lessons})
+    groups = [reader.of(strand) for strand in strands]
     totals = Counter({"lessons": len(lessons) + len(common)})
     for strand in strands:
         totals[_name(strand)] += strand.total
@@ -62,15 +62,14 @@ async def compose(engine: Engine, reflection: Reflection, max_characters: int) -
     fixed_parts = [opening, *headings, _omitted(totals, Counter()), task]
     budget = Budget(max_characters - len("\n\n".join(fixed_parts)), min(INITIAL_TEXT_CHARACTERS, max_characters // 16))
 
-    failing = [(reader, group) for reader, group in zip(readers, groups, strict=True) if reader.strand.failed]
-    await budget.allocate([group for _, group in failing], FAILURE_SHARE)
-    failed = [reader.failed[id] for reader, group in failing for id in group.lines]
-    in_force = {lesson for reader, group in failing for id in group.lines for lesson in reader.in_force.get(id, ())}
+    failing = {strand.kind: group for strand, group in zip(strands, groups, strict=True) if strand.failed}
+    await budget.allocate(list(failing.values()), FAILURE_SHARE)
+    failed = [reader.failures[kind, id] for kind, group in failing.items() for id in group.lines]
+    in_force = {id for _, ids in failed for id in ids}
     book = lines.of_book(await books.keeping_order(engine.store, agent, lessons), in_force)
     shared = lines.without_ids(common, "shared")
-    archive = lines.without_ids(
-        await failures.evicted_matches(engine, view, failed) if is_full and failed else [], "archived"
-    )
+    evicted = await lines.evicted_matches(engine, view, [text for text, _ in failed]) if is_full and failed else []
+    archive = lines.without_ids(evicted, "archived")
     await budget.allocate([book, shared], BOOK_SHARE)
     await budget.allocate([archive], ARCHIVE_SHARE)
     await budget.allocate(groups)

@@ -8,6 +8,7 @@ from models.leases import Shown
 from models.notes import book, edits
 from models.notes.saving import Draft
 from models.reflections import claims, period
+from models.revisions import text_of
 from models.scopes import View
 from models.tables.agents import Agent
 from models.tables.notes import Note, NoteKind, NoteStatus
@@ -45,18 +46,29 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
         return read(content)
 
     async def review(self, job: Reflection, reply: Reply, shown: Shown) -> Reply:
-        if reply.is_prose and not await self._engine.is_grounded(reply.closing, await _studied(job, shown)):
+        if reply.is_prose and not await self._engine.is_grounded(reply.closing, await self._studied(job, shown)):
             message = "The model's reply was prose that does not bear on what was studied."
             raise Failure(message, reply.closing[:QUOTED_CHARACTERS])
         # A broken promise has no id in the prompt, so it counts as evidence without being cited.
-        broken = await period.broken_promises(self.store, shown.notes, MAX_EVIDENCE, EVIDENCE_CHARACTERS)
+        notes = await period.items(self.store, Note, sorted(shown.notes), EVIDENCE_CHARACTERS)
+        broken = [note.text for note in notes if note.kind is NoteKind.PROMISE and note.status is NoteStatus.BROKEN]
         for lesson in reply.lessons:
             if lesson.importance > UNGROUNDED_IMPORTANCE or lesson.supersedes:
                 cited = [id for id in lesson.evidence if id in shown.sources][:MAX_EVIDENCE]
-                evidence = [item.in_words for item in await period.experience_items(cited, EVIDENCE_CHARACTERS)]
-                if not await self._engine.is_grounded(lesson.text, [*evidence, *broken]):
+                evidence = await self._texts(Experience, cited)
+                if not await self._engine.is_grounded(lesson.text, [*evidence, *broken[-MAX_EVIDENCE:]]):
                     await self._limit_ungrounded(lesson, reply.verdicts, shown)
         return reply
+
+    async def _studied(self, job: Reflection, shown: Shown) -> list[str]:
+        """The texts of the experience that the prompt showed, or else a sample of it, and of the settled promises."""
+        strands = await period.strands(job, SAMPLED)
+        promises = [id for strand in strands if strand.kind == period.PROMISE for id in strand.ids]
+        sample = [id for strand in strands if strand.kind != period.PROMISE for id in strand.ids]
+        return await self._texts(Experience, shown.sources or sample) + await self._texts(Note, promises)
+
+    async def _texts(self, table: type[period.Studied], ids: Collection[int]) -> list[str]:
+        return list(map(text_of, await period.items(self.store, table, ids, EVIDENCE_CHARACTERS)))
 
     async def _limit_ungrounded(self, lesson: Lesson, verdicts: Mapping[int, bool], shown: Shown) -> None:
         """It replaces only lessons that the reply calls harmful, and ones on its subject, whose importance it keeps."""
@@ -96,15 +108,6 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
             job.prompt_tokens = (job.prompt_tokens or 0) + usage.prompt
         if usage.completion is not None:
             job.completion_tokens = (job.completion_tokens or 0) + usage.completion
-
-
-async def _studied(job: Reflection, shown: Shown) -> list[str]:
-    """The texts of the experience that the prompt showed, or else a sample of it, and of the settled promises."""
-    strands = await period.strands(job, SAMPLED)
-    promises = [id for strand in strands if strand.kind == period.PROMISE for id in strand.ids]
-    sample = [id for strand in strands if strand.kind != period.PROMISE for id in strand.ids]
-    items = await period.experience_items([*shown.sources] or sample, EVIDENCE_CHARACTERS)
-    return [item.in_words for item in items + await period.promise_items(promises, EVIDENCE_CHARACTERS)]
 
 
 def _draft(lesson: Lesson, book: Collection[int], known: Sequence[Note], experience: set[int]) -> Draft:
