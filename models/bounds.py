@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import TypeVar
 
-from models.days import BareDate, LocalTime
+from models.days import BareDate, LocalTime, in_utc
 from models.errors import Code, ServiceError, invalid
 from models.plumbing.pacing import offload, paced
 
@@ -106,7 +106,7 @@ def time(value: object) -> datetime:
     with suppress(ValueError, OverflowError):
         parsed = datetime.fromisoformat(value.upper()) if isinstance(value, str) else value
         if isinstance(parsed, datetime):
-            parsed = parsed.astimezone(UTC) if parsed.tzinfo else LocalTime.of(parsed)
+            parsed = in_utc(parsed) if parsed.tzinfo else LocalTime.of(parsed)
             if parsed.year >= 1000:
                 return parsed
     raise ValueError('give a time such as "2026-03-24T09:30:00Z" or a date such as "2026-03-24"')

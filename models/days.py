@@ -1,7 +1,7 @@
 """Calendar days, which begin and end in an agent's time zone. Times are stored in UTC."""
 
 from collections.abc import Callable
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
 from importlib import resources
 from zoneinfo import ZoneInfo
@@ -29,6 +29,18 @@ class LocalTime(datetime):
         return cls.combine(time.date(), time.time(), UTC)
 
 
+def in_utc(given: datetime) -> datetime:
+    """The same moment in UTC. The name of its zone keeps the offset that it was given with, for `given_offset`."""
+    minutes = given_offset(given) or round((given.utcoffset() or timedelta()) / timedelta(minutes=1))
+    return given.astimezone(timezone(timedelta(), f"{minutes:+d}") if minutes else UTC)
+
+
+def given_offset(time: datetime | None) -> int | None:
+    """In minutes. UTC counts as no offset, since programs write it wherever their users are."""
+    name = time and not time.utcoffset() and time.tzname()
+    return int(name) if name and name[0] in "+-" else None
+
+
 def zoned(given: datetime, zone: ZoneInfo) -> datetime:
     """A time without an offset as that time in the zone, and any other time or bare date as it is."""
     if not isinstance(given, LocalTime):
@@ -49,7 +61,7 @@ def checked_zone(name: str) -> str:
     return name
 
 
-def local(moment: datetime, zone: ZoneInfo) -> datetime:
+def local(moment: datetime, zone: tzinfo) -> datetime:
     """The same moment in the zone, or in UTC at the very end of the calendar."""
     return moment.astimezone(zone if moment < _LATEST else UTC)
 

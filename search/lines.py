@@ -4,7 +4,7 @@ A line is `- [facts] "text"`. Whatever a user wrote is quoted, and a `width` is 
 """
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo
 
 from models import days
@@ -23,7 +23,7 @@ def line(facts: Iterable[str | None], text: str, width: int | None) -> str:
     return f"- [{', '.join(filter(None, facts))}] {quoted(text, width)}"
 
 
-def day(moment: datetime, zone: ZoneInfo) -> str:
+def day(moment: datetime, zone: tzinfo) -> str:
     return days.local(moment, zone).date().isoformat()
 
 
@@ -58,7 +58,7 @@ def message_line(
 ) -> str:
     """It has no id, which a model could mistake for a note's. A short reply is shown with the `previous` message."""
     place = conversation and f"in {quoted(conversation, NAME_WIDTH)}"
-    said = line([_speaker(message), day(message.created_at, zone), place], message.text, width)
+    said = line([_speaker(message), day(message.created_at, message.zone(zone)), place], message.text, width)
     if previous and previous.is_spoken and previous.text.strip() and len(message.text) <= SHORT_REPLY:
         return f"{said} In reply to: {quoted(previous.text, width and max(width // 2, 1))}"
     return said
@@ -68,7 +68,7 @@ def transcript_line(message: Message, zone: ZoneInfo, width: int, *, citable: bo
     """A message among its neighbours. What surrounds a pasted document says most, so the middle is what is left out."""
     text = message.text
     excerpt = text if len(text) <= width else f"{text[: width // 2]} […] {text[-(width // 2) :]}"
-    moment = f"{days.local(message.created_at, zone):%A %Y-%m-%d %H:%M}"
+    moment = f"{days.local(message.created_at, message.zone(zone)):%A %Y-%m-%d %H:%M}"
     return line([f"id {message.id}" if citable else None, _speaker(message), moment], excerpt, None)
 
 

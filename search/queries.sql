@@ -34,11 +34,11 @@ LEFT JOIN document_vector v ON v.document_id = c.document_id AND v.digest = c.di
 WHERE c.{column} = :id AND c.source = 0 AND c.revision > :after ORDER BY c.revision LIMIT :limit;
 
 -- name: message_segment
--- The same for messages. Tool output and system prompts are not `spoken`.
+-- The same for messages, of which a withdrawn one counts as gone. Tool output and system prompts are not `spoken`.
 SELECT c.document_id / 3 AS id, c.revision, created_at AS created, text, data,
     speaker, role, conversation_id, role IN ('USER', 'ASSISTANT') AS spoken
 FROM change c
-LEFT JOIN message ON message.id = c.document_id / 3 AND NOT departed
+LEFT JOIN message ON message.id = c.document_id / 3 AND NOT departed AND NOT withdrawn
 LEFT JOIN document_vector v ON v.document_id = c.document_id AND v.digest = c.digest AND model = :model
 WHERE c.{column} = :id AND c.source = 1 AND c.revision > :after ORDER BY c.revision LIMIT :limit;
 
@@ -49,7 +49,7 @@ SELECT c.document_id / 3 AS id, c.revision, created_at AS created, text, data, r
     status <> 'OPEN' AND (succeeded IS NOT NULL OR CASE kind
         WHEN 'THOUGHT' THEN status = 'CONFIRMED' AND result <> '' ELSE status = 'CONFIRMED' OR result <> '' END) AS tried
 FROM change c
-LEFT JOIN experience ON experience.id = c.document_id / 3 AND NOT departed
+LEFT JOIN experience ON experience.id = c.document_id / 3 AND NOT departed AND NOT withdrawn
 LEFT JOIN document_vector v ON v.document_id = c.document_id AND v.digest = c.digest AND model = :model
 WHERE c.{column} = :id AND c.source = 2 AND c.revision > :after ORDER BY c.revision LIMIT :limit;
 

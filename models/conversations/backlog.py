@@ -44,7 +44,7 @@ def add(tx: AgentTransaction, conversation: Conversation, messages: Sequence[Mes
     """Count new messages. The caller writes the row, which it has to do anyway."""
     before = conversation.unread
     conversation.unread += sum(has_text(message.text) for message in messages)
-    if not conversation.unread:
+    if not (messages and conversation.unread):
         return
     conversation.due_at = tx.now if conversation.unread >= DUE_MESSAGES else tx.now + QUIET
     conversation.is_bulk = conversation.unread > BATCH_MESSAGES or messages[-1].created_at < tx.now - LIVE_FOR
@@ -57,7 +57,13 @@ async def remove(message: Message) -> None:
     extractions = Extraction.filter(conversation_id=message.conversation_id)
     # An endpoint's error can quote the prompt.
     await extractions.filter(last_error__isnull=False).update(last_error="The error was erased with a message.")
+    if not message.withdrawn:
+        await uncount(message)
+
+
+async def uncount(message: Message) -> None:
     if has_text(message.text):
+        extractions = Extraction.filter(conversation_id=message.conversation_id)
         covering = extractions.filter(after_id__lt=message.id, through_id__gte=message.id)
         await covering.update(size=F("size") - 1)
         await covering.filter(size=0).delete()
@@ -161,7 +167,8 @@ async def unextracted(store: Store, messages: Sequence[Message]) -> set[int]:
     """The ids of those that are waiting, held or set aside."""
     query = f"""SELECT message.id FROM message JOIN conversation ON conversation.id = message.conversation_id
         WHERE message.id IN ({sql_list(message.id for message in messages if has_text(message.text))})
-        AND (message.id > queued_through OR EXISTS (SELECT 1 FROM extraction WHERE conversation_id = conversation.id
+        AND NOT withdrawn AND (message.id > queued_through OR EXISTS (SELECT 1 FROM extraction
+            WHERE conversation_id = conversation.id
             AND status IN ('PENDING', 'RUNNING', 'FAILED') AND after_id < message.id AND through_id >= message.id))"""
     return {row[0] for row in await store.sql(query)}
 

@@ -20,7 +20,7 @@ BATCH_CHARACTERS = 12_000
 WIDTHS = {MessageRole.USER: 8_000, MessageRole.ASSISTANT: 8_000, MessageRole.TOOL: 1_000, MessageRole.SYSTEM: 1_000}
 LONGEST_PAUSE = timedelta(hours=1)
 
-_WITHOUT_PAYLOAD = ("id", "role", "speaker", "created_at", "text")
+_WITHOUT_PAYLOAD = ("id", "role", "speaker", "created_at", "utc_offset", "text")
 
 
 async def claim(store: Store, agent_id: int, key: str | None = None, *, by_server: bool = False) -> Extraction | None:
@@ -47,7 +47,7 @@ async def messages(extraction: Extraction) -> list[Message]:
 async def earlier_messages(extraction: Extraction, count: int) -> list[Message]:
     """What was said just before the batch, the oldest first."""
     before = Message.filter(conversation_id=extraction.conversation_id, id__lte=extraction.after_id)
-    spoken = before.filter(role__in=(MessageRole.USER, MessageRole.ASSISTANT)).exclude(text="")
+    spoken = before.filter(role__in=(MessageRole.USER, MessageRole.ASSISTANT), withdrawn=False).exclude(text="")
     return (await spoken.order_by("-id").limit(count).only(*_WITHOUT_PAYLOAD))[::-1]
 
 
@@ -72,7 +72,7 @@ def within(extraction: Extraction) -> QuerySet[Message]:
     span = Message.filter(
         conversation_id=extraction.conversation_id, id__gt=extraction.after_id, id__lte=extraction.through_id
     )
-    return span.exclude(text="").order_by("id")
+    return span.filter(withdrawn=False).exclude(text="").order_by("id")
 
 
 async def _first_batch(extraction: Extraction) -> list[int]:

@@ -1,6 +1,7 @@
 """Adding messages to a conversation, and erasing them."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -40,6 +41,7 @@ def build(draft: Draft, now: datetime, zone: ZoneInfo) -> Message:
         text=bounds.text(draft.text, "text", bounds.MESSAGE_TEXT, blank=True),
         speaker=bounds.text(draft.speaker or "", "speaker", bounds.SPEAKER, blank=True).strip() or None,
         created_at=bounds.past(days.earliest(draft.created_at or now, zone), "createdAt", now),
+        utc_offset=days.given_offset(draft.created_at),
         external_id=None
         if draft.external_id is None
         else bounds.text(draft.external_id, "externalId", bounds.EXTERNAL_ID),
@@ -124,7 +126,10 @@ async def append(
             agent_id=tx.agent.id, scope_id=tx.scope_id, name=name, last_active_at=moment
         )
         conversation.last_active_at = max(conversation.last_active_at, moment)
-        backlog.add(tx, conversation, new)
+        for message in new:
+            message.position = message.position or conversation.last_position + 1
+            conversation.last_position = max(conversation.last_position, math.ceil(message.position))
+        backlog.add(tx, conversation, [message for message in new if not message.withdrawn])
         await _save(tx.store, conversation)
         for message in new:
             message.agent_id, message.scope_id, message.conversation_id = tx.agent.id, tx.scope_id, conversation.id
@@ -141,9 +146,9 @@ async def find(store: Store, scope_id: int, name: str) -> Conversation | None:
 
 async def _save(store: Store, conversation: Conversation) -> None:
     if conversation.pk:
-        query = "UPDATE conversation SET last_active_at = ?, unread = ?, due_at = ?, is_bulk = ? WHERE id = ?"
-        changes = conversation.last_active_at, conversation.unread, conversation.due_at, conversation.is_bulk
-        await store.sql(query, *changes, conversation.id)
+        columns = ("last_active_at", "unread", "due_at", "is_bulk", "last_position")
+        query = f"UPDATE conversation SET {' = ?, '.join(columns)} = ? WHERE id = ?"
+        await store.sql(query, *(getattr(conversation, name) for name in columns), conversation.id)
     else:
         await conversation.save()
 

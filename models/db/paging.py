@@ -21,7 +21,7 @@ R = TypeVar("R", bound=Row)
 # One parent's rows that follow a cursor. Several of these are joined by UNION ALL.
 _PAGE_OF_CHILDREN = """SELECT * FROM (
     SELECT t.*, {rows.parent} AS parent FROM {rows.source} WHERE {rows.parent} = ? AND {rows.condition} {past_cursor}
-    ORDER BY t.id {direction} LIMIT {limit:d}
+    ORDER BY t.{rows.order.column} {direction}, t.id {direction} LIMIT {limit:d}
 ) AS page"""
 # The number of rows of each parent that has any.
 _COUNTS_OF_CHILDREN = """SELECT {rows.parent}, COUNT(*) FROM {rows.source}
@@ -54,7 +54,7 @@ class Order:
             return id
         if self.column.endswith("_at"):
             return datetime.fromisoformat(value).astimezone(UTC)
-        if self.column == "weight" and math.isfinite(value):
+        if self.column in ("weight", "position") and math.isfinite(value):
             return float(value)
         if self.column == "name" and type(value) is str and value.isprintable() and len(value) <= bounds.SCOPE:
             return value
@@ -87,7 +87,10 @@ async def page(rows: QuerySet[R], order: Order, first: int, after: str | None) -
 
 @dataclass(frozen=True)
 class Children(Generic[R]):
-    """The rows of `table`, called `t` in `source`, that belong to a parent. Many parents are read in one query."""
+    """The rows of `table`, called `t` in `source`, that belong to a parent. Many parents are read in one query.
+
+    The column of their order holds numbers.
+    """
 
     table: type[R]
     source: str
@@ -98,13 +101,14 @@ class Children(Generic[R]):
     async def pages(self, store: Store, parents: Sequence[int], first: int, after: str | None) -> list[Page[R]]:
         check_size(first)
         comparison, direction = ("<", "DESC") if self.order.descending else (">", "ASC")
-        rest = "" if after is None else f"AND t.id {comparison} {self.order.position(after)[1]:d}"
+        column = self.order.column
+        rest = "" if after is None else f"AND (t.{column}, t.id) {comparison} {self.order.position(after)}"
         query = _PAGE_OF_CHILDREN.format(rows=self, past_cursor=rest, direction=direction, limit=first + 1)
         found: dict[int, list[R]] = {parent: [] for parent in parents}
         for record in await store.sql(" UNION ALL ".join([query] * len(found)), *found):
             found[record["parent"]].append(self.table._init_from_db(**record))
         for rows in found.values():
-            rows.sort(key=lambda row: row.id, reverse=self.order.descending)
+            rows.sort(key=lambda row: (getattr(row, column), row.id), reverse=self.order.descending)
         return [Page(found[parent][:first], len(found[parent]) > first, self.order) for parent in parents]
 
     async def counts(self, store: Store, parents: Sequence[int]) -> list[int]:

@@ -20,13 +20,17 @@ Loader = Callable[[Sequence[int]], Awaitable[list[list[Any]]]]
 
 LIMIT_CHANGES = Children(LimitChange, "limit_change AS t", "t.agent_id", Order("limitChanges"))
 UNARCHIVED = "t.status <> 'ARCHIVED'"
-MESSAGES = Children(Message, "message AS t", "t.conversation_id", Order("messages", descending=False))
-MESSAGES_BACKWARDS = Children(Message, "message AS t", "t.conversation_id", Order("latestMessages"))
+MESSAGES = Children(Message, "message AS t", "t.conversation_id", Order("oldest", "position", descending=False))
+MESSAGES_BACKWARDS = Children(Message, "message AS t", "t.conversation_id", Order("latest", "position"))
 
 
-def starting_at(messages: Children[Message], id: int) -> Children[Message]:
+def starting_at(messages: Children[Message], conversation_id: int, id: int) -> Children[Message]:
     """The same list, without the messages that come before this one in its order."""
-    return replace(messages, condition=f"t.id {'<=' if messages.order.descending else '>='} {id:d}")
+    # The nearest id stands in for a message that has been erased.
+    comparison, direction = ("<=", "DESC") if messages.order.descending else (">=", "ASC")
+    start = f"""SELECT position, id FROM message WHERE conversation_id = {conversation_id:d} AND id {comparison} {id:d}
+        ORDER BY id {direction} LIMIT 1"""
+    return replace(messages, condition=f"(t.position, t.id) {comparison} ({start})")
 
 
 def notes(column: str, condition: str) -> Children[Note]:
@@ -87,9 +91,11 @@ async def units_before(store: Store, change_ids: Sequence[int]) -> list[str | No
 
 
 async def neighbours(store: Store, message_ids: Sequence[int], *, before: bool) -> list[Message | None]:
-    """The message just before each of these in its conversation, or just after."""
-    pick, comparison = ("MAX", "<") if before else ("MIN", ">")
-    beside = f"SELECT {pick}(id) FROM message WHERE conversation_id = this.conversation_id AND id {comparison} this.id"
+    """The message just before each of these in its conversation, or just after, that is not withdrawn."""
+    comparison, direction = ("<", "DESC") if before else (">", "ASC")
+    beside = f"""SELECT id FROM message WHERE conversation_id = this.conversation_id AND NOT withdrawn
+        AND (position, id) {comparison} (this.position, this.id)
+        ORDER BY position {direction}, id {direction} LIMIT 1"""
     rows = await store.sql(f"SELECT id, ({beside}) FROM message AS this WHERE id IN ({ids.sql_list(message_ids)})")
     neighbour = {row[0]: row[1] for row in rows if row[1]}
     found = await ids.found(Message, neighbour.values())

@@ -1,7 +1,7 @@
 """What an agent thinks and does: the material of its reflections."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -118,6 +118,18 @@ async def settle(
         return experience
 
     return await store.write(target.agent_id, work)
+
+
+async def withdraw(tx: AgentTransaction, thought_ids: Collection[int]) -> None:
+    """Take thoughts out of search. One that has no outcome to learn from is dropped, so no reflection studies it."""
+    for thought in (await ids.found(Experience, thought_ids)).values():
+        counted, thought.withdrawn = _counted_in(thought), True
+        if thought.succeeded is None:
+            thought.status, thought.settled_at = ExperienceStatus.DROPPED, thought.settled_at or tx.now
+        revise(tx, thought)
+        await thought.save()
+        (change := _counted_in(thought)).subtract(counted)
+        await _changed(tx, thought, change)
 
 
 async def clear_result(tx: AgentTransaction, experience: Experience) -> None:

@@ -1,6 +1,7 @@
 """Conversations, their messages, and the extraction of notes from those."""
 
 import json
+from datetime import timedelta, timezone, tzinfo
 from enum import auto
 
 from tortoise import fields
@@ -30,6 +31,10 @@ class Conversation(Scoped):
     # When those fall due, and whether they came in bulk, as from an import.
     due_at = fields.DatetimeField(null=True)
     is_bulk = fields.BooleanField(db_default=False, default=False)
+    # The highest position that a message has had. None is used again, so a hole shows that a message was deleted.
+    last_position = fields.BigIntField(db_default=0, default=0)
+    # What is known of the transcripts that its host has sent, as JSON.
+    checkpoints = optional_text()
 
     class Meta:
         table = "conversation"
@@ -42,7 +47,7 @@ class Conversation(Scoped):
 
 
 class Message(Scoped):
-    # It never changes. The order of a conversation is that of its messages' ids.
+    # Its text never changes. A conversation is ordered by position, and then by id.
 
     # Set on a message that is being exported or imported: whether it has been through extraction, and its thought.
     extracted: bool | None = None
@@ -61,13 +66,31 @@ class Message(Scoped):
     # The thought of the turn in which it was said, which may have been erased since.
     thought_id = fields.BigIntField(null=True)
     revision = fields.BigIntField(default=0)
+    # A whole number, unless the message was put between two others. One that replaces another takes its position.
+    position = fields.FloatField(db_default=0, default=0)
+    # The digest that stands for it in a transcript, if it came in one.
+    listed_as = optional_text()
+    withdrawn = fields.BooleanField(db_default=False, default=False)
+    # It was withdrawn because it gave way to another, so its host no longer has it.
+    replaced = fields.BooleanField(db_default=False, default=False)
+    # The minutes by which its sender's clock was ahead of UTC.
+    utc_offset = fields.SmallIntField(null=True)
     text = fields.TextField()
     payload_json = optional_text()
 
     class Meta:
         table = "message"
         unique_together = (("conversation", "external_id"), ("agent", "source_key"))
-        indexes = (("conversation_id", "id"), ("agent_id", "revision"), ("scope_id", "revision"))
+        indexes = (
+            ("conversation_id", "id"),
+            ("conversation_id", "position", "id"),
+            ("agent_id", "revision"),
+            ("scope_id", "revision"),
+        )
+
+    def zone(self, default: tzinfo) -> tzinfo:
+        """Where "today" is what its speaker meant."""
+        return default if self.utc_offset is None else timezone(timedelta(minutes=self.utc_offset))
 
     @property
     def is_spoken(self) -> bool:

@@ -42,6 +42,7 @@ class ArchiveReason(NameEnum):
     REQUESTED = auto()
     BOOK_FULL = auto()
     SUPERSEDED = auto()
+    WITHDRAWN = auto()
 
 
 SETTLED = (NoteStatus.KEPT, NoteStatus.BROKEN)

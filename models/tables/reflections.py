@@ -43,6 +43,8 @@ class Experience(Scoped):
     studied_in_scope = fields.BooleanField(db_default=False, default=False)
     # It is 0 for a thought that has only been opened, which is not searched.
     revision = fields.BigIntField(db_default=0)
+    # It is the thought of a turn with a withdrawn message, and is not searched.
+    withdrawn = fields.BooleanField(db_default=False, default=False)
     source_key = fields.CharField(64, null=True)
 
     class Meta:

@@ -9,6 +9,7 @@ from models.conversations import backlog, messages
 from models.db import ids
 from models.db.store import AgentTransaction
 from models.plumbing.pacing import paced
+from models.reflections import experience
 from models.scopes import Partition
 from models.tables.agents import UNSCOPED
 from models.tables.conversations import Conversation, Message
@@ -48,6 +49,8 @@ async def grouped(records: Sequence[MessageRecord], rows: Sequence[Message]) -> 
     conversations = defaultdict(list)
     async for record, row in paced(zip(records, rows, strict=True)):
         row.source_key, row.extracted, row.thought_key = record.key, record.extracted, record.thought
+        row.withdrawn, row.replaced = record.withdrawn or record.replaced, record.replaced
+        row.position, row.utc_offset = record.position, record.utc_offset or row.utc_offset
         conversations[record.scope or UNSCOPED, record.conversation].append(row)
     return conversations
 
@@ -75,6 +78,7 @@ async def add(tx: AgentTransaction, keys: Keys, new: Grouped) -> None:
     for row in in_turns:
         if thought := thoughts.get(str(row.thought_key)):
             row.thought_id = thought.id
+    await experience.withdraw(tx, {row.thought_id for row in in_turns if row.withdrawn and row.thought_id})
     async for (scope, name), rows in paced(new.items()):
         active_at = max(row.created_at for row in rows)
         tx.scope_id = await scopes.enter(tx, scope, active_at)

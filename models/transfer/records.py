@@ -236,6 +236,13 @@ class MessageRecord(ScopedRecord):
     thought: Key | None = None
     # True is not extracted again, and false is held for the operator. Without it the message counts as new.
     extracted: bool | None = None
+    withdrawn: bool = False
+    # It was withdrawn because it gave way to another.
+    replaced: bool = False
+    # Its place in its conversation. Left out, it goes at the end.
+    position: Annotated[float, Field(ge=0, le=MAX_COUNT)] = 0
+    # In minutes. Left out, it is that of `createdAt`.
+    utc_offset: Annotated[int, Field(gt=-1440, lt=1440)] | None = None
 
     def check(self, now: datetime, zone: ZoneInfo) -> None:
         super().check(now, zone)

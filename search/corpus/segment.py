@@ -207,6 +207,8 @@ class Segment:
         speakers = map(hash, zip(page["role"], page["speaker"], strict=True))
         for row, text, conversation, who in zip(rows.tolist(), texts, page["conversation_id"], speakers, strict=True):
             last, asker = self._last_said.get(conversation, (NO_NEIGHBOUR, None))
+            while last != NO_NEIGHBOUR and self["erased"][last]:
+                last, asker = int(previous[last]), None
             previous[row], following[row] = last, NO_NEIGHBOUR
             reply[row], blank[row] = asker not in (None, who), not text.strip()
             if last != NO_NEIGHBOUR:

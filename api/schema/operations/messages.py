@@ -46,14 +46,14 @@ class Queries:
             strawberry.ID | None, argument("A message's id. The list begins there, and runs in either direction.")
         ] = None,
     ) -> ConnectionPage:
-        """A conversation's messages, in the order in which they were added. One that does not exist is empty."""
+        """A conversation's messages in order, withdrawn ones too. One that does not exist is empty."""
         view = await scoping.root_view(info, agent, scope)
         found = await rules.find(info.context.store, view.scope_id, conversation)
         listed = related.MESSAGES_BACKWARDS if newest_first else related.MESSAGES
         if starting_at is not None:
             if (start := ids.parse(starting_at)) is None:
                 raise invalid("startingAt", "must be a message's id.")
-            listed = related.starting_at(listed, start)
+            listed = related.starting_at(listed, found.id if found else 0, start)
         return await ConnectionPage.nested(info.context, listed, found.id if found else 0, first, after)
 
     @returns(Connection[Conversation])

@@ -1,6 +1,6 @@
 """Conversations and their messages."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -42,15 +42,22 @@ async def _beside(message: tables.Message, info: Info, before: bool) -> tables.M
 
 @output
 class Message(InScope):
-    """One turn of a conversation, word for word. It never changes."""
+    """One turn of a conversation, word for word. Its text never changes."""
 
     id: strawberry.ID = attribute("Never used again, even after an erasure.")
     role: MessageRole = attribute("Who it is from.")
     text: str = attribute("What was said.")
     speaker: str | None = attribute("The name of who said it.")
-    created_at: datetime = attribute("When it was said.")
+    withdrawn: bool = attribute(
+        "It was edited, regenerated or taken back. It is kept, but is not searched, quoted or extracted."
+    )
     external_id: str | None = attribute("The caller's own id for it.")
     payload: JSON | None = attribute("The original item, for a framework that wants it back. It is not searched.")
+
+    @returns(datetime)
+    def created_at(message: Row) -> datetime:
+        """When it was said, with the UTC offset that it was given with."""
+        return message.created_at.astimezone(message.zone(UTC))
 
     @returns(str)
     async def conversation(message: Row, info: Info) -> str:
@@ -69,12 +76,12 @@ class Message(InScope):
 
     @returns(LazyMessage | None)
     async def previous(message: Row, info: Info) -> tables.Message | None:
-        """The message before it in its conversation."""
+        """The message before it in its conversation, passing over withdrawn ones."""
         return await _beside(message, info, before=True)
 
     @returns(LazyMessage | None)
     async def next(message: Row, info: Info) -> tables.Message | None:
-        """The message after it in its conversation."""
+        """The message after it in its conversation, passing over withdrawn ones."""
         return await _beside(message, info, before=False)
 
     @returns(list[LazyNote], items=3)

@@ -71,6 +71,7 @@ enum(
     REQUESTED="Someone archived it.",
     BOOK_FULL="It was the weakest lesson of a full book. Repeating it restores it.",
     SUPERSEDED="A newer note replaced it.",
+    WITHDRAWN="The messages that it was extracted from were all withdrawn.",
 )
 enum(
     SaveOutcome,

@@ -67,6 +67,7 @@ def erase(client: Client, name: str, message_id: str | None, yes: bool) -> None:
 
 def _described(message: Message) -> str:
     heading = f"{sender(message)}, {format_time(message.created_at)}, id {message.id}"
+    heading += ", withdrawn" * message.withdrawn
     return f"{heading}\n{indent(message.text or '(no text)', '  ')}\n"
 
 

@@ -115,6 +115,7 @@ def _conversations(spool: Spool) -> Iterator[str]:
         for one in messages:
             # The role always comes first, since a user may go by the name "Assistant".
             speaker = one["role"].capitalize() + (f" ({one['speaker']})" if one["speaker"] else "")
+            speaker += ", withdrawn" * one["withdrawn"]
             yield f"  - {_escaped(speaker)}: {_escaped(one['text'])} {_annotation(one['createdAt'][:10])}\n"
 
 

@@ -63,7 +63,7 @@ __all__ = [
     "Week",
 ]
 
-ArchiveReason = Literal["REQUESTED", "BOOK_FULL", "SUPERSEDED"]
+ArchiveReason = Literal["REQUESTED", "BOOK_FULL", "SUPERSEDED", "WITHDRAWN"]
 ChangeArea = Literal["NOTES", "EXPERIENCE", "REFLECTIONS", "LIMITS", "SETTINGS", "KEYS", "AGENTS", "MESSAGES"]
 ExperienceKind = Literal["THOUGHT", "MOVE", "EXPERIMENT", "GOAL"]
 ExperienceStatus = Literal["OPEN", "CONFIRMED", "DROPPED"]
@@ -151,7 +151,7 @@ class Experience:
 
 @dataclass(frozen=True)
 class Message:
-    """One turn of a conversation, word for word. It never changes. `payload` can be large, so only the method
+    """One turn of a conversation, word for word. Its text never changes. `payload` can be large, so only the method
     `messages` reads it."""
 
     id: str
@@ -167,9 +167,11 @@ class Message:
     speaker: str | None
     """The name of who said it."""
     created_at: datetime
-    """When it was said."""
+    """When it was said, with the UTC offset that it was given with."""
     external_id: str | None
     """The caller's own id for it."""
+    withdrawn: bool
+    """It was edited, regenerated or taken back. It is kept, but is not searched, quoted or extracted."""
     payload: Any = field(default=None, compare=False)
     """The original item, for a framework that wants it back. It is not searched."""
     line: str | None = field(default=None, compare=False)

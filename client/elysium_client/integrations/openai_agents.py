@@ -110,7 +110,9 @@ class ElysiumSession:
                     # An item of which a part was erased, or never arrived, is left out.
                     if len(parts[name]) == int(part["count"]) and name not in popped:
                         yield name, _item(parts.pop(name))
-                elif message.role in ("USER", "ASSISTANT") and message.text and shapes.digest(id) not in popped:
+                elif message.withdrawn or shapes.digest(id) in popped:
+                    continue
+                elif message.role in ("USER", "ASSISTANT") and message.text:
                     # It was added in another way, so its payload may be in a shape that the SDK does not take.
                     yield shapes.digest(id), {"role": message.role.lower(), "content": message.text}
 

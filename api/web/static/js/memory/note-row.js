@@ -14,7 +14,7 @@ import { editNote } from "./note-editor.js";
 
 const LINKS_SHOWN = 3;
 const TONES = { KEPT: "good", BROKEN: "bad" };
-const ARCHIVED = { REQUESTED: "Archived", BOOK_FULL: "Archived to make room", SUPERSEDED: "Superseded" };
+const ARCHIVED = { REQUESTED: "Archived", BOOK_FULL: "Archived to make room", SUPERSEDED: "Superseded", WITHDRAWN: "Withdrawn" };
 
 export const isOverdue = (note) => note.status === "OPEN" && Boolean(note.overdueAt) && isPast(note.overdueAt);
 
