@@ -14,14 +14,14 @@ from api.http.websocket import WebSocketEndpoint
 from api.mcp import http as mcp
 from api.server.config import Config
 from api.server.logs import REQUEST_IDS
-from api.server.parent import Parent
 from api.server.services import Services, open_services
 from api.web import graphiql, page
 from models.db.store import Clock, system_clock
+from search.index.client import Address
 
 
-def create_app(config: Config, clock: Clock = system_clock, parent: Parent | None = None) -> Starlette:
-    """Handlers find the services in `request.state.services`."""
+def create_app(config: Config, clock: Clock = system_clock, parent: Address | None = None) -> Starlette:
+    """Handlers find the services in `request.state.services`. A worker is told where its `parent` has Meilisearch."""
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[dict[str, Services]]:

@@ -11,11 +11,11 @@ from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIO
 from api.app import create_app
 from api.server.config import Config
 from api.server.folder import Folder
-from api.server.parent import Parent
 from api.server.services import Services
 from models import bounds
 from models.db.store import Clock, system_clock
 from models.errors import StartupError
+from search.index.client import Address
 
 GRACE_SECONDS = 5
 
@@ -31,7 +31,7 @@ class Server(uvicorn.Server):
         settings: Config,
         on_ready: Callable[["Server"], None],
         clock: Clock = system_clock,
-        parent: Parent | None = None,
+        parent: Address | None = None,
     ) -> None:
         self._settings = settings
         self._on_ready = on_ready

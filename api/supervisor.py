@@ -1,6 +1,7 @@
 """`elysium serve --workers N`: a parent process, and workers that accept connections from its socket.
 
-uvicorn's own supervisor cannot be used: it runs only its own server class, and its workers outlive a killed parent.
+The parent holds the locks, sets up the operator's key, and runs Meilisearch unless the settings name one. uvicorn's own
+supervisor cannot be used: it runs only its own server class, and its workers outlive a killed parent.
 """
 
 import asyncio
@@ -9,22 +10,19 @@ import multiprocessing
 import os
 import signal
 import socket
-import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import AsyncExitStack, suppress
-from dataclasses import dataclass
+from contextlib import suppress
+from multiprocessing.connection import Connection
 
 from api.runner import GRACE_SECONDS, Server, listen, publish_url
 from api.server.config import Config
-from api.server.parent import Parent
 from api.server.services import OperatorKey, open_installation
 from models.db.store import system_clock
 from models.errors import StartupError
-from search.index.client import Meili, MeiliError
-from search.index.process import run_meilisearch
-from search.workers import running
+from search.index.client import Address, MeiliError
+from search.index.process import meilisearch_for
 
 log = logging.getLogger(__name__)
 
@@ -34,131 +32,91 @@ RETRY_SECONDS = 3
 # A worker that takes longer than this to stop is killed.
 STOP_SECONDS = GRACE_SECONDS + 10
 
+# It runs first in each worker, so it must be a function that a new process can import.
+Prepare = Callable[[Config], None]
 # Forking would copy the parent's threads' locks, its connections, and the pipe whose closing ends Meilisearch.
 _context = multiprocessing.get_context("spawn")
 
 
-@dataclass(frozen=True)
-class Supervisor:
-    config: Config
-    # Runs first in each worker, so it must be a function that a new process can import.
-    prepare_process: Callable[[Config], None]
-    on_ready: Callable[[Config, str, OperatorKey], None]
-
-    def run(self) -> None:
-        if not self.config.database_url:
-            raise StartupError(
-                "ELYSIUM_WORKERS (--workers) above 1 needs PostgreSQL, because on SQLite processes cannot share locks "
-                "and events. Set ELYSIUM_DATABASE_URL, or use one worker."
-            )
-        with suppress(asyncio.CancelledError):
-            asyncio.run(self._serve())
-
-    async def _serve(self) -> None:
-        config, task = self.config, asyncio.current_task()
-        assert task
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
-        async with AsyncExitStack() as stack:
-            _, key = await stack.enter_async_context(open_installation(config, system_clock))
-            meili = None
-            if not config.meili_url:
-                meili = await stack.enter_async_context(run_meilisearch(config.data_dir / "meilisearch"))
-                await stack.enter_async_context(running(_probe(meili)))
-            workers: list[Worker] = []
-            stack.push_async_callback(_stop, workers)
+async def supervise(config: Config, prepare: Prepare, on_ready: Callable[[Config, str, OperatorKey], None]) -> None:
+    """Serve until SIGINT or SIGTERM."""
+    if not config.database_url:
+        raise StartupError(
+            "ELYSIUM_WORKERS (--workers) above 1 needs PostgreSQL, because on SQLite processes cannot share locks "
+            "and events. Set ELYSIUM_DATABASE_URL, or use one worker."
+        )
+    task, starts = asyncio.current_task(), [asyncio.Future[str | None]() for _ in range(config.workers)]
+    assert task
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+    try:
+        async with (
+            open_installation(config, system_clock) as (_, key),
+            meilisearch_for(config, config.data_dir) as meili,
+            asyncio.TaskGroup() as workers,
+        ):
             # The socket closes before the workers stop, so that new connections are refused and not left waiting.
-            listener = stack.enter_context(listen(config))
-            workers.extend(Worker(self, listener, meili) for _ in range(config.workers))
-            for worker in workers:
-                if problem := await worker.started():
-                    raise StartupError(problem)
-            self.on_ready(config, publish_url(config, listener), key)
-
-            async def keep_running(place: int) -> None:
+            with listen(config) as listener:
+                for started in starts:
+                    workers.create_task(_keep_running(started, config, prepare, listener, meili.address))
+                for started in starts:
+                    if problem := await started:
+                        raise StartupError(problem)
+                on_ready(config, publish_url(config, listener), key)
+                # A frozen Meilisearch is restarted when its parent's requests time out, and the parent makes no others.
                 while True:
-                    code = await workers[place].ended()
-                    log.warning("Restarting a worker: process %s ended with %s.", workers[place].process.pid, code)
-                    workers[place] = Worker(self, listener, meili)
-                    if problem := await workers[place].started():
-                        log.error("%s", problem)
-                        await asyncio.sleep(RETRY_SECONDS)
-
-            async with asyncio.TaskGroup() as group:
-                for place in range(config.workers):
-                    group.create_task(keep_running(place))
+                    await asyncio.sleep(PROBE_SECONDS)
+                    with suppress(MeiliError):
+                        await meili.search([])
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
 
 
-class Worker:
-    """The parent's handle on one worker process, which it starts."""
-
-    def __init__(self, supervisor: Supervisor, listener: socket.socket, meili: Meili | None) -> None:
-        self._meili = meili
-        self._pipe, theirs = _context.Pipe()
-        parent = Parent(theirs, meili.url, meili.key) if meili else Parent(theirs)
-        self._meili_url = parent.meili_url
-        arguments = (supervisor.config, supervisor.prepare_process, listener, parent)
-        self.process = _context.Process(target=_work, args=arguments)
-        with theirs:
-            self.process.start()
-
-    async def started(self) -> str | None:
-        """Wait until it serves. Returns the reason if it never will."""
-        while not self._pipe.poll():
-            await asyncio.sleep(WATCH_SECONDS)
-        try:
-            problem: str | None = self._pipe.recv()
-        except (EOFError, OSError):
-            return "A worker ended while it was starting."
-        return problem
-
-    async def ended(self) -> int:
-        """Wait for its exit code, and meanwhile tell it where Meilisearch listens."""
-        while (code := self.process.exitcode) is None:
-            if self._meili and self._meili.url != self._meili_url:
-                self._meili_url = self._meili.url
-                with suppress(OSError):
-                    self._pipe.send(self._meili_url)
-            await asyncio.sleep(WATCH_SECONDS)
-        self._pipe.close()
-        return code
-
-
-async def _stop(workers: list[Worker]) -> None:
-    for worker in workers:
-        worker.process.terminate()
-    with suppress(TimeoutError):
-        async with asyncio.timeout(STOP_SECONDS):
-            for worker in workers:
-                await worker.ended()
-    for worker in workers:
-        worker.process.kill()
-        worker.process.join()
-
-
-async def _probe(meili: Meili) -> None:
-    """A frozen Meilisearch is restarted when its parent's requests time out, and the parent makes no others."""
+async def _keep_running(started: asyncio.Future[str | None], *arguments: object) -> None:
+    """Run a worker, and another whenever it ends. `started` gets the reason why the first never served, or None."""
     while True:
-        await asyncio.sleep(PROBE_SECONDS)
-        with suppress(MeiliError):
-            await meili.search([])
-
-
-def _work(config: Config, prepare_process: Callable[[Config], None], listener: socket.socket, parent: Parent) -> None:
-    """The main function of a worker process."""
-    with suppress(KeyboardInterrupt):
-        prepare_process(config)
-        threading.Thread(target=_stop_with_parent, daemon=True).start()
-
-        def report(problem: str | None) -> None:
-            with suppress(OSError):  # The parent may be gone.
-                parent.pipe.send(problem)
-
+        reports, theirs = _context.Pipe(duplex=False)
+        process = _context.Process(target=_work, args=(theirs, *arguments))
+        with theirs:
+            process.start()
         try:
-            Server(config, lambda _: report(None), parent=parent).run([listener])
+            problem = await _report(reports)
+            if not started.done():
+                started.set_result(problem)
+            elif problem:
+                log.error("%s", problem)
+            while process.is_alive():
+                await asyncio.sleep(WATCH_SECONDS)
+        finally:
+            process.terminate()
+            await asyncio.to_thread(process.join, STOP_SECONDS)
+            process.kill()
+        await asyncio.sleep(RETRY_SECONDS if problem else 0)
+        log.warning("Restarting a worker: process %s ended with %s.", process.pid, process.exitcode)
+
+
+async def _report(reports: Connection) -> str | None:
+    with reports, suppress(EOFError):
+        while not reports.poll():
+            await asyncio.sleep(WATCH_SECONDS)
+        return reports.recv_bytes().decode() or None
+    return "A worker ended while it was starting."
+
+
+def _work(reports: Connection, config: Config, prepare: Prepare, listener: socket.socket, meili: Address) -> None:
+    """The main function of a worker process."""
+
+    def report(problem: str) -> None:
+        with suppress(OSError):  # The parent may be gone.
+            reports.send_bytes(problem.encode())
+
+    with suppress(KeyboardInterrupt):
+        prepare(config)
+        threading.Thread(target=_stop_with_parent, daemon=True).start()
+        try:
+            Server(config, lambda _: report(""), parent=meili).run([listener])
         except StartupError as error:
             report(str(error))
-            sys.exit(1)
 
 
 def _stop_with_parent() -> None:

@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Collection, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Self
 
 from models import bounds
 from models.db.events import Event, Topic
@@ -23,10 +23,9 @@ from search.config import SearchConfig
 from search.corpus.cache import CorpusCache
 from search.corpus.loader import Loader
 from search.grounding import is_grounded
-from search.index.client import Meili, open_meili
+from search.index.client import Meili
 from search.index.indexer import Indexer
 from search.index.lookup import Lookup
-from search.index.process import run_meilisearch
 from search.pipeline import Hit, Pipeline, Search
 from search.repeats import repeated_failures
 from search.reranker import Reranker
@@ -114,27 +113,13 @@ class Engine:
         settled = index.state == "ok" and not loading and not index_lag and not embedding_lag
         return SearchHealth(index, embedding, reranker, index_lag, embedding_lag, settled)
 
-    def wake_workers(self, event: Event) -> None:
+    @asynccontextmanager
+    async def working(self) -> AsyncIterator[Self]:
+        with self.store.events.watching(self._wake_workers):
+            async with running(self.indexer.worker.run()), running(self.embedder.run()), running(self.reranker.load()):
+                yield self
+
+    def _wake_workers(self, event: Event) -> None:
         if event.topic in (Topic.NOTES, Topic.MESSAGES, Topic.EXPERIENCE, Topic.AGENTS):
             self.indexer.worker.wake()
             self.embedder.worker.wake()
-
-
-@asynccontextmanager
-async def open_engine(
-    store: Store, config: SearchConfig, data_dir: Path, own_meili: AbstractAsyncContextManager[Meili] | None = None
-) -> AsyncIterator[Engine]:
-    """Run search and its workers. `own_meili` opens the server's Meilisearch if another of its processes runs it."""
-    key = config.meili_key.get_secret_value() if config.meili_key else None
-    meili = (
-        open_meili(config.meili_url, key)
-        if config.meili_url
-        else own_meili or run_meilisearch(data_dir / "meilisearch")
-    )
-    async with AsyncExitStack() as stack:
-        engine = Engine(store, config, await stack.enter_async_context(meili))
-        stack.enter_context(store.events.watching(engine.wake_workers))
-        await stack.enter_async_context(running(engine.indexer.worker.run()))
-        await stack.enter_async_context(running(engine.embedder.run()))
-        await stack.enter_async_context(running(engine.reranker.load()))
-        yield engine

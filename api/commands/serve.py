@@ -30,13 +30,15 @@ def serve(**flags: str | None) -> None:
     """Run the server: the API, the page and MCP."""
     config = read_config(**flags)
 
+    import asyncio
+
     from api.runner import Server
-    from api.supervisor import Supervisor
+    from api.supervisor import supervise
 
     _prepare_process(config)
-    with exit_on_startup_error(), contextlib.suppress(KeyboardInterrupt):
+    with exit_on_startup_error(), contextlib.suppress(KeyboardInterrupt, asyncio.CancelledError):
         if config.workers > 1:
-            Supervisor(config, _prepare_process, _print_welcome).run()
+            asyncio.run(supervise(config, _prepare_process, _print_welcome))
         else:
             Server(config, lambda server: _print_welcome(config, server.url, server.services.operator_key)).run()
 

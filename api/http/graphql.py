@@ -12,8 +12,16 @@ from strawberry.schema.exceptions import InvalidOperationTypeError
 from strawberry.types.graphql import OperationType
 
 from api.http.body import NOT_JSON, SMALL_BYTES, Json, decode, read_body
-from api.http.errors import error_response
-from api.http.responses import EVENT_STREAM, GRAPHQL_RESPONSE, JSON, Accepted, event_stream, negotiate, result_response
+from api.http.responses import (
+    EVENT_STREAM,
+    GRAPHQL_RESPONSE,
+    JSON,
+    Accepted,
+    error_response,
+    event_stream,
+    negotiate,
+    result_response,
+)
 from api.schema.context import Caller
 from api.schema.executor import refusal
 from api.schema.root import schema

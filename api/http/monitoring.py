@@ -5,9 +5,9 @@ from dataclasses import asdict
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
+from strawberry.utils.str_converters import to_camel_case
 
-from api.http.errors import error_response
-from api.server.auth import authenticate
+from api.http.responses import error_response
 from api.server.health import check
 from api.server.services import Services
 from models.errors import ServiceError
@@ -18,15 +18,14 @@ from models.tables.webhooks import Delivery, DeliveryStatus
 async def health(request: Request) -> Response:
     """The server is ready when it accepts writes, which needs only the database."""
     report = await check(request.state.services)
-    body = asdict(report)
-    body["indexLag"], body["embeddingLag"] = body.pop("index_lag"), body.pop("embedding_lag")
+    body = {to_camel_case(name): value for name, value in asdict(report).items()}
     return JSONResponse(body, 200 if report.ready else 503, {"Cache-Control": "no-store"})
 
 
 async def metrics(request: Request) -> Response:
     services: Services = request.state.services
     try:
-        (await authenticate(services, request.headers.get("authorization"))).require_operator()
+        (await services.authenticate(request.headers.get("authorization"))).require_operator()
     except ServiceError as error:
         return error_response(error)
     report = await check(services)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -13,12 +13,19 @@ from strawberry.http import process_result
 from strawberry.http.streaming import SSE_HEARTBEAT_INTERVAL, SSETransport, merge_stream_with_heartbeat
 from strawberry.types.execution import ExecutionResult, PreExecutionError
 
-from api.http.errors import status_and_headers
+from models.errors import Code, ServiceError
 
 JSON = "application/json"
 GRAPHQL_RESPONSE = "application/graphql-response+json"
 EVENT_STREAM = "text/event-stream"
 _QUALITY = re.compile(r";\s*q=(\d+(?:\.\d+)?)")
+_STATUS = {
+    Code.UNAUTHENTICATED: 401,
+    Code.FORBIDDEN: 403,
+    Code.RATE_LIMITED: 429,
+    Code.INTERNAL: 500,
+    Code.UNAVAILABLE: 503,
+}
 ascii_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
@@ -49,11 +56,24 @@ def result_response(result: ExecutionResult, media_type: str) -> Response:
         extensions = result.errors[0].extensions or {}
         if media_type == GRAPHQL_RESPONSE and _is_request_error(result):
             del answer["data"]
-            status, headers = status_and_headers(extensions)
-        elif "retryAfter" in extensions:
-            status, headers = status_and_headers(extensions)
+        if "data" not in answer or "retryAfter" in extensions:
+            status, headers = _status_and_headers(extensions)
     # The faster encoder cannot write half of a surrogate pair, which an error may quote from the request.
     return Response(ascii_json(answer) if result.errors else to_json(answer), status, headers, media_type)
+
+
+def error_response(error: ServiceError, status: int | None = None, media_type: str = JSON) -> Response:
+    """An error raised before GraphQL execution, in the format of a GraphQL response."""
+    usual_status, headers = _status_and_headers(error.extensions)
+    body = {"errors": [{"message": str(error), "extensions": error.extensions}]}
+    return Response(ascii_json(body), status or usual_status, headers, media_type)
+
+
+def _status_and_headers(extensions: Mapping[str, Any]) -> tuple[int, dict[str, str]]:
+    headers = {"WWW-Authenticate": "Bearer"} if extensions["code"] == Code.UNAUTHENTICATED else {}
+    if "retryAfter" in extensions:
+        headers["Retry-After"] = str(extensions["retryAfter"])
+    return _STATUS.get(extensions["code"], 400), headers
 
 
 def event_stream(results: AsyncGenerator[Any, None]) -> Response:

@@ -17,7 +17,6 @@ from api.http.graphql import problem_with
 from api.http.responses import ascii_json
 from api.schema.context import Caller
 from api.schema.root import schema
-from api.server.auth import authenticate
 from models.errors import Code, ServiceError
 
 TOO_BIG = 1009
@@ -90,7 +89,7 @@ class WebSocketEndpoint(GraphQL[Caller, None]):
         if isinstance(params.get("authorization"), str):
             context.authorization = params["authorization"]
         try:
-            access = await authenticate(context.services, context.authorization)
+            access = await context.services.authenticate(context.authorization)
             context.cleanup.enter_context(context.services.sockets.acquire(access.key.id))
         except ServiceError as error:
             if error.code is not Code.UNAUTHENTICATED:

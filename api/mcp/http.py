@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 from strawberry.http.websocket_origin import is_same_origin
 
 from api.http.body import SMALL_BYTES, has_more_values, read_body
-from api.http.errors import error_response
+from api.http.responses import error_response
 from api.schema.context import Caller
 from api.server.services import Services
 from models.errors import Code, ServiceError, invalid

@@ -11,7 +11,6 @@ from graphql import DocumentNode
 from starlette.websockets import WebSocket
 from strawberry.dataloader import DataLoader
 
-from api.server.auth import authenticate
 from api.server.services import Services
 from models.agents import timing
 from models.agents.access import Access
@@ -43,7 +42,7 @@ class Caller:
     async def admit(self) -> Access:
         """Checks the key and the rate limit: once for an HTTP request, and for every operation on a websocket."""
         if not (access := self._admitted):
-            access = await authenticate(self.services, self.authorization)
+            access = await self.services.authenticate(self.authorization)
             self.services.rate_limit.consume(access.key.id)
             if self.socket is None:
                 self._admitted = access

@@ -7,19 +7,23 @@ from dataclasses import dataclass
 from api.server.config import Config
 from api.server.folder import Folder
 from api.server.metrics import Metrics
-from api.server.parent import Parent
 from api.server.quotas import ConcurrencyLimit, RateLimit, ReadSlots
 from models.agents import keys
+from models.agents.access import Access
 from models.conversations import backlog
 from models.db.database import open_store
+from models.db.outages import outage
 from models.db.store import Clock, Store
+from models.errors import Code, ServiceError
 from models.reads.feeds import Feeds
 from scheduler.extraction.task import ExtractionTask
 from scheduler.reflection.task import ReflectionTask
 from scheduler.ticker import Ticker
 from scheduler.webhooks.dispatcher import Dispatcher
 from scheduler.worker import AnyTask, ModelWorker
-from search.engine import Engine, open_engine
+from search.engine import Engine
+from search.index.client import Address, open_meili
+from search.index.process import meilisearch_for
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class OperatorKey:
     is_new: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass
 class Services:
     config: Config
     store: Store
@@ -37,14 +41,30 @@ class Services:
     model_worker: ModelWorker
     dispatcher: Dispatcher
     ticker: Ticker
-    feeds: Feeds
-    metrics: Metrics
-    rate_limit: RateLimit
-    read_slots: ReadSlots
-    sockets: ConcurrencyLimit
-    subscriptions: ConcurrencyLimit
     # A worker does not know it.
     operator_key: OperatorKey
+
+    def __post_init__(self) -> None:
+        config = self.config
+        self.feeds, self.metrics, self.read_slots = Feeds(self.store), Metrics(), ReadSlots()
+        self.rate_limit = RateLimit(config.rate_limit, self.store.now)
+        self.sockets = ConcurrencyLimit(config.max_sockets, "open websockets of a key (ELYSIUM_MAX_SOCKETS)")
+        self.subscriptions = ConcurrencyLimit(
+            config.max_subscriptions, "open subscriptions of a key (ELYSIUM_MAX_SUBSCRIPTIONS)"
+        )
+
+    async def authenticate(self, authorization: str | None) -> Access:
+        """Check "Bearer KEY", or the bare key."""
+        words = (authorization or "").split()
+        if len(words) != 1 and (len(words) != 2 or words[0].lower() != "bearer"):
+            message = "Send a key as `Authorization: Bearer KEY`. The operator's is operator.key in the data folder."
+            raise ServiceError(Code.UNAUTHENTICATED, message)
+        try:
+            return Access(self.store, await keys.authenticate(self.store, words[-1]))
+        except ServiceError:
+            raise
+        except Exception as error:
+            raise outage(error) or error from None
 
 
 @asynccontextmanager
@@ -67,36 +87,20 @@ async def open_installation(config: Config, clock: Clock) -> AsyncIterator[tuple
 
 
 @asynccontextmanager
-async def open_services(config: Config, clock: Clock, parent: Parent | None = None) -> AsyncIterator[Services]:
+async def open_services(config: Config, clock: Clock, parent: Address | None = None) -> AsyncIterator[Services]:
     async with AsyncExitStack() as stack:
+        enter = stack.enter_async_context
         if parent and config.database_url:
-            url, key = config.database_url.get_secret_value(), OperatorKey()
-            store = await stack.enter_async_context(open_store(url, clock, alone=None))
+            key = OperatorKey()
+            store = await enter(open_store(config.database_url.get_secret_value(), clock, alone=None))
         else:
-            store, key = await stack.enter_async_context(open_installation(config, clock))
-        meili = parent.meilisearch() if parent and parent.meili_url else None
-        engine = await stack.enter_async_context(open_engine(store, config, config.data_dir, meili))
+            store, key = await enter(open_installation(config, clock))
+        meili = await enter(open_meili(parent) if parent else meilisearch_for(config, config.data_dir))
+        engine = await enter(Engine(store, config, meili).working())
         tasks: list[AnyTask] = [ReflectionTask(engine), ExtractionTask(engine, mask_secrets=config.mask_secrets)]
-        worker = await stack.enter_async_context(ModelWorker(store, config, tasks).working())
-        dispatcher = await stack.enter_async_context(Dispatcher(store, config).working())
-        ticker = Ticker(
-            store, config.timing, worker, dispatcher, config.wakeups_per_tick, Folder(config.data_dir).database
-        )
-        await stack.enter_async_context(ticker.running(config.tick_seconds))
-        yield Services(
-            config=config,
-            store=store,
-            engine=engine,
-            model_worker=worker,
-            dispatcher=dispatcher,
-            ticker=ticker,
-            feeds=Feeds(store),
-            metrics=Metrics(),
-            rate_limit=RateLimit(config.rate_limit, clock),
-            read_slots=ReadSlots(),
-            sockets=ConcurrencyLimit(config.max_sockets, "open websockets of a key (ELYSIUM_MAX_SOCKETS)"),
-            subscriptions=ConcurrencyLimit(
-                config.max_subscriptions, "open subscriptions of a key (ELYSIUM_MAX_SUBSCRIPTIONS)"
-            ),
-            operator_key=key,
-        )
+        worker = await enter(ModelWorker(store, config, tasks).working())
+        dispatcher = await enter(Dispatcher(store, config).working())
+        database = Folder(config.data_dir).database
+        ticker = Ticker(store, config.timing, worker, dispatcher, config.wakeups_per_tick, database)
+        await enter(ticker.running(config.tick_seconds))
+        yield Services(config, store, engine, worker, dispatcher, ticker, key)

@@ -26,7 +26,8 @@ from models.notes.filters import NoteFilter
 from models.scopes import View
 from models.tables.agents import Agent
 from search.config import SearchConfig
-from search.engine import Engine, open_engine
+from search.engine import Engine
+from search.index.process import meilisearch_for
 
 
 @contextmanager
@@ -52,7 +53,11 @@ def contenders(run: Run, folder: Path) -> Iterator[dict[str, Contender]]:
 @asynccontextmanager
 async def _engine(run: Run, folder: Path) -> AsyncIterator[tuple[Engine, Agent]]:
     config = SearchConfig.model_validate({"embedding_model": run.model} if run.model else {})
-    async with open_store(Folder(folder).database) as store, open_engine(store, config, folder) as engine:
+    async with (
+        open_store(Folder(folder).database) as store,
+        meilisearch_for(config, folder) as meili,
+        Engine(store, config, meili).working() as engine,
+    ):
         async with asyncio.timeout(600):
             while not (await engine.health()).settled:
                 await asyncio.sleep(0.1)

@@ -9,7 +9,7 @@ import ssl
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing, contextmanager
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import aiohttp
 import meilisearch
@@ -29,6 +29,11 @@ REQUEST_SECONDS = 20
 FIRST_POLL_SECONDS, MAX_POLL_SECONDS = 0.015, 0.06
 # A compressed reply on a kept-alive connection waits 40 ms for a delayed ACK.
 HEADERS = {"Accept-Encoding": "identity"}
+
+
+class Address(NamedTuple):
+    url: str
+    key: str | None
 
 
 class MeiliError(WorkerError):
@@ -61,20 +66,16 @@ class _SessionRequests(HttpRequests):
 
 
 class Meili:
-    def __init__(self, searches: aiohttp.ClientSession, session: requests.Session, url: str, key: str | None) -> None:
+    def __init__(self, searches: aiohttp.ClientSession, session: requests.Session, address: Address) -> None:
         # True from a request that timed out until the next answer.
         self.stalled = False
-        self.key = key
+        self.address = url, key = address
         self._searches = searches
         self._headers = HEADERS | ({"Authorization": f"Bearer {key}"} if key else {})
         self._thread = ThreadPoolExecutor(1, "meilisearch")
-        self._client = client = meilisearch.Client("", key, REQUEST_SECONDS)
+        self._client = client = meilisearch.Client(url.rstrip("/"), key, REQUEST_SECONDS)
         client.http = client.task_handler.http = self._http = _SessionRequests(client.config, HEADERS)
         self._http.session = session
-        self.connect_to(url)
-
-    def connect_to(self, url: str) -> None:
-        self.url = self._client.config.url = url.rstrip("/")
 
     async def search(self, queries: list[dict[str, Any]], seconds: float = SEARCH_SECONDS) -> list[dict[str, Any]]:
         url = f"{self._client.config.url}/multi-search"
@@ -173,7 +174,7 @@ def _api_error(status: int, code: str | None) -> MeiliError:
 
 
 @asynccontextmanager
-async def open_meili(url: str, key: str | None) -> AsyncIterator[Meili]:
+async def open_meili(address: Address) -> AsyncIterator[Meili]:
     # Meilisearch closes a connection after five idle seconds, and a request sent at that moment would be lost.
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(keepalive_timeout=3)) as searches:
         with requests.Session() as session:
@@ -181,5 +182,5 @@ async def open_meili(url: str, key: str | None) -> AsyncIterator[Meili]:
             # The same certificates as aiohttp uses, which include an operator's own.
             paths = ssl.get_default_verify_paths()
             session.verify = paths.cafile or paths.capath or True
-            with closing(Meili(searches, session, url, key)) as meili:
+            with closing(Meili(searches, session, address)) as meili:
                 yield meili

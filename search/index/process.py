@@ -14,8 +14,9 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from models.errors import StartupError
+from search.config import SearchConfig
 from search.index.binary import meilisearch_binary
-from search.index.client import REQUEST_SECONDS, Meili, MeiliError, open_meili
+from search.index.client import REQUEST_SECONDS, Address, Meili, MeiliError, open_meili
 from search.workers import running
 
 log = logging.getLogger(__name__)
@@ -30,15 +31,14 @@ WRAPPER = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) & exec "$0" 3<&- </dev/nul
 
 
 class MeiliProcess:
-    def __init__(self, binary: Path, folder: Path, key: str, meili: Meili) -> None:
+    def __init__(self, binary: Path, folder: Path, meili: Meili) -> None:
         self._binary = binary
         self._folder = folder
-        self._key = key
         self._meili = meili
         self._process: subprocess.Popen[bytes] | None = None
 
     async def start(self) -> None:
-        # A second try is for a port that was taken meanwhile, a third for data that is corrupt or of another version.
+        # The last try is for data that is corrupt or of another version.
         for wipe in (False, False, True):
             self.stop()
             if wipe:
@@ -117,13 +117,10 @@ class MeiliProcess:
 
     def _spawn(self) -> subprocess.Popen[bytes]:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            address = f"127.0.0.1:{free.getsockname()[1]}"
-        self._meili.connect_to(f"http://{address}")
         # The settings go in the environment, because other users can read a command line.
         settings = {
-            "MEILI_HTTP_ADDR": address,
-            "MEILI_MASTER_KEY": self._key,
+            "MEILI_HTTP_ADDR": self._meili.address.url.removeprefix("http://"),
+            "MEILI_MASTER_KEY": self._meili.address.key or "",
             "MEILI_DB_PATH": "data",
             "MEILI_ENV": "production",
             "MEILI_NO_ANALYTICS": "true",
@@ -155,11 +152,18 @@ class MeiliProcess:
 
 
 @asynccontextmanager
-async def run_meilisearch(folder: Path) -> AsyncIterator[Meili]:
-    """Run Meilisearch with its data in `folder`, and yield a client that follows it across restarts."""
-    key = secrets.token_urlsafe(32)
-    async with open_meili("", key) as meili:
-        process = MeiliProcess(await meilisearch_binary(), folder, key, meili)
+async def meilisearch_for(config: SearchConfig, data_dir: Path) -> AsyncIterator[Meili]:
+    """Connect to the Meilisearch of the settings, or else run one, which keeps its address across restarts."""
+    if config.meili_url:
+        key = config.meili_key.get_secret_value() if config.meili_key else None
+        async with open_meili(Address(config.meili_url, key)) as meili:
+            yield meili
+        return
+    binary = await meilisearch_binary()
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        address = Address(f"http://127.0.0.1:{free.getsockname()[1]}", secrets.token_urlsafe(32))
+    async with open_meili(address) as meili:
+        process = MeiliProcess(binary, data_dir / "meilisearch", meili)
         try:
             await process.start()
             async with running(process.supervise()):
