@@ -21,11 +21,13 @@ from models.tables.reflections import Experience
 Document = Note | Message | Experience
 
 CHANGES_PER_INSERT = 500
-_RECORD = """INSERT INTO change
-    (agent_id, scope_id, source, document_id, revision, departed, departed_revision, digest, size) {rows}
-    ON CONFLICT (document_id, scope_id) DO UPDATE
-    SET revision = excluded.revision, departed = excluded.departed, digest = excluded.digest, size = excluded.size,
-        departed_revision = CASE WHEN excluded.departed THEN excluded.revision ELSE change.departed_revision END"""
+# Besides its text, a document takes as long to index as this many bytes.
+OVERHEAD = 100
+# Notes and the user's own words are embedded before replies, tools' output and experience.
+FIRST, LATER = 2, 1
+_RECORD = """INSERT INTO change (agent_id, scope_id, source, document_id, revision, departed, digest, size, waiting)
+    {rows} ON CONFLICT (document_id, scope_id) DO UPDATE SET revision = excluded.revision,
+    departed = excluded.departed, digest = excluded.digest, size = excluded.size, waiting = excluded.waiting"""
 
 
 class Source(IntEnum):
@@ -86,7 +88,9 @@ async def publish(tx: AgentTransaction, source: Source, rows: Sequence[Document]
     changes = []
     async for row in paced(rows):
         text = text_of(row).encode()
-        changes.append((row.revision, False, 0, zlib.crc32(text), len(text) + len(getattr(row, "tags_json", ""))))
+        priority = FIRST if source is Source.NOTE or getattr(row, "role", None) == "USER" else LATER
+        size = len(text) + len(getattr(row, "tags_json", ""))
+        changes.append((row.revision, False, zlib.crc32(text), size, priority))
     await _record(tx, source, rows, changes)
 
 
@@ -97,7 +101,8 @@ async def record_departures(
     if not moving:
         ids = sql_list(source.document_id(row.id) for row in rows)
         await tx.store.sql(f"DELETE FROM document_vector WHERE document_id IN ({ids})")
-    await _record(tx, source, rows, [(revision := take(tx), True, revision, 0, 0) for _ in rows])
+    await _mark_indexes(tx, sql_list({row.scope_id for row in rows}))
+    await _record(tx, source, rows, [(take(tx), True, 0, 0, 0) for _ in rows])
 
 
 async def delete_all(tx: AgentTransaction, source: Source, scope_id: int, column: str, value: int) -> None:
@@ -105,20 +110,20 @@ async def delete_all(tx: AgentTransaction, source: Source, scope_id: int, column
     sql, document_id = tx.store.sql, f"id * {len(Source)} + {source:d}"
     searched = f"FROM {source.table} WHERE {column} = ? AND revision > 0"
     revision = f"{tx.agent.revision:d} + ROW_NUMBER() OVER ()"
-    departures = f"SELECT agent_id, scope_id, {source:d}, {document_id}, {revision}, TRUE, {revision}, 0, 0 {searched}"
+    departures = f"SELECT agent_id, scope_id, {source:d}, {document_id}, {revision}, TRUE, 0, 0, 0 {searched}"
+    await _mark_indexes(tx, f"SELECT scope_id {searched}", value)
     await sql(_RECORD.format(rows=departures), value)
     tx.agent.revision += (await sql(f"SELECT COUNT(*) {searched}", value))[0][0]
     await sql(f"DELETE FROM document_vector WHERE document_id IN (SELECT {document_id} {searched})", value)
     await sql(f"DELETE FROM {source.table} WHERE {column} = ?", value)
-    await _announce(tx, source, {scope_id: []})
+    await _announce(tx, source, {scope_id: {}})
 
 
 async def record_erased(tx: AgentTransaction, partition: Partition) -> None:
-    """Record that a scope or a whole agent is about to be erased, so that the indexes with its words are replaced."""
+    """Record that a scope or a whole agent is about to be erased."""
+    await _mark_indexes(tx, f"SELECT scope_id FROM change WHERE {partition.column} = ?", partition.id)
     if partition.scope_id is None:
-        await tx.store.sql("DELETE FROM change WHERE agent_id = ? AND revision > 0", partition.id)
-    gone = f"SELECT agent_id, id FROM scope WHERE {'id' if partition.scope_id else 'agent_id'} = ?"
-    await tx.store.sql(f"INSERT INTO change (agent_id, scope_id) {gone}", partition.id)
+        await tx.store.sql("DELETE FROM change WHERE agent_id = ?", partition.id)
 
 
 async def of_view(store: Store, view: View, source: Source) -> dict[Partition, int]:
@@ -134,14 +139,20 @@ async def of_view(store: Store, view: View, source: Source) -> dict[Partition, i
     return {part: found.get(part.id, 0) for part in (view.note_partitions if source is Source.NOTE else [view.own])}
 
 
+async def _mark_indexes(tx: AgentTransaction, scope_ids: str, *values: int) -> None:
+    """Have the indexes of these scopes replaced. The first erasure's time stays, so later ones cannot put that off."""
+    query = f"UPDATE placement SET erased_at = ? WHERE erased_at IS NULL AND scope_id IN ({scope_ids})"
+    await tx.store.sql(query, int(tx.now.timestamp()), *values)
+
+
 async def _record(
     tx: AgentTransaction, source: Source, rows: Sequence[Document], changes: Sequence[tuple[int, ...]]
 ) -> None:
     """Store each row's change, given its columns from `revision` on."""
-    values, by_scope = [], defaultdict(list)
+    values, by_scope = [], defaultdict[int, dict[int, int]](dict)
     for row, change in zip(rows, changes, strict=True):
         values.append((tx.agent.id, row.scope_id, source.value, source.document_id(row.id), *change))
-        by_scope[row.scope_id].append(row.id)
+        by_scope[row.scope_id][row.id] = change[3] + OVERHEAD
     for start in range(0, len(values), CHANGES_PER_INSERT):
         page = values[start : start + CHANGES_PER_INSERT]
         query = _RECORD.format(rows="VALUES " + ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(page)))
@@ -149,11 +160,12 @@ async def _record(
     await _announce(tx, source, by_scope)
 
 
-async def _announce(tx: AgentTransaction, source: Source, by_scope: Mapping[int, list[int]]) -> None:
+async def _announce(tx: AgentTransaction, source: Source, by_scope: Mapping[int, Mapping[int, int]]) -> None:
+    """Tell search and the subscribers of the rows that changed in each scope, given with their sizes."""
     sql, agent = tx.store.sql, tx.agent
     await sql("UPDATE agent SET revision = ? WHERE id = ?", agent.revision, agent.id)
     columns = dict.fromkeys(["revision", source.scope_column], agent.revision)
     update = f"UPDATE scope SET {''.join(f'{name} = ?, ' for name in columns)}pending = pending + ? WHERE id = ?"
-    async for scope_id, ids in paced(by_scope.items()):
-        await sql(update, *columns.values(), len(ids) or 1, scope_id)
-        tx.emit(source.topic, ids if source is Source.NOTE else (), await scopes.name_in(tx, scope_id))
+    async for scope_id, sizes in paced(by_scope.items()):
+        await sql(update, *columns.values(), sum(sizes.values()) or 1, scope_id)
+        tx.emit(source.topic, list(sizes) if source is Source.NOTE else (), await scopes.name_in(tx, scope_id))

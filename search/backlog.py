@@ -1,4 +1,4 @@
-"""Reading the queue of an index or an embedding model: the changes past the revision that it has reached."""
+"""Reading the changes that an index lacks, and what is searched of their documents."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
@@ -21,7 +21,6 @@ class Change(NamedTuple):
     scope_id: int
     revision: int
     departed: bool
-    departed_revision: int
     size: int
 
 
@@ -35,6 +34,8 @@ class Content(NamedTuple):
     digest: int
     tags_json: str
     text: str
+    # What is embedded, each on its own. A turn's thought repeats its two messages, so its parts need no new work.
+    parts: tuple[str, ...]
 
 
 async def read(
@@ -60,7 +61,17 @@ async def read(
 async def contents(store: Store, document_ids: list[int]) -> list[Content]:
     """Read those of the documents that still exist."""
     rows = await queries.run(store, "contents", ids=document_ids) if document_ids else []
-    return [Content._make((*row[:6], searched_text(*row[6:]))) async for row in paced(rows)]
+    found = []
+    async for *head, text, speaker, result, is_thought in paced(rows):
+        whole = searched_text(text, speaker, result)
+        found.append(Content._make((*head, whole, (text, result) if is_thought and result else (whole,))))
+    return found
+
+
+async def lock_agents(store: Store, scope_ids: Iterable[int]) -> None:
+    """Keep writers away from these scopes until the caller's transaction ends. SQLite has only one writer anyway."""
+    if store.cluster:
+        await queries.run(store, "lock_agents", scopes=list(scope_ids))
 
 
 async def analysed(found: Sequence[Content], analyse: Callable[[Content], T]) -> list[T]:

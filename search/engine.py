@@ -1,9 +1,11 @@
 """Search as the rest of the server sees it: its operations, its background workers and its health."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Self
 
 from models import bounds
@@ -33,6 +35,8 @@ from search.similar import similar_notes
 from search.vectors.embedder import Embedder
 from search.workers import running
 
+POLLING_SECONDS = 6
+
 
 @dataclass(frozen=True)
 class Results:
@@ -50,6 +54,7 @@ class SearchHealth:
     index_lag: int
     embedding_lag: int
     settled: bool
+    clean_by: datetime | None = None
 
 
 class Engine:
@@ -64,6 +69,7 @@ class Engine:
         self._pipeline = Pipeline(self.corpora, lookup, self.embedder, self.reranker, Loader(store))
         # One request may ask for the similar notes of a thousand notes. It must not take every thread and connection.
         self._similar_slots = asyncio.Semaphore(2)
+        self._last_asked = 0.0, 0
 
     async def search(
         self,
@@ -104,14 +110,18 @@ class Engine:
 
     async def health(self) -> SearchHealth:
         index_lag, embedding_lag = await self.indexer.lag(), await self.embedder.lag()
-        # Whoever asks may be waiting for `settled`.
-        for worker, lag in ((self.indexer.worker, index_lag), (self.embedder.worker, embedding_lag)):
-            if lag:
-                worker.hurry()
+        if embedding_lag:
+            self.embedder.worker.hurry()
+        # Whoever soon asks again, and has written nothing, is waiting for `settled`. A monitor hurries nothing.
+        (asked_at, lag_then), self._last_asked = self._last_asked, (time.monotonic(), index_lag)
+        if 0 < index_lag <= lag_then and time.monotonic() - asked_at < POLLING_SECONDS:
+            self.indexer.worker.hurry()
         index, embedding, reranker = self.indexer.health(), self.embedder.health(), self.reranker.health()
         loading = "loading" in (embedding.state, reranker.state)
         settled = index.state == "ok" and not loading and not index_lag and not embedding_lag
-        return SearchHealth(index, embedding, reranker, index_lag, embedding_lag, settled)
+        return SearchHealth(
+            index, embedding, reranker, index_lag, embedding_lag, settled, await self.indexer.clean_by()
+        )
 
     @asynccontextmanager
     async def working(self) -> AsyncIterator[Self]:
@@ -121,5 +131,4 @@ class Engine:
 
     def _wake_workers(self, event: Event) -> None:
         if event.topic in (Topic.NOTES, Topic.MESSAGES, Topic.EXPERIENCE, Topic.AGENTS):
-            self.indexer.worker.wake()
             self.embedder.worker.wake()

@@ -9,13 +9,14 @@
 
 -- name: changes
 -- The start of a partition's queue.
-SELECT document_id, agent_id, scope_id, revision, departed, departed_revision, size FROM change
+SELECT document_id, agent_id, scope_id, revision, departed, size FROM change
 WHERE {column} = :id AND revision > :after ORDER BY revision LIMIT :limit;
 
 -- name: contents
--- What is searched of those of these documents that exist.
+-- What is searched of those of these documents that exist, and whether each is a thought that has not failed.
 SELECT document_id, c.agent_id, c.scope_id, c.revision, digest, COALESCE(tags_json, '[]'),
-    COALESCE(note.text, message.text, experience.text), speaker, result
+    COALESCE(note.text, message.text, experience.text), speaker, result,
+    experience.kind = 'THOUGHT' AND experience.succeeded IS NOT FALSE
 FROM change c
 LEFT JOIN note ON c.source = 0 AND note.id = document_id / 3
 LEFT JOIN message ON c.source = 1 AND message.id = document_id / 3
@@ -100,29 +101,33 @@ SELECT c.document_id, data FROM change c
 JOIN document_vector v ON v.document_id = c.document_id AND v.digest = c.digest AND model = :model
 WHERE c.document_id IN ({ids}) AND NOT departed;
 
--- name: embedding_queues
--- The agents that a model has not caught up with, and the revision that it has reached. Short queues come first, so
--- that an import delays nobody.
-SELECT agent.id, COALESCE(p.revision, 0) FROM agent
-LEFT JOIN index_progress p ON p.agent_id = agent.id AND target = :model
-WHERE agent.revision > COALESCE(p.revision, 0) ORDER BY agent.revision - COALESCE(p.revision, 0) LIMIT :limit;
+-- name: waiting_scopes
+-- The scopes that have something to embed. It steps from one to the next, without reading their queues.
+SELECT id FROM (WITH RECURSIVE found(id) AS (
+    SELECT MIN(scope_id) FROM change WHERE waiting > 0
+    UNION ALL SELECT (SELECT MIN(scope_id) FROM change WHERE waiting > 0 AND scope_id > found.id) FROM found
+    WHERE id IS NOT NULL
+) SELECT id FROM found) AS scopes WHERE id IS NOT NULL;
 
--- name: embedding_lag
--- How many changes are in those queues.
-SELECT COALESCE(SUM((SELECT COUNT(*) FROM change c WHERE agent_id = agent.id AND c.revision > COALESCE(p.revision, 0))), 0)
-FROM agent LEFT JOIN index_progress p ON p.agent_id = agent.id AND target = :model
-WHERE agent.revision > COALESCE(p.revision, 0);
+-- name: waiting_changes
+-- The start of a scope's queue for the embedder: by priority, and then the newest first.
+SELECT document_id, size FROM change WHERE waiting > 0 AND scope_id = :scope
+ORDER BY waiting DESC, revision DESC LIMIT :limit;
 
--- name: advance_embedding
--- Record the revision that a model has reached for each of these agents, unless the agent was erased.
-INSERT INTO index_progress (agent_id, target, revision)
-SELECT id, CAST(:model AS TEXT), column2 FROM (VALUES {reached}) AS reached JOIN agent ON id = column1 WHERE TRUE
-ON CONFLICT (agent_id, target) DO UPDATE SET revision = excluded.revision;
+-- name: unchanged
+-- The changes of those of these documents that are still at the revision beside them.
+SELECT id, document_id FROM change
+WHERE document_id IN ({ids}) AND NOT departed AND (document_id, revision) IN (VALUES {revisions});
+
+-- name: requeue_other_models
+-- Have each document embedded again that has the vector of another model.
+UPDATE change SET waiting = 1
+WHERE waiting = 0 AND NOT departed AND document_id IN (SELECT document_id FROM document_vector WHERE model <> :model);
 
 -- name: lock_agents
--- PostgreSQL only: hold up the writes of these agents until the commit. A writer locks its agent before anything else,
--- so whoever starts here cannot deadlock with one.
-SELECT id FROM agent WHERE id IN ({ids}) ORDER BY id FOR SHARE;
+-- PostgreSQL only: hold up the writes of these scopes' agents until the commit. A writer locks its agent before
+-- anything else, so whoever starts here cannot deadlock with one.
+SELECT id FROM agent WHERE id IN (SELECT agent_id FROM scope WHERE id IN ({scopes})) ORDER BY id FOR SHARE;
 
 
 -- Placement ---------------------------------------------------------------------------------------------------------
@@ -146,20 +151,20 @@ FROM placement p JOIN search_index i ON i.id = p.index_id JOIN scope ON scope.id
 WHERE agent_id = :agent AND format = :format GROUP BY 1, 2 ORDER BY MIN(p.id) DESC;
 
 -- name: index_lag
--- The changes that no index has, and the erased scopes whose indexes are not marked yet. Copies do not count.
-SELECT (SELECT COUNT(*) FROM change WHERE document_id IS NULL) + COALESCE(SUM(
+-- The changes that no index has. Copies do not count.
+SELECT COALESCE(SUM(
     (SELECT COUNT(*) FROM change WHERE scope_id = scope.id AND revision > COALESCE(
         (SELECT revision FROM placement WHERE scope_id = scope.id ORDER BY id LIMIT 1), 0))), 0)
 FROM scope WHERE pending > 0;
 
 -- name: overlooked_scopes
 -- The scopes that have something to search and no index, and yet are not pending. A restore leaves them all so.
-SELECT id, agent_id FROM scope WHERE pending = 0 AND revision > 0 AND NOT EXISTS (
+SELECT id FROM scope WHERE pending = 0 AND revision > 0 AND NOT EXISTS (
     SELECT 1 FROM placement p JOIN search_index i ON i.id = p.index_id WHERE p.scope_id = scope.id AND NOT retired);
 
--- name: scopes_of_index
--- The scopes that an index holds.
-SELECT id, agent_id FROM scope WHERE id IN (SELECT scope_id FROM placement WHERE index_id = :index);
+-- name: first_erasures
+-- The indexes that hold erased words, each with the time of its first erasure.
+SELECT index_id, MIN(erased_at) FROM placement WHERE erased_at IS NOT NULL GROUP BY index_id;
 
 -- name: unplaced_scopes
 -- The pending scopes that need an index, each with its revision, its size, and whether a retired index holds it.
@@ -173,13 +178,9 @@ FROM (SELECT id, revision FROM scope WHERE pending > 0 AND NOT EXISTS (
 ORDER BY ABS(id);
 
 -- name: placements_behind
--- The placements that have changes to take, the oldest first. `erased` says that an erasure is among those changes,
--- and that the index is not yet marked for it.
+-- The placements that have changes to take, the oldest first, and whether each is a copy.
 SELECT p.index_id, scope.agent_id, scope.id, p.revision, p.placed_revision, pending,
-    EXISTS (SELECT 1 FROM placement older WHERE older.scope_id = scope.id AND older.id < p.id) AS copy,
-    (SELECT erased_at IS NULL FROM search_index WHERE id = p.index_id) AND EXISTS (
-        SELECT 1 FROM change c WHERE c.scope_id = scope.id AND departed_revision > p.placed_revision
-        AND c.revision > CASE WHEN p.revision > p.placed_revision THEN p.revision ELSE p.placed_revision END) AS erased
+    EXISTS (SELECT 1 FROM placement older WHERE older.scope_id = scope.id AND older.id < p.id)
 FROM scope CROSS JOIN placement p
 WHERE pending > 0 AND p.scope_id = scope.id
     AND (SELECT MAX(revision) FROM change WHERE scope_id = scope.id) > p.revision
@@ -189,6 +190,11 @@ ORDER BY p.id;
 -- Record the revision that an index has reached for each of these scopes.
 UPDATE placement SET revision = (SELECT column2 FROM (VALUES {reached}) AS reached WHERE column1 = scope_id)
 WHERE index_id + 0 = :index AND scope_id IN ({ids});
+
+-- name: reduce_pending
+-- Take these numbers of bytes off what each scope has waiting.
+UPDATE scope SET pending = CASE WHEN pending > column2 THEN pending - column2 ELSE 1 END
+FROM (VALUES {taken}) AS taken WHERE id = column1;
 
 -- name: clear_pending
 -- End the wait of each scope that is placed, and whose placements have all caught up.
@@ -202,13 +208,8 @@ UPDATE scope SET pending = 0 WHERE id IN (
     {unless_locked});
 
 -- name: replaced_placements
--- The placements in retired indexes whose copy has caught up with them.
-SELECT p.id FROM placement p JOIN placement copy ON copy.scope_id = p.scope_id AND copy.id > p.id
-WHERE p.index_id IN (SELECT id FROM search_index WHERE retired) AND p.revision < COALESCE(
-    (SELECT MIN(revision) FROM change WHERE scope_id = p.scope_id AND revision > copy.revision), p.revision + 1);
-
--- name: queued_documents
--- Those of these documents that belong in an index, and whether each is still in its queue.
-SELECT document_id, c.revision > p.revision FROM change c
-JOIN placement p ON p.scope_id = c.scope_id AND p.index_id + 0 = :index
-WHERE document_id IN ({ids}) AND NOT departed;
+-- The placements in retired indexes whose scope is gone, or whose copy has caught up with them.
+SELECT p.id FROM placement p LEFT JOIN placement copy ON copy.scope_id = p.scope_id AND copy.id > p.id
+WHERE p.index_id IN (SELECT id FROM search_index WHERE retired) AND (
+    NOT EXISTS (SELECT 1 FROM scope WHERE id = p.scope_id) OR copy.id IS NOT NULL AND p.revision < COALESCE(
+        (SELECT MIN(revision) FROM change WHERE scope_id = p.scope_id AND revision > copy.revision), p.revision + 1));

@@ -10,9 +10,8 @@ log = logging.getLogger(__name__)
 
 IDLE_SECONDS = 5
 RETRY_SECONDS = 0.5
-# Work starts when no write has come for QUIET_SECONDS, and at the latest GATHER_SECONDS after the first write.
-QUIET_SECONDS = 0.25
-GATHER_SECONDS = 1.5
+# Work that nobody is waiting for starts this long after it is announced, and shares a batch with what follows.
+GATHER_SECONDS = 1
 
 
 class WorkerError(Exception):
@@ -32,9 +31,12 @@ async def running(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
 
 
 class Worker:
-    """Runs `step` when woken, at intervals, and after a failure. `step` returns whether more work is waiting."""
+    """Runs `step` when woken, at intervals, and after a failure.
 
-    def __init__(self, name: str, step: Callable[[], Awaitable[bool]]) -> None:
+    `step` is told whether it is urgent, as it is at the start, when hurried, and until it returns that no work is left.
+    """
+
+    def __init__(self, name: str, step: Callable[[bool], Awaitable[bool]]) -> None:
         self.problem: str | None = None
         self._name = name
         self._step = step
@@ -42,7 +44,6 @@ class Worker:
         self._hurried = asyncio.Event()
 
     def wake(self) -> None:
-        """Announce new work, which may wait to share a batch with what follows."""
         self._woken.set()
 
     def hurry(self) -> None:
@@ -51,11 +52,13 @@ class Worker:
         self._hurried.set()
 
     async def run(self) -> None:
+        more = True
         while True:
+            urgent, more = more or self._hurried.is_set(), True
             self._woken.clear()
             self._hurried.clear()
             try:
-                more = await self._step()
+                more = await self._step(urgent)
             except Exception as error:
                 # Only the type of other errors is shown, because a database's message may quote a document.
                 problem = str(error) if isinstance(error, WorkerError) else f"It failed with {type(error).__name__}."
@@ -69,15 +72,7 @@ class Worker:
             self.problem = None
             if not more:
                 await _wait(self._woken, IDLE_SECONDS)
-                await self._gather()
-
-    async def _gather(self) -> None:
-        """Let a stream of writes share one batch: wait until it pauses, somebody is waiting, or the time is up."""
-        for _ in range(round(GATHER_SECONDS / QUIET_SECONDS)):
-            if self._hurried.is_set() or not self._woken.is_set():
-                return
-            self._woken.clear()
-            await _wait(self._hurried, QUIET_SECONDS)
+                await _wait(self._hurried, GATHER_SECONDS)
 
 
 async def _wait(event: asyncio.Event, seconds: float) -> None:

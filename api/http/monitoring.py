@@ -3,11 +3,12 @@
 from dataclasses import asdict
 
 from prometheus_client import CONTENT_TYPE_LATEST
+from pydantic_core import to_json
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from strawberry.utils.str_converters import to_camel_case
 
-from api.http.responses import error_response
+from api.http.responses import JSON, error_response
 from api.server.health import check
 from api.server.services import Services
 from models.errors import ServiceError
@@ -19,7 +20,7 @@ async def health(request: Request) -> Response:
     """The server is ready when it accepts writes, which needs only the database."""
     report = await check(request.state.services)
     body = {to_camel_case(name): value for name, value in asdict(report).items()}
-    return JSONResponse(body, 200 if report.ready else 503, {"Cache-Control": "no-store"})
+    return Response(to_json(body), 200 if report.ready else 503, {"Cache-Control": "no-store"}, JSON)
 
 
 async def metrics(request: Request) -> Response:

@@ -12,7 +12,7 @@ from search.engine import SearchHealth
 CHECK_SECONDS = 5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Health(SearchHealth):
     ready: bool
     database: ComponentHealth

@@ -121,8 +121,7 @@ def _copy_vectors(source: Path, target: Path, table: Source = Source.NOTE, lende
             FROM change AS own JOIN lender.document_vector AS lent
             ON lent.document_id = 3 * (1 + own.document_id / 3 % {SOURCE_NOTES}) + {lender:d}
             WHERE own.source = {table:d} AND NOT own.departed""")
-        database.execute("""INSERT OR REPLACE INTO index_progress (agent_id, target, revision)
-            SELECT id, (SELECT model FROM document_vector LIMIT 1), revision FROM agent""")
+        database.execute(f"UPDATE change SET waiting = 0 WHERE source = {table:d}")
 
 
 def scope(number: int) -> str:
@@ -194,9 +193,7 @@ def _copy_scopes(folder: Path, scopes: int) -> None:
             database.execute(statement)
         database.execute("""UPDATE scope SET revision = (SELECT MAX(revision) FROM note WHERE scope_id = scope.id)
             WHERE id IN (SELECT id FROM copied_scope)""")
-        for table, column in (("agent", "id"), ("index_progress", "agent_id")):
-            latest = "SELECT MAX(revision) FROM scope"
-            database.execute(f"UPDATE {table} SET revision = ({latest}) WHERE {column} = ?", [agent_id])
+        database.execute("UPDATE agent SET revision = (SELECT MAX(revision) FROM scope) WHERE id = ?", [agent_id])
 
 
 def mem0(run: Run, notes: int) -> Path | None:

@@ -87,7 +87,7 @@ def _erase_and_put_back(server: Server, numbers: Sequence[int]) -> tuple[float, 
     server.settle()
     sizes = [server.rss()]
     with closing(sqlite3.connect(Folder(server.data_dir).database)) as database:
-        while database.execute("SELECT 1 FROM search_index WHERE erased_at IS NOT NULL").fetchall():
+        while database.execute("SELECT 1 FROM placement WHERE erased_at IS NOT NULL").fetchall():
             if time.perf_counter() - start > REPLACEMENT_SECONDS:
                 raise BenchError(f"The index of the erased scopes was not replaced within {REPLACEMENT_SECONDS} s.")
             time.sleep(0.5)

@@ -17,8 +17,8 @@ COPY = [
         for table, source, _, size in SOURCES
     ),
     # A note that left a scope and came back is there already.
-    """INSERT INTO change (agent_id, scope_id, source, document_id, revision, departed_revision)
-    SELECT agent_id, scope_id, source, 3 * note_id + source, MAX(revision), MAX(revision) FROM erasure WHERE TRUE
+    """INSERT INTO change (agent_id, scope_id, source, document_id, revision)
+    SELECT agent_id, scope_id, source, 3 * note_id + source, MAX(revision) FROM erasure WHERE note_id IS NOT NULL
     GROUP BY agent_id, scope_id, source, note_id ON CONFLICT DO NOTHING""",
     *(
         f"""INSERT INTO document_vector (agent_id, document_id, model, digest, data)
@@ -43,10 +43,9 @@ class Migration(migrations.Migration):
                 ("agent_id", fields.BigIntField()),
                 ("scope_id", fields.BigIntField()),
                 ("source", fields.SmallIntField(db_default=0)),
-                ("document_id", fields.BigIntField(null=True)),
+                ("document_id", fields.BigIntField()),
                 ("revision", fields.BigIntField(db_default=0)),
                 ("departed", fields.BooleanField(db_default=True)),
-                ("departed_revision", fields.BigIntField(db_default=0)),
                 ("digest", fields.BigIntField(db_default=0)),
                 ("size", fields.IntField(db_default=0)),
             ],

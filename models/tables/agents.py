@@ -101,7 +101,7 @@ class Scope(Owned):
 
     name = fields.CharField(200)
     last_active_at = fields.DatetimeField()
-    # The agent's revision at the last change in this scope, and about how many changes await the search index.
+    # The agent's revision at the last change in this scope, and about how many bytes await the search index.
     revision = fields.BigIntField(default=0)
     pending = fields.BigIntField(default=0)
     # The same revision for two of its tables alone. A search passes over those that are still 0.

@@ -7,20 +7,19 @@ from models.tables.agents import Owned, Row
 
 class Change(Row):
     # The last change to a document in a scope. The index, the vectors and the caches all catch up from this table.
-    # A row without a document says that its scope is gone. It has no foreign key, since it outlives what it tells of.
 
     agent_id = fields.BigIntField()
     scope_id = fields.BigIntField()
     source = fields.SmallIntField(db_default=0)
-    document_id = fields.BigIntField(null=True)
+    document_id = fields.BigIntField()
     revision = fields.BigIntField(db_default=0)
     # Whether the document was erased, or moved to another scope.
     departed = fields.BooleanField(db_default=True)
-    # The revision at which it last did so. An index that held it before then has words that must go.
-    departed_revision = fields.BigIntField(db_default=0)
     # A checksum of its text, and its size in bytes.
     digest = fields.BigIntField(db_default=0)
     size = fields.IntField(db_default=0)
+    # Its priority while it awaits embedding, and then 0. A migration adds a partial index of those that wait.
+    waiting = fields.SmallIntField(db_default=0)
 
     class Meta:
         table = "change"
@@ -29,15 +28,13 @@ class Change(Row):
 
 
 class SearchIndex(Row):
-    # A Meilisearch index. The index counts its batches too, so a difference can be detected.
+    # A Meilisearch index. `batches` goes up before and after each batch, and the index records it too.
 
     uid = fields.CharField(128)
     format = fields.IntField()
     batches = fields.BigIntField(default=0)
     # An estimate of the work of building it again.
     size = fields.BigIntField(db_default=0)
-    # Since when its files have held the words of something that was erased.
-    erased_at = fields.DatetimeField(null=True)
     # A retired index takes no more scopes, and is deleted once other indexes hold those that it has.
     retired = fields.BooleanField(db_default=False)
 
@@ -55,21 +52,12 @@ class Placement(Row):
     # The scope's revision when it was placed. What had been erased by then never reached this index.
     placed_revision = fields.BigIntField()
     revision = fields.BigIntField(default=0)
+    # The Unix time of the scope's first erasure since it was placed. A migration adds a partial index of these.
+    erased_at = fields.BigIntField(null=True)
 
     class Meta:
         table = "placement"
         indexes = (("scope_id",), ("index_id",))
-
-
-class IndexProgress(Owned):
-    # How far `target`, an embedding model, has come through an agent's revisions. The changes past it are its queue.
-
-    target = fields.CharField(128)
-    revision = fields.BigIntField(default=0)
-
-    class Meta:
-        table = "index_progress"
-        unique_together = (("agent", "target"),)
 
 
 class DocumentVector(Owned):

@@ -79,13 +79,13 @@ class CorpusCache:
             return
         if segment.earlier:
             query = f"SELECT id, text FROM note_version WHERE id IN ({sql_list(segment['id'][rows].tolist())})"
-            texts = dict(await self._store.sql(query))
+            parts = {id: (text,) for id, text in await self._store.sql(query)}
         else:
             found = await backlog.contents(self._store, segment.document_ids(rows))
-            texts = {one.document_id // len(Source): one.text for one in found}
-        packed = await in_thread(lambda: list(map(model.document, texts.values())))
-        rows = segment.rows(list(texts))
-        segment.add_vectors(np.where(segment["digest"][rows] == list(map(hash, texts.values())), rows, -1), packed)
+            parts = {one.document_id // len(Source): one.parts for one in found}
+        packed = await in_thread(lambda: [model.document(*one) for one in parts.values()])
+        rows, digests = segment.rows(list(parts)), [hash("\n".join(one)) for one in parts.values()]
+        segment.add_vectors(np.where(segment["digest"][rows] == digests, rows, -1), packed)
 
     def _segment(self, source: Source, partition: Partition, model: Model | None, earlier: bool = False) -> Segment:
         """Return the cached segment, or a new one. Edits and erasures leave old vectors behind until it is new."""

@@ -65,7 +65,7 @@ class Segment:
     def __init__(self, source: Source, partition: Partition, model: Model | None, earlier: bool = False) -> None:
         self.source, self.partition, self.model, self.earlier = source, partition, model, earlier
         self.matrix = VectorMatrix(model) if model else None
-        self.revision = self.size = self.edits = self.erased = 0
+        self.revision = self.size = self.edits = self.erased = self._last_vector = 0
         self.lock, self.embedding_lock = asyncio.Lock(), asyncio.Lock()
         # Each posting list is kept with the revision as of which it is right, so no write has to invalidate it.
         self.postings = LRUCache[Hashable, tuple[int, Rows]](POSTING_BYTES, lambda entry: 400 + entry[1].nbytes)
@@ -139,12 +139,16 @@ class Segment:
                 self.apply(columns_of(present))
             self.revision = max(page[-1]["revision"] if page else 0, 0 if more else revision)
         if model and (pending := self["passage"] == PENDING).any():
-            query = "SELECT COALESCE(MAX(revision), 0) FROM index_progress WHERE agent_id = ? AND target = ?"
-            [(embedded,)] = await store.sql(query, part.agent_id, model)
-            ids = self.document_ids(np.flatnonzero(pending & (self["revision"] <= embedded)))
+            ids, known = self.document_ids(np.flatnonzero(pending)), self._last_vector
+            [(last,)] = await store.sql("SELECT COALESCE(MAX(id), 0) FROM document_vector")
+            # Only so many vectors can have arrived, so a long queue is not asked for again at each search.
+            if last - known < len(ids):
+                arrived = await store.sql("SELECT document_id FROM document_vector WHERE id > ?", known)
+                ids = list({row[0] for row in arrived}.intersection(ids))
             for start in range(0, len(ids), PAGE):
                 page = await queries.run(store, "vectors", ids=ids[start : start + PAGE], model=model)
                 self.add_vectors(self.rows([id // len(Source) for id, _ in page]), [data for _, data in page])
+            self._last_vector = last
 
     def apply(self, page: Mapping[str, Sequence[Any]]) -> None:
         """Add or update documents, given the values of each column that their table's query selects."""

@@ -13,7 +13,7 @@ SETTINGS = {
     # Terms with a digit are kept apart, so that order 100235 is never taken for a typo of order 100234.
     "typoTolerance": {"disableOnAttributes": ["codes"]},
     "filterableAttributes": ["agent", "scope", "source", "id", "revision", "flags"],
-    "displayedAttributes": ["id", "batch", "touched"],
+    "displayedAttributes": ["id", "batch"],
     "rankingRules": ["words"],
     "faceting": {"maxValuesPerFacet": 2**31},
 }

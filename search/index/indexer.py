@@ -1,9 +1,9 @@
 """Keeping the Meilisearch indexes equal to the database, and free of erased words."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from models.db.database import installation
@@ -19,22 +19,33 @@ from search.index import documents, placement
 from search.index.client import KeyRefusedError, Meili, MeiliError
 from search.index.placement import Behind
 from search.index.writer import CHECK_SECONDS, BatchRefusedError, Writer
-from search.workers import Worker
+from search.workers import IDLE_SECONDS, Worker
 
 log = logging.getLogger(__name__)
 
-# Meilisearch takes a third of a second for this many, so a search that waits behind a batch still gets its turn.
-CHANGES_PER_BATCH = 2_000
-# The text of one batch. Its terms make a request of a few megabytes at most, whatever the script.
-BATCH_BYTES = 256 * 1024
-# The erasures of this long share one replacement of their index.
-PURGE_DELAY = timedelta(seconds=10)
+# However small a batch is, Meilisearch rewrites megabytes for it. So an index takes one when this many bytes wait, or
+# after this long. Until then a search reads those changes from the database.
+MIN_BATCH_BYTES = 256 * 1024
+MAX_WAIT = timedelta(minutes=5)
+# Meilisearch takes about a second for a batch of this size, which a search of a large import may have to wait.
+CHANGES_PER_BATCH = 8_000
+BATCH_BYTES = 2**20
+# The erasures of a period share one replacement of their index. The period is so long that replacements take this
+# share of a core, but always ends in time for the copy to finish within the hour.
+PURGE_SHARE = 0.025
+PURGE_DELAY, MAX_PURGE_DELAY = timedelta(seconds=10), timedelta(minutes=40)
+COPIED_BYTES_PER_SECOND = 1_000_000
 REFUSAL_DELAY = timedelta(seconds=10)
 
 
 class Refusal(NamedTuple):
     at: datetime
     reason: str
+
+
+class Purge(NamedTuple):
+    erased_at: datetime
+    delay: timedelta
 
 
 class Indexer:
@@ -48,8 +59,9 @@ class Indexer:
         self._sole_user = sole_user
         self._prefix = ""
         self._steps = 0
+        self._flushed_at = store.now()
         self._suspects: set[str] = set()
-        # The queues that are stopped at a change which could not be indexed, by the ids of agent, scope and index.
+        # The queues that are stopped at a change which could not be indexed, by the ids of index, agent and scope.
         self._refused: dict[tuple[int, int, int], Refusal] = {}
 
     def health(self) -> ComponentHealth:
@@ -67,10 +79,20 @@ class Indexer:
     async def lag(self) -> int:
         return int((await queries.run(self._store, "index_lag"))[0][0])
 
+    async def clean_by(self) -> datetime | None:
+        """When no index is expected to hold what has been erased so far, or None if none does."""
+        indexes, now = await placement.indexes(self._store), self._store.now()
+        purges = await self._purges(indexes)
+        if not (replaced := [index for index in indexes if index.retired or index.id in purges]):
+            return None
+        # A copy shares the machine with requests, so it is given three times as long as it needs.
+        margin = 3 * sum(map(_copying_time, replaced), timedelta(seconds=IDLE_SECONDS))
+        return max([now, *(min(since, now) + delay for since, delay in purges.values())]) + margin
+
     def stuck(self, partition: Partition) -> bool:
         """Whether waiting for this partition to be indexed is pointless for now."""
         refused = any(
-            agent == partition.agent_id and partition.scope_id in (None, scope) for agent, scope, _ in self._refused
+            agent == partition.agent_id and partition.scope_id in (None, scope) for _, agent, scope in self._refused
         )
         return bool(self.worker.problem) or self._meili.stalled or refused
 
@@ -79,7 +101,7 @@ class Indexer:
         self._suspects.update(uids)
         self.worker.hurry()
 
-    async def _step(self) -> bool:
+    async def _step(self, urgent: bool) -> bool:
         if self._meili.stalled:
             # Any answer ends the stall. This comes before the lock, which another process may hold for long.
             await self._meili.search([], CHECK_SECONDS)
@@ -96,22 +118,26 @@ class Indexer:
             self._suspects.clear()
             if await self._delete_lost(suspects):
                 return True
-            await self._place(indexes)
+            purges = await self._purges(indexes)
+            await self._place(indexes, purges)
             if not self.checked:
                 self.checked = True
                 store.events.publish(Event(Topic.INDEXED))
             behind = await placement.behind(store)
-            await placement.forget_erased_scopes(store)
+            if urgent or self._elapsed(self._flushed_at, MAX_WAIT):
+                self._flushed_at, due = store.now(), behind
+            else:
+                due = _worth_a_batch(behind)
             # The indexes that are about to be written are checked first. An idle step checks the next one in turn.
             self._steps += 1
-            wanted = {item.index_id for item in behind} or {indexes[self._steps % len(indexes)].id}
+            wanted = {item.index_id for item in due} or {indexes[self._steps % len(indexes)].id}
             if await self._delete_lost([index for index in indexes if index.id in wanted]):
                 return True
-            more = await self._work_off(indexes, behind)
+            more = await self._work_off(indexes, behind, due)
             vacated = await placement.vacated(store) if any(index.retired for index in indexes) else []
             for index in vacated:
                 await self._writer.delete(index)
-            return await self._retire(indexes, behind) or more or bool(vacated)
+            return await self._retire(indexes, behind, purges) or more or bool(vacated)
 
     async def _delete_unknown(self, indexes: Sequence[SearchIndex]) -> None:
         """Delete the indexes that a restore or a crash left behind, as nothing would ever erase their words."""
@@ -142,28 +168,30 @@ class Indexer:
             self._suspects.update(index.uid for index in await placement.indexes(self._store))
         return bool(lost)
 
-    async def _place(self, indexes: list[SearchIndex]) -> None:
+    async def _place(self, indexes: list[SearchIndex], purges: Mapping[int, Purge]) -> None:
         """Give an index to each scope that needs one. There is always an index, so that any search has one to ask."""
         if all(index.retired for index in indexes):
             indexes.append(await self._writer.create(self._prefix))
         while scopes := await placement.unplaced(self._store):
             choices = []
             for scope in scopes:
-                index = next((index for index in indexes if placement.has_room(index, scope)), None)
+                # An index that will soon be retired takes no copy.
+                takers = (index for index in indexes if not (scope.moving and index.id in purges))
+                index = next((index for index in takers if placement.has_room(index, scope)), None)
                 if not index:
                     indexes.append(index := await self._writer.create(self._prefix))
                 index.size += scope.size
                 choices.append((scope, index))
             await placement.place(self._store, choices)
 
-    async def _work_off(self, indexes: Sequence[SearchIndex], behind: Sequence[Behind]) -> bool:
+    async def _work_off(self, indexes: Sequence[SearchIndex], behind: Sequence[Behind], due: Sequence[Behind]) -> bool:
         """Write one batch of new changes and one of copies, so that neither starves. Returns whether more is left."""
-        queues = {(item.agent_id, item.scope_id, item.index_id): item for item in behind}
+        queues = {item[:3] for item in behind}
         self._refused = {ids: refusal for ids, refusal in self._refused.items() if ids in queues}
         waiting = {ids for ids, refusal in self._refused.items() if not self._elapsed(refusal.at, REFUSAL_DELAY)}
-        ready = [item for ids, item in queues.items() if ids not in waiting]
+        ready = [item for item in due if item[:3] not in waiting]
         # Short queues go first, so an import delays nobody. Copies keep their order, so that each comes to an end.
-        new, more = sorted((item for item in ready if not item.copy), key=lambda item: item.length), False
+        new, more = sorted((item for item in ready if not item.copy), key=lambda item: item.size), False
         for items in (new, [item for item in ready if item.copy]):
             starts = [(Partition(item.agent_id, item.scope_id), item.revision) for item in items]
             read, full = await backlog.read(self._store, starts, CHANGES_PER_BATCH, BATCH_BYTES)
@@ -186,7 +214,7 @@ class Indexer:
             reason = str(error)
         else:
             for change in changes if self._refused else ():
-                self._refused.pop((change.agent_id, change.scope_id, index.id), None)
+                self._refused.pop((index.id, change.agent_id, change.scope_id), None)
             return set()
         if half := len(changes) // 2:
             stopped = await self._write(index, changes[:half], placed)
@@ -195,14 +223,16 @@ class Indexer:
         if retry:  # A single failure may have been a lost connection.
             return await self._write(index, changes, placed, retry=False)
         [(document_id, agent_id, scope_id, *_)] = changes
-        if (agent_id, scope_id, index.id) not in self._refused:
+        if (index.id, agent_id, scope_id) not in self._refused:
             id, source = divmod(document_id, len(Source))
             message = "%s %d of agent %d could not be indexed, and will be retried. %s"
             log.error(message, Source(source).name.title(), id, agent_id, reason)
-        self._refused[agent_id, scope_id, index.id] = Refusal(self._store.now(), reason)
+        self._refused[index.id, agent_id, scope_id] = Refusal(self._store.now(), reason)
         return {scope_id}
 
-    async def _retire(self, indexes: Sequence[SearchIndex], behind: Sequence[Behind]) -> bool:
+    async def _retire(
+        self, indexes: Sequence[SearchIndex], behind: Sequence[Behind], purges: Mapping[int, Purge]
+    ) -> bool:
         """Retire the indexes that hold erased words or have grown too large, and return whether there were any."""
         # One that a copy is still filling waits, or a stream of erasures would let no copy finish.
         filling = {item.index_id for item in behind if item.copy}
@@ -210,12 +240,36 @@ class Indexer:
             index
             for index in indexes
             if not (index.retired or index.id in filling)
-            and (self._elapsed(index.erased_at, PURGE_DELAY) or await placement.overgrown(index))
+            and ((index.id in purges and self._elapsed(*purges[index.id])) or await placement.overgrown(index))
         ]
         for index in due:
             await placement.release(self._store, index, deleted=False)
         return bool(due)
 
-    def _elapsed(self, since: datetime | None, delay: timedelta) -> bool:
+    async def _purges(self, indexes: Sequence[SearchIndex]) -> dict[int, Purge]:
+        """Plan the replacement of each index that holds erased words. Together they keep to a share of one core."""
+        erased = dict(await queries.run(self._store, "first_erasures"))
+        return {
+            index.id: Purge(
+                datetime.fromtimestamp(erased[index.id], UTC),
+                min(max(_copying_time(index) * len(erased) / PURGE_SHARE, PURGE_DELAY), MAX_PURGE_DELAY),
+            )
+            for index in indexes
+            if index.id in erased
+        }
+
+    def _elapsed(self, since: datetime, delay: timedelta) -> bool:
         """Whether the delay is over. A clock that has been set back ends it too."""
-        return since is not None and abs(self._store.now() - since) >= delay
+        return abs(self._store.now() - since) >= delay
+
+
+def _worth_a_batch(behind: Sequence[Behind]) -> list[Behind]:
+    """Return the copies, and the queues of each index for which enough has gathered."""
+    sizes = Counter[int]()
+    for item in behind:
+        sizes[item.index_id] += item.size
+    return [item for item in behind if item.copy or sizes[item.index_id] >= MIN_BATCH_BYTES]
+
+
+def _copying_time(index: SearchIndex) -> timedelta:
+    return timedelta(seconds=index.size / COPIED_BYTES_PER_SECOND)

@@ -4,25 +4,24 @@ Meilisearch only hides a deleted document, and its words stay on the disk until 
 several indexes of bounded size, each of which is quick to replace. An index is replaced by retiring it: its scopes are
 placed a second time, the retired index serves each of them until the copy has caught up, and then it is deleted.
 
-A scope is `pending` while any of this remains to be done, so the others cost nothing. Only the indexer changes
-placements, under its lock.
+A scope is `pending` while any of this remains to be done, so the others cost nothing. An erasure marks its
+scope's placements, and all else that changes them is the indexer, under its lock.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from models.db.ids import sql_list
 from models.db.store import Store, Transaction
+from models.revisions import OVERHEAD
 from models.scopes import Partition
 from models.tables.derived import Placement, SearchIndex
 from search import queries
-from search.backlog import Change
+from search.backlog import Change, lock_agents
 from search.index import documents
 
-# Sizes are in bytes. Besides its text, a document takes as long to index as this many of them.
-OVERHEAD = 100
-# About 40,000 documents of a sentence each. Meilisearch keeps at most 20 indexes open, and reopens others on demand.
+# In bytes: about 40,000 documents of a sentence each. Meilisearch keeps only 20 indexes open at a time.
 CAPACITY = 8_000_000
 SCOPES_PER_ROUND = 500
 
@@ -37,14 +36,14 @@ class Unplaced(NamedTuple):
 
 
 class Behind(NamedTuple):
-    """A placement with about `length` changes to take. It is a `copy` if a retired index still serves the scope."""
+    """A placement with about `size` bytes to take. It is a `copy` if a retired index still serves the scope."""
 
     index_id: int
     agent_id: int
     scope_id: int
     revision: int
     placed_revision: int
-    length: int
+    size: int
     copy: bool
 
 
@@ -77,16 +76,16 @@ async def unplaced(store: Store) -> list[Unplaced]:
 
 
 def has_room(index: SearchIndex, scope: Unplaced) -> bool:
-    """Whether it takes the scope. An empty index takes any, and one that will soon be retired takes no copy."""
-    if index.retired or (scope.moving and index.erased_at):
-        return False
-    return bool(not index.size or index.size + scope.size <= CAPACITY)
+    """Whether it takes the scope. An empty index takes any."""
+    return not index.retired and bool(not index.size or index.size + scope.size <= CAPACITY)
 
 
 async def place(store: Store, choices: Sequence[tuple[Unplaced, SearchIndex]]) -> None:
     """Record placements before anything is sent, so that no index holds words that the database does not know of."""
 
     async def work(_: Transaction) -> None:
+        # An erasure that is under way would not see the placement, and so leave it unmarked.
+        await lock_agents(store, (scope.scope_id for scope, _ in choices))
         await Placement.bulk_create(
             Placement(index_id=index.id, scope_id=scope.scope_id, placed_revision=scope.revision)
             for scope, index in choices
@@ -98,40 +97,22 @@ async def place(store: Store, choices: Sequence[tuple[Unplaced, SearchIndex]]) -
 
 
 async def behind(store: Store) -> list[Behind]:
-    """Return the placements with work to do. An index that holds erased words is marked, even if its queue is stuck."""
-    rows = await queries.run(store, "placements_behind")
-    if erased := {row["index_id"] for row in rows if row["erased"]}:
-        await store.transact(lambda transaction: mark_erased(transaction, list(erased)))
-    return [Behind(*row[:-1]) for row in rows]
-
-
-async def mark_erased(transaction: Transaction, index_ids: Sequence[int]) -> None:
-    """Mark indexes for replacement. The time of the first erasure is kept, so later ones cannot put that off."""
-    await SearchIndex.filter(id__in=index_ids, erased_at__isnull=True).update(erased_at=transaction.now)
-
-
-async def forget_erased_scopes(store: Store) -> None:
-    """Mark the indexes that hold the words of scopes that are gone, and delete the records that told of them."""
-
-    async def work(transaction: Transaction) -> None:
-        held = await store.sql(f"SELECT DISTINCT index_id FROM placement WHERE scope_id IN ({gone})")
-        await mark_erased(transaction, [row[0] for row in held])
-        await store.sql(f"DELETE FROM placement WHERE scope_id IN ({gone})")
-        await store.sql(f"DELETE FROM change WHERE document_id IS NULL AND scope_id IN ({gone})")
-
-    while rows := await store.sql("SELECT scope_id FROM change WHERE document_id IS NULL LIMIT 1000"):
-        gone = sql_list(row[0] for row in rows)
-        await store.transact(work)
+    return [Behind(*row) for row in await queries.run(store, "placements_behind")]
 
 
 async def advance(store: Store, index: SearchIndex, changes: Sequence[Change], added: Sequence[Change]) -> None:
     """Record, in the caller's transaction, that the index took a batch of changes, and grew by those `added`."""
-    reached = {change.scope_id: change.revision for change in changes}
+    reached, taken = {}, defaultdict[int, int](int)
+    for change in changes:
+        reached[change.scope_id] = change.revision
+        taken[change.scope_id] += change.size + OVERHEAD
+    await lock_agents(store, reached)
     await queries.run(store, "advance_placements", index=index.id, reached=reached, ids=list(reached))
+    await queries.run(store, "reduce_pending", taken=taken)
     index.size += sum(change.size + OVERHEAD for change in added)
-    index.batches += 1
-    await store.sql("UPDATE search_index SET batches = ?, size = ? WHERE id = ?", index.batches, index.size, index.id)
-    # A scope that is being written to stays pending, and waiting for it could deadlock.
+    index.batches += 2
+    await index.save(update_fields=["batches", "size"])
+    # Any other scope that is being written to stays pending, and waiting for it could deadlock.
     await queries.run(store, "clear_pending", unless_locked="FOR NO KEY UPDATE SKIP LOCKED" if store.cluster else "")
 
 
@@ -151,20 +132,20 @@ async def vacated(store: Store) -> list[SearchIndex]:
 async def queue_overlooked(store: Store) -> None:
     """Have every scope placed that no index holds, whatever the reason."""
     if scopes := await queries.run(store, "overlooked_scopes"):
-        await store.transact(lambda _: _make_pending(store, scopes))
+        await store.transact(lambda _: _make_pending(store, [row[0] for row in scopes]))
 
 
 async def release(store: Store, index: SearchIndex, *, deleted: bool) -> None:
     """Have the scopes of an index placed again. It is retired meanwhile, unless it has been deleted."""
 
     async def work(_: Transaction) -> None:
-        await _make_pending(store, await queries.run(store, "scopes_of_index", index=index.id))
+        held = await store.sql("SELECT scope_id FROM placement WHERE index_id = ?", index.id)
+        await _make_pending(store, [row[0] for row in held])
         await (index.delete() if deleted else SearchIndex.filter(id=index.id).update(retired=True))
 
     await store.transact(work)
 
 
-async def _make_pending(store: Store, scopes: Sequence[Any]) -> None:
-    if store.cluster:
-        await queries.run(store, "lock_agents", ids=list({row["agent_id"] for row in scopes}))
-    await store.sql(f"UPDATE scope SET pending = pending + 1 WHERE id IN ({sql_list(row['id'] for row in scopes)})")
+async def _make_pending(store: Store, scope_ids: Sequence[int]) -> None:
+    await lock_agents(store, scope_ids)
+    await store.sql(f"UPDATE scope SET pending = pending + 1 WHERE id IN ({sql_list(scope_ids)})")

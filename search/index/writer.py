@@ -1,21 +1,24 @@
-"""Writing to one Meilisearch index, and checking it against the database. Both count the batches that it took."""
+"""Writing to one Meilisearch index, and checking it against the database.
+
+Both count two for each batch. The database counts the first before it sends the batch, so after a crash the index is
+one ahead or behind, and the batch is sent again. Any greater difference means that one is an older copy.
+"""
 
 import secrets
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
 
 from models.db.events import Topic
 from models.db.store import Store, Transaction
 from models.tables.derived import SearchIndex
-from search import backlog, queries
+from search import backlog
 from search.backlog import Change
 from search.index import documents, placement
 from search.index.client import Meili, MeiliError, NoAnswerError
 from search.workers import WorkerError
 
-BATCHES_PER_SWEEP = 1_000
+BATCHES_PER_SWEEP = 200
 CHECK_SECONDS = 5
 # These failures are the machine's, so a smaller batch would fare no better.
 SYSTEM_CODES = ("no_space_left_on_device", "io_error", "too_many_open_files")
@@ -56,10 +59,11 @@ class Writer:
 
     async def verify(self, index: SearchIndex) -> bool:
         """Whether the index agrees with the database."""
-        marker = await self._marker(index)
-        if marker and marker["batch"] == index.batches + 1:
-            return await self._accept(index, marker["touched"])
-        return bool(marker and marker["batch"] == index.batches)
+        taken = await self._batches(index)
+        if taken is None or abs(taken - index.batches) > 1:
+            return False
+        index.batches = taken
+        return True
 
     async def write(self, index: SearchIndex, changes: Sequence[Change], placed: Mapping[int, int]) -> None:
         """Send a batch. `placed` has the revision at which each scope came to the index."""
@@ -78,23 +82,26 @@ class Writer:
             analysed = await backlog.analysed(found, documents.document)
         except Exception as error:
             raise BatchRefusedError(f"Analysing it failed with {type(error).__name__}.") from None
-        touched = [one.document_id for one in found] + [id for ids in erased.values() for id in ids]
-        marker = {"id": documents.MARKER, "batch": index.batches + 1, "touched": touched}
+        count = "UPDATE search_index SET batches = ? WHERE id = ?"
+        await self._store.transact(lambda _: self._store.sql(count, index.batches + 1, index.id))
         try:
             if erased:
                 # A note that has moved may already be here under its new scope.
                 gone = " OR ".join(f"(scope = {scope_id} AND id IN {ids})" for scope_id, ids in erased.items())
                 await self._meili.delete_documents(index.uid, gone)
-            await self._meili.update_documents(index.uid, [*analysed, marker])
+            await self._meili.update_documents(
+                index.uid, [*analysed, {"id": documents.MARKER, "batch": index.batches + 2}]
+            )
         except MeiliError as error:
-            await self._raise_if_refused(index, error)
+            # The batch is to blame if the index still answers and is unchanged.
+            if error.code not in SYSTEM_CODES and await self._batches(index) == index.batches:
+                dropped = "Meilisearch dropped the request, as it may one that is past its payload limit."
+                raise BatchRefusedError(dropped if isinstance(error, NoAnswerError) else str(error)) from None
             raise
 
         async def record(transaction: Transaction) -> None:
             # A rewritten document counts again, as its old words take room too.
             await placement.advance(self._store, index, changes, [one for one in since_placed if not one.departed])
-            if any(change.departed_revision > placed[change.scope_id] for change in changes):
-                await placement.mark_erased(transaction, [index.id])
             for agent_id in {change.agent_id for change in changes}:
                 transaction.emit(Topic.INDEXED, agent_id)
 
@@ -103,33 +110,8 @@ class Writer:
             # Meilisearch would keep a million finished tasks.
             await self._meili.delete_finished_tasks(index.uid)
 
-    async def _raise_if_refused(self, index: SearchIndex, error: MeiliError) -> None:
-        """Blame the batch for a failed write if the index still answers and is unchanged."""
-        if error.code in SYSTEM_CODES:
-            return
-        marker = await self._marker(index)
-        if marker and marker["batch"] == index.batches:
-            dropped = "Meilisearch dropped the request, as it may one that is past its payload limit."
-            raise BatchRefusedError(dropped if isinstance(error, NoAnswerError) else str(error))
-
-    async def _accept(self, index: SearchIndex, touched: list[int]) -> bool:
-        """Count a batch that only the index recorded. After a crash it is still queued, and is sent again."""
-        queued = dict(await queries.run(self._store, "queued_documents", index=index.id, ids=touched))
-        if not all(queued.values()):
-            return False  # The database has been put back to an older copy.
-        if unknown := sorted(set(touched) - set(queued)):
-            await self._meili.delete_documents(index.uid, f"id IN {unknown}")
-
-        async def record(transaction: Transaction) -> None:
-            await self._store.sql("UPDATE search_index SET batches = batches + 1 WHERE id = ?", index.id)
-            if unknown:
-                await placement.mark_erased(transaction, [index.id])
-
-        await self._store.transact(record)
-        index.batches += 1
-        return True
-
-    async def _marker(self, index: SearchIndex) -> dict[str, Any] | None:
+    async def _batches(self, index: SearchIndex) -> int | None:
+        """Return the index's own count, or None if it is missing or has been emptied."""
         try:
             [found] = await self._meili.search([documents.marker_query(index.uid)], CHECK_SECONDS)
         except MeiliError as error:
@@ -137,4 +119,4 @@ class Writer:
             if error.code in ("index_not_found", "invalid_search_filter"):
                 return None
             raise
-        return next(iter(found["hits"]), None)
+        return next((hit["batch"] for hit in found["hits"]), None)

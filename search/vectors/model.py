@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from array import array
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 PASSAGE_TOKENS = 128
 PASSAGE_OVERLAP = 24
 QUERY_PASSAGES = 3
+CACHED_PASSAGES = 4_096
 # A graph that the model ships comes first, since vectors from it may be stored already.
 WEIGHTS = (*QUANTIZED_FILES, *PLAIN_FILES, SAFETENSORS)
 
@@ -69,14 +71,14 @@ class Model:
             self._template, (recipe.query_prompt, recipe.document_prompt)
         )
         self._check_recipe(name)
+        # A turn's question comes as a query, a message and a thought, and both a search and the embedder may ask.
+        self._run = lru_cache(CACHED_PASSAGES)(self._run_uncached)
         # Stored vectors go by this name, so it changes with whatever changes a document's vector.
         with weights.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
         if recipe.document_settings() != default_recipe(name).document_settings():
             digest.update(ascii(recipe.document_settings()).encode())
         self.name = f"{name[-100:]}@{digest.hexdigest()[:12]}"
-        # A search embeds the newest documents itself, just before or after the embedder does.
-        self.document = lru_cache(maxsize=1024)(self._document)
 
         questions, answers = (
             np.array(
@@ -116,9 +118,9 @@ class Model:
     def unpack(self, data: bytes) -> Vectors:
         return np.frombuffer(data, "<f2").reshape(-1, self.dimensions).astype(np.float32)
 
-    def _document(self, text: str) -> bytes:
-        """A vector for each passage, packed as the database keeps them."""
-        passages = self._passages(self._document_template.space + text)
+    def document(self, *parts: str) -> bytes:
+        """A vector for each passage of each part, packed as the database keeps them."""
+        passages = [one for part in parts for one in self._passages(self._document_template.space + part)]
         return self._embed_all(passages, self._document_template).astype("<f2").tobytes()
 
     def _passages(self, text: str) -> list[list[int]]:
@@ -132,9 +134,12 @@ class Model:
         return np.array(vectors, np.float32).reshape(-1, self.dimensions)
 
     def _embed(self, tokens: list[int], template: _Template) -> Vectors:
-        output = self._session.run(template.before + tokens + template.after)
+        return self._run(array("i", template.before + tokens + template.after).tobytes(), template.prompt_length)
+
+    def _run_uncached(self, tokens: bytes, prompt_length: int) -> Vectors:
+        output = self._session.run(array("i", tokens))
         if output.ndim == 2:
-            output = self._recipe.pool(output, template.prompt_length)
+            output = self._recipe.pool(output, prompt_length)
         vector: Vectors = output / (np.linalg.norm(output) or 1)
         return vector
 

@@ -1,14 +1,12 @@
 """Background work comes in bounded batches, and one that fails holds up nobody else."""
 
-import asyncio
-
 import pytest
 
 from models.scopes import Partition
-from search import backlog, workers
+from search import backlog
 from search.index import documents, indexer
-from tests.search.index.test_erasure import indexes, purge
-from tests.support.waiting import at_once, eventually
+from tests.search.index.test_erasure import indexes, purge, stepped  # noqa: F401
+from tests.support.waiting import eventually
 
 
 def test_a_batch_is_bounded_by_bytes_and_the_batches_cover_the_queue(server, operator):
@@ -17,8 +15,8 @@ def test_a_batch_is_bounded_by_bytes_and_the_batches_cover_the_queue(server, ope
     after, more, read = 0, True, []
     while more:
         queues = [(Partition(agent_id), after)]
-        [changes], more = server.call(backlog.read(server.services.store, queues, 999, indexer.BATCH_BYTES))
-        assert sum(change.size for change in changes[:-1]) < indexer.BATCH_BYTES
+        [changes], more = server.call(backlog.read(server.services.store, queues, 999, 2**18))
+        assert sum(change.size for change in changes[:-1]) < 2**18
         after = changes[-1].revision
         read.append([str(change.document_id // 3) for change in changes])
     assert len(read) == 3 and [id for ids in read for id in ids] == saved and after == revision
@@ -41,7 +39,6 @@ def test_a_note_that_meilisearch_refuses_holds_up_only_its_agent(start, own_meil
     # Nor does it keep erased words on the disk.
     before = indexes(server)
     operator.erase(gone)
-    eventually(lambda: server.health() and server.sql("SELECT id FROM search_index WHERE erased_at IS NOT NULL"))
     server.clock.now += indexer.PURGE_DELAY
     eventually(lambda: server.health() and before[0] not in indexes(server))
 
@@ -64,51 +61,34 @@ def test_a_note_that_cannot_be_analysed_is_named_in_the_log_and_retried(server, 
     server.settle()
 
 
-def test_a_search_that_needs_the_index_does_not_wait_for_writes_to_pause(server, operator, monkeypatch):
+def test_a_search_that_needs_the_index_does_not_wait_for_its_next_batch(server, operator, monkeypatch):
     server.settle()
-    monkeypatch.setattr(workers, "QUIET_SECONDS", 1_000)
-    monkeypatch.setattr(workers, "GATHER_SECONDS", 1_000)
-    operator.save_all([f"walrus {n}" for n in range(90)])
+    monkeypatch.setattr(indexer, "MIN_BATCH_BYTES", 2**40)
+    operator.save_all([f"walrus {n}" for n in range(1_001)])
     assert not operator.search("walrus")["degraded"]
 
 
-class SimulatedTime(asyncio.SelectorEventLoop):
-    """An event loop whose clock jumps to the next timer."""
+def test_writes_gather_until_a_batch_is_large_or_old_and_searches_see_them_meanwhile(stepped):  # noqa: F811
+    server = stepped()
+    operator, lag = server.operator, lambda: server.call(server.services.engine.indexer.lag())
+    for n in range(3):
+        operator.save(f"Ticket T{n}000 is open")
+        server.step(urgent=False)
+        assert lag() == n + 1 and operator.find(f"T{n}000") == [f"Ticket T{n}000 is open"]
+    server.clock.now += indexer.MAX_WAIT
+    server.step(urgent=False)
+    assert lag() == 0
+    for expected in (14, 0):
+        operator.say(*["é" * 5_000] * 14)
+        server.step(urgent=False)
+        assert lag() == expected
 
-    now = 0.0
 
-    def time(self):
-        return self.now
-
-    def _run_once(self):
-        if not self._ready and self._scheduled:
-            self.now = max(self.now, self._scheduled[0].when())
-        super()._run_once()
-
-
-@pytest.mark.parametrize(
-    ("writes", "hurried", "expected"),
-    [(0, False, [0]), (1, False, [0, 0.25]), (1, True, [0, 0]), (45, False, [0, 1.5, 3.02, 3.79])],
-)
-def test_a_stream_of_writes_shares_few_steps(writes, hurried, expected):
-    steps = []
-
-    async def step():
-        steps.append(asyncio.get_running_loop().time())
-        return False
-
-    async def write():
-        worker = workers.Worker("Testing", step)
-        async with workers.running(worker.run()):
-            await asyncio.sleep(0)
-            for _ in range(writes):
-                worker.hurry() if hurried else worker.wake()
-                await asyncio.sleep(0.076)
-            await asyncio.sleep(1)
-
-    def simulate():
-        with asyncio.Runner(loop_factory=SimulatedTime) as runner:
-            runner.run(write())
-
-    at_once([simulate])
-    assert steps == pytest.approx(expected)
+def test_waiting_for_settled_hurries_the_index_and_a_monitor_does_not(start, monkeypatch):
+    server, hurried = start(), []
+    server.settle()
+    monkeypatch.setattr(server.services.engine.indexer.worker, "hurry", lambda: hurried.append(True))
+    for n in range(3):
+        server.operator.save(f"Remark {n}")
+        assert not server.health()["settled"] and not hurried
+    assert not server.health()["settled"] and hurried

@@ -43,7 +43,7 @@ def copying(server):
 def stepped(start, monkeypatch):
     """Starts a server whose indexer takes a step only when the test calls `server.step`."""
 
-    async def never():
+    async def never(urgent):
         return False
 
     def stepped(**settings):
@@ -52,7 +52,7 @@ def stepped(start, monkeypatch):
         worker = server.services.engine.indexer.worker
         step = worker._step
         monkeypatch.setattr(worker, "_step", never)
-        server.step = lambda: server.call(step())
+        server.step = lambda urgent=True: server.call(step(urgent))
         return server
 
     return stepped
@@ -70,7 +70,7 @@ def purge(server):
     server.settle()
     server.clock.now += indexer.PURGE_DELAY
     server.loop.call_soon_threadsafe(server.services.engine.indexer.worker.hurry)
-    eventually(lambda: not server.sql("SELECT id FROM search_index WHERE erased_at IS NOT NULL"))
+    eventually(lambda: not server.call(server.services.engine.indexer.clean_by()))
 
 
 @pytest.mark.parametrize("erased", ["note", "edited note", "agent", "edited note's agent", "edited note's scope"])
@@ -94,7 +94,7 @@ def test_no_file_holds_erased_words(start, erased):
     eventually(lambda: not holding(server.data_dir))
     assert operator.find("hipopotamus") == ["The hippopotamus escaped"]
     assert operator('{ search(query: "hippo", typing: true) { hits { score } } }')["hits"]
-    assert len(indexes(server)) == 1 and not server.sql("SELECT id FROM change WHERE document_id IS NULL")
+    assert len(indexes(server)) == 1
 
 
 @pytest.mark.parametrize("erased", ["message", "conversation", "scope", "agent"])
@@ -255,7 +255,7 @@ def test_a_meilisearch_killed_with_a_batch_in_hand_keeps_nothing_of_it(start):
     with indexing_paused(server):
         words = [" ".join(f"w{note}x{n}" for n in range(300)) for note in range(80)]
         secret, *_ = server.operator.save_all([SECRET, "A walrus", *words])
-    eventually(lambda: holding(server.data_dir / "meilisearch"))
+    eventually(lambda: server.health() and holding(server.data_dir / "meilisearch"))
     process.kill()
     server.operator.erase(secret)
     purge(server)

@@ -148,7 +148,8 @@ def test_a_deleted_emptied_or_reset_index_is_rebuilt(server, operator, index, pa
     before = server.sql("SELECT uid FROM search_index")
     assert len(operator.find("walrus", first=100)) == 80
     index(server, "DELETE", path)
-    eventually(lambda: operator.save("A seal") and server.sql("SELECT uid FROM search_index") != before)
+    operator.save("A seal")
+    eventually(lambda: server.health() and server.sql("SELECT uid FROM search_index") != before)
     server.settle()
     assert len(operator.find("walrus", first=100)) == 80
 
@@ -206,11 +207,12 @@ def test_the_index_follows_a_database_that_was_put_back_to_an_older_copy(start, 
 @pytest.mark.with_model
 @pytest.mark.own_server
 def test_indexing_and_embedding_outlast_a_database_that_refuses_their_writes(server):
-    tables = ("index_progress", "placement")
+    tables = ("document_vector", "placement")
     for table in tables:
         server.sql(f"ALTER TABLE {table} RENAME TO old_{table}")
     server.operator.save("A walrus")
     engine = server.services.engine
+    server.loop.call_soon_threadsafe(engine.indexer.worker.hurry)
     eventually(lambda: engine.indexer.worker.problem and engine.embedder.worker.problem)
     for table in tables:
         server.sql(f"ALTER TABLE old_{table} RENAME TO {table}")
