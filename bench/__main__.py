@@ -17,6 +17,7 @@ from bench.harness.run import Run, progress
 from bench.harness.table import Row, markdown
 from bench.sections import (
     book,
+    chat,
     erasure,
     experience,
     fairness,
@@ -49,7 +50,11 @@ SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "save": speed.save,
     "messages": messages.messages,
     "experience": experience.experience,
+    "cost": chat.cost,
+    "crowd": chat.crowd,
+    "intake": chat.intake,
     "erasure": erasure.erasure,
+    "trickle": erasure.trickle,
     "book": book.mistakes,
     "throughput": throughput.throughput,
     "fairness": fairness.fairness,

@@ -56,9 +56,11 @@ class Client:
             raise BenchError(f"{errors[0].get('extensions', {}).get('code', status)}: {errors[0]['message']}")
         return answer["data"]
 
+    def health(self) -> Any:
+        return json.loads(self.request("GET", "/health")[1])
+
     def settled(self) -> bool:
-        status, content = self.request("GET", "/health")
-        return status == 200 and json.loads(content)["settled"] is True
+        return self.health()["settled"] is True
 
     def settle(self, seconds: float = 3600) -> None:
         """Waits until no model is loading and nothing awaits indexing or embedding."""

@@ -29,6 +29,11 @@ class Server(Client):
         """The resident bytes of the server and its Meilisearch."""
         return resident_bytes(self.process.pid)
 
+    def work(self) -> tuple[float, int]:
+        """The CPU seconds that the server and its Meilisearch have used, and the bytes that they have written."""
+        family = [parent := psutil.Process(self.process.pid), *parent.children()]
+        return sum(sum(one.cpu_times()[:2]) for one in family), sum(one.io_counters().write_bytes for one in family)
+
 
 def resident_bytes(pid: int) -> int:
     """The resident set of a process and its descendants, mapped files included."""
@@ -37,6 +42,10 @@ def resident_bytes(pid: int) -> int:
         with suppress(psutil.NoSuchProcess):
             total += process.memory_info().rss
     return total
+
+
+def python_path(source: Path) -> str:
+    return os.pathsep.join([str(source), str(source / "client")])
 
 
 def free_port() -> int:
@@ -72,7 +81,7 @@ def serve(
         **variables,
     }
     if source:
-        environment["PYTHONPATH"] = os.pathsep.join([str(source), str(source / "client")])
+        environment["PYTHONPATH"] = python_path(source)
     elysium = [sys.executable, *program] if source else [str(Path(sys.executable).with_name("elysium"))]
     command = [*elysium, "serve", "--port", str(port), "--data-dir", str(data_dir)]
     with log.open("wb") as output:

@@ -57,7 +57,7 @@ def elysium(run: Run, notes: int, agents: int = 1) -> Store:
         return record
 
     source = elysium(run, SOURCE_NOTES) if run.borrow_vectors and notes * agents > SOURCE_NOTES else None
-    folder, record = _filled(run, f"elysium-{agents}x{notes}{'-borrowed' if source else ''}", run.model, fill)
+    folder, record = filled(run, f"elysium-{agents}x{notes}{'-borrowed' if source else ''}", run.model, fill)
     return Store(folder, record["seconds"], int(record["peak_rss"]), borrowed=bool(source))
 
 
@@ -81,7 +81,7 @@ def messages(run: Run, count: int) -> Path:
         return {}
 
     source = messages(run, SOURCE_NOTES) if run.borrow_vectors and count > SOURCE_NOTES else None
-    return _filled(run, f"elysium-{count}-messages{'-borrowed' if source else ''}", run.model, fill)[0]
+    return filled(run, f"elysium-{count}-messages{'-borrowed' if source else ''}", run.model, fill)[0]
 
 
 def experience(run: Run, count: int) -> Path:
@@ -103,7 +103,7 @@ def experience(run: Run, count: int) -> Path:
         return {}
 
     notes = elysium(run, min(count, SOURCE_NOTES))
-    return _filled(run, f"elysium-{count}-moves{'-borrowed' if run.borrow_vectors else ''}", run.model, fill)[0]
+    return filled(run, f"elysium-{count}-moves{'-borrowed' if run.borrow_vectors else ''}", run.model, fill)[0]
 
 
 def _move(number: int, note: Note) -> dict[str, object]:
@@ -149,7 +149,7 @@ def scoped(run: Run, scopes: int) -> Store:
         with run.serve(folder, ELYSIUM_EMBEDDING_MODEL="none") as server:
             return {"seconds": time.perf_counter() - start, "peak_rss": server.rss()}
 
-    folder, record = _filled(run, f"elysium-{scopes}-scopes", run.model, fill)
+    folder, record = filled(run, f"elysium-{scopes}-scopes", run.model, fill)
     return Store(folder, record["seconds"], int(record["peak_rss"]), borrowed=True)
 
 
@@ -205,7 +205,7 @@ def mem0(run: Run, notes: int) -> Path | None:
             _fill(peer, notes, 1)
         return {}
 
-    return _filled(run, f"mem0-1x{notes}", None, fill)[0] if run.with_mem0 else None
+    return filled(run, f"mem0-1x{notes}", None, fill)[0] if run.with_mem0 else None
 
 
 def _fill(memory: Memory, notes: int, agents: int) -> None:
@@ -215,7 +215,7 @@ def _fill(memory: Memory, notes: int, agents: int) -> None:
     memory.settle()
 
 
-def _filled(
+def filled(
     run: Run, name: str, model: str | None, fill: Callable[[Path], dict[str, float]]
 ) -> tuple[Path, dict[str, float]]:
     # The name changes with the generator and the model, so that a kept folder never stands in for other content.

@@ -74,13 +74,13 @@ class Workload:
 
 def throughput(run: Run) -> Iterator[Row]:
     rounds, calls = (1, 6) if run.quick else (3, 60)
-    source, texts = baseline.source(), 3_000 + 2 * AGENTS * (rounds + 1) * calls
+    source, texts = baseline.source(baseline.FIRST_RELEASE), 3_000 + 2 * AGENTS * (rounds + 1) * calls
     with ExitStack() as stack:
         today, old, floor = (
             Workload(stack.enter_context(server), texts)
             for server in (
                 run.serve(),
-                serve(run.new_folder(), source, ["-c", "from api.cli import main; main()"]),
+                serve(run.new_folder(), source, baseline.PROGRAM),
                 serve(run.new_folder(), source, ["-P", str(Path(__file__).parents[1] / "floor.py")]),
             )
         )
@@ -98,13 +98,13 @@ def throughput(run: Run) -> Iterator[Row]:
     yield Row(
         f"{AGENTS} agents of {NOTES} notes that search, think and save in turn: operations a second",
         f"{ours:.0f} ({ours / theirs:.2f}x)",
-        target=f"at least 2.5x the {theirs:.0f} of {baseline.COMMIT}",
+        target=f"at least 2.5x the {theirs:.0f} of {baseline.FIRST_RELEASE}",
         met=ours >= 2.5 * theirs,
     )
     for operation, measured in single.items():
         ours, theirs, least = (median(turn.cpu_seconds for turn in turns) for turns in zip(*measured, strict=True))
         yield Row(
-            f"The server's CPU time for one `{operation}` ({baseline.COMMIT}: {milliseconds(theirs)})",
+            f"The server's CPU time for one `{operation}` ({baseline.FIRST_RELEASE}: {milliseconds(theirs)})",
             f"{milliseconds(ours)} ({ours / least:.2f}x)",
             target=f"at most 1.5x the floor, {milliseconds(least)}",
             met=ours <= 1.5 * least,
