@@ -37,6 +37,10 @@ services:
       ELYSIUM_WORKERS:
       HF_ENDPOINT:
       HF_TOKEN:
+      HTTPS_PROXY:
+      HTTP_PROXY:
+      NO_PROXY:
+      SSL_CERT_FILE:
     extra_hosts:
       # For a model that runs on the host. Docker Desktop has this name already; Docker on Linux does not.
       - host.docker.internal:host-gateway

@@ -3,7 +3,7 @@
 import os
 import socket
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
 import uvicorn
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
@@ -92,5 +92,6 @@ def publish_url(settings: Config, listener: socket.socket) -> str:
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
     folder = Folder(settings.data_dir)
-    folder.write(folder.url_file, url)
+    with suppress(OSError):  # A full disk must not stop the start.
+        folder.write(folder.url_file, url)
     return url

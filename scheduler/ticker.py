@@ -16,7 +16,7 @@ from models import bounds, clock_repair
 from models.agents import timing
 from models.agents.timing import Timing
 from models.conversations import extractions, queue
-from models.db import idempotency, safety_copy
+from models.db import idempotency, reserve, safety_copy
 from models.db.events import Event, Topic
 from models.db.outages import outage
 from models.db.store import Store
@@ -63,6 +63,9 @@ class Ticker:
 
     async def tick(self) -> None:
         store = self.store
+        async with store.reserve_lock:
+            await asyncio.to_thread(reserve.keep, self.database_file)
+        await _log_errors(store.remove_erased_traces())
         for leases in (claims.LEASES, extractions.LEASES):
             for agent_id in await leases.overdue(store.now(), self.batch_size):
                 await _log_errors(store.write(agent_id, leases.advance))
@@ -83,7 +86,6 @@ class Ticker:
             await track_records.expire(store.now())
             await outbox.prune(store)
             await _log_errors(asyncio.to_thread(safety_copy.expire, self.database_file, store.now()))
-        await store.remove_erased_traces()
         if store.now() + bounds.CLOCK_SKEW < self._latest_time:
             await clock_repair.repair(store)
             self._latest_time = store.now()

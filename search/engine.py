@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -35,7 +36,8 @@ from search.similar import similar_notes
 from search.vectors.embedder import Embedder
 from search.workers import running
 
-POLLING_SECONDS = 6
+# To ask for health this often within this time is to wait for it.
+POLLS, POLLING_SECONDS = 3, 8
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ class Engine:
         self._pipeline = Pipeline(self.corpora, lookup, self.embedder, self.reranker, Loader(store))
         # One request may ask for the similar notes of a thousand notes. It must not take every thread and connection.
         self._similar_slots = asyncio.Semaphore(2)
-        self._last_asked = 0.0, 0
+        self._asked = deque([(0.0, 0)] * POLLS, POLLS)
 
     async def search(
         self,
@@ -112,9 +114,9 @@ class Engine:
         index_lag, embedding_lag = await self.indexer.lag(), await self.embedder.lag()
         if embedding_lag:
             self.embedder.worker.hurry()
-        # Whoever soon asks again, and has written nothing, is waiting for `settled`. A monitor hurries nothing.
-        (asked_at, lag_then), self._last_asked = self._last_asked, (time.monotonic(), index_lag)
-        if 0 < index_lag <= lag_then and time.monotonic() - asked_at < POLLING_SECONDS:
+        # Whoever keeps asking, and writes nothing, is waiting for `settled`. A monitor must not cut batches short.
+        self._asked.append((time.monotonic(), index_lag))
+        if 0 < index_lag <= self._asked[0][1] and time.monotonic() - self._asked[0][0] < POLLING_SECONDS:
             self.indexer.worker.hurry()
         index, embedding, reranker = self.indexer.health(), self.embedder.health(), self.reranker.health()
         loading = "loading" in (embedding.state, reranker.state)

@@ -18,6 +18,7 @@ from search.arrays import NO_ROWS, Floats, Mask, Rows
 from search.corpus.cache import CorpusCache
 from search.corpus.corpus import Corpus
 from search.corpus.loader import Loader
+from search.corpus.segment import PENDING
 from search.index.lookup import Lookup, new_deadline
 from search.passages import Passage, best_passage
 from search.ranking.evidence import Evidence, TextMatches
@@ -167,7 +168,8 @@ class Search:
         if model and len(vectors):
             semantic = model.query_similarity(await corpus.cosines(vectors))
         lacks_model = bool(self.pipeline.embedder.name and not model)
-        self.degraded |= lacks_model or not (matches and matches.complete and corpus.complete)
+        lacks_vectors = bool(model and (corpus["passage"] == PENDING).any())
+        self.degraded |= lacks_model or lacks_vectors or not (matches and matches.complete and corpus.complete)
         if matches is None and (not model or (corpus.size and np.isnan(semantic).all())):
             return Retrieved(corpus)
         return Retrieved(

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from opentelemetry import context, trace
+from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -41,6 +43,9 @@ class GraphQLEndpoint:
         request = Request(scope, receive)
         accepted = negotiate(request.headers.get("accept", ""))
         error_type = GRAPHQL_RESPONSE if accepted.media_type == GRAPHQL_RESPONSE else JSON
+        # The spans join the caller's trace, unless the host's own instrumentation has already done that.
+        joins = "traceparent" in request.headers and not trace.get_current_span().is_recording()
+        token = context.attach(TraceContextTextMapPropagator().extract(request.headers)) if joins else None
         try:
             response = await _answer(request, await read_body(request), accepted)
         except HTTPException as error:
@@ -50,6 +55,9 @@ class GraphQLEndpoint:
             response = error_response(error, 413, error_type)
         except ClientDisconnect:
             return
+        finally:
+            if token:
+                context.detach(token)
         await response(scope, receive, send)
 
 

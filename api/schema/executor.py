@@ -3,9 +3,10 @@
 import logging
 import re
 import time
-from collections.abc import AsyncGenerator, Iterator
-from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import aclosing, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import strawberry
@@ -22,6 +23,7 @@ from graphql import (
     validate,
     visit,
 )
+from opentelemetry.trace import SpanKind
 from strawberry.extensions import SchemaExtension
 from strawberry.types.execution import ExecutionContext, ExecutionResult, PreExecutionError
 
@@ -29,7 +31,7 @@ from api.schema import cost
 from api.schema.context import Caller, Context
 from api.schema.errors import add_code, as_error, drop_tracebacks
 from models.errors import Code, ServiceError
-from models.plumbing import pacing
+from models.plumbing import pacing, tracing
 
 log = logging.getLogger(__name__)
 
@@ -51,24 +53,20 @@ class Operation:
     field: str
     started: float
 
-    @property
-    def slot(self) -> AbstractAsyncContextManager[Any]:
-        """A query holds one of its key's slots while it runs. Writes need none, as they queue by agent."""
-        return self.context.read_slot if self.type is OperationType.QUERY else nullcontext()
-
-    async def finish(self, result: ExecutionResult) -> ExecutionResult:
-        """Refuse an answer that is too large. Unless it is a subscription's event, count and log it."""
-        try:
-            await cost.check_response_size(result.data)
-        except ServiceError as error:
-            result = ExecutionResult(None, [as_error(error)])
-        if self.type is not OperationType.SUBSCRIPTION:
-            seconds, codes = time.perf_counter() - self.started, _codes(result.errors or [])
-            self.context.services.metrics.observe(self.field, seconds)
-            self.context.services.metrics.count_errors(codes)
-            log.info(
-                "%s key=%d %s %.1f ms", self.field, self.context.access.key.id, ",".join(codes) or "ok", seconds * 1000
-            )
+    async def answer(self, execute: Callable[[], Awaitable[ExecutionResult]]) -> ExecutionResult:
+        """Run a query or a mutation, and trace, count and log it by its field, as its name is the caller's text."""
+        context = self.context
+        with tracing.span(f"{self.type.value} {self.field}", SpanKind.SERVER) as span:
+            span.set_attribute("graphql.operation.type", self.type.value)
+            # A query holds one of its key's slots while it runs. Writes need none, as they queue by agent.
+            async with context.read_slot if self.type is OperationType.QUERY else nullcontext():
+                result = await _within_size(await execute())
+            if codes := _codes(result.errors or []):
+                tracing.fail(span, codes[0])
+        seconds = time.perf_counter() - self.started
+        context.services.metrics.observe(self.field, seconds)
+        context.services.metrics.count_errors(codes)
+        log.info("%s key=%d %s %.1f ms", self.field, context.access.key.id, ",".join(codes) or "ok", seconds * 1000)
         return result
 
 
@@ -95,9 +93,7 @@ class CheckedSchema(strawberry.Schema):
         operation = await self._prepare(context_value, query, variable_values, options.get("operation_name"))
         if isinstance(operation, ExecutionResult):
             return operation
-        async with operation.slot:
-            result = await super().execute(query, variable_values, operation.context, **options)
-        return await operation.finish(result)
+        return await operation.answer(partial(super().execute, query, variable_values, operation.context, **options))
 
     async def stream(self, query: str, **options: Any) -> AsyncGenerator[Any, None]:  # type: ignore[override]
         return self._results(query, **options)
@@ -116,12 +112,9 @@ class CheckedSchema(strawberry.Schema):
         async with aclosing(source):
             if operation.type is OperationType.SUBSCRIPTION:
                 async for event in source:
-                    yield await operation.finish(event)
+                    yield await _within_size(event)
             else:
-                # The slot is released before the answer is sent, which a slow client could delay.
-                async with operation.slot:
-                    [answer] = [answer async for answer in source]
-                yield await operation.finish(answer)
+                yield await operation.answer(lambda: _only(source))
 
     def process_errors(self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None) -> None:
         for error in errors:
@@ -200,6 +193,19 @@ def refusal(caller: Caller, error: ServiceError | Rejected) -> ExecutionResult:
     # The errors are copied, because Strawberry closes the websocket if it recognises a syntax error.
     plain = [GraphQLError(e.message, source=e.source, positions=e.positions, extensions=e.extensions) for e in errors]
     return PreExecutionError(data=None, errors=plain)
+
+
+async def _only(results: AsyncGenerator[ExecutionResult, None]) -> ExecutionResult:
+    [result] = [result async for result in results]
+    return result
+
+
+async def _within_size(result: ExecutionResult) -> ExecutionResult:
+    try:
+        await cost.check_response_size(result.data)
+    except ServiceError as error:
+        return ExecutionResult(None, [as_error(error)])
+    return result
 
 
 def _codes(found: list[GraphQLError]) -> list[str]:

@@ -1,7 +1,8 @@
 """The health report behind `/health`, the `health` query and `/metrics`."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import timedelta
 from importlib.metadata import version
 
 from api.server.services import Services
@@ -10,6 +11,7 @@ from models.plumbing.health import ComponentHealth
 from search.engine import SearchHealth
 
 CHECK_SECONDS = 5
+CLEANING_SECONDS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,4 +35,8 @@ async def check(services: Services) -> Health:
             raise
         unknown = ComponentHealth("down", "Unknown while the database is out of reach.")
         database, search = ComponentHealth("down", str(cause)), SearchHealth(unknown, unknown, unknown, 0, 0, False)
+    # The index and the database are cleaned apart, and the later counts.
+    if due := services.store.erased_traces_removed_at():
+        due += timedelta(seconds=services.config.tick_seconds + CLEANING_SECONDS)
+        search = replace(search, clean_by=max(due, search.clean_by or due))
     return Health(**vars(search), ready=database.state == "ok", database=database, llm=services.model_worker.health())

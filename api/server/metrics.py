@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector, generate_latest
 
+from scheduler.llm.chat import TOKENS
+
 BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 GAUGES = {
     "database_up": "1 if the database answers",
     "index_up": "1 if the search index answers",
-    "index_lag": "Changes to notes that await indexing",
-    "embedding_lag": "Notes that await embedding",
+    "index_lag": "Changes that await indexing",
+    "embedding_lag": "Notes, messages and experience that await embedding",
     "reflections_due": "Reflections that are pending",
     "reflections_running": "Reflections that are claimed",
     "reflections_late": "Unfinished reflections that fell due over an hour ago",
@@ -33,6 +35,7 @@ class Metrics:
             registry=registry,
         )
         self._errors = Counter("elysium_errors", "Errors returned, by code", ["code"], registry=registry)
+        registry.register(TOKENS)
         self._gauges = {name: Gauge(f"elysium_{name}", text, registry=registry) for name, text in GAUGES.items()}
 
     def observe(self, field: str, seconds: float) -> None:

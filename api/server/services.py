@@ -11,6 +11,7 @@ from api.server.quotas import ConcurrencyLimit, RateLimit, ReadSlots
 from models.agents import keys
 from models.agents.access import Access
 from models.conversations import backlog
+from models.db import reserve
 from models.db.database import open_store
 from models.db.outages import outage
 from models.db.store import Clock, Store
@@ -72,6 +73,7 @@ async def open_installation(config: Config, clock: Clock) -> AsyncIterator[tuple
     """What a server does once, however many workers it has: take its locks, migrate, and set up the operator's key."""
     folder = Folder(config.data_dir)
     folder.create()
+    reserve.release_for_start(folder.database)
     async with AsyncExitStack() as stack:
         # Replicas store only the operator key in the folder, so they may share it without a lock.
         if not (config.database_url and config.meili_url):

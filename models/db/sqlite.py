@@ -5,6 +5,8 @@ loop. A read that turns out to be long is interrupted there and run again on a t
 """
 
 import asyncio
+import os
+import random
 import re
 import sqlite3
 import time
@@ -13,12 +15,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, nullcontext
 from contextvars import ContextVar
 from datetime import datetime
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from tortoise.backends.sqlite.client import SqliteClient
 
 from models.days import BareDate
+from models.db import remnants
 
 T = TypeVar("T")
 Result = tuple[sqlite3.Cursor, list[sqlite3.Row]]
@@ -28,8 +32,10 @@ INLINE_SECONDS = 0.001
 # How long another program, such as the sqlite3 shell, may hold the write lock before a write fails.
 BUSY_SECONDS = 5
 RETRY_SECONDS = 0.02
-# Rewriting a larger file would hold up writes for more than a second or two.
-MAX_VACUUM_BYTES = 128 * 2**20
+# The file is cleaned of erased rows in pieces of this size, within this share of a core, and at least this often.
+CLEANING_BYTES = 4 * 2**20
+CLEANING_SHARE = 0.01
+MAX_CLEANING_PAUSE = 1_800
 WRITER_PRAGMAS = (
     "journal_mode = WAL",
     "journal_size_limit = 8388608",
@@ -42,7 +48,7 @@ _SELECT = re.compile(r"\s*SELECT\b")
 _WRITES_ONE_ROW = re.compile(
     r'(?s)INSERT INTO [^()]+\([^()]+\)\s+VALUES \([^()]+\)(\s+ON CONFLICT .*)?|UPDATE [^()]+ WHERE "?id"? ?= ?\?'
 )
-_FILE_STATE = "SELECT * FROM pragma_user_version, pragma_page_count, pragma_page_size"
+_FILE_STATE = "SELECT * FROM pragma_user_version, pragma_page_count, pragma_page_size, pragma_auto_vacuum"
 _writing: ContextVar[bool] = ContextVar("writing", default=False)
 
 # Tortoise would parse each time with a regular expression, which is most of the cost of reading a row.
@@ -99,6 +105,9 @@ class Client(SqliteClient):
         self._committers: set[asyncio.Task[None]] = set()
         self._rolled_back_by: Exception | None = None
         self._wal_holds_erased = False
+        # Closing any handle on the file would drop this process's locks on it, so this one outlives the connections.
+        self._file = Path(file_path).open("r+b", buffering=0)  # noqa: SIM115
+        self._next_cleaning = 0.0
         # For `Store.cached_row`. Each commit replaces it, so a read that a commit overtakes is stored in the old one.
         self.row_cache: dict[object, Any] = {}
         self._inline_reader, *self._readers = (
@@ -143,23 +152,48 @@ class Client(SqliteClient):
 
     async def record_erasure(self) -> None:
         """Note in the file itself, as part of the open transaction, that `remove_traces` has work to do."""
-        await self.execute_query("PRAGMA user_version = 1")
+        await self.execute_query(f"PRAGMA user_version = {random.randrange(1, 2**31)}")
+
+    def cleaning_due_in(self) -> float | None:
+        """The seconds until `remove_traces` will do its work, or None if it has none."""
+        [(erased, *_)] = self._inline_reader.run(_FILE_STATE)[1]
+        return max(self._next_cleaning - time.monotonic(), 0) if erased or self._wal_holds_erased else None
 
     async def remove_traces(self) -> None:
-        """Remove what the files still hold of erased rows.
-
-        `secure_delete` overwrites a row, but not the copies that were left behind when it was moved between pages.
-        Only rewriting the file removes those.
-        """
-        [(erased, pages, page_size)] = self._inline_reader.run(_FILE_STATE)[1]
-        if erased:
+        """Remove what the files still hold of erased rows. Other writes go on between the pieces."""
+        if self.cleaning_due_in() != 0:
+            return
+        [(erased, pages, page_size, auto_vacuum)] = self._inline_reader.run(_FILE_STATE)[1]
+        seconds = 0.0
+        for start in range(0, 0 if auto_vacuum or pages >= remnants.MAX_PAGES else pages * page_size, CLEANING_BYTES):
             async with self._write_lock:
-                await self._commit_group()
-                if pages * page_size <= MAX_VACUUM_BYTES:
-                    await self._on_write_thread(self._writer.run, "VACUUM")
-                await self._on_write_thread(self._writer.run, "PRAGMA user_version = 0")
-        if erased or self._wal_holds_erased:
-            await self.truncate_wal()
+                if not await self._empty_wal():
+                    return
+                await self._begin()
+                try:
+                    # Another program may have written just before.
+                    if Path(f"{self.filename}-wal").stat().st_size:
+                        return
+                    seconds += await self._on_write_thread(self._overwrite_remnants, start, page_size)
+                finally:
+                    self._writer.raw.rollback()
+                    self._writer.run("PRAGMA shrink_memory")  # Its cache would write the remnants back.
+        await asyncio.to_thread(os.fsync, self._file)
+
+        async def record() -> None:
+            if self._writer.run(_FILE_STATE)[1][0][0] == erased:  # Otherwise more has been erased meanwhile.
+                self._writer.run("PRAGMA user_version = 0")
+
+        await self.transact(record, nullcontext())
+        await self.truncate_wal()
+        # Erasures before the next tick wait for it anyway, so only whole minutes count.
+        self._next_cleaning = time.monotonic() + min(seconds / CLEANING_SHARE, MAX_CLEANING_PAUSE) // 60 * 60
+
+    def _overwrite_remnants(self, start: int, page_size: int) -> float:
+        """Returns the CPU time that it took."""
+        began = time.thread_time()
+        remnants.overwrite(self._file, start, CLEANING_BYTES, page_size)
+        return time.thread_time() - began
 
     async def execute_query(self, query: str, values: list[Any] | None = None) -> tuple[int, list[Any]]:
         cursor, rows = await self._execute(query, values or ())
@@ -182,6 +216,7 @@ class Client(SqliteClient):
         self._write_thread.shutdown()
         for connection in (self._inline_reader, *self._readers, self._writer):
             connection.raw.close()
+        self._file.close()
 
     async def _execute(self, query: str, values: Any) -> Result:
         self.log.debug("%s", query)
@@ -253,16 +288,20 @@ class Client(SqliteClient):
                 self.row_cache = {}
 
     async def truncate_wal(self) -> None:
-        """A long read, such as a backup, prevents this. Waiting would hold up writes, so the tick tries again."""
-        self._wal_holds_erased = True
+        """A long read, such as a backup, prevents this. Waiting long would hold up writes, so the tick tries again."""
+        async with self._write_lock:
+            self._wal_holds_erased = True
+            self._wal_holds_erased = not await self._empty_wal()
+
+    async def _empty_wal(self) -> bool:
+        """The caller holds the write lock. Returns False if a read prevents it."""
+        await self._commit_group()
         for _ in range(5):
-            async with self._write_lock:
-                await self._commit_group()
-                _, [(blocked, *_)] = await self._on_write_thread(self._writer.run, "PRAGMA wal_checkpoint(TRUNCATE)")
-                self._wal_holds_erased = bool(blocked)
+            _, [(blocked, *_)] = await self._on_write_thread(self._writer.run, "PRAGMA wal_checkpoint(TRUNCATE)")
             if not blocked:
-                return
+                return True
             await asyncio.sleep(RETRY_SECONDS)
+        return False
 
 
 client_class = Client

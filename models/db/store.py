@@ -11,12 +11,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Seque
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from tortoise import connections
 
+from models.db import reserve
 from models.db.cluster import Cluster
 from models.db.events import Event, Events, Topic
 from models.db.outages import DISK_FULL, despite_full_disk, is_disk_full
@@ -101,6 +103,7 @@ class Store:
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._agent_locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._disk_full = False
+        self.reserve_lock = asyncio.Lock()
         self._client: Any = connections.get("default")
         self._context = contextvars.copy_context()
 
@@ -129,10 +132,13 @@ class Store:
             await self._client.record_erasure()
             return await work(tx)
 
-        result = await self.write(agent_id, recorded)
-        with despite_full_disk():  # The erasure stands even then.
-            await asyncio.shield(self.spawn(self._client.truncate_wal()))
-        return result
+        async def erase() -> T:
+            result = await self.write(agent_id, recorded)
+            with despite_full_disk():  # The erasure stands even then.
+                await asyncio.shield(self.spawn(self._client.truncate_wal()))
+            return result
+
+        return await self._with_reserve(erase)
 
     async def transact(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
         """Run `work` in one transaction, to its end even if the caller is cancelled.
@@ -196,7 +202,12 @@ class Store:
     async def remove_erased_traces(self) -> None:
         """Each tick calls this, so the erasures between two ticks share the work."""
         if not self.cluster:
-            await asyncio.shield(self.spawn(self._client.remove_traces()))
+            await self._with_reserve(lambda: asyncio.shield(self.spawn(self._client.remove_traces())))
+
+    def erased_traces_removed_at(self) -> datetime | None:
+        """From when a tick will remove them, or None if there are none that it can."""
+        seconds = None if self.cluster else self._client.cleaning_due_in()
+        return None if seconds is None else self.now() + timedelta(seconds=seconds)
 
     @asynccontextmanager
     async def exclusive(self, name: str) -> AsyncIterator[None]:
@@ -212,6 +223,17 @@ class Store:
         """Those of these server processes that no longer run. On SQLite only one can run at a time."""
         others = server_ids - {self.server_id}
         return await self.cluster.stopped(others, self.sql) if self.cluster else others
+
+    async def _with_reserve(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Run `work`, and if the disk is full, again with the room that is set aside beside the SQLite file."""
+        with despite_full_disk():
+            return await work()
+        async with self.reserve_lock:
+            reserve.release(database := Path(self._client.filename))
+            try:
+                return await work()
+            finally:
+                await asyncio.to_thread(reserve.keep, database)
 
     async def _transact(
         self, work: Callable[[Transaction], Awaitable[T]], queue: AbstractAsyncContextManager[Any]

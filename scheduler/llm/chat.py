@@ -10,10 +10,13 @@ from functools import partial
 from typing import Any
 
 import aiohttp
+from opentelemetry.trace import Span, SpanKind
+from prometheus_client import Counter
 from yarl import URL
 
 from models import bounds
 from models.db.store import Clock
+from models.plumbing import tracing
 from scheduler import retry_after
 from scheduler.llm.config import LlmConfig
 from scheduler.llm.failures import CONTEXT_FULL, CUT_OFF, EMPTY, REFUSED, Failure, TooLong
@@ -59,6 +62,7 @@ _ADVICE = {
 }
 # The status, the body, and how long the endpoint asks to be left alone.
 _Response = tuple[int, object, timedelta]
+TOKENS = Counter("elysium_llm_tokens", "The model's tokens, by type: input or output", ["type"], registry=None)
 
 
 @dataclass
@@ -86,7 +90,9 @@ class Chat:
         """The text of the model's reply. If the endpoint rejects a request option, the next fallback is tried."""
         formats, fields, remember = self._formats, self._limit_fields, True
         while True:
-            status, body, wait = await self._post(prompt, json_schema, formats[0], fields[0], max_tokens)
+            with tracing.span(f"chat {self.model}", SpanKind.CLIENT) as span:
+                status, body, wait = await self._post(prompt, json_schema, formats[0], fields[0], max_tokens)
+                self._observe(span, status, body)
             limited = bool(fields[0])
             if status == 200:
                 usage.prompt, usage.completion = _token_count(body, "prompt"), _token_count(body, "completion")
@@ -126,6 +132,16 @@ class Chat:
                 message = f"The model's endpoint answered with {what}.{_ADVICE.get(status, '')}"
                 # A 401 response often quotes both ends of the key, so its detail is dropped.
                 raise Failure(message, "" if status == 401 else self._redact(detail), wait)
+
+    def _observe(self, span: Span, status: int, body: object) -> None:
+        """The names are those of OpenTelemetry's conventions for generative AI."""
+        span.set_attributes({"gen_ai.operation.name": "chat", "gen_ai.request.model": self.model})
+        if status != 200:
+            tracing.fail(span, str(status))
+        for kind, name in (("input", "prompt"), ("output", "completion")):
+            if tokens := _token_count(body, name):
+                TOKENS.labels(kind).inc(tokens)
+                span.set_attribute(f"gen_ai.usage.{kind}_tokens", tokens)
 
     async def _post(self, prompt: str, schema: object, format: str | None, field: str | None, limit: int) -> _Response:
         # One user message: some chat templates have no system role.

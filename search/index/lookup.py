@@ -14,6 +14,7 @@ import numpy as np
 
 from models.db.events import Event, Topic
 from models.db.store import Store
+from models.plumbing import tracing
 from models.plumbing.pacing import offload, paced
 from models.revisions import Source
 from search import backlog
@@ -78,8 +79,9 @@ class Lookup:
             unseen = [term for term in terms if not any(map(is_cached_as_held, exact_queries(term)))]
             wanted += [query for term in unseen for query in typo_queries(term)][-MAX_GUESSED_TERMS:]
         try:
-            await fetch(wanted)
-            postings = await match(terms, fetch)
+            with tracing.span("search.terms"):
+                await fetch(wanted)
+                postings = await match(terms, fetch)
         except MeiliError:
             return None
         return TextMatches(postings, {flag: found[TermQuery("flag", flag)] for flag in flags}, complete)

@@ -8,11 +8,13 @@ import shutil
 import signal
 import socket
 import subprocess
+import tempfile
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
+from models.db.reserve import START_BYTES
 from models.errors import StartupError
 from search.config import SearchConfig
 from search.index.binary import meilisearch_binary
@@ -38,22 +40,25 @@ class MeiliProcess:
         self._process: subprocess.Popen[bytes] | None = None
 
     async def start(self) -> None:
+        """Start it, unless the disk is full. The server then goes on without it, and `supervise` tries again."""
+        problem = f"Meilisearch ({self._binary}) does not start; see {self._folder / 'log'}."
         # The last try is for data that is corrupt or of another version.
         for wipe in (False, False, True):
             self.stop()
+            if wipe and self._disk_is_full():
+                log.error("Meilisearch cannot start until the disk has room.")
+                return
             if wipe:
                 shutil.rmtree(self._folder, ignore_errors=True)
             try:
                 index_folders = self._clear_leftovers()
                 self._process = self._spawn()
+                if await self._wait_until_ready(self._process) and await self._delete_abandoned(index_folders):
+                    return
             except OSError as error:
-                raise StartupError(f"Could not run Meilisearch in {self._folder}: {error.strerror}.") from error
-            if await self._wait_until_ready(self._process) and await self._delete_abandoned(index_folders):
-                return
-        raise StartupError(
-            f"Meilisearch ({self._binary}) does not start; see {self._folder / 'log'}. "
-            "Put another `meilisearch` on PATH, or set ELYSIUM_MEILI_URL to one that is running."
-        )
+                problem = f"Could not run Meilisearch in {self._folder}: {error.strerror}."
+        advice = "Put another `meilisearch` on PATH, or set ELYSIUM_MEILI_URL to one that is running."
+        raise StartupError(f"{problem} {advice}")
 
     def stop(self) -> None:
         """Kill it, which is safe because its writes are transactions. A frozen process would ignore SIGTERM."""
@@ -71,7 +76,7 @@ class MeiliProcess:
                 await self.start()
             except StartupError as error:
                 log.error("%s", error)
-                await asyncio.sleep(RETRY_SECONDS)
+            await asyncio.sleep(0 if self._process and self._process.poll() is None else RETRY_SECONDS)
 
     async def _wait_for_failure(self) -> str:
         answered = time.monotonic()
@@ -85,6 +90,12 @@ class MeiliProcess:
                 answered = time.monotonic()
             elif time.monotonic() - answered > FROZEN_SECONDS:
                 return "it does not answer"
+
+    def _disk_is_full(self) -> bool:
+        with suppress(OSError), tempfile.TemporaryFile(dir=self._folder.parent) as trial:
+            trial.write(bytes(START_BYTES))
+            return False
+        return True
 
     def _clear_leftovers(self) -> list[Path]:
         """Delete the batches that were under way and the indexes' lock files. Returns the indexes' folders.

@@ -41,6 +41,12 @@ def test_every_setting_is_passed_on_or_belongs_to_the_files():
     assert {name for name, value in passed.items() if value == "given"} == settings - own
 
 
+def test_the_variables_for_proxies_and_certificates_are_passed_on():
+    given = dict.fromkeys(["HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "SSL_CERT_FILE"], "given")
+    for files in (SINGLE, REPLICAS):
+        assert given.items() <= services(files, SECRETS | given)["memory"]["environment"].items()
+
+
 def test_each_service_has_a_health_check_and_waits_for_what_it_needs():
     stack = services(REPLICAS)
     assert {name for name, service in stack.items() if "healthcheck" not in service} == {"memory"}

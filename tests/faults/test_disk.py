@@ -2,10 +2,12 @@ import resource
 import sqlite3
 from contextlib import closing, suppress
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
 from elysium_client import Client
+from models.db import reserve
 from tests.support.api import Refused, refused
 from tests.support.waiting import at_once
 
@@ -79,3 +81,50 @@ def test_a_full_disk_is_logged_once_and_fails_every_write_of_its_commit(server, 
     assert not server.health()["ready"] and caplog.text.count("disk is full") == 1
     server.sql("PRAGMA max_page_count = 1000000")
     assert server.health()["ready"] and save(agents[1], 100) == 100
+
+
+@pytest.mark.linux
+def test_the_server_starts_and_serves_reads_when_no_file_can_grow(spawn):
+    server = spawn(database_url=None, meili_url=None, meili_key=None)
+    server.operator.save("Invoices go to Priya")
+    server.settle()
+    server.stop()
+    (server.data_dir / "server.url").unlink()
+    server.launch()
+    # This leaves room for the log and for SQLite's shared memory, as the reserve does on a real disk.
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (2**15, resource.RLIM_INFINITY))
+    server.wait()
+    assert server.operator.count() == 1 and "Priya" in server.operator.briefing("invoices")["text"]
+    with refused("UNAVAILABLE"):
+        server.operator.save("No room for this")
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+    server.settle()
+    assert server.operator.find("invoices") == ["Invoices go to Priya"]
+
+
+@pytest.mark.own_server(database_url=None)
+def test_the_reserve_makes_room_for_an_erasure_and_for_a_start(server, operator, monkeypatch):
+    """The disk is full for as long as the reserve exists."""
+    note, file = operator.save("A walrus")["id"], server.data_dir / "reserve"
+    assert file.stat().st_size > reserve.START_BYTES
+    client = server.services.store._client
+    begin = client._begin
+
+    async def begin_if_there_is_room():
+        if file.exists():
+            error = sqlite3.OperationalError("database or disk is full")
+            error.sqlite_errorcode = sqlite3.SQLITE_FULL
+            raise error
+        await begin()
+
+    monkeypatch.setattr(client, "_begin", begin_if_there_is_room)
+    operator.erase(note)
+    server.call(server.services.store.remove_erased_traces())
+    assert operator.count() == 0 and server.sql("SELECT * FROM pragma_user_version") == [(0,)]
+    with refused("UNAVAILABLE"):
+        operator.save("The reserve is not for this")
+
+    before = file.read_bytes()[:64]
+    monkeypatch.setattr(reserve.shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    server.restart()
+    assert file.read_bytes()[:64] != before

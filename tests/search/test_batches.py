@@ -90,5 +90,5 @@ def test_waiting_for_settled_hurries_the_index_and_a_monitor_does_not(start, mon
     monkeypatch.setattr(server.services.engine.indexer.worker, "hurry", lambda: hurried.append(True))
     for n in range(3):
         server.operator.save(f"Remark {n}")
-        assert not server.health()["settled"] and not hurried
+        assert not any(server.health()["settled"] for _probe in range(2)) and not hurried
     assert not server.health()["settled"] and hurried

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from huggingface_hub import hf_hub_download
 
+from elysium_client import Client
 from search import queries
 from search.vectors import loading
 from search.vectors.loading import load
@@ -111,6 +112,51 @@ def test_a_text_that_changes_while_it_is_embedded_gets_the_new_vector(server, mo
     assert server.sql("SELECT data FROM document_vector") == [(embed(FLIGHT),)]
 
 
+@pytest.mark.with_model
+def test_scopes_take_turns_by_bytes_with_the_users_own_words_and_the_newest_first(server, operator, monkeypatch):
+    model, embedded = server.services.engine.embedder.model, []
+    vector = model.document(FLIGHT)
+    monkeypatch.setattr(model, "document", lambda text: embedded.append(text[:5]) or vector)
+    lock = server.services.store.exclusive("embedder")
+    server.call(lock.__aenter__())
+    try:
+        operator.scoped("ann").say(*[f"ann{n:02} " + "word " * 6_000 for n in range(8)])
+        operator.scoped("bob").say(*[f"bob{n:02} " + "word " * 200 for n in range(40)])
+    finally:
+        server.call(lock.__aexit__(None, None, None))
+    server.settle()
+    assert [one for one in embedded if "ann" in one] == [f"ann{n:02}" for n in (6, 4, 2, 0, 7, 5, 3, 1)]
+    # Bob's 40 messages are about as long as one and a half of Ann's.
+    assert embedded.index("bob01") < embedded.index("ann02") and embedded.index("ann06") < embedded.index("bob01")
+
+
+@pytest.mark.with_model
+def test_a_turn_embeds_each_of_its_texts_once(server, operator, monkeypatch):
+    session, runs = server.services.engine.embedder.model._session, []
+    run = session.run
+    monkeypatch.setattr(session, "run", lambda tokens: runs.append(tokens) or run(tokens))
+    with Client(server.url, operator.key) as memory:
+        for n in range(3):
+            with memory.turn(f"Is gate {n} the one for Osaka?", conversation="chat") as turn:
+                turn.reply = f"The flight to Osaka leaves from gate {n + 1}."
+            server.settle()
+    assert len(runs) == 6 and server.sql("SELECT COUNT(*) FROM document_vector") == [(9,)]
+
+
+@pytest.mark.with_model
+def test_an_import_says_what_awaits_embedding_or_waits_for_it(server, operator, tmp_path):
+    (file := tmp_path / "notes.md").write_text(f"- {FLIGHT}\n- Taxes are due\n")
+    lock = server.services.store.exclusive("embedder")
+    server.call(lock.__aenter__())
+    try:
+        assert "2 texts to embed" in operator.command("import", str(file))
+    finally:
+        server.call(lock.__aexit__(None, None, None))
+    file.write_text("- Our dog is afraid of thunder\n")
+    assert "to embed" not in operator.command("import", str(file), "--wait")
+    assert server.sql("SELECT COUNT(*) FROM document_vector") == [(3,)]
+
+
 def test_the_cache_keeps_to_its_bound_and_evicted_agents_are_read_again(start, model):
     server = start(embedding_model=model, search_cache_mb=1)
     agents = [server.operator.new_agent(f"agent-{n}") for n in range(8)]
@@ -133,7 +179,7 @@ def test_a_search_does_not_wait_for_a_long_queue_of_notes_to_be_embedded(server,
         long_notes = operator.save_all([f"Report R{n}00000 " + "word " * 1_500 for n in range(5)])
         operator.save(FLIGHT)
         assert operator.find(TRIP) == [FLIGHT] and len(operator.find("R300000")) == 1
-        assert embedded == [FLIGHT]
+        assert embedded == [FLIGHT] and operator.search(TRIP)["degraded"]
         for id in long_notes:
             operator.erase(id)
     finally:

@@ -1,5 +1,7 @@
 """The server's settings and health."""
 
+from datetime import datetime
+
 import strawberry
 
 from api.schema.fields import attribute, enum, input_type, output
@@ -53,5 +55,8 @@ class Health:
     embedding: HealthPart = attribute("The embedding model.")
     reranker: HealthPart = attribute("The model of a thorough search.")
     llm: HealthPart = attribute("The model that runs reflections.")
-    index_lag: int = attribute("Changes to notes that await indexing.")
-    embedding_lag: int = attribute("Notes that await embedding.")
+    index_lag: int = attribute("Changes that await indexing. Searches see them meanwhile.")
+    embedding_lag: int = attribute("Notes, messages and experience that await embedding.")
+    clean_by: datetime | None = attribute(
+        "When the server expects all that has been erased to have left its files. Null once it has."
+    )

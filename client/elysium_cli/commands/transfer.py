@@ -84,7 +84,8 @@ def export(client: Client, format: str | None, output: Path) -> None:
 @click.option(
     "--without-scope", type=one_of(Literal["share", "skip"]), help="For notes that lack it. Left out: private."
 )
-def import_(client: Client, file: str, dry_run: bool, **flags: Any) -> None:
+@click.option("--wait", is_flag=True, help="Also wait, showing the progress, until all of it can be found by meaning.")
+def import_(client: Client, file: str, dry_run: bool, wait: bool, **flags: Any) -> None:
     """Add the memories in FILE to an agent. Give - to read standard input.
 
     FILE is an Elysium export, ChatGPT's or Claude's download (the zip or its conversations.json), a list of messages,
@@ -132,6 +133,20 @@ def import_(client: Client, file: str, dry_run: bool, **flags: Any) -> None:
     counts["skippedWithoutScope"] = sum(collector.skipped for collector in collectors)
     report = {"dryRun": dry_run, **counts, "scopes": added.scopes, "encoding": encoding, "timeZone": added.time_zone}
     print_result(report, _summary(counts, dry_run), *_details(added))
+    if not dry_run:
+        _report_embedding(client, wait)
+
+
+def _report_embedding(client: Client, wait: bool) -> None:
+    left = client.health().embedding_lag
+    if wait:
+        with _progress("Embedding", left) as advance:
+            while left:
+                time.sleep(0.5)
+                advance(left - (left := client.health().embedding_lag))
+    elif left:
+        waiting = f"The server has {counted(left, 'text')} to embed, notes and the user's own words first."
+        echo(f"{waiting} Until then they are found by their words. `elysium status` shows what is left.", err=True)
 
 
 def _notes_and_messages(counts: Mapping[str, int]) -> list[str]:

@@ -600,9 +600,11 @@ class Health:
     settled: bool
     """True when no model is loading and nothing awaits indexing or embedding."""
     index_lag: int
-    """Changes to notes that await indexing."""
+    """Changes that await indexing. Searches see them meanwhile."""
     embedding_lag: int
-    """Notes that await embedding."""
+    """Notes, messages and experience that await embedding."""
+    clean_by: datetime | None
+    """When the server expects all that has been erased to have left its files. None once it has."""
     database: HealthPart
     """SQLite or PostgreSQL."""
     index: HealthPart

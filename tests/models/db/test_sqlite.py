@@ -1,12 +1,15 @@
 """One writer with group commit, and read connections beside it."""
 
 import asyncio
+import random
+import re
 import sqlite3
 from contextlib import closing
 from functools import partial
 
 import pytest
 
+from models.db import sqlite
 from models.errors import Code, ServiceError
 from models.tables.agents import Agent
 from tests.support.waiting import at_once
@@ -84,7 +87,7 @@ def test_a_long_read_leaves_the_event_loop_and_keeps_its_transaction(server):
     assert names_on_disk(server) == {"renamed"}
 
 
-def test_the_tick_after_an_erasure_rewrites_the_file_even_after_a_restart(server, operator):
+def test_the_tick_after_an_erasure_cleans_the_file_even_after_a_restart(server, operator):
     def files_hold(word):
         return any(word in file.read_bytes() for file in server.data_dir.glob("elysium.db*"))
 
@@ -99,6 +102,42 @@ def test_the_tick_after_an_erasure_rewrites_the_file_even_after_a_restart(server
     assert files_hold(b"narwhal") and not files_hold(b"walrus")
     server.restart().tick()
     assert not files_hold(b"narwhal") and server.sql("SELECT * FROM pragma_user_version") == [(0,)]
+
+
+@pytest.mark.slow
+def test_cleaning_beside_other_writes_leaves_no_copy_of_a_moved_row_and_harms_no_other(server, operator, monkeypatch):
+    monkeypatch.setattr(sqlite, "CLEANING_BYTES", 2**16)
+    store, chance, rows = server.services.store, random.Random(1), {}
+
+    async def churn(ids):
+        """Rows that grow and shrink are moved between pages, and the long ones have overflow pages."""
+        for id in ids:
+            rows[id] = f"<{id}>" + "\r\n\x05\x02" * chance.choice([5, 40, 200, 3_000])
+            await store.sql(
+                "INSERT INTO moved VALUES (?, ?) ON CONFLICT DO UPDATE SET text = excluded.text", id, rows[id]
+            )
+
+    async def erase(_):
+        await store.sql("DELETE FROM moved WHERE id % 2 = 1")
+
+    async def clean_and_write():
+        await asyncio.gather(store.remove_erased_traces(), churn(range(0, 1_000, 10)))
+
+    def left():
+        data = b"".join(file.read_bytes() for file in server.data_dir.glob("elysium.db*"))
+        return {int(id) for id in re.findall(rb"<(\d*[13579])>\r\n", data)}
+
+    server.sql("CREATE TABLE moved (id INTEGER PRIMARY KEY, text TEXT UNIQUE)")
+    server.call(store.transact(lambda _: churn(chance.choices(range(1_000), k=2_000))))
+    server.call(store.erase(server.sql("SELECT id FROM agent")[0][0], erase))
+    assert left() and server.health()["cleanBy"]
+    server.call(clean_and_write())
+    server.call(churn(range(0, 1_000, 6)))
+    assert not left() and not server.health()["cleanBy"]
+    server.stop()
+    with closing(sqlite3.connect(server.data_dir / "elysium.db")) as other:
+        assert other.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+        assert dict(other.execute("SELECT * FROM moved")) == {id: text for id, text in rows.items() if id % 2 == 0}
 
 
 def test_bulk_inserts_that_follow_each_other_closely_all_succeed(operator):

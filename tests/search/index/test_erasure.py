@@ -1,6 +1,7 @@
 """Erased words leave every file, by the replacement of the index that held them."""
 
 import shutil
+from datetime import datetime, timedelta
 
 import httpx
 import pytest
@@ -171,6 +172,27 @@ def test_erasures_share_one_replacement_and_it_is_the_last(stepped):
     server.clock.advance(days=1)
     work_off(server)
     assert indexes(server) == after
+
+
+def test_a_costly_replacement_waits_in_proportion_within_the_hour_and_health_says_until_when(stepped):
+    server = stepped()
+    for size, minutes in ((10**5, 1), (10**7, 10), (2 * 10**8, 60)):
+        note, _ = server.operator.save_all([f"A walrus of {size}", f"A seal of {size}"])
+        work_off(server)
+        server.sql("UPDATE search_index SET size = ?", size)
+        assert server.health()["cleanBy"] is None
+        before, start = indexes(server), server.clock.now
+        server.operator.erase(note)
+        server.tick()
+        clean_by = datetime.fromisoformat(server.health()["cleanBy"])
+        assert start < clean_by < start + timedelta(minutes=minutes)
+        assert server.operator.find("walrus") == []
+        server.clock.now += (clean_by - start) / 4
+        work_off(server)
+        assert indexes(server) == before
+        server.clock.now = clean_by
+        work_off(server)
+        assert before[0] not in indexes(server)
 
 
 def test_a_clock_that_is_set_back_does_not_put_the_replacement_off(stepped):
