@@ -10,6 +10,7 @@ import numpy as np
 
 from models.errors import Code, ServiceError
 from models.notes.filters import NoteFilter
+from models.plumbing import tracing
 from models.plumbing.pacing import in_thread, offload
 from models.revisions import Document, Source, text_of
 from models.scopes import View
@@ -100,12 +101,14 @@ class Search:
             embedding = asyncio.create_task(offload(model.query, text)) if long else in_thread(model.query, text)
         if text:
             query = await offload(parse_query, text, self.now) if long else parse_query(text, self.now, typing)
-        found, deadline = {}, new_deadline()
-        for source in sources:
-            corpus = await self.pipeline.corpora.current(self.view, model, source)
-            found[source] = Retrieved(corpus)
-            if query and (source is Source.NOTE or corpus.count):
-                found[source] = await self._gather(corpus, query, embedding, deadline, as_of)
+        with tracing.span("search.corpus"):
+            found = {one: Retrieved(await self.pipeline.corpora.current(self.view, model, one)) for one in sources}
+        if query:
+            searched = [one.corpus for source, one in found.items() if source is Source.NOTE or one.corpus.count]
+            with tracing.span("search.index"):
+                await self.pipeline.lookup.prefetch(searched, query.terms, query.flags, deadline := new_deadline())
+            for corpus in searched:
+                found[corpus.source] = await self._gather(corpus, query, embedding, deadline, as_of)
         return found
 
     async def rank(

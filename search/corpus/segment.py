@@ -74,6 +74,8 @@ class Segment:
         # The indexes to search, each with a filter for the partition, and the revision that they have reached.
         self.indexes: dict[str, str] = {}
         self.indexed = 0
+        # The segment's own revision when they were last found to lack little.
+        self.checked = 0
         self._columns: dict[str, NDArray[Any]] = {name: np.zeros(0, type) for name, type in COLUMNS.items()}
         self._rows_by_id, self._sorted_ids = NO_ROWS, np.zeros(0, np.int64)
         self._tag_lists: dict[str, int] = {}

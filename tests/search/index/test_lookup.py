@@ -48,3 +48,19 @@ def test_meilisearch_is_never_reached_through_a_proxy(start, monkeypatch):
     server.operator.save("A walrus")
     server.settle()
     assert server.operator.find("walrus") == ["A walrus"]
+
+
+def test_a_briefing_asks_meilisearch_once_for_all_its_tables_and_scopes(server, operator, monkeypatch):
+    ann, meili, requests = operator.scoped("ann"), server.services.engine.meili, []
+    operator.save("A walrus needs a pool")
+    ann.save("Ann keeps a hippopotamus")
+    ann.say("My narwhal is ill")
+    ann.record("Fed the walrus", "MOVE", succeeded=False)
+    operator.scoped("bob").say("My walrus is a secret")
+    server.settle()
+    search = meili.search
+    monkeypatch.setattr(meili, "search", lambda queries, *rest: requests.append(queries) or search(queries, *rest))
+    text = ann.briefing("walrus, hipopotamus and narwhal")["text"]
+    assert all(words in text for words in ("a pool", "keeps a", "is ill", "Fed the")) and "secret" not in text
+    [queries] = [queries for queries in requests if len(queries) > 1]
+    assert [query.get("q") for query in queries].count('"walrus"') == 1
