@@ -21,7 +21,7 @@ class DropErasedAt(ops.RemoveField):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("elysium", "0013_one_path")]
+    dependencies = [("elysium", "0014_transcripts")]
 
     initial = False
 
