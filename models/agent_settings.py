@@ -1,30 +1,38 @@
-"""Changing an agent's settings, with what follows from each change."""
+"""Changing the settings of an agent or a scope, with what follows from each change."""
 
 from copy import copy
+from typing import Any
 
-from models import days
+from models import bounds, days, scopes
 from models.agents import timing
 from models.conversations import backlog, extractions
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
 from models.notes import sharing, storage
 from models.reflections import wakeups
-from models.tables.agents import Agent
+from models.scopes import Partition, View
+from models.tables.agents import Agent, Scope
+
+MAX_RETENTION_DAYS = 36_500
+MAX_INSTRUCTIONS = 2_000
 
 
-async def update(
-    store: Store, agent_id: int, settings: timing.Changes, time_zone: str | None, **switches: bool | None
-) -> Agent:
-    """`switches` are columns of the agent. One that is None is kept."""
+async def update(store: Store, agent_id: int, settings: timing.Changes, columns: dict[str, Any]) -> Agent:
+    if (zone := columns.get("time_zone")) is not None:
+        days.checked_zone(zone)
+    if (age := columns.get("retention_days")) is not None:
+        bounds.between(age, "retentionDays", 0, MAX_RETENTION_DAYS)
+        columns["retention_days"] = age or None
+    if (text := columns.get("extraction_instructions")) is not None:
+        checked = bounds.text(text, "extractionInstructions", MAX_INSTRUCTIONS, blank=True)
+        columns["extraction_instructions"] = checked.strip() or None
 
     async def work(tx: AgentTransaction) -> Agent:
-        agent = tx.agent
-        before = copy(agent)
-        agent.update_from_dict({name: value for name, value in switches.items() if value is not None})
-        if time_zone is not None and time_zone != agent.time_zone:
-            agent.time_zone = days.checked_zone(time_zone)
-            await storage.move_deadlines(tx)
-        await agent.save(update_fields=[*switches, "time_zone"])
+        agent, before = tx.agent, copy(tx.agent)
+        if columns:
+            await agent.update_from_dict(columns).save(update_fields=[*columns])
+        if agent.time_zone != before.time_zone:
+            await storage.move_deadlines(tx, Partition(agent.id))
         await timing.apply(agent, settings)
         if not agent.extracts:
             await extractions.interrupt(tx)
@@ -38,6 +46,23 @@ async def update(
         return agent
 
     return await store.write(agent_id, work)
+
+
+async def update_scope(store: Store, view: View, columns: dict[str, Any]) -> Scope:
+    """The scope is created if it is new, so that its first message can be dated in its zone."""
+
+    async def work(tx: AgentTransaction) -> Scope:
+        if "time_zone" in columns:
+            await set_zone(tx, tx.scope_id, columns["time_zone"])
+        return await Scope.get(id=tx.scope_id)
+
+    return await scopes.write(store, view, work)
+
+
+async def set_zone(tx: AgentTransaction, scope_id: int, zone: str | None) -> None:
+    tx.scope_zones[scope_id] = None if zone is None else days.checked_zone(zone)
+    await Scope.filter(id=scope_id).update(time_zone=zone)
+    await storage.move_deadlines(tx, Partition(tx.agent.id, scope_id))
 
 
 def _lets_server_extract(agent: Agent) -> bool:

@@ -1,4 +1,4 @@
-"""Calendar days, which begin and end in an agent's time zone. Times are stored in UTC."""
+"""Calendar days, which begin and end in a scope's time zone, or else its agent's. Times are stored in UTC."""
 
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
@@ -85,9 +85,14 @@ def earliest(given: datetime, zone: ZoneInfo) -> datetime:
     return start_of(given.date(), zone) if isinstance(given, BareDate) else zoned(given, zone)
 
 
+def after(given: datetime, zone: ZoneInfo) -> datetime:
+    """A time in UTC, and a bare date as the first moment after its day."""
+    return end_of(given.date(), zone) if isinstance(given, BareDate) else zoned(given, zone)
+
+
 def latest(given: datetime, zone: ZoneInfo) -> datetime:
     """A time in UTC, and a bare date as the last moment of its day."""
-    return end_of(given.date(), zone) - timedelta.resolution if isinstance(given, BareDate) else zoned(given, zone)
+    return after(given, zone) - timedelta.resolution * isinstance(given, BareDate)
 
 
 @cache

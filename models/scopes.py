@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple, TypeVar
+from zoneinfo import ZoneInfo
 
 from tortoise.expressions import RawSQL
 from tortoise.queryset import QuerySet
@@ -77,6 +78,7 @@ class View:
     bound_key_id: int | None = None
     # False for a scope's own notes alone.
     reads_unscoped: bool = True
+    time_zone: str | None = None
 
     @classmethod
     def unscoped(cls, agent: Agent) -> "View":
@@ -92,14 +94,18 @@ class View:
         if not scope:
             return cls.unscoped(agent)
         row = await store.cached_row(Scope, "SELECT * FROM scope WHERE agent_id = ? AND name = ?", agent.id, scope)
-        return cls(agent, scope, row.id if row else UNWRITTEN)
+        return cls(agent, scope, row.id, time_zone=row.time_zone) if row else cls(agent, scope, UNWRITTEN)
 
     @classmethod
     async def of_job(cls, store: Store, job: Job) -> "View":
-        agent, named = await Agent.get_or_none(id=job.agent_id), await names(store, [job.scope_id])
-        if not (agent and named):
+        agent, scope = await Agent.get_or_none(id=job.agent_id), await Scope.get_or_none(id=job.scope_id)
+        if not (agent and scope):
             raise not_found("claim", "claim")
-        return cls(agent, named[job.scope_id], job.scope_id)
+        return cls(agent, scope.name, scope.id, time_zone=scope.time_zone)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return self.agent.zone_or(self.time_zone)
 
     @property
     def reads_private(self) -> bool:
@@ -182,8 +188,14 @@ async def enter(tx: AgentTransaction, name: str, active_at: datetime | None = No
 
 async def find(tx: AgentTransaction, name: str) -> int:
     """The id of the scope with this name, or UNWRITTEN."""
-    rows = await tx.store.sql("SELECT id FROM scope WHERE agent_id = ? AND name = ?", tx.agent.id, name)
-    return int(rows[0][0]) if rows else UNWRITTEN
+    return await _meet(tx, "agent_id = ? AND name = ?", tx.agent.id, name)
+
+
+async def _meet(tx: AgentTransaction, condition: str, *values: object) -> int:
+    for id, name, zone in await tx.store.sql(f"SELECT id, name, time_zone FROM scope WHERE {condition}", *values):
+        tx.scope_names[id], tx.scope_zones[id] = name, zone
+        return int(id)
+    return UNWRITTEN
 
 
 async def touch(tx: AgentTransaction, scope_id: int, active_at: datetime | None = None) -> None:
@@ -195,8 +207,13 @@ async def touch(tx: AgentTransaction, scope_id: int, active_at: datetime | None 
 
 async def name_in(tx: AgentTransaction, scope_id: int) -> str:
     if scope_id not in tx.scope_names:
-        tx.scope_names |= await names(tx.store, [scope_id])
+        await _meet(tx, "id = ?", scope_id)
     return tx.scope_names[scope_id]
+
+
+async def zone_in(tx: AgentTransaction, scope_id: int) -> ZoneInfo:
+    await name_in(tx, scope_id)
+    return tx.agent.zone_or(tx.scope_zones.get(scope_id))
 
 
 async def names(store: Store, scope_ids: Collection[int]) -> dict[int, str]:

@@ -21,8 +21,9 @@ from models.db.events import Event, Topic
 from models.db.outages import outage
 from models.db.store import Store
 from models.errors import ServiceError
-from models.notes import promises, track_records
+from models.notes import expiry, promises, track_records
 from models.reflections import claims, wakeups
+from models.tables.agents import Agent
 from models.webhooks import outbox
 from scheduler.webhooks.dispatcher import Dispatcher
 from scheduler.worker import ModelWorker
@@ -70,6 +71,8 @@ class Ticker:
             for agent_id in await leases.overdue(store.now(), self.batch_size):
                 await _log_errors(store.write(agent_id, leases.advance))
             await _log_errors(leases.release_orphans(store))
+        for agent in await store.rows(Agent, "SELECT * FROM agent WHERE next_expiry_at <= ?", store.now()):
+            await _log_errors(expiry.catch_up(store, agent))
         server = await timing.of_server(self.environment)
         for scope in await wakeups.due(store, server, self.batch_size):
             await _log_errors(wakeups.wake(store, scope, server))

@@ -85,7 +85,7 @@ class Engine:
     ) -> Results:
         bounds.text(query, "query", bounds.LONG_TEXT)
         bounds.between(first, "first", 1, bounds.PAGE)
-        now = (filter.as_of or self.store.now()).astimezone(view.agent.zone)
+        now = (filter.as_of or self.store.now()).astimezone(view.zone)
         search = Search(self._pipeline, view, now, thorough, query)
         found = await search.retrieve(sorted(sources), filter.as_of, typing)
         notes, said, done = [await search.hits(found[one], filter, first) if one in found else [] for one in Source]

@@ -4,12 +4,12 @@ A line is `- [facts] "text"`. Whatever a user wrote is quoted, and a `width` is 
 """
 
 from collections.abc import Iterable
-from datetime import datetime, tzinfo
+from datetime import datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from models import days
 from models.tables.conversations import Message
-from models.tables.notes import Note, NoteKind, NoteStatus, NoteVersion
+from models.tables.notes import ArchiveReason, Note, NoteKind, NoteStatus, NoteVersion, Versioned
 from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus
 from search.text.quoting import quoted
 
@@ -33,13 +33,14 @@ def note_line(
     """Without `now`, nothing is called overdue. `details` are for a model that can edit the note."""
     facts: list[str | None] = [f"id {note.id}", note.kind.lower() if kind else None]
     if note.status is not NoteStatus.OPEN or (details and note.kind is NoteKind.PROMISE):
-        facts.append(note.status.lower())
+        facts.append("expired" if note.archive_reason is ArchiveReason.EXPIRED else note.status.lower())
     facts += [f"importance {note.importance}" if details else None, day(note.created_at, zone)]
     overdue = now and note.is_overdue(now, zone)
     if note.due_date:
         facts.append(f"{'OVERDUE, was due' if overdue else 'due'} {note.due_date}")
     elif note.due_at:
         facts.append(f"{'OVERDUE since' if overdue else 'due'} {days.local(note.due_at, zone):%Y-%m-%d %H:%M %Z}")
+    facts += _terms(note, zone)
     if note.is_discredited:
         facts.append("DISCREDITED: rated harmful")
     if details and note.key:
@@ -50,7 +51,7 @@ def note_line(
 
 def version_line(version: NoteVersion, zone: ZoneInfo, width: int | None) -> str:
     period = f"{day(version.since, zone)} to {day(version.until, zone) if version.until else 'now'}"
-    return line([period, version.status.lower()], version.text, width)
+    return line([period, version.status.lower(), *_terms(version, zone)], version.text, width)
 
 
 def message_line(
@@ -85,6 +86,13 @@ def experience_line(experience: Experience, zone: ZoneInfo, width: int | None) -
     ]
     result = f" Result: {quoted(experience.result, width)}" if experience.result else ""
     return line(facts, experience.text, width) + result
+
+
+def _terms(note: Versioned, zone: ZoneInfo) -> list[str | None]:
+    """Whether it is pinned, and its end. One at midnight is given as the last day on which the note holds."""
+    end = note.expires_at and days.local(note.expires_at, zone)
+    until = end and (f"{end:%Y-%m-%d %H:%M %Z}" if end.time() != time.min else (end - timedelta(days=1)).date())
+    return ["pinned" if note.pinned else None, f"holds until {until}" if until else None]
 
 
 def _speaker(message: Message) -> str:

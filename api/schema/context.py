@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
 
 import strawberry
 from graphql import DocumentNode
@@ -19,6 +20,7 @@ from models.db import ids
 from models.db.store import Store
 from models.errors import not_found
 from models.tables.agents import Agent, Row, Scope, Scoped
+from models.tables.notes import NoteVersion
 
 T = TypeVar("T")
 R = TypeVar("R", bound=Row)
@@ -103,6 +105,10 @@ class Context:
     async def scope_name(self, row: Scoped) -> str | None:
         scope = None if row.is_unscoped else await self.row(Scope, row.scope_id)
         return scope.name if scope else None
+
+    async def zone(self, row: Scoped | NoteVersion) -> ZoneInfo:
+        scope = await self.row(Scope, row.scope_id) if row.scope_id > 0 else None
+        return (await self.agent(row.agent_id)).zone_or(scope.time_zone if scope else None)
 
     async def server_timing(self) -> Timing:
         async def read(_: list[int]) -> list[Timing]:

@@ -110,7 +110,7 @@ AsOf = Annotated[
     datetime | None,
     # It costs more, as it reads the versions that have ended since.
     argument(
-        "Answer with the notes as they were at this moment. A bare date is the end of that day for the agent.",
+        "Answer with the notes as they were at this moment. A bare date is the end of that day.",
         cost=lambda _: 10_000,
     ),
 ]

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from api.schema.context import Info
 from models import scopes
+from models.notes import expiry
 from models.scopes import UNWRITTEN, View
 from models.tables.agents import Agent, Scoped
 from models.tables.notes import Note, NoteVersion
@@ -25,7 +26,8 @@ def confine(info: Info, scope: str | None, all_scopes: bool = False) -> str | No
 async def root_view(info: Info, agent: str | None, scope: str | None, all_scopes: bool = False) -> View:
     confine(info, scope, all_scopes)
     access = info.context.access
-    return await access.view(await access.agent(agent), scope, all_scopes)
+    await expiry.catch_up(access.store, owner := await access.agent(agent))
+    return await access.view(owner, scope, all_scopes)
 
 
 def confined_to(info: Info) -> str | None:
@@ -40,6 +42,7 @@ async def nested_view(info: Info, agent: Agent, scope: str | None = None, all_sc
     """Asking for more than the confinement allows is no error. Another scope just looks empty."""
     scopes.check_request(scope, all_scopes)
     limit = confined_to(info)
+    await expiry.catch_up(info.context.store, agent)
     view = await info.context.access.view(agent, limit or scope, all_scopes and not limit)
     return replace(view, scope_id=UNWRITTEN) if limit and scope not in (None, limit) else view
 

@@ -16,7 +16,7 @@ COMMANDS = {
     "commands.lessons": "lessons rate watch",
     "commands.limits": "limits",
     "commands.mcp": "mcp",
-    "commands.notes": "remember mark unarchive share erase show history",
+    "commands.notes": "remember mark unarchive pin expire share erase show history",
     "commands.recall": "search notes promises briefing",
     "commands.reflections": "reflect reflections",
     "commands.scopes": "scopes",

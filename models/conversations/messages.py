@@ -54,7 +54,7 @@ async def prepare(store: Store, view: View, drafts: Sequence[Draft], *, mask_sec
     now = store.now()
 
     def prepared(draft: Draft) -> Message:
-        message = build(draft, now, view.agent.zone)
+        message = build(draft, now, view.zone)
         if mask_secrets:
             message.text = masked(message.text)
             message.payload_json = message.payload_json and masked(message.payload_json)

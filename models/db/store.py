@@ -71,6 +71,8 @@ class AgentTransaction:
     scope_names: dict[int, str]
     # Whether it acts for a key that is bound to a scope.
     by_bound_key: bool = False
+    # The time zones that those scopes have of their own.
+    scope_zones: dict[int, str | None] = field(default_factory=dict)
 
     @property
     def store(self) -> "Store":

@@ -34,12 +34,13 @@ async def waiting(store: Store, agent: Agent) -> list[Note]:
 
 
 async def keeping_order(store: Store, agent: Agent, book: Sequence[Note], entering: Collection[int] = ()) -> list[Note]:
-    """Reorder a book so that the lessons which leave it first come last. Those that are entering never do.
+    """Reorder a book so that the lessons which leave it first come last. The pinned lead, and then the entering.
 
     Where scopes read only the shared lessons, ones that nobody has reviewed must not push those out.
     """
     shared_stay = any(lesson.is_private for lesson in book) and await scopes.has_untrusted(store, agent)
-    return sorted(book, key=lambda one: (one.id not in entering, one.is_discredited, shared_stay and one.is_private))
+    kept = sorted(book, key=lambda one: (one.id not in entering, one.is_discredited, shared_stay and one.is_private))
+    return sorted(kept, key=lambda one: not one.pinned)
 
 
 async def make_room(tx: AgentTransaction, scope_id: int, entering: Collection[Note] = ()) -> list[Note]:

@@ -26,6 +26,10 @@ class Content:
     tags: Sequence[str] = ()
     metadata: Any = None
     due_at: Time | None = None
+    # A bare date is the end of that day.
+    expires_at: Time | None = None
+    # Left out, it is pinned if it replaces or repeats a pinned note.
+    pinned: bool | None = None
     # Left out, it follows from where the note came from.
     shared: bool | None = None
 
@@ -58,7 +62,9 @@ def columns(kind: NoteKind, values: Mapping[str, Any], zone: ZoneInfo) -> dict[s
                 stored["metadata_json"] = bounds.metadata(value)
             case "due_at":
                 stored |= {name: value and days.zoned(value, zone), "due_is_date": isinstance(value, days.BareDate)}
-            case "shared":
+            case "expires_at":
+                stored[name] = value and days.after(value, zone)
+            case "shared" | "pinned":
                 stored[name] = bool(value)
             case _:
                 stored[name] = value

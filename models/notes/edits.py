@@ -11,7 +11,7 @@ from models.db import idempotency
 from models.db.store import AgentTransaction, Store
 from models.errors import invalid, not_found
 from models.masking import masked
-from models.notes import content, history, keyed, saving, sharing, storage
+from models.notes import content, expiry, history, keyed, saving, sharing, storage
 from models.tables.notes import ArchiveReason, Note, NoteKind, NoteOrigin, NoteStatus
 
 T = TypeVar("T")
@@ -36,18 +36,28 @@ async def update(
     by_bound_key: bool = False,
     by_person: bool = False,
 ) -> Updated:
-    """With `restore`, an archived note gets its earlier status back, unless `changes` gives it another."""
+    """With `restore`, an archived note gets its earlier status back, unless `changes` gives it another.
+
+    So does an expired note whose end is put off or removed. A restored note loses an end that has passed.
+    """
 
     async def work(tx: AgentTransaction, note: Note) -> Updated:
         tx.by_bound_key = by_bound_key
         storage.require_version(note, if_version)
         before = copy(note)
-        if restore and note.status is NoteStatus.ARCHIVED and "status" not in changes:
-            storage.restore(note, await history.status_before_archiving(note), tx.now)
-        apply(tx, note, changes)
+        await apply(tx, note, changes)
+        is_extended = note.archive_reason is ArchiveReason.EXPIRED and before.expires_at != note.expires_at
+        revives = restore or (is_extended and not note.has_expired(tx.now))
+        if revives and note.status is NoteStatus.ARCHIVED and "status" not in changes:
+            reinforced_at = note.reinforced_at if "reinforced_at" in changes else tx.now
+            storage.restore(note, await history.status_before_archiving(note), reinforced_at)
+        is_restored = before.status is NoteStatus.ARCHIVED and note.status is not NoteStatus.ARCHIVED
+        if is_restored and note.has_expired(tx.now) and "expires_at" not in changes:
+            note.expires_at = None
         note.rewritten |= by_person and note.text != before.text
         if vars(note) != vars(before):
             await storage.write_notes(tx, [note])
+        await expiry.archive(tx, [note])
         archived = await sharing.take_effect(tx, [note]) if note.shared and not before.shared else []
         if note.status is not before.status:
             if successor := await _successor_in_force(before):
@@ -71,7 +81,7 @@ def by_model(note: Note, changes: Changes, mask_secrets: bool) -> Changes:
 
 async def share(store: Store, target: Note, text: str | None, origin: NoteOrigin) -> Note:
     """Share an unscoped note itself, or a copy of a scope's. The copy has none of its tags, metadata or key."""
-    if target.status is NoteStatus.ARCHIVED:
+    if target.status is NoteStatus.ARCHIVED or target.has_expired(store.now()):
         raise invalid("id", "is an archived note, which no scope would read. Restore it first.")
     changes: Changes = {"shared": True} if text is None else {"shared": True, "text": text}
     if target.is_unscoped:
@@ -128,6 +138,7 @@ async def _successor_in_force(archived: Note) -> Note | None:
 async def _edit(store: Store, target: Note, work: Callable[[AgentTransaction, Note], Awaitable[T]]) -> T:
     async def in_its_scope(tx: AgentTransaction) -> T:
         note = await reread(target)
+        await expiry.archive(tx, [note])
         tx.scope_id = note.scope_id
         await scopes.touch(tx, note.scope_id)
         return await work(tx, note)
@@ -141,8 +152,8 @@ async def reread(target: Note) -> Note:
     raise not_found("note", "id")
 
 
-def apply(tx: AgentTransaction, note: Note, changes: Changes) -> None:
-    now, zone, due = tx.now, tx.agent.zone, (note.due_at, note.due_is_date)
+async def apply(tx: AgentTransaction, note: Note, changes: Changes) -> None:
+    now, zone, due = tx.now, await scopes.zone_in(tx, note.scope_id), (note.due_at, note.due_is_date)
     if changes.get("shared") and not note.is_unscoped:
         raise invalid("shared", "cannot be true for a note in a scope. `noteShare` shares a copy of it.")
     given = {name: value for name, value in changes.items() if name not in ("status", "reinforced_at")}

@@ -54,6 +54,7 @@ class NoteFilter:
     metadata: object = None
     min_importance: int | None = None
     shared: bool | None = None
+    pinned: bool | None = None
     created_after: datetime | None = None
     created_before: datetime | None = None
     as_of: datetime | None = None

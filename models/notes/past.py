@@ -7,13 +7,13 @@ and a lesson has the ratings that it has today.
 import math
 from collections.abc import Sequence
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from models import days, decay
 from models.db import ids
 from models.db.store import Store
 from models.notes import history
 from models.plumbing.pacing import paced
-from models.tables.agents import Agent
 from models.tables.notes import Note, NoteVersion
 
 
@@ -23,7 +23,7 @@ def _log2(importance: str) -> str:
 
 # The versions, with the columns of a note that lists filter and sort by. CROSS JOIN makes SQLite start from them.
 VERSIONS = f"""(SELECT note.id, v.agent_id, v.scope_id, kind, key, created_at, reinforced_at, since, until,
-    v.status, v.shared AND note.shared AS shared, v.importance, v.tag_digests, v.filter_digests,
+    v.status, v.shared AND note.shared AS shared, v.pinned, v.importance, v.tag_digests, v.filter_digests,
     weight + {_log2("v.importance")} - {_log2("note.importance")} AS weight
     FROM note_version AS v CROSS JOIN note WHERE note.id = v.note_id) AS earlier"""
 # Each of these takes the moment twice.
@@ -31,9 +31,9 @@ UNCHANGED = "created_at <= ? AND (changed_at IS NULL OR changed_at <= ?)"
 IN_FORCE = "since <= ? AND until > ?"
 
 
-def moment(given: datetime | None, agent: Agent, now: datetime) -> datetime | None:
+def moment(given: datetime | None, zone: ZoneInfo, now: datetime) -> datetime | None:
     """What `asOf` stands for. A bare date is the end of that day, and the future looks like the present."""
-    return given and min(days.latest(given, agent.zone), now)
+    return given and min(days.latest(given, zone), now)
 
 
 def weight(store: Store) -> str:

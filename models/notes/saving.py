@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import auto
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from models import bounds, days, scopes
 from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
 from models.errors import NameEnum, invalid
 from models.masking import masked
-from models.notes import book, content, history, keyed, sharing, storage
+from models.notes import book, content, expiry, history, keyed, sharing, storage
 from models.notes.content import Content, checked_text
 from models.plumbing.pacing import paced
 from models.scopes import View
@@ -45,7 +46,7 @@ class Saved:
     archived: list[Note] = field(default_factory=list)
 
 
-def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
+def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin, zone: ZoneInfo) -> Note:
     """Check the draft, and make its row without storing it."""
     bounds.count(draft.supersedes, "supersedes", bounds.LINKS)
     bounds.count(draft.evidence, "evidence", bounds.LINKS)
@@ -55,12 +56,12 @@ def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin) -> Note:
         raise invalid("ifVersion", "needs a note in `supersedes`.")
     if draft.shared and tx.scope_id != tx.agent.unscoped_id:
         raise invalid("shared", "is for a note without a scope. Leave out one of the two, or use `noteShare`.")
-    created_at = bounds.past(days.earliest(draft.created_at or tx.now, tx.agent.zone), "createdAt", tx.now)
+    created_at = bounds.past(days.earliest(draft.created_at or tx.now, zone), "createdAt", tx.now)
     return Note(
         agent_id=tx.agent.id,
         scope_id=tx.scope_id,
         kind=draft.kind,
-        **content.columns(draft.kind, content.of(draft), tx.agent.zone),
+        **content.columns(draft.kind, content.of(draft), zone),
         key=None if draft.key is None else bounds.note_key(draft.key),
         origin=origin,
         archive_reason=ArchiveReason.REQUESTED if draft.status is NoteStatus.ARCHIVED else None,
@@ -101,7 +102,8 @@ async def add(
     by_model: bool = False,
 ) -> list[Saved]:
     """Save the drafts in the transaction's scope as if one by one, with a fixed number of queries."""
-    new_notes = await bounds.each(lambda draft: build(tx, draft, origin), drafts)
+    zone = await scopes.zone_in(tx, tx.scope_id)
+    new_notes = await bounds.each(lambda draft: build(tx, draft, origin, zone), drafts)
     is_derived = extracted or origin in REFLECTED
     if (is_derived or by_model) and any(draft.shared for draft in drafts):
         raise invalid("shared", "cannot be true for what a reflection or a model writes. Use `noteShare` afterwards.")
@@ -142,6 +144,8 @@ async def add(
         results.append(result := _merge_repeat(note, known))
         if draft.shared is not None and not is_derived:
             result.note.shared = note.shared
+        note.pinned = any(old.pinned for old in (result.note, *replaced)) if draft.pinned is None else draft.pinned
+        result.note.pinned = note.pinned
         if any(old is result.note for old in named):
             _correct(result.note, note)
         replaced = [old for old in replaced if old is not result.note]
@@ -162,6 +166,7 @@ async def add(
 
     await storage.write_notes(tx, (result.note for result in results))
     await storage.supersede(tx, list(superseded.values()))
+    await expiry.archive(tx, (result.note for result in results))
     for old, successor in waiting:
         old.yields_to_id = successor.id
         await old.save(update_fields=["yields_to_id"])
@@ -260,6 +265,7 @@ def _merge_repeat(note: Note, known: dict[str, Note]) -> Saved:
     storage.restore(existing, NoteStatus.OPEN, max(existing.reinforced_at, note.reinforced_at))
     existing.importance = max(existing.importance, note.importance)
     existing.due_is_date |= note.due_is_date
+    existing.expires_at = note.expires_at or existing.expires_at
     existing.extracted &= note.extracted
     existing.shared |= note.shared
     return Saved(existing, SaveOutcome.REINFORCED)

@@ -19,6 +19,7 @@ from models.notes import history, promises
 from models.notes.filters import filter_digests, tag_digest
 from models.plumbing.pacing import paced
 from models.revisions import Source
+from models.scopes import Partition
 from models.tables.notes import ArchiveReason, Note, NoteKind, NoteStatus, NoteVersion, Versioned
 from models.tables.webhooks import WebhookEvent
 from models.webhooks import outbox
@@ -94,7 +95,7 @@ async def write_notes(
         note.fingerprint = fingerprint(note)
         derive_digests(note)
         note.weight = decay.weight(note.base_strength, note.reinforced_at)
-        promises.derive_deadline(note, tx.agent.zone, tx.now)
+        promises.derive_deadline(note, await scopes.zone_in(tx, note.scope_id), tx.now)
         (old if note.pk else new).append(note)
     if old and is_edit:
         await history.keep(tx, old, backdated or {})
@@ -109,6 +110,9 @@ async def write_notes(
         await tx.store.sql(f"DELETE FROM note_tag WHERE note_id IN ({sql_list(had_tags)})")
     if any(note.tag_digests for note in new + old):
         await tx.store.sql(_INSERT_TAGS, tx.agent.id, first_revision, tx.agent.revision)
+    if ends := [note.expires_at for note in new + old if note.expires_at and note.status is not NoteStatus.ARCHIVED]:
+        sooner = "UPDATE agent SET next_expiry_at = ? WHERE id = ? AND (next_expiry_at IS NULL OR next_expiry_at > ?)"
+        await tx.store.sql(sooner, min(ends), tx.agent.id, min(ends))
     if new or old:
         await revisions.publish(tx, Source.NOTE, new + old)
 
@@ -129,14 +133,14 @@ async def move_notes(tx: AgentTransaction, notes: Sequence[Note], scope_id: int)
     await write_notes(tx, notes)
 
 
-async def move_deadlines(tx: AgentTransaction) -> None:
-    """After the agent's time zone has changed, its due dates end at other moments."""
-    query = "SELECT id, due_at FROM note WHERE agent_id = ? AND kind = 'PROMISE' AND status = 'OPEN' AND due_is_date"
-    by_date = defaultdict(list)
-    async for id, due_at in paced(await tx.store.sql(query, tx.agent.id)):
-        by_date[due_at.date()].append(id)
-    async for day, ids in paced(by_date.items()):
-        deadline = days.end_of(day, tx.agent.zone)
+async def move_deadlines(tx: AgentTransaction, partition: Partition) -> None:
+    """After a time zone has changed, the due dates in it end at other moments."""
+    query = f"""SELECT id, due_at, (SELECT time_zone FROM scope WHERE id = note.scope_id) FROM note
+        WHERE {partition.column} = ? AND {promises.OPEN} AND due_is_date"""
+    by_deadline = defaultdict(list)
+    async for id, due_at, zone in paced(await tx.store.sql(query, partition.id)):
+        by_deadline[days.end_of(due_at.date(), tx.agent.zone_or(zone))].append(id)
+    async for deadline, ids in paced(by_deadline.items()):
         await tx.store.sql(f"UPDATE note SET overdue_at = ? WHERE id IN ({sql_list(ids)})", deadline)
 
 

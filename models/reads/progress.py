@@ -46,9 +46,9 @@ class Weeks:
 
 async def count(store: Store, view: View, last: int) -> Weeks:
     """Count all but the repeated failures, which take the search's model to find."""
-    weeks = Weeks(last, store.now(), view.agent.zone)
+    weeks = Weeks(last, store.now(), view.zone)
     await _count_outcomes(store, view.own, weeks)
-    await _count_promises(store, view.own, weeks, view.agent.zone)
+    await _count_promises(store, view.own, weeks, view.zone)
     return weeks
 
 

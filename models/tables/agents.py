@@ -62,6 +62,11 @@ class Agent(Timed):
     # Agents that are older than this setting have it off, since it spends tokens.
     scopes_reflect = fields.BooleanField(db_default=False, default=True)
     extracts = fields.BooleanField(db_default=True, default=True)
+    extraction_instructions = optional_text()
+    # Messages and experience are deleted at this age.
+    retention_days = fields.IntField(null=True)
+    # None of its unarchived notes expires before this. Every request reads this row, and so knows when one has.
+    next_expiry_at = fields.DatetimeField(null=True)
     # Failed attempts at extraction since the last success, and the end of the pause that they caused.
     extraction_failures = fields.IntField(db_default=0, default=0)
     extraction_retry_at = fields.DatetimeField(null=True)
@@ -82,6 +87,9 @@ class Agent(Timed):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
 
+    def zone_or(self, scopes_own: str | None) -> ZoneInfo:
+        return ZoneInfo(scopes_own or self.time_zone)
+
     @property
     def unscoped_id(self) -> int:
         return -self.id
@@ -100,6 +108,8 @@ class Scope(Owned):
     # tracks the agent's own reflection. A migration adds a partial index of the scopes that are not reflecting.
 
     name = fields.CharField(200)
+    # Without one it has its agent's.
+    time_zone = fields.CharField(64, null=True)
     last_active_at = fields.DatetimeField()
     # The agent's revision at the last change in this scope, and about how many bytes await the search index.
     revision = fields.BigIntField(default=0)

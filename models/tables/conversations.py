@@ -83,6 +83,7 @@ class Message(Scoped):
         unique_together = (("conversation", "external_id"), ("agent", "source_key"))
         indexes = (
             ("conversation_id", "id"),
+            ("agent_id", "created_at"),
             ("conversation_id", "position", "id"),
             ("agent_id", "revision"),
             ("scope_id", "revision"),

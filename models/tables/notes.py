@@ -43,6 +43,7 @@ class ArchiveReason(NameEnum):
     BOOK_FULL = auto()
     SUPERSEDED = auto()
     WITHDRAWN = auto()
+    EXPIRED = auto()
 
 
 SETTLED = (NoteStatus.KEPT, NoteStatus.BROKEN)
@@ -64,6 +65,8 @@ class Versioned(Row):
     due_at = fields.DatetimeField(null=True)
     # Then `due_at` is a midnight in UTC, and stands for that whole date in the agent's time zone.
     due_is_date = fields.BooleanField(db_default=False, default=False)
+    pinned = fields.BooleanField(db_default=False, default=False)
+    expires_at = fields.DatetimeField(null=True)
     # Every scope reads it. Only an unscoped note can be shared, and one that is not is private.
     shared = fields.BooleanField(db_default=False, default=False)
     # A person has reworded it, so it outlasts what it was derived from.
@@ -95,7 +98,7 @@ class Versioned(Row):
 
 class Note(Scoped, Versioned):
     # Migrations add partial indexes, which Tortoise cannot declare: by `key`, of promises that are yet to be announced,
-    # of open promises in scopes, by `yields_to_id`, and by `shared_position`.
+    # of open promises in scopes, of pinned notes, and by `expires_at`, `yields_to_id` and `shared_position`.
 
     # Set on a note that was read as it stood at an earlier moment. Such a note is never written.
     as_of: datetime | None = None
@@ -196,6 +199,9 @@ class Note(Scoped, Versioned):
     def deadline(self, zone: ZoneInfo) -> datetime | None:
         """From when it is overdue, if it is still open."""
         return days.deadline(self.due_at, self.due_is_date, zone)
+
+    def has_expired(self, now: datetime) -> bool:
+        return self.expires_at is not None and self.expires_at <= now
 
     def is_overdue(self, now: datetime, zone: ZoneInfo) -> bool:
         deadline = self.deadline(zone)

@@ -51,6 +51,7 @@ class Experience(Scoped):
         table = "experience"
         indexes = (
             ("agent_id", "id"),
+            ("agent_id", "created_at"),
             ("agent_id", "studied", "kind"),
             ("scope_id", "id"),
             ("scope_id", "studied_in_scope", "kind"),

@@ -198,7 +198,7 @@ def _note(tx: AgentTransaction, record: NoteRecord) -> Note:
         return time and min(days.earliest(time, tx.agent.zone), tx.now)
 
     given: dict[str, Any] = content.of(record) | {"shared": record.is_shared}
-    note = saving.build(tx, saving.Draft(kind=record.kind, key=record.note_key, **given), record.origin)
+    note = saving.build(tx, saving.Draft(kind=record.kind, key=record.note_key, **given), record.origin, tx.agent.zone)
     note.created_at = note.reinforced_at = past(record.created_at) or tx.now
     # Every other field that the record gives is the column of the same name.
     for name in NoteRecord.model_fields.keys() - {"type", "id", "key", "note_key", "scope", "since", *given}:

@@ -48,7 +48,7 @@ async def _settle(
         said = [m.created_at for m in messages if m.is_spoken and (m.id in one.sources or not one.sources)]
         is_open = promise.kind is NoteKind.PROMISE and promise.status is NoteStatus.OPEN
         if is_open and said and max(said) >= promise.created_at:
-            edits.apply(tx, promise, {"status": one.status})
+            await edits.apply(tx, promise, {"status": one.status})
             moments[promise.id] = min(max(said), tx.now)
     await storage.write_notes(tx, [notes[id] for id in moments], moments)
 

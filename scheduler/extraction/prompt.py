@@ -31,7 +31,7 @@ NEW = "## New messages"
 async def compose(engine: Engine, extraction: Extraction, max_characters: int) -> Prompt:
     bounds.between(max_characters, "maxCharacters", MIN_CHARACTERS, bounds.BUDGET)
     view = await View.of_job(engine.store, extraction)
-    zone = view.agent.zone
+    zone = view.zone
     if not (messages := await extractions.messages(extraction)):
         raise not_found("claim", "claim")
     calendar = _calendar(messages[0], zone)

@@ -100,7 +100,7 @@ async def compose(
     bounds.text(situation or "", "situation", bounds.LONG_TEXT, blank=True)
     bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
     agent = view.agent
-    now = store.now().astimezone(agent.zone)
+    now = store.now().astimezone(view.zone)
     search = Search(pipeline, view, now, thorough, (situation or "").strip())
     retrieved = await search.retrieve(Source if search.text else [Source.NOTE])
     found = await _candidates(search, retrieved[Source.NOTE], max_characters)
@@ -111,7 +111,7 @@ async def compose(
     pending = await wakeups.announced_to(store, view)
     elsewhere = Counts() if view.scope else await in_scopes(store, agent.id, store.now())
 
-    layout = Layout(max_characters, now, agent.zone)
+    layout = Layout(max_characters, now, view.zone)
     opening = layout.section()
     headings = LIMITS, PROMISES, GOALS, LESSONS, TRIED, MEMORIES, SAID
     limit_section, promises, goals, lessons, tried, memories, said = map(layout.section, headings)
@@ -129,9 +129,9 @@ async def compose(
         layout.add_line(closing, REFLECTION, math.inf if over_budget else None)
     width = min(max(max_characters // 20, MIN_WIDTH), EPISODE_WIDTH)
     lists = [
-        (tried, [experience_line(one, agent.zone, width) for one in recalled.tried]),
-        (said, [message_line(one.message, agent.zone, width, previous=one.in_reply_to) for one in recalled.said]),
-        (goals, [experience_line(one, agent.zone, width) for one in open_goals]),
+        (tried, [experience_line(one, view.zone, width) for one in recalled.tried]),
+        (said, [message_line(one.message, view.zone, width, previous=one.in_reply_to) for one in recalled.said]),
+        (goals, [experience_line(one, view.zone, width) for one in open_goals]),
     ]
     _fill(layout, found, promises, lessons, memories, opening, lists, now)
     matching = [lesson.id for lesson in lessons.notes if lesson in found.matches]
@@ -236,7 +236,7 @@ async def _candidates(search: Search, retrieved: Retrieved, budget: int) -> Cand
     still_open = [promise for promise in promises if promise.status is NoteStatus.OPEN]
     rivals = matches[book[matches] & np.isin(corpus["id"][matches], list(notes))]
     behind = corpus.ids(rivals[outdone(retrieved.evidence, rivals)]) if retrieved.evidence and len(rivals) > 1 else []
-    return Candidates(by_urgency(still_open, search.view.agent.zone), others[0], others[1], others[2], behind)
+    return Candidates(by_urgency(still_open, search.view.zone), others[0], others[1], others[2], behind)
 
 
 def _strongest(corpus: Corpus, among: Mask, limit: int) -> Rows:

@@ -1,5 +1,6 @@
 """Listing, creating, changing and erasing agents."""
 
+from types import SimpleNamespace
 from typing import Annotated
 
 import strawberry
@@ -60,21 +61,22 @@ class Mutations:
         extracts: Annotated[bool | None, argument("Turns the extraction of notes from messages on or off.")] = None,
         trusts_scopes: Annotated[bool | None, argument("True lets its scopes read its private notes.")] = None,
         scopes_reflect: Annotated[bool | None, argument("Turns each scope's own reflections on or off.")] = None,
+        extraction_instructions: Annotated[
+            strawberry.Maybe[str | None], argument("What to note or leave out, in 2,000 characters. Blank clears it.")
+        ] = None,
+        retention_days: Annotated[
+            strawberry.Maybe[int | None], argument("The age at which messages and experience go. 0 or null keeps them.")
+        ] = None,
     ) -> tables.Agent:
         """Changes an agent's settings. What is left out is kept. Operator keys only."""
         info.context.access.require_operator()
         agent = await info.context.access.agent(name, "name")
-        changes = sent_fields(settings) if settings else {}
+        plain = {"paused": paused, "self_reflects": self_reflects, "time_zone": time_zone, "extracts": extracts}
+        plain |= {"trusts_scopes": trusts_scopes, "scopes_reflect": scopes_reflect}
+        nullable = SimpleNamespace(extraction_instructions=extraction_instructions, retention_days=retention_days)
+        columns = {name: value for name, value in plain.items() if value is not None} | sent_fields(nullable)
         return await agent_settings.update(
-            info.context.store,
-            agent.id,
-            changes,
-            time_zone,
-            paused=paused,
-            self_reflects=self_reflects,
-            extracts=extracts,
-            trusts_scopes=trusts_scopes,
-            scopes_reflect=scopes_reflect,
+            info.context.store, agent.id, sent_fields(settings) if settings else {}, columns
         )
 
     @returns(strawberry.ID)

@@ -36,7 +36,7 @@ from models import bounds
 from models.db.paging import Order
 from models.erasing import operations as erasing
 from models.errors import invalid, not_found
-from models.notes import book, edits, listing, promises, saving
+from models.notes import book, edits, expiry, listing, promises, saving
 from models.notes.saving import Saved
 from models.reflections import claims
 from models.tables import notes as tables
@@ -54,7 +54,11 @@ class Queries:
     @returns(Note | None)
     async def note(info: Info, id: NoteId) -> tables.Note | None:
         """One note, archived or not. Null if there is none with this id."""
-        return await info.context.access.find(tables.Note, id)
+        note = await info.context.access.find(tables.Note, id)
+        if note and note.has_expired(info.context.now):
+            await expiry.catch_up(info.context.store, await info.context.agent(note.agent_id))
+            return await info.context.access.find(tables.Note, id)
+        return note
 
     @returns(Connection[Note], cost=2_000)
     async def notes(
@@ -71,7 +75,7 @@ class Queries:
     ) -> ConnectionPage:
         """Lists an agent's notes. To find notes by what they say, use `search`."""
         view = replace(await scoping.root_view(info, agent, scope, all_scopes), reads_unscoped=with_shared)
-        store, wanted = info.context.store, to_filter(info, view.agent, filter, as_of)
+        store, wanted = info.context.store, to_filter(info, view.zone, filter, as_of)
         page = await listing.page(store, view, wanted, cast(Order, order_by.value), first, after)
         return ConnectionPage(page, lambda: listing.count(store, view, wanted), after is not None)
 

@@ -1,4 +1,4 @@
-"""Moving notes into a scope, and erasing one."""
+"""Changing a scope, moving notes into one, and erasing one."""
 
 from typing import Annotated
 
@@ -7,8 +7,10 @@ import strawberry
 from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import AgentName, argument, returns
-from api.schema.types.scopes import ScopeErased
+from api.schema.types.scopes import Scope, ScopeErased
+from models import agent_settings
 from models.erasing import operations as erasing
+from models.tables import agents as tables
 from models.transfer import moving
 
 ScopeName = Annotated[str, argument("The scope's name, letter for letter.")]
@@ -17,6 +19,20 @@ DryRun = Annotated[bool, argument("Only count, and change nothing.")]
 
 @strawberry.type
 class Mutations:
+    @returns(Scope)
+    async def scope_update(
+        info: Info,
+        *,
+        agent: AgentName = None,
+        scope: ScopeName,
+        time_zone: Annotated[
+            strawberry.Maybe[str | None], argument("An IANA name, such as `Asia/Tokyo`. Null is the agent's zone.")
+        ] = None,
+    ) -> tables.Scope:
+        """Changes a scope, and creates it if it is new. What is left out is kept. Any key that writes to it may."""
+        view, columns = await scoping.root_view(info, agent, scope), {"time_zone": time_zone.value} if time_zone else {}
+        return await agent_settings.update_scope(info.context.store, view, columns)
+
     @returns(ScopeErased)
     async def scope_erase(
         info: Info, *, agent: AgentName = None, scope: ScopeName, dry_run: DryRun = False

@@ -69,7 +69,7 @@ class Queries:
     ) -> Results:
         """Matching lessons, then other matches; each group by relevance x importance x recency."""
         view = await scoping.root_view(info, agent, scope, all_scopes)
-        wanted, sources = to_filter(info, view.agent, filter, as_of), _selected_sources(info)
+        wanted, sources = to_filter(info, view.zone, filter, as_of), _selected_sources(info)
         return await info.context.services.engine.search(view, query, wanted, first, typing, thorough, sources)
 
     @returns(Briefing, cost=SEARCH_COST)

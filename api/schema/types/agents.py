@@ -71,6 +71,8 @@ class Agent:
     paused: bool = attribute("A paused agent gets no scheduled reflection. All else works.")
     self_reflects: bool = attribute("True if it has opted out of reflections and extractions by the server's model.")
     extracts: bool = attribute("False if nobody extracts notes from its messages. They are still stored and searched.")
+    extraction_instructions: str | None = attribute("What its operator adds to each extraction's prompt.")
+    retention_days: int | None = attribute("The age at which messages and experience are deleted. Notes stay.")
     trusts_scopes: bool = attribute("True if its scopes read its private notes too. A bound key never does.")
     scopes_reflect: bool = attribute("True if each scope has reflections of its own, beside the agent's.")
     time_zone: str = attribute("The IANA name of the zone in which its days begin and end. It is `UTC` until changed.")

@@ -45,7 +45,7 @@ class Experience(InScope):
     @returns(str)
     async def line(experience: strawberry.Parent[tables.Experience], info: Info, width: Width = None) -> str:
         """It as one line for a model to read: its id and outcome in brackets, and then its text and result, quoted."""
-        return lines.experience_line(experience, (await info.context.agent(experience.agent_id)).zone, width)
+        return lines.experience_line(experience, await info.context.zone(experience), width)
 
 
 @output

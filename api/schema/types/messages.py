@@ -68,7 +68,7 @@ class Message(InScope):
     @returns(str)
     async def line(message: Row, info: Info, width: Width = None) -> str:
         """It as one line for a model to read: who said it, when and where, and what a short reply answers."""
-        zone = (await info.context.agent(message.agent_id)).zone
+        zone = await info.context.zone(message)
         conversation = await info.context.row(tables.Conversation, message.conversation_id)
         previous = await _beside(message, info, before=True) if len(message.text) <= lines.SHORT_REPLY else None
         name = conversation.name if conversation else ""

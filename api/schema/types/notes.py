@@ -4,6 +4,7 @@ from datetime import date, datetime
 from enum import Enum
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
+from zoneinfo import ZoneInfo
 
 import strawberry
 from strawberry.scalars import JSON
@@ -72,6 +73,7 @@ enum(
     BOOK_FULL="It was the weakest lesson of a full book. Repeating it restores it.",
     SUPERSEDED="A newer note replaced it.",
     WITHDRAWN="The messages that it was extracted from were all withdrawn.",
+    EXPIRED="Its `expiresAt` came. Putting that off, or clearing it, restores it.",
 )
 enum(
     SaveOutcome,
@@ -99,6 +101,8 @@ class Content:
     metadata: JSON | None = attribute("The caller's own data. It is not searched.")
     due_at: datetime | None = attribute("When it is due. For a `dueDate`, this is that date's midnight in UTC.")
     due_date: date | None = attribute("The day on which it is due, if `dueAt` was given as a bare date.")
+    pinned: bool = attribute("True if every briefing shows it, however old it is.")
+    expires_at: datetime | None = attribute("When it stops being true. From then on it is archived.")
 
 
 @output
@@ -113,7 +117,7 @@ class NoteVersion(Content):
     @returns(str)
     async def line(version: strawberry.Parent[tables.NoteVersion], info: Info, width: Width = None) -> str:
         """It as one line for a model to read, with its period and status."""
-        return lines.version_line(version, (await info.context.agent(version.agent_id)).zone, width)
+        return lines.version_line(version, await info.context.zone(version), width)
 
 
 @output
@@ -174,20 +178,18 @@ class Note(InScope, Content):
 
     @returns(datetime | None)
     async def overdue_at(note: Row, info: Info) -> datetime | None:
-        """From when it is overdue if it is still open: `dueAt`, or the end of `dueDate` in the agent's time zone."""
-        return note.due_at and note.deadline((await info.context.agent(note.agent_id)).zone)
+        """From when it is overdue if it is still open: `dueAt`, or the end of `dueDate` in its scope's time zone."""
+        return note.due_at and note.deadline(await info.context.zone(note))
 
     @returns(bool)
     async def overdue(note: Row, info: Info) -> bool:
         """True if it is open and `overdueAt` has come."""
-        context = info.context
-        return bool(note.due_at) and note.is_overdue(context.now, (await context.agent(note.agent_id)).zone)
+        return bool(note.due_at) and note.is_overdue(info.context.now, await info.context.zone(note))
 
     @returns(str)
     async def line(note: Row, info: Info, width: Width = None) -> str:
         """It as one line for a model to read: its id and facts in brackets, and then its text in quotation marks."""
-        zone = (await info.context.agent(note.agent_id)).zone
-        return lines.note_line(note, zone, info.context.now, width, details=True)
+        return lines.note_line(note, await info.context.zone(note), info.context.now, width, details=True)
 
     @returns(strawberry.ID)
     async def cursor(note: Row, info: Info) -> int:
@@ -294,6 +296,10 @@ class Saving:
         "or a model or a reflection wrote it.",
         default=None,
     )
+    pinned: bool | None = attribute(
+        "Show it in every briefing. Left out, it is pinned if it replaces or repeats a pinned note.", default=None
+    )
+    expires_at: datetime | None = attribute("When to archive it. A bare date is the end of that day.", default=None)
 
     def draft(self) -> Draft:
         given: dict[str, Any] = {"kind": NoteKind.LESSON, **vars(self)}
@@ -311,7 +317,7 @@ class NoteInput(Saving):
     tags: list[str] = attribute("Up to 32 labels of up to 64 characters.", default_factory=list)
     metadata: JSON | None = attribute("Your own data: up to 16 KiB, nested up to 10 deep.", default=None)
     due_at: datetime | None = attribute(
-        "When it is due. A bare date means by the end of that day in the agent's time zone.", default=None
+        "When it is due. A bare date means by the end of that day in the scope's time zone.", default=None
     )
     created_at: datetime | None = attribute(
         "When it was learned, if earlier than now. Decay starts here.", default=None
@@ -345,6 +351,8 @@ class NoteChanges:
     tags: strawberry.Maybe[list[str] | None] = attribute("Replaces all the tags; null clears them.")
     metadata: strawberry.Maybe[JSON | None] = attribute("Replaces the metadata; null clears it.")
     due_at: strawberry.Maybe[datetime | None] = attribute("A time, or a bare date for the whole day; null clears it.")
+    pinned: strawberry.Maybe[bool | None] = attribute("Pins or unpins it.")
+    expires_at: strawberry.Maybe[datetime | None] = attribute("Null clears it. That, or a later end, revives it.")
     shared: strawberry.Maybe[bool | None] = attribute("Shares a note that has no scope, or makes it private.")
     reinforced_at: strawberry.Maybe[datetime | None] = attribute(
         "When its decay starts. To undo a change of status, pass the value from before that change."
@@ -352,7 +360,7 @@ class NoteChanges:
 
     def changes(self) -> edits.Changes:
         changes = sent_fields(self)
-        for name in ("text", "importance", "status", "shared", "reinforced_at"):
+        for name in ("text", "importance", "status", "shared", "pinned", "reinforced_at"):
             if changes.get(name, "") is None:
                 raise invalid(to_camel_case(name), "cannot be null. Leave it out to keep it.")
         if "tags" in changes:
@@ -375,15 +383,14 @@ class NoteFilter:
     )
     min_importance: int | None = attribute("At least this, from 1 to 5.", default=None)
     shared: bool | None = attribute("True for shared notes, and false for all others.", default=None)
+    pinned: bool | None = attribute("True for pinned notes, and false for all others.", default=None)
     created_after: datetime | None = attribute("Created at or after this.", default=None)
     created_before: datetime | None = attribute("Created before this.", default=None)
 
 
-def to_filter(
-    info: Info, agent: agent_tables.Agent, filter: NoteFilter | None, as_of: datetime | None
-) -> filters.NoteFilter:
+def to_filter(info: Info, zone: ZoneInfo, filter: NoteFilter | None, as_of: datetime | None) -> filters.NoteFilter:
     given: dict[str, Any] = {**vars(filter), "tags": filter.tags or ()} if filter else {}
     for name in ("created_after", "created_before"):
         if given.get(name):
-            given[name] = days.earliest(given[name], agent.zone)
-    return filters.NoteFilter(**given, as_of=past.moment(as_of, agent, info.context.now))
+            given[name] = days.earliest(given[name], zone)
+    return filters.NoteFilter(**given, as_of=past.moment(as_of, zone, info.context.now))

@@ -27,6 +27,7 @@ class Scope:
     """One end user, customer or repository inside an agent. It exists once something is written to it."""
 
     name: str = attribute("What `scope` arguments take.")
+    time_zone: str | None = attribute("Where its days begin and end; null if that is the agent's time zone.")
     last_active_at: datetime = attribute("When it was last written to. What is imported counts at its own date.")
 
     @returns(int)

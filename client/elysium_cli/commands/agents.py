@@ -57,9 +57,11 @@ def create(client: Client, name: str) -> None:
 @click.option("--scopes-reflect/--no-scopes-reflect", default=None, help="Give each scope reflections of its own.")
 @click.option("--trusts-scopes/--no-trusts-scopes", default=None, help="Let its scopes read its private notes.")
 @click.option("--time-zone", metavar="ZONE", help="Where its days begin and end, such as Europe/Lisbon.")
+@click.option("--extraction-instructions", metavar="TEXT", help="What to note or leave out. Empty removes them.")
+@click.option("--retention-days", type=int, metavar="N", help="Delete older messages and experience. 0 keeps all.")
 @timing_options
 def set_agent(client: Client, name: str, hours: str | None, min_thoughts: str | None, **changes: Any) -> None:
-    """Change how an agent reflects, what its scopes read, or its time zone.
+    """Change how an agent reflects and extracts, what it keeps and shares, or its time zone.
 
     What is left out is kept. Trust scopes only if they are all your own, as repositories are. A bound key never reads
     a private note.
@@ -68,6 +70,8 @@ def set_agent(client: Client, name: str, hours: str | None, min_thoughts: str | 
     rows = [*_timing(agent.settings), ("Next reflection", describe_progress(agent)), ("Time zone", agent.time_zone)]
     switches = {"Scopes reflect": agent.scopes_reflect, "Trusts scopes": agent.trusts_scopes}
     rows += [(name, "yes" if is_on else "no") for name, is_on in switches.items()]
+    rows += [("Retention", f"{agent.retention_days} days" if agent.retention_days else "for good")]
+    rows += [("Extraction instructions", agent.extraction_instructions or "none")]
     print_table(agent, ("", ""), rows)
 
 

@@ -1,6 +1,7 @@
 """Commands that save and change notes."""
 
 import json
+from datetime import date
 from typing import Any
 
 import click
@@ -28,6 +29,8 @@ from elysium_client import Client, Note, NoteKind, NoteRestored, NoteStatus
 @click.option("--importance", "-i", type=click.IntRange(1, 5), default=3, show_default=True, help="5 is vital.")
 @click.option("--tag", "-t", "tags", multiple=True, metavar="TAG", help="A label to filter by. May be repeated.")
 @click.option("--due", "due_at", type=Time(future=True), help="When it is due: by the end of 2026-03-24, or in 3d.")
+@click.option("--pin/--no-pin", "pinned", default=None, help="Show it in every briefing.")
+@click.option("--expires", "expires_at", type=Time(future=True), help="When to archive it: after 2026-03-24, or in 3d.")
 @click.option("--learned", "created_at", type=Time(future=False), help="When it was learned, if before now.")
 @click.option("--supersedes", multiple=True, metavar="ID", help="A note that this one replaces. May be repeated.")
 @click.option("--note-key", metavar="NAME", help="Your own name for it. It replaces the note that has this key.")
@@ -62,6 +65,30 @@ def mark(client: Client, id: str, status: NoteStatus) -> None:
 def unarchive(client: Client, id: str) -> None:
     """Restore a note with the status that it had."""
     _report_status(client.restore(id))
+
+
+@command(scoped=True)
+@click.argument("id")
+@click.option("--off", is_flag=True, help="Unpin it.")
+def pin(client: Client, id: str, off: bool) -> None:
+    """Show a note in every briefing, however old it is."""
+    note = client.update(id, pinned=not off)
+    print_result(note, *labelled("Unpinned" if off else "Pinned", [note]))
+
+
+@command(scoped=True)
+@click.argument("id")
+@click.argument("time", type=Time(future=True), required=False)
+@click.option("--never", is_flag=True, help="Remove its end.")
+def expire(client: Client, id: str, time: date | None, never: bool) -> None:
+    """Have a note archived at a TIME: after 2026-03-24, or in 3d.
+
+    A later end, or --never, brings an expired note back.
+    """
+    if never == bool(time):
+        raise click.UsageError("Give either a time or --never.")
+    note = client.update(id, expires_at=time)
+    print_result(note, f"Note {id} is {note.status.lower()}. Its end: {format_time(note.expires_at) or 'none'}.")
 
 
 @command()
@@ -119,6 +146,8 @@ def show(client: Client, id: str) -> None:
         "Tags": ", ".join(note.tags),
         "Metadata": note.metadata is not None and json.dumps(note.metadata, ensure_ascii=False),
         "Due": format_due(note),
+        "Pinned": note.pinned and "yes",
+        "Expires": format_time(note.expires_at),
         "Learned": format_time(note.created_at),
         "Reinforced": format_time(note.reinforced_at),
         "Origin": note.origin.lower(),

@@ -31,6 +31,7 @@ def filter_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--note-key", metavar="NAME", help="Saved with this key."),
         click.option("--metadata", type=Json(), help="With each entry of this JSON object in its metadata."),
         click.option("--shared/--private", default=None, help="Only what every scope reads, or only the rest."),
+        click.option("--pinned/--not-pinned", default=None, help="Only pinned notes, or only the rest."),
         click.option("--min-importance", type=click.IntRange(1, 5), help="At least this important."),
         click.option("--since", "created_after", type=Time(future=False), help="Learned since: 2026-03-24, or 3d ago."),
         click.option("--before", "created_before", type=Time(future=False), help="Learned before this time."),
@@ -134,6 +135,7 @@ def mention_scopes(client: Client, count_field: str, shown: int) -> None:
 
 def _kind(note: Note) -> str:
     state = note.status.lower() if note.status != "OPEN" else note.is_discredited and "discredited"
+    state = state or (note.pinned and "pinned")
     return note.kind.lower() + (f" ({state})" if state else "")
 
 

@@ -22,7 +22,7 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Only count, and c
 
 @click.group(cls=Group)
 def scopes() -> None:
-    """List, fill and erase the scopes of an agent's users."""
+    """List, change, fill and erase the scopes of an agent's users."""
 
 
 @scopes.command("list")
@@ -32,8 +32,19 @@ def scopes() -> None:
 def list_scopes(client: Client, limit: int, **filter: str | None) -> None:
     """List the scopes, by name."""
     shown = limited(client.scopes(**filter), limit)
-    rows = ((one.note_count, one.open_promise_count, format_time(one.last_active_at), one.name) for one in shown)
-    print_table(shown, ("NOTES", "PROMISES", "LAST ACTIVE", "NAME"), rows, "No scopes.")
+    rows = (
+        (it.note_count, it.open_promise_count, format_time(it.last_active_at), it.time_zone, it.name) for it in shown
+    )
+    print_table(shown, ("NOTES", "PROMISES", "LAST ACTIVE", "ZONE", "NAME"), rows, "No scopes.")
+
+
+@scopes.command("set")
+@click.argument("name")
+@click.option("--time-zone", required=True, metavar="ZONE", help="Such as Asia/Tokyo, or `inherit` for the agent's.")
+def set_scope(client: Client, name: str, time_zone: str) -> None:
+    """Set where a scope's days begin and end."""
+    scope = client.set_time_zone(name, None if time_zone == "inherit" else time_zone)
+    print_result(scope, f"The time zone of {name} is {scope.time_zone or 'that of its agent'}.")
 
 
 @scopes.command()

@@ -81,6 +81,8 @@ def _note(note: JsonObject, spool: Spool) -> str:
         note["createdAt"][:10],
         f"importance {note['importance']}",
         note["dueAt"] and f"due {note['dueAt'][:10]}",
+        note.get("pinned") and "pinned",
+        note.get("expiresAt") and f"expires {note['expiresAt'][:10]}",
         (note["helpful"] or note["harmful"]) and f"{note['helpful']} helpful, {note['harmful']} harmful",
         note["tags"] and f"tags: {', '.join(note['tags'])}",
         note.get("noteKey") and f"key: {note['noteKey']}",

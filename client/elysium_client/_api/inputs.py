@@ -33,6 +33,8 @@ class NoteFilter(TypedDict, total=False):
     """At least this, from 1 to 5."""
     shared: bool | None
     """True for shared notes, and false for all others."""
+    pinned: bool | None
+    """True for pinned notes, and false for all others."""
     created_after: date | str | None
     """Created at or after this."""
     created_before: date | str | None
@@ -54,6 +56,10 @@ class NoteChanges(TypedDict, total=False):
     """Replaces the metadata; None clears it."""
     due_at: date | str | None
     """A time, or a bare date for the whole day; None clears it."""
+    pinned: bool | None
+    """Pins or unpins it."""
+    expires_at: date | str | None
+    """None clears it. That, or a later end, revives it."""
     shared: bool | None
     """Shares a note that has no scope, or makes it private."""
     reinforced_at: date | str | None
@@ -94,6 +100,10 @@ class NoteInput:
     shared: bool | None = None
     """Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note or a
     model or a reflection wrote it."""
+    pinned: bool | None = None
+    """Show it in every briefing. Left out, it is pinned if it replaces or repeats a pinned note."""
+    expires_at: date | str | None = None
+    """When to archive it. A bare date is the end of that day."""
     importance: int = 3
     """From 1 (trivial) to 5 (vital)."""
     status: NoteStatus = "OPEN"
@@ -103,7 +113,7 @@ class NoteInput:
     metadata: Any = None
     """Your own data: up to 16 KiB, nested up to 10 deep."""
     due_at: date | str | None = None
-    """When it is due. A bare date means by the end of that day in the agent's time zone."""
+    """When it is due. A bare date means by the end of that day in the scope's time zone."""
     created_at: date | str | None = None
     """When it was learned, if earlier than now. Decay starts here."""
     key: str | None = None
@@ -122,6 +132,10 @@ class NoteFields(TypedDict, total=False):
     shared: bool | None
     """Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note or a
     model or a reflection wrote it."""
+    pinned: bool | None
+    """Show it in every briefing. Left out, it is pinned if it replaces or repeats a pinned note."""
+    expires_at: date | str | None
+    """When to archive it. A bare date is the end of that day."""
     importance: int
     """From 1 (trivial) to 5 (vital)."""
     status: NoteStatus
@@ -131,7 +145,7 @@ class NoteFields(TypedDict, total=False):
     metadata: Any
     """Your own data: up to 16 KiB, nested up to 10 deep."""
     due_at: date | str | None
-    """When it is due. A bare date means by the end of that day in the agent's time zone."""
+    """When it is due. A bare date means by the end of that day in the scope's time zone."""
     created_at: date | str | None
     """When it was learned, if earlier than now. Decay starts here."""
     key: str | None
@@ -154,6 +168,10 @@ class LessonInput:
     shared: bool | None = None
     """Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note or a
     model or a reflection wrote it."""
+    pinned: bool | None = None
+    """Show it in every briefing. Left out, it is pinned if it replaces or repeats a pinned note."""
+    expires_at: date | str | None = None
+    """When to archive it. A bare date is the end of that day."""
     importance: int = 3
     """From 1 to 5. A lesson of 5 is offered in every briefing."""
 
@@ -168,5 +186,9 @@ class LessonFields(TypedDict, total=False):
     shared: bool | None
     """Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note or a
     model or a reflection wrote it."""
+    pinned: bool | None
+    """Show it in every briefing. Left out, it is pinned if it replaces or repeats a pinned note."""
+    expires_at: date | str | None
+    """When to archive it. A bare date is the end of that day."""
     importance: int
     """From 1 to 5. A lesson of 5 is offered in every briefing."""

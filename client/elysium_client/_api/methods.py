@@ -73,6 +73,12 @@ class Agents(Base):
         return self._pages(operations.SCOPES, starting_with=starting_with, containing=containing)
 
     @call
+    async def set_time_zone(self, scope: str, time_zone: str | None = None) -> Scope:
+        """Gives a scope a time zone of its own, such as `Asia/Tokyo`, or without one the agent's. A new scope is
+        created."""
+        return await self._run(operations.SET_TIME_ZONE, retry=True, scope=scope, time_zone=time_zone)
+
+    @call
     async def erase_scope(self, scope: str, *, dry_run: bool = False) -> ScopeErased:
         """Deletes a scope for good, with its keys. It needs an operator key, or one with `may_erase`."""
         return await self._run(operations.ERASE_SCOPE, scope=scope, dry_run=dry_run)
@@ -268,9 +274,12 @@ class Operating(Base):
         extracts: bool | None = None,
         trusts_scopes: bool | None = None,
         scopes_reflect: bool | None = None,
+        extraction_instructions: str | None = None,
+        retention_days: int | None = None,
         **settings: Unpack[SettingsChanges],
     ) -> Agent:
-        """Changes an agent's settings. What is left out is kept. Operator keys only."""
+        """Changes an agent's settings. What is left out is kept, and 0 `retention_days` keeps everything. Operator keys
+        only."""
         return await self._run(
             operations.UPDATE_AGENT,
             name=name,
@@ -280,6 +289,8 @@ class Operating(Base):
             extracts=extracts,
             trusts_scopes=trusts_scopes,
             scopes_reflect=scopes_reflect,
+            extraction_instructions=extraction_instructions,
+            retention_days=retention_days,
             settings=settings,
         )
 

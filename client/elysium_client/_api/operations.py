@@ -38,9 +38,9 @@ from elysium_client._api.results import (
 )
 from elysium_client._operation import Operation, Page
 
-_NOTE = " fragment Note on Note { id kind text status importance tags metadata scope shared key origin extracted version dueAt dueDate overdueAt overdue createdAt updatedAt reinforcedAt recency strength helpful harmful isDiscredited archiveReason trackRecord { ...TrackRecord } agent { name } reflection { id } evidence { id } supersededBy { id } }"
+_NOTE = " fragment Note on Note { id kind text status importance tags metadata scope shared key origin extracted version pinned expiresAt dueAt dueDate overdueAt overdue createdAt updatedAt reinforcedAt recency strength helpful harmful isDiscredited archiveReason trackRecord { ...TrackRecord } agent { name } reflection { id } evidence { id } supersededBy { id } }"
 _TRACK_RECORD = " fragment TrackRecord on TrackRecord { shown succeeded failed lastShownAt }"
-_NOTE_VERSION = " fragment NoteVersion on NoteVersion { version text status importance tags metadata dueAt dueDate since until estimated }"
+_NOTE_VERSION = " fragment NoteVersion on NoteVersion { version text status importance tags metadata pinned expiresAt dueAt dueDate since until estimated }"
 _NOTE_SAVED = " fragment NoteSaved on NoteSaved { note { ...Note } outcome archived { ...Note } }"
 _NOTE_RESTORED = " fragment NoteRestored on NoteRestored { note { ...Note } archived { ...Note } }"
 _EXPERIENCE = " fragment Experience on Experience { id kind text status succeeded result createdAt settledAt scope }"
@@ -68,10 +68,10 @@ _EXTRACTION_BACKLOG = " fragment ExtractionBacklog on ExtractionBacklog { waitin
 _LIMIT = " fragment Limit on Limit { name maximum unit }"
 _LIMIT_CHECK = " fragment LimitCheck on LimitCheck { allowed limit { ...Limit } }"
 _LIMIT_CHANGE = " fragment LimitChange on LimitChange { id name before after unit unitBefore keyId keyName createdAt }"
-_AGENT = " fragment Agent on Agent { id name paused selfReflects reflector extracts trustsScopes scopesReflect timeZone createdAt lessonCount lessonCapacity openPromiseCount settings { ...Settings } limits { ...Limit } nextReflection { ...ReflectionProgress } }"
+_AGENT = " fragment Agent on Agent { id name paused selfReflects reflector extracts trustsScopes scopesReflect timeZone createdAt extractionInstructions retentionDays lessonCount lessonCapacity openPromiseCount settings { ...Settings } limits { ...Limit } nextReflection { ...ReflectionProgress } }"
 _SETTINGS = " fragment Settings on Settings { reflectionHours reflectionHoursSource reflectionMinThoughts reflectionMinThoughtsSource }"
 _WEEK = " fragment Week on Week { start settled failed repeatedFailures promisesKept promisesKeptLate promisesBroken }"
-_SCOPE = " fragment Scope on Scope { name noteCount openPromiseCount lastActiveAt }"
+_SCOPE = " fragment Scope on Scope { name timeZone noteCount openPromiseCount lastActiveAt }"
 _SCOPE_ERASED = (
     " fragment ScopeErased on ScopeErased { existed notes experience messages lessonsErased lessonsToReview }"
 )
@@ -114,6 +114,12 @@ SCOPES: Operation[Page[Scope]] = Operation(
     "query Scopes($agent: String, $startingWith: String, $containing: String, $after: String) { agent(name: $agent) { scopes( startingWith: $startingWith containing: $containing first: 100 after: $after ) { nodes { ...Scope } pageInfo { hasNextPage endCursor } } } }"
     + _SCOPE,
     ("agent", "scopes"),
+    Scope,
+)
+SET_TIME_ZONE: Operation[Scope] = Operation(
+    "mutation SetTimeZone($agent: String, $scope: String!, $timeZone: String = null) { scopeUpdate(agent: $agent, scope: $scope, timeZone: $timeZone) { ...Scope } }"
+    + _SCOPE,
+    ("scopeUpdate",),
     Scope,
 )
 ERASE_SCOPE: Operation[ScopeErased] = Operation(
@@ -351,7 +357,7 @@ CREATE_AGENT: Operation[Agent] = Operation(
     Agent,
 )
 UPDATE_AGENT: Operation[Agent] = Operation(
-    "mutation UpdateAgent($name: String!, $paused: Boolean, $selfReflects: Boolean, $timeZone: String, $extracts: Boolean, $trustsScopes: Boolean, $scopesReflect: Boolean, $settings: SettingsChanges) { agentUpdate( name: $name paused: $paused selfReflects: $selfReflects timeZone: $timeZone extracts: $extracts trustsScopes: $trustsScopes scopesReflect: $scopesReflect settings: $settings ) { ...Agent } }"
+    "mutation UpdateAgent($name: String!, $paused: Boolean, $selfReflects: Boolean, $timeZone: String, $extracts: Boolean, $trustsScopes: Boolean, $scopesReflect: Boolean, $extractionInstructions: String, $retentionDays: Int, $settings: SettingsChanges) { agentUpdate( name: $name paused: $paused selfReflects: $selfReflects timeZone: $timeZone extracts: $extracts trustsScopes: $trustsScopes scopesReflect: $scopesReflect extractionInstructions: $extractionInstructions retentionDays: $retentionDays settings: $settings ) { ...Agent } }"
     + _AGENT
     + _SETTINGS
     + _LIMIT

@@ -63,7 +63,7 @@ __all__ = [
     "Week",
 ]
 
-ArchiveReason = Literal["REQUESTED", "BOOK_FULL", "SUPERSEDED", "WITHDRAWN"]
+ArchiveReason = Literal["REQUESTED", "BOOK_FULL", "SUPERSEDED", "WITHDRAWN", "EXPIRED"]
 ChangeArea = Literal["NOTES", "EXPERIENCE", "REFLECTIONS", "LIMITS", "SETTINGS", "KEYS", "AGENTS", "MESSAGES"]
 ExperienceKind = Literal["THOUGHT", "MOVE", "EXPERIMENT", "GOAL"]
 ExperienceStatus = Literal["OPEN", "CONFIRMED", "DROPPED"]
@@ -111,6 +111,10 @@ class NoteVersion:
     """Labels to filter by."""
     metadata: Any
     """The caller's own data. It is not searched."""
+    pinned: bool
+    """True if every briefing shows it, however old it is."""
+    expires_at: datetime | None
+    """When it stops being true. From then on it is archived."""
     due_at: datetime | None
     """When it is due. For a `due_date`, this is that date's midnight in UTC."""
     due_date: date | None
@@ -308,6 +312,8 @@ class Scope:
 
     name: str
     """What `scope` arguments take."""
+    time_zone: str | None
+    """Where its days begin and end; None if that is the agent's time zone."""
     note_count: int
     """Its own notes that are not archived."""
     open_promise_count: int
@@ -455,12 +461,16 @@ class Note:
     it."""
     version: int
     """Grows with every edit or rating. Pass it as `if_version` to edit only what you have seen."""
+    pinned: bool
+    """True if every briefing shows it, however old it is."""
+    expires_at: datetime | None
+    """When it stops being true. From then on it is archived."""
     due_at: datetime | None
     """When it is due. For a `due_date`, this is that date's midnight in UTC."""
     due_date: date | None
     """The day on which it is due, if `due_at` was given as a bare date."""
     overdue_at: datetime | None
-    """From when it is overdue if it is still open: `due_at`, or the end of `due_date` in the agent's time zone."""
+    """From when it is overdue if it is still open: `due_at`, or the end of `due_date` in its scope's time zone."""
     overdue: bool
     """True if it is open and `overdue_at` has come."""
     created_at: datetime
@@ -798,6 +808,10 @@ class Agent:
     """The IANA name of the zone in which its days begin and end. It is `UTC` until changed."""
     created_at: datetime
     """When it was created."""
+    extraction_instructions: str | None
+    """What its operator adds to each extraction's prompt."""
+    retention_days: int | None
+    """The age at which messages and experience are deleted. Notes stay."""
     lesson_count: int
     """The lessons in its own book, those that a scope sees, or those of all books."""
     lesson_capacity: int

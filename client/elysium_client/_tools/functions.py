@@ -50,7 +50,7 @@ def _function(tool: Tool, memory: AgentMemory, runner: Runner) -> Callable[..., 
         except ElysiumError as error:
             if not isinstance(error, InvalidError | NotFoundError | LessonRefusedError):
                 log.warning("The tool %s failed. %s", tool.name, error)
-            result = {"error": error.code, "message": explained(error, {"dueAt": "due"})}
+            result = {"error": error.code, "message": explained(error, {"dueAt": "due", "expiresAt": "expires_at"})}
         return json.dumps(result, ensure_ascii=False)
 
     def blocking(*args: object, **kwargs: object) -> str:

@@ -44,7 +44,13 @@ TOOLS = (
 )
 LIST_SECONDS = 3
 # What the tools call the API's arguments.
-_NAMES = {"first": "limit", "dueAt": "due_at", "asOf": "as_of", "maxCharacters": "max_characters"}
+_NAMES = {
+    "first": "limit",
+    "dueAt": "due_at",
+    "expiresAt": "expires_at",
+    "asOf": "as_of",
+    "maxCharacters": "max_characters",
+}
 # The host chooses these, so an error in one is nothing that the model can correct.
 _SET_UP = {
     "agent": "The agent that this connection names does not exist for its key.",

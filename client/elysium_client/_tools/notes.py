@@ -32,6 +32,8 @@ async def remember(
     importance: Importance | None = None,
     due_at: str | None = None,
     supersedes: Ids | None = None,
+    pinned: bool | None = None,
+    expires_at: str | None = None,
     *,
     tags: Tags | None = None,
     key: Key | None = None,
@@ -48,12 +50,16 @@ async def remember(
         due_at: When it is due. A date such as 2026-03-24 means by the end of that day. A time such as
             2026-03-24T09:30 is in your own time zone, unless you add an offset.
         supersedes: The ids of notes that this one replaces. They are archived, which can be undone.
+        pinned: True shows it in every briefing. Only for what must never be missed, such as an allergy or a rule.
+        expires_at: For a fact that holds only for a while, its last day or time, such as 2026-03-24.
         tags: Labels that `recall` can filter by.
         key: A name for a fact that has one value at a time, such as home-address. The note with the same key is
             archived.
     """
     memory.require_may_write(kind)
     fields = given(importance=importance, due_at=due_at, supersedes=supersedes, tags=tags, key=key)
+    # Models that fill in every argument send false, which must not unpin what this note replaces.
+    fields |= given(pinned=pinned or None, expires_at=expires_at)
     saved = await memory(operations.TOOL_REMEMBER, note={"text": text, "kind": kind, **fields}, idempotency_key=None)
     lines = previews("Saved:" if saved["outcome"] == "ADDED" else "Already known, and now stronger:", [saved["note"]])
     lines += previews("Archived:", saved["archived"])
@@ -130,6 +136,8 @@ async def update_note(
     status: NoteStatus | None = None,
     text: Text | None = None,
     due_at: str | None = None,
+    pinned: bool | None = None,
+    expires_at: str | None = None,
     *,
     importance: Importance | None = None,
     tags: Tags | None = None,
@@ -145,13 +153,15 @@ async def update_note(
             hide it, and open to make it current again.
         text: The new text.
         due_at: The new due date or time, such as 2026-03-24, or "none" to remove it.
+        pinned: True shows it in every briefing, and false ends that.
+        expires_at: The last day or time at which it holds, such as 2026-03-24, or "none" to remove it.
         importance: From 1 (trivial) to 5 (vital).
         tags: Replaces all the tags.
         restore: True brings an archived note back with the status that it had.
     """
-    changes = given(status=status, text=text, due_at=due_at, importance=importance, tags=tags)
-    if due_at and due_at.lower() == "none":
-        changes["due_at"] = None
+    changes = given(status=status, text=text, importance=importance, tags=tags, pinned=pinned)
+    for name, time in given(due_at=due_at, expires_at=expires_at).items():
+        changes[name] = None if time.lower() == "none" else time
     if not changes and not restore:
         raise InvalidError("There is nothing to change. Give `status`, `text` or another argument beside `id`.")
     memory.require_may_write((await memory.require_note(id))["kind"])

@@ -78,6 +78,6 @@ def explained(error: ElysiumError, names: Mapping[str, str]) -> str:
     if not error.message.startswith("Variable '$"):
         return error.message.replace(f"`{error.field}`", f"`{name}`")
     # GraphQL itself refused the value, in terms of variables and types that the model knows nothing of.
-    if error.field in ("dueAt", "asOf"):
+    if error.field in ("dueAt", "expiresAt", "asOf"):
         return f"`{name}` must be a date such as 2026-03-24, or 2026-03-24T09:30:00+01:00."
     return f"`{name}`: {error.message.partition(': ')[2]}"

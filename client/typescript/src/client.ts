@@ -369,6 +369,11 @@ export class Client {
     return (await this.#requests.send(api.SafetyCopyExpiresAtDocument, {})).safetyCopyExpiresAt;
   }
 
+  /** Gives a scope a time zone of its own, such as `Asia/Tokyo`, or with null the agent's. A new scope is created. */
+  async setTimeZone(scope: string, timeZone: string | null): Promise<t.Scope> {
+    return (await this.#requests.send(api.SetTimeZoneDocument, { scope, timeZone }, { retry: true })).scopeUpdate;
+  }
+
   /** Deletes a scope for good, with its keys. */
   async eraseScope(scope: string, options: { dryRun?: boolean } = {}): Promise<t.ScopeErased> {
     const retry = Boolean(options.dryRun);

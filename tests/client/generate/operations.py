@@ -33,9 +33,16 @@ TYPES = imports("_api.results", results.NAMES) + imports(
     "_api.inputs", [*inputs.NAMES, *map(inputs.fields_of, inputs.CLASSES)]
 )
 # The optional variable that a method also takes by position.
-POSITIONAL = {"Briefing": "situation", "Settle": "result", "Share": "text", "Weeks": "last", "RetryExtraction": "batch"}
+POSITIONAL = {
+    "SetTimeZone": "timeZone",
+    "Briefing": "situation",
+    "Settle": "result",
+    "Share": "text",
+    "Weeks": "last",
+    "RetryExtraction": "batch",
+}
 # The mutations that do no harm if they run twice, though they take no idempotency key.
-REPEATABLE = {"Settle", "Reinforce"}
+REPEATABLE = {"Settle", "Reinforce", "SetTimeZone"}
 
 
 def constant(node):
@@ -118,7 +125,7 @@ def method(operation):
         if given in ("agent", "after"):
             continue
         name, written, default = snake(given), inputs.taken(type), defaults.get(given)
-        default = default if variable.default_value is None else variable.default_value.value
+        default = default if variable.default_value is None else getattr(variable.default_value, "value", None)
         if fields := inputs.CLASSES.get(written):
             positional += [f"{one}: {inputs.taken(type.of_type.fields[one].type)}{fields[one]}" for one in fields]
             keywords.append(f"**fields: Unpack[{inputs.fields_of(written)}]")
