@@ -7,6 +7,7 @@ from api.schema.executor import CheckedSchema, ReuseDocument
 from api.schema.fields import output
 from api.schema.operations import (
     agents,
+    erasures,
     experience,
     extractions,
     keys,
@@ -23,7 +24,7 @@ from api.schema.operations import (
 )
 from api.schema.scalars import SCALARS
 
-MEMORY = (search, notes, messages, extractions, experience, reflections)
+MEMORY = (search, notes, messages, extractions, experience, erasures, reflections)
 AREAS = (*MEMORY, agents, scopes, limits, settings, keys, webhooks, subscriptions, transfer)
 
 

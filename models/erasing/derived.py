@@ -6,7 +6,8 @@
   studied, as the closing text does.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from models.db.events import Topic
 from models.db.ids import sql_list
@@ -21,42 +22,59 @@ _SAME = "SUBSTR(TRIM({}, ' \t\r\n'), 1, 2000)"
 _CITES = "SELECT 1 FROM evidence WHERE note_id = note.id"
 
 
-async def of_messages(tx: AgentTransaction, scope_id: int, erased: str) -> None:
-    """Call it before the messages that meet the SQL condition `erased` are deleted."""
+@dataclass(frozen=True)
+class Derived:
+    """What goes with something that is erased."""
+
+    notes: Sequence[Note] = ()
+    experience: Sequence[Experience] = ()
+    # A thought that only ends as a message did may be about something else, so it loses just its result.
+    results: Sequence[Experience] = ()
+
+
+async def from_messages(store: Store, scope_id: int, erased: str) -> Derived:
+    """What comes directly from the messages that meet the SQL condition `erased`, and from no other."""
     links = "FROM note_source JOIN message ON message.id = message_id WHERE"
     query = f"""SELECT * FROM note WHERE extracted AND id IN (SELECT note_id {links} {erased})
         AND NOT EXISTS (SELECT 1 {links} NOT ({erased}) AND note_id = note.id)"""
-    await erase_notes(tx, await tx.store.rows(Note, query))
-
     kept = f"FROM message WHERE scope_id = {scope_id:d} AND NOT ({erased})"
     said = _SAME.format("text")
     lost_texts = f"SELECT {said} FROM message WHERE {erased} AND text <> '' EXCEPT SELECT {said} {kept}"
     thoughts = f"SELECT * FROM experience WHERE scope_id = {scope_id:d} AND kind = 'THOUGHT'"
     unlinked = f"id NOT IN (SELECT thought_id {kept} AND thought_id IS NOT NULL)"
     named = f"id IN (SELECT thought_id FROM message WHERE {erased})"
-    turns = await tx.store.rows(Experience, f"{thoughts} AND ({named} OR ({said} IN ({lost_texts}) AND {unlinked}))")
-    await interrupt_reflections(tx, f"id IN ({_having_studied(turns)})")
-    await erase_experience(tx, turns)
-    # A thought that only ends as a message did may be about something else, so it loses just its result.
-    query = f"{thoughts} AND {_SAME.format('result')} IN ({lost_texts}) AND {unlinked}"
-    for thought in await tx.store.rows(Experience, query):
+    turns = await store.rows(Experience, f"{thoughts} AND ({named} OR ({said} IN ({lost_texts}) AND {unlinked}))")
+    quoting = await store.rows(Experience, f"{thoughts} AND {_SAME.format('result')} IN ({lost_texts}) AND {unlinked}")
+    return Derived(await store.rows(Note, query), turns, list(set(quoting).difference(turns)))
+
+
+async def of_messages(tx: AgentTransaction, scope_id: int, erased: str) -> None:
+    """Call it before the messages that meet the SQL condition `erased` are deleted."""
+    found = await from_messages(tx.store, scope_id, erased)
+    await erase_notes(tx, found.notes)
+    await interrupt_reflections(tx, f"id IN ({_having_studied(found.experience)})")
+    await erase_experience(tx, found.experience)
+    for thought in found.results:
         await experience.clear_result(tx, thought)
 
 
-async def erase_experience(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
-    """Delete the experience with the lessons and closing texts that rest on it alone. Shared lessons stay."""
-    if not rows:
-        return
+async def lessons_of_experience(store: Store, rows: Sequence[Experience]) -> list[Note]:
+    """The lessons that rest on this experience alone, apart from the shared ones."""
     listed = sql_list(row.id for row in rows)
-    emptied = f"""ended_at IS NOT NULL AND id IN ({_having_studied(rows)})
-        AND NOT EXISTS (SELECT 1 FROM study WHERE reflection_id = reflection.id AND experience_id NOT IN ({listed}))"""
     drawn = "SELECT * FROM note WHERE origin IN ('REFLECTION', 'CLOSING_REFLECTION') AND NOT shared"
+    emptied = f"SELECT id FROM reflection WHERE {_having_studied_only(rows)}"
     query = f"""{drawn} AND id IN (SELECT note_id FROM evidence WHERE experience_id IN ({listed}))
             AND NOT EXISTS ({_CITES} AND experience_id NOT IN ({listed}))
-        UNION ALL {drawn} AND reflection_id IN (SELECT id FROM reflection WHERE {emptied}) AND NOT EXISTS ({_CITES})"""
-    await erase_notes(tx, await tx.store.rows(Note, query))
-    await clear_conclusions(tx, emptied)
-    await experience.delete(tx, rows)
+        UNION ALL {drawn} AND reflection_id IN ({emptied}) AND NOT EXISTS ({_CITES})"""
+    return await store.rows(Note, query) if rows else []
+
+
+async def erase_experience(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
+    """Delete the experience with the lessons and closing texts that rest on it alone."""
+    if rows:
+        await erase_notes(tx, await lessons_of_experience(tx.store, rows))
+        await clear_conclusions(tx, _having_studied_only(rows))
+        await experience.delete(tx, rows)
 
 
 def reflections_since(agent_id: int, scope_id: int) -> str:
@@ -78,6 +96,13 @@ async def lessons_of_scope(store: Store, agent_id: int, scope_id: int) -> tuple[
     return await store.rows(Note, f"{related} AND {private} ORDER BY id"), await store.rows(Note, related)
 
 
+async def outcome_for(store: Store, notes: Sequence[Note]) -> tuple[dict[int, Note], list[Note]]:
+    """Of notes that lose their sources, those that are erased, by id, and the notes that they had replaced."""
+    erased = {note.id: note for note in notes if not note.rewritten}
+    query = f"SELECT * FROM note WHERE superseded_by_id IN ({sql_list(erased)})"
+    return erased, [note for note in await store.rows(Note, query) if note.id not in erased] if erased else []
+
+
 async def erase_notes(tx: AgentTransaction, notes: Sequence[Note]) -> None:
     """Erase notes that have lost their sources, and restore what they had replaced.
 
@@ -85,15 +110,12 @@ async def erase_notes(tx: AgentTransaction, notes: Sequence[Note]) -> None:
     """
     if reworded := [note.id for note in notes if note.rewritten]:
         await NoteVersion.filter(note_id__in=reworded, rewritten=False).delete()
-    if not (erased := {note.id: note for note in notes if not note.rewritten}):
+    erased, older = await outcome_for(tx.store, notes)
+    if not erased:
         return
-    query = f"SELECT * FROM note WHERE superseded_by_id IN ({sql_list(erased)})"
-    older = [note for note in await tx.store.rows(Note, query) if note.id not in erased]
     settled_at = {}
     for note in older:
-        last = erased[note.superseded_by_id or 0]
-        while last.superseded_by_id in erased:
-            last = erased[last.superseded_by_id]
+        last = _last_successor(note, erased)
         await _take_the_place_of(note, last)
         if last.status in SETTLED:
             settled_at[note.id] = last.since
@@ -119,6 +141,18 @@ async def interrupt_reflections(tx: AgentTransaction, reflections: str) -> None:
         await claims.LEASES.give_back(tx, running)
 
 
+def comes_back(note: Note, erased: Mapping[int, Note]) -> bool:
+    """Whether a superseded note is in force again once these notes are erased."""
+    last = _last_successor(note, erased)
+    return not last.superseded_by_id and last.archive_reason is not ArchiveReason.REQUESTED
+
+
+def _last_successor(note: Note, erased: Mapping[int, Note]) -> Note:
+    while note.superseded_by_id in erased:
+        note = erased[note.superseded_by_id]
+    return note
+
+
 async def _take_the_place_of(note: Note, successor: Note) -> None:
     """Give a superseded note the status that it would have had without its successor."""
     if successor.superseded_by_id:
@@ -133,3 +167,9 @@ async def _take_the_place_of(note: Note, successor: Note) -> None:
 
 def _having_studied(rows: Sequence[Experience]) -> str:
     return f"SELECT reflection_id FROM study WHERE experience_id IN ({sql_list(row.id for row in rows)})"
+
+
+def _having_studied_only(rows: Sequence[Experience]) -> str:
+    others = f"experience_id NOT IN ({sql_list(row.id for row in rows)})"
+    return f"""ended_at IS NOT NULL AND id IN ({_having_studied(rows)})
+        AND NOT EXISTS (SELECT 1 FROM study WHERE reflection_id = reflection.id AND {others})"""

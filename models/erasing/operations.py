@@ -14,7 +14,7 @@ from models.revisions import Source
 from models.scopes import UNWRITTEN, Partition, View
 from models.tables.agents import ApiKey, Receipt, Scope
 from models.tables.conversations import Conversation, Message
-from models.tables.notes import Note, NoteKind
+from models.tables.notes import ArchiveReason, Note, NoteKind
 from models.tables.reflections import Experience, Reflection
 
 
@@ -29,14 +29,19 @@ class ScopeErased:
 
 
 async def erase_note(store: Store, target: Note) -> None:
-    """A lesson that was made of a closing text takes that text with it."""
+    """A lesson that was made of a closing text takes that text with it. What the note superseded stays archived."""
 
     async def work(tx: AgentTransaction) -> None:
         note = await edits.reread(target)
         closed = f"id IN (SELECT reflection_id FROM learning WHERE note_id = {note.id:d} AND from_closing)"
         if note.kind is NoteKind.LESSON:
             await derived.clear_conclusions(tx, closed)
+        older = await Note.filter(superseded_by_id=note.id)
+        for one in older:
+            one.superseded_by_id = note.superseded_by_id
+            one.archive_reason = ArchiveReason.SUPERSEDED if note.superseded_by_id else ArchiveReason.REQUESTED
         await storage.delete_notes(tx, [note])
+        await storage.write_notes(tx, older, is_edit=False)
 
     await store.erase(target.agent_id, work)
 

@@ -162,3 +162,13 @@ def test_restoring_a_superseded_note_makes_its_successor_give_way(agent):
     assert agent.find("lives") == ["Lives in Lyon"]
     agent.update(chain[1], status="OPEN")
     assert agent.find("lives") == ["Lives in Porto"]
+
+
+def test_no_note_stays_superseded_by_one_that_was_erased(agent, operator):
+    first = agent.save("Opens at eight")["id"]
+    second = agent.save("Opens at nine", supersedes=[first])["id"]
+    third = agent.save("Opens at ten", supersedes=[second])["id"]
+    operator.erase(second)
+    assert agent.note(first)["supersededBy"] == {"id": third}
+    operator.erase(third)
+    assert [agent.note(first)[name] for name in ("status", "archiveReason")] == ["ARCHIVED", "REQUESTED"]
