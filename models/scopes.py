@@ -1,11 +1,14 @@
 """Scopes: the end users, customers or repositories inside an agent, and what a call can see of them."""
 
+import glob
+import re
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
+from pypika_tortoise.terms import Field, Function
 from tortoise.expressions import RawSQL
 from tortoise.queryset import QuerySet
 
@@ -223,12 +226,21 @@ async def names(store: Store, scope_ids: Collection[int]) -> dict[int, str]:
     return {id: UNSCOPED for id in scope_ids if id < 0} | {row[0]: row[1] for row in rows}
 
 
-def listed(view: View, starting_with: str, containing: str) -> QuerySet[Scope]:
+def listed(store: Store, view: View, starting_with: str, containing: str) -> QuerySet[Scope]:
     """The named scopes that the view holds."""
     rows = Scope.filter(agent_id=view.agent.id, id__gt=0)
     if starting_with:
         # LIKE would ignore case on SQLite, and not on PostgreSQL.
         rows = rows.annotate(start=RawSQL(f"SUBSTR(name, 1, {len(starting_with):d})")).filter(start=starting_with)
     if containing:
-        rows = rows.filter(name__icontains=containing)
+        rows = rows.annotate(matches=_name_contains(store, containing)).filter(matches=True)
     return rows if view.all_scopes else rows.filter(id=view.scope_id)
+
+
+def _name_contains(store: Store, part: str) -> Function:
+    """A pattern names both cases of each letter, since LIKE folds only A to Z in SQLite and in the C locale."""
+    escape: Callable[[str], str] = re.escape if store.cluster else glob.escape
+    pattern = "".join(f"[{one}{one.swapcase()[0]}]" if one.isalpha() else escape(one) for one in part)
+    if store.cluster:
+        return Function("textregexeq", Field("name"), pattern)
+    return Function("glob", f"*{pattern}*", Field("name"))

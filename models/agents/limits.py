@@ -34,8 +34,11 @@ async def put(access: Access, agent: str | None, name: str, replace: bool, **cha
     async def work(tx: AgentTransaction) -> Limit:
         limit = await _find(tx.agent.id, name)
         if limit is None:
-            count = await Limit.filter(agent_id=tx.agent.id).count()
-            bounds.capacity(count + 1, bounds.LIMITS, "limits of an agent", "Remove one first.", "name")
+            others = await of(tx.store, tx.agent.id)
+            if twin := next((other for other in others if other.name.casefold() == name.casefold()), None):
+                message = f"The limit `{twin.name}` exists, and differs only in case. Change it, or use another name."
+                raise ServiceError(Code.CONFLICT, message, "name")
+            bounds.capacity(len(others) + 1, bounds.LIMITS, "limits of an agent", "Remove one first.", "name")
             limit = Limit(agent_id=tx.agent.id, name=name, maximum="")
         elif not replace:
             raise ServiceError(Code.CONFLICT, "A limit of this name exists. Change it, or choose another name.", "name")

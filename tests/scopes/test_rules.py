@@ -70,7 +70,7 @@ def test_a_name_is_exact_and_stays_text(server, agent):
         assert sorted(found) == sorted(name for name in names if name.startswith(start))
         assert pages[0]["totalCount"] == len(found)
     document = "query($part: String) { agent { scopes(containing: $part) { nodes { name } } } }"
-    for part in ("NN", "%", "_", "\\", "' ", "; -", "é", "😀", " "):
+    for part in ("NN", "%", "_", "\\", "' ", "; -", "é", "É", "😀", " ", "*", "[", "?", ".", "^"):
         found = [scope["name"] for scope in agent(document, part=part)["scopes"]["nodes"]]
         assert sorted(found) == sorted(name for name in names if part.lower() in name.lower())
 

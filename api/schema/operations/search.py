@@ -5,9 +5,8 @@ from types import SimpleNamespace
 from typing import Annotated
 
 import strawberry
-from graphql import FieldNode, value_from_ast_untyped
 
-from api.schema import cost, scoping
+from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import (
     AgentName,
@@ -21,6 +20,7 @@ from api.schema.fields import (
     returns,
 )
 from api.schema.operations.notes import Filter
+from api.schema.selection import selected_names
 from api.schema.types.notes import to_filter
 from api.schema.types.search import Briefing, SearchResult, ThoughtOpened
 from models import bounds
@@ -118,19 +118,4 @@ class Mutations:
 
 
 def _selected_sources(info: Info) -> set[Source]:
-    """Strawberry's `selected_fields` would convert the whole selection, which costs as much as ranking does."""
-    raw, fragments = info._raw_info, cost.fragments_of(info.context.document)
-
-    def is_included(field: FieldNode) -> bool:
-        return all(
-            value_from_ast_untyped(directive.arguments[0].value, info.variable_values)
-            == (directive.name.value == "include")
-            for directive in field.directives or ()
-            if directive.name.value in ("skip", "include") and directive.arguments
-        )
-
-    selections = filter(None, (node.selection_set for node in raw.field_nodes))
-    fields = (field for selected in selections for field in cost.fields_in(selected, fragments))
-    return {LISTS[field.name.value] for field in fields if field.name.value in LISTS and is_included(field)} or {
-        Source.NOTE
-    }
+    return {LISTS[name] for name in selected_names(info) & LISTS.keys()} or {Source.NOTE}

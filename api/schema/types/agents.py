@@ -11,6 +11,7 @@ import strawberry
 from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import After, AllScopes, First, OwnScope, ReadScope, argument, attribute, output, returns
+from api.schema.selection import selected_names
 from api.schema.types.connections import Connection, ConnectionPage, count
 from api.schema.types.experience import Experience, Week
 from api.schema.types.extractions import ExtractionProgress
@@ -134,12 +135,12 @@ class Agent:
         first: First = 50,
         after: After = None,
         starting_with: Annotated[str | None, argument("The start of the name, letter for letter.")] = None,
-        containing: Annotated[str | None, argument("Any part of the name. A to Z match in either case.")] = None,
+        containing: Annotated[str | None, argument("Any part of the name, in either case.")] = None,
     ) -> ConnectionPage:
         """Its scopes, by name."""
         start = bounds.text(starting_with or "", "startingWith", bounds.SCOPE, blank=True)
         part = bounds.text(containing or "", "containing", bounds.SCOPE, blank=True)
-        rows = scopes.listed(await scoping.nested_view(info, agent, all_scopes=True), start, part)
+        rows = scopes.listed(info.context.store, await scoping.nested_view(info, agent, all_scopes=True), start, part)
         return await ConnectionPage.of(rows, Order("scopes", "name", descending=False), first, after)
 
     @returns(ReflectionProgress)
@@ -205,7 +206,9 @@ class Agent:
     ) -> list[progress.Week]:
         """How its outcomes and promises went in each week, the oldest first."""
         view = await scoping.nested_view(info, agent, scope, all_scopes)
-        return await info.context.services.engine.weeks(view, last)
+        if "repeatedFailures" in selected_names(info):
+            return await info.context.services.engine.weeks(view, last)
+        return (await progress.count(info.context.store, view, last)).all
 
 
 async def _count_notes(info: Info, view: View, condition: str) -> int:

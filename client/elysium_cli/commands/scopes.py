@@ -27,7 +27,7 @@ def scopes() -> None:
 
 @scopes.command("list")
 @click.option("--starting-with", metavar="TEXT", help="The start of the name, letter for letter.")
-@click.option("--containing", metavar="TEXT", help="Any part of the name. A to Z match in either case.")
+@click.option("--containing", metavar="TEXT", help="Any part of the name, in either case.")
 @limit_option(default=50)
 def list_scopes(client: Client, limit: int, **filter: str | None) -> None:
     """List the scopes, by name."""

@@ -73,3 +73,9 @@ def test_one_part_of_a_limit_changes_alone_and_the_log_has_both_units(operator):
         (None, None, "5000", "JPY"),
     ]
     assert re.search("5000 JPY +5000 USD", operator.command("limits", "log"))
+
+
+def test_a_name_that_differs_only_in_case_is_refused(operator):
+    operator.set_limit("refund", "75")
+    with refused("CONFLICT", "name", "`refund` exists"):
+        operator.set_limit("Refund", "500")
