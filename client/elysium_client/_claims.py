@@ -26,6 +26,8 @@ class Conclusion:
 
     lessons: Sequence[LessonInput | str] = ()
     closing: str = ""
+    # True if a person wrote it, and no model.
+    by_hand: bool = False
 
 
 def _operation(name: str) -> Operation[Any]:
@@ -102,6 +104,5 @@ class Claiming(Base):
             raise TypeError(f"The callback must return {wanted}, not {type(answer).__name__}.")
         given = [answer.lessons] if isinstance(answer.lessons, str) else answer.lessons
         lessons = [LessonInput(lesson) if isinstance(lesson, str) else lesson for lesson in given]
-        return await self._run(
-            operations.COMPLETE_REFLECTION, retry=True, claim=claim, closing=answer.closing, lessons=lessons
-        )
+        written: dict[str, Any] = {"closing": answer.closing, "lessons": lessons, "by_hand": answer.by_hand}
+        return await self._run(operations.COMPLETE_REFLECTION, retry=True, claim=claim, **written)

@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-from collections.abc import Awaitable
 from typing import Any
 
 from models import bounds
@@ -28,8 +27,15 @@ async def confirm(key: ApiKey) -> None:
 
 
 async def create(
-    store: Store, name: str, role: Role, agent_id: int | None, scope: str | None = None, may_erase: bool = False
+    store: Store,
+    name: str,
+    role: Role,
+    agent_id: int | None,
+    scope: str | None = None,
+    may_erase: bool = False,
+    once: str | None = None,
 ) -> tuple[ApiKey, str]:
+    """A repeat with the same `once` gives the same key a new secret, since only the hash of the first is stored."""
     bounds.text(name, "name", bounds.NAME)
     for field, value in (("agent", agent_id), ("scope", scope)):
         if role is Role.OPERATOR and value is not None:
@@ -40,8 +46,16 @@ async def create(
     if scope is not None:
         bounds.scope(scope)
 
-    def add(transaction: Transaction) -> Awaitable[ApiKey]:
-        return _add(transaction, secret, name=name, role=role, agent_id=agent_id, scope=scope, may_erase=may_erase)
+    async def add(transaction: Transaction) -> ApiKey:
+        await transaction.serialize("keys")
+        wanted = {"name": name, "role": role, "agent_id": agent_id, "scope": scope, "may_erase": may_erase}
+        if not (once and (key := await ApiKey.get_or_none(idempotency_key=once))):
+            return await _add(transaction, secret, idempotency_key=once, **wanted)
+        if not await ApiKey.filter(id=key.id, revoked_at=None, **wanted).update(digest=_digest(secret)):
+            message = "This `idempotencyKey` made a key that differs, or is revoked. Use a new one for a new key."
+            raise ServiceError(Code.CONFLICT, message, "idempotencyKey")
+        transaction.emit(Topic.KEYS, agent_id, [key.id])
+        return key
 
     if agent_id is None:
         return await store.transact(add), secret

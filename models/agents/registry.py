@@ -2,7 +2,7 @@
 
 import re
 
-from models import revisions
+from models import days, revisions
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store, Transaction
 from models.errors import Code, ServiceError, invalid
@@ -20,15 +20,16 @@ def checked_name(name: str, field: str) -> str:
     return name.lower()
 
 
-async def create(store: Store, name: str) -> Agent:
-    return await store.transact(lambda transaction: add(transaction, checked_name(name, "name")))
+async def create(store: Store, name: str, time_zone: str = "UTC") -> Agent:
+    name, time_zone = checked_name(name, "name"), days.checked_zone(time_zone)
+    return await store.transact(lambda transaction: add(transaction, name, time_zone))
 
 
-async def add(transaction: Transaction, name: str) -> Agent:
+async def add(transaction: Transaction, name: str, time_zone: str = "UTC") -> Agent:
     await transaction.serialize("agents")
     if await Agent.exists(name=name):
         raise ServiceError(Code.CONFLICT, f"The agent `{name}` exists already. Use it, or choose another name.", "name")
-    agent = await Agent.create(name=name, created_at=transaction.now)
+    agent = await Agent.create(name=name, time_zone=time_zone, created_at=transaction.now)
     now = transaction.now
     await Scope.create(
         id=agent.unscoped_id, agent_id=agent.id, name=UNSCOPED, last_active_at=now, period_started_at=now

@@ -113,15 +113,13 @@ def _digest(draft: Draft, message: Message) -> str:
     return hashlib.sha256(f"{head}\0{message.text}\0{message.payload_json}".encode()).hexdigest()
 
 
-async def append(
-    tx: AgentTransaction, name: str, messages: Sequence[Message], active_at: datetime | None = None
-) -> list[Message]:
+async def append(tx: AgentTransaction, name: str, messages: Sequence[Message]) -> list[Message]:
     """Add to a conversation of the transaction's scope. A message whose external id is known is the stored one."""
     conversation = await find(tx.store, tx.scope_id, name)
     known = await by_external_id(tx.store, conversation, messages)
     results = [known.setdefault(one.external_id, one) if one.external_id else one for one in messages]
     if new := [message for message, result in zip(messages, results, strict=True) if result is message]:
-        moment = active_at or tx.now
+        moment = max(message.created_at for message in new)
         conversation = conversation or Conversation(
             agent_id=tx.agent.id, scope_id=tx.scope_id, name=name, last_active_at=moment
         )

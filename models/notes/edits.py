@@ -173,6 +173,6 @@ def _set_status(note: Note, status: NoteStatus, now: datetime) -> None:
     elif note.status is NoteStatus.ARCHIVED:
         storage.restore(note, status, now)
     else:
-        note.status = status
+        note.update_from_dict({"status": status, "settled_by_id": None})
         if status is not NoteStatus.OPEN:
             note.reinforced_at = now

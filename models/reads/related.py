@@ -77,6 +77,7 @@ drawn_from = _by(NoteSource, "message_id", "note_id", through="note")
 lessons = _by(Learning, "reflection_id", through="note")
 superseded = _by(Note, "superseded_by_id")
 yielding = _by(Note, "yields_to_id")
+settled = _by(Note, "settled_by_id")
 unfinished = _by(Reflection, "unfinished_for")
 agent_limits = _by(Limit, "agent_id")
 

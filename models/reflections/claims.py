@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
 
 from tortoise.expressions import Q, Subquery
 
@@ -78,9 +77,14 @@ async def save_lesson(store: Store, claim: Claim, lesson: Draft, key: str | None
     return (await store.write(claim.agent_id, work))[0]
 
 
-async def complete(store: Store, claim: Claim, closing: str, lessons: Sequence[Draft]) -> Reflection:
+async def complete(store: Store, claim: Claim, closing: str, lessons: Sequence[Draft], by_hand: bool) -> Reflection:
     """A repeat returns the completed reflection and changes nothing."""
-    return await LEASES.holding(store, claim, partial(conclude, closing=closing, lessons=lessons), unchanged)
+
+    async def work(tx: AgentTransaction, reflection: Reflection) -> Reflection:
+        reflection.by_hand = by_hand
+        return await conclude(tx, reflection, closing, lessons)
+
+    return await LEASES.holding(store, claim, work, unchanged)
 
 
 async def unchanged(reflection: Reflection) -> Reflection:

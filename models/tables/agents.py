@@ -163,6 +163,8 @@ class ApiKey(Row):
     may_erase = fields.BooleanField(db_default=False)
     created_at = fields.DatetimeField()
     revoked_at = fields.DatetimeField(null=True)
+    # That of the request which made it, after the id of the key that sent it.
+    idempotency_key = optional_text()
 
     class Meta:
         table = "api_key"

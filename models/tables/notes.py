@@ -98,7 +98,8 @@ class Versioned(Row):
 
 class Note(Scoped, Versioned):
     # Migrations add partial indexes, which Tortoise cannot declare: by `key`, of promises that are yet to be announced,
-    # of open promises in scopes, of pinned notes, and by `expires_at`, `yields_to_id` and `shared_position`.
+    # of open promises in scopes, of pinned notes, and by `expires_at`, `yields_to_id`, `settled_by_id` and
+    # `shared_position`.
 
     # Set on a note that was read as it stood at an earlier moment. Such a note is never written.
     as_of: datetime | None = None
@@ -130,6 +131,8 @@ class Note(Scoped, Versioned):
     superseded_by_id: int | None
     # A private note that takes the place of this shared one once it is shared. It may have been erased since.
     yields_to_id = fields.BigIntField(null=True)
+    # The message in which a promise was kept or broken. It is no source of the text, and may have been erased since.
+    settled_by_id = fields.BigIntField(null=True)
     # For a lesson that was shared after it was saved, the place of that event among the ids of notes.
     shared_position = fields.BigIntField(null=True)
     version = fields.IntField(default=1)

@@ -74,6 +74,7 @@ class Reflection(Job):
     draft = optional_text()
     closing = optional_text()
     model = optional_text()
+    by_hand = fields.BooleanField(db_default=False, default=False)
     prompt_tokens = fields.IntField(null=True)
     completion_tokens = fields.IntField(null=True)
     source_key = fields.CharField(64, null=True)

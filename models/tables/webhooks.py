@@ -32,6 +32,8 @@ class Webhook(Owned):
     created_at = fields.DatetimeField()
     # Nothing is queued for it while this is set.
     disabled_at = fields.DatetimeField(null=True)
+    # When a test last succeeded.
+    tested_at = fields.DatetimeField(null=True)
 
     class Meta:
         table = "webhook"

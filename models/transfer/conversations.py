@@ -85,7 +85,7 @@ async def add(tx: AgentTransaction, keys: Keys, new: Grouped) -> None:
         for extracted, run in groupby(rows, lambda row: row.extracted):
             if extracted is not None and (conversation := await messages.find(tx.store, tx.scope_id, name)):
                 await backlog.enqueue(tx, "id", conversation.id)
-            added = await messages.append(tx, name, list(run), active_at)
+            added = await messages.append(tx, name, list(run))
             if extracted is not None:
                 await backlog.pass_over(tx, added[0], for_good=extracted)
     tx.scope_id = outer

@@ -44,6 +44,7 @@ LAYOUTS = {
     LinkKind.SAW_OPEN: Layout(Reflection, Experience, Study, "reflection_id", "experience_id", {"closes": False}),
     LinkKind.EXTRACTED_FROM: Layout(Note, Message, NoteSource, "note_id", "message_id"),
     LinkKind.YIELDS_TO: Layout(Note, Note, Note, "id", "yields_to_id"),
+    LinkKind.SETTLED_BY: Layout(Note, Message, Note, "id", "settled_by_id"),
 }
 
 

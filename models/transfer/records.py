@@ -270,6 +270,7 @@ class ReflectionRecord(ScopedRecord):
     last_error: str | None = None
     closing: str | None = None
     model: str | None = None
+    by_hand: bool = False
     prompt_tokens: Tokens | None = None
     completion_tokens: Tokens | None = None
     due_at: Time
@@ -302,6 +303,7 @@ class LinkKind(NameEnum):
     SAW_OPEN = auto()
     EXTRACTED_FROM = auto()
     YIELDS_TO = auto()
+    SETTLED_BY = auto()
 
 
 class LinkRecord(Record):

@@ -124,8 +124,10 @@ async def give_up(tx: AgentTransaction, webhook_id: int, error: str) -> None:
     await pending.update(status=DeliveryStatus.FAILED, next_attempt_at=None, last_attempt_at=tx.now, last_error=error)
 
 
-async def last_error(webhook_id: int) -> str | None:
-    attempted = Delivery.filter(webhook_id=webhook_id, last_attempt_at__isnull=False)
+async def last_error(webhook: Webhook) -> str | None:
+    attempted = Delivery.filter(webhook_id=webhook.id, last_attempt_at__isnull=False)
+    if webhook.tested_at and not webhook.disabled_at:
+        attempted = attempted.filter(last_attempt_at__gt=webhook.tested_at)
     latest = await attempted.order_by("-last_attempt_at", "-id").first()
     return latest.last_error if latest else None
 

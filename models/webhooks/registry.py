@@ -8,6 +8,7 @@ from contextlib import suppress
 from yarl import URL
 
 from models import bounds
+from models.db import idempotency
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
 from models.errors import invalid, not_found
@@ -19,12 +20,12 @@ SECRET_PREFIX = "whsec_"
 SECRET_BYTES = 32
 
 
-async def create(store: Store, agent_id: int, url: str, events: Collection[WebhookEvent]) -> Webhook:
+async def create(store: Store, agent_id: int, url: str, events: Collection[WebhookEvent], key: str | None) -> Webhook:
     url = _checked_url(url)
     if not events:
         raise invalid("events", "is empty. Name at least one event.")
 
-    async def work(tx: AgentTransaction) -> Webhook:
+    async def add(tx: AgentTransaction) -> Webhook:
         count = await Webhook.filter(agent_id=agent_id).count()
         bounds.capacity(count + 1, bounds.WEBHOOKS, "webhooks of an agent", "Remove one first.")
         webhook = await Webhook.create(
@@ -37,7 +38,8 @@ async def create(store: Store, agent_id: int, url: str, events: Collection[Webho
         await _start(tx, webhook)
         return webhook
 
-    return await store.write(agent_id, work)
+    request = ["webhook", url, sorted(events)]
+    return await store.write(agent_id, lambda tx: idempotency.once_for_row(tx, key, request, Webhook, lambda: add(tx)))
 
 
 async def disable(store: Store, webhook_id: int, reason: str) -> None:
@@ -53,7 +55,10 @@ async def disable(store: Store, webhook_id: int, reason: str) -> None:
 
 
 async def enable(store: Store, webhook: Webhook) -> None:
+    """Call it when a test has succeeded. Earlier failures then say nothing of the receiver."""
+
     async def work(tx: AgentTransaction) -> None:
+        await Webhook.filter(id=webhook.id).update(tested_at=tx.now)
         if await Webhook.filter(id=webhook.id, disabled_at__isnull=False).update(disabled_at=None):
             await _start(tx, webhook)
 

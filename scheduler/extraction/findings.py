@@ -45,11 +45,12 @@ async def _settle(
     """Only the user or the assistant can settle a promise, and not before it was made."""
     moments = {}
     for one, promise in [(it, notes[id]) for it in settled if it.status for id in it.ids if id in notes]:
-        said = [m.created_at for m in messages if m.is_spoken and (m.id in one.sources or not one.sources)]
+        said = [m for m in messages if m.is_spoken and (m.id in one.sources or not one.sources)]
+        last = max(said, key=lambda message: (message.created_at, message.id), default=None)
         is_open = promise.kind is NoteKind.PROMISE and promise.status is NoteStatus.OPEN
-        if is_open and said and max(said) >= promise.created_at:
+        if is_open and last and last.created_at >= promise.created_at:
             await edits.apply(tx, promise, {"status": one.status})
-            moments[promise.id] = min(max(said), tx.now)
+            promise.settled_by_id, moments[promise.id] = last.id, min(last.created_at, tx.now)
     await storage.write_notes(tx, [notes[id] for id in moments], moments)
 
 

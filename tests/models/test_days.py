@@ -166,3 +166,10 @@ def test_an_operators_import_into_an_empty_agent_takes_the_time_zone(operator, a
         None,
     ]
     assert empty("{ promises { overdueAt } }") == agent("{ promises { overdueAt } }")
+
+
+def test_an_agent_is_created_in_a_zone_or_not_at_all(operator):
+    create = 'mutation($zone: String!) { agentCreate(name: "kiwi", timeZone: $zone) { timeZone } }'
+    with refused("INVALID", "timeZone"):
+        operator(create, zone="Auckland")
+    assert operator(create, zone="Pacific/Auckland") == {"timeZone": "Pacific/Auckland"}

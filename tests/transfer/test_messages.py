@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support import extraction
 from tests.support.api import refused, texts
 
 IMPORT = (
@@ -87,3 +88,17 @@ def test_pages_are_bounded_in_size_and_in_rows(agent, cli, other):
     assert sizes == [3, 250, 50]
     other.load(cli.export())
     assert other.records("message") == cli.records("message")
+
+
+def test_a_promise_keeps_the_message_that_settled_it_until_it_is_reopened(server, operator, agent):
+    promise = agent.save("Send the lamp.", "PROMISE")["id"]
+    agent.say("Well?", "I have sent it.")
+    extraction.extract(server, settled=[{"id": promise, "status": "kept"}])
+    copy = operator.new_agent("copy")
+    copy(IMPORT, records=agent(EXPORT)["records"])
+    agent.update(promise, status="OPEN")
+    settled = "{ notes { nodes { settledBy { text settled { text } } } } }"
+    assert copy(settled)["nodes"] == [
+        {"settledBy": {"text": "I have sent it.", "settled": [{"text": "Send the lamp."}]}}
+    ]
+    assert agent(settled)["nodes"] == [{"settledBy": None}]

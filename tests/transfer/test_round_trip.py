@@ -35,7 +35,10 @@ def test_export_import_and_export_agree_across_installations(start, command):
     extract(first, note("Ann lives in Berlin.", *agent.say("I moved to Berlin")))
     export, records = command(agent).export(), command(agent).records()
     shown = agent(LINKED), agent(HISTORY)
-    assert {record["kind"] for record in records if record["type"] == "link"} == set(LinkKind) - {LinkKind.YIELDS_TO}
+    assert {record["kind"] for record in records if record["type"] == "link"} == set(LinkKind) - {
+        LinkKind.YIELDS_TO,
+        LinkKind.SETTLED_BY,
+    }
     first.stop()
 
     second = start().operator
@@ -300,7 +303,7 @@ def test_a_reflections_lessons_keep_their_order_when_a_later_one_is_the_older_no
 
 def test_every_column_of_a_note_is_exported_or_made_again():
     linked = {"id", "agent", "agent_id", "scope_id", "source_key", "reflection", "reflection_id", "superseded_by"}
-    linked |= {"superseded_by_id", "yields_to_id"}
+    linked |= {"superseded_by_id", "yields_to_id", "settled_by_id"}
     converted = {"tags_json", "metadata_json", "due_is_date", "changed_at"}
     derived = {"tag_digests", "filter_digests", "fingerprint", "weight", "revision", "overdue_at", "announced_at"}
     assert Note._meta.fields_map.keys() - NoteRecord.model_fields.keys() <= {

@@ -127,7 +127,7 @@ def test_gone_switches_a_webhook_off_until_a_test_succeeds(server, operator, rec
 
     assert send_test(operator, id) and is_off()
     receiver.answer = OK
-    assert not send_test(operator, id) and not is_off()
+    assert not send_test(operator, id) and not is_off() and not last_error(operator, id)
     deliver(server)
     assert receiver.events[-1] == ("reflection.due", {"agent": "default", "reflectionId": reflection["id"]})
 

@@ -15,6 +15,7 @@ from models.agents import registry
 from models.db.paging import Order
 from models.tables import agents as tables
 
+ZONE = "An IANA name, such as `Europe/Lisbon`."
 Name = Annotated[str, argument("1 to 64 of a-z, 0-9 and the signs . _ : - Capitals are folded to lower case.")]
 
 
@@ -43,10 +44,10 @@ class Queries:
 @strawberry.type
 class Mutations:
     @returns(Agent)
-    async def agent_create(info: Info, name: Name) -> tables.Agent:
+    async def agent_create(info: Info, name: Name, time_zone: Annotated[str, argument(ZONE)] = "UTC") -> tables.Agent:
         """Creates an agent with an empty memory. Operator keys only."""
         info.context.access.require_operator()
-        return await registry.create(info.context.store, name)
+        return await registry.create(info.context.store, name, time_zone)
 
     @returns(Agent)
     async def agent_update(
@@ -57,7 +58,7 @@ class Mutations:
         self_reflects: Annotated[
             bool | None, argument("True keeps the server's model from its reflections and messages.")
         ] = None,
-        time_zone: Annotated[str | None, argument("An IANA name, such as `Europe/Lisbon`.")] = None,
+        time_zone: Annotated[str | None, argument(ZONE)] = None,
         extracts: Annotated[bool | None, argument("Turns the extraction of notes from messages on or off.")] = None,
         trusts_scopes: Annotated[bool | None, argument("True lets its scopes read its private notes.")] = None,
         scopes_reflect: Annotated[bool | None, argument("Turns each scope's own reflections on or off.")] = None,

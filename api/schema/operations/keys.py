@@ -10,6 +10,7 @@ from api.schema.context import Info
 from api.schema.fields import After, First, argument, returns
 from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.keys import ApiKey, ApiKeyCreated
+from models import bounds
 from models.agents import keys
 from models.db import ids
 from models.db.paging import Order
@@ -43,14 +44,21 @@ class Mutations:
             str | None, argument("Binds the key to one user's scope. It still reads all the agent's shared notes.")
         ] = None,
         may_erase: Annotated[bool, argument("Lets an agent key erase what it may write.")] = False,
+        idempotency_key: Annotated[
+            str | None,
+            argument("Makes a retry safe: it returns the same key, and replaces its secret."),
+        ] = None,
     ) -> SimpleNamespace:
         """Makes a key. Operator keys only."""
         access = info.context.access
         access.require_operator()
         scoping.confine(info, scope)
         agent_id = None if role is Role.OPERATOR and agent is None else (await access.agent(agent)).id
+        once = None
+        if idempotency_key is not None:
+            once = f"{access.key.id} {bounds.text(idempotency_key, 'idempotencyKey', bounds.IDEMPOTENCY_KEY)}"
         key, secret = await keys.create(
-            info.context.store, name, role, agent_id, access.scope(scope) or None, may_erase
+            info.context.store, name, role, agent_id, access.scope(scope) or None, may_erase, once
         )
         return SimpleNamespace(api_key=key, secret=secret)
 

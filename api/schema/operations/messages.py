@@ -65,7 +65,7 @@ class Queries:
         first: First = 50,
         after: After = None,
     ) -> ConnectionPage:
-        """The conversations, the one that was last added to first."""
+        """The conversations, the one with the latest message first."""
         own = (await scoping.root_view(info, agent, scope, all_scopes)).own
         owner: dict[str, Any] = {own.column: own.id}
         order = Order("conversations", "last_active_at")

@@ -55,10 +55,13 @@ class Mutations:
         claim: ClaimId,
         closing: Annotated[str, argument("What the agent concluded, in up to 32,000 characters.")] = "",
         lessons: Annotated[list[LessonInput], argument("Up to four, with those that `lessonSave` took.")] = [],  # noqa: B006
+        by_hand: Annotated[bool | None, argument("A person wrote these. Left out: true for an operator key.")] = None,
     ) -> tables.Reflection:
         """Ends the reflection. If it has no lesson, `closing` becomes one. Safe to repeat: a repeat changes nothing."""
         active_claim = await LEASES.named(info.context.access, claim)
-        return await claims.complete(info.context.store, active_claim, closing, [lesson.draft() for lesson in lessons])
+        drafts = [lesson.draft() for lesson in lessons]
+        by_hand = info.context.access.is_operator if by_hand is None else by_hand
+        return await claims.complete(info.context.store, active_claim, closing, drafts, by_hand)
 
     @returns(Reflection)
     async def reflection_abandon(

@@ -6,7 +6,7 @@ from typing import Annotated
 import strawberry
 
 from api.schema.context import Info
-from api.schema.fields import AgentName, argument, returns
+from api.schema.fields import AgentName, IdempotencyKey, argument, returns
 from api.schema.types.webhooks import Webhook, WebhookCreated, WebhookTested
 from models import bounds
 from models.agents.access import Access
@@ -42,11 +42,12 @@ class Mutations:
             str, argument("An HTTP or HTTPS address. It must be public, or in ELYSIUM_WEBHOOK_PRIVATE_HOSTS.")
         ],
         events: Annotated[list[WebhookEvent], argument("What to send: at least one.")],
+        idempotency_key: IdempotencyKey = None,
     ) -> SimpleNamespace:
         """Makes a webhook, of which an agent has up to 10. A reflection or an extraction that is already due is
         announced to it. Operator keys only."""
         owner = await _authorised(info).agent(agent)
-        webhook = await registry.create(info.context.store, owner.id, url, events)
+        webhook = await registry.create(info.context.store, owner.id, url, events, idempotency_key)
         return SimpleNamespace(webhook=webhook, secret=webhook.secret)
 
     @returns(WebhookTested)

@@ -89,13 +89,18 @@ class Message(InScope):
         """The notes that were extracted from it, archived ones too."""
         return await scoping.visible(info, await info.context.load(related.drawn_from, message.id))
 
+    @returns(list[LazyNote], items=3)
+    async def settled(message: Row, info: Info) -> list[note_tables.Note]:
+        """The promises that an extraction found to be kept or broken in it."""
+        return await scoping.visible(info, await info.context.load(related.settled, message.id))
+
 
 @output
 class Conversation(InScope):
     """A sequence of messages in one scope. It exists while it has a message."""
 
     name: str = attribute("What `conversation` arguments take.")
-    last_active_at: datetime = attribute("When a message was last added. An imported one counts at its own date.")
+    last_active_at: datetime = attribute("When its latest message was said.")
 
     @returns(int)
     async def message_count(conversation: strawberry.Parent[tables.Conversation], info: Info) -> int:

@@ -235,6 +235,13 @@ class Note(InScope, Content):
         """The messages that it was extracted from: the last 100."""
         return (await scoping.visible(info, await info.context.load(related.sources, note.id)))[-bounds.LINKS :]
 
+    @returns(Message | None)
+    @staticmethod
+    async def settled_by(note: Row, info: Info) -> conversation_tables.Message | None:
+        """The message in which an extraction found this promise to be kept or broken."""
+        message = await info.context.row(conversation_tables.Message, note.settled_by_id)
+        return message if message and await scoping.visible(info, [message]) else None
+
     @returns(LazyNote | None)
     async def superseded_by(note: Row, info: Info) -> tables.Note | None:
         """The note that replaced this one."""

@@ -55,6 +55,7 @@ class Reflection:
     retry_at: datetime | None = attribute("After a failed attempt, when it can be claimed again.")
     ended_at: datetime | None = attribute("When it completed or failed.")
     model: str | None = attribute("The model that the server ran it with; null if the agent ran it.")
+    by_hand: bool = attribute("True if a person completed it.")
     last_error = _unconfined("last_error", str, "Why the last attempt failed; null once completed.")
     closing = _unconfined("closing", str, "The whole closing text.")
     prompt_tokens = _unconfined("prompt_tokens", int, "The tokens that the server sent to its model, in all attempts.")

@@ -8,8 +8,12 @@ from api.schema.context import Info
 from api.schema.fields import After, First, attribute, enum, output, returns
 from api.schema.types.agents import Agent
 from api.schema.types.connections import Connection, ConnectionPage
+from api.schema.types.notes import Note
+from api.schema.types.reflections import Reflection
 from models.db.paging import Children, Order
 from models.tables import agents as agent_tables
+from models.tables import notes as note_tables
+from models.tables import reflections
 from models.tables import webhooks as tables
 from models.tables.webhooks import DeliveryStatus, WebhookEvent
 from models.webhooks import outbox
@@ -49,6 +53,16 @@ class WebhookDelivery:
     next_attempt_at: datetime | None = attribute("When it is tried next; null unless it is pending.")
     last_error: str | None = attribute("Why the last attempt failed; null if it did not.")
 
+    @returns(Note | None)
+    async def note(delivery: strawberry.Parent[tables.Delivery], info: Info) -> note_tables.Note | None:
+        """That of `noteId`, as it is now."""
+        return await info.context.row(note_tables.Note, delivery.note_id)
+
+    @returns(Reflection | None)
+    async def reflection(delivery: strawberry.Parent[tables.Delivery], info: Info) -> reflections.Reflection | None:
+        """That of `reflectionId`, as it is now."""
+        return await info.context.row(reflections.Reflection, delivery.reflection_id)
+
 
 @output
 class Webhook:
@@ -69,8 +83,8 @@ class Webhook:
 
     @returns(str | None, cost=100)
     async def last_error(webhook: strawberry.Parent[tables.Webhook]) -> str | None:
-        """Why the latest attempt at any of its deliveries failed; null if it succeeded, or if there was none."""
-        return await outbox.last_error(webhook.id)
+        """Why the latest attempt at any of its deliveries failed; null if it or a later test succeeded."""
+        return await outbox.last_error(webhook)
 
     @returns(Connection[WebhookDelivery])
     async def deliveries(

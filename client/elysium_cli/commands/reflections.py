@@ -49,7 +49,7 @@ def reflect(
             raise click.UsageError("--if-due needs --with, --lesson or --closing.")
         _report(_request(client))
         return
-    conclusion = Conclusion(lessons, read_text(closing or ""))
+    conclusion = Conclusion(lessons, read_text(closing or ""), by_hand=True)
 
     def answer(claim: ReflectionClaim) -> str | Conclusion:
         return run_model(command, claim.prompt) if command else conclusion

@@ -73,3 +73,15 @@ def test_erasing_an_agent_takes_all_that_it_held(server, operator):
     for table in ("note", "experience", "reflection", "study", "evidence", "learning", "receipt", "agent_limit"):
         assert server.sql(f"SELECT * FROM {table}") == [], table
     assert operator.new_agent("ann").find("xylocarps") == []
+
+
+def test_a_repeated_request_makes_one_key_and_only_its_last_secret_works(server, operator):
+    create = """mutation($role: Role!) {
+        apiKeyCreate(name: "bot", role: $role, idempotencyKey: "k") { secret apiKey { id } } }"""
+    first, second = operator(create, role="READER"), operator(create, role="READER")
+    assert first["apiKey"] == second["apiKey"] == Api(server.http, second["secret"])("{ viewer { id } }")
+    with refused("UNAUTHENTICATED"):
+        Api(server.http, first["secret"])("{ viewer { id } }")
+    with refused("CONFLICT", "idempotencyKey"):
+        operator(create, role="AGENT")
+    assert operator.new_key("OPERATOR")(create, role="READER")["apiKey"] != first["apiKey"]

@@ -164,3 +164,10 @@ def test_a_payload_may_hold_long_lists_up_to_its_bound(agent):
         deep = [deep]
     with refused("INVALID", "payload", "depth, 32"):
         agent.say({"text": "", "payload": deep})
+
+
+def test_conversations_are_in_the_order_of_what_was_said_and_not_of_its_arrival(agent, clock):
+    agent.say("Hello", conversation="today")
+    clock.advance(minutes=1)
+    agent.say({"text": "Hello", "createdAt": clock.ago(days=7)}, conversation="last week")
+    assert agent("{ conversations { nodes { name } } }")["nodes"] == [{"name": "today"}, {"name": "last week"}]
