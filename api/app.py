@@ -46,5 +46,6 @@ def create_app(config: Config, clock: Clock = system_clock, parent: Address | No
             *graphiql.routes,
         ],
         middleware=[REQUEST_IDS, *([cors] if config.cors_origins else [])],
+        exception_handlers={404: page.not_found},
         lifespan=lifespan,
     )

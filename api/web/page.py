@@ -7,7 +7,7 @@ from string import Template
 
 from starlette.datastructures import Headers
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import PathLike, StaticFiles
 from starlette.types import Scope
@@ -57,6 +57,14 @@ _assets = Assets(directory=FILES)
 async def page(request: Request) -> Response:
     """The page includes the server's time, so that overdue promises are right even if the browser's clock is not."""
     return document("index.html", POLICY, now=request.state.services.store.now().isoformat(timespec="milliseconds"))
+
+
+async def not_found(request: Request, error: Exception) -> Response:
+    """A browser gets the page, which says that there is no such address and offers a way on."""
+    is_browser = "text/html" in request.headers.get("accept", "")
+    response = await page(request) if is_browser else PlainTextResponse("Not Found")
+    response.status_code = 404
+    return response
 
 
 async def favicon(request: Request) -> Response:

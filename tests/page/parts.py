@@ -28,3 +28,16 @@ def submit(page, action, **values):
             control.fill(value)
     button(dialog, action).click()
     return dialog
+
+
+def lose_the_next_answer(page, operation):
+    """The server gets the request, and the page gets no answer."""
+
+    def relay(route):
+        if operation not in route.request.post_data:
+            return route.fallback()
+        route.fetch()
+        route.abort()
+        return page.unroute("/graphql")
+
+    page.route("/graphql", relay)

@@ -125,6 +125,7 @@ def test_an_agent_key_sees_its_own_agent_and_no_operator_control(visit, operator
         ("/operator", "needs an operator key"),
         ("/agents/mine/settings", "needs an operator key"),
         ("/agents/default", "No agent named"),
+        ("/agents/mine/nowhere", "No such page"),
     ]:
         page.goto(path)
         expect(page.get_by_role("heading", name=words)).to_be_visible()

@@ -1,5 +1,7 @@
 """Conversations, and the links between messages and the notes drawn from them."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -50,3 +52,46 @@ def test_a_note_leads_to_its_message_in_a_long_conversation_and_back(visit, serv
     submit(page, "Erase for good")
     expect(page.locator(".conversation")).to_have_count(1)
     assert (ann.messages(CHAT), ann.count(), len(agent.messages(CHAT))) == ([], 0, 1)
+
+
+def test_a_long_chat_opens_at_its_end_stays_put_and_a_hit_opens_at_its_line(visit, agent):
+    lines = [f"Line {number}" for number in range(200)]
+    lines[100] = "Filler.\n" * 300 + "The xylocarp is ripe.\n" + "Filler.\n" * 300
+    agent.say(*lines)
+    page = visit("/agents/default/conversations?conversation=chat")
+
+    def line(text):
+        return page.locator(".message > .text").get_by_text(text, exact=True)
+
+    expect(line("Line 199")).to_be_in_viewport()
+    place = line("Line 199").bounding_box()["y"]
+    agent.say("New 1", "New 2", "New 3", "New 4")
+    expect(line("New 4")).to_be_attached()
+    assert line("Line 199").bounding_box()["y"] == place
+    button(page, "Start").click()
+    expect(line("Line 0")).to_be_in_viewport()
+    button(page, "End").click()
+    expect(line("New 4")).to_be_in_viewport()
+
+    page.get_by_role("link", name="Memory", exact=True).click()
+    page.get_by_role("searchbox").fill("xylocarp")
+    page.locator(".hit").filter(has_text="is ripe").first.get_by_role("link", name="In chat").click()
+    expect(page.locator(".message mark")).to_be_in_viewport()
+
+
+def test_messages_lead_to_what_they_made_and_settled_whoever_is_picked(visit, server, agent, clock):
+    promise = agent.save("Send the lamp.", "PROMISE")
+    _, closed, sent = agent.say("", {"role": "USER", "text": "We close on Mondays."}, "I did send the lamp.")
+    settled = [{"id": int(promise["id"]), "status": "kept", "sources": [int(sent["id"])]}]
+    [drawn] = extraction.extract(server, extraction.note("Closed on Mondays.", closed), settled=settled)
+    agent.share(drawn["id"])
+    agent.scoped("ann").say("Hello")
+    agent.say({"text": "Long ago.", "createdAt": clock.ago(days=9)}, conversation="old")
+    page = visit("/agents/default?scope=ann&shared=1")
+    button(row(page, "Closed on Mondays."), "Details").click()
+    page.get_by_role("link", name="In chat").click()
+    expect(page.locator(".message[aria-current]")).to_contain_text(closed["text"])
+    expect(page.locator(".message .hint")).to_have_text("No text. It may be an image or a file.")
+    expect(page.locator(".conversation > bdi")).to_have_text(["chat", "old"])
+    page.get_by_role("link", name="Settled Send the lamp.").click()
+    expect(region(page, "Note")).to_contain_text(re.compile("Settled in.*I did send the lamp."))

@@ -5,23 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.parts import button, note_texts, region, row, submit
+from tests.page.parts import button, lose_the_next_answer, note_texts, region, row, submit
 from tests.support.api import refused, texts
 
 pytestmark = pytest.mark.browser
-
-
-def lose_the_next_answer(page, operation):
-    """The server gets the request, and the page gets no answer."""
-
-    def relay(route):
-        if operation not in route.request.post_data:
-            return route.fallback()
-        route.fetch()
-        route.abort()
-        return page.unroute("/graphql")
-
-    page.route("/graphql", relay)
 
 
 def test_restoring_and_superseding_keep_all_that_a_note_had(visit, agent):
@@ -58,8 +45,17 @@ def test_restoring_and_superseding_keep_all_that_a_note_had(visit, agent):
     button(row(notes, "deploy"), "Supersede…").click()
     submit(page, "Save", Text="Deploy from Main", Importance="2")
     expect(note_texts(notes).first).to_have_text("Deploy from Main")
-    expect(page.locator(".toast")).to_have_text("Saved.")
+    expect(page.locator(".toast")).to_contain_text("corrected in place and nothing was archived")
     assert agent.note(id)["importance"] == 2
+
+    page.get_by_label("Filter by status").select_option("Any status")
+    button(notes.locator(".archived"), "Restore").click()
+    expect(page.locator(".toast")).to_contain_text("Its successor gave way, and was archived: “Send the summary.”")
+    expect(notes.locator(".archived .badge")).to_have_text("Superseded")
+    button(notes.locator(".note:not(.archived)").filter(has_text="Send the report."), "Erase").click()
+    expect(page.get_by_role("dialog")).to_contain_text("The 1 note that it superseded will stay archived.")
+    submit(page, "Erase for good")
+    expect(notes.locator(".archived .badge")).to_have_text("Archived")
 
 
 def test_superseding_keeps_the_evidence_and_what_changed_meanwhile(visit, agent):
@@ -126,6 +122,9 @@ def test_undo_is_one_key_away_and_exact_and_a_full_book_says_what_left(visit, ag
 def test_typing_survives_escape_and_a_lost_answer_doubles_nothing(visit, operator):
     page = visit()
     button(page, "Add note").click()
+    page.get_by_label("Importance").select_option("5")
+    page.keyboard.press("Escape")
+    submit(page, "Go back")
     dialog = submit(page, "Save", Text="The launch slipped.", Kind="OUTCOME", Time="09:00")
     expect(dialog.get_by_role("alert")).to_contain_text("Due date is empty")
     dialog.get_by_label("Time").fill("")

@@ -37,7 +37,9 @@ def test_every_view_is_served_without_a_key_under_a_strict_policy(server):
         assert rules["default-src"] == rules["frame-ancestors"] == rules["form-action"] == ["'none'"]
         assert {source for sources in rules.values() for source in sources} == {"'none'", "'self'", "'script'"}
         assert not re.search(r"<style|style=|<script(?![^>]* src=)|https?:", response.text)
-    assert server.http.get("/nothing").status_code == 404
+    for accepted, type in (("*/*", "text/plain"), ("text/html", "text/html")):
+        response = server.http.get("/nothing", headers={"Accept": accepted})
+        assert (response.status_code, response.headers["content-type"].split(";")[0]) == (404, type)
 
 
 def test_every_file_has_its_type_and_is_validated_on_each_load(server):

@@ -92,6 +92,23 @@ def test_it_asks_for_a_key_at_first_and_after_a_revocation_and_shows_that_key_s_
     expect(run(page, "Start")).to_contain_text("OPERATOR")
 
 
+def test_no_result_outlasts_the_key_that_read_it(page, operator, agent, reader):
+    agent.save("The door code is 4711.")
+    operator.new_agent("other")
+    page.goto(f"/graphql#key={reader.key}")
+    for tab in ("Notes", "Brief"):
+        expect(run(page, tab)).to_contain_text("4711")
+    other_tab = page.context.new_page()
+    other_tab.goto("/")
+    button(other_tab, "Sign out").click()
+    use_key(page, operator.new_key("READER", "other"))
+    expect(run(page, "Start")).to_contain_text('"other"')
+    for tab in ("Notes", "Brief"):
+        page.get_by_role("tab").get_by_text(tab, exact=True).click()
+        expect(page.get_by_role("region", name="Query Editor")).to_contain_text(f"query {tab}")
+        assert "4711" not in page.content()
+
+
 @pytest.mark.own_server
 def test_it_listens_on_after_a_restart_and_works_beside_the_server_s_model(page, server, operator):
     operator.save("Learned before.", "LESSON")

@@ -201,15 +201,60 @@ def test_track_records_and_weeks_say_what_happened(visit, agent, clock):
     expect(weeks.locator("tbody tr")).to_have_text(["9 Mar000100", "2 Mar111000", "23 Feb000000", "16 Feb000000"])
 
 
-def test_opening_the_page_searches_nothing_and_weeks_follow_changes_once_a_minute(new_page, agent):
+def test_the_weeks_and_the_briefing_follow_a_promise_at_once_and_repeats_once_a_minute(new_page, agent, clock):
     agent.scoped("ann").save("Call back.", "PROMISE")
+    agent.record("Burnt the toast.", "MOVE", succeeded=False)
     page, asked = new_page(), []
     page.on("request", lambda request: asked.extend(re.findall(r'"query (\w+)', request.post_data or "")))
     page.clock.install()
     page.goto(f"/agents/default#key={agent.key}")
     expect(page.locator(".connection")).to_have_text("Live")
+    weeks = region(page, "Week by week")
+    expect(weeks).to_be_visible()
     button(page, "Kept").click()
-    expect(row(region(page, "Notes"), "Call back.")).to_contain_text("Kept")
-    assert asked.count("Weeks") == 1 and not {"Search", "Briefing"} & set(asked)
-    page.clock.fast_forward(60_000)
-    expect(region(page, "Week by week")).to_be_visible()
+    agent.record("Burnt the toast.", "MOVE", succeeded=False)
+    # The wait is short, since a minute would bring these in any case.
+    for counts in ("Kept: 1", "Failed: 2"):
+        expect(weeks.get_by_role("img", name=counts)).to_be_visible(timeout=30_000)
+    assert asked.count("Repeats") == 1 and not {"Search", "Briefing"} & set(asked)
+
+    agent.save("Send the lamp.", "PROMISE", dueAt=clock.ahead(minutes=2))
+    expect(row(region(page, "Open promises"), "lamp")).to_be_visible()
+    button(page, "Show briefing").click()
+    briefing = page.locator("#briefing pre")
+    expect(briefing).to_contain_text("lamp")
+    expect(briefing).not_to_contain_text("overdue", ignore_case=True)
+    clock.advance(minutes=3)
+    page.clock.fast_forward(180_000)
+    expect(briefing).to_contain_text("overdue", ignore_case=True)
+    expect(weeks.get_by_role("img", name="Failed again: 1")).to_be_visible()
+
+
+def test_the_book_takes_up_its_order_again_once_an_open_lesson_is_hidden(visit, agent):
+    ids = agent.save_all([f"Lesson {number}." for number in range(15)], "LESSON")
+    book = region(visit(), "Lesson book")
+    button(book, "Show all 15 lessons").click()
+    button(row(book, "Lesson 0."), "Details").click()
+    button(book, "Show fewer").click()
+    agent.update(ids[7], importance=5)
+    expect(note_texts(book).first).to_have_text("Lesson 7.")
+
+
+def test_a_date_says_whose_day_it_is_and_a_tag_is_found_with_its_sign(visit, operator):
+    page = visit("/", timezone_id="Pacific/Auckland")
+    button(page, "New agent").click()
+    submit(page, "Create agent", Name="kiwi")
+    expect(page.locator(".crumb")).to_contain_text("kiwi")
+    assert operator('{ agent(name: "kiwi") { timeZone } }') == {"timeZone": "Pacific/Auckland"}
+
+    page.goto("/agents/default")
+    button(page, "Add promise").click()
+    dialog = submit(page, "Save", Text="Call the bank.", Tags="#urgent", **{"Due date": "0026-04-01"})
+    expect(dialog.get_by_role("alert")).to_contain_text("Due date is before the year 1000")
+    expect(dialog).to_contain_text(re.compile("that day for the agent, in UTC.*yours, in Pacific/Auckland"))
+    submit(page, "Save", **{"Due date": "2026-04-01"})
+    expect(region(page, "Open promises")).to_contain_text("Due 1 Apr 2026 (UTC)")
+    assert operator.count(tags=["urgent"]) == 1
+    operator.save("Stored with its sign.", tags=["#Urgent"])
+    page.get_by_role("searchbox").fill("#urgent")
+    expect(note_texts(region(page, "Tagged #urgent"))).to_have_text(["Stored with its sign.", "Call the bank."])

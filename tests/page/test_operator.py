@@ -9,7 +9,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.parts import button, region, row, submit
+from tests.page.parts import button, lose_the_next_answer, region, row, submit
 from tests.support.api import Api
 
 pytestmark = pytest.mark.browser
@@ -131,11 +131,17 @@ def test_a_key_is_made_for_any_of_many_agents_and_bound_to_a_scope(visit, server
     expect(dialog.locator("datalist option[value='user:ann']")).to_have_count(1)
     expect(dialog).to_contain_text("No scope has this name yet.")
     dialog.get_by_label("May erase").check()
-    submit(page, "Create key", Scope="user:ann")
+    dialog.get_by_label("Scope").fill(" user:ann ")
+    dialog.get_by_label("Role").select_option("OPERATOR")
+    expect(dialog.get_by_label("Scope")).to_be_hidden()
+    lose_the_next_answer(page, "CreateKey")
+    expect(submit(page, "Create key", Role="AGENT").get_by_role("alert")).to_contain_text("did not answer")
+    submit(page, "Create key")
     secret = dialog.get_by_role("group", name="Secret").locator("pre").text_content()
     viewer = Api(server.http, secret)("{ viewer { scope mayErase agent { name } } }")
     assert viewer == {"scope": "user:ann", "mayErase": True, "agent": {"name": "zoe"}}
     expect(row(page, "ann's phone")).to_contain_text(re.compile("May erase.*zoe.*user:ann"))
+    assert operator("{ apiKeys { nodes { name } } }")["nodes"].count({"name": "ann's phone"}) == 1
 
 
 @pytest.mark.own_server(llm_url="http://127.0.0.1:9/v1", llm_model="tutor")

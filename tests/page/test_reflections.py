@@ -1,7 +1,6 @@
 """Progress toward a reflection, and the timeline."""
 
 import re
-import shlex
 from contextlib import closing
 
 import pytest
@@ -28,7 +27,6 @@ def test_a_reflection_is_requested_fails_with_its_cause_and_the_next_one_learns(
     button(page, "Reflect now").click()
     expect(reflections).to_contain_text("Due, waiting for the agent")
     expect(reflections).to_contain_text("The server has no model")
-    _, *command = shlex.split(reflections.get_by_role("group", name="Command").locator("pre").text_content())
     claim = agent.claim()
     expect(reflections).to_contain_text("Reflecting now")
     agent(ABANDON, claim=claim)
@@ -50,7 +48,8 @@ def test_a_reflection_is_requested_fails_with_its_cause_and_the_next_one_learns(
     expect(latest.locator(".experience .text")).to_have_text([f"Thought number {n}" for n in range(3)])
     expect(region(page, "Lesson book")).to_contain_text("From a reflection's closing text")
     operator.request()
-    assert "is complete" in agent.command(*command)
+    operator.command("reflect", "--lesson", "Keep prompts short.")
+    expect(latest).to_contain_text(re.compile("Keep prompts short.*Completed by hand"))
 
 
 class TestWithAModel:

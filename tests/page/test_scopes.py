@@ -9,7 +9,7 @@ from tests.page.parts import button, note_texts, region, row, submit
 
 pytestmark = pytest.mark.browser
 
-ANN = "user:Ann & <b>co</b>?"
+ANN = "user:Émile & <b>co</b>?"
 
 
 def scopes_of_notes(api):
@@ -38,7 +38,7 @@ def test_a_user_is_found_written_to_and_forgotten(visit, operator, agent):
     expect(button(page, "Scope: All scopes")).to_be_focused()
     page.keyboard.press("Enter")
     # Enter waits for the answer to all that was typed.
-    page.get_by_role("combobox", name="Find a scope").fill("ann")
+    page.get_by_role("combobox", name="Find a scope").fill("user:émile")
     page.keyboard.press("Enter")
     expect(note_texts(notes)).to_have_text(["Lives in Porto."])
     page.reload()
@@ -71,7 +71,7 @@ def test_a_user_is_found_written_to_and_forgotten(visit, operator, agent):
     assert (scopes_of_notes(agent), ann.messages()) == (others, [])
 
     button(page, "Scope: All scopes").click()
-    page.get_by_role("option", name="Shared only").click()
+    page.get_by_role("option", name="No scope").click()
     expect(note_texts(notes)).to_have_text(["Parcels leave at one."])
     page.go_back()
     expect(note_texts(notes)).to_have_count(2)

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from standardwebhooks import Webhook
 
-from tests.page.parts import button, region, row, submit
+from tests.page.parts import button, lose_the_next_answer, region, row, submit
 from tests.scheduler.endpoint import Response
 from tests.support import extraction
 from tests.webhooks.receiver import Receiver
@@ -74,6 +74,7 @@ def test_a_limit_changes_only_as_it_was_typed_and_its_log_says_how(visit, operat
 
     button(page, "Add limit").click()
     expect(submit(page, "Save limit", Name="refund", Maximum="9").get_by_role("alert")).to_contain_text("exists")
+    expect(submit(page, "Save limit", Name="Refund").get_by_role("alert")).to_contain_text("differs only in case")
     submit(page, "Cancel")
     button(limit, "Change").click()
     operator.set_limit("refund", "40", "USD")
@@ -127,6 +128,8 @@ def test_a_webhook_is_made_with_its_secret_shows_its_failures_and_is_removed(vis
         event.uncheck()
     expect(submit(page, "Create webhook", Address=receiver.url).get_by_role("alert")).to_contain_text("at least one")
     dialog.get_by_label("Lesson added").check()
+    lose_the_next_answer(page, "CreateWebhook")
+    expect(submit(page, "Create webhook").get_by_role("alert")).to_contain_text("did not answer")
     secret = submit(page, "Create webhook").get_by_role("group", name="Secret").locator("pre").text_content()
     submit(page, "Done")
 
@@ -134,13 +137,19 @@ def test_a_webhook_is_made_with_its_secret_shows_its_failures_and_is_removed(vis
     operator.save("Mind the gap.", "LESSON")
     webhook = row(region(page, "Webhooks"), receiver.url)
     button(webhook, "Deliveries").click()
-    expect(dialog).to_contain_text(re.compile("Lesson added.*Pending.*503.*1 attempt so far. Next try"))
+    expect(dialog).to_contain_text(re.compile("Lesson added.*Pending.*Mind the gap.*503.*1 attempt so far. Next try"))
     [request] = receiver.requests
     assert Webhook(secret).verify(request.content, request.headers)["type"] == "lesson.added"
     submit(page, "Close")
     expect(webhook).to_contain_text(re.compile("Failing.*503.*Lesson added"))
     button(webhook, "Test").click()
     expect(page.locator(".toast")).to_contain_text("The receiver answered HTTP 503.")
+    receiver.answer = Response(b"", 410)
+    operator.save("Mind the step.", "LESSON")
+    expect(webhook).to_contain_text("Off until a test succeeds")
+    receiver.answer = Response(b"")
+    button(webhook, "Test").click()
+    expect(webhook.locator(".bad")).to_have_count(0)
     button(webhook, "Remove").click()
     submit(page, "Remove webhook")
     expect(region(page, "Webhooks")).to_contain_text("No webhooks")

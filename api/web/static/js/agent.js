@@ -33,7 +33,7 @@ export function agentFrame(name, view) {
             avatar(agent),
             h("strong", agent.name),
             agent.paused && badge("Paused", "warn"),
-            view.scoped && [picker(agent), forgetButton(name)],
+            view.scoped && [picker(), forgetButton(name)],
           ),
           h("h1", view.heading),
         ),

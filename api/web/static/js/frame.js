@@ -50,3 +50,6 @@ export const operatorsOnly = () =>
     h("a", { href: "/" }, "go back to your agent"),
     ".",
   );
+
+export const noSuchPage = () =>
+  empty(h("h1", "No such page"), "Check the address, or ", h("a", { href: "/" }, "see the agents"), ".");

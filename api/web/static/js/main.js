@@ -8,7 +8,7 @@ import { listen, stopListening } from "./core/live.js";
 import { changed, forgetAll } from "./core/queries.js";
 import { parameter, route } from "./core/router.js";
 import { isOperator, session, startSession } from "./core/session.js";
-import { frame, operatorsOnly } from "./frame.js";
+import { frame, noSuchPage, operatorsOnly } from "./frame.js";
 import { memoryView } from "./memory/view.js";
 import { agentSettingsView } from "./operator/agent-settings.js";
 import { operatorView } from "./operator/view.js";
@@ -23,6 +23,7 @@ const VIEWS = {
   conversations: { title: "Conversations", open: (agent) => agentFrame(agent, conversationsView(agent)) },
   settings: { title: "Settings", open: (agent) => agentFrame(agent, agentSettingsView(agent)), restricted: true },
   operator: { title: "Operator panel", open: operatorView, restricted: true },
+  missing: { title: "No such page", open: () => noSuchPage },
 };
 
 let shown = null;
@@ -43,7 +44,7 @@ function page() {
 }
 
 function enter(path) {
-  const { view, agent } = route(path) ?? route("/");
+  const { view, agent } = route(path) ?? { view: "missing", agent: null };
   const { title, open, restricted } = VIEWS[view];
   document.title = [agent, title, "Elysium Memory"].filter(Boolean).join(" · ");
   listen(agent);

@@ -9,14 +9,15 @@ import { icon } from "../ui/icons.js";
 
 export const speakerOf = ({ speaker, role }) => speaker ?? title(role);
 
-export const messageFacts = (message) =>
+/** `query` is the search that found it, if one did. */
+export const messageFacts = (message, query) =>
   h(
     "p.facts",
     h("b", h("bdi", speakerOf(message))),
     when(message.createdAt),
     h(
       "a.to-conversation",
-      { href: messageLink(message) },
+      { href: messageLink(message, query) },
       icon("chat"),
       h("span.visually-hidden", "In "),
       h("bdi", excerpt(message.conversation, 60)),

@@ -1,21 +1,20 @@
 // The messages of one conversation, each with the notes that were drawn from it.
-// It shows the end, or a window around one message, so a conversation of any length costs the same.
+// It shows a window around one message, so a conversation of any length costs the same.
 
 import { h } from "../core/dom.js";
-import { ERASE_CONVERSATION, TRANSCRIPT } from "../core/operations.js";
-import { forget, read, write } from "../core/queries.js";
-import { conversationsPath, go, parameter } from "../core/router.js";
-import { inScope, noteLink } from "../core/scope.js";
-import { canErase } from "../core/session.js";
+import { TRANSCRIPT } from "../core/operations.js";
+import { forget, read } from "../core/queries.js";
+import { parameter } from "../core/router.js";
+import { noteLink } from "../core/scope.js";
 import { full } from "../core/time.js";
 import { count, excerpt, title } from "../core/format.js";
+import { eraseConversationButton, eraseMessageButton } from "../erasing/sources.js";
 import { kindLabel, statusBadge } from "../memory/note-row.js";
-import { scopeLabel } from "../scopes/label.js";
-import { button, iconButton, section } from "../ui/controls.js";
-import { confirm } from "../ui/dialog.js";
+import { audience, scopeLabel } from "../scopes/label.js";
+import { highlighted } from "../search/highlight.js";
+import { button, section } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { empty, loaded } from "../ui/states.js";
-import { toast } from "../ui/toast.js";
 import { speakerOf } from "./message.js";
 
 const EACH_SIDE = 30;
@@ -23,98 +22,127 @@ const LONG_MESSAGE = 1200;
 
 export function transcriptSection(agent, { scope, name: conversation }) {
   const expanded = new Set();
-  // The message that a link pointed to, and the one that the window is around. Null stands for the end.
+  // The message that a link pointed to.
   let linked;
-  let middle;
+  // The window is around the message `id`. For the end that is null at first, and then the message that was last, so
+  // that new ones are added below and move nothing. Each jump has a `key` of its own, and scrolls once.
+  let middle = { key: 0 };
+  const jump = (id) => (middle = { id, toEnd: !id, key: middle.key + 1 });
   forget("transcript");
 
   function row(message, anchor) {
-    const { id, role, speaker, createdAt, notes } = message;
+    const { id, role, speaker, createdAt, notes, settled } = message;
+    const links = [
+      ...notes.map((note) => noteChip(note, "drawn", "A note drawn from this message")),
+      ...settled.map((note) => noteChip(note, "check", "A promise that this message settled", "Settled")),
+    ];
     return h(
       "li.message",
       { key: id, class: role.toLowerCase(), "aria-current": id === linked ? "true" : null },
-      id === anchor && h("span", { mounted: (mark) => mark.scrollIntoView({ block: "center" }) }),
+      id === anchor && h("span", { key: middle.key, mounted: (mark) => reveal(mark.parentElement, middle.toEnd) }),
       h(
         "p.facts",
         h("b", h("bdi", speakerOf(message))),
         speaker && role !== "USER" && h("span", title(role)),
         h("time", { datetime: createdAt }, full(createdAt)),
+        eraseMessageButton(message),
       ),
-      body(message, expanded),
-      notes.length > 0 && h("ul.drawn", { "aria-label": "Notes drawn from this message" }, notes.map(drawnNote)),
+      body(message, expanded, id === linked && parameter("find")),
+      links.length > 0 && h("ul.drawn", { "aria-label": "Notes that this message made or settled" }, links),
     );
   }
 
-  function messages({ earlier, later }, anchor) {
-    const shown = [...earlier.nodes.toReversed(), ...(later?.nodes.filter(({ id }) => id !== anchor) ?? [])];
+  function messages({ earlier, later }, { at }) {
+    const shown = [...earlier.nodes.toReversed(), ...(later?.nodes.filter(({ id }) => id !== at) ?? [])];
     if (!shown.length) return empty(h("strong", "No such conversation"), "It may have been erased.");
     const more = (label, { id }) =>
       h(
         "div.more",
         { key: label },
-        button(label, () => (middle = id), { class: "quiet" }),
+        button(label, () => jump(id), { class: "quiet" }),
       );
+    const anchor = (at === middle.id || (middle.toEnd && !at)) && middle.id;
     return [
-      anchor === linked && linked && !shown.some(({ id }) => id === linked) && h("p.notice", "That message is gone."),
-      earlier.pageInfo.hasNextPage && more("Earlier messages", shown[0]),
+      at === linked && linked && !shown.some(({ id }) => id === linked) && h("p.notice", "That message is gone."),
       h(
-        "ol.messages",
-        shown.map((message) => row(message, anchor)),
+        "div.pane",
+        { tabindex: 0, role: "group", "aria-label": "Messages" },
+        earlier.pageInfo.hasNextPage && more("Earlier messages", shown[0]),
+        h(
+          "ol.messages",
+          shown.map((message) => row(message, anchor)),
+        ),
+        later?.pageInfo.hasNextPage && more("Later messages", shown.at(-1)),
       ),
-      later?.pageInfo.hasNextPage && more("Later messages", shown.at(-1)),
     ];
   }
 
-  function erase(total) {
-    const explanation = [
-      h("p", `This erases ${count(total, "message")} of `, h("b", h("bdi", conversation)), " for good."),
-      h("p", "The notes that were drawn from nothing else go too, and what they had superseded is restored."),
-    ];
-    confirm("Erase this conversation?", "Erase for good", explanation, async () => {
-      await write(ERASE_CONVERSATION, { agent, scope, conversation });
-      go(inScope(conversationsPath(agent)));
-      toast("Erased.");
-    });
-  }
+  const readWindow = () => {
+    const variables = { agent, scope, conversation, at: middle.id, atEnd: !middle.id, first: EACH_SIDE };
+    return read("transcript", TRANSCRIPT, variables, ["MESSAGES", "NOTES"]);
+  };
 
   return () => {
-    if (linked !== parameter("message")) linked = middle = parameter("message");
-    const variables = { agent, scope, conversation, at: middle, atEnd: !middle, first: EACH_SIDE };
-    const queryState = read("transcript", TRANSCRIPT, variables, ["MESSAGES", "NOTES"]);
-    const total = queryState.data?.all.totalCount;
+    if (linked !== parameter("message")) {
+      linked = parameter("message");
+      expanded.add(linked);
+      jump(linked);
+    }
+    const queryState = readWindow();
+    const { data, variables } = queryState;
+    if (!middle.id && data && !variables.at && data.earlier.nodes.length) {
+      middle.id = data.earlier.nodes[0].id;
+      readWindow();
+    }
+    const total = data?.all.totalCount;
     return section(
       {
         id: "transcript",
         title: h("bdi", conversation),
         summary: total > 0 && h("span.facts", scopeLabel({ scope }), h("span", count(total, "message"))),
-        tools: total > 0 && canErase() && iconButton("erase", "Erase conversation", () => erase(total)),
+        tools: total > 0 && [
+          button("Start", () => jump(data.all.nodes[0].id), { class: "quiet" }),
+          button("End", () => jump(null), { class: "quiet" }),
+          eraseConversationButton(agent, scope, conversation),
+        ],
       },
-      loaded(queryState, (data) => messages(data, queryState.variables.at)),
+      loaded(queryState, () => messages(data, variables)),
     );
   };
 }
 
-function body({ id, text }, expanded) {
-  if (!text.trim()) return h("p.hint", "No text, as for a tool call.");
+/** Scrolls the transcript, and not the page, to its end or to a message and its first highlighted word. */
+function reveal(message, toEnd) {
+  const pane = message.closest(".pane");
+  const target = message.querySelector("mark") ?? message;
+  const offset = target.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+  pane.scrollTop = toEnd ? pane.scrollHeight : pane.scrollTop + offset - pane.clientHeight / 3;
+}
+
+function body({ id, role, text }, expanded, query) {
+  if (!text.trim())
+    return h("p.hint", `No text. It may be ${role === "ASSISTANT" ? "a tool call, " : ""}an image or a file.`);
   const start = excerpt(text, LONG_MESSAGE);
   const open = expanded.has(id);
+  const shown = open ? text : start;
   const toggle = () => expanded.delete(id) || expanded.add(id);
   return [
-    h("p.text", { dir: "auto" }, open ? text : start),
+    h("p.text", { dir: "auto" }, query ? highlighted(shown, query) : shown),
     start !== text && button(open ? "Show less" : "Show all", toggle, { class: "link", "aria-expanded": open }),
   ];
 }
 
-const drawnNote = (note) =>
+const noteChip = (note, iconName, title, relation) =>
   h(
     "li",
-    { key: note.id },
+    { key: `${iconName} ${note.id}` },
     h(
       "a",
-      { href: noteLink(note), title: "A note drawn from this message" },
-      icon("drawn"),
-      kindLabel(note),
+      { href: noteLink(note), title },
+      icon(iconName),
+      relation ? h("b", relation) : kindLabel(note),
       h("bdi", excerpt(note.text, 160)),
       statusBadge(note),
+      audience(note),
     ),
   );

@@ -20,8 +20,9 @@ export function conversationsView(agent) {
   let latest = null;
   let transcript = null;
 
-  function drawTranscript(conversation) {
-    const key = identity(conversation);
+  // A phone hides the transcript until it is chosen, and a hidden one cannot be scrolled, so choosing starts it afresh.
+  function drawTranscript(conversation, isChosen) {
+    const key = `${identity(conversation)} ${isChosen}`;
     if (transcript?.key !== key) transcript = { key, draw: transcriptSection(agent, conversation) };
     return transcript.draw();
   }
@@ -48,14 +49,14 @@ export function conversationsView(agent) {
         ]),
       ),
       h("a.button.link.back", { href: inScope(conversationsPath(agent)) }, icon("back"), "All conversations"),
-      drawTranscript(shown),
+      drawTranscript(shown, Boolean(chosen)),
     );
   }
 
   return { heading: "Conversations", tab: "Conversations", scoped: true, draw };
 }
 
-const entry = ({ name, scope, messageCount, lastMessage }, isShown) =>
+const entry = ({ name, scope, messageCount, lastActiveAt, lastMessage }, isShown) =>
   h(
     "li",
     { key: identity({ scope, name }) },
@@ -68,7 +69,7 @@ const entry = ({ name, scope, messageCount, lastMessage }, isShown) =>
         "span.facts",
         scope !== namedScope() && scopeName(scope),
         h("span", count(messageCount, "message")),
-        lastMessage && when(lastMessage.createdAt),
+        when(lastActiveAt),
       ),
     ),
   );

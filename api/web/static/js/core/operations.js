@@ -6,12 +6,14 @@ const MESSAGE = `id role speaker text createdAt scope conversation`;
 const VERSION = `version text status importance tags metadata dueAt dueDate since estimated`;
 const SETTINGS = `reflectionHours reflectionHoursSource reflectionMinThoughts reflectionMinThoughtsSource`;
 const NOTE = `id kind text status importance tags dueAt dueDate overdueAt origin helpful harmful archiveReason version
-  createdAt reinforcedAt recency strength scope extracted isDiscredited
+  createdAt reinforcedAt recency strength scope shared extracted isDiscredited
   trackRecord { shown succeeded failed lastShownAt }`;
 const LINKS = `supersededBy { id text } supersedes { id text }`;
+const NAMED = `id kind text status archiveReason scope shared`;
+const PROGRESS = `newThoughts thoughtsNeeded since earliestAt nothingToStudy current { id status retryAt }`;
 const SUMMARY = `id name paused reflector selfReflects extracts timeZone lessonCount lessonCapacity
   openPromiseCount(allScopes: true) settings { ${SETTINGS} }
-  nextReflection { newThoughts thoughtsNeeded since earliestAt nothingToStudy current { id status retryAt } }`;
+  nextReflection { ${PROGRESS} }`;
 const SCOPE_VARIABLES = `$agent: String, $scope: String, $allScopes: Boolean! = false`;
 const IN_SCOPE = `scope: $scope, allScopes: $allScopes`;
 
@@ -27,7 +29,11 @@ export const AGENT_NAMES = `query AgentNames($startingWith: String, $first: Int!
   agents(startingWith: $startingWith, first: $first) { nodes { name } } }`;
 
 export const AGENT = `query Agent($agent: String) {
-  agent(name: $agent) { ${SUMMARY} scopes(first: 1) { nodes { name } } } }`;
+  agent(name: $agent) {
+    ${SUMMARY} trustsScopes scopesReflect waitingLessons { id } scopes(first: 1) { nodes { name } } } }`;
+
+export const WAITING = `query Waiting($agent: String) { agent(name: $agent) { waitingLessons {
+  ${NOTE} replaces { id text } evidence { ${EXPERIENCE} } reflection { id } } } }`;
 
 export const SCOPES = `query Scopes($agent: String, $containing: String, $first: Int!) {
   agent(name: $agent) { scopes(containing: $containing, first: $first) {
@@ -40,7 +46,10 @@ export const LESSONS = `query Lessons(${SCOPE_VARIABLES}) {
   lessons(agent: $agent, ${IN_SCOPE}) { ${NOTE} ${LINKS} } agent(name: $agent) { nextLessonToLeave { id } } }`;
 
 export const WEEKS = `query Weeks(${SCOPE_VARIABLES}) { agent(name: $agent) { weeks(${IN_SCOPE}) {
-  start settled failed repeatedFailures promisesKept promisesKeptLate promisesBroken } } }`;
+  start settled failed promisesKept promisesKeptLate promisesBroken } } }`;
+
+export const REPEATS = `query Repeats(${SCOPE_VARIABLES}) {
+  agent(name: $agent) { weeks(${IN_SCOPE}) { start repeatedFailures } } }`;
 
 export const NOTES = `query Notes(
   ${SCOPE_VARIABLES}, $filter: NoteFilter, $order: NoteOrder!, $withShared: Boolean!, $first: Int!, $after: String
@@ -50,8 +59,16 @@ export const NOTES = `query Notes(
   ) { ${PAGE} nodes { ${NOTE} ${LINKS} } } }`;
 
 export const NOTE_IN_FULL = `query Note($id: ID!, $versions: Int! = 1) { note(id: $id) {
-  ${NOTE} ${LINKS} metadata key updatedAt agent { name } reflection { model }
-  evidence { ${EXPERIENCE} } sources { ${MESSAGE} } history(last: $versions) { ${VERSION} } } }`;
+  ${NOTE} ${LINKS} metadata key updatedAt agent { name } reflection { model } replaces { id text }
+  evidence { ${EXPERIENCE} } sources { ${MESSAGE} } settledBy { ${MESSAGE} }
+  history(last: $versions) { ${VERSION} } } }`;
+
+/** It reads the notes whose ids are in the variables with these names. */
+export function notesNamed(names) {
+  const fields = names.map((name) => `${name}: note(id: $${name}) { ...Row }`);
+  return `query NotesNamed(${names.map((name) => `$${name}: ID!`).join(", ")}) { ${fields.join(" ")} }
+    fragment Row on Note { ${NOTE} ${LINKS} }`;
+}
 
 export const NOTE_HISTORY = `query NoteHistory($id: ID!, $versions: Int!, $before: Int!) {
   note(id: $id) { history(last: $versions, before: $before) { ${VERSION} } } }`;
@@ -70,25 +87,27 @@ export const SEARCH = `query Search(
 
 export const CONVERSATIONS = `query Conversations(${SCOPE_VARIABLES}, $first: Int!, $after: String) {
   conversations(agent: $agent, ${IN_SCOPE}, first: $first, after: $after) {
-    ${PAGE} nodes { name scope messageCount lastMessage { text createdAt } } } }`;
+    ${PAGE} nodes { name scope messageCount lastActiveAt lastMessage { text } } } }`;
 
 const CONVERSATION = `agent: $agent, scope: $scope, conversation: $conversation`;
-const TURNS = `pageInfo { hasNextPage } nodes { ${MESSAGE} notes { id kind text status archiveReason } }`;
+const TURNS = `pageInfo { hasNextPage } nodes { ${MESSAGE} notes { ${NAMED} } settled { ${NAMED} } }`;
 
 export const TRANSCRIPT = `query Transcript(
   $agent: String, $scope: String, $conversation: String!, $at: ID, $atEnd: Boolean!, $first: Int!
 ) {
-  all: messages(${CONVERSATION}, first: 1) { totalCount }
+  all: messages(${CONVERSATION}, first: 1) { totalCount nodes { id } }
   earlier: messages(${CONVERSATION}, startingAt: $at, first: $first, newestFirst: true) { ${TURNS} }
   later: messages(${CONVERSATION}, startingAt: $at, first: $first) @skip(if: $atEnd) { ${TURNS} } }`;
 
 export const BRIEFING = `query Briefing($agent: String, $scope: String, $situation: String) {
-  briefing(agent: $agent, scope: $scope, situation: $situation) { text overBudget degraded } }`;
+  briefing(agent: $agent, scope: $scope, situation: $situation) {
+    text overBudget degraded openPromises { overdue overdueAt } } }`;
 
-export const REFLECTIONS = `query Reflections($agent: String, $first: Int!, $after: String) {
-  agent(name: $agent) { reflections(first: $first, after: $after) { ${PAGE} nodes {
-    id status attempts lastError dueAt retryAt endedAt closing model promptTokens completionTokens
-    lessons { id text status } experience(first: 1) { totalCount } } } } }`;
+export const REFLECTIONS = `query Reflections(${SCOPE_VARIABLES}, $first: Int!, $after: String) {
+  agent(name: $agent) { nextReflection(scope: $scope) { ${PROGRESS} }
+    reflections(${IN_SCOPE}, first: $first, after: $after) { ${PAGE} nodes {
+      id scope status attempts lastError dueAt retryAt endedAt closing model byHand promptTokens completionTokens
+      lessons { ${NAMED} } experience(first: 1) { totalCount } } } } }`;
 
 export const STUDIED = `query Studied($id: ID!, $first: Int!, $after: String) {
   reflection(id: $id) { experience(first: $first, after: $after) { ${PAGE} nodes { ${EXPERIENCE} } } } }`;
@@ -122,7 +141,17 @@ export const WEBHOOKS = `query Webhooks($agent: String) {
 
 export const DELIVERIES = `query Deliveries($id: ID!, $first: Int!, $after: String) {
   webhook(id: $id) { deliveries(first: $first, after: $after) {
-    ${PAGE} nodes { id event createdAt status attempts nextAttemptAt lastError } } } }`;
+    ${PAGE} nodes { id event createdAt status attempts nextAttemptAt lastError
+      note { ${NAMED} } reflection { scope dueAt } } } } }`;
+
+export const SAFETY_COPY = `query SafetyCopy { safetyCopyExpiresAt }`;
+
+export const ERASURE_PREVIEW = `query ErasurePreview(
+  $agent: String, $scope: String, $conversation: String, $message: ID, $experience: ID
+) {
+  erasurePreview(${CONVERSATION}, message: $message, experience: $experience) {
+    messageCount noteCount experienceCount resultCount
+    notes { ${NAMED} } restored { ${NAMED} } experience { id kind text } } }`;
 
 export const SAVE_NOTE = `mutation SaveNote(
   $agent: String, $scope: String, $note: NoteInput!, $idempotencyKey: String
@@ -137,6 +166,8 @@ export const RESTORE_NOTE = `mutation RestoreNote($id: ID!, $changes: NoteChange
   noteRestore(id: $id, changes: $changes, ifVersion: $version) {
     note { id status version } archived { text archiveReason } } }`;
 
+export const SHARE_NOTE = `mutation ShareNote($id: ID!, $text: String) { noteShare(id: $id, text: $text) { id } }`;
+
 export const REINFORCE_NOTE = `mutation ReinforceNote($id: ID!) { noteReinforce(id: $id) { id } }`;
 
 export const RATE_LESSON = `mutation RateLesson($id: ID!, $helpful: Boolean!, $idempotencyKey: String) {
@@ -144,24 +175,39 @@ export const RATE_LESSON = `mutation RateLesson($id: ID!, $helpful: Boolean!, $i
 
 export const ERASE_NOTE = `mutation EraseNote($id: ID!) { noteErase(id: $id) }`;
 
+export const ERASE_MESSAGE = `mutation EraseMessage($message: ID!) { messageErase(id: $message) }`;
+
+export const ERASE_EXPERIENCE = `mutation EraseExperience($experience: ID!) { experienceErase(id: $experience) }`;
+
 export const ERASE_CONVERSATION = `mutation EraseConversation($agent: String, $scope: String, $conversation: String!) {
   conversationErase(${CONVERSATION}) }`;
 
 export const ERASE_SCOPE = `mutation EraseScope($agent: String, $scope: String!, $dryRun: Boolean!) {
-  scopeErase(agent: $agent, scope: $scope, dryRun: $dryRun) { notes messages experience } }`;
+  scopeErase(agent: $agent, scope: $scope, dryRun: $dryRun) {
+    existed notes messages experience lessonsErased lessonsToReview } }`;
 
-export const REQUEST_REFLECTION = `mutation RequestReflection($agent: String) {
-  reflectionRequest(agent: $agent) { id } }`;
+export const REQUEST_REFLECTION = `mutation RequestReflection($agent: String, $scope: String) {
+  reflectionRequest(agent: $agent, scope: $scope) { id } }`;
 
-export const CREATE_AGENT = `mutation CreateAgent($name: String!) { agentCreate(name: $name) { name } }`;
+export const CLAIM_REFLECTION = `mutation ClaimReflection($agent: String, $scope: String, $idempotencyKey: String) {
+  reflectionClaim(agent: $agent, scope: $scope, idempotencyKey: $idempotencyKey) { id reflection { id } } }`;
+
+export const COMPLETE_REFLECTION = `mutation CompleteReflection($claim: ID!, $lessons: [LessonInput!]!) {
+  reflectionComplete(claim: $claim, lessons: $lessons, byHand: true) { id } }`;
+
+export const ABANDON_REFLECTION = `mutation AbandonReflection($claim: ID!, $error: String!) {
+  reflectionAbandon(claim: $claim, error: $error) { id } }`;
+
+export const CREATE_AGENT = `mutation CreateAgent($name: String!, $timeZone: String!) {
+  agentCreate(name: $name, timeZone: $timeZone) { name } }`;
 
 export const UPDATE_AGENT = `mutation UpdateAgent(
   $name: String!, $paused: Boolean, $selfReflects: Boolean, $settings: SettingsChanges, $timeZone: String,
-  $extracts: Boolean
+  $extracts: Boolean, $trustsScopes: Boolean, $scopesReflect: Boolean
 ) {
   agentUpdate(
     name: $name, paused: $paused, selfReflects: $selfReflects, settings: $settings, timeZone: $timeZone,
-    extracts: $extracts
+    extracts: $extracts, trustsScopes: $trustsScopes, scopesReflect: $scopesReflect
   ) { id } }`;
 
 export const ERASE_AGENT = `mutation EraseAgent($name: String!) { agentErase(name: $name) }`;
@@ -179,10 +225,11 @@ export const REMOVE_LIMIT = `mutation RemoveLimit($agent: String, $name: String!
   limitRemove(agent: $agent, name: $name) { id } }`;
 
 export const CREATE_KEY = `mutation CreateKey(
-  $name: String!, $role: Role!, $agent: String, $scope: String, $mayErase: Boolean!
+  $name: String!, $role: Role!, $agent: String, $scope: String, $mayErase: Boolean!, $idempotencyKey: String
 ) {
-  apiKeyCreate(name: $name, role: $role, agent: $agent, scope: $scope, mayErase: $mayErase) {
-    secret apiKey { name role agent { name } } } }`;
+  apiKeyCreate(
+    name: $name, role: $role, agent: $agent, scope: $scope, mayErase: $mayErase, idempotencyKey: $idempotencyKey
+  ) { secret apiKey { name role agent { name } } } }`;
 
 export const REVOKE_KEY = `mutation RevokeKey($id: ID!) { apiKeyRevoke(id: $id) { id } }`;
 
@@ -191,8 +238,10 @@ export const RETRY_EXTRACTION = `mutation RetryExtraction($agent: String, $batch
 
 export const BACKFILL_EXTRACTION = `mutation BackfillExtraction($agent: String) { extractionBackfill(agent: $agent) }`;
 
-export const CREATE_WEBHOOK = `mutation CreateWebhook($agent: String, $url: String!, $events: [WebhookEvent!]!) {
-  webhookCreate(agent: $agent, url: $url, events: $events) { secret } }`;
+export const CREATE_WEBHOOK = `mutation CreateWebhook(
+  $agent: String, $url: String!, $events: [WebhookEvent!]!, $idempotencyKey: String
+) {
+  webhookCreate(agent: $agent, url: $url, events: $events, idempotencyKey: $idempotencyKey) { secret } }`;
 
 export const TEST_WEBHOOK = `mutation TestWebhook($id: ID!) { webhookTest(id: $id) { error } }`;
 

@@ -59,6 +59,9 @@ export function changed(areas) {
   }
 }
 
+/** The last answer to a query that another view reads. */
+export const cached = (name) => cache.get(name)?.data;
+
 export const forget = (name) => cache.delete(name);
 export const forgetAll = () => cache.clear();
 
@@ -73,8 +76,11 @@ export async function write(operation, variables) {
 
 const idempotencyKeys = new Map();
 
-/** Like `write`, but every try at one `action` has the same idempotency key, so a lost answer cannot double it. */
-export async function writeOnce(action, operation, variables) {
+/**
+ * Like `write`, but every try at one `action` has the same idempotency key, so a lost answer cannot double it.
+ * `arrived` is the error for when an earlier try, with other variables, turns out to have been stored.
+ */
+export async function writeOnce(action, operation, variables, arrived) {
   // `crypto.randomUUID` exists only under HTTPS.
   if (!idempotencyKeys.has(action)) idempotencyKeys.set(action, crypto.getRandomValues(new Uint32Array(4)).join("-"));
   try {
@@ -82,7 +88,8 @@ export async function writeOnce(action, operation, variables) {
     idempotencyKeys.delete(action);
     return data;
   } catch (error) {
-    if (error.field === "idempotencyKey") idempotencyKeys.delete(action);
-    throw error;
+    if (error.field !== "idempotencyKey") throw error;
+    idempotencyKeys.delete(action);
+    throw arrived ? new Error(arrived) : error;
   }
 }

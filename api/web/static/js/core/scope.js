@@ -1,15 +1,16 @@
 // The scope that the page is looking at, and the links that stay within it.
 
+import { cached } from "./queries.js";
 import { address, agentPath, amended, conversationsPath, parameter, parameterList, route } from "./router.js";
 import { session } from "./session.js";
 
 export const ALL_SCOPES = null;
-export const SHARED = "";
+export const NO_SCOPE = "";
 
-/** A scope's name, `SHARED` or `ALL_SCOPES`. A bound key has no choice. */
+/** A scope's name, `NO_SCOPE` or `ALL_SCOPES`. A bound key has no choice. */
 export const pickedScope = () => session.viewer.scope ?? parameter("scope");
 
-/** The `scope` argument of a write or a briefing. Null stands for what is shared. */
+/** The `scope` argument of a write or a briefing. Null stands for no scope. */
 export const namedScope = () => pickedScope() || null;
 
 /** The `scope` and `allScopes` arguments of a list or a search. */
@@ -20,7 +21,11 @@ export const listsShared = () => !namedScope() || parameter("shared") !== null;
 
 export const listed = (notes) => notes.filter((note) => note.scope || listsShared());
 
-export const hasScopes = (agent) => agent.scopes.nodes.length > 0;
+/** The agent whose page this is. `agentFrame` reads it before it draws a view. */
+export const shownAgent = () => cached("agent")?.agent;
+
+/** Without scopes, shared and private come to the same. */
+export const hasScopes = () => Boolean(shownAgent()?.scopes.nodes.length || namedScope());
 
 export const inScope = (path, values = {}) => address(path, { scope: parameter("scope"), ...values });
 
@@ -28,14 +33,23 @@ const agentName = () => route(location.pathname).agent;
 
 /** The same view of another scope. It keeps a search, and drops what belongs to the scope that is left. */
 export const scopeLink = (scope) =>
-  amended({ scope, shared: null, note: null, conversation: null, of: null, message: null });
+  amended({ scope, shared: null, note: null, conversation: null, of: null, message: null, find: null, review: null });
 
 export const noteLink = ({ id }) => inScope(agentPath(agentName()), { note: id });
 
 export const tagLink = (tag) => amended({ tag: [...new Set([...parameterList("tag"), tag])], note: null });
 
-/** `of` names the conversation's scope, where that is not the picked one. */
-export const conversationLink = (scope, conversation, message = null) =>
-  inScope(conversationsPath(agentName()), { conversation, of: scope === namedScope() ? null : scope, message });
+/** Among all scopes, `of` names the conversation's. Any other choice of scope gives way to the conversation's own. */
+export function conversationLink(scope, conversation, values = {}) {
+  const owner = pickedScope() === ALL_SCOPES ? { of: scope } : { scope: scope ?? NO_SCOPE };
+  return inScope(conversationsPath(agentName()), { conversation, ...owner, ...values });
+}
 
-export const messageLink = ({ scope, conversation, id }) => conversationLink(scope, conversation, id);
+/** `find` is a search, whose first match in the message is brought into view. */
+export const messageLink = ({ scope, conversation, id }, find = null) =>
+  conversationLink(scope, conversation, { message: id, find });
+
+/** `review` is "waiting" for the lessons that wait to be shared, or else ids with dots between them. */
+export const reviewLink = (review) => address(agentPath(agentName()), { review });
+
+export const memoryLink = () => inScope(agentPath(agentName()));

@@ -18,6 +18,8 @@ const fullFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", tim
 const dayFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 const shortDayFormat = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", timeZone: "UTC" });
 
+export const browserZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
 export const now = () => Date.now() + skew;
 export const isPast = (time) => Date.parse(time) < now();
 export const full = (time) => fullFormat.format(new Date(time));

@@ -38,14 +38,17 @@ async function open() {
   );
   // The tabs stay as they are while there is no key, so that a revoked key loses no work.
   let traits = traitsOf({ role: "AGENT" });
+  // Results belong to the key that read them. GraphiQL starts afresh for another, or after signing out.
+  let owner = null;
   let subscriptions = new AbortController();
   draw = () => {
     subscriptions.abort();
     subscriptions = new AbortController();
     if (session.key && !session.viewer) return;
     if (session.viewer) traits = traitsOf(session.viewer);
+    if (session.viewer || !session.problem) owner = session.viewer?.id;
     const fetcher = createFetcher({ signal: subscriptions.signal, onConnection: showConnection });
-    const tabs = { key: traits.join(), defaultTabs: tabsFor(examples, traits), storage: storageFor(traits) };
+    const tabs = { key: `${owner} ${traits}`, defaultTabs: tabsFor(examples, traits), storage: storageFor(traits) };
     root.render(React.createElement(GraphiQL, { ...tabs, fetcher, plugins }, home));
   };
   draw();

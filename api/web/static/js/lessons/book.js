@@ -3,7 +3,7 @@
 import { h } from "../core/dom.js";
 import { LESSONS } from "../core/operations.js";
 import { read } from "../core/queries.js";
-import { ALL_SCOPES, hasScopes, listed, listsShared, namedScope, pickedScope, scopeArguments } from "../core/scope.js";
+import { listed, namedScope, scopeArguments } from "../core/scope.js";
 import { canWrite, isBound } from "../core/session.js";
 import { excerpt, figure } from "../core/format.js";
 import { collapsible } from "../memory/collapsible.js";
@@ -17,14 +17,14 @@ import { bookSlots, strengthChart } from "./charts.js";
 
 export function lessonsSection(agent) {
   const opened = new Set();
-  const list = collapsible(10, "lesson");
+  const list = collapsible(10, "lesson", opened);
   const steady = steadyOrder();
   let hoveredId = null;
 
-  /** Only the whole book shows how full it is and what goes next, so `capacity` is null for a part of it. */
-  function book(lessons, nextLessonToLeave, capacity) {
-    const leaving = lessons.find(({ id }) => id === nextLessonToLeave?.id) ?? lessons.at(-1);
-    const isFull = lessons.length === capacity;
+  /** `own` are those of `lessons` that fill the book which is looked at: the picked scope's, or else the agent's. */
+  function book(lessons, own, nextLessonToLeave, capacity) {
+    const leaving = own.find(({ id }) => id === nextLessonToLeave?.id) ?? own.at(-1);
+    const isFull = own.length === capacity;
     const point = (lesson) => () => (hoveredId = lesson.id);
     const row = (lesson, isNew) =>
       noteRow(lesson, opened, {
@@ -36,27 +36,28 @@ export function lessonsSection(agent) {
         ),
         props: { onpointerenter: point(lesson), onpointerleave: () => (hoveredId = null), onclick: point(lesson) },
       });
-    const rows = list(steady(lessons, opened), row);
-    return lessons.length ? [capacity && overview(lessons, capacity, leaving, hoveredId), rows] : noLessons();
+    const rows = list(lessons, row, (shown) => steady(shown, opened));
+    if (!listed(lessons).length) return noLessons();
+    return [own.length > 0 && overview(own, capacity, leaving, hoveredId), rows];
   }
 
-  return (summary) => {
-    const queryState = read("lessons", LESSONS, { agent, ...scopeArguments() }, ["NOTES"]);
-    const isWhole = pickedScope() === ALL_SCOPES || !(namedScope() || hasScopes(summary));
-    const capacity = isWhole ? summary.lessonCapacity : null;
-    const size = queryState.data && listed(queryState.data.lessons).length;
-    if (!size && !listsShared()) return null;
+  return ({ lessonCapacity }) => {
+    const queryState = read("lessons", LESSONS, { agent, ...scopeArguments() }, ["NOTES", "SETTINGS"]);
+    const lessons = queryState.data?.lessons ?? [];
+    const own = lessons.filter(({ scope }) => scope === namedScope());
+    const others = listed(lessons).length - own.length;
+    const beside = others > 0 && ` · ${others} more ${namedScope() ? "from the agent's book" : "in users' own books"}`;
     return section(
       {
         id: "lessons",
         title: "Lesson book",
-        summary: isWhole ? `${size ?? summary.lessonCount} of ${capacity}` : size,
+        summary: queryState.data && [`${own.length} of ${lessonCapacity}`, beside],
         tools:
           canWrite() &&
           !isBound() &&
           button([icon("plus"), "Add lesson"], () => addNote(agent, "LESSON", "lesson"), { class: "quiet" }),
       },
-      loaded(queryState, (data) => book(data.lessons, data.agent.nextLessonToLeave, capacity)),
+      loaded(queryState, (data) => book(lessons, own, data.agent.nextLessonToLeave, lessonCapacity)),
     );
   };
 }
@@ -78,4 +79,6 @@ function overview(lessons, capacity, leaving, hoveredId) {
 }
 
 const noLessons = () =>
-  empty(h("strong", "No lessons yet"), "Each reflection adds one to four. They appear here as they are learned.");
+  namedScope()
+    ? empty(h("strong", "No lessons in this scope"), "It has a book of its own, which its own reflections fill.")
+    : empty(h("strong", "No lessons yet"), "Each reflection adds one to four. They appear here as they are learned.");

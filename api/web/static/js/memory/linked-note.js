@@ -1,8 +1,7 @@
 // The one note that a link points to, with its details open.
 
 import { h } from "../core/dom.js";
-import { agentPath } from "../core/router.js";
-import { inScope } from "../core/scope.js";
+import { memoryLink } from "../core/scope.js";
 import { section } from "../ui/controls.js";
 import { empty, loaded } from "../ui/states.js";
 import { noteRow } from "./note-row.js";
@@ -13,7 +12,7 @@ export function linkedNoteSection(agent) {
   return (id) => {
     if (id !== shown) [shown, opened] = [id, new Set([id])];
     return section(
-      { id: "note", title: "Note", tools: h("a.button.quiet", { href: inScope(agentPath(agent)) }, "All notes") },
+      { id: "note", title: "Note", tools: h("a.button.quiet", { href: memoryLink() }, "All notes") },
       loaded(readNote(id), ({ note }) =>
         note?.agent.name === agent
           ? h("ol.rows", noteRow(note, opened))

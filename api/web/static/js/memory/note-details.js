@@ -15,6 +15,7 @@ import { experienceList } from "./experience.js";
 import { history, VERSIONS_PER_PAGE } from "./history.js";
 import { rate, reinforce } from "./note-actions.js";
 import { supersedeNote } from "./note-editor.js";
+import { sharingButton } from "./sharing.js";
 
 export const ORIGINS = {
   AGENT: "Saved by the agent",
@@ -39,7 +40,7 @@ export function noteDetails(id) {
 }
 
 function entries(note) {
-  const { reflection, evidence, metadata, supersedes, supersededBy, sources } = note;
+  const { reflection, evidence, metadata, supersedes, supersededBy, replaces, sources, settledBy } = note;
   const isLesson = note.kind === "LESSON";
   const origin = note.extracted ? "Drawn from a conversation" : ORIGINS[note.origin];
   const entry = (label, ...content) => h("div", { key: label }, h("dt", label), h("dd", content));
@@ -48,6 +49,7 @@ function entries(note) {
     "dl.entries",
     entry("Origin", origin, `, ${full(note.createdAt)}`, reflection?.model && `, by ${reflection.model}`),
     sources.length > 0 && entry("Drawn from", quotedMessages(sources)),
+    settledBy && entry("Settled in", quotedMessages([settledBy])),
     isLesson && entry("Evidence", evidence.length ? experienceList(evidence) : "None was cited."),
     note.trackRecord && entry("Track record", fullRecord(note)),
     isLesson && entry("Ratings", `${note.helpful} helpful, ${note.harmful} harmful`),
@@ -55,6 +57,7 @@ function entries(note) {
     note.dueAt && entry("Due", note.dueDate ? day(note.dueDate) : full(note.dueAt)),
     supersededBy && entry("Superseded by", quoted(supersededBy)),
     supersedes.length > 0 && entry("Supersedes", supersedes.map(quoted)),
+    replaces.length > 0 && entry("Once shared, replaces", replaces.map(quoted)),
     metadata !== null && entry("Metadata", h("pre", JSON.stringify(metadata, null, 2))),
     entry("Last changed", `${full(note.updatedAt)} (version ${note.version})`),
     note.history.length > 1 && entry("History", history(note.id, note.history)),
@@ -70,4 +73,5 @@ const actions = (note) =>
       ? [button("It helped", rate(note, true)), button("It misled", rate(note, false))]
       : button("Still true", reinforce(note)),
     button("Supersede…", () => supersedeNote(note)),
+    sharingButton(note),
   );

@@ -3,18 +3,25 @@
 import { h } from "../core/dom.js";
 import { NOTE_IN_FULL, SAVE_NOTE } from "../core/operations.js";
 import { writeOnce } from "../core/queries.js";
-import { namedScope } from "../core/scope.js";
+import { hasScopes, namedScope } from "../core/scope.js";
 import { sessionRequest } from "../core/session.js";
 import { day, full } from "../core/time.js";
 import { title } from "../core/format.js";
 import { destination } from "../scopes/label.js";
+import { choices } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
+import { field } from "../ui/form.js";
 import { changeNote, isStale, report } from "./note-actions.js";
 import { changesTo, formValues, noteFields, readTags, writeTags } from "./note-form.js";
 
 const ARRIVED =
   "Your earlier save did arrive, without your latest changes. Cancel and edit that note, or save again to add another.";
 const REPLACED = "Another note has superseded this one meanwhile. Cancel, and change that note instead.";
+const REINFORCED = "The agent already had this note, so it was reinforced.";
+const CORRECTED = "It says the same as the old note, so that was corrected in place and nothing was archived.";
+const SUPERSEDING =
+  "The old note is archived, and linked to this one. If only case, spacing or importance differs, it is edited instead.";
+const AUDIENCES = { shared: "Shared: every scope reads it", private: "Private: for calls without a scope" };
 const MAX_EVIDENCE = 100;
 
 /** Returns a function that stores a note with all that `start` has, apart from `changes`. */
@@ -24,12 +31,10 @@ function saver(agent) {
     const { id, version, scope, kind, status, text, importance, tags, metadata, key, dueAt, dueDate } = start;
     const kept = { kind, status, text, importance, tags, metadata, key, dueAt: dueDate ?? dueAt, ...changes };
     const note = id ? { ...kept, supersedes: [id], ifVersion: version, evidence: evidenceFor(kept, start) } : kept;
-    const { noteSave: saved } = await writeOnce(action, SAVE_NOTE, { agent, scope, note }).catch((error) => {
-      throw error.field === "idempotencyKey" ? new Error(ARRIVED) : error;
-    });
-    const isRepeat = saved.outcome === "REINFORCED" && saved.note.id !== id;
+    const { noteSave: saved } = await writeOnce(action, SAVE_NOTE, { agent, scope, note }, ARRIVED);
+    const isRepeat = saved.outcome === "REINFORCED";
     const others = saved.archived.filter((other) => other.id !== id);
-    report(isRepeat ? "The agent already had this note, so it was reinforced." : "Saved.", others);
+    report(saved.note.id === id ? CORRECTED : isRepeat ? REINFORCED : "Saved.", others);
   };
 }
 
@@ -46,8 +51,13 @@ export function addNote(agent, kind, noun) {
   formDialog({
     title: `Add a ${noun}`,
     action: "Save",
-    fields: () => [destination(blank.scope), noteFields(blank, ["kind"])],
-    submit: (entered) => save(blank, changesTo(blank, entered)),
+    fields: () => [
+      blank.scope && destination(blank),
+      noteFields(blank, ["kind"]),
+      !blank.scope && hasScopes() && field("Who sees it", "select", { name: "audience" }, choices(AUDIENCES, "shared")),
+    ],
+    submit: ({ audience, ...entered }) =>
+      save(blank, { ...changesTo(blank, entered), ...(audience && { shared: audience === "shared" }) }),
   });
 }
 
@@ -55,7 +65,7 @@ export function supersedeNote(note) {
   const save = saver(note.agent.name);
   revise(note, {
     title: "Supersede with a newer note",
-    preface: [h("p.hint", "The old note is archived, and linked to this one."), destination(note.scope)],
+    preface: [h("p.hint", SUPERSEDING), destination(note)],
     selects: ["kind", "status"],
     save(seen, changes) {
       if (seen.archiveReason === "SUPERSEDED") throw new Error(REPLACED);
@@ -69,7 +79,7 @@ export const editNote = (note) =>
   revise(note, {
     title: `Edit ${note.kind.toLowerCase()}`,
     selects: ["status"],
-    save: async (seen, changes) => report("Saved.", (await changeNote(seen, changes)).archived),
+    save: async (seen, changes) => report("Saved.", (await changeNote(seen, changes)).archived, { restored: true }),
   });
 
 /** `save` gets the version whose content has been seen and the fields that were changed, and fails if that is stale. */

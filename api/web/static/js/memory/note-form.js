@@ -1,22 +1,26 @@
 // The fields of a note's form, and the conversion between their values and the API's.
 
 import { h } from "../core/dom.js";
+import { shownAgent } from "../core/scope.js";
 import { canChange } from "../core/session.js";
-import { forInput } from "../core/time.js";
+import { browserZone, forInput } from "../core/time.js";
 import { choices } from "../ui/controls.js";
 import { field, FieldError } from "../ui/form.js";
 import { KIND_LABELS, STATUS_LABELS } from "./filters.js";
 
 const IMPORTANCES = { 1: "1, trivial", 2: "2", 3: "3, ordinary", 4: "4", 5: "5, vital" };
 
-const PLAIN_TAG = /^[^\s",](?:[^,\r\n]*[^\s,])?$/;
+const PLAIN_TAG = /^[^\s",#](?:[^,\r\n]*[^\s,])?$/;
 const TYPED_TAG = /\s*("(?:[^"\\\p{Cc}]|\\["\\/bfnrt]|\\u[\da-f]{4})+")\s*(?=,|$)|[^,]+/gu;
 
-/** A tag that commas alone would split or trim is written in quotation marks, as a JSON string. */
+/** A tag that commas alone would split or trim, or that starts with #, is written in quotation marks, as a JSON string. */
 export const writeTags = (tags) => tags.map((tag) => (PLAIN_TAG.test(tag) ? tag : JSON.stringify(tag))).join(", ");
 
+/** The page shows each tag after a #, so one that is typed is no part of the tag. */
 export const readTags = (text) =>
-  [...text.matchAll(TYPED_TAG)].map(([plain, quoted]) => (quoted ? JSON.parse(quoted) : plain.trim())).filter(Boolean);
+  [...text.matchAll(TYPED_TAG)]
+    .map(([plain, quoted]) => (quoted ? JSON.parse(quoted) : plain.trim().replace(/^#\s*/, "")))
+    .filter(Boolean);
 
 export function formValues({ kind, status, text, importance, dueAt, dueDate, tags }) {
   const [day = "", time = ""] = dueAt && !dueDate ? forInput(dueAt).split("T") : [dueDate ?? ""];
@@ -42,6 +46,8 @@ export function changesTo(note, entered) {
 }
 
 function due({ dueAt, dueTime }) {
+  if (dueAt.startsWith("0"))
+    throw new FieldError("dueAt", "is before the year 1000. Give all four digits of the year.");
   if (!dueTime) return dueAt || null;
   if (!dueAt) throw new FieldError("dueAt", "is empty, but there is a time. Give the date, or clear the time.");
   return new Date(`${dueAt}T${dueTime}`).toISOString();
@@ -67,12 +73,18 @@ export function noteFields(note, selects) {
     ),
     h(
       "div.fields",
-      field("Due date", "input", { name: "dueAt", type: "date", max: "9999-12-30", value: values.dueAt }),
+      field("Due date", "input", {
+        name: "dueAt",
+        type: "date",
+        max: "9999-12-30",
+        value: values.dueAt,
+        hint: `Without a time, by the end of that day for the agent, in ${shownAgent()?.timeZone}.`,
+      }),
       field("Time", "input", {
         name: "dueTime",
         type: "time",
         value: values.dueTime,
-        hint: "Left empty, it is due by the end of the day.",
+        hint: `With a time, both are yours, in ${browserZone}.`,
       }),
     ),
     field("Tags", "input", {

@@ -1,12 +1,12 @@
 // One note in a list: its text, its facts, what can be done with it, and its details.
 
 import { h } from "../core/dom.js";
-import { noteLink, tagLink } from "../core/scope.js";
+import { noteLink, shownAgent, tagLink } from "../core/scope.js";
 import { canChange, canErase } from "../core/session.js";
-import { day, isPast } from "../core/time.js";
+import { browserZone, day, isPast } from "../core/time.js";
 import { excerpt, title } from "../core/format.js";
 import { briefRecord, discreditedBadge } from "../lessons/track-record.js";
-import { scopeLabel } from "../scopes/label.js";
+import { audience, scopeLabel } from "../scopes/label.js";
 import { badge, iconButton, when } from "../ui/controls.js";
 import { eraseNote, restore, setStatus } from "./note-actions.js";
 import { noteDetails, ORIGINS } from "./note-details.js";
@@ -62,15 +62,21 @@ function facts(note) {
       [1, 2, 3, 4, 5].map((level) => h("i", { class: level <= importance && "on" })),
     ),
     dueAt && status === "OPEN"
-      ? h("span", "Due ", dueDate ? h("time", { datetime: dueDate }, day(dueDate)) : when(dueAt))
+      ? h("span", "Due ", dueDate ? dueDay(dueDate) : when(dueAt))
       : h("span", note.kind === "PROMISE" && "Made ", when(note.createdAt)),
     note.kind === "LESSON" && h("span", briefRecord(note) || ORIGINS[note.origin]),
     helpful > 0 && h("span.good", `Helped ${helpful}×`),
     harmful > 0 && h("span.bad", `Misled ${harmful}×`),
-    scopeLabel(note),
+    (note.scope && scopeLabel(note)) || audience(note),
     note.extracted && h("span", "From a conversation"),
     note.tags.map((tag) => h("a.plain.tag", { href: tagLink(tag), title: "Show the notes with this tag" }, tag)),
   ];
+}
+
+/** The day is the agent's, which is said where it may not be the reader's. */
+function dueDay(date) {
+  const { timeZone } = shownAgent();
+  return [h("time", { datetime: date }, day(date)), timeZone !== browserZone && ` (${timeZone})`];
 }
 
 function links({ supersededBy, supersedes = [] }) {

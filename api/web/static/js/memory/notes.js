@@ -39,18 +39,35 @@ export function taggedSection(agent) {
     list({ filter: { ...searchFilter.value(), tags: chosenTags() }, controls: searchFilter.controls(), whenEmpty });
 }
 
+/** A search reads texts, so for "#urgent" the notes with that tag are listed above its results, if there are any. */
+export function typedTagSection(agent) {
+  const list = noteList("typed-tag", agent);
+  return (query) => {
+    if (!/^#\S{1,63}$/.test(query)) return null;
+    const filter = {
+      ...searchFilter.value(),
+      tags: chosenTags(),
+      anyTags: [query.slice(1), query],
+      ignoreTagCase: true,
+    };
+    return list({ title: `Tagged ${query}`, filter });
+  };
+}
+
+/** Without `whenEmpty`, a list is left out until it has a note. */
 function noteList(id, agent) {
   const opened = new Set();
   const steady = steadyOrder();
   const pages = pager(id, NOTES, 20, ["NOTES"], (data) => data.notes);
   let order = "NEWEST";
 
-  return ({ filter, withShared = true, controls, action, whenEmpty }) => {
+  return ({ title = "Notes", filter, withShared = true, controls, action, whenEmpty }) => {
     const queryState = pages.read({ agent, ...scopeArguments(), filter, withShared, order });
+    if (!whenEmpty && !queryState.data?.notes.totalCount) return null;
     return section(
       {
         id,
-        title: "Notes",
+        title,
         summary: queryState.data && number(queryState.data.notes.totalCount),
         tools: [controls, picker("Order", ORDERS, order, (value) => (order = value)), action],
       },

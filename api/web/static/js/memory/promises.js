@@ -19,7 +19,7 @@ const MOST_URGENT = 100;
 
 export function promisesSection(agent) {
   const opened = new Set();
-  const list = collapsible(8, "promise");
+  const list = collapsible(8, "promise", opened);
   const verdicts = (promise) =>
     h(
       "div.verdicts",
@@ -29,7 +29,7 @@ export function promisesSection(agent) {
   const row = (promise) => noteRow(promise, opened, { badges: [], aside: canChange(promise) && verdicts(promise) });
 
   return (summary) => {
-    const first = pickedScope() === ALL_SCOPES && hasScopes(summary) ? MOST_URGENT : null;
+    const first = pickedScope() === ALL_SCOPES && hasScopes() ? MOST_URGENT : null;
     const queryState = read("promises", PROMISES, { agent, ...scopeArguments(), first }, ["NOTES"]);
     const promises = listed(queryState.data?.promises ?? []);
     const overdue = promises.filter(isOverdue).length;

@@ -3,45 +3,35 @@
 import { h } from "../core/dom.js";
 import { RECENT_EXPERIENCE, REFLECTIONS, REQUEST_REFLECTION, STUDIED } from "../core/operations.js";
 import { write } from "../core/queries.js";
-import { scopeArguments } from "../core/scope.js";
-import { isOperator } from "../core/session.js";
+import { namedScope, scopeArguments } from "../core/scope.js";
+import { canWrite, isOperator } from "../core/session.js";
 import { count, number } from "../core/format.js";
+import { audience, scopeLabel } from "../scopes/label.js";
 import { button, disclosure, section, when } from "../ui/controls.js";
 import { pager } from "../ui/pager.js";
-import { snippet } from "../ui/snippet.js";
 import { empty, loaded } from "../ui/states.js";
 import { attempt, toast } from "../ui/toast.js";
-import { experienceList } from "./experience.js";
+import { completeByHand } from "./by-hand.js";
+import { experiencePages } from "./experience.js";
 import { nextReflection, progress, REFLECTORS } from "./progress.js";
 
 const STATES = { PENDING: "Waiting", RUNNING: "Running", COMPLETED: "Completed", FAILED: "Failed" };
-const AREAS = ["REFLECTIONS", "NOTES", "EXPERIENCE"];
+const AREAS = ["REFLECTIONS", "NOTES", "EXPERIENCE", "SETTINGS"];
 
 export function reflectionsSection(name) {
   const pages = pager("reflections", REFLECTIONS, 5, AREAS, (data) => data.agent.reflections);
   const opened = new Set();
-  const pagers = new Map();
-
-  function experience(key, label, operation, variables, connectionOf) {
-    return disclosure(opened, key, label, () => {
-      if (!pagers.has(key)) pagers.set(key, pager(key, operation, 10, ["EXPERIENCE", "REFLECTIONS"], connectionOf));
-      return loaded(pagers.get(key).read(variables), (data) => {
-        const page = connectionOf(data);
-        if (!page?.nodes.length) return h("p.hint", "No thought, move, experiment or goal has been recorded.");
-        return [experienceList(page.nodes), pagers.get(key).controls(page)];
-      });
-    });
-  }
+  const experience = experiencePages(opened);
 
   function entry(reflection, agent) {
-    const { id, status, lessons, closing, endedAt, dueAt } = reflection;
+    const { id, scope, status, lessons, closing, endedAt, dueAt } = reflection;
     const studied = reflection.experience.totalCount;
     const lesson = (note) =>
       h(
-        "li.text",
-        { key: note.id, dir: "auto" },
-        note.text,
-        note.status === "ARCHIVED" && h("span.muted", " (archived)"),
+        "li",
+        { key: note.id },
+        h("p.text", { dir: "auto" }, note.text),
+        h("p.facts", audience(note), note.status === "ARCHIVED" && h("span", "Archived")),
       );
     return h(
       "li",
@@ -51,6 +41,7 @@ export function reflectionsSection(name) {
         h("b", STATES[status]),
         when(endedAt ?? dueAt),
         lessons.length > 0 && h("span", count(lessons.length, "lesson")),
+        scopeLabel({ scope }),
       ),
       failure(reflection, agent.paused),
       lessons.length > 0 && h("ul.learned", lessons.map(lesson)),
@@ -68,35 +59,32 @@ export function reflectionsSection(name) {
   }
 
   const request = attempt(async () => {
-    await write(REQUEST_REFLECTION, { agent: name });
+    await write(REQUEST_REFLECTION, { agent: name, scope: namedScope() });
     toast("A reflection is due now.");
   });
 
-  return (agent) => {
+  return (summary) => {
+    const variables = { agent: name, ...scopeArguments() };
+    const queryState = pages.read(variables);
+    // Its `nextReflection` is then the picked scope's.
+    const agent = { ...summary, ...queryState.data?.agent };
     const { current } = agent.nextReflection;
-    const queryState = pages.read({ agent: name });
+    const reflects = !namedScope() || agent.scopesReflect;
+    const isUnderWay = Boolean(current && !current.retryAt);
     return section(
       {
         id: "reflections",
         title: "Reflections",
-        summary: queryState.data && number(queryState.data.agent.reflections.totalCount),
-        tools: isOperator() && button("Reflect now", request, { disabled: Boolean(current && !current.retryAt) }),
+        summary: agent.reflections && number(agent.reflections.totalCount),
+        tools:
+          isOperator() && reflects && agent.reflections && button("Reflect now", request, { disabled: isUnderWay }),
       },
-      h(
-        "div.card-body.stack",
-        h("p", h("span.caption", "Next reflection"), h("strong.upcoming", nextReflection(agent))),
-        progress(agent),
-        h("p.hint", `Due when both are reached. ${REFLECTORS[agent.reflector]} carries it out.`),
-        current?.status === "PENDING" && !current.retryAt && howToComplete(agent),
-        experience(
-          "recent",
-          "Recent experience",
-          RECENT_EXPERIENCE,
-          { agent: name, ...scopeArguments() },
-          (data) => data.agent.experience,
+      loaded(queryState, ({ agent: { reflections } }) => [
+        h(
+          "div.card-body.stack",
+          reflects || current ? upcoming(agent) : h("p.muted", "This agent's scopes have no reflections of their own."),
+          experience("recent", "Recent experience", RECENT_EXPERIENCE, variables, (data) => data.agent.experience),
         ),
-      ),
-      loaded(queryState, ({ agent: { reflections } }) =>
         reflections.totalCount
           ? [
               h(
@@ -106,9 +94,22 @@ export function reflectionsSection(name) {
               pages.controls(reflections),
             ]
           : empty(h("strong", "No reflections yet"), "Each will show here, with what it studied and what it learned."),
-      ),
+      ]),
     );
   };
+}
+
+function upcoming(agent) {
+  const { current } = agent.nextReflection;
+  const caption = namedScope() ? "This scope's next reflection" : "Next reflection";
+  const isFree = current?.status === "PENDING" && !current.retryAt;
+  return [
+    h("p", h("span.caption", caption), h("strong.upcoming", nextReflection(agent))),
+    progress(agent),
+    h("p.hint", `Due when both are reached. ${REFLECTORS[agent.reflector]} carries it out.`),
+    isFree && whyItWaits(agent),
+    isFree && canWrite() && button("Complete by hand…", () => completeByHand(agent, current.id)),
+  ];
 }
 
 function failure({ status, attempts, lastError, retryAt }, paused) {
@@ -128,15 +129,16 @@ function failure({ status, attempts, lastError, retryAt }, paused) {
   );
 }
 
-function usage({ status, model, promptTokens, completionTokens }) {
+function usage({ status, model, byHand, promptTokens, completionTokens }) {
   const tokens = promptTokens !== null && `${number(promptTokens)} tokens in, ${number(completionTokens ?? 0)} out`;
   const completed = status === "COMPLETED";
   if (model) return h("p.hint", `${completed ? "Run" : "Tried"} by ${model}`, tokens && ` · ${tokens}`);
-  return completed && h("p.hint", "Run by the agent", tokens && `, after the server's model failed · ${tokens}`);
+  const who = byHand ? "Completed by hand" : "Run by the agent";
+  return completed && h("p.hint", who, tokens && `, after the server's model failed · ${tokens}`);
 }
 
 /** For a reflection that is free to claim, where nothing may ever claim it. */
-function howToComplete({ name, reflector, selfReflects, nextReflection: { nothingToStudy } }) {
+function whyItWaits({ reflector, selfReflects, nextReflection: { nothingToStudy } }) {
   if (reflector === "SERVER")
     return nothingToStudy && h("p.notice", "The server's model waits until there is experience to study.");
   return h(
@@ -148,9 +150,8 @@ function howToComplete({ name, reflector, selfReflects, nextReflection: { nothin
       h("code", "reflect"),
       " in Python or ",
       h("code", "start_reflection"),
-      " over MCP. You can also complete it with a lesson of your own:",
+      " over MCP.",
     ),
-    snippet("Command", `elysium reflect --agent ${name} --lesson "YOUR LESSON"`),
     !selfReflects &&
       h(
         "p",

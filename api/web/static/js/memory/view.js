@@ -5,6 +5,7 @@ import { forget } from "../core/queries.js";
 import { parameter } from "../core/router.js";
 import { isBound } from "../core/session.js";
 import { lessonsSection } from "../lessons/book.js";
+import { reviewSection, waitingNotice } from "../lessons/review.js";
 import { sharedSwitch } from "../scopes/label.js";
 import { searchBox } from "../search/box.js";
 import { resultsSection } from "../search/results.js";
@@ -12,7 +13,7 @@ import { chosenTags, typedText } from "../search/state.js";
 import { weeksSection } from "../weeks/section.js";
 import { briefingSection } from "./briefing.js";
 import { linkedNoteSection } from "./linked-note.js";
-import { notesSection, taggedSection } from "./notes.js";
+import { notesSection, taggedSection, typedTagSection } from "./notes.js";
 import { promisesSection } from "./promises.js";
 import { reflectionsSection } from "./reflections.js";
 
@@ -34,14 +35,16 @@ const sectionLinks = (sections) =>
 
 export function memoryView(name) {
   const [results, tagged, linkedNote] = [resultsSection(name), taggedSection(name), linkedNoteSection(name)];
+  const [review, typedTag] = [reviewSection(name), typedTagSection(name)];
   const lists = [promisesSection(name), lessonsSection(name), notesSection(name)];
-  // Reflections study every scope, so a key that is bound to one is shown none.
+  // A key that is bound to a scope is shown no reflection, not even its scope's own.
   const sidebar = [briefingSection(name), weeksSection(name), !isBound() && reflectionsSection(name)].filter(Boolean);
 
   function overview(agent) {
     const columns = [lists, sidebar].map((sections) => sections.map((draw) => draw(agent)).filter(Boolean));
     return [
       sharedSwitch(),
+      waitingNotice(agent),
       sectionLinks(columns.flat()),
       h(
         "div.columns",
@@ -52,10 +55,11 @@ export function memoryView(name) {
 
   function content(agent) {
     const query = typedText().trim();
-    if (query) return results(query);
+    if (query) return h("div.column", typedTag(query), results(query));
     forget("search");
     if (chosenTags().length) return tagged();
     forget("tagged");
+    if (parameter("review")) return review(parameter("review"));
     return parameter("note") ? linkedNote(parameter("note")) : overview(agent);
   }
 

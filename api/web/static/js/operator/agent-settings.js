@@ -4,9 +4,11 @@ import { h } from "../core/dom.js";
 import { ERASE_AGENT, UPDATE_AGENT } from "../core/operations.js";
 import { write } from "../core/queries.js";
 import { go } from "../core/router.js";
+import { browserZone } from "../core/time.js";
+import { confirmErasure } from "../erasing/dialog.js";
 import { nextReflection, REFLECTORS } from "../memory/progress.js";
 import { button, section } from "../ui/controls.js";
-import { confirm, formDialog } from "../ui/dialog.js";
+import { formDialog } from "../ui/dialog.js";
 import { field } from "../ui/form.js";
 import { attempt, toast } from "../ui/toast.js";
 import { extractionSection } from "./extraction.js";
@@ -15,6 +17,7 @@ import { limitsSection } from "./limits.js";
 import { option, toggle } from "./option.js";
 import { timingForm } from "./timing.js";
 import { webhooksSection } from "./webhooks.js";
+import { zoneField } from "./zone.js";
 
 const HOLDINGS = "Its notes, lessons, conversations, experience, reflections, limits, webhooks and keys";
 
@@ -35,6 +38,7 @@ export function agentSettingsView(name) {
         ),
         reflector(agent),
       ),
+      scopesSection(agent),
       extraction(agent),
       section(
         { id: "zone", title: "Time zone" },
@@ -80,14 +84,28 @@ function reflector({ name, selfReflects, reflector }) {
   );
 }
 
+const scopesSection = ({ name, trustsScopes, scopesReflect }) =>
+  section(
+    { id: "scopes", title: "Scopes" },
+    option(
+      trustsScopes ? "Scopes read the private notes too" : "Scopes read only their own notes and the shared ones",
+      "Trust them only if all are yours, as repositories are: the agent's lessons then need no sharing, and can tell " +
+        "one scope of another. A bound key never reads a private note.",
+      toggle("Trust scopes", trustsScopes, (isOn) => write(UPDATE_AGENT, { name, trustsScopes: isOn })),
+    ),
+    option(
+      scopesReflect ? "Each scope has reflections of its own" : "Only the agent as a whole reflects",
+      "A scope's reflections fill its own book of lessons. They fall due by the timing above, and cost tokens.",
+      toggle("Scopes reflect", scopesReflect, (isOn) => write(UPDATE_AGENT, { name, scopesReflect: isOn })),
+    ),
+  );
+
 function changeZone({ name, timeZone }) {
-  const suggestions = ["UTC", ...Intl.supportedValuesOf("timeZone")];
-  const hint = `It is ${timeZone} now, and this browser's is ${Intl.DateTimeFormat().resolvedOptions().timeZone}.`;
-  const placeholder = "Type a city, and choose its zone";
+  const hint = `It is ${timeZone} now, and this browser's is ${browserZone}.`;
   formDialog({
     title: "Change the time zone",
     action: "Save",
-    fields: () => field("Time zone", "input", { name: "timeZone", required: true, placeholder, hint, suggestions }),
+    fields: () => zoneField({ hint }),
     async submit(entered) {
       await write(UPDATE_AGENT, { name, timeZone: entered.timeZone.trim() });
       toast("Time zone saved.");
@@ -96,7 +114,7 @@ function changeZone({ name, timeZone }) {
 }
 
 function eraseAgent(name) {
-  const explanation = [
+  const explain = () => [
     h("p", `${HOLDINGS} are deleted, for every user. This cannot be undone.`),
     name === "default" &&
       h(
@@ -106,7 +124,7 @@ function eraseAgent(name) {
       ),
     field(`Type ${name} to confirm`, "input", { name: "confirmation", required: true, autocapitalize: "none" }),
   ];
-  confirm(`Erase ${name}?`, "Erase for good", explanation, async ({ confirmation }) => {
+  confirmErasure(`Erase ${name}?`, explain, async ({ confirmation }) => {
     if (confirmation.trim() !== name) throw new Error(`That is not this agent's name. Type ${name} to erase it.`);
     await write(ERASE_AGENT, { name });
     go("/");

@@ -2,13 +2,13 @@
 
 import { h } from "../core/dom.js";
 import { AGENT_NAMES, CREATE_KEY, KEYS, REVOKE_KEY, SCOPES } from "../core/operations.js";
-import { read, write } from "../core/queries.js";
+import { read, write, writeOnce } from "../core/queries.js";
 import { session } from "../core/session.js";
 import { title } from "../core/format.js";
 import { scopeName } from "../scopes/label.js";
 import { badge, button, choices, section, table, when } from "../ui/controls.js";
 import { confirm, formDialog } from "../ui/dialog.js";
-import { checkbox, field } from "../ui/form.js";
+import { checkbox, field, FieldError, onlyIf } from "../ui/form.js";
 import { icon } from "../ui/icons.js";
 import { pager } from "../ui/pager.js";
 import { loaded } from "../ui/states.js";
@@ -16,6 +16,7 @@ import { keyUses } from "./key-uses.js";
 import { showSecret } from "./secret.js";
 
 const SUGGESTED = 20;
+const ARRIVED = "Your earlier try did make a key, without your latest changes. Revoke it, and create this one again.";
 const ROLES = {
   AGENT: "Agent: reads and writes one memory",
   READER: "Reader: reads one memory",
@@ -52,10 +53,11 @@ const row = (key) => ({
 
 export function createKey(agentName) {
   const typed = { role: "AGENT", agent: agentName, scope: "" };
-  const oninput = ({ target }) => (typed[target.name] = target.value);
+  const oninput = ({ target }) => (typed[target.name] = target.value.trim());
+  const action = Symbol();
 
   function reachFields() {
-    const startingWith = typed.agent?.trim();
+    const startingWith = typed.agent;
     const found = read("agent names", AGENT_NAMES, { startingWith, first: SUGGESTED }, ["AGENTS"]).data;
     const suggestions = found?.agents.nodes.map((agent) => agent.name) ?? [];
     if (suggestions.length === 1 && typed.agent === undefined) agentName = typed.agent = suggestions[0];
@@ -71,14 +73,17 @@ export function createKey(agentName) {
     action: "Create key",
     fields: () => [
       field("Name", "input", { name: "name", required: true, placeholder: "What it is for" }),
-      field("Role", "select", { name: "role", oninput }, choices(ROLES, typed.role)),
-      typed.role !== "OPERATOR" && reachFields(),
-      typed.role === "AGENT" &&
+      field("Role", "select", { name: "role", oninput }, choices(ROLES, "AGENT")),
+      onlyIf(typed.role !== "OPERATOR", reachFields()),
+      onlyIf(
+        typed.role === "AGENT",
         checkbox("May erase", { name: "mayErase", hint: "It can delete for good whatever it may write." }),
+      ),
     ],
     async submit({ name, role, agent, scope, mayErase }) {
-      const key = { name, role, agent: agent?.trim(), scope: scope || null, mayErase: Boolean(mayErase) };
-      const { secret, apiKey } = (await write(CREATE_KEY, key)).apiKeyCreate;
+      if (scope && !scope.trim()) throw new FieldError("scope", "has only spaces. Type a name, or empty it.");
+      const key = { name, role, agent: agent?.trim(), scope: scope?.trim() || null, mayErase: Boolean(mayErase) };
+      const { secret, apiKey } = (await writeOnce(action, CREATE_KEY, key, ARRIVED)).apiKeyCreate;
       showSecret(`New key: ${apiKey.name}`, secret, keyUses(secret, apiKey));
     },
   });
@@ -86,7 +91,7 @@ export function createKey(agentName) {
 
 /** A scope's name is exact, so a slip in typing it would bind the key to a new, empty scope. */
 function scopeAdvice({ agent, scope }) {
-  const variables = { agent: agent?.trim(), containing: scope, first: SUGGESTED };
+  const variables = { agent, containing: scope, first: SUGGESTED };
   const found = variables.agent && read("key scopes", SCOPES, variables, []).data?.agent.scopes;
   const suggestions = found ? found.nodes.map(({ name }) => name) : [];
   const isNew = scope && found && found.totalCount <= SUGGESTED && !suggestions.includes(scope);

@@ -2,8 +2,10 @@
 
 import { h } from "../core/dom.js";
 import { CREATE_WEBHOOK, DELIVERIES, REMOVE_WEBHOOK, TEST_WEBHOOK, WEBHOOKS } from "../core/operations.js";
-import { poll, read, write } from "../core/queries.js";
-import { count } from "../core/format.js";
+import { poll, read, write, writeOnce } from "../core/queries.js";
+import { noteLink } from "../core/scope.js";
+import { count, excerpt } from "../core/format.js";
+import { audience } from "../scopes/label.js";
 import { badge, button, section, table, when } from "../ui/controls.js";
 import { closeDialog, confirm, formDialog, openDialog } from "../ui/dialog.js";
 import { checkbox, field } from "../ui/form.js";
@@ -19,6 +21,7 @@ const EVENTS = {
   REFLECTION_DUE: "Reflection due",
   EXTRACTION_DUE: "Extraction due",
 };
+const ARRIVED = "Your earlier try did make a webhook, without your latest changes. Remove it, and create this again.";
 const STATES = { PENDING: ["Pending", "warn"], DELIVERED: ["Delivered", "good"], FAILED: ["Failed", "bad"] };
 
 export function webhooksSection(agent) {
@@ -68,6 +71,7 @@ const testWebhook = ({ id }) =>
   });
 
 function addWebhook(agent) {
+  const action = Symbol();
   formDialog({
     title: "Add a webhook",
     action: "Create webhook",
@@ -86,7 +90,8 @@ function addWebhook(agent) {
       ),
     ],
     async submit({ url, ...ticked }) {
-      const { secret } = (await write(CREATE_WEBHOOK, { agent, url, events: Object.keys(ticked) })).webhookCreate;
+      const webhook = { agent, url, events: Object.keys(ticked) };
+      const { secret } = (await writeOnce(action, CREATE_WEBHOOK, webhook, ARRIVED)).webhookCreate;
       showSecret("New webhook", secret, () =>
         h("p", "Give it to a Standard Webhooks library in your service, to verify each delivery."),
       );
@@ -117,11 +122,19 @@ function showDeliveries({ id, url }) {
   });
 }
 
-const delivery = ({ id, event, createdAt, status, attempts, nextAttemptAt, lastError }) =>
+function subject({ note, reflection }) {
+  if (note) return h("p.facts", h("a", { href: noteLink(note) }, h("bdi", excerpt(note.text))), audience(note));
+  if (!reflection) return h("p.facts", "Messages were waiting to be read.");
+  const whose = reflection.scope ? ["The reflection of ", h("bdi", reflection.scope)] : "The agent's reflection";
+  return h("p.facts", h("span", whose, " that fell due ", when(reflection.dueAt)));
+}
+
+const delivery = ({ id, event, createdAt, status, attempts, nextAttemptAt, lastError, ...about }) =>
   h(
     "li",
     { key: id },
     h("p.line", h("b", EVENTS[event]), badge(...STATES[status]), h("span.muted", when(createdAt))),
+    subject(about),
     lastError &&
       h(
         "p.hint",

@@ -4,7 +4,7 @@ import { h } from "../core/dom.js";
 import { SCOPES } from "../core/operations.js";
 import { forget, read } from "../core/queries.js";
 import { go } from "../core/router.js";
-import { ALL_SCOPES, hasScopes, pickedScope, scopeLink, SHARED } from "../core/scope.js";
+import { ALL_SCOPES, hasScopes, NO_SCOPE, pickedScope, scopeLink } from "../core/scope.js";
 import { isBound } from "../core/session.js";
 import { relative } from "../core/time.js";
 import { count, number } from "../core/format.js";
@@ -17,8 +17,8 @@ const LISTED = 20;
 const MAX_NAME = 200;
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 const GROUPS = [
-  { scope: ALL_SCOPES, label: "All scopes", detail: "Every user, and what is shared" },
-  { scope: SHARED, label: "Shared only", detail: "What belongs to no user" },
+  { scope: ALL_SCOPES, label: "All scopes", detail: "Every user, and what belongs to none" },
+  { scope: NO_SCOPE, label: "No scope", detail: "What is shared or private" },
 ];
 
 export function scopePicker(name) {
@@ -91,10 +91,10 @@ export function scopePicker(name) {
     );
   }
 
-  return (agent) => {
+  return () => {
     const picked = pickedScope();
     if (isBound()) return scopeName(picked);
-    if (picked === ALL_SCOPES && !hasScopes(agent)) return null;
+    if (picked === ALL_SCOPES && !hasScopes()) return null;
     const shown = picked ? scopeName(picked) : GROUPS.find(({ scope }) => scope === picked).label;
     // A press elsewhere in the picker must not take the focus from its field, since that closes the list.
     const onmousedown = (event) => search && !event.target.matches("input") && event.preventDefault();

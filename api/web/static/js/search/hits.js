@@ -26,7 +26,7 @@ export function messageHit(hit, query) {
   return h(
     "li.hit",
     { key: id },
-    messageFacts(hit.message),
+    messageFacts(hit.message, query),
     text.length < SHORT_MESSAGE &&
       previous?.text &&
       h("p.link-line", h("b", speakerOf(previous)), " ", h("bdi", highlighted(excerpt(previous.text, 160), query))),

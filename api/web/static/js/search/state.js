@@ -3,7 +3,7 @@
 import { amend, amended, parameter, parameterList } from "../core/router.js";
 import { filters } from "../memory/filters.js";
 
-const NO_SEARCH = { q: null, thorough: null, tag: null, kind: null, status: null, note: null };
+const NO_SEARCH = { q: null, thorough: null, tag: null, kind: null, status: null, note: null, review: null };
 
 export const typedText = () => parameter("q") ?? "";
 export const chosenTags = () => parameterList("tag");

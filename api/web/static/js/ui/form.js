@@ -37,11 +37,18 @@ export const checkbox = (label, { hint, ...props }) =>
     h("span", label, hint && h("span.hint", hint)),
   );
 
-/** The names of the fields in which something has been typed that differs from what the view drew. */
+function isEdited(control) {
+  if (control.type === "checkbox") return control.checked !== control.defaultChecked;
+  if (control.options) return [...control.options].some((option) => option.defaultSelected && !option.selected);
+  return control.value !== control.defaultValue;
+}
+
+/** The names of the fields whose value differs from what the view drew. */
 export const edited = (form) =>
-  [...(form?.querySelectorAll("input:not([type=checkbox]), textarea") ?? [])]
-    .filter((control) => control.value !== control.defaultValue)
-    .map((control) => control.name);
+  [...(form?.querySelectorAll("input, select, textarea") ?? [])].filter(isEdited).map((control) => control.name);
+
+/** Fields that keep their values while they do not apply. They are then neither shown nor sent. */
+export const onlyIf = (applies, ...fields) => h("fieldset.stack", { hidden: !applies, disabled: !applies }, fields);
 
 /** `submit` gets the values by name, and the form. Give `onsubmit` to the form, and draw `problem()` in it. */
 export function submission(submit) {

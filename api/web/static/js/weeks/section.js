@@ -1,7 +1,7 @@
 // "Week by week": whether the agent fails less, repeats itself less, and keeps its promises.
 
 import { h } from "../core/dom.js";
-import { WEEKS } from "../core/operations.js";
+import { REPEATS, WEEKS } from "../core/operations.js";
 import { read } from "../core/queries.js";
 import { scopeArguments } from "../core/scope.js";
 import { shortDay } from "../core/time.js";
@@ -11,7 +11,7 @@ import { loaded } from "../ui/states.js";
 import { plot } from "./plot.js";
 
 const FEWEST_WEEKS = 4;
-// Finding repeats is too costly to do at every change, so the weeks follow changes at most once a minute.
+// Finding repeats is too costly to do at every change, so they alone follow changes at most once a minute.
 const REST_SECONDS = 60;
 const AREAS = ["NOTES", "EXPERIENCE", "SETTINGS"];
 
@@ -31,8 +31,13 @@ const COLUMNS = [...OUTCOMES.toReversed(), ...PROMISES];
 export function weeksSection(agent) {
   const opened = new Set();
   return () => {
-    const queryState = read("weeks", WEEKS, { agent, ...scopeArguments() }, AREAS, REST_SECONDS);
-    const all = queryState.data?.agent.weeks ?? [];
+    const variables = { agent, ...scopeArguments() };
+    const queryState = read("weeks", WEEKS, variables, AREAS);
+    const counted = queryState.data?.agent.weeks ?? [];
+    const hasFailures = counted.some((week) => week.failed);
+    const repeats = hasFailures ? read("repeats", REPEATS, variables, ["EXPERIENCE"], REST_SECONDS).data : null;
+    const repeatsIn = ({ start }) => repeats?.agent.weeks.find((week) => week.start === start)?.repeatedFailures ?? 0;
+    const all = counted.map((week) => ({ ...week, repeatedFailures: Math.min(repeatsIn(week), week.failed) }));
     const first = all.findIndex((week) => COLUMNS.some(({ of }) => of(week)));
     if (first < 0 && !queryState.error) return null;
     const weeks = all.slice(Math.min(first, all.length - FEWEST_WEEKS));
