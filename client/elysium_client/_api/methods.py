@@ -259,9 +259,9 @@ class Operating(Base):
         return self._pages(operations.AGENTS)
 
     @call
-    async def create_agent(self, name: str) -> Agent:
+    async def create_agent(self, name: str, *, time_zone: str = "UTC") -> Agent:
         """Creates an agent with an empty memory. Operator keys only."""
-        return await self._run(operations.CREATE_AGENT, name=name)
+        return await self._run(operations.CREATE_AGENT, name=name, time_zone=time_zone)
 
     @call
     async def update_agent(
@@ -320,9 +320,11 @@ class Operating(Base):
         return await self._run(operations.WEBHOOKS)
 
     @call
-    async def create_webhook(self, url: str, events: Sequence[WebhookEvent]) -> WebhookCreated:
+    async def create_webhook(
+        self, url: str, events: Sequence[WebhookEvent], *, idempotency_key: str | None = None
+    ) -> WebhookCreated:
         """Sends these events of the agent to `url`, signed with the secret that it returns. Operator keys only."""
-        return await self._run(operations.CREATE_WEBHOOK, url=url, events=events)
+        return await self._run(operations.CREATE_WEBHOOK, url=url, events=events, idempotency_key=idempotency_key)
 
     @call
     async def test_webhook(self, id: str) -> WebhookTested:

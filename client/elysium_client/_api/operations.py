@@ -58,7 +58,7 @@ _PROMISE_COUNTS = " fragment PromiseCounts on PromiseCounts { open overdue }"
 _THOUGHT_OPENED = (
     " fragment ThoughtOpened on ThoughtOpened { thought { ...Experience } briefing { ...Briefing } recorded }"
 )
-_REFLECTION = " fragment Reflection on Reflection { id scope status attempts lastError dueAt retryAt endedAt closing model lessons { ...Note } }"
+_REFLECTION = " fragment Reflection on Reflection { id scope status attempts lastError dueAt retryAt endedAt closing model byHand lessons { ...Note } }"
 _REFLECTION_CLAIM = " fragment ReflectionClaim on ReflectionClaim { id prompt(maxCharacters: $maxCharacters) reflection { ...Reflection } }"
 _REFLECTION_PROGRESS = " fragment ReflectionProgress on ReflectionProgress { newThoughts thoughtsNeeded since earliestAt nothingToStudy current { ...Reflection } }"
 _EXTRACTION_BATCH = " fragment ExtractionBatch on ExtractionBatch { id scope conversation size attempts lastError }"
@@ -345,7 +345,7 @@ AGENTS: Operation[Page[Agent]] = Operation(
     Agent,
 )
 CREATE_AGENT: Operation[Agent] = Operation(
-    "mutation CreateAgent($name: String!) { agentCreate(name: $name) { ...Agent } }"
+    "mutation CreateAgent($name: String!, $timeZone: String) { agentCreate(name: $name, timeZone: $timeZone) { ...Agent } }"
     + _AGENT
     + _SETTINGS
     + _LIMIT
@@ -396,7 +396,7 @@ WEBHOOKS: Operation[list[Webhook]] = Operation(
     "query Webhooks($agent: String) { webhooks(agent: $agent) { ...Webhook } }" + _WEBHOOK, ("webhooks",), Webhook
 )
 CREATE_WEBHOOK: Operation[WebhookCreated] = Operation(
-    "mutation CreateWebhook($agent: String, $url: String!, $events: [WebhookEvent!]!) { webhookCreate(agent: $agent, url: $url, events: $events) { ...WebhookCreated } }"
+    "mutation CreateWebhook($agent: String, $url: String!, $events: [WebhookEvent!]!, $idempotencyKey: String) { webhookCreate( agent: $agent url: $url events: $events idempotencyKey: $idempotencyKey ) { ...WebhookCreated } }"
     + _WEBHOOK_CREATED
     + _WEBHOOK,
     ("webhookCreate",),
@@ -499,7 +499,7 @@ ANSWER_REFLECTION: Operation[Reflection] = Operation(
     Reflection,
 )
 COMPLETE_REFLECTION: Operation[Reflection] = Operation(
-    "mutation CompleteReflection($claim: ID!, $closing: String, $lessons: [LessonInput!]) { reflectionComplete(claim: $claim, closing: $closing, lessons: $lessons) { ...Reflection } }"
+    "mutation CompleteReflection($claim: ID!, $closing: String, $lessons: [LessonInput!], $byHand: Boolean = false) { reflectionComplete( claim: $claim closing: $closing lessons: $lessons byHand: $byHand ) { ...Reflection } }"
     + _REFLECTION
     + _NOTE
     + _TRACK_RECORD,
@@ -642,7 +642,7 @@ TOOL_PROGRESS: Operation[Any] = Operation(
     None,
 )
 TOOL_COMPLETE: Operation[list[Any]] = Operation(
-    "mutation ToolComplete($claim: ID!, $closing: String, $lessons: [LessonInput!]) { reflectionComplete(claim: $claim, closing: $closing, lessons: $lessons) { lessons { ...Preview } } }"
+    "mutation ToolComplete($claim: ID!, $closing: String, $lessons: [LessonInput!]) { reflectionComplete( claim: $claim closing: $closing lessons: $lessons byHand: false ) { lessons { ...Preview } } }"
     + _PREVIEW,
     ("reflectionComplete", "lessons"),
     None,

@@ -193,7 +193,7 @@ class Conversation:
     message_count: int
     """How many messages it has."""
     last_active_at: datetime
-    """When a message was last added. An imported one counts at its own date."""
+    """When its latest message was said."""
 
 
 @dataclass(frozen=True)
@@ -378,7 +378,7 @@ class Webhook:
     created_at: datetime
     """When it was made."""
     last_error: str | None
-    """Why the latest attempt at any of its deliveries failed; None if it succeeded, or if there was none."""
+    """Why the latest attempt at any of its deliveries failed; None if it or a later test succeeded."""
     disabled_at: datetime | None
     """When its receiver answered 410 Gone, which switched it off until `webhook_test` succeeds; None while it is on."""
     agent: str
@@ -721,6 +721,8 @@ class Reflection:
     """The whole closing text. A scope sees it only on its own reflections."""
     model: str | None
     """The model that the server ran it with; None if the agent ran it."""
+    by_hand: bool
+    """True if a person completed it."""
     lessons: list[Note]
     """Added or reinforced here: one to four once COMPLETED, unless erased or left out of an import."""
 
