@@ -6,6 +6,8 @@ from models import bounds
 from models.db.store import Store
 from models.erasing import derived
 from models.scopes import View
+from models.tables.agents import Scoped
+from models.tables.conversations import Message
 from models.tables.notes import Note
 from models.tables.reflections import Experience
 
@@ -21,19 +23,15 @@ class Preview:
     restored: list[Note]
 
 
-async def of_messages(store: Store, view: View, scope_id: int, column: str, value: int) -> Preview:
-    """For the scope's messages that have this value."""
-    erased = f"message.{column} = {value:d}"
-    [(count,)] = await store.sql(f"SELECT COUNT(*) FROM message WHERE {erased}")
-    return await _preview(store, view, await derived.from_messages(store, scope_id, erased), count)
-
-
-async def of_experience(store: Store, view: View, row: Experience) -> Preview:
-    return await _preview(store, view, derived.Derived(experience=[row]), 0)
-
-
-async def _preview(store: Store, view: View, found: derived.Derived, messages: int) -> Preview:
+async def of(store: Store, view: View, row: Scoped, whole_conversation: bool) -> Preview:
     """A note that the view cannot read is erased too, but is neither listed nor counted."""
+    found, messages = derived.Derived(experience=[row] if isinstance(row, Experience) else []), 0
+    if isinstance(row, Message):
+        which = (
+            f"message.conversation_id = {row.conversation_id:d}" if whole_conversation else f"message.id = {row.id:d}"
+        )
+        [(messages,)] = await store.sql(f"SELECT COUNT(*) FROM message WHERE {which}")
+        found = await derived.from_messages(store, row.scope_id, which)
     lessons = await derived.lessons_of_experience(store, found.experience)
     erased, older = await derived.outcome_for(store, [*lessons, *found.notes])
     notes = list(filter(view.sees, erased.values()))

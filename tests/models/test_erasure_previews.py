@@ -5,11 +5,11 @@ import pytest
 from tests.support import extraction
 from tests.support.api import refused, texts
 
-PREVIEW = """query($scope: String, $conversation: String, $message: ID, $experience: ID) {
-    erasurePreview(scope: $scope, conversation: $conversation, message: $message, experience: $experience) {
+PREVIEW = """query($conversation: ID, $message: ID, $experience: ID) {
+    erasurePreview(conversationOf: $conversation, message: $message, experience: $experience) {
         messageCount noteCount experienceCount resultCount notes { text } experience { text } restored { text } } }"""
 ERASE = {
-    "conversation": 'mutation($conversation: String!) { conversationErase(scope: "ann", conversation: $conversation) }',
+    "conversation": 'mutation { conversationErase(scope: "ann", conversation: "chat") }',
     "message": "mutation($message: ID!) { messageErase(id: $message) }",
     "experience": "mutation($experience: ID!) { experienceErase(id: $experience) }",
 }
@@ -25,10 +25,10 @@ def test_it_names_what_then_goes_and_comes_back(server, operator, agent, what):
     thought, other = ann.record(said["text"]), ann.record("Something else", result="Noted.")
     operator.request()
     agent.complete(agent.claim(), {"text": "Goes.", "evidence": [thought]}, {"text": "Stays.", "evidence": [other]})
-    target = {what: {"conversation": "chat", "message": said["id"], "experience": thought}[what]}
+    target = {what: thought if what == "experience" else said["id"]}
 
     before = set(texts(operator(NOTES)["nodes"]))
-    preview = operator(PREVIEW, scope="ann", **target)
+    preview = operator(PREVIEW, **target)
     bound = operator.new_key("AGENT", scope="ann", may_erase=True)(PREVIEW, **target)
     assert (texts(bound["notes"]), bound["noteCount"]) == (texts(preview["notes"])[1:], preview["noteCount"] - 1)
     operator(ERASE[what], **target)
@@ -42,9 +42,8 @@ def test_it_names_what_then_goes_and_comes_back(server, operator, agent, what):
 
 def test_it_takes_one_thing_that_the_key_could_erase(operator, agent):
     [said] = agent.scoped("bob").say("Hello")
-    for arguments in ({}, {"message": said["id"], "conversation": "chat"}):
+    for arguments in ({}, {"message": said["id"], "conversation": said["id"]}):
         with refused("INVALID"):
             operator(PREVIEW, **arguments)
     with refused("NOT_FOUND"):
         operator.new_key("AGENT", scope="ann", may_erase=True)(PREVIEW, message=said["id"])
-    assert operator(PREVIEW, conversation="chat")["messageCount"] == 0

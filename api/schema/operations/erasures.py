@@ -6,11 +6,10 @@ import strawberry
 
 from api.schema import scoping
 from api.schema.context import Info
-from api.schema.fields import AgentName, OwnScope, argument, attribute, output, returns
+from api.schema.fields import argument, attribute, output, returns
 from api.schema.types.experience import Experience
 from api.schema.types.notes import Note
 from models import bounds
-from models.conversations import messages
 from models.erasing import previews
 from models.errors import invalid
 from models.tables import reflections
@@ -35,27 +34,16 @@ class Queries:
     @returns(ErasurePreview, cost=2_000)
     async def erasure_preview(
         info: Info,
-        agent: AgentName = None,
-        scope: OwnScope = None,
-        conversation: Annotated[str | None, argument("A name in `scope`, as for `conversationErase`.")] = None,
-        message: Annotated[strawberry.ID | None, argument("An id, as for `messageErase`.")] = None,
-        experience: Annotated[strawberry.ID | None, argument("An id, as for `experienceErase`.")] = None,
+        message: Annotated[strawberry.ID | None, argument("For `messageErase`.")] = None,
+        conversation_of: Annotated[strawberry.ID | None, argument("For `conversationErase`: a message's id.")] = None,
+        experience: Annotated[strawberry.ID | None, argument("For `experienceErase`.")] = None,
     ) -> previews.Preview:
-        """What erasing one conversation, message or experience would remove now. It changes nothing. It needs an
+        """What erasing one message, conversation or experience would remove now. It changes nothing. It needs an
         operator key, or one with `mayErase`."""
-        access, store = info.context.access, info.context.store
+        access = info.context.access
         access.require_eraser()
-        scoping.confine(info, scope)
-        if sum(one is not None for one in (conversation, message, experience)) != 1:
-            raise invalid("conversation", "or `message` or `experience` must be given, and only one of them.")
-        if experience is not None:
-            row = await access.writable(reflections.Experience, experience)
-            return await previews.of_experience(store, await scoping.view_of(info, row), row)
-        if message is not None:
-            said = await access.writable(Message, message)
-            return await previews.of_messages(store, await scoping.view_of(info, said), said.scope_id, "id", said.id)
-        view = await scoping.root_view(info, agent, scope)
-        chat = await messages.find(store, view.scope_id, conversation or "")
-        # The lessons that go may be outside the conversation's scope.
-        reach = await access.view(view.agent, None, all_scopes=True)
-        return await previews.of_messages(store, reach, view.scope_id, "conversation_id", chat.id if chat else 0)
+        given = [id for id in (message, conversation_of, experience) if id is not None]
+        if len(given) != 1:
+            raise invalid("message", "or another of the arguments must be given, and only one of them.")
+        row = await access.writable(Message if experience is None else reflections.Experience, given[0])
+        return await previews.of(access.store, await scoping.view_of(info, row), row, conversation_of is not None)

@@ -103,7 +103,7 @@ export function transcriptSection(agent, { scope, name: conversation }) {
         tools: total > 0 && [
           button("Start", () => jump(data.all.nodes[0].id), { class: "quiet" }),
           button("End", () => jump(null), { class: "quiet" }),
-          eraseConversationButton(agent, scope, conversation),
+          eraseConversationButton(agent, scope, conversation, data.all.nodes[0].id),
         ],
       },
       loaded(queryState, () => messages(data, variables)),

@@ -146,10 +146,8 @@ export const DELIVERIES = `query Deliveries($id: ID!, $first: Int!, $after: Stri
 
 export const SAFETY_COPY = `query SafetyCopy { safetyCopyExpiresAt }`;
 
-export const ERASURE_PREVIEW = `query ErasurePreview(
-  $agent: String, $scope: String, $conversation: String, $message: ID, $experience: ID
-) {
-  erasurePreview(${CONVERSATION}, message: $message, experience: $experience) {
+export const ERASURE_PREVIEW = `query ErasurePreview($message: ID, $conversationOf: ID, $experience: ID) {
+  erasurePreview(message: $message, conversationOf: $conversationOf, experience: $experience) {
     messageCount noteCount experienceCount resultCount
     notes { ${NAMED} } restored { ${NAMED} } experience { id kind text } } }`;
 

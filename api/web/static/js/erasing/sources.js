@@ -25,11 +25,13 @@ function eraseButton(noun, operation, target, describe, done = () => {}) {
   return canErase() && iconButton("erase", `Erase ${noun}`, ask);
 }
 
-export function eraseConversationButton(agent, scope, conversation) {
+/** `conversationOf` is the id of one of its messages. */
+export function eraseConversationButton(agent, scope, conversation, conversationOf) {
   const describe = ({ messageCount }) =>
     h("p", `This erases ${count(messageCount, "message")}`, whose(scope), " in ", h("b", h("bdi", conversation)), ".");
   const leave = () => go(inScope(conversationsPath(agent)));
-  return eraseButton("conversation", ERASE_CONVERSATION, { agent, scope, conversation }, describe, leave);
+  const target = { agent, scope, conversation, conversationOf };
+  return eraseButton("conversation", ERASE_CONVERSATION, target, describe, leave);
 }
 
 const quoted = (noun, { text, scope }) => [
