@@ -149,7 +149,7 @@ def comes_back(note: Note, erased: Mapping[int, Note]) -> bool:
 
 def _last_successor(note: Note, erased: Mapping[int, Note]) -> Note:
     while note.superseded_by_id in erased:
-        note = erased[note.superseded_by_id]
+        note = erased[note.superseded_by_id or 0]
     return note
 
 
