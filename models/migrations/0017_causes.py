@@ -9,7 +9,7 @@ STATEMENTS = [
 
 
 class Migration(migrations.Migration):
-    dependencies = [("elysium", "0013_one_path")]
+    dependencies = [("elysium", "0016_pins_and_zones")]
 
     initial = False
 
