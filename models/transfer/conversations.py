@@ -82,10 +82,9 @@ async def add(tx: AgentTransaction, keys: Keys, new: Grouped) -> None:
     async for (scope, name), rows in paced(new.items()):
         active_at = max(row.created_at for row in rows)
         tx.scope_id = await scopes.enter(tx, scope, active_at)
-        for extracted, run in groupby(rows, lambda row: row.extracted):
-            if extracted is not None and (conversation := await messages.find(tx.store, tx.scope_id, name)):
+        for extracted, run in groupby(rows, lambda row: bool(row.extracted)):
+            if conversation := await messages.find(tx.store, tx.scope_id, name):
                 await backlog.enqueue(tx, "id", conversation.id)
             added = await messages.append(tx, name, list(run))
-            if extracted is not None:
-                await backlog.pass_over(tx, added[0], for_good=extracted)
+            await backlog.pass_over(tx, added[0], for_good=extracted)
     tx.scope_id = outer

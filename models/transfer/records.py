@@ -234,7 +234,7 @@ class MessageRecord(ScopedRecord):
     payload: Any = None
     # The key of the thought of its turn.
     thought: Key | None = None
-    # True is not extracted again, and false is held for the operator. Without it the message counts as new.
+    # True is not extracted again. Any other message is held for the operator, since nobody has agreed to pay for it.
     extracted: bool | None = None
     withdrawn: bool = False
     # It was withdrawn because it gave way to another.

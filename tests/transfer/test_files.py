@@ -105,6 +105,7 @@ def test_markdown(read):
         ("<details>\n## Sam\n- Likes tea", ["<details>", "Sam: Likes tea"]),
         ("Two\nlines\n---\n- After", ["Two lines", "After"]),
         ("| Host |\n|---|\n| db | spare |", ["Host: db; spare"]),
+        ("## Zoë\n- Zoe\u0308 likes tea", ["Zoe\u0308 likes tea"]),
         ("##\xa0Sam\n- Likes tea", ["Sam: Likes tea"]),
         ("---\n- Between rules\n---\nPlain", ["Between rules", "Plain"]),
         ("---\nNote: a rule opens it", ["Note: a rule opens it"]),

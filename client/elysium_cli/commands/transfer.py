@@ -29,6 +29,7 @@ REMARKABLE = {
     "known": "Already there",
     "repeats": "Repeated in the file",
     "skippedWithoutScope": "Left out because they name no scope",
+    "skippedDoNotRemember": "Chats left out because they are marked not to be remembered",
     "skippedReflections": "The agent's reflections, left out of a scope",
     "archivedLessons": "Lessons archived because the book is full",
     "looseLinks": "Links left out because one end is missing",
@@ -88,9 +89,10 @@ def export(client: Client, format: str | None, output: Path) -> None:
 def import_(client: Client, file: str, dry_run: bool, wait: bool, **flags: Any) -> None:
     """Add the memories in FILE to an agent. Give - to read standard input.
 
-    FILE is an Elysium export, ChatGPT's or Claude's download (the zip or its conversations.json), a list of messages,
-    mem0's get_all, the MCP memory server's file, Markdown such as MEMORY.md, or CSV or TSV, of up to 1 GiB, or a folder
-    of Markdown files. All of it is checked before any is stored. Importing it again adds nothing twice.
+    FILE is an Elysium export, ChatGPT's or Claude's download (its zip, or a folder with its files), Claude Code's
+    transcripts (one, or a folder), a list of messages, mem0's get_all, the MCP memory server's file, Markdown (one
+    file, or a folder), or CSV or TSV. A file may have 1 GiB. All of it is checked before any is stored. Importing it
+    again adds nothing twice.
     """
     from elysium_cli.transfer.readers import files
     from elysium_cli.transfer.readers.collector import Options
@@ -114,13 +116,13 @@ def import_(client: Client, file: str, dry_run: bool, wait: bool, **flags: Any) 
             echo("\n".join(errors), err=True)
             raise Failure("Nothing was imported.", "INVALID")
         encoding = ", ".join(sorted({collector.encoding for collector in collectors}))
-        origin = counted(len(collectors), "file") if collectors[0].prefix else collectors[0].source or "the file"
+        origin = counted(len(collectors), "file") if collectors[1:] else collectors[0].source or "the file"
         echo(f"Read {counted(spool.total(), 'record')} from {origin}. Encoding: {encoding}.", err=True)
         if not options.encoding and not all(collector.encoding.startswith("utf") for collector in collectors):
             echo("The encoding was guessed. If it is wrong, pass --encoding.", err=True)
-        for collector in collectors:
-            for warning in collector.warnings[:MAX_WARNINGS]:
-                echo(one_line(collector.prefix + warning), err=True)
+        of_files = (one.prefix + warning for one in collectors for warning in one.warnings[:MAX_WARNINGS])
+        for warning in (*spool.warnings, *of_files):
+            echo(one_line(warning), err=True)
         if not options.without_scope and any(collector.names_users and collector.unscoped for collector in collectors):
             echo("What names no user is private: no scope reads it until you `elysium share` it.", err=True)
         try:
@@ -129,8 +131,9 @@ def import_(client: Client, file: str, dry_run: bool, wait: bool, **flags: Any) 
         except (ElysiumError, KeyboardInterrupt):
             echo("The import stopped midway. Run it again to add the rest: nothing is added twice.", err=True)
             raise
-    counts = dict(added.totals, repeats=sum(collector.repeats for collector in collectors))
-    counts["skippedWithoutScope"] = sum(collector.skipped for collector in collectors)
+        if added.totals["messages"] and any(not one.get("extracted") for one in spool.records("message")):
+            echo("The messages can be searched. No model reads them until `elysium extraction backfill`.", err=True)
+    counts = {name: sum(one.counts[name] for one in collectors) for name in REMARKABLE} | added.totals
     report = {"dryRun": dry_run, **counts, "scopes": added.scopes, "encoding": encoding, "timeZone": added.time_zone}
     print_result(report, _summary(counts, dry_run), *_details(added))
     if not dry_run:

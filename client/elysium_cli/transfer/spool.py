@@ -34,6 +34,8 @@ class Spooled(NamedTuple):
 class Spool:
     def __init__(self) -> None:
         self.on_add: Callable[[int], None] = lambda _: None
+        # Those that are about no single file.
+        self.warnings: list[str] = []
         # Without a name, SQLite makes a private file that is deleted when the connection or the process ends.
         self._db = sqlite3.connect("")
         self._db.executescript(_TABLES)

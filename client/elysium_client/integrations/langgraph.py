@@ -106,20 +106,24 @@ class ElysiumStore(base.BaseStore):
     async def _items(
         self, prefix: Namespace, query: str | None = None, wanted: Mapping[str, Any] | None = None
     ) -> AsyncGenerator[SearchItem, None]:
-        """The items under a prefix: the best first if there is a query, and otherwise the newest."""
+        """The items under a prefix: those that match the query, the best first, and then the others, the newest first.
+
+        A caller such as LangMem takes an empty result for an empty namespace, and would write over what is there.
+        """
         memory, all_scopes = self._memory(self._scope(prefix)), len(prefix) < (self._scope_depth or 0)
         # Python and JSON agree on which strings are equal. The other conditions are checked by the caller alone.
         strings = ((_FIELD + name, value) for name, value in (wanted or {}).items() if isinstance(value, str))
         filter: NoteFilter = {"tags": _tags(prefix), "metadata": dict(islice(strings, bounds.FILTER_ENTRIES))}
-        if query and query.strip():
+        matched = set()
+        if query := (query or "").strip()[: bounds.LONG_TEXT]:
             found = await memory.search(query, first=bounds.PAGE, all_scopes=all_scopes, **filter)
             for hit in found.hits:
                 if self._is_item(hit.note, prefix):
+                    matched.add(hit.note.key)
                     yield SearchItem(**_item_fields(hit.note), score=hit.score)
-            return
         async with aclosing(memory.notes(all_scopes=all_scopes, **filter)) as notes:
             async for note in notes:
-                if self._is_item(note, prefix):
+                if self._is_item(note, prefix) and note.key not in matched:
                     yield SearchItem(**_item_fields(note))
 
     def _is_item(self, note: Note, prefix: Namespace = ()) -> bool:

@@ -120,11 +120,44 @@ def test_a_query_finds_what_is_indexed_under_the_prefix(store, client):
     store.put(("a",), "hidden", {"text": "Tea", "since": None}, index=False)
     store.put(("b", "a"), "elsewhere", {"text": "Green tea"})
     found = store.search(("a",), query="tea")
-    assert sorted(keys(found)) == ["all", "field"] and found[0].score >= found[1].score > 0
+    assert sorted(keys(found[:2])) == ["all", "field"] and found[0].score >= found[1].score > 0
+    assert [(item.key, item.score) for item in found[2:]] == [("hidden", None)]
+    assert keys(store.search(("a",), query="tea", limit=2)) == keys(found[:2])
     assert keys(store.search(("a",), query="tea", offset=1)) == keys(found[1:])
     assert keys(store.search(("a",), query="tea", filter={"title": "Tea"})) == ["field"]
-    assert store.search(("a",), query="coffee") == []
+    unmatched = store.search(("a",), query="coffee")
+    assert [(item.key, item.score) for item in unmatched] == [("hidden", None), ("field", None), ("all", None)]
     assert keys(store.search(("a",), filter={"since": {"$gte": "2026-01-01"}})) == ["all"]
+
+
+# LangMem's own dependencies use names that LangGraph has deprecated.
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("question", ["Will it rain?", "Will it rain? " * 3_000], ids=["short", "long"])
+def test_langmem_keeps_a_profile_that_a_question_does_not_match(store, question):
+    from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
+    from langmem import create_memory_store_manager
+    from pydantic import BaseModel
+
+    class Profile(BaseModel):
+        name: str = "unknown"
+
+    class Model(GenericFakeChatModel):
+        def bind_tools(self, *_, **__):
+            return self
+
+        def _generate(self, messages, *args, **kwargs):
+            prompts.append(str(messages))
+            return super()._generate(messages, *args, **kwargs)
+
+    prompts, profile = [], {"kind": "Profile", "content": {"name": "Noor Haddad"}}
+    store.put(("profile",), "default", profile)
+    model = Model(messages=iter(["Nothing new."] * 5))
+    manager = create_memory_store_manager(
+        model, schemas=[Profile], namespace=("profile",), default=Profile(), store=store
+    )
+    manager.invoke({"messages": [{"role": "user", "content": question}]}, {"configurable": {}})
+    assert [item.value for item in store.search(("profile",))] == [profile]
+    assert "Noor Haddad" in prompts[0]
 
 
 def test_pages_follow_each_other_past_the_servers_page(store):
@@ -142,7 +175,7 @@ def test_scopes_keep_items_apart(store_of, store, client, server, operator):
     store.put(("user",), "rules", {"tone": "Polite"})
     by_user.put(namespace, "home", {"city": "Porto"})
     by_user.put(("user", "9"), "home", {"city": "Oslo"})
-    assert [item.value for item in by_user.search(("user",), query="Porto")] == [{"city": "Porto"}]
+    assert [item.value for item in by_user.search(("user",), query="Porto") if item.score] == [{"city": "Porto"}]
     assert by_user.list_namespaces() == [("user",), namespace, ("user", "9")]
     assert "Oslo" not in client.scoped("user:8").briefing().text
     with Client(server.url, operator.new_key("AGENT", scope="user:8").key) as bound:

@@ -6,6 +6,7 @@ The server checks them afterwards, in a dry run. Only what takes more than one r
 import hashlib
 import json
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -40,6 +41,10 @@ class Options:
     scope_prefix: str = ""
     without_scope: str | None = None
 
+    @property
+    def means_notes(self) -> bool:
+        return bool(self.text_column or self.kind)
+
 
 @dataclass
 class Collector:
@@ -56,13 +61,15 @@ class Collector:
     source: str = ""
     place: str = ""
     found_user: bool = False
-    repeats: int = 0
+    # What was left out, by its name in the import's report.
+    counts: Counter[str] = field(default_factory=Counter)
     # The notes that name no scope.
     unscoped: int = 0
-    skipped: int = 0
     warnings: list[str] = field(default_factory=list)
     # The columns that were read with `optional_date`.
     optional_dates: set[str] = field(default_factory=set)
+    # What ChatGPT's chats tell of its memory: when in seconds, whether it is the whole list, the text, and its date.
+    remembered: list[tuple[float, bool, str, object]] = field(default_factory=list)
 
     @contextmanager
     def at(self, place: str) -> Iterator[None]:
@@ -113,6 +120,12 @@ class Collector:
         key = content_key(identity, source_id, number) if number or source_id else content_key(identity)
         return self._spool(note if key == content_key(note) else note | {"key": key})
 
+    def add_message(self, fields: JsonObject) -> None:
+        """Adds a message of a chat, unless another chat or file has given it already."""
+        record = fields | {"type": "message"}
+        if not self._is_repeat(record, fields.get("key") or (fields["conversation"], fields["externalId"])):
+            self._spool(record)
+
     def add_record(self, record: object) -> None:
         """Adds a line of an export."""
         if not isinstance(record, dict):
@@ -127,7 +140,7 @@ class Collector:
                 if not earlier:
                     self._spool(record)
                 elif earlier.record == record:
-                    self.repeats += 1
+                    self.counts["repeats"] += 1
                 else:
                     raise RowRefused(f"has the same key as {earlier.place}. Clear the key of a note that is new.")
             case {"type": "message", "conversation": name, "externalId": str(id)} if self._is_repeat(record, name, id):
@@ -152,7 +165,7 @@ class Collector:
             return True
         self.unscoped += 1
         if self.names_users and self.options.without_scope == "skip":
-            self.skipped += 1
+            self.counts["skippedWithoutScope"] += 1
             return False
         if self.names_users and record["type"] == "note":
             record.setdefault("shared", self.options.without_scope == "share")
@@ -161,11 +174,16 @@ class Collector:
     def _is_repeat(self, record: JsonObject, *name: object) -> bool:
         """The same record in two scopes is two records."""
         is_repeat = self.spool.count_occurrence(record.get("scope"), record["type"], *name) > 0
-        self.repeats += is_repeat
+        self.counts["repeats"] += is_repeat
         return is_repeat
 
     def _spool(self, record: JsonObject) -> None:
         self.spool.add(record, self.prefix + self.place)
+
+
+def digest(*parts: object) -> str:
+    """A message's key. It must never change."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
 def content_key(note: JsonObject, *more: object) -> str:

@@ -8,7 +8,7 @@ from itertools import count, islice
 from typing import IO
 
 from elysium_cli.transfer.errors import FileRefused, RowRefused, quoted
-from elysium_cli.transfer.readers import rows, vocabulary
+from elysium_cli.transfer.readers import chats, rows, vocabulary
 from elysium_cli.transfer.readers.collector import Collector, Options
 from elysium_cli.transfer.readers.decoding import MAX_LINE_LENGTH, lines
 from elysium_cli.transfer.readers.rows import Columns
@@ -76,7 +76,7 @@ def read(text: IO[str], header: Header | None, collector: Collector) -> None:
             else "Found no header with a text column. Name that column `text`, or pass --text-column with its name. "
             "If the file is no table, pass --format markdown."
         )
-    columns, width = header.columns, len(header.columns.names)
+    columns = header.columns
     collector.source = "an Elysium table" if columns.is_export else "a table"
     if header.line > 1:
         collector.warnings.append(f"The header is in row {header.line}. The rows above it were skipped.")
@@ -88,17 +88,17 @@ def read(text: IO[str], header: Header | None, collector: Collector) -> None:
     numbered = columns.normalized[0] in ("", "unnamed0")
     if numbered:
         columns.others = [at for at in columns.others if at]
-    unnamed = [at for at in columns.others if not columns.names[at]]
 
+    def by_name(row: list[str]) -> dict[str, str]:
+        return {name: cell.strip() for name, cell in zip(columns.names, row, strict=False)}
+
+    head = [by_name(cells(line, header.separator)) for line in islice(lines(text), header.line, header.line + 10)]
+    if not (columns.is_export or collector.options.means_notes) and any(map(chats.is_chat, head)):
+        collector.source = "a table of messages"
+        chats.read(((place, by_name(row)) for place, row in _rows(text, header, collector)), collector, is_table=True)
+        return
     for place, row in _rows(text, header, collector):
-        is_blank = "".join(row).strip() in ("", "```", "\x1a")
-        if is_blank or (len(row) == width and list(map(vocabulary.normalize, row)) == columns.normalized):
-            continue
         with collector.at(place):
-            row += [""] * (width - len(row))
-            if stray := next((at for at in (*unnamed, *range(width, len(row))) if row[at].strip()), None):
-                cause = f"column {stray + 1} holds {quoted(row[stray])} and has no name in the header."
-                raise RowRefused(f"{cause} Name it, or put quotes around text that holds {header.separator!r}.")
             # In a table such as `Vendor,Phone,Notes`, the first cell says what the row is about.
             is_details = columns.text_name in vocabulary.DETAILS and not collector.options.text_column
             has_subject = is_details and "about" not in columns.fields and 0 in columns.others
@@ -113,16 +113,26 @@ def _could_be_header(columns: Columns, width: int, widest_above: int) -> bool:
 
 
 def _rows(text: IO[str], header: Header, collector: Collector) -> Iterator[tuple[str, list[str]]]:
-    """The rows below the header, numbered as a spreadsheet shows them."""
+    """The rows below the header that hold something, numbered as a spreadsheet shows them."""
+    columns, width = header.columns, len(header.columns.names)
+    unnamed = [at for at in columns.others if not columns.names[at]]
     below = islice(lines(text), header.line, None)
     reader = csv.reader(below, delimiter=header.separator, skipinitialspace=True, strict=True)
     for number in count(header.line + 1):
         line = header.line + reader.line_num + 1
-        place = f"row {number}" if line == number else f"row {number} (line {line})"
-        try:
-            yield place, next(reader)
-        except StopIteration:
-            return
-        except csv.Error:
-            with collector.at(place):
+        with collector.at(place := f"row {number}" if line == number else f"row {number} (line {line})"):
+            try:
+                if (row := next(reader, None)) is None:
+                    return
+            except csv.Error:
                 raise RowRefused('a cell opens with " and does not close. Inside quotes, write " as "".') from None
+            if (
+                "".join(row).strip() in ("", "```", "\x1a")
+                or list(map(vocabulary.normalize, row)) == columns.normalized
+            ):
+                continue
+            row += [""] * (width - len(row))
+            if stray := next((at for at in (*unnamed, *range(width, len(row))) if row[at].strip()), None):
+                cause = f"column {stray + 1} holds {quoted(row[stray])} and has no name in the header."
+                raise RowRefused(f"{cause} Name it, or put quotes around text that holds {header.separator!r}.")
+            yield place, row

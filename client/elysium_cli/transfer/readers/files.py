@@ -3,7 +3,7 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 from pathlib import Path, PurePath
@@ -12,10 +12,11 @@ from typing import IO
 import click
 
 from elysium_cli.transfer.errors import FileRefused
-from elysium_cli.transfer.readers import csv_file, json_file, markdown_file
+from elysium_cli.transfer.readers import chats, claude_code, csv_file, folders, json_file, markdown_file, memories
 from elysium_cli.transfer.readers.collector import Collector, Options
 from elysium_cli.transfer.readers.dates import Dates
-from elysium_cli.transfer.readers.decoding import CHUNK, MAX_BYTES, decoded, lines
+from elysium_cli.transfer.readers.decoding import CHUNK, decoded, lines
+from elysium_cli.transfer.readers.folders import Member
 from elysium_cli.transfer.readers.markdown_blocks import BULLET
 from elysium_cli.transfer.spool import Spool
 
@@ -24,25 +25,44 @@ _SUFFIXES = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".csv": "csv"
 _JSON = re.compile(r"""\s*(?:\{\s*(?:["'}]|\Z)|\[\s*(?:[{"]|\]\s*\Z|\Z))""")
 _JSON_LINE = re.compile(r"""^\s*[\[{]+\s*["']\w+["']\s*:""", re.MULTILINE)
 _DOCUMENT = re.compile(r"\s*<(?:\?xml|!doctype|html)|%PDF-|\{\\rtf", re.IGNORECASE)
-# A large download is split into numbered files.
-_CONVERSATIONS = re.compile(r"conversations(?:-\d+)?\.json")
 _HEADING_OR_ROW = re.compile(r"#{1,6}(?:\s|$)|\|")
 
 
 def read(name: str, options: Options, spool: Spool) -> list[Collector]:
     """Reads a file, a folder, a download's zip, or for `-` standard input. The spool keeps the errors in its rows."""
-    if name != "-" and (path := Path(name)).is_dir():
-        found = list(_markdown_files(path)) or sorted(
-            one for one in path.iterdir() if _CONVERSATIONS.fullmatch(one.name)
-        )
-        sources = ((str(one.relative_to(path)), one.open("rb")) for one in found)
-        if (collectors := _read_all(sources, options, spool)) or spool.errors():
-            return collectors
-        raise FileRefused("The folder has no Markdown file (.md) with any text, and no conversations.json.")
-    if name != "-" and path.is_file() and zipfile.is_zipfile(path) and (collectors := _read_zip(path, options, spool)):
-        return collectors
-    with click.open_file(name, "rb") as source:
-        return [read_file(source, name, options, spool)]
+    path = Path(name)
+    try:
+        with ExitStack() as zips:
+            is_stored = name != "-" and (path.is_file() or path.is_dir())
+            members = folders.choose(path, zips, spool.warnings.append) if is_stored else []
+            collectors = [collector for one in members if (collector := _read_member(one, options, spool))]
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise FileRefused(f"The zip cannot be read: {error}. Download it again, or unpack it.") from None
+    if not (members or (is_stored and path.is_dir())):
+        with click.open_file(name, "rb") as source:
+            collectors = [read_file(source, name, options, spool)]
+    if not (collectors or spool.errors()):
+        found = "no Markdown file (.md) with any notes, no download of chats and no transcript of Claude Code"
+        raise FileRefused(" ".join([*spool.warnings, f"It has {found}."]))
+    memories.add_chatgpts(collectors)
+    return collectors
+
+
+def _read_member(member: Member, options: Options, spool: Spool) -> Collector | None:
+    try:
+        with member.open() as source:
+            if not member.is_transcript:
+                return read_file(source, member.name, options, spool, f"{member.name}: ")
+            # As for the hook, a damaged byte or line costs no more than itself.
+            collector = Collector(spool, options, member.name, f"{member.name}: ", "utf-8", Dates(None), False)
+            claude_code.read(source, collector)
+            return collector
+    except FileRefused as refused:
+        if isinstance(refused, chats.ChatRefused) and not member.name.endswith(".json"):
+            spool.warnings.append(f"{member.name} was left out. {refused}")
+        elif str(refused) != _EMPTY:
+            spool.add_error(f"{member.name}: {refused}")
+    return None
 
 
 def read_file(source: IO[bytes], name: str, options: Options, spool: Spool, prefix: str = "") -> Collector:
@@ -63,42 +83,6 @@ def read_file(source: IO[bytes], name: str, options: Options, spool: Spool, pref
     return collector
 
 
-def _read_zip(path: Path, options: Options, spool: Spool) -> list[Collector]:
-    """Reads the chats in a download. The list is empty for any other zip."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            names = sorted(name for name in archive.namelist() if _CONVERSATIONS.fullmatch(PurePath(name).name))
-            if sum(archive.getinfo(name).file_size for name in names) > MAX_BYTES:
-                raise FileRefused("The zip has over 1 GiB of chats, the most that one import takes. Unpack it.")
-            collectors = _read_all(((name, archive.open(name)) for name in names), options, spool)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise FileRefused(f"The zip cannot be read: {error}. Download it again, or unpack it.") from None
-    if names and not collectors:
-        raise FileRefused("The zip has no chats that can be read.")
-    return collectors
-
-
-def _read_all(sources: Iterable[tuple[str, IO[bytes]]], options: Options, spool: Spool) -> list[Collector]:
-    collectors = []
-    for name, source in sources:
-        try:
-            with source:
-                collectors.append(read_file(source, name, options, spool, f"{name}: "))
-        except FileRefused as refused:
-            if str(refused) != _EMPTY:
-                spool.add_error(f"{name}: {refused}")
-    return collectors
-
-
-def _markdown_files(folder: Path) -> Iterator[Path]:
-    # Unlike a glob, iterdir reports a folder that cannot be read.
-    for path in sorted(path for path in folder.iterdir() if not path.name.startswith(".")):
-        if path.is_dir() and not path.is_symlink():
-            yield from _markdown_files(path)
-        elif path.is_file() and path.suffix.lower() in (".md", ".markdown"):
-            yield path
-
-
 def _read(text: IO[str], collector: Collector) -> None:
     text.seek(0)
     start, format, header = text.read(CHUNK), collector.options.format, None
@@ -112,6 +96,8 @@ def _read(text: IO[str], collector: Collector) -> None:
         head = list(islice(lines(text), csv_file.HEAD_LINES))
         header = csv_file.find_header(head, collector.options)
         format = format or _format(head, header, _SUFFIXES.get(PurePath(collector.file_name).suffix.lower()))
+        if not (collector.options.format or (format == "csv" and header)) and chats.is_written_chat(head):
+            raise chats.ChatRefused("--format markdown")
     if format == "json":
         json_file.read(text, collector)
     elif format == "csv":

@@ -13,9 +13,10 @@ import ijson
 
 from elysium_cli.transfer.errors import FileRefused, RowRefused, quoted
 from elysium_cli.transfer.formats import COUNTED, HEADER, TRAILER
-from elysium_cli.transfer.readers import chats, rows, vocabulary
+from elysium_cli.transfer.readers import chats, claude_code, rows, vocabulary
 from elysium_cli.transfer.readers.collector import Collector
 from elysium_cli.transfer.readers.decoding import CHUNK
+from elysium_cli.transfer.readers.folders import named_in_manifest
 from elysium_cli.transfer.spool import JsonObject
 from elysium_client._api import bounds
 
@@ -42,7 +43,12 @@ def read(text: IO[str], collector: Collector) -> None:
     found = chain(head := list(islice(found, HEAD_ITEMS)), found)
     if head and _type(head[0][1]) == HEADER:
         _export(found, collector)
-    elif any(chats.is_chat(item) for _, item in head) and not (collector.options.text_column or collector.options.kind):
+    elif any(claude_code.is_entry(item) for _, item in head):
+        claude_code.read(io.BytesIO("".join(json.dumps(item) + "\n" for _, item in found).encode()), collector)
+    elif head and (parts := named_in_manifest(head[0][1])):
+        advice = "Fetch these files by their `export_url` into one folder, and import the folder"
+        raise FileRefused(f"This is only the manifest of Claude's download. {advice}: {', '.join(parts)}.")
+    elif any(chats.is_chat(item) for _, item in head) and not collector.options.means_notes:
         chats.read(found, collector)
     else:
         for place, item in found:
@@ -95,7 +101,9 @@ def _listed(value: object) -> list[Any] | None:
         return value if isinstance(value, list) else [[value]]
     names = takewhile(lambda name: name not in ("type", "text", "memory"), value)
     lists = [value[name] for name in names if name.casefold() in _LISTS and isinstance(value[name], list)]
-    return list(chain(*lists)) if lists and "observations" not in value else None
+    # ShareGPT calls a chat's messages its conversations.
+    is_item = "observations" in value or ("conversations" in value and chats.is_chat(value))
+    return list(chain(*lists)) if lists and not is_item else None
 
 
 def _type(item: object) -> str | None:

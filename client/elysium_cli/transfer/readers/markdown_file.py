@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable
 from functools import partial
 from itertools import zip_longest
@@ -40,9 +41,12 @@ class _Label(NamedTuple):
 
 def read(text: IO[str], collector: Collector) -> None:
     collector.source, collector.place = "Markdown", "front matter"
-    lines = [line.rstrip().lstrip("\ufeff") for line in decoding.lines(text)]
-    document = _Document(collector, *_front_matter(lines, collector))
-    blocks = markdown_blocks.parse(lines)
+    lines = [line.rstrip().lstrip("\ufeff").replace("\xa0", " ") for line in decoding.lines(text)]
+    add_lines(lines, collector, *_front_matter(lines, collector))
+
+
+def add_lines(lines: list[str], collector: Collector, title: str, defaults: JsonObject) -> None:
+    document, blocks = _Document(collector, title, defaults), markdown_blocks.parse(lines)
     for block, following in zip_longest(blocks, blocks[1:]):
         if block.type == "comment" and block.text == markdown_export.HISTORY:
             collector.warnings.append("Markdown restores only notes. JSON Lines also has experience and reflections.")
@@ -139,7 +143,8 @@ def _under_labels(text: str, labels: list[_Label]) -> JsonObject:
             note["tags"].append(label.text[: bounds.NAME].strip())
     # Tags are not searched, so "likes tea" under "Priya" has to say whom it is about.
     for subject in reversed(subjects[-MAX_SUBJECTS:]):
-        if not re.search(rf"(?<!\w){re.escape(subject)}(?!\w)", text, re.IGNORECASE):
+        name = re.escape(unicodedata.normalize("NFC", subject))
+        if not re.search(rf"(?<!\w){name}(?!\w)", unicodedata.normalize("NFC", text), re.IGNORECASE):
             text = f"{subject}: {text}"
     return note | {"text": text}
 
