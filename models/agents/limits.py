@@ -1,17 +1,14 @@
 """The operator's limits on an agent. Nothing here reads a note, so no lesson can widen one."""
 
-from collections.abc import Awaitable, Callable
 from decimal import Decimal
-from typing import Any, TypeVar
+from typing import Any
 
 from models import bounds
-from models.agents.access import Access
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
 from models.errors import Code, ServiceError, invalid, not_found
 from models.tables.agents import Agent, ApiKey, Limit, LimitChange
 
-T = TypeVar("T")
 DIGITS = 40
 
 # `maximum` and `unit`, if they are to change.
@@ -30,43 +27,38 @@ async def check(agent_id: int, name: str, amount: Decimal) -> tuple[bool, Limit 
     return limit is not None and amount <= Decimal(limit.maximum), limit
 
 
-async def put(access: Access, agent: str | None, name: str, replace: bool, **changes: Any) -> Limit:
+async def put(store: Store, agent_id: int, key: ApiKey, name: str, replace: bool, **changes: Any) -> Limit:
     async def work(tx: AgentTransaction) -> Limit:
-        limit = await _find(tx.agent.id, name)
+        limit = await _find(agent_id, name)
         if limit is None:
-            others = await of(tx.store, tx.agent.id)
+            others = await of(store, agent_id)
             if twin := next((other for other in others if other.name.casefold() == name.casefold()), None):
                 message = f"The limit `{twin.name}` exists, and differs only in case. Change it, or use another name."
                 raise ServiceError(Code.CONFLICT, message, "name")
             bounds.capacity(len(others) + 1, bounds.LIMITS, "limits of an agent", "Remove one first.", "name")
-            limit = Limit(agent_id=tx.agent.id, name=name, maximum="")
+            limit = Limit(agent_id=agent_id, name=name, maximum="")
         elif not replace:
             raise ServiceError(Code.CONFLICT, "A limit of this name exists. Change it, or choose another name.", "name")
-        return await _change(tx, access.key, limit, changes)
+        return await _change(tx, key, limit, changes)
 
-    return await _as_operator(access, agent, work)
+    return await store.write(agent_id, work)
 
 
-async def update(access: Access, agent: str | None, name: str, changes: Changes) -> Limit:
+async def update(store: Store, agent_id: int, key: ApiKey, name: str, changes: Changes) -> Limit:
     async def work(tx: AgentTransaction) -> Limit:
-        return await _change(tx, access.key, await _get(tx.agent.id, name), changes)
+        return await _change(tx, key, await _get(agent_id, name), changes)
 
-    return await _as_operator(access, agent, work)
+    return await store.write(agent_id, work)
 
 
-async def remove(access: Access, agent: str | None, name: str) -> Agent:
+async def remove(store: Store, agent_id: int, key: ApiKey, name: str) -> Agent:
     async def work(tx: AgentTransaction) -> Agent:
-        limit = await _get(tx.agent.id, name)
+        limit = await _get(agent_id, name)
         await limit.delete()
-        await _log(tx, access.key, limit, limit.maximum, None)
+        await _log(tx, key, limit, limit.maximum, None)
         return tx.agent
 
-    return await _as_operator(access, agent, work)
-
-
-async def _as_operator(access: Access, agent: str | None, work: Callable[[AgentTransaction], Awaitable[T]]) -> T:
-    access.require_operator()
-    return await access.store.write((await access.agent(agent)).id, work)
+    return await store.write(agent_id, work)
 
 
 async def _find(agent_id: int, name: str) -> Limit | None:

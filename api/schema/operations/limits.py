@@ -11,6 +11,7 @@ from api.schema.fields import AgentName, argument, returns, sent_fields
 from api.schema.types.limits import Limit, LimitChanges, LimitCheck, LimitInput
 from api.schema.types.notes import LazyAgent
 from models.agents import limits
+from models.db.store import Store
 from models.tables import agents as tables
 
 LimitName = Annotated[str, argument("The limit's name, letter for letter.")]
@@ -42,7 +43,7 @@ class Mutations:
         replace: Annotated[bool, argument("False fails with CONFLICT if a limit has this name.")] = True,
     ) -> tables.Limit:
         """Sets or replaces a limit, and logs the change. Operator keys only."""
-        return await limits.put(info.context.access, agent, **vars(limit), replace=replace)
+        return await limits.put(*await _as_operator(info, agent), **vars(limit), replace=replace)
 
     @returns(Limit)
     async def limit_update(
@@ -53,9 +54,16 @@ class Mutations:
         changes: Annotated[LimitChanges, argument("What to change.")],
     ) -> tables.Limit:
         """Changes a limit's maximum or unit, keeps the other as it is, and logs the change. Operator keys only."""
-        return await limits.update(info.context.access, agent, name, sent_fields(changes))
+        return await limits.update(*await _as_operator(info, agent), name, sent_fields(changes))
 
     @returns(LazyAgent)
     async def limit_remove(info: Info, *, agent: AgentName = None, name: LimitName) -> tables.Agent:
         """Removes a limit, after which `limitCheck` allows nothing under its name. Operator keys only."""
-        return await limits.remove(info.context.access, agent, name)
+        return await limits.remove(*await _as_operator(info, agent), name)
+
+
+async def _as_operator(info: Info, agent: str | None) -> tuple[Store, int, tables.ApiKey]:
+    """The store, the agent's id, and the key that the log of changes names."""
+    access = info.context.access
+    access.require_operator()
+    return access.store, (await access.agent(agent)).id, access.key
