@@ -61,7 +61,7 @@ def searched_text(text: str, speaker: str | None = None, result: str | None = No
 
 
 def text_of(document: Document) -> str:
-    return searched_text(document.text, getattr(document, "speaker", None), getattr(document, "result", None))
+    return searched_text(document.text, getattr(document, "heading", None), getattr(document, "result", None))
 
 
 def take(tx: AgentTransaction) -> int:

@@ -15,6 +15,7 @@ from search.text.quoting import quoted
 
 TAGS_WIDTH = 80
 NAME_WIDTH = 80
+CALL_WIDTH = 200
 # A message this short says little without the one that it answers.
 SHORT_REPLY = 80
 
@@ -97,4 +98,6 @@ def _terms(note: Versioned, zone: ZoneInfo) -> list[str | None]:
 
 def _speaker(message: Message) -> str:
     """The role is always given, since a user may go by the name "Assistant"."""
+    if message.tool:
+        return f"tool call {quoted(message.heading or '', CALL_WIDTH)}" + (", FAILED" if message.failed else "")
     return message.role.lower() + (f" {quoted(message.speaker, NAME_WIDTH)}" if message.speaker else "")

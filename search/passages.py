@@ -56,7 +56,7 @@ async def best_passage(document: Document, corpus: Corpus, row: int, evidence: E
             holders = [at for query in queries for at in query.holders(terms)]
             scores += DEFAULTS.term_weight * weight * within[:, holders].any(axis=1)
         spans = [pieces[at].span() for at in np.flatnonzero(within[scores.argmax()])] or [(0, 0)]
-        speaker = len(searched_text("", getattr(document, "speaker", None)))
+        speaker = len(searched_text("", getattr(document, "heading", None)))
         return Passage(max(spans[0][0] - speaker, 0), max(spans[-1][1] - speaker, 0), float(scores.max()))
 
     return await offload(find) if len(text) > LONG_TEXT else find()

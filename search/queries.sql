@@ -15,7 +15,8 @@ WHERE {column} = :id AND revision > :after ORDER BY revision LIMIT :limit;
 -- name: contents
 -- What is searched of those of these documents that exist, and whether each is a thought that has not failed.
 SELECT document_id, c.agent_id, c.scope_id, c.revision, digest, COALESCE(tags_json, '[]'),
-    COALESCE(note.text, message.text, experience.text), speaker, result,
+    COALESCE(note.text, message.text, experience.text),
+    COALESCE(tool || ' ' || SUBSTR(tool_input, 1, 2000), speaker), result,
     experience.kind = 'THOUGHT' AND experience.succeeded IS NOT FALSE
 FROM change c
 LEFT JOIN note ON c.source = 0 AND note.id = document_id / 3
@@ -37,7 +38,8 @@ WHERE c.{column} = :id AND c.source = 0 AND c.revision > :after ORDER BY c.revis
 -- name: message_segment
 -- The same for messages, of which a withdrawn one counts as gone. Tool output and system prompts are not `spoken`.
 SELECT c.document_id / 3 AS id, c.revision, created_at AS created, text, data,
-    speaker, role, conversation_id, role IN ('USER', 'ASSISTANT') AS spoken
+    COALESCE(tool || ' ' || SUBSTR(tool_input, 1, 2000), speaker) AS speaker,
+    role, conversation_id, role IN ('USER', 'ASSISTANT') AS spoken
 FROM change c
 LEFT JOIN message ON message.id = c.document_id / 3 AND NOT departed AND NOT withdrawn
 LEFT JOIN document_vector v ON v.document_id = c.document_id AND v.digest = c.digest AND model = :model
@@ -74,7 +76,7 @@ WHERE v.id IN ({ids});
 
 -- name: failures_before
 -- The last failures before a moment, the latest first, with the start of their texts.
-SELECT settled_at, e.id, COALESCE(thought_id, 0) AS thought_id, data,
+SELECT settled_at, e.id, COALESCE(thought_id, 0) AS thought_id, pitfall, data,
     substr(text, 1, {width}) AS text, substr(result, 1, {width}) AS result
 FROM experience e
 LEFT JOIN change c ON c.document_id = 3 * e.id + 2 AND NOT departed
@@ -84,7 +86,7 @@ ORDER BY settled_at DESC, e.id DESC LIMIT :limit;
 
 -- name: failures_after
 -- The same for those that follow a given one, the earliest first.
-SELECT settled_at, e.id, COALESCE(thought_id, 0) AS thought_id, data,
+SELECT settled_at, e.id, COALESCE(thought_id, 0) AS thought_id, pitfall, data,
     substr(text, 1, {width}) AS text, substr(result, 1, {width}) AS result
 FROM experience e
 LEFT JOIN change c ON c.document_id = 3 * e.id + 2 AND NOT departed

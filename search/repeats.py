@@ -42,7 +42,9 @@ async def repeated_failures(store: Store, model: Model | None, owner: Partition,
 def _repeats(model: Model | None, failures: Sequence[Any], start: int) -> Mask:
     """Whether each failure from `start` on repeats one before it. One without a vector is judged by its text alone."""
     starts = (searched_text(row["text"], result=row["result"])[:CHARACTERS] for row in failures)
-    texts = np.array([hash(" ".join(text.casefold().split())) for text in starts])
+    # Failed tool calls are the same if their pitfall is.
+    same = (row["pitfall"] or " ".join(text.casefold().split()) for row, text in zip(failures, starts, strict=True))
+    texts = np.array(list(map(hash, same)))
     alike = texts[start:, None] == texts
     if model:
         vectors = np.zeros((len(failures), model.dimensions), np.float32)

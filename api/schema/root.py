@@ -14,6 +14,7 @@ from api.schema.operations import (
     limits,
     messages,
     notes,
+    pitfalls,
     reflections,
     scopes,
     search,
@@ -24,7 +25,7 @@ from api.schema.operations import (
 )
 from api.schema.scalars import SCALARS
 
-MEMORY = (search, notes, messages, extractions, experience, erasures, reflections)
+MEMORY = (search, notes, messages, extractions, experience, pitfalls, erasures, reflections)
 AREAS = (*MEMORY, agents, scopes, limits, settings, keys, webhooks, subscriptions, transfer)
 
 

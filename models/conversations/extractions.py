@@ -20,7 +20,7 @@ BATCH_CHARACTERS = 12_000
 WIDTHS = {MessageRole.USER: 8_000, MessageRole.ASSISTANT: 8_000, MessageRole.TOOL: 1_000, MessageRole.SYSTEM: 1_000}
 LONGEST_PAUSE = timedelta(hours=1)
 
-_WITHOUT_PAYLOAD = ("id", "role", "speaker", "created_at", "utc_offset", "text")
+_WITHOUT_PAYLOAD = ("id", "role", "speaker", "created_at", "utc_offset", "text", "tool", "tool_input", "failed")
 
 
 async def claim(store: Store, agent_id: int, key: str | None = None, *, by_server: bool = False) -> Extraction | None:

@@ -5,17 +5,20 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from models import bounds, days, revisions, scopes
 from models.conversations import backlog
 from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
+from models.errors import invalid
 from models.masking import SHORT_TEXT, masked
+from models.pitfalls import learning
 from models.plumbing.pacing import paced
 from models.revisions import Source
 from models.scopes import View
-from models.tables.conversations import Conversation, Message, MessageRole
+from models.tables.conversations import Conversation, Message, MessageRole, ToolCall
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Draft:
     created_at: datetime | None = None
     external_id: str | None = None
     payload: object = None
+    tool_call: ToolCall | None = None
 
 
 def checked_name(name: str) -> str:
@@ -46,7 +50,17 @@ def build(draft: Draft, now: datetime, zone: ZoneInfo) -> Message:
         if draft.external_id is None
         else bounds.text(draft.external_id, "externalId", bounds.EXTERNAL_ID),
         payload_json=bounds.payload(draft.payload),
+        **_call_columns(draft),
     )
+
+
+def _call_columns(draft: Draft) -> dict[str, Any]:
+    if not (call := draft.tool_call):
+        return {}
+    if draft.role is not MessageRole.TOOL:
+        raise invalid("toolCall", "goes on a TOOL message, whose text is the call's output.")
+    input = bounds.text(call.input, "input", bounds.MESSAGE_TEXT, blank=True)
+    return {"tool": bounds.label(call.tool, "tool", bounds.TOOL), "tool_input": input, "failed": call.failed}
 
 
 async def prepare(store: Store, view: View, drafts: Sequence[Draft], *, mask_secrets: bool) -> list[Message]:
@@ -58,10 +72,12 @@ async def prepare(store: Store, view: View, drafts: Sequence[Draft], *, mask_sec
         if mask_secrets:
             message.text = masked(message.text)
             message.payload_json = message.payload_json and masked(message.payload_json)
+            message.tool_input = message.tool_input and masked(message.tool_input)
+        learning.classify(message)
         return message
 
     return await bounds.each(
-        prepared, drafts, is_slow=lambda draft: bool(draft.payload) or len(draft.text) > SHORT_TEXT
+        prepared, drafts, is_slow=lambda draft: bool(draft.payload or draft.tool_call) or len(draft.text) > SHORT_TEXT
     )
 
 
@@ -109,7 +125,7 @@ async def add(
 
 def _digest(draft: Draft, message: Message) -> str:
     """Stands for a draft in an idempotency receipt, so that a large request is not encoded again in its transaction."""
-    head = repr((draft.role, draft.speaker, str(draft.created_at), draft.external_id))
+    head = repr((draft.role, draft.speaker, str(draft.created_at), draft.external_id)) + str(message.tool_call or "")
     return hashlib.sha256(f"{head}\0{message.text}\0{message.payload_json}".encode()).hexdigest()
 
 
@@ -134,6 +150,7 @@ async def append(tx: AgentTransaction, name: str, messages: Sequence[Message]) -
             message.revision = revisions.take(tx)
         await revisions.insert(tx, new)
         await revisions.publish(tx, Source.MESSAGE, new)
+        await learning.learn(tx, new)
     return results
 
 

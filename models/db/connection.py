@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-AREAS = ("agents", "reflections", "notes", "conversations", "webhooks", "derived")
+AREAS = ("agents", "reflections", "notes", "conversations", "pitfalls", "webhooks", "derived")
 TABLES = [f"models.tables.{area}" for area in AREAS]
 Location = Path | str
 """A SQLite file, or a PostgreSQL URL."""

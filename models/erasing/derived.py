@@ -2,6 +2,7 @@
 
 - An extracted note comes from the messages in `note_source`.
 - A turn's thought comes from the messages that name it or, if none does, from a message with the same text.
+- A failed call's move and its pitfall come from the messages that name them, and a fix from the calls that it spans.
 - A reflection's lesson comes from the experience in `evidence`. One that cites none comes from all that its reflection
   studied, as the closing text does.
 """
@@ -13,6 +14,7 @@ from models.db.events import Topic
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction, Store
 from models.notes import book, history, keyed, storage
+from models.pitfalls import erasing as pitfalls
 from models.reflections import claims, experience
 from models.tables.notes import SETTLED, ArchiveReason, Note, NoteKind, NoteVersion
 from models.tables.reflections import Experience, Reflection
@@ -45,17 +47,21 @@ async def from_messages(store: Store, scope_id: int, erased: str) -> Derived:
     named = f"id IN (SELECT thought_id FROM message WHERE {erased})"
     turns = await store.rows(Experience, f"{thoughts} AND ({named} OR ({said} IN ({lost_texts}) AND {unlinked}))")
     quoting = await store.rows(Experience, f"{thoughts} AND {_SAME.format('result')} IN ({lost_texts}) AND {unlinked}")
-    return Derived(await store.rows(Note, query), turns, list(set(quoting).difference(turns)))
+    moves = await store.rows(
+        Experience, f"SELECT * FROM experience WHERE id IN (SELECT move_id FROM message WHERE {erased})"
+    )
+    return Derived(await store.rows(Note, query), turns + moves, list(set(quoting).difference(turns)))
 
 
 async def of_messages(tx: AgentTransaction, scope_id: int, erased: str) -> None:
     """Call it before the messages that meet the SQL condition `erased` are deleted."""
     found = await from_messages(tx.store, scope_id, erased)
+    await pitfalls.forget(tx, scope_id, erased)
     await erase_notes(tx, found.notes)
     await interrupt_reflections(tx, f"id IN ({_having_studied(found.experience)})")
     await erase_experience(tx, found.experience)
     for thought in found.results:
-        await experience.clear_result(tx, thought)
+        await experience.replace_result(tx, thought, None, is_erasure=True)
 
 
 async def lessons_of_experience(store: Store, rows: Sequence[Experience]) -> list[Note]:

@@ -15,6 +15,7 @@ from models.scopes import UNWRITTEN, Partition, View
 from models.tables.agents import ApiKey, Receipt, Scope
 from models.tables.conversations import Conversation, Message
 from models.tables.notes import ArchiveReason, Note, NoteKind
+from models.tables.pitfalls import Pitfall
 from models.tables.reflections import Experience, Reflection
 
 
@@ -49,6 +50,18 @@ async def erase_note(store: Store, target: Note) -> None:
 async def erase_experience(store: Store, target: Experience) -> None:
     async def work(tx: AgentTransaction) -> None:
         await derived.erase_experience(tx, [await experience.reread(target)])
+
+    await store.erase(target.agent_id, work)
+
+
+async def erase_pitfall(store: Store, target: Pitfall) -> None:
+    async def work(tx: AgentTransaction) -> None:
+        await derived.erase_experience(tx, await Experience.filter(scope_id=target.scope_id, pitfall=target.key))
+        # Its failures stay as messages, and no longer count for or against their action.
+        failures = Message.filter(scope_id=target.scope_id, action=target.action, pitfall=target.key)
+        await failures.update(action=None, pitfall=None, move_id=None, fixed_by=None)
+        await target.delete()
+        tx.emit(Topic.EXPERIENCE, scope=await scopes.name_in(tx, target.scope_id))
 
     await store.erase(target.agent_id, work)
 
@@ -97,7 +110,7 @@ async def erase_scope(store: Store, view: View, dry_run: bool) -> ScopeErased:
             await experience.uncount_scope(tx, scope_id)
             for source in Source:
                 await revisions.delete_all(tx, source, scope_id, "scope_id", scope_id)
-            for table in (Conversation, Reflection, Receipt):
+            for table in (Conversation, Pitfall, Reflection, Receipt):
                 await table.filter(scope_id=scope_id).delete()
             await revisions.record_erased(tx, Partition(tx.agent.id, scope_id))
             await Scope.filter(id=scope_id).delete()

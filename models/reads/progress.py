@@ -48,6 +48,7 @@ async def count(store: Store, view: View, last: int) -> Weeks:
     """Count all but the repeated failures, which take the search's model to find."""
     weeks = Weeks(last, store.now(), view.zone)
     await _count_outcomes(store, view.own, weeks)
+    await _count_calls(store, view.own, weeks)
     await _count_promises(store, view.own, weeks, view.zone)
     return weeks
 
@@ -60,6 +61,16 @@ async def _count_outcomes(store: Store, owner: Partition, weeks: Weeks) -> None:
     )
     for position, settled, failed in await store.sql(query, *(end for ends in pairwise(weeks.bounds) for end in ends)):
         weeks.all[position].settled, weeks.all[position].failed = settled, failed
+
+
+async def _count_calls(store: Store, owner: Partition, weeks: Weeks) -> None:
+    """Add the failed tool calls that have no move, because their pitfall has recurred so often."""
+    query = f"""SELECT COUNT(*) FROM message WHERE {owner.column} = ? AND pitfall IS NOT NULL AND move_id IS NULL
+        AND created_at >= ? AND created_at < ?"""
+    every = f"SELECT {', '.join([f'({query})'] * len(weeks.all))}"
+    [counts] = await store.sql(every, *(value for ends in pairwise(weeks.bounds) for value in (owner.id, *ends)))
+    for week, count in zip(weeks.all, counts, strict=True):
+        week.settled, week.failed, week.repeated_failures = week.settled + count, week.failed + count, count
 
 
 class _Version(NamedTuple):

@@ -132,10 +132,11 @@ async def withdraw(tx: AgentTransaction, thought_ids: Collection[int]) -> None:
         await _changed(tx, thought, change)
 
 
-async def clear_result(tx: AgentTransaction, experience: Experience) -> None:
-    """Erase its result. Search takes this for an erasure of the whole, followed by a new text."""
-    await revisions.record_departures(tx, Source.EXPERIENCE, [experience])
-    experience.update_from_dict({"result": None, "revision": revisions.take(tx)})
+async def replace_result(tx: AgentTransaction, experience: Experience, result: str | None, *, is_erasure: bool) -> None:
+    """Search takes an erasure of the result for an erasure of the whole, followed by a new text."""
+    if is_erasure:
+        await revisions.record_departures(tx, Source.EXPERIENCE, [experience])
+    experience.update_from_dict({"result": result, "revision": revisions.take(tx)})
     await experience.save()
     await _changed(tx, experience, {})
 

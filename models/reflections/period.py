@@ -31,9 +31,12 @@ _MATERIAL = f"""(EXISTS (SELECT 1 FROM experience
 HAS_MATERIAL = f"""CASE WHEN reflection.scope_id < 0 THEN {_MATERIAL.format(owner="agent_id", studied="studied")}
     ELSE {_MATERIAL.format(owner="scope_id", studied="studied_in_scope")} END"""
 # The ids come joined into one text for each strand, which is several times quicker than a row for each.
+# Of the moves of one pitfall, the last stands for all.
 _STRANDS = """
     SELECT kind, COALESCE(NOT succeeded, FALSE) AS failed, {join}(CAST(experience.id AS TEXT), ',')
     FROM study JOIN experience ON experience.id = experience_id WHERE reflection_id = {id:d}
+    AND (pitfall IS NULL OR experience_id IN (SELECT MAX(experience_id) FROM study
+        JOIN experience ON experience.id = experience_id WHERE reflection_id = {id:d} GROUP BY pitfall))
     GROUP BY kind, failed ORDER BY kind, failed
 """
 
@@ -98,8 +101,8 @@ async def strands(reflection: Reflection, limit: int) -> list[Strand]:
 
 async def items(store: Store, table: type[Studied], ids: Collection[int], width: int) -> list[Studied]:
     """Partial rows in the order of `ids`, with the first `width` characters of each text. Erased ones are missing."""
-    own = "reinforced_at" if table is Note else f"settled_at, succeeded, thought_id, {_start('result', width)}"
-    query = f"SELECT id, kind, status, created_at, {own}, {_start('text', width)} FROM {table._meta.db_table}"
+    own = "reinforced_at" if table is Note else f"settled_at, succeeded, thought_id, pitfall, {_start('result', width)}"
+    query = f"SELECT id, scope_id, kind, status, created_at, {own}, {_start('text', width)} FROM {table._meta.db_table}"
     found = {row.id: row for row in await store.rows(table, f"{query} WHERE id IN ({sql_list(ids)})")}
     return [found[id] for id in ids if id in found]
 

@@ -1,6 +1,7 @@
 """Conversations, their messages, and the extraction of notes from those."""
 
 import json
+from dataclasses import dataclass
 from datetime import timedelta, timezone, tzinfo
 from enum import auto
 
@@ -17,6 +18,13 @@ class MessageRole(NameEnum):
     ASSISTANT = auto()
     TOOL = auto()
     SYSTEM = auto()
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    tool: str
+    input: str
+    failed: bool
 
 
 class Conversation(Scoped):
@@ -77,6 +85,16 @@ class Message(Scoped):
     utc_offset = fields.SmallIntField(null=True)
     text = fields.TextField()
     payload_json = optional_text()
+    # The tool call whose output it is. A migration adds partial indexes of the calls that have an action.
+    tool = optional_text()
+    tool_input = optional_text()
+    failed = fields.BooleanField(null=True)
+    # A call that neither succeeded nor failed has no action.
+    action = optional_text()
+    # Of a failed call: its pitfall's key, its move if it has one, and the message that ends its fix.
+    pitfall = fields.CharField(32, null=True)
+    move_id = fields.BigIntField(null=True)
+    fixed_by = fields.BigIntField(null=True)
 
     class Meta:
         table = "message"
@@ -96,6 +114,15 @@ class Message(Scoped):
     @property
     def is_spoken(self) -> bool:
         return self.role in (MessageRole.USER, MessageRole.ASSISTANT)
+
+    @property
+    def tool_call(self) -> ToolCall | None:
+        return ToolCall(self.tool, self.tool_input or "", bool(self.failed)) if self.tool else None
+
+    @property
+    def heading(self) -> str | None:
+        """What is searched before its text: its tool call, or else its speaker. Search's queries say the same."""
+        return f"{self.tool} {(self.tool_input or '')[:2000]}" if self.tool else self.speaker
 
     @property
     def payload(self) -> object:

@@ -38,6 +38,8 @@ class Experience(Scoped):
     settled_at = fields.DatetimeField(null=True)
     # The thought that led to it, which may have been erased since.
     thought_id = fields.BigIntField(null=True)
+    # The key of the pitfall, if it is a failed tool call. A migration adds partial indexes of those.
+    pitfall = fields.CharField(32, null=True)
     # True once it belongs to the period of a completed reflection: of the agent's, and of its own scope's.
     studied = fields.BooleanField(default=False)
     studied_in_scope = fields.BooleanField(db_default=False, default=False)

@@ -12,7 +12,7 @@ from models.notes import content
 from models.scopes import Partition, View
 from models.tables.notes import Learning, Note, NoteVersion
 from models.tables.reflections import Experience, Reflection, StudiedScope
-from models.transfer import conversations, records, versions
+from models.transfer import conversations, pitfalls, records, versions
 from models.transfer.conversations import Found
 from models.transfer.identity import Keyed, Keys
 from models.transfer.links import LAYOUTS, Layout
@@ -28,7 +28,7 @@ OWNED: dict[str, Layout] = {
     **{str(kind): layout for kind, layout in LAYOUTS.items()},
     "studiedScope": Layout(Reflection, None, StudiedScope, "reflection_id", "scope_id"),
 }
-PARTS = [*TABLES, "message", *OWNED]
+PARTS = [*TABLES, "message", "pitfall", *OWNED]
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,8 @@ async def page(store: Store, view: View, after: str | None) -> ExportPage:
     for name in parts[parts.index(part) :]:
         if name == "message":
             rows = conversations.exported(keys, source, *position)
+        elif name == "pitfall":
+            rows = pitfalls.exported(keys, source, max(remaining, 1), *position)
         else:
             rows = (_rows if name in TABLES else _owned_rows)(keys, source, name, max(remaining, 1), *position)
         async with aclosing(rows):

@@ -19,7 +19,7 @@ from models.scopes import View
 from models.tables.agents import UNSCOPED
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection, StudiedScope
-from models.transfer import conversations, links, records, versions
+from models.transfer import conversations, links, pitfalls, records, versions
 from models.transfer.identity import Keyed, Keys, qualified
 from models.transfer.records import ExperienceRecord, MessageRecord, NoteRecord, Record, ReflectionRecord
 
@@ -82,7 +82,7 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         message_scopes = [scope for (scope, _), rows in new_chats.items() for _ in rows]
         counts = len(new_notes), len(new_experience), len(message_scopes), len(new_reflections)
         skipped = len(of_type(ReflectionRecord)) - len(reflections)
-        known = len(of_type(records.ScopedRecord)) - skipped - sum(counts)
+        known = len(of_type(records.ScopedRecord)) - len(of_type(records.PitfallRecord)) - skipped - sum(counts)
         by_scope = _by_scope([one.scope for one, _ in new_notes], [one.scope for one in new_experience], message_scopes)
         result = Imported(tx.now, *counts, known, skipped, by_scope, time_zone=zone)
         if dry_run:
@@ -102,6 +102,7 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         if new_experience:
             await experience.add_all(tx, [_row(Experience, tx, one, scope_ids) for one in new_experience])
         await conversations.add(tx, keys, new_chats)
+        await pitfalls.add(tx, of_type(records.PitfallRecord))
         if new_reflections:
             await Reflection.bulk_create([_row(Reflection, tx, record, scope_ids) for record in new_reflections])
             tx.emit(Topic.REFLECTIONS)

@@ -17,7 +17,7 @@ from models.errors import Code, NameEnum, ServiceError, invalid
 from models.notes import content
 from models.notes.content import Content, Time
 from models.tables.agents import UNSCOPED
-from models.tables.conversations import MessageRole
+from models.tables.conversations import MessageRole, ToolCall
 from models.tables.notes import REFLECTED, ArchiveReason, NoteKind, NoteOrigin, NoteStatus
 from models.tables.reflections import ExperienceKind, ExperienceStatus, ReflectionStatus
 from models.transfer.identity import qualified
@@ -232,6 +232,7 @@ class MessageRecord(ScopedRecord):
     created_at: Time | None = None
     external_id: str | None = None
     payload: Any = None
+    tool_call: ToolCall | None = None
     # The key of the thought of its turn.
     thought: Key | None = None
     # True is not extracted again. Any other message is held for the operator, since nobody has agreed to pay for it.
@@ -257,7 +258,40 @@ class MessageRecord(ScopedRecord):
 
     @property
     def draft(self) -> messages.Draft:
-        return messages.Draft(self.role, self.text, self.speaker, self.created_at, self.external_id, self.payload)
+        return messages.Draft(
+            self.role, self.text, self.speaker, self.created_at, self.external_id, self.payload, self.tool_call
+        )
+
+
+class PitfallRecord(ScopedRecord):
+    """An import learns pitfalls from the messages again. This restores what outlasted the retention of those."""
+
+    past_fields = ("last_failed_at",)
+
+    type: Literal["pitfall"] = "pitfall"
+    tool: str
+    input: str
+    error: str
+    action: str
+    signature: str
+    failures: Annotated[Count, Field(ge=1)]
+    last_failed_at: Time
+    fix: str | None = None
+    fix_actions: str = ""
+    fix_words: str = ""
+    is_routine: bool = False
+    has_faded: bool = False
+
+    def check(self, now: datetime, zone: ZoneInfo) -> None:
+        super().check(now, zone)
+        for name in ("tool", "action", "signature"):
+            bounds.text(getattr(self, name), name, bounds.TOOL, blank=name == "signature")
+        for name in ("input", "error", "fix", "fix_actions", "fix_words"):
+            bounds.text(getattr(self, name) or "", to_camel(name), bounds.NOTE_TEXT, blank=True)
+
+    @property
+    def is_exported(self) -> bool:
+        return True
 
 
 class ReflectionRecord(ScopedRecord):

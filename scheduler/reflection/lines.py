@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, zip_longest
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from models.db.store import Store
 from models.errors import ServiceError
@@ -18,9 +17,10 @@ from models.reflections.period import PROMISE, Strand
 from models.revisions import text_of
 from models.scopes import View
 from models.tables.notes import ArchiveReason, Note, NoteKind, NoteStatus
+from models.tables.pitfalls import Pitfall
 from models.tables.reflections import Experience
 from scheduler.reflection.sampling import Candidates, spread
-from search import lines
+from search import lines, pitfalls
 from search.engine import Engine
 
 MAX_IN_FORCE = 5
@@ -34,7 +34,7 @@ class PeriodLines:
     """Reads the lines of a period. Of failures it keeps the text, and the lessons of the book that were in force."""
 
     store: Store
-    zone: ZoneInfo
+    view: View
     book: Collection[int]
     failures: dict[tuple[str, int], tuple[str, list[int]]] = field(default_factory=dict)
 
@@ -51,16 +51,20 @@ class PeriodLines:
             for item in items:
                 lessons = [id for id in shown[thoughts[item.id]] if id in self.book] if thoughts else []
                 self.failures[strand.kind, item.id] = text_of(item), lessons
-        return {item.id: self._line(item, width) for item in items}
+        moves = [item for item in items if isinstance(item, Experience) and item.pitfall]
+        found = await pitfalls.of_moves(self.store, self.view, moves)
+        return {item.id: self._line(item, found.get(item.id), width) for item in items}
 
-    def _line(self, item: Experience | Note, width: int) -> str:
+    def _line(self, item: Experience | Note, pitfall: Pitfall | None, width: int) -> str:
+        zone = self.view.zone
         if isinstance(item, Note):
             # The id is omitted, because a model would cite it as evidence and note ids overlap with experience ids.
-            facts = [f"{item.status.lower()} promise", lines.day(item.reinforced_at, self.zone)]
+            facts = [f"{item.status.lower()} promise", lines.day(item.reinforced_at, zone)]
             return lines.line(facts, item.text, width)
         _, lessons = self.failures.get((item.kind, item.id), ("", []))
         in_force = ", ".join(f"lesson {id}" for id in lessons[:MAX_IN_FORCE])
-        return lines.experience_line(item, self.zone, width) + (f" In force: {in_force}." if in_force else "")
+        line = pitfalls.line(pitfall, zone, width, id=item.id) if pitfall else lines.experience_line(item, zone, width)
+        return line + (f" In force: {in_force}." if in_force else "")
 
 
 async def evicted_matches(engine: Engine, view: View, failures: Sequence[str]) -> list[Note]:

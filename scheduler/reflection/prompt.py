@@ -42,7 +42,7 @@ async def compose(engine: Engine, reflection: Reflection, max_characters: int) -
     lessons = await books.lessons(engine.store, view.scope_id)
     # Even a trusted scope is shown no private lesson, since its own lessons can be read with a bound key.
     common = [one for one in await books.lessons(engine.store, agent.unscoped_id) if one.shared] if view.scope else []
-    reader = lines.PeriodLines(engine.store, view.zone, {lesson.id for lesson in lessons})
+    reader = lines.PeriodLines(engine.store, view, {lesson.id for lesson in lessons})
     groups = [reader.of(strand) for strand in strands]
     totals = Counter({"lessons": len(lessons) + len(common)})
     for strand in strands:

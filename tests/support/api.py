@@ -130,6 +130,22 @@ class Api:
                 {MESSAGE} }} }}"""
         return self(document, conversation=conversation, messages=inputs, key=key)
 
+    def call(self, *calls, conversation="chat", tool="Bash", **fields):
+        """Stores tool calls. Each is an input that succeeded, or an input and its error, or else a whole message."""
+
+        def message(call):
+            input, error = (call, None) if isinstance(call, str) else call
+            made = {"tool": tool, "input": input, "failed": error is not None}
+            return {"role": "TOOL", "text": error or "", "toolCall": made, **fields}
+
+        return self.say(*(one if isinstance(one, dict) else message(one) for one in calls), conversation=conversation)
+
+    def pitfalls(self, tool=None, input=None, error=None, first=3, all_scopes=False):
+        document = """query($scope: String, $tool: String, $input: String, $error: String, $first: Int, $all: Boolean) {
+            pitfalls(scope: $scope, tool: $tool, input: $input, error: $error, first: $first, allScopes: $all) {
+                id scope scopes action tool input error fix failures lastFailedAt text lesson { id } } }"""
+        return self(document, tool=tool, input=input, error=error, first=first, all=all_scopes)
+
     def messages(self, conversation="chat"):
         document = f"""query($conversation: String!, $scope: String) {{
             messages(scope: $scope, conversation: $conversation, first: 100) {{ nodes {{ {MESSAGE} }} }} }}"""

@@ -41,6 +41,24 @@ async def _beside(message: tables.Message, info: Info, before: bool) -> tables.M
 
 
 @output
+class ToolCall:
+    """A call of a tool. The text of its message is its output."""
+
+    tool: str = attribute("The tool's name.")
+    input: str = attribute("What it was called with. It is searched.")
+    failed: bool = attribute("False also for a call that a person stopped, and for a `grep` that found nothing.")
+
+
+@input_type
+class ToolCallInput:
+    """A call of a tool. A failed one becomes a move and counts towards a pitfall, and later ones give its fix."""
+
+    tool: str = attribute("The tool's name: 1 to 200 printable characters.")
+    input: str = attribute("Its arguments as JSON, or a shell's command, in up to 100,000 characters.")
+    failed: bool = attribute("Whether it failed.")
+
+
+@output
 class Message(InScope):
     """One turn of a conversation, word for word. Its text never changes."""
 
@@ -53,6 +71,7 @@ class Message(InScope):
     )
     external_id: str | None = attribute("The caller's own id for it.")
     payload: JSON | None = attribute("The original item, for a framework that wants it back. It is not searched.")
+    tool_call: ToolCall | None = attribute("The call whose output it is.")
 
     @returns(datetime)
     def created_at(message: Row) -> datetime:
@@ -126,3 +145,4 @@ class MessageInput:
         "Your own id, in up to 255 characters. A conversation stores one message for each.", default=None
     )
     payload: JSON | None = attribute("The original item: up to 1 MiB and 100,000 values, 32 deep.", default=None)
+    tool_call: ToolCallInput | None = attribute("On a TOOL message, the call whose output it is.", default=None)

@@ -5,7 +5,7 @@ from typing import Any
 
 # The types of the first and last lines of JSON Lines, and those that the last line counts even if there are none.
 HEADER, TRAILER = "elysium", "end"
-COUNTED = ("note", "noteVersion", "experience", "message", "reflection", "link", "studiedScope")
+COUNTED = ("note", "noteVersion", "experience", "message", "pitfall", "reflection", "link", "studiedScope")
 # The columns of a table that are no field of a note: its record's `key`, its link, and the agent's time zone.
 KEY_COLUMN, SUCCESSOR_COLUMN, ZONE_COLUMN = "elysiumKey", "supersededBy", "timeZone"
 LESSON_LINKS = ("LEARNED", "CLOSED_WITH")

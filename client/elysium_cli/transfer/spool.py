@@ -12,7 +12,7 @@ JsonObject = dict[str, Any]
 
 MAX_ERRORS = 100
 # These can refer to other records, and a link to a message.
-REFERRING = ("message", "noteVersion", "link", "studiedScope")
+REFERRING = ("message", "pitfall", "noteVersion", "link", "studiedScope")
 # A file may hold any value in these fields, so their columns have each value's `ascii`.
 _INDEXED = ("type", "key", "scope", "kind", "source", "conversation")
 _TABLES = """

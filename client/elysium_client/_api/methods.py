@@ -35,6 +35,7 @@ from elysium_client._api.results import (
     NoteOrder,
     NoteRestored,
     NoteSaved,
+    Pitfall,
     Reflection,
     Scope,
     ScopeErased,
@@ -453,3 +454,24 @@ class Thoughts(Base):
     async def erase_experience(self, id: str) -> None:
         """Deletes an experience for good. It needs an operator key, or one with `may_erase`."""
         await self._run(operations.ERASE_EXPERIENCE, id=id)
+
+    @call
+    async def pitfalls(
+        self,
+        *,
+        tool: str | None = None,
+        input: str | None = None,
+        error: str | None = None,
+        first: int | None = None,
+        all_scopes: bool = False,
+    ) -> list[Pitfall]:
+        """Advice from earlier tool calls. With `tool` and `input` it warns before a call, and with `error` too it gives
+        the fix that worked. With none of these it lists the commonest pitfalls."""
+        return await self._run(
+            operations.PITFALLS, tool=tool, input=input, error=error, first=first, all_scopes=all_scopes
+        )
+
+    @call
+    async def erase_pitfall(self, id: str) -> None:
+        """Deletes a pitfall and its moves for good. It needs an operator key, or one with `may_erase`."""
+        await self._run(operations.ERASE_PITFALL, id=id)

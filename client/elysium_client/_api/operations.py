@@ -23,6 +23,7 @@ from elysium_client._api.results import (
     NoteRestored,
     NoteSaved,
     NoteVersion,
+    Pitfall,
     Reflection,
     ReflectionClaim,
     Scope,
@@ -44,7 +45,9 @@ _NOTE_VERSION = " fragment NoteVersion on NoteVersion { version text status impo
 _NOTE_SAVED = " fragment NoteSaved on NoteSaved { note { ...Note } outcome archived { ...Note } }"
 _NOTE_RESTORED = " fragment NoteRestored on NoteRestored { note { ...Note } archived { ...Note } }"
 _EXPERIENCE = " fragment Experience on Experience { id kind text status succeeded result createdAt settledAt scope }"
-_MESSAGE = " fragment Message on Message { id scope conversation role text speaker createdAt externalId withdrawn }"
+_MESSAGE = " fragment Message on Message { id scope conversation role text speaker createdAt externalId withdrawn toolCall { ...ToolCall } }"
+_TOOL_CALL = " fragment ToolCall on ToolCall { tool input failed }"
+_PITFALL = " fragment Pitfall on Pitfall { id scope scopes action tool input error fix failures lastFailedAt text }"
 _STORED_MESSAGE = " fragment StoredMessage on Message { ...Message payload }"
 _CONVERSATION = " fragment Conversation on Conversation { name scope messageCount lastActiveAt }"
 _SEARCH_RESULT = " fragment SearchResult on SearchResult { hits { ...SearchHit } degraded messages @skip(if: $notesOnly) { ...MessageHit } experience @skip(if: $notesOnly) { ...ExperienceHit } }"
@@ -150,19 +153,23 @@ CONVERSATION_ENDS: Operation[Any] = Operation(
 )
 ADD_MESSAGES: Operation[list[Message]] = Operation(
     "mutation AddMessages($agent: String, $conversation: String!, $messages: [MessageInput!]!, $thought: ID, $idempotencyKey: String) { messagesAdd( agent: $agent conversation: $conversation messages: $messages thought: $thought idempotencyKey: $idempotencyKey ) { ...Message } }"
-    + _MESSAGE,
+    + _MESSAGE
+    + _TOOL_CALL,
     ("messagesAdd",),
     Message,
 )
 MESSAGES: Operation[Page[Message]] = Operation(
     "query Messages($agent: String, $conversation: String!, $newestFirst: Boolean, $after: String) { messages( agent: $agent conversation: $conversation newestFirst: $newestFirst first: 50 after: $after ) { nodes { ...StoredMessage } pageInfo { hasNextPage endCursor } } }"
     + _STORED_MESSAGE
-    + _MESSAGE,
+    + _MESSAGE
+    + _TOOL_CALL,
     ("messages",),
     Message,
 )
 SOURCES: Operation[list[Message]] = Operation(
-    "query Sources($note: ID!) { note(id: $note) { sources { ...Message } } }" + _MESSAGE, ("note", "sources"), Message
+    "query Sources($note: ID!) { note(id: $note) { sources { ...Message } } }" + _MESSAGE + _TOOL_CALL,
+    ("note", "sources"),
+    Message,
 )
 CONVERSATIONS: Operation[Page[Conversation]] = Operation(
     "query Conversations($agent: String, $allScopes: Boolean, $after: String) { conversations(agent: $agent, allScopes: $allScopes, first: 100, after: $after) { nodes { ...Conversation } pageInfo { hasNextPage endCursor } } }"
@@ -260,6 +267,7 @@ SEARCH: Operation[SearchResult] = Operation(
     + _TRACK_RECORD
     + _MESSAGE_HIT
     + _MESSAGE
+    + _TOOL_CALL
     + _EXPERIENCE_HIT
     + _EXPERIENCE,
     ("search",),
@@ -529,7 +537,8 @@ THINK: Operation[ThoughtOpened] = Operation(
     + _NOTE
     + _TRACK_RECORD
     + _PROMISE_COUNTS
-    + _MESSAGE,
+    + _MESSAGE
+    + _TOOL_CALL,
     ("thoughtOpen",),
     ThoughtOpened,
 )
@@ -541,6 +550,7 @@ BRIEFING: Operation[Briefing] = Operation(
     + _TRACK_RECORD
     + _PROMISE_COUNTS
     + _MESSAGE
+    + _TOOL_CALL
     + _EXPERIENCE,
     ("briefing",),
     Briefing,
@@ -565,6 +575,15 @@ EXPERIENCE: Operation[Page[Experience]] = Operation(
 )
 ERASE_EXPERIENCE: Operation[str] = Operation(
     "mutation EraseExperience($id: ID!) { experienceErase(id: $id) }", ("experienceErase",), None
+)
+PITFALLS: Operation[list[Pitfall]] = Operation(
+    "query Pitfalls($agent: String, $tool: String, $input: String, $error: String, $first: Int, $allScopes: Boolean) { pitfalls( agent: $agent tool: $tool input: $input error: $error first: $first allScopes: $allScopes ) { ...Pitfall } }"
+    + _PITFALL,
+    ("pitfalls",),
+    Pitfall,
+)
+ERASE_PITFALL: Operation[str] = Operation(
+    "mutation ErasePitfall($id: ID!) { pitfallErase(id: $id) }", ("pitfallErase",), None
 )
 TOOL_NOTE_OWNER: Operation[Any] = Operation(
     "query ToolNoteOwner($agent: String, $id: ID!) { agent(name: $agent) { id } note(id: $id) { kind scope agent { id } } }",

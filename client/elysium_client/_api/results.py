@@ -38,6 +38,7 @@ __all__ = [
     "NoteSaved",
     "NoteStatus",
     "NoteVersion",
+    "Pitfall",
     "PromiseCounts",
     "Reflection",
     "ReflectionClaim",
@@ -53,6 +54,7 @@ __all__ = [
     "SettingSource",
     "Settings",
     "ThoughtOpened",
+    "ToolCall",
     "TrackRecord",
     "Webhook",
     "WebhookCreated",
@@ -154,32 +156,44 @@ class Experience:
 
 
 @dataclass(frozen=True)
-class Message:
-    """One turn of a conversation, word for word. Its text never changes. `payload` can be large, so only the method
-    `messages` reads it."""
+class ToolCall:
+    """A call of a tool. The text of its message is its output."""
 
-    id: str
-    """Never used again, even after an erasure."""
+    tool: str
+    """The tool's name."""
+    input: str
+    """What it was called with. It is searched."""
+    failed: bool
+    """False also for a call that a person stopped, and for a `grep` that found nothing."""
+
+
+@dataclass(frozen=True)
+class Pitfall:
+    """The failures of one action with one error, apart from ids, numbers and paths. It is advice, and blocks nothing. A
+    lesson that matches a call is given in the same form, with no failures and with its text as the `fix`."""
+
+    id: str | None
+    """None for a lesson."""
     scope: str | None
     """The scope that it belongs to; None if it has none."""
-    conversation: str
-    """The name of its conversation."""
-    role: MessageRole
-    """Who it is from."""
+    scopes: int
+    """With `all_scopes`, how many scopes have met it. Its texts are then those of one of them."""
+    action: str
+    """The tool or, for a shell, the program and its subcommand."""
+    tool: str
+    """The tool's name."""
+    input: str
+    """That of its latest failure, in up to 2,000 characters."""
+    error: str
+    """That of its latest failure. A long output is cut around it."""
+    fix: str | None
+    """What was done between a failure and the next success of the action."""
+    failures: int
+    """How often it has been met."""
+    last_failed_at: datetime
+    """When it was last met."""
     text: str
-    """What was said."""
-    speaker: str | None
-    """The name of who said it."""
-    created_at: datetime
-    """When it was said, with the UTC offset that it was given with."""
-    external_id: str | None
-    """The caller's own id for it."""
-    withdrawn: bool
-    """It was edited, regenerated or taken back. It is kept, but is not searched, quoted or extracted."""
-    payload: Any = field(default=None, compare=False)
-    """The original item, for a framework that wants it back. It is not searched."""
-    line: str | None = field(default=None, compare=False)
-    """It as one line for a model to read: who said it, when and where, and what a short reply answers."""
+    """The whole of it as one line, ready for a prompt. What a tool said is quoted."""
 
 
 @dataclass(frozen=True)
@@ -525,15 +539,34 @@ class ExperienceHit:
 
 
 @dataclass(frozen=True)
-class MessageHit:
-    """A message that matched, by itself or together with its neighbours."""
+class Message:
+    """One turn of a conversation, word for word. Its text never changes. `payload` can be large, so only the method
+    `messages` reads it."""
 
-    message: Message
-    """The message."""
-    relevance: float
-    """How well it answers the query, compared with the other messages of this search."""
-    why: list[str]
-    """Why it is a hit, in phrases for a person, such as "has invoice, Priya". Their wording may change."""
+    id: str
+    """Never used again, even after an erasure."""
+    scope: str | None
+    """The scope that it belongs to; None if it has none."""
+    conversation: str
+    """The name of its conversation."""
+    role: MessageRole
+    """Who it is from."""
+    text: str
+    """What was said."""
+    speaker: str | None
+    """The name of who said it."""
+    created_at: datetime
+    """When it was said, with the UTC offset that it was given with."""
+    external_id: str | None
+    """The caller's own id for it."""
+    withdrawn: bool
+    """It was edited, regenerated or taken back. It is kept, but is not searched, quoted or extracted."""
+    tool_call: ToolCall | None
+    """The call whose output it is."""
+    payload: Any = field(default=None, compare=False)
+    """The original item, for a framework that wants it back. It is not searched."""
+    line: str | None = field(default=None, compare=False)
+    """It as one line for a model to read: who said it, when and where, and what a short reply answers."""
 
 
 @dataclass(frozen=True)
@@ -667,37 +700,6 @@ class SearchHit:
 
 
 @dataclass(frozen=True)
-class Briefing:
-    """What an agent should have in mind as it starts to think. No note is in it twice. `text` holds every section,
-    ready for a prompt."""
-
-    text: str
-    """Every section, ready for a prompt."""
-    limits: list[Limit]
-    """The operator's limits."""
-    open_promises: list[Note]
-    """Every open promise, the overdue first."""
-    promises_in_scopes: PromiseCounts
-    """Without a scope, the open promises that only scopes' briefings show."""
-    lessons: list[Note]
-    """Lessons that match the situation, then the strongest."""
-    memories: list[Note]
-    """Other notes that match the situation, then the strongest."""
-    messages: list[Message]
-    """The messages that match the situation best."""
-    tried_before: list[Experience]
-    """Settled experience that matches the situation, failures first."""
-    open_goals: list[Experience]
-    """The newest goals and experiments that are still open."""
-    pending_reflection: str | None
-    """A reflection that waits for `reflection_claim`: in a scope its own or, unless `scopes_reflect`, the agent's."""
-    over_budget: bool
-    """True when limits and open promises, which are never dropped, exceed `max_characters`."""
-    degraded: bool
-    """True when matches for the situation may be missing or misplaced."""
-
-
-@dataclass(frozen=True)
 class Reflection:
     """One study of a period's experience."""
 
@@ -728,30 +730,46 @@ class Reflection:
 
 
 @dataclass(frozen=True)
-class SearchResult:
-    """What a search found: up to `first` in each list. Only the lists that are selected are searched for. `hits` has
-    lessons, then other notes. If `degraded`, matches may be missing or misplaced."""
+class MessageHit:
+    """A message that matched, by itself or together with its neighbours."""
 
-    hits: list[SearchHit]
-    """Lessons, then other notes. Empty when nothing stored is relevant."""
-    degraded: bool
-    """True when the index or a model was unavailable, so matches may be missing or misplaced."""
-    messages: list[MessageHit] = field(default_factory=list)
-    """By relevance, the newer first among equals. Of `filter`, the times apply."""
-    experience: list[ExperienceHit] = field(default_factory=list)
-    """As `messages`. A thought that has only been opened is not searched."""
+    message: Message
+    """The message."""
+    relevance: float
+    """How well it answers the query, compared with the other messages of this search."""
+    why: list[str]
+    """Why it is a hit, in phrases for a person, such as "has invoice, Priya". Their wording may change."""
 
 
 @dataclass(frozen=True)
-class ThoughtOpened:
-    """A thought, and what it opens with. On a full disk `recorded` is False, and the thought cannot be settled."""
+class Briefing:
+    """What an agent should have in mind as it starts to think. No note is in it twice. `text` holds every section,
+    ready for a prompt."""
 
-    thought: Experience
-    """Pass its id to `experience_settle` with what it concluded."""
-    briefing: Briefing
-    """What to have in mind."""
-    recorded: bool
-    """False if the disk is full. The thought then has the id "0", and is not stored."""
+    text: str
+    """Every section, ready for a prompt."""
+    limits: list[Limit]
+    """The operator's limits."""
+    open_promises: list[Note]
+    """Every open promise, the overdue first."""
+    promises_in_scopes: PromiseCounts
+    """Without a scope, the open promises that only scopes' briefings show."""
+    lessons: list[Note]
+    """Lessons that match the situation, then the strongest."""
+    memories: list[Note]
+    """Other notes that match the situation, then the strongest."""
+    messages: list[Message]
+    """The messages that match the situation best."""
+    tried_before: list[Experience]
+    """Settled experience that matches the situation, failures first."""
+    open_goals: list[Experience]
+    """The newest goals and experiments that are still open."""
+    pending_reflection: str | None
+    """A reflection that waits for `reflection_claim`: in a scope its own or, unless `scopes_reflect`, the agent's."""
+    over_budget: bool
+    """True when limits and open promises, which are never dropped, exceed `max_characters`."""
+    degraded: bool
+    """True when matches for the situation may be missing or misplaced."""
 
 
 @dataclass(frozen=True)
@@ -784,6 +802,33 @@ class ReflectionProgress:
     None for a bound key."""
     current: Reflection | None
     """The reflection that is pending or running."""
+
+
+@dataclass(frozen=True)
+class SearchResult:
+    """What a search found: up to `first` in each list. Only the lists that are selected are searched for. `hits` has
+    lessons, then other notes. If `degraded`, matches may be missing or misplaced."""
+
+    hits: list[SearchHit]
+    """Lessons, then other notes. Empty when nothing stored is relevant."""
+    degraded: bool
+    """True when the index or a model was unavailable, so matches may be missing or misplaced."""
+    messages: list[MessageHit] = field(default_factory=list)
+    """By relevance, the newer first among equals. Of `filter`, the times apply."""
+    experience: list[ExperienceHit] = field(default_factory=list)
+    """As `messages`. A thought that has only been opened is not searched."""
+
+
+@dataclass(frozen=True)
+class ThoughtOpened:
+    """A thought, and what it opens with. On a full disk `recorded` is False, and the thought cannot be settled."""
+
+    thought: Experience
+    """Pass its id to `experience_settle` with what it concluded."""
+    briefing: Briefing
+    """What to have in mind."""
+    recorded: bool
+    """False if the disk is full. The thought then has the id "0", and is not stored."""
 
 
 @dataclass(frozen=True)

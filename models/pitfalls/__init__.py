@@ -1,0 +1,1 @@
+"""Learning from tool calls, without a model: what failed, how often, and what fixed it."""
