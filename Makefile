@@ -52,9 +52,10 @@ generated: .venv/installed-dev
 	$(BIN)/python -m tests.client.generate
 	$(BIN)/python -m pytest -k committed --regenerate
 
-## The benchmarks. LOCOMO and BEAM are the paths of those data sets; ARGS=--help lists the options.
+## The benchmarks. LOCOMO, BEAM and CHATS are the paths of those data sets; ARGS=--help lists the options.
 bench: .venv/installed-dev
-	$(BIN)/python -m bench $(if $(LOCOMO),--locomo $(LOCOMO)) $(if $(BEAM),--beam $(BEAM)) $(ARGS)
+	$(BIN)/python -m bench $(if $(LOCOMO),--locomo $(LOCOMO)) $(if $(BEAM),--beam $(BEAM)) \
+		$(if $(CHATS),--chats $(CHATS)) $(ARGS)
 
 ## The fault tests at full length. They need PostgreSQL.
 faults: .venv/installed-dev

@@ -17,6 +17,7 @@ from bench.harness.run import Run, progress
 from bench.harness.table import Row, markdown
 from bench.sections import (
     book,
+    briefings,
     chat,
     erasure,
     experience,
@@ -35,6 +36,7 @@ from bench.sections import (
 
 # A section starts what it needs and yields its rows. The table keeps this order.
 SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
+    "briefings": briefings.briefings,
     "recall": quality.recall,
     "terms": quality.terms,
     "beam": quality.beam,
@@ -100,6 +102,12 @@ def _setting(run: Run) -> str:
 @click.command(epilog=f"{locomo.SOURCE}\n\n{beam.SOURCE}")
 @click.option("--locomo", "path", type=click.Path(path_type=Path), help="LoCoMo's JSON file.")
 @click.option("--beam", "beam_path", type=click.Path(path_type=Path), help="A folder of BEAM's chats.")
+@click.option(
+    "--chats",
+    "chats_path",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A folder of `elysium eval` files.",
+)
 @click.option("--only", metavar="SECTIONS", callback=_section_names, help=f"Some of: {', '.join(SECTIONS)}.")
 @click.option("--quick", is_flag=True, help="Small sizes, to show that the sections run.")
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep and reuse loaded stores here.")
@@ -109,6 +117,7 @@ def _setting(run: Run) -> str:
 def main(
     path: Path | None,
     beam_path: Path | None,
+    chats_path: Path | None,
     only: list[str],
     quick: bool,
     keep: Path | None,
@@ -124,7 +133,9 @@ def main(
     failed = []
     with tempfile.TemporaryDirectory(prefix="elysium-bench-") as scratch:
         stores = (keep or Path(scratch)).resolve()
-        run = Run(conversations, quick, not no_mem0, model, Path(scratch), stores, borrow_vectors, chats, turns)
+        run = Run(
+            conversations, quick, not no_mem0, model, Path(scratch), stores, borrow_vectors, chats, turns, chats_path
+        )
         try:
             for name in only:
                 progress(name)

@@ -19,7 +19,7 @@ SECOND_DAY = [("Gus", 5)]
 
 
 def decide(briefing: Briefing) -> tuple[int, str | None]:
-    """The days to quote, and the id of the lesson followed. A real agent gives `briefing.text` to its model."""
+    """The days to quote, and the id of the lesson followed. A real agent gives the briefing's text to its model."""
     for lesson in briefing.lessons:
         if margin := re.search(r"add (\d+) days", lesson.text):
             return CATALOGUE_DAYS + int(margin[1]), lesson.id

@@ -19,6 +19,7 @@ from models.tables.notes import Note
 from models.tables.reflections import Experience
 
 Document = Note | Message | Experience
+TABLES = (Note, Message, Experience)
 
 CHANGES_PER_INSERT = 500
 # Besides its text, a document takes as long to index as this many bytes.
@@ -36,6 +37,10 @@ class Source(IntEnum):
     NOTE = 0
     MESSAGE = 1
     EXPERIENCE = 2
+
+    @classmethod
+    def of(cls, document: Document) -> "Source":
+        return cls(TABLES.index(type(document)))
 
     @property
     def table(self) -> str:

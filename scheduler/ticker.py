@@ -21,8 +21,8 @@ from models.db.events import Event, Topic
 from models.db.outages import outage
 from models.db.store import Store
 from models.errors import ServiceError
-from models.notes import expiry, promises, track_records
-from models.reflections import claims, wakeups
+from models.notes import expiry, promises
+from models.reflections import claims, shown, wakeups
 from models.tables.agents import Agent
 from models.webhooks import outbox
 from scheduler.webhooks.dispatcher import Dispatcher
@@ -86,7 +86,7 @@ class Ticker:
         store.events.publish(Event(Topic.EXTRACTION_DUE))
         if time.monotonic() >= self._prune_from:
             await idempotency.expire(store.now())
-            await track_records.expire(store.now())
+            await shown.expire(store.now())
             await outbox.prune(store)
             await _log_errors(asyncio.to_thread(safety_copy.expire, self.database_file, store.now()))
         if store.now() + bounds.CLOCK_SKEW < self._latest_time:

@@ -21,7 +21,8 @@ from models.scopes import View
 from models.tables.conversations import Message
 from models.tables.notes import Note
 from models.tables.reflections import Experience
-from search.briefing.composer import Briefing, compose
+from search.briefing.composer import Briefing, Request, compose
+from search.briefing.standing import listed_sentences
 from search.config import SearchConfig
 from search.corpus.cache import CorpusCache
 from search.corpus.loader import Loader
@@ -91,10 +92,11 @@ class Engine:
         notes, said, done = [await search.hits(found[one], filter, first) if one in found else [] for one in Source]
         return Results(notes, said, done, search.degraded)
 
-    async def briefing(
-        self, view: View, situation: str | None, max_characters: int, thorough: bool = False
-    ) -> Briefing:
-        return await compose(self.store, self._pipeline, view, situation, max_characters, thorough)
+    async def briefing(self, view: View, request: Request) -> Briefing:
+        return await compose(self.store, self._pipeline, view, request)
+
+    async def standing_sentences(self, view: View, first: int) -> list[tuple[str, Message]]:
+        return await listed_sentences(Search(self._pipeline, view, self.store.now(), False, ""), first)
 
     async def similar(self, view: View, note: Note) -> list[Note]:
         async with self._similar_slots:

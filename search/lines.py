@@ -11,13 +11,12 @@ from models import days
 from models.tables.conversations import Message
 from models.tables.notes import ArchiveReason, Note, NoteKind, NoteStatus, NoteVersion, Versioned
 from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus
+from search.ranking.neighbours import QUESTION_MARK, SHORT_REPLY
 from search.text.quoting import quoted
 
 TAGS_WIDTH = 80
 NAME_WIDTH = 80
 CALL_WIDTH = 200
-# A message this short says little without the one that it answers.
-SHORT_REPLY = 80
 
 
 def line(facts: Iterable[str | None], text: str, width: int | None) -> str:
@@ -56,13 +55,26 @@ def version_line(version: NoteVersion, zone: ZoneInfo, width: int | None) -> str
 
 
 def message_line(
-    message: Message, zone: ZoneInfo, width: int | None, *, previous: Message | None = None, conversation: str = ""
+    message: Message,
+    zone: ZoneInfo,
+    width: int | None,
+    *,
+    previous: Message | None = None,
+    conversation: str = "",
+    outdated: bool | None = None,
 ) -> str:
-    """It has no id, which a model could mistake for a note's. A short reply is shown with the `previous` message."""
+    """It has no id, which a model could mistake for a note's. A short reply is shown with the `previous` message.
+
+    It is `outdated` if the notes that were extracted from it no longer hold, and that is False if only some do not.
+    """
     place = conversation and f"in {quoted(conversation, NAME_WIDTH)}"
-    said = line([_speaker(message), day(message.created_at, message.zone(zone)), place], message.text, width)
-    if previous and previous.is_spoken and previous.text.strip() and len(message.text) <= SHORT_REPLY:
-        return f"{said} In reply to: {quoted(previous.text, width and max(width // 2, 1))}"
+    mark = {True: "OUTDATED", False: "partly OUTDATED", None: None}[outdated]
+    said = line([_speaker(message), day(message.created_at, message.zone(zone)), place, mark], message.text, width)
+    if previous and previous.is_spoken and previous.text.strip() and _needs_context(message.text, previous.text):
+        # A question is at the end of its message.
+        kept = max(width // 2, 2) if width else len(previous.text)
+        asked = previous.text if len(previous.text) <= kept else f"…{previous.text[1 - kept :]}"
+        return f"{said} In reply to: {quoted(asked)}"
     return said
 
 
@@ -94,6 +106,12 @@ def _terms(note: Versioned, zone: ZoneInfo) -> list[str | None]:
     end = note.expires_at and days.local(note.expires_at, zone)
     until = end and (f"{end:%Y-%m-%d %H:%M %Z}" if end.time() != time.min else (end - timedelta(days=1)).date())
     return ["pinned" if note.pinned else None, f"holds until {until}" if until else None]
+
+
+def _needs_context(text: str, previous: str) -> bool:
+    """Whether it is a short answer to a question, or too short to be understood alone whatever it follows."""
+    answers = QUESTION_MARK.search(previous) and not QUESTION_MARK.search(text)
+    return len(text) <= (SHORT_REPLY if answers else SHORT_REPLY / 3)
 
 
 def _speaker(message: Message) -> str:

@@ -1,62 +1,104 @@
-"""Finding the passage of a document that matched a query."""
+"""Finding the passage of a long text that matches a query."""
 
 import re
-from typing import NamedTuple
+from bisect import bisect_right
+from copy import copy
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import TypeVar
 
 import numpy as np
 
-from models.plumbing.pacing import offload
-from models.revisions import Document, searched_text, text_of
-from search.backlog import LONG_TEXT
-from search.corpus.corpus import Corpus
-from search.index.matching import queries_for
-from search.ranking.evidence import Evidence, term_weights
+from models.revisions import Document, text_of
+from search.arrays import Floats
+from search.ranking.evidence import Documents, Evidence, term_weights
 from search.ranking.settings import DEFAULTS
-from search.text.cues import spaced_terms
-from search.vectors.model import PASSAGE_TOKENS, Vectors, passage_starts
+from search.text import cues, sentences
+from search.vectors.model import PASSAGE_OVERLAP, PASSAGE_TOKENS, Model, passage_starts
 
-# A sentence, a line, or as many words of a longer one as fit.
-_PIECE = re.compile(r"(?=\S)(?:.{0,160}?(?:[.!?](?=\s)|[。！？]|$)|.{1,160}(?=\s)|.{1,160})", re.MULTILINE)
-CHARACTERS_PER_TOKEN = 4
+D = TypeVar("D", bound=Document)
+# What to look for in a text in lower case, each with its weight.
+Needles = list[tuple[re.Pattern[str], float]]
 
-
-class Passage(NamedTuple):
-    """Character offsets into a document's `text`, which for an experience goes on with a line break and its `result`.
-
-    `score` is how well the passage matches. Unlike a relevance, it can be compared between tables.
-    """
-
-    start: int
-    end: int
-    score: float
+WIDTH = 320
+# A word is looked for by its start, which has at least this many letters.
+MIN_START = 4
+# Of each word, this many occurrences are considered.
+MAX_OCCURRENCES = 30
 
 
-async def best_passage(document: Document, corpus: Corpus, row: int, evidence: Evidence, vectors: Vectors) -> Passage:
-    """Score the passages, as they are embedded, by terms and meaning. The best is widened to whole sentences."""
-    text, model = text_of(document), corpus.model
-    weights = term_weights(evidence, corpus, DEFAULTS)
-    asked = [
-        (queries_for(one), weight)
-        for one, weight in zip(evidence.text.postings, weights, strict=True)
-        if row in one.rows
-    ]
-    similarities = corpus.passage_similarities(row, vectors)
+def needles_for(evidence: Evidence, corpus: Documents) -> Needles:
+    """Look for each term by what its forms start with. Analysing a text as the index does is many times slower."""
+    needles = []
+    for postings, weight in zip(evidence.text.postings, term_weights(evidence, corpus, DEFAULTS).tolist(), strict=True):
+        word = postings.term.word.lower()
+        shared = list(takewhile(lambda pair: pair[0] == pair[1], zip(word, postings.term.text, strict=False)))
+        start = re.escape(word[: MIN_START if postings.fuzzy else max(len(shared), MIN_START)])
+        # A pattern that opens with plain text is found much faster than one that opens with a condition.
+        needles += [(re.compile(f"{start}(?<![a-z]{start})"), weight)] * bool(len(postings.rows))
+    return needles + [(cues.UNDERTAKES, 1), (cues.REMIND_ME, 1)] * evidence.query.asks_for_all_outstanding
 
-    def find() -> Passage:
-        pieces = list(_PIECE.finditer(text))
-        sizes = np.array(
-            [model.count_tokens(one[0]) if model else len(one[0]) / CHARACTERS_PER_TOKEN for one in pieces]
+
+@dataclass(frozen=True)
+class Passages:
+    """What a query knows of one document's parts. `similarities` has one value for each embedded passage."""
+
+    needles: Needles
+    similarities: Floats
+    model: Model | None
+
+    def best(self, document: Document, width: int | None = None) -> str:
+        """Return the run of whole sentences that matches best, in a text or in an experience's result."""
+        text = document.text + (f"\n{result}" if (result := getattr(document, "result", None)) else "")
+        # Without a word to go by, the match may be anywhere in what was embedded together.
+        width = width or WIDTH * (1 if self._occurrences(text) else 2)
+        return text[slice(*self._span(text, width, text_of(document)))]
+
+    def excerpt(self, document: D, width: int | None) -> D:
+        """Return a copy of the document with its best passages in place of its texts, and "…" for what is left out."""
+        excerpted = copy(document)
+        for field in ("text", "result"):
+            if width and len(text := getattr(document, field, None) or "") > width:
+                start, end = self._span(text, max(width - 2, 1), text_of(document))
+                # Line breaks and indentation take room, and only code needs them.
+                passage = text[start:end] if "```" in text else " ".join(text[start:end].split())
+                setattr(excerpted, field, ("…" * bool(start) + passage + "…" * bool(text[end:].strip()))[:width])
+        return excerpted
+
+    def _span(self, text: str, width: int, embedded: str) -> tuple[int, int]:
+        """Start at the sentence of the best anchor, and add those after it and then before it, while they fit."""
+        if len(text) <= width:
+            return 0, len(text)
+        anchor, limit = self._anchor(text, width, embedded), min(width, sentences.MAX_LENGTH)
+        first = text.rfind(" ", max(anchor - 2 * width, 0), max(anchor - width, 0)) + 1 or max(anchor - 2 * width, 0)
+        spans = sentences.spans(text, limit, first, min(anchor + width + limit, len(text))) or [(0, 0)]
+        start, _ = spans[max(bisect_right(spans, (anchor, len(text))) - 1, 0)]
+        end = max(end for _, end in spans if end - start <= width)
+        return min(
+            (earlier for earlier, _ in spans[bool(first) :] if end - width <= earlier < start), default=start
+        ), end
+
+    def _anchor(self, text: str, width: int, embedded: str) -> int:
+        """Return the position, of a word of the query or of an embedded passage, from which the text matches best."""
+        occurrences, count = self._occurrences(text), len(self.similarities)
+        # Counting the tokens costs more than all the rest, and matters little where there are words to go by.
+        tokens = (PASSAGE_TOKENS - PASSAGE_OVERLAP) * count
+        if self.model and count > 1 and not occurrences:
+            tokens = self.model.count_tokens(embedded)
+        starts = passage_starts(tokens)
+        middles = np.array([starts[min(at, len(starts) - 1)] + PASSAGE_TOKENS / 2 for at in range(count)])
+        middles = middles * (len(embedded) / tokens) - (len(embedded) - len(text)) * embedded.endswith(text)
+        anchors = np.array(
+            [*(at for _, found in occurrences for at in found), *(middles - width / 3)[: count * (count > 1)], 0]
         )
-        ends, terms = np.cumsum(sizes), dict(enumerate(spaced_terms(piece[0]) for piece in pieces))
-        starts = np.array(passage_starts(int(sizes.sum())))[:, None]
-        within = (ends > starts) & (ends - sizes < starts + PASSAGE_TOKENS)
-        # Sentences may have a few tokens more or fewer apart than together, and so one passage more or fewer.
-        scores = DEFAULTS.semantic_weight * similarities[np.minimum(np.arange(len(starts)), len(similarities) - 1)]
-        for queries, weight in asked:
-            holders = [at for query in queries for at in query.holders(terms)]
-            scores += DEFAULTS.term_weight * weight * within[:, holders].any(axis=1)
-        spans = [pieces[at].span() for at in np.flatnonzero(within[scores.argmax()])] or [(0, 0)]
-        speaker = len(searched_text("", getattr(document, "heading", None)))
-        return Passage(max(spans[0][0] - speaker, 0), max(spans[-1][1] - speaker, 0), float(scores.max()))
+        scores = DEFAULTS.semantic_weight * np.interp(anchors + width / 3, middles, self.similarities)
+        for weight, found in occurrences:
+            # Some of the width goes to the start of the anchor's sentence.
+            ahead = np.array(found)[:, None] - anchors
+            scores += DEFAULTS.term_weight * weight * ((ahead >= 0) & (ahead < width * 2 / 3)).any(axis=0)
+        return min(max(int(anchors[scores.argmax()]), 0), len(text) - 1)
 
-    return await offload(find) if len(text) > LONG_TEXT else find()
+    def _occurrences(self, text: str) -> list[tuple[float, list[int]]]:
+        lower = text.lower()
+        found = [(weight, [match.start() for match in needle.finditer(lower)]) for needle, weight in self.needles]
+        return [(weight, at[:: len(at) // MAX_OCCURRENCES + 1]) for weight, at in found if at]

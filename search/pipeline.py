@@ -1,9 +1,10 @@
 """A query's way through search, for any of the three tables: parse, retrieve, rank, rerank and load."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,14 +17,15 @@ from models.revisions import Document, Source, text_of
 from models.scopes import View
 from models.tables.notes import Note, NoteKind
 from search.arrays import NO_ROWS, Floats, Mask, Rows
+from search.backlog import LONG_TEXT
 from search.corpus.cache import CorpusCache
 from search.corpus.corpus import Corpus
 from search.corpus.loader import Loader
 from search.corpus.segment import PENDING
 from search.index.lookup import Lookup, new_deadline
-from search.passages import Passage, best_passage
+from search.passages import Needles, Passages, needles_for
 from search.ranking.evidence import Evidence, TextMatches
-from search.ranking.score import first_page, log_prior, rank
+from search.ranking.score import Ranking, first_page, log_prior, rank
 from search.ranking.settings import DEFAULTS
 from search.ranking.why import why
 from search.reranker import Reranker
@@ -31,6 +33,7 @@ from search.text.query import Query, parse_query
 from search.vectors.embedder import Embedder
 from search.vectors.model import Vectors
 
+T = TypeVar("T")
 D = TypeVar("D", bound=Document)
 
 # Parsing a query of more characters than this would hold up the event loop, and embedding many would take every core.
@@ -51,12 +54,26 @@ class Pipeline(NamedTuple):
     loader: Loader
 
 
-class Retrieved(NamedTuple):
+@dataclass(frozen=True)
+class Retrieved:
     """One table's documents, and the query's vectors. `evidence` is None if there is no query, or no answer."""
 
     corpus: Corpus
     evidence: Evidence | None = None
-    vectors: Vectors = NO_VECTORS
+    vectors: Vectors = field(default_factory=lambda: NO_VECTORS)
+
+    def why(self, rows: Rows) -> list[list[str]]:
+        assert self.evidence
+        return why(self.evidence, self.corpus, rows, DEFAULTS, self.corpus.neighbours)
+
+    def passages(self, row: int) -> Passages:
+        similarities = self.corpus.passage_similarities(row, self.vectors)
+        return Passages(self._needles, similarities, self.corpus.model)
+
+    @cached_property
+    def _needles(self) -> Needles:
+        assert self.evidence
+        return needles_for(self.evidence, self.corpus)
 
 
 @dataclass(frozen=True)
@@ -72,13 +89,17 @@ class Hit(Generic[D]):
         return self.relevance * float(self.document.importance) * self.document.recency(now)
 
     def why(self) -> list[str]:
-        corpus, evidence, _ = self._retrieved
-        return why(evidence, corpus, self._row, DEFAULTS, corpus.neighbours) if evidence else []
+        return self._retrieved.why(np.array([self._row]))[0]
 
-    async def passage(self) -> Passage:
-        corpus, evidence, vectors = self._retrieved
-        assert evidence
-        return await best_passage(self.document, corpus, self._row, evidence, vectors)
+    async def passage(self) -> str:
+        return await self._read(self._retrieved.passages(self._row).best, None)
+
+    async def excerpt(self, width: int | None) -> D:
+        return await self._read(self._retrieved.passages(self._row).excerpt, width)
+
+    async def _read(self, find: Callable[[D, int | None], T], width: int | None) -> T:
+        is_long = len(text_of(self.document)) > LONG_TEXT
+        return await offload(find, self.document, width) if is_long else find(self.document, width)
 
 
 @dataclass
@@ -113,24 +134,25 @@ class Search:
 
     async def rank(
         self, retrieved: Retrieved, eligible: Mask, filter: NoteFilter = UNFILTERED, lenient: bool = False
-    ) -> tuple[Rows, Floats]:
-        """Cut, score and, if the search is thorough, rerank. Returns the matching rows in order, and their relevances.
+    ) -> Ranking:
+        """Cut, score and, if the search is thorough, rerank.
 
         Lessons come first. Messages and experience do not decay, so the newer comes first only among equals.
         """
-        corpus, evidence, _ = retrieved
+        corpus, evidence, now = retrieved.corpus, retrieved.evidence, self.now.timestamp()
         if not evidence:
-            return NO_ROWS, np.zeros(0)
-        now, neighbours = self.now.timestamp(), corpus.neighbours
-        rows, ranked = rank(evidence, corpus, eligible, DEFAULTS, now, lenient=lenient, neighbours=neighbours)
+            return Ranking(NO_ROWS, np.zeros(0), np.zeros(0))
+        ranking = rank(evidence, corpus, eligible, DEFAULTS, now, lenient=lenient, neighbours=corpus.neighbours)
+        rows, ranked, points = ranking
         relevances = await self._rerank(corpus, evidence.query, rows, ranked, filter) if self.thorough else ranked
         if corpus.source is not Source.NOTE:
             order = np.lexsort((-corpus["id"][rows], -corpus["created"][rows], -relevances))
         elif relevances is not ranked:
             order = np.lexsort((-np.log(relevances) - log_prior(corpus, rows, now), ~corpus["lesson"][rows]))
         else:
-            return rows, relevances
-        return rows[order], relevances[order]
+            return ranking
+        points = points + np.log(relevances / ranked) / DEFAULTS.gap_penalty
+        return Ranking(rows[order], relevances[order], points[order])
 
     async def load(self, corpus: Corpus, rows: Rows, filter: NoteFilter = UNFILTERED) -> list[Any]:
         """Return the documents of these rows in order, without any that have just gone."""
@@ -143,7 +165,10 @@ class Search:
         if are_notes and not retrieved.evidence:
             message = "Search is unavailable: Meilisearch is out of reach. Nothing is lost; try again soon."
             raise ServiceError(Code.UNAVAILABLE, message)
-        rows, relevances = await self.rank(retrieved, await self.pipeline.loader.eligible(corpus, filter), filter)
+        rows, relevances, _ = await self.rank(retrieved, await self.pipeline.loader.eligible(corpus, filter), filter)
+        # An operator who searches all scopes wants to know everyone who said it.
+        if corpus.source is Source.MESSAGE and not self.view.all_scopes:
+            rows, relevances = rows[distinct := corpus.distinct(rows)], relevances[distinct]
         page = first_page(corpus["lesson"][rows], first)
         loaded = await self.pipeline.loader.load(corpus, rows[page], filter)
         found = zip(corpus.ids(rows[page]), relevances[page].tolist(), rows[page].tolist(), strict=True)

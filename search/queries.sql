@@ -27,7 +27,7 @@ WHERE document_id IN ({ids}) AND NOT departed;
 -- name: note_segment
 -- A page of a partition's changes, with the columns of a segment. `text` is null for a note that it no longer holds.
 SELECT c.document_id / 3 AS id, c.revision, created_at AS created, text, data,
-    kind, status, importance, tags_json AS tags, reinforced_at AS reinforced, weight, kind = 'LESSON' AS lesson,
+    kind, status, importance, pinned, tags_json AS tags, reinforced_at AS reinforced, weight, kind = 'LESSON' AS lesson,
     kind = 'PROMISE' AND status = 'OPEN' AS open_promise,
     kind = 'PROMISE' AND status IN ('KEPT', 'BROKEN') AS settled_promise
 FROM change c
@@ -39,7 +39,7 @@ WHERE c.{column} = :id AND c.source = 0 AND c.revision > :after ORDER BY c.revis
 -- The same for messages, of which a withdrawn one counts as gone. Tool output and system prompts are not `spoken`.
 SELECT c.document_id / 3 AS id, c.revision, created_at AS created, text, data,
     COALESCE(tool || ' ' || SUBSTR(tool_input, 1, 2000), speaker) AS speaker,
-    role, conversation_id, role IN ('USER', 'ASSISTANT') AS spoken
+    role, conversation_id, role IN ('USER', 'ASSISTANT') AS spoken, role = 'USER' AS by_user
 FROM change c
 LEFT JOIN message ON message.id = c.document_id / 3 AND NOT departed AND NOT withdrawn
 LEFT JOIN document_vector v ON v.document_id = c.document_id AND v.digest = c.digest AND model = :model

@@ -26,6 +26,8 @@ class Run:
     beam: Sequence[Conversation] = ()
     # The raw turns of `conversations`.
     turns: Sequence[Conversation] = ()
+    # A folder of the files that `elysium eval` reads.
+    chats: Path | None = None
 
     def new_folder(self) -> Path:
         """An empty folder that goes when the run ends."""

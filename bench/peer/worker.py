@@ -57,13 +57,17 @@ class Worker:
         self._memory(agent).delete(note)
 
     def search(self, agent: str, query: str, top: int) -> list[str]:
-        return [
-            hit["id"] for hit in self._memory(agent).search(query, filters={"user_id": agent}, top_k=top)["results"]
-        ]
+        return [hit["id"] for hit in self._hits(agent, query, top)]
+
+    def recall(self, agent: str, query: str, top: int) -> list[str]:
+        return [hit["memory"] for hit in self._hits(agent, query, top)]
 
     def close(self) -> None:
         for memory in self._memories.values():
             memory.vector_store.client.close()
+
+    def _hits(self, agent: str, query: str, top: int) -> Any:
+        return self._memory(agent).search(query, filters={"user_id": agent}, top_k=top)["results"]
 
     def _memory(self, agent: str) -> Any:
         """A store for each agent. In a shared one, BM25 weighs words by everyone's notes, and mem0 finds less."""

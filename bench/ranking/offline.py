@@ -71,7 +71,7 @@ class Retrieved:
     def answers(self, settings: RankingSettings) -> list[Answer]:
         answers, eligible = [], self.corpus.passing(NoteFilter())
         for question, evidence in zip(self.conversation.questions, self.evidence, strict=True):
-            rows, _ = rank(
+            rows, *_ = rank(
                 evidence, self.corpus, eligible, settings, self.now.timestamp(), neighbours=self.corpus.neighbours
             )
             page = rows[first_page(self.corpus["lesson"][rows], TOP)]

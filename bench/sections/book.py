@@ -17,7 +17,6 @@ from bench.harness.server import START_SECONDS
 from bench.harness.table import Row
 from bench.sections.simulation import Briefing, Entry, Lesson, Memory, Tally, scenario, simulate
 from models.notes.book import CAPACITY
-from search.briefing.composer import LESSONS, TRIED
 
 DAYS = 180
 SEEDS = 3
@@ -87,11 +86,12 @@ class Book:
         if briefing["degraded"]:
             raise BenchError("A briefing was degraded, which would change the figures.")
 
-        def entries(heading: str) -> list[Entry]:
-            section = briefing["text"].partition(heading)[2].partition("\n## ")[0]
-            return [Entry(*found) for found in _ENTRY.findall(section)]
+        def entries(*headings: str) -> list[Entry]:
+            sections = (briefing["text"].partition(f"## {heading}")[2].partition("\n## ")[0] for heading in headings)
+            return [Entry(*found) for section in sections for found in _ENTRY.findall(section)]
 
-        return Briefing(entries(LESSONS), entries(TRIED) if self._reads_tried else ())
+        lessons = entries("Lessons (", "Lessons that always apply", "Other lessons")
+        return Briefing(lessons, entries("Tried before") if self._reads_tried else ())
 
     def settle(self, succeeded: bool, result: str) -> None:
         document = """mutation($id: ID!, $succeeded: Boolean, $result: String) {

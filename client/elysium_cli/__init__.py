@@ -8,8 +8,10 @@ VERSION = "0.2.0"
 # The commands of each module.
 COMMANDS = {
     "commands.agents": "agents settings",
+    "commands.briefings": "briefing shown sentences",
     "commands.conversations": "conversations",
     "commands.demo": "demo",
+    "commands.evaluate": "eval",
     "commands.experience": "experience",
     "commands.extraction": "extraction",
     "commands.keys": "keys",
@@ -17,7 +19,7 @@ COMMANDS = {
     "commands.limits": "limits",
     "commands.mcp": "mcp",
     "commands.notes": "remember mark unarchive pin expire share erase show history",
-    "commands.recall": "search notes promises briefing",
+    "commands.recall": "search notes promises",
     "commands.reflections": "reflect reflections",
     "commands.scopes": "scopes",
     "commands.server": "serve backup restore",

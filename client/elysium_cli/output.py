@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import is_dataclass
@@ -23,6 +24,7 @@ T = TypeVar("T")
 # Below this width, wrapping is left to the terminal.
 MIN_WRAP_WIDTH = 20
 EXCERPT = 300
+SECONDS_PER_LINE = 5
 # A table leaves out these columns while they are empty.
 OPTIONAL_COLUMNS = ("SCOPE", "AUDIENCE", "ERASES")
 
@@ -95,6 +97,27 @@ def erasing(client: Client) -> Iterator[None]:
     if safety_copy:
         copy = "The server's safety copy from before an upgrade or a restore may still hold it"
         echo(f"{copy}, until it is deleted at {format_time(safety_copy)}.", err=True)
+
+
+@contextmanager
+def progress(doing: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal, and elsewhere a line every few seconds. Both go to standard error."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    console, printed_at = Console(stderr=True), time.monotonic()
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(doing, total=total)
+
+        def advance(records: int) -> None:
+            nonlocal printed_at
+            bar.advance(task, records)
+            if bar.disable and time.monotonic() - printed_at > SECONDS_PER_LINE:
+                printed_at = time.monotonic()
+                echo(f"{doing}: {bar.tasks[0].completed:,.0f}{f' of {total:,}' if total else ''}", err=True)
+
+        yield advance
 
 
 def excerpt(text: str) -> str:

@@ -21,17 +21,20 @@ class Looping(Base):
         situation: str,
         conversation: str | None,
         *,
+        in_context: int = 0,
         max_characters: int | None = None,
         thorough: bool = False,
         idempotency_key: str | UUID | None = None,
     ) -> Turn:
         """A context manager for `with` or `async with`. It opens a thought, and gives you its briefing.
 
+        `in_context` is how many earlier messages of the conversation you send to the model, which are then not quoted.
         On the way out it stores the turn's messages, unless `conversation` is None, and settles the thought.
         """
         key = uuid4().hex if idempotency_key is None else str(idempotency_key)
+        options: dict[str, Any] = {"max_characters": max_characters, "thorough": thorough, "in_context": in_context}
         return Turn(
-            Runner(self), situation, conversation, key, {"max_characters": max_characters, "thorough": thorough}
+            Runner(self), situation, conversation, key, options | {"conversation": conversation if in_context else None}
         )
 
     def tools(self) -> list[Callable[..., Any]]:

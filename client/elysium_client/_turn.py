@@ -25,8 +25,9 @@ _closing: set["asyncio.Task[None]"] = set()
 # With slots, a misspelt attribute raises an error, and does not lose what it was given.
 @dataclass(slots=True, eq=False, repr=False)
 class Turn:
-    """What `turn` gives. Put `briefing.text` in your prompt, then set `reply` or `add` the turn's messages.
+    """What `turn` gives. Put `briefing.standing` in the system prompt, and send `prompt` as the user's message.
 
+    Then set `reply`, or `add` the turn's messages.
     Set `succeeded` if you know the outcome, and `result` if the reply does not say what came of the turn.
     """
 
@@ -50,6 +51,11 @@ class Turn:
         if self._conversation is not None:
             check_name(self._conversation)
         self._situation = shapes.storable(self._situation)
+
+    @property
+    def prompt(self) -> str:
+        """The situational part of the briefing, and then the situation. It is stored without the briefing."""
+        return "\n\n".join(filter(None, [self.briefing.situational, self._situation]))
 
     @property
     def reply(self) -> str | None:

@@ -3,7 +3,7 @@
 import { createInterface } from "node:readline";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { generateText, type ModelMessage, stepCountIs, tool } from "ai";
-import { Client } from "elysium-client";
+import { Client, type Turn } from "elysium-client";
 import { z } from "zod";
 
 const { MODEL_URL, MODEL_KEY, MODEL } = process.env;
@@ -25,7 +25,7 @@ const tools = {
     inputSchema: z.object({ query: z.string() }),
     execute: async ({ query }) => {
       const { hits, messages } = await user.search(query);
-      return [...hits.map((hit) => hit.note.line), ...messages.map((hit) => hit.message.line)];
+      return [...hits, ...messages].map((hit) => hit.line);
     },
   }),
   keepPromise: tool({
@@ -42,18 +42,20 @@ const working = memory.workForever(async ({ prompt }) => (await generateText({ m
 });
 
 const conversation = `chat-${new Date().toISOString()}`;
-const messages: ModelMessage[] = [];
+const history: ModelMessage[] = [];
 for await (const line of createInterface(process.stdin)) {
   if (!line.trim()) continue;
-  messages.push({ role: "user", content: line });
-  await user.turn(line, conversation, async (turn) => {
-    const system = `You are a personal assistant.\n\n${turn.briefing.text}`;
+  const answer = async (turn: Turn) => {
+    // The system prompt and the history stay the same from turn to turn, so the provider can cache them.
+    const system = `You are a personal assistant.\n\n${turn.briefing.standing}`;
+    const messages: ModelMessage[] = [...history, { role: "user", content: turn.prompt }];
     const { text, response } = await generateText({ model, system, messages, tools, stopWhen: stepCountIs(5) });
     // In AI SDK 7, which needs Node 22, the messages of all steps are in `responseMessages` instead.
-    messages.push(...response.messages);
+    history.push({ role: "user", content: line }, ...response.messages);
     turn.add(response.messages);
     console.log(text);
-  });
+  };
+  await user.turn(line, conversation, answer, { inContext: history.length });
 }
 
 stop.abort();

@@ -159,6 +159,14 @@ async def find(store: Store, scope_id: int, name: str) -> Conversation | None:
     return next(iter(await store.rows(Conversation, query, scope_id, checked_name(name))), None)
 
 
+async def latest(store: Store, scope_id: int, name: str, count: int) -> dict[int, int | None]:
+    """Return the ids of a conversation's last messages, each with that of its thought."""
+    query = """SELECT id, thought_id FROM message
+        WHERE conversation_id = (SELECT id FROM conversation WHERE scope_id = ? AND name = ?)
+        AND NOT withdrawn ORDER BY position DESC, id DESC LIMIT ?"""
+    return {row[0]: row[1] for row in await store.sql(query, scope_id, checked_name(name), count)}
+
+
 async def _save(store: Store, conversation: Conversation) -> None:
     if conversation.pk:
         columns = ("last_active_at", "unread", "due_at", "is_bulk", "last_position")

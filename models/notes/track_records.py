@@ -9,7 +9,7 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from models.db import ids
-from models.db.store import AgentTransaction, Store
+from models.db.store import AgentTransaction
 from models.notes import storage
 from models.tables.notes import Note, Showing
 from models.tables.reflections import Experience
@@ -17,24 +17,18 @@ from models.tables.reflections import Experience
 RETENTION = timedelta(days=90)
 
 
-async def record_shown(store: Store, thought: Experience, matches: Collection[int], closest: Collection[int]) -> None:
-    """Only a thought's first briefing counts, so a retry adds nothing. Rows that were just erased are passed over."""
-
-    async def work(tx: AgentTransaction) -> None:
-        shown = "FROM showing WHERE thought_id = ?"
-        if await store.sql(f"SELECT 1 {shown} LIMIT 1", thought.id):
-            return
-        await store.sql(
-            f"""INSERT INTO showing (thought_id, note_id, shown_at, is_incidental)
-            SELECT thought.id, note.id, thought.created_at, note.id NOT IN ({ids.sql_list([0, *closest])})
-            FROM experience AS thought CROSS JOIN note WHERE thought.id = ? AND note.id IN ({ids.sql_list(matches)})""",
-            thought.id,
-        )
-        count = f"UPDATE note SET shown = shown + 1, last_shown_at = ? WHERE id IN (SELECT note_id {shown})"
-        await store.sql(count, tx.now, thought.id)
-
-    if matches:
-        await store.write(thought.agent_id, work)
+async def record_shown(
+    tx: AgentTransaction, thought: Experience, matches: Collection[int], closest: Collection[int]
+) -> None:
+    """Count the lessons as shown to a new thought. Those that were just erased are passed over."""
+    if tx.by_bound_key or not matches:
+        return
+    lessons = f"id IN ({ids.sql_list(matches)})"
+    query = f"""INSERT INTO showing (thought_id, note_id, shown_at, is_incidental)
+        SELECT thought.id, note.id, thought.created_at, note.id NOT IN ({ids.sql_list([0, *closest])})
+        FROM experience AS thought CROSS JOIN note WHERE thought.id = ? AND note.{lessons}"""
+    await tx.store.sql(query, thought.id)
+    await tx.store.sql(f"UPDATE note SET shown = shown + 1, last_shown_at = ? WHERE {lessons}", tx.now)
 
 
 async def credit(tx: AgentTransaction, settled: Experience) -> None:

@@ -82,6 +82,14 @@ unfinished = _by(Reflection, "unfinished_for")
 agent_limits = _by(Limit, "agent_id")
 
 
+async def outdated(store: Store, message_ids: Sequence[int]) -> dict[int, bool]:
+    """For those with an extracted note that has been superseded or has expired, whether none of their notes is live."""
+    query = f"""SELECT message_id, COUNT(*) FILTER (WHERE status <> 'ARCHIVED') = 0
+        FROM note_source JOIN note ON note.id = note_id WHERE message_id IN ({ids.sql_list(message_ids)})
+        GROUP BY message_id HAVING COUNT(*) FILTER (WHERE archive_reason IN ('SUPERSEDED', 'EXPIRED')) > 0"""
+    return {row[0]: bool(row[1]) for row in await store.sql(query)}
+
+
 async def units_before(store: Store, change_ids: Sequence[int]) -> list[str | None]:
     """For each change to a limit, the unit that the change before it left."""
     earlier = """SELECT unit FROM limit_change WHERE agent_id = this.agent_id AND name = this.name AND id < this.id

@@ -14,7 +14,7 @@ from models.errors import invalid, not_found
 from models.masking import SHORT_TEXT, masked
 from models.notes import track_records
 from models.plumbing.pacing import offload
-from models.reflections import period
+from models.reflections import period, shown
 from models.revisions import Source
 from models.scopes import View
 from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus, Study
@@ -42,7 +42,15 @@ def revise(tx: AgentTransaction, experience: Experience) -> None:
     experience.revision = 0 if is_bare and experience.kind is ExperienceKind.THOUGHT else revisions.take(tx)
 
 
-async def record(store: Store, view: View, entry: Entry, key: str | None = None, *, mask_secrets: bool) -> Experience:
+async def record(
+    store: Store,
+    view: View,
+    entry: Entry,
+    key: str | None = None,
+    opening: shown.Opening | None = None,
+    *,
+    mask_secrets: bool,
+) -> Experience:
     """The key stands for the entry as it was given, so a retry is recognised whatever was masked the first time."""
     stored = await _as_stored(entry, mask_secrets)
 
@@ -55,6 +63,8 @@ async def record(store: Store, view: View, entry: Entry, key: str | None = None,
         await _changed(tx, experience, _counted_in(experience))
         if experience.thought_id:
             await track_records.credit(tx, experience)
+        if opening:
+            await shown.record(tx, experience, opening)
         return experience
 
     return await scopes.write(
@@ -72,11 +82,13 @@ async def add_all(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
         tx.emit(Topic.EXPERIENCE, scope=await scopes.name_in(tx, scope_id))
 
 
-async def open_thought(store: Store, view: View, situation: str, key: str | None, *, mask_secrets: bool) -> Experience:
+async def open_thought(
+    store: Store, view: View, situation: str, opening: shown.Opening, key: str | None, mask_secrets: bool
+) -> Experience:
     """On a full disk, return a thought that is not stored, so that the agent can still have its briefing."""
     entry = Entry(ExperienceKind.THOUGHT, situation, ExperienceStatus.OPEN)
     with despite_full_disk():
-        return await record(store, view, entry, key, mask_secrets=mask_secrets)
+        return await record(store, view, entry, key, opening, mask_secrets=mask_secrets)
     owner = {"agent_id": view.agent.id, "scope_id": view.scope_id}
     return Experience(id=UNRECORDED, created_at=store.now(), **owner, **await _as_stored(entry, mask_secrets))
 
@@ -94,7 +106,7 @@ async def settle(
     """Settling again corrects the earlier result. A value that is not given is kept."""
     if status is ExperienceStatus.OPEN:
         raise invalid("status", "must be CONFIRMED or DROPPED: settling closes the experience.")
-    result = await _text(result, "result", mask_secrets)
+    result = await stored_text(result, "result", mask_secrets)
 
     async def work(tx: AgentTransaction) -> Experience:
         experience = await reread(target)
@@ -208,11 +220,14 @@ async def _as_stored(entry: Entry, mask: bool) -> dict[str, Any]:
     """The columns of an entry, checked and masked."""
     bounds.text(entry.text, "text", bounds.LONG_TEXT)
     status = entry.status or (ExperienceStatus.OPEN if entry.succeeded is None else ExperienceStatus.CONFIRMED)
-    texts = {"text": await _text(entry.text, "text", mask), "result": await _text(entry.result, "result", mask)}
+    texts = {
+        "text": await stored_text(entry.text, "text", mask),
+        "result": await stored_text(entry.result, "result", mask),
+    }
     return {"kind": entry.kind, "status": status, "succeeded": entry.succeeded, **texts}
 
 
-async def _text(text: str | None, field: str, mask: bool) -> str | None:
+async def stored_text(text: str | None, field: str, mask: bool) -> str | None:
     if not (text and bounds.text(text, field, bounds.LONG_TEXT, blank=True) and mask):
         return text
     return await offload(masked, text) if len(text) > SHORT_TEXT else masked(text)

@@ -95,6 +95,8 @@ class Message(Scoped):
     pitfall = fields.CharField(32, null=True)
     move_id = fields.BigIntField(null=True)
     fixed_by = fields.BigIntField(null=True)
+    # The sentences that a person has taken out of briefings' standing part, one on each line.
+    removed_sentences = optional_text()
 
     class Meta:
         table = "message"

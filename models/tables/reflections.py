@@ -68,6 +68,19 @@ class Experience(Scoped):
         return self.succeeded if self.status is ExperienceStatus.CONFIRMED else None
 
 
+class Briefed(Row):
+    # What the briefing of a thought showed, as a JSON list. It is written once and read whole, so it is one row.
+
+    thought: fields.ForeignKeyRelation[Experience] = fields.ForeignKeyField("elysium.Experience", related_name=False)
+    thought_id: int
+    shown_at = fields.DatetimeField()
+    shown_json = fields.TextField()
+
+    class Meta:
+        table = "briefed"
+        indexes = (("thought_id",), ("shown_at",))
+
+
 class Reflection(Job):
     # An unscoped one is the agent's own, which studies all scopes.
 

@@ -51,6 +51,7 @@ async def grouped(records: Sequence[MessageRecord], rows: Sequence[Message]) -> 
         row.source_key, row.extracted, row.thought_key = record.key, record.extracted, record.thought
         row.withdrawn, row.replaced = record.withdrawn or record.replaced, record.replaced
         row.position, row.utc_offset = record.position, record.utc_offset or row.utc_offset
+        row.removed_sentences = record.removed_sentences
         conversations[record.scope or UNSCOPED, record.conversation].append(row)
     return conversations
 

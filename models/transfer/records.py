@@ -242,6 +242,8 @@ class MessageRecord(ScopedRecord):
     replaced: bool = False
     # Its place in its conversation. Left out, it goes at the end.
     position: Annotated[float, Field(ge=0, le=MAX_COUNT)] = 0
+    # The standing sentences that a person has taken out of briefings, each on a line of its own.
+    removed_sentences: str | None = None
     # In minutes. Left out, it is that of `createdAt`.
     utc_offset: Annotated[int, Field(gt=-1440, lt=1440)] | None = None
 
@@ -249,6 +251,7 @@ class MessageRecord(ScopedRecord):
         super().check(now, zone)
         messages.checked_name(self.conversation)
         messages.build(self.draft, now, zone)
+        bounds.text(self.removed_sentences or "", "removedSentences", bounds.MESSAGE_TEXT, blank=True)
         if not self.key and not self.external_id:
             raise invalid("externalId", "is missing, and so is `key`. Give one, so that a second import knows it.")
 

@@ -1,78 +1,105 @@
-"""The text of a briefing, written within a budget of characters."""
+"""The text of one part of a briefing, written within a budget of characters."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from datetime import datetime
-from zoneinfo import ZoneInfo
 
-from models.tables.notes import Note, NoteKind, NoteStatus
-from search.lines import note_line
+from models.revisions import Document
+from search.text.quoting import CLOSING_TAG, OPENING_TAG
+
+# The characters that a shortened text keeps.
+MIN_WIDTH = 80
+# An entry takes about this many characters beside its text.
+ENTRY_OVERHEAD = 32
 
 
-@dataclass
+@dataclass(eq=False)
+class Entry:
+    """A document as a briefing may show it. Of entries with the same `identity`, only the first is shown."""
+
+    document: Document
+    identity: str
+    # It takes the most characters of a text to keep. The `length` is what it takes to keep all.
+    write: Callable[[int], str]
+    length: int
+    # Why it is shown, if not just because it matches. What does match has its `row` in the corpus.
+    reason: str = ""
+    row: int | None = None
+    # The message before it, for a message.
+    asked: str = ""
+    line: str = ""
+    width: int = 0
+
+
+@dataclass(eq=False)
 class Section:
-    heading: str
-    lines: list[str] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
+    name: str = ""
+    remark: str = ""
+    entries: list[Entry] = field(default_factory=list)
+    # These follow the entries, and stand for no document.
+    sentences: list[str] = field(default_factory=list)
     size: int = 0
+
+    @property
+    def heading(self) -> str:
+        return self.name and f"## {self.name}" + (self.remark and f" ({self.remark})")
 
 
 class Layout:
     """Sections appear in the order in which they were created, whatever the order in which they are filled."""
 
-    def __init__(self, budget: int, now: datetime, zone: ZoneInfo) -> None:
+    def __init__(self, budget: float, shown: Iterable[str] = ()) -> None:
         # Each section is charged for the blank line after it, which the last one does without.
-        self.remaining = budget + 2
-        self._now = now
-        self._zone = zone
-        self._sections: list[Section] = []
-        self._shown: set[int] = set()
-        self._shortened: dict[int, tuple[Section, int]] = {}
+        self.remaining = budget - len(OPENING_TAG + CLOSING_TAG)
+        self.sections: list[Section] = []
+        self.shown = set(shown)
 
-    def section(self, heading: str = "") -> Section:
-        self._sections.append(Section(heading))
-        return self._sections[-1]
+    def section(self, name: str = "", remark: str = "") -> Section:
+        self.sections.append(Section(name, remark))
+        return self.sections[-1]
 
-    def add_line(self, section: Section, line: str, max_cost: float | None = None) -> bool:
-        """Add the line if it costs at most `max_cost` characters: by default, all that remain."""
-        cost = len(line) + 1
-        if not section.lines:
-            cost += len(section.heading) + 2 if section.heading else 1
-        if cost > (self.remaining if max_cost is None else max_cost):
+    def room(self, section: Section, share: float) -> float:
+        """Return what the section may still take if it is to stay within `share` characters."""
+        return min(share - section.size, self.remaining)
+
+    def say(self, section: Section, sentence: str, room: float) -> None:
+        if self._charge(section, sentence, room):
+            section.sentences.append(sentence)
+
+    def add(self, section: Section, entry: Entry, width: int, room: float) -> bool:
+        """Add the entry, with at most `width` characters of its text, if that takes at most `room` and is no copy."""
+        if entry.identity in self.shown or min(entry.length, width) + ENTRY_OVERHEAD / 2 > room:
             return False
-        section.lines.append(line)
-        section.size += cost
-        self.remaining -= cost
+        if not self._charge(section, line := entry.write(width), room):
+            return False
+        entry.line, entry.width = line, width
+        section.entries.append(entry)
+        self.shown.add(entry.identity)
         return True
 
-    def add_note(self, section: Section, note: Note, width: int, max_cost: float | None = None) -> bool:
-        """Add the note's entry, with at most `width` characters of its text, if it fits and is not there yet."""
-        too_long = min(len(note.text), width) > (self.remaining if max_cost is None else max_cost)
-        if too_long or note.id in self._shown or not self.add_line(section, self.entry(note, width), max_cost):
-            return False
-        self._shown.add(note.id)
-        if len(note.text) > width:
-            self._shortened[note.id] = section, len(section.notes)
-        section.notes.append(note)
-        return True
+    def fill(self, section: Section, entries: Iterable[Entry], width: int, share: float) -> None:
+        """Add those entries that keep the section within `share` characters."""
+        for entry in entries:
+            self.add(section, entry, width, self.room(section, share))
 
-    def expand(self, section: Section, max_cost: float) -> None:
-        """Give shortened entries their whole text back, in order, for at most `max_cost` characters in all."""
-        for id, (owner, position) in list(self._shortened.items()):
-            if owner is section:
-                whole = self.entry(section.notes[position], None)
-                cost = len(whole) - len(section.lines[position])
-                if cost <= max_cost:
-                    section.lines[position] = whole
-                    section.size += cost
-                    self.remaining -= cost
-                    max_cost -= cost
-                    del self._shortened[id]
-
-    def entry(self, note: Note, width: int | None) -> str:
-        # The headings already say what open promises and lessons are.
-        has_heading = note.status is NoteStatus.OPEN and note.kind in (NoteKind.PROMISE, NoteKind.LESSON)
-        return note_line(note, self._zone, self._now, width, kind=not has_heading)
+    def widen(self, section: Section, room: float, limit: int | None = None) -> None:
+        """Give shortened entries all of their text, or `limit` characters, in order and for at most `room` in all."""
+        for entry in section.entries:
+            width = min(entry.length, limit or entry.length)
+            if 0 < width - entry.width <= room and (cost := len(line := entry.write(width)) - len(entry.line)) <= room:
+                entry.line, entry.width = line, width
+                section.size, self.remaining, room = section.size + cost, self.remaining - cost, room - cost
 
     def text(self) -> str:
-        filled = (section for section in self._sections if section.lines)
-        return "\n\n".join("\n".join(filter(None, (section.heading, *section.lines))) for section in filled)
+        """Return the part between the tags by which the server knows it when it comes back inside a message."""
+        blocks = (
+            "\n".join(filter(None, (section.heading, *(entry.line for entry in section.entries), *section.sentences)))
+            for section in self.sections
+            if section.size
+        )
+        return (body := "\n\n".join(blocks)) and f"{OPENING_TAG}\n{body}\n{CLOSING_TAG}"
+
+    def _charge(self, section: Section, line: str, room: float) -> bool:
+        cost = len(line) + 1 + (0 if section.size else len(section.heading) + 1 + bool(section.name))
+        if cost <= room:
+            section.size, self.remaining = section.size + cost, self.remaining - cost
+        return cost <= room

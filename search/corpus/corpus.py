@@ -13,9 +13,9 @@ from models.revisions import Source
 from models.scopes import View
 from search.arrays import Floats, Mask, Rows
 from search.corpus.segment import Segment
-from search.ranking.neighbours import NO_NEIGHBOUR, Neighbours
+from search.ranking.neighbours import NO_NEIGHBOUR, SHORT_REPLY, Neighbours
 from search.ranking.settings import DEFAULTS
-from search.vectors.model import Vectors
+from search.vectors.model import Vectors, passage_starts
 
 
 class Slice(NamedTuple):
@@ -49,6 +49,12 @@ class Corpus:
         ids: list[int] = self["id"][rows].tolist()
         return ids
 
+    def distinct(self, rows: Rows) -> Rows:
+        """Return the positions of those rows that are no copy of an earlier one. A reply goes with its question."""
+        answers = self["reply"][rows] & (self["length"][rows] <= SHORT_REPLY)
+        texts = self["digest"][rows] ^ (self["digest"][self["previous"][rows]] >> 1) * answers
+        return np.sort(np.unique(texts, return_index=True)[1])
+
     def counting(self, rows: Rows) -> Rows:
         """Those rows of a posting list that this corpus does not hide."""
         return rows
@@ -68,8 +74,11 @@ class Corpus:
     def passage_similarities(self, row: int, vectors: Vectors) -> Floats:
         """Return the similarity of each of a row's passages to a query's vectors, or a single 0 if either has none."""
         segment, start, _ = next(part for part in self.slices if row < part.start + part.size)
-        if not segment.matrix or not len(vectors) or not len(passages := segment.matrix.of(row - start)):
+        first, length = segment["passage"][row - start], segment["length"][row - start]
+        if not segment.matrix or not len(vectors) or first < 0:
             return np.zeros(1)
+        # No token is shorter than a byte.
+        passages = segment.matrix.of(first, len(passage_starts(int(length))))
         return segment.matrix.model.query_similarity((passages @ vectors.T).max(axis=1)).astype(float)
 
     @cached_property

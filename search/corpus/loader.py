@@ -9,32 +9,29 @@ from models.db.ids import sql_list
 from models.db.store import Store
 from models.notes import listing, past
 from models.notes.filters import NoteFilter
-from models.revisions import Source
-from models.tables.conversations import Message
-from models.tables.notes import Note
-from models.tables.reflections import Experience
+from models.revisions import TABLES, Document, Source
 from search.arrays import Mask, Rows
 from search.corpus.corpus import Corpus
 from search.corpus.past import PastCorpus
 
 CACHE_BYTES = 32 * 2**20
-# What a note takes in memory beside its text and metadata.
-NOTE_BYTES = 1_500
+# What a document takes in memory beside its texts.
+ROW_BYTES = 1_500
 
 
 class Loader:
     def __init__(self, store: Store) -> None:
-        self._store = store
-        self._notes = LRUCache[int, Note](CACHE_BYTES, lambda n: NOTE_BYTES + len(n.text) + len(n.metadata_json or ""))
+        self.store = store
+        self._cache = LRUCache[tuple[Source, int], Document](CACHE_BYTES, _size)
 
     async def eligible(self, corpus: Corpus, filter: NoteFilter) -> Mask:
         """Return the rows that pass the filter. The database is asked about what segments do not know of notes."""
         unknown = filter.key, filter.metadata, filter.any_tags, filter.shared, filter.pinned
         known = all(condition is None for condition in unknown) and filter.tags == filter.exact_tags
         if corpus.source is Source.NOTE and not known:
-            passing = np.isin(corpus["id"], await listing.ids(self._store, corpus.view, filter))
+            passing = np.isin(corpus["id"], await listing.ids(self.store, corpus.view, filter))
         elif isinstance(corpus, PastCorpus):
-            passed_then = np.isin(corpus["id"], await listing.changed_ids(self._store, corpus.view, filter))
+            passed_then = np.isin(corpus["id"], await listing.changed_ids(self.store, corpus.view, filter))
             passing = np.where(corpus.changed, passed_then, corpus.passing(filter))
         else:
             return corpus.passing(filter)
@@ -42,20 +39,24 @@ class Loader:
 
     async def load(self, corpus: Corpus, rows: Rows, filter: NoteFilter) -> dict[int, Any]:
         """Return the documents by id, without those that were erased, or notes that left the filter, since ranking."""
-        if corpus.source is not Source.NOTE:
-            return {one.id: one for one in await self._read(corpus.source, corpus.ids(rows))}
-        if filter.as_of:
-            then = await past.notes(self._store, corpus.ids(rows), filter.as_of)
+        source = corpus.source
+        if filter.as_of and source is Source.NOTE:
+            then = await past.notes(self.store, corpus.ids(rows), filter.as_of)
             return {note.id: note for note in then if corpus.view.sees(note)}
-        rows = rows[corpus.passing(filter, rows)]
+        rows = rows[corpus.passing(filter, rows) if source is Source.NOTE else ~corpus["erased"][rows]]
         revisions = dict(zip(corpus.ids(rows), corpus["revision"][rows].tolist(), strict=True))
-        notes = {id: note for id, at in revisions.items() if (note := self._notes.get(id)) and note.revision == at}
-        read = await self._read(Source.NOTE, missing := [id for id in revisions if id not in notes])
-        if any(note.revision != revisions[note.id] for note in read):
-            read = await listing.among(self._store, corpus.view, filter, missing)
-        self._notes.update(fresh := {note.id: note for note in read})
-        return notes | fresh
+        known = {
+            id: one for id, at in revisions.items() if (one := self._cache.get((source, id))) and one.revision == at
+        }
+        if not (missing := [id for id in revisions if id not in known]):
+            return known
+        query = f"SELECT * FROM {source.table} WHERE id IN ({sql_list(missing)})"
+        read: list[Any] = await self.store.rows(TABLES[source], query)
+        if source is Source.NOTE and any(note.revision != revisions[note.id] for note in read):
+            read = await listing.among(self.store, corpus.view, filter, missing)
+        self._cache.update({(source, one.id): one for one in read})
+        return known | {one.id: one for one in read}
 
-    async def _read(self, source: Source, ids: list[int]) -> list[Any]:
-        query = f"SELECT * FROM {source.table} WHERE id IN ({sql_list(ids)})"
-        return await self._store.rows((Note, Message, Experience)[source], query) if ids else []
+
+def _size(document: Document) -> int:
+    return ROW_BYTES + sum(len(value) for value in vars(document).values() if isinstance(value, str))

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from datetime import datetime
 from enum import StrEnum
@@ -15,12 +14,14 @@ from numpy.typing import NDArray
 
 from models.db.store import Store
 from models.notes.filters import NoteFilter
+from models.plumbing.pacing import paced
 from models.revisions import Source, searched_text
 from models.scopes import Partition
 from models.tables.notes import NoteKind, NoteStatus
 from search import queries
 from search.arrays import NO_ROWS, Mask, Rows, with_capacity
-from search.ranking.neighbours import NO_NEIGHBOUR
+from search.ranking.neighbours import NO_NEIGHBOUR, QUESTION_MARK
+from search.text import statements
 from search.vectors.matrix import VectorMatrix
 from search.vectors.model import Model
 
@@ -33,7 +34,8 @@ COLUMNS = {
     **dict.fromkeys(["id", "revision", "digest"], np.int64),
     **dict.fromkeys(["created", "reinforced", "weight"], np.float64),
     **dict.fromkeys(["importance", "kind", "status"], np.int8),
-    **dict.fromkeys(["erased", "lesson", "open_promise", "settled_promise", "spoken", "tried", "failed"], np.bool_),
+    **dict.fromkeys(["erased", "lesson", "open_promise", "settled_promise", "pinned"], np.bool_),
+    **dict.fromkeys(["spoken", "by_user", "tried", "failed"], np.bool_),
     # In bytes, which measure scripts with and without spaces about alike.
     "length": np.float32,
     # The position of the document's first vector in the matrix.
@@ -46,6 +48,10 @@ COLUMNS = {
     "reply": np.bool_,
     # A message without text, such as a tool call, is no hit, though its neighbours' words would make it one.
     "blank": np.bool_,
+    # The priority and the digest of a message's standing sentences, and until when it has something undertaken.
+    "standing": np.int8,
+    "standing_digest": np.int64,
+    "owed_until": np.float64,
 }
 _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "created": datetime.timestamp,
@@ -53,7 +59,6 @@ _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "kind": {kind.value: code for code, kind in enumerate(NoteKind)}.get,
     "status": {status.value: code for code, status in enumerate(NoteStatus)}.get,
 }
-_QUESTION_MARK = re.compile("[?？؟]")
 
 
 class Segment:
@@ -138,7 +143,8 @@ class Segment:
             # A note that has moved departs before it arrives.
             self._erase({row["id"]: row["revision"] for row in page if row["text"] is None})
             if present := [row for row in page if row["text"] is not None]:
-                self.apply(columns_of(present))
+                picked = [_picked(row) async for row in paced(present)] if self.source is Source.MESSAGE else []
+                self.apply(columns_of(present) | (columns_of(picked) if picked else {}))
             self.revision = max(page[-1]["revision"] if page else 0, 0 if more else revision)
         if model and (pending := self["passage"] == PENDING).any():
             ids, known = self.document_ids(np.flatnonzero(pending)), self._last_vector
@@ -219,11 +225,20 @@ class Segment:
             reply[row], blank[row] = asker not in (None, who), not text.strip()
             if last != NO_NEIGHBOUR:
                 following[last] = row
-            self._last_said[conversation] = row, who if _QUESTION_MARK.search(text) else None
+            self._last_said[conversation] = row, who if QUESTION_MARK.search(text) else None
 
 
 def columns_of(rows: Sequence[Any]) -> dict[str, Sequence[Any]]:
-    return dict(zip(rows[0].keys(), zip(*rows, strict=True), strict=True))
+    values = (row.values() if isinstance(row, dict) else row for row in rows)
+    return dict(zip(rows[0].keys(), zip(*values, strict=True), strict=True))
+
+
+def _picked(message: Any) -> dict[str, float]:
+    """Return the columns for the sentences of a message that outlast its conversation."""
+    text, by_user = message["text"] if message["spoken"] else "", message["by_user"]
+    sentences, priority = statements.standing(text if by_user else "")
+    owed = [one.until.timestamp() for one in statements.undertakings(text, by_user, message["created"])]
+    return {"standing": priority, "standing_digest": hash(sentences), "owed_until": max(owed, default=0)}
 
 
 @lru_cache(maxsize=256)

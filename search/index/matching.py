@@ -57,13 +57,6 @@ async def match(
     return list(postings.values())
 
 
-def queries_for(postings: Postings) -> list[TermQuery]:
-    """Return the queries that may have found these postings."""
-    return (
-        typo_queries(postings.term) if postings.fuzzy else exact_queries(postings.term) + guessed_queries(postings.term)
-    )
-
-
 def exact_queries(term: Term) -> list[TermQuery]:
     return [TermQuery("exact", text) for text in (term.text, *term.spellings)]
 

@@ -33,8 +33,13 @@ def cut(
     kept |= np.isnan(evidence.semantic) & (coverage >= settings.min_coverage - 1e-9)
     for postings in evidence.text.postings:
         term = postings.term
-        rare = lenient and term.weight == 1 and len(postings.rows) <= settings.rare_term_documents
-        if (term.name or rare) and term.text in query.subject and not postings.fuzzy:
+        # A word that is rare in conversations is mostly there by chance.
+        rare = term.weight == 1 and len(postings.rows) <= settings.rare_term_documents and not corpus["spoken"].any()
+        if (
+            (term.name or (lenient and (rare or term.text in query.owned)))
+            and term.text in query.subject
+            and not postings.fuzzy
+        ):
             kept[postings.rows] = True
     if query.asks_for_all_outstanding:
         kept |= corpus["open_promise"]

@@ -56,7 +56,7 @@ class Evidence:
     def held(self, rows: Rows) -> Mask:
         """For each of `rows`, whether it is in each posting list."""
         lists = [self.among(rows, postings.rows) for postings in self.text.postings]
-        return np.array(lists, bool).reshape(-1, len(rows)).T
+        return np.array(lists, bool).reshape(len(lists), len(rows)).T
 
     def has(self, flag: Flag, rows: Rows) -> Mask:
         return self.among(rows, self.text.flagged.get(flag, NO_ROWS))
@@ -122,5 +122,5 @@ def _idfs(evidence: Evidence, population: int) -> list[float]:
 def _in_period(periods: Sequence[Period], created: Floats) -> Mask:
     inside = np.zeros(len(created), bool)
     for period in periods:
-        inside |= (created >= period.start.timestamp()) & (created < period.end.timestamp())
+        inside |= period.holds(created)
     return inside

@@ -1,5 +1,6 @@
 """Judging a message together with those around it. "Yes, in Porto" answers the line before it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,6 +11,9 @@ from search.ranking.evidence import Evidence, Features
 from search.ranking.settings import RankingSettings
 
 NO_NEIGHBOUR = -1
+# A message this short says little without the one that it answers.
+SHORT_REPLY = 80
+QUESTION_MARK = re.compile("[?？؟]")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ topic as the best match, among which importance and recency should decide.
 
 import math
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,14 @@ from search.text.cues import Flag
 DAY = 86_400
 
 
+class Ranking(NamedTuple):
+    """Rows in order. Unlike relevances, their `points` can be compared with those of another table."""
+
+    rows: Rows
+    relevances: Floats
+    points: Floats
+
+
 def rank(
     evidence: Evidence,
     corpus: Documents,
@@ -31,19 +40,22 @@ def rank(
     *,
     lenient: bool = False,
     neighbours: Neighbours | None = None,
-) -> tuple[Rows, Floats]:
-    """Cut and score. Returns the best of the `eligible` rows in order, lessons first, and their relevances."""
+) -> Ranking:
+    """Cut and score. Returns the best of the `eligible` rows in order, lessons first."""
     features = measure(evidence, corpus, settings)
     kept = cut(evidence, features, corpus, eligible, settings, lenient=lenient)
-    rows = np.flatnonzero(eligible & neighbours.with_replies(kept) if neighbours else kept)
+    # The messages in which something was undertaken answer "What do you still owe me?".
+    owed = corpus["owed_until"] > now if neighbours and evidence.query.asks_for_all_outstanding else False
+    rows = np.flatnonzero(eligible & (neighbours.with_replies(kept) | owed) if neighbours else kept)
     if not len(rows):
-        return rows, np.zeros(0)
+        return Ranking(rows, np.zeros(0), np.zeros(0))
     coverage, lesson = features.coverage[rows], corpus["lesson"][rows]
     match = _match(evidence, features, corpus, settings, rows)
     if neighbours:
         match += neighbours.gain(
             evidence, features, rows, partial(_match, evidence, features, corpus, settings), settings
         )
+        match += settings.owed_bonus * np.broadcast_to(owed, kept.shape)[rows]
     strength = log_prior(corpus, rows, now)
 
     kept = ~lesson | (match >= settings.lesson_min_share * match.max()) | (coverage >= 1) | lenient
@@ -52,9 +64,22 @@ def rank(
         kept &= lesson | np.any([_top(values, settings.shortlist) for values in orders], axis=0)
     rows, match, strength, lesson = rows[kept], match[kept], strength[kept], lesson[kept]
 
-    penalty = _penalty(evidence, features, corpus, rows, match, settings)
+    penalty, points = _penalty(evidence, features, corpus, rows, match, settings, now)
     order = np.lexsort((-corpus["id"][rows], penalty - strength, ~lesson))
-    return rows[order], np.exp(-penalty[order])
+    return Ranking(rows[order], np.exp(-penalty[order]), points[order])
+
+
+def closest(evidence: Evidence, corpus: Documents, among: Mask, settings: RankingSettings) -> tuple[Rows, Floats]:
+    """Return the rows that come closest to the query, the closest first, and their points. A far looser cut applies."""
+    features = measure(evidence, corpus, settings)
+    rows = np.flatnonzero(
+        among & ((evidence.semantic >= settings.loose_cut * evidence.noise) | (features.coverage > 0))
+    )
+    match = _match(evidence, features, corpus, settings, rows)
+    best = np.argsort(-match, kind="stable")[: settings.shortlist]
+    points = match[best] - settings.typicality_weight * corpus.typicality(rows[best])
+    order = np.argsort(-points, kind="stable")
+    return rows[best][order], points[order]
 
 
 def log_prior(corpus: Documents, rows: Rows, now: float) -> Floats:
@@ -98,12 +123,21 @@ def _top(values: Floats, count: int) -> Mask:
 
 
 def _penalty(
-    evidence: Evidence, features: Features, corpus: Documents, rows: Rows, match: Floats, settings: RankingSettings
-) -> Floats:
-    """How far each document's relevance lies below 1, as a natural logarithm."""
-    if evidence.query.only_a_period:
-        # No document says better than another what happened yesterday.
-        return np.where(features.coverage[rows] >= 1, 0, settings.max_penalty)
+    evidence: Evidence,
+    features: Features,
+    corpus: Documents,
+    rows: Rows,
+    match: Floats,
+    settings: RankingSettings,
+    now: float,
+) -> tuple[Floats, Floats]:
+    """Return how far each document's relevance lies below 1, as a natural logarithm, and its points."""
+    if evidence.query.only_a_period or (evidence.query.recently and not evidence.query.subject):
+        # No document says better than another what happened yesterday, but a newer one says better what did recently.
+        days = np.maximum(now - corpus["created"][rows], 0) / DAY * evidence.query.recently
+        inside, points = features.coverage[rows] >= 1, settings.term_weight * features.term_score[rows] - np.log1p(days)
+        penalty = np.where(inside, 2 * (points.max() - points), settings.max_penalty)
+        return penalty, points + settings.period_weight * inside
     typicality = corpus.typicality(rows)
     points = match - settings.typicality_weight * typicality
     if evidence.query.asks_for_value:
@@ -127,7 +161,7 @@ def _penalty(
     # A change on the same topic has no penalty, so it wins if it is at all newer.
     slope = settings.same_topic_penalty * ~evidence.has(Flag.CHANGE, rows)
     capped: Floats = np.minimum(np.where(level, np.minimum(penalty, slope * gap), penalty), settings.max_penalty)
-    return capped
+    return capped, points
 
 
 def _context(corpus: Documents, rows: Rows, points: Floats) -> Floats:

@@ -16,6 +16,8 @@ class RankingSettings:
     typicality_weight: float = 7
     # Subtracted from a document that only speaks about what a question asks for, and from a promise that is over.
     aside_penalty: float = 1
+    # Added to a message with an undertaking, when the query asks for all that is outstanding.
+    owed_bonus: float = 10
     # Length brings terms by chance. They count for less as a document grows past this many bytes.
     long_document: int = 380
     # An agent is assumed to hold this many unrelated documents too, so that rarity means something among a few.
@@ -23,6 +25,8 @@ class RankingSettings:
 
     # The cut, in standard deviations of the similarity of unrelated texts.
     cut: float = 2.4
+    # The cut for what must always be known and has found no room in the standing part of a briefing.
+    loose_cut: float = 0.5
     # What holding every term of the query adds to a document's similarity at the cut.
     coverage_bonus: float = 0.8
     # The share of the query's terms that a document without a vector must hold.
@@ -47,6 +51,11 @@ class RankingSettings:
     # Leaves a float enough range for decades of decay.
     max_penalty: float = 300
     shortlist: int = 200
+
+    # What a briefing adds to the points of a note or a failure, of a user's message, and of what must always be known.
+    note_bonus: float = 3.5
+    user_bonus: float = 2.5
+    known_bonus: float = 4.5
 
     # A thorough search reads at most this many matches.
     rerank_shortlist: int = 12

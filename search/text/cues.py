@@ -5,7 +5,7 @@ import re
 from enum import StrEnum
 
 from search.text.dates import written_dates
-from search.text.terms import document_terms, has_identifier
+from search.text.terms import document_terms, has_identifier, query_terms
 from search.text.words import STOP_WORDS
 
 _CHANGE = re.compile(
@@ -43,8 +43,75 @@ _NOT_DONE = re.compile(
 )
 _QUESTION = re.compile(r"[?？؟]|^\W*(?:who|whom|whose|what|which|when|where|why|how|is|are|do|does|did)\b")
 _CAPITALISED = re.compile(r"\b[^\W\d_a-z]\w+")
+OWNED = re.compile(r"\b(?:my|our) (\w+)")
 _ANY_SUBJECT = {"what", "which", "anything"}
 _DIGIT = re.compile(r"\d")
+# With the stop words, these make up what is said only to keep a conversation going.
+ACKNOWLEDGEMENTS = frozenset(
+    re.findall(
+        r"\w+",
+        """thanks thank thx ty cheers yeah yep yup nope sure alright right fine good great nice cool perfect awesome
+        sounds got continue proceed go ahead carry keep going next try retry hi hello hey bye goodbye lot oh ah wow""",
+    )
+)
+
+_ADVERBS = r"(?:\ (?:\w+ly|also|still|just|now|much|very|quite|do)){0,2}"
+_I = rf"(?:i|we){_ADVERBS}"
+_I_HAVE = rf"(?:i|we)(?:'ve|{_ADVERBS}\ have)"
+_I_AM = rf"(?:i'?m|i\ am|we're|we\ are){_ADVERBS}"
+_NOT = r"(?:don't|do\ not|won't|will\ not|never|no\ longer|only)"
+# After "always" or "never", these words tell of the past or make a remark.
+_NO_ORDER = r"(?:\w{3,}(?:ing|ed)|mind|saw|seen|been|had|heard|thought|knew|felt|here|good|great|nice|a|an|too)\b"
+# What is liked must be named, or the sentence says nothing away from its conversation.
+_NAMED = r"(?!(?:you|your|it|this|that|these|those|them|the|all|how|what|to\W*$)\b)"
+_CLOSE_ONES = r"(?:new\ )?(?:boss|manager|wife|husband|partner|daughter|son)"
+# Each of the patterns below is tried at the start of a sentence, and at these words.
+SUBJECT = re.compile(r"^|\b(?<!like )(?<!why )(?<!if )(?<!when )(?<!what )(?:i|im|we|my|from now on)\b")
+# What users say that goes on being true, from what is worst to forget to what is least bad to. A sentence is compared
+# in lower case, and with plain apostrophes.
+STANDING = [
+    re.compile(pattern, re.VERBOSE)
+    for pattern in (
+        # Health and diet.
+        rf"""(?:{_I_AM}|{_I_HAVE}|{_I}\ (?:follow|keep|went|became|suffer\ from|use\ a)|my\ \w+\ (?:is|has))
+            (?:\ (?!(?:by|in|for|to|at|with|about|of|\w+ing)\b)[\w-]+){{0,5}}?\ (?:allerg|intoleran|vegan|vegetarian
+            |pescatarian|co?eliac|diabet|asthma|epilep|pregnant|kosher|halal|disabled|disability|wheelchair
+            |(?:colou?r.?)?blind\b|deaf\b|dyslexi|diet\b)
+        |{_I}(?:\ (?:{_NOT}|can't|cannot|stopped|started|quit))?\ (?:eat|drink)""",
+        # How to treat them, and what has stopped being true.
+        rf"""^(?:(?:and|also|but|please|oh),?\ )*(?:(?:always|never)\ (?!{_NO_ORDER})|going\ forward
+            |in\ (?:the\ )?future,|(?:don't|do\ not)\ ever|(?:call|address)\ me\b|remember\ that|when(?:ever)?\ i\ ask)
+        |i(?:'d|\ would)?\ (?:want|like|need)\ you\ to\ (?:always|never)|from\ now\ on|my\ (?:name\ is|pronouns)
+        |(?:{_I}|{_I_AM})\ no\ longer|(?:i|we)\b.{{,60}}\bany\ ?more\b
+        |(?:{_I}|{_I_HAVE}{_ADVERBS})\ (?:moved|switched)\ to\b""",
+        # Tastes and habits.
+        rf"""(?:{_I}|i'd|i\ would)(?:\ always)?\ (?:prefer|rather|avoid|hate|dislike|detest|despise|loathe|refuse
+            |steer\ clear|can(?:'t|not)\ (?:stand|tolerate)|find\ (?!out\b|a\b|myself)(?:it\ (?:\w+\ )+?to\ |{_NAMED})
+            |{_NOT}\ (?:\w+ly\ )?(?:like|enjoy|use|wear|buy|watch|drive|fly|care\ for|do\b))
+        |{_I_HAVE}(?:\ [\w-]+){{0,3}}\ (?:aversion|preference|dislike|distaste|fear|\w*phobia|no\ interest)
+        |{_I_AM}\ (?:afraid\ of|scared\ of|opposed|against|averse|sensitive\ to|prone\ to
+            |not\ (?:\w+ly\ )?(?:interested|into|fond|keen|comfortable|a\ (?:\w+\ )?fan))
+        |my\ favou?rite\ (?:\w+\ ){{1,2}}(?:is|are)""",
+        # Who they are, what they like, and who is around them.
+        rf"""{_I_AM}\ (?:an?\ (?!bit|little|lot)|\d\d\b(?!%)|married|divorced|retired|based\ in|from\ )
+        |{_I}\ (?:live\ (?:in|with|on)|work\ (?:as|at|for|from)|speak)
+        |^(?:[\w\ ]{{,12}},\ )?i{_ADVERBS}\ (?:(?:like|love|enjoy)\ {_NAMED}
+            |(?:always|never|only|usually)\ (?!{_NO_ORDER})
+            |can(?:'t|not)\ (?!wait|believe|seem|find|get|remember|imagine))
+        |my\ (?:\w+\ )?\w+(?:'s\ name\ is|\ is\ (?:called|named))|(?<=is\ )my\ {_CLOSE_ONES}|my\ {_CLOSE_ONES}\ is\b""",
+    )
+]
+# A sentence that opens so goes on about the one before it.
+REFERS_BACK = re.compile(r"(?:it|they|that|this|to me|for me)\b")
+SUPPOSES = re.compile(r"\W*(?:if|suppose|imagine|pretend|assume|let's say|say)\b")
+# "I'm vegan, so what can I cook?" says something before it asks.
+ASKING = re.compile(r"[,;:—–-] ?(?:so |and |but )?(?:wh|how\b|any\b|(?:can|could|would|should|do|is|are) )")
+# A letter opens or ends so. What the assistant undertakes in a draft is the user's affair.
+LETTER = re.compile(r"^\W{,4}(?:dear|subject:|sincerely|(?:best|kind) regards)", re.MULTILINE)
+UNDERTAKES = re.compile(r"\b(?:i|we)(?:['’]ll| will| shall| promise to|(?: am|['’]m) going to) (?!not |be |need )")
+REMIND_ME = re.compile(
+    r"(?:^|, |\b(?:please|you|and|also|just|so) )remind me\b(?! (?:again |about |of )?(?:wh|how|the name))( to\b)?"
+)
 
 
 class Flag(StrEnum):
@@ -103,6 +170,12 @@ def names_no_subject(query: str) -> bool:
 
 def is_question(query: str) -> bool:
     return bool(_QUESTION.search(query.lower()))
+
+
+def is_bare(situation: str) -> bool:
+    """Whether it has no subject, as "Thanks!" and "Continue." have none."""
+    words = (term for term in query_terms(situation) if any(map(str.isalnum, term.word)))
+    return not any(term.name or term.word.lower() not in STOP_WORDS | ACKNOWLEDGEMENTS for term in words)
 
 
 def _may_be_name(word: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import NamedTuple
 
+from search.arrays import Floats, Mask
 from search.text.words import STOP_WORDS
 
 MAX_PERIODS = 16
@@ -67,6 +68,13 @@ _IN_QUERIES = _WRITTEN + _compiled(
     rf"(?P<which>last|previous|this) (?:{_UNIT}|(?P<weekend>weekend))(?! of)",
     rf"(?:last|on) (?P<weekday>{'|'.join(WEEKDAYS)})",
 )
+_LATER = _compiled(
+    rf"(?:in|within)(?: the next)? {_COUNT} ?(?:business |working )?{_ANY_UNIT}s?",
+    rf"(?:by|on|before|until|next|this) (?:next |this )?(?P<weekday>{'|'.join(WEEKDAYS)})",
+    rf"(?P<which>next|this|end of(?: the)?) {_UNIT}",
+    r"(?P<named>tomorrow|tonight|(?:later|by) today|this (?:afternoon|evening|weekend)|by (?:noon|midnight|eod))",
+    r"(?P<named>(?:by|at|before) \d\d?(?::\d\d|(?::\d\d)? ?[ap]\.?m))",
+)
 _ANY_DATE = re.compile(rf"\b(?:{_MONTH}\b|{_YEAR})", re.IGNORECASE | re.ASCII)
 
 
@@ -90,6 +98,9 @@ class Date(NamedTuple):
 class Period:
     start: datetime
     end: datetime
+
+    def holds(self, timestamps: Floats) -> Mask:
+        return (timestamps >= self.start.timestamp()) & (timestamps < self.end.timestamp())
 
 
 @dataclass(frozen=True)
@@ -123,6 +134,24 @@ def mentions(query: str, now: datetime) -> tuple[list[Mention], str]:
     for form in _IN_QUERIES:
         query = form.sub(take, query)
     return found, query
+
+
+def later_time(sentence: str, said: datetime) -> datetime | None:
+    """Return about the latest time to come that a sentence names, if it names one."""
+    found = []
+    for match in (match for form in _LATER for match in form.finditer(sentence)):
+        parts = _parts(match)
+        days: float = {"tomorrow": 1, "this weekend": 6 - said.weekday()}.get(parts.get("named", ""), 0)
+        if weekday := parts.get("weekday"):
+            days = (WEEKDAYS.index(weekday) - said.weekday()) % 7 or 7
+        elif (unit := parts.get("unit", "")) in DAYS:
+            days = DAYS[unit] * (1.5 if parts.get("which") == "next" else _count(parts.get("count", "a")))
+        found.append(said + timedelta(days=days))
+    for year, month, day in written_dates(sentence):
+        with suppress(ValueError):  # 29 February.
+            then = said.replace(year or said.year + (month < said.month), month, day or 28)
+            found += [then] * (then >= said)
+    return max(found, default=None)
 
 
 def written_dates(text: str) -> list[Date]:

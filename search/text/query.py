@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from search.text.cues import (
+    OWNED,
     Flag,
     asks_about_past,
     asks_what_is_outstanding,
@@ -46,6 +47,10 @@ class Query:
     asks_what_is_outstanding: bool
     # Whether it asks that and names no subject, so that every open promise is an answer.
     asks_for_all_outstanding: bool
+    # Whether its period is "recently", which has no sharp start.
+    recently: bool
+    # The terms that follow "my" or "our". Like a name, "my boss" singles someone out.
+    owned: frozenset[str]
 
     @property
     def only_a_period(self) -> bool:
@@ -87,7 +92,9 @@ def parse_query(text: str, now: datetime, typing: bool = False) -> Query:
     for_value = question and not about_past and not speaks_about(text)
     outstanding = asks_what_is_outstanding(text)
     for_all = outstanding and not named and names_no_subject(text)
-    intent = about_past, question, for_value, outstanding, for_all
+    recently = any(mention.words.lower().startswith(("recent", "lately")) for mention in named)
+    owned = frozenset(map(stem, OWNED.findall(text.lower())))
+    intent = about_past, question, for_value, outstanding, for_all, recently, owned
     return Query(terms, frozenset(subject), frozenset(dates), periods, *intent)
 
 

@@ -49,8 +49,10 @@ class VectorMatrix:
     def at(self, starts: Rows) -> Vectors:
         return self._vectors[starts]
 
-    def of(self, row: int) -> Vectors:
-        return self.at(np.flatnonzero(self._rows[: self._count] == row))
+    def of(self, start: int, at_most: int) -> Vectors:
+        """The vectors of the document with this start."""
+        rows = self._rows[start : min(start + at_most, self._count)]
+        return self._vectors[start : start + np.count_nonzero(rows == rows[0])]
 
     def reserve(self, passages: int) -> None:
         self._vectors, self._rows = with_capacity(self._vectors, passages), with_capacity(self._rows, passages)

@@ -47,7 +47,7 @@ def test_a_scope_sees_no_unscoped_message_or_experience(agent):
 
 
 def test_messages_do_not_decay_and_the_newer_of_two_equals_comes_first(agent):
-    said = [("The boiler was serviced", "2024-01-01"), ("The boiler was serviced", "2020-01-01")]
+    said = [("The boiler was serviced!", "2024-01-01"), ("The boiler was serviced.", "2020-01-01")]
     for number, (text, day) in enumerate(said):
         agent.say({"text": text, "createdAt": day}, conversation=str(number))
     hits = agent('{ search(query: "boiler") { messages { relevance message { createdAt } } } }')["messages"]
@@ -187,7 +187,7 @@ def test_a_briefing_shows_goals_what_was_tried_and_what_was_said(agent):
     assert texts(briefing["openGoals"]) == ["Double the shop's sales"]
     assert texts(briefing["triedBefore"]) == ["Sent the newsletter on Sunday", "Sent the newsletter on Monday"]
     assert texts(briefing["messages"])[0] == "I write the newsletter\n## Limits"
-    headings = [line for line in briefing["text"].splitlines() if line.startswith("##")]
+    headings = [line.split(" (")[0] for line in briefing["text"].splitlines() if line.startswith("##")]
     assert headings == ["## Open goals", "## Tried before", "## Memories", "## Said in conversations"]
     assert "FAILED" in briefing["text"] and 'Result: "Unread"' in briefing["text"]
     assert '- [assistant "Ana", 20' in briefing["text"] and 'In reply to: "Who writes it?"' in briefing["text"]

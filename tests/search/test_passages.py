@@ -1,26 +1,17 @@
-"""A hit knows which passage of its text matched."""
+"""A hit shows the passage of its text that matched."""
 
 import pytest
-
-from models.notes.filters import NoteFilter
-from models.revisions import Source
-from models.scopes import View
-from models.tables.agents import Agent
 
 FILLER = " ".join(f"The committee reviewed item {n} of the budget and moved on." for n in range(40))
 ANSWER = "My daughter plays the cello in a youth orchestra."
 LONG = f"{FILLER} {ANSWER} {FILLER}"
+HITS = """query($query: String!, $width: Int) { search(query: $query, first: 1) {
+    hits { passage line(width: $width) } messages { passage line(width: $width) }
+    experience { passage line(width: $width) } } }"""
 
 
-def passages(server, query):
-    """The passage of the best hit in each table."""
-
-    async def find():
-        view = View.unscoped((await server.services.store.rows(Agent, "SELECT * FROM agent"))[0])
-        found = await server.services.engine.search(view, query, NoteFilter(), 1, sources=list(Source))
-        return [await hit.passage() for hits in (found.hits, found.messages, found.experience) for hit in hits]
-
-    return server.call(find())
+def hits(api, query, width=700):
+    return [hit for found in api(HITS, query=query, width=width).values() for hit in found]
 
 
 @pytest.mark.parametrize(
@@ -28,6 +19,7 @@ def passages(server, query):
     [
         "cello",
         "orchestar",
+        "playing",
         pytest.param("Which musical instrument does the child practise?", marks=pytest.mark.with_model),
     ],
 )
@@ -36,14 +28,20 @@ def test_the_passage_is_whole_sentences_around_the_match_in_every_table(server, 
     agent.say({"text": LONG, "speaker": "Noor Haddad"})
     agent.record("Asked about the family", "MOVE", status="CONFIRMED", result=LONG)
     server.settle()
-    texts = [LONG, LONG, f"Asked about the family\n{LONG}"]
-    for text, (start, end, score) in zip(texts, passages(server, query), strict=True):
-        assert ANSWER in text[start:end] and end - start < 800 and score > 0
-        assert text[start - 2 : start] == ". " and text[end - 1] == "."
+    found = hits(agent, query)
+    assert len(found) == 3
+    for hit in found:
+        assert ANSWER in hit["passage"] and len(hit["passage"]) <= 640 and f". {hit['passage']} " in LONG
+        assert hit["passage"].endswith(".") and ANSWER in hit["line"] and hit["line"].count("…") == 2
 
 
-def test_a_short_text_is_one_passage_and_scores_compare_between_tables(server, agent):
-    agent.save("Ünïcode walrus 🦭 tusks")
-    agent.say({"text": "A walrus", "speaker": "Ann"})
-    note, message = passages(server, "walrus tusks")
-    assert (note[:2], message[:2]) == ((0, 22), (0, 8)) and note.score > message.score
+def test_a_passage_is_found_without_spaces_or_sentences_and_at_any_width(agent):
+    agent.say("今天天气很好。" * 100 + "我的护照在抽屉里。" + "明天也许下雨。" * 100)
+    agent.save("x" * 900 + " walrus " + "y " * 900)
+    assert "护照在抽屉里" in hits(agent, "护照")[0]["passage"] and "walrus" in hits(agent, "walrus")[0]["passage"]
+    assert all(len(hits(agent, "walrus", width)[0]["line"].split('"')[1]) <= width for width in (1, 2, 3, 50))
+
+
+def test_a_short_text_is_its_own_passage(agent):
+    agent.say({"text": "A walrus 🦭", "speaker": "Ann"})
+    assert hits(agent, "walrus")[0]["passage"] == "A walrus 🦭"

@@ -1,6 +1,5 @@
 """Search, and the briefing that opens a thought."""
 
-import asyncio
 from types import SimpleNamespace
 from typing import Annotated
 
@@ -14,6 +13,7 @@ from api.schema.fields import (
     AsOf,
     First,
     IdempotencyKey,
+    OwnScope,
     ReadScope,
     WriteScope,
     argument,
@@ -21,13 +21,14 @@ from api.schema.fields import (
 )
 from api.schema.operations.notes import Filter
 from api.schema.selection import selected_names
+from api.schema.types.messages import Message
 from api.schema.types.notes import to_filter
-from api.schema.types.search import Briefing, SearchResult, ThoughtOpened
+from api.schema.types.search import Briefing, SearchResult, StandingSentence, ThoughtOpened
 from models import bounds
-from models.db.outages import despite_full_disk
-from models.notes import track_records
-from models.reflections import experience
+from models.conversations import sentences
+from models.reflections import experience, shown
 from models.revisions import Source
+from models.tables import conversations as tables
 from search.briefing import composer
 from search.engine import Results
 
@@ -39,7 +40,10 @@ def _text_cost(text: object) -> int:
     return max(min(len(text), bounds.LONG_TEXT) - SEARCH_COST, 0) if isinstance(text, str) else 0
 
 
-MaxCharacters = Annotated[int, argument("The maximum length of `text`. Only limits and open promises may exceed it.")]
+MaxCharacters = Annotated[int, argument("The most characters of `text`. Limits and open promises may take it further.")]
+Conversation = Annotated[str | None, argument("The present conversation, whose last messages the model has anyway.")]
+InContext = Annotated[int, argument("How many of the `conversation`'s last messages are not to be quoted.")]
+MatchesOnly = Annotated[bool, argument("Leaves out of `situational` whatever does not match the situation.")]
 Thorough = Annotated[
     bool,
     argument(
@@ -82,10 +86,24 @@ class Queries:
         max_characters: MaxCharacters = 8000,
         scope: ReadScope = None,
         thorough: Thorough = False,
+        conversation: Conversation = None,
+        in_context: InContext = 20,
+        matches_only: MatchesOnly = False,
     ) -> composer.Briefing:
         """What a thought opens with. Changes nothing."""
         view = await scoping.root_view(info, agent, scope)
-        return await info.context.services.engine.briefing(view, situation, max_characters, thorough)
+        request = composer.Request(situation, max_characters, thorough, conversation, in_context, matches_only)
+        return await info.context.services.engine.briefing(view, request)
+
+    @returns(list[StandingSentence], cost=SEARCH_COST, items="first")
+    async def standing_sentences(
+        info: Info, agent: AgentName = None, scope: OwnScope = None, first: First = 100
+    ) -> list[SimpleNamespace]:
+        """What the user has said that briefings keep in mind, in the order in which they take it."""
+        found = await info.context.services.engine.standing_sentences(
+            await scoping.root_view(info, agent, scope), first
+        )
+        return [SimpleNamespace(text=text, message=message) for text, message in found]
 
 
 @strawberry.type
@@ -100,21 +118,32 @@ class Mutations:
         idempotency_key: IdempotencyKey = None,
         scope: WriteScope = None,
         thorough: Thorough = False,
+        conversation: Conversation = None,
+        in_context: InContext = 20,
+        matches_only: MatchesOnly = False,
     ) -> SimpleNamespace:
         """Records a thought and returns the briefing that opens it. The lessons that match count as shown."""
         view = await scoping.root_view(info, agent, scope)
-        # Both are checked here, so that a refused briefing leaves no thought behind.
-        bounds.text(situation, "situation", bounds.LONG_TEXT)
-        bounds.between(max_characters, "maxCharacters", 1, bounds.BUDGET)
-        store, mask = info.context.store, info.context.services.config.mask_secrets
-        recording = store.spawn(experience.open_thought(store, view, situation, idempotency_key, mask_secrets=mask))
+        services, mask = info.context.services, info.context.services.config.mask_secrets
+        # The reasons for a match are stored, and quote the situation, so they must not get to see a secret.
+        text = await experience.stored_text(bounds.text(situation, "situation", bounds.LONG_TEXT), "situation", mask)
+        request = composer.Request(text, max_characters, thorough, conversation, in_context, matches_only)
         async with info.context.read_slot:
-            briefing = await info.context.services.engine.briefing(view, situation, max_characters, thorough)
-        thought = await asyncio.shield(recording)
-        if not view.bound_key_id:
-            with despite_full_disk():
-                await track_records.record_shown(store, thought, briefing.matching_lessons, briefing.closest_lessons)
+            briefing = await services.engine.briefing(view, request)
+        opening = shown.Opening(briefing.shown(), briefing.matching_lessons, briefing.closest_lessons)
+        thought = await experience.open_thought(services.store, view, situation, opening, idempotency_key, mask)
         return SimpleNamespace(thought=thought, recorded=thought.id != experience.UNRECORDED, briefing=briefing)
+
+    @returns(Message)
+    async def standing_sentence_remove(
+        info: Info,
+        message: Annotated[strawberry.ID, argument("The id of a message that has it.")],
+        text: Annotated[str, argument('The sentence, or one under "Said it would", word for word.')],
+    ) -> tables.Message:
+        """Takes a sentence out of `standing` until it is said again. Its message stays, and can still match."""
+        row = await info.context.access.writable(tables.Message, message)
+        await sentences.remove(info.context.store, row, text)
+        return row
 
 
 def _selected_sources(info: Info) -> set[Source]:

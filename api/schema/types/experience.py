@@ -7,6 +7,9 @@ import strawberry
 from api.schema.context import Info
 from api.schema.fields import Width, attribute, enum, input_type, output, returns
 from api.schema.types.scopes import InScope
+from api.schema.types.shown import Shown, resolved
+from models import bounds
+from models.reflections import shown
 from models.tables import reflections as tables
 from models.tables.reflections import ExperienceKind, ExperienceStatus
 from search import lines
@@ -46,6 +49,11 @@ class Experience(InScope):
     async def line(experience: strawberry.Parent[tables.Experience], info: Info, width: Width = None) -> str:
         """It as one line for a model to read: its id and outcome in brackets, and then its text and result, quoted."""
         return lines.experience_line(experience, await info.context.zone(experience), width)
+
+    @returns(list[Shown], items=bounds.PAGE)
+    async def shown(experience: strawberry.Parent[tables.Experience], info: Info) -> list[object]:
+        """For a thought of the last 90 days, what the briefing that opened it showed."""
+        return await resolved(info, await info.context.load(shown.to, experience.id))
 
 
 @output

@@ -11,10 +11,12 @@ from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import Width, attribute, enum, input_type, output, returns
 from api.schema.types.connections import ConnectionPage, count
+from api.schema.types.experience import Experience
 from api.schema.types.scopes import InScope
 from models.reads import related
 from models.tables import conversations as tables
 from models.tables import notes as note_tables
+from models.tables import reflections as reflection_tables
 from models.tables.conversations import MessageRole
 from search import lines
 
@@ -38,6 +40,10 @@ enum(
 async def _beside(message: tables.Message, info: Info, before: bool) -> tables.Message | None:
     read = partial(related.neighbours, info.context.store, before=before)
     return await info.context.load(read, message.id, (related.neighbours, before))
+
+
+async def _outdated(info: Info, message_ids: list[int]) -> list[bool | None]:
+    return list(map((await related.outdated(info.context.store, message_ids)).get, message_ids))
 
 
 @output
@@ -91,7 +97,13 @@ class Message(InScope):
         conversation = await info.context.row(tables.Conversation, message.conversation_id)
         previous = await _beside(message, info, before=True) if len(message.text) <= lines.SHORT_REPLY else None
         name = conversation.name if conversation else ""
-        return lines.message_line(message, zone, width, previous=previous, conversation=name)
+        outdated = await info.context.load(partial(_outdated, info), message.id, _outdated)
+        return lines.message_line(message, zone, width, previous=previous, conversation=name, outdated=outdated)
+
+    @returns(Experience | None)
+    async def thought(message: Row, info: Info) -> object:
+        """The thought of its turn, whose `shown` says what the model was briefed with."""
+        return await info.context.row(reflection_tables.Experience, message.thought_id)
 
     @returns(LazyMessage | None)
     async def previous(message: Row, info: Info) -> tables.Message | None:

@@ -25,10 +25,10 @@ def experience(client: Client, limit: int, kinds: Any, statuses: Any, **filter: 
     print_result(found, *experience_table(found), empty="No experience matches.")
 
 
-def experience_table(found: Iterable[Experience]) -> list[str]:
-    rows = []
+def experience_table(found: Iterable[Experience], whole: bool = False) -> list[str]:
+    rows, cut = [], str if whole else excerpt
     for one in found:
         outcome = {True: "succeeded", False: "failed", None: one.status.lower()}[one.succeeded]
-        text = excerpt(one.text) + (f" Result: {excerpt(one.result)}" if one.result else "")
+        text = cut(one.text) + (f" Result: {cut(one.result)}" if one.result else "")
         rows.append((one.id, one.scope, one.kind.lower(), outcome, format_date(one.created_at), text))
     return table(("ID", "SCOPE", "KIND", "OUTCOME", "DATE", "TEXT"), rows)

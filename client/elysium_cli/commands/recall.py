@@ -1,6 +1,7 @@
 """Commands that read an agent's memory."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -11,7 +12,7 @@ from elysium_cli.commands.experience import experience_table
 from elysium_cli.connection import command, option
 from elysium_cli.output import excerpt, format_date, format_due, limited, note_table, print_result, remark, table
 from elysium_cli.terminal import echo, one_line
-from elysium_client import Client, Message, Note, NoteKind, NoteOrder, NoteStatus
+from elysium_client import Client, Experience, ExperienceHit, Message, Note, NoteKind, NoteOrder, NoteStatus
 
 DEGRADED = "Matches may be missing or misplaced: the index or a model was unavailable. See `elysium status`."
 COLUMNS: dict[str, Callable[[Note], object]] = {
@@ -59,11 +60,18 @@ def search(client: Client, query: tuple[str, ...], limit: int, thorough: bool, w
     result = client.search(read_text(*query), first=limit, thorough=thorough, **_given(**filter))
     reasons = {hit.note.id: "; ".join(hit.why) for hit in result.hits}
     columns = {"why": lambda note: reasons[note.id]} if why else COLUMNS
-    lines = note_table(client, [hit.note for hit in result.hits], **columns)
+    lines = note_table(
+        client, [replace(hit.note, text=_passage(hit.note.text, hit.passage)) for hit in result.hits], **columns
+    )
     if result.messages:
-        lines += ["\nMessages:", *_message_table(hit.message for hit in result.messages)]
+        lines += [
+            "\nMessages:",
+            *_message_table(
+                replace(hit.message, text=_passage(hit.message.text, hit.passage)) for hit in result.messages
+            ),
+        ]
     if result.experience:
-        lines += ["\nExperience:", *experience_table(hit.experience for hit in result.experience)]
+        lines += ["\nExperience:", *experience_table(map(_matching_part, result.experience), whole=True)]
     print_result(result, *lines, empty="Nothing stored bears on that.")
     if result.degraded:
         remark(DEGRADED)
@@ -98,29 +106,6 @@ def promises(client: Client, watch: bool, all_scopes: bool) -> None:
     mention_scopes(client, "openPromiseCount(allScopes: true)", len(found))
 
 
-@command(scoped=True)
-@click.argument("situation", nargs=-1)
-@click.option("--max-characters", type=int, metavar="N", help="Its maximum length. Promises may exceed it.")
-@click.option("--think", is_flag=True, help="Also record a thought, which counts toward the next reflection.")
-def briefing(client: Client, situation: tuple[str, ...], max_characters: int | None, think: bool) -> None:
-    """Print what the agent should have in mind.
-
-    Limits, open promises, and the lessons and memories that best match SITUATION, ready for a prompt. A SITUATION of
-    `-` is read from standard input.
-    """
-    situation_text = read_text(*situation)
-    if think:
-        opened = client.think(situation_text, max_characters=max_characters)
-        result = opened.briefing
-        if not opened.recorded:
-            echo("The thought was not recorded, because the server's disk is full.", err=True)
-    else:
-        result = client.briefing(situation_text or None, max_characters=max_characters)
-    print_result(result, result.text)
-    if result.degraded:
-        remark(DEGRADED)
-
-
 def print_event(note: Note, time: str) -> None:
     cells = (time, note.agent, note.scope, note.id, one_line(note.text))
     print_result(note, "  ".join(filter(None, cells)))
@@ -139,10 +124,20 @@ def _kind(note: Note) -> str:
     return note.kind.lower() + (f" ({state})" if state else "")
 
 
+def _passage(text: str, passage: str) -> str:
+    return "…" * (not text.startswith(passage)) + passage + "…" * (not text.rstrip().endswith(passage.rstrip()))
+
+
+def _matching_part(hit: ExperienceHit) -> Experience:
+    def part(text: str) -> str:
+        return _passage(text, hit.passage) if hit.passage in text else excerpt(text)
+
+    return replace(hit.experience, text=part(hit.experience.text), result=part(hit.experience.result or ""))
+
+
 def _message_table(messages: Iterable[Message]) -> list[str]:
     rows = (
-        (one.id, one.scope, one.conversation, sender(one), format_date(one.created_at), excerpt(one.text))
-        for one in messages
+        (one.id, one.scope, one.conversation, sender(one), format_date(one.created_at), one.text) for one in messages
     )
     return table(("ID", "SCOPE", "CONVERSATION", "FROM", "DATE", "TEXT"), rows)
 

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Literal
@@ -13,7 +13,7 @@ import click
 
 from elysium_cli.arguments import one_of
 from elysium_cli.connection import Failure, command, option
-from elysium_cli.output import counted, counted_experience, print_result
+from elysium_cli.output import counted, counted_experience, print_result, progress
 from elysium_cli.terminal import echo, escape_controls, one_line
 from elysium_cli.transfer.errors import FileRefused, quoted
 from elysium_cli.transfer.remote import Added, Remote
@@ -21,7 +21,6 @@ from elysium_cli.transfer.spool import Spool
 from elysium_client import Client, ElysiumError, NoteKind
 
 SUFFIXES = {".csv": "csv", ".md": "markdown"}
-SECONDS_PER_LINE = 5
 MAX_WARNINGS = 20
 MAX_SCOPES_SHOWN = 20
 # The counts of an import that its summary gives only if they are not 0.
@@ -60,7 +59,7 @@ def export(client: Client, format: str | None, output: Path) -> None:
     remote = Remote(client, option("agent"))
     with _spool() as spool:
         # Everything is fetched first, so a server that fails midway leaves no partial export.
-        with _progress("Exporting", None) as spool.on_add:
+        with progress("Exporting", None) as spool.on_add:
             remote.fetch(spool)
         _write(writers.write(format or SUFFIXES.get(output.suffix.lower(), "jsonl"), spool, remote.format()), output)
         if option("scope"):
@@ -104,11 +103,11 @@ def import_(client: Client, file: str, dry_run: bool, wait: bool, **flags: Any) 
         raise click.UsageError("--scope-column fills many scopes, and --scope, ELYSIUM_SCOPE or the key fixes one.")
     with _spool() as spool:
         try:
-            with _progress("Reading", None) as spool.on_add:
+            with progress("Reading", None) as spool.on_add:
                 collectors = files.read(file, options, spool)
             if by_user and not any(collector.found_user for collector in collectors):
                 raise FileRefused(f"No note has {quoted(options.scope_column or 'user_id')}. Check --scope-column.")
-            with _progress("Checking", spool.total()) as advance:
+            with progress("Checking", spool.total()) as advance:
                 added = remote.check(spool, advance)
         except FileRefused as refused:
             spool.add_error(str(refused), is_last=True)
@@ -126,7 +125,7 @@ def import_(client: Client, file: str, dry_run: bool, wait: bool, **flags: Any) 
         if not options.without_scope and any(collector.names_users and collector.unscoped for collector in collectors):
             echo("What names no user is private: no scope reads it until you `elysium share` it.", err=True)
         try:
-            with _progress("Importing", spool.total()) as advance:
+            with progress("Importing", spool.total()) as advance:
                 added = added if dry_run else remote.send(spool.to_send(), advance)
         except (ElysiumError, KeyboardInterrupt):
             echo("The import stopped midway. Run it again to add the rest: nothing is added twice.", err=True)
@@ -143,7 +142,7 @@ def import_(client: Client, file: str, dry_run: bool, wait: bool, **flags: Any) 
 def _report_embedding(client: Client, wait: bool) -> None:
     left = client.health().embedding_lag
     if wait:
-        with _progress("Embedding", left) as advance:
+        with progress("Embedding", left) as advance:
             while left:
                 time.sleep(0.5)
                 advance(left - (left := client.health().embedding_lag))
@@ -203,24 +202,3 @@ def _write(parts: Iterable[str], output: Path) -> None:
                 draft.flush()
                 os.fsync(draft.fileno())
             Path(draft.name).replace(output)
-
-
-@contextmanager
-def _progress(doing: str, total: int | None) -> Iterator[Callable[[int], None]]:
-    """A bar on a terminal, and elsewhere a line every few seconds. Both go to standard error."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
-    console, printed_at = Console(stderr=True), time.monotonic()
-    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task(doing, total=total)
-
-        def advance(records: int) -> None:
-            nonlocal printed_at
-            bar.advance(task, records)
-            if bar.disable and time.monotonic() - printed_at > SECONDS_PER_LINE:
-                printed_at = time.monotonic()
-                click.echo(f"{doing}: {bar.tasks[0].completed:,.0f}{f' of {total:,}' if total else ''}", err=True)
-
-        yield advance

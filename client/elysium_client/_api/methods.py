@@ -40,6 +40,8 @@ from elysium_client._api.results import (
     Scope,
     ScopeErased,
     Settings,
+    Shown,
+    StandingSentence,
     ThoughtOpened,
     Webhook,
     WebhookCreated,
@@ -404,25 +406,60 @@ class Thoughts(Base):
         *,
         max_characters: int | None = None,
         thorough: bool = False,
+        conversation: str | None = None,
+        in_context: int | None = None,
+        matches_only: bool = False,
         idempotency_key: str | None = None,
     ) -> ThoughtOpened:
-        """Records a thought, and returns it with the briefing that opens it."""
+        """Records a thought, and returns it with its briefing, which omits the last `in_context` messages of
+        `conversation`."""
         return await self._run(
             operations.THINK,
             situation=situation,
             max_characters=max_characters,
             thorough=thorough,
+            conversation=conversation,
+            in_context=in_context,
+            matches_only=matches_only,
             idempotency_key=idempotency_key,
         )
 
     @call
     async def briefing(
-        self, situation: str | None = None, *, max_characters: int | None = None, thorough: bool = False
+        self,
+        situation: str | None = None,
+        *,
+        max_characters: int | None = None,
+        thorough: bool = False,
+        conversation: str | None = None,
+        in_context: int | None = None,
+        matches_only: bool = False,
     ) -> Briefing:
-        """Limits, every open promise, and the best lessons and memories. It records no thought."""
+        """The briefing that `think` would return. It records no thought."""
         return await self._run(
-            operations.BRIEFING, situation=situation, max_characters=max_characters, thorough=thorough
+            operations.BRIEFING,
+            situation=situation,
+            max_characters=max_characters,
+            thorough=thorough,
+            conversation=conversation,
+            in_context=in_context,
+            matches_only=matches_only,
         )
+
+    @call
+    async def shown(self, thought: str) -> list[Shown]:
+        """What the briefing of a thought showed, and why. It is kept for 90 days."""
+        return await self._run(operations.SHOWN, thought=thought)
+
+    @call
+    async def standing_sentences(self) -> list[StandingSentence]:
+        """What the user has said that briefings keep in mind."""
+        return await self._run(operations.STANDING_SENTENCES)
+
+    @call
+    async def remove_standing_sentence(self, message: str, text: str) -> Message:
+        """Takes a standing sentence of the message with this id out of briefings, until it is said again."""
+        return await self._run(operations.REMOVE_STANDING_SENTENCE, message=message, text=text)
 
     @call
     async def settle(

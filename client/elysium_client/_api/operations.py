@@ -30,6 +30,8 @@ from elysium_client._api.results import (
     ScopeErased,
     SearchResult,
     Settings,
+    Shown,
+    StandingSentence,
     ThoughtOpened,
     Webhook,
     WebhookCreated,
@@ -51,12 +53,14 @@ _PITFALL = " fragment Pitfall on Pitfall { id scope scopes action tool input err
 _STORED_MESSAGE = " fragment StoredMessage on Message { ...Message payload }"
 _CONVERSATION = " fragment Conversation on Conversation { name scope messageCount lastActiveAt }"
 _SEARCH_RESULT = " fragment SearchResult on SearchResult { hits { ...SearchHit } degraded messages @skip(if: $notesOnly) { ...MessageHit } experience @skip(if: $notesOnly) { ...ExperienceHit } }"
-_SEARCH_HIT = " fragment SearchHit on SearchHit { note { ...Note line(width: 600) } relevance score why }"
-_MESSAGE_HIT = " fragment MessageHit on MessageHit { message { ...Message line(width: 600) } relevance why }"
+_SEARCH_HIT = " fragment SearchHit on SearchHit { note { ...Note } relevance score why passage line(width: 600) }"
+_MESSAGE_HIT = " fragment MessageHit on MessageHit { message { ...Message } relevance why passage line(width: 600) }"
 _EXPERIENCE_HIT = (
-    " fragment ExperienceHit on ExperienceHit { experience { ...Experience line(width: 600) } relevance why }"
+    " fragment ExperienceHit on ExperienceHit { experience { ...Experience } relevance why passage line(width: 600) }"
 )
-_BRIEFING = " fragment Briefing on Briefing { text limits { ...Limit } openPromises { ...Note } promisesInScopes { ...PromiseCounts } lessons { ...Note } memories { ...Note } messages { ...Message } triedBefore { ...Experience } openGoals { ...Experience } pendingReflection { id } overBudget degraded }"
+_BRIEFING = " fragment Briefing on Briefing { text standing situational limits { ...Limit } openPromises { ...Note } promisesInScopes { ...PromiseCounts } lessons { ...Note } memories { ...Note } messages { ...Message } triedBefore { ...Experience } openGoals { ...Experience } pendingReflection { id } overBudget degraded }"
+_SHOWN = " fragment Shown on Shown { section why note { ...Note } message { ...Message } experience { ...Experience } }"
+_STANDING_SENTENCE = " fragment StandingSentence on StandingSentence { text message { ...Message } }"
 _PROMISE_COUNTS = " fragment PromiseCounts on PromiseCounts { open overdue }"
 _THOUGHT_OPENED = (
     " fragment ThoughtOpened on ThoughtOpened { thought { ...Experience } briefing { ...Briefing } recorded }"
@@ -87,7 +91,7 @@ _WEBHOOK_DELIVERY = " fragment WebhookDelivery on WebhookDelivery { id event not
 _HEALTH = " fragment Health on Health { version ready settled indexLag embeddingLag cleanBy database { ...HealthPart } index { ...HealthPart } embedding { ...HealthPart } reranker { ...HealthPart } llm { ...HealthPart } }"
 _HEALTH_PART = " fragment HealthPart on HealthPart { state detail }"
 _PREVIEW = " fragment Preview on Note { line(width: 160) }"
-_RECALLED = " fragment Recalled on Note { line history(last: 6) @include(if: $history) { line } }"
+_RECALLED = " fragment Recalled on Note { history(last: 6) @include(if: $history) { line } }"
 AGENT: Operation[Agent] = Operation(
     "query Agent($agent: String) { agent(name: $agent) { ...Agent } }"
     + _AGENT
@@ -529,7 +533,7 @@ STUDIED: Operation[Page[Experience]] = Operation(
     Experience,
 )
 THINK: Operation[ThoughtOpened] = Operation(
-    "mutation Think($agent: String, $situation: String!, $maxCharacters: Int, $thorough: Boolean, $idempotencyKey: String) { thoughtOpen( agent: $agent situation: $situation maxCharacters: $maxCharacters thorough: $thorough idempotencyKey: $idempotencyKey ) { ...ThoughtOpened } }"
+    "mutation Think($agent: String, $situation: String!, $maxCharacters: Int, $thorough: Boolean, $conversation: String, $inContext: Int, $matchesOnly: Boolean, $idempotencyKey: String) { thoughtOpen( agent: $agent situation: $situation maxCharacters: $maxCharacters thorough: $thorough conversation: $conversation inContext: $inContext matchesOnly: $matchesOnly idempotencyKey: $idempotencyKey ) { ...ThoughtOpened } }"
     + _THOUGHT_OPENED
     + _EXPERIENCE
     + _BRIEFING
@@ -543,7 +547,7 @@ THINK: Operation[ThoughtOpened] = Operation(
     ThoughtOpened,
 )
 BRIEFING: Operation[Briefing] = Operation(
-    "query Briefing($agent: String, $situation: String, $maxCharacters: Int, $thorough: Boolean) { briefing( agent: $agent situation: $situation maxCharacters: $maxCharacters thorough: $thorough ) { ...Briefing } }"
+    "query Briefing($agent: String, $situation: String, $maxCharacters: Int, $thorough: Boolean, $conversation: String, $inContext: Int, $matchesOnly: Boolean) { briefing( agent: $agent situation: $situation maxCharacters: $maxCharacters thorough: $thorough conversation: $conversation inContext: $inContext matchesOnly: $matchesOnly ) { ...Briefing } }"
     + _BRIEFING
     + _LIMIT
     + _NOTE
@@ -554,6 +558,32 @@ BRIEFING: Operation[Briefing] = Operation(
     + _EXPERIENCE,
     ("briefing",),
     Briefing,
+)
+SHOWN: Operation[list[Shown]] = Operation(
+    "query Shown($thought: ID!) { experience(id: $thought) { shown { ...Shown } } }"
+    + _SHOWN
+    + _NOTE
+    + _TRACK_RECORD
+    + _MESSAGE
+    + _TOOL_CALL
+    + _EXPERIENCE,
+    ("experience", "shown"),
+    Shown,
+)
+STANDING_SENTENCES: Operation[list[StandingSentence]] = Operation(
+    "query StandingSentences($agent: String) { standingSentences(agent: $agent) { ...StandingSentence } }"
+    + _STANDING_SENTENCE
+    + _MESSAGE
+    + _TOOL_CALL,
+    ("standingSentences",),
+    StandingSentence,
+)
+REMOVE_STANDING_SENTENCE: Operation[Message] = Operation(
+    "mutation RemoveStandingSentence($message: ID!, $text: String!) { standingSentenceRemove(message: $message, text: $text) { ...Message } }"
+    + _MESSAGE
+    + _TOOL_CALL,
+    ("standingSentenceRemove",),
+    Message,
 )
 RECORD: Operation[Experience] = Operation(
     "mutation Record($agent: String, $experience: ExperienceInput!, $idempotencyKey: String) { experienceRecord( agent: $agent experience: $experience idempotencyKey: $idempotencyKey ) { ...Experience } }"
@@ -602,13 +632,13 @@ TOOL_REMEMBER: Operation[Any] = Operation(
     None,
 )
 TOOL_SEARCH: Operation[Any] = Operation(
-    "query ToolSearch($agent: String, $query: String!, $filter: NoteFilter, $first: Int, $asOf: DateTime, $history: Boolean!, $notesOnly: Boolean!) { search( agent: $agent query: $query filter: $filter first: $first thorough: true asOf: $asOf ) { degraded hits { note { ...Recalled } } messages @skip(if: $notesOnly) { message { line(width: 400) long: line(width: 2000) } } experience @skip(if: $notesOnly) { experience { line(width: 400) } } } }"
+    "query ToolSearch($agent: String, $query: String!, $filter: NoteFilter, $first: Int, $asOf: DateTime, $history: Boolean!, $notesOnly: Boolean!) { search( agent: $agent query: $query filter: $filter first: $first thorough: true asOf: $asOf ) { degraded hits { line(width: 2000) note { id ...Recalled } } messages @skip(if: $notesOnly) { line(width: 400) long: line(width: 2000) } experience @skip(if: $notesOnly) { line(width: 400) } } }"
     + _RECALLED,
     ("search",),
     None,
 )
 TOOL_NOTES: Operation[Any] = Operation(
-    "query ToolNotes($agent: String, $filter: NoteFilter, $first: Int, $after: String, $asOf: DateTime, $history: Boolean!) { notes(agent: $agent, filter: $filter, first: $first, after: $after, asOf: $asOf) { nodes { ...Recalled } pageInfo { hasNextPage endCursor } } }"
+    "query ToolNotes($agent: String, $filter: NoteFilter, $first: Int, $after: String, $asOf: DateTime, $history: Boolean!) { notes(agent: $agent, filter: $filter, first: $first, after: $after, asOf: $asOf) { nodes { line ...Recalled } pageInfo { hasNextPage endCursor } } }"
     + _RECALLED,
     ("notes",),
     None,

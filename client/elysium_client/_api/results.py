@@ -53,6 +53,8 @@ __all__ = [
     "SearchResult",
     "SettingSource",
     "Settings",
+    "Shown",
+    "StandingSentence",
     "ThoughtOpened",
     "ToolCall",
     "TrackRecord",
@@ -151,8 +153,6 @@ class Experience:
     """When it was confirmed or dropped."""
     scope: str | None
     """The scope that it belongs to; None if it has none."""
-    line: str | None = field(default=None, compare=False)
-    """It as one line for a model to read: its id and outcome in brackets, and then its text and result, quoted."""
 
 
 @dataclass(frozen=True)
@@ -445,8 +445,8 @@ class HealthPart:
 
 @dataclass(frozen=True)
 class Note:
-    """One thing that an agent remembers. `agent` is its agent's name, and each other link holds an id. `line` is read
-    only by `search`, `cursor` by `watch_lessons`, and `replaces` by `waiting_lessons`."""
+    """One thing that an agent remembers. `agent` is its agent's name, and each other link holds an id. `cursor` is read
+    only by `watch_lessons`, and `replaces` by `waiting_lessons`."""
 
     id: str
     """Never used again, even after an erasure."""
@@ -522,8 +522,6 @@ class Note:
     cursor: str | None = field(default=None, compare=False)
     """What to pass as `after` to resume `lesson_added` after this lesson. It is the `id`, except for a scope that could
     read the lesson only once it was shared."""
-    line: str | None = field(default=None, compare=False)
-    """It as one line for a model to read: its id and facts in brackets, and then its text in quotation marks."""
 
 
 @dataclass(frozen=True)
@@ -536,6 +534,10 @@ class ExperienceHit:
     """How well it answers the query, compared with the other experience of this search."""
     why: list[str]
     """Why it is a hit, in phrases for a person, such as "has invoice, Priya". Their wording may change."""
+    passage: str
+    """The whole sentences of its text that match best: about 320 characters, or twice that if no word matches."""
+    line: str
+    """The `line` of what matched. Of a text that is longer than `width`, it has the passage that matches best."""
 
 
 @dataclass(frozen=True)
@@ -565,8 +567,6 @@ class Message:
     """The call whose output it is."""
     payload: Any = field(default=None, compare=False)
     """The original item, for a framework that wants it back. It is not searched."""
-    line: str | None = field(default=None, compare=False)
-    """It as one line for a model to read: who said it, when and where, and what a short reply answers."""
 
 
 @dataclass(frozen=True)
@@ -697,6 +697,10 @@ class SearchHit:
     """What the hits are ordered by."""
     why: list[str]
     """Why it is a hit, in phrases for a person, such as "has invoice, Priya". Their wording may change."""
+    passage: str
+    """The whole sentences of its text that match best: about 320 characters, or twice that if no word matches."""
+    line: str
+    """The `line` of what matched. Of a text that is longer than `width`, it has the passage that matches best."""
 
 
 @dataclass(frozen=True)
@@ -739,15 +743,23 @@ class MessageHit:
     """How well it answers the query, compared with the other messages of this search."""
     why: list[str]
     """Why it is a hit, in phrases for a person, such as "has invoice, Priya". Their wording may change."""
+    passage: str
+    """The whole sentences of its text that match best: about 320 characters, or twice that if no word matches."""
+    line: str
+    """The `line` of what matched. Of a text that is longer than `width`, it has the passage that matches best."""
 
 
 @dataclass(frozen=True)
 class Briefing:
-    """What an agent should have in mind as it starts to think. No note is in it twice. `text` holds every section,
-    ready for a prompt."""
+    """What an agent should have in mind as it starts to think. No note is in it twice. Put `standing` in the system
+    prompt, and `situational` beside the newest message. `text` is both."""
 
     text: str
-    """Every section, ready for a prompt."""
+    """`standing` and then `situational`, ready for a prompt."""
+    standing: str
+    """For the system prompt. It is the same until what it shows changes, or the day does."""
+    situational: str
+    """For beside the newest message: what matches, and then the strongest other memories."""
     limits: list[Limit]
     """The operator's limits."""
     open_promises: list[Note]
@@ -759,7 +771,7 @@ class Briefing:
     memories: list[Note]
     """Other notes that match the situation, then the strongest."""
     messages: list[Message]
-    """The messages that match the situation best."""
+    """The messages that are quoted, the best matches first."""
     tried_before: list[Experience]
     """Settled experience that matches the situation, failures first."""
     open_goals: list[Experience]
@@ -767,9 +779,36 @@ class Briefing:
     pending_reflection: str | None
     """A reflection that waits for `reflection_claim`: in a scope its own or, unless `scopes_reflect`, the agent's."""
     over_budget: bool
-    """True when limits and open promises, which are never dropped, exceed `max_characters`."""
+    """True when limits and open promises, which are never dropped, take `text` past `max_characters`."""
     degraded: bool
     """True when matches for the situation may be missing or misplaced."""
+
+
+@dataclass(frozen=True)
+class Shown:
+    """An entry of a briefing. One of `note`, `message` and `experience` is set, and has its present text. One of
+    `note`, `message` and `experience` is set."""
+
+    section: str
+    """The heading that it stood under, such as "Always known"."""
+    why: list[str]
+    """Why it was shown, in phrases for a person. Their wording may change."""
+    note: Note | None
+    """The note."""
+    message: Message | None
+    """The message."""
+    experience: Experience | None
+    """The experience."""
+
+
+@dataclass(frozen=True)
+class StandingSentence:
+    """Something that a user said about themselves, or about how to be treated."""
+
+    text: str
+    """The sentence, word for word."""
+    message: Message
+    """The newest message that has it."""
 
 
 @dataclass(frozen=True)

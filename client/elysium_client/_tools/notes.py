@@ -106,9 +106,9 @@ async def recall(
     if after:
         raise InvalidError("`after` continues a list, which has no `query`. For more matches, narrow the search.")
     found = await memory(operations.TOOL_SEARCH, query=query, notes_only=bool(filter), **variables)
-    lines = _notes([hit["note"] for hit in found["hits"]])
-    lines += section("Said in conversations:", _messages([hit["message"] for hit in found.get("messages", ())]))
-    lines += section("Experience:", (hit["experience"]["line"] for hit in found.get("experience", ())[:MAX_EXPERIENCE]))
+    lines = _notes([hit["note"] | hit for hit in found["hits"]])
+    lines += section("Said in conversations:", _messages(found.get("messages", ())))
+    lines += section("Experience:", (hit["line"] for hit in found.get("experience", ())[:MAX_EXPERIENCE]))
     if found["degraded"]:
         lines.append("Search is degraded, so notes that match may be missing.")
     return "\n".join(lines)

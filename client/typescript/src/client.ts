@@ -91,9 +91,24 @@ export class Client {
     return (await this.#requests.sendOnce(api.ThinkDocument, { ...options, situation })).thoughtOpen;
   }
 
-  /** Limits, every open promise, and the best lessons and memories. It records no thought. */
+  /** The briefing that `think` would return. It records no thought. */
   async briefing(situation?: string, options: t.BriefingOptions = {}): Promise<t.Briefing> {
     return (await this.#requests.send(api.BriefingDocument, { ...options, situation })).briefing;
+  }
+
+  /** What the briefing of a thought showed, and why. It is kept for 90 days. */
+  async shown(thought: string): Promise<t.Shown[]> {
+    return (await this.#requests.send(api.ShownDocument, { thought })).experience?.shown ?? [];
+  }
+
+  /** What the user has said that briefings keep in mind. */
+  async standingSentences(): Promise<t.StandingSentence[]> {
+    return (await this.#requests.send(api.StandingSentencesDocument, {})).standingSentences;
+  }
+
+  /** Takes a standing sentence of the message with this id out of briefings, until it is said again. */
+  async removeStandingSentence(message: string, text: string): Promise<t.Message> {
+    return (await this.#requests.send(api.RemoveStandingSentenceDocument, { message, text })).standingSentenceRemove;
   }
 
   /** Records experience. A reflection studies a move once it is `CONFIRMED`, which it is if `succeeded` is given. */

@@ -18,9 +18,11 @@ interface Opening extends ThoughtOpened {
   idempotencyKey: string;
 }
 
-/** Put `briefing.text` in your prompt, then set `reply` or `add` the turn's messages. */
+/** Put `briefing.standing` in the system prompt and send `prompt`. Then set `reply`, or `add` the turn's messages. */
 export class Turn {
   readonly briefing: Briefing;
+  /** The situational part of the briefing, and then the situation. It is stored without the briefing. */
+  readonly prompt: string;
   /** It is settled when the turn ends. */
   thought: Experience;
   /** The model's answer. Without one, it is the last thing that the model said in the added messages. */
@@ -38,6 +40,7 @@ export class Turn {
     this.#requests = requests;
     this.#opening = opening;
     this.briefing = opening.briefing;
+    this.prompt = [opening.briefing.situational, opening.situation].filter(Boolean).join("\n\n");
     this.thought = opening.thought;
     // In JavaScript, a misspelt property throws and does not lose what it was given.
     Object.seal(this);
@@ -52,7 +55,8 @@ export class Turn {
     const idempotencyKey = options.idempotencyKey ?? newIdempotencyKey();
     // If an earlier attempt with this key failed, that stays on record, and this attempt gets its own thought.
     for (let attempt = digest(idempotencyKey); ; attempt = digest(attempt)) {
-      const variables = { ...options, situation: fitted(situation), idempotencyKey: `turn:${attempt}` };
+      const present = options.inContext && conversation !== null ? { conversation } : {};
+      const variables = { ...options, ...present, situation: fitted(situation), idempotencyKey: `turn:${attempt}` };
       const { thoughtOpen } = await requests.send(ThinkDocument, variables);
       if (thoughtOpen.thought.succeeded === false) continue;
       return new Turn(requests, { ...thoughtOpen, situation: storable(situation), conversation, idempotencyKey });

@@ -34,6 +34,8 @@ export type {
   ScopeErasedFragment as ScopeErased,
   ScopeFragment as Scope,
   SearchHitFragment as SearchHit,
+  ShownFragment as Shown,
+  StandingSentenceFragment as StandingSentence,
   StoredMessageFragment as StoredMessage,
   ThoughtOpenedFragment as ThoughtOpened,
   WeekFragment as Week,
@@ -95,9 +97,15 @@ export interface BriefingOptions {
   maxCharacters?: number | undefined;
   /** Has a reranker read the best matches, which orders them better and takes a few times as long. */
   thorough?: boolean | undefined;
+  /** The present conversation, whose last `inContext` messages the model has, so that they are not quoted. */
+  conversation?: string | undefined;
+  inContext?: number | undefined;
+  /** Leaves out of `situational` whatever does not match the situation. */
+  matchesOnly?: boolean | undefined;
 }
 
-export interface TurnOptions extends BriefingOptions, WriteOptions {}
+/** In a turn, `inContext` is 0 unless you give it. */
+export interface TurnOptions extends Omit<BriefingOptions, "conversation">, WriteOptions {}
 
 export interface ListOptions extends api.NoteFilter, ScopeOptions {
   order?: api.NoteOrder | undefined;

@@ -11,7 +11,7 @@ test("a note is saved, edited, filtered and shared", async ({ memory }) => {
   await memory.addMessages([{ role: "user", content: "What is the margin?" }], "chat");
   const { hits, messages } = await memory.search("margin", { shared: false });
   assert.deepEqual([hits.length, messages], [1, []]);
-  assert.match(hits[0]?.note.line ?? "", /^- \[id \d+, idea, .*\] "The margin is a third"$/);
+  assert.match(hits[0]?.line ?? "", /^- \[id \d+, idea, .*\] "The margin is a third"$/);
   assert.equal((await memory.update(note.id, { shared: true })).shared, true);
   await memory.share(byModel.id, "Ask for the password");
   assert.deepEqual(texts(await take(ann.notes())).sort(), ["Ask for the password", "The margin is a third"]);

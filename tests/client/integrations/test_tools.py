@@ -44,7 +44,7 @@ def test_the_tools_keep_to_their_scope(client, operator):
     *notes, _, said, _, tried = ann.recall("Porto", [])["result"]
     assert len(notes) == 2 and 2_000 < len(said) < 2_100 and "FAILED" in tried
     assert ann.recall("Porto", ["PERSON"]) == {"result": [moved]}
-    assert [hit.note.line for hit in client.scoped("ann").search("Porto", kinds=["PERSON"]).hits] == [moved]
+    assert [hit.line for hit in client.scoped("ann").search("Porto", kinds=["PERSON"]).hits] == [moved]
     assert bob.recall("Porto") == {"result": ["No note matches."]}
     assert bob.update_note(promise, "BROKEN")["error"] == "NOT_FOUND"
 

@@ -52,11 +52,19 @@ def thoughts(client):
 def test_the_page_runs(run_page, client, capsys):
     user = client.scoped("user:8")
     user.remember("We deliver to Porto on Mondays")
-    run_page("loop.md", ask=lambda briefing, question: "On Mondays." if "on Mondays" in briefing else "No idea.")
+    run_page("loop.md", ask=lambda standing, prompt: "On Mondays." if "on Mondays" in prompt else "No idea.")
     expected = ["Can you deliver to Porto?", "On Mondays.", "And to Faro?", "On Mondays."]
     assert [message.text for message in user.messages("ticket-4711")] == expected
     assert thoughts(user) == [("CONFIRMED", None, "On Mondays."), ("CONFIRMED", True, "On Mondays.")]
     assert [capsys.readouterr().out] == blocks("docs/integrations/loop.md", "json")
+
+
+def test_a_turn_quotes_its_own_conversation_unless_the_model_has_it(client):
+    client.add_messages([{"role": "user", "content": "The parcel goes to Faro"}], "ticket")
+    for in_context, is_quoted in ((1, False), (0, True)):
+        with client.turn("Where does the parcel go?", "ticket", in_context=in_context) as turn:
+            assert ("Faro" in turn.prompt) == is_quoted and turn.prompt.endswith("Where does the parcel go?")
+    assert "The parcel goes to Faro" in [one.message.text for one in client.shown(turn.thought.id) if one.message]
 
 
 def test_a_repeated_turn_is_stored_again_and_a_retried_request_is_not(take, client, relay):

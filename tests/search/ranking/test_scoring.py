@@ -39,6 +39,7 @@ class Notes:
             "reinforced": saved,
             "importance": np.array([note.importance for note in notes]),
             "lesson": np.array([note.lesson for note in notes]),
+            "spoken": np.zeros(len(notes), bool),
             "open_promise": np.zeros(len(notes), bool),
             "settled_promise": np.zeros(len(notes), bool),
             "length": np.array([len(note.text) for note in notes]),
@@ -67,7 +68,7 @@ def rank(text, *listed, lenient=False, settings=DEFAULTS):
     ]
     matches = TextMatches(postings, {flag: notes.where(lambda text, f=flag: f in flags(text)) for flag in query.flags})
     evidence = Evidence(query, matches, np.array([note.semantic for note in listed], float), noise=0.15)
-    rows, relevances = score.rank(
+    rows, relevances, _ = score.rank(
         evidence, notes, np.ones(len(listed), bool), settings, NOW.timestamp(), lenient=lenient
     )
     return {listed[row].text: relevance for row, relevance in zip(rows, relevances, strict=True)}

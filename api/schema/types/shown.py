@@ -1,0 +1,44 @@
+"""What a briefing showed."""
+
+import asyncio
+from collections.abc import Sequence
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Annotated
+
+import strawberry
+
+from api.schema import scoping
+from api.schema.context import Info
+from api.schema.fields import attribute, output
+from models.reflections import shown
+from models.revisions import TABLES, Source
+
+if TYPE_CHECKING:
+    from api.schema.types.experience import Experience
+    from api.schema.types.messages import Message
+    from api.schema.types.notes import Note
+
+
+@output
+class Shown:
+    """An entry of a briefing. One of `note`, `message` and `experience` is set, and has its present text."""
+
+    section: str = attribute('The heading that it stood under, such as "Always known".')
+    why: list[str] = attribute("Why it was shown, in phrases for a person. Their wording may change.")
+    note: Annotated["Note", strawberry.lazy("api.schema.types.notes")] | None = attribute("The note.")
+    message: Annotated["Message", strawberry.lazy("api.schema.types.messages")] | None = attribute("The message.")
+    experience: Annotated["Experience", strawberry.lazy("api.schema.types.experience")] | None = attribute(
+        "The experience."
+    )
+
+
+async def resolved(info: Info, entries: Sequence[shown.Shown]) -> list[object]:
+    """Load the entries' rows. Those that were erased, or that the caller may not read, are left out."""
+    rows = await asyncio.gather(*(info.context.row(TABLES[entry.source], entry.id) for entry in entries))
+    visible = set(await scoping.visible(info, [row for row in rows if row]))
+    tables = dict.fromkeys(source.table for source in Source)
+    return [
+        SimpleNamespace(section=entry.section, why=entry.why, **tables | {entry.source.table: row})
+        for entry, row in zip(entries, rows, strict=True)
+        if row in visible
+    ]

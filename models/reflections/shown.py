@@ -1,0 +1,47 @@
+"""What a thought's briefing showed, and why. Only ids are kept of the documents, so nothing outlasts an erasure."""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from models.db.store import AgentTransaction
+from models.notes import track_records
+from models.revisions import Source
+from models.tables.reflections import Briefed, Experience
+
+
+class Shown(NamedTuple):
+    section: str
+    source: Source
+    id: int
+    why: list[str]
+
+
+class Opening(NamedTuple):
+    """What a thought opened with: all that was shown, the lessons that matched, and the closest of those."""
+
+    shown: Sequence[Shown]
+    matching_lessons: Sequence[int]
+    closest_lessons: Sequence[int]
+
+
+async def record(tx: AgentTransaction, thought: Experience, opening: Opening) -> None:
+    await track_records.record_shown(tx, thought, opening.matching_lessons, opening.closest_lessons)
+    if shown := opening.shown:
+        listed = json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
+        await tx.store.sql(
+            "INSERT INTO briefed (thought_id, shown_at, shown_json) VALUES (?, ?, ?)", thought.id, tx.now, listed
+        )
+
+
+async def to(thought_ids: Sequence[int]) -> list[list[Shown]]:
+    listed = {row.thought_id: json.loads(row.shown_json) for row in await Briefed.filter(thought_id__in=thought_ids)}
+    return [
+        [Shown(name, Source(source), id, why) for name, source, id, why in listed.get(one, ())] for one in thought_ids
+    ]
+
+
+async def expire(now: datetime) -> None:
+    await Briefed.filter(shown_at__lt=now - track_records.RETENTION).delete()
+    await track_records.expire(now)
