@@ -32,6 +32,7 @@ from bench.sections import (
     thorough,
     throughput,
     tick,
+    updates,
 )
 
 # A section starts what it needs and yields its rows. The table keeps this order.
@@ -40,6 +41,7 @@ SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "recall": quality.recall,
     "terms": quality.terms,
     "beam": quality.beam,
+    "updates": updates.updates,
     "changes": quality.changes,
     "unrelated": quality.unrelated,
     "thorough": thorough.thorough,

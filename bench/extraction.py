@@ -1,10 +1,11 @@
-"""`python -m bench.extraction --url URL --model NAME`: what a real model extracts from ten short chats."""
+"""`python -m bench.extraction --url URL --model NAME`: what a real model extracts from short chats."""
 
 import re
 import time
 import tomllib
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ _ADD = """mutation($scope: String, $messages: [MessageInput!]!) {
     messagesAdd(scope: $scope, conversation: "chat", messages: $messages) { id } }"""
 _NOTES = """query($scope: String) {
     notes(scope: $scope, first: 100, orderBy: OLDEST, filter: {statuses: [OPEN, KEPT, BROKEN, ARCHIVED]}) {
-        nodes { kind text status dueDate dueAt extracted } } }"""
+        nodes { kind text status dueDate dueAt extracted pinned expiresAt } } }"""
 _PROGRESS = """{ agent { extraction {
     backlog { waiting } lastError promptTokens completionTokens setAside { nodes { scope lastError } } } } }"""
 
@@ -37,6 +38,9 @@ class Chat:
     facts: list[str] = field(default_factory=list)
     promises: list[Json] = field(default_factory=list)
     optional: list[str] = field(default_factory=list)
+    pins: list[str] = field(default_factory=list)
+    ends: list[Json] = field(default_factory=list)
+    at: str = SAID_AT
 
     def load(self, client: Client) -> None:
         for note in self.known:
@@ -44,7 +48,7 @@ class Chat:
                 _SAVE, scope=self.name, note={"kind": note["kind"], "text": note["text"], "createdAt": KNOWN_AT}
             )
         senders = {"role": "USER", "speaker": self.user}, {"role": "ASSISTANT"}
-        turns = [{**senders[n % 2], "text": text, "createdAt": SAID_AT} for n, text in enumerate(self.messages)]
+        turns = [{**senders[n % 2], "text": text, "createdAt": self.at} for n, text in enumerate(self.messages)]
         client.call(_ADD, scope=self.name, messages=turns)
 
     def score(self, notes: list[Json]) -> Counter[str]:
@@ -63,6 +67,15 @@ class Chat:
             )
         counts["facts invented"] = len(facts) - len(_matching(facts, [*self.facts, *self.optional, *undertaken]))
         counts["promises invented"] = len(promises) - len(_matching(promises, undertaken))
+        pinned, ending = ([note for note in notes if note.get(name)] for name in ("pinned", "expiresAt"))
+        for pattern in self.pins:
+            counts["pins made" if _matching(pinned, [pattern]) else "pins missed"] += 1
+        for end in self.ends:
+            # A date ends at the next midnight.
+            days = [one["expiresAt"][:10] for one in _matching(ending, [end["pattern"]])]
+            counts["ends given" if str(end["last"] + timedelta(days=1)) in days else "ends missed"] += 1
+        counts["pins invented"] = len(pinned) - len(_matching(pinned, self.pins))
+        counts["ends invented"] = len(ending) - len(_matching(ending, [end["pattern"] for end in self.ends]))
         status = {note["text"]: note["status"] for note in notes if not note["extracted"]}
         for note in self.known:
             if status[note["text"]] == note["becomes"]:
@@ -76,6 +89,7 @@ ROWS = (
     *("facts found", "facts missed", "facts invented"),
     *("promises found", "promises with the right date", "promises missed", "promises invented"),
     *("changes made", "changes missed", "wrong changes"),
+    *("pins made", "pins missed", "pins invented", "ends given", "ends missed", "ends invented"),
 )
 
 
@@ -113,6 +127,7 @@ def main(url: str, model: str, key: str | None, only: tuple[str, ...]) -> None:
             click.echo(chat.name)
             for note in notes:
                 facts = ["new" if note["extracted"] else "known", note["kind"], note["status"], note["dueDate"]]
+                facts += [note["pinned"] and "pinned", note["expiresAt"] and f"until {note['expiresAt']}"]
                 click.echo(f"  [{', '.join(filter(None, facts)).lower()}] {note['text']}")
     for batch in progress["setAside"]["nodes"]:
         click.echo(f"{batch['scope']} was set aside. {batch['lastError']}")

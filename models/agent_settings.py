@@ -53,16 +53,10 @@ async def update_scope(store: Store, view: View, columns: dict[str, Any]) -> Sco
 
     async def work(tx: AgentTransaction) -> Scope:
         if "time_zone" in columns:
-            await set_zone(tx, tx.scope_id, columns["time_zone"])
+            await storage.set_zone(tx, tx.scope_id, columns["time_zone"])
         return await Scope.get(id=tx.scope_id)
 
     return await scopes.write(store, view, work)
-
-
-async def set_zone(tx: AgentTransaction, scope_id: int, zone: str | None) -> None:
-    tx.scope_zones[scope_id] = None if zone is None else days.checked_zone(zone)
-    await Scope.filter(id=scope_id).update(time_zone=zone)
-    await storage.move_deadlines(tx, Partition(tx.agent.id, scope_id))
 
 
 def _lets_server_extract(agent: Agent) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cache
 from importlib import resources
-from zoneinfo import ZoneInfo
 
 from models.errors import invalid
 
@@ -41,7 +40,7 @@ def given_offset(time: datetime | None) -> int | None:
     return int(name) if name and name[0] in "+-" else None
 
 
-def zoned(given: datetime, zone: ZoneInfo) -> datetime:
+def zoned(given: datetime, zone: tzinfo) -> datetime:
     """A time without an offset as that time in the zone, and any other time or bare date as it is."""
     if not isinstance(given, LocalTime):
         return given
@@ -66,31 +65,31 @@ def local(moment: datetime, zone: tzinfo) -> datetime:
     return moment.astimezone(zone if moment < _LATEST else UTC)
 
 
-def start_of(day: date, zone: ZoneInfo) -> datetime:
+def start_of(day: date, zone: tzinfo) -> datetime:
     return datetime.combine(day, time.min, zone).astimezone(UTC)
 
 
-def end_of(day: date, zone: ZoneInfo) -> datetime:
+def end_of(day: date, zone: tzinfo) -> datetime:
     """The first moment after the day."""
     return start_of(min(day, _LATEST.date()) + timedelta(days=1), zone)
 
 
-def deadline(due_at: datetime | None, is_date: bool, zone: ZoneInfo) -> datetime | None:
+def deadline(due_at: datetime | None, is_date: bool, zone: tzinfo) -> datetime | None:
     """From when something is overdue: its due time, or the end of its due date."""
     return end_of(due_at.date(), zone) if due_at and is_date else due_at
 
 
-def earliest(given: datetime, zone: ZoneInfo) -> datetime:
+def earliest(given: datetime, zone: tzinfo) -> datetime:
     """A time in UTC, and a bare date as the start of its day."""
     return start_of(given.date(), zone) if isinstance(given, BareDate) else zoned(given, zone)
 
 
-def after(given: datetime, zone: ZoneInfo) -> datetime:
+def after(given: datetime, zone: tzinfo) -> datetime:
     """A time in UTC, and a bare date as the first moment after its day."""
     return end_of(given.date(), zone) if isinstance(given, BareDate) else zoned(given, zone)
 
 
-def latest(given: datetime, zone: ZoneInfo) -> datetime:
+def latest(given: datetime, zone: tzinfo) -> datetime:
     """A time in UTC, and a bare date as the last moment of its day."""
     return after(given, zone) - timedelta.resolution * isinstance(given, BareDate)
 

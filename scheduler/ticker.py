@@ -25,6 +25,7 @@ from models.notes import expiry, promises
 from models.reflections import claims, shown, wakeups
 from models.tables.agents import Agent
 from models.webhooks import outbox
+from scheduler import retention
 from scheduler.webhooks.dispatcher import Dispatcher
 from scheduler.worker import ModelWorker
 from search.workers import running
@@ -33,7 +34,8 @@ log = logging.getLogger(__name__)
 
 CLOCK_CHECK_SECONDS = 1
 MIN_JUMP_SECONDS = 5
-# After a jump ahead every idempotency key may look expired, so none is pruned while the clock may yet be corrected.
+# After a jump ahead every idempotency key or message may look old, so none is deleted until the clock has had time to
+# be corrected.
 PRUNING_PAUSE_SECONDS = 3_600
 
 
@@ -88,6 +90,8 @@ class Ticker:
             await idempotency.expire(store.now())
             await shown.expire(store.now())
             await outbox.prune(store)
+            for agent in await store.rows(Agent, "SELECT * FROM agent WHERE retention_days > 0"):
+                await _log_errors(retention.enforce(store, agent))
             await _log_errors(asyncio.to_thread(safety_copy.expire, self.database_file, store.now()))
         if store.now() + bounds.CLOCK_SKEW < self._latest_time:
             await clock_repair.repair(store)

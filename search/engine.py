@@ -33,7 +33,7 @@ from search.index.lookup import Lookup
 from search.pipeline import Hit, Pipeline, Search
 from search.repeats import repeated_failures
 from search.reranker import Reranker
-from search.similar import similar_notes
+from search.similar import closest_notes, similar_notes
 from search.vectors.embedder import Embedder
 from search.workers import running
 
@@ -101,6 +101,9 @@ class Engine:
     async def similar(self, view: View, note: Note) -> list[Note]:
         async with self._similar_slots:
             return await similar_notes(self._pipeline, view, note)
+
+    async def closest(self, view: View, texts: Sequence[str], filter: NoteFilter, count: int) -> list[list[int]]:
+        return await closest_notes(self._pipeline, view, texts, filter, count)
 
     async def is_grounded(self, claim: str, evidence: Sequence[str]) -> bool:
         return bool(evidence) and await offload(is_grounded, await self.embedder.ready(), claim, evidence)

@@ -78,7 +78,7 @@ def message_line(
     return said
 
 
-def transcript_line(message: Message, zone: ZoneInfo, width: int, *, citable: bool) -> str:
+def transcript_line(message: Message, zone: tzinfo, width: int, *, citable: bool) -> str:
     """A message among its neighbours. What surrounds a pasted document says most, so the middle is what is left out."""
     text = message.text
     excerpt = text if len(text) <= width else f"{text[: width // 2]} […] {text[-(width // 2) :]}"

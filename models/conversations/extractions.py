@@ -1,8 +1,9 @@
 """An extraction from its claim to its end. Agents and the server's own model go through these same rules."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import timedelta, tzinfo
 from itertools import accumulate
+from zoneinfo import ZoneInfo
 
 from tortoise.expressions import RawSQL
 from tortoise.queryset import QuerySet
@@ -49,6 +50,15 @@ async def earlier_messages(extraction: Extraction, count: int) -> list[Message]:
     before = Message.filter(conversation_id=extraction.conversation_id, id__lte=extraction.after_id)
     spoken = before.filter(role__in=(MessageRole.USER, MessageRole.ASSISTANT), withdrawn=False).exclude(text="")
     return (await spoken.order_by("-id").limit(count).only(*_WITHOUT_PAYLOAD))[::-1]
+
+
+def users_zone(batch: Sequence[Message], default: ZoneInfo) -> tzinfo:
+    """Where "tomorrow" is read, in the assistant's replies too. A named zone that agrees knows when clocks change."""
+    for message in batch:
+        if message.role is MessageRole.USER and message.utc_offset is not None:
+            own = message.zone(default)
+            return default if own.utcoffset(None) == message.created_at.astimezone(default).utcoffset() else own
+    return default
 
 
 async def record_prompt(store: Store, claim: Claim, shown: Shown) -> None:

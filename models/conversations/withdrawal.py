@@ -13,7 +13,9 @@ from models.tables.conversations import Message
 from models.tables.notes import ArchiveReason, Note
 
 
-async def withdraw(tx: AgentTransaction, messages: Sequence[Message], *, replaced: bool = False) -> None:
+async def withdraw(
+    tx: AgentTransaction, messages: Sequence[Message], *, replaced: bool = False, keep_notes: bool = False
+) -> None:
     """Takes messages of one scope. Their turns' thoughts leave search too, and notes that rest on them alone are
     archived. If they were `replaced`, they count as never said, so what those notes had superseded is restored."""
     live = [message for message in messages if not message.withdrawn]
@@ -29,6 +31,7 @@ async def withdraw(tx: AgentTransaction, messages: Sequence[Message], *, replace
     if live:
         await revisions.publish(tx, Source.MESSAGE, live)
         await experience.withdraw(tx, {message.thought_id for message in live if message.thought_id})
+    if live and not keep_notes:
         await _archive_notes(tx, live, replaced)
 
 

@@ -133,6 +133,13 @@ async def move_notes(tx: AgentTransaction, notes: Sequence[Note], scope_id: int)
     await write_notes(tx, notes)
 
 
+async def set_zone(tx: AgentTransaction, scope_id: int, zone: str | None) -> None:
+    """Give a scope its own time zone, or with None the agent's."""
+    tx.scope_zones[scope_id] = None if zone is None else days.checked_zone(zone)
+    await tx.store.sql("UPDATE scope SET time_zone = ? WHERE id = ?", zone, scope_id)
+    await move_deadlines(tx, Partition(tx.agent.id, scope_id))
+
+
 async def move_deadlines(tx: AgentTransaction, partition: Partition) -> None:
     """After a time zone has changed, the due dates in it end at other moments."""
     query = f"""SELECT id, due_at, (SELECT time_zone FROM scope WHERE id = note.scope_id) FROM note

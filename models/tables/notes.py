@@ -184,6 +184,11 @@ class Note(Scoped, Versioned):
         return self.extracted or self.origin in REFLECTED
 
     @property
+    def is_a_programs_record(self) -> bool:
+        """A model sees neither the key nor the metadata, so it may not replace or end such a note."""
+        return bool(self.key and self.metadata)
+
+    @property
     def base_strength(self) -> float:
         """Strength before decay."""
         use = (1 + self.succeeded - self.incidental) * (1 + self.relearned)

@@ -10,6 +10,7 @@ from models.db.store import Store
 from models.errors import invalid
 from models.notes import content
 from models.scopes import Partition, View
+from models.tables.agents import Scope
 from models.tables.notes import Learning, Note, NoteVersion
 from models.tables.reflections import Experience, Reflection, StudiedScope
 from models.transfer import conversations, pitfalls, records, versions
@@ -28,7 +29,7 @@ OWNED: dict[str, Layout] = {
     **{str(kind): layout for kind, layout in LAYOUTS.items()},
     "studiedScope": Layout(Reflection, None, StudiedScope, "reflection_id", "scope_id"),
 }
-PARTS = [*TABLES, "message", "pitfall", *OWNED]
+PARTS = [*TABLES, "message", "pitfall", "timeZone", *OWNED]
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ async def page(store: Store, view: View, after: str | None) -> ExportPage:
             rows = conversations.exported(keys, source, *position)
         elif name == "pitfall":
             rows = pitfalls.exported(keys, source, max(remaining, 1), *position)
+        elif name == "timeZone":
+            rows = _zones(source, max(remaining, 1), *position)
         else:
             rows = (_rows if name in TABLES else _owned_rows)(keys, source, name, max(remaining, 1), *position)
         async with aclosing(rows):
@@ -84,6 +87,12 @@ async def _rows(keys: Keys, source: Partition, name: str, limit: int, last: int 
             needs_since = row.changed_at or versions.estimated_change(row)
             fields |= content.of(row) | {"note_key": row.key, "since": row.since if needs_since else None}
         yield (row.id,), records.TYPES[name].of(row, **fields) if fields else None
+
+
+async def _zones(source: Partition, limit: int, last: int = 0) -> Found:
+    scopes = Scope.filter(agent_id=source.agent_id, id__gt=last, time_zone__isnull=False).order_by("id").limit(limit)
+    for scope in await (scopes if source.scope_id is None else scopes.filter(id=source.scope_id)):
+        yield (scope.id,), records.TimeZoneRecord(name=scope.time_zone, scope=scope.name)
 
 
 async def _owned_rows(keys: Keys, within: Partition, name: str, limit: int, last: int = 0, after: int = 0) -> Found:

@@ -16,7 +16,7 @@ from models.notes import book, content, keyed, saving, storage
 from models.plumbing.pacing import paced
 from models.reflections import experience
 from models.scopes import View
-from models.tables.agents import UNSCOPED
+from models.tables.agents import UNSCOPED, Scope
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection, StudiedScope
 from models.transfer import conversations, links, pitfalls, records, versions
@@ -26,6 +26,8 @@ from models.transfer.records import ExperienceRecord, MessageRecord, NoteRecord,
 HistoryRecord = TypeVar("HistoryRecord", ExperienceRecord, ReflectionRecord)
 Table = TypeVar("Table", Experience, Reflection)
 R = TypeVar("R")
+# The zones that scopes have of their own, by name.
+Zones = dict[str, str | None]
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,11 @@ class Imported:
 async def add(access: Access, view: View, values: Sequence[object], dry_run: bool, *, mask_secrets: bool) -> Imported:
     store = access.store
     bounds.count(values, "records", bounds.BATCH)
+    zones = await _scope_zones(view, values)
     batch = await bounds.each(
-        partial(_checked, access, view), values, is_slow=lambda one: isinstance(one, dict) and bool(one.get("payload"))
+        partial(_checked, access, view, zones),
+        values,
+        is_slow=lambda one: isinstance(one, dict) and bool(one.get("payload")),
     )
     keys = await Keys.of_agent(store, view.agent.id)
 
@@ -74,8 +79,8 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         tx.by_bound_key = access.is_bound
         # An agent that holds nothing, and whose zone has not been set, takes that of the export.
         adopts = access.is_operator and not view.scope and tx.agent.time_zone == "UTC" and not tx.agent.revision
-        zone = next((one.name for one in of_type(records.TimeZoneRecord) if adopts), None)
-        new_notes = await _new_notes(tx, keys, of_type(NoteRecord))
+        zone = next((one.name for one in of_type(records.TimeZoneRecord) if adopts and not one.scope), None)
+        new_notes = await _new_notes(tx, keys, zones, of_type(NoteRecord))
         new_experience = await _unknown(keys, Experience, of_type(ExperienceRecord))
         new_reflections = await _unknown(keys, Reflection, reflections)
         new_chats = await conversations.unknown(tx, keys, chats)
@@ -109,6 +114,10 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         result.loose_links = await versions.add(tx, keys, of_type(records.NoteVersionRecord))
         result.loose_links += await links.add(tx, keys, of_type(records.LinkRecord), by_operator=access.is_operator)
         await _store_studied_scopes(tx, keys, studied_scopes)
+        for one in of_type(records.TimeZoneRecord):
+            if one.scope and view.scope in (UNSCOPED, one.scope):
+                scope_id = await scopes.find(tx, one.scope) or await scopes.enter(tx, one.scope)
+                await storage.set_zone(tx, scope_id, tx.scope_zones.get(scope_id) or one.name)
         return result
 
     return await store.write(view.agent.id, work)
@@ -120,11 +129,22 @@ def _by_scope(*new: Sequence[str | None]) -> list[ImportedScope]:
     return [ImportedScope(name, *(count[name] for count in counts)) for name in sorted(set().union(*counts))]
 
 
-def _checked(access: Access, view: View, value: object) -> Record:
-    record = records.checked(value, access.store.now(), view.agent.zone)
+async def _scope_zones(view: View, values: Sequence[object]) -> Zones:
+    """The time zones of the scopes that the records name, before those are checked."""
+    names = {name for name in map(_scope_of, values) if name.isprintable()} | {view.scope}
+    return {one.name: one.time_zone for one in await Scope.filter(agent_id=view.agent.id, name__in=names)}
+
+
+def _scope_of(value: object) -> str:
+    return str((isinstance(value, dict) and value.get("scope")) or UNSCOPED)[: bounds.SCOPE]
+
+
+def _checked(access: Access, view: View, zones: Zones, value: object) -> Record:
+    zone = view.agent.zone_or(zones.get(view.scope or _scope_of(value)))
+    record = records.checked(value, access.store.now(), zone)
     # A note's times stay as they were given until it is built, so that its identity is the same in any time zone.
     if not isinstance(record, NoteRecord):
-        record.localize(view.agent.zone)
+        record.localize(zone)
     if not access.is_operator:
         record.drop_privileged()
     record.place(view.scope)
@@ -139,10 +159,12 @@ async def _unknown(keys: Keys, table: type[Keyed], batch: Sequence[HistoryRecord
     return [record for record in batch if first[record.key] is record and record.key not in known]
 
 
-async def _new_notes(tx: AgentTransaction, keys: Keys, batch: Sequence[NoteRecord]) -> list[tuple[NoteRecord, Note]]:
+async def _new_notes(
+    tx: AgentTransaction, keys: Keys, zones: Zones, batch: Sequence[NoteRecord]
+) -> list[tuple[NoteRecord, Note]]:
     """A note without a key is also skipped if it repeats an open note, unless that was imported with another date."""
     candidates = [
-        (qualified(record.key or record.content_key(), record.scope or UNSCOPED), record, _note(tx, record))
+        (qualified(record.key or record.content_key(), record.scope or UNSCOPED), record, _note(tx, zones, record))
         async for record in paced(batch)
     ]
     known = set(await keys.find(Note, {key for key, _, _ in candidates}))
@@ -194,12 +216,14 @@ async def _store_studied_scopes(tx: AgentTransaction, keys: Keys, batch: Sequenc
     await StudiedScope.bulk_create(rows, ignore_conflicts=True)
 
 
-def _note(tx: AgentTransaction, record: NoteRecord) -> Note:
+def _note(tx: AgentTransaction, zones: Zones, record: NoteRecord) -> Note:
+    zone = tx.agent.zone_or(zones.get(record.scope or UNSCOPED))
+
     def past(time: datetime | None) -> datetime | None:
-        return time and min(days.earliest(time, tx.agent.zone), tx.now)
+        return time and min(days.earliest(time, zone), tx.now)
 
     given: dict[str, Any] = content.of(record) | {"shared": record.is_shared}
-    note = saving.build(tx, saving.Draft(kind=record.kind, key=record.note_key, **given), record.origin, tx.agent.zone)
+    note = saving.build(tx, saving.Draft(kind=record.kind, key=record.note_key, **given), record.origin, zone)
     note.created_at = note.reinforced_at = past(record.created_at) or tx.now
     # Every other field that the record gives is the column of the same name.
     for name in NoteRecord.model_fields.keys() - {"type", "id", "key", "note_key", "scope", "since", *given}:

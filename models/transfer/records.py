@@ -366,13 +366,19 @@ class StudiedScopeRecord(Record):
 
 
 class TimeZoneRecord(Record):
-    """The zone in which the due dates of the export end. An operator's import into an empty agent adopts it."""
+    """The zone in which the due dates of the export end. An operator's import into an empty agent adopts it.
+
+    With a `scope` it is that scope's own, and is adopted if the scope has none.
+    """
 
     type: Literal["timeZone"] = "timeZone"
     name: str
+    scope: str | None = None
 
     def check(self, now: datetime, zone: ZoneInfo) -> None:
         days.checked_zone(self.name)
+        if self.scope is not None:
+            bounds.scope(self.scope)
 
 
 TYPES: dict[str, type[Record]] = {

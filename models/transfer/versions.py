@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from models import scopes
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction
 from models.notes import content, history, storage
@@ -36,7 +37,7 @@ async def add(tx: AgentTransaction, keys: Keys, records: Sequence[NoteVersionRec
     async for record in paced(records):
         if (note := notes.get(record.note)) and note.source_key and _fits(record, note, taken[note.id]):
             taken[note.id].append([record.version, record.since, record.until])
-            new.append(_row(record, note, tx.agent.zone))
+            new.append(_row(record, note, await scopes.zone_in(tx, note.scope_id)))
     await tx.store.insert(new)
     return sum(record.note not in notes for record in records)
 

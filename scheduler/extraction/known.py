@@ -1,48 +1,80 @@
 """What a scope already knows that bears on a batch of messages. Shared notes are left out of a scope's prompt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, zip_longest
+from typing import NamedTuple, TypeVar
 
+from models.db import ids
 from models.db.paging import Order
 from models.errors import ServiceError
 from models.notes import listing, promises
 from models.notes.filters import NoteFilter
 from models.scopes import View
-from models.tables.conversations import Message
+from models.tables.conversations import Message, MessageRole
 from models.tables.notes import Note, NoteKind, NoteStatus
 from scheduler.extraction.reply import KINDS
 from search.engine import Engine
+from search.text import sentences
 
-MAX_NOTES = 30
+T = TypeVar("T")
+
+# A prompt shows this many related notes for each thing that the user said, within these bounds.
+NOTES_PER_THING = 3
+MIN_NOTES, MAX_NOTES = 30, 100
+MAX_STANDING = 50
 MAX_PROMISES = 30
-MATCHES_PER_MESSAGE = 30
+MAX_THINGS = 100
 QUERY_CHARACTERS = 1_000
 
+OPEN = NoteFilter(kinds=KINDS, statuses=[NoteStatus.OPEN])
+FACTS = replace(OPEN, kinds=[kind for kind in KINDS if kind is not NoteKind.PROMISE])
 
-async def related(engine: Engine, view: View, messages: Sequence[Message]) -> tuple[list[Note], list[Note]]:
-    """Notes, and open promises. The best match of each message comes first.
 
-    The strongest notes fill any spare places, since "I moved to Berlin" may match nothing of "Ann lives in Paris".
+class Known(NamedTuple):
+    """Each list has first what is needed most."""
+
+    standing: list[Note]
+    related: list[Note]
+    promises: list[Note]
+
+
+async def about(engine: Engine, view: View, messages: Sequence[Message]) -> Known:
+    """The closest notes are taken however far they are: "Ruth is my manager" has no word of "Maya reports to Daniel".
+
+    The strongest fill any places that are left, as there are without an embedding model.
     """
-    matches = []
-    with suppress(ServiceError):  # Extraction goes on while search is unavailable.
-        for message in messages:
-            if query := message.text.strip()[:QUERY_CHARACTERS]:
-                found = await engine.search(view, query, _open(KINDS), MATCHES_PER_MESSAGE)
-                matches.append([hit.document for hit in found.hits if hit.document.scope_id == view.scope_id])
     own = replace(view, reads_unscoped=False)
-    facts = _open([kind for kind in KINDS if kind is not NoteKind.PROMISE])
-    strongest = await listing.page(engine.store, own, facts, Order("strongest", "weight"), MAX_NOTES, None)
-    urgent = await promises.open_in(engine.store, own)
-    best = filter(None, chain.from_iterable(zip_longest(*matches)))
-    notes = {note.id: note for note in chain(best, strongest.rows, urgent)}.values()
-    return (
-        [note for note in notes if note.kind is not NoteKind.PROMISE][:MAX_NOTES],
-        [note for note in notes if note.kind is NoteKind.PROMISE][:MAX_PROMISES],
+
+    async def strongest(filter: NoteFilter, count: int) -> list[Note]:
+        return [*(await listing.page(engine.store, own, filter, Order("strongest", "weight"), count, None)).rows]
+
+    things = _in_turn(_things(one.text) for one in messages if one.role is MessageRole.USER)[:MAX_THINGS]
+    count = min(max(NOTES_PER_THING * len(things), MIN_NOTES), MAX_NOTES)
+    ranked = await engine.closest(own, things, OPEN, count)
+    with suppress(ServiceError):  # Extraction goes on while search is unavailable.
+        for query in filter(None, (message.text.strip()[:QUERY_CHARACTERS] for message in messages)):
+            hits = (await engine.search(own, query, OPEN, MIN_NOTES)).hits
+            ranked.append([hit.document.id for hit in sorted(hits, key=lambda hit: -hit.relevance)])
+    standing = await strongest(replace(FACTS, pinned=True), MAX_STANDING)
+    standing += await strongest(replace(FACTS, pinned=False, min_importance=5), MAX_STANDING)
+    wanted = _in_turn(ranked)[: count + len(standing) + MAX_PROMISES]
+    found = await ids.found(Note, wanted)
+    spare = await strongest(FACTS, count) + await promises.open_in(engine.store, own)
+    notes = {note.id: note for note in chain((found[id] for id in wanted if id in found), spare) if own.sees(note)}
+    return Known(
+        standing,
+        [note for note in notes.values() if note.kind is not NoteKind.PROMISE][:count],
+        [note for note in notes.values() if note.kind is NoteKind.PROMISE][:MAX_PROMISES],
     )
 
 
-def _open(kinds: Sequence[NoteKind]) -> NoteFilter:
-    return NoteFilter(kinds=kinds, statuses=[NoteStatus.OPEN])
+def _things(text: str) -> list[str]:
+    """A message, and each of its sentences, since news may come as an aside."""
+    return [text[:QUERY_CHARACTERS], *(text[start:end] for start, end in sentences.spans(text[: 8 * QUERY_CHARACTERS]))]
+
+
+def _in_turn(lists: Iterable[Sequence[T]]) -> list[T]:
+    """The first of each list, then the second of each, and so on, without repeats."""
+    return list(dict.fromkeys(one for one in chain.from_iterable(zip_longest(*lists)) if one is not None))

@@ -49,10 +49,11 @@ class ExtractionTask(Task[Extraction, Reply, list[Saved]]):
         shown, tx.scope_id = Shown.to(job), job.scope_id
         read = [one for one in await extractions.messages(job) if one.id in shown.sources or not shown.sources]
         await extractions.split(job, [message.id for message in read])
+        job.end(JobStatus.COMPLETED, tx.now)
+        await job.save()  # Messages that the reply withdraws are then no longer waiting.
         saved = await findings.store(tx, read, shown.notes, reply)
         job.saved, job.last_error = json.dumps(saving.receipt(saved)), None
-        job.end(JobStatus.COMPLETED, tx.now)
-        await job.save()
+        await job.save(update_fields=["saved", "last_error"])
         await backlog.resume(tx)
         return saved
 

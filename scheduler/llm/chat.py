@@ -39,6 +39,12 @@ FORMATS: tuple[str | None, ...] = ("json_schema", "json_object", None)
 TOKEN_LIMIT_FIELDS: tuple[str | None, ...] = ("max_tokens", "max_completion_tokens", None)
 
 _FORMAT_ERROR = re.compile(r"response.?format|json.?(?:schema|object|mode)|structured.output|grammar", re.I)
+# These keep a small model from rambling. Anthropic refuses them, as it does `minimum` and `maximum`.
+_BOUNDS = ("minLength", "maxItems")
+# A tokenizer makes at least about one token of each of these.
+_PIECE = re.compile(r"[\u2e80-\ud7ff]{1,3}|[^\w\s]?[^\W\d_]{1,16}|\d{1,3}|[^\w\s]+")
+# Ollama's smallest context is twice this.
+SHORTEST_CUT = 1_024
 _TOKEN_LIMIT_ERROR = re.compile(
     r"max_(?:completion_|new_|output_)?tokens|in the (?:completion|output)|output tokens", re.I
 )
@@ -72,6 +78,10 @@ class Usage:
     prompt: int | None = None
     completion: int | None = None
 
+    def add(self, prompt: int | None, completion: int | None) -> None:
+        self.prompt = self.prompt if prompt is None else (self.prompt or 0) + prompt
+        self.completion = self.completion if completion is None else (self.completion or 0) + completion
+
 
 class Chat:
     def __init__(self, config: LlmConfig, clock: Clock) -> None:
@@ -85,22 +95,26 @@ class Chat:
         self._request = partial(aiohttp.request, "POST", url, headers=headers, proxy=proxy_for(base), timeout=TIMEOUT)
         # The options that the endpoint has not refused yet. The first of each is sent.
         self._formats, self._limit_fields = FORMATS, TOKEN_LIMIT_FIELDS
+        self._takes_bounds = "claude" not in self.model.lower()
 
     async def ask(self, prompt: str, json_schema: dict[str, Any], max_tokens: int, usage: Usage) -> str:
         """The text of the model's reply. If the endpoint rejects a request option, the next fallback is tried."""
         formats, fields, remember = self._formats, self._limit_fields, True
         while True:
+            schema = json_schema if (is_bounded := self._takes_bounds) else _without_bounds(json_schema)
             with tracing.span(f"chat {self.model}", SpanKind.CLIENT) as span:
-                status, body, wait = await self._post(prompt, json_schema, formats[0], fields[0], max_tokens)
+                status, body, wait = await self._post(prompt, schema, formats[0], fields[0], max_tokens)
                 self._observe(span, status, body)
             limited = bool(fields[0])
             if status == 200:
-                usage.prompt, usage.completion = _token_count(body, "prompt"), _token_count(body, "completion")
+                usage.add(read := _token_count(body, "prompt"), _token_count(body, "completion"))
                 # A gateway sends its status before its provider answers, so an error can come inside a success.
                 failed = next((part for part in (body, _get(body, "choices", 0)) if _get(part, "error")), None)
                 if failed is None:
                     if remember:
                         self._formats, self._limit_fields = formats, fields
+                    if read and _was_cut(prompt, read):
+                        raise TooLong("The endpoint cut the prompt short. Raise its context (OLLAMA_CONTEXT_LENGTH).")
                     return self._content(body, max_tokens if limited else None)
                 body, code = failed, _get(failed, "error", "code")
                 status = code if isinstance(code, int) and 400 <= code < 600 else status
@@ -120,6 +134,8 @@ class Chat:
             elif too_long or status == 413:
                 message = "The prompt does not fit the model's context, even when shortened. Give it a longer context."
                 raise TooLong(message, self._redact(detail))
+            elif is_bounded and malformed and any(keyword in detail for keyword in _BOUNDS):
+                self._takes_bounds = False
             elif formats[0] and status not in (401, 429) and _FORMAT_ERROR.search(detail):
                 formats = formats[1:]
             elif formats[0] and malformed:
@@ -210,6 +226,21 @@ def lowered(max_tokens: int) -> int:
     return min(max_tokens, max(max_tokens // 2, SAFE_REPLY_TOKENS))
 
 
+def _was_cut(prompt: str, tokens: int) -> bool:
+    """Whether the model read less than the whole prompt. Ollama answers as usual then, and counts only what it kept.
+
+    That is its context, or half of it and two tokens more, so a count of that form is believed less readily.
+    """
+    fills_context = any(count.bit_count() == 1 for count in (tokens, tokens - 2))
+    return SHORTEST_CUT <= tokens < len(_PIECE.findall(prompt)) * (1.2 if fills_context else 0.65)
+
+
+def _without_bounds(part: object) -> object:
+    if not isinstance(part, dict):
+        return part
+    return {keyword: _without_bounds(value) for keyword, value in part.items() if keyword not in _BOUNDS}
+
+
 def _get(value: object, *path: str | int) -> object:
     """The value at `path` in JSON of unknown shape, or None."""
     for step in path:
@@ -243,8 +274,8 @@ def _error_message(body: object) -> str:
 
 def _token_count(body: object, name: str) -> int | None:
     value = _get(body, "usage", f"{name}_tokens")
-    # Three attempts' counts must fit a 32-bit column together.
-    return value if type(value) is int and 0 <= value < 2**28 else None
+    # The counts of all a job's calls must fit a 32-bit column together.
+    return value if type(value) is int and 0 <= value < 2**25 else None
 
 
 def _may_have_reached(body: object, max_tokens: int) -> bool:

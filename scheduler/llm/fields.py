@@ -79,8 +79,7 @@ class LenientModel(BaseModel):
             if "among" in part:
                 # Left free, a small model cites 11 and 12 as -11 and -12, or as 1 and 2.
                 ids = sorted(getattr(shown, part["among"]))
-                choice = {"enum": ids} if len(ids) <= MAX_ENUM else {"minimum": ids[0], "maximum": ids[-1]}
-                return {"type": "integer", **(choice if ids else {})}
+                return {"type": "integer", **({"enum": ids} if 0 < len(ids) <= MAX_ENUM else {})}
             if "properties" in part:
                 fields = {name: strict(field) for name, field in part["properties"].items()}
                 return {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}

@@ -174,7 +174,7 @@ def test_the_schema_is_strict_and_offers_only_the_ids_that_were_shown():
 
 def test_a_schema_has_no_enum_that_is_empty_or_too_long():
     lesson = Reply.strict_schema(Shown(frozenset(range(1, 900))))["properties"]["lessons"]["items"]["properties"]
-    assert lesson["evidence"]["items"] == {"type": "integer", "minimum": 1, "maximum": 899}
+    assert lesson["evidence"]["items"] == {"type": "integer"}
     assert lesson["supersedes"]["items"] == {"type": "integer"}
 
 

@@ -8,7 +8,7 @@ from tests.support.api import NOTE
 CLAIM = """mutation($key: String, $budget: Int! = 24000) { extractionClaim(idempotencyKey: $key) {
     id expiresAt prompt(maxCharacters: $budget) batch { id scope conversation attempts messages { id text } } } }"""
 ANSWER = f"""mutation($claim: ID!, $reply: String!) {{ extractionAnswer(claim: $claim, reply: $reply) {{
-    outcome archived {{ id }} note {{ {NOTE} scope key extracted dueDate sources {{ id }} }} }} }}"""
+    outcome archived {{ id }} note {{ {NOTE} scope key extracted dueDate pinned expiresAt sources {{ id }} }} }} }}"""
 ABANDON = 'mutation($claim: ID!) { extractionAbandon(claim: $claim, error: "No answer") }'
 RENEW = "mutation($claim: ID!) { extractionRenew(claim: $claim) { expiresAt } }"
 RETRY = "mutation($batch: ID) { extractionRetry(batch: $batch) }"
@@ -16,8 +16,8 @@ SWITCH = """mutation($on: Boolean, $own: Boolean) {
     agentUpdate(name: "default", extracts: $on, selfReflects: $own) { extracts } }"""
 
 
-def reply(*notes, settled=()):
-    return json.dumps({"notes": notes, "settled": list(settled)})
+def reply(*notes, settled=(), forget=()):
+    return json.dumps({"notes": notes, "settled": list(settled), "forget": forget})
 
 
 def note(text, *sources, kind="person", **fields):
@@ -29,15 +29,15 @@ def claim(api, **variables):
     return api(CLAIM, **variables)
 
 
-def answer(api, claim, *notes, settled=()):
+def answer(api, claim, *notes, **lists):
     """Returns the notes."""
-    return [saved["note"] for saved in api(ANSWER, claim=claim["id"], reply=reply(*notes, settled=settled))]
+    return [saved["note"] for saved in api(ANSWER, claim=claim["id"], reply=reply(*notes, **lists))]
 
 
-def extract(server, *notes, settled=()):
+def extract(server, *notes, **lists):
     """Wait out the quiet minute, and answer the next batch."""
     server.clock.advance(minutes=1)
-    return answer(server.operator, claim(server.operator), *notes, settled=settled)
+    return answer(server.operator, claim(server.operator), *notes, **lists)
 
 
 def batch_texts(claim):

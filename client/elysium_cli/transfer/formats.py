@@ -7,7 +7,7 @@ from typing import Any
 HEADER, TRAILER = "elysium", "end"
 COUNTED = ("note", "noteVersion", "experience", "message", "pitfall", "reflection", "link", "studiedScope")
 # The columns of a table that are no field of a note: its record's `key`, its link, and the agent's time zone.
-KEY_COLUMN, SUCCESSOR_COLUMN, ZONE_COLUMN = "elysiumKey", "supersededBy", "timeZone"
+KEY_COLUMN, SUCCESSOR_COLUMN, ZONE_COLUMNS = "elysiumKey", "supersededBy", ("timeZone", "scopeTimeZone")
 LESSON_LINKS = ("LEARNED", "CLOSED_WITH")
 
 

@@ -37,15 +37,16 @@ def _json_lines(spool: Spool, version: int) -> Iterator[str]:
 def _table(spool: Spool, types: dict[str, str]) -> Iterator[str]:
     # A table holds no earlier versions. Without `since`, an import estimates them, so a note's past is not empty.
     fields = [name for name in dict.fromkeys(["id", "kind", "text", "status", *types]) if name != "since"]
-    zone = next((record["name"] for record in spool.records("timeZone")), None)
+    zones = {record.get("scope"): record["name"] for record in spool.records("timeZone")}
     # Without a byte-order mark, Excel reads UTF-8 as the local code page.
-    yield "\ufeff" + ",".join([*fields, formats.SUCCESSOR_COLUMN, formats.KEY_COLUMN, formats.ZONE_COLUMN]) + "\r\n"
+    yield "\ufeff" + ",".join([*fields, formats.SUCCESSOR_COLUMN, formats.KEY_COLUMN, *formats.ZONE_COLUMNS]) + "\r\n"
     for note in spool.records("note"):
         # Tags are separated by commas, unless they would be read back differently.
         if rows.tags(listed := ", ".join(note["tags"])) == note["tags"]:
             note["tags"] = listed
         cells = (_cell(note.get(name), types[name]) for name in fields)
-        yield _row([*cells, next(iter(spool.targets(note["key"], "SUPERSEDED_BY")), None), note["key"], zone])
+        in_zones = zones.get(None), note.get("scope") and zones.get(note["scope"])
+        yield _row([*cells, next(iter(spool.targets(note["key"], "SUPERSEDED_BY")), None), note["key"], *in_zones])
 
 
 def _cell(value: object, type: str) -> str | None:

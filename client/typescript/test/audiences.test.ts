@@ -59,6 +59,13 @@ test("a time without an offset is the agent's", async ({ memory, admin, agent })
   assert.deepEqual([note.dueAt, said?.createdAt], Array(2).fill("2026-03-01T23:00:00+00:00"));
 });
 
+test("a scope has its own zone, in which a pinned note ends", async ({ admin }) => {
+  assert.equal((await admin.setTimeZone("ann", "Asia/Tokyo")).timeZone, "Asia/Tokyo");
+  const { note } = await admin.scoped("ann").remember("In Rome", "PERSON", { pinned: true, expiresAt: "2031-03-01" });
+  assert.deepEqual([note.pinned, note.expiresAt], [true, "2031-03-01T15:00:00+00:00"]);
+  assert.equal((await admin.setTimeZone("ann", null)).timeZone, null);
+});
+
 test("erasing the conversation leaves nothing of the turn", async ({ memory, admin }) => {
   // Neither text of the thought is that of a message, so only its id links them.
   await memory.turn("Biopsy question", "chat", (turn) => {

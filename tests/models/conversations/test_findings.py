@@ -135,7 +135,7 @@ def test_a_note_without_sources_rests_on_the_closest_message(server, ann):
 def test_the_prompt_has_dates_context_related_notes_and_promises(server, operator, ann, clock):
     operator('mutation { agentUpdate(name: "default", timeZone: "Pacific/Honolulu") { id } }')
     related = ann.save("Ann's bicycle is red.", "PERSON", importance=1)
-    ann.save_all([{"text": f"Other {n}", "importance": 5} for n in range(40)])
+    ann.save_all([{"text": f"Other {n}", "importance": 4} for n in range(40)])
     promise = ann.save("Send the quote.", "PROMISE", dueAt="2026-03-06")
     ann.say("Which colour did you choose?")
     extract(server)

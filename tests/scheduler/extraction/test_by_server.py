@@ -177,3 +177,21 @@ def test_a_kill_in_mid_extraction_loses_and_doubles_nothing(spawn, endpoint):
     server.start()
     eventually(lambda: backlog(server.operator) == (0, 0, 0))
     assert (server.operator.count(), asked(endpoint)) == (1, TWENTY * 2)
+
+
+@pytest.mark.parametrize("kept", [2_050, 4_096])
+def test_a_prompt_that_the_endpoint_cut_in_silence_is_read_again_in_parts(llm_server, endpoint, kept):
+    """Ollama keeps half of a context of 4,096 tokens that overflows. Older versions kept all of it."""
+    accepted = []
+
+    def ollama(request):
+        response, tokens = says(reply()), len(request.prompt) * 2 // 5
+        response.body["usage"]["prompt_tokens"] = tokens if tokens < 4_096 else kept
+        accepted.extend(new_messages(request.prompt) if tokens < 4_096 else [])
+        return response
+
+    endpoint.answer = ollama
+    said = llm_server.operator.say(*(f"{n} {'It is a fine day, so we go out. ' * 18}" for n in range(20)))
+    finish(llm_server)
+    assert [one["id"] for one in accepted] == [one["id"] for one in said]
+    assert backlog(llm_server.operator) == (0, 0, 0) and progress(llm_server.operator)["promptTokens"] > kept + 4_096

@@ -55,8 +55,15 @@ def test_no_cut_through_an_answer_is_an_answer():
 def test_any_values_are_read_or_refused():
     chance, taken = random.Random(1), 0
     for _ in range(300):
-        fields = {name: any_json(chance, 1) for name in ("kind", "importance", "due", "sources", "id", "status")}
-        answer = read(json.dumps({"notes": [{**fields, "text": "A fact."}, any_json(chance, 2)], "settled": fields}))
+        fields = {
+            name: any_json(chance, 1)
+            for name in ("kind", "importance", "due", "until", "pinned", "sources", "id", "status")
+        }
+        answer = read(
+            json.dumps(
+                {"notes": [{**fields, "text": "A fact."}, any_json(chance, 2)], "settled": fields, "forget": fields}
+            )
+        )
         taken += all(one.importance >= 1 and 0 < len(one.text) <= 1_000 for one in answer.notes)
     assert taken == 300
 
@@ -68,15 +75,20 @@ def test_the_schema_is_strict_and_has_the_fields_of_the_prompts_example_in_their
         text={"type": "string", "minLength": 8},
         kind={"type": "string", "enum": ["promise", "person", "outcome", "worldview", "thread", "idea"]},
         due={"type": ["string", "null"]},
+        until={"type": ["string", "null"]},
+        pinned={"type": "boolean"},
         supersedes={"type": "array", "items": {"type": "integer", "enum": [3]}, "maxItems": 3},
         importance={"type": "integer", "enum": [1, 2, 3, 4, 5]},
         sources=sources,
     )
-    status = {"type": "string", "enum": ["kept", "broken"]}
+    status = {"type": "string", "enum": ["kept", "broken", "cancelled"]}
     settled = strict(id={"type": "integer", "enum": [3]}, status=status, sources=sources)
+    ids = {"type": "array", "items": {"type": "integer", "enum": [3]}, "maxItems": 10}
+    forget = strict(request={"type": "string"}, ids=ids, messages=sources | {"minItems": 0})
     assert schema == strict(
         notes={"type": "array", "items": note, "maxItems": 30},
         settled={"type": "array", "items": settled, "maxItems": 30},
+        forget={"type": "array", "items": forget, "maxItems": 10},
     )
-    for name, [first, *_] in json.loads(instructions.EXAMPLE).items():
-        assert list(schema["properties"][name]["items"]["properties"]) == list(first)
+    for name, entries in json.loads(instructions.EXAMPLE).items():
+        assert all(list(schema["properties"][name]["items"]["properties"]) == list(entry) for entry in entries)

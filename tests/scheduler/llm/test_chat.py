@@ -1,6 +1,7 @@
 """How the chat client copes with each provider's API and with its faults."""
 
 import json
+import re
 
 import pytest
 from yarl import URL
@@ -121,6 +122,17 @@ def test_structured_output_is_given_up_by_steps_and_the_result_is_remembered(llm
     endpoint.answer = lambda request: refusal if request.format else teaches()
     assert (reflect(llm_server)["attempts"], reflect(llm_server)["status"]) == (1, "COMPLETED")
     assert [request.format for request in endpoint.requests] == ["json_schema", "json_object", None, None]
+
+
+@pytest.mark.parametrize(("model", "wasted"), [("claude-haiku-4-5", 0), ("alias", 1)])
+def test_anthropic_gets_a_schema_without_the_bounds_that_it_refuses(start_with_llm, endpoint, model, wasted):
+    def anthropic(request):
+        found = re.search("minimum|maximum|m..Length|maxItems", json.dumps(request.body["response_format"]))
+        return fails(400, f"output_format.schema: property '{found[0]}' is not supported") if found else teaches()
+
+    endpoint.answer, server = anthropic, start_with_llm(llm_model=model)
+    assert reflect(server)["status"] == reflect(server)["status"] == "COMPLETED"
+    assert [request.format for request in endpoint.requests] == ["json_schema"] * (2 + wasted)
 
 
 def test_an_unexplained_refusal_is_not_remembered(llm_server, endpoint):

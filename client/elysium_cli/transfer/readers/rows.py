@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from elysium_cli.transfer.errors import RowRefused, quoted
-from elysium_cli.transfer.formats import KEY_COLUMN, SUCCESSOR_COLUMN, ZONE_COLUMN, superseded_by
+from elysium_cli.transfer.formats import KEY_COLUMN, SUCCESSOR_COLUMN, ZONE_COLUMNS, superseded_by
 from elysium_cli.transfer.readers import vocabulary
 from elysium_cli.transfer.readers.collector import Collector, Options
 from elysium_cli.transfer.spool import JsonObject
@@ -31,7 +31,7 @@ class Columns:
         self.normalized = [vocabulary.normalize(name) for name in names]
         self.is_export = vocabulary.normalize(KEY_COLUMN) in self.normalized
         # An export's names are only recognised in an export, because other tables use them for other things.
-        ours = [*options.server.note_fields, KEY_COLUMN, SUCCESSOR_COLUMN, ZONE_COLUMN] if self.is_export else []
+        ours = [*options.server.note_fields, KEY_COLUMN, SUCCESSOR_COLUMN, *ZONE_COLUMNS] if self.is_export else []
         meanings = vocabulary.COLUMNS | {vocabulary.normalize(name): name for name in ours}
         self.fields: dict[str, int] = {}
         for at in sorted(range(len(names)), key=lambda at: _RANK.get(self.normalized[at], 0)):
@@ -49,9 +49,10 @@ class Columns:
 
 def read(columns: Columns, values: Sequence[Any], collector: Collector, subject: str = "") -> None:
     note, source_id = note_fields(columns, values, collector)
-    successor, zone = (_cell(columns, values, name) for name in (SUCCESSOR_COLUMN, ZONE_COLUMN))
-    if zone and not collector.spool.count_occurrence(ZONE_COLUMN, zone):
-        collector.add_record({"type": "timeZone", "name": zone})
+    successor = _cell(columns, values, SUCCESSOR_COLUMN)
+    for column, owner in zip(ZONE_COLUMNS, (None, note.get("scope")), strict=True):
+        if (zone := _cell(columns, values, column)) and not collector.spool.count_occurrence(column, f"{zone} {owner}"):
+            collector.add_record({"type": "timeZone", "name": zone, "scope": owner})
     collector.add_note(
         note | {"text": f"{subject}: {note['text']}"} if clean(subject) else note, note["text"], source_id
     )
@@ -183,7 +184,7 @@ def _typed(value: object, type: str, column: str, collector: Collector) -> objec
         case "date-time":
             return collector.dates.read(value, column, collector.place)
         case "boolean":
-            return _json(str(value).lower())
+            return {"KEPT": True, "OPEN": False}.get(vocabulary.TICKS.get(str(value).casefold(), ""), value)
         case "enum":
             return str(value).upper()
     return _json(value) if isinstance(value, str) and type != "string" else value

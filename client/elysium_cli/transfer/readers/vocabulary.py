@@ -37,6 +37,8 @@ COLUMNS = _spellings(
         "lastedited lasteditedtime",
         "reinforcedAt": "reinforcedat reinforced",
         "dueAt": "dueat due duedate dueon dueby datedue deadline",
+        "expiresAt": "expiresat",
+        "pinned": "pinned",
         "helpful": "helpful",
         "harmful": "harmful",
         "metadata": "metadata meta",

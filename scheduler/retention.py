@@ -1,0 +1,61 @@
+"""Deleting the messages and experience that are older than an agent's `retentionDays`.
+
+Unlike an erasure, it leaves what was drawn from them.
+"""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from tortoise.expressions import Q
+
+from models import revisions
+from models.conversations import backlog
+from models.db.ids import sql_list
+from models.db.store import AgentTransaction, Store
+from models.reflections import experience
+from models.revisions import Source
+from models.tables.agents import Agent
+from models.tables.conversations import Extraction, Message
+from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus
+
+ROWS_PER_WRITE = 100
+WRITES_PER_TICK = 50
+
+
+async def enforce(store: Store, agent: Agent) -> None:
+    """The cut moves once an hour, since each deletion has the disk cleaned. An open goal stays, as a promise does."""
+    cut = store.now().replace(minute=0, second=0, microsecond=0) - timedelta(days=agent.retention_days or 0)
+    old = Q(agent_id=agent.id, created_at__lt=cut)
+    said = Message.filter(old)
+    is_over = Q(kind__not=ExperienceKind.GOAL) | Q(status__not=ExperienceStatus.OPEN)
+    done = Experience.filter(old, is_over, Q(settled_at=None) | Q(settled_at__lt=cut))
+
+    async def work(tx: AgentTransaction) -> bool:
+        if tx.agent.retention_days != agent.retention_days:
+            return False
+        columns = Message._meta.fields_db_projection.keys() - {"payload_json"}
+        if messages := await said.order_by("created_at").limit(ROWS_PER_WRITE).only(*columns):
+            await _delete_messages(tx, messages)
+        if rows := await done.limit(ROWS_PER_WRITE):
+            await experience.delete(tx, rows)
+        return ROWS_PER_WRITE in (len(messages), len(rows))
+
+    for _ in range(WRITES_PER_TICK if await said.exists() or await done.exists() else 0):
+        if not await store.erase(agent.id, work):
+            break
+
+
+async def _delete_messages(tx: AgentTransaction, messages: Sequence[Message]) -> None:
+    unread, conversations = await backlog.unextracted(tx.store, messages), {one.conversation_id for one in messages}
+    for message in messages:
+        if message.id in unread:
+            await backlog.uncount(message)
+    # An endpoint's error can quote the prompt.
+    failed = Extraction.filter(conversation_id__in=conversations, last_error__isnull=False)
+    await failed.update(last_error="The error was deleted with a message.")
+    await revisions.record_departures(tx, Source.MESSAGE, messages)
+    await tx.store.sql(f"DELETE FROM message WHERE id IN ({sql_list(message.id for message in messages)})")
+    await tx.store.sql(
+        f"""DELETE FROM conversation WHERE id IN ({sql_list(conversations)})
+        AND NOT EXISTS (SELECT 1 FROM message WHERE conversation_id = conversation.id)"""
+    )

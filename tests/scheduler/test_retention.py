@@ -1,0 +1,49 @@
+"""`retentionDays` deletes old messages and experience, and nothing that was drawn from them."""
+
+from scheduler import retention
+from tests.support.api import refused, texts
+from tests.support.extraction import backlog, extract, note
+
+HELD = """{ agent { experience(allScopes: true) { nodes { text } } } }"""
+
+
+def test_what_is_older_goes_in_batches_and_what_was_drawn_from_it_stays(server, operator, agent, clock, monkeypatch):
+    monkeypatch.setattr(retention, "ROWS_PER_WRITE", 2)
+    ann, other = agent.scoped("ann"), operator.new_agent("other")
+    said, *_ = ann.say("My parrot is called Kiwi", "Lovely", "Bye", conversation="old")
+    extract(server, note("Ann has a parrot.", said))
+    ann.say("An unread parrot")
+    other.say("Another agent's parrot")
+    failed = ann.record("Fed the parrot chocolate", "MOVE", succeeded=False)
+    ann.save("Never feed birds chocolate.", "LESSON", evidence=[failed])
+    ann.record("Teach the parrot to talk", "GOAL")
+    late = ann.record("Find the parrot a vet", "GOAL")
+    agent.think(3)
+    operator.command("agents", "set", "default", "--retention-days", "30")
+    server.tick(days=29)
+    assert len(ann.find_in("messages", "parrot")) == 2
+    ann.say("A new parrot")
+    ann.settle(late)
+    server.tick(days=1, hours=2)
+
+    assert (ann.find_in("messages", "parrot"), texts(ann.messages())) == (["A new parrot"],) * 2
+    assert texts(operator(HELD)["experience"]["nodes"]) == ["Find the parrot a vet", "Teach the parrot to talk"]
+    assert (ann.find("Ann's parrot"), texts(ann.lessons())) == (["Ann has a parrot."], ["Never feed birds chocolate."])
+    assert ann('{ conversations(scope: "ann") { nodes { name } } }')["nodes"] == [{"name": "chat"}]
+    assert (backlog(operator), len(other.messages())) == ((1, 0, 0), 1)
+    assert operator("{ agent { nextReflection { newThoughts } } }")["nextReflection"]["newThoughts"] == 0
+
+
+def test_only_an_operator_sets_it_and_it_can_be_turned_off(server, operator, agent):
+    agent.say("Hello")
+    with refused("FORBIDDEN"):
+        agent.configure(retentionDays=1)
+    with refused("INVALID", "retentionDays"):
+        operator.configure(retentionDays=-1)
+    for off in (0, None):
+        operator.configure(retentionDays=1)
+        operator.configure(paused=True)
+        assert operator("{ agent { retentionDays } }")["retentionDays"] == 1
+        operator.configure(retentionDays=off)
+        server.tick(days=5)
+        assert (operator("{ agent { retentionDays } }")["retentionDays"], len(agent.messages())) == (None, 1)
