@@ -1,16 +1,14 @@
 """Parsing the ids that callers send, and reading rows by id."""
 
 from collections.abc import Callable, Iterable
-from itertools import islice
 from typing import TypeVar
 
 from models.errors import Code, ServiceError
+from models.plumbing.pacing import paced
 from models.tables.agents import Owned, Row
 
 R = TypeVar("R", bound=Row)
 OwnedRow = TypeVar("OwnedRow", bound=Owned)
-# PostgreSQL takes 32,767 values in one statement.
-CHUNK = 10_000
 
 
 def parse(value: str) -> int | None:
@@ -25,11 +23,13 @@ def sql_list(numbers: Iterable[int]) -> str:
 
 async def found(table: type[R], numbers: Iterable[int]) -> dict[int, R]:
     """The rows that exist, by id."""
-    wanted = iter(set(numbers))
-    rows: dict[int, R] = {}
-    while chunk := list(islice(wanted, CHUNK)):
-        rows |= {row.id: row for row in await table.filter(id__in=chunk)}
-    return rows
+    if not (wanted := set(numbers)):
+        return {}
+    # Building this query with Tortoise would take several times as long as running it.
+    _, rows = await table._meta.db.execute_query(
+        f"SELECT * FROM {table._meta.db_table} WHERE id IN ({sql_list(wanted)})"
+    )
+    return {row["id"]: table._init_from_db(**row) async for row in paced(rows)}
 
 
 async def named(table: type[R], values: Iterable[str], field: str, reachable: Callable[[R], bool]) -> dict[str, R]:

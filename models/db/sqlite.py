@@ -29,6 +29,7 @@ Result = tuple[sqlite3.Cursor, list[sqlite3.Row]]
 
 READ_THREADS = 4
 INLINE_SECONDS = 0.001
+INLINE_VALUES = 64
 # How long another program, such as the sqlite3 shell, may hold the write lock before a write fails.
 BUSY_SECONDS = 5
 RETRY_SECONDS = 0.02
@@ -45,8 +46,10 @@ WRITER_PRAGMAS = (
     "busy_timeout = 0",
 )
 _SELECT = re.compile(r"\s*SELECT\b")
-_WRITES_ONE_ROW = re.compile(
-    r'(?s)INSERT INTO [^()]+\([^()]+\)\s+VALUES \([^()]+\)(\s+ON CONFLICT .*)?|UPDATE [^()]+ WHERE "?id"? ?= ?\?'
+# An INSERT of values, or an UPDATE of rows that are named by their ids. With few values it writes few rows.
+_WRITES_GIVEN_ROWS = re.compile(
+    r"(?s)INSERT INTO [^()]+\([^()]+\)\s+VALUES \(\?.*"
+    r'|UPDATE [^()]+ WHERE "?id"? ?(= ?\?|IN \(\?[?, ]*\))( AND \w+ \S+ \?)?'
 )
 _FILE_STATE = "SELECT * FROM pragma_user_version, pragma_page_count, pragma_page_size, pragma_auto_vacuum"
 _writing: ContextVar[bool] = ContextVar("writing", default=False)
@@ -206,7 +209,12 @@ class Client(SqliteClient):
         return (await self._execute(query, values))[0].lastrowid or 0
 
     async def execute_many(self, query: str, values: list[list[Any]]) -> None:
-        await self._as_writer(lambda: self._on_write_thread(self._writer.run_many, query, values))
+        async def write() -> None:
+            if sum(map(len, values)) > INLINE_VALUES:
+                return await self._on_write_thread(self._writer.run_many, query, values)
+            return self._writer.run_many(query, values)
+
+        await self._as_writer(write)
 
     async def close(self) -> None:
         await asyncio.gather(*self._committers)
@@ -238,7 +246,7 @@ class Client(SqliteClient):
 
     async def _write(self, query: str, values: Any) -> Result:
         # A write cannot be tried briefly, because interrupting it would roll the whole transaction back.
-        if _WRITES_ONE_ROW.fullmatch(query):
+        if len(values) <= INLINE_VALUES and _WRITES_GIVEN_ROWS.fullmatch(query):
             return self._writer.run(query, values)
         return await self._on_write_thread(self._writer.run, query, values)
 
