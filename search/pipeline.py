@@ -142,7 +142,8 @@ class Search:
         corpus, evidence, now = retrieved.corpus, retrieved.evidence, self.now.timestamp()
         if not evidence:
             return Ranking(NO_ROWS, np.zeros(0), np.zeros(0))
-        ranking = rank(evidence, corpus, eligible, DEFAULTS, now, lenient=lenient, neighbours=corpus.neighbours)
+        with tracing.span("search.rank"):
+            ranking = rank(evidence, corpus, eligible, DEFAULTS, now, lenient=lenient, neighbours=corpus.neighbours)
         rows, ranked, points = ranking
         relevances = await self._rerank(corpus, evidence.query, rows, ranked, filter) if self.thorough else ranked
         if corpus.source is not Source.NOTE:
@@ -188,13 +189,15 @@ class Search:
         model, pending = corpus.model, self.pipeline.corpora.embed_pending(corpus)
         if as_of and corpus.source is Source.NOTE:
             corpus = await self.pipeline.corpora.as_of(corpus, as_of)
-        matches = await self.pipeline.lookup.matches(corpus, query.terms, query.flags, deadline)
-        if pending:
-            await asyncio.shield(pending)
-        semantic = np.full(corpus.size, np.nan, np.float32)
-        vectors = await embedding if embedding else NO_VECTORS
-        if model and len(vectors):
-            semantic = model.query_similarity(await corpus.cosines(vectors))
+        with tracing.span("search.terms"):
+            matches = await self.pipeline.lookup.matches(corpus, query.terms, query.flags, deadline)
+        with tracing.span("search.meaning"):
+            if pending:
+                await asyncio.shield(pending)
+            semantic = np.full(corpus.size, np.nan, np.float32)
+            vectors = await embedding if embedding else NO_VECTORS
+            if model and len(vectors):
+                semantic = model.query_similarity(await corpus.cosines(vectors))
         lacks_model = bool(self.pipeline.embedder.name and not model)
         lacks_vectors = bool(model and (corpus["passage"] == PENDING).any())
         self.degraded |= lacks_model or lacks_vectors or not (matches and matches.complete and corpus.complete)
@@ -219,6 +222,7 @@ class Search:
             asked = {id: texts.get(question, "")[-QUESTION_CHARACTERS:] for id, question in questions.items()}
             return [f"{asked.get(id, '')} {texts.get(id, '')}".strip() for id in corpus.ids(best)]
 
-        rescored, degraded = await self.pipeline.reranker.rerank(self.text, query, relevances, read, DEFAULTS)
+        with tracing.span("search.rerank"):
+            rescored, degraded = await self.pipeline.reranker.rerank(self.text, query, relevances, read, DEFAULTS)
         self.degraded |= degraded
         return rescored

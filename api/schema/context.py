@@ -20,6 +20,7 @@ from models.db import ids
 from models.db.store import Store
 from models.errors import not_found
 from models.tables.agents import Agent, Row, Scope, Scoped
+from models.tables.conversations import Conversation
 from models.tables.notes import NoteVersion
 
 T = TypeVar("T")
@@ -52,7 +53,7 @@ class Caller:
 
 
 class Context:
-    """One operation. Nothing read is cached, so a later field or event never shows an earlier state."""
+    """One operation. Nothing that can change is cached, so a later field or event never shows an earlier state."""
 
     def __init__(self, services: Services, access: Access, document: DocumentNode) -> None:
         self.services = services
@@ -102,9 +103,16 @@ class Context:
             return agent
         raise not_found("agent", "agent")
 
-    async def scope_name(self, row: Scoped) -> str | None:
-        scope = None if row.is_unscoped else await self.row(Scope, row.scope_id)
-        return scope.name if scope else None
+    def name(self, table: type[Scope | Conversation], id: int) -> str | Awaitable[str]:
+        """Return a row's name, which never changes. A cached one is not awaited, which spares each row a task."""
+
+        async def read() -> str:
+            if not (row := await self.row(table, id)):
+                return ""
+            self.services.names[table, id] = row.name
+            return row.name
+
+        return self.services.names.get((table, id)) or read()
 
     async def zone(self, row: Scoped | NoteVersion) -> ZoneInfo:
         scope = await self.row(Scope, row.scope_id) if row.scope_id > 0 else None

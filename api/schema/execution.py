@@ -2,14 +2,14 @@
 
 from asyncio import Future
 from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
 from functools import cache
-from types import CoroutineType
-from typing import Any
+from types import CoroutineType, SimpleNamespace
+from typing import Any, NamedTuple
 
 from graphql import GraphQLEnumType, GraphQLObjectType, GraphQLScalarType, get_nullable_type
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 from strawberry.schema.schema_converter import GraphQLCoreConverter
+from strawberry.types.field import StrawberryField
 
 from models.plumbing.pacing import paced, pause
 
@@ -28,15 +28,23 @@ class FieldExecutor(StrawberryGraphQLCoreExecutionContext):
         # request's variables, of up to 8 MiB, in memory until the next garbage collection.
         self.async_helpers = None  # type: ignore[assignment]
         self._items = 0
+        self._bare_info = SimpleNamespace(context=self.context_value)
 
     def execute_field(self, type: Any, source: Any, fields: Any, path: Any, position: Any) -> Any:
-        """Most fields of an answer only read an attribute, and need no arguments or `info` built for them."""
+        """Most fields of an answer are read straight from their row, and need no arguments or `info` built for them."""
         if plain := _plain_fields(type).get(fields[0].node.name.value):
-            attribute, serialize = plain
-            # The usual way takes over for a null or an error, and reports it as GraphQL requires.
-            with suppress(Exception):
-                if (value := getattr(source, attribute)) is not None:
+            read, serialize, nullable = plain
+            # The usual way takes over for an error, an object or a coroutine, and does as GraphQL requires.
+            try:
+                if (value := read(source, self._bare_info)) is None:
+                    if nullable:
+                        return None
+                elif isinstance(value, CoroutineType):
+                    value.close()
+                elif serialize and not isinstance(value, Future):
                     return serialize(value)
+            except Exception:
+                pass
         return super().execute_field(type, source, fields, path, position)
 
     def execute_root_grouped_field_set(self, type: Any, value: Any, fields: Any, serially: bool, position: Any) -> Any:
@@ -60,15 +68,31 @@ class FieldExecutor(StrawberryGraphQLCoreExecutionContext):
         return super().complete_list_value(type, fields, info, path, result, position)
 
 
+class _Plain(NamedTuple):
+    read: Callable[[Any, Any], Any]
+    # It is None unless the field is a scalar or an enum.
+    serialize: Callable[[Any], Any] | None
+    nullable: bool
+
+
 @cache
-def _plain_fields(type: GraphQLObjectType) -> dict[str, tuple[str, Callable[[Any], Any]]]:
-    """The scalar and enum fields that have no resolver, each with its attribute and its serialiser."""
+def _plain_fields(type: GraphQLObjectType) -> dict[str, _Plain]:
+    """The fields that are an attribute of their row, and the scalars that a function computes from it at once."""
     plain = {}
     for name, field in type.fields.items():
         declared, leaf = field.extensions.get(GraphQLCoreConverter.DEFINITION_BACKREF), get_nullable_type(field.type)
-        if declared and declared.is_basic_field and isinstance(leaf, GraphQLScalarType | GraphQLEnumType):
-            plain[name] = declared.python_name, leaf.coerce_output_value
+        serialize = leaf.coerce_output_value if isinstance(leaf, GraphQLScalarType | GraphQLEnumType) else None
+        if declared and (read := _reader(declared)) and (serialize or declared.is_basic_field):
+            plain[name] = _Plain(read, serialize, leaf is field.type)
     return plain
+
+
+def _reader(field: StrawberryField) -> Callable[[Any, Any], Any] | None:
+    if not (resolver := field.base_resolver):
+        return lambda row, _, name=field.python_name: getattr(row, name)  # type: ignore[misc]
+    if resolver.is_async or field.arguments or not resolver.parent_parameter:
+        return None
+    return resolver.wrapped_func if resolver.info_parameter else lambda row, _: resolver(row)
 
 
 async def _after_a_pause(items: list[Any]) -> AsyncIterator[Any]:

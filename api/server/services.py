@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
+from cachetools import LRUCache
+
 from api.server.config import Config
 from api.server.folder import Folder
 from api.server.metrics import Metrics
@@ -48,6 +50,8 @@ class Services:
     def __post_init__(self) -> None:
         config = self.config
         self.feeds, self.metrics, self.read_slots = Feeds(self.store), Metrics(), ReadSlots()
+        # The names of scopes and conversations, by table and id. No id is used twice.
+        self.names = LRUCache[tuple[type, int], str](20_000)
         self.rate_limit = RateLimit(config.rate_limit, self.store.now)
         self.sockets = ConcurrencyLimit(config.max_sockets, "open websockets of a key (ELYSIUM_MAX_SOCKETS)")
         self.subscriptions = ConcurrencyLimit(

@@ -85,10 +85,9 @@ class Message(InScope):
         return message.created_at.astimezone(message.zone(UTC))
 
     @returns(str)
-    async def conversation(message: Row, info: Info) -> str:
+    def conversation(message: Row, info: Info) -> object:
         """The name of its conversation."""
-        conversation = await info.context.row(tables.Conversation, message.conversation_id)
-        return conversation.name if conversation else ""
+        return info.context.name(tables.Conversation, message.conversation_id)
 
     @returns(str)
     async def line(message: Row, info: Info, width: Width = None) -> str:

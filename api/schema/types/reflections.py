@@ -62,9 +62,9 @@ class Reflection:
     completion_tokens = _unconfined("completion_tokens", int, "The tokens that the model sent back.")
 
     @returns(str | None)
-    async def scope(reflection: Row, info: Info) -> str | None:
+    def scope(reflection: Row, info: Info) -> object:
         """The one scope that it studies; null for the agent's reflection, which studies all."""
-        return await info.context.scope_name(reflection)
+        return None if reflection.is_unscoped else info.context.name(agent_tables.Scope, reflection.scope_id)
 
     @returns(LazyAgent)
     async def agent(reflection: Row, info: Info) -> agent_tables.Agent:

@@ -17,9 +17,9 @@ Row = strawberry.Parent[tables.Scope]
 @strawberry.type
 class InScope:
     @returns(str | None)
-    async def scope(row: strawberry.Parent[tables.Scoped], info: Info) -> str | None:
+    def scope(row: strawberry.Parent[tables.Scoped], info: Info) -> object:
         """The scope that it belongs to; null if it has none."""
-        return await info.context.scope_name(row)
+        return None if row.is_unscoped else info.context.name(tables.Scope, row.scope_id)
 
 
 @output

@@ -36,7 +36,9 @@ def test_an_operation_and_its_stages_join_the_callers_trace_and_hold_no_text(ope
     assert [saved.name, failed.name, search.name] == ["mutation noteSave", "mutation noteErase", "query search"]
     assert failed.attributes["error.type"] == "NOT_FOUND" and not failed.status.is_ok
     assert (search.context.trace_id, search.parent.span_id) == (int(TRACE, 16), int(PARENT, 16))
-    assert {"search.corpus", "search.index"} <= {stage.name for stage in stages}
+    assert [stage.name for stage in stages] == [
+        f"search.{stage}" for stage in ("corpus", "index", "terms", "meaning", "rank")
+    ]
     assert {stage.context.trace_id for stage in stages} == {search.context.trace_id} != {saved.context.trace_id}
     assert not any("walrus" in span.to_json().lower() for span in spans())
 
