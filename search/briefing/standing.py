@@ -80,8 +80,8 @@ class Standing:
 
 def always_known(notes: Corpus) -> Mask:
     """Select the pinned notes and those of importance 5, except open promises, which have their own place."""
-    vital = (notes["importance"] == 5) & ~notes["settled_promise"]
-    return notes.passing(NoteFilter()) & (notes["pinned"] | vital) & ~notes["open_promise"]
+    vital: Mask = notes["pinned"] | ((notes["importance"] == 5) & ~notes["settled_promise"])
+    return notes.passing(NoteFilter()) & vital & ~notes.passing(OPEN_PROMISES)
 
 
 def by_priority(messages: Corpus, among: Mask) -> Rows:

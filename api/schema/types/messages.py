@@ -19,6 +19,7 @@ from models.tables import notes as note_tables
 from models.tables import reflections as reflection_tables
 from models.tables.conversations import MessageRole
 from search import lines
+from search.ranking.neighbours import SHORT_REPLY
 
 if TYPE_CHECKING:
     from api.schema.types.notes import Note
@@ -94,7 +95,7 @@ class Message(InScope):
         """It as one line for a model to read: who said it, when and where, and what a short reply answers."""
         zone = await info.context.zone(message)
         conversation = await info.context.row(tables.Conversation, message.conversation_id)
-        previous = await _beside(message, info, before=True) if len(message.text) <= lines.SHORT_REPLY else None
+        previous = await _beside(message, info, before=True) if len(message.text) <= SHORT_REPLY else None
         name = conversation.name if conversation else ""
         outdated = await info.context.load(partial(_outdated, info), message.id, _outdated)
         return lines.message_line(message, zone, width, previous=previous, conversation=name, outdated=outdated)

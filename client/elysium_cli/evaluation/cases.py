@@ -90,7 +90,8 @@ def read(path: Path) -> list[User]:
     """Read JSON Lines or YAML, either of which may be compressed with gzip. Each line or document is a user."""
     suffixes = {suffix.lower() for suffix in path.suffixes}
     try:
-        with gzip.open(path) if ".gz" in suffixes else path.open("rb") as file, decoded(file, None) as (text, _):
+        opener: Any = gzip.open if ".gz" in suffixes else open
+        with opener(path, "rb") as file, decoded(file, None) as (text, _):
             text.seek(0)
             if suffixes & {".jsonl", ".ndjson"}:
                 given = [json.loads(line) for line in text if line.strip()]

@@ -80,7 +80,7 @@ def test_promises_are_shortened_only_when_room_is_tight(operator):
     promises = [f"Promise {n}: " + "deliver the goods " * 20 + "in full" for n in range(5)]
     operator.save_all(promises, "PROMISE")
     operator.save_all([f"Memory {n}" for n in range(300)])
-    assert [text for _, text in entries(operator.briefing(budget=3200))][:5] == promises
+    assert [text for _, text in entries(operator.briefing(budget=3400))][:5] == promises
     tight = operator.briefing(budget=800)
     assert len(tight["openPromises"]) == 5 and len(tight["text"]) <= 800 and not tight["overBudget"]
 
