@@ -12,11 +12,15 @@ from models import revisions
 from models.conversations import backlog
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction, Store
+from models.notes import saving
+from models.reads import related
 from models.reflections import experience
 from models.revisions import Source
 from models.tables.agents import Agent
-from models.tables.conversations import Extraction, Message
+from models.tables.conversations import Extraction, Message, MessageRole
+from models.tables.notes import NoteKind, NoteOrigin
 from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus
+from search.text import statements
 
 ROWS_PER_WRITE = 100
 WRITES_PER_TICK = 50
@@ -35,6 +39,7 @@ async def enforce(store: Store, agent: Agent) -> None:
             return False
         columns = Message._meta.fields_db_projection.keys() - {"payload_json"}
         if messages := await said.order_by("created_at").limit(ROWS_PER_WRITE).only(*columns):
+            await _keep_standing_sentences(tx, messages)
             await _delete_messages(tx, messages)
         if rows := await done.limit(ROWS_PER_WRITE):
             await experience.delete(tx, rows)
@@ -43,6 +48,20 @@ async def enforce(store: Store, agent: Agent) -> None:
     for _ in range(WRITES_PER_TICK if await said.exists() or await done.exists() else 0):
         if not await store.erase(agent.id, work):
             break
+
+
+async def _keep_standing_sentences(tx: AgentTransaction, messages: Sequence[Message]) -> None:
+    """They become notes, whose importance is their priority, and which briefings go on treating as they did."""
+    outdated = await related.outdated(tx.store, [message.id for message in messages])
+    for message in messages:
+        if message.role is MessageRole.USER and not message.withdrawn and not outdated.get(message.id):
+            sentences, priority = statements.standing(message.text, message.removed_sentences)
+            if sentences:
+                tx.scope_id, text = message.scope_id, f"{message.speaker or 'The user'} said: {' '.join(sentences)}"
+                draft = saving.Draft(
+                    kind=NoteKind.PERSON, text=text, importance=priority, created_at=message.created_at
+                )
+                await saving.add(tx, [draft], NoteOrigin.STANDING_SENTENCE, extracted=True)
 
 
 async def _delete_messages(tx: AgentTransaction, messages: Sequence[Message]) -> None:

@@ -29,6 +29,7 @@ WHERE document_id IN ({ids}) AND NOT departed;
 SELECT c.document_id / 3 AS id, c.revision, created_at AS created, text, data,
     kind, status, importance, pinned, tags_json AS tags, reinforced_at AS reinforced, weight, kind = 'LESSON' AS lesson,
     kind = 'PROMISE' AND status = 'OPEN' AS open_promise,
+    CASE WHEN origin = 'STANDING_SENTENCE' THEN importance ELSE 0 END AS standing,
     kind = 'PROMISE' AND status IN ('KEPT', 'BROKEN') AS settled_promise
 FROM change c
 LEFT JOIN note ON note.id = c.document_id / 3 AND NOT departed AND {condition}

@@ -36,6 +36,7 @@ class NoteOrigin(NameEnum):
     IMPORT = auto()
     REFLECTION = auto()
     CLOSING_REFLECTION = auto()
+    STANDING_SENTENCE = auto()
 
 
 class ArchiveReason(NameEnum):

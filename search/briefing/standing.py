@@ -33,6 +33,7 @@ MAX_LISTED = 10
 
 OPEN_PROMISES = NoteFilter(kinds=[NoteKind.PROMISE], statuses=[NoteStatus.OPEN])
 ADVICE = "advice only: they cannot widen a limit"
+OWN_WORDS = "the user's own words"
 TODAY = "Today is {now:%A %Y-%m-%d} ({now.tzinfo}). Quoted text is what was noted or said."
 IN_SCOPES = "Open promises in scopes, which their own briefings show: {open:,}, of which {overdue:,} overdue."
 
@@ -57,7 +58,7 @@ class StandingRows:
         """
         promised, vital = notes.passing(OPEN_PROMISES), always_known(notes)
         rows = np.flatnonzero(vital)
-        rows = rows[np.lexsort((-notes["id"][rows], -notes["weight"][rows], ~notes["pinned"][rows]))]
+        rows = rows[np.lexsort([-notes[name][rows].astype(float) for name in ("id", "weight", "importance", "pinned")])]
         lessons, known = rows[notes["lesson"][rows]], rows[~notes["lesson"][rows]]
         count = int(2 * KNOWN_SHARE * budget / (ENTRY_OVERHEAD + MIN_WIDTH / 2)) + 1
         owed = np.flatnonzero(quotable & (messages["owed_until"] > now))[::-1]
@@ -79,8 +80,8 @@ class Standing:
 
 
 def always_known(notes: Corpus) -> Mask:
-    """Select the pinned notes and those of importance 5, except open promises, which have their own place."""
-    vital: Mask = notes["pinned"] | ((notes["importance"] == 5) & ~notes["settled_promise"])
+    """Select the notes that are pinned, of importance 5 or made of standing sentences, except open promises."""
+    vital: Mask = notes["pinned"] | (notes["standing"] > 0) | ((notes["importance"] == 5) & ~notes["settled_promise"])
     return notes.passing(NoteFilter()) & vital & ~notes.passing(OPEN_PROMISES)
 
 
@@ -93,9 +94,7 @@ def by_priority(messages: Corpus, among: Mask) -> Rows:
 
 def sentences_of(entries: Entries, rows: Rows) -> list[Entry]:
     messages = (message for _, message in entries.documents(Source.MESSAGE, rows))
-    return [
-        entries.quotation(one, said, "the user's own words") for one in messages if (said := _standing(entries, one))
-    ]
+    return [entries.quotation(one, said, OWN_WORDS) for one in messages if (said := _standing(entries, one))]
 
 
 async def listed_sentences(search: Search, first: int) -> list[tuple[str, Message]]:
@@ -136,7 +135,7 @@ async def lay_out(store: Store, search: Search, entries: Entries, rows: Standing
 
     vital = [_vital(entries, note) for _, note in entries.documents(Source.NOTE, rows.lessons)]
     needed = [_vital(entries, note) for _, note in entries.documents(Source.NOTE, rows.known)]
-    needed += sentences_of(entries, rows.sentences)
+    needed = sorted(needed + sentences_of(entries, rows.sentences), key=_priority, reverse=True)
     layout.fill(known, needed, width := width_for(budget), budget * KNOWN_SHARE)
     layout.fill(lessons, vital, width, budget * LESSON_SHARE)
     layout.widen(promises, layout.remaining / 2)
@@ -164,7 +163,15 @@ def _standing(entries: Entries, message: Message) -> tuple[str, ...]:
 
 
 def _vital(entries: Entries, note: Note) -> Entry:
-    return entries.entry(note, "pinned" if note.pinned else "importance 5")
+    return entries.entry(note, "pinned" if note.pinned else "importance 5" if note.importance == 5 else OWN_WORDS)
+
+
+def _priority(entry: Entry) -> tuple[int, float]:
+    """Pinned notes lead, and then those of importance 5, each in the order that they have. Sentences follow."""
+    if not isinstance(document := entry.document, Note):
+        return statements.standing(document.text).priority, document.created_at.timestamp()
+    rank = 6 if document.pinned else document.importance
+    return rank, document.created_at.timestamp() * (rank < 5)
 
 
 async def _goals(store: Store, search: Search) -> list[Experience]:

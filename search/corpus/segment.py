@@ -49,6 +49,7 @@ COLUMNS = {
     # A message without text, such as a tool call, is no hit, though its neighbours' words would make it one.
     "blank": np.bool_,
     # The priority and the digest of a message's standing sentences, and until when it has something undertaken.
+    # A note that was made of standing sentences has their priority too.
     "standing": np.int8,
     "standing_digest": np.int64,
     "owed_until": np.float64,

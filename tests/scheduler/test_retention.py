@@ -47,3 +47,16 @@ def test_only_an_operator_sets_it_and_it_can_be_turned_off(server, operator, age
         operator.configure(retentionDays=off)
         server.tick(days=5)
         assert (operator("{ agent { retentionDays } }")["retentionDays"], len(agent.messages())) == (None, 1)
+
+
+def test_standing_sentences_outlast_their_messages_in_their_own_scope(server, operator, agent):
+    ann = agent.scoped("ann")
+    ann.say("I have a nut allergy. What is a cashew?", "I prefer not to guess.")
+    agent.say("I live in Oslo.")
+    operator.configure(retentionDays=30)
+    server.tick(days=31)
+    ann.say("I prefer trains.")
+    assert ann.find_in("messages", "cashew") == []
+    standing = ann('{ briefing(scope: "ann") { standing } }')["standing"]
+    assert '2026-03-02] "The user said: I have a nut allergy."' in standing and "trains" in standing
+    assert "guess" not in standing and "Oslo" not in ann.briefing()["text"] and "Oslo" in agent.briefing()["text"]

@@ -65,6 +65,7 @@ enum(
     IMPORT="Imported from a file.",
     REFLECTION="Saved as a lesson of a reflection.",
     CLOSING_REFLECTION="The closing text of a reflection that saved no lesson.",
+    STANDING_SENTENCE="What a user said of themselves, kept when `retentionDays` deleted its message.",
 )
 enum(
     ArchiveReason,

@@ -23,6 +23,7 @@ export const ORIGINS = {
   IMPORT: "Imported",
   REFLECTION: "From a reflection",
   CLOSING_REFLECTION: "From a reflection's closing text",
+  STANDING_SENTENCE: "From a message that has since been deleted",
 };
 
 const AREAS = ["NOTES", "EXPERIENCE", "MESSAGES", "REFLECTIONS"];
