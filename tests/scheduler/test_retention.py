@@ -10,7 +10,7 @@ HELD = """{ agent { experience(allScopes: true) { nodes { text } } } }"""
 def test_what_is_older_goes_in_batches_and_what_was_drawn_from_it_stays(server, operator, agent, clock, monkeypatch):
     monkeypatch.setattr(retention, "ROWS_PER_WRITE", 2)
     ann, other = agent.scoped("ann"), operator.new_agent("other")
-    said, *_ = ann.say("My parrot is called Kiwi", "Lovely", "Bye", conversation="old")
+    said, *_ = ann.say("Kiwi the parrot moved in", "Lovely", "Bye", conversation="old")
     extract(server, note("Ann has a parrot.", said))
     ann.say("An unread parrot")
     other.say("Another agent's parrot")
