@@ -80,7 +80,8 @@ STANDING = [
         |{_I}(?:\ (?:{_NOT}|can't|cannot|stopped|started|quit))?\ (?:eat|drink)""",
         # How to treat them, and what has stopped being true.
         rf"""^(?:(?:and|also|but|please|oh),?\ )*(?:(?:always|never)\ (?!{_NO_ORDER})|going\ forward
-            |in\ (?:the\ )?future,|(?:don't|do\ not)\ ever|(?:call|address)\ me\b|remember\ that|when(?:ever)?\ i\ ask)
+            |in\ (?:the\ )?future,|(?:don't|do\ not)\ ever|(?:call|address)\ me\b|remember\ that|when(?:ever)?\ i\ ask
+            |(?:keep|make)\ (?:all\ |your\ )+(?:replies|answers|responses)|stop\ (?:using|calling|saying|apologi))
         |i(?:'d|\ would)?\ (?:want|like|need)\ you\ to\ (?:always|never)|from\ now\ on|my\ (?:name\ is|pronouns)
         |(?:{_I}|{_I_AM})\ no\ longer|(?:i|we)\b.{{,60}}\bany\ ?more\b
         |(?:{_I}|{_I_HAVE}{_ADVERBS})\ (?:moved|switched)\ to\b""",

@@ -19,6 +19,7 @@ MONDAY = datetime(2026, 3, 2, 9, tzinfo=UTC)
         "From now on, answer in Dutch.",
         "Please never use npm in this repository.",
         "Call me Sam.",
+        "Please keep your replies short.",
         "I really can't stand horror films. They keep me up.",
         "We prefer trains to planes.",
         "I'm a nurse at St. Mary's.",
