@@ -32,6 +32,7 @@ from bench.sections import (
     thorough,
     throughput,
     tick,
+    transcripts,
     updates,
 )
 
@@ -53,6 +54,7 @@ SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "scopes": scopes.scopes,
     "save": speed.save,
     "messages": messages.messages,
+    "transcripts": transcripts.transcripts,
     "experience": experience.experience,
     "cost": chat.cost,
     "crowd": chat.crowd,

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from elysium_client._api import bounds
 from elysium_client._api.results import Briefing, Experience
-from elysium_client._conversations import shapes
+from elysium_client._conversations import calls, shapes
 from elysium_client._conversations.methods import check_name, read_all
 from elysium_client._runner import Runner
 from elysium_client._subscriptions import log
-from elysium_client.errors import ElysiumError, InvalidError, UnreachableError
+from elysium_client.errors import InvalidError, UnreachableError
 
 if TYPE_CHECKING:
     import asyncio
@@ -37,6 +37,7 @@ class Turn:
     _idempotency_key: str
     # The other arguments of `think`.
     _options: dict[str, Any]
+    _history: list[shapes.Entry] = field(default_factory=list)
     _added: list[shapes.Entry] = field(default_factory=list)
     _reply: str | None = None
     _recorded: bool = False
@@ -71,12 +72,17 @@ class Turn:
     def add(self, messages: Iterable[object] | object) -> None:
         """Takes one message or many, as `add_messages` does.
 
-        System messages are left out, since they hold the briefing. So is all that comes before the user's message
-        with the turn's situation, which means that you can pass a whole transcript.
+        System messages are left out, since they hold the briefing. You can pass a whole transcript: what comes before
+        the user's message with the turn's situation is not added, but shows what was edited or regenerated.
         """
-        _, added = read_all([messages] if shapes.is_one_item(messages) else messages)  # type: ignore[arg-type]
-        start = max((at for at, message in enumerate(added) if self._is_situation(message)), default=0)
-        self._added += [message for message in added[start:] if message.role != "SYSTEM"]
+        _, given = read_all([messages] if shapes.is_one_item(messages) else messages)  # type: ignore[arg-type]
+        entries, situation = [entry for entry in given if entry.role != "SYSTEM"], self._situation.strip()
+        asked = [(at, one.text.strip()) for at, one in enumerate(entries) if one.role == "USER"]
+        # In a whole transcript, the last question may hold more than the situation, such as the briefing.
+        holding = [at for at, text in asked[1:][-1:] if situation in text]
+        start = max([0, *holding, *(at for at, text in asked if text == situation)])
+        self._history = self._history or entries[:start]
+        self._added += entries[start:]
 
     def __enter__(self) -> Self:
         return self._runner.run(self._open)
@@ -127,47 +133,49 @@ class Turn:
             error.add_note(f"Elysium did not store this turn in full. {failure}")
 
     async def _store(self, error: BaseException | None) -> None:
+        """It takes one request. The thought is settled even if a message is refused."""
+        memory, ending = self._runner.memory, self._ending(error) if self._recorded else None
         try:
             if self._conversation is not None:
-                thought = self.thought.id if self._recorded else None
-                await self._runner.memory._send(self._conversation, list(enumerate(self._inputs())), thought)
+                said = self._said()
+                # The ids come from the idempotency key, so a retry stores nothing twice, unlike a repeated "yes".
+                names = (shapes.digest([self._idempotency_key, at, one.role, one.text]) for at, one in enumerate(said))
+                entries, ids = self._history + said, [*(None for _ in self._history), *(f"turn:{one}" for one in names)]
+                digests, thought = [one.digest(False) for one in entries], self.thought.id if ending else None
+                _, settled = await memory._save(
+                    self._conversation,
+                    entries,
+                    ids,
+                    digests,
+                    range(len(ids)),
+                    len(self._history),
+                    thought=thought,
+                    ending=ending,
+                )
+                self.thought, ending = settled or self.thought, None
         except UnreachableError:
+            ending = None
             raise
-        except ElysiumError:
-            await self._settle(error)
-            raise
-        await self._settle(error)
+        finally:
+            if ending:
+                self.thought = await memory.settle(self.thought.id, **ending)
 
-    async def _settle(self, error: BaseException | None) -> None:
+    def _ending(self, error: BaseException | None) -> dict[str, Any]:
         result, succeeded = self.result or self.reply, self.succeeded
         if isinstance(error, Exception):
             cause = shapes.described(error)
             result, succeeded = f"{self.result}\n{cause}" if self.result else cause, False
         # Being stopped says nothing of how good the approach was, so no reflection should study it.
-        is_dropped = _is_interruption(error) and succeeded is None
-        if self._recorded:
-            self.thought = await self._runner.memory.settle(
-                self.thought.id,
-                result and _fitted(str(result)),
-                succeeded=succeeded,
-                status="DROPPED" if is_dropped else "CONFIRMED",
-            )
+        status = "DROPPED" if _is_interruption(error) and succeeded is None else "CONFIRMED"
+        return {"result": result and _fitted(str(result)), "succeeded": succeeded, "status": status}
 
-    def _inputs(self) -> Iterable[dict[str, object]]:
-        """The ids come from the idempotency key, so a retry stores nothing twice, unlike a repeated "yes"."""
+    def _said(self) -> list[shapes.Entry]:
         messages = list(self._added)
         if not messages or messages[0].role != "USER":
             messages[:0] = shapes.read({"role": "user", "content": self._situation})
         if self._reply and self._reply != self._last_said():
             messages += shapes.read({"role": "assistant", "content": self._reply})
-        for position, message in enumerate(messages):
-            # The server dates them, since it would refuse the times of a host whose clock is ahead.
-            undated = replace(message, created_at=None)
-            identity = shapes.digest([self._idempotency_key, position, message.role, message.text])
-            yield undated.as_input(f"turn:{identity}")
-
-    def _is_situation(self, message: shapes.Entry) -> bool:
-        return message.role == "USER" and message.text.strip() == self._situation.strip()
+        return messages
 
     def _last_said(self) -> str | None:
         return next((one.text for one in reversed(self._added) if one.role == "ASSISTANT" and one.text), None)
@@ -179,6 +187,4 @@ def _is_interruption(error: BaseException | None) -> bool:
 
 
 def _fitted(text: str) -> str:
-    """A long text keeps its start and its end, which is where a question usually is."""
-    half = bounds.LONG_TEXT // 2
-    return shapes.storable(text if len(text) <= bounds.LONG_TEXT else f"{text[: half - 1]}…{text[-half:]}")
+    return shapes.storable(calls.shortened(text, bounds.LONG_TEXT))

@@ -1,4 +1,4 @@
-"""Adding messages to a conversation, and erasing them."""
+"""Adding messages to a conversation."""
 
 import hashlib
 import math
@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from models import bounds, days, revisions, scopes
+from models import bounds, days, revisions, scopes, speech
 from models.conversations import backlog
 from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
@@ -19,6 +19,7 @@ from models.plumbing.pacing import paced
 from models.revisions import Source
 from models.scopes import View
 from models.tables.conversations import Conversation, Message, MessageRole, ToolCall
+from models.tables.reflections import Experience
 
 
 @dataclass(frozen=True)
@@ -63,12 +64,18 @@ def _call_columns(draft: Draft) -> dict[str, Any]:
     return {"tool": bounds.label(call.tool, "tool", bounds.TOOL), "tool_input": input, "failed": call.failed}
 
 
-async def prepare(store: Store, view: View, drafts: Sequence[Draft], *, mask_secrets: bool) -> list[Message]:
-    """The rows to store for these drafts. An error names the draft's index."""
+async def prepare(
+    store: Store, view: View, drafts: Sequence[Draft], *, mask_secrets: bool, keep_payloads: bool = True
+) -> list[Message]:
+    """The rows to store for these drafts. An error names the draft's index.
+
+    With `keep_payloads` the memory's own output stays in a payload, for a framework that needs that back.
+    """
     now = store.now()
 
     def prepared(draft: Draft) -> Message:
         message = build(draft, now, view.zone)
+        _leave_speech(message, draft, keep_payloads)
         if mask_secrets:
             message.text = masked(message.text)
             message.payload_json = message.payload_json and masked(message.payload_json)
@@ -81,6 +88,24 @@ async def prepare(store: Store, view: View, drafts: Sequence[Draft], *, mask_sec
     )
 
 
+def _leave_speech(message: Message, draft: Draft, keep_payload: bool) -> None:
+    """Take out of its text what its speaker did not say. Reasoning and pasted text are kept in the payload."""
+    if draft.role is MessageRole.TOOL and not message.failed and speech.is_own_result(draft.text):
+        message.update_from_dict({"text": "", "tool": None, "tool_input": None, "failed": None})
+        message.payload_json = message.payload_json if keep_payload else None
+        return
+    message.text = speech.said(draft.role, draft.text)
+    message.role = speech.true_role(draft.role, message.text)
+    if (
+        draft.payload is None
+        and message.text != draft.text
+        and message.text != (own := speech.without_echoes(draft.text))
+    ):
+        message.payload_json = bounds.payload({"role": draft.role.lower(), "content": own})
+    elif not keep_payload and speech.may_echo(message.payload_json or ""):
+        message.payload_json = bounds.payload(speech.data_without_echoes(draft.payload))
+
+
 async def add(
     store: Store,
     view: View,
@@ -91,8 +116,6 @@ async def add(
     *,
     mask_secrets: bool,
 ) -> list[Message]:
-    """`thought` is the id of the thought that these messages belong to. One that the scope lacks is passed over, so
-    that a turn whose thought was erased or never stored still keeps its messages."""
     checked_name(conversation)
     bounds.count(drafts, "messages", bounds.BATCH)
     messages = await prepare(store, view, drafts, mask_secrets=mask_secrets)
@@ -100,17 +123,8 @@ async def add(
         return []
     request = [_digest(*pair) async for pair in paced(zip(drafts, messages, strict=True))] if key else []
 
-    async def replay(message_ids: list[int]) -> list[Message]:
-        rows = await ids.found(Message, message_ids)
-        if rows.keys() != set(message_ids):
-            raise idempotency.erased()
-        return [rows[id] for id in message_ids]
-
     async def work(tx: AgentTransaction) -> list[Message]:
-        query = "SELECT id FROM experience WHERE id = ? AND scope_id + 0 = ? AND kind = 'THOUGHT'"
-        for (thought_id,) in await store.sql(query, ids.parse(thought) or 0, tx.scope_id) if thought else ():
-            for message in messages:
-                message.thought_id = thought_id
+        await link_thought(tx, messages, thought)
         return await idempotency.once(
             tx,
             key,
@@ -121,6 +135,23 @@ async def add(
         )
 
     return await scopes.write(store, view, work)
+
+
+async def link_thought(tx: AgentTransaction, messages: Sequence[Message], id: str | None) -> Experience | None:
+    """A thought that the scope lacks is passed over, so that a turn whose thought was erased keeps its messages."""
+    query = "SELECT * FROM experience WHERE id = ? AND scope_id + 0 = ? AND kind = 'THOUGHT'"
+    for thought in await tx.store.rows(Experience, query, ids.parse(id) or 0, tx.scope_id) if id else ():
+        for message in messages:
+            message.thought_id = thought.id
+        return thought
+    return None
+
+
+async def replay(message_ids: list[int]) -> list[Message]:
+    rows = await ids.found(Message, message_ids)
+    if rows.keys() != set(message_ids):
+        raise idempotency.erased()
+    return [rows[id] for id in message_ids]
 
 
 def _digest(draft: Draft, message: Message) -> str:

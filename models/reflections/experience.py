@@ -1,11 +1,11 @@
 """What an agent thinks and does: the material of its reflections."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from models import bounds, revisions, scopes
+from models import bounds, revisions, scopes, speech
 from models.db import idempotency, ids
 from models.db.events import Topic
 from models.db.outages import despite_full_disk
@@ -17,10 +17,13 @@ from models.plumbing.pacing import offload
 from models.reflections import period, shown
 from models.revisions import Source
 from models.scopes import View
+from models.tables.conversations import MessageRole
 from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus, Study
 
 # The id of an experience that could not be stored. No row has it.
 UNRECORDED = 0
+# It settles an experience within a transaction.
+Settling = Callable[[AgentTransaction, Experience], Awaitable[Experience]]
 
 
 @dataclass(frozen=True)
@@ -93,24 +96,24 @@ async def open_thought(
     return Experience(id=UNRECORDED, created_at=store.now(), **owner, **await _as_stored(entry, mask_secrets))
 
 
-async def settle(
-    store: Store,
-    target: Experience,
-    status: ExperienceStatus,
-    succeeded: bool | None,
-    result: str | None,
-    *,
-    by_bound_key: bool = False,
-    mask_secrets: bool,
-) -> Experience:
-    """Settling again corrects the earlier result. A value that is not given is kept."""
+async def settle(store: Store, target: Experience, settling: Settling, *, by_bound_key: bool = False) -> Experience:
+    async def work(tx: AgentTransaction) -> Experience:
+        tx.by_bound_key = by_bound_key
+        await scopes.touch(tx, target.scope_id)
+        return await settling(tx, await reread(target))
+
+    return await store.write(target.agent_id, work)
+
+
+async def settling(
+    status: ExperienceStatus, succeeded: bool | None, result: str | None, *, mask_secrets: bool
+) -> Settling:
+    """Check how an experience ended. Settling again corrects the earlier result. A value that is not given is kept."""
     if status is ExperienceStatus.OPEN:
         raise invalid("status", "must be CONFIRMED or DROPPED: settling closes the experience.")
     result = await stored_text(result, "result", mask_secrets)
 
-    async def work(tx: AgentTransaction) -> Experience:
-        experience = await reread(target)
-        tx.by_bound_key = by_bound_key
+    async def work(tx: AgentTransaction, experience: Experience) -> Experience:
         counted, was = _counted_in(experience), experience.outcome
         if status is not experience.status:
             experience.status, experience.settled_at = status, tx.now
@@ -122,14 +125,13 @@ async def settle(
             await _study_again(experience)
         revise(tx, experience)
         await experience.save()
-        await scopes.touch(tx, experience.scope_id)
         (change := _counted_in(experience)).subtract(counted)
         await _changed(tx, experience, change)
         if succeeded is not None or experience.outcome != was:
             await track_records.credit(tx, experience)
         return experience
 
-    return await store.write(target.agent_id, work)
+    return work
 
 
 async def withdraw(tx: AgentTransaction, thought_ids: Collection[int]) -> None:
@@ -228,9 +230,15 @@ async def _as_stored(entry: Entry, mask: bool) -> dict[str, Any]:
 
 
 async def stored_text(text: str | None, field: str, mask: bool) -> str | None:
-    if not (text and bounds.text(text, field, bounds.LONG_TEXT, blank=True) and mask):
+    """A turn's thought holds what its messages do, so what their speakers did not say is left out of it too."""
+
+    def stored(given: str) -> str:
+        said = speech.said(MessageRole.USER if field == "text" else MessageRole.ASSISTANT, given) or "…"
+        return masked(said) if mask else said
+
+    if not (text and bounds.text(text, field, bounds.LONG_TEXT, blank=True)):
         return text
-    return await offload(masked, text) if len(text) > SHORT_TEXT else masked(text)
+    return await offload(stored, text) if len(text) > SHORT_TEXT else stored(text)
 
 
 async def reread(target: Experience) -> Experience:

@@ -76,7 +76,7 @@ class Message(Scoped):
     revision = fields.BigIntField(default=0)
     # A whole number, unless the message was put between two others. One that replaces another takes its position.
     position = fields.FloatField(db_default=0, default=0)
-    # The digest that stands for it in a transcript, if it came in one.
+    # The digest that stood for it in a transcript and, after a space, that of its stored text if this differs.
     listed_as = optional_text()
     withdrawn = fields.BooleanField(db_default=False, default=False)
     # It was withdrawn because it gave way to another, so its host no longer has it.

@@ -28,7 +28,7 @@ def chat(*texts, system=None):
 
 
 def stored(memory):
-    return [message.text for message in memory.messages("chat")]
+    return [message.text for message in memory.messages("chat") if not message.withdrawn]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def stored(memory):
 def test_each_shape_gives_its_text_and_keeps_the_item(item, expected):
     turns = shapes.read(item)
     assert [(turn.role, turn.text) for turn in turns] == expected
-    assert (turns[0].payload, turns[0].speaker) == (item, None)
+    assert (turns[0].as_input(None)["payload"], turns[0].speaker) == (item, None)
 
 
 def test_a_transcript_is_stored_once_however_it_is_written(memory):
@@ -111,14 +111,17 @@ def test_the_first_turn_repeated_at_once_needs_append(memory, caplog):
     assert stored(memory) == ["yes", "OK", "yes", "OK", "yes", "yes"]
 
 
-def test_edits_are_added_and_erased_messages_stay_erased(memory, admin):
+def test_erased_messages_stay_erased(memory, admin):
     private = memory.add_messages(chat("A", "B", "Private", "D"), "chat")[2]
     admin.erase_message(private.id)
     memory.add_messages(chat("A", "B", "Private", "D", "E", "F"), "chat")
     assert stored(memory) == ["A", "B", "D", "E", "F"]
     memory.add_messages(chat("A", "B", "Private", "D", "E", "Regenerated"), "chat")
-    memory.add_messages(chat("A", "B", "Private", "Edited", "E", "Regenerated", "G"), "chat")
-    assert stored(memory) == ["A", "B", "D", "E", "F", "Regenerated", "Edited", "G"]
+    *_, last = memory.add_messages(chat("A", "B", "Private", "Edited", "E", "Regenerated", "G"), "chat")
+    admin.erase_message(last.id)
+    memory.add_messages(chat("A", "B", "Private", "Edited", "E", "Regenerated", "G", "H"), "chat")
+    memory.add_messages(chat("Private", "Edited", "E", "Regenerated", "G", "H", "I"), "chat")
+    assert stored(memory) == ["A", "B", "Edited", "E", "Regenerated", "H", "I"]
 
 
 def test_ids_are_used_if_every_message_has_its_own(memory):

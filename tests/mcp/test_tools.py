@@ -122,6 +122,9 @@ def test_a_text_with_commas_is_a_list_of_names_or_ids(operator, agent, tools):
     id = tools.id("remember", text="Dana is in Braga", tags="a, b,", supersedes=", ".join(old))
     assert agent.note(id)["tags"] == ["a", "b"] and agent.count() == 1
     assert "Braga" in tools("recall", query="Dana", tags="b,a", kinds="person, Worldview", statuses="open, kept")
+    for listed in ("['travel', 'summer']", ["['travel', 'summer']"], "[travel, summer]"):
+        tools("update_note", id=id, tags=listed)
+        assert agent.note(id)["tags"] == ["travel", "summer"]
     for whole in (["a, b"], '["a, b"]'):
         tools("update_note", id=id, tags=whole)
         assert agent.note(id)["tags"] == ["a, b"]

@@ -1,15 +1,17 @@
-"""Both clients must derive the same ids, or a conversation that passes from one to the other is stored twice."""
+"""Both clients must derive the same digests, or a conversation that passes from one to the other is stored twice."""
 
 import json
 import random
 import subprocess
-from dataclasses import asdict
 from datetime import datetime
 
 import pytest
 
-from elysium_client import Client
-from elysium_client._conversations import shapes, transcripts
+from elysium_client import Client, InvalidError
+from elysium_client._conversations import calls
+from elysium_client._conversations.methods import read_all
+from elysium_client._conversations.shapes import ROLES
+from tests.client.shapes import FAILURES, OUTPUTS
 from tests.support.servers import environment
 
 pytestmark = pytest.mark.node
@@ -41,7 +43,7 @@ def part(rng):
 
 
 def item(rng):
-    heads = [{"role": role} for role in [*shapes.ROLES, " User "]]
+    heads = [{"role": role} for role in [*ROLES, " User "]]
     heads += [{"type": kind} for kind in ("human", "reasoning", "function_call", "function_call_output")]
     content = rng.choice(["Hello", data(rng), [part(rng) for _ in range(rng.randrange(4))]])
     extras = {
@@ -57,46 +59,26 @@ def item(rng):
     return rng.choice(heads) | {rng.choice(["content", "content", "parts", "text", "output"]): content} | chosen
 
 
-def read(items):
-    return [turn for one in items for turn in shapes.read(one)]
+def in_python(items):
+    try:
+        _, entries = read_all(items)
+    except InvalidError as error:
+        return error.message
+    calls.pair(entries)
+    for entry in entries:
+        if isinstance(entry.created_at, datetime):
+            entry.created_at = entry.created_at.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return [entry.as_input(entry.own_id) | {"digest": entry.digest(with_id=True)} for entry in entries]
 
 
-def conversation(rng):
-    """Each list that a host might send, with what is stored by then. Some are windows, and some messages are erased."""
-    talk, ids = [], [None] * rng.choice([0, 0, 2, 120])
-    for _ in range(8):
-        talk += [{"role": role, "content": rng.choice("AB")} for role in ("user", "assistant")]
-        if rng.random() < 0.2:
-            rng.choice(talk)["content"] = "Edited"
-        items = [{"role": "system", "content": rng.choice("AB")}] * rng.randrange(2)
-        items += [dict(one) for one in talk[-rng.choice([1, 2, 4, 5, 99, 99]) :]]
-        stored = transcripts.Stored(ids[:10], ids[-100:], len(ids))
-        yield items, stored
-        ids += transcripts.unsent(read(items), stored).values()
-        if ids and rng.random() < 0.2:
-            del ids[rng.randrange(len(ids))]
-
-
-def in_python(items, stored):
-    turns = read(items)
-    new = transcripts.unsent(turns, stored)
-    for at, turn in enumerate(turns):
-        time = turn.created_at
-        if isinstance(time, datetime):
-            time = time.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        said = {"role": turn.role, "text": turn.text, "speaker": turn.speaker, "payload": turn.payload}
-        yield said | {"createdAt": time, "ownId": turn.own_id, "digest": turn.digest, "newId": new.get(at)}
-
-
-def test_both_clients_read_a_transcript_alike_and_find_the_same_messages_new(build):
-    rng, empty = random.Random(1), transcripts.Stored([], [], 0)
-    cases = [([item(rng), item(rng)], empty) for _ in range(1_000)]
-    cases += [([{"role": "user", "content": text, "id": "long"}], empty) for text in LONG_TEXTS]
-    cases += [case for _ in range(100) for case in conversation(rng)]
-    given = json.dumps([{"items": items, "stored": asdict(stored)} for items, stored in cases])
-    output = subprocess.check_output(["node", build / "test/transcribe.js"], input=given.encode())
-    for (items, stored), in_typescript in zip(cases, json.loads(output), strict=True):
-        assert in_typescript == list(in_python(items, stored)), (items, stored)
+def test_both_clients_read_a_transcript_alike(build):
+    rng = random.Random(1)
+    cases = [[item(rng), item(rng)] for _ in range(1_000)] + list(FAILURES.values())
+    cases += [[{"role": "user", "content": text, "id": "long"}] for text in LONG_TEXTS]
+    cases += [[{"role": "tool", "name": "run", "content": one}] for outputs in OUTPUTS.values() for one in outputs]
+    output = subprocess.check_output(["node", build / "test/transcribe.js"], input=json.dumps(cases).encode())
+    for items, in_typescript in zip(cases, json.loads(output), strict=True):
+        assert in_typescript == in_python(items), items
 
 
 TAKE_TURNS = """

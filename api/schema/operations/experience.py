@@ -55,10 +55,10 @@ class Mutations:
             raise ServiceError(Code.NOT_FOUND, "This thought was not recorded, because the disk was full.", "id")
         access = info.context.access
         row = await access.writable(tables.Experience, id)
-        store, mask = info.context.store, info.context.services.config.mask_secrets
-        return await rules.settle(
-            store, row, status, succeeded, result, by_bound_key=access.is_bound, mask_secrets=mask
+        settling = await rules.settling(
+            status, succeeded, result, mask_secrets=info.context.services.config.mask_secrets
         )
+        return await rules.settle(info.context.store, row, settling, by_bound_key=access.is_bound)
 
     @returns(strawberry.ID)
     async def experience_erase(info: Info, id: ExperienceId) -> int:

@@ -18,15 +18,18 @@ from api.schema.fields import (
     returns,
 )
 from api.schema.types.connections import Connection, ConnectionPage
-from api.schema.types.messages import Conversation, Message, MessageInput
+from api.schema.types.messages import Conversation, Message, MessageInput, TranscriptSaved, TurnEnding
 from models.conversations import messages as rules
+from models.conversations import transcripts
 from models.db import ids
 from models.db.paging import Order
 from models.erasing import operations as erasing
 from models.errors import invalid
 from models.reads import related
+from models.reflections import experience
 from models.tables import conversations as tables
 
+TurnThought = Annotated[strawberry.ID | None, argument("The thought of their turn, which is erased with any of them.")]
 ConversationName = Annotated[str, argument("Your name for it within the scope: 1 to 255 printable characters.")]
 
 
@@ -83,17 +86,45 @@ class Mutations:
         conversation: ConversationName,
         messages: Annotated[list[MessageInput], argument("Up to 1,000, in order.")],
         idempotency_key: IdempotencyKey = None,
-        thought: Annotated[
-            strawberry.ID | None, argument("The thought of their turn, which is then erased with any of them.")
-        ] = None,
+        thought: TurnThought = None,
     ) -> list[tables.Message]:
         """Stores messages at the end of a conversation, all or none. One whose `externalId` is already there is
-        returned and not stored again, so you can send a whole transcript each turn. Secrets of well-known formats
-        are masked. An error's `extensions.index` names the message."""
+        returned and not stored again, whatever its text. Secrets of well-known formats are masked, and the memory's
+        own output is left out of each text. An error's `extensions.index` names the message."""
         view, drafts = await scoping.root_view(info, agent, scope), [rules.Draft(**vars(one)) for one in messages]
         mask = info.context.services.config.mask_secrets
         return await rules.add(
             info.context.store, view, conversation, drafts, idempotency_key, thought, mask_secrets=mask
+        )
+
+    @returns(TranscriptSaved)
+    async def transcript_save(
+        info: Info,
+        *,
+        agent: AgentName = None,
+        scope: WriteScope = None,
+        conversation: ConversationName,
+        messages: Annotated[list[MessageInput], argument("Up to 1,000: the list, or those of it at `indexes`.")],
+        digests: Annotated[
+            str | None, argument("One for each of up to 100,000 messages, as the manual's page on conversations says.")
+        ] = None,
+        indexes: Annotated[list[int] | None, argument("The index among `digests` of each of `messages`.")] = None,
+        new_from: Annotated[
+            int | None, argument("From this index on, messages are new. Those before only show what was edited.")
+        ] = None,
+        thought: TurnThought = None,
+        ending: Annotated[TurnEnding | None, argument("Settles `thought`, once no message is missing.")] = None,
+        idempotency_key: IdempotencyKey = None,
+    ) -> transcripts.Saved:
+        """Makes a conversation what a host's list says it is: its whole transcript, a window on it, or a new turn.
+        What is new is stored, and what was edited, regenerated or sent again under its id with other text is
+        withdrawn. What was trimmed or summarised stays. An error's `extensions.index` names one of `messages`."""
+        view, drafts = await scoping.root_view(info, agent, scope), [rules.Draft(**vars(one)) for one in messages]
+        mask = info.context.services.config.mask_secrets
+        settle = await experience.settling(**vars(ending), mask_secrets=mask) if ending else None
+        sent = transcripts.Transcript(conversation, drafts, digests, indexes, new_from)
+        return await transcripts.save(
+            info.context.store, view, sent, idempotency_key, thought, settle, mask_secrets=mask
         )
 
     @returns(int)

@@ -18,6 +18,7 @@ from models.tables import conversations as tables
 from models.tables import notes as note_tables
 from models.tables import reflections as reflection_tables
 from models.tables.conversations import MessageRole
+from models.tables.reflections import ExperienceStatus
 from search import lines
 from search.ranking.neighbours import SHORT_REPLY
 
@@ -158,3 +159,24 @@ class MessageInput:
     )
     payload: JSON | None = attribute("The original item: up to 1 MiB and 100,000 values, 32 deep.", default=None)
     tool_call: ToolCallInput | None = attribute("On a TOOL message, the call whose output it is.", default=None)
+
+
+@input_type
+class TurnEnding:
+    """How a turn's thought ended, as for `experienceSettle`."""
+
+    status: ExperienceStatus = attribute("CONFIRMED or DROPPED.", default=ExperienceStatus.CONFIRMED)
+    succeeded: bool | None = attribute("Whether it went well.", default=None)
+    result: str | None = attribute("What came of it.", default=None)
+
+
+@output
+class TranscriptSaved:
+    """What a transcript changed."""
+
+    messages: list[Message] = attribute("The messages that were new, in order.", items="messages")
+    withdrawn: int = attribute("How many messages gave way to them.")
+    missing: list[int] = attribute(
+        "The indexes of the next messages that are needed. Send those, with the same `digests`, until this is empty."
+    )
+    thought: Experience | None = attribute("The thought, if it was settled.")

@@ -33,6 +33,7 @@ from elysium_client._api.results import (
     Shown,
     StandingSentence,
     ThoughtOpened,
+    TranscriptSaved,
     Webhook,
     WebhookCreated,
     WebhookDelivery,
@@ -50,6 +51,9 @@ _EXPERIENCE = " fragment Experience on Experience { id kind text status succeede
 _MESSAGE = " fragment Message on Message { id scope conversation role text speaker createdAt externalId withdrawn toolCall { ...ToolCall } }"
 _TOOL_CALL = " fragment ToolCall on ToolCall { tool input failed }"
 _PITFALL = " fragment Pitfall on Pitfall { id scope scopes action tool input error fix failures lastFailedAt text }"
+_TRANSCRIPT_SAVED = (
+    " fragment TranscriptSaved on TranscriptSaved { missing messages { ...Message } thought { ...Experience } }"
+)
 _STORED_MESSAGE = " fragment StoredMessage on Message { ...Message payload }"
 _CONVERSATION = " fragment Conversation on Conversation { name scope messageCount lastActiveAt }"
 _SEARCH_RESULT = " fragment SearchResult on SearchResult { hits { ...SearchHit } degraded messages @skip(if: $notesOnly) { ...MessageHit } experience @skip(if: $notesOnly) { ...ExperienceHit } }"
@@ -150,10 +154,14 @@ SAFETY_COPY_EXPIRES_AT: Operation[datetime | None] = Operation(
 AGENT_NAME: Operation[str] = Operation(
     "query AgentName($agent: String) { agent(name: $agent) { name } }", ("agent", "name"), None
 )
-CONVERSATION_ENDS: Operation[Any] = Operation(
-    "query ConversationEnds($agent: String, $conversation: String!) { opening: messages(agent: $agent, conversation: $conversation, first: 10) { totalCount nodes { externalId } } ending: messages( agent: $agent conversation: $conversation first: 100 newestFirst: true ) { nodes { externalId } } }",
-    (),
-    None,
+SAVE_TRANSCRIPT: Operation[TranscriptSaved] = Operation(
+    "mutation SaveTranscript($agent: String, $conversation: String!, $messages: [MessageInput!]!, $digests: String!, $indexes: [Int!]!, $newFrom: Int, $thought: ID, $ending: TurnEnding, $idempotencyKey: String) { transcriptSave( agent: $agent conversation: $conversation messages: $messages digests: $digests indexes: $indexes newFrom: $newFrom thought: $thought ending: $ending idempotencyKey: $idempotencyKey ) { ...TranscriptSaved } }"
+    + _TRANSCRIPT_SAVED
+    + _MESSAGE
+    + _TOOL_CALL
+    + _EXPERIENCE,
+    ("transcriptSave",),
+    TranscriptSaved,
 )
 ADD_MESSAGES: Operation[list[Message]] = Operation(
     "mutation AddMessages($agent: String, $conversation: String!, $messages: [MessageInput!]!, $thought: ID, $idempotencyKey: String) { messagesAdd( agent: $agent conversation: $conversation messages: $messages thought: $thought idempotencyKey: $idempotencyKey ) { ...Message } }"

@@ -58,6 +58,7 @@ __all__ = [
     "ThoughtOpened",
     "ToolCall",
     "TrackRecord",
+    "TranscriptSaved",
     "Webhook",
     "WebhookCreated",
     "WebhookDelivery",
@@ -731,6 +732,18 @@ class Reflection:
     """True if a person completed it."""
     lessons: list[Note]
     """Added or reinforced here: one to four once COMPLETED, unless erased or left out of an import."""
+
+
+@dataclass(frozen=True)
+class TranscriptSaved:
+    """What a transcript changed."""
+
+    missing: list[int]
+    """The indexes of the next messages that are needed. Send those, with the same `digests`, until this is empty."""
+    messages: list[Message]
+    """The messages that were new, in order."""
+    thought: Experience | None
+    """The thought, if it was settled."""
 
 
 @dataclass(frozen=True)

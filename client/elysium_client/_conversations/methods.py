@@ -1,13 +1,13 @@
 """The methods for messages and conversations."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from elysium_client._api import bounds, methods, operations
-from elysium_client._api.results import Message
-from elysium_client._conversations import shapes, transcripts
+from elysium_client._api.results import Experience, Message
+from elysium_client._conversations import calls, shapes
 from elysium_client._conversations.shapes import Entry
 from elysium_client._methods import call
 from elysium_client._requests import encode
@@ -17,56 +17,68 @@ from elysium_client.errors import InvalidError
 # A JSON value takes at least two characters, so this respects the server's limits on bytes and on values.
 _BATCH_CHARACTERS = 490_000
 
-# Each `MessageInput`, after the index of the caller's item that it came from.
-Inputs = list[tuple[int, dict[str, Any]]]
-
 
 class Conversations(methods.Conversations):
     @call
     async def add_messages(
         self, messages: Iterable[object], conversation: str, *, append: bool = False
     ) -> list[Message]:
-        """Stores a chat in OpenAI's or Anthropic's shape, as dicts or SDK objects, and returns the messages it sent.
+        """Stores a chat in OpenAI's, Anthropic's or Gemini's shape, as dicts or SDK objects, and returns what was new.
 
         It also takes the messages of LangChain, Pydantic AI and the Agents SDK.
-        Pass the whole transcript each turn, or only the new turn: what is already stored is left out. With `append`,
-        every message without an id of its own is new, even if it repeats what came before.
+        Pass the whole transcript each turn, a window on it, or only the new turn. What is already stored is left out,
+        and what was edited or regenerated is withdrawn. With `append`, every message without an id of its own is new,
+        even if it repeats what came before.
         """
         indexes, entries = read_all(messages)
-        if transcripts.has_own_ids(entries):
-            new: Mapping[int, str | None] = dict(enumerate(transcripts.ids(entries)))
-        elif append:
-            new = dict.fromkeys(range(len(entries)))
-        else:
-            new = transcripts.unsent(entries, await self._stored(conversation))
-            if not new and sum(entry.role == "USER" for entry in entries) < 2:
-                log.warning("add_messages was given the same turn again. If it was said twice, pass append=True.")
-        return await self._send(conversation, [(indexes[at], entries[at].as_input(id)) for at, id in new.items()])
+        has_ids = shapes.has_own_ids(entries)
+        ids = [entry.own_id if has_ids else None for entry in entries]
+        digests = [entry.digest(has_ids) for entry in entries]
+        stored, _ = await self._save(conversation, entries, ids, digests, indexes, new_from=0 if append else None)
+        if not (stored or has_ids) and sum(entry.role == "USER" for entry in entries) < 2:
+            log.warning("add_messages was given the same turn again. If it was said twice, pass append=True.")
+        return stored
 
-    async def _send(self, conversation: str, inputs: Inputs, thought: str | None = None) -> list[Message]:
-        """`thought` is the id of the thought that these messages make up, which is erased with them."""
-        return [message for batch in _batches(inputs) for message in await self._add(conversation, batch, thought)]
+    async def _save(
+        self,
+        conversation: str,
+        entries: Sequence[Entry],
+        ids: Sequence[str | None],
+        digests: Sequence[str],
+        indexes: Sequence[int],
+        new_from: int | None,
+        **turn: Any,
+    ) -> tuple[list[Message], Experience | None]:
+        """Sends the digests with the last turn, and then whatever else the server lacks, in batches."""
+        question = max((at for at, entry in enumerate(entries) if entry.role == "USER"), default=0)
+        prompts = [at for at, entry in enumerate(entries[: question or None]) if entry.role == "SYSTEM"]
+        start = max(question - 1, 0) if new_from is None else new_from
+        wanted = sorted({*prompts[:2], *prompts[-2:], *range(start, len(entries))})
+        # The ids of a turn's messages make a retry safe by themselves.
+        safely: dict[str, Any] = turn | {"retry": True} if turn else {"idempotency_key": None}
+        stored: list[Message] = []
+        while True:
+            await self._match_calls(conversation, entries, wanted)
+            batch = first_batch(entries[at].as_input(ids[at]) for at in wanted)
+            sent = safely | {"digests": " ".join(digests), "messages": batch, "indexes": wanted[: len(batch)]}
+            with sending([indexes[at] for at in wanted]):
+                saved = await self._run(
+                    operations.SAVE_TRANSCRIPT, conversation=conversation, new_from=new_from, **sent
+                )
+            stored += saved.messages
+            if not (wanted := saved.missing):
+                return stored, saved.thought
+            new_from = None if new_from is None else max(new_from, wanted[0])
 
-    async def _stored(self, conversation: str) -> transcripts.Stored:
-        found = await self._run(operations.CONVERSATION_ENDS, conversation=conversation)
-        opening, ending = ([node["externalId"] for node in found[end]["nodes"]] for end in ("opening", "ending"))
-        return transcripts.Stored(opening, ending[::-1], found["opening"]["totalCount"])
-
-    async def _add(self, conversation: str, batch: Inputs, thought: str | None) -> list[Message]:
-        inputs = [message for _, message in batch]
-        # Ids make a retry safe by themselves.
-        safely = {"retry": True} if all(message["externalId"] for message in inputs) else {"idempotency_key": None}
-        try:
-            return await self._run(
-                operations.ADD_MESSAGES, conversation=conversation, messages=inputs, thought=thought, **safely
-            )
-        except InvalidError as error:
-            if (at := error.extensions.get("index")) is None:
-                raise
-            cause = re.sub(r"^At index \d+: ", "", error.message)
-            raise InvalidError(
-                f"At index {batch[at][0]}: {cause}", error.extensions | {"index": batch[at][0]}
-            ) from None
+    async def _match_calls(self, conversation: str, entries: Sequence[Entry], wanted: Iterable[int]) -> None:
+        """Gives each result its call. If one of the `wanted` is left without, that may be among the last stored."""
+        calls.pair(entries)
+        if any((result := entries[at].result) and result.call.input is None for at in wanted):
+            earlier: list[Entry] = []
+            for message in (await self._run(operations.MESSAGES, conversation=conversation, newest_first=True)).nodes:
+                with suppress(ValueError):
+                    earlier[:0] = shapes.read(message.payload)
+            calls.pair([*earlier, *entries])
 
 
 def check_name(conversation: object) -> None:
@@ -99,13 +111,24 @@ def reading(index: int) -> Iterator[None]:
         raise InvalidError(f"At index {index}: the item {error}", {"field": "messages", "index": index}) from None
 
 
-def _batches(inputs: Inputs) -> Iterator[Inputs]:
-    lengths = [len(encode(message)) for _, message in inputs]
-    start = size = 0
-    for end, length in enumerate(lengths):
-        if end > start and (end - start == bounds.BATCH or size + length > _BATCH_CHARACTERS):
-            yield inputs[start:end]
-            start, size = end, 0
-        size += length
-    if inputs:
-        yield inputs[start:]
+@contextmanager
+def sending(indexes: Sequence[int]) -> Iterator[None]:
+    """Does the same for a message that the server refuses, given the index of each message's item."""
+    try:
+        yield
+    except InvalidError as error:
+        if (at := error.extensions.get("index")) is None:
+            raise
+        cause = re.sub(r"^At index \d+: ", "", error.message)
+        raise InvalidError(f"At index {indexes[at]}: {cause}", error.extensions | {"index": indexes[at]}) from None
+
+
+def first_batch(inputs: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    batch: list[dict[str, Any]] = []
+    size = 0
+    for message in inputs:
+        size += len(encode(message))
+        if batch and (len(batch) == bounds.BATCH or size > _BATCH_CHARACTERS):
+            break
+        batch.append(message)
+    return batch

@@ -18,7 +18,10 @@ def items(message: Any) -> Iterator[dict[str, Any]]:
         return
     for part in message.parts:
         if getattr(part, "tool_name", None):
-            yield {"role": "tool", "tool_call_id": part.tool_call_id, "content": _for_model(part)}
+            outcome = getattr(part, "outcome", "retried")
+            marks = {} if outcome == "success" else {"outcome": outcome}
+            result = {"role": "tool", "tool_call_id": part.tool_call_id, "tool_name": part.tool_name}
+            yield result | marks | {"content": _for_model(part)}
         elif part.part_kind == "user-prompt":
             content = part.content
             yield {"role": "user", "content": content if isinstance(content, str) else list(map(_user_part, content))}

@@ -1,6 +1,8 @@
 """A tool's arguments over MCP: their JSON Schema, and reading them as models send them. The API checks their limits."""
 
+import ast
 import json
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import is_dataclass
@@ -122,18 +124,22 @@ def _as_id(value: object) -> object:
 
 
 def _as_list(value: object) -> object:
-    """Models also send one item alone, and some clients send a list as its JSON text."""
+    """Models also send one item alone, and a list as its text in JSON or in Python."""
     if isinstance(value, str) and len(value) <= bounds.LONG_TEXT and value.lstrip().startswith("["):
-        with suppress(ValueError, RecursionError):
-            return json.loads(value)
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return parse(value.strip())
     return value if isinstance(value, list) else [value]
 
 
 def _split(value: object) -> object:
     """Names and ids also come as one text with commas. An item of a real list may hold a comma, and is kept whole."""
-    items = _as_list(value)
+    items = _as_list(
+        value[0] if isinstance(value, list) and len(value) == 1 and str(value[0])[:2] in ("['", '["') else value
+    )
     if isinstance(value, str) and items == [value]:
-        return [item.strip() for item in value.split(",") if item.strip()]
+        listed = value.strip()[1:-1] if re.fullmatch(r"\s*\[[^][]*]\s*", value) else value
+        return [item.strip() for item in listed.split(",") if item.strip()]
     return items
 
 

@@ -11,7 +11,6 @@ import uuid
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
-from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
@@ -21,7 +20,7 @@ from agents.memory import SessionSettings, await_session_mutation, resolve_sessi
 from elysium_client import AsyncClient, Client, Message
 from elysium_client._api import bounds, operations
 from elysium_client._conversations import shapes
-from elysium_client._conversations.methods import Inputs, check_name, reading
+from elysium_client._conversations.methods import check_name, first_batch, reading, sending
 from elysium_client._runner import Runner
 
 __all__ = ["ElysiumSession"]
@@ -53,11 +52,11 @@ class ElysiumSession:
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:
         """Adds all of them, even those that repeat earlier ones."""
-        inputs: Inputs = []
+        read = []
         for index, item in enumerate(items):
             with reading(index):
-                inputs += [(index, message) for message in _inputs(item)]
-        await await_session_mutation(self._runner.run_async(lambda: self._runner.memory._send(self.session_id, inputs)))
+                read.append(_read(item))
+        await await_session_mutation(self._runner.run_async(lambda: self._add(read)))
 
     async def pop_item(self) -> TResponseInputItem | None:
         """Takes the last item out of the session. It stays in the memory."""
@@ -66,6 +65,15 @@ class ElysiumSession:
     async def clear_session(self) -> None:
         """Empties the session. What was said stays in the memory, until `erase_conversation`."""
         await await_session_mutation(self._runner.run_async(self._clear))
+
+    async def _add(self, items: list[tuple[Any, list[shapes.Entry]]]) -> None:
+        memory, entries = self._runner.memory, [entry for _, said in items for entry in said]
+        await memory._match_calls(self.session_id, entries, range(len(entries)))
+        inputs = [(index, message) for index, item in enumerate(items) for message in _inputs(*item)]
+        while batch := first_batch(message for _, message in inputs):
+            with sending([index for index, _ in inputs]):
+                await memory._run(operations.ADD_MESSAGES, retry=True, conversation=self.session_id, messages=batch)
+            del inputs[: len(batch)]
 
     async def _pop(self) -> TResponseInputItem | None:
         while latest := await self._latest(1):
@@ -117,18 +125,25 @@ class ElysiumSession:
                     yield shapes.digest(id), {"role": message.role.lower(), "content": message.text}
 
 
-def _inputs(item: object) -> Iterator[dict[str, Any]]:
-    """The messages for an item. They keep even a large image whole, since the model will be sent it again."""
+def _read(item: object) -> tuple[Any, list[shapes.Entry]]:
+    """The SDK needs every item back, even one of a type that is new, or a bare reference to one that OpenAI keeps."""
     plain = shapes.plain(item)
-    encoded = json.dumps(plain)
+    try:
+        return plain, shapes.read(plain)
+    except ValueError:
+        if not isinstance(plain, dict) or plain.get("role") or not (plain.get("type") or plain.get("id")):
+            raise
+        return plain, shapes.read({"type": "item_reference"})
+
+
+def _inputs(plain: Any, said: list[shapes.Entry]) -> Iterator[dict[str, Any]]:
+    """The messages for an item. They keep even a large image whole, since the model will be sent it again."""
+    encoded, name = json.dumps(plain), uuid.uuid4().hex
     pieces = [encoded[start : start + _PART_CHARACTERS] for start in range(0, len(encoded), _PART_CHARACTERS)]
-    # An item may be a bare reference to one that OpenAI keeps.
-    is_reference = isinstance(plain, dict) and {name for name in plain if plain[name]} == {"id"}
-    said, name = shapes.read({"type": "item_reference"} if is_reference else plain), uuid.uuid4().hex
     parts = list(zip_longest(said, [plain] if len(pieces) == 1 else pieces))
-    for number, (message, payload) in enumerate(parts, 1):
-        message = replace(message or replace(said[0], text=""), payload=payload, created_at=None)
-        yield message.as_input(f"item:{name}:{number}/{len(parts)}")
+    for number, (entry, payload) in enumerate(parts, 1):
+        message = (entry or shapes.Entry(said[0].role, "", ())).as_input(f"item:{name}:{number}/{len(parts)}")
+        yield message | {"payload": payload, "createdAt": None}
 
 
 def _item(parts: Sequence[Message]) -> Any:

@@ -257,10 +257,10 @@ export class Client {
   // Conversations
 
   /**
-   * Stores a chat in the shape of the Vercel AI SDK, OpenAI or Anthropic, and returns the messages that it sent.
+   * Stores a chat in the shape of the Vercel AI SDK, OpenAI or Anthropic, and returns the messages that were new.
    *
-   * Pass the whole transcript each turn, or only the new turn: what is already stored is left out. With `append`, every
-   * message without an id of its own is new, even if it repeats what came before.
+   * Pass the whole transcript each turn, a window on it, or only the new turn. What is already stored is left out, and
+   * what was edited or regenerated is withdrawn. With `append`, every message without an id of its own is new.
    */
   async addMessages(
     messages: readonly object[],

@@ -1,12 +1,11 @@
 /** One turn of a model's loop: a thought, its briefing, and the messages that came of it. */
 
 import { digest } from "./conversations/json.js";
-import { checkName, readAll, send } from "./conversations/sending.js";
-import type { Entry } from "./conversations/shapes.js";
+import { checkName, type Indexed, readAll, save } from "./conversations/sending.js";
 import { InvalidError, UnreachableError } from "./errors.js";
 import { SettleDocument, ThinkDocument } from "./generated.js";
 import { newIdempotencyKey, type Requests } from "./requests.js";
-import { describe, storable } from "./text.js";
+import { describe, shortened, storable } from "./text.js";
 import type { Briefing, Experience, SettleOptions, ThoughtOpened, TurnOptions } from "./types.js";
 
 // The server's bound on the text and the result of an experience.
@@ -33,7 +32,8 @@ export class Turn {
   result: string | undefined;
   readonly #requests: Requests;
   readonly #opening: Opening;
-  readonly #added: Entry[] = [];
+  readonly #added: Indexed[] = [];
+  #history: Indexed[] = [];
   #ending: Promise<void> | undefined;
 
   private constructor(requests: Requests, opening: Opening) {
@@ -56,7 +56,12 @@ export class Turn {
     // If an earlier attempt with this key failed, that stays on record, and this attempt gets its own thought.
     for (let attempt = digest(idempotencyKey); ; attempt = digest(attempt)) {
       const present = options.inContext && conversation !== null ? { conversation } : {};
-      const variables = { ...options, ...present, situation: fitted(situation), idempotencyKey: `turn:${attempt}` };
+      const variables = {
+        ...options,
+        ...present,
+        situation: shortened(situation, MAX_EXPERIENCE),
+        idempotencyKey: `turn:${attempt}`,
+      };
       const { thoughtOpen } = await requests.send(ThinkDocument, variables);
       if (thoughtOpen.thought.succeeded === false) continue;
       return new Turn(requests, { ...thoughtOpen, situation: storable(situation), conversation, idempotencyKey });
@@ -83,17 +88,23 @@ export class Turn {
   /**
    * Takes one message or many, as `addMessages` does.
    *
-   * System messages are left out, since they hold the briefing. So is all that comes before the user's message with the
-   * turn's situation, which means that you can pass a whole transcript.
+   * System messages are left out, since they hold the briefing. You can pass a whole transcript: what comes before the
+   * user's message with the turn's situation is not added, but shows what was edited or regenerated.
    */
   add(messages: object | readonly object[]): void {
     // It does not throw, because a stream that has failed may still report its messages.
     if (this.#ending)
       this.#requests.context.logger.warn("Messages came after their turn had ended, and are not stored.");
-    const entries = readAll(Array.isArray(messages) ? messages : [messages]);
+    const entries = readAll(Array.isArray(messages) ? messages : [messages]).filter(({ role }) => role !== "SYSTEM");
     const situation = this.#opening.situation.trim();
-    const start = entries.findLastIndex(({ input }) => input.role === "USER" && input.text.trim() === situation);
-    this.#added.push(...entries.slice(Math.max(start, 0)).filter(({ input }) => input.role !== "SYSTEM"));
+    const asked = [...entries.entries()].filter(([, { role }]) => role === "USER");
+    // In a whole transcript, the last question may hold more than the situation, such as the briefing.
+    const found = asked.findLast(([, { text }], number) => {
+      return number > 0 && number === asked.length - 1 ? text.includes(situation) : text.trim() === situation;
+    });
+    const start = found?.[0] ?? 0;
+    if (!this.#history.length) this.#history = entries.slice(0, start);
+    this.#added.push(...entries.slice(start));
   }
 
   /** Stores the messages and settles the thought. Only the first call of `end`, `fail` or `drop` counts. */
@@ -125,51 +136,43 @@ export class Turn {
     );
   }
 
-  /** The thought is settled even if the messages are refused. */
+  /** It takes one request. The thought is settled even if a message is refused. */
   async #store(result: string | undefined, outcome: SettleOptions): Promise<void> {
     const { conversation, recorded } = this.#opening;
-    const thought = recorded ? this.thought.id : undefined;
+    const ending = { ...outcome, result: result && shortened(String(result), MAX_EXPERIENCE) };
+    const settle = async () => {
+      if (!recorded) return;
+      this.thought = (await this.#requests.send(SettleDocument, { ...ending, id: this.thought.id })).experienceSettle;
+    };
+    if (conversation === null) return settle();
+    const turn = recorded ? { thought: this.thought.id, ending } : { thought: undefined, ending: undefined };
     try {
-      if (conversation !== null) await send(this.#requests, conversation, this.#messages(), thought);
+      const entries = [...this.#history, ...this.#said()];
+      const saved = await save(this.#requests, conversation, entries, { newFrom: this.#history.length, turn });
+      this.thought = saved.thought ?? this.thought;
     } catch (error) {
-      if (!(error instanceof UnreachableError)) await this.#settle(result, outcome);
+      if (!(error instanceof UnreachableError)) await settle();
       throw error;
     }
-    await this.#settle(result, outcome);
-  }
-
-  async #settle(result: string | undefined, outcome: SettleOptions): Promise<void> {
-    if (!this.#opening.recorded) return;
-    const variables = { ...outcome, id: this.thought.id, result: result && fitted(String(result)) };
-    this.thought = (await this.#requests.send(SettleDocument, variables)).experienceSettle;
   }
 
   /** The ids come from the idempotency key, so a retry stores nothing twice, unlike a repeated "yes". */
-  #messages() {
+  #said(): Indexed[] {
     const { situation, idempotencyKey } = this.#opening;
-    const hasQuestion = this.#added[0]?.input.role === "USER";
+    const hasQuestion = this.#added[0]?.role === "USER";
     const hasReply = !this.reply || this.reply === this.#lastSaid();
     return [
       ...readAll(hasQuestion ? [] : [{ role: "user", content: situation }]),
       ...this.#added,
       ...readAll(hasReply ? [] : [{ role: "assistant", content: this.reply }]),
-    ].map(({ input }, index) => {
-      const externalId = `turn:${digest([idempotencyKey, index, input.role, input.text])}`;
-      // The server dates them, since it would refuse the times of a host whose clock is ahead.
-      return { index, input: { ...input, externalId, createdAt: null } };
-    });
+    ].map((one, index) => ({
+      ...one,
+      index,
+      externalId: `turn:${digest([idempotencyKey, index, one.role, one.text])}`,
+    }));
   }
 
   #lastSaid(): string | undefined {
-    return this.#added.findLast(({ input }) => input.role === "ASSISTANT" && input.text)?.input.text;
+    return this.#added.findLast(({ role, text }) => role === "ASSISTANT" && text)?.text;
   }
-}
-
-/** A long text keeps its start and its end, which is where a question usually is. */
-function fitted(text: string): string {
-  const half = MAX_EXPERIENCE / 2;
-  // The server and the Python client count code points.
-  const characters = [...text];
-  if (characters.length <= MAX_EXPERIENCE) return storable(text);
-  return storable([...characters.slice(0, half - 1), "…", ...characters.slice(-half)].join(""));
 }

@@ -36,13 +36,36 @@ test("the AI SDK's messages keep their text, tools and files", async ({ memory }
   assert.deepEqual(await memory.addMessages(payloads, "chat"), []);
 });
 
+test("a reply that goes on after a tool's approval takes the place of its start", async ({ memory }) => {
+  const question = { id: "u", role: "user", parts: [{ type: "text", text: "Pay it" }] };
+  const call = { type: "tool-pay", toolCallId: "1", input: { euros: 5 } };
+  const reply = (...parts: object[]) => ({ id: "a", role: "assistant", parts });
+  await memory.addMessages([question, reply({ ...call, state: "approval-requested" })], "chat");
+  const paid = reply({ ...call, state: "output-available", output: "Receipt 7" }, { type: "text", text: "Paid" });
+  await memory.addMessages([question, paid], "chat");
+  const live = (await take(memory.messages("chat"))).filter((message) => !message.withdrawn);
+  assert.deepEqual(texts(live), ["Pay it", "Receipt 7", "Paid"]);
+});
+
+test("a result finds a call that an earlier request brought", async ({ memory, relay }) => {
+  const call = { toolCallId: "1", toolName: "pay" };
+  await memory.addMessages(
+    [{ role: "assistant", content: [{ type: "tool-call", ...call, input: { euros: 5 } }] }],
+    "chat",
+  );
+  const output = { type: "error-text", value: "No card" };
+  await memory.addMessages([{ role: "tool", content: [{ type: "tool-result", ...call, output }] }], "chat");
+  const expected = JSON.stringify({ tool: "pay", input: '{"euros": 5}', failed: true });
+  assert.ok(JSON.stringify(relay.sent("transcriptSave").at(-1)).includes(expected));
+});
+
 test("a large transcript goes in batches", async ({ memory, relay }) => {
   const image = { type: "image", image: "A".repeat(3_000_000) };
   const long = "A line of a log 🙂\0\n".repeat(7_000);
   const transcript = chat([{ type: "text", text: "Look" }, image], long, ...numbered("Turn", 1_000));
   const [, start, end, ...turns] = texts(await memory.addMessages(transcript, "chat"));
   assert.deepEqual([`${start}${end}`, turns], [long.replaceAll("\0", "\ufffd"), numbered("Turn", 1_000)]);
-  assert.equal(relay.sent("messagesAdd").length, 2);
+  assert.equal(relay.sent("transcriptSave").length, 3);
   assert.deepEqual(texts(await memory.addMessages([...transcript, ...chat("One more")], "chat")), ["One more"]);
   assert.match(JSON.stringify(await take(memory.messages("chat"), 1)), /\[3,000,000 characters left out\]/);
 });

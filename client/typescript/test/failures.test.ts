@@ -33,7 +33,7 @@ test("what JSON would lose is refused", async ({ memory, relay }) => {
 
 test("a write whose answer is lost is made once", async ({ memory, relay }) => {
   relay.lose.push("noteSave", "noteSave", "notesSave", "lessonSave", "lessonRate");
-  relay.lose.push("thoughtOpen", "experienceRecord", "messagesAdd");
+  relay.lose.push("thoughtOpen", "experienceRecord", "transcriptSave");
   assert.equal((await memory.remember("A fact")).outcome, "ADDED");
   assert.equal((await memory.rememberAll([{ text: "Another" }]))[0]?.version, 1);
   const lesson = await memory.learn("A lesson");

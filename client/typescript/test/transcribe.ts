@@ -1,13 +1,17 @@
-/** Prints how this client reads the items and transcripts on its input, for a comparison with the Python client. */
+/** Prints how this client reads the lists on its input, for a comparison with the Python client. */
 
 import { json } from "node:stream/consumers";
+import { pair } from "../src/conversations/calls.js";
 import { readAll } from "../src/conversations/sending.js";
-import { type Stored, unsent } from "../src/conversations/transcripts.js";
+import { digestOf, inputOf } from "../src/conversations/shapes.js";
 
-const cases = (await json(process.stdin)) as { items: object[]; stored: Stored }[];
-const results = cases.map(({ items, stored }) => {
-  const entries = readAll(items);
-  const ids = unsent(entries, stored);
-  return entries.map(({ input, ownId, digest }, at) => ({ ...input, ownId, digest, newId: ids[at] ?? null }));
+const results = ((await json(process.stdin)) as object[][]).map((items) => {
+  try {
+    const entries = readAll(items);
+    pair(entries);
+    return entries.map((entry) => ({ ...inputOf(entry, entry.ownId), digest: digestOf(entry, true) }));
+  } catch (error) {
+    return (error as Error).message;
+  }
 });
 console.log(JSON.stringify(results));

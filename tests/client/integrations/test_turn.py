@@ -69,7 +69,7 @@ def test_a_turn_quotes_its_own_conversation_unless_the_model_has_it(client):
 
 def test_a_repeated_turn_is_stored_again_and_a_retried_request_is_not(take, client, relay):
     take(replying("OK"))
-    relay.lose += ["thoughtOpen", "messagesAdd", "experienceSettle"]
+    relay.lose += ["thoughtOpen", "transcriptSave"]
     turn = take(replying("OK", succeeded=False, result="The order was gone"))
     assert not relay.lose and said(client) == ["yes", "OK", "yes", "OK"]
     assert thoughts(client) == [("CONFIRMED", None, "OK"), ("CONFIRMED", False, "The order was gone")]

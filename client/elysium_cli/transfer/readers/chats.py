@@ -15,7 +15,7 @@ from elysium_cli.transfer.readers.collector import Collector, digest
 from elysium_cli.transfer.readers.downloads import ChatGptChat, ClaudeChat, parsed
 from elysium_cli.transfer.readers.vocabulary import normalize
 from elysium_cli.transfer.spool import JsonObject
-from elysium_client._conversations import shapes, transcripts
+from elysium_client._conversations import calls, shapes
 from elysium_client._conversations.shapes import Entry
 
 TITLE_CHARACTERS = 200
@@ -119,7 +119,6 @@ def read(found: Iterable[tuple[str, Any]], collector: Collector, *, is_table: bo
 
 
 def _add_list(items: Iterable[tuple[str, Any]], name: str, collector: Collector) -> None:
-    """The ids are those that the client gives a whole transcript."""
     entries: list[tuple[str, Entry]] = []
     for place, item in items:
         collector.source = collector.source or "a list of messages"
@@ -128,7 +127,8 @@ def _add_list(items: Iterable[tuple[str, Any]], name: str, collector: Collector)
         is_providers = isinstance(item, dict) and item.keys() & {"role", "type"} and item.keys() & _PROVIDERS
         with collector.at(place):
             entries += [(place, entry) for entry in _entries(item if is_providers else _renamed(item))]
-    for (place, entry), id in zip(entries, transcripts.ids([entry for _, entry in entries]), strict=True):
+    calls.pair(entry for _, entry in entries)
+    for (place, entry), id in zip(entries, shapes.import_ids([entry for _, entry in entries]), strict=True):
         with collector.at(place):
             _add(entry, {"conversation": name, "externalId": id}, collector)
 
@@ -151,7 +151,7 @@ def _add_download(item: JsonObject, collector: Collector) -> int:
     for entry in (entry for items in said for one in items for entry in _entries(one)):
         # The key does not depend on the title, which may have changed by the next download.
         identity = {"conversation": name, "externalId": entry.own_id, "key": digest(chat.id, entry.own_id)}
-        _add(replace(entry, payload=None), identity, collector)
+        _add(replace(entry, keeps_item=False), identity, collector)
     for _, one in chat.branch(seconds) if isinstance(chat, ChatGptChat) else ():
         if text := one.memories or (one.recipient == "bio" and one.text.strip()):
             collector.remembered.append((seconds(one.create_time), bool(one.memories), text, one.create_time))

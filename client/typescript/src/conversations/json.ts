@@ -23,7 +23,16 @@ export function digest(value: Json): string {
     /[^ -~]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
-  return bytesToHex(sha256(ascii)).slice(0, 16);
+  return hashed(ascii, 16);
+}
+
+export function hashed(text: string, digits: number): string {
+  return bytesToHex(sha256(text)).slice(0, digits);
+}
+
+/** The first of these fields that is not null. */
+export function first(item: Json | undefined, names: string[]): Json {
+  return isObject(item) ? (names.map((name) => item[name] ?? null).find((value) => value !== null) ?? null) : null;
 }
 
 /** The text that Python's `json.dumps` gives with `ensure_ascii=False`. */

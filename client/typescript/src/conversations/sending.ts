@@ -1,21 +1,27 @@
-/** Sending what is new in a transcript, in batches. */
+/** Sending a transcript: digests of all its messages, and those messages that the server lacks. */
 
 import { InvalidError } from "../errors.js";
-import { AddMessagesDocument, ConversationEndsDocument, type MessageInput } from "../generated.js";
+import { type MessageInput, MessagesDocument, SaveTranscriptDocument, type TurnEnding } from "../generated.js";
 import { newIdempotencyKey, type Requests } from "../requests.js";
 import type { Message } from "../types.js";
-import { type Entry, readItem, UnreadableItem } from "./shapes.js";
-import { hasManyTurns, hasOwnIds, idsOf, type Stored, unsent } from "./transcripts.js";
+import { pair } from "./calls.js";
+import { digestOf, type Entry, inputOf, readItem, UnreadableItem } from "./shapes.js";
 
 const NAME_CHARACTERS = 255;
 const BATCH_MESSAGES = 1_000;
 // A JSON value takes at least two characters, so this respects the server's limits on bytes and on values.
 const BATCH_CHARACTERS = 490_000;
 
-/** A message, with the index of the caller's item that it came from. */
-interface Indexed {
-  input: MessageInput;
+/** A message, with the index of the caller's item that it came from, and the id to store it with. */
+export interface Indexed extends Entry {
   index: number;
+  externalId?: string | null;
+}
+
+interface Options {
+  withIds?: boolean;
+  newFrom?: number | undefined;
+  turn?: { thought: string | undefined; ending: TurnEnding | undefined };
 }
 
 export async function addMessages(
@@ -25,17 +31,55 @@ export async function addMessages(
   append: boolean,
 ): Promise<Message[]> {
   const entries = readAll(items);
-  const ids = await newIds(requests, entries, conversation, append);
-  const messages = entries.map(({ input, index }, at) => ({ index, input: { ...input, externalId: ids[at] } }));
-  const fresh = messages.filter(({ input }) => input.externalId !== undefined);
-  return send(requests, conversation, fresh);
+  const own = entries.filter(({ role }) => role !== "SYSTEM").map(({ ownId }) => ownId);
+  // The ids of a provider's replies are not used alone, as a reply often returns without its id in the next turn.
+  const withIds = own.every(Boolean) && new Set(own).size === own.length;
+  const named = entries.map((entry) => ({ ...entry, externalId: withIds ? entry.ownId : null }));
+  const { stored } = await save(requests, conversation, named, { withIds, newFrom: append ? 0 : undefined });
+  if (!stored.length && !withIds && entries.filter(({ role }) => role === "USER").length < 2) {
+    requests.context.logger.warn("addMessages was given the same turn again. If it was said twice, set `append`.");
+  }
+  return stored;
 }
 
-/** `thought` is the id of the thought that these messages make up, which is erased with them. */
-export async function send(requests: Requests, conversation: string, messages: Indexed[], thought?: string) {
+/** Sends the digests with the last turn, and then whatever else the server lacks, in batches. */
+export async function save(requests: Requests, conversation: string, entries: Indexed[], options: Options) {
+  let { newFrom } = options;
+  const digests = entries.map((entry) => digestOf(entry, options.withIds ?? false)).join(" ");
+  const question = Math.max(
+    entries.findLastIndex(({ role }) => role === "USER"),
+    0,
+  );
+  const start = newFrom ?? Math.max(question - 1, 0);
+  const prompts = [...entries.keys()].filter((at) => at < question && entries[at]?.role === "SYSTEM");
+  const sentPrompts = [...prompts.slice(0, 2), ...prompts.slice(-2)];
+  let wanted = [...entries.keys()].filter((at) => at >= start || sentPrompts.includes(at));
   const stored: Message[] = [];
-  for (const batch of batches(messages)) stored.push(...(await add(requests, conversation, batch, thought)));
-  return stored;
+  while (true) {
+    const chosen = wanted.map((at) => entries[at] as Indexed);
+    await matchCalls(requests, conversation, entries, chosen);
+    const messages = firstBatch(chosen);
+    // The ids of a turn's messages make a retry safe by themselves.
+    const safely = options.turn ?? { idempotencyKey: newIdempotencyKey() };
+    const variables = {
+      conversation,
+      digests,
+      messages,
+      indexes: wanted.slice(0, messages.length),
+      newFrom,
+      ...safely,
+    };
+    const { transcriptSave } = await requests.send(SaveTranscriptDocument, variables).catch((error: unknown) => {
+      if (!(error instanceof InvalidError) || error.extensions.index === undefined) throw error;
+      const index = chosen[error.extensions.index]?.index;
+      const cause = error.message.replace(/^At index \d+: /, "");
+      throw new InvalidError(`At index ${index}: ${cause}`, { ...error.extensions, index });
+    });
+    stored.push(...transcriptSave.messages);
+    wanted = transcriptSave.missing;
+    if (wanted[0] === undefined) return { stored, thought: transcriptSave.thought };
+    if (newFrom !== undefined) newFrom = Math.max(newFrom, wanted[0]);
+  }
 }
 
 /** For a caller that would otherwise hear of a bad name from the server only after its model has answered. */
@@ -46,7 +90,7 @@ export function checkName(conversation: unknown): void {
   throw new InvalidError(problem, { field: "conversation" });
 }
 
-export function readAll(items: readonly object[]): (Entry & Indexed)[] {
+export function readAll(items: readonly object[]): Indexed[] {
   if (!Array.isArray(items)) {
     throw new InvalidError("`messages` must be an array. Put a single message in one.", { field: "messages" });
   }
@@ -60,51 +104,29 @@ export function readAll(items: readonly object[]): (Entry & Indexed)[] {
   });
 }
 
-/** For each entry, the id to store it with, `null` to store it without one, or `undefined` to leave it out. */
-async function newIds(requests: Requests, entries: Entry[], conversation: string, append: boolean) {
-  if (hasOwnIds(entries)) return idsOf(entries);
-  if (append) return entries.map(() => null);
-  const ids = unsent(entries, await storedEnds(requests, conversation));
-  if (!ids.some(Boolean) && !hasManyTurns(entries)) {
-    requests.context.logger.warn("addMessages was given the same turn again. If it was said twice, set `append`.");
-  }
-  return ids;
+/** Gives each result its call. If one of the `chosen` is left without, that may be among the last stored messages. */
+async function matchCalls(requests: Requests, conversation: string, entries: Entry[], chosen: Entry[]) {
+  pair(entries);
+  if (!chosen.some(({ result }) => result?.call.input === null)) return;
+  const { messages } = await requests.send(MessagesDocument, { conversation, newestFirst: true });
+  const earlier = messages.nodes.reverse().flatMap(({ payload }) => {
+    try {
+      return readItem(payload);
+    } catch {
+      return [];
+    }
+  });
+  pair([...earlier, ...entries]);
 }
 
-async function storedEnds(requests: Requests, conversation: string): Promise<Stored> {
-  const { opening, ending } = await requests.send(ConversationEndsDocument, { conversation });
-  return {
-    opening: opening.nodes.map((message) => message.externalId),
-    ending: ending.nodes.map((message) => message.externalId).reverse(),
-    total: opening.totalCount,
-  };
-}
-
-function* batches(entries: Indexed[]): Generator<Indexed[]> {
-  let batch: Indexed[] = [];
+function firstBatch(entries: Indexed[]): MessageInput[] {
+  const batch: MessageInput[] = [];
   let size = 0;
   for (const entry of entries) {
-    const { length } = JSON.stringify(entry.input);
-    if (batch.length && (batch.length === BATCH_MESSAGES || size + length > BATCH_CHARACTERS)) {
-      yield batch;
-      [batch, size] = [[], 0];
-    }
-    batch.push(entry);
-    size += length;
+    const input = inputOf(entry, entry.externalId ?? null);
+    size += JSON.stringify(input).length;
+    if (batch.length && (batch.length === BATCH_MESSAGES || size > BATCH_CHARACTERS)) break;
+    batch.push(input);
   }
-  if (batch.length) yield batch;
-}
-
-async function add(requests: Requests, conversation: string, batch: Indexed[], thought?: string): Promise<Message[]> {
-  const messages = batch.map(({ input }) => input);
-  // Ids make a retry safe by themselves.
-  const idempotencyKey = messages.every((message) => message.externalId) ? null : newIdempotencyKey();
-  try {
-    return (await requests.send(AddMessagesDocument, { conversation, messages, thought, idempotencyKey })).messagesAdd;
-  } catch (error) {
-    if (!(error instanceof InvalidError) || error.extensions.index === undefined) throw error;
-    const index = batch[error.extensions.index]?.index;
-    const cause = error.message.replace(/^At index \d+: /, "");
-    throw new InvalidError(`At index ${index}: ${cause}`, { ...error.extensions, index });
-  }
+  return batch;
 }

@@ -1,0 +1,143 @@
+"""Working out what a transcript changes in a conversation, while reading as few of its messages as will do."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from models.conversations import alignment, digests
+from models.conversations.alignment import Change, turns
+from models.conversations.digests import CONTENT, TEXT
+from models.db.store import Store
+from models.plumbing.pacing import offload, paced
+from models.tables.conversations import Conversation
+
+CHECKPOINTS = 4
+# A shorter start could be that of another window, by coincidence.
+LONG_CHECKPOINT = 100
+# At first, only the conversation's opening is read, and this many more of its last messages than the list has.
+OPENING, MARGIN = 20, 50
+_SELECT = """SELECT id, position, replaced, role, listed_as, external_id, CASE WHEN listed_as IS NULL THEN text END
+    FROM message WHERE conversation_id = ? AND position > ? ORDER BY position {0}, id {0} LIMIT {1:d}"""
+
+
+class Checkpoint(NamedTuple):
+    """The first `size` messages of a transcript with this hash are stored, up to `position`."""
+
+    size: int = 0
+    hash: str = ""
+    position: float = 0
+
+
+class Row(NamedTuple):
+    id: int
+    position: float
+    digest: str
+    id_digest: str
+    # How many deleted messages came just before it.
+    holes: int = 0
+
+
+@dataclass
+class Plan:
+    """The indexes in `matches` and `changes` are those of `rows`, and of the list after the last of `checkpoints`."""
+
+    checkpoints: list[Checkpoint]
+    rows: list[Row] = field(default_factory=list)
+    matches: alignment.Matches = field(default_factory=dict)
+    changes: list[Change] = field(default_factory=list)
+
+
+def checkpoint(keys: Sequence[str], position: float) -> Checkpoint:
+    return Checkpoint(len(keys), hashlib.blake2s(" ".join(keys).encode(), digest_size=12).hexdigest(), position)
+
+
+async def make(
+    store: Store, conversation: Conversation | None, known: Sequence[Checkpoint], given: list[str], new: int
+) -> Plan:
+    """`given` are the digests of the list without its system messages. Those from the index `new` on are new."""
+    if not conversation or not new:
+        return Plan([Checkpoint()], changes=[Change(list(range(len(given))), [], 0)])
+    plan = Plan(_passed(known, given, new))
+    start = plan.checkpoints[-1]
+    if start.size == len(given):
+        return plan
+    limit = len(given) - start.size + MARGIN
+    plan.rows = await _read(store, conversation.id, start.position, limit)
+    if plan.rows and 0 < start.size < LONG_CHECKPOINT:
+        return await make(store, conversation, [], given, new)
+    await _align(plan, given[start.size :], new - start.size)
+    # What was left unread matters if it would be withdrawn, or if several turns were not found.
+    is_cut = any(not row.id for row in plan.rows)
+    added = [given[start.size + index] for change in plan.changes for index in change.new if not change.is_summary]
+    if is_cut and (turns(added) > 1 or any(not plan.rows[place].id for one in plan.changes for place in one.old)):
+        plan.rows = await _read(store, conversation.id, start.position, 2**62)
+        await _align(plan, given[start.size :], new - start.size)
+    return plan
+
+
+def _passed(known: Sequence[Checkpoint], given: list[str], new: int) -> list[Checkpoint]:
+    """The checkpoints up to the last that the list starts with. That spares reading what it repeats."""
+    turn = given[max((index for index in range(-min(len(given), MARGIN), 0) if given[index][0] == "u"), default=0) :]
+    # One turn, or a window full of copies of it, is the same again if the user repeats it.
+    may_recur = len(given[0]) == CONTENT and given[: len(turn)] == turn and given[len(turn) :] == given[: -len(turn)]
+    for count in range(len(known), 0, -1):
+        one = known[count - 1]
+        is_usable = one.size >= LONG_CHECKPOINT or (count == len(known) and not (may_recur and one.size == len(given)))
+        if is_usable and one.size <= new and checkpoint(given[: one.size], one.position) == one:
+            return list(known[:count])
+    return [Checkpoint()]
+
+
+async def _read(store: Store, conversation_id: int, after: float, limit: int) -> list[Row]:
+    """The spoken messages and tools' results that the host may have. A row without an id stands for those left out."""
+    found = (await store.sql(_SELECT.format("DESC", limit + OPENING), conversation_id, float(after)))[::-1]
+    parts = [found]
+    if len(found) == limit + OPENING:
+        opening = await store.sql(_SELECT.format("ASC", OPENING), conversation_id, float(after))
+        first_ids = {row[0] for row in opening}
+        parts = [opening, [row for row in found if row[0] not in first_ids]]
+    rows, holes = [], 0
+    for part in parts:
+        if part is not parts[0] and len(part) == len(found):
+            rows.append(Row(0, after := part[0][1], "u" + "-" * CONTENT, "-"))
+        async for id, position, replaced, role, digest, external_id, text in paced(part):
+            holes, after = holes + max(math.ceil(position) - math.floor(after) - 1, 0), position
+            if not replaced and (digest := digest or digests.of_text(role, text))[0] != "s":
+                rows.append(Row(id, position, digest, digests.of_id(external_id), holes))
+                holes = 0
+    return rows
+
+
+async def _align(plan: Plan, given: list[str], new: int) -> None:
+    arguments = plan.rows, given, new, plan.checkpoints[-1].size > 0
+    is_long = len(plan.rows) + len(given) > 1_000
+    plan.matches, plan.changes = await offload(_aligned, *arguments) if is_long else _aligned(*arguments)
+
+
+def _aligned(rows: list[Row], given: list[str], new: int, continues: bool) -> tuple[alignment.Matches, list[Change]]:
+    texts = {key[:TEXT] for key in given}
+    named = [row.digest.partition(" ") for row in rows]
+    held = [other + one[TEXT:] if other in texts and one[:TEXT] not in texts else one for one, _, other in named]
+    # Of a message that came in no transcript, only the role and the text are known.
+    width = min([CONTENT, *map(len, held)])
+    stored = [digest[:width] for digest in held]
+    keys = [key[:width] if index < new else key[0] for index, key in enumerate(given)]
+    places = {row.id_digest: place for place, row in enumerate(rows) if row.id_digest}
+    by_id = {index: places[key[CONTENT:]] for index, key in enumerate(given[:new]) if key[CONTENT:] in places}
+    matches = by_id or alignment.by_content(stored, keys, continues)
+    # Some hosts make new ids for a whole transcript each time. Otherwise, a new id is a new message.
+    if not by_id and len(given[0]) > CONTENT and not (turns(keys) > 1 and matches.get(0) == 0):
+        matches = {}
+    changes = alignment.changes(stored, keys, matches, [row.holes for row in rows], continues or bool(by_id))
+    for index, place in by_id.items():
+        if not given[index].startswith(held[place][:CONTENT]):
+            changes.append(Change([index], [place], place + 1))
+    changes = sorted((one for one in changes if one.new), key=lambda one: one.new[0])
+    # If the user's last message was edited, the list ends where the conversation now does.
+    last = changes[-1] if changes else None
+    if last and last.old and last.before < len(rows) and (continues or last.new[0]):
+        is_last_question = keys[last.new[0]][0] == "u" and turns(keys[last.new[0] :]) == 1
+        last.old.extend(range(max(matches.values()) + 1, len(rows)) if is_last_question else ())
+    return matches, changes
