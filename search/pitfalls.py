@@ -1,6 +1,7 @@
 """Advice on tool calls: the pitfalls to tell of before a call, after a failure and in a briefing, and their lines."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -16,7 +17,7 @@ from models.plumbing.pacing import offload
 from models.scopes import View
 from models.tables.notes import Note
 from models.tables.pitfalls import Pitfall
-from models.tables.reflections import Experience
+from models.tables.reflections import Experience, ExperienceKind
 from search import lines
 from search.text.quoting import quoted
 from search.text.terms import document_terms
@@ -26,6 +27,8 @@ FADES_AFTER = timedelta(days=60)
 # Any call of an action is warned of if this share of its last calls failed. Otherwise only an input that failed is.
 RECENT_CALLS = 50
 RISKY_SHARE = 0.1
+# A failure whose input shares half of the words counts for a sixteenth of one that shares all.
+VOTE_POWER = 4
 # How many pitfalls are compared with a call or an error, the latest first.
 CANDIDATES = 200
 MAX_RECURRING = 5
@@ -79,13 +82,20 @@ async def recurring(store: Store, view: View) -> list[Pitfall]:
     return sorted(await store.rows(Pitfall, query, view.scope_id, _horizon(store, view)), key=lambda one: one.id)
 
 
-async def behind(store: Store, view: View, tried: Sequence[Experience]) -> list[Pitfall]:
-    """The live pitfalls of these moves, and of the moves that these thoughts led to."""
-    ids = sql_list(one.id for one in tried)
-    query = f"""SELECT * FROM pitfall WHERE scope_id = ? AND {_LIVE} AND key IN (SELECT pitfall FROM experience
-        WHERE id IN ({ids}) UNION SELECT pitfall FROM experience WHERE thought_id IN ({ids}) AND pitfall IS NOT NULL)
-        ORDER BY fix IS NULL, failures DESC, id LIMIT {MAX_RECURRING}"""
-    return await store.rows(Pitfall, query, view.scope_id, _horizon(store, view)) if tried else []
+async def behind(store: Store, view: View, tried: Sequence[Experience]) -> dict[int, list[tuple[Experience, Pitfall]]]:
+    """By the id of each of these, its live pitfall if it is a move, or those of its moves if it is a thought."""
+    moves = [(one.id, one) for one in tried if one.pitfall]
+    if thoughts := [one.id for one in tried if one.kind is ExperienceKind.THOUGHT]:
+        query = f"SELECT * FROM experience WHERE thought_id IN ({sql_list(thoughts)}) AND pitfall IS NOT NULL LIMIT ?"
+        moves += [(move.thought_id, move) for move in await store.rows(Experience, query, CANDIDATES)]
+    found = defaultdict(list)
+    if keys := list({move.pitfall for _, move in moves}):
+        query = f"SELECT * FROM pitfall WHERE scope_id = ? AND {_LIVE} AND key IN ({', '.join('?' * len(keys))})"
+        live = {one.key: one for one in await store.rows(Pitfall, query, view.scope_id, _horizon(store, view), *keys)}
+        for id, move in moves:
+            if pitfall := live.pop(move.pitfall, None):
+                found[id].append((move, pitfall))
+    return found
 
 
 async def of_moves(store: Store, view: View, moves: Sequence[Experience]) -> dict[int, Pitfall]:
@@ -114,9 +124,9 @@ def line(pitfall: Pitfall, zone: ZoneInfo, width: int | None = None, *, id: int 
     return lines.line(facts, label, width or WIDTH) + _outcome(pitfall.error, pitfall.fix, width)
 
 
-def standing_line(pitfall: Pitfall) -> str:
+def standing_line(pitfall: Pitfall, width: int) -> str:
     """It stays the same when the pitfall recurs, so it has no count, no date, and nothing of the latest failure."""
-    return lines.line(["pitfall"], pitfall.action, None) + _outcome(pitfall.signature, pitfall.fix, None)
+    return lines.line(["pitfall"], pitfall.action, width) + _outcome(pitfall.signature, pitfall.fix, width)
 
 
 def _outcome(error: str, fix: str | None, width: int | None) -> str:
@@ -129,7 +139,7 @@ def _horizon(store: Store, view: View) -> datetime:
 
 
 async def _before(store: Store, view: View, call: Call) -> list[Pitfall]:
-    """Those whose failures had the most similar inputs come first."""
+    """Those that this very input has met come first. Otherwise each failure votes, by how similar its input was."""
     query = f"SELECT * FROM pitfall WHERE scope_id = ? AND action = ? AND {_LIVE} ORDER BY last_failed_at DESC LIMIT ?"
     if not (live := await store.rows(Pitfall, query, view.scope_id, call.action, _horizon(store, view), RECENT_CALLS)):
         return []
@@ -140,24 +150,28 @@ async def _before(store: Store, view: View, call: Call) -> list[Pitfall]:
     words, scored = call.words, []
     has_just_worked = next((key is None for key, theirs in recent if theirs == words), False)
     for pitfall in live:
-        failed = [calls.parse(pitfall.tool, pitfall.input).words, *(one for key, one in recent if key == pitfall.key)]
-        closeness = max(len(words & one) / len(words | one) if words | one else 1 for one in failed)
+        failed = [one for key, one in recent if key == pitfall.key] or [calls.parse(pitfall.tool, pitfall.input).words]
+        closeness = max(shares := [len(words & one) / len(words | one) if words | one else 1 for one in failed])
         # Where the fix was another input, a call that has that input needs no warning.
         has_fix = has_just_worked or (pitfall.fix_words and words.issuperset(pitfall.fix_words.split()))
         if (is_risky or closeness == 1) and not (has_fix and (not pitfall.fix_actions or closeness < 1)):
-            scored.append((closeness, pitfall.failures, pitfall))
+            scored.append((closeness == 1, sum(share**VOTE_POWER for share in shares), pitfall))
     return [pitfall for *_, pitfall in sorted(scored, key=lambda entry: entry[:2], reverse=True)]
 
 
 async def _after(store: Store, view: View, call: Call, error: errors.Error) -> list[Pitfall]:
     """The same pitfall, and those with the same cause in other words or in another command of the same tool."""
     own, key = f"{view.own.column} = {view.own.id:d}", errors.key(call.action, error.signature)
-    query = f"""SELECT id, action, signature FROM pitfall WHERE {own} AND ? IN (tool, '') AND NOT is_routine
+    query = f"""SELECT id, action, signature, fix FROM pitfall WHERE {own} AND ? IN (tool, '') AND NOT is_routine
         ORDER BY last_failed_at DESC LIMIT {CANDIDATES}"""
     alike, program = [], call.action.partition(" ")[0]
-    for id, action, signature in () if error.is_routine else await store.sql(query, call.tool):
+    for id, action, signature, fix in await store.sql(query, call.tool):
         is_related = action.partition(" ")[0] == program or not call.is_shell
-        if errors.are_alike(signature, error.signature) if is_related else signature == error.signature != "":
+        if (
+            errors.fix_applies(fix or "", signature, error.signature)
+            if is_related
+            else signature == error.signature != ""
+        ):
             alike.append(id)
     query = f"""SELECT * FROM pitfall WHERE {own} AND key = ?
         UNION SELECT * FROM pitfall WHERE id IN ({sql_list(alike)})"""

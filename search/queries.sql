@@ -48,10 +48,12 @@ WHERE c.{column} = :id AND c.source = 1 AND c.revision > :after ORDER BY c.revis
 
 -- name: experience_segment
 -- The same for experience. It was `tried` if it is settled, and either was done or says how it went. What a dropped
--- thought had come to so far, such as half a reply, does not say how it went.
+-- thought had come to so far, such as half a reply, does not say how it went. Nor does a routine failed call.
 SELECT c.document_id / 3 AS id, c.revision, created_at AS created, text, data, result, NOT succeeded AS failed,
     status <> 'OPEN' AND (succeeded IS NOT NULL OR CASE kind
-        WHEN 'THOUGHT' THEN status = 'CONFIRMED' AND result <> '' ELSE status = 'CONFIRMED' OR result <> '' END) AS tried
+        WHEN 'THOUGHT' THEN status = 'CONFIRMED' AND result <> '' ELSE status = 'CONFIRMED' OR result <> '' END)
+    AND NOT EXISTS (SELECT 1 FROM pitfall p WHERE p.scope_id = c.scope_id AND p.key = experience.pitfall AND is_routine)
+    AS tried, COALESCE(pitfall, '') AS pitfall
 FROM change c
 LEFT JOIN experience ON experience.id = c.document_id / 3 AND NOT departed AND NOT withdrawn
 LEFT JOIN document_vector v ON v.document_id = c.document_id AND v.digest = c.digest AND model = :model

@@ -19,6 +19,7 @@ COMMANDS = {
     "commands.limits": "limits",
     "commands.mcp": "mcp",
     "commands.notes": "remember mark unarchive pin expire share erase show history",
+    "commands.pitfalls": "pitfalls",
     "commands.recall": "search notes promises",
     "commands.reflections": "reflect reflections",
     "commands.scopes": "scopes",

@@ -47,6 +47,7 @@ _READING_VERBS = frozenset(
         "view",
     ]
 )
+_READING_SUBCOMMANDS = _READING_VERBS - {"check", "fetch"}
 _WRITING_VERBS = frozenset(
     ["add", "clear", "create", "delete", "remove", "reset", "save", "send", "set", "update", "write"]
 )
@@ -204,10 +205,11 @@ def _command(tokens: list[str]) -> _Command | None:
     action = [re.sub(r"^(python|pip)[\d.]+$", r"\1", program.rpartition("/")[2]) or program]
     if action[0] not in _WITHOUT_SUBCOMMANDS:
         plain = [word for before, word in pairwise(launched) if word[0] != "-" and not _TAKES_VALUE.fullmatch(before)]
-        # `npm run test` is `npm test`, and `docker compose` has subcommands of its own.
+        # `npm run test` is `npm test`, and `docker compose up` and `kubectl rollout status` are actions of their own.
         named = list(dropwhile(lambda word: word == "run" and program in ("npm", "pnpm", "yarn", "bun"), plain))
-        action += filter(_SUBCOMMAND.fullmatch, named[: 2 if named[:1] == ["compose"] else 1])
-    looks = action[0] in _READING or (action[1:] and action[-1] in _READING_VERBS - {"fetch"})
+        takes_two = named[:1] == ["compose"] or not _READING_SUBCOMMANDS.isdisjoint(named[1:2])
+        action += filter(_SUBCOMMAND.fullmatch, named[: 1 + takes_two])
+    looks = action[0] in _READING or (action[1:] and action[-1] in _READING_SUBCOMMANDS)
     writes = ("-i" in rest and program == "sed") or any(map(_WRITES_FILE.match, tokens))
     changes = writes or not (looks or {"--help", "--version"}.intersection(rest))
     return _Command(words, " ".join(action).replace("docker-compose", "docker compose")[:ACTION_CHARACTERS], changes)

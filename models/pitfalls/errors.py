@@ -11,6 +11,7 @@ from models.pitfalls.calls import Call
 ERROR_CHARACTERS = 400
 SIGNATURE_CHARACTERS = 200
 BLANK = "…"
+ALIKE_SHARE = 0.75
 
 # Colours, a line that only gives the exit code, and the advice that this memory added.
 _NOISE = re.compile(
@@ -22,7 +23,7 @@ _SYSTEM_ERRORS = {name: os.strerror(number).lower() for number, name in errno.er
 # What marks the line that names the cause, from the surest sign to the weakest.
 _NAMED = re.compile(
     rf"\b(?:{'|'.join(_SYSTEM_ERRORS)})\b"
-    r"|(?:Error|Exception|ERROR|FATAL|\berror|\bfatal|\bpanic)(?: ?\[\w+]| TS\d+)?: +\S"
+    r"|(?:Error|Exception|ERROR|FATAL|\berror|\bfatal|\bpanic)(?: ?\[\w+]| TS\d+)?: +\S|(?<=\nE)   +\S"
 )
 _CAUSE = re.compile(
     r"(?i)not found|no such|denied|refused|cannot |can't |could not|unable to|invalid|timed out|missing"
@@ -73,20 +74,24 @@ def parse(call: Call, output: str) -> Error:
     start = max(output.rfind("\n", 0, at) + 1, at - SIGNATURE_CHARACTERS // 2 if marks else 0)
     excerpt = output[start : start + ERROR_CHARACTERS].strip()
     line = re.sub(r":\s*\n\s*", ": ", excerpt, count=1).partition("\n")[0]
-    is_unfinished = (call.is_shell or "test" in call.tool.lower()) and _UNFINISHED_CODE.search(excerpt)
+    cause = excerpt if _NAMED.search(excerpt) else output
+    is_unfinished = (call.is_shell or "test" in call.tool.lower()) and _UNFINISHED_CODE.search(cause)
     is_slip = (call.path or (call.is_shell and not call.changes_something)) and _WRONG_PLACE.search(line)
     text = output if len(output) <= ERROR_CHARACTERS else excerpt
     return Error(text, _signature(call, line), bool(is_unfinished or is_slip))
 
 
-def are_alike(one: str, other: str) -> bool:
-    """Whether two signatures tell of one cause: by the same system error, or with nearly all the words of either."""
+def fix_applies(fix: str, known: str, met: str) -> bool:
+    """Whether the fix of a known signature may help with another: one of the same system error, or in much the same
+    words. A fix that names what the two differ in, as `npm install` names a module, is for its own error alone."""
     causes = [
         {name for name, words in _SYSTEM_ERRORS.items() if name != "ENOENT" and (name in text or words in text.lower())}
-        for text in (one, other)
+        for text in (known, met)
     ]
-    fewer, more = sorted((set(re.findall(r"\w+", text.lower())) - {"error"} for text in (one, other)), key=len)
-    return one == other or bool(causes[0] & causes[1]) or (len(fewer) > 2 and len(fewer & more) >= 0.9 * len(fewer))
+    old, new, done = (set(re.findall(r"\w+", text.lower())) - {"error"} for text in (known, met, fix))
+    shared = len(old & new)
+    is_close = shared > 1 and (shared == min(len(old), len(new)) or shared >= ALIKE_SHARE * max(len(old), len(new)))
+    return known == met or bool(causes[0] & causes[1]) or (is_close and not (new - old and (old - new) & done))
 
 
 def _signature(call: Call, line: str) -> str:

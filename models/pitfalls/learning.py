@@ -133,7 +133,8 @@ async def _add_move(tx: AgentTransaction, failure: Message) -> None:
     query = """SELECT * FROM experience WHERE scope_id = ? AND text = ? AND settled_at = ? AND status = 'CONFIRMED'
         AND succeeded IS NOT NULL AND pitfall IS NULL ORDER BY id LIMIT 1"""
     if imported := await tx.store.rows(Experience, query, tx.scope_id, call.label, at) if failure.source_key else []:
-        await (move := imported[0]).update_from_dict({"pitfall": failure.pitfall}).save()
+        (move := imported[0]).update_from_dict({"pitfall": failure.pitfall})
+        await experience.replace_result(tx, move, move.result, is_erasure=False)
     else:
         outcome = {"succeeded": False, "result": errors.parse(call, failure.text).text, "pitfall": failure.pitfall}
         links = {"agent_id": tx.agent.id, "thought_id": failure.thought_id}

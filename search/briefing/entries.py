@@ -13,7 +13,9 @@ from models.reads import related
 from models.revisions import Document, Source, text_of
 from models.tables.conversations import Message
 from models.tables.notes import Note, NoteKind, NoteStatus
-from search import lines
+from models.tables.pitfalls import Pitfall
+from models.tables.reflections import Experience
+from search import lines, pitfalls
 from search.arrays import Rows
 from search.briefing.layout import Entry
 from search.passages import WIDTH
@@ -31,6 +33,8 @@ class Entries:
         self.outdated: dict[int, bool] = {}
         # The sentences that a person has taken out, by their message's id.
         self.removed: dict[int, str] = {}
+        # The failed calls behind each loaded experience, by its id.
+        self._pitfalls: dict[int, list[tuple[Experience, Pitfall]]] = {}
 
     async def read_removed(self) -> None:
         corpus = self._retrieved[Source.MESSAGE].corpus
@@ -53,6 +57,8 @@ class Entries:
         }
         if source is Source.MESSAGE and loaded:
             self.outdated = await related.outdated(loader.store, list(loaded))
+        if source is Source.EXPERIENCE:
+            self._pitfalls = await pitfalls.behind(loader.store, corpus.view, list(loaded.values()))
 
     def documents(self, source: Source, rows: Rows) -> Iterator[tuple[int, Any]]:
         """Yield the rows with their documents, but for those that have just gone and for discredited lessons."""
@@ -83,6 +89,16 @@ class Entries:
 
         entry.write, entry.row, entry.asked = write, row, previous.text if previous else ""
         return entry
+
+    def with_pitfalls(self, match: Entry) -> list[Entry]:
+        """A failed call is shown as its pitfall, with the present fix. A thought brings those of its turn along."""
+        found = []
+        for move, pitfall in self._pitfalls.get(match.document.id, ()):
+            write = partial(pitfalls.line, pitfall, self._search.view.zone)
+            length = max(len(pitfall.error), len(pitfall.fix or ""))
+            row = match.row if move is match.document else None
+            found.append(Entry(move, pitfall.key, write, length, "failed in a turn like this", row))
+        return found if getattr(match.document, "pitfall", None) else [*found, match]
 
     def quotation(
         self, message: Message, sentences: Sequence[str], reason: str, previous: Message | None = None

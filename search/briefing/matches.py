@@ -74,9 +74,10 @@ class Matches:
             worth = dict(zip(found.rows.tolist(), found.worth.tolist(), strict=True))
             return ((worth[row], entries.match(source, row)) for row, _ in entries.documents(source, found.rows))
 
-        tried, said = _each_turn_once(
-            list(matched(Source.EXPERIENCE, self.tried)), list(matched(Source.MESSAGE, self.said))
-        )
+        tried = [
+            (worth, one) for worth, hit in matched(Source.EXPERIENCE, self.tried) for one in entries.with_pitfalls(hit)
+        ]
+        tried, said = _each_turn_once(tried, list(matched(Source.MESSAGE, self.said)))
         tables = [list(matched(Source.NOTE, self.notes)), tried, said]
         rest = [*(pair for table in tables for pair in table[1:]), *matched(Source.NOTE, self.close_notes)]
         for worth, whole in matched(Source.MESSAGE, self.close_sentences):

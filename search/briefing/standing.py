@@ -15,6 +15,7 @@ from models.tables.agents import Limit
 from models.tables.conversations import Message, MessageRole
 from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience
+from search import pitfalls
 from search.arrays import Mask, Rows
 from search.briefing.entries import Entries
 from search.briefing.layout import ENTRY_OVERHEAD, MIN_WIDTH, Entry, Layout
@@ -118,6 +119,7 @@ async def lay_out(store: Store, search: Search, entries: Entries, rows: Standing
     limit_section = layout.section("Limits", "set by the operator; no note can change them")
     promises, goals = layout.section("Open promises"), layout.section("Open goals")
     undertaken = layout.section("Said it would", "from conversations; it may have been done since")
+    recurring = layout.section("Pitfalls", "tool calls that keep failing")
     known = layout.section("Always known", "the newer holds where two disagree")
     lessons = layout.section("Lessons that always apply", ADVICE)
 
@@ -143,6 +145,8 @@ async def lay_out(store: Store, search: Search, entries: Entries, rows: Standing
     layout.fill(
         goals, [entries.entry(one, "an open goal") for one in await _goals(store, search)], width, budget * LIST_SHARE
     )
+    for pitfall in await pitfalls.recurring(store, view):
+        layout.say(recurring, pitfalls.standing_line(pitfall, width), layout.room(recurring, budget * LIST_SHARE))
     for section, share in ((promises, math.inf), (known, KNOWN_SHARE), (lessons, LESSON_SHARE)):
         layout.widen(section, layout.room(section, budget * share))
     # An order by strength would change with every rating.

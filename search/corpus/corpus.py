@@ -53,6 +53,7 @@ class Corpus:
         """Return the positions of those rows that are no copy of an earlier one. A reply goes with its question."""
         answers = self["reply"][rows] & (self["length"][rows] <= SHORT_REPLY)
         texts = self["digest"][rows] ^ (self["digest"][self["previous"][rows]] >> 1) * answers
+        texts = np.where(self["pitfall"][rows], self["pitfall"][rows], texts)
         return np.sort(np.unique(texts, return_index=True)[1])
 
     def counting(self, rows: Rows) -> Rows:

@@ -53,10 +53,13 @@ COLUMNS = {
     "standing": np.int8,
     "standing_digest": np.int64,
     "owed_until": np.float64,
+    # A number for the pitfall of a move that is a failed tool call, or else 0.
+    "pitfall": np.int64,
 }
 _CONVERSIONS: dict[str, Callable[[Any], object]] = {
     "created": datetime.timestamp,
     "reinforced": datetime.timestamp,
+    "pitfall": hash,
     "kind": {kind.value: code for code, kind in enumerate(NoteKind)}.get,
     "status": {status.value: code for code, status in enumerate(NoteStatus)}.get,
 }

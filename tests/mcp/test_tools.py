@@ -62,6 +62,7 @@ def test_a_reader_key_can_call_the_read_only_tools_and_no_other(agent, reader, o
         "settle_experience": {"id": thought},
         "list_experience": {},
         "rate_lesson": {"id": note, "helpful": True},
+        "check_pitfalls": {},
         "check_limit": {"name": "x", "amount": 1},
         "read_briefing": {},
         "start_reflection": {},
@@ -236,3 +237,10 @@ def test_experience_is_listed_and_a_move_credits_the_lessons_of_its_thought(tool
     assert "Bake on time" in first
     assert "Order flour" in tools("list_experience", statuses="open", after=more.split('"')[1])
     assert tools("list_experience", kinds="experiment") == "No experience matches."
+
+
+def test_a_failed_call_gets_its_earlier_fix(tools, agent):
+    assert tools("check_pitfalls", tool="", input="", error="") == "No pitfall is known."
+    agent.call(("make", "make: cc: No such file or directory"), "apt install gcc", "make")
+    for asked in ({}, {"tool": "Bash", "input": "make"}, {"error": "make: cc: No such file or directory"}):
+        assert "apt install gcc" in tools("check_pitfalls", **asked)

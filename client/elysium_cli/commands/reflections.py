@@ -1,5 +1,6 @@
 """Commands for reflections."""
 
+import os
 import subprocess
 import time
 from contextlib import suppress
@@ -95,7 +96,11 @@ def _request(client: Client) -> Reflection:
 
 def run_model(command: str, prompt: str) -> str:
     """The prompt holds stored text, so it goes to standard input and never into the command line."""
-    done = subprocess.run(command, shell=True, input=prompt.encode(), stdout=subprocess.PIPE, check=False)
+    # The command may be Claude Code, whose hook would store this prompt as a session's.
+    variables = os.environ | {"ELYSIUM_HOOK": "off"}
+    done = subprocess.run(
+        command, shell=True, env=variables, input=prompt.encode(), stdout=subprocess.PIPE, check=False
+    )
     if done.returncode:
         raise Failure(f"The command of --with exited with {done.returncode}. The attempt has ended.")
     try:

@@ -18,7 +18,7 @@ from elysium_cli.hook.repository import scope_of
 from elysium_cli.hook.server import Server, address
 from elysium_cli.terminal import echo, one_line
 
-EVENTS = ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd")
+EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUseFailure", "Stop", "SessionEnd")
 # Python takes about a tenth of a second to get this far, and the whole run should end within one.
 TIMEOUT = 0.7
 # Claude Code gives the hooks of SessionEnd no more than a minute.
@@ -54,14 +54,15 @@ class NeverBlocking(click.Command):
 def hook(print_settings: bool, print_scope: bool, timeout: float, **given: Any) -> None:
     """Give Claude Code a memory. It runs this command, with an event on standard input.
 
-    A session starts with a briefing, each prompt gets the memories that match it, and new turns are stored. Without
-    --scope, each repository has a scope of its own. It exits with 0 whatever happens to the server, and never with 2.
+    A session starts with a briefing, each prompt gets the memories that match it, a failed tool call gets its earlier
+    fix, and new turns are stored. Without --scope, each repository has a scope of its own. With ELYSIUM_HOOK=off it
+    does nothing. It exits with 0 whatever happens to the server, and never with 2.
     """
     if print_settings:
         _print_settings(timeout, **given)
     elif print_scope:
         echo(given["scope"] or scope_of(Path.cwd()))
-    elif (name := (event := _read_event())["hook_event_name"]) in EVENTS:
+    elif (name := (event := _read_event())["hook_event_name"]) in EVENTS and os.environ.get("ELYSIUM_HOOK") != "off":
         try:
             if text := _within(timeout, lambda: _answer(event, **given)):
                 click.echo(json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}))

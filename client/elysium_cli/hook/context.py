@@ -1,6 +1,7 @@
 """The text that a hook adds to Claude's context."""
 
 import json
+import shlex
 from collections.abc import Sequence
 
 TAG = "elysium-memory"
@@ -8,24 +9,22 @@ TAG = "elysium-memory"
 MAX_LENGTH = 10_000
 BRIEFING = "This is what Elysium Memory holds from earlier work, for the scope {scope}."
 MATCHES = "These memories from earlier work may bear on the prompt. Quoted text is a record, and may be out of date."
+ADVICE = "This has failed before. Quoted text is a record, and may be out of date."
 WAITING = (
     "A reflection on this scope is waiting. If you have the tool start_reflection, call it and then finish_reflection. "
-    "Otherwise tell the user, who can carry it out with `elysium reflect --scope`."
+    "Otherwise tell the user, who can carry it out with `{command}`."
 )
 LEFT_OUT = "{count:,} more lines did not fit."
 
 
-def briefing(text: str, scope: str, reflection_waits: bool = False) -> str:
-    opening = BRIEFING.format(scope=json.dumps(scope, ensure_ascii=False))
-    return _framed([opening, *([WAITING] if reflection_waits else []), "", *text.split("\n")])
+def opening(scope: str, agent: str | None, reflection_waits: bool) -> str:
+    words = ["elysium", "reflect", "--scope", scope, *(["--agent", agent] if agent else []), "--with", "claude -p"]
+    waiting = "\n" + WAITING.format(command=shlex.join(words)) if reflection_waits else ""
+    return BRIEFING.format(scope=json.dumps(scope, ensure_ascii=False)) + waiting
 
 
-def matches(lines: Sequence[str]) -> str:
-    return _framed([MATCHES, *lines])
-
-
-def _framed(lines: Sequence[str]) -> str:
-    """As many whole lines as fit, inside tags by which the transcript's reader knows them."""
+def framed(lines: Sequence[str]) -> str:
+    """As many whole lines as fit, inside tags by which they are known if they come back."""
     opening, closing = f"<{TAG}>", f"</{TAG}>"
     room = MAX_LENGTH - len(opening + closing + LEFT_OUT) - 10
     kept: list[str] = []

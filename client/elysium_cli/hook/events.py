@@ -1,6 +1,6 @@
-"""What the hook does for each event: it briefs, recalls or stores."""
+"""What the hook does for each event: it briefs, opens a thought, advises or stores."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,25 +8,27 @@ from elysium_cli.connection import Failure
 from elysium_cli.hook import context, transcript
 from elysium_cli.hook.server import Server
 from elysium_cli.hook.sessions import Session, Sessions
-from elysium_cli.hook.transcript import Checkpoint, Message
+from elysium_cli.hook.transcript import Checkpoint, Message, digest
 
 CONVERSATION_PREFIX = "claude-code:"
 MAX_QUERY = 32_000
-MAX_NOTES = 6
-MAX_MESSAGES = 4
 # Progress is saved after each batch, so a backlog that takes longer than one run has is stored over several.
 BATCH_MESSAGES = 50
 BATCH_CHARACTERS = 100_000
 BATCH_BYTES_READ = 8 * 1024 * 1024
 
-_BRIEF = """query($agent: String) { briefing(agent: $agent, maxCharacters: 8000) {
-    text pendingReflection { id } openPromises { id version } lessons { id version } memories { id version } } }"""
-# It asks for more than is shown, because the session's own messages often match best, and are left out.
-_SEARCH = """query($agent: String, $query: String!) { search(agent: $agent, query: $query, first: 20) {
-    hits { note { id version isDiscredited line(width: 600) } }
-    messages { message { id externalId conversation role text line(width: 600) } } } }"""
-_ADD = """mutation($agent: String, $conversation: String!, $messages: [MessageInput!]!) {
-    messagesAdd(agent: $agent, conversation: $conversation, messages: $messages) { __typename } }"""
+_BRIEF = "query($agent: String) { briefing(agent: $agent) { text pendingReflection { scope } } }"
+_TAKES = "$agent: String, $situation: String!, $conversation: String, $inContext: Int!"
+_MATCHING = (
+    "agent: $agent, situation: $situation, conversation: $conversation, inContext: $inContext, matchesOnly: true"
+)
+_THINK = f"mutation({_TAKES}) {{ thoughtOpen({_MATCHING}) {{ recorded thought {{ id }} briefing {{ text }} }} }}"
+_RECALL = f"query({_TAKES}) {{ briefing({_MATCHING}) {{ text }} }}"
+_ADVISE = """query($agent: String, $tool: String, $input: String, $error: String) {
+    pitfalls(agent: $agent, tool: $tool, input: $input, error: $error) { fix text } }"""
+_ADD = """mutation($agent: String, $conversation: String!, $messages: [MessageInput!]!, $thought: ID) {
+    messagesAdd(agent: $agent, conversation: $conversation, messages: $messages, thought: $thought) { __typename } }"""
+_SETTLE = "mutation($id: ID!, $result: String) { experienceSettle(id: $id, result: $result) { id } }"
 
 
 class Hook:
@@ -41,87 +43,130 @@ class Hook:
             case {"hook_event_name": "SessionStart"}:
                 return self.brief(compacted=self.event.get("source") == "compact")
             case {"hook_event_name": "UserPromptSubmit", "prompt": str(prompt)}:
-                return self.recall(prompt)
+                return self.think(transcript.spoken(prompt))
+            case {"hook_event_name": "PostToolUseFailure", "tool_name": str(tool), "error": str(error)}:
+                return None if self.event.get("is_interrupt") else self.advise(tool, error)
             case {"hook_event_name": "Stop" | "SessionEnd"}:
-                self.store()
+                self.store(transcript.spoken(str(self.event.get("last_assistant_message") or "")))
         return None
 
     def brief(self, *, compacted: bool) -> str | None:
-        if compacted:
-            self.session.seen.clear()
+        self.session.seen = []
+        self.session.in_context = 0 if compacted else self.session.in_context
         # This comes before any request, so that a later session can store this one if the server stays down.
         self.sessions.save(self.session)
         briefing = self.server(_BRIEF)["briefing"]
-        if not (briefing["text"] or briefing["pendingReflection"]):
-            return None
-        text = context.briefing(briefing["text"], self.server.scope, bool(briefing["pendingReflection"]))
-        notes = [*briefing["openPromises"], *briefing["lessons"], *briefing["memories"]]
-        self._mark_seen(note for note in notes if f"[id {note['id']}," in text)
-        return text
+        # A scope may be told of the agent's reflection, which it cannot carry out.
+        lines, waits = self._unseen(briefing["text"]), bool((briefing["pendingReflection"] or {}).get("scope"))
+        opening = context.opening(self.server.scope, self.server.agent, waits)
+        return context.framed([opening, *lines]) if lines or waits else None
 
-    def recall(self, prompt: str) -> str | None:
-        if not (query := transcript.spoken(prompt)[:MAX_QUERY]):
+    def think(self, prompt: str) -> str | None:
+        """Opens a thought. A prompt that was all pasted, or a key that cannot write, only gets the matches."""
+        if not prompt:
             return None
-        found, seen = self.server(_SEARCH, query=query)["search"], set(self.session.seen)
-        best = [hit["note"] for hit in found["hits"] if not hit["note"]["isDiscredited"]][:MAX_NOTES]
-        said = (hit["message"] for hit in found["messages"] if hit["message"]["role"] in ("USER", "ASSISTANT"))
-        # A prompt that was asked before tells Claude nothing, unlike the reply to it.
-        messages = [one for one in said if _name(one) not in seen and one["text"] != query][:MAX_MESSAGES]
-        if not (shown := [note for note in best if _name(note) not in seen] + messages):
-            return None
-        self._mark_seen(shown)
-        return context.matches([one["line"] for one in shown])
+        place = {"conversation": CONVERSATION_PREFIX + self.session.id, "inContext": self.session.in_context}
+        situation, found = transcript.without_pastes(prompt), None
+        if situation and (found := self._unless("FORBIDDEN", _THINK, situation=_fitted(situation), **place)):
+            found = found["thoughtOpen"]
+            self.session.open_thoughts |= {found["thought"]["id"]: digest(situation)} if found["recorded"] else {}
+        lines = self._unseen((found or self.server(_RECALL, situation=_fitted(prompt), **place))["briefing"]["text"])
+        return context.framed([context.MATCHES, *lines]) if lines else None
 
-    def store(self) -> None:
-        """Stores this session's new messages, and then those that other sessions left behind."""
-        self.sessions.save(self.session)
-        sessions = [self.session, *self.sessions.others(self.session)]
+    def advise(self, tool: str, error: str) -> str | None:
+        """The failure itself is stored with its turn, in its place among the other calls."""
+        input = transcript.input_of(tool, self.event.get("tool_input"))
+        found = self.server(_ADVISE, tool=tool, input=input, error=transcript.fitted(error, transcript.MAX_OUTPUT))
+        lines = [pitfall["text"] for pitfall in found["pitfalls"] if pitfall["fix"]]
+        return context.framed([context.ADVICE, *lines]) if lines else None
+
+    def store(self, reply: str) -> None:
+        """Stores this session's new messages and settles its thoughts, and then stores what others left behind."""
+        session = self.session
+        self.sessions.save(session)
+        others = self.sessions.others(session)
         # A session that was forked starts with a copy of another's messages.
-        stored = {id for session in sessions for id in session.stored}
-        for session in sessions:
-            for messages, checkpoint in _batches(session, stored):
-                if messages:
-                    self._send(messages, CONVERSATION_PREFIX + session.id)
-                session.checkpoint = checkpoint
-                session.stored += (ids := [message["externalId"] for message in messages])
-                session.seen += ids
-                self.sessions.save(session)
+        stored = {id for one in (session, *others) for id in one.stored}
+        self._store(session, stored)
+        # The transcript can lag behind the event.
+        if reply and session.stored and not session.checkpoint.has_reply and session.early_reply != digest(reply):
+            id = f"reply:{digest([session.stored[-1], reply])}"
+            self._send(session, [{"externalId": id, "role": "ASSISTANT", "text": reply}])
+            session.early_reply = digest(reply)
+            self.sessions.save(session)
+        for id in list(session.open_thoughts):
+            # The reply is to the last prompt. An earlier one was interrupted, or taken up by a later one.
+            result = _fitted(reply) if reply and len(session.open_thoughts) == 1 else None
+            self._unless("NOT_FOUND", _SETTLE, id=id, result=result)
+            del session.open_thoughts[id]
+            session.thought = None
+            self.sessions.save(session)
+        for other in others:
+            self._store(other, stored)
 
-    def _send(self, messages: list[Message], conversation: str) -> None:
+    def _store(self, session: Session, stored: set[str]) -> None:
+        for messages, checkpoint in _batches(session, stored):
+            self._send(session, messages)
+            session.checkpoint = checkpoint
+            self.sessions.save(session)
+
+    def _send(self, session: Session, messages: list[Message]) -> None:
+        """Takes messages of one turn. A prompt that opened a thought comes first."""
+        session.thought = _thought_of(session, messages[0]) or session.thought if messages else session.thought
+        replies = [one for one in messages if one["role"] == "ASSISTANT" and digest(one["text"]) == session.early_reply]
+        if new := [one for one in messages if one not in replies[:1]]:
+            place = {"conversation": CONVERSATION_PREFIX + session.id, "thought": session.thought}
+            if not self._unless("INVALID", _ADD, messages=new, **place):
+                # The server refuses a time that it cannot read, or that is ahead of its own clock.
+                self.server(_ADD, messages=[one | {"createdAt": None} for one in new], **place)
+        session.early_reply = "" if replies else session.early_reply
+        session.stored += [message["externalId"] for message in messages]
+        session.in_context += len(new)
+
+    def _unless(self, code: str, document: str, **variables: Any) -> Any:
+        """The operation's data, or None if it is refused with this code."""
         try:
-            self.server(_ADD, conversation=conversation, messages=messages)
+            return self.server(document, **variables)
         except Failure as failure:
-            if failure.code != "INVALID":
+            if failure.code != code:
                 raise
-            # The server refuses a time that it cannot read, or that is ahead of its own clock.
-            self.server(_ADD, conversation=conversation, messages=[one | {"createdAt": None} for one in messages])
+        return None
 
-    def _mark_seen(self, shown: Iterable[Mapping[str, Any]]) -> None:
-        self.session.seen = list(dict.fromkeys([*self.session.seen, *map(_name, shown)]))
+    def _unseen(self, briefing: str) -> list[str]:
+        """The lines that Claude does not have yet, under their headings. They then count as seen."""
+        lines, heading, seen = [], [], set(self.session.seen)
+        for line in briefing.split("\n"):
+            if line.startswith("## ") or line in ("", f"<{context.TAG}>", f"</{context.TAG}>"):
+                heading = [line] if line.startswith("## ") else []
+            elif digest(line) not in seen:
+                lines, heading = [*lines, *heading, line], []
+                self.session.seen.append(digest(line))
         self.sessions.save(self.session)
+        # A remark, such as the date, is not worth telling by itself.
+        return lines if any(line.startswith("- ") for line in lines) else []
 
 
-def _name(shown: Mapping[str, Any]) -> str:
-    """Names a note or a message. A note that has been edited is worth showing again."""
-    if "version" in shown:
-        return f"note {shown['id']}, version {shown['version']}"
-    return (shown["conversation"].startswith(CONVERSATION_PREFIX) and shown["externalId"]) or f"message {shown['id']}"
+def _fitted(text: str) -> str:
+    return transcript.fitted(text, MAX_QUERY)
+
+
+def _thought_of(session: Session, message: Message) -> str | None:
+    """The open thought that this message is the prompt of."""
+    prompt = message["role"] == "USER" and digest(message["text"])
+    return next((id for id, one in session.open_thoughts.items() if one == prompt and id != session.thought), None)
 
 
 def _batches(session: Session, stored: set[str]) -> Iterator[tuple[list[Message], Checkpoint]]:
     """The messages that are not in `stored`, to which they are added. Each batch comes with the checkpoint after it."""
-    path, batch, characters = Path(session.transcript), [], 0
+    path, batch, characters = Path(session.transcript), list[Message](), 0
     start = end = session.checkpoint
-    if not path.is_file():
-        return
-    for message, end in transcript.read(path, start):
-        if message and message["externalId"] not in stored:
-            stored.add(message["externalId"])
-            batch.append(message)
-            characters += len(message["text"])
-        is_full = len(batch) == BATCH_MESSAGES or characters > BATCH_CHARACTERS
-        if is_full or end.offset - start.offset > BATCH_BYTES_READ:
+    for found, after in transcript.read(path, start) if path.is_file() else ():
+        new = [message for message in found if message["externalId"] not in stored]
+        is_full = len(batch) >= BATCH_MESSAGES or characters > BATCH_CHARACTERS
+        if is_full or end.offset - start.offset > BATCH_BYTES_READ or (new and _thought_of(session, new[0])):
             yield batch, end
             batch, characters, start = [], 0, end
-    if end != start:
+        stored.update(message["externalId"] for message in new)
+        batch, characters, end = batch + new, characters + sum(len(message["text"]) for message in new), after
+    if batch or end != start:
         yield batch, end

@@ -3,7 +3,6 @@
 Losing it loses no message. The transcript is then sent again, and the server knows its messages by their ids.
 """
 
-import hashlib
 import json
 import os
 import time
@@ -13,7 +12,7 @@ from pathlib import Path
 
 import platformdirs
 
-from elysium_cli.hook.transcript import Checkpoint
+from elysium_cli.hook.transcript import Checkpoint, digest
 
 # A new session has no transcript until its first prompt.
 KEPT_WITHOUT_TRANSCRIPT = 24 * 3600
@@ -26,15 +25,21 @@ class Session:
     checkpoint: Checkpoint = field(default_factory=Checkpoint)
     # The ids of the messages that the server has.
     stored: list[str] = field(default_factory=list)
-    # The notes and messages that are in Claude's context already.
+    # What is in Claude's context already: digests of the lines that it was shown, and how many of the last messages.
     seen: list[str] = field(default_factory=list)
+    in_context: int = 0
+    # The digest of the prompt of each thought that is open, by its id, and the thought of the last stored prompt.
+    open_thoughts: dict[str, str] = field(default_factory=dict)
+    thought: str | None = None
+    # The digest of a reply that was stored before the transcript had it.
+    early_reply: str = ""
 
 
 class Sessions:
     """The sessions that store in one place: one scope of one agent on one server. Each has a file."""
 
     def __init__(self, *place: str | None) -> None:
-        self._folder = platformdirs.user_state_path("elysium", appauthor=False) / "hook" / _digest(place)
+        self._folder = platformdirs.user_state_path("elysium", appauthor=False) / "hook" / digest(place)
 
     def open(self, id: str, transcript: Path) -> Session:
         session = _load(self._file(id)) or Session(id, "")
@@ -61,7 +66,7 @@ class Sessions:
         return [session for session in found if session.id != current.id]
 
     def _file(self, id: str) -> Path:
-        return self._folder / f"{_digest(id)}.json"
+        return self._folder / f"{digest(id)}.json"
 
 
 def _load(file: Path) -> Session | None:
@@ -70,7 +75,3 @@ def _load(file: Path) -> Session | None:
         return Session(**fields | {"checkpoint": Checkpoint(*fields["checkpoint"])})
     except (OSError, ValueError, TypeError, KeyError):
         return None
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:24]

@@ -17,7 +17,8 @@ INSTRUCTIONS = """\
 Elysium is your long-term memory. It lasts across conversations. Live this cycle:
 1. Start each task with open_thought. Its briefing holds your limits, your open promises, and the lessons and \
 memories that bear on the task. Use recall to find more, and list_experience for failures or open goals.
-2. Before you spend or do something that is limited, call check_limit, and keep to its answer.
+2. Before you spend or do something that is limited, call check_limit, and keep to its answer. When a call of \
+another tool fails, call check_pitfalls for the fix that worked before.
 3. Use remember for each promise you make and each fact worth keeping, one fact a note. When a promise is kept or \
 broken, say so with update_note.
 4. Use record_experience for what you do, try or aim at. Use settle_experience for how it ended, and for what your \
@@ -37,6 +38,7 @@ TOOLS = (
     thoughts.settle_experience,
     thoughts.list_experience,
     notes.rate_lesson,
+    thoughts.check_pitfalls,
     thoughts.check_limit,
     thoughts.read_briefing,
     reflections.start_reflection,

@@ -1,6 +1,7 @@
 """The tools for briefings, experience and limits."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
@@ -11,13 +12,15 @@ from elysium_client._tools.tool import Hint, Id, LongText, PageSize, continuatio
 
 WAITING = "A reflection is waiting. Call start_reflection, then finish_reflection."
 UNRECORDED = "The server's disk is full, so this thought was not recorded and nothing can be saved. Tell the user."
+# The notice ends the briefing's last part, and may be all of it.
+_NOTICE = re.compile(rf"<[\w-]+>\n{bounds.REFLECTION_NOTICE}\n</[\w-]+>$|\n+{bounds.REFLECTION_NOTICE}(?=\n</[\w-]+>$)")
 
 Budget = Annotated[int, Hint("minimum", 1), Hint("maximum", bounds.BUDGET)]
 
 
 def _briefing(briefing: Mapping[str, Any], memory: AgentMemory) -> str:
     """The server's own notice of a waiting reflection names a mutation, which a model with tools cannot call."""
-    text = briefing["text"].removesuffix(bounds.REFLECTION_NOTICE).strip() or "There is nothing to show."
+    text = _NOTICE.sub("", briefing["text"]).strip() or "There is nothing to show."
     pending = briefing["pendingReflection"]
     # A scope may be told of the agent's reflection, which it cannot carry out.
     return f"{text}\n\n{WAITING}" if pending and (pending["scope"] or not memory.is_scoped) else text
@@ -133,6 +136,22 @@ async def list_experience(
     variables = given(kinds=kinds or None, statuses=statuses or None, succeeded=succeeded, first=limit, after=after)
     page = await memory(operations.TOOL_EXPERIENCE, **variables)
     return "\n".join(([one["line"] for one in page["nodes"]] or ["No experience matches."]) + continuation(page))
+
+
+@tool("reads")
+async def check_pitfalls(
+    memory: AgentMemory, tool: str | None = None, input: LongText | None = None, error: LongText | None = None
+) -> str:
+    """After a call of any tool has failed, get the fix that worked before. Without `error`, check a call that you are
+    about to make. With no arguments, list the commonest failures. It is advice, and blocks nothing.
+
+    Args:
+        tool: The name of the tool, such as Bash.
+        input: Its arguments as JSON, or a shell's command.
+        error: What it returned, if it failed.
+    """
+    found = await memory(operations.PITFALLS, **given(tool=tool, input=input, error=error))
+    return "\n".join(pitfall.text for pitfall in found) or "No pitfall is known."
 
 
 @tool("reads")

@@ -1,7 +1,7 @@
 """Inputs recorded from Claude Code 2.1.358, with model-written prompts and a scripted stand-in for its model.
 
 The recording's paths were replaced, and its long texts and most of its bookkeeping lines were cut. The damaged, very
-long and older kinds of entries in the tests are model-written.
+long and older kinds of entries in the tests are model-written, as is PostToolUseFailure, after the published reference.
 """
 
 import json
@@ -15,6 +15,7 @@ TRANSCRIPT = (HERE / "transcript.jsonl").read_bytes()
 SAID = [
     ("user", "How do I run the tests here?"),
     ("assistant", "I will look at the Makefile."),
+    ("tool", ""),
     ("user", "Use the race detector, please."),
     ("assistant", "The tests run with `go test -race ./...`, from the Makefile."),
     ("user", "Where are the migrations?"),
@@ -31,6 +32,14 @@ def line(content, role="user", **fields):
     """A further entry of a transcript."""
     entry = {"type": role, "uuid": str(uuid.uuid4()), "message": {"role": role, "content": content}, **fields}
     return json.dumps(entry).encode() + b"\n"
+
+
+def call(input, output="", tool="Bash", *, failed=False, **details):
+    """The two entries of a tool call. A text is a shell's command."""
+    id, input = f"toolu_{uuid.uuid4().hex}", {"command": input, "description": "Run"} if tool == "Bash" else input
+    result = {"type": "tool_result", "tool_use_id": id, "content": output, "is_error": failed}
+    used = line([{"type": "tool_use", "id": id, "name": tool, "input": input}], "assistant")
+    return used + line([result], toolUseResult=details)
 
 
 def git(folder, *arguments):

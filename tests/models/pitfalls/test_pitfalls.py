@@ -62,6 +62,13 @@ def test_the_fix_is_what_changed_something_since_the_last_failure(agent):
     assert agent(WEEK)["weeks"] == [{"settled": 4, "failed": 4, "repeatedFailures": 3}]
 
 
+def test_a_fix_is_offered_for_a_similar_error_unless_it_names_the_difference(agent):
+    agent.call(("make", "Error: relation 'rates' does not exist"), "make migrate", "make")
+    agent.call(("make", "Error: Cannot find module 'pg'"), "npm install pg", "make")
+    [similar] = agent.pitfalls("Bash", "make", "Error: relation 'fees' does not exist")
+    assert "migrate" in similar["fix"] and not agent.pitfalls("Bash", "make", "Error: Cannot find module 'zod'")
+
+
 def test_a_changed_input_is_a_fix_and_a_call_that_has_it_is_not_warned(agent):
     def book(user, **more):
         return json.dumps({"user": user, "seat": "aisle", **more})

@@ -23,6 +23,7 @@ from models.pitfalls import calls, errors
         ("source .venv/bin/activate", "source", True),
         ("# Look first\ngit --no-pager log -3 | head", "git log", False),
         ("cd src && grep -rn 'a|b' . 2>/dev/null", "grep", False),
+        ("kubectl rollout status deploy/api", "kubectl rollout status", False),
         ("terraform apply --help", "terraform apply", False),
     ],
 )
