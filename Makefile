@@ -52,10 +52,10 @@ generated: .venv/installed-dev
 	$(BIN)/python -m tests.client.generate
 	$(BIN)/python -m pytest -k committed --regenerate
 
-## The benchmarks. LOCOMO, BEAM and CHATS are the paths of those data sets; ARGS=--help lists the options.
+## The benchmarks. LOCOMO, BEAM, CHATS and TAU are the paths of those data sets; ARGS=--help lists the options.
 bench: .venv/installed-dev
 	$(BIN)/python -m bench $(if $(LOCOMO),--locomo $(LOCOMO)) $(if $(BEAM),--beam $(BEAM)) \
-		$(if $(CHATS),--chats $(CHATS)) $(ARGS)
+		$(if $(CHATS),--chats $(CHATS)) $(if $(TAU),--tau $(TAU)) $(ARGS)
 
 ## The fault tests at full length. They need PostgreSQL.
 faults: .venv/installed-dev

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 import psutil
 
-from bench.datasets import beam, locomo
+from bench.datasets import beam, locomo, tool_calls
 from bench.datasets.conversations import Conversation
 from bench.harness.client import BenchError
 from bench.harness.run import Run, progress
@@ -26,6 +26,7 @@ from bench.sections import (
     hook,
     load,
     messages,
+    pitfalls,
     quality,
     scopes,
     speed,
@@ -61,6 +62,8 @@ SECTIONS: dict[str, Callable[[Run], Iterable[Row]]] = {
     "intake": chat.intake,
     "erasure": erasure.erasure,
     "trickle": erasure.trickle,
+    "replay": pitfalls.replay,
+    "pitfalls": pitfalls.speed,
     "book": book.mistakes,
     "throughput": throughput.throughput,
     "fairness": fairness.fairness,
@@ -112,6 +115,7 @@ def _setting(run: Run) -> str:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder of `elysium eval` files.",
 )
+@click.option("--tau", type=click.Path(path_type=Path), help="A file of tau-bench's runs, which may be gzipped.")
 @click.option("--only", metavar="SECTIONS", callback=_section_names, help=f"Some of: {', '.join(SECTIONS)}.")
 @click.option("--quick", is_flag=True, help="Small sizes, to show that the sections run.")
 @click.option("--keep", type=click.Path(file_okay=False, path_type=Path), help="Keep and reuse loaded stores here.")
@@ -122,6 +126,7 @@ def main(
     path: Path | None,
     beam_path: Path | None,
     chats_path: Path | None,
+    tau: Path | None,
     only: list[str],
     quick: bool,
     keep: Path | None,
@@ -133,6 +138,10 @@ def main(
     conversations = _conversations(locomo.read, locomo.SOURCE, path, quick)
     chats = _conversations(beam.read, beam.SOURCE, beam_path, quick)
     turns = _conversations(locomo.read_turns, locomo.SOURCE, path, quick) if path else []
+    try:
+        tool_runs = tool_calls.tau(tau) if tau else []
+    except BenchError as error:
+        raise click.ClickException(str(error)) from error
     rows: list[Row] = []
     failed = []
     with tempfile.TemporaryDirectory(prefix="elysium-bench-") as scratch:
@@ -140,6 +149,7 @@ def main(
         run = Run(
             conversations, quick, not no_mem0, model, Path(scratch), stores, borrow_vectors, chats, turns, chats_path
         )
+        run = replace(run, tool_runs=tool_runs)
         try:
             for name in only:
                 progress(name)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bench.datasets.conversations import Conversation
+from bench.datasets.tool_calls import Session
 from bench.harness import server
 from bench.peer import mem0
 
@@ -28,6 +29,7 @@ class Run:
     turns: Sequence[Conversation] = ()
     # A folder of the files that `elysium eval` reads.
     chats: Path | None = None
+    tool_runs: Sequence[Session] = ()
 
     def new_folder(self) -> Path:
         """An empty folder that goes when the run ends."""
