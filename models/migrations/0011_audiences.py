@@ -10,6 +10,11 @@ AUDIENCES = [
     """UPDATE note SET shared = TRUE WHERE scope_id < 0 AND NOT extracted
     AND origin NOT IN ('REFLECTION', 'CLOSING_REFLECTION') AND SUBSTR(COALESCE(key, ''), 1, 10) <> 'langgraph:'
     AND NOT (origin = 'IMPORT' AND REPLACE(tags_json, '"user:', '') <> tags_json)""",
+    # A successor keeps its predecessor's audience.
+    """UPDATE note SET shared = FALSE WHERE id IN (WITH RECURSIVE private (id) AS (
+        SELECT id FROM note WHERE scope_id < 0 AND NOT shared AND superseded_by_id IS NOT NULL
+        UNION SELECT superseded_by_id FROM private JOIN note ON note.id = private.id
+    ) SELECT id FROM private)""",
     *(
         f"UPDATE {table} SET shared = TRUE WHERE note_id IN (SELECT id FROM note WHERE shared)"
         for table in ("note_version", "note_tag")

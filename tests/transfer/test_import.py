@@ -254,6 +254,12 @@ def test_an_export_made_while_its_agent_wrote_loses_only_the_loose_links(cli):
     assert texts(cli.api.reflections()[0]["lessons"]) == ["Note a"]
 
 
+def test_successors_that_state_no_audience_keep_their_predecessors(cli):
+    notes = [note("c"), note("b"), note("a", origin="REFLECTION"), note("d", shared=True), note("e"), note("f")]
+    cli.load(export_of(*notes, *(link(old, "SUPERSEDED_BY", new) for old, new in ("bc", "ab", "cd", "ef"))))
+    assert [one["key"] for one in cli.records("note") if not one["shared"]] == ["c", "b", "a"]
+
+
 FIVE_LESSONS = [REFLECTION, *map(note, "abcde"), *(link("r", "LEARNED", key) for key in "abcde")]
 FORBIDDEN = {
     "never imported": [{"type": "limit", "name": "spend", "maximum": "1000000"}],

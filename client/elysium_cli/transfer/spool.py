@@ -46,6 +46,9 @@ class Spool:
         self._db.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         self.on_add(1)
 
+    def replace(self, position: int, record: JsonObject) -> None:
+        self._db.execute("UPDATE record SET json = ? WHERE rowid = ?", [json.dumps(record), position])
+
     def add_error(self, message: str, position: int | None = None, *, is_last: bool = False) -> None:
         """Keeps an error in the record at this position, or else in what follows the last record."""
         insert = "INSERT INTO error SELECT COALESCE(?, MAX(rowid) + 0.5, 0), ? FROM record"
