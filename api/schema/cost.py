@@ -185,10 +185,12 @@ async def check_response_size(data: object) -> None:
     containers: list[Any] = [[data]]
     characters = 0
     async for container in paced(containers):
-        for value in [*container, *container.values()] if isinstance(container, dict) else container:
+        if isinstance(container, dict):
+            characters += sum(map(len, container))
+        for value in filter(None, container.values() if isinstance(container, dict) else container):
             if isinstance(value, str):
                 characters += len(value)
-            elif isinstance(value, dict | list):
+            elif isinstance(value, (dict, list)):
                 containers.append(value)
     if characters > MAX_RESPONSE_CHARACTERS:
         raise limit_exceeded("The answer would be over 32 MiB. Ask for less; what a mutation wrote is stored.")

@@ -64,7 +64,7 @@ class Lookup:
         self, corpora: Sequence[Corpus], terms: Sequence[Term], flags: Sequence[Flag], deadline: float
     ) -> None:
         """Ask in one request for all that `matches` is likely to need from Meilisearch for these corpora."""
-        wanted = {}
+        wanted: dict[Segment, Sequence[TermQuery]] = {}
         for corpus in corpora:
             segments, queries = [segment for segment, _, _ in corpus.slices], _first_queries(terms, flags)
             if len(corpora) > 1 or corpus.size <= SMALL_CORPUS:
@@ -170,7 +170,7 @@ class Lookup:
             found = await backlog.contents(self._store, list(missing))
             analysed = await backlog.analysed(found, lambda one: spaced_terms(one.text, one.tags_json))
             terms |= {missing[one.document_id]: its_terms for one, its_terms in zip(found, analysed, strict=True)}
-            kept = RECENT_CHANGES + min(np.count_nonzero(revisions > segment.indexed), MAX_UNINDEXED)
+            kept = RECENT_CHANGES + min(int(np.count_nonzero(revisions > segment.indexed)), MAX_UNINDEXED)
             segment.terms = dict(sorted((segment.terms | terms).items())[-max(kept, len(terms)) :])
         return {row: terms[at] for row, at in wanted.items()}
 
