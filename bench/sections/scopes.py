@@ -22,7 +22,7 @@ from bench.sections.speed import ratio_row, rss_row
 
 ERASE = "mutation($agent: String, $scope: String!) { scopeErase(agent: $agent, scope: $scope) { notes } }"
 SAVES_PER_ERASURE = 10
-REPLACEMENT_SECONDS = 600
+REPLACEMENT_SECONDS = 3_600
 
 
 def scopes(run: Run) -> Iterator[Row]:
