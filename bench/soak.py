@@ -9,6 +9,7 @@ import click
 import psutil
 
 from bench.harness import chats, stores
+from bench.harness.client import BenchError
 from bench.harness.run import Run
 
 USERS = 10
@@ -30,7 +31,10 @@ def main(minutes: float, pause: float) -> None:
             start, process = time.monotonic(), psutil.Process(server.process.pid)
             click.echo("minute turns server_rss server_heap meilisearch_rss meilisearch_heap cpu_seconds written_mb")
             for sample in count(1):
-                today.talk(server, {stores.scope(sample % USERS): list(islice(said, TURNS_PER_SAMPLE))}, pause)
+                try:
+                    today.talk(server, {stores.scope(sample % USERS): list(islice(said, TURNS_PER_SAMPLE))}, pause)
+                except BenchError as error:  # On a busy machine one late answer must not cost the hour.
+                    click.echo(f"This minute's turns ended early. {error}", err=True)
                 if sample % USERS == 0:
                     server.call(ERASE, scope=stores.scope(sample // USERS % USERS))
                 [meilisearch] = [child for child in process.children() if child.name() == "meilisearch"]
