@@ -18,7 +18,7 @@ TARGET_SECONDS = 60
 
 
 def erasure(run: Run) -> Iterator[Row]:
-    size = 1_000 if run.quick else 5_000
+    size = 1_000 if run.quick else 3_000
     with run.serve(ELYSIUM_EMBEDDING_MODEL="none") as server:
         memory, queries = Elysium(server), corpus.queries()
         memory.create(agent())

@@ -32,7 +32,7 @@ CHANGES_PER_BATCH = 8_000
 BATCH_BYTES = 2**20
 # The erasures of a period share one replacement of their index. The period is so long that replacements take this
 # share of a core, but always ends in time for the copy to finish within the hour.
-PURGE_SHARE = 0.025
+PURGE_SHARE = 0.02
 PURGE_DELAY, MAX_PURGE_DELAY = timedelta(seconds=10), timedelta(minutes=40)
 COPIED_BYTES_PER_SECOND = 1_000_000
 REFUSAL_DELAY = timedelta(seconds=10)
