@@ -128,6 +128,12 @@ def test_the_learning_guide_runs_and_prints_what_it_says(commands, program, agen
     assert (week["settled"], week["failed"]) == (2, 1)
 
 
+def test_the_pitfalls_guide_runs_and_prints_what_it_says(commands, program, agent):
+    assert program("docs/pitfalls.md", agent.key) == "".join(blocks("docs/pitfalls.md", "text"))
+    assert "--context prod-eu" in commands(*blocks("docs/pitfalls.md", "sh"))[0]
+    assert agent.scoped("ann").pitfalls("shell", "kubectl rollout undo")[0]["lesson"]
+
+
 def test_the_import_guides_export_is_imported_and_copied(commands, operator, tmp_path):
     (tmp_path / "example.jsonl").write_text(*blocks("docs/import-export.md", "json"))
     commands("elysium import example.jsonl\n", blocks("docs/import-export.md", "sh")[0])

@@ -1,7 +1,7 @@
 """The two clients."""
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, ParamSpec, Self, TypeVar
 from uuid import UUID, uuid4
 
 from elysium_client._base import Base
@@ -13,6 +13,9 @@ from elysium_client._operating import Operating
 from elysium_client._runner import Runner
 from elysium_client._transport import Address, SyncTransport, Transport
 from elysium_client._turn import Turn
+
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 class Looping(Base):
@@ -42,6 +45,17 @@ class Looping(Base):
         from elysium_client._tools.functions import functions
 
         return functions(Runner(self))
+
+    def advised(self, function: Callable[P, R], *, name: str | None = None, timeout: float = 1.0) -> Callable[P, R]:
+        """Wraps a tool function, sync or async, so that a failure comes with the fix that worked before.
+
+        The signature stays. The advice is added to a text, to a dict as `advice`, or to an exception's message. A call
+        that works sends no request, and a server that takes over `timeout` seconds gives no advice. `name` is the
+        tool's, if that is not the function's. An `AsyncClient` always gives an async function.
+        """
+        from elysium_client._tools.advice import advised
+
+        return advised(Runner(self), function, name or function.__name__, timeout)
 
 
 class Client(Memory, Conversations, Jobs, Looping, Operating, SyncMarker):

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 from typing import Any, NamedTuple
 
+from models.bounds import made_storable
+
 # Only this much of an input is read, and only this much of an action is kept.
 INPUT_CHARACTERS = 2_000
 ACTION_CHARACTERS = 200
@@ -169,10 +171,11 @@ def parse(tool: str, input: str) -> Call:
         parts, separator = list(map(str, given)), "\n" if "commands" in arguments else " "
         given = parts[2] if parts[1:2] in (["-c"], ["-lc"]) and parts[2:] else separator.join(parts)
     is_command = isinstance(given, str) and (_SHELL_TOOL.search(name) or (arguments and " " in given))
-    if is_command and (call := _shell_call(tool, given.strip()[:INPUT_CHARACTERS])):
+    if is_command and (call := _shell_call(tool, made_storable(given.strip()[:INPUT_CHARACTERS]))):
         return call
     core = json.dumps(arguments, ensure_ascii=False, sort_keys=True) if arguments else input.strip()
-    return Call(tool, tool, input[:INPUT_CHARACTERS], core[:INPUT_CHARACTERS], not _only_looks(name.split()), arguments)
+    core = made_storable(core[:INPUT_CHARACTERS])
+    return Call(tool, tool, input[:INPUT_CHARACTERS], core, not _only_looks(name.split()), arguments)
 
 
 def _only_looks(name: list[str]) -> bool:

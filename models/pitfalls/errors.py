@@ -15,7 +15,7 @@ ALIKE_SHARE = 0.75
 
 # Colours, a line that only gives the exit code, and the advice that this memory added.
 _NOISE = re.compile(
-    r"\x1b\[[\d;]*[A-Za-z]|^(?:error: )?(?:command )?exit(?:ed with)? (?:non-zero )?(?:status )?code:? \d+$"
+    r"\x1b\[[\d;]*[A-Za-z]|^(?:error: )?(?:command )?exit(?:ed with)? (?:non-zero )?(?:status )?code:? \d+\r?$"
     r"|<elysium-memory>(?s:.*)",
     re.IGNORECASE | re.MULTILINE,
 )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from models.bounds import made_storable
 from models.db.store import AgentTransaction, Store
 from models.pitfalls import calls, errors
 from models.pitfalls.calls import Call
@@ -199,4 +200,5 @@ def _change(failed: Call, success: Call) -> str:
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= STEP_CHARACTERS else text[: STEP_CHARACTERS - 1] + "…"
+    """An escape in the input's JSON can stand for a character that cannot be stored."""
+    return made_storable(text if len(text) <= STEP_CHARACTERS else text[: STEP_CHARACTERS - 1] + "…")

@@ -1,3 +1,4 @@
+import { advised } from "./advice.js";
 import { attempt, EXTRACTION, listen, REFLECTION } from "./claims.js";
 import { isFilled } from "./conversations/json.js";
 import { addMessages } from "./conversations/sending.js";
@@ -129,6 +130,34 @@ export class Client {
   /** The experience of this client's scope, or that which has none, the last recorded first. */
   experience(options: t.ExperienceOptions = {}): AsyncGenerator<t.Experience, void> {
     return this.#requests.pages(api.ExperienceDocument, options, (data) => data.agent.experience);
+  }
+
+  // Tool calls
+
+  /**
+   * Advice from earlier tool calls. With `tool` and `input` it warns before a call, and with `error` too it gives the
+   * fix that worked. With none of these it lists the commonest pitfalls.
+   */
+  async pitfalls(options: t.PitfallOptions = {}): Promise<t.Pitfall[]> {
+    return (await this.#requests.send(api.PitfallsDocument, options)).pitfalls;
+  }
+
+  /** Deletes a pitfall and its moves for good. It needs an operator key, or one with `mayErase`. */
+  async erasePitfall(id: string): Promise<void> {
+    await this.#requests.send(api.ErasePitfallDocument, { id }, NO_RETRY);
+  }
+
+  /**
+   * Wraps the function of the tool `name`, whose first argument is its input, so that a failure comes with the fix that
+   * worked before: in a text, in an object's `advice`, or in an error's message. A call that works sends no request,
+   * and a server that takes over `timeoutMs` gives no advice.
+   */
+  advised<Args extends unknown[], Result>(
+    name: string,
+    tool: (...args: Args) => Result,
+    { timeoutMs = 1000 } = {},
+  ): (...args: Args) => Promise<Awaited<Result>> {
+    return advised(this.#requests, name, tool, timeoutMs);
   }
 
   // Notes

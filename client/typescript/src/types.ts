@@ -30,6 +30,7 @@ export type {
   NoteRestoredFragment as NoteRestored,
   NoteStatus,
   NoteVersionFragment as NoteVersion,
+  PitfallFragment as Pitfall,
   ReflectionFragment as Reflection,
   ScopeErasedFragment as ScopeErased,
   ScopeFragment as Scope,
@@ -40,6 +41,8 @@ export type {
   ThoughtOpenedFragment as ThoughtOpened,
   WeekFragment as Week,
 } from "./generated.js";
+
+export type PitfallOptions = Omit<api.PitfallsQueryVariables, "agent">;
 
 /** A note for `rememberAll`. Its kind defaults to `WORLDVIEW`. */
 export type NoteInput = Omit<api.NoteInput, "kind"> & { kind?: api.NoteKind };

@@ -35,6 +35,8 @@ def test_a_call_is_stored_masked_and_found_by_its_input(agent):
     assert masked in hit["message"]["line"] and agent.find_in("experience", "kubectl") == [f"Bash: {masked}"]
     assert SECRET not in json.dumps([export(agent), agent.pitfalls()])
     assert agent.pitfalls("Bash", "kubectl rollout undo", f"error: token {SECRET} was refused")
+    for tool, key in (("Bash", "command"), ("save", "path")):
+        agent.call((json.dumps({key: "a\0\ud800"}), "Error"), json.dumps({key: "a\0\ud800 b\0"}), tool=tool)
     with refused("INVALID", "toolCall"):
         agent.call("ls", role="USER")
     with refused("INVALID", "tool"):
@@ -110,6 +112,16 @@ def test_a_pitfall_fades_with_time_and_when_its_input_works_without_the_fix(agen
     assert agent.pitfalls("Bash", "npm test")
     clock.now += timedelta(days=62)
     assert not agent.pitfalls("Bash", "npm test") and agent.pitfalls("Bash", *no_database())
+
+
+def test_retention_leaves_a_pitfall_and_erasing_the_scope_does_not(operator, server, clock):
+    (repo := operator.scoped("repo")).call(no_database(), UP, "npm test")
+    operator.configure(retentionDays=7)
+    clock.now += timedelta(days=9)
+    server.tick()
+    assert not repo.messages() and not moves(repo) and repo.pitfalls("Bash", "npm test")[0]["fix"] == FIX
+    operator.erase_scope("repo")
+    assert not export(operator)
 
 
 def test_it_stays_in_its_scope_until_an_operator_shares_a_lesson(operator):
