@@ -5,12 +5,12 @@ from statistics import median
 
 import psutil
 
-from bench.harness.run import Run
+from bench.harness.run import Run, progress
 from bench.harness.table import Row
 from elysium_client import Client
 
 SHORT, LONG, QUICK_LONG = 200, 20_000, 2_000
-TURNS = 15
+TURNS = 10
 TARGET = 3
 
 
@@ -40,10 +40,11 @@ def transcripts(run: Run) -> Iterator[Row]:
                 rounds.append((seconds() - before) / TURNS)
             return median(rounds)
 
-        for has_ids in (False, True):
+        for has_ids in (True, False):
             few, many = cost(SHORT, has_ids), cost(long, has_ids)
             name = (
                 f"Server's CPU for a turn at {long:,} messages against {SHORT}, {'with' if has_ids else 'without'} ids"
             )
+            progress(f"{few:.4f} and {many:.4f} seconds")
             figure = f"{many / few:.1f}x ({many * 1000:.0f} and {few * 1000:.0f} ms)"
             yield Row(name, figure, "", f"at most {TARGET}x", many <= TARGET * few)

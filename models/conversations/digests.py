@@ -14,7 +14,7 @@ from models.tables.conversations import Message
 # Where the digits for the text end, and those for the content as a whole.
 TEXT, CONTENT = 12, 18
 MAX_MESSAGES = 100_000
-VALID = re.compile(r"(?:[uats][0-9a-f]{17}(?:[0-9a-f]{12})? )*+")
+VALID = re.compile(r"[uats][0-9a-f]{17}(?:[0-9a-f]{12})?")
 
 
 def hashed(text: str, digits: int) -> str:

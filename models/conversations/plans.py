@@ -1,7 +1,7 @@
 """Working out what a transcript changes in a conversation, while reading as few of its messages as will do."""
 
-import hashlib
 import math
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -23,10 +23,10 @@ _SELECT = """SELECT id, position, replaced, role, listed_as, external_id, CASE W
 
 
 class Checkpoint(NamedTuple):
-    """The first `size` messages of a transcript with this hash are stored, up to `position`."""
+    """The first `size` messages of a transcript with this checksum are stored, up to `position`."""
 
     size: int = 0
-    hash: str = ""
+    checksum: int = 0
     position: float = 0
 
 
@@ -50,7 +50,7 @@ class Plan:
 
 
 def checkpoint(keys: Sequence[str], position: float) -> Checkpoint:
-    return Checkpoint(len(keys), hashlib.blake2s(" ".join(keys).encode(), digest_size=12).hexdigest(), position)
+    return Checkpoint(len(keys), zlib.crc32(" ".join(keys).encode()), position)
 
 
 async def make(

@@ -99,7 +99,7 @@ async def save(
         settled = await Experience.get_or_none(id=kept[3]) if kept[3] else None
         return Saved(await messages.replay(kept[0]), kept[1], kept[2], settled)
 
-    request = [transcript.conversation, digests.hashed(" ".join(listed), 32) if key else "", list(given)]
+    request = [transcript.conversation, plans.checkpoint(listed, 0) if key else None, list(given)]
     return await scopes.write(
         store, view, lambda tx: idempotency.once(tx, key, request, lambda: reconcile(tx), receipt, replay)
     )
@@ -116,11 +116,13 @@ def _listed(transcript: Transcript, rows: list[Message]) -> tuple[list[str], dic
     else:
         listed = transcript.digests.split(" ", digests.MAX_MESSAGES) if transcript.digests else []
         bounds.count(listed, "digests", digests.MAX_MESSAGES)
-        if listed and not digests.VALID.fullmatch(transcript.digests + " "):
-            raise invalid("digests", "must be digests as the clients make them, with one space between two.")
     indexes = range(len(rows)) if transcript.indexes is None else transcript.indexes
     if not len(rows) == len(indexes) == len({index for index in indexes if 0 <= index < len(listed)}):
         raise invalid("indexes", "must give each of `messages` its own index among `digests`.")
+    # Only those that may be stored are checked in full, which would take long for all.
+    is_plain = (text := transcript.digests or "").isascii() and "\0" not in text and "" not in listed
+    if not (is_plain and all(digests.VALID.fullmatch(listed[index]) for index in indexes)):
+        raise invalid("digests", "must be digests as the clients make them, with one space between two.")
     bounds.between(transcript.new_from or 0, "newFrom", 0, len(listed))
     return listed, dict(zip(indexes, rows, strict=True))
 
