@@ -26,6 +26,7 @@ def model_options(command: Callable[..., None]) -> Callable[..., None]:
 @contextmanager
 def serve_with_model(url: str, model: str, key: str | None, **settings: str) -> Iterator[Server]:
     settings |= {"LLM_URL": url, "LLM_MODEL": model, "LLM_CONCURRENCY": "1", "TICK_SECONDS": "1"}
+    settings |= {"LLM_TIMEOUT_SECONDS": "3600"}  # A model on a busy processor takes minutes for its first prompt.
     settings |= {"RERANKER_MODEL": "none"} | ({"LLM_KEY": key} if key else {})
     variables = {f"ELYSIUM_{name}": value for name, value in settings.items()}
     try:
