@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, zip_longest
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from models.db import ids
 from models.db.paging import Order
@@ -32,17 +32,10 @@ OPEN = NoteFilter(kinds=KINDS, statuses=[NoteStatus.OPEN])
 FACTS = replace(OPEN, kinds=[kind for kind in KINDS if kind is not NoteKind.PROMISE])
 
 
-class Known(NamedTuple):
-    """Each list has first what is needed most."""
+async def about(engine: Engine, view: View, messages: Sequence[Message]) -> tuple[list[Note], ...]:
+    """Return the standing notes, the related ones and the open promises, each list with what is needed most first.
 
-    standing: list[Note]
-    related: list[Note]
-    promises: list[Note]
-
-
-async def about(engine: Engine, view: View, messages: Sequence[Message]) -> Known:
-    """The closest notes are taken however far they are: "Ruth is my manager" has no word of "Maya reports to Daniel".
-
+    The closest notes are taken however far they are: "Ruth is my manager" has no word of "Maya reports to Daniel".
     The strongest fill any places that are left, as there are without an embedding model.
     """
     own = replace(view, reads_unscoped=False)
@@ -63,7 +56,7 @@ async def about(engine: Engine, view: View, messages: Sequence[Message]) -> Know
     found = await ids.found(Note, wanted)
     spare = await strongest(FACTS, count) + await promises.open_in(engine.store, own)
     notes = {note.id: note for note in chain((found[id] for id in wanted if id in found), spare) if own.sees(note)}
-    return Known(
+    return (
         standing,
         [note for note in notes.values() if note.kind is not NoteKind.PROMISE][:count],
         [note for note in notes.values() if note.kind is NoteKind.PROMISE][:MAX_PROMISES],

@@ -134,3 +134,12 @@ def test_each_format_of_export_keeps_both(operator, agent, clock, tmp_path):
         assert texts_at(copy, end) == ["No nuts"]
         # Markdown holds no earlier versions.
         assert format == "md" or len(texts_at(copy, clock.ago(hours=23.5))) == 2
+
+
+def test_a_spreadsheet_of_ones_own_can_pin_and_end_notes(agent, tmp_path):
+    (path := tmp_path / "notes.csv").write_text(
+        "Note;Pinned;Expires at\nNo nuts;Yes;\nIn Rome;FALSE;2026-03-04\nTea;;\n"
+    )
+    agent.command("import", str(path))
+    assert (texts_at(agent, None, pinned=True), agent.count()) == (["No nuts"], 3)
+    assert "holds until 2026-03-04]" in agent.tool("recall", query="Rome")
