@@ -96,3 +96,16 @@ def test_citations_leave_a_sentence_whole():
 def test_a_shape_that_is_not_understood_is_an_error(memory, item):
     with pytest.raises(InvalidError, match="At index 0"):
         memory.add_messages([item], "chat")
+
+
+def test_an_imported_list_gets_the_ids_that_the_release_gave_it():
+    items = [{"role": "system", "content": "Be brief"}, {"role": "user", "content": "Hi", "name": "Ana"}]
+    items += FAILURES["Chat Completions"] + FAILURES["Anthropic"]
+    assert list(shapes.import_ids([entry for item in items for entry in shapes.read(item)])) == [
+        "system:2d3d9a4dc994eea1",
+        "0:c1858a08ee71c3a5",
+        "1:6872e036ecebbcda",
+        "2:b4dfaba2a819716b",
+        "3:f2fd80b9876ac515",
+        "4:834e9e8ed41f5d43",
+    ]
