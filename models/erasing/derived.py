@@ -17,6 +17,7 @@ from models.notes import book, history, keyed, storage
 from models.pitfalls import erasing as pitfalls
 from models.reflections import claims, experience
 from models.tables.notes import SETTLED, ArchiveReason, Note, NoteKind, NoteVersion
+from models.tables.pitfalls import Pitfall
 from models.tables.reflections import Experience, Reflection
 
 # Texts are compared by their start, because a long message is shortened in its thought.
@@ -62,6 +63,10 @@ async def of_messages(tx: AgentTransaction, scope_id: int, erased: str) -> None:
     await erase_experience(tx, found.experience)
     for thought in found.results:
         await experience.replace_result(tx, thought, None, is_erasure=True)
+
+
+async def moves_of(pitfall: Pitfall) -> list[Experience]:
+    return await Experience.filter(scope_id=pitfall.scope_id, pitfall=pitfall.key)
 
 
 async def lessons_of_experience(store: Store, rows: Sequence[Experience]) -> list[Note]:

@@ -56,7 +56,7 @@ async def erase_experience(store: Store, target: Experience) -> None:
 
 async def erase_pitfall(store: Store, target: Pitfall) -> None:
     async def work(tx: AgentTransaction) -> None:
-        await derived.erase_experience(tx, await Experience.filter(scope_id=target.scope_id, pitfall=target.key))
+        await derived.erase_experience(tx, await derived.moves_of(target))
         # Its failures stay as messages, and no longer count for or against their action.
         failures = Message.filter(scope_id=target.scope_id, action=target.action, pitfall=target.key)
         await failures.update(action=None, pitfall=None, move_id=None, fixed_by=None)

@@ -1,4 +1,4 @@
-"""What an erasure of messages or of experience would take with it. Nothing is changed."""
+"""What an erasure of messages, an experience or a pitfall would take with it. Nothing is changed."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,7 @@ from models.scopes import View
 from models.tables.agents import Scoped
 from models.tables.conversations import Message
 from models.tables.notes import Note
+from models.tables.pitfalls import Pitfall
 from models.tables.reflections import Experience
 
 
@@ -26,6 +27,8 @@ class Preview:
 async def of(store: Store, view: View, row: Scoped, whole_conversation: bool) -> Preview:
     """A note that the view cannot read is erased too, but is neither listed nor counted."""
     found, messages = derived.Derived(experience=[row] if isinstance(row, Experience) else []), 0
+    if isinstance(row, Pitfall):
+        found = derived.Derived(experience=await derived.moves_of(row))
     if isinstance(row, Message):
         which = (
             f"message.conversation_id = {row.conversation_id:d}" if whole_conversation else f"message.id = {row.id:d}"

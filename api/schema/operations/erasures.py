@@ -13,7 +13,9 @@ from models import bounds
 from models.erasing import previews
 from models.errors import invalid
 from models.tables import reflections
+from models.tables.agents import Scoped
 from models.tables.conversations import Message
+from models.tables.pitfalls import Pitfall
 
 
 @output
@@ -22,7 +24,7 @@ class ErasurePreview:
 
     message_count: int = attribute("The messages.")
     note_count: int = attribute("The notes and lessons that come from nothing else.")
-    experience_count: int = attribute("The experience, or the thoughts of the messages' turns.")
+    experience_count: int = attribute("The experience, or the thoughts and moves that were made of what is erased.")
     result_count: int = attribute("The thoughts that stay, and lose a result that repeats one of the messages.")
     notes: list[Note] = attribute("Those of `noteCount`, lessons first.", items=bounds.PAGE)
     experience: list[Experience] = attribute("That of `experienceCount`.", items=bounds.PAGE)
@@ -37,13 +39,15 @@ class Queries:
         message: Annotated[strawberry.ID | None, argument("For `messageErase`.")] = None,
         conversation_of: Annotated[strawberry.ID | None, argument("For `conversationErase`: a message's id.")] = None,
         experience: Annotated[strawberry.ID | None, argument("For `experienceErase`.")] = None,
+        pitfall: Annotated[strawberry.ID | None, argument("For `pitfallErase`.")] = None,
     ) -> previews.Preview:
-        """What erasing one message, conversation or experience would remove now. It changes nothing. It needs an
-        operator key, or one with `mayErase`."""
+        """What one erasure would remove now. It changes nothing. It needs an operator key, or one with `mayErase`."""
         access = info.context.access
         access.require_eraser()
-        given = [id for id in (message, conversation_of, experience) if id is not None]
+        tables: list[type[Scoped]] = [Message, Message, reflections.Experience, Pitfall]
+        asked = zip(tables, (message, conversation_of, experience, pitfall), strict=True)
+        given = [(table, id) for table, id in asked if id is not None]
         if len(given) != 1:
             raise invalid("message", "or another of the arguments must be given, and only one of them.")
-        row = await access.writable(Message if experience is None else reflections.Experience, given[0])
+        row = await access.writable(*given[0])
         return await previews.of(access.store, await scoping.view_of(info, row), row, conversation_of is not None)

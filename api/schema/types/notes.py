@@ -182,6 +182,11 @@ class Note(InScope, Content):
         """From when it is overdue if it is still open: `dueAt`, or the end of `dueDate` in its scope's time zone."""
         return note.due_at and note.deadline(await info.context.zone(note))
 
+    @returns(str)
+    async def time_zone(note: Row, info: Info) -> str:
+        """The IANA name of the zone in which its days begin and end: its scope's, or else the agent's."""
+        return (await info.context.zone(note)).key
+
     @returns(bool)
     async def overdue(note: Row, info: Info) -> bool:
         """True if it is open and `overdueAt` has come."""
