@@ -12,7 +12,12 @@ SHOWN = """query($id: ID!) {
     note(id: $id) { extracted sources { conversation } }
     promises(agent: "demo") { history { version } }
     lessons(agent: "demo") { isDiscredited trackRecord { succeeded } }
-    agent(name: "demo") { extraction { backlog { waiting held } }
+    pitfalls(agent: "demo", allScopes: true) { action failures scopes fix }
+    standingSentences(agent: "demo", scope: "user:maya") { text }
+    messages(agent: "demo", scope: "user:maya", conversation: "The next parcel") {
+        nodes { thought { shown { note { text pinned } } } } }
+    agent(name: "demo") { extraction { backlog { waiting held } } waitingLessons { evidence { scope } }
+        reflections(scope: "user:maya") { nodes { lessons { scope } } }
         weeks(allScopes: true) { settled failed repeatedFailures promisesKept promisesKeptLate promisesBroken } } }"""
 
 
@@ -51,10 +56,16 @@ def test_the_month_has_something_of_everything_and_its_suggestions_work(elysium,
     assert shown["lessons"][0]["trackRecord"]["succeeded"] and shown["lessons"][-1]["isDiscredited"]
     assert sum(week["settled"] > 0 for week in shown["agent"]["weeks"]) >= 5
     assert all(any(week[count] for week in shown["agent"]["weeks"]) for count in shown["agent"]["weeks"][0])
-    assert shown["agent"]["extraction"]["backlog"] == {"waiting": 0, "held": 0}
+    assert shown["agent"]["extraction"]["backlog"] == {"waiting": 2, "held": 0}
+    assert {"evidence": [{"scope": "user:oskar"}]} in shown["agent"]["waitingLessons"]
+    assert shown["agent"]["reflections"]["nodes"] == [{"lessons": [{"scope": "user:maya"}] * 2}]
+    commonest = shown["pitfalls"][0]
+    assert (commonest["failures"], commonest["scopes"], "weight_grams" in commonest["fix"]) == (3, 2, True)
+    assert any("hazelnuts" in sentence["text"] for sentence in shown["standingSentences"])
+    assert {"note": {"text": address.text, "pinned": True}} in shown["messages"]["nodes"][-1]["thought"]["shown"]
 
     before = contents(server, "demo")
-    clock.advance(days=40)
+    clock.advance(days=5)
     assert "Nothing was changed" in elysium("demo").stdout
     assert contents(server, "demo") == before
     *tries, removal = (shlex.split(line)[1:] for line in said.splitlines() if line.startswith("  elysium "))

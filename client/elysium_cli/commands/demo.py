@@ -23,6 +23,13 @@ ABOUT = tomllib.loads((DATA / "month.toml").read_text(encoding="utf-8"))
 # The first note's tag and metadata tell the demo from a user's agent of the same name.
 TAG = "made-up"
 LOADING, LOADED = {"demo": "loading"}, {"demo": "loaded"}
+# Their idempotency keys keep a second run from taking the turn again.
+OPEN_TURN = """mutation($agent: String, $scope: String, $said: String!) {
+    thoughtOpen(agent: $agent, scope: $scope, situation: $said, idempotencyKey: "demo thought") { thought { id } } }"""
+END_TURN = """mutation(
+    $agent: String, $scope: String, $conversation: String!, $said: String!, $reply: String!, $thought: ID!
+) { messagesAdd(agent: $agent, scope: $scope, conversation: $conversation, thought: $thought, idempotencyKey: "demo",
+    messages: [{role: USER, text: $said}, {role: ASSISTANT, text: $reply}]) { id } }"""
 
 
 @command(json=False)
@@ -41,7 +48,8 @@ def demo(client: Client) -> None:
     else:
         _load(client, marker)
         echo(f"The agent `{marker.agent}` now holds a month as the assistant of a coffee roastery.")
-    lists = client.notes(all_scopes=True), client.scopes(), client.conversations(all_scopes=True), client.reflections()
+    notes, chats = client.notes(all_scopes=True), client.conversations(all_scopes=True)
+    lists = notes, client.scopes(), chats, client.reflections(all_scopes=True)
     counts = (sum(1 for _ in items) for items in lists)
     echo("All of it is made up: {} notes, {} users, {} conversations and {} reflections.".format(*counts))
     _suggest(client, marker.agent)
@@ -68,6 +76,9 @@ def _load(client: Client, marker: Note) -> None:
     text = (DATA / "month.jsonl").read_text(encoding="utf-8")
     text = re.sub(r"[\d-]{10}T[\d:]{8}Z", lambda time: (datetime.fromisoformat(time[0]) + shift).isoformat(), text)
     Remote(client, marker.agent).send(Spooled(0, "", json.loads(line)) for line in text.splitlines())
+    turn = {"agent": marker.agent, "scope": ABOUT["user"], **ABOUT["turn"]}
+    thought = client.execute(OPEN_TURN, turn, retry=True)["thoughtOpen"]["thought"]["id"]
+    client.execute(END_TURN, {**turn, "thought": thought}, retry=True)
     client.update(marker.id, metadata=LOADED)
 
 
