@@ -1,7 +1,12 @@
-"""`python -m bench.page`: the time to open an agent's page in Chromium, with few notes and with many."""
+"""`python -m bench.page`: the time to open an agent's page in Chromium, with few notes and with many.
+
+With `--picture` it takes the README's picture instead.
+"""
 
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -42,9 +47,21 @@ def seconds_to_open(browser: Browser, server: Server, agent: str) -> float:
         return float(page.evaluate("window.opened")) / 1000
 
 
+def take_picture(browser: Browser, server: Server, path: Path) -> None:
+    """The first screen of the demo. It is drawn in the font Inter where that is installed."""
+    connection = {"ELYSIUM_URL": server.url, "ELYSIUM_KEY": server.key}
+    subprocess.run([Path(sys.executable).with_name("elysium"), "demo"], env=os.environ | connection, check=True)
+    Elysium(server).settle()
+    page = browser.new_page(viewport={"width": 1280, "height": 1200})
+    page.goto(f"{server.url}/agents/demo#key={server.key}", wait_until="networkidle")
+    page.get_by_role("img", name="Failed again").first.wait_for()
+    page.screenshot(path=path)
+
+
 @click.command()
+@click.option("--picture", type=click.Path(dir_okay=False, path_type=Path), help="Save a picture of the demo here.")
 @click.option("--runs", default=15, type=click.IntRange(1), show_default=True, help="Openings of each agent.")
-def main(runs: int) -> None:
+def main(runs: int, picture: Path | None) -> None:
     """Prints the median time to open an agent of each size, on a server of its own."""
     try:
         with (
@@ -53,6 +70,9 @@ def main(runs: int) -> None:
             sync_playwright() as playwright,
             launch(playwright) as browser,
         ):
+            if picture:
+                take_picture(browser, server, picture)
+                return
             memory = Elysium(server)
             for size in SIZES:
                 memory.create(str(size))

@@ -12,6 +12,8 @@ LOOKS = {
     "light": {"color_scheme": "light"},
     "dark-phone": {"color_scheme": "dark", "viewport": {"width": 320, "height": 700}},
 }
+ADD_TO_TURN = """mutation($scope: String, $name: String!, $messages: [MessageInput!]!, $thought: ID) {
+    messagesAdd(scope: $scope, conversation: $name, messages: $messages, thought: $thought) { id } }"""
 AUDIT = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
     .filter(violation => ["serious", "critical"].includes(violation.impact))
     .map(violation => [violation.id, violation.nodes.map(node => node.html)])"""
@@ -33,7 +35,10 @@ def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, server, node
     user = agent.scoped("user:" + "x" * 195)
     said = user.say("Where is my refund? " + "Unbroken" * 20, "On its way.", conversation="c" * 255)
     [drawn] = extraction.extract(server, extraction.note("Waits for a refund.", said[0]))
-    user.update(drawn["id"], text="Still waits for a refund.")
+    user.update(drawn["id"], text="Still waits for a refund.", pinned=True, expiresAt=clock.ahead(days=9))
+    call = {"tool": "t" * 100, "input": "Unbroken" * 20, "failed": True}
+    turn = [{"role": "USER", "text": "I'm vegan."}, {"role": "TOOL", "text": "Error: " + "e" * 99, "toolCall": call}]
+    user(ADD_TO_TURN, name="c" * 255, messages=turn, thought=user.open_thought("refund"))
     page = visit("/", reduced_motion="reduce", **LOOKS[look])
     page.evaluate((node_modules / "axe-core/axe.min.js").read_text(encoding="utf-8"))
 
@@ -46,6 +51,7 @@ def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, server, node
     audit(page.get_by_role("link", name=name))
     page.get_by_role("link", name="default").click()
     button(region(page, "Lesson book"), "Details").click()
+    button(region(page, "Pitfalls"), "Details").click()
     page.get_by_label("Situation").fill("a refund")
     button(page, "The numbers").click()
     audit(page.locator("#briefing pre"))
@@ -67,13 +73,19 @@ def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, server, node
     audit(page.get_by_role("option", name="user:"))
     page.get_by_role("option", name="user:").click()
     page.get_by_role("link", name="Conversations").click()
-    page.get_by_role("link", name="2 messages").click()
-    audit(page.get_by_role("link", name="Still waits"))
+    page.get_by_role("link", name="4 messages").click()
+    button(page, "Why did it say that?").click()
+    audit(page.locator(".shown .why").first)
     button(page, "Erase message").first.click()
-    audit(page.locator(".listing"))
+    audit(page.locator("dialog .listing"))
     submit(page, "Cancel")
-    page.get_by_role("link", name="Still waits").click()
+    page.locator(".drawn").get_by_role("link", name="Still waits").click()
     audit(page.locator(".history"))
+    page.get_by_role("link", name="All notes").click()
+    audit(button(page, "Take out…"))
+    button(page, "Change its end…").click()
+    audit(page.get_by_role("dialog"))
+    submit(page, "Cancel")
     button(page, "Forget this user").click()
     audit(page.get_by_role("dialog"))
     submit(page, "Cancel")

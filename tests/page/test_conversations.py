@@ -86,7 +86,10 @@ def test_messages_lead_to_what_they_made_and_settled_whoever_is_picked(visit, se
     [drawn] = extraction.extract(server, extraction.note("Closed on Mondays.", closed), settled=settled)
     agent.share(drawn["id"])
     agent.scoped("ann").say("Hello")
-    agent.say({"text": "Long ago.", "createdAt": clock.ago(days=9)}, conversation="old")
+    old = {"type": "message", "key": "old", "conversation": "old", "role": "USER", "text": "Oops", "withdrawn": True}
+    document = "mutation($records: [JSON!]!) { memoryImport(records: $records) { messages } }"
+    agent(document, records=[{**old, "createdAt": clock.ago(days=9)}])
+    agent.say({"text": "Long ago.", "createdAt": clock.ago(days=8)}, conversation="old")
     page = visit("/agents/default?scope=ann&shared=1")
     button(row(page, "Closed on Mondays."), "Details").click()
     page.get_by_role("link", name="In chat").click()
@@ -95,3 +98,5 @@ def test_messages_lead_to_what_they_made_and_settled_whoever_is_picked(visit, se
     expect(page.locator(".conversation > bdi")).to_have_text(["chat", "old"])
     page.get_by_role("link", name="Settled Send the lamp.").click()
     expect(region(page, "Note")).to_contain_text(re.compile("Settled in.*I did send the lamp."))
+    page.goto("/agents/default/conversations?conversation=old")
+    expect(page.locator(".message.withdrawn")).to_have_text([re.compile("Withdrawn.*Oops.*not searched")])

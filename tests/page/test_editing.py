@@ -172,6 +172,6 @@ def test_an_edit_that_meets_another_shows_it_and_loses_neither(visit, operator, 
     assert (note["text"], note["importance"], note["dueAt"][:10]) == ("It opens at ten.", 5, "2026-03-09")
     assert (note["tags"], note["metadata"]) == (["one, two", "urgent", "office"], {"by": "agent"})
 
-    button(page, "Edit").click()
+    button(region(page, "Notes"), "Edit").click()
     operator.erase(id)
     expect(submit(page, "Save", Text="Too late.").get_by_role("alert")).to_contain_text("That note no longer exists")

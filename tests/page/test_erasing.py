@@ -25,7 +25,7 @@ def test_a_message_and_an_experience_go_with_what_was_drawn_from_them(visit, ser
     agent.complete(agent.claim(), *lessons)
     page = visit("/agents/default/conversations")
     dialog = page.get_by_role("dialog")
-    going = "of the user ann.*Lesson.*Ask where people live.*Ann lives in Porto.*1 thought.*Restored.*lives in Oslo"
+    going = "of the user ann.*Lesson.*Ask where people live.*Ann lives in Porto.*Thought.*Restored.*lives in Oslo"
     button(page, "Erase conversation").click()
     expect(dialog).to_contain_text(re.compile(f"2 messages {going}.*Backups and exports keep"))
     expect(dialog).not_to_contain_text("safety copy")

@@ -153,3 +153,19 @@ def test_a_webhook_is_made_with_its_secret_shows_its_failures_and_is_removed(vis
     button(webhook, "Remove").click()
     submit(page, "Remove webhook")
     expect(region(page, "Webhooks")).to_contain_text("No webhooks")
+
+
+def test_instructions_and_retention_are_set_and_cleared(visit, operator):
+    page, settings = visit("/agents/default/settings"), "{ agent { extractionInstructions retentionDays } }"
+    button(page, "Edit instructions…").click()
+    submit(page, "Save", Instructions="Never note <health>.")
+    expect(region(page, "Extraction")).to_contain_text("Never note <health>.")
+    button(page, "Set retention…").click()
+    expect(submit(page, "Save", Days="1.5").get_by_role("alert")).to_contain_text("Days must be a whole number")
+    submit(page, "Save", Days="30")
+    expect(region(page, "Retention")).to_contain_text("deleted after 30 days")
+    assert operator(settings) == {"extractionInstructions": "Never note <health>.", "retentionDays": 30}
+    for opener, label in (("Edit instructions…", "Instructions"), ("Set retention…", "Days")):
+        button(page, opener).click()
+        expect(submit(page, "Save", **{label: ""})).to_have_count(0)
+    assert operator(settings) == {"extractionInstructions": None, "retentionDays": None}

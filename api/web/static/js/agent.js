@@ -5,7 +5,7 @@ import { h } from "./core/dom.js";
 import { AGENT } from "./core/operations.js";
 import { read } from "./core/queries.js";
 import { agentPath, conversationsPath, settingsPath } from "./core/router.js";
-import { inScope } from "./core/scope.js";
+import { inScope, namedScope } from "./core/scope.js";
 import { isOperator } from "./core/session.js";
 import { forgetButton } from "./scopes/forget.js";
 import { scopePicker } from "./scopes/picker.js";
@@ -21,7 +21,7 @@ export function agentFrame(name, view) {
     (label !== "Settings" || isOperator()) &&
     h("a", { href: inScope(path(name)), "aria-current": view.tab === label ? "page" : null }, label);
   return () => {
-    const queryState = read("agent", AGENT, { agent: name }, [...AGENT_AREAS, "MESSAGES"]);
+    const queryState = read("agent", AGENT, { agent: name, scope: namedScope() }, [...AGENT_AREAS, "MESSAGES"]);
     if (["NOT_FOUND", "INVALID"].includes(queryState.error?.code)) return missing(name);
     return loaded(queryState, ({ agent }) => [
       h(

@@ -4,20 +4,26 @@ import { h } from "../core/dom.js";
 import { messageLink } from "../core/scope.js";
 import { excerpt, title } from "../core/format.js";
 import { scopeLabel } from "../scopes/label.js";
-import { when } from "../ui/controls.js";
+import { badge, when } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 
-export const speakerOf = ({ speaker, role }) => speaker ?? title(role);
+export const speakerOf = ({ speaker, role, toolCall }) => toolCall?.tool ?? speaker ?? title(role);
 
-/** `query` is the search that found it, if one did. */
-export const messageFacts = (message, query) =>
+export const messageBadges = ({ toolCall, withdrawn }) => [
+  toolCall?.failed && badge("Failed", "bad"),
+  withdrawn && badge("Withdrawn", "warn"),
+];
+
+/** Its link opens the conversation at `passage`, if that is given. */
+export const messageFacts = (message, passage) =>
   h(
     "p.facts",
     h("b", h("bdi", speakerOf(message))),
+    messageBadges(message),
     when(message.createdAt),
     h(
       "a.to-conversation",
-      { href: messageLink(message, query) },
+      { href: messageLink(message, passage) },
       icon("chat"),
       h("span.visually-hidden", "In "),
       h("bdi", excerpt(message.conversation, 60)),

@@ -10,12 +10,12 @@ import { full } from "../core/time.js";
 import { count, excerpt, title } from "../core/format.js";
 import { eraseConversationButton, eraseMessageButton } from "../erasing/sources.js";
 import { kindLabel, statusBadge } from "../memory/note-row.js";
+import { shownTo } from "../memory/shown.js";
 import { audience, scopeLabel } from "../scopes/label.js";
-import { highlighted } from "../search/highlight.js";
-import { button, section } from "../ui/controls.js";
+import { button, disclosure, section } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { empty, loaded } from "../ui/states.js";
-import { speakerOf } from "./message.js";
+import { messageBadges, speakerOf } from "./message.js";
 
 const EACH_SIDE = 30;
 const LONG_MESSAGE = 1200;
@@ -30,25 +30,36 @@ export function transcriptSection(agent, { scope, name: conversation }) {
   const jump = (id) => (middle = { id, toEnd: !id, key: middle.key + 1 });
   forget("transcript");
 
-  function row(message, anchor) {
-    const { id, role, speaker, createdAt, notes, settled } = message;
+  /** `next` is the message after it. What a turn was shown is offered below its last message. */
+  function row(message, next, anchor) {
+    const { id, role, speaker, createdAt, notes, settled, thought, toolCall, withdrawn } = message;
     const links = [
       ...notes.map((note) => noteChip(note, "drawn", "A note drawn from this message")),
       ...settled.map((note) => noteChip(note, "check", "A promise that this message settled", "Settled")),
     ];
     return h(
       "li.message",
-      { key: id, class: role.toLowerCase(), "aria-current": id === linked ? "true" : null },
+      {
+        key: id,
+        class: `${role.toLowerCase()} ${withdrawn ? "withdrawn" : ""}`,
+        "aria-current": id === linked ? "true" : null,
+      },
       id === anchor && h("span", { key: middle.key, mounted: (mark) => reveal(mark.parentElement, middle.toEnd) }),
       h(
         "p.facts",
         h("b", h("bdi", speakerOf(message))),
-        speaker && role !== "USER" && h("span", title(role)),
+        (speaker || toolCall) && role !== "USER" && h("span", title(role)),
+        messageBadges(message),
         h("time", { datetime: createdAt }, full(createdAt)),
         eraseMessageButton(message),
       ),
-      body(message, expanded, id === linked && parameter("find")),
+      toolCall?.input && h("div.call", folded(`input ${id}`, toolCall.input, expanded)),
+      body(message, expanded, id === linked && parameter("part")),
+      withdrawn && h("p.hint", "It was edited, regenerated or taken back, and is not searched or quoted."),
       links.length > 0 && h("ul.drawn", { "aria-label": "Notes that this message made or settled" }, links),
+      thought &&
+        next?.thought?.id !== thought.id &&
+        disclosure(expanded, `shown ${thought.id}`, "Why did it say that?", () => shownTo(thought.id)),
     );
   }
 
@@ -70,7 +81,7 @@ export function transcriptSection(agent, { scope, name: conversation }) {
         earlier.pageInfo.hasNextPage && more("Earlier messages", shown[0]),
         h(
           "ol.messages",
-          shown.map((message) => row(message, anchor)),
+          shown.map((message, place) => row(message, shown[place + 1], anchor)),
         ),
         later?.pageInfo.hasNextPage && more("Later messages", shown.at(-1)),
       ),
@@ -111,7 +122,7 @@ export function transcriptSection(agent, { scope, name: conversation }) {
   };
 }
 
-/** Scrolls the transcript, and not the page, to its end or to a message and its first highlighted word. */
+/** Scrolls the transcript, and not the page, to its end or to a message and its marked passage. */
 function reveal(message, toEnd) {
   const pane = message.closest(".pane");
   const target = message.querySelector("mark") ?? message;
@@ -119,15 +130,22 @@ function reveal(message, toEnd) {
   pane.scrollTop = toEnd ? pane.scrollHeight : pane.scrollTop + offset - pane.clientHeight / 3;
 }
 
-function body({ id, role, text }, expanded, query) {
-  if (!text.trim())
-    return h("p.hint", `No text. It may be ${role === "ASSISTANT" ? "a tool call, " : ""}an image or a file.`);
+function body({ id, role, text, toolCall }, expanded, part) {
+  if (text.trim()) return folded(id, text, expanded, part);
+  if (toolCall) return h("p.hint", "No output.");
+  return h("p.hint", `No text. It may be ${role === "ASSISTANT" ? "a tool call, " : ""}an image or a file.`);
+}
+
+/** A long text shows only its start until `key` is in `expanded`. `part` is a range to mark, such as "120-440". */
+function folded(key, text, expanded, part) {
   const start = excerpt(text, LONG_MESSAGE);
-  const open = expanded.has(id);
+  const open = expanded.has(key);
   const shown = open ? text : start;
-  const toggle = () => expanded.delete(id) || expanded.add(id);
+  const [from, to] = part ? part.split("-").map(Number) : [];
+  const marked = from < to && [shown.slice(0, from), h("mark", shown.slice(from, to)), shown.slice(to)];
+  const toggle = () => expanded.delete(key) || expanded.add(key);
   return [
-    h("p.text", { dir: "auto" }, query ? highlighted(shown, query) : shown),
+    h("p.text", { dir: "auto" }, marked || shown),
     start !== text && button(open ? "Show less" : "Show all", toggle, { class: "link", "aria-expanded": open }),
   ];
 }

@@ -2,11 +2,11 @@
 
 const PAGE = `totalCount pageInfo { hasNextPage endCursor }`;
 const EXPERIENCE = `id kind text status succeeded result createdAt scope`;
-const MESSAGE = `id role speaker text createdAt scope conversation`;
-const VERSION = `version text status importance tags metadata dueAt dueDate since estimated`;
+const MESSAGE = `id role speaker text createdAt scope conversation withdrawn toolCall { tool input failed }`;
+const VERSION = `version text status importance tags metadata dueAt dueDate pinned expiresAt since estimated`;
 const SETTINGS = `reflectionHours reflectionHoursSource reflectionMinThoughts reflectionMinThoughtsSource`;
 const NOTE = `id kind text status importance tags dueAt dueDate overdueAt origin helpful harmful archiveReason version
-  createdAt reinforcedAt recency strength scope shared extracted isDiscredited
+  createdAt reinforcedAt recency strength scope shared extracted isDiscredited pinned expiresAt timeZone
   trackRecord { shown succeeded failed lastShownAt }`;
 const LINKS = `supersededBy { id text } supersedes { id text }`;
 const NAMED = `id kind text status archiveReason scope shared`;
@@ -28,9 +28,26 @@ export const AGENTS = `query Agents($first: Int!, $after: String) {
 export const AGENT_NAMES = `query AgentNames($startingWith: String, $first: Int!) {
   agents(startingWith: $startingWith, first: $first) { nodes { name } } }`;
 
-export const AGENT = `query Agent($agent: String) {
+export const AGENT = `query Agent($agent: String, $scope: String) {
   agent(name: $agent) {
-    ${SUMMARY} trustsScopes scopesReflect waitingLessons { id } scopes(first: 1) { nodes { name } } } }`;
+    ${SUMMARY} trustsScopes scopesReflect extractionInstructions retentionDays waitingLessons { id }
+    scopes(first: 1) { nodes { name } } alike: scopes(startingWith: $scope, first: 1) { nodes { name timeZone } } } }`;
+
+const KNOWN_NOTES = `agent: $agent, scope: $scope, withShared: $withShared, first: $first`;
+const FACT_KINDS = `kinds: [PERSON, OUTCOME, WORLDVIEW, THREAD, IDEA]`;
+
+export const ALWAYS_KNOWN = `query AlwaysKnown($agent: String, $scope: String, $withShared: Boolean!, $first: Int!) {
+  pinned: notes(${KNOWN_NOTES}, filter: { pinned: true }) { totalCount nodes { ${NOTE} } }
+  vital: notes(${KNOWN_NOTES}, filter: { pinned: false, minImportance: 5, ${FACT_KINDS} }) {
+    totalCount nodes { ${NOTE} } }
+  standingSentences(agent: $agent, scope: $scope, first: $first) { text message { ${MESSAGE} } } }`;
+
+export const PITFALLS = `query Pitfalls(${SCOPE_VARIABLES}, $first: Int!) {
+  pitfalls(agent: $agent, ${IN_SCOPE}, first: $first) {
+    id scope scopes action tool input error fix failures lastFailedAt } }`;
+
+export const SHOWN = `query Shown($id: ID!) { experience(id: $id) { shown {
+  section why note { ${NAMED} } message { ${MESSAGE} } experience { ${EXPERIENCE} } } } }`;
 
 export const WAITING = `query Waiting($agent: String) { agent(name: $agent) { waitingLessons {
   ${NOTE} replaces { id text } evidence { ${EXPERIENCE} } reflection { id } } } }`;
@@ -81,8 +98,8 @@ export const SEARCH = `query Search(
     agent: $agent, ${IN_SCOPE}, query: $query, filter: $filter, first: $first, typing: $typing, thorough: $thorough
   ) {
     degraded hits { relevance score why note { ${NOTE} ${LINKS} } }
-    messages @skip(if: $notesOnly) { why message { ${MESSAGE} previous { role speaker text } } }
-    experience @skip(if: $notesOnly) { why experience { ${EXPERIENCE} } } }
+    messages @skip(if: $notesOnly) { why passage message { ${MESSAGE} previous { role speaker text } } }
+    experience @skip(if: $notesOnly) { why passage experience { ${EXPERIENCE} } } }
   health @include(if: $thorough) { reranker { state } } }`;
 
 export const CONVERSATIONS = `query Conversations(${SCOPE_VARIABLES}, $first: Int!, $after: String) {
@@ -90,7 +107,7 @@ export const CONVERSATIONS = `query Conversations(${SCOPE_VARIABLES}, $first: In
     ${PAGE} nodes { name scope messageCount lastActiveAt lastMessage { text } } } }`;
 
 const CONVERSATION = `agent: $agent, scope: $scope, conversation: $conversation`;
-const TURNS = `pageInfo { hasNextPage } nodes { ${MESSAGE} notes { ${NAMED} } settled { ${NAMED} } }`;
+const TURNS = `pageInfo { hasNextPage } nodes { ${MESSAGE} thought { id } notes { ${NAMED} } settled { ${NAMED} } }`;
 
 export const TRANSCRIPT = `query Transcript(
   $agent: String, $scope: String, $conversation: String!, $at: ID, $atEnd: Boolean!, $first: Int!
@@ -146,8 +163,8 @@ export const DELIVERIES = `query Deliveries($id: ID!, $first: Int!, $after: Stri
 
 export const SAFETY_COPY = `query SafetyCopy { safetyCopyExpiresAt }`;
 
-export const ERASURE_PREVIEW = `query ErasurePreview($message: ID, $conversationOf: ID, $experience: ID) {
-  erasurePreview(message: $message, conversationOf: $conversationOf, experience: $experience) {
+export const ERASURE_PREVIEW = `query ErasurePreview($message: ID, $conversationOf: ID, $experience: ID, $pitfall: ID) {
+  erasurePreview(message: $message, conversationOf: $conversationOf, experience: $experience, pitfall: $pitfall) {
     messageCount noteCount experienceCount resultCount
     notes { ${NAMED} } restored { ${NAMED} } experience { id kind text } } }`;
 
@@ -177,6 +194,11 @@ export const ERASE_MESSAGE = `mutation EraseMessage($message: ID!) { messageEras
 
 export const ERASE_EXPERIENCE = `mutation EraseExperience($experience: ID!) { experienceErase(id: $experience) }`;
 
+export const ERASE_PITFALL = `mutation ErasePitfall($pitfall: ID!) { pitfallErase(id: $pitfall) }`;
+
+export const REMOVE_SENTENCE = `mutation RemoveSentence($message: ID!, $text: String!) {
+  standingSentenceRemove(message: $message, text: $text) { id } }`;
+
 export const ERASE_CONVERSATION = `mutation EraseConversation($agent: String, $scope: String, $conversation: String!) {
   conversationErase(${CONVERSATION}) }`;
 
@@ -201,12 +223,17 @@ export const CREATE_AGENT = `mutation CreateAgent($name: String!, $timeZone: Str
 
 export const UPDATE_AGENT = `mutation UpdateAgent(
   $name: String!, $paused: Boolean, $selfReflects: Boolean, $settings: SettingsChanges, $timeZone: String,
-  $extracts: Boolean, $trustsScopes: Boolean, $scopesReflect: Boolean
+  $extracts: Boolean, $trustsScopes: Boolean, $scopesReflect: Boolean, $extractionInstructions: String,
+  $retentionDays: Int
 ) {
   agentUpdate(
     name: $name, paused: $paused, selfReflects: $selfReflects, settings: $settings, timeZone: $timeZone,
-    extracts: $extracts, trustsScopes: $trustsScopes, scopesReflect: $scopesReflect
+    extracts: $extracts, trustsScopes: $trustsScopes, scopesReflect: $scopesReflect,
+    extractionInstructions: $extractionInstructions, retentionDays: $retentionDays
   ) { id } }`;
+
+export const UPDATE_SCOPE = `mutation UpdateScope($agent: String, $scope: String!, $timeZone: String) {
+  scopeUpdate(agent: $agent, scope: $scope, timeZone: $timeZone) { name } }`;
 
 export const ERASE_AGENT = `mutation EraseAgent($name: String!) { agentErase(name: $name) }`;
 

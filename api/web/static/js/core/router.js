@@ -64,7 +64,7 @@ function writeAddress() {
 /** Only a pasted search can make an address too long. It is then left out. */
 function fitted(target) {
   const { pathname, search } = new URL(target, location);
-  return target.length > MAX_ADDRESS ? address(pathname, { q: null, find: null }, search) : target;
+  return target.length > MAX_ADDRESS ? address(pathname, { q: null }, search) : target;
 }
 
 export function go(target) {

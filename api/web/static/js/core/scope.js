@@ -27,13 +27,16 @@ export const shownAgent = () => cached("agent")?.agent;
 /** Without scopes, shared and private come to the same. */
 export const hasScopes = () => Boolean(shownAgent()?.scopes.nodes.length || namedScope());
 
+/** The time zone that the picked scope has for itself, if any. */
+export const scopeZone = () => shownAgent()?.alike.nodes.find(({ name }) => name === namedScope())?.timeZone;
+
 export const inScope = (path, values = {}) => address(path, { scope: parameter("scope"), ...values });
 
 const agentName = () => route(location.pathname).agent;
 
 /** The same view of another scope. It keeps a search, and drops what belongs to the scope that is left. */
 export const scopeLink = (scope) =>
-  amended({ scope, shared: null, note: null, conversation: null, of: null, message: null, find: null, review: null });
+  amended({ scope, shared: null, note: null, conversation: null, of: null, message: null, part: null, review: null });
 
 export const noteLink = ({ id }) => inScope(agentPath(agentName()), { note: id });
 
@@ -45,9 +48,12 @@ export function conversationLink(scope, conversation, values = {}) {
   return inScope(conversationsPath(agentName()), { conversation, ...owner, ...values });
 }
 
-/** `find` is a search, whose first match in the message is brought into view. */
-export const messageLink = ({ scope, conversation, id }, find = null) =>
-  conversationLink(scope, conversation, { message: id, find });
+/** `passage` is brought into view. The address holds only where it is in the text. */
+export function messageLink({ scope, conversation, id, text }, passage) {
+  const start = passage && passage !== text ? text.indexOf(passage) : -1;
+  const part = start < 0 ? null : `${start}-${start + passage.length}`;
+  return conversationLink(scope, conversation, { message: id, part });
+}
 
 /** `review` is "waiting" for the lessons that wait to be shared, or else ids with dots between them. */
 export const reviewLink = (review) => address(agentPath(agentName()), { review });

@@ -35,6 +35,9 @@ export function relative(time) {
   return span > 1000 ? "in under a minute" : "just now";
 }
 
+/** The date of the last moment before `end` in a time zone, as a `date` input holds it. */
+export const lastDay = (end, timeZone) => new Date(Date.parse(end) - 1).toLocaleDateString("sv", { timeZone });
+
 /** As a `datetime-local` input holds it. */
 export function forInput(time) {
   const date = new Date(time);

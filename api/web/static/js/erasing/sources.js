@@ -1,12 +1,18 @@
-// Erasing a conversation, a message or an experience, after the server has said what would go with it.
+// Erasing a conversation, a message, an experience or a pitfall, after the server has said what would go with it.
 
 import { h } from "../core/dom.js";
-import { ERASE_CONVERSATION, ERASE_EXPERIENCE, ERASE_MESSAGE, ERASURE_PREVIEW } from "../core/operations.js";
+import {
+  ERASE_CONVERSATION,
+  ERASE_EXPERIENCE,
+  ERASE_MESSAGE,
+  ERASE_PITFALL,
+  ERASURE_PREVIEW,
+} from "../core/operations.js";
 import { write } from "../core/queries.js";
 import { conversationsPath, go } from "../core/router.js";
 import { inScope } from "../core/scope.js";
 import { canErase, sessionRequest } from "../core/session.js";
-import { count, excerpt, number } from "../core/format.js";
+import { count, excerpt, number, title } from "../core/format.js";
 import { iconButton } from "../ui/controls.js";
 import { attempt, toast } from "../ui/toast.js";
 import { confirmErasure, listing, noteLine, whose } from "./dialog.js";
@@ -45,15 +51,27 @@ export const eraseMessageButton = (message) =>
 export const eraseExperienceButton = (item) =>
   eraseButton("experience", ERASE_EXPERIENCE, { experience: item.id }, () => quoted(item.kind.toLowerCase(), item));
 
+export function erasePitfallButton({ id, scope, scopes, action, error }) {
+  const describe = () => [
+    quoted("pitfall", { scope, text: `${action}: ${error}` }),
+    h("p", "The messages of its calls stay.", scopes > 1 && " So does the same pitfall in other scopes."),
+  ];
+  return eraseButton("pitfall", ERASE_PITFALL, { pitfall: id }, describe);
+}
+
 function consequences({ notes, noteCount, experience, experienceCount, resultCount, restored }, target) {
   const list = (heading, lines, total) =>
     total > 0 &&
     listing(heading, h("ul", lines), total > lines.length && h("p.hint", `and ${number(total - lines.length)} more`));
-  const thoughts = experience.map(({ id, text }) => h("li", { key: id }, h("bdi", excerpt(text, 200))));
+  const thoughts = experience.map(({ id, kind, text }) =>
+    h("li", { key: id }, h("p.facts", title(kind)), h("bdi", excerpt(text, 200))),
+  );
   const parts = [
     list("Also erased, because it is their only source", notes.map(noteLine), noteCount),
-    !target.experience &&
-      list(`Also erased: ${count(experienceCount, "thought")} made of it`, thoughts, experienceCount),
+    !target.experience && list("Also erased: the experience that was made of it", thoughts, experienceCount),
+    experience.some(({ kind }) => kind === "MOVE") &&
+      (target.message || target.conversationOf) &&
+      h("p", "Its failed calls stop counting toward any pitfall, and a pitfall that has no other failure goes too."),
     resultCount > 0 && h("p", `The result of ${count(resultCount, "thought")} repeats it, and is cleared.`),
     list("Restored, because what superseded them is erased", restored.map(noteLine), restored.length),
   ];

@@ -24,6 +24,7 @@ export function lessonsSection(agent) {
   /** `own` are those of `lessons` that fill the book which is looked at: the picked scope's, or else the agent's. */
   function book(lessons, own, nextLessonToLeave, capacity) {
     const leaving = own.find(({ id }) => id === nextLessonToLeave?.id) ?? own.at(-1);
+    const [strongest] = listed(lessons);
     const isFull = own.length === capacity;
     const point = (lesson) => () => (hoveredId = lesson.id);
     const row = (lesson, isNew) =>
@@ -32,7 +33,7 @@ export function lessonsSection(agent) {
         aside: h(
           "div.strength",
           h("span", h("span.muted", "Strength "), figure(lesson.strength)),
-          bar(lesson.strength / lessons[0].strength),
+          bar(lesson.strength / strongest.strength),
         ),
         props: { onpointerenter: point(lesson), onpointerleave: () => (hoveredId = null), onclick: point(lesson) },
       });

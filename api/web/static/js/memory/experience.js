@@ -4,9 +4,13 @@ import { h } from "../core/dom.js";
 import { title } from "../core/format.js";
 import { eraseExperienceButton } from "../erasing/sources.js";
 import { scopeLabel } from "../scopes/label.js";
-import { badge, disclosure, when } from "../ui/controls.js";
+import { badge, disclosure, iconButton, when } from "../ui/controls.js";
 import { pager } from "../ui/pager.js";
 import { loaded } from "../ui/states.js";
+import { shownTo } from "./shown.js";
+
+// The thoughts whose briefings are open.
+const explained = new Set();
 
 export const experienceList = (items) =>
   h(
@@ -38,8 +42,13 @@ export const experienceItem = ({ id, kind, text, status, succeeded, result, crea
     status === "DROPPED" && badge("Dropped"),
     status === "OPEN" && kind !== "THOUGHT" && badge("Open"),
     scope && scopeLabel({ scope }),
+    kind === "THOUGHT" &&
+      iconButton("eye", "What it was shown", () => explained.delete(id) || explained.add(id), {
+        "aria-expanded": explained.has(id),
+      }),
     eraseExperienceButton({ id, kind, text, scope }),
   ),
   h("p.text", { dir: "auto" }, shown(text)),
   result && h("p.text.muted", { dir: "auto" }, "→ ", shown(result)),
+  explained.has(id) && shownTo(id),
 ];

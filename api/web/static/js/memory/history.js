@@ -15,6 +15,8 @@ const FIELDS = {
   Status: ({ status }) => title(status),
   Importance: ({ importance }) => String(importance),
   Due: ({ dueAt, dueDate }) => (dueDate ? day(dueDate) : dueAt && full(dueAt)),
+  Pinned: ({ pinned }) => (pinned ? "yes" : "no"),
+  Ends: ({ expiresAt }) => expiresAt && full(expiresAt),
   Tags: ({ tags }) => tags.map((tag) => `#${tag}`).join(" "),
   Metadata: ({ metadata }) => metadata && JSON.stringify(metadata),
 };

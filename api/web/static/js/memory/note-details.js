@@ -13,6 +13,7 @@ import { button } from "../ui/controls.js";
 import { loaded } from "../ui/states.js";
 import { experienceList } from "./experience.js";
 import { history, VERSIONS_PER_PAGE } from "./history.js";
+import { lifetimeButtons } from "./lifetime.js";
 import { rate, reinforce } from "./note-actions.js";
 import { supersedeNote } from "./note-editor.js";
 import { sharingButton } from "./sharing.js";
@@ -56,6 +57,7 @@ function entries(note) {
     isLesson && entry("Ratings", `${note.helpful} helpful, ${note.harmful} harmful`),
     entry("Strength", `${figure(note.strength)}, fading since ${full(note.reinforcedAt)}`),
     note.dueAt && entry("Due", note.dueDate ? day(note.dueDate) : full(note.dueAt)),
+    note.expiresAt && entry("Ends", full(note.expiresAt)),
     supersededBy && entry("Superseded by", quoted(supersededBy)),
     supersedes.length > 0 && entry("Supersedes", supersedes.map(quoted)),
     replaces.length > 0 && entry("Once shared, replaces", replaces.map(quoted)),
@@ -74,5 +76,6 @@ const actions = (note) =>
       ? [button("It helped", rate(note, true)), button("It misled", rate(note, false))]
       : button("Still true", reinforce(note)),
     button("Supersede…", () => supersedeNote(note)),
+    lifetimeButtons(note),
     sharingButton(note),
   );

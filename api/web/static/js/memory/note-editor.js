@@ -28,8 +28,20 @@ const MAX_EVIDENCE = 100;
 function saver(agent) {
   const action = Symbol();
   return async (start, changes) => {
-    const { id, version, scope, kind, status, text, importance, tags, metadata, key, dueAt, dueDate } = start;
-    const kept = { kind, status, text, importance, tags, metadata, key, dueAt: dueDate ?? dueAt, ...changes };
+    const { id, version, scope, kind, status, text, importance, tags, metadata, key, dueAt, dueDate, expiresAt } =
+      start;
+    const kept = {
+      kind,
+      status,
+      text,
+      importance,
+      tags,
+      metadata,
+      key,
+      expiresAt,
+      dueAt: dueDate ?? dueAt,
+      ...changes,
+    };
     const note = id ? { ...kept, supersedes: [id], ifVersion: version, evidence: evidenceFor(kept, start) } : kept;
     const { noteSave: saved } = await writeOnce(action, SAVE_NOTE, { agent, scope, note }, ARRIVED);
     const isRepeat = saved.outcome === "REINFORCED";
@@ -58,6 +70,19 @@ export function addNote(agent, kind, noun) {
     ],
     submit: ({ audience, ...entered }) =>
       save(blank, { ...changesTo(blank, entered), ...(audience && { shared: audience === "shared" }) }),
+  });
+}
+
+/** `text` is a draft that may quote one user's tool call. */
+export function addSharedLesson(agent, text) {
+  const lesson = { scope: null, kind: "LESSON", status: "OPEN", importance: 3, tags: [] };
+  const save = saver(agent);
+  const hint = "Every scope will read this, so leave out whatever tells of one user. Keep the name of the action.";
+  formDialog({
+    title: "Share as a lesson",
+    action: "Share",
+    fields: () => field("Text", "textarea", { name: "text", rows: 5, required: true, dir: "auto", hint }, text),
+    submit: (entered) => save(lesson, { text: entered.text, shared: true }),
   });
 }
 

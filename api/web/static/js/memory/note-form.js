@@ -1,7 +1,7 @@
 // The fields of a note's form, and the conversion between their values and the API's.
 
 import { h } from "../core/dom.js";
-import { shownAgent } from "../core/scope.js";
+import { scopeZone, shownAgent } from "../core/scope.js";
 import { canChange } from "../core/session.js";
 import { browserZone, forInput } from "../core/time.js";
 import { choices } from "../ui/controls.js";
@@ -45,10 +45,17 @@ export function changesTo(note, entered) {
   return differs("dueAt") || differs("dueTime") ? { ...changes, dueAt: due(entered) } : changes;
 }
 
+export const dateField = (label, props) => field(label, "input", { type: "date", max: "9999-12-30", ...props });
+
+/** A browser takes a year of two digits as it is typed. An empty date is null. */
+export function checkedDate(name, date) {
+  if (date.startsWith("0")) throw new FieldError(name, "is before the year 1000. Give all four digits of the year.");
+  return date || null;
+}
+
 function due({ dueAt, dueTime }) {
-  if (dueAt.startsWith("0"))
-    throw new FieldError("dueAt", "is before the year 1000. Give all four digits of the year.");
-  if (!dueTime) return dueAt || null;
+  const date = checkedDate("dueAt", dueAt);
+  if (!dueTime) return date;
   if (!dueAt) throw new FieldError("dueAt", "is empty, but there is a time. Give the date, or clear the time.");
   return new Date(`${dueAt}T${dueTime}`).toISOString();
 }
@@ -56,6 +63,7 @@ function due({ dueAt, dueTime }) {
 /** `selects` names which of "kind" and "status" can be chosen. */
 export function noteFields(note, selects) {
   const values = formValues(note);
+  const zone = note.timeZone ?? scopeZone() ?? shownAgent()?.timeZone;
   const kinds = Object.entries(KIND_LABELS).filter(([kind]) => canChange({ scope: note.scope, kind }));
   const select = (label, name, options) => field(label, "select", { name }, choices(options, values[name]));
   return [
@@ -73,12 +81,10 @@ export function noteFields(note, selects) {
     ),
     h(
       "div.fields",
-      field("Due date", "input", {
+      dateField("Due date", {
         name: "dueAt",
-        type: "date",
-        max: "9999-12-30",
         value: values.dueAt,
-        hint: `Without a time, by the end of that day for the agent, in ${shownAgent()?.timeZone}.`,
+        hint: `Without a time, by the end of that day for ${note.scope ? "this user" : "the agent"}, in ${zone}.`,
       }),
       field("Time", "input", {
         name: "dueTime",

@@ -1,20 +1,27 @@
 // One note in a list: its text, its facts, what can be done with it, and its details.
 
 import { h } from "../core/dom.js";
-import { noteLink, shownAgent, tagLink } from "../core/scope.js";
+import { noteLink, tagLink } from "../core/scope.js";
 import { canChange, canErase } from "../core/session.js";
-import { browserZone, day, isPast } from "../core/time.js";
+import { browserZone, day, full, isPast, lastDay } from "../core/time.js";
 import { excerpt, title } from "../core/format.js";
 import { briefRecord, discreditedBadge } from "../lessons/track-record.js";
 import { audience, scopeLabel } from "../scopes/label.js";
 import { badge, iconButton, when } from "../ui/controls.js";
+import { icon } from "../ui/icons.js";
 import { eraseNote, restore, setStatus } from "./note-actions.js";
 import { noteDetails, ORIGINS } from "./note-details.js";
 import { editNote } from "./note-editor.js";
 
 const LINKS_SHOWN = 3;
 const TONES = { KEPT: "good", BROKEN: "bad" };
-const ARCHIVED = { REQUESTED: "Archived", BOOK_FULL: "Archived to make room", SUPERSEDED: "Superseded", WITHDRAWN: "Withdrawn" };
+const ARCHIVED = {
+  REQUESTED: "Archived",
+  BOOK_FULL: "Archived to make room",
+  SUPERSEDED: "Superseded",
+  EXPIRED: "Expired",
+  WITHDRAWN: "Withdrawn",
+};
 
 export const isOverdue = (note) => note.status === "OPEN" && Boolean(note.overdueAt) && isPast(note.overdueAt);
 
@@ -51,10 +58,11 @@ export function noteRow(note, opened, { text = note.text, badges, aside, below, 
 }
 
 function facts(note) {
-  const { status, importance, dueAt, dueDate, helpful, harmful } = note;
+  const { status, importance, dueAt, dueDate, expiresAt, timeZone, helpful, harmful } = note;
   return [
     statusBadge(note),
     discreditedBadge(note),
+    note.pinned && status !== "ARCHIVED" && h("span.scope", icon("pin"), "Pinned"),
     isOverdue(note) && badge("Overdue", "bad"),
     h(
       "span.importance",
@@ -62,8 +70,9 @@ function facts(note) {
       [1, 2, 3, 4, 5].map((level) => h("i", { class: level <= importance && "on" })),
     ),
     dueAt && status === "OPEN"
-      ? h("span", "Due ", dueDate ? dueDay(dueDate) : when(dueAt))
+      ? h("span", "Due ", dueDate ? dayIn(timeZone, dueDate) : when(dueAt))
       : h("span", note.kind === "PROMISE" && "Made ", when(note.createdAt)),
+    expiresAt && h("span", { title: full(expiresAt) }, "Until ", dayIn(timeZone, lastDay(expiresAt, timeZone))),
     note.kind === "LESSON" && h("span", briefRecord(note) || ORIGINS[note.origin]),
     helpful > 0 && h("span.good", `Helped ${helpful}×`),
     harmful > 0 && h("span.bad", `Misled ${harmful}×`),
@@ -73,11 +82,8 @@ function facts(note) {
   ];
 }
 
-/** The day is the agent's, which is said where it may not be the reader's. */
-function dueDay(date) {
-  const { timeZone } = shownAgent();
-  return [h("time", { datetime: date }, day(date)), timeZone !== browserZone && ` (${timeZone})`];
-}
+/** A day's time zone is named where it is not the reader's. */
+const dayIn = (zone, date) => [h("time", { datetime: date }, day(date)), zone !== browserZone && ` (${zone})`];
 
 function links({ supersededBy, supersedes = [] }) {
   const link = (label, note) =>

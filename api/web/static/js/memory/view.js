@@ -11,15 +11,19 @@ import { searchBox } from "../search/box.js";
 import { resultsSection } from "../search/results.js";
 import { chosenTags, typedText } from "../search/state.js";
 import { weeksSection } from "../weeks/section.js";
+import { alwaysKnownSection } from "./always-known.js";
 import { briefingSection } from "./briefing.js";
 import { linkedNoteSection } from "./linked-note.js";
 import { notesSection, taggedSection, typedTagSection } from "./notes.js";
+import { pitfallsSection } from "./pitfalls.js";
 import { promisesSection } from "./promises.js";
 import { reflectionsSection } from "./reflections.js";
 
 const SECTIONS = {
   promises: "Promises",
+  known: "Always known",
   lessons: "Lessons",
+  pitfalls: "Pitfalls",
   notes: "Notes",
   briefing: "Briefing",
   weeks: "Weeks",
@@ -36,7 +40,9 @@ const sectionLinks = (sections) =>
 export function memoryView(name) {
   const [results, tagged, linkedNote] = [resultsSection(name), taggedSection(name), linkedNoteSection(name)];
   const [review, typedTag] = [reviewSection(name), typedTagSection(name)];
-  const lists = [promisesSection(name), lessonsSection(name), notesSection(name)];
+  const lists = [promisesSection, alwaysKnownSection, lessonsSection, pitfallsSection, notesSection].map((open) =>
+    open(name),
+  );
   // A key that is bound to a scope is shown no reflection, not even its scope's own.
   const sidebar = [briefingSection(name), weeksSection(name), !isBound() && reflectionsSection(name)].filter(Boolean);
 

@@ -15,6 +15,7 @@ import { extractionSection } from "./extraction.js";
 import { createKey } from "./keys.js";
 import { limitsSection } from "./limits.js";
 import { option, toggle } from "./option.js";
+import { retentionSection } from "./retention.js";
 import { timingForm } from "./timing.js";
 import { webhooksSection } from "./webhooks.js";
 import { zoneField } from "./zone.js";
@@ -40,11 +41,13 @@ export function agentSettingsView(name) {
       ),
       scopesSection(agent),
       extraction(agent),
+      retentionSection(agent),
       section(
         { id: "zone", title: "Time zone" },
         option(
           agent.timeZone,
-          "Its days begin and end here: for searches, for briefings, and for promises that are due on a date.",
+          "Its days begin and end here: for searches, for briefings, and for promises that are due on a date. " +
+            "A scope can have a zone of its own.",
           button("Change…", () => changeZone(agent)),
         ),
       ),

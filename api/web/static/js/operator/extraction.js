@@ -9,6 +9,7 @@ import { REFLECTORS } from "../memory/progress.js";
 import { scopeName } from "../scopes/label.js";
 import { button, section, table, when } from "../ui/controls.js";
 import { formDialog } from "../ui/dialog.js";
+import { field } from "../ui/form.js";
 import { pager } from "../ui/pager.js";
 import { loaded } from "../ui/states.js";
 import { attempt, toast } from "../ui/toast.js";
@@ -75,6 +76,12 @@ export function extractionSection(name) {
         "Messages are stored and searched either way.",
         toggle("Extract notes", agent.extracts, (extracts) => write(UPDATE_AGENT, { name, extracts })),
       ),
+      agent.extracts &&
+        option(
+          "Instructions",
+          h("bdi.text", agent.extractionInstructions ?? "None. Say what is worth noting here, and what never is."),
+          button("Edit instructions…", () => editInstructions(agent)),
+        ),
       agent.extracts && loaded(queryState, (data) => progress(agent, data.agent.extraction)),
     );
   };
@@ -89,6 +96,25 @@ const whoReads = ({ reflector }) => [
 const usage = ({ promptTokens, completionTokens }) =>
   promptTokens > 0 &&
   ` So far the server's model took ${number(promptTokens)} tokens in, ${number(completionTokens)} out.`;
+
+function editInstructions({ name, extractionInstructions }) {
+  const props = {
+    name: "extractionInstructions",
+    rows: 6,
+    dir: "auto",
+    placeholder: "Note sizes and delivery preferences. Never note anything about health.",
+    hint: "They are added to the prompt of each extraction from now on. Up to 2,000 characters.",
+  };
+  formDialog({
+    title: "Instructions for extraction",
+    action: "Save",
+    fields: () => field("Instructions", "textarea", props, extractionInstructions),
+    async submit(entered) {
+      await write(UPDATE_AGENT, { name, ...entered });
+      toast("Instructions saved.");
+    },
+  });
+}
 
 function backfill(agent, held) {
   formDialog({

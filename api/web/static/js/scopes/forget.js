@@ -54,7 +54,7 @@ function explanation(scope, preview) {
     h(
       "p",
       isBound() ? "Its keys go too, so you will be signed out. " : "Its keys go too. ",
-      "So do its own reflections, and the closing texts of the agent's since it was first studied.",
+      "So do its pitfalls, its own reflections, and the closing texts of the agent's since it was first studied.",
     ),
     erased(),
     staying(),

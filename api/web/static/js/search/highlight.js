@@ -4,8 +4,7 @@ import { h } from "../core/dom.js";
 import { excerpt } from "../core/format.js";
 
 const WORD = /([\p{L}\p{M}\p{N}]+)/u;
-const PASSAGE = 400;
-const LEAD = 80;
+const LONG_TEXT = 400;
 const COMMON = new Set(
   "a about an and are at be did do does for how i in is it of on or s that the to was we what when who with".split(" "),
 );
@@ -27,11 +26,9 @@ export function highlighted(text, query) {
   return text.split(WORD).map((part, index) => (index % 2 && matches(part) ? h("mark", part) : part));
 }
 
-/** Of a long text, only the part that starts a little before its first highlighted word. */
-export function passage(text, query) {
-  const matches = matcher(query);
-  const words = text.length > PASSAGE ? [...text.matchAll(new RegExp(WORD, "gu"))] : [];
-  const found = words.find(([word]) => matches(word))?.index ?? 0;
-  const start = found > PASSAGE - LEAD ? words.find(({ index }) => index >= found - LEAD).index : 0;
-  return [start > 0 && "…", highlighted(excerpt(text.slice(start), PASSAGE), query)];
+/** Of a long text, only the passage that the server found to match best, or else its start. */
+export function passageOf(text, passage, query) {
+  const start = text.length > LONG_TEXT ? text.indexOf(passage) : -1;
+  if (start < 0) return highlighted(excerpt(text, LONG_TEXT), query);
+  return [start > 0 && "… ", highlighted(passage, query), start + passage.length < text.trimEnd().length && " …"];
 }

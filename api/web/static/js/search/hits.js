@@ -6,7 +6,7 @@ import { messageFacts, speakerOf } from "../conversations/message.js";
 import { experienceItem } from "../memory/experience.js";
 import { noteRow } from "../memory/note-row.js";
 import { bar } from "../ui/controls.js";
-import { highlighted, passage } from "./highlight.js";
+import { highlighted, passageOf } from "./highlight.js";
 
 // A message of fewer characters, such as "Yes, in Porto", is shown after the one before it.
 const SHORT_MESSAGE = 60;
@@ -22,15 +22,16 @@ export const noteHit = (hit, query, opened, share) =>
   });
 
 export function messageHit(hit, query) {
-  const { id, text, previous } = hit.message;
+  const { id, text, previous, toolCall } = hit.message;
   return h(
     "li.hit",
     { key: id },
-    messageFacts(hit.message, query),
+    messageFacts(hit.message, hit.passage),
     text.length < SHORT_MESSAGE &&
       previous?.text &&
       h("p.link-line", h("b", speakerOf(previous)), " ", h("bdi", highlighted(excerpt(previous.text, 160), query))),
-    h("p.text", { dir: "auto" }, passage(text, query)),
+    toolCall && h("p.link-line", h("bdi", highlighted(excerpt(toolCall.input, 160), query))),
+    h("p.text", { dir: "auto" }, passageOf(text, hit.passage, query)),
     reasons(hit),
   );
 }
@@ -39,7 +40,7 @@ export const experienceHit = (hit, query) =>
   h(
     "li.hit",
     { key: hit.experience.id },
-    experienceItem(hit.experience, (text) => passage(text, query)),
+    experienceItem(hit.experience, (text) => passageOf(text, hit.passage, query)),
     reasons(hit),
   );
 
