@@ -17,7 +17,7 @@ from models.revisions import Source
 from models.scopes import View
 from models.tables.agents import Limit
 from models.tables.conversations import Message
-from models.tables.notes import Note, NoteKind, NoteOrigin
+from models.tables.notes import Note, NoteKind
 from models.tables.reflections import Experience, Reflection
 from search.arrays import NO_ROWS, Mask, Rows
 from search.briefing import standing
@@ -132,9 +132,8 @@ class Briefing:
 async def compose(store: Store, pipeline: Pipeline, view: View, request: Request) -> Briefing:
     request.check()
     budget, situation, now = request.max_characters, (request.situation or "").strip(), store.now()
-    search = Search(
-        pipeline, view, now.astimezone(view.zone), request.thorough, "" if is_bare(situation) else situation
-    )
+    asked = "" if is_bare(situation) else situation
+    search = Search(pipeline, view, now.astimezone(view.zone), request.thorough, asked)
     retrieved = await search.retrieve(Source)
     notes, messages, experience = (retrieved[source].corpus for source in Source)
     quotable, tried = await _out_of_context(store, request, messages, experience)
@@ -144,39 +143,21 @@ async def compose(store: Store, pipeline: Pipeline, view: View, request: Request
     share = 0 if request.matches_only else budget * (OTHER_SHARE if situation else 1)
     book, strongest = _strongest(notes, share)
 
-    await entries.load(
-        Source.NOTE,
-        rows.promises,
-        rows.lessons,
-        rows.known,
-        matches.lessons,
-        matches.notes.rows,
-        matches.close_notes.rows,
-        book,
-        strongest,
-    )
-    await entries.load(
-        Source.MESSAGE, rows.sentences, rows.undertakings, matches.said.rows, matches.close_sentences.rows
-    )
+    await entries.load(Source.NOTE, rows.promises, rows.lessons, rows.known, book, strongest, matches.rows(Source.NOTE))
+    await entries.load(Source.MESSAGE, rows.sentences, rows.undertakings, matches.rows(Source.MESSAGE))
     await entries.load(Source.EXPERIENCE, matches.tried.rows)
     first = await standing.lay_out(store, search, entries, rows, budget)
     pending = await wakeups.announced_to(store, view)
 
     lessons = [entries.match(Source.NOTE, row) for row, _ in entries.documents(Source.NOTE, matches.lessons)]
     others = matches.by_worth(entries, first.layout.shown)
-    # A closing text that had to stand in for a lesson is shown only where it matches.
-    spare = [
-        one
-        for one in entries.notes(book, "among the strongest")
-        if getattr(one.document, "origin", None) is not NoteOrigin.CLOSING_REFLECTION
-    ]
     second = Situational(first, budget, share)
     if search.degraded:
         second.layout.say(second.opening, DEGRADED, second.layout.remaining / 4)
     # The text for a scope is read in a conversation with one user, where no reflection can be carried out.
     if pending and not view.scope:
         second.layout.say(second.closing, REFLECTION, second.spare if second.spare >= 0 else math.inf)
-    candidates = lessons, others, spare, entries.notes(strongest, "among the strongest")
+    candidates = lessons, others, entries.spare(book), entries.spare(strongest)
     if sum(entry.length for entry in others) > LONG_TEXTS:
         await offload(second.fill, *candidates)
     else:
@@ -206,10 +187,8 @@ async def _out_of_context(store: Store, request: Request, messages: Corpus, expe
 
     Tool output and system prompts are left out too, since nobody said them.
     """
-    quotable, tried = (
-        messages.passing(UNFILTERED) & messages["spoken"],
-        experience.passing(UNFILTERED) & experience["tried"],
-    )
+    quotable = messages.passing(UNFILTERED) & messages["spoken"]
+    tried = experience.passing(UNFILTERED) & experience["tried"]
     if request.conversation is not None:
         latest = await conversations.latest(store, messages.view.scope_id, request.conversation, request.in_context)
         quotable &= ~np.isin(messages["id"], list(latest))

@@ -12,7 +12,7 @@ from models.notes.filters import NoteFilter
 from models.reads import related
 from models.revisions import Document, Source, text_of
 from models.tables.conversations import Message
-from models.tables.notes import Note, NoteKind, NoteStatus
+from models.tables.notes import Note, NoteKind, NoteOrigin, NoteStatus
 from models.tables.pitfalls import Pitfall
 from models.tables.reflections import Experience
 from search import lines, pitfalls
@@ -64,8 +64,12 @@ class Entries:
         """Yield the rows with their documents, but for those that have just gone and for discredited lessons."""
         return ((row, self.loaded[source][row]) for row in rows.tolist() if row in self.loaded[source])
 
-    def notes(self, rows: Rows, reason: str) -> list[Entry]:
-        return [self.entry(note, reason) for _, note in self.documents(Source.NOTE, rows)]
+    def spare(self, rows: Rows) -> list[Entry]:
+        """Make entries for spare room. A closing text that had to stand in for a lesson is shown only as a match."""
+        notes = (note for _, note in self.documents(Source.NOTE, rows))
+        return [
+            self.entry(one, "among the strongest") for one in notes if one.origin is not NoteOrigin.CLOSING_REFLECTION
+        ]
 
     def entry(self, document: Document, reason: str, previous: Message | None = None) -> Entry:
         """Make an entry that keeps the start of a text that is too long."""

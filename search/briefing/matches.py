@@ -67,6 +67,12 @@ class Matches:
             _close(messages, quotable & (messages.corpus["standing"] > 0), budget),
         )
 
+    def rows(self, source: Source) -> Rows:
+        """Return all the rows of the notes or of the messages."""
+        if source is Source.NOTE:
+            return np.concatenate([self.lessons, self.notes.rows, self.close_notes.rows])
+        return np.concatenate([self.said.rows, self.close_sentences.rows])
+
     def by_worth(self, entries: Entries, shown: Container[str]) -> list[Entry]:
         """Make entries of all but the lessons. The best of each table come first, so that none crowds out another."""
 

@@ -46,6 +46,7 @@ _CAPITALISED = re.compile(r"\b[^\W\d_a-z]\w+")
 OWNED = re.compile(r"\b(?:my|our) (\w+)")
 _ANY_SUBJECT = {"what", "which", "anything"}
 _DIGIT = re.compile(r"\d")
+MAX_BARE = 200
 # With the stop words, these make up what is said only to keep a conversation going.
 ACKNOWLEDGEMENTS = frozenset(
     re.findall(
@@ -175,6 +176,8 @@ def is_question(query: str) -> bool:
 
 def is_bare(situation: str) -> bool:
     """Whether it has no subject, as "Thanks!" and "Continue." have none."""
+    if len(situation) > MAX_BARE:
+        return False
     words = (term for term in query_terms(situation) if any(map(str.isalnum, term.word)))
     return not any(term.name or term.word.lower() not in STOP_WORDS | ACKNOWLEDGEMENTS for term in words)
 
