@@ -26,6 +26,8 @@ class Entry:
     row: int | None = None
     # The message before it, for a message.
     asked: str = ""
+    # How many times the usual width it is worth.
+    stretch: int = 1
     line: str = ""
     width: int = 0
 

@@ -2,12 +2,14 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from models import bounds
 from models.revisions import Source
+from models.tables.conversations import MessageRole
 from models.tables.reflections import Experience
 from search.arrays import NO_ROWS, Floats, Mask, Rows
 from search.briefing import standing
@@ -19,6 +21,8 @@ from search.ranking.neighbours import SHORT_REPLY
 from search.ranking.score import closest, level
 from search.ranking.settings import DEFAULTS
 
+# This many of the best matches are shown at twice the width.
+WIDE_MATCHES = 3
 MAX_TRIED = 5
 # Failures come first, and leave some places to what worked.
 MAX_FAILURES = 3
@@ -91,7 +95,14 @@ class Matches:
                 if part.identity not in shown:
                     rest.append((worth, whole if whole.length <= WIDTH else part))
         groups = [table[0] for table in tables if table], rest
-        return [entry for group in groups for _, entry in sorted(group, key=lambda pair: -pair[0])]
+        ordered = [entry for group in groups for _, entry in sorted(group, key=lambda pair: -pair[0])]
+        for entry in ordered[:WIDE_MATCHES]:
+            entry.stretch = 2
+        # An answer of the assistant's that matches as well as anything is often a list, of which any item may be meant.
+        answers = (pair for pair in said if getattr(pair[1].document, "role", None) is MessageRole.ASSISTANT)
+        for worth, entry in islice(answers, 1):
+            entry.stretch = 4 if worth + DEFAULTS.user_bonus >= said[0][0] - 1 else entry.stretch
+        return ordered
 
 
 def _close(retrieved: Retrieved, among: Mask, budget: int) -> Found:

@@ -11,8 +11,6 @@ from search.passages import WIDTH
 MATCH_SHARE = 1 / 3
 # Lessons may take this share of the room before other memories have had theirs.
 LESSON_SHARE = 1 / 2
-# This many of the best matches are shown at twice the width.
-WIDE_MATCHES = 3
 # With room to spare, a quotation grows to this many characters, and a note is shown whole.
 MAX_QUOTATION = 4 * WIDTH
 UNRELATED = "they may have no bearing on this situation"
@@ -49,12 +47,9 @@ class Situational:
         matched = {entry.identity for entry in (*lessons, *matches)}
         book, strongest = ([one for one in listed if one.identity not in matched] for listed in (book, strongest))
         for kept, share in ((reserve, reserve), (0, self._others)) if book or strongest else [(0, self._others)]:
-            for position, entry in enumerate(matches):
+            for entry in matches:
                 section, room = self._tables[Source.of(entry.document)], layout.remaining - kept
-                if not (
-                    position < WIDE_MATCHES and entry.length > width and layout.add(section, entry, 2 * width, room / 4)
-                ):
-                    layout.add(section, entry, width, room)
+                layout.add(section, entry, max(min(entry.stretch * width, int(room / 3)), width), room)
             layout.fill(self._lessons, lessons, width, self._lessons.size + layout.remaining - kept)
             self._fill_others(book, strongest, width, share)
         for section in (self._lessons, *self._tables.values()):

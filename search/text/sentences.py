@@ -5,10 +5,11 @@ from itertools import pairwise
 
 MAX_LENGTH = 320
 
-# A number that opens a list's item, an initial and a title end no sentence.
+# A number that opens a list's item, an initial, a title and a quotation in mid-sentence end no sentence.
 _END = re.compile(
     r"""[.!?。！？\n](?:(?<=[。！？\n])
-    |(?<!^\d\.)(?<!^\d\d\.)(?<!\b[A-Za-z]\.)(?<!\b[DMS][rst]\.)(?<!\bMrs\.)["'”’)*]*(?=\s))""",
+    |(?<!^\d\.)(?<!^\d\d\.)(?<!\b[A-Za-z]\.)(?<!\b[DMS][rst]\.)(?<!\bMrs\.)
+    (?:(?=\s)|["'”’)*]+(?=\s(?![a-z]))))""",
     re.MULTILINE | re.VERBOSE,
 )
 

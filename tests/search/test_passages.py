@@ -42,6 +42,11 @@ def test_a_passage_is_found_without_spaces_or_sentences_and_at_any_width(agent):
     assert all(len(hits(agent, "walrus", width)[0]["line"].split('"')[1]) <= width for width in (1, 2, 3, 50))
 
 
+def test_a_quotation_in_mid_sentence_ends_no_sentence(agent):
+    agent.say(f"{FILLER} They showed “Run, rabbit!” which mocked the censors. {FILLER}")
+    assert "They showed “Run, rabbit!” which" in hits(agent, "mocked censors")[0]["passage"]
+
+
 def test_a_short_text_is_its_own_passage(agent):
     agent.say({"text": "A walrus 🦭", "speaker": "Ann"})
     assert hits(agent, "walrus")[0]["passage"] == "A walrus 🦭"
