@@ -30,6 +30,8 @@ def cut(
     if (kept & eligible & ~lesson).any():
         # The query is about something that is stored, so weaker matches are no longer likely to be chance.
         kept |= ~lesson & (closeness >= settings.cut * evidence.noise)
+        if lenient:
+            kept |= corpus["by_user"] & (closeness >= settings.user_cut * evidence.noise)
     kept |= np.isnan(evidence.semantic) & (coverage >= settings.min_coverage - 1e-9)
     for postings in evidence.text.postings:
         term = postings.term

@@ -27,6 +27,8 @@ class RankingSettings:
     cut: float = 2.4
     # The cut for what must always be known and has found no room in the standing part of a briefing.
     loose_cut: float = 0.5
+    # In a briefing, the cut for the user's own words once anything has passed.
+    user_cut: float = 1.2
     # What holding every term of the query adds to a document's similarity at the cut.
     coverage_bonus: float = 0.8
     # The share of the query's terms that a document without a vector must hold.
@@ -54,7 +56,7 @@ class RankingSettings:
 
     # What a briefing adds to the points of a note or a failure, of a user's message, and of what must always be known.
     note_bonus: float = 3.5
-    user_bonus: float = 2.5
+    user_bonus: float = 3
     known_bonus: float = 4.5
 
     # A thorough search reads at most this many matches.

@@ -39,6 +39,7 @@ class Notes:
             "reinforced": saved,
             "importance": np.array([note.importance for note in notes]),
             "lesson": np.array([note.lesson for note in notes]),
+            "by_user": np.zeros(len(notes), bool),
             "spoken": np.zeros(len(notes), bool),
             "open_promise": np.zeros(len(notes), bool),
             "settled_promise": np.zeros(len(notes), bool),
