@@ -92,7 +92,7 @@ def _reader(field: StrawberryField) -> Callable[[Any, Any], Any] | None:
         return lambda row, _, name=field.python_name: getattr(row, name)  # type: ignore[misc]
     if resolver.is_async or field.arguments or not resolver.parent_parameter:
         return None
-    return resolver.wrapped_func if resolver.info_parameter else lambda row, _: resolver(row)
+    return resolver if resolver.info_parameter else lambda row, _: resolver(row)
 
 
 async def _after_a_pause(items: list[Any]) -> AsyncIterator[Any]:
