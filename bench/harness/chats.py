@@ -64,7 +64,7 @@ class Release:
         command = [sys.executable, "-P", str(Path(__file__).with_name("talker.py"))]
         done = subprocess.run(command, input=json.dumps(job), env=variables, capture_output=True, text=True)
         if done.returncode:
-            raise BenchError(f"The client failed:\n{done.stderr[-2000:]}")
+            raise BenchError(f"The client of {self.source or 'today'} failed:\n{done.stderr[-2000:]}")
         return float(done.stdout)
 
     def _store(self, messages: int) -> Path:
