@@ -71,3 +71,21 @@ def test_each_session_goes_once_into_its_repositorys_scope(agent, cli, repositor
     assert (cli.run("import", projects).stdout[:13], cli.records("note")) == ("Added 0 notes", [])
     cli.run("import", "-", "--scope", "mine", input=fork.read_bytes())
     assert texts(agent.scoped("mine").messages("claude-code:s1")) == ["Rename it", "Renamed.", "Undo it"]
+
+
+def test_old_transcripts_give_pitfalls_on_the_first_day(agent, cli, repository, projects):
+    def call(id, command, output, failed=False):
+        use = {"type": "tool_use", "id": id, "name": "Bash", "input": {"command": command}}
+        result = {"type": "tool_result", "tool_use_id": id, "content": output, "is_error": failed}
+        return entry(f"{id}-use", "assistant", [use]), entry(f"{id}-result", "user", [result])
+
+    error = "Exit code 1\nnpm ERR! ERESOLVE unable to resolve dependency tree"
+    for session in ("s1", "s2"):
+        failure = call(f"{session}-a", "npm install dayjs", error, failed=True)
+        fix = call(f"{session}-b", "npm install dayjs --legacy-peer-deps", "added 1 package")
+        write(projects / f"billing/{session}.jsonl", repository, *failure, *fix)
+    for _ in range(2):
+        assert cli.run("import", projects).exit_code == 0
+    [pitfall] = agent.scoped(BILLING).pitfalls("Bash", "npm install dayjs")
+    assert (pitfall["failures"], "ERESOLVE" in pitfall["error"]) == (2, True) and "--legacy-peer-deps" in pitfall["fix"]
+    assert agent.scoped("repo:github.com/acme/shop").pitfalls() == []

@@ -6,7 +6,6 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from functools import partial
-from itertools import islice
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
@@ -14,8 +13,8 @@ from elysium_cli.transfer.errors import FileRefused
 from elysium_cli.transfer.readers import claude_code
 from elysium_cli.transfer.readers.decoding import CHUNK, MAX_BYTES
 
-# In a transcript, entries of other types can come before the first message.
-HEAD_LINES = 200
+# In a transcript, entries of other types can come before the first message. Another file may be one huge line.
+HEAD_LINES, HEAD_BYTES = 200, 8 * 1024**2
 # A large download is split into numbered files, and a browser numbers a file that it has fetched before.
 _CHATS = re.compile(r"(?:^|/)conversations(?:-\d+)?(?: \(\d+\))?\.json$")
 _MEMORIES = re.compile(r"(?:^|/)memories(?:/[^/]+)?\.json$")
@@ -30,9 +29,9 @@ class Member(NamedTuple):
     unpacked: int = 0
     is_transcript: bool = False
 
-    def start(self) -> bytes:
+    def start(self, size: int = CHUNK) -> bytes:
         with self.open() as file:
-            return file.read(CHUNK)
+            return file.read(size)
 
 
 def choose(path: Path, zips: ExitStack, warn: Callable[[str], None]) -> list[Member]:
@@ -78,8 +77,8 @@ def _transcripts(members: list[Member]) -> list[Member]:
     """The oldest first, and a fork after the session that it copied, to which those messages belong."""
     found = []
     for member in members:
-        with member.open() as file:
-            head = [entry for entry in map(claude_code.parsed, islice(file, HEAD_LINES)) if claude_code.is_entry(entry)]
+        lines = member.start(HEAD_BYTES).split(b"\n", HEAD_LINES)[:HEAD_LINES]
+        head = [entry for entry in map(claude_code.parsed, lines) if claude_code.is_entry(entry)]
         if first := next((entry for entry in head if "uuid" in entry), head and head[0]):
             is_copy = "forkedFrom" in first or first.get("sessionId") != PurePath(member.name).stem
             found.append((str(first.get("timestamp")), is_copy, member._replace(is_transcript=True)))
