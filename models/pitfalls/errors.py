@@ -33,7 +33,7 @@ _VARYING = re.compile(r"[\d/\\@]|\w\.\w")
 _WORD = re.compile(r"""[^\s,;()\[\]{}<>'"`]+""")
 # The call never ran to its end, because a person refused or interrupted it.
 _STOPPED = re.compile(
-    r"(?i)user (?:doesn't|does not) want to|(?:interrupted|rejected|denied|cancell?ed) by (?:the )?user"
+    r"(?i)user (?:doesn.t|does not) want to|(?:interrupted|rejected|denied|cancell?ed) by (?:the )?user"
     r"|tool (?:call|use|execution) was (?:denied|rejected|not approved)|^KeyboardInterrupt"
 )
 _UNFINISHED_CODE = re.compile(
