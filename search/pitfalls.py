@@ -93,7 +93,7 @@ async def behind(store: Store, view: View, tried: Sequence[Experience]) -> dict[
         query = f"SELECT * FROM pitfall WHERE scope_id = ? AND {_LIVE} AND key IN ({', '.join('?' * len(keys))})"
         live = {one.key: one for one in await store.rows(Pitfall, query, view.scope_id, _horizon(store, view), *keys)}
         for id, move in moves:
-            if pitfall := live.pop(move.pitfall, None):
+            if pitfall := live.pop(move.pitfall or "", None):
                 found[id].append((move, pitfall))
     return found
 

@@ -37,7 +37,7 @@ def tau(path: Path) -> list[Session]:
         runs = json.loads(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
         sessions = []
         for run in sorted(runs, key=lambda run: (run["trial"], run["task_id"])):
-            made, calls = {}, []
+            made, calls = dict[str, dict[str, str]](), []
             for message in run["traj"]:
                 made |= {call["id"]: call["function"] for call in message.get("tool_calls") or ()}
                 if message["role"] == "tool":

@@ -134,7 +134,7 @@ class Hook:
 
     def _unseen(self, briefing: str) -> list[str]:
         """The lines that Claude does not have yet, under their headings. They then count as seen."""
-        lines, heading, seen = [], [], set(self.session.seen)
+        lines, heading, seen = list[str](), list[str](), set(self.session.seen)
         for line in briefing.split("\n"):
             if line.startswith("## ") or line in ("", f"<{context.TAG}>", f"</{context.TAG}>"):
                 heading = [line] if line.startswith("## ") else []
