@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from models import bounds
-from models.tables.notes import UNARCHIVED, NoteKind, NoteStatus
+from models.tables.notes import UNARCHIVED, NoteKind, NoteOrigin, NoteStatus
 
 MAX_METADATA_ENTRIES = 32
 
@@ -55,6 +55,7 @@ class NoteFilter:
     min_importance: int | None = None
     shared: bool | None = None
     pinned: bool | None = None
+    origin: NoteOrigin | None = None
     created_after: datetime | None = None
     created_before: datetime | None = None
     as_of: datetime | None = None

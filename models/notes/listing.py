@@ -101,7 +101,9 @@ async def _rarest_tag(store: Store, view: View, filter: NoteFilter, limit: int) 
         return next(iter(tags), None), 0
     rarest = tags[0]
     for tag in tags:
-        indexed = replace(filter, tags=[tag], any_tags=None, metadata=None, min_importance=None, pinned=None)
+        indexed = replace(
+            filter, tags=[tag], any_tags=None, metadata=None, min_importance=None, pinned=None, origin=None
+        )
         if (notes := await _count(store, view, indexed, tag, limit)) < limit:
             rarest, limit = tag, notes
     return rarest, limit
@@ -144,6 +146,8 @@ def _source(filter: NoteFilter, tag: str | None) -> Source:
         others.append(Condition("importance >= ?", [filter.min_importance]))
     if filter.pinned is not None:
         others.append(Condition("pinned" if filter.pinned else "NOT pinned"))  # A partial index needs it spelled out.
+    if filter.origin:
+        others.append(Condition("origin = ?", [filter.origin.value]))
     if tag is None:
         return Source("note", "id", indexed + others)
     indexed.append(Condition("digest = ?", [tag_digest(tag)]))

@@ -22,7 +22,7 @@ def _log2(importance: str) -> str:
 
 
 # The versions, with the columns of a note that lists filter and sort by. CROSS JOIN makes SQLite start from them.
-VERSIONS = f"""(SELECT note.id, v.agent_id, v.scope_id, kind, key, created_at, reinforced_at, since, until,
+VERSIONS = f"""(SELECT note.id, v.agent_id, v.scope_id, kind, key, origin, created_at, reinforced_at, since, until,
     v.status, v.shared AND note.shared AS shared, v.pinned, v.importance, v.tag_digests, v.filter_digests,
     weight + {_log2("v.importance")} - {_log2("note.importance")} AS weight
     FROM note_version AS v CROSS JOIN note WHERE note.id = v.note_id) AS earlier"""

@@ -26,7 +26,7 @@ class Loader:
 
     async def eligible(self, corpus: Corpus, filter: NoteFilter) -> Mask:
         """Return the rows that pass the filter. The database is asked about what segments do not know of notes."""
-        unknown = filter.key, filter.metadata, filter.any_tags, filter.shared, filter.pinned
+        unknown = filter.key, filter.metadata, filter.any_tags, filter.shared, filter.pinned, filter.origin
         known = all(condition is None for condition in unknown) and filter.tags == filter.exact_tags
         if corpus.source is Source.NOTE and not known:
             passing = np.isin(corpus["id"], await listing.ids(self.store, corpus.view, filter))

@@ -13,7 +13,7 @@ ADD = """mutation($messages: [MessageInput!]!, $thought: ID) {
     messagesAdd(scope: "ann", conversation: "chat", messages: $messages, thought: $thought) { id } }"""
 
 
-def test_what_is_always_known_is_pinned_ended_and_taken_out_in_the_users_own_days(visit, agent):
+def test_what_is_always_known_is_pinned_ended_and_taken_out_in_the_users_own_days(visit, server, operator, agent):
     ann = agent.scoped("ann")
     ann.save("Ann is deaf.", "PERSON", importance=5)
     trip = ann.save("Ann is in Lima.", "PERSON")["id"]
@@ -52,6 +52,14 @@ def test_what_is_always_known_is_pinned_ended_and_taken_out_in_the_users_own_day
     submit(page, "Take out")
     expect(known).to_contain_text("Nothing is always known yet")
     assert agent('{ briefing(scope: "ann") { standing } }')["standing"].count("nuts") == 0
+
+    ann.say("I prefer trains.")
+    operator.configure(retentionDays=30)
+    server.tick(days=31)
+    expect(note_texts(known)).to_have_text(["The user said: I prefer trains."])
+    asked = """{ search(scope: "ann", query: "trains Cusco",
+        filter: {origin: STANDING_SENTENCE}) { hits { note { text } } } }"""
+    assert agent(asked)["hits"] == [{"note": {"text": "The user said: I prefer trains."}}]
 
 
 def test_a_turn_says_what_it_was_shown_and_its_failed_calls_are_pitfalls(visit, agent):

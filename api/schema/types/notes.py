@@ -397,6 +397,7 @@ class NoteFilter:
     min_importance: int | None = attribute("At least this, from 1 to 5.", default=None)
     shared: bool | None = attribute("True for shared notes, and false for all others.", default=None)
     pinned: bool | None = attribute("True for pinned notes, and false for all others.", default=None)
+    origin: NoteOrigin | None = attribute("This origin.", default=None)
     created_after: datetime | None = attribute("Created at or after this.", default=None)
     created_before: datetime | None = attribute("Created before this.", default=None)
 

@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, TypedDict
 
-from elysium_client._api.results import NoteKind, NoteStatus
+from elysium_client._api.results import NoteKind, NoteOrigin, NoteStatus
 
 __all__ = ["LessonInput", "LimitChanges", "NoteChanges", "NoteFilter", "NoteInput", "SettingsChanges"]
 
@@ -35,6 +35,8 @@ class NoteFilter(TypedDict, total=False):
     """True for shared notes, and false for all others."""
     pinned: bool | None
     """True for pinned notes, and false for all others."""
+    origin: NoteOrigin | None
+    """This origin."""
     created_after: date | str | None
     """Created at or after this."""
     created_before: date | str | None

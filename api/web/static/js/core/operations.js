@@ -40,6 +40,7 @@ export const ALWAYS_KNOWN = `query AlwaysKnown($agent: String, $scope: String, $
   pinned: notes(${KNOWN_NOTES}, filter: { pinned: true }) { totalCount nodes { ${NOTE} } }
   vital: notes(${KNOWN_NOTES}, filter: { pinned: false, minImportance: 5, ${FACT_KINDS} }) {
     totalCount nodes { ${NOTE} } }
+  kept: notes(${KNOWN_NOTES}, filter: { pinned: false, origin: STANDING_SENTENCE }) { totalCount nodes { ${NOTE} } }
   standingSentences(agent: $agent, scope: $scope, first: $first) { text message { ${MESSAGE} } } }`;
 
 export const PITFALLS = `query Pitfalls(${SCOPE_VARIABLES}, $first: Int!) {

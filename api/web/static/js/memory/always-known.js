@@ -46,7 +46,8 @@ export function alwaysKnownSection(name) {
   };
 }
 
-const itemsOf = ({ pinned, vital, standingSentences }) => [
+/** `kept` are the notes that standing sentences became when retention deleted their messages. */
+const itemsOf = ({ pinned, vital, kept, standingSentences }) => [
   ...pinned.nodes,
   ...vital.nodes,
   ...standingSentences.map(({ text, message }) => ({
@@ -55,10 +56,11 @@ const itemsOf = ({ pinned, vital, standingSentences }) => [
     text,
     message,
   })),
+  ...kept.nodes.filter(({ importance }) => importance < 5),
 ];
 
-const isCut = ({ pinned, vital, standingSentences }) =>
-  Math.max(pinned.totalCount, vital.totalCount, standingSentences.length + 1) > LISTED;
+const isCut = ({ pinned, vital, kept, standingSentences }) =>
+  Math.max(pinned.totalCount, vital.totalCount, kept.totalCount, standingSentences.length + 1) > LISTED;
 
 const nothing = () =>
   empty(
