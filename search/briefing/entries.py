@@ -84,7 +84,9 @@ class Entries:
 
     def match(self, source: Source, row: int) -> Entry:
         """Make an entry that keeps the passage that matches of a text that is too long."""
-        document, previous = self.loaded[source][row], self.previous(row) if source is Source.MESSAGE else None
+        # A standing sentence is understood alone.
+        may_reply = source is Source.MESSAGE and not self._retrieved[source].corpus["standing"][row]
+        document, previous = self.loaded[source][row], self.previous(row) if may_reply else None
         entry = self.entry(document, "", previous)
 
         def write(width: int) -> str:

@@ -64,7 +64,7 @@ _NOT = r"(?:don't|do\ not|won't|will\ not|never|no\ longer|only)"
 # After "always" or "never", these words tell of the past or make a remark.
 _NO_ORDER = r"(?:\w{3,}(?:ing|ed)|mind|saw|seen|been|had|heard|thought|knew|felt|here|good|great|nice|a|an|too)\b"
 # What is liked must be named, or the sentence says nothing away from its conversation.
-_NAMED = r"(?!(?:you|your|it|this|that|these|those|them|the|all|how|what|to\W*$)\b)"
+_NAMED = r"(?!(?:you|your|it|this|that|these|those|them|the|all|both|some|how|what|to\W*$)\b)"
 _CLOSE_ONES = r"(?:new\ )?(?:boss|manager|wife|husband|partner|daughter|son)"
 # Each of the patterns below is tried at the start of a sentence, and at these words.
 SUBJECT = re.compile(r"^|\b(?<!like )(?<!why )(?<!if )(?<!when )(?<!what )(?:i|im|we|my|from now on)\b")
@@ -74,31 +74,35 @@ STANDING = [
     re.compile(pattern, re.VERBOSE)
     for pattern in (
         # Health and diet.
-        rf"""(?:{_I_AM}|{_I_HAVE}|{_I}\ (?:follow|keep|went|became|suffer\ from|use\ a)|my\ \w+\ (?:is|has))
+        rf"""(?:{_I_AM}|{_I_HAVE}|{_I}\ (?:(?:adhere|stick)\ to|follow|keep|went|became|suffer\ from|use\ a)
+            |my\ \w+\ (?:is|has))
             (?:\ (?!(?:by|in|for|to|at|with|about|of|\w+ing)\b)[\w-]+){{0,5}}?\ (?:allerg|intoleran|vegan|vegetarian
             |pescatarian|co?eliac|diabet|asthma|epilep|pregnant|kosher|halal|disabled|disability|wheelchair
             |(?:colou?r.?)?blind\b|deaf\b|dyslexi|diet\b)
         |{_I}(?:\ (?:{_NOT}|can't|cannot|stopped|started|quit))?\ (?:eat|drink)""",
         # How to treat them, and what has stopped being true.
         rf"""^(?:(?:and|also|but|please|oh),?\ )*(?:(?:always|never)\ (?!{_NO_ORDER})|going\ forward
-            |in\ (?:the\ )?future,|(?:don't|do\ not)\ ever|(?:call|address)\ me\b|remember\ that|when(?:ever)?\ i\ ask
-            |(?:keep|make)\ (?:all\ |your\ )+(?:replies|answers|responses)|stop\ (?:using|calling|saying|apologi))
+            |in\ (?:the\ )?future,|(?:don't|do\ not)\ ever|(?:call|address)\ me\b|remember\ that\ (?:i|my|we)\b
+            |when(?:ever)?\ i\ ask|(?:keep|make)\ (?:all\ |your\ )+(?:replies|answers|responses)
+            |stop\ (?:using|calling|saying|apologi))
         |i(?:'d|\ would)?\ (?:want|like|need)\ you\ to\ (?:always|never)|from\ now\ on|my\ (?:name\ is|pronouns)
-        |(?:{_I}|{_I_AM})\ no\ longer|(?:i|we)\b.{{,60}}\bany\ ?more\b
+        |(?:{_I}|{_I_AM})\ no\ longer|(?:i|we)\b.{{,60}}\bany(?:more\b|\ more\W*$)
         |(?:{_I}|{_I_HAVE}{_ADVERBS})\ (?:moved|switched)\ to\b""",
         # Tastes and habits.
-        rf"""(?:{_I}|i'd|i\ would)(?:\ always)?\ (?:prefer|rather|avoid|hate|dislike|detest|despise|loathe|refuse
-            |steer\ clear|can(?:'t|not)\ (?:stand|tolerate)|find\ (?!out\b|a\b|myself)(?:it\ (?:\w+\ )+?to\ |{_NAMED})
+        rf"""(?:{_I}|i'd|i\ would)(?:\ always)?\ (?:prefer|rather\ (?!not)|avoid|hate|dislike|detest|despise|loathe
+            |refuse|steer\ clear|can(?:'t|not)\ (?:stand|tolerate)
             |{_NOT}\ (?:\w+ly\ )?(?:like|enjoy|use|wear|buy|watch|drive|fly|care\ for|do\b))
+        |^{_I}\ find\ (?!out\b|a\b|myself)(?:it\ (?:\w+\ )+?to\ |{_NAMED})
         |{_I_HAVE}(?:\ [\w-]+){{0,3}}\ (?:aversion|preference|dislike|distaste|fear|\w*phobia|no\ interest)
         |{_I_AM}\ (?:afraid\ of|scared\ of|opposed|against|averse|sensitive\ to|prone\ to
             |not\ (?:\w+ly\ )?(?:interested|into|fond|keen|comfortable|a\ (?:\w+\ )?fan))
         |my\ favou?rite\ (?:\w+\ ){{1,2}}(?:is|are)""",
         # Who they are, what they like, and who is around them.
-        rf"""{_I_AM}\ (?:an?\ (?!bit|little|lot)|\d\d\b(?!%)|married|divorced|retired|based\ in|from\ )
+        rf"""{_I_AM}\ (?:an?\ (?!bit|little|lot|mix|(?:\w+\ ){{,2}}fan\b(?!\ of\ {_NAMED}))|\d\d\b(?!%)
+            |married|divorced|retired|based\ in|from\ )
         |{_I}\ (?:live\ (?:in|with|on)|work\ (?:as|at|for|from)|speak)
         |^(?:[\w\ ]{{,12}},\ )?i{_ADVERBS}\ (?:(?:like|love|enjoy)\ {_NAMED}
-            |(?:always|never|only|usually)\ (?!{_NO_ORDER})
+            |(?:always|never|only|usually)\ (?!{_NO_ORDER}|want|need|have)
             |can(?:'t|not)\ (?!wait|believe|seem|find|get|remember|imagine))
         |my\ (?:\w+\ )?\w+(?:'s\ name\ is|\ is\ (?:called|named))|(?<=is\ )my\ {_CLOSE_ONES}|my\ {_CLOSE_ONES}\ is\b""",
     )
@@ -107,7 +111,7 @@ STANDING = [
 REFERS_BACK = re.compile(r"(?:it|they|that|this|to me|for me)\b")
 SUPPOSES = re.compile(r"\W*(?:if|suppose|imagine|pretend|assume|let's say|say)\b")
 # "I'm vegan, so what can I cook?" says something before it asks.
-ASKING = re.compile(r"[,;:—–-] ?(?:so |and |but )?(?:wh|how\b|any\b|(?:can|could|would|should|do|is|are) )")
+ASKING = re.compile(r"[,;:—–-] ?(?:so |and |but )?(?:(?:can|could|would) you |(?:wh|how|any|can|do|is|are|should).*\?)")
 # A letter opens or ends so. What the assistant undertakes in a draft is the user's affair.
 LETTER = re.compile(r"^\W{,4}(?:dear|subject:|sincerely|(?:best|kind) regards)", re.MULTILINE)
 UNDERTAKES = re.compile(r"\b(?:i|we)(?:['’]ll| will| shall| promise to|(?: am|['’]m) going to) (?!not |be |need )")

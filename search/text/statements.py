@@ -35,8 +35,7 @@ def standing(text: str, removed: str | None = None) -> Standing:
     picked: dict[str, int] = {}
     priority = 0
     for sentence, lower in _own_sentences(text):
-        if lower.endswith("?"):
-            asking = cues.ASKING.search(lower)
+        if (asking := cues.ASKING.search(lower)) or lower.endswith("?"):
             end = asking.start() if asking and not cues.is_question(lower[: asking.start()]) else 0
             sentence, lower = sentence[:end], lower[:end]
         continues = priority and cues.REFERS_BACK.match(lower)
