@@ -64,6 +64,10 @@ async def advise(
 async def commonest(store: Store, view: View, tool: str | None, first: int) -> list[Pitfall]:
     """One for each action and error, whatever its scopes. Those that are old or routine come last."""
     own = f"{view.own.column} = {view.own.id:d} AND NOT has_faded"
+    if not view.all_scopes:
+        query = f"""SELECT * FROM pitfall WHERE {own} AND ? IN (tool, action, '')
+            ORDER BY ({_LIVE}) DESC, failures DESC, last_failed_at DESC, key LIMIT ?"""
+        return await store.rows(Pitfall, query, tool or "", _horizon(store, view), first)
     query = f"""SELECT key, SUM(failures), COUNT(*) FROM pitfall WHERE {own} AND ? IN (tool, action, '') GROUP BY key
         ORDER BY COUNT(*) FILTER (WHERE {_LIVE}) DESC, SUM(failures) DESC, MAX(last_failed_at) DESC, key LIMIT ?"""
     latest = f"SELECT * FROM pitfall WHERE {own} AND key = ? ORDER BY fix IS NULL, last_failed_at DESC LIMIT 1"

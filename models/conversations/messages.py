@@ -83,9 +83,10 @@ async def prepare(
         learning.classify(message)
         return message
 
-    return await bounds.each(
-        prepared, drafts, is_slow=lambda draft: bool(draft.payload or draft.tool_call) or len(draft.text) > SHORT_TEXT
-    )
+    def is_slow(draft: Draft) -> bool:
+        return bool(draft.payload) or len(draft.text + (draft.tool_call.input if draft.tool_call else "")) > SHORT_TEXT
+
+    return await bounds.each(prepared, drafts, is_slow)
 
 
 def _leave_speech(message: Message, draft: Draft, keep_payload: bool) -> None:
