@@ -74,9 +74,11 @@ class Passages:
         spans = sentences.spans(text, limit, first, min(anchor + width + limit, len(text))) or [(0, 0)]
         start, _ = spans[max(bisect_right(spans, (anchor, len(text))) - 1, 0)]
         end = max(end for _, end in spans if end - start <= width)
-        return min(
-            (earlier for earlier, _ in spans[bool(first) :] if end - width <= earlier < start), default=start
-        ), end
+        start = min((earlier for earlier, _ in spans[bool(first) :] if end - width <= earlier < start), default=start)
+        # So little, such as the tail of a very long sentence, needs the words before it.
+        if end - start < width / 4:
+            start = text.find(" ", max(end - width // 2, 0), start) + 1 or start
+        return start, end
 
     def _anchor(self, text: str, width: int, embedded: str) -> int:
         """Return the position, of a word of the query or of an embedded passage, from which the text matches best."""

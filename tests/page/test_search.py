@@ -56,7 +56,7 @@ def test_a_search_says_why_finds_messages_and_experience_and_stays_in_the_addres
     expect(row(results, "cellar")).to_contain_text("Why: has boiler")
     hits = results.locator(".hit")
     expect(hits.filter(has_text="Not yet")).to_contain_text(re.compile("mended.*Not yet.*replies to a question"))
-    expect(hits.filter(has_text="boiler man")).to_contain_text(re.compile("… (wait ){0,70}(for )?the boiler man"))
+    expect(hits.filter(has_text="boiler man")).to_contain_text(re.compile("… (wait ){1,70}for the boiler man"))
     expect(hits.last).to_contain_text(re.compile("Went badly.*Kicked it.*leaked.*has boiler"))
 
     with page.expect_request(lambda request: '"thorough":true' in (request.post_data or "")):

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from elysium_cli.connection import command
-from elysium_cli.evaluation import cases, running
 from elysium_cli.evaluation.scoring import Outcome, Summary
 from elysium_cli.output import print_result, progress, remark, table
 from elysium_cli.terminal import one_line
@@ -28,6 +27,9 @@ def evaluate(client: Client, file: Path, max_characters: int | None, at_least: f
     It loads the chats of FILE into a scratch agent, which needs an operator key, and asks for each situation's
     briefing. The exit status is 1 if too few checks pass, or if a briefing holds anything that must be absent.
     """
+    # These load Pydantic and YAML, which `elysium --help` must not wait for.
+    from elysium_cli.evaluation import cases, running
+
     users, agent, outcomes = cases.read(file), f"eval-{secrets.token_hex(4)}", []
     total = sum(len(messages) for user in users for messages in user.conversations.values())
     try:
