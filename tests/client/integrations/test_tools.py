@@ -68,9 +68,9 @@ def test_what_a_tool_writes_without_a_scope_is_private_masked_and_in_the_agents_
 def test_a_framework_is_offered_no_lesson_and_no_way_to_share(client):
     tools = {tool.__name__: inspect.signature(tool).parameters for tool in client.tools()}
     assert {name: list(arguments) for name, arguments in tools.items()} == {
-        "remember": ["text", "kind", "importance", "due", "supersedes"],
+        "remember": ["text", "kind", "importance", "due", "supersedes", "pinned", "expires_at"],
         "recall": ["query", "kinds", "after"],
-        "update_note": ["id", "status", "text", "due"],
+        "update_note": ["id", "status", "text", "due", "pinned", "expires_at"],
         "record_experience": ["text", "succeeded", "result"],
         "check_limit": ["name", "amount"],
     }
