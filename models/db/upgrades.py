@@ -1,5 +1,6 @@
 """Bringing a database to this version's format."""
 
+import gc
 import logging
 import pkgutil
 import sqlite3
@@ -73,5 +74,10 @@ def is_behind(applied: Collection[str]) -> bool:
 
 async def apply(location: Location) -> None:
     EXECUTOR_CACHE.clear()  # Tortoise caches SQL by table, whatever the dialect.
-    async with TortoiseContext():
-        await migrate(config=tortoise_config(location, migrating=True))
+    # Tortoise copies every model for each operation, and collecting those copies as it goes takes longer than the rest.
+    gc.set_threshold(20 * (before := gc.get_threshold())[0])
+    try:
+        async with TortoiseContext():
+            await migrate(config=tortoise_config(location, migrating=True))
+    finally:
+        gc.set_threshold(*before)

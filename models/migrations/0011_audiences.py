@@ -72,6 +72,6 @@ class Migration(migrations.Migration):
         ops.AddIndex("Experience", Index(fields=["scope_id", "studied_in_scope", "kind"])),
         ops.AddIndex("Reflection", Index(fields=["scope_id", "id"])),
         ops.AddIndex("Reflection", Index(fields=["status", "retry_at"])),
-        *map(ops.RunSQL, AUDIENCES + REFLECTIONS + PARTIAL_INDEXES),
+        ops.RunSQL(AUDIENCES + REFLECTIONS + PARTIAL_INDEXES),
         *(DropColumn("Agent", name) for name in PROGRESS),
     ]

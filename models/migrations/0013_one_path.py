@@ -87,7 +87,7 @@ class Migration(migrations.Migration):
             },
             bases=["Owned"],
         ),
-        *map(ops.RunSQL, COPY),
+        ops.RunSQL(COPY),
         ops.DeleteModel(name="Erasure"),
         ops.DeleteModel(name="ExperienceVector"),
         ops.DeleteModel(name="MessageVector"),

@@ -30,5 +30,5 @@ class Migration(migrations.Migration):
         ops.AddField(model_name="Placement", name="erased_at", field=fields.BigIntField(null=True)),
         DropErasedAt(model_name="SearchIndex", name="erased_at"),
         ops.DeleteModel(name="IndexProgress"),
-        *map(ops.RunSQL, STATEMENTS),
+        ops.RunSQL(STATEMENTS),
     ]

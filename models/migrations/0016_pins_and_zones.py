@@ -24,5 +24,5 @@ class Migration(migrations.Migration):
         ops.AddField("Scope", "time_zone", fields.CharField(64, null=True)),
         ops.AddIndex("Message", Index(fields=["agent_id", "created_at"])),
         ops.AddIndex("Experience", Index(fields=["agent_id", "created_at"])),
-        *map(ops.RunSQL, PARTIAL_INDEXES),
+        ops.RunSQL(PARTIAL_INDEXES),
     ]

@@ -18,5 +18,5 @@ class Migration(migrations.Migration):
         ops.AddField("Note", "settled_by_id", fields.BigIntField(null=True)),
         ops.AddField("Reflection", "by_hand", fields.BooleanField(db_default=False, default=False)),
         ops.AddField("Webhook", "tested_at", fields.DatetimeField(null=True)),
-        *map(ops.RunSQL, STATEMENTS),
+        ops.RunSQL(STATEMENTS),
     ]

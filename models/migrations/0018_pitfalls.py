@@ -103,5 +103,5 @@ class Migration(migrations.Migration):
             name="tool_input",
             field=fields.TextField(null=True),
         ),
-        *(ops.RunSQL(f"CREATE INDEX {name} ON {columns}") for name, columns in INDEXES.items()),
+        ops.RunSQL([f"CREATE INDEX {name} ON {columns}" for name, columns in INDEXES.items()]),
     ]

@@ -53,6 +53,7 @@ def import_both(operator):
         operator.command("import", "--agent", name, str(FORMAT / f"export-{name}.jsonl"))
 
 
+@pytest.mark.slow
 def test_the_database_opens_whole_and_its_work_goes_on(upgrade):
     server, shop, bob = upgrade(embedding_model=MODEL)
     assert everything(server.operator) == EXPECTED["data"]
@@ -70,6 +71,7 @@ def test_the_database_opens_whole_and_its_work_goes_on(upgrade):
     assert shop.complete(claim["id"], "Wrap gifts twice")["status"] == "COMPLETED"
 
 
+@pytest.mark.slow
 def test_a_request_retried_after_the_upgrade_gets_its_first_answer(upgrade):
     server, shop, _ = upgrade()
     for request in REQUESTS:
@@ -129,6 +131,7 @@ def assert_audiences(operator, bob):
     assert sorted(text.split()[0] for text in texts(waiting)) == ["Letters", "Never", "Ship"]
 
 
+@pytest.mark.slow
 def test_an_upgrade_gives_each_note_its_audience(upgrade):
     server, _, bob = upgrade()
     assert_audiences(server.operator, bob)
@@ -139,6 +142,7 @@ def test_an_import_gives_each_note_its_audience(operator):
     assert_audiences(operator, operator.new_key("AGENT", "shop", scope="bob"))
 
 
+@pytest.mark.slow
 def test_the_scopes_of_an_upgraded_agent_reflect_only_once_asked_to(upgrade):
     server, *_ = upgrade()
     operator = server.operator

@@ -93,6 +93,7 @@ def later_version(tmp_path, monkeypatch):
 
 @formats
 @pytest.mark.sqlite_only
+@pytest.mark.slow
 def test_a_sqlite_database_opens_whole_and_has_a_fresh_ones_indexes(start, tmp_path, format):
     start(data_dir=tmp_path / "fresh", database_url=None).stop()
     assert_whole(start(**load(format, tmp_path / "old")), format, "sqlite")

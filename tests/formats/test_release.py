@@ -75,6 +75,7 @@ def test_the_schema_has_no_breaking_change():
 
 
 @pytest.mark.sqlite_only
+@pytest.mark.slow
 def test_the_data_folder_opens_whole_and_takes_new_writes(upgrade):
     server, operator, ann = upgrade(embedding_model=MODEL)
     assert everything(operator) == EXPECTED["data"]

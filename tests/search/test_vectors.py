@@ -225,6 +225,7 @@ def test_a_vector_outlasts_a_move_and_other_edits_but_not_a_new_text(server, ope
 
 @pytest.mark.parametrize("database", ["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)])
 @pytest.mark.sqlite_only
+@pytest.mark.slow
 def test_the_vectors_of_three_tables_are_migrated_to_one(start, request, tmp_path, database):
     dumps = Path(__file__).parents[1] / "formats/format-2"
     if database == "postgres":

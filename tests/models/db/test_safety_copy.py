@@ -23,6 +23,7 @@ def leave(folder, *names):
 
 
 @pytest.mark.sqlite_only
+@pytest.mark.slow
 def test_an_upgrade_keeps_one_copy_for_seven_days(start, tmp_path, clock):
     settings, own = load(FORMATS[0], tmp_path / "old"), ["20260101T000000.000000-mine.db", "nightly.db"]
     leave(tmp_path / "old", "20260301T000000.000000-before-restore.db", "20990101T000000.000000-damaged.db", *own)

@@ -126,7 +126,7 @@ def test_no_file_holds_the_erased_result_of_a_thought_that_stays(start):
     assert holding(server.data_dir / "meilisearch")
 
     async def clear(tx):
-        await experience.clear_result(tx, await Experience.get(id=id))
+        await experience.replace_result(tx, await Experience.get(id=id), None, is_erasure=True)
 
     [(agent_id,)] = server.sql("SELECT id FROM agent")
     server.call(server.services.store.erase(agent_id, clear))
