@@ -99,6 +99,7 @@ def test_errors_are_returned_for_the_model_to_read(client, relay, reader, caplog
 def user(client):
     user = client.scoped("user:8")
     user.remember(PROMISE, "PROMISE")
+    user.remember("Porto has a depot")
     return user
 
 
@@ -150,13 +151,16 @@ def agents_model(prompts):
 
 
 def check_run(user, prompts):
-    assert PROMISE in prompts[0] and "must be from 1 to 5" in prompts[1]
+    assert PROMISE in prompts[0] and "Porto has a depot" in prompts[0] and "must be from 1 to 5" in prompts[1]
     assert [(note.text, note.scope, note.importance) for note in user.notes(kinds=["PERSON"])] == [(FACT, "user:8", 4)]
     messages = list(user.messages("ticket-4711"))
     assert [message.role for message in messages] == ["USER", *["ASSISTANT", "TOOL"] * 2, "ASSISTANT"]
     assert (messages[0].text, messages[-1].text) == (QUESTION, "Noted.")
-    assert FACT in str(messages[3].payload) and FACT in json.loads(messages[4].text)["result"][1]
-    assert [(one.text, one.result) for one in user.experience()] == [(QUESTION, "Noted.")]
+    # The memory's own result is not stored again.
+    assert FACT in str(messages[3].payload) and messages[4].text == "" and "from 1 to 5" in messages[2].text
+    move, thought = user.experience()
+    assert (thought.text, thought.result) == (QUESTION, "Noted.")
+    assert move.succeeded is False and move.text.startswith("remember: ") and "from 1 to 5" in move.result
 
 
 @pytest.mark.slow
