@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import contextmanager
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
@@ -135,11 +135,11 @@ def test_the_promises_hold(server, operator):
 
         @invariant()
         def promises_hold(self):
-            state = self.agent.post("""{ lessons(allScopes: true) { id }
+            state = self.agent.post("""{ lessons(allScopes: true) { scope }
                 limitCheck(name: "refund", amount: 101) { allowed }
                 briefing(maxCharacters: 300) { limits { maximum } promisesInScopes { open } }
                 agent { reflections { nodes { status lessons { id } } } } }""").json()["data"]
-            assert len(state["lessons"]) <= 60
+            assert all(size <= 60 for size in Counter(lesson["scope"] for lesson in state["lessons"]).values())
             in_scopes = sum(status == "OPEN" and bool(self.notes[id]) for id, status in self.promises.items())
             assert state["briefing"] == {"limits": [{"maximum": "100"}], "promisesInScopes": {"open": in_scopes}}
             assert state["limitCheck"] == {"allowed": False}
@@ -165,4 +165,7 @@ def test_the_promises_hold(server, operator):
                 assert len(keys) == len(set(keys))
 
     options = {"derandomize": True, "deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
-    run_state_machine_as_test(Life, settings=settings(max_examples=8, stateful_step_count=40, **options))
+    # Shrinking a failure would take longer than a test may, and hide it behind a timeout.
+    run_state_machine_as_test(
+        Life, settings=settings(max_examples=8, phases=[Phase.generate], stateful_step_count=40, **options)
+    )

@@ -125,6 +125,8 @@ def test_a_page_of_links_costs_the_same_among_ten_times_as_many(server, operator
         clone(server, "message", message["id"], rows, revision="-1")
         its_message = f"id + {last['message'] - last['experience']}"
         server.sql(f"INSERT INTO note_source (note_id, message_id) SELECT {its_note}, {its_message} {new}")
+        settling = f"id + {last['message'] - last['note']}"
+        server.sql(f"UPDATE note SET settled_by_id = {settling} WHERE id > {last['note']}")
         analyze(server)
         cursors = {kind: agent(EXPORT, after=f"{kind}.0.0")["next"] for kind in LinkKind}
         assert all(cursor.startswith(kind) for kind, cursor in cursors.items())

@@ -51,6 +51,7 @@ def test_restoring_and_superseding_keep_all_that_a_note_had(visit, agent):
     page.get_by_label("Filter by status").select_option("Any status")
     button(notes.locator(".archived"), "Restore").click()
     expect(page.locator(".toast")).to_contain_text("Its successor gave way, and was archived: “Send the summary.”")
+    expect(note_texts(notes.locator(".archived"))).to_have_text("Send the summary.")
     expect(notes.locator(".archived .badge")).to_have_text("Superseded")
     button(notes.locator(".note:not(.archived)").filter(has_text="Send the report."), "Erase").click()
     expect(page.get_by_role("dialog")).to_contain_text("The 1 note that it superseded will stay archived.")

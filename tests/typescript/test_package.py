@@ -98,7 +98,7 @@ def test_the_manual_and_the_readme_run(node, model, operator):
     model.answer = lambda request: next(script)
     output = subprocess.check_output(["node", "manual.js"], timeout=WAIT, **node)
     assert output.splitlines() == ["Faro ", "too.", "My order number is 4711.", "2031-04-02", "INVALID importance"]
-    assert "Lives in Porto" in model.requests[0].body["messages"][0]["content"]
+    assert "Lives in Porto" in model.requests[0].body["messages"][-1]["content"]
     said = ["Can you deliver to Porto?", "Yes, by Friday.", "And to Faro?", "Faro too."]
     assert (texts(user.messages("ticket-4711")), texts(operator.lessons())) == (said, ["Name a day for Porto."])
     assert "Send Priya the March invoice" in subprocess.check_output(["node", "readme.js"], timeout=WAIT, **node)
@@ -139,7 +139,8 @@ def test_the_example_makes_and_keeps_a_promise_and_learns(node, model, operator)
         finally:
             chat.kill()
     ann, last = operator.scoped("user:ann"), model.requests[-1].body["messages"]
-    assert "Quote on the same day." in last[0]["content"] and "Please send me a quote." in last[-3]["content"]
+    assert "Quote on the same day." in last[-5]["content"] and last[-5]["content"].endswith("Where is my quote?")
+    assert last[1]["content"] == "Please send me a quote." and "Send the quote" in last[-3]["content"]
     assert (ann.count(statuses=["KEPT"]), operator.count(kinds=["PROMISE"])) == (1, 0)
     (conversation,) = ann("query($scope: String) { conversations(scope: $scope) { nodes { name } } }")["nodes"]
     roles = "".join(message["role"][0] for message in ann.messages(conversation["name"]))
