@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from contextlib import contextmanager
+from functools import reduce
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -93,7 +94,11 @@ def test_the_promises_hold(server, operator):
 
         @rule(scope=named_scopes)
         def erase_scope(self, scope):
-            operator.erase_scope(scope, self.name)
+            document = """mutation($agent: String, $scope: String!) {
+                scopeErase(agent: $agent, scope: $scope) { lessonsToReview } }"""
+            for id in operator(document, agent=self.name, scope=scope)["lessonsToReview"]:
+                if self.mark(scope) in operator.note(id)["text"]:
+                    operator.erase(id)
             assert self.mark(scope) not in str(export(self.agent))
             self.notes = {id: other for id, other in self.notes.items() if other != scope}
             self.promises = {id: status for id, status in self.promises.items() if id in self.notes}
@@ -153,12 +158,15 @@ def test_the_promises_hold(server, operator):
             for scope in (None, *MARKS):
                 state = (
                     self.agent.scoped(scope)
-                    .post("""query($scope: String) { lessons(scope: $scope) { text }
+                    .post("""query($scope: String) { lessons(scope: $scope) { text origin }
                     briefing(scope: $scope, maxCharacters: 300) { text openPromises { id } }
                     notes(scope: $scope, filter: {kinds: [WORLDVIEW]}) { nodes { text scope key } } }""")
                     .json()["data"]
                 )
-                assert not any(mark in str(state) for other, mark in MARKS.items() if other != scope)
+                # The agent's own lessons may tell of any scope, and are private for that reason.
+                private = [one["text"] for one in state["lessons"] if not scope and one["origin"] != "AGENT"]
+                seen = reduce(lambda text, lesson: text.replace(lesson, ""), sorted(private, key=len)[::-1], str(state))
+                assert not any(mark in seen for other, mark in MARKS.items() if other != scope)
                 expected = {id for id, s in self.promises.items() if s == "OPEN" and self.notes[id] in (None, scope)}
                 assert set(ids(state["briefing"]["openPromises"])) == expected
                 keys = [(note["scope"], note["key"]) for note in state["notes"]["nodes"]]

@@ -56,7 +56,8 @@ def selection(type, arguments, expanded, above=()):
     descends = type not in above and (len(above) < ALL_PATHS_DEPTH or expanded[type] < EXPANSIONS)
     expanded[type] += descends
     for name, field in type.fields.items():
-        if descends or is_leaf_type(get_named_type(field.type)):
+        # `noteSchema` is a constant, whose parts would pass for rows and counts.
+        if name != "noteSchema" and (descends or is_leaf_type(get_named_type(field.type))):
             [required] = combinations({key: one for key, one in field.args.items() if is_required_argument(one)}, ["0"])
             given = required | {key: value for key, value in arguments.items() if key in field.args}
             listed = ", ".join(f"{key}: {json.dumps(value)}" for key, value in given.items())
