@@ -32,9 +32,10 @@ demo: install
 test: .venv/installed-dev
 	$(PYTEST) -m "not (slow or $(EXTERNAL))" $(ARGS)
 
+# Many of these tests run several processes, and with three at once they come close to their timeouts on two cores.
 ## Every test, then those of the server again on PostgreSQL. This needs Chromium, Node, PostgreSQL, PgBouncer and Linux.
 test-all: .venv/installed-dev
-	$(PYTEST) $(ARGS)
+	$(PYTEST) --numprocesses 2 $(ARGS)
 	$(PYTEST) -m "not (sqlite_only or $(EXTERNAL))" --database postgres $(addprefix --ignore ,$(ONE_DATABASE)) $(ARGS)
 
 lint: .venv/installed-dev

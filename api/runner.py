@@ -51,6 +51,8 @@ class Server(uvicorn.Server):
                 timeout_graceful_shutdown=GRACE_SECONDS,
             )
         )
+        # uvicorn would import the loop once its coroutine exists, and a stop signal just then would print a warning.
+        self.config.get_loop_factory()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         async with AsyncExitStack() as stack:

@@ -3,7 +3,6 @@
 import itertools
 from collections import Counter
 from contextlib import contextmanager
-from functools import reduce
 
 import pytest
 from hypothesis import HealthCheck, Phase, settings
@@ -164,9 +163,10 @@ def test_the_promises_hold(server, operator):
                     .json()["data"]
                 )
                 # The agent's own lessons may tell of any scope, and are private for that reason.
-                private = [one["text"] for one in state["lessons"] if not scope and one["origin"] != "AGENT"]
-                seen = reduce(lambda text, lesson: text.replace(lesson, ""), sorted(private, key=len)[::-1], str(state))
-                assert not any(mark in seen for other, mark in MARKS.items() if other != scope)
+                seen = (
+                    state if scope else [state["notes"], [one for one in state["lessons"] if one["origin"] == "AGENT"]]
+                )
+                assert not any(mark in str(seen) for other, mark in MARKS.items() if other != scope)
                 expected = {id for id, s in self.promises.items() if s == "OPEN" and self.notes[id] in (None, scope)}
                 assert set(ids(state["briefing"]["openPromises"])) == expected
                 keys = [(note["scope"], note["key"]) for note in state["notes"]["nodes"]]
