@@ -77,7 +77,14 @@ def test_the_promises_hold(server, operator):
 
         @rule(pick=picks, status=statuses)
         def set_status(self, pick, status):
-            id = self.agent.update(self.pick(pick, list(self.notes)), status=status)["id"]
+            last = note = self.agent.note(self.pick(pick, list(self.notes)))
+            while last["supersededBy"]:
+                last = self.agent.note(last["supersededBy"]["id"])
+            id = self.agent.update(note["id"], status=status)["id"]
+            # A superseded note that comes back takes the place of its successor.
+            gives_way = last is not note and last["id"] in self.promises and self.notes[last["id"]] == self.notes[id]
+            if gives_way and status != "ARCHIVED":
+                self.promises[last["id"]] = "ARCHIVED"
             if id in self.promises:
                 self.promises[id] = status
 
