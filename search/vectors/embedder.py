@@ -36,7 +36,12 @@ class Embedder(ModelLoader[Model]):
         return ComponentHealth("down", self.worker.problem) if self.worker.problem else super().health()
 
     async def lag(self) -> int:
-        return int((await self._store.sql("SELECT COUNT(*) FROM change WHERE waiting > 0"))[0][0]) if self.model else 0
+        """How many documents await a vector. Until they are queued, those that have another model's count too."""
+        if not self.model:
+            return 0
+        others = "SELECT COUNT(*) FROM document_vector WHERE model <> ?"
+        stale = 0 if self._dropped_other_models else (await self._store.sql(others, self.model.name))[0][0]
+        return int(stale + (await self._store.sql("SELECT COUNT(*) FROM change WHERE waiting > 0"))[0][0])
 
     async def run(self) -> None:
         try:

@@ -78,6 +78,22 @@ def test_a_change_of_model_embeds_everything_again(server, model, folder):
 
 
 @pytest.mark.with_model
+def test_a_server_is_not_settled_while_another_models_vectors_remain(server, monkeypatch):
+    server.operator.save(FLIGHT)
+    server.settle()
+    lock = server.services.store.exclusive("embedder")
+    server.call(lock.__aenter__())
+    try:
+        server.sql("UPDATE document_vector SET model = 'another'")
+        monkeypatch.setattr(server.services.engine.embedder, "_dropped_other_models", False)
+        assert (server.health()["settled"], server.health()["embeddingLag"]) == (False, 1)
+    finally:
+        server.call(lock.__aexit__(None, None, None))
+    server.settle()
+    assert server.sql("SELECT model FROM document_vector") == [(server.services.engine.embedder.model.name,)]
+
+
+@pytest.mark.with_model
 def test_vectors_follow_edits_and_erasure(server):
     api = server.operator
     note = api.save(FLIGHT)
