@@ -56,6 +56,7 @@ class Migration(migrations.Migration):
         flag("Agent", "scopes_reflect", default=True),
         flag("Note", "shared", default=False),
         flag("Note", "rewritten", default=False),
+        flag("Note", "shared_by_default", default=False),
         flag("NoteVersion", "shared", default=False),
         flag("NoteVersion", "rewritten", default=False),
         flag("NoteTag", "shared"),

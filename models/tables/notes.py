@@ -136,6 +136,8 @@ class Note(Scoped, Versioned):
     settled_by_id = fields.BigIntField(null=True)
     # For a lesson that was shared after it was saved, the place of that event among the ids of notes.
     shared_position = fields.BigIntField(null=True)
+    # It was imported as shared by a record that named no audience, so it follows a private predecessor if one turns up.
+    shared_by_default = fields.BooleanField(db_default=False, default=False)
     version = fields.IntField(default=1)
     created_at = fields.DatetimeField()
     updated_at = fields.DatetimeField()

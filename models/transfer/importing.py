@@ -229,6 +229,7 @@ def _note(tx: AgentTransaction, zones: Zones, record: NoteRecord) -> Note:
     for name in NoteRecord.model_fields.keys() - {"type", "id", "key", "note_key", "scope", "since", *given}:
         if (value := getattr(record, name)) is not None:
             setattr(note, name, past(value) if name in record.past_fields else value)
+    note.shared_by_default = note.shared and record.shared is None
     since = past(record.since)
     note.changed_at = max(since, note.created_at) if since else versions.estimated_change(note)
     note.fingerprint = storage.fingerprint(note)

@@ -7,13 +7,14 @@ from typing import Any
 
 from models import bounds
 from models.db.events import Topic
+from models.db.ids import sql_list
 from models.db.store import AgentTransaction
 from models.errors import invalid
 from models.notes import storage
 from models.reflections import claims, experience, period
 from models.tables.agents import Row
 from models.tables.conversations import Message, NoteSource
-from models.tables.notes import ArchiveReason, Evidence, Learning, Note, NoteKind
+from models.tables.notes import ArchiveReason, Evidence, Learning, Note, NoteKind, NoteVersion
 from models.tables.reflections import Experience, Reflection, ReflectionStatus, Study
 from models.transfer import versions
 from models.transfer.identity import Keyed, Keys
@@ -75,6 +76,7 @@ async def add(tx: AgentTransaction, keys: Keys, records: Sequence[LinkRecord], *
 async def _store(tx: AgentTransaction, kind: LinkKind, pairs: Sequence[tuple[Any, Any]]) -> None:
     layout = LAYOUTS[kind]
     if layout.table is Note:
+        linked = []
         for note, target in pairs:
             restored = kind is LinkKind.SUPERSEDED_BY and note.archive_reason is not ArchiveReason.SUPERSEDED
             if getattr(note, layout.target_column) is None and not restored and note != target:
@@ -82,6 +84,9 @@ async def _store(tx: AgentTransaction, kind: LinkKind, pairs: Sequence[tuple[Any
                     await versions.improve_estimate(note, target)
                 setattr(note, layout.target_column, target.id)
                 await storage.write_notes(tx, [note], is_edit=False)
+                linked.append(note.id)
+        if kind is LinkKind.SUPERSEDED_BY and linked:
+            await _keep_private(tx, linked)
         return
     ends = ({layout.source_column: source.id, layout.target_column: target.id} for source, target in pairs)
     await layout.table.bulk_create([layout.table(**end, **layout.values) for end in ends], ignore_conflicts=True)
@@ -93,6 +98,19 @@ async def _store(tx: AgentTransaction, kind: LinkKind, pairs: Sequence[tuple[Any
         await _mark_studied(tx, pairs)
     if layout.source is Reflection:
         tx.emit(Topic.REFLECTIONS)
+
+
+async def _keep_private(tx: AgentTransaction, superseded: Sequence[int]) -> None:
+    """The successors of a private note are private too, as far as their records named no audience."""
+    query = f"""WITH RECURSIVE successor (id) AS (
+            SELECT superseded_by_id FROM note WHERE id IN ({sql_list(superseded)}) AND NOT shared
+            UNION SELECT superseded_by_id FROM successor JOIN note ON note.id = successor.id WHERE shared_by_default)
+        SELECT * FROM note WHERE shared_by_default AND id IN (SELECT id FROM successor)"""
+    notes = await tx.store.rows(Note, query)
+    for note in notes:
+        note.shared = note.shared_by_default = False
+    await NoteVersion.filter(note_id__in=[note.id for note in notes]).update(shared=False)
+    await storage.write_notes(tx, notes, is_edit=False)
 
 
 async def _mark_studied(tx: AgentTransaction, pairs: Sequence[tuple[Reflection, Experience]]) -> None:

@@ -254,10 +254,26 @@ def test_an_export_made_while_its_agent_wrote_loses_only_the_loose_links(cli):
     assert texts(cli.api.reflections()[0]["lessons"]) == ["Note a"]
 
 
-def test_successors_that_state_no_audience_keep_their_predecessors(cli):
+@pytest.mark.parametrize("route", ["command", "one request", "a request each"])
+def test_successors_that_state_no_audience_keep_their_predecessors(agent, operator, cli, route):
     notes = [note("c"), note("b"), note("a", origin="REFLECTION"), note("d", shared=True), note("e"), note("f")]
-    cli.load(export_of(*notes, *(link(old, "SUPERSEDED_BY", new) for old, new in ("bc", "ab", "cd", "ef"))))
-    assert [one["key"] for one in cli.records("note") if not one["shared"]] == ["c", "b", "a"]
+    for one in notes:
+        if one["key"] in "abce":
+            one.update(status="ARCHIVED", archiveReason="SUPERSEDED")
+    notes += [note("g", origin="REFLECTION", status="ARCHIVED", archiveReason="SUPERSEDED"), note("h")]
+    records = [*notes, *(link(old, "SUPERSEDED_BY", new) for old, new in ("bc", "ab", "cd", "ef", "gh"))]
+    if route == "command":
+        cli.load(export_of(*records))
+    else:
+        for batch in [records] if route == "one request" else [[one] for one in records]:
+            agent(IMPORT, records=batch)
+    assert [one["key"] for one in cli.records("note") if not one["shared"]] == ["c", "b", "a", "g", "h"]
+    assert sorted(operator.confined("ann").find("Note")) == ["Note d", "Note f"]
+
+    [last] = [hit["note"] for hit in operator.search("Note")["hits"] if hit["note"]["text"] == "Note h"]
+    operator.update(last["id"], shared=True)
+    agent(IMPORT, records=records)
+    assert "Note h" in operator.confined("bob").find("Note")
 
 
 FIVE_LESSONS = [REFLECTION, *map(note, "abcde"), *(link("r", "LEARNED", key) for key in "abcde")]

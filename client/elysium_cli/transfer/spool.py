@@ -11,8 +11,8 @@ from elysium_cli.transfer.errors import FileRefused
 JsonObject = dict[str, Any]
 
 MAX_ERRORS = 100
-# These can refer to other records, and a link to a message.
-REFERRING = ("message", "pitfall", "noteVersion", "link", "studiedScope")
+# Notes and their successions go first, since a succession can make a note private. These follow, in this order.
+_LATER = ("experience", "reflection", "message", "pitfall", "noteVersion", "link", "studiedScope")
 # A file may hold any value in these fields, so their columns have each value's `ascii`.
 _INDEXED = ("type", "key", "scope", "kind", "source", "conversation")
 _TABLES = """
@@ -46,9 +46,6 @@ class Spool:
         self._db.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
         self.on_add(1)
 
-    def replace(self, position: int, record: JsonObject) -> None:
-        self._db.execute("UPDATE record SET json = ? WHERE rowid = ?", [json.dumps(record), position])
-
     def add_error(self, message: str, position: int | None = None, *, is_last: bool = False) -> None:
         """Keeps an error in the record at this position, or else in what follows the last record."""
         insert = "INSERT INTO error SELECT COALESCE(?, MAX(rowid) + 0.5, 0), ? FROM record"
@@ -78,7 +75,8 @@ class Spool:
 
     def to_send(self) -> Iterator[Spooled]:
         """Each record comes after those that it can refer to."""
-        return self.select(", ".join([*(f"type = quote('{type}')" for type in reversed(REFERRING)), "rowid"]))
+        ranks = " ".join(f"WHEN type = quote('{type}') THEN {rank}" for rank, type in enumerate(_LATER, 2))
+        return self.select(f"CASE WHEN kind = quote('SUPERSEDED_BY') THEN 1 {ranks} ELSE 0 END, rowid")
 
     def records(self, type: str, order: str = "rowid", **fields: object) -> Iterator[JsonObject]:
         return (one.record for one in self.select(order, type=type, **fields))

@@ -12,16 +12,7 @@ from typing import IO
 import click
 
 from elysium_cli.transfer.errors import FileRefused
-from elysium_cli.transfer.readers import (
-    chats,
-    claude_code,
-    csv_file,
-    folders,
-    json_file,
-    markdown_file,
-    memories,
-    successors,
-)
+from elysium_cli.transfer.readers import chats, claude_code, csv_file, folders, json_file, markdown_file, memories
 from elysium_cli.transfer.readers.collector import Collector, Options
 from elysium_cli.transfer.readers.dates import Dates
 from elysium_cli.transfer.readers.decoding import CHUNK, decoded, lines
@@ -54,7 +45,6 @@ def read(name: str, options: Options, spool: Spool) -> list[Collector]:
         found = "no Markdown file (.md) with any notes, no download of chats and no transcript of Claude Code"
         raise FileRefused(" ".join([*spool.warnings, f"It has {found}."]))
     memories.add_chatgpts(collectors)
-    successors.keep_private(spool)
     return collectors
 
 
