@@ -22,7 +22,7 @@ class SearchConfig(BaseModel):
         "The default is `none` if the embedding model is.",
     )
     search_cache_mb: int = Field(
-        default=384, ge=1, description="Memory, in MiB, for the vectors and word lists of the agents searched last."
+        default=384, ge=1, description="The most memory, in MiB, for the vectors and word lists of the scopes in use."
     )
 
     @property

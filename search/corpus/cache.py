@@ -1,10 +1,10 @@
-"""The segments that were searched last, within a limit on memory."""
+"""The segments that were searched lately, within a limit on memory."""
 
 import asyncio
 from datetime import datetime
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import TLRUCache
 
 from models import revisions
 from models.db.ids import sql_list
@@ -24,14 +24,18 @@ from search.vectors.model import Model
 BYTES_TO_EMBED = 24_576
 # Embedding a shorter text costs as much as one of this length.
 MIN_DOCUMENT_BYTES = 96
+# Memory follows the scopes that are in use. A larger segment takes longer to read again, so it is kept idle for longer.
+IDLE_SECONDS, IDLE_SECONDS_PER_BYTE = 300, 60 / 2**20
 
 
 class CorpusCache:
     def __init__(self, store: Store, max_bytes: int) -> None:
         self._store = store
         # A segment that is larger than the cache fills all of it, so that the one in use always stays.
-        self.segments = LRUCache[tuple[Source, Partition, bool], Segment](
-            max_bytes, lambda segment: min(segment.nbytes, max_bytes)
+        self.segments: TLRUCache[tuple[Source, Partition, bool], Segment] = TLRUCache(
+            max_bytes,
+            ttu=lambda _, segment, now: now + IDLE_SECONDS + IDLE_SECONDS_PER_BYTE * segment.nbytes,
+            getsizeof=lambda segment: min(segment.nbytes, max_bytes),
         )
 
     async def current(self, view: View, model: Model | None, source: Source) -> Corpus:
@@ -95,6 +99,6 @@ class CorpusCache:
         return Segment(source, partition, model, earlier)
 
     def _put(self, segment: Segment) -> Segment:
-        """Cache the segment at its present size."""
+        """Cache the segment at its present size, as just used."""
         self.segments[segment.source, segment.partition, segment.earlier] = segment
         return segment

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import TTLCache
 
 from models.db.ids import sql_list
 from models.db.store import Store
@@ -11,6 +11,7 @@ from models.notes import listing, past
 from models.notes.filters import NoteFilter
 from models.revisions import TABLES, Document, Source
 from search.arrays import Mask, Rows
+from search.corpus.cache import IDLE_SECONDS
 from search.corpus.corpus import Corpus
 from search.corpus.past import PastCorpus
 
@@ -22,7 +23,7 @@ ROW_BYTES = 1_500
 class Loader:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._cache = LRUCache[tuple[Source, int], Document](CACHE_BYTES, _size)
+        self._cache = TTLCache[tuple[Source, int], Document](CACHE_BYTES, IDLE_SECONDS, getsizeof=_size)
 
     async def eligible(self, corpus: Corpus, filter: NoteFilter) -> Mask:
         """Return the rows that pass the filter. The database is asked about what segments do not know of notes."""

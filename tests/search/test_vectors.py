@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+import time
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
@@ -182,6 +183,18 @@ def test_the_cache_keeps_to_its_bound_and_evicted_agents_are_read_again(start, m
     for agent in agents * 2:
         assert agent.find(TRIP) == [FLIGHT]
         assert 0 < server.services.engine.corpora.segments.currsize <= 2**20
+
+
+@pytest.mark.with_model
+def test_an_idle_scope_leaves_the_cache_and_is_read_again(server, operator):
+    (ann := operator.scoped("ann")).save(FLIGHT)
+    server.settle()
+    assert ann.find(TRIP) == [FLIGHT]
+    segments = server.services.engine.corpora.segments
+    segments.expire(time.monotonic() + 60)
+    assert segments.currsize > 0
+    segments.expire(time.monotonic() + 600)
+    assert segments.currsize == 0 and ann.find(TRIP) == [FLIGHT]
 
 
 @pytest.mark.with_model
