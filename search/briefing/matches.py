@@ -1,6 +1,6 @@
 """What matches a situation in the three tables, in order of worth. Worth is a match's points, and a bonus."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -27,6 +27,9 @@ MAX_TRIED = 5
 # Failures come first, and leave some places to what worked.
 MAX_FAILURES = 3
 
+# Entries, each after its worth.
+Rated = list[tuple[float, Entry]]
+
 
 class Found(NamedTuple):
     """Rows of one table, the worthiest first."""
@@ -39,6 +42,10 @@ class Found(NamedTuple):
         sizes = np.minimum(retrieved.corpus["length"][self.rows], standing.width_for(budget)) + ENTRY_OVERHEAD
         count = min(int(np.searchsorted(np.cumsum(sizes), 1.4 * budget)) + 2, bounds.PAGE)
         return Found(self.rows[:count], self.worth[:count])
+
+    def entries(self, entries: Entries, source: Source) -> Rated:
+        worth = dict(zip(self.rows.tolist(), self.worth.tolist(), strict=True))
+        return [(worth[row], entries.match(source, row)) for row, _ in entries.documents(source, self.rows)]
 
 
 @dataclass(frozen=True)
@@ -79,30 +86,28 @@ class Matches:
 
     def by_worth(self, entries: Entries, shown: Container[str]) -> list[Entry]:
         """Make entries of all but the lessons. The best of each table come first, so that none crowds out another."""
-
-        def matched(source: Source, found: Found) -> Iterator[tuple[float, Entry]]:
-            worth = dict(zip(found.rows.tolist(), found.worth.tolist(), strict=True))
-            return ((worth[row], entries.match(source, row)) for row, _ in entries.documents(source, found.rows))
-
-        tried = [
-            (worth, one) for worth, hit in matched(Source.EXPERIENCE, self.tried) for one in entries.with_pitfalls(hit)
-        ]
-        tried, said = _each_turn_once(tried, list(matched(Source.MESSAGE, self.said)))
-        tables = [list(matched(Source.NOTE, self.notes)), tried, said]
-        rest = [*(pair for table in tables for pair in table[1:]), *matched(Source.NOTE, self.close_notes)]
-        for worth, whole in matched(Source.MESSAGE, self.close_sentences):
-            for part in standing.sentences_of(entries, np.array([whole.row])):
-                if part.identity not in shown:
-                    rest.append((worth, whole if whole.length <= WIDTH else part))
+        hits = self.tried.entries(entries, Source.EXPERIENCE)
+        tried = [(worth, one) for worth, hit in hits for one in entries.with_pitfalls(hit)]
+        tried, said = _each_turn_once(tried, self.said.entries(entries, Source.MESSAGE))
+        tables = [self.notes.entries(entries, Source.NOTE), tried, said]
+        rest = [*(pair for table in tables for pair in table[1:]), *self.close_notes.entries(entries, Source.NOTE)]
+        for worth, whole in self.close_sentences.entries(entries, Source.MESSAGE):
+            parts = standing.sentences_of(entries, np.array([whole.row]))
+            rest += [(worth, whole if whole.length <= WIDTH else one) for one in parts if one.identity not in shown]
         groups = [table[0] for table in tables if table], rest
         ordered = [entry for group in groups for _, entry in sorted(group, key=lambda pair: -pair[0])]
-        for entry in ordered[:WIDE_MATCHES]:
-            entry.stretch = 2
-        # An answer of the assistant's that matches as well as anything is often a list, of which any item may be meant.
-        answers = (pair for pair in said if getattr(pair[1].document, "role", None) is MessageRole.ASSISTANT)
-        for worth, entry in islice(answers, 1):
-            entry.stretch = 4 if worth + DEFAULTS.user_bonus >= said[0][0] - 1 else entry.stretch
+        _stretch(ordered, said)
         return ordered
+
+
+def _stretch(ordered: list[Entry], said: Rated) -> None:
+    """Give the best matches more width."""
+    for entry in ordered[:WIDE_MATCHES]:
+        entry.stretch = 2
+    # An answer of the assistant's that matches as well as anything is often a list, of which any item may be meant.
+    answers = (pair for pair in said if getattr(pair[1].document, "role", None) is MessageRole.ASSISTANT)
+    for worth, entry in islice(answers, 1):
+        entry.stretch = 4 if worth + DEFAULTS.user_bonus >= said[0][0] - 1 else entry.stretch
 
 
 def _close(retrieved: Retrieved, among: Mask, budget: int) -> Found:
@@ -136,11 +141,8 @@ async def _said(search: Search, retrieved: Retrieved, among: Mask) -> Found:
     return Found(rows[order], worth[order])
 
 
-def _each_turn_once(
-    tried: list[tuple[float, Entry]], said: list[tuple[float, Entry]]
-) -> tuple[list[tuple[float, Entry]], list[tuple[float, Entry]]]:
+def _each_turn_once(tried: Rated, said: Rated) -> tuple[Rated, Rated]:
     """A turn is often stored as messages and as a thought. It is shown as the thought only if that has an outcome."""
-
     texts = {entry.document.text for _, entry in said}
     turns = [(pair, turn) for pair in tried if isinstance(turn := pair[1].document, Experience)]
     turns = [(pair, turn) for pair, turn in turns if turn.succeeded is not None or not texts & {turn.text, turn.result}]
