@@ -51,7 +51,7 @@ _WRITES_GIVEN_ROWS = re.compile(
     r"(?s)INSERT INTO [^()]+\([^()]+\)\s+VALUES \(\?.*"
     r'|UPDATE [^()]+ WHERE "?id"? ?(= ?\?|IN \(\?[?, ]*\))( AND \w+ \S+ \?)?'
 )
-_FILE_STATE = "SELECT * FROM pragma_user_version, pragma_page_count, pragma_page_size, pragma_auto_vacuum"
+_FILE_STATE = "SELECT * FROM pragma_user_version, pragma_page_count, pragma_page_size"
 _writing: ContextVar[bool] = ContextVar("writing", default=False)
 
 # Tortoise would parse each time with a regular expression, which is most of the cost of reading a row.
@@ -105,12 +105,15 @@ class Client(SqliteClient):
         self._write_lock = asyncio.Lock()
         # The commit of the open transaction, which every write in it waits for.
         self._commit: asyncio.Future[None] | None = None
-        self._committers: set[asyncio.Task[None]] = set()
+        self._committer: asyncio.Task[None] | None = None
         self._rolled_back_by: Exception | None = None
         self._wal_holds_erased = False
         # Closing any handle on the file would drop this process's locks on it, so this one outlives the connections.
-        self._file = Path(file_path).open("r+b", buffering=0)  # noqa: SIM115
+        # SQLite follows links too, and keeps its log beside the real file.
+        self._file = Path(file_path).resolve().open("r+b", buffering=0)
         self._next_cleaning = 0.0
+        # Of a cleaning that was held up: the mark of the last erasure before it began, and the offset that it reached.
+        self._unfinished: tuple[int, int] | None = None
         # For `Store.cached_row`. Each commit replaces it, so a read that a commit overtakes is stored in the old one.
         self.row_cache: dict[object, Any] = {}
         self._inline_reader, *self._readers = (
@@ -132,9 +135,7 @@ class Client(SqliteClient):
             if not self._commit:
                 await self._begin()
                 self._commit = asyncio.get_running_loop().create_future()
-                committer = asyncio.create_task(self._commit_in_turn())
-                self._committers.add(committer)
-                committer.add_done_callback(self._committers.discard)
+                self._committer = asyncio.create_task(self._commit_in_turn())
             commit = self._commit
             failure: Exception | None = None
             token = _writing.set(True)
@@ -154,7 +155,7 @@ class Client(SqliteClient):
         return result
 
     async def record_erasure(self) -> None:
-        """Note in the file itself, as part of the open transaction, that `remove_traces` has work to do."""
+        """Put a new mark in the file, as part of the open transaction. It tells `remove_traces` that it has work."""
         await self.execute_query(f"PRAGMA user_version = {random.randrange(1, 2**31)}")
 
     def cleaning_due_in(self) -> float | None:
@@ -166,37 +167,34 @@ class Client(SqliteClient):
         """Remove what the files still hold of erased rows. Other writes go on between the pieces."""
         if self.cleaning_due_in() != 0:
             return
-        [(erased, pages, page_size, auto_vacuum)] = self._inline_reader.run(_FILE_STATE)[1]
+        [(erased, pages, page_size)] = self._inline_reader.run(_FILE_STATE)[1]
+        # A large file with frequent long reads would never be finished if each of them meant a new start.
+        (erased, reached), self._unfinished = self._unfinished or (erased, 0), None
         seconds = 0.0
-        for start in range(0, 0 if auto_vacuum or pages >= remnants.MAX_PAGES else pages * page_size, CLEANING_BYTES):
-            async with self._write_lock:
-                if not await self._empty_wal():
-                    return
-                await self._begin()
-                try:
-                    # Another program may have written just before.
-                    if Path(f"{self.filename}-wal").stat().st_size:
-                        return
-                    seconds += await self._on_write_thread(self._overwrite_remnants, start, page_size)
-                finally:
-                    self._writer.raw.rollback()
-                    self._writer.run("PRAGMA shrink_memory")  # Its cache would write the remnants back.
-        await asyncio.to_thread(os.fsync, self._file)
+
+        def clean(start: int) -> bool:
+            nonlocal seconds
+            began = time.thread_time()
+            is_clean = remnants.overwrite(self._writer.raw, self._file, start, CLEANING_BYTES)
+            seconds += time.thread_time() - began
+            return is_clean
 
         async def record() -> None:
             if self._writer.run(_FILE_STATE)[1][0][0] == erased:  # Otherwise more has been erased meanwhile.
                 self._writer.run("PRAGMA user_version = 0")
 
+        for start in range(reached, pages * page_size, CLEANING_BYTES):
+            async with self._write_lock:
+                if is_empty := await self._empty_wal():
+                    await self._begin()
+                if not (is_empty and await self._on_write_thread(clean, start)):
+                    self._unfinished = (erased, start) if start else None
+                    return
+        await asyncio.to_thread(os.fsync, self._file)
         await self.transact(record, nullcontext())
         await self.truncate_wal()
         # Erasures before the next tick wait for it anyway, so only whole minutes count.
         self._next_cleaning = time.monotonic() + min(seconds / CLEANING_SHARE, MAX_CLEANING_PAUSE) // 60 * 60
-
-    def _overwrite_remnants(self, start: int, page_size: int) -> float:
-        """Returns the CPU time that it took."""
-        began = time.thread_time()
-        remnants.overwrite(self._file, start, CLEANING_BYTES, page_size)
-        return time.thread_time() - began
 
     async def execute_query(self, query: str, values: list[Any] | None = None) -> tuple[int, list[Any]]:
         cursor, rows = await self._execute(query, values or ())
@@ -217,7 +215,7 @@ class Client(SqliteClient):
         await self._as_writer(write)
 
     async def close(self) -> None:
-        await asyncio.gather(*self._committers)
+        await self._commit_in_turn()
         for reader in self._readers:
             reader.raw.interrupt()
         self._read_threads.shutdown(cancel_futures=True)
@@ -296,13 +294,13 @@ class Client(SqliteClient):
                 self.row_cache = {}
 
     async def truncate_wal(self) -> None:
-        """A long read, such as a backup, prevents this. Waiting long would hold up writes, so the tick tries again."""
+        """Empty the log of erased rows. If a long read, such as a backup, prevents that, the tick tries again."""
         async with self._write_lock:
             self._wal_holds_erased = True
             self._wal_holds_erased = not await self._empty_wal()
 
     async def _empty_wal(self) -> bool:
-        """The caller holds the write lock. Returns False if a read prevents it."""
+        """The caller holds the write lock. Waiting long for a read would hold up writes, so then it returns False."""
         await self._commit_group()
         for _ in range(5):
             _, [(blocked, *_)] = await self._on_write_thread(self._writer.run, "PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,6 +1,7 @@
 """One writer with group commit, and read connections beside it."""
 
 import asyncio
+import itertools
 import random
 import re
 import sqlite3
@@ -138,6 +139,32 @@ def test_cleaning_beside_other_writes_leaves_no_copy_of_a_moved_row_and_harms_no
     with closing(sqlite3.connect(server.data_dir / "elysium.db")) as other:
         assert other.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
         assert dict(other.execute("SELECT * FROM moved")) == {id: text for id, text in rows.items() if id % 2 == 0}
+
+
+def test_cleaning_that_long_reads_keep_interrupting_still_ends(server, operator, monkeypatch):
+    operator.erase(operator.save("A walrus")["id"])
+    client, reads = server.services.store._client, itertools.cycle([False, False, True])
+    empty_wal = client._empty_wal
+
+    async def empty_unless_read():
+        return not next(reads) and await empty_wal()
+
+    monkeypatch.setattr(client, "_empty_wal", empty_unless_read)
+    monkeypatch.setattr(sqlite, "CLEANING_BYTES", 4_096 * (server.sql("PRAGMA page_count")[0][0] // 6 + 1))
+    for _ in range(3):
+        assert server.sql("SELECT * FROM pragma_user_version") != [(0,)]
+        server.call(server.services.store.remove_erased_traces())
+    assert server.sql("SELECT * FROM pragma_user_version") == [(0,)]
+
+
+def test_a_database_behind_a_link_is_cleaned(server, operator, tmp_path):
+    server.stop()
+    database = server.data_dir / "elysium.db"
+    database.symlink_to(database.rename(tmp_path / "elsewhere.db"))
+    server.restart()
+    operator.erase(operator.save("A walrus")["id"])
+    server.tick()
+    assert server.sql("SELECT * FROM pragma_user_version") == [(0,)]
 
 
 def test_bulk_inserts_that_follow_each_other_closely_all_succeed(operator):
