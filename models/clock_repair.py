@@ -57,7 +57,7 @@ async def repair(store: Store) -> None:
 
 
 async def _rewind(store: Store, rows: QuerySet[Any], **furthest: timedelta) -> bool:
-    """`furthest` gives, for each column, how far ahead of the present it can rightly be. Returns whether any was."""
+    """Move each column back to how far ahead of the present it can rightly be. Returns whether any was further."""
     found = False
     for column, lead in furthest.items():
         latest = store.now() + lead

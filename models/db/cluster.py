@@ -33,7 +33,7 @@ class Cluster:
     def __init__(self, url: str, events: Events, clock: Callable[[], datetime], *, alone: bool | None) -> None:
         """A server with a Meilisearch of its own must be `alone`, or its index would miss what others index.
 
-        For a worker it is None, because its parent holds the server's lock.
+        For a worker process `alone` is None, because its parent holds the server's lock.
         """
         self._alone = alone
         self.url = url
@@ -41,7 +41,6 @@ class Cluster:
         self._now = clock
         self.server_id = secrets.token_hex(4)
         self._idle: list[asyncpg.Connection] = []
-        self._last_problem: str | None = None
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
@@ -126,7 +125,7 @@ class Cluster:
         return connection
 
     async def _keep_listening(self, connection: asyncpg.Connection) -> None:
-        connected_until = self._now()
+        connected_until, last_problem = self._now(), None
         while True:
             try:
                 if connection.is_closed():
@@ -136,14 +135,14 @@ class Cluster:
                 connection.add_termination_listener(lambda _, lost=lost: lost.set())
                 while True:
                     await connection.execute("SELECT 1", timeout=HEARTBEAT_SECONDS)
-                    connected_until, self._last_problem = self._now(), None
+                    connected_until, last_problem = self._now(), None
                     with suppress(TimeoutError):
                         await asyncio.wait_for(lost.wait(), HEARTBEAT_SECONDS)
             except Exception as error:
                 problem = str(error) if isinstance(error, StartupError) else type(error).__name__
-                if problem != self._last_problem:
+                if problem != last_problem:
                     log.warning("Reconnecting for PostgreSQL's events: %s", problem)
-                self._last_problem = problem
+                last_problem = problem
             finally:
                 connection.terminate()
             await asyncio.sleep(RECONNECT_SECONDS)

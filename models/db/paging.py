@@ -45,7 +45,7 @@ class Order:
             name, value, id = json.loads(base64.urlsafe_b64decode(cursor[:4000]))
             if name == self.name and type(id) is int and 0 < id < 2**63:
                 return self._value(value, id), id
-        except (ValueError, TypeError, OverflowError):
+        except (ValueError, TypeError, OverflowError, RecursionError):
             pass
         raise invalid("after", "is not a cursor of this list. Pass the `endCursor` of its previous page.")
 
@@ -77,10 +77,8 @@ async def page(rows: QuerySet[R], order: Order, first: int, after: str | None) -
     sign, comparison = ("-", "lt") if order.descending else ("", "gt")
     if after is not None:
         value, id = order.position(after)
-        at_or_past: dict[str, Any] = {f"{order.column}__{comparison}e": value}
-        past_value: dict[str, Any] = {f"{order.column}__{comparison}": value}
-        past_id: dict[str, Any] = {f"id__{comparison}": id}
-        rows = rows.filter(Q(**past_value) | Q(**past_id), **at_or_past)
+        past: dict[str, Any] = {f"{order.column}__{comparison}": value, f"id__{comparison}": id}
+        rows = rows.filter(Q(join_type="OR", **past), **{f"{order.column}__{comparison}e": value})
     found = await rows.order_by(*dict.fromkeys([sign + order.column, sign + "id"])).limit(first + 1)
     return Page(found[:first], len(found) > first, order)
 

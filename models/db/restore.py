@@ -18,7 +18,7 @@ from models.db.events import Events
 from models.db.store import system_clock
 from models.errors import StartupError
 
-# Where SQLite's stored form is not the one that PostgreSQL takes.
+# These convert the column types that SQLite stores in another form than PostgreSQL takes.
 _CONVERSIONS: dict[str, Callable[[Any], object]] = {"bool": bool, "timestamptz": datetime.fromisoformat}
 
 

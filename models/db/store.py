@@ -61,7 +61,7 @@ class Transaction:
 
 @dataclass
 class AgentTransaction:
-    """A transaction that holds one agent's lock. What it adds goes into `scope_id`."""
+    """A transaction that holds one agent's lock. The rows that it adds belong to the scope `scope_id`."""
 
     transaction: Transaction
     agent: Agent
@@ -71,7 +71,7 @@ class AgentTransaction:
     scope_names: dict[int, str]
     # Whether it acts for a key that is bound to a scope.
     by_bound_key: bool = False
-    # The time zones that those scopes have of their own.
+    # The own time zones of the scopes that it has met, by id.
     scope_zones: dict[int, str | None] = field(default_factory=dict)
 
     @property
@@ -162,9 +162,9 @@ class Store:
 
     async def sql(self, query: str, *values: object) -> Sequence[Any]:
         """Plain SQL with `?` for each value, for paths where building a query costs more than running it."""
-        connection = connections.get("default") if self.cluster else self._client
+        connection = self._client
         if self.cluster:
-            numbers = itertools.count(1)
+            connection, numbers = connections.get("default"), itertools.count(1)
             query = re.sub(r"\?", lambda _: f"${next(numbers)}", query)
         rows: Sequence[Any] = (await connection.execute_query(query, list(values)))[1]
         return rows
@@ -202,24 +202,20 @@ class Store:
         return self._disk_full
 
     async def remove_erased_traces(self) -> None:
-        """Each tick calls this, so the erasures between two ticks share the work."""
+        """Clean SQLite's files. Each tick calls this, so the erasures between two ticks share the work."""
         if not self.cluster:
             await self._with_reserve(lambda: asyncio.shield(self.spawn(self._client.remove_traces())))
 
     def erased_traces_removed_at(self) -> datetime | None:
-        """From when a tick will remove them, or None if there are none that it can."""
+        """The time from which a tick will clean SQLite's files, or None if there is nothing to clean."""
         seconds = None if self.cluster else self._client.cleaning_due_in()
         return None if seconds is None else self.now() + timedelta(seconds=seconds)
 
     @asynccontextmanager
     async def exclusive(self, name: str) -> AsyncIterator[None]:
         """Hold a lock across all processes, outside any transaction. A process that dies lets go of it."""
-        async with self._locks[name]:
-            if self.cluster:
-                async with self.cluster.lock(name):
-                    yield
-            else:
-                yield
+        async with self._locks[name], self.cluster.lock(name) if self.cluster else nullcontext():
+            yield
 
     async def stopped_servers(self, server_ids: set[str]) -> set[str]:
         """Those of these server processes that no longer run. On SQLite only one can run at a time."""

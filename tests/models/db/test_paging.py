@@ -143,6 +143,8 @@ def test_a_bad_size_or_another_lists_cursor_is_refused(agent):
             agent(PAGE, first=first)
     with refused("INVALID", "after"):
         agent(PAGE, order="STRONGEST", after=agent(PAGE)["pageInfo"]["endCursor"])
+    with refused("INVALID", "after"):
+        agent(PAGE, after=base64.urlsafe_b64encode(b"[" * 3_000).decode())
 
 
 values = st.none() | st.integers() | st.floats() | st.text() | st.datetimes().map(str) | st.lists(st.integers())
