@@ -42,9 +42,7 @@ class ModelLoader(Generic[M]):
 
     def __init__(self, kind: Callable[[str], M], name: str, role: Role) -> None:
         self._kind, self._role = kind, role
-        self._health = _off(name, role) or ComponentHealth(
-            "loading", f"The {role.title} is loading. Until then {role.fallback}."
-        )
+        self._health = _first_health(name, role)
         self.name = None if self._health.state == "off" else name
         self.model: M | None = None
         self._attempted = asyncio.Event()
@@ -61,23 +59,19 @@ class ModelLoader(Generic[M]):
 
     async def load(self) -> None:
         """Keep trying until the model has loaded."""
+        role = self._role
         while self.name and not self.model:
             try:
                 self.model = await asyncio.wrap_future(load(self._kind, self.name))
-                self._health = ComponentHealth("ok", f"The {self._role.title} is loaded.")
+                self._health = ComponentHealth("ok", f"The {role.title} is loaded.")
             except Exception as error:
-                self._report(error)
+                if self._health.state != "down":
+                    log.warning("Without the %s %s, %s: %s", role.title, self.name, role.fallback, error)
+                reason = error if isinstance(error, ModelError) else f"loading it failed with {type(error).__name__}"
+                detail = f"{role.fallback.capitalize()}, because {reason}. Check {role.variable}."
+                self._health = ComponentHealth("down", detail)
             self._attempted.set()
             await asyncio.sleep(0 if self.model else RELOAD_SECONDS)
-
-    def _report(self, error: BaseException) -> None:
-        role = self._role
-        if self._health.state != "down":
-            log.warning("Without the %s %s, %s: %s", role.title, self.name, role.fallback, error)
-        reason = str(error) if isinstance(error, ModelError) else f"loading it failed with {type(error).__name__}"
-        self._health = ComponentHealth(
-            "down", f"{role.fallback.capitalize()}, because {reason}. Check {role.variable}."
-        )
 
 
 def is_none(name: str) -> bool:
@@ -102,7 +96,7 @@ def load(kind: Callable[[str], M], name: str) -> Future[M]:
     return future
 
 
-def _off(name: str, role: Role) -> ComponentHealth | None:
+def _first_health(name: str, role: Role) -> ComponentHealth:
     if is_none(name):
         return ComponentHealth("off", f"No {role.title} is set, so {role.fallback}.")
     if not find_spec("onnxruntime"):
@@ -112,4 +106,4 @@ def _off(name: str, role: Role) -> ComponentHealth | None:
         )
         log.warning(reason)
         return ComponentHealth("off", reason)
-    return None
+    return ComponentHealth("loading", f"The {role.title} is loading. Until then {role.fallback}.")

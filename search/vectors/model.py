@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from array import array
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -67,9 +68,7 @@ class Model:
         self._recipe = recipe = read_recipe(name, folder)
         self._session = Session(weights, "sentence_embedding")
         self._vocabulary = Vocabulary(folder)
-        self._query_template, self._document_template = map(
-            self._template, (recipe.query_prompt, recipe.document_prompt)
-        )
+        self._query, self._document = self._template(recipe.query_prompt), self._template(recipe.document_prompt)
         self._check_recipe(name)
         # A turn's question comes as a query, a message and a thought, and both a search and the embedder may ask.
         self._run = lru_cache(CACHED_PASSAGES)(self._run_uncached)
@@ -80,15 +79,8 @@ class Model:
             digest.update(ascii(recipe.document_settings()).encode())
         self.name = f"{name[-100:]}@{digest.hexdigest()[:12]}"
 
-        questions, answers = (
-            np.array(
-                [
-                    self._embed(self._vocabulary.tokens(template.space + pair[side]), template)
-                    for pair in CALIBRATION_PAIRS
-                ]
-            )
-            for side, template in enumerate((self._query_template, self._document_template))
-        )
+        asked, answered = zip(*CALIBRATION_PAIRS, strict=True)
+        questions, answers = self._embed_whole(asked, self._query), self._embed_whole(answered, self._document)
         cosines, related = questions @ answers.T, np.eye(len(CALIBRATION_PAIRS), dtype=bool)
         self.dimensions: int = answers.shape[1]
         self._unrelated_cosine, self._answer_cosine = float(cosines[~related].mean()), float(cosines[related].mean())
@@ -99,10 +91,10 @@ class Model:
 
     def query(self, text: str) -> Vectors:
         """Embed the start, middle and end of the query. There are no vectors for a script that the model lacks."""
-        passages = self._passages(self._query_template.space + text)
+        passages = self._passages(self._query.space + text)
         if len(passages) > QUERY_PASSAGES:
             passages = [passages[at] for at in np.linspace(0, len(passages) - 1, QUERY_PASSAGES, dtype=int)]
-        return self._embed_all(passages, self._query_template)
+        return self._embed(passages, self._query).reshape(-1, self.dimensions)
 
     def query_similarity(self, cosines: Vectors) -> Vectors:
         """Scale the cosines of a query and documents so that 0 is unrelated text and 1 is a typical answer."""
@@ -120,8 +112,8 @@ class Model:
 
     def document(self, *parts: str) -> bytes:
         """A vector for each passage of each part, packed as the database keeps them."""
-        passages = [one for part in parts for one in self._passages(self._document_template.space + part)]
-        return self._embed_all(passages, self._document_template).astype("<f2").tobytes()
+        passages = [one for part in parts for one in self._passages(self._document.space + part)]
+        return self._embed(passages, self._document).astype("<f2").tobytes()
 
     def _passages(self, text: str) -> list[list[int]]:
         if not self._vocabulary.knows_script(text):
@@ -129,12 +121,12 @@ class Model:
         tokens = self._vocabulary.tokens(text)
         return [tokens[start : start + PASSAGE_TOKENS] for start in passage_starts(len(tokens))]
 
-    def _embed_all(self, passages: list[list[int]], template: _Template) -> Vectors:
-        vectors = [self._embed(passage, template) for passage in passages]
-        return np.array(vectors, np.float32).reshape(-1, self.dimensions)
+    def _embed_whole(self, texts: Sequence[str], template: _Template) -> Vectors:
+        return self._embed([self._vocabulary.tokens(template.space + text) for text in texts], template)
 
-    def _embed(self, tokens: list[int], template: _Template) -> Vectors:
-        return self._run(array("i", template.before + tokens + template.after).tobytes(), template.prompt_length)
+    def _embed(self, passages: list[list[int]], template: _Template) -> Vectors:
+        framed = (array("i", template.before + passage + template.after).tobytes() for passage in passages)
+        return np.array([self._run(tokens, template.prompt_length) for tokens in framed], np.float32)
 
     def _run_uncached(self, tokens: bytes, prompt_length: int) -> Vectors:
         output = self._session.run(array("i", tokens))

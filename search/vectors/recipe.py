@@ -4,11 +4,10 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel
 
 from search.vectors.files import ModelError, read_config
 
@@ -42,21 +41,15 @@ class _Module(BaseModel):
     path: str = ""
 
 
-class _Pooling(BaseModel):
-    pooling_mode: str | list[str] = []
+class _Pooling(BaseModel, extra="allow"):
+    pooling_mode: str | list[str] | None = None
     include_prompt: bool = True
 
-    @model_validator(mode="before")
-    @classmethod
-    def _read_flags(cls, config: Any) -> Any:
-        if not isinstance(config, dict) or config.get("pooling_mode"):
-            return config
-        flags = [
-            field.removeprefix("pooling_mode_")
-            for field in config
-            if field.startswith("pooling_mode_") and config[field]
-        ]
-        return config | {"pooling_mode": [FLAG_MODES.get(flag, flag) for flag in flags]}
+    def modes(self) -> list[str]:
+        if self.pooling_mode:
+            return [self.pooling_mode] if isinstance(self.pooling_mode, str) else self.pooling_mode
+        flags = [name.removeprefix("pooling_mode_") for name, on in self if on and name.startswith("pooling_mode_")]
+        return [FLAG_MODES.get(flag, flag) for flag in flags] or ["mean"]
 
 
 class _Prompts(BaseModel):
@@ -92,8 +85,7 @@ def read_recipe(name: str, folder: Path) -> Recipe:
     modules = {module.type.rpartition(".")[2]: module.path for module in listed}
     file = Path(modules["Pooling"], "config.json").as_posix() if "Pooling" in modules else POOLING_FILE
     pooling = read_config(folder, file, _Pooling) or _Pooling()
-    modes = [pooling.pooling_mode] if isinstance(pooling.pooling_mode, str) else pooling.pooling_mode or ["mean"]
-    if unknown := set(modes) - POOLINGS.keys():
+    if unknown := set(modes := pooling.modes()) - POOLINGS.keys():
         raise ModelError(f"its {file} asks for the pooling {min(unknown)!r}, which is none of {', '.join(POOLINGS)}")
     if "Pooling" in modules and not (folder / file).is_file():
         log.warning("The model %s lacks %s, so mean pooling is assumed.", name, file)
