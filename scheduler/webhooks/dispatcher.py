@@ -36,8 +36,8 @@ class Dispatcher(Poller):
 
     async def test(self, webhook: Webhook, agent_name: str) -> str | None:
         """Send a test event, past the queue, and return why it failed. A receiver that takes it is switched on."""
-        sent = message.Message(outbox.new_message_id(), "webhook.test", self._store.now(), {"agent": agent_name})
-        outcome = await self._post(URL(webhook.url), sent, webhook.secret)
+        body = message.body("WEBHOOK_TEST", self._store.now(), agent_name)
+        outcome = await self._post(URL(webhook.url), outbox.new_message_id(), body, webhook.secret)
         if not outcome.error:
             await registry.enable(self._store, webhook)
         return outcome.error
@@ -74,9 +74,11 @@ class Dispatcher(Poller):
             self._senders[webhook.id] -= 1
 
     async def _attempt(self, webhook: Waiting, claimed: Claimed) -> None:
-        request = self._request(self._post(URL(webhook.url), message.of_delivery(claimed), claimed.secret))
-        await asyncio.wait([request])
         delivery = claimed.delivery
+        ids = {"noteId": delivery.note_id, "reflectionId": delivery.reflection_id}
+        body = message.body(delivery.event, delivery.created_at, claimed.agent_name, **ids)
+        request = self._request(self._post(URL(webhook.url), delivery.message_id, body, claimed.secret))
+        await asyncio.wait([request])
         if request.cancelled():
             await outbox.give_back(self._store, delivery)
             return

@@ -15,8 +15,7 @@ from yarl import URL
 
 from models.db.store import Clock
 from scheduler import retry_after
-from scheduler.webhooks import addresses
-from scheduler.webhooks.message import Message
+from scheduler.webhooks import addresses, message
 
 TIMEOUT_SECONDS = 15
 LOOKUP_THREADS = 32
@@ -27,7 +26,7 @@ class _NotPublicError(OSError):
 
 
 class _Resolver(AbstractResolver):
-    """It has threads of its own. The event loop has few, which names that never resolve would keep from all others."""
+    """Looks names up on threads of its own, so that names which never resolve cannot use up the event loop's few."""
 
     _threads = ThreadPoolExecutor(LOOKUP_THREADS, "webhook-lookup")
 
@@ -55,17 +54,17 @@ class Outcome:
     is_gone: bool = False
 
 
-async def post(url: URL, message: Message, secret: str, now: Clock, private_hosts: Collection[str]) -> Outcome:
+async def post(url: URL, id: str, body: bytes, secret: str, now: Clock, private_hosts: Collection[str]) -> Outcome:
     """Only the head of the answer is read, and aiohttp bounds the size of that."""
     # Each delivery has a connection of its own, since one that was kept may be dead by the next.
     sockets = None if addresses.host_of(url) in private_hosts else _public_socket
     connector = aiohttp.TCPConnector(force_close=True, resolver=_Resolver(), socket_factory=sockets)
-    headers = message.headers(secret, now())
+    headers = message.headers(id, body, secret, now())
     try:
         async with (
             aiohttp.ClientSession(connector=connector, auto_decompress=False, trust_env=False) as session,
             asyncio.timeout(TIMEOUT_SECONDS),
-            session.post(url, data=message.body, headers=headers, allow_redirects=False) as response,
+            session.post(url, data=body, headers=headers, allow_redirects=False) as response,
         ):
             status, wait = response.status, retry_after.delay(response.headers, now())
     except (aiohttp.ClientError, OSError, ValueError) as error:
