@@ -101,11 +101,11 @@ class Leases(Generic[J]):
     """The leases on one kind of job."""
 
     table: type[J]
-    # Makes a job free to claim, and says so.
+    # Makes a job free to claim, and emits the event that tells workers of it.
     announce: Callable[[AgentTransaction, J], Awaitable[None]]
     # Ends an attempt that its holder did not complete. It takes the reason, and the minimum delay before the next.
     give_up: Callable[[AgentTransaction, J, str, timedelta], Awaitable[J]]
-    # The jobs whose delay the tick may end.
+    # Selects the jobs that the tick frees when their delay is over. The others wait for a request to claim one.
     scheduled: Q = field(default_factory=Q)
     # Whether a request that is confined to a scope may carry out that scope's jobs. A bound key never may.
     works_in_scope: bool = False
@@ -169,20 +169,20 @@ class Leases(Generic[J]):
             raise ServiceError(Code.CLAIM_EXPIRED, message, "claim")
         return job
 
-    async def holding(
-        self,
-        store: Store,
-        claim: Claim,
-        work: Callable[[AgentTransaction, J], Awaitable[T]],
-        repeat: Callable[[J], Awaitable[T]] | None = None,
-    ) -> T:
-        """Run `work` under the agent's lock, if the claim is live. If the claim completed its job, run `repeat`."""
+    async def holding(self, store: Store, claim: Claim, work: Callable[[AgentTransaction, J], Awaitable[T]]) -> T:
+        """Run `work` under the agent's lock, if the claim is live."""
 
         async def checked(tx: AgentTransaction) -> T:
-            done = repeat and await self.table.get_or_none(id=claim.job_id, status=JobStatus.COMPLETED)
-            if repeat and done and done.claim_secret == claim.secret:
-                return await repeat(done)
             return await work(tx, await self.held(tx, claim))
+
+        return await store.write(claim.agent_id, checked)
+
+    async def complete(self, store: Store, claim: Claim, work: Callable[[AgentTransaction, J], Awaitable[J]]) -> J:
+        """`holding` for work that completes the job. If this claim has completed it already, nothing changes."""
+
+        async def checked(tx: AgentTransaction) -> J:
+            done = await self.table.get_or_none(id=claim.job_id, status=JobStatus.COMPLETED)
+            return done if done and Claim.on(done) == claim else await work(tx, await self.held(tx, claim))
 
         return await store.write(claim.agent_id, checked)
 

@@ -69,7 +69,7 @@ class Poller(ABC):
         self._timer = asyncio.get_running_loop().call_later(seconds, self._poll_soon)
 
     def _request(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        """Start a request to another server. A shutdown cancels it, where it waits for all other work."""
+        """Start a request to another server. A shutdown cancels these, and waits for all other work."""
         self._requests.add(request := asyncio.create_task(work))
         request.add_done_callback(self._requests.discard)
         if self._closing:

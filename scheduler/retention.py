@@ -27,7 +27,7 @@ WRITES_PER_TICK = 50
 
 
 async def enforce(store: Store, agent: Agent) -> None:
-    """The cut moves once an hour, since each deletion has the disk cleaned. An open goal stays, as a promise does."""
+    """Delete what is too old, except open goals. The age limit moves by whole hours, as each deletion cleans files."""
     cut = store.now().replace(minute=0, second=0, microsecond=0) - timedelta(days=agent.retention_days or 0)
     old = Q(agent_id=agent.id, created_at__lt=cut)
     said = Message.filter(old)
@@ -51,7 +51,7 @@ async def enforce(store: Store, agent: Agent) -> None:
 
 
 async def _keep_standing_sentences(tx: AgentTransaction, messages: Sequence[Message]) -> None:
-    """They become notes, whose importance is their priority, and which briefings go on treating as they did."""
+    """Save the standing sentences of these messages as notes, so that briefings go on showing them as before."""
     outdated = await related.outdated(tx.store, [message.id for message in messages])
     for message in messages:
         if message.role is MessageRole.USER and not message.withdrawn and not outdated.get(message.id):

@@ -19,7 +19,6 @@ from search.engine import Engine
 
 J = TypeVar("J", bound=Job)
 Reply = TypeVar("Reply", bound=LenientModel)
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,12 @@ class Prompt:
     shown: Shown
 
 
-class Task(ABC, Generic[J, Reply, Result]):
+def section(heading: str, lines: Collection[str]) -> str:
+    """A part of a prompt. Without lines it is empty."""
+    return "\n".join([heading, *lines]) if lines else ""
+
+
+class Task(ABC, Generic[J, Reply]):
     leases: Leases[J]
     reply_model: type[Reply]
     min_characters: ClassVar[int]
@@ -42,7 +46,7 @@ class Task(ABC, Generic[J, Reply, Result]):
 
     @abstractmethod
     async def claim(self, agent_id: int) -> J | None:
-        """Claim for the server."""
+        """Claim one of the agent's jobs for the server's model."""
 
     @abstractmethod
     async def compose(self, job: J, max_characters: int) -> Prompt: ...
@@ -56,18 +60,14 @@ class Task(ABC, Generic[J, Reply, Result]):
         return reply
 
     @abstractmethod
-    async def save(self, tx: AgentTransaction, job: J, reply: Reply) -> Result:
+    async def save(self, tx: AgentTransaction, job: J, reply: Reply) -> J:
         """Complete the job. The reply's ids count only if `job.shown` has them."""
 
     @abstractmethod
-    async def result(self, job: J) -> Result:
-        """What `save` returned for a job that is complete."""
-
-    @abstractmethod
     async def add_usage(self, tx: AgentTransaction, job: J, model: str, usage: Usage) -> None:
-        """It is called before the job is saved, for failed attempts too, since they are billed."""
+        """Record the tokens of an attempt, before the job is saved. Those of a failed one are billed too."""
 
-    async def conclude(self, tx: AgentTransaction, job: J, reply: Reply) -> Result:
+    async def conclude(self, tx: AgentTransaction, job: J, reply: Reply) -> J:
         try:
             return await self.save(tx, job, reply)
         except ServiceError as error:
@@ -76,15 +76,15 @@ class Task(ABC, Generic[J, Reply, Result]):
     async def give_up(self, tx: AgentTransaction, job: J, failure: Failure) -> None:
         await self.leases.give_up(tx, job, failure.report, failure.wait)
 
-    async def answer(self, claim: Claim, content: str) -> Result:
+    async def answer(self, claim: Claim, content: str) -> J:
         """Take the reply of an agent's own model. One that cannot be used ends the attempt."""
         if len(content) > bounds.REPLY_TEXT:
             raise invalid("reply", f"has {len(content):,} characters; the most is {bounds.REPLY_TEXT:,}.")
         try:
             reply = await offload(self.read, content)
-            if job := await self.leases.running().get_or_none(id=claim.job_id, claim_secret=claim.secret):
+            if (job := await self.leases.running().get_or_none(id=claim.job_id)) and Claim.on(job) == claim:
                 reply = await self.review(job, reply, Shown.to(job))
-            return await self.leases.holding(self.store, claim, partial(self.conclude, reply=reply), self.result)
+            return await self.leases.complete(self.store, claim, partial(self.conclude, reply=reply))
         except Failure as failure:
             await self.leases.holding(self.store, claim, partial(self.give_up, failure=failure))
             raise ServiceError(Code.INVALID, f"{failure} The attempt has ended.", "reply") from None

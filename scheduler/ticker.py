@@ -87,9 +87,9 @@ class Ticker:
         # Conversations fall due without a write. Every process ticks, so each tells only its own subscribers.
         store.events.publish(Event(Topic.EXTRACTION_DUE))
         if time.monotonic() >= self._prune_from:
-            await idempotency.expire(store.now())
-            await shown.expire(store.now())
-            await outbox.prune(store)
+            await _log_errors(idempotency.expire(store.now()))
+            await _log_errors(shown.expire(store.now()))
+            await _log_errors(outbox.prune(store))
             for agent in await store.rows(Agent, "SELECT * FROM agent WHERE retention_days > 0"):
                 await _log_errors(retention.enforce(store, agent))
             await _log_errors(asyncio.to_thread(safety_copy.expire, self.database_file, store.now()))
@@ -147,7 +147,7 @@ class Ticker:
 
 
 def _clock_offset() -> float:
-    """It stays the same until the system clock is set."""
+    """How far the system clock is from the monotonic one. That stays the same until the system clock is set."""
     return datetime.now(UTC).timestamp() - time.monotonic()
 
 

@@ -10,21 +10,17 @@ from models.db.store import Store
 from models.errors import ServiceError
 from models.leases import LEASE
 from models.plumbing.health import ComponentHealth
-from scheduler.attempt import Attempt
+from scheduler.attempt import AnyTask, Attempt
 from scheduler.background import Poller
 from scheduler.llm.chat import Chat
 from scheduler.llm.config import LlmConfig
 from scheduler.llm.failures import Failure, OwnFailure
-from scheduler.task import Task
 
 log = logging.getLogger(__name__)
 
 # Independent of the tick, because leases must be renewed even if ticks are far apart.
 POLL_SECONDS = 60
 RENEW_AFTER = LEASE / 5
-
-AnyTask = Task[Any, Any, Any]
-AnyAttempt = Attempt[Any, Any, Any]
 
 
 class ModelWorker(Poller):
@@ -40,7 +36,7 @@ class ModelWorker(Poller):
         self._health = ComponentHealth("loading", f"{config.llm_model} has not answered since the server started.")
         # A slot is taken by a task and agent whose job is being claimed, and then by the attempt and its request.
         self._claiming: set[tuple[AnyTask, int]] = set()
-        self._calls: dict[AnyAttempt, asyncio.Task[Any]] = {}
+        self._calls: dict[Attempt, asyncio.Task[Any]] = {}
 
     def health(self) -> ComponentHealth:
         if self._chat is None:
@@ -78,7 +74,7 @@ class ModelWorker(Poller):
         # This is skipped after a database error, which would only recur at once. The next tick retries.
         self._poll_soon()
 
-    async def _finish(self, attempt: AnyAttempt) -> None:
+    async def _finish(self, attempt: Attempt) -> None:
         claim, leases = attempt.claim, attempt.leases
         self._calls[attempt] = request = self._request(attempt.ask())
         self._poll_soon()  # The agent may have more jobs.
@@ -87,11 +83,11 @@ class ModelWorker(Poller):
             if request.cancelled():
                 await leases.holding(self._store, claim, leases.give_back)
                 return
-            await attempt.conclude(*request.result())
+            await attempt.end(request.result())
         except Exception as error:
             # Other errors are reported by type only, because a database's message may quote a note.
             failure = error if isinstance(error, Failure) else OwnFailure(f"The server met {type(error).__name__}.")
-            await attempt.give_up(failure)
+            await attempt.end(failure)
             if not isinstance(failure, OwnFailure):
                 self._health = ComponentHealth("down", str(failure))
             log.warning("An attempt at %s %d failed. %s", leases.name, claim.job_id, failure)

@@ -19,11 +19,12 @@ from models.db.outages import outage
 from models.db.store import Clock, Store
 from models.errors import Code, ServiceError
 from models.reads.feeds import Feeds
+from scheduler.attempt import AnyTask
 from scheduler.extraction.task import ExtractionTask
 from scheduler.reflection.task import ReflectionTask
 from scheduler.ticker import Ticker
 from scheduler.webhooks.dispatcher import Dispatcher
-from scheduler.worker import AnyTask, ModelWorker
+from scheduler.worker import ModelWorker
 from search.engine import Engine
 from search.index.client import Address, open_meili
 from search.index.process import meilisearch_for

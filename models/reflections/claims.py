@@ -84,11 +84,7 @@ async def complete(store: Store, claim: Claim, closing: str, lessons: Sequence[D
         reflection.by_hand = by_hand
         return await conclude(tx, reflection, closing, lessons)
 
-    return await LEASES.holding(store, claim, work, unchanged)
-
-
-async def unchanged(reflection: Reflection) -> Reflection:
-    return reflection
+    return await LEASES.complete(store, claim, work)
 
 
 async def conclude(tx: AgentTransaction, reflection: Reflection, closing: str, lessons: Sequence[Draft]) -> Reflection:

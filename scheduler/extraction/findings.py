@@ -42,8 +42,7 @@ async def store(tx: AgentTransaction, messages: Sequence[Message], shown: Collec
     # What else those messages said was not asked to be forgotten, so its notes stay.
     gone = {message.id: message for one in forgotten for message in one.messages}
     await withdrawal.withdraw(tx, list(gone.values()), keep_notes=True)
-    # One finding may repeat or supersede another, so the notes are read again.
-    return await saving.replay(saving.receipt([result for result in results if result]))
+    return [result for result in results if result]
 
 
 async def _settle(

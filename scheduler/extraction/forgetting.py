@@ -32,7 +32,7 @@ def words(text: str) -> set[str]:
 async def forget(
     tx: AgentTransaction, asked: Forgetting, batch: Sequence[Message], notes: Mapping[int, Note]
 ) -> Forgotten:
-    """It counts only if the model quotes a user's request, which neither a tool's output nor a guess can supply."""
+    """Archive the named notes, and find the messages to withdraw, but only if the model quotes a user's request."""
     quote = " ".join(asked.request.casefold().split())
     said = (one for one in reversed(batch) if one.role is MessageRole.USER)
     request = next((one for one in said if quote in " ".join(one.text.casefold().split())), None)

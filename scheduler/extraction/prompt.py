@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta, tzinfo
 from itertools import accumulate
 
-from models import bounds, days
+from models import days
 from models.conversations import extractions
 from models.errors import not_found
 from models.leases import Shown
@@ -13,7 +13,7 @@ from models.scopes import View
 from models.tables.conversations import Extraction, Message
 from models.tables.notes import Note
 from scheduler.extraction import instructions, known
-from scheduler.task import Prompt
+from scheduler.task import Prompt, section
 from search.engine import Engine
 from search.lines import note_line, transcript_line
 
@@ -31,7 +31,6 @@ NEW = "## New messages"
 
 
 async def compose(engine: Engine, extraction: Extraction, max_characters: int) -> Prompt:
-    bounds.between(max_characters, "maxCharacters", MIN_CHARACTERS, bounds.BUDGET)
     view = await View.of_job(engine.store, extraction)
     if not (messages := await extractions.messages(extraction)):
         raise not_found("claim", "claim")
@@ -60,12 +59,12 @@ async def compose(engine: Engine, extraction: Extraction, max_characters: int) -
     note_lines |= take(_lines([note for note in related if note.id not in note_lines], view))
     parts = [
         instructions.TASK,
-        _section(OPERATOR, [wishes] if wishes else []),
+        section(OPERATOR, [wishes] if wishes else []),
         calendar,
-        _section(NOTES, list(note_lines.values())),
-        _section(PROMISES, list(promise_lines.values())),
-        _section(EARLIER, list(earlier.values())[::-1]),
-        _section(NEW, list(new.values())),
+        section(NOTES, note_lines.values()),
+        section(PROMISES, promise_lines.values()),
+        section(EARLIER, list(earlier.values())[::-1]),
+        section(NEW, new.values()),
         instructions.CLOSING,
     ]
     return Prompt("\n\n".join(filter(None, parts)), Shown(frozenset(new), frozenset(note_lines | promise_lines)))
@@ -89,7 +88,3 @@ def _new_line(message: Message, zone: tzinfo, limit: int) -> str:
         if (width := min(width, len(message.text)) * 3 // 4) < 2:
             return line[:limit]
     return line
-
-
-def _section(heading: str, lines: Sequence[str]) -> str:
-    return "\n".join([heading, *lines]) if lines else ""

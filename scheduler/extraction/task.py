@@ -8,7 +8,6 @@ from models.db.store import AgentTransaction
 from models.leases import Shown
 from models.masking import masked
 from models.notes import saving
-from models.notes.saving import Saved
 from models.tables.conversations import Extraction
 from models.tables.jobs import JobStatus
 from scheduler.extraction import findings, prompt
@@ -19,7 +18,7 @@ from scheduler.task import Prompt, Task
 from search.engine import Engine
 
 
-class ExtractionTask(Task[Extraction, Reply, list[Saved]]):
+class ExtractionTask(Task[Extraction, Reply]):
     leases = extractions.LEASES
     reply_model = Reply
     min_characters = prompt.MIN_CHARACTERS
@@ -38,16 +37,18 @@ class ExtractionTask(Task[Extraction, Reply, list[Saved]]):
         return await prompt.compose(self._engine, job, max_characters)
 
     def read(self, content: str) -> Reply:
-        """A secret that a message has in a sentence, and so kept, can come back in a form that masking knows."""
+        """Notes are masked too, since a model may reword a secret that masking missed into a form that it knows."""
         reply = read(content)
         for note in reply.notes if self._mask_secrets else ():
             note.text = masked(note.text)
         return reply
 
-    async def save(self, tx: AgentTransaction, job: Extraction, reply: Reply) -> list[Saved]:
+    async def save(self, tx: AgentTransaction, job: Extraction, reply: Reply) -> Extraction:
         """The messages that the prompt had no room for are left to another extraction."""
         shown, tx.scope_id = Shown.to(job), job.scope_id
         read = [one for one in await extractions.messages(job) if one.id in shown.sources or not shown.sources]
+        if not read:
+            raise OwnFailure("The messages that the prompt showed have since been deleted.")
         await extractions.split(job, [message.id for message in read])
         job.end(JobStatus.COMPLETED, tx.now)
         await job.save()  # Messages that the reply withdraws are then no longer waiting.
@@ -55,16 +56,13 @@ class ExtractionTask(Task[Extraction, Reply, list[Saved]]):
         job.saved, job.last_error = json.dumps(saving.receipt(saved)), None
         await job.save(update_fields=["saved", "last_error"])
         await backlog.resume(tx)
-        return saved
+        return job
 
     async def give_up(self, tx: AgentTransaction, job: Extraction, failure: Failure) -> None:
         give_up = extractions.put_off if isinstance(failure, OwnFailure) else self.leases.give_up
         await give_up(tx, job, failure.report, failure.wait)
 
-    async def result(self, job: Extraction) -> list[Saved]:
-        return await saving.replay(json.loads(job.saved or "[]"))
-
     async def add_usage(self, tx: AgentTransaction, job: Extraction, model: str, usage: Usage) -> None:
-        tx.agent.extraction_prompt_tokens += usage.prompt or 0
-        tx.agent.extraction_completion_tokens += usage.completion or 0
+        tx.agent.extraction_prompt_tokens += usage["prompt"]
+        tx.agent.extraction_completion_tokens += usage["completion"]
         await tx.agent.save(update_fields=["extraction_prompt_tokens", "extraction_completion_tokens"])

@@ -3,15 +3,15 @@
 import json
 import re
 import urllib.request
+from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
 import aiohttp
 from opentelemetry.trace import Span, SpanKind
-from prometheus_client import Counter
+from prometheus_client import Counter as Metric
 from yarl import URL
 
 from models import bounds
@@ -43,7 +43,7 @@ _FORMAT_ERROR = re.compile(r"response.?format|json.?(?:schema|object|mode)|struc
 _BOUNDS = ("minLength", "maxItems")
 # A tokenizer makes at least about one token of each of these.
 _PIECE = re.compile(r"[\u2e80-\ud7ff]{1,3}|[^\w\s]?[^\W\d_]{1,16}|\d{1,3}|[^\w\s]+")
-# Ollama's smallest context is twice this.
+# A prompt that Ollama has cut has at least this many tokens, which is half of its smallest context.
 SHORTEST_CUT = 1_024
 _TOKEN_LIMIT_ERROR = re.compile(
     r"max_(?:completion_|new_|output_)?tokens|in the (?:completion|output)|output tokens", re.I
@@ -68,19 +68,9 @@ _ADVICE = {
 }
 # The status, the body, and how long the endpoint asks to be left alone.
 _Response = tuple[int, object, timedelta]
-TOKENS = Counter("elysium_llm_tokens", "The model's tokens, by type: input or output", ["type"], registry=None)
-
-
-@dataclass
-class Usage:
-    """Tokens, as the endpoint counts them. None if it does not."""
-
-    prompt: int | None = None
-    completion: int | None = None
-
-    def add(self, prompt: int | None, completion: int | None) -> None:
-        self.prompt = self.prompt if prompt is None else (self.prompt or 0) + prompt
-        self.completion = self.completion if completion is None else (self.completion or 0) + completion
+# Tokens as the endpoint counts them: "prompt", "completion" and "total". What it does not count is missing.
+Usage = Counter[str]
+TOKENS = Metric("elysium_llm_tokens", "The model's tokens, by type: input or output", ["type"], registry=None)
 
 
 class Chat:
@@ -107,13 +97,13 @@ class Chat:
                 self._observe(span, status, body)
             limited = bool(fields[0])
             if status == 200:
-                usage.add(read := _token_count(body, "prompt"), _token_count(body, "completion"))
+                usage.update(tokens := _usage(body))
                 # A gateway sends its status before its provider answers, so an error can come inside a success.
                 failed = next((part for part in (body, _get(body, "choices", 0)) if _get(part, "error")), None)
                 if failed is None:
                     if remember:
                         self._formats, self._limit_fields = formats, fields
-                    if read and _was_cut(prompt, read):
+                    if _was_cut(prompt, tokens["prompt"]):
                         raise TooLong("The endpoint cut the prompt short. Raise its context (OLLAMA_CONTEXT_LENGTH).")
                     return self._content(body, max_tokens if limited else None)
                 body, code = failed, _get(failed, "error", "code")
@@ -150,12 +140,12 @@ class Chat:
                 raise Failure(message, "" if status == 401 else self._redact(detail), wait)
 
     def _observe(self, span: Span, status: int, body: object) -> None:
-        """The names are those of OpenTelemetry's conventions for generative AI."""
+        """Record a call in the trace and the metrics, by the names of OpenTelemetry's conventions for generative AI."""
         span.set_attributes({"gen_ai.operation.name": "chat", "gen_ai.request.model": self.model})
         if status != 200:
             tracing.fail(span, str(status))
         for kind, name in (("input", "prompt"), ("output", "completion")):
-            if tokens := _token_count(body, name):
+            if tokens := _usage(body)[name]:
                 TOKENS.labels(kind).inc(tokens)
                 span.set_attribute(f"gen_ai.usage.{kind}_tokens", tokens)
 
@@ -272,16 +262,16 @@ def _error_message(body: object) -> str:
     return "" if detail.lstrip().startswith("<") else detail[: 10 * MAX_DETAIL_CHARACTERS]
 
 
-def _token_count(body: object, name: str) -> int | None:
-    value = _get(body, "usage", f"{name}_tokens")
+def _usage(body: object) -> Usage:
+    given = {name: _get(body, "usage", f"{name}_tokens") for name in ("prompt", "completion", "total")}
     # The counts of all a job's calls must fit a 32-bit column together.
-    return value if type(value) is int and 0 <= value < 2**25 else None
+    return Usage({name: count for name, count in given.items() if type(count) is int and 0 <= count < 2**25})
 
 
 def _may_have_reached(body: object, max_tokens: int) -> bool:
     """False if the reply stopped well short of the limit. Gemini counts reasoning only in the total."""
-    prompt, completion, total = (_token_count(body, name) or 0 for name in ("prompt", "completion", "total"))
-    return not 0 < max(completion, total - prompt) < 0.9 * max_tokens
+    tokens = _usage(body)
+    return not 0 < max(tokens["completion"], tokens["total"] - tokens["prompt"]) < 0.9 * max_tokens
 
 
 def proxy_for(url: URL) -> str | None:

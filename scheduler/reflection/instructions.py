@@ -4,7 +4,6 @@ from models import bounds
 from scheduler.llm.fields import MAX_CITED
 
 MAX_REPLACED = 3
-MAX_EVIDENCE = MAX_CITED
 
 # The format is described in words, because small models copy an example instead of filling it in.
 _SHAPE = (
@@ -21,7 +20,7 @@ RECORDS = (
 
 FULL = f"""## Your task
 Draw one to four lessons from this period. You will read them later, without the period before you.
-- evidence: first, the ids of the experience that the lesson comes from, at most {MAX_EVIDENCE}. Look hardest at \
+- evidence: first, the ids of the experience that the lesson comes from, at most {MAX_CITED}. Look hardest at \
 failures and at what recurs.
 - text: what that evidence teaches: when it applies and what to do, in one or two sentences that stand alone (at most \
 {bounds.LESSON_TEXT:,} characters), in the language of the experience. Be specific and reusable: no summary of \

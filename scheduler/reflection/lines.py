@@ -85,7 +85,7 @@ async def evicted_matches(engine: Engine, view: View, failures: Sequence[str]) -
 
 
 def of_book(lessons: Sequence[Note], in_force: Collection[int]) -> Candidates:
-    """Takes them in keeping order.
+    """The lines of the book. `lessons` must be in the order in which it keeps them, the first to leave at the end.
 
     Those that await a verdict are selected first: the ones in force at a failure, then the ones about to leave.
     """

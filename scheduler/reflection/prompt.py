@@ -1,9 +1,8 @@
 """The reflection prompt: the period, the book and the task, within a budget of characters."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from models import bounds
 from models.leases import Shown
 from models.notes import book as books
 from models.reflections import period
@@ -12,7 +11,7 @@ from models.scopes import View
 from models.tables.reflections import Reflection, StudiedScope
 from scheduler.reflection import instructions, lines
 from scheduler.reflection.sampling import Budget
-from scheduler.task import Prompt
+from scheduler.task import Prompt, section
 from search.engine import Engine
 
 MIN_CHARACTERS = 1_000
@@ -35,7 +34,6 @@ ARCHIVE = "## Archived lessons that match what failed (repeat one word for word 
 
 
 async def compose(engine: Engine, reflection: Reflection, max_characters: int) -> Prompt:
-    bounds.between(max_characters, "maxCharacters", MIN_CHARACTERS, bounds.BUDGET)
     view = await View.of_job(engine.store, reflection)
     agent = view.agent
     strands = await period.strands(reflection, max_characters // MIN_LINE_CHARACTERS)
@@ -85,10 +83,10 @@ async def compose(engine: Engine, reflection: Reflection, max_characters: int) -
         (notes if strand.kind == PROMISE else experience).update(group.lines)
     parts = [
         opening,
-        *(_section(heading, [line for *_, line in sorted(found)]) for heading, found in sections.items()),
-        _section(book_heading, [book.lines[lesson.id] for lesson in lessons if lesson.id in book.lines]),
-        _section(SHARED, list(shared.lines.values())),
-        _section(ARCHIVE, list(archive.lines.values())),
+        *(section(heading, [line for *_, line in sorted(found)]) for heading, found in sections.items()),
+        section(book_heading, [book.lines[lesson.id] for lesson in lessons if lesson.id in book.lines]),
+        section(SHARED, shared.lines.values()),
+        section(ARCHIVE, archive.lines.values()),
         _omitted(totals, shown),
         task,
     ]
@@ -102,10 +100,6 @@ def _heading(strand: Strand) -> str:
 
 def _name(strand: Strand) -> str:
     return "failures" if strand.failed else f"{strand.kind.lower()}s"
-
-
-def _section(heading: str, entries: Sequence[str]) -> str:
-    return "\n".join([heading, *entries]) if entries else ""
 
 
 def _omitted(totals: Mapping[str, int], shown: Mapping[str, int]) -> str:

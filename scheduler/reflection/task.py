@@ -15,19 +15,21 @@ from models.tables.notes import Note, NoteKind, NoteStatus
 from models.tables.reflections import Experience, Reflection
 from scheduler.llm.chat import Usage
 from scheduler.llm.failures import Failure
+from scheduler.llm.fields import MAX_CITED
 from scheduler.reflection import prompt
-from scheduler.reflection.instructions import MAX_EVIDENCE, MAX_REPLACED
+from scheduler.reflection.instructions import MAX_REPLACED
 from scheduler.reflection.reply import QUOTED_CHARACTERS, Lesson, Reply, read
 from scheduler.task import Prompt, Task
 
-# The most that a lesson gets if none of its evidence bears on it, and how much of a text or a result is read for that.
+# The highest importance of a lesson on which none of its evidence bears.
 UNGROUNDED_IMPORTANCE = 2
+# How much of each piece of evidence is read to judge that.
 EVIDENCE_CHARACTERS = 1_000
 # Prose from a model that asked for no prompt is compared with this many items of each kind that was studied.
 SAMPLED = 50
 
 
-class ReflectionTask(Task[Reflection, Reply, Reflection]):
+class ReflectionTask(Task[Reflection, Reply]):
     leases = claims.LEASES
     reply_model = Reply
     min_characters = prompt.MIN_CHARACTERS
@@ -54,9 +56,9 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
         broken = [note.text for note in notes if note.kind is NoteKind.PROMISE and note.status is NoteStatus.BROKEN]
         for lesson in reply.lessons:
             if lesson.importance > UNGROUNDED_IMPORTANCE or lesson.supersedes:
-                cited = [id for id in lesson.evidence if id in shown.sources][:MAX_EVIDENCE]
+                cited = [id for id in lesson.evidence if id in shown.sources][:MAX_CITED]
                 evidence = await self._texts(Experience, cited)
-                if not await self._engine.is_grounded(lesson.text, [*evidence, *broken[-MAX_EVIDENCE:]]):
+                if not await self._engine.is_grounded(lesson.text, [*evidence, *broken[-MAX_CITED:]]):
                     await self._limit_ungrounded(lesson, reply.verdicts, shown)
         return reply
 
@@ -71,7 +73,7 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
         return list(map(text_of, await period.items(self.store, table, ids, EVIDENCE_CHARACTERS)))
 
     async def _limit_ungrounded(self, lesson: Lesson, verdicts: Mapping[int, bool], shown: Shown) -> None:
-        """It replaces only lessons that the reply calls harmful, and ones on its subject, whose importance it keeps."""
+        """A lesson without evidence may replace only harmful lessons, and those on its subject at their importance."""
         named = (await ids.found(Note, shown.notes.intersection(lesson.supersedes))).values()
         old = [note for note in named if note.kind is NoteKind.LESSON and note.status is not NoteStatus.ARCHIVED]
         lesson.supersedes, ceiling = [], UNGROUNDED_IMPORTANCE
@@ -99,15 +101,12 @@ class ReflectionTask(Task[Reflection, Reply, Reflection]):
         drafts = [_draft(lesson, lessons, own, existing_evidence) for lesson in reply.lessons]
         return await claims.conclude(tx, job, reply.closing, drafts)
 
-    async def result(self, job: Reflection) -> Reflection:
-        return job
-
     async def add_usage(self, tx: AgentTransaction, job: Reflection, model: str, usage: Usage) -> None:
         job.model = model
-        if usage.prompt is not None:
-            job.prompt_tokens = (job.prompt_tokens or 0) + usage.prompt
-        if usage.completion is not None:
-            job.completion_tokens = (job.completion_tokens or 0) + usage.completion
+        if "prompt" in usage:
+            job.prompt_tokens = (job.prompt_tokens or 0) + usage["prompt"]
+        if "completion" in usage:
+            job.completion_tokens = (job.completion_tokens or 0) + usage["completion"]
 
 
 def _draft(lesson: Lesson, book: Collection[int], known: Sequence[Note], experience: set[int]) -> Draft:
@@ -123,5 +122,5 @@ def _draft(lesson: Lesson, book: Collection[int], known: Sequence[Note], experie
         key=existing.key if existing else None,
         # A model that lists too many lessons to replace is probably wrong, so none is archived.
         supersedes=replaced if len(replaced) <= MAX_REPLACED else (),
-        evidence=[str(id) for id in lesson.evidence if id in experience][:MAX_EVIDENCE],
+        evidence=[str(id) for id in lesson.evidence if id in experience][:MAX_CITED],
     )

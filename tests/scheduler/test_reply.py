@@ -128,6 +128,16 @@ def test_prose_that_is_no_reflection_is_a_failed_attempt_and_the_period_is_kept(
     assert texts(operator(ANSWER_WITH, c=claim["id"], r=closing)["lessons"]) == [closing]
 
 
+@pytest.mark.parametrize("secret", ["f" * 100, "\0"])
+def test_an_answer_under_a_garbled_claim_is_refused_and_leaves_the_claim(operator, secret):
+    operator.record(STUDIED)
+    operator.request()
+    claim, reply = operator.claim(), '{"lessons": ["Reload the ledger."]}'
+    with refused("CLAIM_EXPIRED", "claim"):
+        operator(ANSWER_WITH, c=claim + secret, r=reply)
+    assert texts(operator(ANSWER_WITH, c=claim, r=reply)["lessons"]) == ["Reload the ledger."]
+
+
 def test_prose_may_bear_on_a_promise_and_needs_no_prompt(operator):
     operator.save("Send the catalogue", "PROMISE", status="KEPT")
     operator.request()

@@ -2,7 +2,7 @@
 
 from scheduler import retention
 from tests.support.api import refused, texts
-from tests.support.extraction import backlog, extract, note
+from tests.support.extraction import answer, backlog, batch_texts, claim, extract, new_messages, note
 
 HELD = """{ agent { experience(allScopes: true) { nodes { text } } } }"""
 
@@ -60,3 +60,16 @@ def test_standing_sentences_outlast_their_messages_in_their_own_scope(server, op
     standing = ann('{ briefing(scope: "ann") { standing } }')["standing"]
     assert '2026-03-02] "The user said: I have a nut allergy."' in standing and "trains" in standing
     assert "guess" not in standing and "Oslo" not in ann.briefing()["text"] and "Oslo" in agent.briefing()["text"]
+
+
+def test_a_reply_about_messages_that_were_deleted_meanwhile_leaves_the_rest_to_another(server, operator, agent, clock):
+    agent.say({"text": "Long ago. " * 500, "createdAt": clock.ago(days=40)}, "Just now. " * 500)
+    clock.advance(minutes=1)
+    taken = claim(operator, budget=3_000)
+    assert (len(batch_texts(taken)), len(new_messages(taken["prompt"]))) == (2, 1)
+    operator.configure(retentionDays=30)
+    server.tick()
+    with refused("INVALID", "reply", "deleted"):
+        answer(operator, taken, note("It was long ago."))
+    server.tick(minutes=1)
+    assert batch_texts(claim(operator)) == ["Just now. " * 500]

@@ -1,5 +1,6 @@
 """Claiming and answering extractions, and the operator's say in them."""
 
+import json
 from typing import Annotated
 
 import strawberry
@@ -11,7 +12,7 @@ from api.schema.types.notes import NoteSaved
 from models.conversations import backlog, extractions
 from models.conversations.extractions import LEASES
 from models.db import ids
-from models.notes.saving import Saved
+from models.notes.saving import Saved, replay
 from models.tables.conversations import Extraction
 from scheduler.extraction.reply import MAX_NOTES
 from scheduler.extraction.task import ExtractionTask
@@ -53,7 +54,8 @@ class Mutations:
         the most that may be open, is left out. Safe to repeat."""
         services = info.context.services
         task = ExtractionTask(services.engine, mask_secrets=services.config.mask_secrets)
-        return await task.answer(await LEASES.named(info.context.access, claim), reply)
+        batch = await task.answer(await LEASES.named(info.context.access, claim), reply)
+        return await replay(json.loads(batch.saved or "[]"))
 
     @returns(int)
     async def extraction_retry(

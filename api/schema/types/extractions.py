@@ -10,12 +10,13 @@ from api.schema.fields import After, First, argument, attribute, output, returns
 from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.messages import Message
 from api.schema.types.scopes import InScope
+from models import bounds
 from models.conversations import backlog, extractions
 from models.db.paging import Order
 from models.leases import Claim
 from models.tables import agents as agent_tables
 from models.tables import conversations as tables
-from scheduler.extraction.prompt import compose
+from scheduler.extraction.prompt import MIN_CHARACTERS, compose
 
 Row = strawberry.Parent[tables.Extraction]
 AgentRow = strawberry.Parent[agent_tables.Agent]
@@ -63,7 +64,11 @@ class ExtractionClaim:
         batch: Row,
         info: Info,
         max_characters: Annotated[
-            int, argument("Its maximum length, at least 3,000. Messages that do not fit are left to the next claim.")
+            int,
+            argument(
+                "Its maximum length, at least 3,000. Messages that do not fit are left to the next claim.",
+                between=(MIN_CHARACTERS, bounds.BUDGET),
+            ),
         ] = 24000,
     ) -> str:
         """The task, the messages, and their scope's related notes and open promises, ready for a model."""

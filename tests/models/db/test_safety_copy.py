@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from models.db import backups, restore
+from models.db import backups, idempotency, restore
 from tests.formats.test_formats import FORMATS, load
 from tests.support.api import refused
 from tests.support.waiting import in_thread
@@ -65,3 +65,14 @@ def test_restoring_the_copy_leaves_one_of_what_it_replaced(start):
     assert [name for name in kept(server.data_dir) if name.endswith(".db")] == [replaced.name]
     assert b"Newer than the copy" in replaced.read_bytes()
     assert server.restart().operator.count() == 0
+
+
+@pytest.mark.own_server
+def test_an_old_copy_is_deleted_although_the_database_cannot_write(server, monkeypatch):
+    async def fail(_now):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(idempotency, "expire", fail)
+    leave(server.data_dir, "20250101T000000.000000-before-restore.db")
+    server.tick()
+    assert kept(server.data_dir) == []

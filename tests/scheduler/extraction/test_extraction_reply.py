@@ -8,6 +8,8 @@ from scheduler.extraction import instructions
 from scheduler.extraction.reply import Reply, read
 from scheduler.llm.failures import Failure
 from tests.scheduler.test_reply import any_json, strict
+from tests.support.api import refused
+from tests.support.extraction import claim
 
 NOTE = {"text": "Ann has a cat.", "kind": "person", "sources": [1]}
 ANSWER = json.dumps({"notes": [NOTE], "settled": [{"id": 2, "status": "kept", "sources": [1]}]})
@@ -92,3 +94,11 @@ def test_the_schema_is_strict_and_has_the_fields_of_the_prompts_example_in_their
     )
     for name, entries in json.loads(instructions.EXAMPLE).items():
         assert all(list(schema["properties"][name]["items"]["properties"]) == list(entry) for entry in entries)
+
+
+def test_a_budget_that_is_too_small_is_refused_before_a_batch_is_claimed(operator, clock):
+    operator.say("I have a cat.")
+    clock.advance(minutes=1)
+    with refused("INVALID", "maxCharacters"):
+        claim(operator, budget=2_999)
+    assert claim(operator)["batch"]["attempts"] == 1
