@@ -14,93 +14,31 @@ INPUT_CHARACTERS = 2_000
 ACTION_CHARACTERS = 200
 
 _SHELL_TOOL = re.compile(r"\b(?:bash|shell|sh|zsh|terminal|command|cmd)\b|^(?:run|exec|execute)$")
-_COMMAND_KEYS = ("command", "cmd", "commands")
-_PATH_KEYS = ("file_path", "path", "notebook_path", "filename")
+_COMMAND_ARGUMENTS = ("command", "cmd", "commands")
+_PATH_ARGUMENTS = ("file_path", "path", "notebook_path", "filename")
 _SOURCE_FILE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|swift|[ch](?:pp)?|cc|scala|exs?|vue|dart)$")
+
+
+def _names(*lines: str) -> frozenset[str]:
+    return frozenset(" ".join(lines).split())
+
+
 # A tool or a subcommand with one of these at either end of its name only looks, unless it starts with one that writes.
-_READING_VERBS = frozenset(
-    [
-        "calculate",
-        "check",
-        "describe",
-        "diff",
-        "fetch",
-        "find",
-        "get",
-        "glob",
-        "grep",
-        "info",
-        "inspect",
-        "list",
-        "log",
-        "logs",
-        "lookup",
-        "ls",
-        "ps",
-        "query",
-        "read",
-        "search",
-        "show",
-        "status",
-        "think",
-        "todo",
-        "todos",
-        "version",
-        "view",
-    ]
+_READING_VERBS = _names(
+    "calculate check describe diff fetch find get glob grep info inspect list log logs",
+    "lookup ls ps query read search show status think todo todos version view",
 )
 _READING_SUBCOMMANDS = _READING_VERBS - {"check", "fetch"}
-_WRITING_VERBS = frozenset(
-    ["add", "clear", "create", "delete", "remove", "reset", "save", "send", "set", "update", "write"]
-)
-# These answer "no" with an exit code of 1.
-_ASKING = frozenset(
-    ["[", "[[", "cmp", "command", "diff", "egrep", "grep", "lsof", "pgrep", "rg", "test", "type", "which"]
-)
-_READING = _ASKING | frozenset(
-    [
-        "awk",
-        "cat",
-        "cut",
-        "date",
-        "df",
-        "du",
-        "echo",
-        "file",
-        "find",
-        "head",
-        "id",
-        "jq",
-        "less",
-        "ls",
-        "nc",
-        "netstat",
-        "printenv",
-        "printf",
-        "ps",
-        "pwd",
-        "sed",
-        "sleep",
-        "sort",
-        "ss",
-        "stat",
-        "tail",
-        "tee",
-        "tr",
-        "tree",
-        "true",
-        "uniq",
-        "wc",
-        "whoami",
-    ]
+_WRITING_VERBS = _names("add clear create delete remove reset save send set update write")
+# These programs answer "no" with an exit code of 1.
+_ASKING = _names("[ [[ cmp command diff egrep grep lsof pgrep rg test type which")
+_READING = _ASKING | _names(
+    "awk cat cut date df du echo file find head id jq less ls nc netstat printenv",
+    "printf ps pwd sed sleep sort ss stat tail tee tr tree true uniq wc whoami",
 )
 # These prepare the shell for the command that matters.
-_PREPARING = frozenset([".", "cd", "done", "export", "fi", "for", "popd", "pushd", "set", "source", "unset"])
-_WITHOUT_SUBCOMMANDS = (
-    _READING
-    | _PREPARING
-    | frozenset(["chmod", "cp", "jest", "kill", "mkdir", "mv", "psql", "pytest", "rm", "ssh", "touch"])
-)
+_PREPARING = _names(". cd done export fi for popd pushd set source unset")
+_WITHOUT_SUBCOMMANDS = _READING | _PREPARING | _names("chmod cp jest kill mkdir mv psql pytest rm ssh touch")
 
 _HEREDOC = re.compile(r"""<<-?\s*(['"]?)(\w+)\1([^\n]*)\n.*?(?:\n\t*\2\b|\Z)""", re.DOTALL)
 _TOKEN = re.compile(r"""\d?>>?&?\s*[^\s|;&)]*|&&|\|\||[|;&()\n]|(?:[^\s|;&()>'"]|'[^']*'|"(?:[^"\\]|\\.)*")++""")
@@ -123,7 +61,7 @@ class Call:
     action: str
     # The command, or else the input.
     text: str
-    # The input without what makes no difference, such as the order of its keys or a pipe into `tail`.
+    # The input without what makes no difference, such as the order of its arguments or a pipe into `tail`.
     core: str
     changes_something: bool
     arguments: dict[str, Any]
@@ -135,7 +73,7 @@ class Call:
     @property
     def path(self) -> str:
         """The file that a tool for files works on."""
-        return next((str(self.arguments[key]) for key in _PATH_KEYS if key in self.arguments), "")
+        return next((str(self.arguments[one]) for one in _PATH_ARGUMENTS if one in self.arguments), "")
 
     @property
     def edits_code(self) -> bool:
@@ -165,7 +103,7 @@ def parse(tool: str, input: str) -> Call:
     with suppress(ValueError, RecursionError):
         arguments = decoded if isinstance(decoded := json.loads(input), dict) else {}
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", tool.rpartition("__")[2]).lower().strip()
-    given = next((arguments[key] for key in _COMMAND_KEYS if key in arguments), "" if arguments else input)
+    given = next((arguments[one] for one in _COMMAND_ARGUMENTS if one in arguments), "" if arguments else input)
     if isinstance(given, list):
         # It is a list of commands, or the words of one, such as ["bash", "-lc", "npm test"].
         parts, separator = list(map(str, given)), "\n" if "commands" in arguments else " "
