@@ -154,6 +154,16 @@ def test_a_first_turn_that_was_said_again_is_restored_once_the_host_sends_turns_
     assert live(memory) == [text for turn in turns for text in turn]
 
 
+def test_an_edit_of_the_first_message_shows_only_by_what_follows_it(memory):
+    memory.add_messages(chat("June", "Booked", "A sauna", "Added"), "chat")
+    memory.add_messages(chat("July", "Booked", "A sauna", "Added"), "chat")
+    assert (live(memory), withdrawn(memory)) == (["July", "Booked", "A sauna", "Added"], ["June"])
+    # A host that trims its history down to the newest turn, and then grows it again, sends just what an edit would.
+    memory.add_messages(chat("A boat", "Done"), "chat")
+    memory.add_messages(chat("A boat", "Done", "Oars", "Two"), "chat")
+    assert live(memory) == ["July", "Booked", "A sauna", "Added", "A boat", "Done", "Oars", "Two"]
+
+
 def test_an_id_that_comes_with_new_text_gives_way(memory):
     case = reported("same-id-new-text")
     memory.add_messages(case["first"], "chat")

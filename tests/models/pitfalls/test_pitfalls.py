@@ -114,6 +114,18 @@ def test_a_pitfall_fades_with_time_and_when_its_input_works_without_the_fix(agen
     assert not agent.pitfalls("Bash", "npm test") and agent.pitfalls("Bash", *no_database())
 
 
+def test_a_briefing_tells_of_a_pitfall_that_matches_and_always_of_one_that_recurs(agent):
+    def briefing(situation):
+        return agent("query($it: String) { briefing(situation: $it) { standing situational } }", it=situation)
+
+    agent.call(no_database(), UP, "npm test")
+    assert UP in briefing("npm test")["situational"] and UP not in str(briefing("Draw a heron"))
+    agent.call(no_database(6543), conversation="second")
+    assert UP in (standing := briefing("Draw a heron")["standing"])
+    agent.call(no_database(7654, "users"), conversation="third")
+    assert briefing("npm test")["standing"] == standing
+
+
 def test_retention_leaves_a_pitfall_and_erasing_the_scope_does_not(operator, server, clock):
     (repo := operator.scoped("repo")).call(no_database(), UP, "npm test")
     operator.configure(retentionDays=7)
