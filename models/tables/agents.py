@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import auto
-from typing import cast
+from typing import Any, Literal, cast
 from zoneinfo import ZoneInfo
 
 from tortoise import fields
@@ -15,8 +15,13 @@ UNSCOPED = ""
 
 
 def optional_text() -> fields.Field[str | None]:
-    """Tortoise's own annotation does not allow for null."""
+    """A text column that may be null, which Tortoise's own annotation does not allow for."""
     return cast("fields.Field[str | None]", fields.TextField(null=True))
+
+
+def reference(table: str, related_name: str | Literal[False] = False, **options: Any) -> Any:
+    """A foreign key. Its row is deleted with the row that it names, unless `on_delete` says otherwise."""
+    return fields.ForeignKeyField(f"elysium.{table}", related_name, **options)
 
 
 class Row(Model):
@@ -44,9 +49,6 @@ class Installation(Timed):
     token = fields.CharField(32)
     # Whether the server had a language model when it last started.
     has_model = fields.BooleanField(db_default=False, default=False)
-
-    class Meta:
-        table = "installation"
 
 
 class Agent(Timed):
@@ -80,9 +82,6 @@ class Agent(Timed):
     # Counts changes to what is searched. Each changed row, and each erasure, carries the number of its change.
     revision = fields.BigIntField(default=0)
 
-    class Meta:
-        table = "agent"
-
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
@@ -96,7 +95,7 @@ class Agent(Timed):
 
 
 class Owned(Row):
-    agent: fields.ForeignKeyRelation[Agent] = fields.ForeignKeyField("elysium.Agent", related_name=False)
+    agent = reference("Agent")
     agent_id: int
 
     class Meta:
@@ -127,7 +126,6 @@ class Scope(Owned):
     retry_at = fields.DatetimeField(null=True)
 
     class Meta:
-        table = "scope"
         unique_together = (("agent", "name"),)
         indexes = (("pending",),)
 
@@ -152,9 +150,7 @@ class Role(NameEnum):
 class ApiKey(Row):
     name = fields.CharField(64)
     role = fields.CharEnumField(Role, max_length=32)
-    agent: fields.ForeignKeyNullableRelation[Agent] = fields.ForeignKeyField(
-        "elysium.Agent", related_name=False, null=True
-    )
+    agent = reference("Agent", null=True)
     agent_id: int | None
     digest = fields.CharField(64, unique=True)
     from_environment = fields.BooleanField(default=False)
@@ -163,7 +159,7 @@ class ApiKey(Row):
     may_erase = fields.BooleanField(db_default=False)
     created_at = fields.DatetimeField()
     revoked_at = fields.DatetimeField(null=True)
-    # That of the request which made it, after the id of the key that sent it.
+    # The idempotency key of the request that made it, after the id of the API key that sent the request.
     idempotency_key = optional_text()
 
     class Meta:
@@ -192,7 +188,7 @@ class LimitChange(Owned):
     before = optional_text()
     after = optional_text()
     unit = fields.CharField(64, null=True)
-    key: fields.ForeignKeyRelation[ApiKey] = fields.ForeignKeyField("elysium.ApiKey", related_name=False)
+    key = reference("ApiKey")
     key_id: int
     created_at = fields.DatetimeField()
 
@@ -210,6 +206,5 @@ class Receipt(Scoped):
     created_at = fields.DatetimeField(db_index=True)
 
     class Meta:
-        table = "receipt"
         unique_together = (("agent", "key"),)
         indexes = (("scope_id",),)

@@ -2,7 +2,7 @@
 
 from tortoise import fields
 
-from models.tables.agents import Owned, Row
+from models.tables.agents import Owned, Row, reference
 
 
 class Change(Row):
@@ -22,7 +22,6 @@ class Change(Row):
     waiting = fields.SmallIntField(db_default=0)
 
     class Meta:
-        table = "change"
         unique_together = (("document_id", "scope_id"),)
         indexes = (("agent_id", "revision"), ("scope_id", "revision"))
 
@@ -46,7 +45,7 @@ class Placement(Row):
     # An index holds a scope's documents up to `revision`. The changes past it are its queue.
     # The row outlives an erased scope, to tell which index has its words.
 
-    index: fields.ForeignKeyRelation[SearchIndex] = fields.ForeignKeyField("elysium.SearchIndex", related_name=False)
+    index = reference("SearchIndex")
     index_id: int
     scope_id = fields.BigIntField()
     # The scope's revision when it was placed. What had been erased by then never reached this index.
@@ -56,7 +55,6 @@ class Placement(Row):
     erased_at = fields.BigIntField(null=True)
 
     class Meta:
-        table = "placement"
         indexes = (("scope_id",), ("index_id",))
 
 

@@ -9,8 +9,7 @@ from tortoise import fields
 
 from models import days, decay
 from models.errors import NameEnum
-from models.tables.agents import Row, Scoped, optional_text
-from models.tables.reflections import Experience, Reflection
+from models.tables.agents import Row, Scoped, optional_text, reference
 
 
 class NoteKind(NameEnum):
@@ -111,9 +110,7 @@ class Note(Scoped, Versioned):
     origin = fields.CharEnumField(NoteOrigin, max_length=32)
     # It was drawn from messages and never saved directly, so it is erased with the last of its sources.
     extracted = fields.BooleanField(db_default=False, default=False)
-    reflection: fields.ForeignKeyNullableRelation[Reflection] = fields.ForeignKeyField(
-        "elysium.Reflection", related_name=False, null=True, on_delete=fields.SET_NULL
-    )
+    reflection = reference("Reflection", null=True, on_delete=fields.SET_NULL)
     reflection_id: int | None
     helpful = fields.IntField(default=0)
     harmful = fields.IntField(default=0)
@@ -126,9 +123,7 @@ class Note(Scoped, Versioned):
     incidental = fields.IntField(db_default=0, default=0)
     # How often it was learned again after it had left a full book.
     relearned = fields.IntField(db_default=0, default=0)
-    superseded_by: fields.ForeignKeyNullableRelation["Note"] = fields.ForeignKeyField(
-        "elysium.Note", related_name=False, null=True, on_delete=fields.SET_NULL
-    )
+    superseded_by = reference("Note", null=True, on_delete=fields.SET_NULL)
     superseded_by_id: int | None
     # A private note that takes the place of this shared one once it is shared. It may have been erased since.
     yields_to_id = fields.BigIntField(null=True)
@@ -156,7 +151,6 @@ class Note(Scoped, Versioned):
     announced_at = fields.DatetimeField(null=True)
 
     class Meta:
-        table = "note"
         unique_together = (("agent", "source_key"),)
         indexes = (
             ("agent_id", "id"),
@@ -222,7 +216,7 @@ class Note(Scoped, Versioned):
 class NoteVersion(Versioned):
     # What a note was from `since` until just before `until`. The periods of one note's versions never overlap.
 
-    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
+    note = reference("Note")
     note_id: int
     agent_id = fields.BigIntField()
     scope_id = fields.BigIntField()
@@ -242,7 +236,7 @@ class NoteVersion(Versioned):
 class NoteTag(Row):
     # One tag of a note, with a copy of the columns that lists are indexed by. Derived by `models.notes.storage`.
 
-    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
+    note = reference("Note")
     digest = fields.CharField(18)
     agent_id = fields.BigIntField()
     scope_id = fields.BigIntField(db_default=0)
@@ -264,13 +258,12 @@ class NoteTag(Row):
 
 
 class Evidence(Row):
-    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
+    note = reference("Note")
     note_id: int
-    experience: fields.ForeignKeyRelation[Experience] = fields.ForeignKeyField("elysium.Experience", related_name=False)
+    experience = reference("Experience")
     experience_id: int
 
     class Meta:
-        table = "evidence"
         unique_together = (("note", "experience"),)
         indexes = (("experience_id",),)
 
@@ -278,9 +271,9 @@ class Evidence(Row):
 class Showing(Row):
     # A lesson that matched a thought's situation and was in its briefing, with the credit that it has for that.
 
-    thought: fields.ForeignKeyRelation[Experience] = fields.ForeignKeyField("elysium.Experience", related_name=False)
+    thought = reference("Experience")
     thought_id: int
-    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
+    note = reference("Note")
     note_id: int
     shown_at = fields.DatetimeField()
     # A closer lesson was shown too, so a success is counted and does not strengthen this one.
@@ -293,7 +286,6 @@ class Showing(Row):
     reinforced_to = fields.DatetimeField(null=True)
 
     class Meta:
-        table = "showing"
         unique_together = (("thought", "note"),)
         indexes = (("note_id", "reinforced_from"), ("shown_at",))
 
@@ -301,13 +293,12 @@ class Showing(Row):
 class Learning(Row):
     # A lesson that a reflection added or reinforced. `from_closing`: it is that reflection's closing text.
 
-    reflection: fields.ForeignKeyRelation[Reflection] = fields.ForeignKeyField("elysium.Reflection", related_name=False)
+    reflection = reference("Reflection")
     reflection_id: int
-    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
+    note = reference("Note")
     note_id: int
     from_closing = fields.BooleanField(default=False)
 
     class Meta:
-        table = "learning"
         unique_together = (("reflection", "note"),)
         indexes = (("note_id",),)

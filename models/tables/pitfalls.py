@@ -34,6 +34,5 @@ class Pitfall(Scoped):
     has_faded = fields.BooleanField(default=False)
 
     class Meta:
-        table = "pitfall"
         unique_together = (("scope_id", "key"),)
         indexes = (("scope_id", "action", "last_failed_at"), ("scope_id", "last_failed_at"), ("agent_id", "key"))

@@ -6,7 +6,7 @@ from enum import auto
 from tortoise import fields
 
 from models.errors import NameEnum
-from models.tables.agents import Row, Scope, Scoped, optional_text
+from models.tables.agents import Row, Scoped, optional_text, reference
 from models.tables.jobs import Job, JobStatus
 
 
@@ -50,7 +50,6 @@ class Experience(Scoped):
     source_key = fields.CharField(64, null=True)
 
     class Meta:
-        table = "experience"
         indexes = (
             ("agent_id", "id"),
             ("agent_id", "created_at"),
@@ -71,13 +70,12 @@ class Experience(Scoped):
 class Briefed(Row):
     # What the briefing of a thought showed, as a JSON list. It is written once and read whole, so it is one row.
 
-    thought: fields.ForeignKeyRelation[Experience] = fields.ForeignKeyField("elysium.Experience", related_name=False)
+    thought = reference("Experience")
     thought_id: int
     shown_at = fields.DatetimeField()
     shown_json = fields.TextField()
 
     class Meta:
-        table = "briefed"
         indexes = (("thought_id",), ("shown_at",))
 
 
@@ -95,7 +93,6 @@ class Reflection(Job):
     source_key = fields.CharField(64, null=True)
 
     class Meta:
-        table = "reflection"
         indexes = (("agent_id", "id"), ("scope_id", "id"), ("status", "due_at"), ("status", "retry_at"))
         unique_together = (("agent", "source_key"),)
 
@@ -108,16 +105,13 @@ class Study(Row):
     # The experience that a claim selected for study.
     # `closes` is false for what a later period shows again: an open goal or experiment, and what failed afterwards.
 
-    reflection: fields.ForeignKeyRelation[Reflection] = fields.ForeignKeyField("elysium.Reflection", related_name=False)
+    reflection = reference("Reflection")
     reflection_id: int
-    experience: fields.ForeignKeyRelation[Experience] = fields.ForeignKeyField(
-        "elysium.Experience", related_name="studies"
-    )
+    experience = reference("Experience", related_name="studies")
     experience_id: int
     closes = fields.BooleanField()
 
     class Meta:
-        table = "study"
         unique_together = (("reflection", "experience"),)
         indexes = (("experience_id",),)
 
@@ -126,9 +120,9 @@ class StudiedScope(Row):
     # A scope of which some attempt at the agent's reflection could see something.
     # It outlasts the erasure of single items.
 
-    reflection: fields.ForeignKeyRelation[Reflection] = fields.ForeignKeyField("elysium.Reflection", related_name=False)
+    reflection = reference("Reflection")
     reflection_id: int
-    scope: fields.ForeignKeyRelation[Scope] = fields.ForeignKeyField("elysium.Scope", related_name=False)
+    scope = reference("Scope")
     scope_id: int
 
     class Meta:

@@ -5,9 +5,7 @@ from enum import auto
 from tortoise import fields
 
 from models.errors import NameEnum
-from models.tables.agents import Owned, Row, optional_text
-from models.tables.notes import Note
-from models.tables.reflections import Reflection
+from models.tables.agents import Owned, Row, optional_text, reference
 
 
 class WebhookEvent(NameEnum):
@@ -36,7 +34,6 @@ class Webhook(Owned):
     tested_at = fields.DatetimeField(null=True)
 
     class Meta:
-        table = "webhook"
         indexes = (("agent_id",),)
 
     @property
@@ -47,18 +44,14 @@ class Webhook(Owned):
 class Delivery(Row):
     # One event for one webhook. It holds ids alone, and is erased with the note that it tells of.
 
-    webhook: fields.ForeignKeyRelation[Webhook] = fields.ForeignKeyField("elysium.Webhook", related_name=False)
+    webhook = reference("Webhook")
     webhook_id: int
     # The `webhook-id` header. It is random, because a database restored from a backup may give out an id again.
     message_id = fields.CharField(64)
     event = fields.CharEnumField(WebhookEvent, max_length=32)
-    note: fields.ForeignKeyNullableRelation[Note] = fields.ForeignKeyField(
-        "elysium.Note", related_name=False, null=True
-    )
+    note = reference("Note", null=True)
     note_id: int | None
-    reflection: fields.ForeignKeyNullableRelation[Reflection] = fields.ForeignKeyField(
-        "elysium.Reflection", related_name=False, null=True
-    )
+    reflection = reference("Reflection", null=True)
     reflection_id: int | None
     created_at = fields.DatetimeField()
     status = fields.CharEnumField(DeliveryStatus, max_length=32)
@@ -70,7 +63,6 @@ class Delivery(Row):
     last_error = optional_text()
 
     class Meta:
-        table = "delivery"
         indexes = (
             ("webhook_id", "id"),
             ("webhook_id", "next_attempt_at", "id"),
