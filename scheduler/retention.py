@@ -17,7 +17,7 @@ from models.reads import related
 from models.reflections import experience
 from models.revisions import Source
 from models.tables.agents import Agent
-from models.tables.conversations import Extraction, Message, MessageRole
+from models.tables.conversations import Message, MessageRole
 from models.tables.notes import NoteKind, NoteOrigin
 from models.tables.reflections import Experience, ExperienceKind, ExperienceStatus
 from search.text import statements
@@ -65,13 +65,8 @@ async def _keep_standing_sentences(tx: AgentTransaction, messages: Sequence[Mess
 
 
 async def _delete_messages(tx: AgentTransaction, messages: Sequence[Message]) -> None:
-    unread, conversations = await backlog.unextracted(tx.store, messages), {one.conversation_id for one in messages}
-    for message in messages:
-        if message.id in unread:
-            await backlog.uncount(message)
-    # An endpoint's error can quote the prompt.
-    failed = Extraction.filter(conversation_id__in=conversations, last_error__isnull=False)
-    await failed.update(last_error="The error was deleted with a message.")
+    conversations = {one.conversation_id for one in messages}
+    await backlog.remove(tx.store, messages)
     await revisions.record_departures(tx, Source.MESSAGE, messages)
     await tx.store.sql(f"DELETE FROM message WHERE id IN ({sql_list(message.id for message in messages)})")
     await tx.store.sql(

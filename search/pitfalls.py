@@ -165,7 +165,7 @@ async def _before(store: Store, view: View, call: Call) -> list[Pitfall]:
 
 async def _after(store: Store, view: View, call: Call, error: errors.Error) -> list[Pitfall]:
     """The same pitfall, and those with the same cause in other words or in another command of the same tool."""
-    own, key = f"{view.own.column} = {view.own.id:d}", errors.key(call.action, error.signature)
+    own, key = f"{view.own.column} = {view.own.id:d}", errors.pitfall_key(call.action, error.signature)
     query = f"""SELECT id, action, signature, fix FROM pitfall WHERE {own} AND ? IN (tool, '') AND NOT is_routine
         ORDER BY last_failed_at DESC LIMIT {CANDIDATES}"""
     alike, program = [], call.action.partition(" ")[0]

@@ -1,6 +1,6 @@
 """Lining a host's list of messages up with the stored ones, to tell what it adds and what it replaces.
 
-Both are lists of keys, each of which starts with its role: `u`, `a` or `t`. The list may be a whole transcript, a
+Both are lists of digests, each of which starts with its role: `u`, `a` or `t`. The list may be a whole transcript, a
 window on it, its start and its end, or only a new turn. In doubt a message is new and replaces nothing, because one
 that is stored twice does less harm than one that is lost.
 """
@@ -11,13 +11,13 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-Keys = Sequence[str]
+Digests = Sequence[str]
 # For each message of the list that is already stored, its index among the stored ones.
 Matches = dict[int, int]
 
 # A run of this many equal messages is no coincidence.
 CERTAIN = 4
-# Of a key that recurs, only this many of the nearest and of the last places are tried.
+# Of a digest that recurs, only this many of the nearest and of the last places are tried.
 PLACES = 6
 LONGEST_OVERLAP = 1_000
 # A summary may come with the assistant's acknowledgement.
@@ -33,15 +33,15 @@ class Change(NamedTuple):
     is_summary: bool = False
 
 
-def turns(keys: Keys) -> int:
-    return sum(key[0] == "u" for key in keys)
+def turns(digests: Digests) -> int:
+    return sum(digest[0] == "u" for digest in digests)
 
 
-def by_content(stored: Keys, given: Keys, continues: bool) -> Matches:
-    """`continues` says that both lists follow a message that is known to be the same."""
+def by_content(stored: Digests, given: Digests, continues: bool) -> Matches:
+    """Match messages that have no ids. `continues` says that both lists follow a message known to be the same."""
     places = defaultdict(list)
-    for place, key in enumerate(stored):
-        places[key].append(place)
+    for place, digest in enumerate(stored):
+        places[digest].append(place)
 
     def runs(index: int, start: int, usual: int) -> Iterator[tuple[int, int]]:
         """The length and the place of each run of stored messages that the list repeats from `index` on."""
@@ -64,8 +64,8 @@ def by_content(stored: Keys, given: Keys, continues: bool) -> Matches:
         if not turns(given[1:]) and (turns(stored) > 1 or len(given) == 1):
             return {}
 
-    asked = list(accumulate((key[0] == "u" for key in stored), initial=0))
-    last_question = max((index for index, key in enumerate(given) if key[0] == "u"), default=0)
+    asked = list(accumulate((digest[0] == "u" for digest in stored), initial=0))
+    last_question = max((index for index, digest in enumerate(given) if digest[0] == "u"), default=0)
     matches: Matches = {}
     index = after = start = 0
 
@@ -94,7 +94,7 @@ def by_content(stored: Keys, given: Keys, continues: bool) -> Matches:
     return matches
 
 
-def changes(stored: Keys, given: Keys, matches: Matches, holes: Sequence[int], is_certain: bool) -> list[Change]:
+def changes(stored: Digests, given: Digests, matches: Matches, holes: Sequence[int], is_certain: bool) -> list[Change]:
     """What lies between the matches. `holes` counts the deleted messages before each stored one, which stay deleted.
 
     Stored messages that the list merely lacks were trimmed, and stay. `is_certain` says that the matches are no
@@ -123,7 +123,7 @@ def changes(stored: Keys, given: Keys, matches: Matches, holes: Sequence[int], i
     return found
 
 
-def _between(stored: Keys, given: Keys, gap: Change, holes: int) -> Change:
+def _between(stored: Digests, given: Digests, gap: Change, holes: int) -> Change:
     """A gap that a match follows holds an edit, a summary of what was trimmed, or messages that are inserted."""
     spare = defaultdict(list)
     for place in gap.old:

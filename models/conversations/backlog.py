@@ -13,7 +13,7 @@ from tortoise.queryset import QuerySet
 from models.db.database import installation
 from models.db.events import Topic
 from models.db.ids import sql_list
-from models.db.store import AgentTransaction, Store, Transaction
+from models.db.store import AgentTransaction, Store
 from models.errors import not_found
 from models.tables.agents import Installation
 from models.tables.conversations import Conversation, Extraction, Message
@@ -28,22 +28,17 @@ LIVE_FOR = timedelta(hours=1)
 
 @dataclass(frozen=True)
 class Counts:
-    """Of messages."""
+    """How many messages await extraction."""
 
     waiting: int
     held: int
     set_aside: int
 
 
-def has_text(text: str) -> bool:
-    """A tool call has none, and is passed over. SQL tells the same by `text <> ''`."""
-    return text != ""
-
-
 def add(tx: AgentTransaction, conversation: Conversation, messages: Sequence[Message]) -> None:
-    """Count new messages. The caller writes the row, which it has to do anyway."""
+    """Count the new messages that have text, which a tool call has not. The caller writes the conversation's row."""
     before = conversation.unread
-    conversation.unread += sum(has_text(message.text) for message in messages)
+    conversation.unread += sum(bool(message.text) for message in messages)
     if not (messages and conversation.unread):
         return
     conversation.due_at = tx.now if conversation.unread >= DUE_MESSAGES else tx.now + QUIET
@@ -52,17 +47,17 @@ def add(tx: AgentTransaction, conversation: Conversation, messages: Sequence[Mes
         tx.emit(Topic.EXTRACTION_DUE)
 
 
-async def remove(message: Message) -> None:
-    """Stop counting a message that has been erased."""
-    extractions = Extraction.filter(conversation_id=message.conversation_id)
-    # An endpoint's error can quote the prompt.
-    await extractions.filter(last_error__isnull=False).update(last_error="The error was erased with a message.")
-    if not message.withdrawn:
-        await uncount(message)
+async def remove(store: Store, messages: Sequence[Message]) -> None:
+    """Stop counting messages that are about to be deleted, and clear the errors that may quote them from a prompt."""
+    await uncount(store, messages)
+    failed = Extraction.filter(conversation_id__in={one.conversation_id for one in messages}, last_error__isnull=False)
+    await failed.update(last_error="The error was erased with a message.")
 
 
-async def uncount(message: Message) -> None:
-    if has_text(message.text):
+async def uncount(store: Store, messages: Sequence[Message]) -> None:
+    """Take those of the messages that await extraction out of the counts."""
+    waiting = await unextracted(store, messages)
+    for message in (one for one in messages if one.id in waiting):
         extractions = Extraction.filter(conversation_id=message.conversation_id)
         covering = extractions.filter(after_id__lt=message.id, through_id__gte=message.id)
         await covering.update(size=F("size") - 1)
@@ -100,17 +95,13 @@ async def pass_over(tx: AgentTransaction, first: Message, for_good: bool) -> Non
 
 
 async def hold_if_model_is_new(store: Store, has_model: bool) -> None:
-    """Each start calls this. A crash halfway only repeats it."""
-
-    async def record(_: Transaction) -> None:
-        await Installation.all().update(has_model=has_model)
-
+    """At a start with a model after one without, hold all that waits. A crash halfway only repeats this."""
     if has_model == (await installation()).has_model:
         return
     if has_model:
         for row in await store.sql("SELECT DISTINCT agent_id FROM conversation"):
             await store.write(row[0], hold)
-    await store.transact(record)
+    await store.transact(lambda _: Installation.all().update(has_model=has_model))
 
 
 async def release(store: Store, agent_id: int) -> int:
@@ -166,7 +157,7 @@ async def counts(store: Store, agent_id: int) -> Counts:
 async def unextracted(store: Store, messages: Sequence[Message]) -> set[int]:
     """The ids of those that are waiting, held or set aside."""
     query = f"""SELECT message.id FROM message JOIN conversation ON conversation.id = message.conversation_id
-        WHERE message.id IN ({sql_list(message.id for message in messages if has_text(message.text))})
+        WHERE message.id IN ({sql_list(message.id for message in messages if message.text)})
         AND NOT withdrawn AND (message.id > queued_through OR EXISTS (SELECT 1 FROM extraction
             WHERE conversation_id = conversation.id
             AND status IN ('PENDING', 'RUNNING', 'FAILED') AND after_id < message.id AND through_id >= message.id))"""
@@ -174,7 +165,7 @@ async def unextracted(store: Store, messages: Sequence[Message]) -> set[int]:
 
 
 async def last_error(agent_id: int) -> str | None:
-    """Of the batches that are being retried."""
+    """The latest error of the batches that are being retried."""
     retried = Extraction.filter(agent_id=agent_id, status__in=(JobStatus.PENDING, JobStatus.RUNNING))
     latest = await retried.filter(last_error__isnull=False).order_by("-claimed_at").first()
     return latest.last_error if latest else None

@@ -24,7 +24,9 @@ LONGEST_PAUSE = timedelta(hours=1)
 _WITHOUT_PAYLOAD = ("id", "role", "speaker", "created_at", "utc_offset", "text", "tool", "tool_input", "failed")
 
 
-async def claim(store: Store, agent_id: int, key: str | None = None, *, by_server: bool = False) -> Extraction | None:
+async def claim(
+    store: Store, agent_id: int, idempotency_key: str | None = None, *, by_server: bool = False
+) -> Extraction | None:
     """Take the next batch of messages. None when none is free to claim."""
 
     async def take(tx: AgentTransaction) -> Extraction | None:
@@ -37,11 +39,11 @@ async def claim(store: Store, agent_id: int, key: str | None = None, *, by_serve
             await extraction.save()
         return extraction
 
-    return await LEASES.claim(store, agent_id, key, "extraction claim", take)
+    return await LEASES.claim(store, agent_id, idempotency_key, "extraction claim", take)
 
 
 async def messages(extraction: Extraction) -> list[Message]:
-    """Those of a batch that has been claimed."""
+    """The messages of a batch that has been claimed, without their payloads."""
     return await within(extraction).only(*_WITHOUT_PAYLOAD)
 
 
@@ -62,7 +64,7 @@ def users_zone(batch: Sequence[Message], default: ZoneInfo) -> tzinfo:
 
 
 async def record_prompt(store: Store, claim: Claim, shown: Shown) -> None:
-    """Only the last prompt counts, so that the messages which a shorter one leaves out are not taken as read."""
+    """Record what a prompt showed. Only the last counts, so what a shorter one leaves out is not taken as read."""
 
     async def work(tx: AgentTransaction, extraction: Extraction) -> None:
         shown.record(extraction)

@@ -41,15 +41,14 @@ def checked_name(name: str) -> str:
 
 def build(draft: Draft, now: datetime, zone: ZoneInfo) -> Message:
     """Check the draft, and make its row without storing it. Its text may be blank, as that of a tool call is."""
+    own_id = draft.external_id
     return Message(
         role=draft.role,
         text=bounds.text(draft.text, "text", bounds.MESSAGE_TEXT, blank=True),
         speaker=bounds.text(draft.speaker or "", "speaker", bounds.SPEAKER, blank=True).strip() or None,
         created_at=bounds.past(days.earliest(draft.created_at or now, zone), "createdAt", now),
         utc_offset=days.given_offset(draft.created_at),
-        external_id=None
-        if draft.external_id is None
-        else bounds.text(draft.external_id, "externalId", bounds.EXTERNAL_ID),
+        external_id=None if own_id is None else bounds.text(own_id, "externalId", bounds.EXTERNAL_ID),
         payload_json=bounds.payload(draft.payload),
         **_call_columns(draft),
     )
@@ -97,11 +96,7 @@ def _leave_speech(message: Message, draft: Draft, keep_payload: bool) -> None:
         return
     message.text = speech.said(draft.role, draft.text)
     message.role = speech.true_role(draft.role, message.text)
-    if (
-        draft.payload is None
-        and message.text != draft.text
-        and message.text != (own := speech.without_echoes(draft.text))
-    ):
+    if draft.payload is None and draft.text != message.text != (own := speech.without_echoes(draft.text)):
         message.payload_json = bounds.payload({"role": draft.role.lower(), "content": own})
     elif not keep_payload and speech.may_echo(message.payload_json or ""):
         message.payload_json = bounds.payload(speech.data_without_echoes(draft.payload))
@@ -112,8 +107,8 @@ async def add(
     view: View,
     conversation: str,
     drafts: Sequence[Draft],
-    key: str | None = None,
-    thought: str | None = None,
+    idempotency_key: str | None,
+    thought: str | None,
     *,
     mask_secrets: bool,
 ) -> list[Message]:
@@ -122,24 +117,22 @@ async def add(
     messages = await prepare(store, view, drafts, mask_secrets=mask_secrets)
     if not messages:
         return []
-    request = [_digest(*pair) async for pair in paced(zip(drafts, messages, strict=True))] if key else []
+    request = [_digest(*pair) async for pair in paced(zip(drafts, messages, strict=True))] if idempotency_key else []
+
+    def receipt(rows: list[Message]) -> list[int]:
+        return [row.id for row in rows]
 
     async def work(tx: AgentTransaction) -> list[Message]:
         await link_thought(tx, messages, thought)
         return await idempotency.once(
-            tx,
-            key,
-            [conversation, request],
-            lambda: append(tx, conversation, messages),
-            lambda rows: [row.id for row in rows],
-            replay,
+            tx, idempotency_key, [conversation, request], lambda: append(tx, conversation, messages), receipt, replay
         )
 
     return await scopes.write(store, view, work)
 
 
 async def link_thought(tx: AgentTransaction, messages: Sequence[Message], id: str | None) -> Experience | None:
-    """A thought that the scope lacks is passed over, so that a turn whose thought was erased keeps its messages."""
+    """Give the messages their turn's thought. One that the scope lacks, as after an erasure, is passed over."""
     query = "SELECT * FROM experience WHERE id = ? AND scope_id + 0 = ? AND kind = 'THOUGHT'"
     for thought in await tx.store.rows(Experience, query, ids.parse(id) or 0, tx.scope_id) if id else ():
         for message in messages:

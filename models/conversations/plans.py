@@ -49,14 +49,14 @@ class Plan:
     changes: list[Change] = field(default_factory=list)
 
 
-def checkpoint(keys: Sequence[str], position: float) -> Checkpoint:
-    return Checkpoint(len(keys), zlib.crc32(" ".join(keys).encode()), position)
+def checkpoint(listed: Sequence[str], position: float) -> Checkpoint:
+    return Checkpoint(len(listed), zlib.crc32(" ".join(listed).encode()), position)
 
 
 async def make(
     store: Store, conversation: Conversation | None, known: Sequence[Checkpoint], given: list[str], new: int
 ) -> Plan:
-    """`given` are the digests of the list without its system messages. Those from the index `new` on are new."""
+    """Plan for a list, `given` as the digests of all but its system messages. From the index `new` on they are new."""
     if not conversation or not new:
         return Plan([Checkpoint()], changes=[Change(list(range(len(given))), [], 0)])
     plan = Plan(_passed(known, given, new))
@@ -117,20 +117,20 @@ async def _align(plan: Plan, given: list[str], new: int) -> None:
 
 
 def _aligned(rows: list[Row], given: list[str], new: int, continues: bool) -> tuple[alignment.Matches, list[Change]]:
-    texts = {key[:TEXT] for key in given}
+    texts = {one[:TEXT] for one in given}
     named = [row.digest.partition(" ") for row in rows]
     held = [other + one[TEXT:] if other in texts and one[:TEXT] not in texts else one for one, _, other in named]
     # Of a message that came in no transcript, only the role and the text are known.
     width = min([CONTENT, *map(len, held)])
     stored = [digest[:width] for digest in held]
-    keys = [key[:width] if index < new else key[0] for index, key in enumerate(given)]
+    sent = [one[:width] if index < new else one[0] for index, one in enumerate(given)]
     places = {row.id_digest: place for place, row in enumerate(rows) if row.id_digest}
-    by_id = {index: places[key[CONTENT:]] for index, key in enumerate(given[:new]) if key[CONTENT:] in places}
-    matches = by_id or alignment.by_content(stored, keys, continues)
+    by_id = {index: places[one[CONTENT:]] for index, one in enumerate(given[:new]) if one[CONTENT:] in places}
+    matches = by_id or alignment.by_content(stored, sent, continues)
     # Some hosts make new ids for a whole transcript each time. Otherwise, a new id is a new message.
-    if not by_id and len(given[0]) > CONTENT and not (turns(keys) > 1 and matches.get(0) == 0):
+    if not by_id and len(given[0]) > CONTENT and not (turns(sent) > 1 and matches.get(0) == 0):
         matches = {}
-    changes = alignment.changes(stored, keys, matches, [row.holes for row in rows], continues or bool(by_id))
+    changes = alignment.changes(stored, sent, matches, [row.holes for row in rows], continues or bool(by_id))
     for index, place in by_id.items():
         if not given[index].startswith(held[place][:CONTENT]):
             changes.append(Change([index], [place], place + 1))
@@ -138,6 +138,6 @@ def _aligned(rows: list[Row], given: list[str], new: int, continues: bool) -> tu
     # If the user's last message was edited, the list ends where the conversation now does.
     last = changes[-1] if changes else None
     if last and last.old and last.before < len(rows) and (continues or last.new[0]):
-        is_last_question = keys[last.new[0]][0] == "u" and turns(keys[last.new[0] :]) == 1
+        is_last_question = sent[last.new[0]][0] == "u" and turns(sent[last.new[0] :]) == 1
         last.old.extend(range(max(matches.values()) + 1, len(rows)) if is_last_question else ())
     return matches, changes

@@ -69,13 +69,13 @@ async def save(
     store: Store,
     view: View,
     transcript: Transcript,
-    key: str | None,
+    idempotency_key: str | None,
     thought: str | None,
     settle: Settling | None,
     *,
     mask_secrets: bool,
 ) -> Saved:
-    """It goes as far as it has the messages that it needs. `settle` ends the thought once none is missing."""
+    """Store the list up to the first message whose text is missing. `settle` ends the thought once none is."""
     messages.checked_name(transcript.conversation)
     bounds.count(drafts := transcript.drafts, "messages", bounds.BATCH)
     if thought:
@@ -99,9 +99,9 @@ async def save(
         settled = await Experience.get_or_none(id=kept[3]) if kept[3] else None
         return Saved(await messages.replay(kept[0]), kept[1], kept[2], settled)
 
-    request = [transcript.conversation, plans.checkpoint(listed, 0) if key else None, list(given)]
+    request = [transcript.conversation, plans.checkpoint(listed, 0) if idempotency_key else None, list(given)]
     return await scopes.write(
-        store, view, lambda tx: idempotency.once(tx, key, request, lambda: reconcile(tx), receipt, replay)
+        store, view, lambda tx: idempotency.once(tx, idempotency_key, request, lambda: reconcile(tx), receipt, replay)
     )
 
 
@@ -135,9 +135,9 @@ async def _reconcile(tx: AgentTransaction, sent: Transcript, listed: list[str], 
         memo = Memo()
     # Hosts rewrite their system messages from turn to turn, so those are not lined up.
     spoken = [index for index, digest in enumerate(listed) if digest[0] != "s"]
-    keys = [listed[index] for index in spoken]
+    said = [listed[index] for index in spoken]
     known = [Checkpoint(*one) for one in memo.checkpoints]
-    plan = await plans.make(tx.store, conversation, known, keys, bisect_left(spoken, new_from))
+    plan = await plans.make(tx.store, conversation, known, said, bisect_left(spoken, new_from))
     start = plan.checkpoints[-1]
     slots = await _slots(plan, spoken[start.size :], listed, conversation)
     if is_turn:
@@ -154,7 +154,7 @@ async def _reconcile(tx: AgentTransaction, sent: Transcript, listed: list[str], 
         if listed[index][0] == "s" and index < new_from and await _is_new_prompt(conversation, message):
             slots[index] = Slot()
     doubted, memo.doubted, restored = memo.doubted, [], []
-    if conversation and plan.rows and not (is_turn or start.size or turns(keys[1:]) or len(keys[0]) > CONTENT):
+    if conversation and plan.rows and not (is_turn or start.size or turns(said[1:]) or len(said[0]) > CONTENT):
         # A first turn that comes again is taken for a retry or a regeneration, until the host sends another alone.
         is_first = turns([row.digest for row in plan.rows]) == 1 and all(change.old for change in plan.changes)
         is_doubtful = is_first and (plan.changes or tx.now - conversation.last_active_at > RETRY)
@@ -167,7 +167,7 @@ async def _reconcile(tx: AgentTransaction, sent: Transcript, listed: list[str], 
     earlier = {id(message) for index, message in given.items() if index < last_question}
     stored, withdrawn = await _store(tx, sent.conversation, conversation, restored + placed, earlier)
 
-    if keys and (new_from or missing or doubted):
+    if said and (new_from or missing or doubted):
         reached = {spoken[start.size + index]: plan.rows[place].position for index, place in plan.matches.items()}
         reached |= {at: given[at].position for at in slots if at < stop and (given[at].listed_as or "s")[0] != "s"}
         memo.checkpoints = [one for one in plan.checkpoints if one.size][-plans.CHECKPOINTS :]
@@ -175,7 +175,7 @@ async def _reconcile(tx: AgentTransaction, sent: Transcript, listed: list[str], 
         for end in (min(last_question, stop), stop):
             if (size := bisect_left(spoken, end)) > (memo.checkpoints[-1].size if memo.checkpoints else 0):
                 position = max([start.position, *(reached[at] for at in reached if at < end)])
-                memo.checkpoints.append(plans.checkpoint(keys[:size], position))
+                memo.checkpoints.append(plans.checkpoint(said[:size], position))
         query = "UPDATE conversation SET checkpoints = ? WHERE scope_id = ? AND name = ?"
         await tx.store.sql(query, json.dumps(vars(memo)), tx.scope_id, sent.conversation)
     # System messages are asked for too, but never first, because a batch may have room for only one message.
@@ -208,14 +208,14 @@ async def _slots(
 
 
 async def _is_new_prompt(conversation: Conversation | None, message: Message) -> bool:
-    """Also gives a system message the id of its text. One that held only a briefing has none left."""
+    """Give a system message the id of its text, and say whether to store it. One that held only a briefing is not."""
     own_id, message.external_id = message.external_id, digests.system_id(message)
     same = Message.filter(conversation_id=conversation.id if conversation else 0, external_id=own_id, text=message.text)
     return bool(message.text.strip()) and not (own_id and await same.exists())
 
 
 async def _copies(message_ids: list[int], before: float) -> list[tuple[Message, Slot]]:
-    """What was forgotten or erased meanwhile is not copied."""
+    """Copy the turns that prove to have been said again, apart from what was forgotten or erased meanwhile."""
     rows = await ids.found(Message, message_ids)
     copies = [row.clone() for id in message_ids if (row := rows.get(id)) and row.withdrawn == row.replaced]
     for copy in copies:
@@ -230,7 +230,7 @@ async def _store(
     placed: list[tuple[Message, Slot]],
     earlier: set[int],
 ) -> tuple[list[Message], int]:
-    """Returns the messages that were stored, and how many gave way. One that equals its rival is not stored."""
+    """Store each message that differs from the one in its place. Returns them, and how many gave way to them."""
     for message, slot in placed:
         message.position = slot.position
         if slot.summary_id:

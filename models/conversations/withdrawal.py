@@ -16,13 +16,11 @@ from models.tables.notes import ArchiveReason, Note
 async def withdraw(
     tx: AgentTransaction, messages: Sequence[Message], *, replaced: bool = False, keep_notes: bool = False
 ) -> None:
-    """Takes messages of one scope. Their turns' thoughts leave search too, and notes that rest on them alone are
+    """Withdraw messages of one scope. Their turns' thoughts leave search too, and notes that rest on them alone are
     archived. If they were `replaced`, they count as never said, so what those notes had superseded is restored."""
-    live = [message for message in messages if not message.withdrawn]
-    unread = await backlog.unextracted(tx.store, live) if live else set()
+    if live := [message for message in messages if not message.withdrawn]:
+        await backlog.uncount(tx.store, live)
     for message in live:
-        if message.id in unread:
-            await backlog.uncount(message)
         # The row keeps its stored revision, which is its place in an export.
         message.withdrawn, message.revision = True, revisions.take(tx)
     if messages:
@@ -36,7 +34,7 @@ async def withdraw(
 
 
 async def _archive_notes(tx: AgentTransaction, messages: Sequence[Message], restore: bool) -> None:
-    """One that a person has reworded stays."""
+    """Archive the notes that these messages leave without a live source. One that a person has reworded stays."""
     query = f"""SELECT * FROM note WHERE extracted AND NOT rewritten AND status <> 'ARCHIVED'
         AND id IN (SELECT note_id FROM note_source WHERE message_id IN ({sql_list(one.id for one in messages)}))
         AND NOT EXISTS (SELECT 1 FROM note_source JOIN message ON message.id = message_id

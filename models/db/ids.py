@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from models.errors import Code, ServiceError
+from models.errors import Code, ServiceError, not_found
 from models.plumbing.pacing import paced
 from models.tables.agents import Owned, Row
 
@@ -30,6 +30,13 @@ async def found(table: type[R], numbers: Iterable[int]) -> dict[int, R]:
         f"SELECT * FROM {table._meta.db_table} WHERE id IN ({sql_list(wanted)})"
     )
     return {row["id"]: table._init_from_db(**row) async for row in paced(rows)}
+
+
+async def reread(row: R) -> R:
+    """Read a row again under its agent's lock. It may have been changed or erased since the request found it."""
+    if again := await type(row).get_or_none(id=row.id):
+        return again
+    raise not_found(type(row).__name__.lower(), "id")
 
 
 async def named(table: type[R], values: Iterable[str], field: str, reachable: Callable[[R], bool]) -> dict[str, R]:

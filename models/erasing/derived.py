@@ -48,18 +48,16 @@ async def from_messages(store: Store, scope_id: int, erased: str) -> Derived:
     named = f"id IN (SELECT thought_id FROM message WHERE {erased})"
     turns = await store.rows(Experience, f"{thoughts} AND ({named} OR ({said} IN ({lost_texts}) AND {unlinked}))")
     quoting = await store.rows(Experience, f"{thoughts} AND {_SAME.format('result')} IN ({lost_texts}) AND {unlinked}")
-    moves = await store.rows(
-        Experience, f"SELECT * FROM experience WHERE id IN (SELECT move_id FROM message WHERE {erased})"
-    )
+    failed_calls = f"SELECT move_id FROM message WHERE {erased}"
+    moves = await store.rows(Experience, f"SELECT * FROM experience WHERE id IN ({failed_calls})")
     return Derived(await store.rows(Note, query), turns + moves, list(set(quoting).difference(turns)))
 
 
 async def of_messages(tx: AgentTransaction, scope_id: int, erased: str) -> None:
-    """Call it before the messages that meet the SQL condition `erased` are deleted."""
+    """Erase what came of the messages that meet the SQL condition `erased`, before those are deleted."""
     found = await from_messages(tx.store, scope_id, erased)
     await pitfalls.forget(tx, scope_id, erased)
     await erase_notes(tx, found.notes)
-    await interrupt_reflections(tx, f"id IN ({_having_studied(found.experience)})")
     await erase_experience(tx, found.experience)
     for thought in found.results:
         await experience.replace_result(tx, thought, None, is_erasure=True)
@@ -81,8 +79,9 @@ async def lessons_of_experience(store: Store, rows: Sequence[Experience]) -> lis
 
 
 async def erase_experience(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
-    """Delete the experience with the lessons and closing texts that rest on it alone."""
+    """Delete the experience with the lessons and closing texts that rest on it alone, or that are being written."""
     if rows:
+        await interrupt_reflections(tx, f"id IN ({_having_studied(rows)})")
         await erase_notes(tx, await lessons_of_experience(tx.store, rows))
         await clear_conclusions(tx, _having_studied_only(rows))
         await experience.delete(tx, rows)
@@ -145,9 +144,8 @@ async def clear_conclusions(tx: AgentTransaction, reflections: str) -> None:
 
 async def interrupt_reflections(tx: AgentTransaction, reflections: str) -> None:
     """End the attempts under way at the reflections that meet this SQL condition, so that no reply is stored."""
-    for running in await tx.store.rows(
-        Reflection, f"SELECT * FROM reflection WHERE status = 'RUNNING' AND {reflections}"
-    ):
+    query = f"SELECT * FROM reflection WHERE status = 'RUNNING' AND {reflections}"
+    for running in await tx.store.rows(Reflection, query):
         running.draft = None
         await claims.LEASES.give_back(tx, running)
 
@@ -159,8 +157,12 @@ def comes_back(note: Note, erased: Mapping[int, Note]) -> bool:
 
 
 def _last_successor(note: Note, erased: Mapping[int, Note]) -> Note:
-    while note.superseded_by_id in erased:
-        note = erased[note.superseded_by_id or 0]
+    met = set()
+    while successor := erased.get(note.superseded_by_id or 0):
+        if successor.id in met:  # An import can link notes in a circle, which then ends here.
+            note.superseded_by_id = None
+        else:
+            met.add((note := successor).id)
     return note
 
 

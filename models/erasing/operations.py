@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from models import revisions, scopes
 from models.conversations import backlog, extractions, messages
+from models.db import ids
 from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
 from models.erasing import derived
-from models.errors import not_found
-from models.notes import edits, storage
+from models.notes import storage
 from models.reflections import experience
 from models.revisions import Source
 from models.scopes import UNWRITTEN, Partition, View
@@ -33,7 +33,7 @@ async def erase_note(store: Store, target: Note) -> None:
     """A lesson that was made of a closing text takes that text with it. What the note superseded stays archived."""
 
     async def work(tx: AgentTransaction) -> None:
-        note = await edits.reread(target)
+        note = await ids.reread(target)
         closed = f"id IN (SELECT reflection_id FROM learning WHERE note_id = {note.id:d} AND from_closing)"
         if note.kind is NoteKind.LESSON:
             await derived.clear_conclusions(tx, closed)
@@ -49,7 +49,7 @@ async def erase_note(store: Store, target: Note) -> None:
 
 async def erase_experience(store: Store, target: Experience) -> None:
     async def work(tx: AgentTransaction) -> None:
-        await derived.erase_experience(tx, [await experience.reread(target)])
+        await derived.erase_experience(tx, [await ids.reread(target)])
 
     await store.erase(target.agent_id, work)
 
@@ -68,10 +68,8 @@ async def erase_pitfall(store: Store, target: Pitfall) -> None:
 
 async def erase_message(store: Store, target: Message) -> None:
     async def work(tx: AgentTransaction) -> None:
-        if not await Message.exists(id=target.id):
-            raise not_found("message", "id")
+        await backlog.remove(store, [await ids.reread(target)])
         await _delete_messages(tx, target.scope_id, "id", target.id)
-        await backlog.remove(target)
         if not await Message.exists(conversation_id=target.conversation_id):
             await Conversation.filter(id=target.conversation_id).delete()
 
@@ -79,7 +77,7 @@ async def erase_message(store: Store, target: Message) -> None:
 
 
 async def erase_conversation(store: Store, view: View, name: str) -> int:
-    """Returns how many messages it had."""
+    """Erase a conversation, and return how many messages it had."""
 
     async def work(tx: AgentTransaction) -> int:
         await scopes.confirm_key(view)
@@ -120,15 +118,15 @@ async def erase_scope(store: Store, view: View, dry_run: bool) -> ScopeErased:
 
 
 async def _survey(store: Store, view: View, scope_id: int) -> tuple[ScopeErased, list[Note]]:
-    """Also returns the lessons that lose their source. A bound key is told of none, since they are not its scope's."""
+    """Count what would go, and find the lessons that lose their source. A bound key is not told of those."""
     existed = scope_id != UNWRITTEN or await ApiKey.exists(agent_id=view.agent.id, scope=view.scope)
     notes, thoughts, said = [await table.filter(scope_id=scope_id).count() for table in (Note, Experience, Message)]
     private, related = await derived.lessons_of_scope(store, view.agent.id, scope_id)
     erased = [lesson.id for lesson in private if not lesson.rewritten]
     to_review = sorted({lesson.id for lesson in related}.difference(erased))
-    return ScopeErased(
-        existed, notes, thoughts, said, *(([], []) if view.bound_key_id else (erased, to_review))
-    ), private
+    if view.bound_key_id:
+        erased, to_review = [], []
+    return ScopeErased(existed, notes, thoughts, said, erased, to_review), private
 
 
 async def _delete_messages(tx: AgentTransaction, scope_id: int, column: str, value: int) -> None:

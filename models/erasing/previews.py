@@ -30,9 +30,8 @@ async def of(store: Store, view: View, row: Scoped, whole_conversation: bool) ->
     if isinstance(row, Pitfall):
         found = derived.Derived(experience=await derived.moves_of(row))
     if isinstance(row, Message):
-        which = (
-            f"message.conversation_id = {row.conversation_id:d}" if whole_conversation else f"message.id = {row.id:d}"
-        )
+        column = "conversation_id" if whole_conversation else "id"
+        which = f"message.{column} = {getattr(row, column):d}"
         [(messages,)] = await store.sql(f"SELECT COUNT(*) FROM message WHERE {which}")
         found = await derived.from_messages(store, row.scope_id, which)
     lessons = await derived.lessons_of_experience(store, found.experience)

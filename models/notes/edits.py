@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import Any, TypeVar
 
 from models import bounds, days, scopes
-from models.db import idempotency
+from models.db import idempotency, ids
 from models.db.store import AgentTransaction, Store
-from models.errors import invalid, not_found
+from models.errors import invalid
 from models.masking import masked
 from models.notes import content, expiry, history, keyed, saving, sharing, storage
 from models.tables.notes import ArchiveReason, Note, NoteKind, NoteOrigin, NoteStatus
@@ -36,7 +36,7 @@ async def update(
     by_bound_key: bool = False,
     by_person: bool = False,
 ) -> Updated:
-    """With `restore`, an archived note gets its earlier status back, unless `changes` gives it another.
+    """Edit a note. With `restore`, an archived one gets its earlier status back, unless `changes` gives it another.
 
     So does an expired note whose end is put off or removed. A restored note loses an end that has passed.
     """
@@ -88,7 +88,7 @@ async def share(store: Store, target: Note, text: str | None, origin: NoteOrigin
         return (await update(store, target, changes, by_person=True)).note
 
     async def work(tx: AgentTransaction) -> Note:
-        note = await reread(target)
+        note = await ids.reread(target)
         draft = replace(saving.Draft(kind=note.kind, **content.of(note) | changes), tags=(), metadata=None)
         [saved] = await saving.add(tx, [draft], origin, note.reflection_id)
         return saved.note
@@ -105,10 +105,12 @@ async def reinforce(store: Store, note: Note) -> Note:
     return await _edit(store, note, work)
 
 
-async def rate(store: Store, lesson: Note, helpful: bool, key: str | None = None) -> Note:
+async def rate(store: Store, lesson: Note, helpful: bool, idempotency_key: str | None) -> Note:
     async def work(tx: AgentTransaction, lesson: Note) -> Note:
         request = ["rate", lesson.id, helpful]
-        return await idempotency.once_for_row(tx, key, request, Note, lambda: add_rating(tx, lesson, helpful))
+        return await idempotency.once_for_row(
+            tx, idempotency_key, request, Note, lambda: add_rating(tx, lesson, helpful)
+        )
 
     return await _edit(store, lesson, work)
 
@@ -137,19 +139,13 @@ async def _successor_in_force(archived: Note) -> Note | None:
 
 async def _edit(store: Store, target: Note, work: Callable[[AgentTransaction, Note], Awaitable[T]]) -> T:
     async def in_its_scope(tx: AgentTransaction) -> T:
-        note = await reread(target)
+        note = await ids.reread(target)
         await expiry.archive(tx, [note])
         tx.scope_id = note.scope_id
         await scopes.touch(tx, note.scope_id)
         return await work(tx, note)
 
     return await store.write(target.agent_id, in_its_scope)
-
-
-async def reread(target: Note) -> Note:
-    if note := await Note.get_or_none(id=target.id):
-        return note
-    raise not_found("note", "id")
 
 
 async def apply(tx: AgentTransaction, note: Note, changes: Changes) -> None:

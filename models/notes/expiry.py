@@ -31,9 +31,7 @@ async def catch_up(store: Store, agent: Agent) -> None:
 
 async def archive(tx: AgentTransaction, notes: Iterable[Note]) -> None:
     """Archive those of these stored notes that have expired, as of their end or of the edit that gave it to them."""
-    if ended := {
-        note.id: note for note in notes if note.has_expired(tx.now) and note.status is not NoteStatus.ARCHIVED
-    }:
+    if ended := {one.id: one for one in notes if one.has_expired(tx.now) and one.status is not NoteStatus.ARCHIVED}:
         moments = {id: max(note.expires_at or tx.now, note.since) for id, note in ended.items()}
         for note in ended.values():
             storage.archive(note, ArchiveReason.EXPIRED)

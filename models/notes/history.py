@@ -22,9 +22,8 @@ async def keep(tx: AgentTransaction, notes: Sequence[Note], backdated: Mapping[i
 
     An edit counts from now, unless `backdated` has a moment for the note's id.
     """
-    stored = await tx.store.rows(Note, f"SELECT * FROM note WHERE id IN ({ids.sql_list(note.id for note in notes)})")
     by_id, versions = {note.id: note for note in notes}, []
-    async for before in paced(stored):
+    async for before in paced((await ids.found(Note, by_id)).values()):
         note = by_id[before.id]
         if any(getattr(note, name) != getattr(before, name) for name in EDITED):
             note.changed_at = moment = max(backdated.get(note.id, tx.now), note.created_at)
@@ -53,7 +52,7 @@ def superseded_from(old: Note, learned_at: datetime, recorded_at: datetime) -> d
 
 
 async def status_before_archiving(note: Note) -> NoteStatus:
-    """A note that has always been archived counts as open."""
+    """The last status that the note had while it was not archived. If it always was, that is OPEN."""
     version = await NoteVersion.filter(note_id=note.id, status__in=UNARCHIVED).order_by("-version").first()
     return version.status if version else NoteStatus.OPEN
 

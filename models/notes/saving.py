@@ -76,12 +76,12 @@ async def save(
     view: View,
     drafts: Sequence[Draft],
     origin: NoteOrigin,
-    key: str | None = None,
+    idempotency_key: str | None = None,
     *,
     by_model: bool = False,
     mask_secrets: bool = False,
 ) -> list[Saved]:
-    """Only what a model writes has its secrets masked. A program or a person may mean to keep one."""
+    """Save in the view's scope. Only a model's secrets are masked: a program or a person may mean to keep one."""
     bounds.count(drafts, "notes", bounds.BATCH)
     if view.scope and not drafts:
         return []  # A write would create the scope.
@@ -89,7 +89,7 @@ async def save(
     if by_model and mask_secrets:
         stored = await bounds.each(lambda one: replace(one, text=masked(checked_text(one.kind, one.text))), drafts)
     return await scopes.write(
-        store, view, lambda tx: once(tx, key, drafts, lambda: add(tx, stored, origin, by_model=by_model))
+        store, view, lambda tx: once(tx, idempotency_key, drafts, lambda: add(tx, stored, origin, by_model=by_model))
     )
 
 
@@ -184,22 +184,29 @@ async def add(
 
 async def enforce_capacity(tx: AgentTransaction, notes: Collection[Note]) -> list[Note]:
     """Enforce the agent's capacities now that `notes` are stored. Returns the lessons that were evicted."""
-    for scope_id in {
-        note.scope_id for note in notes if note.kind is NoteKind.PROMISE and note.status is NoteStatus.OPEN
-    }:
+    promises = [note for note in notes if note.kind is NoteKind.PROMISE and note.status is NoteStatus.OPEN]
+    for scope_id in {note.scope_id for note in promises}:
         count = await Note.filter(scope_id=scope_id, kind=NoteKind.PROMISE, status=NoteStatus.OPEN).count()
         what = "open promises of an agent" if scope_id == tx.agent.unscoped_id else "open promises of a scope"
         bounds.capacity(count, bounds.OPEN_PROMISES, what, "Mark some as kept or broken, or archive them.")
     lessons = [note for note in notes if note.kind is NoteKind.LESSON and note.status is not NoteStatus.ARCHIVED]
-    return [
-        evicted
-        for scope_id in {lesson.scope_id for lesson in lessons}
-        for evicted in await book.make_room(tx, scope_id, lessons)
-    ]
+    books = {lesson.scope_id for lesson in lessons}
+    return [evicted for scope_id in books for evicted in await book.make_room(tx, scope_id, lessons)]
+
+
+async def admit(tx: AgentTransaction, notes: Collection[Note]) -> int:
+    """Apply the rules of keys and capacities to imported or moved notes. Returns how many lessons were evicted.
+
+    Unlike saved lessons these are not protected, or each batch would push out the stronger ones of the batch before.
+    """
+    await keyed.resolve(tx, notes)
+    await enforce_capacity(tx, [note for note in notes if note.kind is not NoteKind.LESSON])
+    books = {note.scope_id for note in notes if note.kind is NoteKind.LESSON}
+    return sum([len(await book.make_room(tx, scope_id)) for scope_id in books])
 
 
 async def once(
-    tx: AgentTransaction, key: str | None, request: object, work: Callable[[], Awaitable[list[Saved]]]
+    tx: AgentTransaction, idempotency_key: str | None, request: object, work: Callable[[], Awaitable[list[Saved]]]
 ) -> list[Saved]:
     """Run a save under an idempotency key."""
 
@@ -208,7 +215,7 @@ async def once(
             raise idempotency.erased()
         return results
 
-    return await idempotency.once(tx, key, request, work, receipt, replay_all, "saved notes")
+    return await idempotency.once(tx, idempotency_key, request, work, receipt, replay_all, "saved notes")
 
 
 def receipt(results: Sequence[Saved]) -> Any:
@@ -233,7 +240,7 @@ def _is_shared(draft: Draft, replaced: Sequence[Note], by_model: bool) -> bool:
 
 
 def _can_repeat(note: Note) -> bool:
-    """Outcomes are events: two that read alike are still two."""
+    """Whether it merges with its like. Outcomes never do, since two events that read alike are still two."""
     evicted = note.archive_reason is ArchiveReason.BOOK_FULL
     return note.kind is not NoteKind.OUTCOME and (note.status is NoteStatus.OPEN or evicted)
 

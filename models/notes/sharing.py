@@ -17,7 +17,7 @@ async def yielding_to(store: Store, note_ids: Collection[int]) -> list[Note]:
 
 
 async def take_effect(tx: AgentTransaction, notes: Sequence[Note]) -> list[Note]:
-    """Call it once these stored notes have become shared. Returns the notes that gave way to them."""
+    """Announce notes that have just become shared, and let them replace the notes that waited. Returns those."""
     live = [note for note in notes if note.status is not NoteStatus.ARCHIVED]
     for note in live:
         if note.kind is NoteKind.LESSON:

@@ -63,7 +63,7 @@ def require_version(note: Note, version: int | None) -> None:
 
 
 async def supersede(tx: AgentTransaction, replaced: Sequence[tuple[Note, Note, datetime]]) -> None:
-    """Takes stored notes, each with its successor and the moment at which that was learned."""
+    """Archive stored notes as superseded. Each comes with its successor, and the moment when that was learned."""
     for old, new, _ in replaced:
         archive(old, ArchiveReason.SUPERSEDED)
         old.superseded_by_id = new.id

@@ -60,10 +60,6 @@ async def shown_to(thought_ids: Collection[int]) -> dict[int, list[int]]:
     return found
 
 
-async def expire(now: datetime) -> None:
-    await Showing.filter(shown_at__lt=now - RETENTION).delete()
-
-
 def _give(showing: Showing, lesson: Note, outcome: bool | None, now: datetime) -> None:
     showing.update_from_dict({"succeeded": outcome, "reinforced_from": None, "reinforced_to": None})
     if outcome:

@@ -8,7 +8,7 @@ from models.tables.pitfalls import Pitfall
 
 
 async def forget(tx: AgentTransaction, scope_id: int, erased: str) -> None:
-    """Call it before the messages that meet the SQL condition `erased` are deleted.
+    """Unlearn the calls among the messages that meet the SQL condition `erased`, before those are deleted.
 
     Each pitfall that they touch is told again from the calls that remain, or goes with its last one.
     """

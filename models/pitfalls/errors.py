@@ -52,8 +52,8 @@ class Error:
     is_routine: bool
 
 
-def key(action: str, signature: str) -> str:
-    """Names a pitfall within its scope."""
+def pitfall_key(action: str, signature: str) -> str:
+    """The digest that names a pitfall within its scope."""
     return hashlib.sha256(f"{action}\n{signature}".encode()).hexdigest()[:32]
 
 

@@ -39,7 +39,7 @@ def classify(message: Message) -> None:
         succeeded = errors.outcome(call, message.text, bool(message.failed))
         message.update_from_dict({"action": None if succeeded is None else call.action, "failed": succeeded is False})
         if message.failed:
-            message.pitfall = errors.key(call.action, errors.parse(call, message.text).signature)
+            message.pitfall = errors.pitfall_key(call.action, errors.parse(call, message.text).signature)
 
 
 def call_of(message: Message) -> Call:
@@ -47,7 +47,7 @@ def call_of(message: Message) -> Call:
 
 
 async def learn(tx: AgentTransaction, messages: Sequence[Message]) -> None:
-    """Takes the messages that were just added to one conversation."""
+    """Count the failures among the messages that were just added to one conversation, and note what fixed any."""
     if not (actions := list({message.action for message in messages if message.action})):
         return
     query = f"SELECT DISTINCT action FROM pitfall WHERE scope_id = ? AND action IN ({', '.join('?' * len(actions))})"
@@ -166,7 +166,7 @@ async def _close_failures(tx: AgentTransaction, success: Message) -> None:
 
 
 def _is_better(fix: Fix, pitfall: Pitfall, failed_at: datetime) -> bool:
-    """The latest fix counts, unless it only adds steps to the known one, or says less."""
+    """Whether this fix replaces the known one. The latest does, unless it is routine or only adds steps."""
     if not pitfall.fix or pitfall.is_routine:
         return True
     adds_only = set(pitfall.fix.split("; then ")) <= set(fix.text.split("; then "))
@@ -193,12 +193,12 @@ def _step(call: Call) -> str:
 def _change(failed: Call, success: Call) -> str:
     if not (failed.arguments and success.arguments):
         return _step(success)
-    changed = {key: value for key, value in success.arguments.items() if failed.arguments.get(key) != value}
-    dropped = ", ".join(key for key in failed.arguments if key not in success.arguments)
+    changed = {name: value for name, value in success.arguments.items() if failed.arguments.get(name) != value}
+    dropped = ", ".join(name for name in failed.arguments if name not in success.arguments)
     parts = [changed and f"with {json.dumps(changed, ensure_ascii=False)}", dropped and f"without {dropped}"]
     return _cut(f"the call {' and '.join(part for part in parts if part)}")
 
 
 def _cut(text: str) -> str:
-    """An escape in the input's JSON can stand for a character that cannot be stored."""
+    """Shorten a step, and replace the unstorable characters that escapes in its JSON may have stood for."""
     return made_storable(text if len(text) <= STEP_CHARACTERS else text[: STEP_CHARACTERS - 1] + "…")

@@ -28,7 +28,9 @@ _SELECT_PERIOD = """INSERT INTO study (reflection_id, experience_id, closes)
     SELECT CAST(? AS BIGINT), id, kind = 'THOUGHT' OR status = 'CONFIRMED' FROM experience WHERE"""
 
 
-async def claim(store: Store, view: View, key: str | None = None, *, by_server: bool = False) -> Reflection | None:
+async def claim(
+    store: Store, view: View, idempotency_key: str | None = None, *, by_server: bool = False
+) -> Reflection | None:
     """Take a pending reflection and freeze what it studies. None when none is free to claim.
 
     A view of a scope takes that scope's. Any other takes the agent's first, and then that of the longest due scope.
@@ -50,7 +52,7 @@ async def claim(store: Store, view: View, key: str | None = None, *, by_server: 
             return reflection
         return None
 
-    return await LEASES.claim(store, view.agent.id, key, "claim", take, view.scope_id)
+    return await LEASES.claim(store, view.agent.id, idempotency_key, "claim", take, view.scope_id)
 
 
 async def renew(store: Store, claim: Claim, draft: str | None) -> Reflection:
@@ -66,19 +68,19 @@ async def record_prompt(store: Store, claim: Claim, shown: Shown) -> None:
     await LEASES.holding(store, claim, work)
 
 
-async def save_lesson(store: Store, claim: Claim, lesson: Draft, key: str | None = None) -> Saved:
+async def save_lesson(store: Store, claim: Claim, lesson: Draft, idempotency_key: str | None) -> Saved:
     async def learn(tx: AgentTransaction) -> list[Saved]:
         return await _save_lessons(tx, await LEASES.held(tx, claim), [lesson], NoteOrigin.REFLECTION)
 
     async def work(tx: AgentTransaction) -> list[Saved]:
         tx.scope_id = claim.scope_id
-        return await saving.once(tx, key, [claim.id, lesson], lambda: learn(tx))
+        return await saving.once(tx, idempotency_key, [claim.id, lesson], lambda: learn(tx))
 
     return (await store.write(claim.agent_id, work))[0]
 
 
 async def complete(store: Store, claim: Claim, closing: str, lessons: Sequence[Draft], by_hand: bool) -> Reflection:
-    """A repeat returns the completed reflection and changes nothing."""
+    """Complete the claimed reflection. A repeat returns it and changes nothing."""
 
     async def work(tx: AgentTransaction, reflection: Reflection) -> Reflection:
         reflection.by_hand = by_hand
@@ -122,23 +124,23 @@ async def _give_up(tx: AgentTransaction, reflection: Reflection, error: str, wai
 async def _save_lessons(
     tx: AgentTransaction, reflection: Reflection, lessons: Sequence[Draft], origin: NoteOrigin
 ) -> list[Saved]:
-    def check(count: int) -> None:
-        bounds.capacity(
-            count, MAX_LESSONS, "lessons of a reflection", "Keep the most important, and complete it.", "lessons"
-        )
-
     if not lessons:
         return []
-    check(len(lessons))
+    _check_count(len(lessons))
     saved = await saving.add(replace(tx, scope_id=reflection.scope_id), lessons, origin, reflection.id)
     from_closing = origin is NoteOrigin.CLOSING_REFLECTION
     links = [
         Learning(reflection_id=reflection.id, note_id=result.note.id, from_closing=from_closing) for result in saved
     ]
     await Learning.bulk_create(links, ignore_conflicts=True)
-    check(await Learning.filter(reflection_id=reflection.id).count())
+    _check_count(await Learning.filter(reflection_id=reflection.id).count())
     tx.emit(Topic.REFLECTIONS, scope=await scopes.name_in(tx, reflection.scope_id))
     return saved
+
+
+def _check_count(lessons: int) -> None:
+    fix = "Keep the most important, and complete it."
+    bounds.capacity(lessons, MAX_LESSONS, "lessons of a reflection", fix, "lessons")
 
 
 async def _ensure_lesson(tx: AgentTransaction, reflection: Reflection, closing: str) -> bool:

@@ -1,6 +1,6 @@
 """What an agent thinks and does: the material of its reflections."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +10,7 @@ from models.db import idempotency, ids
 from models.db.events import Topic
 from models.db.outages import despite_full_disk
 from models.db.store import AgentTransaction, Store
-from models.errors import invalid, not_found
+from models.errors import invalid
 from models.masking import SHORT_TEXT, masked
 from models.notes import track_records
 from models.plumbing.pacing import offload
@@ -39,31 +39,23 @@ class Entry:
     thought: str | None = None
 
 
-def revise(tx: AgentTransaction, experience: Experience) -> None:
-    """Queue it for search, unless it is a thought that has only been opened and so says nothing of what was tried."""
-    is_bare = experience.status is ExperienceStatus.OPEN and experience.succeeded is None and not experience.result
-    experience.revision = 0 if is_bare and experience.kind is ExperienceKind.THOUGHT else revisions.take(tx)
-
-
 async def record(
     store: Store,
     view: View,
     entry: Entry,
-    key: str | None = None,
+    idempotency_key: str | None = None,
     opening: shown.Opening | None = None,
     *,
     mask_secrets: bool,
 ) -> Experience:
-    """The key stands for the entry as it was given, so a retry is recognised whatever was masked the first time."""
+    """Store an entry. A retry is recognised by the entry as it was given, whatever was masked the first time."""
     stored = await _as_stored(entry, mask_secrets)
 
     async def add(tx: AgentTransaction) -> Experience:
         owner = {"agent_id": tx.agent.id, "scope_id": tx.scope_id, "thought_id": await _named_thought(tx, entry)}
         settled_at = None if stored["status"] is ExperienceStatus.OPEN else tx.now
         experience = Experience(**owner, **stored, created_at=tx.now, settled_at=settled_at)
-        revise(tx, experience)
-        await experience.save()
-        await _changed(tx, experience, _counted_in(experience))
+        await add_all(tx, [experience])
         if experience.thought_id:
             await track_records.credit(tx, experience)
         if opening:
@@ -71,27 +63,24 @@ async def record(
         return experience
 
     return await scopes.write(
-        store, view, lambda tx: idempotency.once_for_row(tx, key, entry, Experience, lambda: add(tx))
+        store, view, lambda tx: idempotency.once_for_row(tx, idempotency_key, entry, Experience, lambda: add(tx))
     )
 
 
 async def add_all(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
     for row in rows:
-        revise(tx, row)
+        _revise(tx, row)
     await revisions.insert(tx, rows)
-    await _count(tx, sum(map(_counted_in, rows), Counter()))
-    await revisions.publish(tx, Source.EXPERIENCE, [row for row in rows if row.revision])
-    for scope_id in {row.scope_id for row in rows}:
-        tx.emit(Topic.EXPERIENCE, scope=await scopes.name_in(tx, scope_id))
+    await _changed(tx, rows, Counter())
 
 
 async def open_thought(
-    store: Store, view: View, situation: str, opening: shown.Opening, key: str | None, mask_secrets: bool
+    store: Store, view: View, situation: str, opening: shown.Opening, idempotency_key: str | None, mask_secrets: bool
 ) -> Experience:
     """On a full disk, return a thought that is not stored, so that the agent can still have its briefing."""
     entry = Entry(ExperienceKind.THOUGHT, situation, ExperienceStatus.OPEN)
     with despite_full_disk():
-        return await record(store, view, entry, key, opening, mask_secrets=mask_secrets)
+        return await record(store, view, entry, idempotency_key, opening, mask_secrets=mask_secrets)
     owner = {"agent_id": view.agent.id, "scope_id": view.scope_id}
     return Experience(id=UNRECORDED, created_at=store.now(), **owner, **await _as_stored(entry, mask_secrets))
 
@@ -100,7 +89,7 @@ async def settle(store: Store, target: Experience, settling: Settling, *, by_bou
     async def work(tx: AgentTransaction) -> Experience:
         tx.by_bound_key = by_bound_key
         await scopes.touch(tx, target.scope_id)
-        return await settling(tx, await reread(target))
+        return await settling(tx, await ids.reread(target))
 
     return await store.write(target.agent_id, work)
 
@@ -114,7 +103,7 @@ async def settling(
     result = await stored_text(result, "result", mask_secrets)
 
     async def work(tx: AgentTransaction, experience: Experience) -> Experience:
-        counted, was = _counted_in(experience), experience.outcome
+        counted, was = _new_thoughts(experience), experience.outcome
         if status is not experience.status:
             experience.status, experience.settled_at = status, tx.now
         if succeeded is not None:
@@ -123,10 +112,7 @@ async def settling(
             experience.result = result
         if experience.outcome is False and was is not False:
             await _study_again(experience)
-        revise(tx, experience)
-        await experience.save()
-        (change := _counted_in(experience)).subtract(counted)
-        await _changed(tx, experience, change)
+        await _update(tx, experience, counted)
         if succeeded is not None or experience.outcome != was:
             await track_records.credit(tx, experience)
         return experience
@@ -137,28 +123,25 @@ async def settling(
 async def withdraw(tx: AgentTransaction, thought_ids: Collection[int]) -> None:
     """Take thoughts out of search. One that has no outcome to learn from is dropped, so no reflection studies it."""
     for thought in (await ids.found(Experience, thought_ids)).values():
-        counted, thought.withdrawn = _counted_in(thought), True
+        counted, thought.withdrawn = _new_thoughts(thought), True
         if thought.succeeded is None:
             thought.status, thought.settled_at = ExperienceStatus.DROPPED, thought.settled_at or tx.now
-        revise(tx, thought)
-        await thought.save()
-        (change := _counted_in(thought)).subtract(counted)
-        await _changed(tx, thought, change)
+        await _update(tx, thought, counted)
 
 
 async def replace_result(tx: AgentTransaction, experience: Experience, result: str | None, *, is_erasure: bool) -> None:
-    """Search takes an erasure of the result for an erasure of the whole, followed by a new text."""
+    """Store another result. If the old one is erased, search is told to erase the whole text and index it anew."""
     if is_erasure:
         await revisions.record_departures(tx, Source.EXPERIENCE, [experience])
     experience.update_from_dict({"result": result, "revision": revisions.take(tx)})
     await experience.save()
-    await _changed(tx, experience, {})
+    await revisions.publish(tx, Source.EXPERIENCE, [experience])
 
 
 async def delete(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
     await revisions.record_departures(tx, Source.EXPERIENCE, rows)
     await tx.store.sql(f"DELETE FROM experience WHERE id IN ({ids.sql_list(row.id for row in rows)})")
-    await _count(tx, {scope_id: -count for scope_id, count in sum(map(_counted_in, rows), Counter()).items()})
+    await _count(tx, {scope_id: -count for scope_id, count in _new_thoughts(*rows).items()})
 
 
 async def uncount_scope(tx: AgentTransaction, scope_id: int) -> None:
@@ -174,12 +157,26 @@ async def recount(tx: AgentTransaction, scope_id: int) -> None:
     await tx.store.sql(query, scope_id)
 
 
-async def _changed(tx: AgentTransaction, experience: Experience, new_thoughts: Mapping[int, int]) -> None:
-    await _count(tx, new_thoughts)
-    if experience.revision:
-        await revisions.publish(tx, Source.EXPERIENCE, [experience])
-    else:
-        tx.emit(Topic.EXPERIENCE, scope=await scopes.name_in(tx, experience.scope_id))
+def _revise(tx: AgentTransaction, experience: Experience) -> None:
+    """Queue it for search, unless it is a thought that has only been opened and so says nothing of what was tried."""
+    is_bare = experience.status is ExperienceStatus.OPEN and experience.succeeded is None and not experience.result
+    experience.revision = 0 if is_bare and experience.kind is ExperienceKind.THOUGHT else revisions.take(tx)
+
+
+async def _update(tx: AgentTransaction, experience: Experience, counted_before: Counter[int]) -> None:
+    _revise(tx, experience)
+    await experience.save()
+    await _changed(tx, [experience], counted_before)
+
+
+async def _changed(tx: AgentTransaction, rows: Sequence[Experience], counted_before: Counter[int]) -> None:
+    """After these rows were written, correct the counts of new thoughts, and tell search and the subscribers."""
+    (change := _new_thoughts(*rows)).subtract(counted_before)
+    await _count(tx, change)
+    if searched := [row for row in rows if row.revision]:
+        await revisions.publish(tx, Source.EXPERIENCE, searched)
+    for scope_id in {row.scope_id for row in rows if not row.revision}:
+        tx.emit(Topic.EXPERIENCE, scope=await scopes.name_in(tx, scope_id))
 
 
 async def _study_again(experience: Experience) -> None:
@@ -188,22 +185,22 @@ async def _study_again(experience: Experience) -> None:
     await Study.filter(experience_id=experience.id).update(closes=False)
 
 
-def _counted_in(experience: Experience) -> Counter[int]:
-    """The ids of the scopes whose next reflection has it as a new thought. The agent's is that of no scope."""
-    if experience.kind is not ExperienceKind.THOUGHT or experience.status is ExperienceStatus.DROPPED:
-        return Counter()
-    studied = {experience.scope_id: experience.studied_in_scope, -experience.agent_id: experience.studied}
-    return Counter(scope_id for scope_id, is_studied in studied.items() if not is_studied)
+def _new_thoughts(*rows: Experience) -> Counter[int]:
+    """How many of these each scope's next reflection has as new thoughts. The agent's is that of the unscoped id."""
+    counts = Counter[int]()
+    for row in rows:
+        if row.kind is ExperienceKind.THOUGHT and row.status is not ExperienceStatus.DROPPED:
+            studied = {row.scope_id: row.studied_in_scope, -row.agent_id: row.studied}
+            counts.update(scope_id for scope_id, is_studied in studied.items() if not is_studied)
+    return counts
 
 
-async def _count(tx: AgentTransaction, new_thoughts: Mapping[int, int]) -> None:
-    by_change = defaultdict(list)
-    for scope_id, change in new_thoughts.items():
-        by_change[change].append(scope_id)
-    for change, scope_ids in by_change.items():
-        if change:
-            query = f"UPDATE scope SET new_thoughts = new_thoughts + ? WHERE id IN ({', '.join('?' * len(scope_ids))})"
-            await tx.store.sql(query, change, *scope_ids)
+async def _count(tx: AgentTransaction, changes: Mapping[int, int]) -> None:
+    """Add to the count of new thoughts of each of these scopes."""
+    for change in set(changes.values()) - {0}:
+        scope_ids = [scope_id for scope_id in changes if changes[scope_id] == change]
+        query = f"UPDATE scope SET new_thoughts = new_thoughts + ? WHERE id IN ({', '.join('?' * len(scope_ids))})"
+        await tx.store.sql(query, change, *scope_ids)
 
 
 async def _named_thought(tx: AgentTransaction, entry: Entry) -> int | None:
@@ -222,15 +219,12 @@ async def _as_stored(entry: Entry, mask: bool) -> dict[str, Any]:
     """The columns of an entry, checked and masked."""
     bounds.text(entry.text, "text", bounds.LONG_TEXT)
     status = entry.status or (ExperienceStatus.OPEN if entry.succeeded is None else ExperienceStatus.CONFIRMED)
-    texts = {
-        "text": await stored_text(entry.text, "text", mask),
-        "result": await stored_text(entry.result, "result", mask),
-    }
-    return {"kind": entry.kind, "status": status, "succeeded": entry.succeeded, **texts}
+    text, result = await stored_text(entry.text, "text", mask), await stored_text(entry.result, "result", mask)
+    return {"kind": entry.kind, "status": status, "succeeded": entry.succeeded, "text": text, "result": result}
 
 
 async def stored_text(text: str | None, field: str, mask: bool) -> str | None:
-    """A turn's thought holds what its messages do, so what their speakers did not say is left out of it too."""
+    """Check and mask a text. A turn's thought repeats its messages, so it too keeps only what their speakers said."""
 
     def stored(given: str) -> str:
         said = speech.said(MessageRole.USER if field == "text" else MessageRole.ASSISTANT, given) or "…"
@@ -239,9 +233,3 @@ async def stored_text(text: str | None, field: str, mask: bool) -> str | None:
     if not (text and bounds.text(text, field, bounds.LONG_TEXT, blank=True)):
         return text
     return await offload(stored, text) if len(text) > SHORT_TEXT else stored(text)
-
-
-async def reread(target: Experience) -> Experience:
-    if experience := await Experience.get_or_none(id=target.id):
-        return experience
-    raise not_found("experience", "id")

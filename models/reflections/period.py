@@ -80,7 +80,7 @@ async def has_material(store: Store, scope: Scope) -> bool:
 
 
 async def strands(reflection: Reflection, limit: int) -> list[Strand]:
-    """With up to `limit` ids each."""
+    """Sort what the reflection studies into strands, and sample up to `limit` ids of each."""
 
     def sampled(kind: str, failed: bool, ids: Iterable[Any]) -> Strand:
         every = sorted(map(int, ids))
@@ -125,14 +125,14 @@ def _start(column: str, width: int) -> str:
 
 
 async def _studied_promises(reflection: Reflection) -> QuerySet[Note]:
-    """A promise can be saved with an earlier date after the claim. Its scope must be on record, or erasing that
-    scope would not end the claim."""
+    """The settled promises of the scopes that were recorded at the claim. One can be saved afterwards with an earlier
+    date, and erasing its scope would not end the claim."""
     scope_ids = Subquery(StudiedScope.filter(reflection_id=reflection.id).values("scope_id"))
     return (await _settled_promises(reflection)).filter(Q(scope_id=reflection.scope_id) | Q(scope_id__in=scope_ids))
 
 
 async def _settled_promises(reflection: Reflection) -> QuerySet[Note]:
-    """From claim to claim, so that a promise settled while a reflection runs belongs to the next one."""
+    """The promises that changed from the last claim to this one. One settled during a reflection is the next one's."""
     owner = Q(agent_id=reflection.agent_id) if reflection.is_unscoped else Q(scope_id=reflection.scope_id)
     promises = Note.filter(owner, kind=NoteKind.PROMISE)
     earlier = Reflection.filter(scope_id=reflection.scope_id, status=ReflectionStatus.COMPLETED, id__lt=reflection.id)

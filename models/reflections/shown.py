@@ -8,6 +8,7 @@ from typing import NamedTuple
 from models.db.store import AgentTransaction
 from models.notes import track_records
 from models.revisions import Source
+from models.tables.notes import Showing
 from models.tables.reflections import Briefed, Experience
 
 
@@ -36,6 +37,7 @@ async def record(tx: AgentTransaction, thought: Experience, opening: Opening) ->
 
 
 async def to(thought_ids: Sequence[int]) -> list[list[Shown]]:
+    """What was shown to each of these thoughts."""
     listed = {row.thought_id: json.loads(row.shown_json) for row in await Briefed.filter(thought_id__in=thought_ids)}
     return [
         [Shown(name, Source(source), id, why) for name, source, id, why in listed.get(one, ())] for one in thought_ids
@@ -43,5 +45,5 @@ async def to(thought_ids: Sequence[int]) -> list[list[Shown]]:
 
 
 async def expire(now: datetime) -> None:
-    await Briefed.filter(shown_at__lt=now - track_records.RETENTION).delete()
-    await track_records.expire(now)
+    for table in (Briefed, Showing):
+        await table.filter(shown_at__lt=now - track_records.RETENTION).delete()

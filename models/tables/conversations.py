@@ -8,9 +8,8 @@ from enum import auto
 from tortoise import fields
 
 from models.errors import NameEnum
-from models.tables.agents import Row, Scoped, optional_text
+from models.tables.agents import Row, Scoped, optional_text, reference
 from models.tables.jobs import Job
-from models.tables.notes import Note
 
 
 class MessageRole(NameEnum):
@@ -45,7 +44,6 @@ class Conversation(Scoped):
     checkpoints = optional_text()
 
     class Meta:
-        table = "conversation"
         unique_together = (("scope_id", "name"),)
         indexes = (
             ("agent_id", "last_active_at", "id"),
@@ -57,13 +55,7 @@ class Conversation(Scoped):
 class Message(Scoped):
     # Its text never changes. A conversation is ordered by position, and then by id.
 
-    # Set on a message that is being exported or imported: whether it has been through extraction, and its thought.
-    extracted: bool | None = None
-    thought_key: str | None = None
-
-    conversation: fields.ForeignKeyRelation[Conversation] = fields.ForeignKeyField(
-        "elysium.Conversation", related_name=False
-    )
+    conversation = reference("Conversation")
     conversation_id: int
     role = fields.CharEnumField(MessageRole, max_length=32)
     speaker = optional_text()
@@ -99,7 +91,6 @@ class Message(Scoped):
     removed_sentences = optional_text()
 
     class Meta:
-        table = "message"
         unique_together = (("conversation", "external_id"), ("agent", "source_key"))
         indexes = (
             ("conversation_id", "id"),
@@ -134,9 +125,7 @@ class Message(Scoped):
 class Extraction(Job):
     # The messages of a conversation from just past `after_id` to `through_id`. A claim cuts it down to one batch.
 
-    conversation: fields.ForeignKeyRelation[Conversation] = fields.ForeignKeyField(
-        "elysium.Conversation", related_name=False
-    )
+    conversation = reference("Conversation")
     conversation_id: int
     after_id = fields.BigIntField()
     through_id = fields.BigIntField()
@@ -149,7 +138,6 @@ class Extraction(Job):
     saved = optional_text()
 
     class Meta:
-        table = "extraction"
         indexes = (
             ("agent_id", "status", "is_bulk", "held", "due_at"),
             ("conversation_id", "status"),
@@ -158,9 +146,9 @@ class Extraction(Job):
 
 
 class NoteSource(Row):
-    note: fields.ForeignKeyRelation[Note] = fields.ForeignKeyField("elysium.Note", related_name=False)
+    note = reference("Note")
     note_id: int
-    message: fields.ForeignKeyRelation[Message] = fields.ForeignKeyField("elysium.Message", related_name=False)
+    message = reference("Message")
     message_id: int
 
     class Meta:

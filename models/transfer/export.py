@@ -1,27 +1,31 @@
 """Reading out memory as records: notes, experience, reflections and messages, and then versions and links."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from models.conversations import backlog
 from models.db import ids
 from models.db.store import Store
 from models.errors import invalid
 from models.notes import content
+from models.plumbing.pacing import paced
 from models.scopes import Partition, View
 from models.tables.agents import Scope
+from models.tables.conversations import Conversation, Message
 from models.tables.notes import Learning, Note, NoteVersion
+from models.tables.pitfalls import Pitfall
 from models.tables.reflections import Experience, Reflection, StudiedScope
-from models.transfer import conversations, pitfalls, records, versions
-from models.transfer.conversations import Found
-from models.transfer.identity import Keyed, Keys
+from models.transfer import records, versions
+from models.transfer.identity import Keyed, RecordKeys
 from models.transfer.links import LAYOUTS, Layout
 from models.transfer.records import VERSION, LinkKind, NoteRecord, Record
 
 ROWS_PER_PAGE = 250
-# A page ends once its messages have this many characters.
-MESSAGE_CHARACTERS = 1_000_000
+# A message can take over a megabyte, so few are read at once, and a page ends once they have this many characters.
+MESSAGES_PER_READ, MESSAGE_CHARACTERS = 16, 1_000_000
 TABLES: dict[str, type[Keyed]] = {"note": Note, "experience": Experience, "reflection": Reflection}
 # The parts whose rows belong to a row of one of those tables. The studied scopes come last: a scope's export has none.
 OWNED: dict[str, Layout] = {
@@ -29,7 +33,8 @@ OWNED: dict[str, Layout] = {
     **{str(kind): layout for kind, layout in LAYOUTS.items()},
     "studiedScope": Layout(Reflection, None, StudiedScope, "reflection_id", "scope_id"),
 }
-PARTS = [*TABLES, "message", "pitfall", "timeZone", *OWNED]
+# Each row that an export has read, after its position. One that is left out has no record, and still moves the cursor.
+Found = AsyncGenerator[tuple[tuple[int, ...], Record | None], None]
 
 
 @dataclass(frozen=True)
@@ -45,21 +50,13 @@ class ExportPage:
 
 async def page(store: Store, view: View, after: str | None) -> ExportPage:
     source, zone = view.own, view.agent.time_zone
-    parts = PARTS if source.scope_id is None else PARTS[:-1]
+    parts = list(PARTS) if source.scope_id is None else list(PARTS)[:-1]
     part, position = (parts[0], ()) if after is None else _parse_cursor(after, parts)
-    keys = await Keys.of_agent(store, source.agent_id)
+    keys = await RecordKeys.of_agent(store, source.agent_id)
     found = [records.TimeZoneRecord(name=zone).plain()] if after is None and zone != "UTC" else []
     remaining, characters = ROWS_PER_PAGE - len(found), 0
     for name in parts[parts.index(part) :]:
-        if name == "message":
-            rows = conversations.exported(keys, source, *position)
-        elif name == "pitfall":
-            rows = pitfalls.exported(keys, source, max(remaining, 1), *position)
-        elif name == "timeZone":
-            rows = _zones(source, max(remaining, 1), *position)
-        else:
-            rows = (_rows if name in TABLES else _owned_rows)(keys, source, name, max(remaining, 1), *position)
-        async with aclosing(rows):
+        async with aclosing(PARTS[name](keys, source, max(remaining, 1), *position)) as rows:
             async for at, record in rows:
                 found += [record.plain()] if record else []
                 characters += len(str(found[-1])) if isinstance(record, records.MessageRecord) else 0
@@ -77,7 +74,7 @@ def _parse_cursor(cursor: str, parts: Sequence[str]) -> tuple[str, tuple[int, ..
     return part, position
 
 
-async def _rows(keys: Keys, source: Partition, name: str, limit: int, last: int = 0) -> Found:
+async def _rows(name: str, keys: RecordKeys, source: Partition, limit: int, last: int = 0) -> Found:
     owner: dict[str, Any] = {source.column: source.id}
     rows = await TABLES[name].filter(**owner, id__gt=last).order_by("id").limit(limit)
     exported = await _exported(keys, source, rows)
@@ -89,14 +86,44 @@ async def _rows(keys: Keys, source: Partition, name: str, limit: int, last: int 
         yield (row.id,), records.TYPES[name].of(row, **fields) if fields else None
 
 
-async def _zones(source: Partition, limit: int, last: int = 0) -> Found:
+async def _messages(keys: RecordKeys, source: Partition, limit: int, last: int = 0) -> Found:
+    """Read the messages after the revision `last`, in the order in which they were added."""
+    query = f"SELECT * FROM message WHERE {source.column} = ? AND revision > ? ORDER BY revision LIMIT ?"
+    while rows := await keys.store.rows(Message, query, source.id, last, min(limit, MESSAGES_PER_READ)):
+        conversations = await ids.found(Conversation, (row.conversation_id for row in rows))
+        unerased = {row.id for row in await keys.prepare(rows) if row.conversation_id in conversations}
+        waiting = await backlog.unextracted(keys.store, rows)
+        found = await ids.found(Experience, (row.thought_id for row in rows if row.thought_id))
+        thoughts = {thought.id: keys.of(thought) for thought in await keys.prepare(found.values())}
+        async for row in paced(rows):
+            record = None
+            if row.id in unerased:
+                own = {"extracted": row.id not in waiting, "thought": thoughts.get(row.thought_id or 0)}
+                name = conversations[row.conversation_id].name
+                record = records.MessageRecord.of(row, conversation=name, **own, **keys.identity(row))
+            yield (row.revision,), record
+        last = rows[-1].revision
+
+
+async def _pitfalls(keys: RecordKeys, source: Partition, limit: int, last: int = 0) -> Found:
+    query = f"SELECT * FROM pitfall WHERE {source.column} = ? AND id > ? ORDER BY id LIMIT ?"
+    rows = await keys.store.rows(Pitfall, query, source.id, last, limit)
+    names = await keys.scope_names({row.scope_id for row in rows})
+    for row in rows:
+        record = records.PitfallRecord.of(row, id=None, key=None, scope=names.get(row.scope_id) or None)
+        yield (row.id,), record if row.scope_id in names else None
+
+
+async def _zones(_: RecordKeys, source: Partition, limit: int, last: int = 0) -> Found:
     scopes = Scope.filter(agent_id=source.agent_id, id__gt=last, time_zone__isnull=False).order_by("id").limit(limit)
     for scope in await (scopes if source.scope_id is None else scopes.filter(id=source.scope_id)):
         yield (scope.id,), records.TimeZoneRecord(name=scope.time_zone, scope=scope.name)
 
 
-async def _owned_rows(keys: Keys, within: Partition, name: str, limit: int, last: int = 0, after: int = 0) -> Found:
-    """In the order of the indexes, so that a page reads only its own rows: by owner, and then by their place in it."""
+async def _owned_rows(
+    name: str, keys: RecordKeys, within: Partition, limit: int, last: int = 0, after: int = 0
+) -> Found:
+    """Read versions or links by owner and then by place, as the indexes have them, so a page reads only its rows."""
     store, layout = keys.store, OWNED[name]
     source, target = layout.source_column, layout.target_column
     # The few lessons of a reflection keep the order in which they were learned.
@@ -135,7 +162,17 @@ async def _owned_rows(keys: Keys, within: Partition, name: str, limit: int, last
         yield (getattr(row, source), getattr(row, place)), record
 
 
-async def _exported(keys: Keys, source: Partition, rows: Iterable[Keyed]) -> dict[int, Keyed]:
-    """An unfinished reflection is not exported. Its experience counts as unstudied wherever it is imported."""
+async def _exported(keys: RecordKeys, source: Partition, rows: Iterable[Keyed]) -> dict[int, Keyed]:
+    """The rows to export, by id. An unfinished reflection is left out, and its experience counts as unstudied."""
     held = filter(source.holds, await keys.prepare(rows))
     return {row.id: row for row in held if not (isinstance(row, Reflection) and row.unfinished_for)}
+
+
+# The parts of an export in order, each with the function that reads it from a position on.
+PARTS: dict[str, Callable[..., Found]] = {
+    **{name: partial(_rows, name) for name in TABLES},
+    "message": _messages,
+    "pitfall": _pitfalls,
+    "timeZone": _zones,
+    **{name: partial(_owned_rows, name) for name in OWNED},
+}

@@ -1,4 +1,4 @@
-"""A row's key, which stays the same wherever the row is imported. Ids differ from one installation to the next.
+"""The key of a row's record, which stays the same wherever it is imported, as ids do not. It is not a note's `key`.
 
 The key of a row in a scope starts with a digest of the scope's name, so one record can be imported into many scopes.
 """
@@ -39,8 +39,8 @@ def _after_prefix(bare: str) -> str:
 
 
 @dataclass(frozen=True)
-class Keys:
-    """The keys of one agent's rows."""
+class RecordKeys:
+    """The keys by which exports and imports know one agent's rows."""
 
     store: Store
     agent_id: int
@@ -48,7 +48,7 @@ class Keys:
     _scope_names: dict[int, str] = field(default_factory=dict)
 
     @classmethod
-    async def of_agent(cls, store: Store, agent_id: int) -> "Keys":
+    async def of_agent(cls, store: Store, agent_id: int) -> "RecordKeys":
         return cls(store, agent_id, (await installation()).token)
 
     async def scope_names(self, wanted: set[int]) -> dict[int, str]:

@@ -12,15 +12,17 @@ from models.agents.access import Access
 from models.conversations import messages
 from models.db.events import Topic
 from models.db.store import AgentTransaction
-from models.notes import book, content, keyed, saving, storage
+from models.notes import content, saving, storage
+from models.pitfalls import errors, learning
 from models.plumbing.pacing import paced
 from models.reflections import experience
 from models.scopes import View
 from models.tables.agents import UNSCOPED, Scope
-from models.tables.notes import Note, NoteKind, NoteStatus
+from models.tables.notes import Note, NoteStatus
+from models.tables.pitfalls import Pitfall
 from models.tables.reflections import Experience, Reflection, StudiedScope
-from models.transfer import conversations, links, pitfalls, records, versions
-from models.transfer.identity import Keyed, Keys, qualified
+from models.transfer import checks, conversations, links, records, versions
+from models.transfer.identity import Keyed, RecordKeys, qualified
 from models.transfer.records import ExperienceRecord, MessageRecord, NoteRecord, Record, ReflectionRecord
 
 HistoryRecord = TypeVar("HistoryRecord", ExperienceRecord, ReflectionRecord)
@@ -28,6 +30,8 @@ Table = TypeVar("Table", Experience, Reflection)
 R = TypeVar("R")
 # The zones that scopes have of their own, by name.
 Zones = dict[str, str | None]
+# The fields of a record that say which it is, and that are no columns of its row.
+_IDENTITY = {"type", "id", "key", "scope"}
 
 
 @dataclass(frozen=True)
@@ -57,12 +61,9 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
     store = access.store
     bounds.count(values, "records", bounds.BATCH)
     zones = await _scope_zones(view, values)
-    batch = await bounds.each(
-        partial(_checked, access, view, zones),
-        values,
-        is_slow=lambda one: isinstance(one, dict) and bool(one.get("payload")),
-    )
-    keys = await Keys.of_agent(store, view.agent.id)
+    check = partial(_checked, access, view, zones)
+    batch = await bounds.each(check, values, is_slow=lambda one: isinstance(one, dict) and bool(one.get("payload")))
+    keys = await RecordKeys.of_agent(store, view.agent.id)
 
     def of_type(wanted: type[R]) -> list[R]:
         return [record for record in batch if isinstance(record, wanted)]
@@ -72,7 +73,6 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
     studied_scopes = [] if view.scope else of_type(records.StudiedScopeRecord)
     drafts = [record.draft for record in of_type(MessageRecord)]
     prepared = await messages.prepare(store, view, drafts, mask_secrets=mask_secrets)
-    chats = await conversations.grouped(of_type(MessageRecord), prepared)
 
     async def work(tx: AgentTransaction) -> Imported:
         await scopes.confirm_key(view)
@@ -83,7 +83,7 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         new_notes = await _new_notes(tx, keys, zones, of_type(NoteRecord))
         new_experience = await _unknown(keys, Experience, of_type(ExperienceRecord))
         new_reflections = await _unknown(keys, Reflection, reflections)
-        new_chats = await conversations.unknown(tx, keys, chats)
+        new_chats = await conversations.unknown(tx, keys, of_type(MessageRecord), prepared)
         message_scopes = [scope for (scope, _), rows in new_chats.items() for _ in rows]
         counts = len(new_notes), len(new_experience), len(message_scopes), len(new_reflections)
         skipped = len(of_type(ReflectionRecord)) - len(reflections)
@@ -103,11 +103,13 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         scope_ids = {name: await scopes.enter(tx, name, moment) for name, moment in last_written.items()}
         for record, note in new_notes:
             note.scope_id = scope_ids[record.scope or UNSCOPED]
-        result.archived_lessons = await _store_notes(tx, new_notes)
+        await storage.write_notes(tx, notes := [note for _, note in new_notes])
+        await versions.add_estimates(tx, [note for record, note in new_notes if note.changed_at and not record.since])
+        result.archived_lessons = await saving.admit(tx, notes)
         if new_experience:
             await experience.add_all(tx, [_row(Experience, tx, one, scope_ids) for one in new_experience])
         await conversations.add(tx, keys, new_chats)
-        await pitfalls.add(tx, of_type(records.PitfallRecord))
+        await _store_pitfalls(tx, of_type(records.PitfallRecord))
         if new_reflections:
             await Reflection.bulk_create([_row(Reflection, tx, record, scope_ids) for record in new_reflections])
             tx.emit(Topic.REFLECTIONS)
@@ -124,7 +126,7 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
 
 
 def _by_scope(*new: Sequence[str | None]) -> list[ImportedScope]:
-    """Takes the scope of each new note, of each new piece of experience, and of each new message."""
+    """Count what is new in each scope, given the scope of each new note, of each experience, and of each message."""
     counts = [Counter(filter(None, names)) for names in new]
     return [ImportedScope(name, *(count[name] for count in counts)) for name in sorted(set().union(*counts))]
 
@@ -141,28 +143,28 @@ def _scope_of(value: object) -> str:
 
 def _checked(access: Access, view: View, zones: Zones, value: object) -> Record:
     zone = view.agent.zone_or(zones.get(view.scope or _scope_of(value)))
-    record = records.checked(value, access.store.now(), zone)
-    # A note's times stay as they were given until it is built, so that its identity is the same in any time zone.
-    if not isinstance(record, NoteRecord):
-        record.localize(zone)
+    record = checks.checked(value, access.store.now(), zone)
     if not access.is_operator:
-        record.drop_privileged()
-    record.place(view.scope)
+        checks.drop_privileged(record)
+    checks.place(record, view.scope)
     if isinstance(record, NoteRecord):
         access.require_may_save([record.kind])
     return record
 
 
-async def _unknown(keys: Keys, table: type[Keyed], batch: Sequence[HistoryRecord]) -> list[HistoryRecord]:
+async def _unknown(keys: RecordKeys, table: type[Keyed], batch: Sequence[HistoryRecord]) -> list[HistoryRecord]:
     first = {record.key: record for record in reversed(batch)}
     known = await keys.find(table, first)
     return [record for record in batch if first[record.key] is record and record.key not in known]
 
 
 async def _new_notes(
-    tx: AgentTransaction, keys: Keys, zones: Zones, batch: Sequence[NoteRecord]
+    tx: AgentTransaction, keys: RecordKeys, zones: Zones, batch: Sequence[NoteRecord]
 ) -> list[tuple[NoteRecord, Note]]:
-    """A note without a key is also skipped if it repeats an open note, unless that was imported with another date."""
+    """Build the notes that are new.
+
+    A record without a key is also skipped if it repeats an open note, unless that was imported with another date.
+    """
     candidates = [
         (qualified(record.key or record.content_key(), record.scope or UNSCOPED), record, _note(tx, zones, record))
         async for record in paced(batch)
@@ -192,19 +194,24 @@ async def _new_notes(
     return new_notes
 
 
-async def _store_notes(tx: AgentTransaction, new_notes: Sequence[tuple[NoteRecord, Note]]) -> int:
-    """Returns how many lessons the book had no room for."""
-    notes = [note for _, note in new_notes]
-    await storage.write_notes(tx, notes)
-    await versions.add_estimates(tx, [note for record, note in new_notes if note.changed_at and not record.since])
-    await keyed.resolve(tx, notes)
-    await saving.enforce_capacity(tx, [note for note in notes if note.kind is not NoteKind.LESSON])
-    # New lessons are not protected, or each batch would push out the stronger lessons of the one before.
-    books = {note.scope_id for note in notes if note.kind is NoteKind.LESSON}
-    return sum([len(await book.make_room(tx, scope_id)) for scope_id in books])
+async def _store_pitfalls(tx: AgentTransaction, batch: Sequence[records.PitfallRecord]) -> None:
+    """A pitfall that the messages gave already gains only the failures and the fix that they no longer tell of."""
+    async for record in paced(batch):
+        scope_id = await scopes.enter(tx, record.scope or UNSCOPED, record.last_failed_at)
+        pitfall_key = errors.pitfall_key(record.action, record.signature)
+        if pitfall := await learning.find(tx.store, scope_id, pitfall_key):
+            pitfall.failures = max(pitfall.failures, record.failures)
+            if not pitfall.fix:
+                pitfall.update_from_dict(record.model_dump(include={"fix", "fix_actions", "fix_words", "is_routine"}))
+        else:
+            fields = record.model_dump(exclude=_IDENTITY)
+            pitfall = Pitfall(agent_id=tx.agent.id, scope_id=scope_id, key=pitfall_key, **fields)
+        await pitfall.save()
 
 
-async def _store_studied_scopes(tx: AgentTransaction, keys: Keys, batch: Sequence[records.StudiedScopeRecord]) -> None:
+async def _store_studied_scopes(
+    tx: AgentTransaction, keys: RecordKeys, batch: Sequence[records.StudiedScopeRecord]
+) -> None:
     reflections = await keys.find(Reflection, {record.reflection for record in batch})
     rows = []
     async for record in paced(batch):
@@ -226,9 +233,9 @@ def _note(tx: AgentTransaction, zones: Zones, record: NoteRecord) -> Note:
     note = saving.build(tx, saving.Draft(kind=record.kind, key=record.note_key, **given), record.origin, zone)
     note.created_at = note.reinforced_at = past(record.created_at) or tx.now
     # Every other field that the record gives is the column of the same name.
-    for name in NoteRecord.model_fields.keys() - {"type", "id", "key", "note_key", "scope", "since", *given}:
+    for name in NoteRecord.model_fields.keys() - {*_IDENTITY, "note_key", "since", *given}:
         if (value := getattr(record, name)) is not None:
-            setattr(note, name, past(value) if name in record.past_fields else value)
+            setattr(note, name, past(value) if isinstance(value, datetime) else value)
     note.shared_by_default = note.shared and record.shared is None
     since = past(record.since)
     note.changed_at = max(since, note.created_at) if since else versions.estimated_change(note)
@@ -236,8 +243,6 @@ def _note(tx: AgentTransaction, zones: Zones, record: NoteRecord) -> Note:
     return note
 
 
-def _row(
-    table: type[Table], tx: AgentTransaction, record: ExperienceRecord | ReflectionRecord, scope_ids: dict[str, int]
-) -> Table:
-    fields = record.model_dump(exclude={"type", "id", "key", "scope"})
+def _row(table: type[Table], tx: AgentTransaction, record: records.ScopedRecord, scope_ids: dict[str, int]) -> Table:
+    fields = record.model_dump(exclude=_IDENTITY)
     return table(agent_id=tx.agent.id, scope_id=scope_ids[record.scope or UNSCOPED], source_key=record.key, **fields)

@@ -17,7 +17,7 @@ from models.tables.conversations import Message, NoteSource
 from models.tables.notes import ArchiveReason, Evidence, Learning, Note, NoteKind, NoteVersion
 from models.tables.reflections import Experience, Reflection, ReflectionStatus, Study
 from models.transfer import versions
-from models.transfer.identity import Keyed, Keys
+from models.transfer.identity import Keyed, RecordKeys
 from models.transfer.records import LinkKind, LinkRecord
 
 
@@ -49,7 +49,7 @@ LAYOUTS = {
 }
 
 
-async def add(tx: AgentTransaction, keys: Keys, records: Sequence[LinkRecord], *, by_operator: bool) -> int:
+async def add(tx: AgentTransaction, keys: RecordKeys, records: Sequence[LinkRecord], *, by_operator: bool) -> int:
     """Store the links that are new. Returns how many were left out because the agent lacks one of their ends."""
     loose = 0
     for kind, layout in LAYOUTS.items():

@@ -7,7 +7,7 @@ from tortoise.expressions import Q
 from models import bounds, scopes
 from models.db.paging import Order
 from models.db.store import AgentTransaction, Store
-from models.notes import book, keyed, listing, saving, storage
+from models.notes import listing, saving, storage
 from models.notes.filters import NoteFilter
 from models.scopes import View
 from models.tables.notes import Note, NoteKind, NoteStatus
@@ -19,10 +19,8 @@ OLDEST = Order("oldest", "created_at", descending=False)
 
 async def move_by_tag(store: Store, target: View, tag: str, dry_run: bool) -> int:
     """Move the notes with this tag, archived ones too, and return how many. Each page is a transaction of its own."""
-    unscoped, tagged = (
-        View.unscoped(target.agent),
-        NoteFilter(statuses=list(NoteStatus), tags=bounds.tags([tag], "tag")),
-    )
+    unscoped = View.unscoped(target.agent)
+    tagged = NoteFilter(statuses=list(NoteStatus), tags=bounds.tags([tag], "tag"))
 
     async def move_page(tx: AgentTransaction) -> int:
         notes = (await listing.page(store, unscoped, tagged, OLDEST, bounds.PAGE, None)).rows
@@ -30,9 +28,7 @@ async def move_by_tag(store: Store, target: View, tag: str, dry_run: bool) -> in
             scope_id = await scopes.enter(tx, target.scope)
             await _requalify(tx, notes, target.scope)
             await storage.move_notes(tx, notes, scope_id)
-            await keyed.resolve(tx, notes)
-            await saving.enforce_capacity(tx, [note for note in notes if note.kind is not NoteKind.LESSON])
-            await book.make_room(tx, scope_id)
+            await saving.admit(tx, notes)
             await _record_as_studied(tx, notes, scope_id)
         return len(notes)
 

@@ -1,26 +1,21 @@
-"""The records of an export, and the checks of one that is imported."""
+"""The records of an export, with the bounds of each field. `models.transfer.checks` has the rules between fields."""
 
 import hashlib
 import json
 import unicodedata
-from datetime import datetime
 from enum import auto
-from typing import Annotated, Any, ClassVar, Literal, Self, cast
-from zoneinfo import ZoneInfo
+from typing import Annotated, Any, Literal, Self, cast
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from models import bounds, days, leases
 from models.conversations import messages
-from models.errors import Code, NameEnum, ServiceError, invalid
-from models.notes import content
+from models.errors import NameEnum
 from models.notes.content import Content, Time
-from models.tables.agents import UNSCOPED
 from models.tables.conversations import MessageRole, ToolCall
 from models.tables.notes import REFLECTED, ArchiveReason, NoteKind, NoteOrigin, NoteStatus
 from models.tables.reflections import ExperienceKind, ExperienceStatus, ReflectionStatus
-from models.transfer.identity import qualified
 
 # Raise it when a reader of the present version would refuse or misread a record.
 VERSION = 3
@@ -30,11 +25,21 @@ MAX_COUNT = 1_000_000_000
 Count = Annotated[int, Field(strict=True, ge=0, le=MAX_COUNT)]
 Tokens = Annotated[int, Field(strict=True, ge=0, lt=2**31)]
 Key = Annotated[str, Field(pattern=r"^[!-~]{1,64}$")]
+ScopeName = Annotated[str, AfterValidator(bounds.scope)]
+
+
+def _text(maximum: int, *, blank: bool = True) -> AfterValidator:
+    return AfterValidator(lambda text, info: bounds.text(text, to_camel(info.field_name), maximum, blank=blank))
+
+
+ToolName = Annotated[str, _text(bounds.TOOL, blank=False)]
+ErrorText = Annotated[str, _text(leases.ERROR_TEXT)]
+NoteText = Annotated[str, _text(bounds.NOTE_TEXT)]
+LongText = Annotated[str, _text(bounds.LONG_TEXT)]
 
 
 class Record(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, extra="forbid")
-    past_fields: ClassVar[tuple[str, ...]] = ()
 
     type: str
 
@@ -44,59 +49,19 @@ class Record(BaseModel):
         stored = {name: getattr(row, name) for name in cls.model_fields.keys() - {"type", *given}}
         return cast(Self, cls.model_construct(**stored, **given))
 
-    def check(self, now: datetime, zone: ZoneInfo) -> None:
-        """Refuses values that the server itself would never store.
-
-        It does store future times while its clock is ahead, so in an exported record they are taken as now.
-        """
-        for name in self.past_fields:
-            if given := getattr(self, name):
-                if self.is_exported and days.earliest(given, zone) > now + bounds.CLOCK_SKEW:
-                    setattr(self, name, now)
-                else:
-                    bounds.past(days.earliest(given, zone), to_camel(name), now)
-
-    def localize(self, zone: ZoneInfo) -> None:
-        """Place its bare dates and its times without an offset in the zone."""
-        for name in self.past_fields:
-            setattr(self, name, (given := getattr(self, name)) and days.earliest(given, zone))
-
-    @property
-    def is_exported(self) -> bool:
-        return bool(getattr(self, "key", True))
-
-    def drop_privileged(self) -> None:
-        """Removes what only the operator or the server may vouch for. It is not refused, as every export holds it."""
-
-    def place(self, scope: str) -> None:
-        """Puts the record in the scope of an import that has one, and makes its keys those of its scope."""
-
     def plain(self) -> dict[str, Any]:
         return self.model_dump(mode="json", by_alias=True)
 
 
 class ScopedRecord(Record):
-    scope: str | None = None
+    scope: ScopeName | None = None
     id: str | None = None
     key: Key | None = None
 
-    def check(self, now: datetime, zone: ZoneInfo) -> None:
-        if self.scope is not None:
-            bounds.scope(self.scope)
-        super().check(now, zone)
-
-    def place(self, scope: str) -> None:
-        if scope != UNSCOPED and self.scope not in (None, scope):
-            raise invalid("scope", "names another scope than the import does. Import the record without a scope.")
-        self.scope = self.scope or scope or None
-        self.key = self.key and qualified(self.key, self.scope or UNSCOPED)
-
 
 class NoteRecord(ScopedRecord, Content):
-    past_fields = ("created_at", "updated_at", "reinforced_at", "since", "last_shown_at")
-
     type: Literal["note"] = "note"
-    note_key: str | None = None
+    note_key: Annotated[str, _text(bounds.NOTE_KEY, blank=False)] | None = None
     kind: NoteKind
     origin: NoteOrigin = NoteOrigin.IMPORT
     extracted: bool = False
@@ -116,31 +81,6 @@ class NoteRecord(ScopedRecord, Content):
     reinforced_at: Time | None = None
     # When its present version began. A note that has changed and is not open gets an estimate if this is missing.
     since: Time | None = None
-
-    def check(self, now: datetime, zone: ZoneInfo) -> None:
-        _check_content(self, self.kind, zone)
-        if self.note_key is not None:
-            bounds.note_key(self.note_key, "noteKey")
-        super().check(now, zone)
-        if self.kind is not NoteKind.LESSON:
-            if self.archive_reason is ArchiveReason.BOOK_FULL:
-                raise invalid("archiveReason", "is BOOK_FULL, and only lessons leave a full book.")
-            if self.helpful or self.harmful:
-                raise invalid("helpful" if self.helpful else "harmful", "is not 0, and only lessons are rated.")
-            if self.shown or self.last_shown_at or self.relearned:
-                raise invalid("shown", "is given, and only lessons have a track record.")
-        if self.succeeded + self.failed > self.shown:
-            raise invalid("shown", "is less than `succeeded` and `failed` together.")
-        if self.incidental > self.succeeded:
-            raise invalid("incidental", "is more than `succeeded`, which includes it.")
-
-    def drop_privileged(self) -> None:
-        if self.origin is NoteOrigin.OPERATOR:
-            self.origin = NoteOrigin.IMPORT
-
-    @property
-    def is_exported(self) -> bool:
-        return bool(self.key and self.created_at and self.updated_at and self.reinforced_at)
 
     @property
     def is_shared(self) -> bool:
@@ -171,8 +111,6 @@ class NoteRecord(ScopedRecord, Content):
 class NoteVersionRecord(Record, Content):
     """An earlier version of the note with the key `note`."""
 
-    past_fields = ("since", "until")
-
     type: Literal["noteVersion"] = "noteVersion"
     note: Key
     version: Annotated[Count, Field(ge=1)]
@@ -182,50 +120,24 @@ class NoteVersionRecord(Record, Content):
     estimated: bool = False
     rewritten: bool = False
 
-    def check(self, now: datetime, zone: ZoneInfo) -> None:
-        _check_content(self, NoteKind.IDEA, zone)  # A lesson's shorter limit is checked once its note is known.
-        super().check(now, zone)
-        if self.until < self.since:
-            raise invalid("until", "is before `since`.")
-
-    def place(self, scope: str) -> None:
-        self.note = qualified(self.note, scope) if scope else self.note
-
-
-def _check_content(record: NoteRecord | NoteVersionRecord, kind: NoteKind, zone: ZoneInfo) -> None:
-    content.columns(kind, content.of(record), zone)
-    if record.archive_reason and record.status is not NoteStatus.ARCHIVED:
-        raise invalid("archiveReason", "is given for a note that is not archived. Leave it out.")
-
 
 class ExperienceRecord(ScopedRecord):
-    past_fields = ("created_at", "settled_at")
-
     type: Literal["experience"] = "experience"
     key: Key
     kind: ExperienceKind
-    text: str
+    text: Annotated[str, _text(bounds.LONG_TEXT, blank=False)]
     status: ExperienceStatus
     succeeded: bool | None = None
-    result: str | None = None
+    result: LongText | None = None
     studied: bool = False
     studied_in_scope: bool = False
     created_at: Time
     settled_at: Time | None = None
 
-    def check(self, now: datetime, zone: ZoneInfo) -> None:
-        bounds.text(self.text, "text", bounds.LONG_TEXT)
-        bounds.text(self.result or "", "result", bounds.LONG_TEXT, blank=True)
-        super().check(now, zone)
-        if (self.status is ExperienceStatus.OPEN) != (self.settled_at is None):
-            raise invalid("settledAt", "must be given for settled experience, and left out for open experience.")
-
 
 class MessageRecord(ScopedRecord):
-    past_fields = ("created_at",)
-
     type: Literal["message"] = "message"
-    conversation: str
+    conversation: Annotated[str, AfterValidator(messages.checked_name)]
     role: MessageRole
     text: str
     speaker: str | None = None
@@ -243,21 +155,9 @@ class MessageRecord(ScopedRecord):
     # Its place in its conversation. Left out, it goes at the end.
     position: Annotated[float, Field(ge=0, le=MAX_COUNT)] = 0
     # The standing sentences that a person has taken out of briefings, each on a line of its own.
-    removed_sentences: str | None = None
+    removed_sentences: Annotated[str, _text(bounds.MESSAGE_TEXT)] | None = None
     # In minutes. Left out, it is that of `createdAt`.
     utc_offset: Annotated[int, Field(gt=-1440, lt=1440)] | None = None
-
-    def check(self, now: datetime, zone: ZoneInfo) -> None:
-        super().check(now, zone)
-        messages.checked_name(self.conversation)
-        messages.build(self.draft, now, zone)
-        bounds.text(self.removed_sentences or "", "removedSentences", bounds.MESSAGE_TEXT, blank=True)
-        if not self.key and not self.external_id:
-            raise invalid("externalId", "is missing, and so is `key`. Give one, so that a second import knows it.")
-
-    def place(self, scope: str) -> None:
-        super().place(scope)
-        self.thought = self.thought and qualified(self.thought, self.scope or UNSCOPED)
 
     @property
     def draft(self) -> messages.Draft:
@@ -269,65 +169,35 @@ class MessageRecord(ScopedRecord):
 class PitfallRecord(ScopedRecord):
     """An import learns pitfalls from the messages again. This restores what outlasted the retention of those."""
 
-    past_fields = ("last_failed_at",)
-
     type: Literal["pitfall"] = "pitfall"
-    tool: str
-    input: str
-    error: str
-    action: str
-    signature: str
+    tool: ToolName
+    input: NoteText
+    error: NoteText
+    action: ToolName
+    signature: Annotated[str, _text(bounds.TOOL)]
     failures: Annotated[Count, Field(ge=1)]
     last_failed_at: Time
-    fix: str | None = None
-    fix_actions: str = ""
-    fix_words: str = ""
+    fix: NoteText | None = None
+    fix_actions: NoteText = ""
+    fix_words: NoteText = ""
     is_routine: bool = False
     has_faded: bool = False
 
-    def check(self, now: datetime, zone: ZoneInfo) -> None:
-        super().check(now, zone)
-        for name in ("tool", "action", "signature"):
-            bounds.text(getattr(self, name), name, bounds.TOOL, blank=name == "signature")
-        for name in ("input", "error", "fix", "fix_actions", "fix_words"):
-            bounds.text(getattr(self, name) or "", to_camel(name), bounds.NOTE_TEXT, blank=True)
-
-    @property
-    def is_exported(self) -> bool:
-        return True
-
 
 class ReflectionRecord(ScopedRecord):
-    past_fields = ("due_at", "claimed_at", "ended_at")
-
     type: Literal["reflection"] = "reflection"
     key: Key
     status: ReflectionStatus
     attempts: Count = 1
-    last_error: str | None = None
-    closing: str | None = None
-    model: str | None = None
+    last_error: ErrorText | None = None
+    closing: LongText | None = None
+    model: ErrorText | None = None
     by_hand: bool = False
     prompt_tokens: Tokens | None = None
     completion_tokens: Tokens | None = None
     due_at: Time
     claimed_at: Time | None = None
     ended_at: Time
-
-    def check(self, now: datetime, zone: ZoneInfo) -> None:
-        if self.status not in (ReflectionStatus.COMPLETED, ReflectionStatus.FAILED):
-            raise invalid("status", "must be COMPLETED or FAILED: an unfinished reflection stays with its agent.")
-        bounds.text(self.closing or "", "closing", bounds.LONG_TEXT, blank=True)
-        bounds.text(self.last_error or "", "lastError", leases.ERROR_TEXT, blank=True)
-        bounds.text(self.model or "", "model", leases.ERROR_TEXT, blank=True)
-        super().check(now, zone)
-
-    def place(self, scope: str) -> None:
-        """The agent's own reflection tells of all scopes, so it is never put in one."""
-        super().place(scope if self.scope else UNSCOPED)
-
-    def drop_privileged(self) -> None:
-        self.model = self.prompt_tokens = self.completion_tokens = None
 
 
 class LinkKind(NameEnum):
@@ -349,20 +219,13 @@ class LinkRecord(Record):
     kind: LinkKind
     target: Key
 
-    def place(self, scope: str) -> None:
-        if scope:
-            self.source, self.target = qualified(self.source, scope), qualified(self.target, scope)
-
 
 class StudiedScopeRecord(Record):
     """A reflection saw something of a scope, so its closing text goes when that scope is erased."""
 
     type: Literal["studiedScope"] = "studiedScope"
     reflection: Key
-    scope: str
-
-    def check(self, now: datetime, zone: ZoneInfo) -> None:
-        bounds.scope(self.scope)
+    scope: ScopeName
 
 
 class TimeZoneRecord(Record):
@@ -372,13 +235,8 @@ class TimeZoneRecord(Record):
     """
 
     type: Literal["timeZone"] = "timeZone"
-    name: str
-    scope: str | None = None
-
-    def check(self, now: datetime, zone: ZoneInfo) -> None:
-        days.checked_zone(self.name)
-        if self.scope is not None:
-            bounds.scope(self.scope)
+    name: Annotated[str, AfterValidator(days.checked_zone)]
+    scope: ScopeName | None = None
 
 
 TYPES: dict[str, type[Record]] = {
@@ -386,18 +244,3 @@ TYPES: dict[str, type[Record]] = {
     for one in (*ScopedRecord.__subclasses__(), *Record.__subclasses__())
     if one is not ScopedRecord
 }
-
-
-def checked(value: object, now: datetime, zone: ZoneInfo | None = None) -> Record:
-    name = value.get("type") if isinstance(value, dict) else None
-    if not isinstance(name, str) or name not in TYPES:
-        raise invalid("type", f"must be one of {', '.join(TYPES)}. Limits, keys and settings are never imported.")
-    try:
-        record = TYPES[name].model_validate(value)
-    except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        field = bounds.made_storable(str(first["loc"][0] if first["loc"] else name))[: bounds.NAME]
-        cause = first["msg"].removeprefix("Value error, ")
-        raise ServiceError(Code.INVALID, f"`{field}`: {cause[0].lower()}{cause[1:]}.", field) from None
-    record.check(now, zone or ZoneInfo("UTC"))
-    return record

@@ -12,11 +12,11 @@ from models.db.store import AgentTransaction
 from models.notes import content, history, storage
 from models.plumbing.pacing import paced
 from models.tables.notes import Note, NoteStatus, NoteVersion
-from models.transfer.identity import Keys
+from models.transfer.identity import RecordKeys
 from models.transfer.records import NoteVersionRecord
 
 
-async def add(tx: AgentTransaction, keys: Keys, records: Sequence[NoteVersionRecord]) -> int:
+async def add(tx: AgentTransaction, keys: RecordKeys, records: Sequence[NoteVersionRecord]) -> int:
     """Store the versions that fill a gap in the history of an imported note. Returns how many have no note here.
 
     A note that was imported before may have been edited since, in both places. Its history here then stands.
@@ -53,16 +53,15 @@ def estimated_change(note: Note) -> datetime | None:
 async def add_estimates(tx: AgentTransaction, notes: Sequence[Note]) -> None:
     """Record that these notes were open until their estimated change."""
     before = {"status": NoteStatus.OPEN, "archive_reason": None, "estimated": True}
-    await tx.store.insert(
-        [
-            history.version_of(note, version=note.version - 1, since=note.created_at, until=note.since, **before)
-            async for note in paced(notes)
-        ]
-    )
+    estimates = [
+        history.version_of(note, version=note.version - 1, since=note.created_at, until=note.since, **before)
+        async for note in paced(notes)
+    ]
+    await tx.store.insert(estimates)
 
 
 async def improve_estimate(note: Note, successor: Note) -> None:
-    """The successor tells better when the note was archived. The caller writes the note."""
+    """Take the estimated moment at which a note was archived from its successor. The caller writes the note."""
     if await NoteVersion.exists(note_id=note.id, estimated=True, until=note.since):
         note.changed_at = history.superseded_from(note, successor.created_at, note.since)
         await history.end_by(note, note.changed_at)
@@ -82,9 +81,8 @@ def _fits(record: NoteVersionRecord, note: Note, taken: Sequence[Sequence[Any]])
 
 
 def _row(record: NoteVersionRecord, note: Note, zone: ZoneInfo) -> NoteVersion:
-    given = content.of(record) | {
-        "shared": note.is_unscoped and (note.shared if record.shared is None else record.shared)
-    }
+    shared = note.is_unscoped and (note.shared if record.shared is None else record.shared)
+    given = content.of(record) | {"shared": shared}
     own = record.model_dump(exclude={"type", "note", *given})
     version = history.version_of(note, **own, **content.columns(note.kind, given, zone))
     storage.derive_digests(version)

@@ -110,6 +110,20 @@ def test_a_file_cannot_link_into_another_scope(agent, ann, bob, bound):
     assert export(bob) == [bobs]
 
 
+def test_erasing_the_source_of_notes_that_supersede_each_other_ends(operator):
+    replaced = {"status": "ARCHIVED", "archiveReason": "SUPERSEDED"}
+    records = [note_record(name, key=name, extracted=name != "old", **replaced) for name in ("old", "one", "two")]
+    records.append({"type": "message", "key": "said", "conversation": "chat", "role": "USER", "text": "Hello"})
+    for kind, pairs in {
+        "SUPERSEDED_BY": [("old", "one"), ("one", "two"), ("two", "one")],
+        "EXTRACTED_FROM": [("one", "said"), ("two", "said")],
+    }.items():
+        records += [{"type": "link", "kind": kind, "source": source, "target": target} for source, target in pairs]
+    assert load(operator, records) == {"notes": 3}
+    operator('mutation { conversationErase(conversation: "chat") }')
+    assert [(one["text"], one["status"]) for one in export(operator) if one["type"] == "note"] == [("old", "OPEN")]
+
+
 def test_links_find_scoped_records_by_their_plain_keys(agent, ann, bob):
     replaced = {"status": "ARCHIVED", "archiveReason": "SUPERSEDED"}
     keys = [("old", "k" * 64, "ann"), ("twice", "again", "ann"), ("twice", "again", "bob")]

@@ -2,6 +2,7 @@ import io
 import json
 from contextlib import closing
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 from click.testing import CliRunner
@@ -13,7 +14,7 @@ from elysium_cli.transfer.readers import files
 from elysium_cli.transfer.readers.collector import Options
 from elysium_cli.transfer.spool import Spool
 from models.errors import ServiceError
-from models.transfer import records
+from models.transfer import checks, records
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 FORMAT = Format.of(records.VERSION, records.NoteRecord.model_json_schema())
@@ -89,7 +90,7 @@ def read():
             found = []
             for position, place, record in spool.to_send():
                 try:
-                    found.append(records.checked(record, NOW).plain())
+                    found.append(checks.checked(record, NOW, ZoneInfo("UTC")).plain())
                 except ServiceError as error:
                     spool.add_error(f"{place}: {error}", position)
             if spool.errors():

@@ -101,6 +101,17 @@ def test_lessons_cite_their_evidence(agent, operator, claim):
     assert ids(agent("{ lessons { evidence { id } } }")[0]["evidence"]) == moves[1:]
 
 
+def test_erasing_what_a_reflection_is_studying_starts_it_again(agent, operator):
+    erased, _ = agent.record("Ann is in hospital"), agent.record("Bo was late")
+    operator.request()
+    renew(agent, claim := agent.claim(), "Ann is in hospital, so wait.")
+    operator("mutation($id: ID!) { experienceErase(id: $id) }", id=erased)
+    with refused("CLAIM_EXPIRED"):
+        agent.complete(claim, closing="Ann is in hospital, so wait.")
+    agent.complete(agent.claim(), closing="Remind Bo.")
+    assert (studied(agent), texts(agent.lessons())) == (["Bo was late"], ["Remind Bo."])
+
+
 @pytest.mark.parametrize(
     ("closing", "lesson"),
     [

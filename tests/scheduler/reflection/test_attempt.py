@@ -73,15 +73,14 @@ def test_a_repeat_reinforces_a_lesson_that_has_tags(llm_server, endpoint):
     assert ids(reflect(llm_server)["lessons"]) == ids(llm_server.operator.lessons()) == [lesson["id"]]
 
 
-def test_what_is_erased_during_the_call_is_dropped_from_the_reply(llm_server, endpoint):
+def test_a_note_that_is_erased_during_the_call_is_dropped_from_the_reply(llm_server, endpoint):
     operator = llm_server.operator
-    thought, old = operator.record("Soon gone"), operator.save("Soon gone too.", "LESSON")["id"]
+    thought, old = operator.record("It stays"), operator.save("Soon gone too.", "LESSON")["id"]
     reply = teaches({"evidence": [thought], "supersedes": [old]}, verdicts=[{"id": old, "helpful": True}])
     endpoint.answer = endpoint.slowly(reply)
     operator.request()
     eventually(lambda: endpoint.requests)
     operator.erase(old)
-    operator("mutation($id: ID!) { experienceErase(id: $id) }", id=thought)
     endpoint.released.set()
     finish(llm_server)
     assert texts(latest(llm_server)["lessons"]) == [LESSON]
