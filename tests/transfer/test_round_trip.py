@@ -311,4 +311,5 @@ def test_every_column_of_a_note_is_exported_or_made_again():
         *converted,
         *derived,
         "shared_position",
+        "shared_by_default",
     }
