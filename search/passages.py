@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from models.reflections.shown import Part
 from models.revisions import Document, text_of
 from search.arrays import Floats
 from search.ranking.evidence import Documents, Evidence, term_weights
@@ -20,6 +21,7 @@ D = TypeVar("D", bound=Document)
 # What to look for in a text in lower case, each with its weight.
 Needles = list[tuple[re.Pattern[str], float]]
 
+FIELDS = ("text", "result")
 WIDTH = 320
 # A word is looked for by its start, which has at least this many letters.
 MIN_START = 4
@@ -39,6 +41,17 @@ def needles_for(evidence: Evidence, corpus: Documents) -> Needles:
     return needles + [(cues.UNDERTAKES, 1), (cues.REMIND_ME, 1)] * evidence.query.asks_for_all_outstanding
 
 
+def excerpted(document: D, parts: list[Part], width: int | None) -> D:
+    """Return a copy of the document with these parts in place of its texts, and "…" for what is left out."""
+    shortened = copy(document)
+    for field, start, end in parts:
+        text = getattr(document, field)
+        # Line breaks and indentation take room, and only code needs them.
+        passage = text[start:end] if "```" in text else " ".join(text[start:end].split())
+        setattr(shortened, field, ("…" * bool(start) + passage + "…" * bool(text[end:].strip()))[:width])
+    return shortened
+
+
 @dataclass(frozen=True)
 class Passages:
     """What a query knows of one document's parts. `similarities` has one value for each embedded passage."""
@@ -54,16 +67,16 @@ class Passages:
         width = width or WIDTH * (1 if self._occurrences(text) else 2)
         return text[slice(*self._span(text, width, text_of(document)))]
 
+    def parts(self, document: Document, width: int | None) -> list[Part]:
+        """Find the best passage of each of the document's texts that is longer than `width`."""
+        return [
+            (field, *self._span(text, max(width - 2, 1), text_of(document)))
+            for field in FIELDS
+            if width and len(text := getattr(document, field, None) or "") > width
+        ]
+
     def excerpt(self, document: D, width: int | None) -> D:
-        """Return a copy of the document with its best passages in place of its texts, and "…" for what is left out."""
-        excerpted = copy(document)
-        for field in ("text", "result"):
-            if width and len(text := getattr(document, field, None) or "") > width:
-                start, end = self._span(text, max(width - 2, 1), text_of(document))
-                # Line breaks and indentation take room, and only code needs them.
-                passage = text[start:end] if "```" in text else " ".join(text[start:end].split())
-                setattr(excerpted, field, ("…" * bool(start) + passage + "…" * bool(text[end:].strip()))[:width])
-        return excerpted
+        return excerpted(document, self.parts(document, width), width)
 
     def _span(self, text: str, width: int, embedded: str) -> tuple[int, int]:
         """Start at the sentence of the best anchor, and add those after it and then before it, while they fit."""

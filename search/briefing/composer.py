@@ -111,10 +111,7 @@ class Briefing:
         for source, retrieved in self._retrieved.items():
             if rows := {one: one.row for _, one in listed if one.row is not None and Source.of(one.document) is source}:
                 phrases |= zip(rows, retrieved.why(np.array(list(rows.values()))), strict=True)
-        return [
-            Shown(name, Source.of(one.document), one.document.id, phrases.get(one) or [one.reason or "comes closest"])
-            for name, one in listed
-        ]
+        return [one.shown(name, phrases.get(one)) for name, one in listed]
 
     def _documents(self, table: type, *names: str) -> list[Any]:
         """Return a table's documents in the sections with these names, or in all, the best matches first."""

@@ -10,6 +10,7 @@ import numpy as np
 from models.conversations import sentences
 from models.notes.filters import NoteFilter
 from models.reads import related
+from models.reflections.shown import Part
 from models.revisions import Document, Source, text_of
 from models.tables.conversations import Message
 from models.tables.notes import Note, NoteKind, NoteOrigin, NoteStatus
@@ -18,7 +19,7 @@ from models.tables.reflections import Experience
 from search import lines, pitfalls
 from search.arrays import Rows
 from search.briefing.layout import Entry
-from search.passages import WIDTH
+from search.passages import WIDTH, excerpted
 from search.pipeline import Retrieved, Search
 from search.ranking.neighbours import NO_NEIGHBOUR, QUESTION_MARK, SHORT_REPLY
 
@@ -88,12 +89,15 @@ class Entries:
         may_reply = source is Source.MESSAGE and not self._retrieved[source].corpus["standing"][row]
         document, previous = self.loaded[source][row], self.previous(row) if may_reply else None
         entry = self.entry(document, "", previous)
+        found: dict[int, list[Part]] = {}
 
         def write(width: int) -> str:
-            shown = self._retrieved[source].passages(row).excerpt(document, width) if entry.length > width else document
+            found[width] = self._retrieved[source].passages(row).parts(document, width) if entry.length > width else []
+            shown = excerpted(document, found[width], width) if found[width] else document
             return self._line(shown, previous if entry.length <= SHORT_REPLY else None, width)
 
         entry.write, entry.row, entry.asked = write, row, previous.text if previous else ""
+        entry.parts = found.__getitem__
         return entry
 
     def with_pitfalls(self, match: Entry) -> list[Entry]:
@@ -112,6 +116,7 @@ class Entries:
         """Make an entry that quotes just these sentences of a message."""
         (part := copy(message)).text = " ".join(sentences)
         (entry := self.entry(part, reason, previous)).document = message
+        entry.parts = partial(_parts, message.text, sentences)
         return entry
 
     def previous(self, row: int) -> Message | None:
@@ -126,3 +131,13 @@ class Entries:
             has_heading = document.status is NoteStatus.OPEN and document.kind in (NoteKind.PROMISE, NoteKind.LESSON)
             return lines.note_line(document, zone, now, width, kind=not has_heading)
         return lines.experience_line(document, zone, width)
+
+
+def _parts(text: str, said: Sequence[str], width: int) -> list[Part]:
+    """Find in a message as much of these sentences as fits the width."""
+    parts = []
+    for sentence in said:
+        if width > 0 and (start := text.find(sentence)) >= 0:
+            parts.append(("text", start, start + min(len(sentence), width)))
+        width -= len(sentence) + 1
+    return parts

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from models.revisions import Document
+from models.reflections.shown import Part, Shown
+from models.revisions import Document, Source, text_of
+from search.passages import FIELDS
 from search.text.quoting import CLOSING_TAG, OPENING_TAG
 
 # The characters that a shortened text keeps.
@@ -30,6 +32,14 @@ class Entry:
     stretch: int = 1
     line: str = ""
     width: int = 0
+    # It says what is quoted at a width. Without it, a text keeps its start.
+    parts: Callable[[int], list[Part]] | None = None
+
+    def shown(self, section: str, why: list[str] | None) -> Shown:
+        document, width = self.document, self.width
+        starts = [(name, 0, width - 1) for name in FIELDS if len(getattr(document, name, None) or "") > width]
+        parts, why = self.parts(width) if self.parts else starts, why or [self.reason or "comes closest"]
+        return Shown(section, Source.of(document), document.id, why, parts, len(text_of(document)))
 
 
 @dataclass(eq=False)

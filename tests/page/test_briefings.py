@@ -100,3 +100,16 @@ def test_a_turn_says_what_it_was_shown_and_its_failed_calls_are_pitfalls(visit, 
     expect(page.get_by_role("dialog")).to_contain_text(re.compile("one pitfall of the user ann.*Also erased.*Move"))
     submit(page, "Erase for good")
     expect(pitfalls).to_have_count(0)
+
+
+def test_a_long_message_is_shown_by_the_passage_that_was_quoted(visit, agent):
+    ann, filler = agent.scoped("ann"), "The weather was mild all week. " * 100
+    ann.say(f"To begin. {filler}The boiler leaks at night. {filler}", conversation="earlier")
+    ann.say("Hello there. I'm allergic to nuts. Bye.", conversation="lunch")
+    agent(ADD, messages=[{"role": "ASSISTANT", "text": "Call a plumber."}], thought=ann.open_thought("boiler"))
+    page = visit("/agents/default/conversations?scope=ann&conversation=chat")
+    button(page, "Why did it say that?").click()
+    quoted = ["… I'm allergic to nuts. …", re.compile("^… .*The boiler leaks at night.* …$")]
+    expect(page.locator(".shown .text")).to_have_text(quoted)
+    page.get_by_role("link", name="In earlier").click()
+    expect(page.locator(".message mark")).to_contain_text("The boiler leaks at night.")

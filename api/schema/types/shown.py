@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import strawberry
 
@@ -11,7 +11,7 @@ from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import attribute, output
 from models.reflections import shown
-from models.revisions import TABLES, Source
+from models.revisions import TABLES, Document, Source
 
 if TYPE_CHECKING:
     from api.schema.types.experience import Experience
@@ -25,6 +25,7 @@ class Shown:
 
     section: str = attribute('The heading that it stood under, such as "Always known".')
     why: list[str] = attribute("Why it was shown, in phrases for a person. Their wording may change.")
+    passages: list[str] = attribute("What was quoted, if a text was not shown whole and has not been edited since.")
     note: Annotated["Note", strawberry.lazy("api.schema.types.notes")] | None = attribute("The note.")
     message: Annotated["Message", strawberry.lazy("api.schema.types.messages")] | None = attribute("The message.")
     experience: Annotated["Experience", strawberry.lazy("api.schema.types.experience")] | None = attribute(
@@ -38,7 +39,9 @@ async def resolved(info: Info, entries: Sequence[shown.Shown]) -> list[object]:
     visible = set(await scoping.visible(info, [row for row in rows if row]))
     tables = dict.fromkeys(source.table for source in Source)
     return [
-        SimpleNamespace(section=entry.section, why=entry.why, **tables | {entry.source.table: row})
+        SimpleNamespace(
+            **entry._asdict(), passages=entry.passages(cast(Document, row)), **tables | {entry.source.table: row}
+        )
         for entry, row in zip(entries, rows, strict=True)
         if row in visible
     ]

@@ -46,7 +46,10 @@ def shown(client: Client, thought: str) -> None:
     """
     found = client.shown(thought)
     documents = ((one, document) for one in found if (document := one.note or one.message or one.experience))
-    rows = ((one.section, document.id, "; ".join(one.why), excerpt(document.text)) for one, document in documents)
+    rows = (
+        (one.section, document.id, "; ".join(one.why), excerpt(" … ".join(one.passages) or document.text))
+        for one, document in documents
+    )
     print_table(found, ("SECTION", "ID", "WHY", "TEXT"), rows, "Nothing is on record of a briefing for it.")
 
 

@@ -22,7 +22,7 @@ def conversations() -> None:
 @limit_option(default=50)
 @all_scopes_option
 def list_conversations(client: Client, limit: int, all_scopes: bool) -> None:
-    """List the conversations, the last added to first."""
+    """List the conversations, the one with the latest message first."""
     shown = limited(client.conversations(all_scopes=all_scopes), limit)
     rows = ((one.scope, one.message_count, format_time(one.last_active_at), one.name) for one in shown)
     empty = "No conversations." + ("" if all_scopes or option("scope") else " For those of scopes, pass --all-scopes.")

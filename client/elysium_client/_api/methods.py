@@ -116,7 +116,7 @@ class Conversations(Base):
 
     @stream
     def conversations(self, *, all_scopes: bool = False) -> AsyncGenerator[Conversation, None]:
-        """The conversations of this client's scope, or those that have none, the last added to first."""
+        """The conversations of this client's scope, or those that have none, the one with the latest message first."""
         return self._pages(operations.CONVERSATIONS, all_scopes=all_scopes)
 
     @call

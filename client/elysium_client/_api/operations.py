@@ -63,7 +63,7 @@ _EXPERIENCE_HIT = (
     " fragment ExperienceHit on ExperienceHit { experience { ...Experience } relevance why passage line(width: 600) }"
 )
 _BRIEFING = " fragment Briefing on Briefing { text standing situational limits { ...Limit } openPromises { ...Note } promisesInScopes { ...PromiseCounts } lessons { ...Note } memories { ...Note } messages { ...Message } triedBefore { ...Experience } openGoals { ...Experience } pendingReflection { id } overBudget degraded }"
-_SHOWN = " fragment Shown on Shown { section why note { ...Note } message { ...Message } experience { ...Experience } }"
+_SHOWN = " fragment Shown on Shown { section why passages note { ...Note } message { ...Message } experience { ...Experience } }"
 _STANDING_SENTENCE = " fragment StandingSentence on StandingSentence { text message { ...Message } }"
 _PROMISE_COUNTS = " fragment PromiseCounts on PromiseCounts { open overdue }"
 _THOUGHT_OPENED = (

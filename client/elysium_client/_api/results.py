@@ -799,13 +799,14 @@ class Briefing:
 
 @dataclass(frozen=True)
 class Shown:
-    """An entry of a briefing. One of `note`, `message` and `experience` is set, and has its present text. One of
-    `note`, `message` and `experience` is set."""
+    """An entry of a briefing. One of `note`, `message` and `experience` is set, and has its present text."""
 
     section: str
     """The heading that it stood under, such as "Always known"."""
     why: list[str]
     """Why it was shown, in phrases for a person. Their wording may change."""
+    passages: list[str]
+    """What was quoted, if a text was not shown whole and has not been edited since."""
     note: Note | None
     """The note."""
     message: Message | None

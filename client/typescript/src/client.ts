@@ -305,7 +305,7 @@ export class Client {
     return this.#requests.pages(api.MessagesDocument, { ...options, conversation }, (data) => data.messages);
   }
 
-  /** The conversations of this client's scope, or those that have none, the last added to first. */
+  /** The conversations of this client's scope, or those that have none, the one with the latest message first. */
   conversations(options: t.ScopeOptions = {}): AsyncGenerator<t.Conversation, void> {
     return this.#requests.pages(api.ConversationsDocument, options, (data) => data.conversations);
   }

@@ -1,5 +1,7 @@
 """What a thought was shown, and why."""
 
+import re
+
 from tests.models.test_masking import TOKENS
 
 SHOWN = """query($id: ID!) { experience(id: $id) {
@@ -57,3 +59,27 @@ def test_a_secret_in_the_situation_is_not_kept_as_a_reason(server, agent):
     agent.save(f"The deploy token is {secret}")
     assert shown(agent, agent.open_thought(f"Is the token {secret} still good?"))
     assert secret[-20:] not in repr(server.sql("SELECT shown_json FROM briefed"))
+
+
+def test_a_long_text_is_listed_by_what_was_quoted_and_only_its_positions_are_kept(server, agent):
+    filler = "The weather was mild all week. " * 100
+    note = agent.save(f"{filler}The boiler key is under the pot. {filler}")
+    agent.save(f"Send the quote. {filler}", "PROMISE")
+    agent.record("Rang the plumber", "MOVE", succeeded=False, result=f"{filler}He has no boiler parts. {filler}")
+    agent.say(f"{filler}The boiler leaks at night. {filler}", "Oh dear.", "Hello there. I'm allergic to nuts. Bye.")
+    opened = agent(
+        """mutation { thoughtOpen(situation: "boiler", maxCharacters: 3000) { thought { id } briefing { text } } }"""
+    )
+
+    def passages():
+        listed = agent("query($id: ID!) { experience(id: $id) { shown { section passages } } }", **opened["thought"])
+        return {one["section"]: one["passages"] for one in listed["shown"]}
+
+    quoted = passages()
+    assert quoted.pop("Always known") == ["I'm allergic to nuts."]
+    words = {"Open promises": "quote", "Tried before": "parts", "Memories": "pot", "Said in conversations": "leaks"}
+    for section, [passage] in quoted.items():
+        assert words.pop(section) in passage and passage.strip() in opened["briefing"]["text"]
+    assert not words and not re.search("nuts|weather", repr(server.sql("SELECT shown_json FROM briefed")))
+    agent.update(note["id"], text="The boiler key is lost.")
+    assert passages()["Memories"] == []

@@ -48,7 +48,7 @@ export const PITFALLS = `query Pitfalls(${SCOPE_VARIABLES}, $first: Int!) {
     id scope scopes action tool input error fix failures lastFailedAt } }`;
 
 export const SHOWN = `query Shown($id: ID!) { experience(id: $id) { shown {
-  section why note { ${NAMED} } message { ${MESSAGE} } experience { ${EXPERIENCE} } } } }`;
+  section why passages note { ${NAMED} } message { ${MESSAGE} } experience { ${EXPERIENCE} } } } }`;
 
 export const WAITING = `query Waiting($agent: String) { agent(name: $agent) { waitingLessons {
   ${NOTE} replaces { id text } evidence { ${EXPERIENCE} } reflection { id } } } }`;

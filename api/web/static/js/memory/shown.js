@@ -11,7 +11,8 @@ import { when } from "../ui/controls.js";
 import { loaded } from "../ui/states.js";
 import { kindLabel, statusBadge } from "./note-row.js";
 
-const WIDTH = 240;
+// A briefing quotes no more than this of a message. A longer note is behind its link.
+const WIDTH = 1280;
 const FEW = 4;
 const NOTHING = "Its briefing showed no memory, or the thought is over 90 days old, or it was not opened with one.";
 
@@ -24,7 +25,7 @@ export const shownTo = (id) =>
   );
 
 const sections = (shown) => [
-  h("p.hint", "Its briefing showed these. Each has its present text, and what was erased since is left out."),
+  h("p.hint", "Its briefing showed these. An edited note has its present text, and what was erased is left out."),
   [...new Set(shown.map(({ section }) => section))].map((heading) =>
     listing(
       heading,
@@ -40,14 +41,29 @@ function listing(heading, entries) {
   return h("details.listing", { key: heading, open }, summary, h("ul", entries.map(entry)));
 }
 
-function entry({ why, note, message, experience }) {
-  const text = h("bdi", excerpt((note ?? message ?? experience).text, WIDTH));
+/** The passages of a text that were quoted, with "…" for what was left out. Without any, it was shown whole. */
+function quotation(text, passages) {
+  const own = passages.filter((passage) => text.includes(passage)).map((passage) => passage.trim());
+  if (!own.length) return h("bdi", excerpt(text, WIDTH));
+  const [starts, ends] = [text.trimStart().startsWith(own[0]), text.trimEnd().endsWith(own.at(-1))];
+  const gap = (passage, place) => place > 0 && (text.includes(`${own[place - 1]} ${passage}`) ? " " : " … ");
+  return h(
+    "bdi",
+    !starts && "… ",
+    own.map((passage, place) => [gap(passage, place), passage]),
+    !ends && " …",
+  );
+}
+
+function entry({ why, passages, note, message, experience }) {
+  const text = quotation((note ?? message ?? experience).text, passages);
   return h(
     "li",
     note && h("p.facts", kindLabel(note), statusBadge(note), audience(note)),
-    message && messageFacts(message),
+    message && messageFacts(message, passages[0]),
     experience && h("p.facts", h("b", title(experience.kind)), when(experience.createdAt)),
     h("p.text", note ? h("a.plain", { href: noteLink(note) }, text) : text),
+    experience?.result && h("p.text.muted", "→ ", quotation(experience.result, passages)),
     why.length > 0 && h("p.why", "Why: ", h("bdi", why.join(" · "))),
   );
 }
