@@ -48,6 +48,17 @@ def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, server, node
         assert page.evaluate(AUDIT) == []
         assert page.evaluate("document.documentElement.scrollWidth <= document.documentElement.clientWidth")
 
+    def audit_dialog(opener):
+        button(page, opener).click()
+        audit(page.get_by_role("dialog"))
+        submit(page, "Cancel")
+
+    def go(path):
+        """Follows an address without a reload, which would lose axe."""
+        page.evaluate(
+            "path => { history.pushState(null, '', path); dispatchEvent(new PopStateEvent('popstate')) }", path
+        )
+
     audit(page.get_by_role("link", name=name))
     page.get_by_role("link", name="default").click()
     button(region(page, "Lesson book"), "Details").click()
@@ -56,11 +67,10 @@ def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, server, node
     button(page, "The numbers").click()
     audit(page.locator("#briefing pre"))
     operator.request()
-    button(page, "Complete by hand…").click()
-    audit(page.get_by_role("dialog"))
-    submit(page, "Cancel")
+    audit_dialog("Complete by hand…")
     page.get_by_role("link", name="Review it").click()
     audit(page.locator(".waiting"))
+    audit_dialog("Reword and share…")
     page.get_by_role("link", name="All notes").click()
     button(page, "Add note").click()
     audit(page.get_by_role("dialog"))
@@ -83,14 +93,11 @@ def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, server, node
     audit(page.locator(".history"))
     page.get_by_role("link", name="All notes").click()
     audit(button(page, "Take out…"))
-    button(page, "Change its end…").click()
-    audit(page.get_by_role("dialog"))
-    submit(page, "Cancel")
-    button(page, "Forget this user").click()
-    audit(page.get_by_role("dialog"))
-    submit(page, "Cancel")
+    for opener in ("Take out…", "Change the time zone…", "Change its end…", "Forget this user"):
+        audit_dialog(opener)
     page.get_by_role("link", name="Settings").click()
     audit(region(page, "Limits"))
+    audit_dialog("Edit instructions…")
     button(page, "Add webhook").click()
     page.get_by_label("Address").fill("https://")
     page.keyboard.press("Escape")
@@ -102,5 +109,9 @@ def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, server, node
     audit(page.get_by_label("May erase"))
     audit(submit(page, "Create key", Name="bot", Agent="default").get_by_role("group", name="Secret"))
     submit(page, "Done")
+    go(f"/agents/default?review={lesson['id']}")
+    audit(button(region(page, "Lessons to review"), "Erase"))
+    go("/nowhere")
+    audit(page.get_by_role("heading", name="No such page"))
     button(page, "Sign out").click()
     audit(button(page, "Sign in"))

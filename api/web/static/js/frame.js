@@ -2,6 +2,7 @@
 
 import { h } from "./core/dom.js";
 import { live } from "./core/live.js";
+import { route } from "./core/router.js";
 import { isOperator, session, signOut } from "./core/session.js";
 import { title } from "./core/format.js";
 import { button } from "./ui/controls.js";
@@ -24,7 +25,7 @@ export function frame(path, content) {
         h(
           "nav",
           { "aria-label": "Main" },
-          link("/", "Agents", path !== "/operator"),
+          link("/", "Agents", route(path) && path !== "/operator"),
           isOperator() && link("/operator", "Operator", path === "/operator"),
           link("/graphql", "GraphiQL"),
         ),

@@ -18,7 +18,8 @@ import { noteRow } from "./note-row.js";
 
 const LISTED = 100;
 const TAKING_OUT =
-  "Briefings no longer keep it in mind, unless it is said again. The message stays, and can still match.";
+  "It will no longer be in every briefing, unless it is said again. The message stays, and is still quoted where it " +
+  "bears on the situation.";
 
 /** It is about one user, so it is left out among all scopes. Without a user it is left out while it is empty. */
 export function alwaysKnownSection(name) {
@@ -101,9 +102,9 @@ const zoneLine = (agent) =>
 function changeZone({ name: agent, timeZone }) {
   const [scope, value] = [namedScope(), scopeZone()];
   formDialog({
-    title: "This user's time zone",
+    title: ["The time zone of ", h("bdi", scope)],
     action: "Save",
-    fields: () => zoneField({ value, required: false, hint: `Leave this empty for the agent's, ${timeZone}.` }),
+    fields: () => zoneField({ value, required: false, hint: `Leave it empty to use the agent's: ${timeZone}.` }),
     async submit(entered) {
       await write(UPDATE_SCOPE, { agent, scope, timeZone: entered.timeZone.trim() || null });
       toast("Time zone saved.");

@@ -88,4 +88,4 @@ const details = (agent, pitfall) =>
 
 /** A lesson comes with the advice on a tool call if it names the action. */
 const advice = ({ action, error, fix }) =>
-  `When ${action} fails with "${excerpt(error, 200)}": ${fix ? excerpt(fix, 500) : ""}`;
+  `When ${action} fails with "${excerpt(error, 200)}", ${fix ? `what worked was: ${excerpt(fix, 500)}` : ""}`;

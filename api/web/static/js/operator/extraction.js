@@ -102,7 +102,7 @@ function editInstructions({ name, extractionInstructions }) {
     name: "extractionInstructions",
     rows: 6,
     dir: "auto",
-    placeholder: "Note sizes and delivery preferences. Never note anything about health.",
+    placeholder: "For example: Note sizes and delivery preferences. Never note anything about health.",
     hint: "They are added to the prompt of each extraction from now on. Up to 2,000 characters.",
   };
   formDialog({
