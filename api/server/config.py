@@ -38,7 +38,7 @@ class ServerConfig(SearchConfig):
         (), description="Other origins whose pages may call the API, websockets too: a list with commas, or `*`."
     )
     mask_secrets: bool = Field(
-        True, description="Whether API tokens, private keys and the like are masked in messages and thoughts."
+        True, description="Whether secrets are masked in messages, experience and the notes that a model writes."
     )
     reflection_hours: float = Field(
         Timing.hours, ge=0, le=timing.MAX_HOURS, description="The minimum hours between reflections; may be a fraction."
@@ -47,7 +47,7 @@ class ServerConfig(SearchConfig):
         Timing.min_thoughts, ge=1, le=timing.MAX_THOUGHTS, description="The new thoughts that a reflection needs."
     )
     tick_seconds: float = Field(30, ge=0.01, le=86_400, description="How often due work and promises are looked for.")
-    wakeups_per_tick: int = Field(20, ge=1, description="The maximum number of agents that one tick wakes.")
+    wakeups_per_tick: int = Field(20, ge=1, description="The most reflections that one tick makes pending.")
     rate_limit: int = Field(12_000, ge=0, description="Requests a minute for each key, in each process; 0 for none.")
     max_sockets: int = Field(2_000, ge=1, description="Open websockets for each key, in each process.")
     max_subscriptions: int = Field(2_000, ge=1, description="Open subscriptions for each key, in each process.")
