@@ -1,8 +1,5 @@
 """The Starlette application."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
@@ -14,20 +11,11 @@ from api.http.websocket import WebSocketEndpoint
 from api.mcp import http as mcp
 from api.server.config import Config
 from api.server.logs import REQUEST_IDS
-from api.server.services import Services, open_services
 from api.web import graphiql, page
-from models.db.store import Clock, system_clock
-from search.index.client import Address
 
 
-def create_app(config: Config, clock: Clock = system_clock, parent: Address | None = None) -> Starlette:
-    """Handlers find the services in `request.state.services`. A worker is told where its `parent` has Meilisearch."""
-
-    @asynccontextmanager
-    async def lifespan(app: Starlette) -> AsyncIterator[dict[str, Services]]:
-        async with open_services(config, clock, parent) as services:
-            yield {"services": services}
-
+def create_app(config: Config) -> Starlette:
+    """Handlers find the services in `request.state.services`, where the runner puts them."""
     cors = Middleware(
         CORSMiddleware,
         allow_origins=config.cors_origins,
@@ -45,7 +33,6 @@ def create_app(config: Config, clock: Clock = system_clock, parent: Address | No
             *page.routes,
             *graphiql.routes,
         ],
-        middleware=[REQUEST_IDS, *([cors] if config.cors_origins else [])],
+        middleware=[REQUEST_IDS, Middleware(monitoring.joining_traces), *([cors] if config.cors_origins else [])],
         exception_handlers={404: page.not_found},
-        lifespan=lifespan,
     )

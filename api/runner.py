@@ -1,7 +1,10 @@
 """The application under uvicorn."""
 
+import gc
 import os
+import signal
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 
@@ -9,9 +12,9 @@ import uvicorn
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
 
 from api.app import create_app
+from api.server import logs
 from api.server.config import Config
-from api.server.folder import Folder
-from api.server.services import Services
+from api.server.services import Services, open_services
 from models import bounds
 from models.db.store import Clock, system_clock
 from models.errors import StartupError
@@ -21,7 +24,10 @@ GRACE_SECONDS = 5
 
 
 class Server(uvicorn.Server):
-    """Runs the lifespan itself, so that a failed start prints one line instead of uvicorn's traceback."""
+    """Opens the services itself, because a failure in a lifespan would print uvicorn's traceback and not one line.
+
+    A worker is told where its `parent` has Meilisearch.
+    """
 
     services: Services
     url: str
@@ -35,11 +41,11 @@ class Server(uvicorn.Server):
     ) -> None:
         self._settings = settings
         self._on_ready = on_ready
-        self._app = create_app(settings, clock, parent)
+        self._opening = open_services(settings, clock, parent)
         self._stack = AsyncExitStack()
         super().__init__(
             uvicorn.Config(
-                self._app,
+                create_app(settings),
                 lifespan="off",
                 log_config=None,
                 access_log=False,
@@ -56,9 +62,7 @@ class Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         async with AsyncExitStack() as stack:
-            state = await stack.enter_async_context(self._app.router.lifespan_context(self._app)) or {}
-            self.lifespan.state.update(state)
-            self.services = state["services"]
+            self.services = self.lifespan.state["services"] = await stack.enter_async_context(self._opening)
             # A worker is given its parent's socket.
             listener = stack.enter_context(sockets[0] if sockets else listen(self._settings))
             await super().startup([listener])
@@ -93,7 +97,23 @@ def publish_url(settings: Config, listener: socket.socket) -> str:
     """Returns the server's URL, and writes it to the data folder for the command line."""
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-    folder = Folder(settings.data_dir)
     with suppress(OSError):  # A full disk must not stop the start.
-        folder.write(folder.url_file, url)
+        settings.folder.write(settings.folder.url_file, url)
     return url
+
+
+def prepare_process(settings: Config) -> None:
+    """Sets up the logs, the limits and the signals of a process that is about to serve."""
+    logs.configure(settings.log_level)
+    gc.set_threshold(10_000)  # At Python's 700, several collections would run during each request.
+    gc.freeze()  # Later garbage collections then skip the modules and the schema.
+    # Once it has stopped cleanly, uvicorn raises the signal again. A clean stop should exit with 0.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32":
+        import resource
+
+        # The usual 1,024 open files, or macOS's 256, are too few for a server of subscribers.
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            target = 10_240 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, target), hard))

@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from api.runner import GRACE_SECONDS, Server, listen, publish_url
+from api.runner import GRACE_SECONDS, Server, listen, prepare_process, publish_url
 from api.server.config import Config
 from api.server.services import OperatorKey, open_installation
 from models.db.store import system_clock
@@ -32,13 +32,11 @@ RETRY_SECONDS = 3
 # A worker that takes longer than this to stop is killed.
 STOP_SECONDS = GRACE_SECONDS + 10
 
-# It runs first in each worker, so it must be a function that a new process can import.
-Prepare = Callable[[Config], None]
 # Forking would copy the parent's threads' locks, its connections, and the pipe whose closing ends Meilisearch.
 _context = multiprocessing.get_context("spawn")
 
 
-async def supervise(config: Config, prepare: Prepare, on_ready: Callable[[Config, str, OperatorKey], None]) -> None:
+async def supervise(config: Config, on_ready: Callable[[str, OperatorKey], None]) -> None:
     """Serve until SIGINT or SIGTERM."""
     if not config.database_url:
         raise StartupError(
@@ -58,11 +56,11 @@ async def supervise(config: Config, prepare: Prepare, on_ready: Callable[[Config
             # The socket closes before the workers stop, so that new connections are refused and not left waiting.
             with listen(config) as listener:
                 for started in starts:
-                    workers.create_task(_keep_running(started, config, prepare, listener, meili.address))
+                    workers.create_task(_keep_running(started, config, listener, meili.address))
                 for started in starts:
                     if problem := await started:
                         raise StartupError(problem)
-                on_ready(config, publish_url(config, listener), key)
+                on_ready(publish_url(config, listener), key)
                 # A frozen Meilisearch is restarted when its parent's requests time out, and the parent makes no others.
                 while True:
                     await asyncio.sleep(PROBE_SECONDS)
@@ -103,7 +101,7 @@ async def _report(reports: Connection) -> str | None:
     return "A worker ended while it was starting."
 
 
-def _work(reports: Connection, config: Config, prepare: Prepare, listener: socket.socket, meili: Address) -> None:
+def _work(reports: Connection, config: Config, listener: socket.socket, meili: Address) -> None:
     """The main function of a worker process."""
 
     def report(problem: str) -> None:
@@ -111,7 +109,7 @@ def _work(reports: Connection, config: Config, prepare: Prepare, listener: socke
             reports.send_bytes(problem.encode())
 
     with suppress(KeyboardInterrupt):
-        prepare(config)
+        prepare_process(config)
         threading.Thread(target=_stop_with_parent, daemon=True).start()
         try:
             Server(config, lambda _: report(""), parent=meili).run([listener])

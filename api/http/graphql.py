@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from opentelemetry import context, trace
-from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -43,9 +41,6 @@ class GraphQLEndpoint:
         request = Request(scope, receive)
         accepted = negotiate(request.headers.get("accept", ""))
         error_type = GRAPHQL_RESPONSE if accepted.media_type == GRAPHQL_RESPONSE else JSON
-        # The spans join the caller's trace, unless the host's own instrumentation has already done that.
-        joins = "traceparent" in request.headers and not trace.get_current_span().is_recording()
-        token = context.attach(TraceContextTextMapPropagator().extract(request.headers)) if joins else None
         try:
             response = await _answer(request, await read_body(request), accepted)
         except HTTPException as error:
@@ -55,9 +50,6 @@ class GraphQLEndpoint:
             response = error_response(error, 413, error_type)
         except ClientDisconnect:
             return
-        finally:
-            if token:
-                context.detach(token)
         await response(scope, receive, send)
 
 
@@ -72,7 +64,8 @@ def problem_with(parameters: Mapping[str, object]) -> str | None:
 async def _answer(request: Request, body: bytearray, accepted: Accepted) -> Response:
     if request.method not in _OPERATION_TYPES:
         raise HTTPException(405, "GraphQL only supports GET and POST requests.", {"Allow": "GET, POST"})
-    if _wants_graphiql(request):
+    accept = request.headers.get("accept", "")
+    if request.method == "GET" and "query" not in request.query_params and ("text/html" in accept or "*/*" in accept):
         return graphiql_page()
     caller = Caller(request.state.services, request.headers.get("authorization"))
     try:
@@ -105,13 +98,6 @@ async def _execute(caller: Caller, parameters: dict[str, Any], method: str, acce
     return event_stream(
         await schema.stream(query, allowed_operation_types=(*allowed, OperationType.SUBSCRIPTION), **options)
     )
-
-
-def _wants_graphiql(request: Request) -> bool:
-    if request.method != "GET" or "query" in request.query_params:
-        return False
-    accept = request.headers.get("accept", "")
-    return "text/html" in accept or "*/*" in accept
 
 
 def _parameters(request: Request, body: bytearray) -> dict[str, Any]:

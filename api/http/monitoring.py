@@ -1,11 +1,15 @@
-"""`/health` and `/metrics`."""
+"""`/health`, `/metrics` and traces."""
 
 from dataclasses import asdict
 
+from opentelemetry import trace
+from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 from prometheus_client import CONTENT_TYPE_LATEST
 from pydantic_core import to_json
+from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
 from strawberry.utils.str_converters import to_camel_case
 
 from api.http.responses import JSON, error_response
@@ -43,3 +47,16 @@ async def metrics(request: Request) -> Response:
         values["deliveries_failed"] = await Delivery.filter(status=DeliveryStatus.FAILED).count()
         values["index_up"] = int(report.index.state != "down")
     return Response(services.metrics.render(values), media_type=CONTENT_TYPE_LATEST)
+
+
+def joining_traces(app: ASGIApp) -> ASGIApp:
+    """Makes a request's spans join its caller's trace, unless the host's own instrumentation has already done that."""
+
+    async def joined(scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        if scope["type"] != "http" or "traceparent" not in headers or trace.get_current_span().is_recording():
+            return await app(scope, receive, send)
+        with trace.use_span(trace.get_current_span(TraceContextTextMapPropagator().extract(headers))):
+            return await app(scope, receive, send)
+
+    return joined

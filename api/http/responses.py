@@ -57,19 +57,19 @@ def result_response(result: ExecutionResult, media_type: str) -> Response:
         if media_type == GRAPHQL_RESPONSE and _is_request_error(result):
             del answer["data"]
         if "data" not in answer or "retryAfter" in extensions:
-            status, headers = _status_and_headers(extensions)
+            status, headers = status_and_headers(extensions)
     # The faster encoder cannot write half of a surrogate pair, which an error may quote from the request.
     return Response(ascii_json(answer) if result.errors else to_json(answer), status, headers, media_type)
 
 
 def error_response(error: ServiceError, status: int | None = None, media_type: str = JSON) -> Response:
     """An error raised before GraphQL execution, in the format of a GraphQL response."""
-    usual_status, headers = _status_and_headers(error.extensions)
+    usual_status, headers = status_and_headers(error.extensions)
     body = {"errors": [{"message": str(error), "extensions": error.extensions}]}
     return Response(ascii_json(body), status or usual_status, headers, media_type)
 
 
-def _status_and_headers(extensions: Mapping[str, Any]) -> tuple[int, dict[str, str]]:
+def status_and_headers(extensions: Mapping[str, Any]) -> tuple[int, dict[str, str]]:
     headers = {"WWW-Authenticate": "Bearer"} if extensions["code"] == Code.UNAUTHENTICATED else {}
     if "retryAfter" in extensions:
         headers["Retry-After"] = str(extensions["retryAfter"])

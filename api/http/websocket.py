@@ -46,11 +46,8 @@ class WebSocketAdapter(ASGIWebSocketAdapter):
             except ServiceError as error:
                 await self.close(TOO_BIG, f"{error.code}: {error}")
                 return
-            if not _is_message(message):
-                await self.close(4400, "Not a message of this protocol")
-                return
-            if _names_scope(message):
-                await self.close(4400, "Send the scope in connection_init")
+            if problem := _problem_in(message):
+                await self.close(4400, problem)
                 return
             yield message
 
@@ -105,18 +102,13 @@ async def _close(socket: WebSocket, code: int, reason: str) -> None:
             await socket.close(code, reason.encode("ascii", "replace")[:123].decode())
 
 
-def _names_scope(message: Any) -> bool:
-    """Strawberry drops an operation's `extensions`, so the operation would run without the scope that it asked for."""
-    extensions = message["payload"].get("extensions") if message["type"] in ("subscribe", "start") else None
-    return isinstance(extensions, dict) and "scope" in extensions
-
-
-def _is_message(message: object) -> bool:
-    if not isinstance(message, dict) or not isinstance(message.get("type"), str):
-        return False
-    if message["type"] in ("subscribe", "start", "complete", "stop") and not isinstance(message.get("id"), str | int):
-        return False
-    if message["type"] not in ("subscribe", "start"):
-        return True
-    payload = message.get("payload")
-    return isinstance(payload, dict) and not problem_with(payload)
+def _problem_in(message: object) -> str | None:
+    match message:
+        case {"type": "subscribe" | "start", "id": str() | int(), "payload": dict(sent)} if not problem_with(sent):
+            # Strawberry drops an operation's `extensions`, so it would run without the scope that it asked for.
+            return "Send the scope in connection_init" if "scope" in (sent.get("extensions") or {}) else None
+        case {"type": "complete" | "stop", "id": str() | int()}:
+            return None
+        case {"type": str(kind)} if kind not in ("subscribe", "start", "complete", "stop"):
+            return None
+    return "Not a message of this protocol"

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 from strawberry.http.websocket_origin import is_same_origin
 
 from api.http.body import SMALL_BYTES, has_more_values, read_body
-from api.http.responses import error_response
+from api.http.responses import status_and_headers
 from api.schema.context import Caller
 from api.server.services import Services
 from models.errors import Code, ServiceError, invalid
@@ -67,7 +67,7 @@ def _scope_in(request: Request) -> dict[str, str]:
 
 def _response(error: ServiceError) -> Response:
     """The API's status and headers with a JSON-RPC body, which is the only kind that MCP clients display."""
-    plain = error_response(error, 413 if error.code is Code.LIMIT_EXCEEDED else None)
-    headers = {name: value for name, value in plain.headers.items() if not name.startswith("content-")}
+    status, headers = status_and_headers(error.extensions)
+    status = 413 if error.code is Code.LIMIT_EXCEEDED else status
     body = {"code": REFUSED, "message": f"{error.code}: {error}", "data": error.extensions}
-    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": body}, plain.status_code, headers)
+    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": body}, status, headers)

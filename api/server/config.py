@@ -3,13 +3,13 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field, SecretStr, ValidationError, field_validator
+from platformdirs import user_data_path
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
-from api.server.folder import default_folder
-from models.agents import timing
-from models.agents.timing import SettingSource, Timing
+from api.server.folder import Folder
+from models.agents.timing import MAX_HOURS, MAX_THOUGHTS, SettingSource, Timing
 from models.errors import StartupError
 from scheduler.llm.config import LlmConfig
 from scheduler.webhooks.addresses import WebhookConfig
@@ -18,14 +18,16 @@ from search.config import SearchConfig
 PREFIX = "ELYSIUM_"
 
 
-class ServerConfig(SearchConfig):
+class Config(WebhookConfig, LlmConfig, SearchConfig):
+    model_config = ConfigDict(allow_inf_nan=False, hide_input_in_errors=True)
+
     host: str = Field("127.0.0.1", description="The address to listen on. Also `--host`.")
     port: int = Field(8000, ge=0, le=65535, description="The port to listen on; 0 takes a free one. Also `--port`.")
     workers: int = Field(
         1, ge=1, le=64, description="Processes that serve requests; more than one needs PostgreSQL. Also `--workers`."
     )
-    data_dir: Path = Field(
-        default_factory=default_folder,
+    data_dir: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
+        default_factory=lambda: user_data_path("elysium", appauthor=False),
         description="The data folder; by default `elysium` in the user's data directory. Also `--data-dir`.",
     )
     database_url: SecretStr | None = Field(
@@ -41,29 +43,19 @@ class ServerConfig(SearchConfig):
         True, description="Whether secrets are masked in messages, experience and the notes that a model writes."
     )
     reflection_hours: float = Field(
-        Timing.hours, ge=0, le=timing.MAX_HOURS, description="The minimum hours between reflections; may be a fraction."
+        Timing.hours, ge=0, le=MAX_HOURS, description="The minimum hours between reflections; may be a fraction."
     )
     reflection_min_thoughts: int = Field(
-        Timing.min_thoughts, ge=1, le=timing.MAX_THOUGHTS, description="The new thoughts that a reflection needs."
+        Timing.min_thoughts, ge=1, le=MAX_THOUGHTS, description="The new thoughts that a reflection needs."
     )
     tick_seconds: float = Field(30, ge=0.01, le=86_400, description="How often due work and promises are looked for.")
     wakeups_per_tick: int = Field(20, ge=1, description="The most reflections that one tick makes pending.")
     rate_limit: int = Field(12_000, ge=0, description="Requests a minute for each key, in each process; 0 for none.")
     max_sockets: int = Field(2_000, ge=1, description="Open websockets for each key, in each process.")
     max_subscriptions: int = Field(2_000, ge=1, description="Open subscriptions for each key, in each process.")
-    log_level: Literal["debug", "info", "warning", "error"] = Field(
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = Field(
         "info", description="`debug`, `info` (a line for each operation), `warning` or `error`."
     )
-
-    @field_validator("data_dir")
-    @classmethod
-    def _absolute(cls, folder: Path) -> Path:
-        return folder.expanduser().absolute()
-
-    @field_validator("log_level", mode="before")
-    @classmethod
-    def _lower_case(cls, level: str) -> str:
-        return level.lower()
 
     @field_validator("database_url")
     @classmethod
@@ -88,10 +80,6 @@ class ServerConfig(SearchConfig):
                 raise ValueError(f"{origin!r} is not an origin such as https://app.example.com")
         return origins
 
-
-class Config(WebhookConfig, LlmConfig, ServerConfig):
-    model_config = ConfigDict(allow_inf_nan=False, hide_input_in_errors=True)
-
     @classmethod
     def read(cls, variables: Mapping[str, str]) -> "Config":
         """An empty variable counts as unset, which is how Compose passes one on."""
@@ -102,6 +90,10 @@ class Config(WebhookConfig, LlmConfig, ServerConfig):
             error = errors.errors()[0]
             problem = error["msg"].removeprefix("Value error, ")
             raise StartupError(f"{variable(str(error['loc'][0]))}: {problem}" if error["loc"] else problem) from None
+
+    @property
+    def folder(self) -> Folder:
+        return Folder(self.data_dir)
 
     @property
     def timing(self) -> Timing:

@@ -1,37 +1,19 @@
-"""The data folder. The command line reads it too, so this module stays quick to import."""
+"""The data folder."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-import platformdirs
+from filelock import FileLock, Timeout
 
 from models.errors import StartupError
 
 
-def default_folder() -> Path:
-    return platformdirs.user_data_path("elysium", appauthor=False)
-
-
-@dataclass(frozen=True)
 class Folder:
-    path: Path
-
-    @property
-    def database(self) -> Path:
-        return self.path / "elysium.db"
-
-    @property
-    def key_file(self) -> Path:
-        """The operator's key."""
-        return self.path / "operator.key"
-
-    @property
-    def url_file(self) -> Path:
-        """Where the server last listened."""
-        return self.path / "server.url"
+    def __init__(self, path: Path) -> None:
+        self.path, self.database = path, path / "elysium.db"
+        # The command finds the server by these: the operator's key, and where the server last listened.
+        self.key_file, self.url_file = path / "operator.key", path / "server.url"
 
     def read(self, file: Path) -> str | None:
         try:
@@ -61,20 +43,10 @@ class Folder:
         if not os.access(self.path, os.W_OK):
             raise StartupError(f"ELYSIUM_DATA_DIR: this user cannot write to {self.path}")
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> AbstractContextManager[object]:
         """The operating system releases the lock when the process ends, so a killed server leaves no stale lock."""
-        from filelock import FileLock, Timeout
-
-        lock = FileLock(self.path / "server.lock", thread_local=False)
         try:
-            lock.acquire(blocking=False)
+            return FileLock(self.path / "server.lock", thread_local=False).acquire(blocking=False)
         except Timeout:
-            message = (
-                f"Another server is already using the data folder {self.path}. Stop it, or pass another --data-dir."
-            )
-            raise StartupError(message) from None
-        try:
-            yield
-        finally:
-            lock.release()
+            advice = "Stop it, or pass another --data-dir."
+            raise StartupError(f"Another server is already using the data folder {self.path}. {advice}") from None

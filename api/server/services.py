@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from cachetools import LRUCache
 
 from api.server.config import Config
-from api.server.folder import Folder
 from api.server.metrics import Metrics
 from api.server.quotas import ConcurrencyLimit, RateLimit, ReadSlots
 from models.agents import keys
@@ -26,30 +25,26 @@ from scheduler.ticker import Ticker
 from scheduler.webhooks.dispatcher import Dispatcher
 from scheduler.worker import ModelWorker
 from search.engine import Engine
-from search.index.client import Address, open_meili
+from search.index.client import Address, Meili, open_meili
 from search.index.process import meilisearch_for
 
 
 @dataclass(frozen=True)
 class OperatorKey:
-    # None if the key in the environment has been revoked.
+    # None in a worker, and if the key in the environment has been revoked.
     secret: str | None = None
-    is_new: bool = False
+    is_generated: bool = False
 
 
-@dataclass
 class Services:
-    config: Config
-    store: Store
-    engine: Engine
-    model_worker: ModelWorker
-    dispatcher: Dispatcher
-    ticker: Ticker
-    # A worker does not know it.
-    operator_key: OperatorKey
-
-    def __post_init__(self) -> None:
-        config = self.config
+    def __init__(self, config: Config, store: Store, meili: Meili, operator_key: OperatorKey) -> None:
+        self.config, self.store, self.operator_key = config, store, operator_key
+        self.engine = engine = Engine(store, config, meili)
+        tasks: list[AnyTask] = [ReflectionTask(engine), ExtractionTask(engine, mask_secrets=config.mask_secrets)]
+        self.model_worker, self.dispatcher = ModelWorker(store, config, tasks), Dispatcher(store, config)
+        self.ticker = Ticker(
+            store, config.timing, self.model_worker, self.dispatcher, config.wakeups_per_tick, config.folder.database
+        )
         self.feeds, self.metrics, self.read_slots = Feeds(self.store), Metrics(), ReadSlots()
         # The names of scopes and conversations, by table and id. No id is used twice.
         self.names = LRUCache[tuple[type, int], str](20_000)
@@ -76,7 +71,7 @@ class Services:
 @asynccontextmanager
 async def open_installation(config: Config, clock: Clock) -> AsyncIterator[tuple[Store, OperatorKey]]:
     """What a server does once, however many workers it has: take its locks, migrate, and set up the operator's key."""
-    folder = Folder(config.data_dir)
+    folder = config.folder
     folder.create()
     reserve.release_for_start(folder.database)
     async with AsyncExitStack() as stack:
@@ -90,7 +85,7 @@ async def open_installation(config: Config, clock: Clock) -> AsyncIterator[tuple
         if key := await keys.bootstrap(store, configured_key, stored_key):
             folder.write(folder.key_file, key)
         await backlog.hold_if_model_is_new(store, config.reflects)
-        yield store, OperatorKey(key, is_new=key != stored_key)
+        yield store, OperatorKey(key, is_generated=key not in (configured_key, stored_key))
 
 
 @asynccontextmanager
@@ -103,11 +98,8 @@ async def open_services(config: Config, clock: Clock, parent: Address | None = N
         else:
             store, key = await enter(open_installation(config, clock))
         meili = await enter(open_meili(parent) if parent else meilisearch_for(config, config.data_dir))
-        engine = await enter(Engine(store, config, meili).working())
-        tasks: list[AnyTask] = [ReflectionTask(engine), ExtractionTask(engine, mask_secrets=config.mask_secrets)]
-        worker = await enter(ModelWorker(store, config, tasks).working())
-        dispatcher = await enter(Dispatcher(store, config).working())
-        database = Folder(config.data_dir).database
-        ticker = Ticker(store, config.timing, worker, dispatcher, config.wakeups_per_tick, database)
-        await enter(ticker.running(config.tick_seconds))
-        yield Services(config, store, engine, worker, dispatcher, ticker, key)
+        services = Services(config, store, meili, key)
+        for part in (services.engine, services.model_worker, services.dispatcher):
+            await enter(part.working())
+        await enter(services.ticker.running(config.tick_seconds))
+        yield services

@@ -59,7 +59,7 @@ def test_every_file_has_its_type_and_is_validated_on_each_load(server):
 
 def test_an_upgrade_that_keeps_a_file_s_date_and_size_still_reaches_the_browser(server, tmp_path, monkeypatch):
     module = shutil.copytree(page.FILES, tmp_path / "static") / "js/main.js"
-    monkeypatch.setattr(page._assets, "all_directories", [tmp_path / "static"])
+    monkeypatch.setattr(page, "FILES", tmp_path / "static")
     cached, before = server.http.get("/static/js/main.js"), module.stat()
     module.write_bytes(module.read_bytes()[::-1])
     os.utime(module, ns=(before.st_atime_ns, before.st_mtime_ns))

@@ -9,7 +9,6 @@ from api.schema.context import Info
 from api.schema.fields import argument, returns, sent_fields
 from api.schema.types.settings import Health, Settings, SettingsChanges
 from api.server import health
-from api.server.folder import Folder
 from models.agents import timing
 from models.agents.timing import Timing
 from models.db import safety_copy
@@ -32,7 +31,7 @@ class Queries:
         """When the server will delete the copy of its database that it keeps from before an upgrade or a restore, or
         null if it keeps none. Erasing does not reach that copy. It needs an operator key, or one with `mayErase`."""
         info.context.access.require_eraser()
-        return safety_copy.expires_at(Folder(info.context.services.config.data_dir).database)
+        return safety_copy.expires_at(info.context.services.config.folder.database)
 
 
 @strawberry.type

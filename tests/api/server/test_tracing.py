@@ -43,6 +43,18 @@ def test_an_operation_and_its_stages_join_the_callers_trace_and_hold_no_text(ope
     assert not any("walrus" in span.to_json().lower() for span in spans())
 
 
+def test_a_tool_call_and_a_streamed_answer_also_join_the_callers_trace(agent, spans):
+    tool = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "recall"}}
+    for path, body, accept in [
+        ("/mcp", tool, "application/json, text/event-stream"),
+        ("/graphql", {"query": "{ lessons { id } }"}, "text/event-stream"),
+    ]:
+        headers = {**agent.headers, "Accept": accept, "traceparent": f"00-{TRACE}-{PARENT}-01"}
+        agent.http.post(path, json=body, headers=headers)
+    traced = [(span.name, span.context.trace_id) for span in spans()]
+    assert traced == [("query notes", int(TRACE, 16)), ("query lessons", int(TRACE, 16))]
+
+
 def test_a_model_call_is_traced_and_counted_with_its_tokens(llm_server, endpoint, spans):  # noqa: F811
     def tokens():
         text = llm_server.http.get("/metrics", headers=llm_server.operator.headers).text
