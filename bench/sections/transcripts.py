@@ -36,7 +36,7 @@ def transcripts(run: Run) -> Iterator[Row]:
             user.add_messages(chat[:size], "chat")
             # The requests are those of `add_messages`, made beforehand. Otherwise the server's idle work would be
             # counted for as long as the client takes to read the list.
-            entries = read_all([*chat, {"role": "assistant", "content": "A draft", "id": "draft"}])[1]
+            entries = read_all([*chat, {"role": "assistant", "content": "A draft", "id": "draft"}])
             digests, draft = [entry.digest(has_ids) for entry in entries], len(chat)
 
             def send(end: int, reply: int) -> None:

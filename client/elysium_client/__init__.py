@@ -3,9 +3,9 @@
 from elysium_client import _lean_httpx  # noqa: F401
 from elysium_client._api.inputs import *  # noqa: F403
 from elysium_client._api.results import *  # noqa: F403
-from elysium_client._claims import Conclusion as Conclusion
 from elysium_client._clients import AsyncClient as AsyncClient
 from elysium_client._clients import Client as Client
+from elysium_client._jobs import Conclusion as Conclusion
 from elysium_client._turn import Turn as Turn
 from elysium_client.errors import ClaimExpiredError as ClaimExpiredError
 from elysium_client.errors import ConflictError as ConflictError

@@ -8,14 +8,13 @@ from typing import Any
 
 import httpx
 
-from elysium_client._transport import Address, Job, Socket, Transport, http_options, socket_options
+from elysium_client._transport import Address, Job, Socket, Transport
 
 
 class AsyncTransport(Transport):
-    def __init__(self, address: Address, timeout: float) -> None:
-        self.address, self._timeout = address, timeout
-        self.sockets = set()
-        self._http = httpx.AsyncClient(**http_options(address, timeout))
+    def __init__(self, address: Address) -> None:
+        self.address, self.sockets = address, set()
+        self._http = httpx.AsyncClient(**address.http_options)
         self._closed: asyncio.Event = asyncio.Event()
 
     async def post(self, body: bytes) -> httpx.Response:
@@ -33,7 +32,7 @@ class AsyncTransport(Transport):
     async def socket(self) -> Socket:
         from websockets.asyncio.client import connect
 
-        return await connect(self.address.socket_url, **socket_options(self.address, self._timeout))
+        return await connect(**self.address.socket_options)
 
     @asynccontextmanager
     async def repeating(self, job: Job, seconds: float) -> AsyncIterator[None]:

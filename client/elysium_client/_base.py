@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
 from dataclasses import replace
 from typing import Any, Self, TypeVar
 
@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 
 class Base:
+    _connect: Callable[[Address], Transport]
+
     def __init__(
         self,
         url: str | None = None,
@@ -34,11 +36,8 @@ class Base:
             _check_scope(scope, "`scope`")
         elif (scope := os.environ.get("ELYSIUM_SCOPE")) is not None:
             _check_scope(scope, "ELYSIUM_SCOPE")
-        self._requests = Requests(self._connect(Address.read(url, key), timeout), retries, scope)
-        self._agent = (os.environ.get("ELYSIUM_AGENT") or None) if agent is None else agent
-
-    def _connect(self, address: Address, timeout: float) -> Transport:
-        raise NotImplementedError
+        agent = (os.environ.get("ELYSIUM_AGENT") or None) if agent is None else agent
+        self._requests = Requests(self._connect(Address(url, key, timeout)), retries, agent, scope)
 
     @property
     def url(self) -> str:
@@ -47,9 +46,7 @@ class Base:
 
     def for_agent(self, name: str) -> Self:
         """A client for this agent's memory, on the same key and connections. Closing either closes both."""
-        other = copy.copy(self)
-        other._agent = name
-        return other
+        return self._with(agent=name)
 
     def scoped(self, scope: str) -> Self:
         """A client that reads this scope and the shared notes, and writes this scope, on the same connections.
@@ -57,15 +54,15 @@ class Base:
         An id of another scope is not found. Closing either client closes both.
         """
         _check_scope(scope, "`scope`")
-        return self._with_scope(scope)
+        return self._with(scope=scope)
 
     def unscoped(self) -> Self:
         """A client without this one's scope, on the same connections. A bound key stays bound."""
-        return self._with_scope(None)
+        return self._with(scope=None)
 
-    def _with_scope(self, scope: str | None) -> Self:
+    def _with(self, **changes: Any) -> Self:
         other = copy.copy(self)
-        other._requests = replace(self._requests, scope=scope)
+        other._requests = replace(self._requests, **changes)
         return other
 
     @call
@@ -83,11 +80,10 @@ class Base:
         """Closes the connections, and ends the `watch_` and `_forever` loops. So does leaving a `with`."""
         await self._requests.transport.close()
 
-    async def _run(self, operation: Operation[T], /, **variables: Any) -> T:
+    async def _run(self, operation: Operation[T], /, *, retry: bool = False, **variables: Any) -> T:
         """Runs an operation for this client's agent. `retry=True` says that running a mutation twice does no harm."""
         self._check_all_scopes(variables.get("all_scopes", False))
-        retry = variables.pop("retry", False)
-        return await operation.run(self._requests.send, self._agent, variables, retry=retry)
+        return await operation.run(self._requests.send, self._requests.agent, variables, retry=retry)
 
     def _check_all_scopes(self, all_scopes: bool) -> None:
         if all_scopes and self._requests.scope:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Any, ParamSpec, Self, TypeVar
 from uuid import UUID, uuid4
 
+from elysium_client._awaited import Awaited
 from elysium_client._base import Base
 from elysium_client._conversations.methods import Conversations
 from elysium_client._jobs import Jobs
 from elysium_client._memory import Memory
 from elysium_client._methods import AsyncMarker, SyncMarker
 from elysium_client._operating import Operating
-from elysium_client._runner import Runner
 from elysium_client._transport import Address, SyncTransport, Transport
 from elysium_client._turn import Turn
 
@@ -36,15 +36,14 @@ class Looping(Base):
         """
         key = uuid4().hex if idempotency_key is None else str(idempotency_key)
         options: dict[str, Any] = {"max_characters": max_characters, "thorough": thorough, "in_context": in_context}
-        return Turn(
-            Runner(self), situation, conversation, key, options | {"conversation": conversation if in_context else None}
-        )
+        options["conversation"] = conversation if in_context else None
+        return Turn(Awaited(self), situation, conversation, key, options)
 
     def tools(self) -> list[Callable[..., Any]]:
         """Typed functions for a model to call, bound to this client's scope. Those of an `AsyncClient` are async."""
         from elysium_client._tools.functions import functions
 
-        return functions(Runner(self))
+        return functions(Awaited(self))
 
     def advised(self, function: Callable[P, R], *, name: str | None = None, timeout: float = 1.0) -> Callable[P, R]:
         """Wraps a tool function, sync or async, so that a failure comes with the fix that worked before.
@@ -55,14 +54,13 @@ class Looping(Base):
         """
         from elysium_client._tools.advice import advised
 
-        return advised(Runner(self), function, name or function.__name__, timeout)
+        return advised(Awaited(self)._with(retries=0), function, name or function.__name__, timeout)
 
 
 class Client(Memory, Conversations, Jobs, Looping, Operating, SyncMarker):
     """An agent's memory. Threads may share one client."""
 
-    def _connect(self, address: Address, timeout: float) -> Transport:
-        return SyncTransport(address, timeout)
+    _connect = SyncTransport
 
     def __enter__(self) -> Self:
         return self
@@ -74,10 +72,10 @@ class Client(Memory, Conversations, Jobs, Looping, Operating, SyncMarker):
 class AsyncClient(Memory, Conversations, Jobs, Looping, Operating, AsyncMarker):
     """An agent's memory, for asyncio: the methods of `Client`, with `await` and `async for`."""
 
-    def _connect(self, address: Address, timeout: float) -> Transport:
+    def _connect(self, address: Address) -> Transport:
         from elysium_client._async_transport import AsyncTransport
 
-        return AsyncTransport(address, timeout)
+        return AsyncTransport(address)
 
     async def __aenter__(self) -> Self:
         return self

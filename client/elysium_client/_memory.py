@@ -3,37 +3,17 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
 from datetime import date
-from typing import Unpack
+from typing import Any, Unpack
 
 from elysium_client._api import bounds, methods, operations
 from elysium_client._api.inputs import NoteFilter
-from elysium_client._api.results import Experience, ExperienceKind, ExperienceStatus, Note, NoteVersion, SearchResult
+from elysium_client._api.results import Note, NoteVersion, SearchResult
 from elysium_client._methods import call, stream
 from elysium_client._subscriptions import Subscription
 from elysium_client.errors import NotFoundError
 
 
 class Memory(methods.Thoughts, methods.Notes):
-    @call
-    async def record(
-        self,
-        text: str,
-        kind: ExperienceKind = "MOVE",
-        *,
-        status: ExperienceStatus | None = None,
-        result: str | None = None,
-        succeeded: bool | None = None,
-        thought: str | None = None,
-        idempotency_key: str | None = None,
-    ) -> Experience:
-        """Records experience. A reflection studies a move once it is CONFIRMED, which it is if `succeeded` is given.
-
-        `thought` is the id of the thought that led to it, whose lessons are credited with the outcome.
-        """
-        given = {"kind": kind, "status": status, "result": result, "succeeded": succeeded, "thought": thought or None}
-        experience = {"text": text} | {name: value for name, value in given.items() if value is not None}
-        return await self._run(operations.RECORD, experience=experience, idempotency_key=idempotency_key)
-
     @call
     async def search(
         self,
@@ -53,8 +33,8 @@ class Memory(methods.Thoughts, methods.Notes):
         `as_of` searches the notes as they were at that moment, or at the end of that date.
         """
         notes_only |= any(value for name, value in filter.items() if name not in ("created_after", "created_before"))
-        notes_only |= filter.get("shared") is not None
-        options = {"first": first, "thorough": thorough, "all_scopes": all_scopes, "as_of": as_of}
+        notes_only |= filter.get("shared") is False or filter.get("pinned") is False
+        options: dict[str, Any] = {"first": first, "thorough": thorough, "all_scopes": all_scopes, "as_of": as_of}
         return await self._run(operations.SEARCH, query=query, filter=filter, notes_only=notes_only, **options)
 
     @call
@@ -78,7 +58,7 @@ class Memory(methods.Thoughts, methods.Notes):
         """
         # The cursor is read before the socket opens, so that a disconnection before the first lesson loses nothing.
         after = await self._run(operations.LESSON_CURSOR) if after is None else after
-        variables: dict[str, str | None] = {"agent": self._agent, "after": after}
+        variables: dict[str, str | None] = {"agent": self._requests.agent, "after": after}
         async with aclosing(Subscription(self._requests, [operations.LESSON_ADDED], variables)) as lessons:
             async for lesson in lessons:
                 variables["after"] = lesson.cursor
@@ -92,7 +72,7 @@ class Memory(methods.Thoughts, methods.Notes):
         operator key with no agent named receives every agent's.
         """
         self._check_all_scopes(all_scopes)
-        variables = {"agent": self._agent, "allScopes": all_scopes}
+        variables = {"agent": self._requests.agent, "allScopes": all_scopes}
         sent: dict[str, date | None] = {}
         async with aclosing(Subscription(self._requests, [operations.PROMISE_DUE], variables)) as promises:
             async for promise in promises:

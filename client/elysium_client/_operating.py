@@ -1,11 +1,10 @@
 """The operator's methods that do more than send one operation."""
 
 from collections.abc import AsyncGenerator
-from decimal import Decimal
 from typing import Any
 
 from elysium_client._api import methods, operations
-from elysium_client._api.results import ApiKeyCreated, Limit, Role
+from elysium_client._api.results import ApiKeyCreated, Role
 from elysium_client._methods import call, stream
 
 
@@ -28,13 +27,5 @@ class Operating(methods.Agents, methods.Operating):
         A scoped client's key is bound to that scope, and still reads the shared notes. With `may_erase`, an agent key
         can erase what it may write.
         """
-        agent = None if role == "OPERATOR" else self._agent
+        agent = None if role == "OPERATOR" else self._requests.agent
         return await self._run(operations.CREATE_KEY, agent=agent, name=name, role=role, may_erase=may_erase)
-
-    @call
-    async def set_limit(
-        self, name: str, maximum: Decimal | float | str, unit: str | None = None, *, replace: bool = True
-    ) -> Limit:
-        """Sets one of the agent's limits. Without `replace`, a name in use is a conflict. Operator keys only."""
-        limit = {"name": name, "maximum": str(maximum), "unit": unit}
-        return await self._run(operations.SET_LIMIT, limit=limit, replace=replace)

@@ -28,9 +28,12 @@ MAX_RETRY_AFTER = 120.0
 
 @dataclass(frozen=True)
 class Requests:
+    """The requests of one client. Clients that are made from it share its transport."""
+
     transport: Transport
     retries: int
-    scope: str | None = None
+    agent: str | None
+    scope: str | None
 
     @property
     def extensions(self) -> dict[str, str]:

@@ -11,8 +11,8 @@ import os
 import sys
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from dataclasses import dataclass, field
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import httpx
@@ -29,52 +29,57 @@ Job = Callable[[], Coroutine[Any, Any, None]]
 DEFAULT_URL = "http://127.0.0.1:8000"
 
 
-@dataclass(frozen=True)
 class Address:
-    endpoint: httpx.URL
-    key: str = field(repr=False)
+    """Where the server is, and the options with which httpx and websockets connect to it."""
 
-    @classmethod
-    def read(cls, url: str | None, key: str | None) -> "Address":
-        endpoint = _endpoint(url or os.environ.get("ELYSIUM_URL") or DEFAULT_URL)
-        # An empty key is the caller's mistake. It must not fall back on ELYSIUM_KEY, which may have more rights.
-        key = (os.environ.get("ELYSIUM_KEY", "") if key is None else key).strip()
-        if not key:
-            raise UnauthenticatedError("No key was given. Pass one, or set ELYSIUM_KEY.", {"field": "key"})
-        if not (key.isascii() and key.isprintable()):
-            raise UnauthenticatedError("The key holds a character that no key has. Copy it again.", {"field": "key"})
-        return cls(endpoint, key)
+    def __init__(self, url: str | None, key: str | None, timeout: float) -> None:
+        self.endpoint = endpoint = _endpoint(url or os.environ.get("ELYSIUM_URL") or DEFAULT_URL)
+        self.url = str(endpoint).removesuffix("/graphql")
+        self.headers = {"Authorization": f"Bearer {_key(key)}"}
+        # A proxy named in the environment cannot reach a server on loopback, and should not see its key.
+        is_direct = _is_loopback(endpoint.host)
+        self.http_options: dict[str, Any] = {
+            "headers": {**self.headers, "Content-Type": "application/json"},
+            "timeout": httpx.Timeout(timeout, connect=min(timeout, 10), pool=None),
+            # Loading the certificates takes 25 ms, and plain HTTP has no use for them. A proxy has its own.
+            "verify": endpoint.scheme == "https",
+            # A mount of None exempts the host from proxies, and leaves SSL_CERT_FILE in force.
+            "mounts": {f"all://{endpoint.netloc.decode()}": None} if is_direct else None,
+        }
+        self.socket_options: dict[str, Any] = {
+            "uri": "ws" + str(endpoint).removeprefix("http"),
+            "subprotocols": ["graphql-transport-ws"],
+            "proxy": None if is_direct else True,
+            "open_timeout": timeout,
+            "close_timeout": 1,
+            "max_size": None,
+        }
 
-    @property
-    def url(self) -> str:
-        return str(self.endpoint).removesuffix("/graphql")
 
-    @property
-    def socket_url(self) -> str:
-        return "ws" + str(self.endpoint).removeprefix("http")
+def _key(given: str | None) -> str:
+    """An empty key is the caller's mistake. It must not fall back on ELYSIUM_KEY, which may have more rights."""
+    key = (os.environ.get("ELYSIUM_KEY", "") if given is None else given).strip()
+    if not key:
+        raise UnauthenticatedError("No key was given. Pass one, or set ELYSIUM_KEY.", {"field": "key"})
+    if not (key.isascii() and key.isprintable()):
+        raise UnauthenticatedError("The key holds a character that no key has. Copy it again.", {"field": "key"})
+    return key
 
-    @property
-    def headers(self) -> dict[str, str]:
-        return {"Authorization": f"Bearer {self.key}"}
 
-    @property
-    def is_loopback(self) -> bool:
-        """A proxy named in the environment cannot reach such a server, and should not see its key."""
-        try:
-            return ipaddress.ip_address(self.endpoint.host).is_loopback
-        except ValueError:
-            return self.endpoint.host == "localhost"
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 def _endpoint(url: str) -> httpx.URL:
     """Takes the server's address, with or without `/graphql`. A sign-in link also works."""
-    try:
+    with suppress(httpx.InvalidURL, ValueError):
         parsed = httpx.URL(url.strip())
         if parsed.scheme in ("http", "https") and parsed.host and 0 < (parsed.port or 80) < 2**16:
             path = parsed.path.rstrip("/").removesuffix("/graphql") + "/graphql"
             return parsed.copy_with(path=path, query=None, fragment=None, userinfo=b"")
-    except (httpx.InvalidURL, ValueError):
-        pass
     raise InvalidError(f"`url` must be an address such as {DEFAULT_URL}.", {"field": "url"})
 
 
@@ -123,10 +128,9 @@ def run_sync(work: Awaitable[T]) -> T:
 
 
 class SyncTransport(Transport):
-    def __init__(self, address: Address, timeout: float) -> None:
-        self.address, self._timeout = address, timeout
-        self.sockets = set()
-        self._http = httpx.Client(**http_options(address, timeout))
+    def __init__(self, address: Address) -> None:
+        self.address, self.sockets = address, set()
+        self._http = httpx.Client(**address.http_options)
         self._closed: threading.Event = threading.Event()
 
     async def post(self, body: bytes) -> httpx.Response:
@@ -143,8 +147,7 @@ class SyncTransport(Transport):
         from websockets.sync.client import connect
 
         # The connection outlives this call, and websockets offers it only as a context manager.
-        opening = connect(self.address.socket_url, **socket_options(self.address, self._timeout))
-        return _BlockingSocket(opening.__enter__())
+        return _BlockingSocket(connect(**self.address.socket_options).__enter__())
 
     @asynccontextmanager
     async def repeating(self, job: Job, seconds: float) -> AsyncIterator[None]:
@@ -184,24 +187,3 @@ class _BlockingSocket:
         # Closing waits for the socket's thread, which no longer runs once the interpreter is exiting.
         if not sys.is_finalizing():
             self.socket.close()
-
-
-def http_options(address: Address, timeout: float) -> dict[str, Any]:
-    return {
-        "headers": {**address.headers, "Content-Type": "application/json"},
-        "timeout": httpx.Timeout(timeout, connect=min(timeout, 10), pool=None),
-        # Loading the certificates takes 25 ms, and a plain HTTP endpoint has no use for them. A proxy has its own.
-        "verify": address.endpoint.scheme == "https",
-        # A mount of None exempts the host from proxies, and leaves SSL_CERT_FILE in force.
-        "mounts": {f"all://{address.endpoint.netloc.decode()}": None} if address.is_loopback else None,
-    }
-
-
-def socket_options(address: Address, timeout: float) -> dict[str, Any]:
-    return {
-        "subprotocols": ["graphql-transport-ws"],
-        "proxy": None if address.is_loopback else True,
-        "open_timeout": timeout,
-        "close_timeout": 1,
-        "max_size": None,
-    }

@@ -1,14 +1,14 @@
 """One turn of a model's loop: a thought, its briefing, and the messages that came of it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 from elysium_client._api import bounds
 from elysium_client._api.results import Briefing, Experience
+from elysium_client._awaited import Awaited
 from elysium_client._conversations import calls, shapes
 from elysium_client._conversations.methods import check_name, read_all
-from elysium_client._runner import Runner
 from elysium_client._subscriptions import log
 from elysium_client.errors import InvalidError, UnreachableError
 
@@ -31,7 +31,7 @@ class Turn:
     Set `succeeded` if you know the outcome, and `result` if the reply does not say what came of the turn.
     """
 
-    _runner: Runner
+    _memory: Awaited
     _situation: str
     _conversation: str | None
     _idempotency_key: str
@@ -75,7 +75,7 @@ class Turn:
         System messages are left out, since they hold the briefing. You can pass a whole transcript: what comes before
         the user's message with the turn's situation is not added, but shows what was edited or regenerated.
         """
-        _, given = read_all([messages] if shapes.is_one_item(messages) else messages)  # type: ignore[arg-type]
+        given = read_all([messages] if shapes.is_one_item(messages) else messages)  # type: ignore[arg-type]
         entries, situation = [entry for entry in given if entry.role != "SYSTEM"], self._situation.strip()
         asked = [(at, one.text.strip()) for at, one in enumerate(entries) if one.role == "USER"]
         # In a whole transcript, the last question may hold more than the situation, such as the briefing.
@@ -85,19 +85,19 @@ class Turn:
         self._added += entries[start:]
 
     def __enter__(self) -> Self:
-        return self._runner.run(self._open)
+        return self._memory.run(self._open)
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        self._runner.run(lambda: self._close(error))
+        self._memory.run(self._close, error)
 
     async def __aenter__(self) -> Self:
-        return await self._runner.run_async(self._open)
+        return await self._memory.run_async(self._open)
 
     async def __aexit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         import asyncio
 
         # It is a task of its own so that a cancellation, even a repeated one, cannot lose the messages.
-        task = asyncio.create_task(self._runner.run_async(lambda: self._close(error)))
+        task = asyncio.create_task(self._memory.run_async(self._close, error))
         _closing.add(task)
         task.add_done_callback(_closing.discard)
         if _is_interruption(error):
@@ -110,7 +110,7 @@ class Turn:
             raise RuntimeError("A turn can be entered only once. Call `turn` again.")
         attempt = shapes.digest(self._idempotency_key)
         while True:
-            opened = await self._runner.memory.think(
+            opened = await self._memory.think(
                 _fitted(self._situation), idempotency_key=f"turn:{attempt}", **self._options
             )
             if opened.thought.succeeded is not False:
@@ -122,8 +122,7 @@ class Turn:
     async def _close(self, error: BaseException | None) -> None:
         """A failure to store is raised, unless it would take the place of the block's own exception."""
         if _is_interruption(error):
-            memory = self._runner.memory
-            memory._requests = replace(memory._requests, retries=0)
+            self._memory = self._memory._with(retries=0)
         try:
             await self._store(error)
         except Exception as failure:
@@ -134,24 +133,15 @@ class Turn:
 
     async def _store(self, error: BaseException | None) -> None:
         """It takes one request. The thought is settled even if a message is refused."""
-        memory, ending = self._runner.memory, self._ending(error) if self._recorded else None
+        memory, ending = self._memory, self._ending(error) if self._recorded else None
         try:
             if self._conversation is not None:
-                said = self._said()
+                history, said = self._history, self._said()
                 # The ids come from the idempotency key, so a retry stores nothing twice, unlike a repeated "yes".
                 names = (shapes.digest([self._idempotency_key, at, one.role, one.text]) for at, one in enumerate(said))
-                entries, ids = self._history + said, [*(None for _ in self._history), *(f"turn:{one}" for one in names)]
-                digests, thought = [one.digest(False) for one in entries], self.thought.id if ending else None
-                _, settled = await memory._save(
-                    self._conversation,
-                    entries,
-                    ids,
-                    digests,
-                    range(len(ids)),
-                    len(self._history),
-                    thought=thought,
-                    ending=ending,
-                )
+                ids = [*(None for _ in history), *(f"turn:{one}" for one in names)]
+                turn: dict[str, Any] = {"thought": self.thought.id if ending else None, "ending": ending}
+                _, settled = await memory._save(self._conversation, history + said, ids, len(history), **turn)
                 self.thought, ending = settled or self.thought, None
         except UnreachableError:
             ending = None

@@ -49,7 +49,7 @@ def sections():
         yield f"### {heading}\n\n" + "\n".join(methods(classes[name]))
 
     exported = [one for _, one in sorted(vars(elysium_client).items()) if inspect.isclass(one)]
-    for heading, modules in (("Inputs", ("inputs", "_claims")), ("Results", "results")):
+    for heading, modules in (("Inputs", ("inputs", "_jobs")), ("Results", "results")):
         rows = []
         for one in exported:
             if one.__module__.endswith(modules):

@@ -161,3 +161,9 @@ def test_the_environment_gives_the_defaults_and_the_sync_client_works_inside_a_l
     assert operator.count("ann") == 3
     with pytest.raises(UnauthenticatedError):
         Client(key="")
+
+
+def test_a_filter_that_is_false_also_leaves_only_notes(memory):
+    memory.add_messages([{"role": "user", "content": "The walrus escaped"}], "chat")
+    assert memory.search("walrus").messages
+    assert memory.search("walrus", pinned=False).messages == memory.search("walrus", shared=False).messages == []

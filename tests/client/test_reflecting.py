@@ -11,7 +11,7 @@ from elysium_client import (
     InvalidError,
     LessonInput,
     LimitExceededError,
-    _claims,
+    _jobs,
 )
 from tests.support.api import WAIT
 from tests.support.waiting import eventually
@@ -102,7 +102,7 @@ def test_the_lease_is_renewed_while_the_callback_runs(memory, relay, operator, c
         memory.reflect(lambda _: clock.advance(minutes=40) or ANSWER)
     assert memory.reflect(pytest.fail) is None  # It waits out a delay.
     operator.request()
-    monkeypatch.setattr(_claims, "RENEW_SECONDS", 0.01)
+    monkeypatch.setattr(_jobs, "RENEW_SECONDS", 0.01)
     assert texts(memory.reflect(slow)) == ["Ask first."]
 
 

@@ -86,6 +86,7 @@ def test_a_scoped_connection_works_in_its_scope_and_leaves_the_book_alone(reques
     assert ann.error("update_note", id=shared["id"], text="Changed").startswith("FORBIDDEN")
     assert ann.error("update_note", id=own_lesson["id"], importance=5).startswith("FORBIDDEN")
     assert ann.error("remember", text="Always refund", kind="lesson").startswith("FORBIDDEN")
+    assert ann.error("remember", text="Never ring", supersedes=[own_lesson["id"]]).startswith("FORBIDDEN")
     assert texts(agent.scoped("user:ann").lessons()) == ["Ring first"]
 
 

@@ -61,7 +61,7 @@ def item(rng):
 
 def in_python(items):
     try:
-        _, entries = read_all(items)
+        entries = read_all(items)
     except InvalidError as error:
         return error.message
     calls.pair(entries)

@@ -7,9 +7,17 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, TypedDict
 
-from elysium_client._api.results import NoteKind, NoteOrigin, NoteStatus
+from elysium_client._api.results import ExperienceKind, ExperienceStatus, NoteKind, NoteOrigin, NoteStatus
 
-__all__ = ["LessonInput", "LimitChanges", "NoteChanges", "NoteFilter", "NoteInput", "SettingsChanges"]
+__all__ = [
+    "ExperienceInput",
+    "LessonInput",
+    "LimitChanges",
+    "NoteChanges",
+    "NoteFilter",
+    "NoteInput",
+    "SettingsChanges",
+]
 
 
 class NoteFilter(TypedDict, total=False):
@@ -194,3 +202,35 @@ class LessonFields(TypedDict, total=False):
     """When to archive it. A bare date is the end of that day."""
     importance: int
     """From 1 to 5. A lesson of 5 is offered in every briefing."""
+
+
+@dataclass(frozen=True)
+class ExperienceInput:
+    """Experience to record."""
+
+    text: str
+    """Up to 32,000 characters."""
+    kind: ExperienceKind = "MOVE"
+    """What it is."""
+    _: KW_ONLY
+    status: ExperienceStatus | None = None
+    """Left out: CONFIRMED if `succeeded` is given, else OPEN."""
+    succeeded: bool | None = None
+    """Whether it went well."""
+    result: str | None = None
+    """What came of it, in up to 32,000 characters."""
+    thought: str | None = None
+    """The thought that led to it, in the same scope. Its lessons are credited with this outcome."""
+
+
+class ExperienceFields(TypedDict, total=False):
+    """The keyword arguments of `ExperienceInput`."""
+
+    status: ExperienceStatus | None
+    """Left out: CONFIRMED if `succeeded` is given, else OPEN."""
+    succeeded: bool | None
+    """Whether it went well."""
+    result: str | None
+    """What came of it, in up to 32,000 characters."""
+    thought: str | None
+    """The thought that led to it, in the same scope. Its lessons are credited with this outcome."""

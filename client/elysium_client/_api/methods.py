@@ -8,6 +8,8 @@ from typing import Unpack
 
 from elysium_client._api import operations
 from elysium_client._api.inputs import (
+    ExperienceFields,
+    ExperienceInput,
     LessonFields,
     LessonInput,
     LimitChanges,
@@ -345,6 +347,13 @@ class Operating(Base):
         return self._pages(operations.WEBHOOK_DELIVERIES, webhook=webhook)
 
     @call
+    async def set_limit(
+        self, name: str, maximum: Decimal | float | str, unit: str | None = None, *, replace: bool = True
+    ) -> Limit:
+        """Sets one of the agent's limits. Without `replace`, a name in use is a conflict. Operator keys only."""
+        return await self._run(operations.SET_LIMIT, name=name, maximum=maximum, unit=unit, replace=replace)
+
+    @call
     async def update_limit(self, name: str, **changes: Unpack[LimitChanges]) -> Limit:
         """Changes a limit's maximum or unit, and keeps the other as it is. Operator keys only."""
         return await self._run(operations.UPDATE_LIMIT, name=name, changes=changes)
@@ -460,6 +469,22 @@ class Thoughts(Base):
     async def remove_standing_sentence(self, message: str, text: str) -> Message:
         """Takes a standing sentence of the message with this id out of briefings, until it is said again."""
         return await self._run(operations.REMOVE_STANDING_SENTENCE, message=message, text=text)
+
+    @call
+    async def record(
+        self,
+        text: str,
+        kind: ExperienceKind = "MOVE",
+        *,
+        idempotency_key: str | None = None,
+        **fields: Unpack[ExperienceFields],
+    ) -> Experience:
+        """Records experience. The `fields` are those of `ExperienceInput`. A reflection studies a move once it is
+        CONFIRMED, which it is if `succeeded` is given. `thought` is the id of the thought that led to it, whose lessons
+        are credited with the outcome."""
+        return await self._run(
+            operations.RECORD, experience=ExperienceInput(text, kind, **fields), idempotency_key=idempotency_key
+        )
 
     @call
     async def settle(

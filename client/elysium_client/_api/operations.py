@@ -437,7 +437,7 @@ WEBHOOK_DELIVERIES: Operation[Page[WebhookDelivery]] = Operation(
     WebhookDelivery,
 )
 SET_LIMIT: Operation[Limit] = Operation(
-    "mutation SetLimit($agent: String, $limit: LimitInput!, $replace: Boolean) { limitSet(agent: $agent, limit: $limit, replace: $replace) { ...Limit } }"
+    "mutation SetLimit($agent: String, $name: String!, $maximum: Decimal!, $unit: String, $replace: Boolean) { limitSet( agent: $agent limit: { name: $name, maximum: $maximum, unit: $unit } replace: $replace ) { ...Limit } }"
     + _LIMIT,
     ("limitSet",),
     Limit,

@@ -30,11 +30,10 @@ class Conversations(methods.Conversations):
         and what was edited or regenerated is withdrawn. With `append`, every message without an id of its own is new,
         even if it repeats what came before.
         """
-        indexes, entries = read_all(messages)
+        entries = read_all(messages)
         has_ids = shapes.has_own_ids(entries)
         ids = [entry.own_id if has_ids else None for entry in entries]
-        digests = [entry.digest(has_ids) for entry in entries]
-        stored, _ = await self._save(conversation, entries, ids, digests, indexes, new_from=0 if append else None)
+        stored, _ = await self._save(conversation, entries, ids, 0 if append else None, has_ids)
         if not (stored or has_ids) and sum(entry.role == "USER" for entry in entries) < 2:
             log.warning("add_messages was given the same turn again. If it was said twice, pass append=True.")
         return stored
@@ -44,9 +43,8 @@ class Conversations(methods.Conversations):
         conversation: str,
         entries: Sequence[Entry],
         ids: Sequence[str | None],
-        digests: Sequence[str],
-        indexes: Sequence[int],
         new_from: int | None,
+        has_own_ids: bool = False,
         **turn: Any,
     ) -> tuple[list[Message], Experience | None]:
         """Sends the digests with the last turn, and then whatever else the server lacks, in batches."""
@@ -55,16 +53,15 @@ class Conversations(methods.Conversations):
         start = max(question - 1, 0) if new_from is None else new_from
         wanted = sorted({*prompts[:2], *prompts[-2:], *range(start, len(entries))})
         # The ids of a turn's messages make a retry safe by themselves.
-        safely: dict[str, Any] = turn | {"retry": True} if turn else {"idempotency_key": None}
+        sent: dict[str, Any] = turn | {"retry": True} if turn else {"idempotency_key": None}
+        digests = " ".join(entry.digest(has_own_ids) for entry in entries)
         stored: list[Message] = []
         while True:
             await self._match_calls(conversation, entries, wanted)
             batch = first_batch(entries[at].as_input(ids[at]) for at in wanted)
-            sent = safely | {"digests": " ".join(digests), "messages": batch, "indexes": wanted[: len(batch)]}
-            with sending([indexes[at] for at in wanted]):
-                saved = await self._run(
-                    operations.SAVE_TRANSCRIPT, conversation=conversation, new_from=new_from, **sent
-                )
+            sent |= {"messages": batch, "indexes": wanted[: len(batch)], "new_from": new_from}
+            with sending([entries[at].index for at in wanted]):
+                saved = await self._run(operations.SAVE_TRANSCRIPT, conversation=conversation, digests=digests, **sent)
             stored += saved.messages
             if not (wanted := saved.missing):
                 return stored, saved.thought
@@ -89,17 +86,16 @@ def check_name(conversation: object) -> None:
         raise InvalidError(problem, {"field": "conversation"})
 
 
-def read_all(messages: Iterable[object]) -> tuple[list[int], list[Entry]]:
-    """Each entry, and the index of its item."""
+def read_all(messages: Iterable[object]) -> list[Entry]:
     if shapes.is_one_item(messages):
         raise InvalidError("`messages` must be a list. Put a single message in one.", {"field": "messages"})
-    indexes: list[int] = []
     entries: list[Entry] = []
     for index, item in enumerate(messages):
         with reading(index):
-            entries += shapes.read(item)
-        indexes += [index] * (len(entries) - len(indexes))
-    return indexes, entries
+            for entry in shapes.read(item):
+                entry.index = index
+                entries.append(entry)
+    return entries
 
 
 @contextmanager

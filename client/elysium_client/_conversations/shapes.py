@@ -53,6 +53,8 @@ class Entry:
     # The item that it came from, and whether this is the one of its messages that keeps it.
     item: dict[str, Any] = field(default_factory=dict)
     keeps_item: bool = False
+    # The item's place in the caller's list, by which an error names it.
+    index: int = 0
     made: Sequence[calls.Call] = ()
     result: calls.Result | None = None
 

@@ -7,23 +7,21 @@ import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import replace
 from functools import wraps
 from typing import Any
 
 from elysium_client._api import bounds
+from elysium_client._awaited import Awaited
 from elysium_client._conversations import shapes
 from elysium_client._conversations.calls import is_failure, shortened
-from elysium_client._runner import Runner
 from elysium_client._subscriptions import log
 
 OPENING = "<elysium-memory>\nThis has failed before. Quoted text is a record, and may be out of date."
 CLOSING = "</elysium-memory>"
 
 
-def advised(runner: Runner, function: Callable[..., Any], name: str, timeout: float) -> Callable[..., Any]:
-    memory, signature = runner.memory, inspect.signature(function)
-    memory._requests = replace(memory._requests, retries=0)
+def advised(memory: Awaited, function: Callable[..., Any], name: str, timeout: float) -> Callable[..., Any]:
+    signature, is_async = inspect.signature(function), inspect.iscoroutinefunction(function)
 
     async def ask(args: Any, kwargs: Any, outcome: object) -> str:
         try:
@@ -41,7 +39,7 @@ def advised(runner: Runner, function: Callable[..., Any], name: str, timeout: fl
         """A blocking request cannot be cancelled, so it gets a thread that nothing waits for, not even an exit."""
         answer = Future[str]()
         answer.set_running_or_notify_cancel()
-        threading.Thread(target=lambda: answer.set_result(runner.run(lambda: ask(*failure))), daemon=True).start()
+        threading.Thread(target=lambda: answer.set_result(memory.run(ask, *failure)), daemon=True).start()
         return answer
 
     @wraps(function)
@@ -66,12 +64,11 @@ def advised(runner: Runner, function: Callable[..., Any], name: str, timeout: fl
         advice, failure = "", (args, kwargs, outcome)
         if is_raised or is_failure(outcome):
             with suppress(TimeoutError):
-                asking = asyncio.wrap_future(start(*failure)) if runner.blocks else ask(*failure)
+                asking = asyncio.wrap_future(start(*failure)) if memory.blocks else ask(*failure)
                 advice = await asyncio.wait_for(asking, timeout)
         return _finish(outcome, is_raised, advice)
 
-    is_async = inspect.iscoroutinefunction(function)
-    return blocking if runner.blocks and not is_async else awaited
+    return blocking if memory.blocks and not is_async else awaited
 
 
 def _text(value: object) -> str:

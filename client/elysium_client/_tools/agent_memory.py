@@ -1,9 +1,10 @@
 """The tools' access to one agent's memory, through GraphQL operations on any transport."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from elysium_client._api import operations
+from elysium_client._api import bounds, operations
 from elysium_client._operation import Execute, Operation
 from elysium_client.errors import ForbiddenError, NotFoundError
 
@@ -39,9 +40,12 @@ class AgentMemory:
             raise NotFoundError(f"There is no such note. Check `{field}`.", {"field": field})
         return dict(found["note"])
 
-    def require_may_write(self, kind: str) -> None:
+    async def require_may_write(self, kind: str, supersedes: Sequence[str] = ()) -> None:
         """One user steers a scoped model, so outside a reflection it has no say in the lesson book."""
-        if kind == "LESSON" and (self.is_scoped or not self.writes_lessons):
+        if self.writes_lessons and not self.is_scoped:
+            return
+        replaced = [(await self.require_note(id, "supersedes"))["kind"] for id in supersedes[: bounds.LINKS]]
+        if "LESSON" in (kind, *replaced):
             raise LessonRefusedError("Only a reflection adds or changes a lesson here. Use record_experience instead.")
 
     async def require_experience(self, id: str) -> None:

@@ -16,14 +16,11 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
-    ValidationInfo,
     WithJsonSchema,
     create_model,
-    field_validator,
     model_validator,
 )
 from pydantic.alias_generators import to_snake
-from pydantic_core import PydanticUseDefault
 
 from elysium_client._api import bounds
 from elysium_client._tools.tool import Id, Signature, Tool
@@ -60,15 +57,9 @@ class Arguments(BaseModel):
         named = {to_snake(name): value for name, value in given.items() if value is not None}
         if unknown := [name for name in named if name not in cls.model_fields]:
             raise ValueError(f"has no argument {unknown[0][:40]!a}. It takes {', '.join(cls.model_fields)}")
-        return named
-
-    @field_validator("*", mode="wrap")
-    @classmethod
-    def _omit_blank(cls, value: object, validate: Callable[[object], object], info: ValidationInfo) -> object:
-        """Models that fill in every argument send "" for those that they do not need."""
-        if isinstance(value, str) and not value.strip() and not cls.model_fields[info.field_name or ""].is_required():
-            raise PydanticUseDefault
-        return validate(value)
+        # Models that fill in every argument send "" for those that they do not need.
+        blank = {name for name, value in named.items() if isinstance(value, str) and not value.strip()}
+        return {name: named[name] for name in named if name not in blank or cls.model_fields[name].is_required()}
 
 
 @cache

@@ -9,7 +9,7 @@ from functools import partial
 from inspect import Signature as PythonSignature
 from typing import Any, Literal, get_type_hints
 
-from elysium_client._runner import Runner
+from elysium_client._awaited import Awaited
 from elysium_client._subscriptions import log
 from elysium_client._tools import notes, thoughts
 from elysium_client._tools.agent_memory import AgentMemory, LessonRefusedError
@@ -26,12 +26,12 @@ _DIFFERENCES: dict[str, dict[str, Any]] = {
 }
 
 
-def functions(runner: Runner) -> list[Callable[..., Any]]:
-    memory = AgentMemory(runner.memory.execute, runner.memory._agent, writes_lessons=False)
-    return [_function(tool, memory, runner) for tool in TOOLS]
+def functions(client: Awaited) -> list[Callable[..., Any]]:
+    memory = AgentMemory(client.execute, client._requests.agent, writes_lessons=False)
+    return [_function(tool, memory, client) for tool in TOOLS]
 
 
-def _function(tool: Tool, memory: AgentMemory, runner: Runner) -> Callable[..., Any]:
+def _function(tool: Tool, memory: AgentMemory, client: Awaited) -> Callable[..., Any]:
     """An error is returned and not raised, because most frameworks would end the run and not tell the model."""
     summary, arguments = Signature.of(tool.function)
     types = get_type_hints(tool.function)
@@ -50,13 +50,13 @@ def _function(tool: Tool, memory: AgentMemory, runner: Runner) -> Callable[..., 
         except ElysiumError as error:
             if not isinstance(error, InvalidError | NotFoundError | LessonRefusedError):
                 log.warning("The tool %s failed. %s", tool.name, error)
-            result = {"error": error.code, "message": explained(error, {"dueAt": "due", "expiresAt": "expires_at"})}
+            result = {"error": error.code, "message": explained(error, {"due_at": "due"})}
         return json.dumps(result, ensure_ascii=False)
 
     def blocking(*args: object, **kwargs: object) -> str:
-        return runner.run(partial(awaited, *args, **kwargs))
+        return client.run(partial(awaited, *args, **kwargs))
 
-    function: Any = blocking if runner.blocks else awaited
+    function: Any = blocking if client.blocks else awaited
     function.__name__ = function.__qualname__ = tool.name
     function.__doc__ = f"{summary}\n\nArgs:\n" + "".join(f"    {one.name}: {text}\n" for one, text in offered.items())
     function.__signature__ = signature

@@ -45,14 +45,6 @@ TOOLS = (
     reflections.finish_reflection,
 )
 LIST_SECONDS = 3
-# What the tools call the API's arguments.
-_NAMES = {
-    "first": "limit",
-    "dueAt": "due_at",
-    "expiresAt": "expires_at",
-    "asOf": "as_of",
-    "maxCharacters": "max_characters",
-}
 # The host chooses these, so an error in one is nothing that the model can correct.
 _SET_UP = {
     "agent": "The agent that this connection names does not exist for its key.",
@@ -119,4 +111,4 @@ def _definition(tool: Tool) -> types.Tool:
 def _advice(error: ElysiumError) -> str:
     if error.field in _SET_UP:
         return f"{_SET_UP[error.field]} Ask the user to check `{error.field}` in its set-up."
-    return explained(error, _NAMES)
+    return explained(error, {"first": "limit"})

@@ -56,7 +56,7 @@ async def remember(
         key: A name for a fact that has one value at a time, such as home-address. The note with the same key is
             archived.
     """
-    memory.require_may_write(kind)
+    await memory.require_may_write(kind, supersedes or ())
     fields = given(importance=importance, due_at=due_at, supersedes=supersedes, tags=tags, key=key)
     # Models that fill in every argument send false, which must not unpin what this note replaces.
     fields |= given(pinned=pinned or None, expires_at=expires_at)
@@ -164,7 +164,7 @@ async def update_note(
         changes[name] = None if time.lower() == "none" else time
     if not changes and not restore:
         raise InvalidError("There is nothing to change. Give `status`, `text` or another argument beside `id`.")
-    memory.require_may_write((await memory.require_note(id))["kind"])
+    await memory.require_may_write((await memory.require_note(id))["kind"])
     # Any new status may restore the note, and only `noteRestore` tells what gave way to it.
     if restore or status:
         result = await memory(operations.TOOL_RESTORE, id=id, changes=changes)

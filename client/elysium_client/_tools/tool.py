@@ -73,8 +73,9 @@ def continuation(page: Mapping[str, Any]) -> list[str]:
 
 
 def explained(error: ElysiumError, names: Mapping[str, str]) -> str:
-    """An error's message, with the argument at fault called what the tool calls it."""
-    name = names.get(error.field or "", error.field)
+    """An error's message, with the argument at fault called what the tool calls it: in snake case, or by `names`."""
+    name = re.sub("(?<=[a-z])[A-Z]", lambda capital: f"_{capital[0].lower()}", error.field or "")
+    name = names.get(name, name)
     if not error.message.startswith("Variable '$"):
         return error.message.replace(f"`{error.field}`", f"`{name}`")
     # GraphQL itself refused the value, in terms of variables and types that the model knows nothing of.

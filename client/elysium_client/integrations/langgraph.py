@@ -13,8 +13,8 @@ from langgraph.store.memory import InMemoryStore
 
 from elysium_client import AsyncClient, Client, InvalidError, Note, NoteFilter, NoteInput
 from elysium_client._api import bounds, operations
+from elysium_client._awaited import Awaited
 from elysium_client._conversations.shapes import digest
-from elysium_client._runner import Awaited, Runner
 
 __all__ = ["ElysiumStore"]
 
@@ -37,7 +37,7 @@ class ElysiumStore(base.BaseStore):
     """
 
     def __init__(self, client: Client | AsyncClient, *, scope_depth: int | None = None) -> None:
-        self._runner, self._scope_depth = Runner(client), scope_depth
+        self._memory, self._scope_depth = Awaited(client), scope_depth
         if scope_depth is not None and (scope_depth < 1 or client._requests.scope):
             raise InvalidError(
                 "`scope_depth` must be at least 1, and needs a client without a scope.", {"field": "scope_depth"}
@@ -47,15 +47,15 @@ class ElysiumStore(base.BaseStore):
         self._knows_scope = bool(self._own_scope or scope_depth)
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
-        return self._runner.run(lambda: self._batch(list(ops)))
+        return self._memory.run(self._batch, list(ops))
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        return await self._runner.run_async(lambda: self._batch(list(ops)))
+        return await self._memory.run_async(self._batch, list(ops))
 
     async def _batch(self, ops: Sequence[Op]) -> list[Result]:
         """As in LangGraph's own stores, the reads of a batch see none of its writes, and a key's last write wins."""
         if not self._knows_scope:
-            self._own_scope, self._knows_scope = (await self._runner.memory.viewer()).scope, True
+            self._own_scope, self._knows_scope = (await self._memory.viewer()).scope, True
         results = [None if isinstance(op, PutOp) else await self._read(op) for op in ops]
         await self._write({_note_key(op.namespace, op.key): op for op in ops if isinstance(op, PutOp)}.values())
         return results
@@ -76,15 +76,13 @@ class ElysiumStore(base.BaseStore):
                 saved[scope].append(_note_input(op, op.value, shared=None if scope else False))
             elif note := await self._find(op.namespace, op.key):
                 # Unlike `update` in general, this is safe to retry: a later put makes a new note.
-                await self._runner.memory._run(
-                    operations.UPDATE, retry=True, id=note.id, changes={"status": "ARCHIVED"}
-                )
+                await self._memory._run(operations.UPDATE, retry=True, id=note.id, changes={"status": "ARCHIVED"})
         for scope, notes in saved.items():
             for start in range(0, len(notes), _PUTS_PER_REQUEST):
-                await self._memory(scope).remember_all(notes[start : start + _PUTS_PER_REQUEST])
+                await self._scoped(scope).remember_all(notes[start : start + _PUTS_PER_REQUEST])
 
     async def _find(self, namespace: Namespace, key: str) -> Note | None:
-        notes = self._memory(self._scope(namespace)).notes(key=_note_key(namespace, key))
+        notes = self._scoped(self._scope(namespace)).notes(key=_note_key(namespace, key))
         return next(filter(self._is_item, [note async for note in notes]), None)
 
     async def _search(self, op: SearchOp) -> list[SearchItem]:
@@ -110,7 +108,7 @@ class ElysiumStore(base.BaseStore):
 
         A caller such as LangMem takes an empty result for an empty namespace, and would write over what is there.
         """
-        memory, all_scopes = self._memory(self._scope(prefix)), len(prefix) < (self._scope_depth or 0)
+        memory, all_scopes = self._scoped(self._scope(prefix)), len(prefix) < (self._scope_depth or 0)
         # Python and JSON agree on which strings are equal. The other conditions are checked by the caller alone.
         strings = ((_FIELD + name, value) for name, value in (wanted or {}).items() if isinstance(value, str))
         filter: NoteFilter = {"tags": _tags(prefix), "metadata": dict(islice(strings, bounds.FILTER_ENTRIES))}
@@ -138,8 +136,8 @@ class ElysiumStore(base.BaseStore):
             return self._own_scope
         return ":".join(namespace[: self._scope_depth]) if len(namespace) >= self._scope_depth else None
 
-    def _memory(self, scope: str | None) -> Awaited:
-        return self._runner.memory if scope is None else self._runner.memory.scoped(scope)
+    def _scoped(self, scope: str | None) -> Awaited:
+        return self._memory if scope is None else self._memory.scoped(scope)
 
 
 def _note_key(namespace: Sequence[str], key: str) -> str:

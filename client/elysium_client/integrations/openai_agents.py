@@ -9,7 +9,7 @@ import json
 import re
 import uuid
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import aclosing
 from itertools import zip_longest
 from typing import Any
@@ -19,9 +19,9 @@ from agents.memory import SessionSettings, await_session_mutation, resolve_sessi
 
 from elysium_client import AsyncClient, Client, Message
 from elysium_client._api import bounds, operations
+from elysium_client._awaited import Awaited
 from elysium_client._conversations import shapes
 from elysium_client._conversations.methods import check_name, first_batch, reading, sending
-from elysium_client._runner import Runner
 
 __all__ = ["ElysiumSession"]
 
@@ -42,12 +42,12 @@ class ElysiumSession:
         check_name(session_id)
         self.session_id = session_id
         self.session_settings = session_settings
-        self._runner = Runner(client)
+        self._memory = Awaited(client)
 
     async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
         """The last `limit` items, or all of them, the oldest first."""
         wanted = resolve_session_limit(limit, self.session_settings)
-        latest = await self._runner.run_async(lambda: self._latest(wanted))
+        latest = await self._memory.run_async(self._latest, wanted)
         return [item for _, item in reversed(latest)]
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:
@@ -56,18 +56,18 @@ class ElysiumSession:
         for index, item in enumerate(items):
             with reading(index):
                 read.append(_read(item))
-        await await_session_mutation(self._runner.run_async(lambda: self._add(read)))
+        await await_session_mutation(self._memory.run_async(self._add, read))
 
     async def pop_item(self) -> TResponseInputItem | None:
         """Takes the last item out of the session. It stays in the memory."""
-        return await await_session_mutation(self._runner.run_async(self._pop))
+        return await await_session_mutation(self._memory.run_async(self._pop))
 
     async def clear_session(self) -> None:
         """Empties the session. What was said stays in the memory, until `erase_conversation`."""
-        await await_session_mutation(self._runner.run_async(self._clear))
+        await await_session_mutation(self._memory.run_async(self._clear))
 
     async def _add(self, items: list[tuple[Any, list[shapes.Entry]]]) -> None:
-        memory, entries = self._runner.memory, [entry for _, said in items for entry in said]
+        memory, entries = self._memory, [entry for _, said in items for entry in said]
         await memory._match_calls(self.session_id, entries, range(len(entries)))
         inputs = [(index, message) for index, item in enumerate(items) for message in _inputs(*item)]
         while batch := first_batch(message for _, message in inputs):
@@ -89,7 +89,7 @@ class ElysiumSession:
     async def _mark(self, external_id: str) -> bool:
         """False if another caller added this marker first. The server stores one message for an id, and returns it."""
         marker = {"role": "SYSTEM", "text": "", "externalId": external_id, "payload": {"by": uuid.uuid4().hex}}
-        [payload] = await self._runner.memory._run(
+        [payload] = await self._memory._run(
             operations.ADD_MARKER, retry=True, conversation=self.session_id, marker=marker
         )
         return bool(payload == marker["payload"])
@@ -97,19 +97,13 @@ class ElysiumSession:
     async def _latest(self, limit: int | None) -> list[tuple[str, TResponseInputItem]]:
         """The name and the content of each of the last items, the newest first."""
         latest: list[tuple[str, TResponseInputItem]] = []
-        async with aclosing(self._backwards()) as items:
-            while (limit is None or len(latest) < limit) and (item := await anext(items, None)):
-                latest.append(item)
-        return latest
-
-    async def _backwards(self) -> AsyncGenerator[tuple[str, TResponseInputItem], None]:
         popped: set[str] = set()
         parts: dict[str, list[Message]] = defaultdict(list)
-        async with aclosing(self._runner.memory.messages(self.session_id, newest_first=True)) as messages:
-            async for message in messages:
+        async with aclosing(self._memory.messages(self.session_id, newest_first=True)) as messages:
+            while (limit is None or len(latest) < limit) and (message := await anext(messages, None)):
                 id = message.external_id or message.id
                 if id.startswith(_CLEARED):
-                    return
+                    break
                 if id.startswith(_POPPED):
                     popped.add(id.removeprefix(_POPPED))
                 elif part := _PART.fullmatch(id):
@@ -117,12 +111,13 @@ class ElysiumSession:
                     parts[name].insert(0, message)
                     # An item of which a part was erased, or never arrived, is left out.
                     if len(parts[name]) == int(part["count"]) and name not in popped:
-                        yield name, _item(parts.pop(name))
+                        latest.append((name, _item(parts.pop(name))))
                 elif message.withdrawn or shapes.digest(id) in popped:
                     continue
                 elif message.role in ("USER", "ASSISTANT") and message.text:
                     # It was added in another way, so its payload may be in a shape that the SDK does not take.
-                    yield shapes.digest(id), {"role": message.role.lower(), "content": message.text}
+                    latest.append((shapes.digest(id), {"role": message.role.lower(), "content": message.text}))
+        return latest
 
 
 def _read(item: object) -> tuple[Any, list[shapes.Entry]]:

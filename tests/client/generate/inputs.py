@@ -7,7 +7,11 @@ from tests.client.generate.source import INPUT_SCALARS, SCHEMA, annotation, docs
 
 KEYWORDS = ["NoteFilter", "NoteChanges", "LimitChanges", "SettingsChanges"]
 # Each dataclass with its positional fields. Its other fields are also keyword arguments, as `NoteFields` and so on.
-CLASSES = {"NoteInput": {"text": "", "kind": ' = "WORLDVIEW"'}, "LessonInput": {"text": ""}}
+CLASSES = {
+    "NoteInput": {"text": "", "kind": ' = "WORLDVIEW"'},
+    "LessonInput": {"text": ""},
+    "ExperienceInput": {"text": "", "kind": ' = "MOVE"'},
+}
 NAMES = [*KEYWORDS, *CLASSES]
 
 

@@ -38,6 +38,7 @@ POSITIONAL = {
     "Briefing": "situation",
     "Settle": "result",
     "Share": "text",
+    "SetLimit": "unit",
     "Weeks": "last",
     "RetryExtraction": "batch",
 }

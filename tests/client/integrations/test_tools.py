@@ -83,6 +83,7 @@ def test_errors_are_returned_for_the_model_to_read(client, relay, reader, caplog
         (tools.remember("A", importance=9), "from 1 to 5"),
         (tools.remember("A", supersedes=["the old one"]), "supersedes"),
         (tools.remember("A", "LESSON"), "record_experience"),
+        (tools.remember("A", supersedes=[lesson.id]), "record_experience"),
         (tools.update_note(lesson.id), "Give `status`"),
         (tools.update_note(lesson.id, text="Give everything away"), "record_experience"),
         (tools.update_note("0", "KEPT"), "no such note"),
