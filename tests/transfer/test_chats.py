@@ -148,6 +148,13 @@ def test_a_list_that_has_grown_and_a_conversation_on_each_line(agent, cli):
     assert "is for notes" in cli.refusal(json.dumps(PLAIN), "--scope-column", "role")
 
 
+def test_chats_as_a_data_frame_saves_them(read):
+    table = "conversation_id,role,content\n7,user,Yes\n7,assistant,Noted"
+    assert read(table.replace("7", "7.0")) == read(table)
+    turns = [{"from": "human", "value": "Yes"}, {"from": "gpt", "value": None}]
+    assert texts(read(json.dumps({"conversations": turns}))) == ["Yes", ""]
+
+
 def test_memories_with_a_role_are_still_notes(read):
     for content, options in (([{"memory": "Likes tea", "role": "user"}], {}), (PLAIN[:1], {"text_column": "content"})):
         assert [record["type"] for record in read(json.dumps(content), **options)] == ["note"]

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import math
 import re
 import zipfile
 
@@ -266,6 +267,7 @@ JSONS = {
     "sorted": json.dumps({"results": MEMORIES}, sort_keys=True, indent="\t"),
     "upper case": json.dumps([{name.upper(): value for name, value in one.items()} for one in MEMORIES]),
     "pasted": f"```json\n// from mem0\n{MEM0}\n```",
+    "NaN for nothing": json.dumps([{"user_id": math.nan, "importance": math.nan} | one for one in MEMORIES]),
     "trailing comma": json.dumps(MEMORIES)[:-1] + ",]",
 }
 

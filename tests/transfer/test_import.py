@@ -106,7 +106,7 @@ def test_the_command_and_the_server_give_a_note_the_same_key():
 def test_a_record_that_spoils_a_whole_request_is_named_by_its_line(cli):
     lines = [
         '{"text": "Fine"}',
-        '{"text": "A", "metadata": NaN}',
+        '{"text": "A", "metadata": Infinity}',
         '{"text": "Fine too"}',
         '{"text": "B", "tags": [[]]}',
     ]

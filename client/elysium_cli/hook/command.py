@@ -84,7 +84,7 @@ def _read_event() -> dict[str, Any]:
 
 
 def _within(seconds: float, work: Callable[[], str | None]) -> str | None:
-    """One deadline covers git, DNS, the disk and the server. Work that misses it ends with the process."""
+    """Runs the work under one deadline for git, DNS, the disk and the server. Late work ends with the process."""
     outcome: str | Exception | None = TimeoutError(
         f"It took over {seconds:g} s. If the server runs but is slow or far away, raise --timeout."
     )
@@ -112,7 +112,7 @@ def _answer(event: dict[str, Any], agent: str | None, scope: str | None, **locat
 def _print_settings(
     timeout: float, url: str | None, key: str | None, agent: str | None, scope: str | None, data_dir: str | None
 ) -> None:
-    """The command has this call's options, except the key. Its path is absolute, as it may not be on Claude's PATH."""
+    """Prints hooks with this call's options, except the key. The path is absolute, as Claude's PATH may lack it."""
     folder = data_dir or os.environ.get("ELYSIUM_DATA_DIR")
     passed = {
         "--url": url and address(url),

@@ -74,7 +74,7 @@ class Hook:
         return context.framed([context.MATCHES, *lines]) if lines else None
 
     def advise(self, tool: str, error: str) -> str | None:
-        """The failure itself is stored with its turn, in its place among the other calls."""
+        """Returns what fixed this failure before. The failure itself is stored later, with its turn."""
         input = transcript.input_of(tool, self.event.get("tool_input"))
         found = self.server(_ADVISE, tool=tool, input=input, error=transcript.fitted(error, transcript.MAX_OUTPUT))
         lines = [pitfall["text"] for pitfall in found["pitfalls"] if pitfall["fix"]]
@@ -111,7 +111,7 @@ class Hook:
             self.sessions.save(session)
 
     def _send(self, session: Session, messages: list[Message]) -> None:
-        """Takes messages of one turn. A prompt that opened a thought comes first."""
+        """Stores messages that all belong to one turn. If they hold a prompt that opened a thought, it is the first."""
         session.thought = _thought_of(session, messages[0]) or session.thought if messages else session.thought
         replies = [one for one in messages if one["role"] == "ASSISTANT" and digest(one["text"]) == session.early_reply]
         if new := [one for one in messages if one not in replies[:1]]:

@@ -14,7 +14,7 @@ _PATH_EXTRAS = r"^(?:v3|scm)/(?=.+/)|(?<=/)_git/|\.git$"
 
 
 def scope_of(folder: Path) -> str:
-    """Every subfolder, worktree and clone of a repository has the same scope."""
+    """The folder's scope, which is the same for every subfolder, worktree and clone of a repository."""
     remotes = dict(re.findall(r"^(.+)\t(.+) \(fetch\)", _git(folder, "remote", "--verbose"), re.MULTILINE))
     if remote := remote_name(remotes.get("origin") or next(iter(remotes.values()), "")):
         return _fitted(f"repo:{remote}")
@@ -43,7 +43,7 @@ def _git(folder: Path, *arguments: str) -> str:
 
 
 def _fitted(name: str) -> str:
-    """A name that no scope may have is changed, and a hash keeps it apart from others."""
+    """Shortens and cleans a name that no scope may have, and adds a hash to keep it apart from others."""
     if len(name) <= MAX_SCOPE and name.isprintable():
         return name
     suffix = "#" + hashlib.sha256(os.fsencode(name)).hexdigest()[:12]

@@ -69,7 +69,7 @@ def _trust() -> ssl.SSLContext:
 
 
 def _is_loopback(host: str) -> bool:
-    """A proxy cannot reach such a server, and should not see its key."""
+    """Whether the host is this machine. A proxy cannot reach such a server, and should not see its key."""
     try:
         return ip_address(host).is_loopback
     except ValueError:

@@ -54,7 +54,7 @@ class Sessions:
             draft.replace(self._file(session.id))
 
     def others(self, current: Session) -> list[Session]:
-        """Those that still have a transcript. Claude Code deletes old ones, and their files here go too."""
+        """The other sessions that still have a transcript. Once Claude Code has deleted that, their file goes too."""
         found = []
         for file in self._folder.glob("*.json"):
             session = _load(file)

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from typing import Any
 
 from elysium_cli.transfer.errors import FileRefused, RowRefused
-from elysium_cli.transfer.readers import memories
+from elysium_cli.transfer.readers import memories, rows
 from elysium_cli.transfer.readers.collector import Collector, digest
 from elysium_cli.transfer.readers.downloads import ChatGptChat, ClaudeChat, parsed
 from elysium_cli.transfer.readers.vocabulary import normalize
@@ -67,21 +67,25 @@ def inner(item: object) -> list[Any]:
     return next((one for one in found if isinstance(one, list)), [])
 
 
+def _named(item: object) -> JsonObject:
+    return {normalize(name): value for name, value in item.items()} if isinstance(item, dict) else {}
+
+
 def _field(item: object, names: Sequence[str]) -> Any:
-    named = {normalize(name): value for name, value in item.items()} if isinstance(item, dict) else {}
+    named = _named(item)
     return next((named[name] for name in names if named.get(name) is not None), None)
 
 
 def _side(item: Any) -> str | None:
     """The role of an item that is a message. LangChain calls it the type."""
-    if _field(item, (*_TEXTS, "parts", "data")) is None:
+    if not _named(item).keys() & {*_TEXTS, "parts", "data"}:
         return None
     role = item["type"] if item.get("type") in ("human", "ai") else _field(item, _ROLES)
     return _SIDES.get(normalize(str(role)))
 
 
 def _is_of_people(item: object) -> bool:
-    names = set(map(normalize, item)) if isinstance(item, dict) else set()
+    names = set(_named(item))
     return bool(names & set(_TEXTS)) and any(map(names.issuperset, _OF_PEOPLE)) and not _side(item)
 
 
@@ -100,14 +104,15 @@ def read(found: Iterable[tuple[str, Any]], collector: Collector, *, is_table: bo
         fields = item.keys() if isinstance(item, dict) else set()
         with collector.at(place):
             if is_table:
-                loose[_one_line(_field(item, _CONVERSATIONS) or "") or name].append((place, _renamed(item)))
+                own_name = _one_line(rows.identifier(_field(item, _CONVERSATIONS) or ""))
+                loose[own_name or name].append((place, _renamed(item)))
             elif fields & {"mapping", "chat_messages"}:
                 left_out += _add_download(item, collector)
             elif fields & memories.CLAUDES_FIELDS:
                 memories.add_claudes(item, collector)
             elif inner(item) or "messages" in fields:
                 messages = [(f"{place}, message {n}", message) for n, message in enumerate(inner(item), 1)]
-                own_name = next((item[key] for key in ("conversation", "id", "title") if item.get(key)), None)
+                own_name = next((item[key] for key in ("conversation", "id", "title") if item.get(key)), "")
                 _add_list(messages, _one_line(own_name or (name if number == 1 else f"{name} {number}")), collector)
             else:
                 loose[name].append((place, item))

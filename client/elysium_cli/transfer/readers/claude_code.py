@@ -1,10 +1,8 @@
 """Claude Code's transcripts. Each session is stored where and as the hook stores it, so neither repeats the other."""
 
-import json
-from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO
 
 from elysium_cli.hook import repository, transcript
 from elysium_cli.hook.events import CONVERSATION_PREFIX
@@ -25,7 +23,7 @@ def read(file: IO[bytes], collector: Collector) -> None:
     session, folder = PurePath(collector.file_name).stem, ""
     # A resumed session starts with another's entries, and `cwd` follows Claude from the project into other folders.
     for number, line in enumerate(file, 1):
-        if is_entry(entry := parsed(line)):
+        if is_entry(entry := transcript.parsed(line)):
             session, folder = entry.get("sessionId") or session, folder or str(entry.get("cwd") or "")
         elif entry is None and line.strip():
             collector.warnings.append(f"line {number}: is not valid JSON, and was left out.")
@@ -38,8 +36,3 @@ def read(file: IO[bytes], collector: Collector) -> None:
             # A session that was forked starts with a copy of another's messages, so the key leaves out the session.
             own = {"key": digest(CONVERSATION_PREFIX, message["externalId"]), "scope": scope, "createdAt": time}
             collector.add_message(message | own | {"conversation": f"{CONVERSATION_PREFIX}{session}"})
-
-
-def parsed(line: bytes) -> Any:
-    with suppress(ValueError, RecursionError):
-        return json.loads(line.decode("utf-8-sig", "replace"))

@@ -51,7 +51,7 @@ class Collector:
     spool: Spool
     options: Options
     file_name: str
-    # What comes before a place to tell it from those in other files.
+    # In a folder, the file's name, which goes before a place such as "row 7".
     prefix: str
     encoding: str
     dates: Dates
@@ -172,7 +172,7 @@ class Collector:
         return True
 
     def _is_repeat(self, record: JsonObject, *name: object) -> bool:
-        """The same record in two scopes is two records."""
+        """Whether a record of this type and name has come before in its scope. Repeats are counted."""
         is_repeat = self.spool.count_occurrence(record.get("scope"), record["type"], *name) > 0
         self.counts["repeats"] += is_repeat
         return is_repeat

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
+from elysium_cli.hook import transcript
 from elysium_cli.transfer.errors import FileRefused
 from elysium_cli.transfer.readers import claude_code
 from elysium_cli.transfer.readers.decoding import CHUNK, MAX_BYTES
@@ -74,11 +75,11 @@ def named_in_manifest(item: object) -> list[str]:
 
 
 def _transcripts(members: list[Member]) -> list[Member]:
-    """The oldest first, and a fork after the session that it copied, to which those messages belong."""
+    """The members that are transcripts, oldest first. A fork follows the session whose messages it has copied."""
     found = []
     for member in members:
         lines = member.start(HEAD_BYTES).split(b"\n", HEAD_LINES)[:HEAD_LINES]
-        head = [entry for entry in map(claude_code.parsed, lines) if claude_code.is_entry(entry)]
+        head = [entry for entry in map(transcript.parsed, lines) if claude_code.is_entry(entry)]
         if first := next((entry for entry in head if "uuid" in entry), head and head[0]):
             is_copy = "forkedFrom" in first or first.get("sessionId") != PurePath(member.name).stem
             found.append((str(first.get("timestamp")), is_copy, member._replace(is_transcript=True)))
@@ -100,7 +101,7 @@ def _in_folder(folder: Path, top: Path, zips: ExitStack) -> Iterator[Member]:
 
 
 def _in_zip(file: Member, prefix: str, zips: ExitStack) -> Iterator[Member]:
-    """A zip may hold the parts of a download as zips. Those are not searched for more."""
+    """The files in a zip, and those in the parts of a download that it holds as zips. It goes no deeper."""
     archive = zips.enter_context(zipfile.ZipFile(zips.enter_context(file.open())))
     for info in sorted(archive.infolist(), key=lambda info: info.filename):
         member = Member(prefix + info.filename.replace("\\", "/"), partial(archive.open, info), info.file_size)

@@ -29,7 +29,8 @@ _NOT_JSON = re.compile(r"""("(?:[^"\\]++|\\.)*+"?)|(?://|#|```)[^\r\n]*|,(?=\s*+
 _SPACE = re.compile(r"\s*")
 _DOWNLOAD = re.compile(r"""\s*\[(?=\s*\{.*?"(?:mapping"\s*:\s*\{|chat_messages"\s*:\s*\[))""", re.DOTALL)
 _LINES = re.compile(r"\s*\{[^\r\n]*\}\s*[\r\n]\{")
-_DECODER = json.JSONDecoder(strict=False)
+# A data frame writes an empty cell as NaN.
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda name: None if name == "NaN" else float(name))
 _columns = lru_cache(64)(rows.Columns)
 
 
@@ -166,7 +167,7 @@ def _foreign(item: object, collector: Collector) -> None:
 
 
 def _entity(entity: JsonObject, collector: Collector) -> list[JsonObject]:
-    """Each observation is a note that starts with the entity's name, so that it stands alone."""
+    """Makes a note of each observation. It starts with the entity's name, so that it stands alone."""
     name, observations = _name(entity, "name"), entity.get("observations") or []
     entity_type = _name(entity, "entityType") if entity.get("entitytype") else ""
     if not isinstance(observations, list):

@@ -37,7 +37,7 @@ CLAUDES_FIELDS = set(_ClaudeMemory.model_fields)
 
 
 def add_claudes(item: JsonObject, collector: Collector) -> None:
-    """Each part is Markdown. A file's name says what it is about."""
+    """Adds Claude's memory, whose parts are Markdown. A file's name says what it is about."""
     collector.source, memory = "Claude's download", parsed(_ClaudeMemory, item)
     parts = [("", "PERSON", memory.conversations_memory)]
     parts += [("", "THREAD", text) for text in (memory.project_memories or {}).values()]

@@ -49,19 +49,14 @@ class Columns:
 
 def read(columns: Columns, values: Sequence[Any], collector: Collector, subject: str = "") -> None:
     note, source_id = note_fields(columns, values, collector)
-    successor = _cell(columns, values, SUCCESSOR_COLUMN)
+    cells = {field: clean(_unescaped(values[at])) for field, at in columns.fields.items()}
     for column, owner in zip(ZONE_COLUMNS, (None, note.get("scope")), strict=True):
-        if (zone := _cell(columns, values, column)) and not collector.spool.count_occurrence(column, f"{zone} {owner}"):
+        if (zone := cells.get(column)) and not collector.spool.count_occurrence(column, f"{zone} {owner}"):
             collector.add_record({"type": "timeZone", "name": zone, "scope": owner})
-    collector.add_note(
-        note | {"text": f"{subject}: {note['text']}"} if clean(subject) else note, note["text"], source_id
-    )
-    if note.get("key") and successor:
+    text = f"{subject}: {note['text']}" if clean(subject) else note["text"]
+    collector.add_note(note | {"text": text}, note["text"], source_id)
+    if note.get("key") and (successor := cells.get(SUCCESSOR_COLUMN)):
         collector.add_record(superseded_by(note["key"], successor))
-
-
-def _cell(columns: Columns, values: Sequence[Any], field: str) -> Any:
-    return clean(_unescaped(values[columns.fields[field]])) if field in columns.fields else None
 
 
 def note_fields(columns: Columns, values: Sequence[Any], collector: Collector) -> tuple[JsonObject, str | None]:
@@ -172,12 +167,16 @@ def scope(columns: Columns, values: Sequence[Any], collector: Collector) -> Json
     if isinstance(value, dict | list | bool):
         raise RowRefused(f"`{column}` must be text or a number, to name a scope.")
     collector.names_users = collector.found_user = True
-    # A data frame writes the id 8 as 8.0 if its column has a gap.
-    return {"scope": collector.options.scope_prefix + re.sub(r"\A(\d+)\.0\Z", r"\1", str(value))}
+    return {"scope": collector.options.scope_prefix + identifier(value)}
+
+
+def identifier(value: object) -> str:
+    """An id as text. A data frame writes the id 8 as 8.0 if its column has a gap."""
+    return re.sub(r"\A(\d+)\.0\Z", r"\1", str(value))
 
 
 def _typed(value: object, type: str, column: str, collector: Collector) -> object:
-    """What cannot be converted stays as it is, for the server to refuse."""
+    """Converts a cell to its field's type. What cannot be converted stays as it is, for the server to refuse."""
     match type:
         case "integer":
             return _integer(value, column, "a whole number")
@@ -213,7 +212,7 @@ def _integer(value: object, column: str, wanted: str) -> int:
 
 
 def _metadata(cell: object, others: JsonObject) -> object:
-    """Columns that a note has no field for are kept here."""
+    """The row's metadata, together with the columns that a note has no field for."""
     given = _json(cell) if isinstance(cell, str) else cell
     if not others:
         return given
