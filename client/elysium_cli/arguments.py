@@ -1,24 +1,25 @@
-"""Argument types and options that commands share."""
+"""What commands take from their user: shared options and types, texts, and consent to what cannot be undone."""
 
 import json
 import re
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from typing import Any, get_args
 
 import click
 
-from elysium_cli.terminal import one_line
+from elysium_cli.output import format_time
+from elysium_cli.terminal import echo, one_line
+from elysium_client import Client
 
 # Far past the longest text that the server takes.
 MAX_STDIN_BYTES = 1024 * 1024
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)([hdw])")
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-all_scopes_option = click.option("--all-scopes", is_flag=True, help="Every scope, and what has none.")
 limit_option = partial(
     click.option, "--limit", "-n", type=click.IntRange(0), show_default=True, help="How many; 0 for all."
 )
@@ -49,6 +50,18 @@ def confirm(what: str, yes: bool) -> None:
     if not (sys.stdin and sys.stdin.isatty()):
         raise click.UsageError(f"This would {one_line(what)}. Pass --yes to go ahead.")
     click.confirm(f"This will {one_line(what)}. Go ahead?", abort=True, err=True)
+
+
+@contextmanager
+def erasing(client: Client, what: str, yes: bool) -> Iterator[None]:
+    """Asks before an erasure, and says afterwards if the server has a safety copy."""
+    confirm(what, yes)
+    # This is read first, because the erasure may remove the client's key.
+    safety_copy = client.safety_copy_expires_at()
+    yield
+    if safety_copy:
+        copy = "The server's safety copy from before an upgrade or a restore may still hold it"
+        echo(f"{copy}, until it is deleted at {format_time(safety_copy)}.", err=True)
 
 
 class Time(click.ParamType[date]):

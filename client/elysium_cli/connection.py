@@ -1,8 +1,9 @@
 """How a command finds the server, and how it fails. The hook uses this too, so the client is imported late."""
 
+import inspect
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -47,7 +48,7 @@ def _option(name: str, help: str) -> click.Option:
 
 
 def _scope(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
-    """Click's `envvar` takes an empty variable as unset, so a user's id that is missing would select what is shared."""
+    """Reads and checks the scope. Click's `envvar` takes an empty variable as unset, which selects what is shared."""
     source = "--scope"
     if name is None:
         name, source = os.environ.get("ELYSIUM_SCOPE"), "ELYSIUM_SCOPE"
@@ -58,6 +59,10 @@ def _scope(context: click.Context, option: click.Parameter, name: str | None) ->
 
 SCOPE = click.Option(["--scope"], metavar="SCOPE", callback=_scope, help="One user's scope.  [env: ELYSIUM_SCOPE]")
 JSON = click.Option(["--json", "as_json"], is_flag=True, help="Print JSON, for scripts.")
+BY_NAME = {
+    "yes": click.Option(["--yes", "-y"], is_flag=True, help="Do not ask first."),
+    "all_scopes": click.Option(["--all-scopes"], is_flag=True, help="Every scope, and what has none."),
+}
 SERVER = [
     _option("url", "The server's address. Left out: the server of the data folder."),
     _option("key", "The key. Left out: the operator's key in the data folder."),
@@ -67,13 +72,22 @@ SERVER = [
 
 
 class Connected(click.Command):
-    """A command that talks to a server. Its function takes a client and then its own options.
+    """A command that talks to a server. Its function takes a client, and then the command's own parameters.
 
+    A parameter that no decorator describes is the option of that name in `BY_NAME`, or else a required argument.
     Only a `scoped` command works in a scope. Any other concerns the whole agent or server.
     """
 
-    def __init__(self, *args: Any, scoped: bool = False, json: bool = True, **kwargs: Any) -> None:
+    callback: Callable[..., None]
+
+    def __init__(
+        self, *args: Any, scoped: bool = False, json: bool = True, options: Sequence[click.Option] = (), **kwargs: Any
+    ) -> None:
         super().__init__(*args, **kwargs)
+        declared = {"client", *(parameter.name for parameter in self.params)}
+        implied = [name for name in inspect.getfullargspec(self.callback).args if name not in declared]
+        arguments = [click.Argument([name]) for name in implied if name not in BY_NAME]
+        self.params = [*arguments, *self.params, *options, *(BY_NAME[name] for name in implied if name in BY_NAME)]
         self._own = [str(parameter.name) for parameter in self.params]
         self.params += [*([SCOPE] if scoped else []), *([JSON] if json else []), *SERVER]
 
@@ -85,7 +99,6 @@ class Connected(click.Command):
                 raise click.UsageError("Give either --scope or --all-scopes.", ctx)
             ctx.params["scope"] = None
         url, key = locate(option("url"), option("key"), option("data_dir"))
-        assert self.callback
         try:
             with Client(url, key, agent=option("agent"), scope=option("scope"), retries=RETRIES) as client:
                 own = {name: option(name) for name in self._own}

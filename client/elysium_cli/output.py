@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import is_dataclass
 from datetime import date, datetime
@@ -25,6 +25,8 @@ T = TypeVar("T")
 MIN_WRAP_WIDTH = 20
 EXCERPT = 300
 SECONDS_PER_LINE = 5
+# On a server that others write to, or whose model is down, the backlog may never be empty.
+STALLED_SECONDS = 120
 # A table leaves out these columns while they are empty.
 OPTIONAL_COLUMNS = ("SCOPE", "AUDIENCE", "ERASES")
 
@@ -49,7 +51,8 @@ def remark(text: str) -> None:
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str]:
     """Lays rows out. On a terminal the last column wraps, and in a pipe each row is one line, for grep."""
-    if not (cells := [[one_line("" if cell is None else str(cell)) for cell in row] for row in rows]):
+    texts = ((format_time(cell) if isinstance(cell, datetime | None) else str(cell) for cell in row) for row in rows)
+    if not (cells := [list(map(one_line, row)) for row in texts]):
         return []
     shown = [at for at, name in enumerate(headings) if name not in OPTIONAL_COLUMNS or any(row[at] for row in cells)]
     cells = [[row[at] for at in shown] for row in ([headings, *cells] if any(headings) else cells)]
@@ -59,6 +62,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> list[str
         start = "".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(first, widths, strict=True))
         lines.append((start + ("\n" + " " * sum(widths)).join(_wrapped(last, sum(widths)))).rstrip())
     return lines
+
+
+def facts(labelled: Mapping[str, object]) -> list[str]:
+    """Lays out each value after its label, and leaves out those that are empty."""
+    return table(("", ""), (fact for fact in labelled.items() if fact[1]))
 
 
 def limited(items: Iterator[T], limit: int) -> list[T]:
@@ -90,16 +98,6 @@ def labelled(label: str, notes: Iterable[Note]) -> list[str]:
 
 
 @contextmanager
-def erasing(client: Client) -> Iterator[None]:
-    """After an erasure, says so if the server has a safety copy. It asks first, as the erasure may remove the key."""
-    safety_copy = client.safety_copy_expires_at()
-    yield
-    if safety_copy:
-        copy = "The server's safety copy from before an upgrade or a restore may still hold it"
-        echo(f"{copy}, until it is deleted at {format_time(safety_copy)}.", err=True)
-
-
-@contextmanager
 def progress(doing: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """A bar on a terminal, and elsewhere a line every few seconds. Both go to standard error."""
     from rich.console import Console
@@ -118,6 +116,17 @@ def progress(doing: str, total: int | None) -> Iterator[Callable[[int], None]]:
                 echo(f"{doing}: {bar.tasks[0].completed:,.0f}{f' of {total:,}' if total else ''}", err=True)
 
         yield advance
+
+
+def wait_for_embedding(client: Client) -> None:
+    """Shows the progress until everything can be found by its meaning, or until the server has stalled."""
+    least, since = client.health().embedding_lag, time.monotonic()
+    with progress("Embedding", least) as advance:
+        while not (health := client.health()).settled and time.monotonic() - since < STALLED_SECONDS:
+            if health.embedding_lag < least or health.embedding.state == "loading":
+                advance(max(least - health.embedding_lag, 0))
+                least, since = min(health.embedding_lag, least), time.monotonic()
+            time.sleep(0.05 if least < 100 else 1)
 
 
 def excerpt(text: str) -> str:

@@ -10,7 +10,8 @@ CASES = """
 conversations:
   2026-01-05 lunch:
     - user: The boiler is in the cellar.
-    - assistant: No
+    - &no {assistant: No}
+    - *no
 checks:
   - situation: Where is the boiler?
     contains: IN THE CELLAR!

@@ -161,12 +161,15 @@ def test_a_turn_embeds_each_of_its_texts_once(server, operator, monkeypatch):
 
 
 @pytest.mark.with_model
-def test_an_import_says_what_awaits_embedding_or_waits_for_it(server, operator, tmp_path):
+def test_an_import_says_what_awaits_embedding_or_waits_for_it(server, operator, tmp_path, monkeypatch):
     (file := tmp_path / "notes.md").write_text(f"- {FLIGHT}\n- Taxes are due\n")
     lock = server.services.store.exclusive("embedder")
     server.call(lock.__aenter__())
     try:
         assert "2 texts to embed" in operator.command("import", str(file))
+        with monkeypatch.context() as patch:
+            patch.setattr("elysium_cli.output.STALLED_SECONDS", 0)
+            assert "2 texts to embed" in operator.command("import", str(file), "--wait")
     finally:
         server.call(lock.__aexit__(None, None, None))
     file.write_text("- Our dog is afraid of thunder\n")

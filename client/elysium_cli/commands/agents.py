@@ -1,34 +1,31 @@
 """Commands for agents, and for the timing of their reflections."""
 
-from collections.abc import Callable
 from typing import Any
 
 import click
 
-from elysium_cli.arguments import confirm, yes_option
+from elysium_cli.arguments import erasing
 from elysium_cli.connection import Group, command, on_command_line
-from elysium_cli.output import erasing, format_time, print_result, print_table
+from elysium_cli.output import facts, format_time, print_result, print_table
 from elysium_cli.terminal import echo
 from elysium_client import Agent, Client, Settings
 
 INHERIT = "inherit"
 
-
-def timing_options(command: Callable[..., None]) -> Callable[..., None]:
-    def add(flag: str, metavar: str, number: click.ParamType[Any], help: str) -> None:
-        def read(value: str) -> object:
-            return value if value == INHERIT else number(value)
-
-        click.option(flag, type=read, metavar=metavar, help=f"{help}, or `{INHERIT}`.")(command)
-
-    add("--min-thoughts", "N", click.INT, "Minimum new thoughts for a reflection")
-    add("--hours", "HOURS", click.FLOAT, "Minimum hours between reflections")
-    return command
+agents = Group("agents", help="List, create, change and erase agents.")
 
 
-@click.group(cls=Group)
-def agents() -> None:
-    """List, create, change and erase agents."""
+def _timing_option(flag: str, metavar: str, number: click.ParamType[Any], help: str) -> click.Option:
+    def read(value: str) -> object:
+        return value if value == INHERIT else number(value)
+
+    return click.Option([flag], type=read, metavar=metavar, help=f"{help}, or `{INHERIT}`.")
+
+
+TIMING = [
+    _timing_option("--hours", "HOURS", click.FLOAT, "Minimum hours between reflections"),
+    _timing_option("--min-thoughts", "N", click.INT, "Minimum new thoughts for a reflection"),
+]
 
 
 @agents.command("list")
@@ -43,15 +40,13 @@ def list_agents(client: Client) -> None:
 
 
 @agents.command()
-@click.argument("name")
 def create(client: Client, name: str) -> None:
     """Create an agent with an empty memory."""
     agent = client.create_agent(name)
     print_result(agent, f"Created the agent {agent.name}. For its key: elysium keys create NAME --agent {agent.name}")
 
 
-@agents.command("set")
-@click.argument("name")
+@agents.command("set", options=TIMING)
 @click.option("--paused/--no-paused", default=None, help="Stop or resume its scheduled reflections.")
 @click.option("--self-reflects/--no-self-reflects", default=None, help="Keep the server's model from its work.")
 @click.option("--scopes-reflect/--no-scopes-reflect", default=None, help="Give each scope reflections of its own.")
@@ -59,38 +54,37 @@ def create(client: Client, name: str) -> None:
 @click.option("--time-zone", metavar="ZONE", help="Where its days begin and end, such as Europe/Lisbon.")
 @click.option("--extraction-instructions", metavar="TEXT", help="What to note or leave out. Empty removes them.")
 @click.option("--retention-days", type=int, metavar="N", help="Delete older messages and experience. 0 keeps all.")
-@timing_options
-def set_agent(client: Client, name: str, hours: str | None, min_thoughts: str | None, **changes: Any) -> None:
+def set_agent(client: Client, name: str, **changes: Any) -> None:
     """Change how an agent reflects and extracts, what it keeps and shares, or its time zone.
 
     What is left out is kept. Trust scopes only if they are all your own, as repositories are. A bound key never reads
     a private note.
     """
-    agent = client.update_agent(name, **changes, **_changes(hours=hours, min_thoughts=min_thoughts))
-    rows = [*_timing(agent.settings), ("Next reflection", describe_progress(agent)), ("Time zone", agent.time_zone)]
-    switches = {"Scopes reflect": agent.scopes_reflect, "Trusts scopes": agent.trusts_scopes}
-    rows += [(name, "yes" if is_on else "no") for name, is_on in switches.items()]
-    rows += [("Retention", f"{agent.retention_days} days" if agent.retention_days else "for good")]
-    rows += [("Extraction instructions", agent.extraction_instructions or "none")]
-    print_table(agent, ("", ""), rows)
+    timing = _changes(hours=changes.pop("hours"), min_thoughts=changes.pop("min_thoughts"))
+    agent = client.update_agent(name, **changes, **timing)
+    others = {
+        "Next reflection": describe_progress(agent),
+        "Time zone": agent.time_zone,
+        "Scopes reflect": "yes" if agent.scopes_reflect else "no",
+        "Trusts scopes": "yes" if agent.trusts_scopes else "no",
+        "Retention": f"{agent.retention_days} days" if agent.retention_days else "for good",
+        "Extraction instructions": agent.extraction_instructions or "none",
+    }
+    print_result(agent, *facts(_timing(agent.settings) | others))
 
 
 @agents.command()
-@click.argument("name")
-@yes_option
 def erase(client: Client, name: str, yes: bool) -> None:
     """Delete an agent and all its memory for good."""
     agent = client.for_agent(name).agent()
     if agent.name == "default":
         echo("Without the agent default, every command and program with an operator key must name its agent.", err=True)
-    confirm(f"delete the agent {agent.name} for good, with its memory, limits and keys", yes)
-    with erasing(client):
+    with erasing(client, f"delete the agent {agent.name} for good, with its memory, limits and keys", yes):
         client.erase_agent(name)
         print_result({"id": agent.id}, f"Erased the agent {agent.name}.")
 
 
-@command()
-@timing_options
+@command(options=TIMING)
 def settings(client: Client, **timing: Any) -> None:
     """Show or change when reflections fall due.
 
@@ -100,7 +94,7 @@ def settings(client: Client, **timing: Any) -> None:
     if on_command_line("agent"):
         raise click.UsageError("These settings are the whole server's. For one agent, use `elysium agents set`.")
     current = client.update_settings(**changes) if changes else client.settings()
-    print_table(current, ("", ""), _timing(current))
+    print_result(current, *facts(_timing(current)))
 
 
 def describe_progress(agent: Agent) -> str:
@@ -121,11 +115,7 @@ def _changes(**given: Any) -> dict[str, Any]:
     return {f"reflection_{name}": None if one == INHERIT else one for name, one in given.items() if one is not None}
 
 
-def _timing(settings: Settings) -> list[tuple[str, str]]:
-    def source(name: str) -> str:
-        return name.lower().replace("_", " ")
-
-    return [
-        ("Hours", f"{settings.reflection_hours:g} ({source(settings.reflection_hours_source)})"),
-        ("Min thoughts", f"{settings.reflection_min_thoughts} ({source(settings.reflection_min_thoughts_source)})"),
-    ]
+def _timing(settings: Settings) -> dict[str, str]:
+    hours = f"{settings.reflection_hours:g} ({settings.reflection_hours_source})"
+    thoughts = f"{settings.reflection_min_thoughts} ({settings.reflection_min_thoughts_source})"
+    return {"Hours": hours.lower().replace("_", " "), "Min thoughts": thoughts.lower().replace("_", " ")}

@@ -38,7 +38,6 @@ def briefing(client: Client, situation: tuple[str, ...], think: bool, **options:
 
 
 @command(scoped=True)
-@click.argument("thought")
 def shown(client: Client, thought: str) -> None:
     """List what a thought's briefing showed, and why.
 
@@ -53,9 +52,7 @@ def shown(client: Client, thought: str) -> None:
     print_table(found, ("SECTION", "ID", "WHY", "TEXT"), rows, "Nothing is on record of a briefing for it.")
 
 
-@click.group(cls=Group)
-def sentences() -> None:
-    """What a user has said that briefings keep in mind."""
+sentences = Group("sentences", help="What a user has said that briefings keep in mind.")
 
 
 @sentences.command("list", scoped=True)
@@ -67,8 +64,6 @@ def list_sentences(client: Client) -> None:
 
 
 @sentences.command("remove", scoped=True)
-@click.argument("message")
-@click.argument("text")
 def remove_sentence(client: Client, message: str, text: str) -> None:
     """Take a sentence out of briefings, until it is said again. Its message stays."""
     print_result(client.remove_standing_sentence(message, text), "The sentence was taken out.")

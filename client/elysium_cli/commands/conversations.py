@@ -6,31 +6,26 @@ from textwrap import indent
 
 import click
 
-from elysium_cli.arguments import all_scopes_option, confirm, limit_option, yes_option
+from elysium_cli.arguments import erasing, limit_option
 from elysium_cli.connection import Failure, Group, option
-from elysium_cli.output import counted, erasing, format_time, limited, print_result, print_table
+from elysium_cli.output import counted, format_time, limited, print_result, print_table
 from elysium_cli.terminal import one_line
 from elysium_client import Client, Message
 
-
-@click.group(cls=Group)
-def conversations() -> None:
-    """List, read and erase conversations."""
+conversations = Group("conversations", help="List, read and erase conversations.")
 
 
 @conversations.command("list", scoped=True)
 @limit_option(default=50)
-@all_scopes_option
 def list_conversations(client: Client, limit: int, all_scopes: bool) -> None:
     """List the conversations, the one with the latest message first."""
     shown = limited(client.conversations(all_scopes=all_scopes), limit)
-    rows = ((one.scope, one.message_count, format_time(one.last_active_at), one.name) for one in shown)
+    rows = ((one.scope, one.message_count, one.last_active_at, one.name) for one in shown)
     empty = "No conversations." + ("" if all_scopes or option("scope") else " For those of scopes, pass --all-scopes.")
     print_table(shown, ("SCOPE", "MESSAGES", "LAST ACTIVE", "NAME"), rows, empty)
 
 
 @conversations.command(scoped=True)
-@click.argument("name")
 @click.option("--last", type=click.IntRange(1, sys.maxsize), metavar="N", help="Only the last N messages.")
 def show(client: Client, name: str, last: int | None) -> None:
     """Print a conversation's messages.
@@ -46,9 +41,7 @@ def show(client: Client, name: str, last: int | None) -> None:
 
 
 @conversations.command(scoped=True)
-@click.argument("name")
 @click.option("--message", "message_id", metavar="ID", help="Erase only this message of it.")
-@yes_option
 def erase(client: Client, name: str, message_id: str | None, yes: bool) -> None:
     """Delete a conversation, or one message, for good.
 
@@ -57,8 +50,7 @@ def erase(client: Client, name: str, message_id: str | None, yes: bool) -> None:
     if not any(message_id in (None, message.id) for message in client.messages(name, newest_first=True)):
         raise _missing(message_id)
     what = f"the conversation {name}" + (f" of the scope {option('scope')}" if option("scope") else "")
-    confirm(f"delete {f'message {message_id} of ' if message_id else ''}{what} for good", yes)
-    with erasing(client):
+    with erasing(client, f"delete {f'message {message_id} of ' if message_id else ''}{what} for good", yes):
         if message_id:
             client.erase_message(message_id)
         erased = 1 if message_id else client.erase_conversation(name)
@@ -72,7 +64,7 @@ def _described(message: Message) -> str:
 
 
 def sender(message: Message) -> str:
-    """The role always comes first, since a user may go by the name "Assistant"."""
+    """Who said it. The role always comes first, since a user may go by the name "Assistant"."""
     return message.role.lower() + (f" ({one_line(message.speaker)})" if message.speaker else "")
 
 

@@ -23,13 +23,6 @@ ABOUT = tomllib.loads((DATA / "month.toml").read_text(encoding="utf-8"))
 # The first note's tag and metadata tell the demo from a user's agent of the same name.
 TAG = "made-up"
 LOADING, LOADED = {"demo": "loading"}, {"demo": "loaded"}
-# Their idempotency keys keep a second run from taking the turn again.
-OPEN_TURN = """mutation($agent: String, $scope: String, $said: String!) {
-    thoughtOpen(agent: $agent, scope: $scope, situation: $said, idempotencyKey: "demo thought") { thought { id } } }"""
-END_TURN = """mutation(
-    $agent: String, $scope: String, $conversation: String!, $said: String!, $reply: String!, $thought: ID!
-) { messagesAdd(agent: $agent, scope: $scope, conversation: $conversation, thought: $thought, idempotencyKey: "demo",
-    messages: [{role: USER, text: $said}, {role: ASSISTANT, text: $reply}]) { id } }"""
 
 
 @command(json=False)
@@ -68,7 +61,7 @@ def _marker(client: Client, name: str) -> Note:
 
 
 def _load(client: Client, marker: Note) -> None:
-    """An import knows its records by their keys, so none is added twice."""
+    """Fills the agent. Its records and its turn have keys, so a second run adds nothing twice."""
     # Otherwise a server with a model would reflect on made-up data, and pay for the calls.
     shift = client.update_agent(marker.agent, self_reflects=True).created_at - ABOUT["end"]
     for limit in ABOUT["limits"]:
@@ -76,9 +69,9 @@ def _load(client: Client, marker: Note) -> None:
     text = (DATA / "month.jsonl").read_text(encoding="utf-8")
     text = re.sub(r"[\d-]{10}T[\d:]{8}Z", lambda time: (datetime.fromisoformat(time[0]) + shift).isoformat(), text)
     Remote(client, marker.agent).send(Spooled(0, "", json.loads(line)) for line in text.splitlines())
-    turn = {"agent": marker.agent, "scope": ABOUT["user"], **ABOUT["turn"]}
-    thought = client.execute(OPEN_TURN, turn, retry=True)["thoughtOpen"]["thought"]["id"]
-    client.execute(END_TURN, {**turn, "thought": thought}, retry=True)
+    latest = ABOUT["turn"]
+    with client.scoped(ABOUT["user"]).turn(latest["said"], latest["conversation"], idempotency_key=NAME) as turn:
+        turn.reply = latest["reply"]
     client.update(marker.id, metadata=LOADED)
 
 

@@ -8,7 +8,7 @@ import click
 
 from elysium_cli.connection import command
 from elysium_cli.evaluation.scoring import Outcome, Summary
-from elysium_cli.output import print_result, progress, remark, table
+from elysium_cli.output import print_result, progress, remark, table, wait_for_embedding
 from elysium_cli.terminal import one_line
 from elysium_client import Client, ElysiumError
 
@@ -35,8 +35,7 @@ def evaluate(client: Client, file: Path, max_characters: int | None, at_least: f
     try:
         with progress("Loading", total) as advance:
             running.load(client, agent, users, advance)
-        with progress("Embedding", total) as advance:
-            running.settle(client, total, advance)
+        wait_for_embedding(client)
         with progress("Checking", sum(len(user.checks) for user in users)) as advance:
             for outcome in running.ask(client, agent, users, max_characters):
                 outcomes.append(outcome)
@@ -47,18 +46,14 @@ def evaluate(client: Client, file: Path, max_characters: int | None, at_least: f
         else:
             with suppress(ElysiumError):
                 client.erase_agent(agent)
-    kinds = {
-        kind: Summary.of([one for one in outcomes if one.kind == kind])
-        for kind in sorted({one.kind for one in outcomes})
-    }
+    names = sorted({one.kind for one in outcomes})
+    kinds = {kind: Summary.of([one for one in outcomes if one.kind == kind]) for kind in names}
     whole, failures = Summary.of(outcomes), [one for one in outcomes if not one.passed]
     lines = [line for failure in failures[:MAX_FAILURES] for line in _described(failure)]
     if len(failures) > MAX_FAILURES:
         lines.append(f"{len(failures) - MAX_FAILURES:,} more failed. --json lists them all.\n")
-    rows = (
-        (kind, *map(_cell, vars(one).values()))
-        for kind, one in [*(kinds.items() if len(kinds) > 1 else ()), ("all", whole)]
-    )
+    shown = [*(kinds.items() if len(kinds) > 1 else ()), ("all", whole)]
+    rows = ((kind, *map(_cell, vars(one).values())) for kind, one in shown)
     print_result({"all": whole, "kinds": kinds, "failures": failures}, *lines, *table(HEADINGS, rows))
     if whole.unwanted or whole.passed < at_least * whole.checks:
         raise SystemExit(1)

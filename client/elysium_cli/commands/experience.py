@@ -5,23 +5,21 @@ from typing import Any
 
 import click
 
-from elysium_cli.arguments import all_scopes_option, limit_option, one_of
+from elysium_cli.arguments import limit_option, one_of
 from elysium_cli.connection import command
 from elysium_cli.output import excerpt, format_date, limited, print_result, table
 from elysium_client import Client, Experience, ExperienceKind, ExperienceStatus
 
 
 @command(scoped=True)
-@click.option("--kind", "kinds", type=one_of(ExperienceKind), multiple=True, help="Only this kind. Repeatable.")
-@click.option(
-    "--status", "statuses", type=one_of(ExperienceStatus), multiple=True, help="Only this status. Repeatable."
-)
+@click.option("--kind", type=one_of(ExperienceKind), multiple=True, help="Only this kind. Repeatable.")
+@click.option("--status", type=one_of(ExperienceStatus), multiple=True, help="Only this status. Repeatable.")
 @click.option("--succeeded/--failed", default=None, help="Only what went well, or only what failed.")
 @limit_option(default=50)
-@all_scopes_option
-def experience(client: Client, limit: int, kinds: Any, statuses: Any, **filter: Any) -> None:
+def experience(client: Client, limit: int, kind: Any, status: Any, succeeded: bool | None, all_scopes: bool) -> None:
     """List thoughts, moves, experiments and goals, newest first."""
-    found = limited(client.experience(kinds=kinds or None, statuses=statuses or None, **filter), limit)
+    listed = client.experience(kinds=kind or None, statuses=status or None, succeeded=succeeded, all_scopes=all_scopes)
+    found = limited(listed, limit)
     print_result(found, *experience_table(found), empty="No experience matches.")
 
 

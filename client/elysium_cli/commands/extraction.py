@@ -5,19 +5,16 @@ from itertools import islice
 
 import click
 
-from elysium_cli.arguments import confirm, yes_option
+from elysium_cli.arguments import confirm
 from elysium_cli.commands.reflections import model_option, prompt_length_option, run_model
 from elysium_cli.connection import Group, option
-from elysium_cli.output import format_time, labelled, print_result, print_table
+from elysium_cli.output import facts, format_time, labelled, print_result
 from elysium_cli.terminal import echo
 from elysium_client import Agent, Client, ExtractionProgress, NoteSaved
 
 MAX_LISTED = 100
 
-
-@click.group(cls=Group)
-def extraction() -> None:
-    """See and steer how notes are drawn from messages."""
+extraction = Group("extraction", help="See and steer how notes are drawn from messages.")
 
 
 @extraction.command()
@@ -25,16 +22,15 @@ def status(client: Client) -> None:
     """Show the backlog, the tokens used, and the batches that are set aside."""
     agent, progress = client.agent(), client.extraction()
     batches = list(islice(client.set_aside_batches(), MAX_LISTED))
-    rows = [
-        ("Extraction", describe_extraction(agent, progress)),
-        ("Tokens", f"{progress.prompt_tokens:,.0f} sent, {progress.completion_tokens:,.0f} received"),
-        *([("Last error", progress.last_error)] if progress.last_error else []),
-        *(
-            (f"Batch {one.id}", f"{one.scope or 'no scope'}, {one.conversation}, {one.size} messages: {one.last_error}")
-            for one in batches
-        ),
-    ]
-    print_table({"extracts": agent.extracts, "progress": progress, "set_aside": batches}, ("", ""), rows)
+    details = {
+        "Extraction": describe_extraction(agent, progress),
+        "Tokens": f"{progress.prompt_tokens:,.0f} sent, {progress.completion_tokens:,.0f} received",
+        "Last error": progress.last_error,
+    }
+    for one in batches:
+        place = f"{one.scope or 'no scope'}, {one.conversation}"
+        details[f"Batch {one.id}"] = f"{place}, {one.size} messages: {one.last_error}"
+    print_result({"extracts": agent.extracts, "progress": progress, "set_aside": batches}, *facts(details))
 
 
 @extraction.command()
@@ -64,7 +60,6 @@ def retry(client: Client, batch: str | None) -> None:
 
 
 @extraction.command()
-@yes_option
 def backfill(client: Client, yes: bool) -> None:
     """Let the server's model read the messages that are held."""
     if held := client.extraction().backlog.held:
@@ -91,9 +86,8 @@ def describe_extraction(agent: Agent, progress: ExtractionProgress) -> str:
     backlog = progress.backlog
     state = f"by the {agent.reflector.lower()}" if agent.extracts else "off"
     pause = f", paused until {format_time(progress.paused_until)}" if progress.paused_until else ""
-    return (
-        f"{state}{pause}; messages: {backlog.waiting:,} waiting, {backlog.held:,} held, {backlog.set_aside:,} set aside"
-    )
+    messages = f"{backlog.waiting:,} waiting, {backlog.held:,} held, {backlog.set_aside:,} set aside"
+    return f"{state}{pause}; messages: {messages}"
 
 
 def _switch(client: Client, extracts: bool) -> None:

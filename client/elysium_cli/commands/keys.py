@@ -17,10 +17,7 @@ BOUND_KEY_WARNING = (
     "them into scopes with `elysium scopes move` before you hand it out."
 )
 
-
-@click.group(cls=Group)
-def keys() -> None:
-    """List, create and revoke keys."""
+keys = Group("keys", help="List, create and revoke keys.")
 
 
 @keys.command("list")
@@ -39,7 +36,6 @@ def list_keys(client: Client) -> None:
 
 
 @keys.command(scoped=True)
-@click.argument("name")
 @click.option("--role", type=one_of(Role), default="agent", show_default=True, help="What it may do.")
 @click.option("--may-erase", is_flag=True, help="Let an agent key erase what it may write.")
 def create(client: Client, name: str, role: Role, may_erase: bool) -> None:
@@ -60,7 +56,6 @@ def create(client: Client, name: str, role: Role, may_erase: bool) -> None:
 
 
 @keys.command()
-@click.argument("id")
 def revoke(client: Client, id: str) -> None:
     """Stop a key at once."""
     key = client.revoke_key(id)
@@ -68,13 +63,10 @@ def revoke(client: Client, id: str) -> None:
 
 
 def describe_key(key: ApiKey) -> str:
-    parts = [
-        f'{key.role.lower()} key {key.id} "{one_line(key.name)}"',
-        key.agent and f" for {key.agent}",
-        key.scope and f", bound to the scope {key.scope}",
-        _was_given_erasure(key) and ", which may erase",
-    ]
-    return "".join(part for part in parts if part)
+    agent = f" for {key.agent}" if key.agent else ""
+    scope = f", bound to the scope {key.scope}" if key.scope else ""
+    erasure = ", which may erase" if _was_given_erasure(key) else ""
+    return f'{key.role.lower()} key {key.id} "{one_line(key.name)}"{agent}{scope}{erasure}'
 
 
 def _was_given_erasure(key: ApiKey) -> bool:

@@ -4,7 +4,7 @@ from typing import Literal
 
 import click
 
-from elysium_cli.arguments import all_scopes_option, one_of
+from elysium_cli.arguments import one_of
 from elysium_cli.commands.notes import share
 from elysium_cli.commands.recall import mention_scopes, print_event
 from elysium_cli.connection import Group, command
@@ -12,17 +12,11 @@ from elysium_cli.output import counted, format_time, note_table, print_result, r
 from elysium_cli.terminal import echo
 from elysium_client import Client
 
-
-@click.group(cls=Group)
-def lessons() -> None:
-    """List the lesson book, and share lessons with every scope."""
-
-
+lessons = Group("lessons", help="List the lesson book, and share lessons with every scope.")
 lessons.add_command(share)
 
 
 @lessons.command("list", scoped=True)
-@all_scopes_option
 def list_lessons(client: Client, all_scopes: bool) -> None:
     """List the lesson book, strongest first."""
     book = client.lessons(all_scopes=all_scopes)
@@ -45,7 +39,6 @@ def describe_waiting(count: int) -> str:
 
 
 @command(scoped=True)
-@click.argument("id")
 @click.argument("verdict", type=one_of(Literal["helpful", "harmful"]))
 def rate(client: Client, id: str, verdict: str) -> None:
     """Say whether a lesson helped or misled."""

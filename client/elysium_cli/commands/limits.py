@@ -5,16 +5,13 @@ from decimal import Decimal
 import click
 
 from elysium_cli.connection import NOT_ALLOWED, Group
-from elysium_cli.output import format_time, print_result, print_table
+from elysium_cli.output import print_result, print_table
 from elysium_cli.terminal import one_line
 from elysium_client import Client, NotFoundError
 
 NO_LIMIT = "the agent has no limit of that name"
 
-
-@click.group(cls=Group)
-def limits() -> None:
-    """List, set, remove and check an agent's limits."""
+limits = Group("limits", help="List, set, remove and check an agent's limits.")
 
 
 @limits.command("list")
@@ -26,7 +23,6 @@ def list_limits(client: Client) -> None:
 
 
 @limits.command("set")
-@click.argument("name")
 @click.argument("maximum", required=False)
 @click.option("--unit", help="What it is counted in, such as USD. Left out, the limit keeps its unit.")
 def set_limit(client: Client, name: str, maximum: str | None, unit: str | None) -> None:
@@ -49,7 +45,6 @@ def set_limit(client: Client, name: str, maximum: str | None, unit: str | None) 
 
 
 @limits.command()
-@click.argument("name")
 def remove(client: Client, name: str) -> None:
     """Remove a limit.
 
@@ -60,8 +55,6 @@ def remove(client: Client, name: str) -> None:
 
 
 @limits.command()
-@click.argument("name")
-@click.argument("amount")
 def check(client: Client, name: str, amount: str) -> None:
     """Compare an amount with a limit.
 
@@ -78,10 +71,10 @@ def check(client: Client, name: str, amount: str) -> None:
 def log(client: Client) -> None:
     """List the changes to limits, newest first."""
     changes = list(client.limit_changes())
-    rows = []
-    for one in changes:
-        amounts = _amount(one.before, one.unit_before), _amount(one.after, one.unit)
-        rows.append((format_time(one.created_at), one.name, *amounts, one.key_name))
+    rows = (
+        (one.created_at, one.name, _amount(one.before, one.unit_before), _amount(one.after, one.unit), one.key_name)
+        for one in changes
+    )
     print_table(changes, ("WHEN", "LIMIT", "BEFORE", "AFTER", "KEY"), rows, "No changes.")
 
 

@@ -10,7 +10,7 @@ import click
 
 from elysium_cli import VERSION
 from elysium_cli.connection import SCOPE, SERVER, Failure, locate
-from elysium_client import AsyncClient, ElysiumError, UnauthenticatedError, UnavailableError
+from elysium_client import AsyncClient, ElysiumError
 
 
 @click.command(params=[SCOPE, *SERVER])
@@ -25,14 +25,13 @@ def mcp(**given: Any) -> None:
 
 
 async def _serve(agent: str | None, scope: str | None, **location: Any) -> None:
-    """A desktop client may start this before the server and keep it running for days, so the server is located again
-    after a failure."""
+    """A desktop client may start this before the server and keep it for days, so each call locates the server anew."""
     from mcp.server.stdio import stdio_server
 
     from elysium_client._tools.agent_memory import AgentMemory
     from elysium_client._tools.mcp import create_server
 
-    connection: tuple[AsyncClient, bool] | None = None
+    has_bound_key: dict[AsyncClient, bool] = {}
     unanswered_claims: list[str] = []
 
     @cache
@@ -42,20 +41,14 @@ async def _serve(agent: str | None, scope: str | None, **location: Any) -> None:
 
     @asynccontextmanager
     async def open_memory(context: object) -> AsyncIterator[AgentMemory]:
-        nonlocal connection
         try:
-            if connection is None:
-                client = client_of(*locate(**location))
-                connection = client, bool((await client.viewer()).scope)
-            client, is_bound = connection
-            yield AgentMemory(
-                client.execute, agent, bool(scope) or is_bound, is_bound, unanswered_claims=unanswered_claims
-            )
+            client = client_of(*locate(**location))
         except Failure as failure:
             raise ElysiumError(failure.message, {"code": failure.code}) from None
-        except (UnavailableError, UnauthenticatedError):
-            connection = None
-            raise
+        if client not in has_bound_key:
+            has_bound_key[client] = bool((await client.viewer()).scope)
+        is_bound = has_bound_key[client]
+        yield AgentMemory(client.execute, agent, bool(scope) or is_bound, is_bound, unanswered_claims=unanswered_claims)
 
     server = create_server(open_memory, VERSION, is_scoped=scope is not None)
     async with AsyncExitStack() as stack, stdio_server() as (incoming, outgoing):

@@ -6,19 +6,9 @@ from typing import Any
 
 import click
 
-from elysium_cli.arguments import Json, Time, confirm, one_of, read_text, yes_option
+from elysium_cli.arguments import Json, Time, erasing, one_of, read_text
 from elysium_cli.connection import Failure, command
-from elysium_cli.output import (
-    audience,
-    counted,
-    erasing,
-    format_due,
-    format_time,
-    labelled,
-    print_result,
-    print_table,
-    table,
-)
+from elysium_cli.output import audience, counted, facts, format_due, format_time, labelled, print_result, print_table
 from elysium_cli.terminal import one_line
 from elysium_client import Client, Note, NoteKind, NoteRestored, NoteStatus
 
@@ -49,7 +39,6 @@ def remember(client: Client, text: tuple[str, ...], note_key: str | None, privat
 
 
 @command(scoped=True)
-@click.argument("id")
 @click.argument("status", type=one_of(NoteStatus))
 def mark(client: Client, id: str, status: NoteStatus) -> None:
     """Mark a note as kept, broken, archived or open.
@@ -61,14 +50,12 @@ def mark(client: Client, id: str, status: NoteStatus) -> None:
 
 
 @command(scoped=True)
-@click.argument("id")
 def unarchive(client: Client, id: str) -> None:
     """Restore a note with the status that it had."""
     _report_status(client.restore(id))
 
 
 @command(scoped=True)
-@click.argument("id")
 @click.option("--off", is_flag=True, help="Unpin it.")
 def pin(client: Client, id: str, off: bool) -> None:
     """Show a note in every briefing, however old it is."""
@@ -77,7 +64,6 @@ def pin(client: Client, id: str, off: bool) -> None:
 
 
 @command(scoped=True)
-@click.argument("id")
 @click.argument("time", type=Time(future=True), required=False)
 @click.option("--never", is_flag=True, help="Remove its end.")
 def expire(client: Client, id: str, time: date | None, never: bool) -> None:
@@ -111,8 +97,6 @@ def share(client: Client, ids: tuple[str, ...], text: str | None, all_waiting: b
 
 
 @command(scoped=True)
-@click.argument("id")
-@yes_option
 def erase(client: Client, id: str, yes: bool) -> None:
     """Delete a note for good.
 
@@ -120,18 +104,16 @@ def erase(client: Client, id: str, yes: bool) -> None:
     `elysium mark ID archived`.
     """
     note = _get_note(client, id)
-    confirm(f'delete {note.agent}\'s note "{note.text[:200]}" for good', yes)
-    with erasing(client):
+    with erasing(client, f'delete {note.agent}\'s note "{note.text[:200]}" for good', yes):
         client.erase_note(id)
         print_result({"id": note.id}, f"Erased note {note.id}.")
 
 
 @command(scoped=True)
-@click.argument("id")
 def show(client: Client, id: str) -> None:
     """Show one note in full."""
     note = _get_note(client, id)
-    facts = {
+    details = {
         "Agent": note.agent,
         "Audience": audience(note),
         "Key": note.key,
@@ -147,27 +129,25 @@ def show(client: Client, id: str) -> None:
         "Metadata": note.metadata is not None and json.dumps(note.metadata, ensure_ascii=False),
         "Due": format_due(note),
         "Pinned": note.pinned and "yes",
-        "Expires": format_time(note.expires_at),
-        "Learned": format_time(note.created_at),
-        "Reinforced": format_time(note.reinforced_at),
+        "Expires": note.expires_at,
+        "Learned": note.created_at,
+        "Reinforced": note.reinforced_at,
         "Origin": note.origin.lower(),
         "Reflection": note.reflection,
         "Evidence": ", ".join(note.evidence),
         "Superseded by": note.superseded_by,
     }
-    print_result(note, *table(("", ""), (fact for fact in facts.items() if fact[1])), "", note.text)
+    print_result(note, *facts(details), "", note.text)
 
 
 @command(scoped=True)
-@click.argument("id")
 def history(client: Client, id: str) -> None:
     """List the versions of a note, oldest first.
 
     To see all notes as they were on a day, use `elysium notes --as-of` or `elysium search --as-of`.
     """
-    if not (versions := client.history(id)):
-        raise _no_note(id)
-    rows = ((one.version, format_time(one.since), one.status.lower(), one.importance, one.text) for one in versions)
+    versions = client.history(_get_note(client, id).id)
+    rows = ((one.version, one.since, one.status.lower(), one.importance, one.text) for one in versions)
     print_table(versions, ("VERSION", "SINCE", "STATUS", "IMP", "TEXT"), rows)
 
 
@@ -180,8 +160,4 @@ def _report_status(result: NoteRestored) -> None:
 def _get_note(client: Client, id: str) -> Note:
     if note := client.note(id):
         return note
-    raise _no_note(id)
-
-
-def _no_note(id: str) -> Failure:
-    return Failure(f"There is no note {id}.", "NOT_FOUND")
+    raise Failure(f"There is no note {id}.", "NOT_FOUND")

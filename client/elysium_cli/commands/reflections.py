@@ -8,9 +8,9 @@ from functools import partial
 
 import click
 
-from elysium_cli.arguments import all_scopes_option, limit_option, read_text
+from elysium_cli.arguments import limit_option, read_text
 from elysium_cli.connection import Failure, command
-from elysium_cli.output import format_time, labelled, limited, print_result, print_table
+from elysium_cli.output import labelled, limited, print_result, print_table
 from elysium_cli.terminal import echo
 from elysium_client import Client, Conclusion, ForbiddenError, Reflection, ReflectionClaim
 
@@ -66,24 +66,20 @@ def reflect(
 
 @command(scoped=True)
 @limit_option(default=20)
-@all_scopes_option
 def reflections(client: Client, limit: int, all_scopes: bool) -> None:
     """List past reflections, newest first."""
     found = limited(client.reflections(all_scopes=all_scopes), limit)
-    rows = (
-        (r.id, r.scope, format_time(r.due_at), r.status.lower(), len(r.lessons), r.last_error or r.closing)
-        for r in found
-    )
+    rows = ((r.id, r.scope, r.due_at, r.status.lower(), len(r.lessons), r.last_error or r.closing) for r in found)
     print_table(found, ("ID", "SCOPE", "DUE", "STATUS", "LESSONS", "CLOSING OR ERROR"), rows, "No reflections yet.")
 
 
 def _request(client: Client) -> Reflection:
     reflection = client.request_reflection()
     agent = client.agent()
-    if agent.next_reflection.nothing_to_study and agent.reflector == "SERVER" and reflection.status == "PENDING":
-        echo("There is nothing to study yet, so the server's model will wait for experience.", err=True)
-        return reflection
     if agent.reflector == "AGENT":
+        return reflection
+    if agent.next_reflection.nothing_to_study and reflection.status == "PENDING":
+        echo("There is nothing to study yet, so the server's model will wait for experience.", err=True)
         return reflection
     echo("Waiting for the server's model. Ctrl-C leaves it running.", err=True)
     while reflection.status != "COMPLETED":
@@ -95,12 +91,10 @@ def _request(client: Client) -> Reflection:
 
 
 def run_model(command: str, prompt: str) -> str:
-    """The prompt holds stored text, so it goes to standard input and never into the command line."""
+    """Runs the command of --with. The prompt holds stored text, so it never goes into the command line."""
     # The command may be Claude Code, whose hook would store this prompt as a session's.
     variables = os.environ | {"ELYSIUM_HOOK": "off"}
-    done = subprocess.run(
-        command, shell=True, env=variables, input=prompt.encode(), stdout=subprocess.PIPE, check=False
-    )
+    done = subprocess.run(command, shell=True, env=variables, input=prompt.encode(), stdout=subprocess.PIPE)
     if done.returncode:
         raise Failure(f"The command of --with exited with {done.returncode}. The attempt has ended.")
     try:

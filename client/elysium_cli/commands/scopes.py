@@ -2,27 +2,15 @@
 
 import click
 
-from elysium_cli.arguments import confirm, limit_option, yes_option
+from elysium_cli.arguments import confirm, erasing, limit_option
 from elysium_cli.connection import Failure, Group
-from elysium_cli.output import (
-    camel_case,
-    counted,
-    counted_experience,
-    erasing,
-    format_time,
-    limited,
-    print_result,
-    print_table,
-)
+from elysium_cli.output import camel_case, counted, counted_experience, limited, print_result, print_table
 from elysium_cli.terminal import one_line
 from elysium_client import Client, ScopeErased
 
 dry_run_option = click.option("--dry-run", is_flag=True, help="Only count, and change nothing.")
 
-
-@click.group(cls=Group)
-def scopes() -> None:
-    """List, change, fill and erase the scopes of an agent's users."""
+scopes = Group("scopes", help="List, change, fill and erase the scopes of an agent's users.")
 
 
 @scopes.command("list")
@@ -32,14 +20,11 @@ def scopes() -> None:
 def list_scopes(client: Client, limit: int, **filter: str | None) -> None:
     """List the scopes, by name."""
     shown = limited(client.scopes(**filter), limit)
-    rows = (
-        (it.note_count, it.open_promise_count, format_time(it.last_active_at), it.time_zone, it.name) for it in shown
-    )
+    rows = ((one.note_count, one.open_promise_count, one.last_active_at, one.time_zone, one.name) for one in shown)
     print_table(shown, ("NOTES", "PROMISES", "LAST ACTIVE", "ZONE", "NAME"), rows, "No scopes.")
 
 
 @scopes.command("set")
-@click.argument("name")
 @click.option("--time-zone", required=True, metavar="ZONE", help="Such as Asia/Tokyo, or `inherit` for the agent's.")
 def set_scope(client: Client, name: str, time_zone: str) -> None:
     """Set where a scope's days begin and end."""
@@ -48,9 +33,7 @@ def set_scope(client: Client, name: str, time_zone: str) -> None:
 
 
 @scopes.command()
-@click.argument("name")
 @dry_run_option
-@yes_option
 def erase(client: Client, name: str, dry_run: bool, yes: bool) -> None:
     """Forget a scope for good.
 
@@ -63,9 +46,9 @@ def erase(client: Client, name: str, dry_run: bool, yes: bool) -> None:
         raise Failure(f"There is no such scope: {name}. Names are exact: see `elysium scopes`.", "NOT_FOUND")
     # The texts are read while they are still there.
     texts = {id: note.text for id in (*erased.lessons_erased, *erased.lessons_to_review) if (note := client.note(id))}
-    with erasing(client):
+    what = f"delete {agent}'s scope {name} for good, with its keys, {_contents(erased)}"
+    with erasing(client, what, yes or dry_run):
         if not dry_run:
-            confirm(f"delete {agent}'s scope {name} for good, with its keys, {_contents(erased)}", yes)
             erased = client.erase_scope(name)
         done = "Would erase" if dry_run else "Erased"
         lines = [f"{done} {_contents(erased)} of the scope {name}."]
@@ -75,10 +58,8 @@ def erase(client: Client, name: str, dry_run: bool, yes: bool) -> None:
 
 
 @scopes.command()
-@click.argument("name")
 @click.option("--tag", "-t", required=True, metavar="TAG", help="The notes' tag, letter for letter. They keep it.")
 @dry_run_option
-@yes_option
 def move(client: Client, name: str, tag: str, dry_run: bool, yes: bool) -> None:
     """Move the notes that have a tag and no scope into the scope NAME.
 

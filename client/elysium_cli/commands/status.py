@@ -7,8 +7,8 @@ from elysium_cli.commands.extraction import describe_extraction
 from elysium_cli.commands.keys import describe_key
 from elysium_cli.commands.lessons import describe_waiting
 from elysium_cli.connection import EXIT_CODES, command, option
-from elysium_cli.output import counted, print_table
-from elysium_client import Client, NotFoundError, Week
+from elysium_cli.output import counted, facts, print_result
+from elysium_client import Client, HealthPart, NotFoundError, Week
 
 WEEKS = 4
 
@@ -27,38 +27,39 @@ def status(client: Client) -> None:
         if option("agent"):
             raise
         agent = None  # The operator has erased `default`.
-    parts = {
-        "Database": health.database,
-        "Index": health.index,
-        "Embedding": health.embedding,
-        "Reranker": health.reranker,
-        "Model": health.llm,
+    details: dict[str, object] = {
+        "Server": f"{client.url}, version {health.version}",
+        "Database": _state(health.database),
+        "Index": _state(health.index),
+        "Embedding": _state(health.embedding),
+        "Reranker": _state(health.reranker),
+        "Model": _state(health.llm),
+        "Backlog": f"{health.index_lag:,} to index, {health.embedding_lag:,} to embed",
+        "Key": describe_key(key),
     }
-    rows: list[tuple[str, object]] = [
-        ("Server", f"{client.url}, version {health.version}"),
-        *((name, f"{part.state}: {part.detail}".removesuffix(": ")) for name, part in parts.items()),
-        ("Backlog", f"{health.index_lag:,} to index, {health.embedding_lag:,} to embed"),
-        ("Key", describe_key(key)),
-    ]
-    waiting = client.waiting_lessons() if agent else []
+    is_whole = not (option("scope") or key.scope)
+    waiting = len(client.waiting_lessons()) if agent else 0
+    extraction = client.extraction() if agent and is_whole else None
+    weeks = client.weeks(WEEKS, all_scopes=is_whole) if agent else []
     if agent:
-        rows += [
-            ("Agent", agent.name),
-            *([("Scope", option("scope"))] if option("scope") else []),
-            ("Lessons", f"{agent.lesson_count} of {agent.lesson_capacity}"),
-            *([("Sharing", describe_waiting(len(waiting)))] if waiting else []),
-            ("Open promises", agent.open_promise_count),
-            ("Next reflection", describe_progress(agent)),
-        ]
-    extraction = client.extraction() if agent and not (option("scope") or key.scope) else None
-    if agent and extraction:
-        rows.append(("Extraction", describe_extraction(agent, extraction)))
-    weeks = client.weeks(WEEKS, all_scopes=not (option("scope") or key.scope)) if agent else []
-    rows += [(f"Week of {week.start}", described) for week in weeks if (described := _describe(week))]
+        details |= {
+            "Agent": agent.name,
+            "Scope": option("scope"),
+            "Lessons": f"{agent.lesson_count} of {agent.lesson_capacity}",
+            "Sharing": waiting and describe_waiting(waiting),
+            "Open promises": str(agent.open_promise_count),
+            "Next reflection": describe_progress(agent),
+            "Extraction": extraction and describe_extraction(agent, extraction),
+        }
+    details |= {f"Week of {week.start}": _describe(week) for week in weeks}
     report = {"url": client.url, "health": health, "key": key, "agent": agent, "extraction": extraction}
-    print_table(report | {"weeks": weeks, "waitingLessons": len(waiting)}, ("", ""), rows)
+    print_result(report | {"weeks": weeks, "waitingLessons": waiting}, *facts(details))
     if not health.ready or "down" in (health.database.state, health.index.state):
         raise click.exceptions.Exit(EXIT_CODES["UNAVAILABLE"])
+
+
+def _state(part: HealthPart) -> str:
+    return f"{part.state}: {part.detail}".removesuffix(": ")
 
 
 def _describe(week: Week) -> str:

@@ -3,7 +3,6 @@
 import os
 import sqlite3
 import tempfile
-import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,7 +12,7 @@ import click
 
 from elysium_cli.arguments import one_of
 from elysium_cli.connection import Failure, command, option
-from elysium_cli.output import counted, counted_experience, print_result, progress
+from elysium_cli.output import counted, counted_experience, print_result, progress, wait_for_embedding
 from elysium_cli.terminal import echo, escape_controls, one_line
 from elysium_cli.transfer.errors import FileRefused, quoted
 from elysium_cli.transfer.remote import Added, Remote
@@ -56,12 +55,13 @@ def export(client: Client, format: str | None, output: Path) -> None:
     """
     from elysium_cli.transfer import writers
 
-    remote = Remote(client, option("agent"))
+    format, server = format or SUFFIXES.get(output.suffix.lower(), "jsonl"), Remote(client, option("agent")).format()
     with _spool() as spool:
         # Everything is fetched first, so a server that fails midway leaves no partial export.
         with progress("Exporting", None) as spool.on_add:
-            remote.fetch(spool)
-        _write(writers.write(format or SUFFIXES.get(output.suffix.lower(), "jsonl"), spool, remote.format()), output)
+            for record in client.export():
+                spool.add(record)
+        _write(writers.write(format, spool, server), output)
         if option("scope"):
             echo(f"Exported only the scope {option('scope')}: {counted(spool.total(), 'record')}.", err=True)
 
@@ -135,18 +135,9 @@ def import_(client: Client, file: str, dry_run: bool, wait: bool, **flags: Any) 
     counts = {name: sum(one.counts[name] for one in collectors) for name in REMARKABLE} | added.totals
     report = {"dryRun": dry_run, **counts, "scopes": added.scopes, "encoding": encoding, "timeZone": added.time_zone}
     print_result(report, _summary(counts, dry_run), *_details(added))
-    if not dry_run:
-        _report_embedding(client, wait)
-
-
-def _report_embedding(client: Client, wait: bool) -> None:
-    left = client.health().embedding_lag
-    if wait:
-        with progress("Embedding", left) as advance:
-            while left:
-                time.sleep(0.5)
-                advance(left - (left := client.health().embedding_lag))
-    elif left:
+    if wait and not dry_run:
+        wait_for_embedding(client)
+    if not dry_run and (left := client.health().embedding_lag):
         waiting = f"The server has {counted(left, 'text')} to embed, notes and the user's own words first."
         echo(f"{waiting} Until then they are found by their words. `elysium status` shows what is left.", err=True)
 
@@ -159,8 +150,7 @@ def _notes_and_messages(counts: Mapping[str, int]) -> list[str]:
 def _summary(counts: Mapping[str, int], dry_run: bool) -> str:
     added = _notes_and_messages(counts)
     if counts["experience"] or counts["reflections"]:
-        added.append(counted_experience(counts["experience"]))
-        added.append(counted(counts["reflections"], "reflection"))
+        added += [counted_experience(counts["experience"]), counted(counts["reflections"], "reflection")]
     first = f"Would add {', '.join(added)}. Nothing was stored." if dry_run else f"Added {', '.join(added)}."
     return " ".join([first, *(f"{label}: {counts[name]:,}." for name, label in REMARKABLE.items() if counts[name])])
 

@@ -5,19 +5,16 @@ from typing import get_args
 
 import click
 
-from elysium_cli.arguments import confirm, limit_option, yes_option
+from elysium_cli.arguments import confirm, limit_option
 from elysium_cli.connection import Failure, Group
-from elysium_cli.output import format_time, limited, print_result, print_table, remark
+from elysium_cli.output import limited, print_result, print_table, remark
 from elysium_client import Client, WebhookEvent
 
 # The commands spell an event as a payload's `type` does.
 TYPES = {event: event.lower().replace("_", ".") for event in get_args(WebhookEvent)}
 TYPE = click.Choice(list(TYPES.values()), case_sensitive=False)
 
-
-@click.group(cls=Group)
-def webhooks() -> None:
-    """List, create, test and remove an agent's webhooks, and see their deliveries."""
+webhooks = Group("webhooks", help="List, create, test and remove an agent's webhooks, and see their deliveries.")
 
 
 @webhooks.command("list")
@@ -44,7 +41,6 @@ def create(client: Client, receiver: str, types: tuple[str, ...]) -> None:
 
 
 @webhooks.command()
-@click.argument("id")
 def test(client: Client, id: str) -> None:
     """Send a test event now, and exit with 1 if it fails. If it succeeds, a webhook that is off is switched on."""
     tested = client.test_webhook(id)
@@ -54,29 +50,17 @@ def test(client: Client, id: str) -> None:
 
 
 @webhooks.command()
-@click.argument("id")
 @limit_option(default=20)
 def deliveries(client: Client, id: str, limit: int) -> None:
     """List a webhook's last deliveries and their errors, the newest first."""
-    found = limited(client.webhook_deliveries(id), limit)
-    rows = (
-        (
-            format_time(one.created_at),
-            _types([one.event]),
-            one.note_id or one.reflection_id,
-            one.status.lower(),
-            one.attempts,
-            format_time(one.next_attempt_at),
-            one.last_error,
-        )
-        for one in found
-    )
+    found, rows = limited(client.webhook_deliveries(id), limit), []
+    for one in found:
+        event = one.created_at, _types([one.event]), one.note_id or one.reflection_id
+        rows.append((*event, one.status.lower(), one.attempts, one.next_attempt_at, one.last_error))
     print_table(found, ("TIME", "EVENT", "ABOUT", "STATUS", "TRIES", "NEXT", "ERROR"), rows, "No deliveries.")
 
 
 @webhooks.command()
-@click.argument("id")
-@yes_option
 def remove(client: Client, id: str, yes: bool) -> None:
     """Remove a webhook, with its secret and what has not been delivered yet."""
     confirm(f"remove webhook {id}, with its secret and what has not been delivered yet", yes)

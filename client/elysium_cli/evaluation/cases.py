@@ -34,7 +34,8 @@ class Message(BaseModel):
     @classmethod
     def _from_short_form(cls, given: Any) -> Any:
         role = isinstance(given, dict) and next((name for name in given if name.lower() in ROLES), None)
-        return {"role": role, "text": given.pop(role), **given} if role else given
+        # YAML's aliases share one dict between messages, so it is not changed.
+        return {"role": role, "text": (rest := dict(given)).pop(role), **rest} if role else given
 
 
 class Check(BaseModel):

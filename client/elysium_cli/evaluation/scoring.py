@@ -56,7 +56,7 @@ class Summary:
 
 
 def score(user: int, check: "Check", messages: Mapping[str | None, str], text: str) -> Outcome:
-    """`messages` has the user's texts by their external ids."""
+    """Scores the text of one check's briefing. `messages` has the user's texts by their external ids."""
     shown = f" {' '.join(words(_ESCAPE.sub(' ', text)))} "
 
     def has(wanted: Sequence[str]) -> bool:
@@ -68,10 +68,8 @@ def score(user: int, check: "Check", messages: Mapping[str | None, str], text: s
     missing = [string for string in check.contains if not has(words(string))]
     unquoted = [id for id in check.evidence if not is_quoted(words(messages[id]))]
     unwanted = [string for string in check.absent if has(words(string))]
-    held, quoted = (
-        not missing if check.contains else None,
-        1 - len(unquoted) / len(check.evidence) if check.evidence else None,
-    )
+    held = not missing if check.contains else None
+    quoted = 1 - len(unquoted) / len(check.evidence) if check.evidence else None
     return Outcome(user, check.kind, check.situation, len(text), held, quoted, missing, unquoted, unwanted)
 
 

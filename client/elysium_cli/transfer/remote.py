@@ -1,4 +1,4 @@
-"""Moving records between a spool and the server."""
+"""Checking a spool's records on the server, and sending them there."""
 
 import json
 from collections import Counter, defaultdict
@@ -17,7 +17,6 @@ from elysium_client._api import bounds
 BATCH_CHARACTERS = 250_000
 
 _FORMAT = "query($agent: String) { memoryExport(agent: $agent) { version noteSchema } }"
-_EXPORT = "query($agent: String, $after: String) { memoryExport(agent: $agent, after: $after) { records next } }"
 _COUNTS = "notes experience messages reflections known skippedReflections archivedLessons looseLinks"
 _IMPORT = f"""mutation($agent: String, $records: [JSON!]!, $dryRun: Boolean!) {{
     memoryImport(agent: $agent, records: $records, dryRun: $dryRun) {{
@@ -55,15 +54,6 @@ class Remote:
         page = self._execute(_FORMAT)
         return Format.of(page["version"], page["noteSchema"])
 
-    def fetch(self, spool: Spool) -> None:
-        after = None
-        while True:
-            page = self._execute(_EXPORT, after=after)
-            for record in page["records"]:
-                spool.add(record)
-            if (after := page["next"]) is None:
-                return
-
     def now(self) -> datetime:
         """The server's time in the agent's zone. Asking for it also shows at once whether this key may import."""
         now = datetime.fromisoformat(self._import([], dry_run=True)["now"])
@@ -92,7 +82,7 @@ class Remote:
         return added
 
     def _check_promises(self, spool: Spool) -> None:
-        """A dry run sees one batch, so it cannot tell whether a scope has room for all the file's open promises."""
+        """Checks that each scope has room for all the file's open promises, since a dry run sees only one batch."""
         promises = spool.select(type="note", kind="PROMISE")
         added = self.send((one for one in promises if one.record.get("status", "OPEN") == "OPEN"), dry_run=True)
         held = {scope.name: scope.open_promise_count for scope in self.client.scopes()} if added.scopes else {}

@@ -34,7 +34,7 @@ class Spooled(NamedTuple):
 class Spool:
     def __init__(self) -> None:
         self.on_add: Callable[[int], None] = lambda _: None
-        # Those that are about no single file.
+        # The warnings that are about no single file.
         self.warnings: list[str] = []
         # Without a name, SQLite makes a private file that is deleted when the connection or the process ends.
         self._db = sqlite3.connect("")
@@ -53,7 +53,7 @@ class Spool:
             raise FileRefused(f"Stopped looking after {MAX_ERRORS} errors.")
 
     def errors(self) -> list[str]:
-        """In the order of the file."""
+        """The errors, in the order of the file."""
         return [row[0] for row in self._db.execute("SELECT message FROM error ORDER BY position, rowid")]
 
     def count_occurrence(self, *name: object) -> int:
@@ -74,7 +74,7 @@ class Spool:
             yield Spooled(position, place, json.loads(text))
 
     def to_send(self) -> Iterator[Spooled]:
-        """Each record comes after those that it can refer to."""
+        """All the records, each after those that it can refer to."""
         ranks = " ".join(f"WHEN type = quote('{type}') THEN {rank}" for rank, type in enumerate(_LATER, 2))
         return self.select(f"CASE WHEN kind = quote('SUPERSEDED_BY') THEN 1 {ranks} ELSE 0 END, rowid")
 
