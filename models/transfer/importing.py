@@ -83,7 +83,7 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
         new_notes = await _new_notes(tx, keys, zones, of_type(NoteRecord))
         new_experience = await _unknown(keys, Experience, of_type(ExperienceRecord))
         new_reflections = await _unknown(keys, Reflection, reflections)
-        new_chats = await conversations.unknown(tx, keys, of_type(MessageRecord), prepared)
+        new_chats = await conversations.unknown(tx, keys, of_type(MessageRecord), prepared, dry_run)
         message_scopes = [scope for (scope, _), rows in new_chats.items() for _ in rows]
         counts = len(new_notes), len(new_experience), len(message_scopes), len(new_reflections)
         skipped = len(of_type(ReflectionRecord)) - len(reflections)

@@ -7,6 +7,8 @@ import zipfile
 import pytest
 
 from elysium_cli.transfer.readers.decoding import CHUNK
+from elysium_client import Client
+from elysium_client._api import bounds
 from tests.support.api import texts
 
 ROOT = "00000000-0000-4000-8000-000000000000"
@@ -146,6 +148,23 @@ def test_a_list_that_has_grown_and_a_conversation_on_each_line(agent, cli):
     assert texts(agent.messages()) == ["Yes", "Noted", "Yes"]
     assert cli.load("\n".join([json.dumps({"messages": PLAIN})] * 2))["messages"] == 6
     assert "is for notes" in cli.refusal(json.dumps(PLAIN), "--scope-column", "role")
+
+
+@pytest.mark.parametrize("batch", [1, 1_000])
+def test_a_list_that_a_program_has_stored_adds_only_what_is_new(server, agent, cli, monkeypatch, batch):
+    secret = {"role": "assistant", "content": "Push with ghp_" + "aB3dE6gH9" * 4}
+    chat = [{"role": "system", "content": "Be brief"}, *PLAIN, secret]
+    later = [{"role": "user", "content": "Thanks"}, {"role": "assistant", "content": "Welcome"}, PLAIN[0]]
+    with Client(server.url, agent.key) as memory:
+        memory.add_messages(chat, "chat")
+        with memory.turn("Thanks", "chat") as turn:
+            turn.reply = "Welcome"
+        before = texts(agent.messages())
+        assert cli.load(json.dumps(chat + later), "--conversation", "chat", "--dry-run")["known"] == 7
+        monkeypatch.setattr(bounds, "BATCH", batch)
+        assert [cli.load(json.dumps(chat + later), "--conversation", "chat")["messages"] for _ in range(2)] == [1, 0]
+        assert memory.add_messages(chat + later, "chat") == []
+    assert texts(agent.messages()) == [*before, "Yes"]
 
 
 def test_chats_as_a_data_frame_saves_them(read):
