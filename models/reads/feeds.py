@@ -134,8 +134,8 @@ class Feeds:
                 events = await self._shared(_lessons_after, self._store, subscriber.agent_id, cursor)
                 lessons = []
                 for position, lesson in events:
-                    view = await self._view(subscriber, lesson.agent_id)
-                    if position == (view.position_of(lesson) if view else lesson.id):
+                    view = lesson and await self._view(subscriber, lesson.agent_id)
+                    if lesson and position == (view.position_of(lesson) if view else lesson.id):
                         lessons.append(lesson)
                 async for lesson in self._deliverable(listener, lessons):
                     yield lesson
@@ -212,14 +212,13 @@ class Feeds:
                 yield note
 
     async def _deliverable(self, listener: Listener, notes: list[Note]) -> AsyncGenerator[Note, None]:
-        """Those in the subscriber's scope. A slow one may reach a note long after it was read, and erased meanwhile."""
+        """The notes that the subscriber may see. For a slow one, each is checked again, as it may have been erased."""
         read_at = self._store.now()
         for note in notes:
             if await self._sees(listener.subscriber, note):
                 await listener.check()
-                if abs(self._store.now() - read_at) < STALLED_AFTER or await Note.exists(
-                    id=note.id, shared=note.shared
-                ):
+                is_fresh = abs(self._store.now() - read_at) < STALLED_AFTER
+                if is_fresh or await Note.exists(id=note.id, shared=note.shared):
                     yield note
 
     async def _sees(self, subscriber: Subscriber, row: Scoped) -> bool:
@@ -229,7 +228,7 @@ class Feeds:
         return view is not None and view.sees(row)
 
     async def _view(self, subscriber: Subscriber, agent_id: int) -> View | None:
-        """A scope's subscriber's view as it is now, since the agent may have come to trust its scopes or ceased to."""
+        """The view of a subscriber to one scope. It is read each time, because `trusts_scopes` may have changed."""
         agent = await registry.by_id(self._store, agent_id) if subscriber.scope else None
         return await subscriber.access.view(agent, subscriber.scope) if agent else None
 
@@ -243,15 +242,15 @@ class Feeds:
         return result
 
 
-async def _lessons_after(store: Store, agent_id: int | None, cursor: int) -> list[tuple[int, Note]]:
-    """The next savings and sharings of lessons, each with its position."""
+async def _lessons_after(store: Store, agent_id: int | None, cursor: int) -> list[tuple[int, Note | None]]:
+    """The next savings and sharings of lessons, by position. One that has just been erased still fills its place."""
     of_agent = f"agent_id + 0 = {agent_id:d}" if agent_id else "TRUE"
     query = f"""SELECT id, id FROM note WHERE kind = 'LESSON' AND id > ? AND {of_agent}
         UNION ALL SELECT shared_position, id FROM note WHERE shared_position > ? AND {of_agent}
         ORDER BY 1 LIMIT {ROWS_PER_READ}"""
     events = await store.sql(query, cursor, cursor)
     lessons = await ids.found(Note, (event[1] for event in events))
-    return [(event[0], lessons[event[1]]) for event in events if event[1] in lessons]
+    return [(event[0], lessons.get(event[1])) for event in events]
 
 
 async def _notes(note_ids: tuple[int, ...]) -> list[Note]:

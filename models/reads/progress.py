@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from models import bounds, days
+from models import days
 from models.db.store import Store
 from models.plumbing.pacing import paced
 from models.scopes import Partition, View
@@ -33,7 +33,6 @@ class Weeks:
     """The last weeks up to the present one. Each begins on a Monday in the agent's time zone."""
 
     def __init__(self, count: int, now: datetime, zone: ZoneInfo) -> None:
-        bounds.between(count, "last", 1, bounds.PAGE)
         today = days.local(now, zone).date()
         mondays = [today - timedelta(days=today.weekday(), weeks=back) for back in range(count - 1, -2, -1)]
         self.all = [Week(monday) for monday in mondays[:-1]]
@@ -48,29 +47,23 @@ async def count(store: Store, view: View, last: int) -> Weeks:
     """Count all but the repeated failures, which take the search's model to find."""
     weeks = Weeks(last, store.now(), view.zone)
     await _count_outcomes(store, view.own, weeks)
-    await _count_calls(store, view.own, weeks)
     await _count_promises(store, view.own, weeks, view.zone)
     return weeks
 
 
+# One week's outcomes, and its failed tool calls that have no move because their pitfall has recurred so often.
+_WEEK = """SELECT {position:d} AS week, COUNT(*) AS settled, COUNT(*) FILTER (WHERE NOT succeeded) AS failed,
+    (SELECT COUNT(*) FROM message WHERE {owner.column} = {owner.id:d} AND pitfall IS NOT NULL AND move_id IS NULL
+        AND created_at >= ? AND created_at < ?) AS calls
+    FROM experience WHERE {owner.column} = {owner.id:d} AND {outcomes} AND settled_at >= ? AND settled_at < ?"""
+
+
 async def _count_outcomes(store: Store, owner: Partition, weeks: Weeks) -> None:
-    query = " UNION ALL ".join(
-        f"""SELECT {position} AS week, COUNT(*) AS settled, COUNT(*) FILTER (WHERE NOT succeeded) AS failed
-        FROM experience WHERE {owner.column} = {owner.id:d} AND {OUTCOMES} AND settled_at >= ? AND settled_at < ?"""
-        for position in range(len(weeks.all))
-    )
-    for position, settled, failed in await store.sql(query, *(end for ends in pairwise(weeks.bounds) for end in ends)):
-        weeks.all[position].settled, weeks.all[position].failed = settled, failed
-
-
-async def _count_calls(store: Store, owner: Partition, weeks: Weeks) -> None:
-    """Add the failed tool calls that have no move, because their pitfall has recurred so often."""
-    query = f"""SELECT COUNT(*) FROM message WHERE {owner.column} = ? AND pitfall IS NOT NULL AND move_id IS NULL
-        AND created_at >= ? AND created_at < ?"""
-    every = f"SELECT {', '.join([f'({query})'] * len(weeks.all))}"
-    [counts] = await store.sql(every, *(value for ends in pairwise(weeks.bounds) for value in (owner.id, *ends)))
-    for week, count in zip(weeks.all, counts, strict=True):
-        week.settled, week.failed, week.repeated_failures = week.settled + count, week.failed + count, count
+    query = " UNION ALL ".join(_WEEK.format(position=n, owner=owner, outcomes=OUTCOMES) for n in range(len(weeks.all)))
+    moments = [moment for ends in pairwise(weeks.bounds) for moment in ends * 2]
+    for position, settled, failed, calls in await store.sql(query, *moments):
+        week = weeks.all[position]
+        week.settled, week.failed, week.repeated_failures = settled + calls, failed + calls, calls
 
 
 class _Version(NamedTuple):

@@ -83,7 +83,7 @@ agent_limits = _by(Limit, "agent_id")
 
 
 async def outdated(store: Store, message_ids: Sequence[int]) -> dict[int, bool]:
-    """For those with an extracted note that has been superseded or has expired, whether none of their notes is live."""
+    """Find the messages with a superseded or expired note, and say of each whether all its notes are archived."""
     query = f"""SELECT message_id, COUNT(*) FILTER (WHERE status <> 'ARCHIVED') = 0
         FROM note_source JOIN note ON note.id = note_id WHERE message_id IN ({ids.sql_list(message_ids)})
         GROUP BY message_id HAVING COUNT(*) FILTER (WHERE archive_reason IN ('SUPERSEDED', 'EXPIRED')) > 0"""

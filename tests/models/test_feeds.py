@@ -3,6 +3,8 @@ import socket
 
 import pytest
 
+from models.db import ids
+from models.reads import feeds
 from tests.support.api import WAIT, Api, receive, refused
 from tests.support.waiting import eventually
 
@@ -31,6 +33,15 @@ def test_lessons_are_replayed_then_live_and_each_comes_once(agent, operator, pro
 
 def test_a_long_replay_is_whole_and_in_order(agent):
     saved = agent.save_all([f"Lesson {n}" for n in range(250)], "LESSON")
+    with agent.subscribe(LESSONS, after="0") as heard:
+        assert [heard()["id"] for _ in saved] == saved
+
+
+def test_a_replay_goes_on_past_a_lesson_that_is_erased_as_it_is_read(agent, monkeypatch):
+    erased, *saved = agent.save_all([f"Lesson {n}" for n in range(3)], "LESSON")
+    found = ids.found
+    monkeypatch.setattr(feeds, "ROWS_PER_READ", 2)
+    monkeypatch.setattr(ids, "found", lambda table, wanted: found(table, set(wanted) - {int(erased)}))
     with agent.subscribe(LESSONS, after="0") as heard:
         assert [heard()["id"] for _ in saved] == saved
 
