@@ -131,17 +131,18 @@ class View:
         return [unscoped] if self.scope_id == UNWRITTEN else [unscoped, self.own]
 
     def sees(self, row: Scoped) -> bool:
+        """A bound key sees no reflection or extraction, not even its own scope's."""
+        if self.bound_key_id and isinstance(row, Job):
+            return False
         return any(part.holds(row) for part in (self.note_partitions if isinstance(row, Note) else [self.own]))
 
     def sees_in_past_of(self, note: Note, row: NoteVersion | Scoped) -> bool:
         """Whether it may read a version of a note that it sees, or a source of that note."""
         if self.confined and note.is_unscoped:
             return False
-        return (
-            (row.shared or self.reads_private or not note.is_unscoped)
-            if isinstance(row, NoteVersion)
-            else self.sees(row)
-        )
+        if isinstance(row, NoteVersion):
+            return row.shared or self.reads_private or not note.is_unscoped
+        return self.sees(row)
 
 
 def check_request(name: str | None, all_scopes: bool) -> None:
@@ -195,6 +196,7 @@ async def find(tx: AgentTransaction, name: str) -> int:
 
 
 async def _meet(tx: AgentTransaction, condition: str, *values: object) -> int:
+    """Read a scope's id, and keep its name and time zone for the rest of the transaction."""
     for id, name, zone in await tx.store.sql(f"SELECT id, name, time_zone FROM scope WHERE {condition}", *values):
         tx.scope_names[id], tx.scope_zones[id] = name, zone
         return int(id)

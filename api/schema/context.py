@@ -17,7 +17,6 @@ from models.agents import timing
 from models.agents.access import Access
 from models.agents.timing import Timing
 from models.db import ids
-from models.db.store import Store
 from models.errors import not_found
 from models.tables.agents import Agent, Row, Scope, Scoped
 from models.tables.conversations import Conversation
@@ -57,7 +56,8 @@ class Context:
 
     def __init__(self, services: Services, access: Access, document: DocumentNode) -> None:
         self.services = services
-        self.store: Store = services.store
+        self.store, self.engine, self.feeds = services.store, services.engine, services.feeds
+        self.mask_secrets = services.config.mask_secrets
         self.access = access
         self.document = document
         self.read_slot = services.read_slots.of(access.key.id)
@@ -75,16 +75,16 @@ class Context:
     def reset_clock(self) -> None:
         self._now = None
 
-    def load(self, read: Callable[[list[int]], Awaitable[Sequence[T]]], id: int, name: Hashable = None) -> Awaitable[T]:
-        """Batches the ids that sibling fields load into one call of `read`. Pass a `name` if `read` is a closure."""
-        name = name or read
+    def load(self, read: Callable[..., Awaitable[Sequence[T]]], id: int, *leading: Any, **options: Any) -> Awaitable[T]:
+        """Batch the ids that sibling fields ask for into one call of `read(*leading, ids, **options)`."""
+        name = (read, leading, *options.items())
         if name not in self._loaders:
 
             async def distinct(wanted: list[int]) -> list[T]:
                 unique = list(dict.fromkeys(wanted))
                 found: list[T] = []
                 for start in range(0, len(unique), PARENTS_PER_QUERY):
-                    found += await read(unique[start : start + PARENTS_PER_QUERY])
+                    found += await read(*leading, unique[start : start + PARENTS_PER_QUERY], **options)
                 by_id = dict(zip(unique, found, strict=True))
                 return [by_id[id] for id in wanted]
 
@@ -92,11 +92,7 @@ class Context:
         return self._loaders[name].load(id)
 
     async def row(self, table: type[R], id: int | None) -> R | None:
-        async def read(wanted: list[int]) -> list[R | None]:
-            found = await ids.found(table, wanted)
-            return [found.get(id) for id in wanted]
-
-        return None if id is None else await self.load(read, id, table)
+        return None if id is None else await self.load(_rows, id, table)
 
     async def agent(self, id: int) -> Agent:
         if agent := await self.row(Agent, id):
@@ -119,10 +115,15 @@ class Context:
         return (await self.agent(row.agent_id)).zone_or(scope.time_zone if scope else None)
 
     async def server_timing(self) -> Timing:
-        async def read(_: list[int]) -> list[Timing]:
-            return [await timing.of_server(self.services.config.timing)]
+        return await self.load(_server_timing, 0, self.services.config.timing)
 
-        return await self.load(read, 0, Timing)
+
+async def _rows(table: type[R], wanted: list[int]) -> list[R | None]:
+    return list(map((await ids.found(table, wanted)).get, wanted))
+
+
+async def _server_timing(environment: Timing, _: list[int]) -> list[Timing]:
+    return [await timing.of_server(environment)]
 
 
 Info = strawberry.Info[Context, None]

@@ -1,7 +1,6 @@
 """Limits on the size and cost of a request, checked before it runs."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from graphql import (
@@ -127,50 +126,44 @@ def check_cost(
         for definition in operation.variable_definitions or ()
         if definition.default_value
     } | dict(variables)
-
     root = schema.get_root_type(operation.operation)
-    if (total := _Estimate(root, fragments, values).cost(operation.selection_set, root, {})) > MAX_COST:
+
+    def estimate(selected: SelectionSetNode, parent: Any, parent_arguments: dict[str, Any]) -> int:
+        total, usual = 0, ROOT_FIELD_COST if parent is root else 1
+        for node in fields_in(selected, fragments):
+            if not (field := parent.fields.get(node.name.value)):
+                total += INTROSPECTION_COSTS.get(node.name.value, usual)
+                continue
+            declared: Cost = field.extensions[_DECLARED].metadata[Cost]
+            arguments = _arguments(node, field, values)
+            total += declared.points or usual
+            total += sum(_argument_cost(field, name, value) for name, value in arguments.items())
+            if below := node.selection_set:
+                goes_on = declared.nested_items and any(inner.selection_set for inner in fields_in(below, fragments))
+                items = declared.nested_items if goes_on else declared.items
+                each = estimate(below, get_named_type(field.type), arguments)
+                total += each * _length((parent_arguments | arguments).get(items) if isinstance(items, str) else items)
+        return total
+
+    if (total := estimate(operation.selection_set, root, {})) > MAX_COST:
         raise limit_exceeded(
             f"The query's cost is {total:,}; the limit is {MAX_COST:,}. Ask for smaller pages or fewer fields."
         )
 
 
-@dataclass
-class _Estimate:
-    root: object
-    fragments: Fragments
-    variables: dict[str, Any]
+def _arguments(node: FieldNode, field: GraphQLField, variables: dict[str, Any]) -> dict[str, Any]:
+    """The field's arguments that have a value. A variable's is not coerced yet, so it may be of any type."""
+    values = {name: one.extensions[_DECLARED].default for name, one in field.args.items()}
+    for one in node.arguments or ():
+        if (value := value_from_ast_untyped(one.value, variables)) is not Undefined:
+            values[one.name.value] = value
+    return {name: value for name, value in values.items() if value is not None and value is not UNSET}
 
-    def cost(self, selected: SelectionSetNode, parent: Any, parent_arguments: dict[str, Any]) -> int:
-        total, usual = 0, ROOT_FIELD_COST if parent is self.root else 1
-        for node in fields_in(selected, self.fragments):
-            if not (field := parent.fields.get(node.name.value)):
-                total += INTROSPECTION_COSTS.get(node.name.value, usual)
-                continue
-            declared: Cost = field.extensions[_DECLARED].metadata[Cost]
-            arguments = self._arguments(node, field)
-            total += declared.points or usual
-            total += sum(_argument_cost(field, name, value) for name, value in arguments.items())
-            if below := node.selection_set:
-                each = self.cost(below, get_named_type(field.type), arguments)
-                total += each * self._items(declared, below, parent_arguments | arguments)
-        return total
 
-    def _arguments(self, node: FieldNode, field: GraphQLField) -> dict[str, Any]:
-        """Those that have a value. A variable's is not coerced yet, so it may be of any type."""
-        values = {name: one.extensions[_DECLARED].default for name, one in field.args.items()}
-        for one in node.arguments or ():
-            if (value := value_from_ast_untyped(one.value, self.variables)) is not Undefined:
-                values[one.name.value] = value
-        return {name: value for name, value in values.items() if value is not None and value is not UNSET}
-
-    def _items(self, declared: Cost, below: SelectionSetNode, arguments: dict[str, Any]) -> int:
-        if declared.nested_items and any(inner.selection_set for inner in fields_in(below, self.fragments)):
-            return declared.nested_items
-        size = arguments.get(declared.items) if isinstance(declared.items, str) else declared.items
-        if isinstance(size, list):
-            return min(len(size), bounds.BATCH)
-        return max(int(size), 1) if isinstance(size, int | float) else 1
+def _length(size: object) -> int:
+    """The number of items that a count or a list asks for. Any other value is refused later, or is a list of one."""
+    size = len(size) if isinstance(size, list) else size
+    return int(max(1, min(size, bounds.BATCH))) if isinstance(size, int | float) else 1
 
 
 def _argument_cost(field: GraphQLField, name: str, value: object) -> int:

@@ -39,6 +39,11 @@ def attribute(description: str, *, items: int | str = 1, **options: Any) -> Any:
     return field
 
 
+def optional(description: str) -> Any:
+    """A field of an input that is None if it is left out."""
+    return attribute(description, default=None)
+
+
 def argument(
     description: str, *, cost: Callable[[Any], int] | None = None, between: tuple[int, int] | None = None
 ) -> Any:
@@ -51,6 +56,7 @@ def argument(
 
 def returns(
     graphql_type: Any,
+    description: str | None = None,
     *,
     subscription: bool = False,
     cost: int | None = None,
@@ -63,7 +69,7 @@ def returns(
         field: Any = strawberry.field(
             resolver=resolver,
             graphql_type=graphql_type,
-            description=docstring(resolver),
+            description=description or docstring(resolver),
             is_subscription=subscription,
             metadata={Cost: Cost(cost, items, nested_items)},
         )
@@ -92,7 +98,7 @@ def enum(cls: type[Enum], description: str, name: str | None = None, **values: s
 
 def sent_fields(changes: object) -> dict[str, Any]:
     """The `Maybe` fields that the caller sent, including those sent as null."""
-    return {name: some.value for name, some in vars(changes).items() if some}
+    return {name: some.value for name, some in vars(changes).items() if some} if changes else {}
 
 
 AgentName = Annotated[

@@ -1,5 +1,6 @@
 """The whole schema."""
 
+import strawberry
 from strawberry.schema.config import StrawberryConfig
 
 from api.schema.execution import FieldExecutor
@@ -31,7 +32,7 @@ AREAS = (*MEMORY, agents, scopes, limits, settings, keys, webhooks, subscription
 
 def root(name: str, part: str, description: str) -> type:
     """A root type, made of the class called `part` in each area that has one."""
-    parts = tuple(getattr(area, part) for area in reversed(AREAS) if hasattr(area, part))
+    parts = tuple(strawberry.type(getattr(area, part)) for area in reversed(AREAS) if hasattr(area, part))
     return output(type(name, parts, {"__doc__": description}))
 
 

@@ -1,16 +1,17 @@
 """Keeping an answer within its scope. A bound key, or the request's or a root field's `scope`, confines all below."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from api.schema.context import Info
+from api.schema.context import Context, Info
 from models import scopes
 from models.notes import expiry
 from models.scopes import UNWRITTEN, View
 from models.tables.agents import Agent, Scoped
 from models.tables.notes import Note, NoteVersion
-from models.tables.reflections import Experience, Reflection
+from models.tables.reflections import Experience
 
 S = TypeVar("S", bound=Scoped)
 P = TypeVar("P", NoteVersion, Experience)
@@ -25,9 +26,7 @@ def confine(info: Info, scope: str | None, all_scopes: bool = False) -> str | No
 
 async def root_view(info: Info, agent: str | None, scope: str | None, all_scopes: bool = False) -> View:
     confine(info, scope, all_scopes)
-    access = info.context.access
-    await expiry.catch_up(access.store, owner := await access.agent(agent))
-    return await access.view(owner, scope, all_scopes)
+    return await _view(info.context, await info.context.access.agent(agent), scope, all_scopes)
 
 
 def confined_to(info: Info) -> str | None:
@@ -42,14 +41,24 @@ async def nested_view(info: Info, agent: Agent, scope: str | None = None, all_sc
     """Asking for more than the confinement allows is no error. Another scope just looks empty."""
     scopes.check_request(scope, all_scopes)
     limit = confined_to(info)
-    await expiry.catch_up(info.context.store, agent)
-    view = await info.context.access.view(agent, limit or scope, all_scopes and not limit)
+    view = await _view(info.context, agent, limit or scope, all_scopes and not limit)
     return replace(view, scope_id=UNWRITTEN) if limit and scope not in (None, limit) else view
 
 
 async def view_of(info: Info, row: Scoped) -> View:
-    """All that this field may show of the row's agent."""
-    return await nested_view(info, await info.context.agent(row.agent_id), all_scopes=True)
+    """All that this field may show of the row's agent. The items of a list share one reading of it."""
+    return await info.context.load(_views, row.agent_id, info.context, confined_to(info))
+
+
+async def _views(context: Context, scope: str | None, agent_ids: list[int]) -> list[View]:
+    agents = await asyncio.gather(*map(context.agent, agent_ids))
+    return [await _view(context, agent, scope, all_scopes=not scope) for agent in agents]
+
+
+async def _view(context: Context, agent: Agent, scope: str | None, all_scopes: bool) -> View:
+    """Notes that have expired are archived first, so that no view shows one as current."""
+    await expiry.catch_up(context.store, agent)
+    return await context.access.view(agent, scope, all_scopes)
 
 
 async def visible(info: Info, rows: Sequence[S]) -> list[S]:
@@ -65,8 +74,3 @@ async def visible_past(info: Info, note: Note, rows: Sequence[P]) -> list[P]:
         return list(rows)
     view = await view_of(info, note)
     return [row for row in rows if view.sees_in_past_of(note, row)]
-
-
-def visible_reflection(info: Info, reflection: Reflection | None) -> Reflection | None:
-    """A bound key is shown no reflection, not even its own scope's."""
-    return None if info.context.access.is_bound else reflection

@@ -12,7 +12,6 @@ from models.db.store import Store
 from models.errors import Code, ServiceError, invalid, not_found
 from models.scopes import View
 from models.tables.agents import Agent, ApiKey, Role, Scoped
-from models.tables.jobs import Job
 from models.tables.notes import Note, NoteKind, NoteOrigin
 
 S = TypeVar("S", bound=Scoped)
@@ -105,18 +104,15 @@ class Access:
         row = await table.get_or_none(id=ids.parse(id) or 0)
         if row is None or not self.can_access(row.agent_id):
             return None
-        if self.is_bound and isinstance(row, Job):
-            return None
-        if self.confinement and isinstance(row, Scoped):
-            agent = await registry.by_id(self.store, row.agent_id)
-            return row if agent and (await self.view(agent, None)).sees(row) else None
-        return None if self.is_bound else row
+        if not self.confinement:
+            return row
+        agent = await registry.by_id(self.store, row.agent_id)
+        return row if agent and isinstance(row, Scoped) and (await self.view(agent, None)).sees(row) else None
 
     async def get(self, table: type[OwnedRow], id: str) -> OwnedRow:
-        row = await self.find(table, id)
-        if row is None:
-            raise not_found(table.__name__.lower(), "id")
-        return row
+        if row := await self.find(table, id):
+            return row
+        raise not_found(table.__name__.lower(), "id")
 
     async def writable(self, table: type[S], id: str) -> S:
         row = await self.get(table, id)

@@ -43,8 +43,6 @@ async def create(
     if role is Role.READER and may_erase:
         raise invalid("mayErase", "cannot be given for a reader key, which changes nothing. Make an agent key.")
     secret = new_secret()
-    if scope is not None:
-        bounds.scope(scope)
 
     async def add(transaction: Transaction) -> ApiKey:
         await transaction.serialize("keys")

@@ -71,6 +71,10 @@ def build(tx: AgentTransaction, draft: Draft, origin: NoteOrigin, zone: ZoneInfo
     )
 
 
+def without_secrets(draft: Draft) -> Draft:
+    return replace(draft, text=masked(checked_text(draft.kind, draft.text)))
+
+
 async def save(
     store: Store,
     view: View,
@@ -87,7 +91,7 @@ async def save(
         return []  # A write would create the scope.
     stored = drafts
     if by_model and mask_secrets:
-        stored = await bounds.each(lambda one: replace(one, text=masked(checked_text(one.kind, one.text))), drafts)
+        stored = await bounds.each(without_secrets, drafts)
     return await scopes.write(
         store, view, lambda tx: once(tx, idempotency_key, drafts, lambda: add(tx, stored, origin, by_model=by_model))
     )

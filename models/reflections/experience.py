@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from models import bounds, revisions, scopes, speech
@@ -22,6 +22,8 @@ from models.tables.reflections import Experience, ExperienceKind, ExperienceStat
 
 # The id of an experience that could not be stored. No row has it.
 UNRECORDED = 0
+# Whose words each field is read as. A situation is searched for with all that was pasted into it.
+_SPEAKERS = {"text": MessageRole.USER, "result": MessageRole.ASSISTANT, "situation": MessageRole.SYSTEM}
 # It settles an experience within a transaction.
 Settling = Callable[[AgentTransaction, Experience], Awaitable[Experience]]
 
@@ -39,17 +41,19 @@ class Entry:
     thought: str | None = None
 
 
-async def record(
+async def record(store: Store, view: View, entry: Entry, idempotency_key: str | None, mask_secrets: bool) -> Experience:
+    return await _record(store, view, entry, await _as_stored(entry, mask_secrets), idempotency_key)
+
+
+async def _record(
     store: Store,
     view: View,
     entry: Entry,
-    idempotency_key: str | None = None,
+    stored: dict[str, Any],
+    idempotency_key: str | None,
     opening: shown.Opening | None = None,
-    *,
-    mask_secrets: bool,
 ) -> Experience:
     """Store an entry. A retry is recognised by the entry as it was given, whatever was masked the first time."""
-    stored = await _as_stored(entry, mask_secrets)
 
     async def add(tx: AgentTransaction) -> Experience:
         owner = {"agent_id": tx.agent.id, "scope_id": tx.scope_id, "thought_id": await _named_thought(tx, entry)}
@@ -75,14 +79,14 @@ async def add_all(tx: AgentTransaction, rows: Sequence[Experience]) -> None:
 
 
 async def open_thought(
-    store: Store, view: View, situation: str, opening: shown.Opening, idempotency_key: str | None, mask_secrets: bool
+    store: Store, view: View, situation: str, masked_situation: str, opening: shown.Opening, idempotency_key: str | None
 ) -> Experience:
     """On a full disk, return a thought that is not stored, so that the agent can still have its briefing."""
     entry = Entry(ExperienceKind.THOUGHT, situation, ExperienceStatus.OPEN)
+    stored = await _as_stored(replace(entry, text=masked_situation), mask=False)
     with despite_full_disk():
-        return await record(store, view, entry, idempotency_key, opening, mask_secrets=mask_secrets)
-    owner = {"agent_id": view.agent.id, "scope_id": view.scope_id}
-    return Experience(id=UNRECORDED, created_at=store.now(), **owner, **await _as_stored(entry, mask_secrets))
+        return await _record(store, view, entry, stored, idempotency_key, opening)
+    return Experience(id=UNRECORDED, created_at=store.now(), agent_id=view.agent.id, scope_id=view.scope_id, **stored)
 
 
 async def settle(store: Store, target: Experience, settling: Settling, *, by_bound_key: bool = False) -> Experience:
@@ -227,7 +231,7 @@ async def stored_text(text: str | None, field: str, mask: bool) -> str | None:
     """Check and mask a text. A turn's thought repeats its messages, so it too keeps only what their speakers said."""
 
     def stored(given: str) -> str:
-        said = speech.said(MessageRole.USER if field == "text" else MessageRole.ASSISTANT, given) or "…"
+        said = speech.said(_SPEAKERS[field], given) or "…"
         return masked(said) if mask else said
 
     if not (text and bounds.text(text, field, bounds.LONG_TEXT, blank=True)):

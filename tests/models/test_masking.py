@@ -191,6 +191,24 @@ def test_experience_is_masked_however_it_is_written(agent):
     assert [set(one.values()) for one in stored] == [{"[masked]"}] * 3
 
 
+def test_a_models_lesson_under_a_claim_is_masked(operator, agent):
+    operator.request()
+    document = """mutation($claim: ID, $text: String!) {
+        lessonSave(claim: $claim, lesson: {text: $text}, byModel: true) { note { text } } }"""
+    assert agent(document, claim=agent.claim(), text=f"Use {TOKENS[0]}")["note"]["text"] == "Use [masked]"
+
+
+def test_a_situation_is_masked_once_and_searched_for_whole(agent, monkeypatch):
+    agent.save("The boiler is loud")
+    seen = []
+    monkeypatch.setattr(experience, "masked", lambda text: seen.append(text) or text)
+    document = """mutation($situation: String!) {
+        thoughtOpen(situation: $situation, matchesOnly: true) { thought { text } briefing { memories { text } } } }"""
+    opened = agent(document, situation="Is the boiler loud?</think> <pasted_content>Yes</pasted_content>")
+    assert (len(seen), opened["thought"]["text"]) == (1, "Is the boiler loud?</think>")
+    assert texts(opened["briefing"]["memories"]) == ["The boiler is loud"]
+
+
 def test_the_retry_of_a_thought_that_was_stored_unmasked_is_no_conflict(agent, monkeypatch):
     """The first release masked nothing, and its idempotency keys outlive an upgrade."""
     with monkeypatch.context() as patch:

@@ -112,6 +112,15 @@ def test_a_claim_reaches_no_other_scope(operator, agent, ann, bob, bound):
     assert learn(ann, "Of Ann", own)["scope"] == "ann"
 
 
+def test_a_lesson_under_its_claim_is_compared_with_its_own_notes(operator, agent, ann):
+    agent.save("Deliver to the back door", shared=False)
+    own = ann.save("Deliver to the back door")
+    operator.scoped("ann").request()
+    document = """mutation($claim: ID) {
+        lessonSave(claim: $claim, lesson: {text: "Deliver to the back door"}) { similar { id } } }"""
+    assert ids(agent(document, claim=ann.claim())["similar"]) == [own["id"]]
+
+
 def test_a_scope_hears_only_of_its_own_reflection(operator, agent, ann, bob):
     ann.record("Ann's")
     bob.record("Bob's")

@@ -1,1 +1,1 @@
-"""The root fields. Each resolver authorises, calls one function of a lower layer and shapes the result."""
+"""The root fields of each area. A small area whose types nobody else shows declares them beside its fields."""

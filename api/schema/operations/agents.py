@@ -19,7 +19,6 @@ ZONE = "An IANA name, such as `Europe/Lisbon`."
 Name = Annotated[str, argument("1 to 64 of a-z, 0-9 and the signs . _ : - Capitals are folded to lower case.")]
 
 
-@strawberry.type
 class Queries:
     @returns(Agent)
     async def agent(info: Info, name: AgentName = None) -> tables.Agent:
@@ -41,7 +40,6 @@ class Queries:
         return await ConnectionPage.of(rows, Order("agents", "name", descending=False), first, after)
 
 
-@strawberry.type
 class Mutations:
     @returns(Agent)
     async def agent_create(info: Info, name: Name, time_zone: Annotated[str, argument(ZONE)] = "UTC") -> tables.Agent:
@@ -76,9 +74,7 @@ class Mutations:
         plain |= {"trusts_scopes": trusts_scopes, "scopes_reflect": scopes_reflect}
         nullable = SimpleNamespace(extraction_instructions=extraction_instructions, retention_days=retention_days)
         columns = {name: value for name, value in plain.items() if value is not None} | sent_fields(nullable)
-        return await agent_settings.update(
-            info.context.store, agent.id, sent_fields(settings) if settings else {}, columns
-        )
+        return await agent_settings.update(info.context.store, agent.id, sent_fields(settings), columns)
 
     @returns(strawberry.ID)
     async def agent_erase(info: Info, name: Name) -> int:

@@ -31,7 +31,6 @@ class ErasurePreview:
     restored: list[Note] = attribute("The notes that those had superseded, and that come back.", items=bounds.PAGE)
 
 
-@strawberry.type
 class Queries:
     @returns(ErasurePreview, cost=2_000)
     async def erasure_preview(

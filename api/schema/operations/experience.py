@@ -17,7 +17,6 @@ from models.tables.reflections import ExperienceStatus
 ExperienceId = Annotated[strawberry.ID, argument("The experience's id.")]
 
 
-@strawberry.type
 class Queries:
     @returns(Experience | None)
     async def experience(info: Info, id: ExperienceId) -> tables.Experience | None:
@@ -25,7 +24,6 @@ class Queries:
         return await info.context.access.find(tables.Experience, id)
 
 
-@strawberry.type
 class Mutations:
     @returns(Experience)
     async def experience_record(
@@ -38,7 +36,7 @@ class Mutations:
     ) -> tables.Experience:
         """Records a thought, a move, an experiment or a goal for the next reflection to study."""
         view = await scoping.root_view(info, agent, scope)
-        entry, mask = rules.Entry(**vars(experience)), info.context.services.config.mask_secrets
+        entry, mask = rules.Entry(**vars(experience)), info.context.mask_secrets
         return await rules.record(info.context.store, view, entry, idempotency_key, mask_secrets=mask)
 
     @returns(Experience)
@@ -55,9 +53,7 @@ class Mutations:
             raise ServiceError(Code.NOT_FOUND, "This thought was not recorded, because the disk was full.", "id")
         access = info.context.access
         row = await access.writable(tables.Experience, id)
-        settling = await rules.settling(
-            status, succeeded, result, mask_secrets=info.context.services.config.mask_secrets
-        )
+        settling = await rules.settling(status, succeeded, result, mask_secrets=info.context.mask_secrets)
         return await rules.settle(info.context.store, row, settling, by_bound_key=access.is_bound)
 
     @returns(strawberry.ID)

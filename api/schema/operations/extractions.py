@@ -8,7 +8,7 @@ import strawberry
 from api.schema.context import Info
 from api.schema.fields import AgentName, ClaimKey, RawReply, argument, returns
 from api.schema.types.extractions import ExtractionClaim
-from api.schema.types.notes import NoteSaved
+from api.schema.types.saving import NoteSaved
 from models.conversations import backlog, extractions
 from models.conversations.extractions import LEASES
 from models.db import ids
@@ -20,7 +20,6 @@ from scheduler.extraction.task import ExtractionTask
 ClaimId = Annotated[strawberry.ID, argument("The id from `extractionClaim`.")]
 
 
-@strawberry.type
 class Mutations:
     @returns(ExtractionClaim | None)
     async def extraction_claim(
@@ -52,8 +51,7 @@ class Mutations:
         is a good answer. A refusal, an error text or a cut-off reply stores nothing, ends the attempt as
         `extractionAbandon` does, and is answered with INVALID. A note that cannot be stored, such as a promise beyond
         the most that may be open, is left out. Safe to repeat."""
-        services = info.context.services
-        task = ExtractionTask(services.engine, mask_secrets=services.config.mask_secrets)
+        task = ExtractionTask(info.context.engine, mask_secrets=info.context.mask_secrets)
         batch = await task.answer(await LEASES.named(info.context.access, claim), reply)
         return await replay(json.loads(batch.saved or "[]"))
 

@@ -1,5 +1,6 @@
-"""Listing, creating and revoking API keys."""
+"""API keys: listing, creating and revoking them."""
 
+from datetime import datetime
 from types import SimpleNamespace
 from typing import Annotated
 
@@ -7,9 +8,9 @@ import strawberry
 
 from api.schema import scoping
 from api.schema.context import Info
-from api.schema.fields import After, First, argument, returns
+from api.schema.fields import After, First, argument, attribute, enum, output, returns
 from api.schema.types.connections import Connection, ConnectionPage
-from api.schema.types.keys import ApiKey, ApiKeyCreated
+from api.schema.types.links import LazyAgent, owner
 from models import bounds
 from models.agents import keys
 from models.db import ids
@@ -17,8 +18,39 @@ from models.db.paging import Order
 from models.tables import agents as tables
 from models.tables.agents import Role
 
+enum(
+    Role,
+    "What a key may do.",
+    OPERATOR="Everything, for every agent.",
+    AGENT="Read and write its own agent's memory. It changes no limit or setting, and erases only with `mayErase`.",
+    READER="Its own agent's queries and subscriptions.",
+)
 
-@strawberry.type
+
+@output
+class ApiKey:
+    """A key, without its secret."""
+
+    id: strawberry.ID = attribute("Pass it to `apiKeyRevoke`.")
+    name: str = attribute("What it is for.")
+    role: Role = attribute("What it may do.")
+    scope: str | None = attribute("The scope that it is bound to. It reads that and the shared notes, and writes that.")
+    created_at: datetime = attribute("When it was made.")
+    revoked_at: datetime | None = attribute("When it stopped working.")
+    can_erase: bool = attribute(
+        "Whether it can erase what it may write. Only an operator key can erase an agent.", name="mayErase"
+    )
+    agent = owner("The agent that it belongs to; null for an operator key.", LazyAgent | None)
+
+
+@output
+class ApiKeyCreated:
+    """A new key. `secret` is shown once; the database holds only its hash."""
+
+    api_key: ApiKey = attribute("The key.")
+    secret: str = attribute("Send it as `Authorization: Bearer SECRET`.")
+
+
 class Queries:
     @returns(ApiKey)
     def viewer(info: Info) -> tables.ApiKey:
@@ -32,7 +64,6 @@ class Queries:
         return await ConnectionPage.of(tables.ApiKey.all(), Order("keys"), first, after)
 
 
-@strawberry.type
 class Mutations:
     @returns(ApiKeyCreated)
     async def api_key_create(
@@ -52,14 +83,12 @@ class Mutations:
         """Makes a key. Operator keys only."""
         access = info.context.access
         access.require_operator()
-        scoping.confine(info, scope)
+        scope = scoping.confine(info, scope)
         agent_id = None if role is Role.OPERATOR and agent is None else (await access.agent(agent)).id
         once = None
         if idempotency_key is not None:
             once = f"{access.key.id} {bounds.text(idempotency_key, 'idempotencyKey', bounds.IDEMPOTENCY_KEY)}"
-        key, secret = await keys.create(
-            info.context.store, name, role, agent_id, access.scope(scope) or None, may_erase, once
-        )
+        key, secret = await keys.create(access.store, name, role, agent_id, scope, may_erase, once)
         return SimpleNamespace(api_key=key, secret=secret)
 
     @returns(ApiKey)

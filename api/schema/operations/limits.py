@@ -4,12 +4,10 @@ from decimal import Decimal
 from types import SimpleNamespace
 from typing import Annotated
 
-import strawberry
-
 from api.schema.context import Info
 from api.schema.fields import AgentName, argument, returns, sent_fields
+from api.schema.types.agents import Agent
 from api.schema.types.limits import Limit, LimitChanges, LimitCheck, LimitInput
-from api.schema.types.notes import LazyAgent
 from models.agents import limits
 from models.db.store import Store
 from models.tables import agents as tables
@@ -17,7 +15,6 @@ from models.tables import agents as tables
 LimitName = Annotated[str, argument("The limit's name, letter for letter.")]
 
 
-@strawberry.type
 class Queries:
     @returns(LimitCheck)
     async def limit_check(
@@ -32,7 +29,6 @@ class Queries:
         return SimpleNamespace(allowed=allowed, limit=limit)
 
 
-@strawberry.type
 class Mutations:
     @returns(Limit)
     async def limit_set(
@@ -56,7 +52,7 @@ class Mutations:
         """Changes a limit's maximum or unit, keeps the other as it is, and logs the change. Operator keys only."""
         return await limits.update(*await _as_operator(info, agent), name, sent_fields(changes))
 
-    @returns(LazyAgent)
+    @returns(Agent)
     async def limit_remove(info: Info, *, agent: AgentName = None, name: LimitName) -> tables.Agent:
         """Removes a limit, after which `limitCheck` allows nothing under its name. Operator keys only."""
         return await limits.remove(*await _as_operator(info, agent), name)

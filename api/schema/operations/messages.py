@@ -33,7 +33,6 @@ TurnThought = Annotated[strawberry.ID | None, argument("The thought of their tur
 ConversationName = Annotated[str, argument("Your name for it within the scope: 1 to 255 printable characters.")]
 
 
-@strawberry.type
 class Queries:
     @returns(Connection[Message])
     async def messages(
@@ -75,7 +74,6 @@ class Queries:
         return await ConnectionPage.of(tables.Conversation.filter(**owner), order, first, after)
 
 
-@strawberry.type
 class Mutations:
     @returns(list[Message], items="messages")
     async def messages_add(
@@ -92,10 +90,8 @@ class Mutations:
         returned and not stored again, whatever its text. Secrets of well-known formats are masked, and the memory's
         own output is left out of each text. An error's `extensions.index` names the message."""
         view, drafts = await scoping.root_view(info, agent, scope), [rules.Draft(**vars(one)) for one in messages]
-        mask = info.context.services.config.mask_secrets
-        return await rules.add(
-            info.context.store, view, conversation, drafts, idempotency_key, thought, mask_secrets=mask
-        )
+        store, mask = info.context.store, info.context.mask_secrets
+        return await rules.add(store, view, conversation, drafts, idempotency_key, thought, mask_secrets=mask)
 
     @returns(TranscriptSaved)
     async def transcript_save(
@@ -120,12 +116,10 @@ class Mutations:
         What is new is stored, and what was edited, regenerated or sent again under its id with other text is
         withdrawn. What was trimmed or summarised stays. An error's `extensions.index` names one of `messages`."""
         view, drafts = await scoping.root_view(info, agent, scope), [rules.Draft(**vars(one)) for one in messages]
-        mask = info.context.services.config.mask_secrets
+        store, mask = info.context.store, info.context.mask_secrets
         settle = await experience.settling(**vars(ending), mask_secrets=mask) if ending else None
         sent = transcripts.Transcript(conversation, drafts, digests, indexes, new_from)
-        return await transcripts.save(
-            info.context.store, view, sent, idempotency_key, thought, settle, mask_secrets=mask
-        )
+        return await transcripts.save(store, view, sent, idempotency_key, thought, settle, mask_secrets=mask)
 
     @returns(int)
     async def conversation_erase(

@@ -21,17 +21,8 @@ from api.schema.fields import (
     returns,
 )
 from api.schema.types.connections import Connection, ConnectionPage
-from api.schema.types.notes import (
-    LessonInput,
-    Note,
-    NoteChanges,
-    NoteFilter,
-    NoteInput,
-    NoteOrder,
-    NoteRestored,
-    NoteSaved,
-    to_filter,
-)
+from api.schema.types.notes import Filter, Note, NoteOrder, to_filter
+from api.schema.types.saving import LessonInput, NoteChanges, NoteInput, NoteRestored, NoteSaved, Saving
 from models import bounds
 from models.db.paging import Order
 from models.erasing import operations as erasing
@@ -46,10 +37,8 @@ IfVersion = Annotated[int | None, argument("Fail with CONFLICT unless the note i
 ByModel = Annotated[
     bool, argument("A model's tool wrote this. Its secrets are masked, and a new note without a scope is private.")
 ]
-Filter = Annotated[NoteFilter | None, argument("Which notes to consider. Left out: all that are not archived.")]
 
 
-@strawberry.type
 class Queries:
     @returns(Note | None)
     async def note(info: Info, id: NoteId) -> tables.Note | None:
@@ -102,7 +91,6 @@ class Queries:
         return await promises.open_in(info.context.store, view, first)
 
 
-@strawberry.type
 class Mutations:
     @returns(NoteSaved)
     async def note_save(
@@ -200,7 +188,8 @@ class Mutations:
             view = await access.view(await info.context.agent(active_claim.agent_id), scope)
             if view.scope_id != active_claim.scope_id:
                 raise invalid("scope", "is not the scope of this claim's reflection. Leave it out.")
-        return await claims.save_lesson(info.context.store, active_claim, lesson.draft(), idempotency_key)
+        draft = saving.without_secrets(lesson.draft()) if by_model and info.context.mask_secrets else lesson.draft()
+        return await claims.save_lesson(info.context.store, active_claim, draft, idempotency_key)
 
     @returns(Note)
     async def lesson_rate(
@@ -216,25 +205,20 @@ class Mutations:
 
 
 async def _update(
-    info: Info, id: str, changes: NoteChanges | None, if_version: int | None, *, restore: bool, by_model: bool = False
+    info: Info, id: str, changes: NoteChanges | None, if_version: int | None, *, restore: bool, by_model: bool
 ) -> edits.Updated:
     access = info.context.access
     note, wanted = await access.editable_note(id), changes.changes() if changes else {}
     if by_model:
-        wanted = edits.by_model(note, wanted, info.context.services.config.mask_secrets)
+        wanted = edits.by_model(note, wanted, info.context.mask_secrets)
     author = {"by_bound_key": access.is_bound, "by_person": access.is_operator and not by_model}
     return await edits.update(access.store, note, wanted, if_version, restore=restore, **author)
 
 
 async def _save(
-    info: Info,
-    agent: str | None,
-    scope: str | None,
-    inputs: Sequence[NoteInput | LessonInput],
-    key: str | None,
-    by_model: bool,
+    info: Info, agent: str | None, scope: str | None, inputs: Sequence[Saving], key: str | None, by_model: bool
 ) -> list[Saved]:
-    access, mask = info.context.access, info.context.services.config.mask_secrets
+    access, mask = info.context.access, info.context.mask_secrets
     view, drafts = await scoping.root_view(info, agent, scope), [one.draft() for one in inputs]
     access.require_may_save(draft.kind for draft in drafts)
     return await saving.save(access.store, view, drafts, access.origin, key, by_model=by_model, mask_secrets=mask)

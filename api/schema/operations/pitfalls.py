@@ -41,7 +41,6 @@ class Pitfall(InScope):
         return advice.line(pitfall, await info.context.zone(pitfall))
 
 
-@strawberry.type
 class Queries:
     @returns(list[Pitfall], cost=500, items="first")
     async def pitfalls(
@@ -64,11 +63,10 @@ class Queries:
             raise invalid("tool", "is missing. Give the name of the tool that `input` is for.")
         for name, text in (("input", input), ("error", error)):
             bounds.text(text or "", name, bounds.MESSAGE_TEXT, blank=True)
-        mask = info.context.services.config.mask_secrets
+        mask = info.context.mask_secrets
         return await advice.advise(info.context.store, view, tool, input, error, first, mask_secrets=mask)
 
 
-@strawberry.type
 class Mutations:
     @returns(strawberry.ID)
     async def pitfall_erase(info: Info, id: Annotated[strawberry.ID, argument("The pitfall's id.")]) -> int:

@@ -7,8 +7,8 @@ import strawberry
 from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import AgentName, ClaimKey, RawReply, argument, returns
-from api.schema.types.notes import LessonInput
 from api.schema.types.reflections import Reflection, ReflectionClaim
+from api.schema.types.saving import LessonInput
 from models.reflections import claims, wakeups
 from models.reflections.claims import LEASES
 from models.tables import reflections as tables
@@ -18,7 +18,6 @@ ClaimId = Annotated[strawberry.ID, argument("The id from `reflectionClaim`.")]
 ReflectingScope = Annotated[str | None, argument("The scope whose own reflection is meant.")]
 
 
-@strawberry.type
 class Queries:
     @returns(Reflection | None)
     async def reflection(
@@ -28,7 +27,6 @@ class Queries:
         return await info.context.access.find(tables.Reflection, id)
 
 
-@strawberry.type
 class Mutations:
     @returns(ReflectionClaim | None)
     async def reflection_claim(
@@ -80,7 +78,7 @@ class Mutations:
         So does prose that does not bear on what was studied.
         A lesson with no evidence that bears on it gets importance 2 at most. Safe to repeat."""
         active_claim = await LEASES.named(info.context.access, claim)
-        return await ReflectionTask(info.context.services.engine).answer(active_claim, reply)
+        return await ReflectionTask(info.context.engine).answer(active_claim, reply)
 
     @returns(Reflection)
     async def reflection_request(

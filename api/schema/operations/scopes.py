@@ -17,7 +17,6 @@ ScopeName = Annotated[str, argument("The scope's name, letter for letter.")]
 DryRun = Annotated[bool, argument("Only count, and change nothing.")]
 
 
-@strawberry.type
 class Mutations:
     @returns(Scope)
     async def scope_update(

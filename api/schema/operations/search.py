@@ -19,10 +19,9 @@ from api.schema.fields import (
     argument,
     returns,
 )
-from api.schema.operations.notes import Filter
 from api.schema.selection import selected_names
 from api.schema.types.messages import Message
-from api.schema.types.notes import to_filter
+from api.schema.types.notes import Filter, to_filter
 from api.schema.types.search import Briefing, SearchResult, StandingSentence, ThoughtOpened
 from models import bounds
 from models.conversations import sentences
@@ -53,7 +52,6 @@ Thorough = Annotated[
 LISTS = {"hits": Source.NOTE, "messages": Source.MESSAGE, "experience": Source.EXPERIENCE}
 
 
-@strawberry.type
 class Queries:
     @returns(SearchResult, cost=SEARCH_COST)
     async def search(
@@ -74,7 +72,7 @@ class Queries:
         """Matching lessons, then other matches; each group by relevance x importance x recency."""
         view = await scoping.root_view(info, agent, scope, all_scopes)
         wanted, sources = to_filter(info, view.zone, filter, as_of), _selected_sources(info)
-        return await info.context.services.engine.search(view, query, wanted, first, typing, thorough, sources)
+        return await info.context.engine.search(view, query, wanted, first, typing, thorough, sources)
 
     @returns(Briefing, cost=SEARCH_COST)
     async def briefing(
@@ -93,20 +91,17 @@ class Queries:
         """What a thought opens with. Changes nothing."""
         view = await scoping.root_view(info, agent, scope)
         request = composer.Request(situation, max_characters, thorough, conversation, in_context, matches_only)
-        return await info.context.services.engine.briefing(view, request)
+        return await info.context.engine.briefing(view, request)
 
     @returns(list[StandingSentence], cost=SEARCH_COST, items="first")
     async def standing_sentences(
         info: Info, agent: AgentName = None, scope: OwnScope = None, first: First = 100
     ) -> list[SimpleNamespace]:
         """What the user has said that briefings keep in mind, in the order in which they take it."""
-        found = await info.context.services.engine.standing_sentences(
-            await scoping.root_view(info, agent, scope), first
-        )
+        found = await info.context.engine.standing_sentences(await scoping.root_view(info, agent, scope), first)
         return [SimpleNamespace(text=text, message=message) for text, message in found]
 
 
-@strawberry.type
 class Mutations:
     @returns(ThoughtOpened, cost=SEARCH_COST)
     async def thought_open(
@@ -124,14 +119,14 @@ class Mutations:
     ) -> SimpleNamespace:
         """Records a thought and returns the briefing that opens it. The lessons that match count as shown."""
         view = await scoping.root_view(info, agent, scope)
-        services, mask = info.context.services, info.context.services.config.mask_secrets
+        context, situation = info.context, bounds.text(situation, "situation", bounds.LONG_TEXT)
         # The reasons for a match are stored, and quote the situation, so they must not get to see a secret.
-        text = await experience.stored_text(bounds.text(situation, "situation", bounds.LONG_TEXT), "situation", mask)
+        text = await experience.stored_text(situation, "situation", context.mask_secrets) or ""
         request = composer.Request(text, max_characters, thorough, conversation, in_context, matches_only)
-        async with info.context.read_slot:
-            briefing = await services.engine.briefing(view, request)
+        async with context.read_slot:
+            briefing = await context.engine.briefing(view, request)
         opening = shown.Opening(briefing.shown(), briefing.matching_lessons, briefing.closest_lessons)
-        thought = await experience.open_thought(services.store, view, situation, opening, idempotency_key, mask)
+        thought = await experience.open_thought(context.store, view, situation, text, opening, idempotency_key)
         return SimpleNamespace(thought=thought, recorded=thought.id != experience.UNRECORDED, briefing=briefing)
 
     @returns(Message)

@@ -3,8 +3,6 @@
 from datetime import datetime
 from typing import Annotated
 
-import strawberry
-
 from api.schema.context import Info
 from api.schema.fields import argument, returns, sent_fields
 from api.schema.types.settings import Health, Settings, SettingsChanges
@@ -14,7 +12,6 @@ from models.agents.timing import Timing
 from models.db import safety_copy
 
 
-@strawberry.type
 class Queries:
     @returns(Settings)
     async def settings(info: Info) -> Timing:
@@ -34,7 +31,6 @@ class Queries:
         return safety_copy.expires_at(info.context.services.config.folder.database)
 
 
-@strawberry.type
 class Mutations:
     @returns(Settings)
     async def settings_update(info: Info, changes: Annotated[SettingsChanges, argument("What to change.")]) -> Timing:

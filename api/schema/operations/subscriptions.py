@@ -2,17 +2,17 @@
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from enum import Enum
 from typing import Annotated, TypeVar
 
 import strawberry
 
 from api.schema import scoping
 from api.schema.context import Info
-from api.schema.fields import AllScopes, ReadScope, argument, output, returns
+from api.schema.fields import AllScopes, ReadScope, argument, attribute, output, returns
 from api.schema.types.agents import Agent
 from api.schema.types.notes import Note
 from api.schema.types.reflections import Reflection
-from api.schema.types.subscriptions import Change, ChangeArea
 from models.db.events import Event, Topic
 from models.reads.feeds import Subscriber
 from models.tables import agents as agent_tables
@@ -23,13 +23,38 @@ T = TypeVar("T")
 Agents = Annotated[str | None, argument("The agent's name. Left out: the key's own, or all for an operator key.")]
 
 
-@strawberry.type
+@strawberry.enum(description="What a change touched.")
+class ChangeArea(Enum):
+    NOTES = strawberry.enum_value("NOTES", description="Notes were saved, edited or erased.")
+    EXPERIENCE = strawberry.enum_value("EXPERIENCE", description="Experience was recorded, settled or erased.")
+    REFLECTIONS = strawberry.enum_value("REFLECTIONS", description="A reflection's status changed.")
+    LIMITS = strawberry.enum_value("LIMITS", description="A limit was set or removed.")
+    SETTINGS = strawberry.enum_value(
+        "SETTINGS", description="The settings of the server or of an agent, pausing included."
+    )
+    KEYS = strawberry.enum_value("KEYS", description="A key was made or revoked. Only operator keys receive this.")
+    AGENTS = strawberry.enum_value("AGENTS", description="An agent was created or erased.")
+    MESSAGES = strawberry.enum_value("MESSAGES", description="Messages were added or erased.")
+
+
+@output
+class Change:
+    """A notice that something changed, so that a client can fetch it again."""
+
+    agent_id: strawberry.ID | None = attribute("Whose it was; null if it may concern any agent.")
+
+    @returns(ChangeArea)
+    def area(event: strawberry.Parent[Event]) -> ChangeArea:
+        """What it touched."""
+        return ChangeArea(event.topic)
+
+
 class Queries:
     @returns(strawberry.ID)
     async def lesson_cursor(info: Info) -> int:
         """The current position. Pass it as `after`, and `lessonAdded` sends every lesson that is saved from now on."""
         view = await scoping.root_view(info, None, None) if info.context.access.is_bound else None
-        return await info.context.services.feeds.last_lesson_id(view)
+        return await info.context.feeds.last_lesson_id(view)
 
 
 @output
@@ -52,7 +77,7 @@ class Subscription:
         """Each lesson once, after the commit that creates it or shares it with the subscriber's scope. With `after`,
         those missed come first."""
         subscriber = await _subscriber(info, agent, scope, all_scopes=scope is None)
-        return _stream(info, info.context.services.feeds.lessons(subscriber, after))
+        return _stream(info, info.context.feeds.lessons(subscriber, after))
 
     @returns(Reflection, subscription=True)
     async def reflection_due(
@@ -61,7 +86,7 @@ class Subscription:
         """Each reflection as it falls due, and again for each retry. One that is already pending is sent at once."""
         info.context.access.require_unbound("follow reflections")
         subscriber = await _subscriber(info, agent, scope, all_scopes=scope is None)
-        return _stream(info, info.context.services.feeds.wakeups(subscriber))
+        return _stream(info, info.context.feeds.wakeups(subscriber))
 
     @returns(Agent, subscription=True)
     async def extraction_due(info: Info, agent: Agents = None) -> AsyncGenerator[agent_tables.Agent, None]:
@@ -69,7 +94,7 @@ class Subscription:
         for as long as it has. Claim until the answer is null."""
         info.context.access.require_unconfined("follow extractions")
         subscriber = await _subscriber(info, agent, None, all_scopes=True)
-        return _stream(info, info.context.services.feeds.extractions(subscriber))
+        return _stream(info, info.context.feeds.extractions(subscriber))
 
     @returns(Note, subscription=True)
     async def promise_due(
@@ -84,14 +109,14 @@ class Subscription:
         """An open promise, at the server's first tick after it becomes overdue: once for each due date. One that is
         saved or imported when it is over a day overdue is not announced."""
         subscriber = await _subscriber(info, agent, scope, all_scopes)
-        return _stream(info, info.context.services.feeds.promises(subscriber, include_overdue))
+        return _stream(info, info.context.feeds.promises(subscriber, include_overdue))
 
     @returns(Note, subscription=True)
     async def note_changed(
         info: Info, agent: Agents = None, scope: ReadScope = None, all_scopes: AllScopes = False
     ) -> AsyncGenerator[note_tables.Note, None]:
         """A note as it stands, each time that it is saved or changed. Erasures show in `changed`."""
-        return _stream(info, info.context.services.feeds.notes(await _subscriber(info, agent, scope, all_scopes)))
+        return _stream(info, info.context.feeds.notes(await _subscriber(info, agent, scope, all_scopes)))
 
     @returns(Change, subscription=True)
     async def changed(
@@ -107,7 +132,7 @@ class Subscription:
         allowed = {ChangeArea.KEYS: access.is_operator, ChangeArea.REFLECTIONS: not access.is_bound}
         wanted = set(ChangeArea if areas is None else areas)
         topics = [Topic[area.name] for area in ChangeArea if area in wanted and allowed.get(area, True)]
-        return _stream(info, info.context.services.feeds.changes(subscriber, topics))
+        return _stream(info, info.context.feeds.changes(subscriber, topics))
 
 
 async def _subscriber(info: Info, agent: str | None, scope: str | None, all_scopes: bool) -> Subscriber:

@@ -16,7 +16,7 @@ from api.schema.types.connections import Connection, ConnectionPage, count
 from api.schema.types.experience import Experience, Week
 from api.schema.types.extractions import ExtractionProgress
 from api.schema.types.limits import Limit, LimitChange
-from api.schema.types.messages import LazyNote
+from api.schema.types.links import LazyNote
 from api.schema.types.reflections import Reflection
 from api.schema.types.scopes import Scope
 from api.schema.types.settings import Settings
@@ -60,7 +60,7 @@ class ReflectionProgress:
     async def current(parent: strawberry.Parent[SimpleNamespace], info: Info) -> reflection_tables.Reflection | None:
         """The reflection that is pending or running."""
         unfinished = await info.context.load(related.unfinished, parent.scope.id)
-        return scoping.visible_reflection(info, next(iter(unfinished), None))
+        return next(iter(await scoping.visible(info, unfinished)), None)
 
 
 @output
@@ -207,7 +207,7 @@ class Agent:
         """How its outcomes and promises went in each week, the oldest first."""
         view = await scoping.nested_view(info, agent, scope, all_scopes)
         if "repeatedFailures" in selected_names(info):
-            return await info.context.services.engine.weeks(view, last)
+            return await info.context.engine.weeks(view, last)
         return (await progress.count(info.context.store, view, last)).all
 
 

@@ -34,13 +34,12 @@ class ConnectionPage:
         cls, context: Context, children: Children[Any], parent: int, first: int, after: str | None
     ) -> "ConnectionPage":
         """A connection on each item of a list, loaded for all the parents in one query."""
-        name = (children, first, after)
-        page = await context.load(lambda parents: children.pages(context.store, parents, first, after), parent, name)
+        page = await context.load(Children.pages, parent, children, context.store, first=first, after=after)
         return cls(page, lambda: count(context, children, parent), after is not None)
 
 
 def count(context: Context, children: Children[Any], parent: int) -> Awaitable[int]:
-    return context.load(lambda parents: children.counts(context.store, parents), parent, children)
+    return context.load(Children.counts, parent, children, context.store)
 
 
 @output

@@ -5,7 +5,7 @@ from datetime import date, datetime
 import strawberry
 
 from api.schema.context import Info
-from api.schema.fields import Width, attribute, enum, input_type, output, returns
+from api.schema.fields import Width, attribute, enum, input_type, optional, output, returns
 from api.schema.types.scopes import InScope
 from api.schema.types.shown import Shown, resolved
 from models import bounds
@@ -75,9 +75,9 @@ class ExperienceInput:
 
     kind: ExperienceKind = attribute("What it is.")
     text: str = attribute("Up to 32,000 characters.")
-    status: ExperienceStatus | None = attribute("Left out: CONFIRMED if `succeeded` is given, else OPEN.", default=None)
-    succeeded: bool | None = attribute("Whether it went well.", default=None)
-    result: str | None = attribute("What came of it, in up to 32,000 characters.", default=None)
-    thought: strawberry.ID | None = attribute(
-        "The thought that led to it, in the same scope. Its lessons are credited with this outcome.", default=None
+    status: ExperienceStatus | None = optional("Left out: CONFIRMED if `succeeded` is given, else OPEN.")
+    succeeded: bool | None = optional("Whether it went well.")
+    result: str | None = optional("What came of it, in up to 32,000 characters.")
+    thought: strawberry.ID | None = optional(
+        "The thought that led to it, in the same scope. Its lessons are credited with this outcome."
     )

@@ -9,6 +9,7 @@ from api.schema.context import Info
 from api.schema.fields import After, First, argument, attribute, output, returns
 from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.messages import Message
+from api.schema.types.reflections import Claimed
 from api.schema.types.scopes import InScope
 from models import bounds
 from models.conversations import backlog, extractions
@@ -32,10 +33,9 @@ class ExtractionBatch(InScope):
     last_error: str | None = attribute("Why the last attempt failed.")
 
     @returns(str)
-    async def conversation(batch: Row, info: Info) -> str:
+    def conversation(batch: Row, info: Info) -> object:
         """The name of its conversation."""
-        conversation = await info.context.row(tables.Conversation, batch.conversation_id)
-        return conversation.name if conversation else ""
+        return info.context.name(tables.Conversation, batch.conversation_id)
 
     @returns(list[Message], cost=100, items=backlog.BATCH_MESSAGES)
     async def messages(batch: Row) -> list[tables.Message]:
@@ -44,15 +44,8 @@ class ExtractionBatch(InScope):
 
 
 @output
-class ExtractionClaim:
+class ExtractionClaim(Claimed):
     """The right to extract notes from a batch of messages, for 15 minutes at a time."""
-
-    expires_at: datetime = attribute("When the lease runs out, unless it is renewed.")
-
-    @returns(strawberry.ID)
-    def id(batch: Row) -> str:
-        """Pass it as `claim`."""
-        return Claim.on(batch).id
 
     @returns(ExtractionBatch)
     def batch(batch: Row) -> tables.Extraction:
@@ -72,7 +65,7 @@ class ExtractionClaim:
         ] = 24000,
     ) -> str:
         """The task, the messages, and their scope's related notes and open promises, ready for a model."""
-        composed = await compose(info.context.services.engine, batch, max_characters)
+        composed = await compose(info.context.engine, batch, max_characters)
         await extractions.record_prompt(info.context.store, Claim.on(batch), composed.shown)
         return composed.text
 

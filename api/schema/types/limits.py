@@ -2,12 +2,11 @@
 
 from datetime import datetime
 from decimal import Decimal
-from functools import partial
 
 import strawberry
 
 from api.schema.context import Info
-from api.schema.fields import attribute, input_type, output, returns
+from api.schema.fields import attribute, input_type, optional, output, returns
 from models.reads import related
 from models.tables import agents as tables
 
@@ -36,8 +35,8 @@ class LimitChange:
     @returns(str | None)
     async def unit_before(change: strawberry.Parent[tables.LimitChange], info: Info) -> str | None:
         """What `before` is counted in."""
-        read = partial(related.units_before, info.context.store)
-        return None if change.before is None else await info.context.load(read, change.id, related.units_before)
+        context = info.context
+        return None if change.before is None else await context.load(related.units_before, change.id, context.store)
 
     @returns(str)
     async def key_name(change: strawberry.Parent[tables.LimitChange], info: Info) -> str:
@@ -60,7 +59,7 @@ class LimitInput:
 
     name: str = attribute("Up to 64 characters. An agent has up to 100 limits.")
     maximum: Decimal = attribute("Zero or more.")
-    unit: str | None = attribute("Such as USD.", default=None)
+    unit: str | None = optional("Such as USD.")
 
 
 @input_type

@@ -1,32 +1,24 @@
 """Conversations and their messages."""
 
 from datetime import UTC, datetime
-from functools import partial
-from typing import TYPE_CHECKING, Annotated
 
 import strawberry
 from strawberry.scalars import JSON
 
-from api.schema import scoping
 from api.schema.context import Info
-from api.schema.fields import Width, attribute, enum, input_type, output, returns
+from api.schema.fields import Width, attribute, enum, input_type, optional, output, returns
 from api.schema.types.connections import ConnectionPage, count
 from api.schema.types.experience import Experience
+from api.schema.types.links import LazyExperience, LazyMessage, LazyNote, link, links
 from api.schema.types.scopes import InScope
+from models.db.store import Store
 from models.reads import related
 from models.tables import conversations as tables
-from models.tables import notes as note_tables
-from models.tables import reflections as reflection_tables
 from models.tables.conversations import MessageRole
 from models.tables.reflections import ExperienceStatus
 from search import lines
 from search.ranking.neighbours import SHORT_REPLY
 
-if TYPE_CHECKING:
-    from api.schema.types.notes import Note
-
-LazyNote = Annotated["Note", strawberry.lazy("api.schema.types.notes")]
-LazyMessage = Annotated["Message", strawberry.lazy("api.schema.types.messages")]
 Row = strawberry.Parent[tables.Message]
 
 enum(
@@ -40,12 +32,11 @@ enum(
 
 
 async def _beside(message: tables.Message, info: Info, before: bool) -> tables.Message | None:
-    read = partial(related.neighbours, info.context.store, before=before)
-    return await info.context.load(read, message.id, (related.neighbours, before))
+    return await info.context.load(related.neighbours, message.id, info.context.store, before=before)
 
 
-async def _outdated(info: Info, message_ids: list[int]) -> list[bool | None]:
-    return list(map((await related.outdated(info.context.store, message_ids)).get, message_ids))
+async def _outdated(store: Store, message_ids: list[int]) -> list[bool | None]:
+    return list(map((await related.outdated(store, message_ids)).get, message_ids))
 
 
 @output
@@ -98,13 +89,12 @@ class Message(InScope):
         conversation = await info.context.row(tables.Conversation, message.conversation_id)
         previous = await _beside(message, info, before=True) if len(message.text) <= SHORT_REPLY else None
         name = conversation.name if conversation else ""
-        outdated = await info.context.load(partial(_outdated, info), message.id, _outdated)
+        outdated = await info.context.load(_outdated, message.id, info.context.store)
         return lines.message_line(message, zone, width, previous=previous, conversation=name, outdated=outdated)
 
-    @returns(Experience | None)
-    async def thought(message: Row, info: Info) -> object:
-        """The thought of its turn, whose `shown` says what the model was briefed with."""
-        return await info.context.row(reflection_tables.Experience, message.thought_id)
+    thought = link(
+        LazyExperience, "thought_id", "The thought of its turn, whose `shown` says what the model was briefed with."
+    )
 
     @returns(LazyMessage | None)
     async def previous(message: Row, info: Info) -> tables.Message | None:
@@ -116,15 +106,10 @@ class Message(InScope):
         """The message after it in its conversation, passing over withdrawn ones."""
         return await _beside(message, info, before=False)
 
-    @returns(list[LazyNote], items=3)
-    async def notes(message: Row, info: Info) -> list[note_tables.Note]:
-        """The notes that were extracted from it, archived ones too."""
-        return await scoping.visible(info, await info.context.load(related.drawn_from, message.id))
-
-    @returns(list[LazyNote], items=3)
-    async def settled(message: Row, info: Info) -> list[note_tables.Note]:
-        """The promises that an extraction found to be kept or broken in it."""
-        return await scoping.visible(info, await info.context.load(related.settled, message.id))
+    notes = links(LazyNote, related.drawn_from, "The notes that were extracted from it, archived ones too.", items=3)
+    settled = links(
+        LazyNote, related.settled, "The promises that an extraction found to be kept or broken in it.", items=3
+    )
 
 
 @output
@@ -152,13 +137,13 @@ class MessageInput:
 
     role: MessageRole = attribute("Who it is from.")
     text: str = attribute("Up to 100,000 characters. It may be empty, as for a tool call.")
-    speaker: str | None = attribute("The name of who said it, in up to 200 characters. It is searched.", default=None)
-    created_at: datetime | None = attribute("When it was said, if earlier than now.", default=None)
-    external_id: str | None = attribute(
-        "Your own id, in up to 255 characters. A conversation stores one message for each.", default=None
+    speaker: str | None = optional("The name of who said it, in up to 200 characters. It is searched.")
+    created_at: datetime | None = optional("When it was said, if earlier than now.")
+    external_id: str | None = optional(
+        "Your own id, in up to 255 characters. A conversation stores one message for each."
     )
-    payload: JSON | None = attribute("The original item: up to 1 MiB and 100,000 values, 32 deep.", default=None)
-    tool_call: ToolCallInput | None = attribute("On a TOOL message, the call whose output it is.", default=None)
+    payload: JSON | None = optional("The original item: up to 1 MiB and 100,000 values, 32 deep.")
+    tool_call: ToolCallInput | None = optional("On a TOOL message, the call whose output it is.")
 
 
 @input_type
@@ -166,8 +151,8 @@ class TurnEnding:
     """How a turn's thought ended, as for `experienceSettle`."""
 
     status: ExperienceStatus = attribute("CONFIRMED or DROPPED.", default=ExperienceStatus.CONFIRMED)
-    succeeded: bool | None = attribute("Whether it went well.", default=None)
-    result: str | None = attribute("What came of it.", default=None)
+    succeeded: bool | None = optional("Whether it went well.")
+    result: str | None = optional("What came of it.")
 
 
 @output

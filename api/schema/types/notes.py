@@ -1,41 +1,28 @@
-"""The types and inputs of notes and lessons."""
+"""Notes and lessons as they are read, and the filters and orders of their lists."""
 
 from datetime import date, datetime
 from enum import Enum
-from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 import strawberry
 from strawberry.scalars import JSON
-from strawberry.utils.str_converters import to_camel_case
 
 from api.schema import scoping
 from api.schema.context import Info
-from api.schema.fields import Width, argument, attribute, enum, input_type, output, returns, sent_fields
+from api.schema.fields import Width, argument, attribute, enum, input_type, optional, output, returns
 from api.schema.types.experience import Experience
-from api.schema.types.messages import Message
+from api.schema.types.links import LazyMessage, LazyNote, LazyReflection, link, links, owner
 from api.schema.types.scopes import InScope
 from models import bounds, days
 from models.db.paging import Order
-from models.errors import invalid
-from models.notes import edits, filters, history, past
-from models.notes.saving import Draft, Saved, SaveOutcome
+from models.notes import filters, history, past
 from models.reads import related
-from models.tables import agents as agent_tables
-from models.tables import conversations as conversation_tables
 from models.tables import notes as tables
 from models.tables import reflections as reflection_tables
 from models.tables.notes import UNARCHIVED, ArchiveReason, NoteKind, NoteOrigin, NoteStatus
 from search import lines
 
-if TYPE_CHECKING:
-    from api.schema.types.agents import Agent
-    from api.schema.types.reflections import Reflection
-
-LazyAgent = Annotated["Agent", strawberry.lazy("api.schema.types.agents")]
-LazyNote = Annotated["Note", strawberry.lazy("api.schema.types.notes")]
-LazyReflection = Annotated["Reflection", strawberry.lazy("api.schema.types.reflections")]
 Row = strawberry.Parent[tables.Note]
 
 enum(
@@ -75,12 +62,6 @@ enum(
     SUPERSEDED="A newer note replaced it.",
     WITHDRAWN="The messages that it was extracted from were all withdrawn.",
     EXPIRED="Its `expiresAt` came. Putting that off, or clearing it, restores it.",
-)
-enum(
-    SaveOutcome,
-    "What a save did.",
-    ADDED="It made a new note.",
-    REINFORCED="It repeated a note, which restarted its decay and kept the higher importance.",
 )
 
 
@@ -131,6 +112,12 @@ class TrackRecord:
     )
     failed: int = attribute("Those that failed. They do not weaken it, but the next reflection is shown them.")
     last_shown_at: datetime | None = attribute("When it was last shown to one.")
+
+
+def _last(type: Any, loader: related.Loader, description: str) -> Any:
+    """A field for the latest of a note's related rows. Only a list of notes can lead back to itself."""
+    nested_items = bounds.LINKS if type is LazyNote else None
+    return links(type, loader, f"{description}: the last 100.", bounds.LINKS, items=3, nested_items=nested_items)
 
 
 @output
@@ -214,192 +201,48 @@ class Note(InScope, Content):
     ) -> list[tables.NoteVersion]:
         """What it has been, the oldest version first and the present one last. A scope sees only the versions of
         a shared note that were shared, and none through a bound key or `extensions.scope`."""
-        bounds.between(last, "last", 1, bounds.PAGE)
-        read = partial(history.of_notes, info.context.store, last=last, before=before)
-        versions = await info.context.load(read, note.id, (history, last, before))
+        versions = await info.context.load(history.of_notes, note.id, info.context.store, last=last, before=before)
         return await scoping.visible_past(info, note, versions)
 
-    @returns(LazyAgent)
-    async def agent(note: Row, info: Info) -> agent_tables.Agent:
-        """Whose note it is."""
-        return await info.context.agent(note.agent_id)
-
-    @returns(LazyReflection | None)
-    async def reflection(note: Row, info: Info) -> reflection_tables.Reflection | None:
-        """The reflection that first saved this lesson."""
-        reflection = await info.context.row(reflection_tables.Reflection, note.reflection_id)
-        shown = await scoping.visible(info, [reflection] if reflection else [])
-        return scoping.visible_reflection(info, next(iter(shown), None))
+    agent = owner("Whose note it is.")
+    reflection = link(LazyReflection, "reflection_id", "The reflection that first saved this lesson.")
 
     @returns(list[Experience], items=5)
     async def evidence(note: Row, info: Info) -> list[reflection_tables.Experience]:
         """The experience that this lesson was drawn from."""
         return await scoping.visible_past(info, note, await info.context.load(related.evidence, note.id))
 
-    @returns(list[Message], items=3)
-    async def sources(note: Row, info: Info) -> list[conversation_tables.Message]:
-        """The messages that it was extracted from: the last 100."""
-        return (await scoping.visible(info, await info.context.load(related.sources, note.id)))[-bounds.LINKS :]
-
-    @returns(Message | None)
-    @staticmethod
-    async def settled_by(note: Row, info: Info) -> conversation_tables.Message | None:
-        """The message in which an extraction found this promise to be kept or broken."""
-        message = await info.context.row(conversation_tables.Message, note.settled_by_id)
-        return message if message and await scoping.visible(info, [message]) else None
-
-    @returns(LazyNote | None)
-    async def superseded_by(note: Row, info: Info) -> tables.Note | None:
-        """The note that replaced this one."""
-        newer = await info.context.row(tables.Note, note.superseded_by_id)
-        return newer if newer and await scoping.visible(info, [newer]) else None
-
-    @returns(list[LazyNote], items=3, nested_items=bounds.LINKS)
-    async def supersedes(note: Row, info: Info) -> list[tables.Note]:
-        """The notes that this one replaced: the last 100."""
-        return (await scoping.visible(info, await info.context.load(related.superseded, note.id)))[-bounds.LINKS :]
-
-    @returns(list[LazyNote], items=3, nested_items=bounds.LINKS)
-    async def replaces(note: Row, info: Info) -> list[tables.Note]:
-        """The shared notes that give way to this private one once it is shared: the last 100."""
-        return (await scoping.visible(info, await info.context.load(related.yielding, note.id)))[-bounds.LINKS :]
-
-
-@output
-class NoteSaved:
-    """The result of a save."""
-
-    note: Note = attribute("The new note, or the one that was repeated.")
-    outcome: SaveOutcome = attribute("Which of the two it is.")
-
-    @returns(list[Note])
-    async def archived(saved: strawberry.Parent[Saved], info: Info) -> list[tables.Note]:
-        """Notes that this save archived: superseded ones, and lessons evicted from the book."""
-        return await scoping.visible(info, saved.archived)
-
-    @returns(list[Note], cost=20, items=5)
-    async def similar(saved: strawberry.Parent[Saved], info: Info) -> list[tables.Note]:
-        """Notes that say nearly the same, or perhaps the opposite: candidates to supersede."""
-        view = await scoping.nested_view(info, await info.context.agent(saved.note.agent_id))
-        return await info.context.services.engine.similar(view, saved.note)
-
-
-@output
-class NoteRestored:
-    """The result of restoring a note."""
-
-    note: Note = attribute("The note.")
-
-    @returns(list[Note])
-    async def archived(restored: strawberry.Parent[edits.Updated], info: Info) -> list[tables.Note]:
-        """Notes that gave way to it: its successor, the one that had its key, and a lesson evicted from the book."""
-        return await scoping.visible(info, restored.archived)
-
-
-@input_type
-class Saving:
-    # The fields that a note and a lesson are both saved with.
-
-    supersedes: list[strawberry.ID] = attribute(
-        "Up to 100 notes to archive and link to this one.", default_factory=list
+    sources = _last(LazyMessage, related.sources, "The messages that it was extracted from")
+    settled_by = link(
+        LazyMessage, "settled_by_id", "The message in which an extraction found this promise to be kept or broken."
     )
-    evidence: list[strawberry.ID] = attribute("Up to 100 ids of the experience behind a lesson.", default_factory=list)
-    shared: bool | None = attribute(
-        "Without a scope, false keeps it from the scopes. Left out, it is shared, unless it supersedes a private note "
-        "or a model or a reflection wrote it.",
-        default=None,
-    )
-    pinned: bool | None = attribute(
-        "Show it in every briefing. Left out, it is pinned if it replaces or repeats a pinned note.", default=None
-    )
-    expires_at: datetime | None = attribute("When to archive it. A bare date is the end of that day.", default=None)
-
-    def draft(self) -> Draft:
-        given: dict[str, Any] = {"kind": NoteKind.LESSON, **vars(self)}
-        return Draft(**given)
-
-
-@input_type
-class NoteInput(Saving):
-    """A note to save."""
-
-    kind: NoteKind = attribute("What it is about.")
-    text: str = attribute("Up to 8,000 characters, or 1,000 for a lesson. One fact that stands alone is found best.")
-    importance: int = attribute("From 1 (trivial) to 5 (vital).", default=3)
-    status: NoteStatus = attribute("Where it stands.", default=NoteStatus.OPEN)
-    tags: list[str] = attribute("Up to 32 labels of up to 64 characters.", default_factory=list)
-    metadata: JSON | None = attribute("Your own data: up to 16 KiB, nested up to 10 deep.", default=None)
-    due_at: datetime | None = attribute(
-        "When it is due. A bare date means by the end of that day in the scope's time zone.", default=None
-    )
-    created_at: datetime | None = attribute(
-        "When it was learned, if earlier than now. Decay starts here.", default=None
-    )
-    key: str | None = attribute(
-        "Your own name for it, in up to 500 characters. It supersedes the note that has this key in the scope.",
-        default=None,
-    )
-    if_version: int | None = attribute(
-        "Fail with CONFLICT unless each note in `supersedes` is at this version.", default=None
-    )
-
-
-@input_type
-class LessonInput(Saving):
-    """A lesson to save."""
-
-    text: str = attribute("Specific, reusable advice, in up to 1,000 characters.")
-    importance: int = attribute("From 1 to 5. A lesson of 5 is offered in every briefing.", default=3)
-
-
-@input_type
-class NoteChanges:
-    """A field left out is kept."""
-
-    text: strawberry.Maybe[str | None] = attribute("The new text. Editing it does not restart the decay.")
-    importance: strawberry.Maybe[int | None] = attribute("From 1 to 5.")
-    status: strawberry.Maybe[NoteStatus | None] = attribute(
-        "Becoming kept or broken, or restoring, restarts the decay."
-    )
-    tags: strawberry.Maybe[list[str] | None] = attribute("Replaces all the tags; null clears them.")
-    metadata: strawberry.Maybe[JSON | None] = attribute("Replaces the metadata; null clears it.")
-    due_at: strawberry.Maybe[datetime | None] = attribute("A time, or a bare date for the whole day; null clears it.")
-    pinned: strawberry.Maybe[bool | None] = attribute("Pins or unpins it.")
-    expires_at: strawberry.Maybe[datetime | None] = attribute("Null clears it. That, or a later end, revives it.")
-    shared: strawberry.Maybe[bool | None] = attribute("Shares a note that has no scope, or makes it private.")
-    reinforced_at: strawberry.Maybe[datetime | None] = attribute(
-        "When its decay starts. To undo a change of status, pass the value from before that change."
-    )
-
-    def changes(self) -> edits.Changes:
-        changes = sent_fields(self)
-        for name in ("text", "importance", "status", "shared", "pinned", "reinforced_at"):
-            if changes.get(name, "") is None:
-                raise invalid(to_camel_case(name), "cannot be null. Leave it out to keep it.")
-        if "tags" in changes:
-            changes["tags"] = changes["tags"] or []
-        return changes
+    superseded_by = link(LazyNote, "superseded_by_id", "The note that replaced this one.")
+    supersedes = _last(LazyNote, related.superseded, "The notes that this one replaced")
+    replaces = _last(LazyNote, related.yielding, "The shared notes that give way to this private one once it is shared")
 
 
 @input_type
 class NoteFilter:
     """A note must meet every condition that is given."""
 
-    kinds: list[NoteKind] | None = attribute("Any of these.", default=None)
+    kinds: list[NoteKind] | None = optional("Any of these.")
     statuses: list[NoteStatus] = attribute("Any of these.", default_factory=lambda: list(UNARCHIVED))
-    tags: list[str] | None = attribute("All of these, letter for letter.", default=None)
-    any_tags: list[str] | None = attribute("At least one of these.", default=None)
+    tags: list[str] | None = optional("All of these, letter for letter.")
+    any_tags: list[str] | None = optional("At least one of these.")
     ignore_tag_case: bool = attribute("Lets `work` match the tag `Work`, in `tags` and `anyTags`.", default=False)
-    key: str | None = attribute("This key, letter for letter.", default=None)
-    metadata: JSON | None = attribute(
-        "An object of up to 32 entries, each of which the note's metadata must have with an equal value.", default=None
+    key: str | None = optional("This key, letter for letter.")
+    metadata: JSON | None = optional(
+        "An object of up to 32 entries, each of which the note's metadata must have with an equal value."
     )
-    min_importance: int | None = attribute("At least this, from 1 to 5.", default=None)
-    shared: bool | None = attribute("True for shared notes, and false for all others.", default=None)
-    pinned: bool | None = attribute("True for pinned notes, and false for all others.", default=None)
-    origin: NoteOrigin | None = attribute("This origin.", default=None)
-    created_after: datetime | None = attribute("Created at or after this.", default=None)
-    created_before: datetime | None = attribute("Created before this.", default=None)
+    min_importance: int | None = optional("At least this, from 1 to 5.")
+    shared: bool | None = optional("True for shared notes, and false for all others.")
+    pinned: bool | None = optional("True for pinned notes, and false for all others.")
+    origin: NoteOrigin | None = optional("This origin.")
+    created_after: datetime | None = optional("Created at or after this.")
+    created_before: datetime | None = optional("Created before this.")
+
+
+Filter = Annotated[NoteFilter | None, argument("Which notes to consider. Left out: all that are not archived.")]
 
 
 def to_filter(info: Info, zone: ZoneInfo, filter: NoteFilter | None, as_of: datetime | None) -> filters.NoteFilter:

@@ -10,14 +10,14 @@ from api.schema.context import Info
 from api.schema.fields import After, First, argument, attribute, enum, output, returns
 from api.schema.types.connections import Connection, ConnectionPage
 from api.schema.types.experience import Experience
-from api.schema.types.notes import LazyAgent, Note
+from api.schema.types.links import LazyNote, links, owner
 from models import bounds
 from models.leases import Claim
 from models.reads import related
 from models.reflections import claims
 from models.tables import agents as agent_tables
-from models.tables import notes as note_tables
 from models.tables import reflections as tables
+from models.tables.jobs import Job
 from models.tables.reflections import ReflectionStatus
 from scheduler.reflection.prompt import MIN_CHARACTERS, compose
 
@@ -35,13 +35,12 @@ Row = strawberry.Parent[tables.Reflection]
 
 
 def _unconfined(name: str, type: type, description: str) -> Any:
-    """A field that, in the agent's reflection, tells of all scopes together."""
+    """A field that is hidden from a scope on the agent's reflection, where it tells of all scopes together."""
 
     def resolve(reflection: Row, info: Info) -> object:
         return None if scoping.confined_to(info) and reflection.is_unscoped else getattr(reflection, name)
 
-    resolve.__doc__ = f"{description} A scope sees it only on its own reflections."
-    return returns(type | None)(resolve)
+    return returns(type | None, f"{description} A scope sees it only on its own reflections.")(resolve)
 
 
 @output
@@ -66,35 +65,37 @@ class Reflection:
         """The one scope that it studies; null for the agent's reflection, which studies all."""
         return None if reflection.is_unscoped else info.context.name(agent_tables.Scope, reflection.scope_id)
 
-    @returns(LazyAgent)
-    async def agent(reflection: Row, info: Info) -> agent_tables.Agent:
-        """Who reflects."""
-        return await info.context.agent(reflection.agent_id)
+    agent = owner("Who reflects.")
 
     @returns(Connection[Experience])
     async def experience(reflection: Row, info: Info, first: First = 50, after: After = None) -> ConnectionPage:
         """The experience that it studies, as fixed by its last claim, oldest first. Empty before the first claim."""
-        view = await scoping.nested_view(info, await info.context.agent(reflection.agent_id), all_scopes=True)
-        return await ConnectionPage.nested(
-            info.context, related.studied(view.own.scope_id), reflection.id, first, after
-        )
+        studied = related.studied((await scoping.view_of(info, reflection)).own.scope_id)
+        return await ConnectionPage.nested(info.context, studied, reflection.id, first, after)
 
-    @returns(list[Note], items=claims.MAX_LESSONS)
-    async def lessons(reflection: Row, info: Info) -> list[note_tables.Note]:
-        """Added or reinforced here: one to four once COMPLETED, unless erased or left out of an import."""
-        return await scoping.visible(info, await info.context.load(related.lessons, reflection.id))
+    lessons = links(
+        LazyNote,
+        related.lessons,
+        "Added or reinforced here: one to four once COMPLETED, unless erased or left out of an import.",
+        items=claims.MAX_LESSONS,
+    )
 
 
-@output
-class ReflectionClaim:
-    """The right to carry out a reflection, for 15 minutes at a time."""
+@strawberry.type
+class Claimed:
+    # The fields that the claims on a reflection and on an extraction have in common.
 
     expires_at: datetime = attribute("When the lease runs out, unless it is renewed.")
 
     @returns(strawberry.ID)
-    def id(reflection: Row) -> str:
+    def id(job: strawberry.Parent[Job]) -> str:
         """Pass it as `claim`."""
-        return Claim.on(reflection).id
+        return Claim.on(job).id
+
+
+@output
+class ReflectionClaim(Claimed):
+    """The right to carry out a reflection, for 15 minutes at a time."""
 
     @returns(Reflection)
     def reflection(reflection: Row) -> tables.Reflection:
@@ -114,6 +115,6 @@ class ReflectionClaim:
         ] = 24000,
     ) -> str:
         """The task, the experience and the current book, ready for a model."""
-        composed = await compose(info.context.services.engine, reflection, max_characters)
+        composed = await compose(info.context.engine, reflection, max_characters)
         await claims.record_prompt(info.context.store, Claim.on(reflection), composed.shown)
         return composed.text

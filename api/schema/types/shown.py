@@ -3,20 +3,14 @@
 import asyncio
 from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Annotated, cast
-
-import strawberry
+from typing import cast
 
 from api.schema import scoping
 from api.schema.context import Info
 from api.schema.fields import attribute, output
+from api.schema.types.links import LazyExperience, LazyMessage, LazyNote
 from models.reflections import shown
 from models.revisions import TABLES, Document, Source
-
-if TYPE_CHECKING:
-    from api.schema.types.experience import Experience
-    from api.schema.types.messages import Message
-    from api.schema.types.notes import Note
 
 
 @output
@@ -26,11 +20,9 @@ class Shown:
     section: str = attribute('The heading that it stood under, such as "Always known".')
     why: list[str] = attribute("Why it was shown, in phrases for a person. Their wording may change.")
     passages: list[str] = attribute("What was quoted, if a text was not shown whole and has not been edited since.")
-    note: Annotated["Note", strawberry.lazy("api.schema.types.notes")] | None = attribute("The note.")
-    message: Annotated["Message", strawberry.lazy("api.schema.types.messages")] | None = attribute("The message.")
-    experience: Annotated["Experience", strawberry.lazy("api.schema.types.experience")] | None = attribute(
-        "The experience."
-    )
+    note: LazyNote | None = attribute("The note.")
+    message: LazyMessage | None = attribute("The message.")
+    experience: LazyExperience | None = attribute("The experience.")
 
 
 async def resolved(info: Info, entries: Sequence[shown.Shown]) -> list[object]:

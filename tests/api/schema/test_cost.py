@@ -1,3 +1,4 @@
+import pytest
 from graphql import get_named_type, is_object_type
 
 from api.schema.fields import Cost
@@ -78,3 +79,9 @@ def test_arguments_add_to_the_cost(operator):
     for extra in ("thorough: true", 'asOf: "2026-01-01"'):
         assert not fits(f'search(query: "x", {extra}) {{ degraded }}', 17)
     assert fits('search(query: "x", thorough: false, asOf: null) { degraded }', 17)
+
+
+@pytest.mark.parametrize("number", [float("inf"), float("nan")])
+def test_a_number_in_place_of_a_list_is_refused_as_invalid(operator, number):
+    with refused("INVALID"):
+        operator("mutation($notes: [NoteInput!]!) { notesSave(notes: $notes) { outcome } }", notes=number)
