@@ -1,3 +1,4 @@
+import re
 import shlex
 from contextlib import closing
 from typing import get_args
@@ -8,6 +9,7 @@ from elysium_client import Client, NoteKind, NoteStatus
 from tests.scheduler.endpoint import Endpoint
 
 KINDS, STATUSES = get_args(NoteKind), get_args(NoteStatus)
+CUSTOMERS = "Juniper|Alder|Fern|Sam\\b|Ilse|Oskar"
 SHOWN = """query($id: ID!) {
     note(id: $id) { extracted sources { conversation } }
     promises(agent: "demo") { history { version } }
@@ -50,6 +52,7 @@ def test_the_month_has_something_of_everything_and_its_suggestions_work(elysium,
         assert 0 < demo.agent().next_reflection.new_thoughts < 6
         assert len(list(demo.scopes())) == 3
         [address] = (note for note in demo.scoped("user:maya").notes() if "Orchard Row" in note.text)
+        assert not [note.text for note in demo.scoped("user:maya").notes() if re.search(CUSTOMERS, note.text)]
         shown = demo.execute(SHOWN, {"id": address.id})
     assert shown["note"] == {"extracted": True, "sources": [{"conversation": "Moving house"}]}
     assert max(len(promise["history"]) for promise in shown["promises"]) == 3
