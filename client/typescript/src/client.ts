@@ -203,8 +203,8 @@ export class Client {
   async search(query: string, options: t.SearchOptions = {}): Promise<t.SearchResult> {
     const { first, thorough, allScopes, asOf, notesOnly, ...filter } = options;
     const { createdAfter, createdBefore, ...ofNotes } = filter;
-    const isOfNotes =
-      notesOnly || filter.shared === false || Object.values(ofNotes).some((one) => isFilled(one as Json));
+    const isSet = (one: unknown) => isFilled(one as Json);
+    const isOfNotes = notesOnly || [filter.shared, filter.pinned].includes(false) || Object.values(ofNotes).some(isSet);
     const variables = { query, filter, first, thorough, allScopes, asOf, notesOnly: isOfNotes };
     return { messages: [], experience: [], ...(await this.#requests.send(api.SearchDocument, variables)).search };
   }

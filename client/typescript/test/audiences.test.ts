@@ -11,6 +11,7 @@ test("a note is saved, edited, filtered and shared", async ({ memory }) => {
   await memory.addMessages([{ role: "user", content: "What is the margin?" }], "chat");
   const { hits, messages } = await memory.search("margin", { shared: false });
   assert.deepEqual([hits.length, messages], [1, []]);
+  assert.deepEqual((await memory.search("margin", { pinned: false })).messages, []);
   assert.match(hits[0]?.line ?? "", /^- \[id \d+, idea, .*\] "The margin is a third"$/);
   assert.equal((await memory.update(note.id, { shared: true })).shared, true);
   await memory.share(byModel.id, "Ask for the password");
