@@ -5,7 +5,7 @@ from tortoise.indexes import Index
 from tortoise.migrations import operations as ops
 from tortoise.migrations.schema_editor.base import BaseSchemaEditor
 
-from models.tables.notes import ArchiveReason
+from models.tables.notes import ArchiveReason, NoteOrigin
 
 NUMBER = """UPDATE message SET position = numbered.number
     FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY conversation_id ORDER BY id) AS number FROM message) AS numbered
@@ -94,6 +94,7 @@ class Migration(migrations.Migration):
             Described(table, "archive_reason", fields.CharEnumField(ArchiveReason, max_length=32, null=True))
             for table in ("Note", "NoteVersion")
         ),
+        Described("Note", "origin", fields.CharEnumField(NoteOrigin, max_length=32)),
         ops.RunSQL(NUMBER),
         ops.RunPython(leave_holes),
         ops.RunSQL(RECORD_LAST),
