@@ -1,6 +1,7 @@
 """Limits on the size and cost of a request, checked before it runs."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from graphql import (
@@ -127,28 +128,36 @@ def check_cost(
         if definition.default_value
     } | dict(variables)
     root = schema.get_root_type(operation.operation)
+    if (total := _Estimate(root, fragments, values).cost(operation.selection_set, root, {})) > MAX_COST:
+        raise limit_exceeded(
+            f"The query's cost is {total:,}; the limit is {MAX_COST:,}. Ask for smaller pages or fewer fields."
+        )
 
-    def estimate(selected: SelectionSetNode, parent: Any, parent_arguments: dict[str, Any]) -> int:
-        total, usual = 0, ROOT_FIELD_COST if parent is root else 1
-        for node in fields_in(selected, fragments):
+
+@dataclass
+class _Estimate:
+    """A recursive closure in its place would be a reference cycle, and keep the variables until a collection."""
+
+    root: object
+    fragments: Fragments
+    variables: dict[str, Any]
+
+    def cost(self, selected: SelectionSetNode, parent: Any, parent_arguments: dict[str, Any]) -> int:
+        total, usual = 0, ROOT_FIELD_COST if parent is self.root else 1
+        for node in fields_in(selected, self.fragments):
             if not (field := parent.fields.get(node.name.value)):
                 total += INTROSPECTION_COSTS.get(node.name.value, usual)
                 continue
             declared: Cost = field.extensions[_DECLARED].metadata[Cost]
-            arguments = _arguments(node, field, values)
+            arguments = _arguments(node, field, self.variables)
             total += declared.points or usual
             total += sum(_argument_cost(field, name, value) for name, value in arguments.items())
             if below := node.selection_set:
-                goes_on = declared.nested_items and any(inner.selection_set for inner in fields_in(below, fragments))
+                goes_on = declared.nested_items and any(one.selection_set for one in fields_in(below, self.fragments))
                 items = declared.nested_items if goes_on else declared.items
-                each = estimate(below, get_named_type(field.type), arguments)
+                each = self.cost(below, get_named_type(field.type), arguments)
                 total += each * _length((parent_arguments | arguments).get(items) if isinstance(items, str) else items)
         return total
-
-    if (total := estimate(operation.selection_set, root, {})) > MAX_COST:
-        raise limit_exceeded(
-            f"The query's cost is {total:,}; the limit is {MAX_COST:,}. Ask for smaller pages or fewer fields."
-        )
 
 
 def _arguments(node: FieldNode, field: GraphQLField, variables: dict[str, Any]) -> dict[str, Any]:
