@@ -113,11 +113,16 @@ def postgres():
 def blank(request, tmp_path_factory):
     """An empty database, migrated once: copying it is far quicker than migrating for every test."""
     if request.config.getoption("database") == "postgres":
-        location = request.getfixturevalue("postgres").new_database()
-    else:
-        location = tmp_path_factory.mktemp("blank") / "elysium.db"
-    in_thread(upgrades.apply(location))
-    return location
+        in_thread(upgrades.apply(url := request.getfixturevalue("postgres").new_database()))
+        return url
+    # The workers of one run share the folder above their own.
+    folder = tmp_path_factory.getbasetemp()
+    file = (folder.parent if hasattr(request.config, "workerinput") else folder) / "elysium.db"
+    with FileLock(file.with_suffix(".lock")):
+        if not file.exists():
+            in_thread(upgrades.apply(unfinished := tmp_path_factory.mktemp("blank") / file.name))
+            unfinished.rename(file)
+    return file
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,8 @@
 
 from contextlib import closing
 
+import pytest
+
 from bench.harness.client import Client
 from bench.sections.book import Book, Recent
 from bench.sections.simulation import Encounter, scenario, simulate
@@ -22,6 +24,7 @@ def test_rewording_changes_nothing_but_the_words():
     assert len({one.sentence for one in reworded}) > len({one.sentence for one in plain})
 
 
+@pytest.mark.slow
 def test_the_book_stops_repeats_and_follows_a_change(server, clock):
     before, after = (
         Encounter(("refund", "Alder"), "Alder's refund", "Sort out Alder's refund.", 3, right, "wait a day")

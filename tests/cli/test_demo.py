@@ -31,6 +31,7 @@ def contents(server, name):
         return sorted(notes), [one.text for one in client.experience()], closings
 
 
+@pytest.mark.slow
 def test_the_month_has_something_of_everything_and_its_suggestions_work(elysium, server, clock):
     said = elysium("demo", ELYSIUM_AGENT="default").stdout
     assert "made up" in said

@@ -2,6 +2,8 @@ import shlex
 import sys
 from contextlib import closing
 
+import pytest
+
 from tests.scheduler.endpoint import LESSON, Endpoint, fails
 from tests.support.api import texts
 
@@ -69,6 +71,7 @@ def test_reflecting_by_hand_and_with_a_command(elysium, agent):
     assert [one["status"] for one in elysium.json("reflections")] == ["COMPLETED", "COMPLETED"]
 
 
+@pytest.mark.slow
 def test_reflect_waits_for_the_servers_model(start, command):
     with closing(Endpoint()) as endpoint:
         server = start(llm_url=endpoint.url, llm_model="tutor")

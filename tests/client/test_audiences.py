@@ -13,6 +13,7 @@ def texts(notes):
     return sorted(note.text for note in notes)
 
 
+@pytest.mark.slow
 def test_a_note_is_saved_edited_filtered_and_shared(memory):
     ann = memory.scoped("ann")
     assert memory.remember("We open at nine").note.shared

@@ -24,6 +24,7 @@ def test_the_committed_reference_is_current(committed):
     committed("docs/client.md", reference.page())
 
 
+@pytest.mark.slow
 def test_the_readmes_loop_and_the_manuals_examples_run(server, agent, operator, monkeypatch, capsys):
     def inbox():
         yield from (f"Question {n}?" for n in range(6))

@@ -40,6 +40,7 @@ def test_failures_are_raised_and_an_operator_retries_the_batch(admin, agent, clo
     assert admin.extract(lambda _: reply()) == []
 
 
+@pytest.mark.slow
 def test_one_loop_serves_both_and_a_backlog_holds_up_no_reflection(server, memory, agent, operator, background):
     served = []
 

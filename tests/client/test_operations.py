@@ -20,6 +20,7 @@ from tests.client.generate.source import SCHEMA
 OPERATIONS = [one.document for one in vars(operations).values() if isinstance(one, Operation)]
 
 
+@pytest.mark.slow
 def test_every_operation_is_valid_against_the_schema_and_within_its_cost():
     assert len(OPERATIONS) > 40
     for operation in OPERATIONS:
@@ -102,6 +103,7 @@ def test_thoughts_lessons_and_limits(memory, admin):
     assert memory.agent().next_reflection.new_thoughts == 1
 
 
+@pytest.mark.slow
 def test_a_batch_comes_back_page_by_page(memory, relay, clock):
     days = [NoteInput(f"Promise {n}", "PROMISE", created_at=clock.now - timedelta(hours=n)) for n in range(210)]
     saved = memory.remember_all(iter(days))

@@ -28,6 +28,7 @@ def bob(memory):
     return memory.scoped("user:bob")
 
 
+@pytest.mark.slow
 def test_a_scoped_client_reads_its_own_and_the_shared_notes(memory, ann, bob):
     memory.remember("Parcels leave at noon")
     for user, name in ((ann, "Ann"), (bob, "Bob")):
@@ -100,6 +101,7 @@ def test_note_keys_and_filters(ann, bob):
     assert [hit.note.text for hit in bob.search("lives", key="home").hits] == ["Lives in Oslo"]
 
 
+@pytest.mark.slow
 def test_a_scope_is_filled_by_tag_listed_exported_and_erased(memory, admin, ann, bob, clock):
     memory.remember_all(NoteInput(f"Fact {n} of Ann", tags=["ann"]) for n in range(260))
     bob.remember("Call Bob", "PROMISE")

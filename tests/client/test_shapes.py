@@ -24,6 +24,7 @@ def memory(server, agent):
         yield client
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", [*FAILURES, "Pydantic AI"])
 def test_a_result_finds_its_call_in_the_same_list_or_an_earlier_one(memory, agent, shape):
     items = FAILURES.get(shape) or pydantic_ai_failure()

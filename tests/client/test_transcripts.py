@@ -103,6 +103,7 @@ def test_the_live_messages_are_all_that_was_said_less_what_was_replaced(memory, 
         assert live(memory) == [one["content"] for one in host.said], sent
 
 
+@pytest.mark.slow
 def test_an_edited_turn_gives_way_with_its_notes_and_survives_an_export(memory, server, operator, tmp_path):
     case = reported("edited-turn")
     may = memory.remember("The cabin is booked for May").note
@@ -298,6 +299,7 @@ def test_a_briefing_is_not_stored_again(memory, operator, role):
     assert case["word"] not in repr(messages[:-1]) + repr(memory.search(case["word"]))
 
 
+@pytest.mark.slow
 def test_a_result_of_recall_is_not_stored_in_any_form(memory, agent, operator):
     case = reported("recall-stores-itself")
     note, recall = memory.remember(case["note"], tags=["home"]).note, memory.tools()[1]

@@ -20,6 +20,7 @@ def take(lessons, count):
     return [lesson.text for lesson in islice(lessons, count)]
 
 
+@pytest.mark.slow
 def test_a_drop_before_the_first_lesson_leaves_no_gap(server, memory, relay, agent, background):
     agent.save("Too early", "LESSON")
     heard = background(take, memory.watch_lessons(), 2)

@@ -65,6 +65,7 @@ def test_a_full_disk_refuses_writes_keeps_reads_and_corrupts_nothing(spawn, time
     assert "Room again 1" in operator.find("room again 1")
 
 
+@pytest.mark.slow
 @pytest.mark.own_server(database_url=None)
 def test_a_full_disk_is_logged_once_and_fails_every_write_of_its_commit(server, operator, caplog):
     agents = [operator.new_agent(f"agent-{n}") for n in range(6)]

@@ -135,6 +135,7 @@ def test_the_export_fills_a_new_agent(server, operator):
     assert ann.find("Where does Dana work?") == ["Dana works at Birch"]
 
 
+@pytest.mark.slow
 def test_every_method_of_the_old_client_works(old_client, server, operator, agent, clock):
     called = set()
 

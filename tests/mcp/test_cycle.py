@@ -3,6 +3,7 @@
 import pytest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("transport", "mode"),
     [("http", "auto"), ("http", "legacy"), pytest.param("stdio", "auto", marks=pytest.mark.process)],

@@ -48,6 +48,7 @@ def calls(tool, ids):
             yield {name: value(name, schemas[name], id) for name in names}
 
 
+@pytest.mark.slow
 def test_no_tool_shows_or_changes_anything_outside_the_scope(ann, operator, agent):
     bob = agent.scoped(f"user:{MARK}")
     ids = [bob.save(f"The {MARK} parcel", kind, tags=["parcel"])["id"] for kind in ("PROMISE", "LESSON")]

@@ -139,6 +139,7 @@ def test_erasing_an_agent_ends_subscriptions_to_it(server, operator, agent):
                 heard()
 
 
+@pytest.mark.slow
 def test_a_subscriber_that_stops_reading_is_dropped_and_holds_nobody_up(server, agent, clock):
     small = socket.socket()
     small.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 65536)

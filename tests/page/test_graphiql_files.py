@@ -120,6 +120,7 @@ def run_tabs(client, *traits):
     return results
 
 
+@pytest.mark.slow
 def test_every_kind_of_key_can_run_all_its_tabs(operator, agent, reader):
     seen = run_tabs(agent, "agent", "writer", "unbound")
     assert seen["Search"]["search"]["hits"][0]["note"]["text"] == "Dana approves refunds."

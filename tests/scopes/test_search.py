@@ -21,6 +21,7 @@ def assert_same(found, expected):
     assert [relevance for _, relevance in found] == pytest.approx([relevance for _, relevance in expected], rel=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.with_model
 @pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow), pytest.param(2, marks=pytest.mark.slow)])
 def test_hits_order_and_relevances_are_those_of_a_lone_agent(server, operator, clock, seed):

@@ -92,6 +92,7 @@ def test_a_long_query_is_read_to_its_end_and_its_middle(api):
     assert OFFICE[0] in api.find(f"{filler} with Priya {filler}")
 
 
+@pytest.mark.slow
 @pytest.mark.with_model
 def test_a_long_note_is_found_by_its_end(server):
     api = server.operator
@@ -129,6 +130,7 @@ def test_filters(operator, clock):
     assert found(tags=["b"]) == found(kinds=[]) == found(statuses=[]) == set()
 
 
+@pytest.mark.slow
 def test_filtered_out_notes_do_not_crowd_out_the_right_one(server, operator, clock):
     archived = [{"text": f"budget {n}", "status": "ARCHIVED"} for n in range(1200)]
     wanted = {"text": "A long and old remark about the budget", "importance": 1, "createdAt": clock.ago(days=300)}

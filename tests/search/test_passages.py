@@ -14,6 +14,7 @@ def hits(api, query, width=700):
     return [hit for found in api(HITS, query=query, width=width).values() for hit in found]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "query",
     [

@@ -85,6 +85,7 @@ def test_scores_and_dates_count_from_the_moment(operator, agent, clock):
     assert find(agent, "kiln", then, first=1) == find(agent, "What happened yesterday?", then) == ["Kiln beta"]
 
 
+@pytest.mark.slow
 def test_a_search_gives_what_it_gave_at_the_time(agent, clock):
     chance, words = random.Random(7), ["walrus", "kiln", "ferry", "lantern", "meadow", "anvil", "pepper"]
     filters = [None, {"tags": ["aa"]}, {"statuses": ["BROKEN", "ARCHIVED"]}, {"minImportance": 3}, {"anyTags": ["bb"]}]

@@ -67,6 +67,7 @@ def test_search_works_on_words_until_a_slow_model_arrives(start, model, monkeypa
     assert server.operator.find(TRIP) == [FLIGHT]
 
 
+@pytest.mark.slow
 @pytest.mark.with_model
 def test_a_change_of_model_embeds_everything_again(server, model, folder):
     server.operator.save_all([FLIGHT, *(f"Remark {n}" for n in range(140))])
@@ -177,6 +178,7 @@ def test_an_import_says_what_awaits_embedding_or_waits_for_it(server, operator, 
     assert server.sql("SELECT COUNT(*) FROM document_vector") == [(3,)]
 
 
+@pytest.mark.slow
 def test_the_cache_keeps_to_its_bound_and_evicted_agents_are_read_again(start, model):
     server = start(embedding_model=model, search_cache_mb=1)
     agents = [server.operator.new_agent(f"agent-{n}") for n in range(8)]

@@ -36,6 +36,7 @@ def export_of(*records):
     return "\n".join(map(json.dumps, [{"type": "elysium", "version": 1}, *records, {"type": "end", "counts": counts}]))
 
 
+@pytest.mark.slow
 def test_each_source_is_recognised_stored_once_and_found(clock, agent, cli):
     sources = {TABLE: 4, MEM0: 3, GRAPH: 4, MARKDOWN: 6}
     for content, notes in sources.items():
@@ -103,6 +104,7 @@ def test_the_command_and_the_server_give_a_note_the_same_key():
         assert content_key(record, "7", 1) == NoteRecord.model_validate(record).content_key("7", 1)
 
 
+@pytest.mark.slow
 def test_a_record_that_spoils_a_whole_request_is_named_by_its_line(cli):
     lines = [
         '{"text": "Fine"}',
@@ -155,6 +157,7 @@ def test_rows_are_told_apart_by_more_than_their_ids(cli):
     assert (cli.load("- [ ] Book the room")["notes"], cli.load("- [x] Book the room")["notes"]) == (1, 0)
 
 
+@pytest.mark.slow
 def test_an_interrupted_import_is_finished_by_running_it_again(server, operator, command, cli, other, monkeypatch):
     live(server, operator)
     monkeypatch.setattr(bounds, "BATCH", 8)
@@ -308,6 +311,7 @@ def test_neither_a_file_nor_the_mutation_gets_round_a_bound(agent, refusal):
         agent(IMPORT, records=FIVE_LESSONS[-1:])
 
 
+@pytest.mark.slow
 def test_an_import_reaches_no_other_agent_and_rewrites_no_history(server, operator, agent, reader, cli, other, command):
     live(server, agent)
     operator.set_limit("spend", "50")

@@ -28,6 +28,7 @@ HISTORY = """{ agent { reflections { nodes { status attempts lastError closing d
     experience { nodes { kind text status succeeded result createdAt settledAt } } } } } }"""
 
 
+@pytest.mark.slow
 def test_export_import_and_export_agree_across_installations(start, command):
     first = start()
     agent = first.operator.new_key("AGENT")
@@ -51,6 +52,7 @@ def test_export_import_and_export_agree_across_installations(start, command):
     assert second.count() == 1
 
 
+@pytest.mark.slow
 def test_nothing_is_added_twice_here_there_or_back_again(server, agent, cli, other):
     live(server, agent)
     export = cli.export()
@@ -124,6 +126,7 @@ def test_importing_history_leaves_a_live_claim_alone(server, operator, cli):
     assert cli.api.complete(claim, "Still mine")["status"] == "COMPLETED"
 
 
+@pytest.mark.slow
 def test_erasing_an_imported_fallback_lesson_clears_its_closing_text(server, operator, agent, cli, other):
     live(server, agent)
     other.load(cli.export())
@@ -151,6 +154,7 @@ def test_the_first_format_is_read_for_ever(server, operator, agent, command, rol
         assert {name: now[name] for name in then if name != "id"} | {"id": None} == then | {"id": None}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["csv", "markdown"])
 def test_notes_come_back_unchanged_from_the_other_formats(format, server, operator, agent, cli, other, command):
     live(server, agent)
@@ -168,6 +172,7 @@ def test_notes_come_back_unchanged_from_the_other_formats(format, server, operat
     assert cli.load(export)["notes"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["jsonl", "csv", "markdown"])
 def test_what_was_stored_while_the_clock_was_ahead_is_imported(format, server, agent, cli, other, clock):
     present = clock.now

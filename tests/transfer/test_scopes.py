@@ -23,6 +23,7 @@ def placed(command):
     return sorted((note["scope"] or "", note["text"]) for note in command.records("note"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["jsonl", "csv", "markdown"])
 def test_scopes_and_note_keys_survive_every_format(agent, cli, other, format):
     for name in (None, *NAMES):
@@ -55,6 +56,7 @@ def test_one_scopes_export_holds_only_that_scope(agent, cli, other, format):
     assert placed(other) == [("ann", "Note of ann")]
 
 
+@pytest.mark.slow
 def test_a_whole_agent_goes_into_scopes_without_its_reflections(server, agent, cli, other):
     live(server, agent)
     export, reflections = cli.export(), len(cli.records("reflection"))
@@ -69,6 +71,7 @@ def test_a_whole_agent_goes_into_scopes_without_its_reflections(server, agent, c
     assert other.load(export, "--scope", "ann")["notes"] == other.api.count() == 0
 
 
+@pytest.mark.slow
 def test_a_bound_key_is_told_before_anything_is_stored(operator, command):
     bound = command(operator.new_key("AGENT", scope="ann"))
     notes = "".join(f"- Note {n}\n" for n in range(bounds.BATCH + 1))

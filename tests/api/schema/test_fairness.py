@@ -4,6 +4,8 @@ import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from api.schema import executor
 from api.server import quotas
 from tests.support.api import WAIT, refused
@@ -14,6 +16,7 @@ def aliases(field, count):
     return " ".join(f"a{n}: {field}" for n in range(count))
 
 
+@pytest.mark.slow
 def test_the_cost_of_a_search_counts_the_length_of_its_query(operator):
     document = f"query($q: String!) {{ {aliases('search(query: $q) { degraded }', 99)} }}"
     assert len(operator.post(document, q="walrus").json()["data"]) == 99

@@ -77,6 +77,7 @@ def test_every_field_refuses_a_missing_or_wrong_key(server, key):
         stranger("{ __schema { types { name } } }")
 
 
+@pytest.mark.slow
 def test_a_reader_changes_nothing_and_an_agent_nothing_of_the_operators(agent, reader):
     assert {"limitSet", "limitRemove", "settingsUpdate", "agentUpdate", "apiKeyCreate", "apiKeys"} < OPERATORS_ONLY
     for kind, name, field in FIELDS:
@@ -87,6 +88,7 @@ def test_a_reader_changes_nothing_and_an_agent_nothing_of_the_operators(agent, r
             assert "FORBIDDEN" not in str(outcome(agent, kind, name, field)), name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("neighbour", ["ann1", "team:ann"])
 def test_another_agents_name_or_id_answers_as_one_that_does_not_exist(operator, neighbour):
     ann, other = operator.new_agent("ann"), operator.new_agent(neighbour)
@@ -127,6 +129,7 @@ LISTS = [
 ]
 
 
+@pytest.mark.slow
 def test_lists_and_ticks_make_a_fixed_number_of_queries(server, operator, caplog):
     def grow(numbers):
         for n in numbers:

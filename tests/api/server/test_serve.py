@@ -117,6 +117,7 @@ def test_health_needs_no_key_and_metrics_an_operators(server, operator, agent):
     assert (read["elysium_errors_total", "INVALID"], read["elysium_index_lag",]) == (1, 0)
 
 
+@pytest.mark.slow
 def test_a_stop_is_clean_while_a_websocket_is_half_closed(server, agent):
     """The client stops reading and then sends its close frame, so the server's own is still unsent when it stops."""
     agent.save_all([f"Lesson {n} ".ljust(1000, "x") for n in range(400)], "LESSON")

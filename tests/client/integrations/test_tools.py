@@ -28,6 +28,7 @@ def id_in(answer):
     return re.search(r"\bid (\d+)", str(answer["result"]))[1]
 
 
+@pytest.mark.slow
 def test_the_tools_keep_to_their_scope(client, operator):
     ann, bob = by_name(client.scoped("ann")), by_name(client.scoped("bob"))
     old = id_in(ann.remember("Ann lives in Paris", "PERSON"))

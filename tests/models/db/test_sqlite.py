@@ -72,6 +72,7 @@ def test_reads_go_on_during_a_write_and_do_not_see_it(server, operator):
     assert server.sql("SELECT text FROM note") == [("A narwhal",)]
 
 
+@pytest.mark.slow
 def test_a_long_read_leaves_the_event_loop_and_keeps_its_transaction(server):
     store = server.services.store
 
@@ -167,6 +168,7 @@ def test_a_database_behind_a_link_is_cleaned(server, operator, tmp_path):
     assert server.sql("SELECT * FROM pragma_user_version") == [(0,)]
 
 
+@pytest.mark.slow
 def test_bulk_inserts_that_follow_each_other_closely_all_succeed(operator):
     writers = [operator.new_agent(f"agent-{n}") for n in range(4)]
     at_once([partial(api.save_all, [f"Remark {n}" for n in range(400)]) for api in writers])

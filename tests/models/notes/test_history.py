@@ -158,6 +158,7 @@ def test_a_bare_date_is_the_end_of_that_day_for_the_agent(operator, agent):
     assert texts_at(agent, "9999-12-31") == ["Late on the first"]
 
 
+@pytest.mark.slow
 def test_every_order_pages_through_what_a_list_showed_at_the_time(agent, clock):
     chance, seen, saved = random.Random(4), {}, []
     for step in range(6):

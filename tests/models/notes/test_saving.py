@@ -185,6 +185,7 @@ def test_a_batch_is_all_or_none_and_names_the_fault(agent):
     assert agent.count() == 0
 
 
+@pytest.mark.slow
 def test_open_promises_are_bounded_on_every_way_in(agent):
     kept = agent.save("Done already", "PROMISE", status="KEPT")
     first, *_ = agent.save_all([f"Promise {n}" for n in range(1000)], "PROMISE")

@@ -131,6 +131,7 @@ def test_the_counts_outlast_what_they_were_counted_from(server, agent, operator,
     assert (showings(), agent.track_record(lesson)) == (0, (2, 2, 0))
 
 
+@pytest.mark.slow
 def test_an_export_carries_the_record(agent, operator, lesson, tmp_path):
     agent.save_all([f"Advice number {n}" for n in range(60)], "LESSON")
     agent.save_all([agent.note(lesson)["text"], "Order aprons from the mill shop"], "LESSON")

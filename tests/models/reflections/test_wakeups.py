@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support.api import refused
 from tests.support.waiting import at_once, eventually
 
@@ -76,6 +78,7 @@ def test_hours_count_from_the_last_completion(server, agent, clock):
     assert statuses(agent) == ["PENDING", "COMPLETED"]
 
 
+@pytest.mark.slow
 def test_a_week_offline_yields_one_reflection(server, agent, clock):
     agent.think(50)
     clock.advance(days=7)

@@ -64,6 +64,7 @@ def test_what_an_agent_said_while_it_was_out_is_held(llm_server, endpoint, out, 
     assert claim(operator)
 
 
+@pytest.mark.slow
 def test_a_long_import_starves_neither_a_reflection_nor_a_live_conversation(start_with_llm, endpoint):
     server = start_with_llm(llm_concurrency=1)
     operator = server.operator

@@ -117,6 +117,7 @@ def test_long_texts_are_whole_if_they_fit_and_share_the_room_if_not(operator):
     assert tight.count("Thought number") == 6 and "Start word" in tight and len(tight) > 4_800
 
 
+@pytest.mark.slow
 def test_it_keeps_within_any_budget(operator, many_thoughts):
     many_thoughts(300)
     awkward = 'Line\n"quote" \x01 ' * 60

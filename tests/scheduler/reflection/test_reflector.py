@@ -92,6 +92,7 @@ def test_an_agent_opts_out_and_in_again(llm_server, endpoint):
     ] == ["tutor", None]
 
 
+@pytest.mark.slow
 def test_a_model_that_fails_for_100_ticks_is_called_a_few_times(llm_server, endpoint):
     llm_server.operator.think()
     endpoint.answer = fails(500, "The model is overloaded.")
@@ -190,6 +191,7 @@ def test_a_call_whose_claim_is_lost_is_dropped(llm_server, endpoint):
     assert texts(llm_server.operator.lessons()) == [LESSON]
 
 
+@pytest.mark.slow
 def test_shutdown_gives_the_claim_back(llm_server, endpoint):
     endpoint.answer = endpoint.slowly(teaches())
     ask(llm_server.operator)

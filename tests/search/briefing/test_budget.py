@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 from tests.support.api import ids, refused, texts
 
 ENTRY = re.compile(r'- \[id (\d+), [^\]"]*\d{4}-\d\d-\d\d[^\]"]*\] (".*")')
@@ -85,6 +87,7 @@ def test_promises_are_shortened_only_when_room_is_tight(operator):
     assert len(tight["openPromises"]) == 5 and len(tight["text"]) <= 800 and not tight["overBudget"]
 
 
+@pytest.mark.slow
 def test_only_limits_and_promises_take_the_text_past_its_budget(operator):
     operator.set_limit("spend", "10")
     operator.save("Call Ann", "PROMISE")

@@ -81,6 +81,7 @@ def test_what_the_model_has_before_it_is_not_quoted(agent):
             brief(agent, "walrus", **{name: value})
 
 
+@pytest.mark.slow
 @pytest.mark.with_model
 def test_a_known_boss_is_recalled_for_a_note_to_the_boss(server, agent):
     agent.save("Her boss is Daniel Okafor, who likes short messages", "PERSON")

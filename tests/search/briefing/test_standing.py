@@ -10,6 +10,7 @@ SENTENCES = "query($scope: String) { standingSentences(scope: $scope) { text mes
 REMOVE = "mutation($id: ID!, $text: String!) { standingSentenceRemove(message: $id, text: $text) { id } }"
 
 
+@pytest.mark.slow
 def test_the_standing_part_is_equal_over_twenty_turns(agent, operator, clock):
     operator.set_limit("refund", "200", "EUR")
     ann = agent.scoped("ann")

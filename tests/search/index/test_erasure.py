@@ -156,6 +156,7 @@ def test_search_is_complete_at_every_step_of_a_copy_that_erasures_keep_overtakin
     assert len(seen - set(indexes(server))) >= 2
 
 
+@pytest.mark.slow
 def test_erasures_share_one_replacement_and_it_is_the_last(stepped):
     server = stepped()
     notes = server.operator.save_all([f"walrus {n}" for n in range(6)])
@@ -174,6 +175,7 @@ def test_erasures_share_one_replacement_and_it_is_the_last(stepped):
     assert indexes(server) == after
 
 
+@pytest.mark.slow
 def test_a_costly_replacement_waits_in_proportion_within_the_hour_and_health_says_until_when(stepped):
     server = stepped()
     for size, minutes in ((10**5, 1), (10**7, 10), (2 * 10**8, 60)):
@@ -207,6 +209,7 @@ def test_a_clock_that_is_set_back_does_not_put_the_replacement_off(stepped):
     assert indexes(server) != before
 
 
+@pytest.mark.slow
 def test_indexes_are_bounded_and_an_erasure_or_a_loss_touches_only_one(stepped, monkeypatch):
     monkeypatch.setattr(placement, "CAPACITY", 1_000)
     server = stepped()
@@ -298,6 +301,7 @@ def test_a_deletion_is_sent_without_a_body_which_would_block_the_connection(serv
     assert set(deletions) == {None}
 
 
+@pytest.mark.slow
 def test_a_batch_that_was_in_flight_at_a_crash_costs_no_rebuild_and_leaves_nothing(stepped, monkeypatch):
     server = stepped(**OWN)
     secret, _ = server.operator.save_all([SECRET, "A walrus"])
@@ -313,6 +317,7 @@ def test_a_batch_that_was_in_flight_at_a_crash_costs_no_rebuild_and_leaves_nothi
     eventually(lambda: not holding(server.data_dir))
 
 
+@pytest.mark.slow
 def test_indexes_that_the_database_does_not_know_are_deleted_but_not_those_of_others(start, own_meili):
     stranger = start(meili_url=own_meili.url)
     stranger.operator.save("A narwhal")

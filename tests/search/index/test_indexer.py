@@ -45,6 +45,7 @@ def start_on_own_meili(start, own_meili):
     return lambda **settings: start(meili_url=own_meili.url, **settings)
 
 
+@pytest.mark.slow
 def test_a_search_straight_after_a_save_finds_the_note(api):
     api.save_all([*(f"Routine remark {n}" for n in range(599)), "The walrus escaped"])
     assert api.find("walrus") == ["The walrus escaped"]
@@ -87,6 +88,7 @@ def test_the_cached_postings_of_a_common_term_follow_every_change(server, operat
     )
 
 
+@pytest.mark.slow
 def test_writes_and_briefings_go_on_while_meilisearch_is_stopped(start_on_own_meili, own_meili):
     server = start_on_own_meili()
     server.settle()
@@ -104,6 +106,7 @@ def test_writes_and_briefings_go_on_while_meilisearch_is_stopped(start_on_own_me
     assert finds(server, "walrus") == ["The walrus escaped"]
 
 
+@pytest.mark.slow
 def test_meaning_answers_alone_while_meilisearch_is_frozen(start_on_own_meili, own_meili, model):
     server = start_on_own_meili(embedding_model=model)
     server.settle()
@@ -117,6 +120,7 @@ def test_meaning_answers_alone_while_meilisearch_is_frozen(start_on_own_meili, o
     assert finds(server, "walrus") == ["The walrus escaped from the zoo"]
 
 
+@pytest.mark.slow
 def test_a_search_stops_waiting_for_a_stuck_index_and_says_so(server, operator):
     server.settle()
     with indexing_paused(server):
@@ -186,6 +190,7 @@ def test_an_older_server_leaves_a_newer_index_alone(server, operator):
     eventually(lambda: "newer version" in server.health()["index"]["detail"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batches_lost", [1, 3])
 @pytest.mark.sqlite_only
 def test_the_index_follows_a_database_that_was_put_back_to_an_older_copy(start, tmp_path, batches_lost):
@@ -204,6 +209,7 @@ def test_the_index_follows_a_database_that_was_put_back_to_an_older_copy(start, 
     assert server.operator.find("narwhal") == []
 
 
+@pytest.mark.slow
 @pytest.mark.with_model
 @pytest.mark.own_server
 def test_indexing_and_embedding_outlast_a_database_that_refuses_their_writes(server):

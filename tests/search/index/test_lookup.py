@@ -20,6 +20,7 @@ def test_typos_count_alike_before_and_after_a_note_is_indexed(server, operator):
             assert {query: bool(api.find(query)) for query in TYPOS} == TYPOS
 
 
+@pytest.mark.slow
 def test_cached_lists_follow_any_run_of_changes(server, operator):
     chance, words, stored = random.Random(1), ["apple", "pear", "plum", "fig"], {}
     for step in range(30):

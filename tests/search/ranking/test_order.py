@@ -35,6 +35,7 @@ def test_importance_and_recency_decide_among_notes_that_hold_every_keyword(api, 
     assert api.find("coffee")[0] == "Ann likes coffee"
 
 
+@pytest.mark.slow
 @pytest.mark.with_model
 def test_the_strongest_of_many_equal_matches_is_found(server, clock):
     notes = [{"text": f"Shipment {n} cleared customs", "createdAt": clock.ago(days=100)} for n in range(260)]
