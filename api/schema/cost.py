@@ -113,9 +113,9 @@ async def check_variables(variables: Mapping[str, Any]) -> None:
             raise too_many_values(name)
         named = isinstance(value, dict) and name not in ("metadata", "payload")
         entries = value.items() if isinstance(value, dict) else enumerate(value)
-        containers += [
-            (str(key) if named else name, item, depth + 1) for key, item in entries if isinstance(item, (dict, list))
-        ]
+        async for key, item in paced(entries):
+            if isinstance(item, (dict, list)):
+                containers.append((str(key) if named else name, item, depth + 1))
 
 
 def check_cost(

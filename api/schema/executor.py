@@ -17,9 +17,11 @@ from graphql import (
     GraphQLSchema,
     OperationType,
     SelectionSetNode,
+    ValidationRule,
     Visitor,
     get_operation_ast,
     parse,
+    specified_rules,
     validate,
     visit,
 )
@@ -145,7 +147,18 @@ class CheckedSchema(strawberry.Schema):
         return Operation(Context(caller.services, access, document), operation.operation, field, started)
 
 
-class _DropRepeats(Visitor):
+class _GivingWay(Visitor):
+    """Lets the event loop have the interpreter's lock at each field. It would otherwise wait 5 ms whenever it wakes."""
+
+    def enter_field(self, *_: object) -> None:
+        time.sleep(0)
+
+
+class _GivingWayRule(_GivingWay, ValidationRule):
+    pass
+
+
+class _DropRepeats(_GivingWay):
     """A selection that is written twice adds nothing to the answer, but validation would compare every pair of them."""
 
     def leave_selection_set(self, node: SelectionSetNode, *_: object) -> SelectionSetNode | None:
@@ -173,7 +186,7 @@ def _parse_and_validate(schema: GraphQLSchema, query: str) -> DocumentNode:
         document = parse(query, max_tokens=cost.MAX_TOKENS)
         cost.check_shape(document)
         document = visit(document, _DropRepeats())
-        problems = validate(schema, document, max_errors=MAX_ERRORS)
+        problems = validate(schema, document, [*specified_rules, _GivingWayRule], max_errors=MAX_ERRORS)
     except GraphQLError as error:
         problems = [error]
     except RecursionError:
