@@ -186,7 +186,7 @@ def _parse_and_validate(schema: GraphQLSchema, query: str) -> DocumentNode:
         document = parse(query, max_tokens=cost.MAX_TOKENS)
         cost.check_shape(document)
         document = visit(document, _DropRepeats())
-        problems = validate(schema, document, [*specified_rules, _GivingWayRule], max_errors=MAX_ERRORS)
+        problems = validate(schema, document, rules=[*specified_rules, _GivingWayRule], max_errors=MAX_ERRORS)
     except GraphQLError as error:
         problems = [error]
     except RecursionError:
