@@ -12,8 +12,8 @@ Use the first of these that will do, since each costs more than the one before:
 4. `spawn(**settings)`, for `elysium serve` as a process: its log, its signals, or a second server.
 
 Mark a test `process` if it starts Python or `elysium` as a process, and `slow` if it fuzzes, works in bulk or otherwise
-takes over a second. `make test` leaves both to `make test-all`, which also repeats the tests on PostgreSQL. The
-Makefile lists those that it does not repeat.
+takes about a second or more. `make test` leaves both to `make test-all`, which also repeats the tests on PostgreSQL.
+The Makefile lists those that it does not repeat.
 """
 
 import gc

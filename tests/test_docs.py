@@ -83,6 +83,7 @@ def test_the_tutorials_agent_recalls_a_chat_thinks_and_reflects(commands, progra
     assert texts(operator.lessons("my-agent")) == ["Confirm the address before sending an invoice."]
 
 
+@pytest.mark.slow
 @pytest.mark.own_server
 def test_the_pages_of_commands_run(commands, operator):
     commands(*(block for page in ("concepts", "search", "settings") for block in blocks(f"docs/{page}.md", "sh")))
@@ -102,6 +103,7 @@ def test_the_api_guides_cycle_runs(operator):
     assert texts(operator.lessons()) == ["Confirm the address before sending an invoice"]
 
 
+@pytest.mark.slow
 def test_the_scopes_guide_runs_and_prints_what_it_says(commands, program, operator, tmp_path):
     setup, *others = blocks("docs/scopes.md", "sh")
     operator.request()

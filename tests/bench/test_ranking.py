@@ -36,6 +36,7 @@ def run(*arguments):
     return CliRunner().invoke(main, ["--model", "none", *map(str, arguments)])
 
 
+@pytest.mark.slow
 def test_it_gives_the_answers_that_a_server_gives(server, clock, path):
     conversation = cases.changing("harder", "change", beam.read(path)[0], clock.now)
     client = Client(server.url, server.operator.key)

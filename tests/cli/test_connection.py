@@ -42,6 +42,7 @@ def test_a_missing_or_stopped_server_is_one_line(command, server):
     assert server.url in line
 
 
+@pytest.mark.slow
 def test_help_imports_nothing_slow():
     program = "import sys; from elysium_cli import main; main(['--help'], standalone_mode=False); print(*sys.modules)"
     output = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout

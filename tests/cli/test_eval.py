@@ -30,6 +30,7 @@ def test_the_manuals_example_passes(elysium, operator, tmp_path):
     assert elysium.json("eval", file)["failures"] == [] and agents(operator) == ["default"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_it_says_what_was_missing_and_fails_below_the_share(elysium, tmp_path, encoding):
     (file := tmp_path / "cases.yml").write_text(CASES, encoding, newline="\r\n")

@@ -1,9 +1,12 @@
 import json
 import shlex
 
+import pytest
+
 from tests.support.extraction import ABANDON, claim, note, reply
 
 
+@pytest.mark.slow
 def test_an_operator_steers_extraction(operator, clock):
     first, *_ = operator.say(*(f"Line {n}" for n in range(20)))
     assert "off; messages: 20 waiting, 0 held" in operator.command("extraction", "off")

@@ -1,5 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from tests.support.api import ids, texts
 
 
@@ -73,6 +75,7 @@ def test_a_promise_is_made_kept_broken_archived_and_restored(elysium, operator):
     assert texts(elysium.json("promises")) == ["Send the guide"]
 
 
+@pytest.mark.slow
 def test_notes_are_filtered_and_a_cut_list_says_so(elysium, operator, clock):
     operator.save_all([{"text": f"Note {n}", "createdAt": clock.ago(days=n)} for n in range(120)])
     operator.save("Tagged", "IDEA", tags=["x"], importance=5)

@@ -54,6 +54,7 @@ def test_limits(elysium, agent):
     assert len(elysium("limits", "log").stdout.splitlines()) == 4
 
 
+@pytest.mark.slow
 def test_reflecting_by_hand_and_with_a_command(elysium, agent):
     assert elysium.json("reflect", "--if-due", "--lesson", "Early.") is None
     elysium("reflect", "--lesson", "Early.", ELYSIUM_KEY=agent.key, code=6)
@@ -107,6 +108,7 @@ def test_experience_is_listed_and_status_counts_the_weeks(elysium, agent):
     assert [week["failed"] for week in elysium.json("status", "--scope", "ann")["weeks"]] == [0, 0, 0, 1]
 
 
+@pytest.mark.slow
 def test_every_erasure_mentions_the_safety_copy_while_there_is_one(start, command, tmp_path, monkeypatch):
     first = start()
     note = first.operator.save("Private")["id"]

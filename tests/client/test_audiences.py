@@ -39,6 +39,7 @@ def test_a_note_is_saved_edited_filtered_and_shared(memory):
     assert texts(memory.scoped("bob").notes()) == ["The margin is a third", "The side door sticks", "We open at nine"]
 
 
+@pytest.mark.slow
 def test_lessons_wait_to_be_shared_and_go_with_the_scope_that_they_cite(memory, admin):
     ann, old = memory.scoped("ann"), memory.learn("Ring at dawn").note
     move = ann.record("Rang Ann at dawn", succeeded=False)

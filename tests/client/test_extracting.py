@@ -27,6 +27,7 @@ def test_a_batch_is_extracted_once_even_if_responses_are_lost(memory, relay, age
         memory.scoped("ann").extract(model)
 
 
+@pytest.mark.slow
 def test_failures_are_raised_and_an_operator_retries_the_batch(admin, agent, clock):
     agent.say(*TWENTY)
     failures = (lambda _: 1 / 0, ZeroDivisionError), (lambda _: None, TypeError), (lambda _: "No.", InvalidError)

@@ -51,6 +51,7 @@ def test_the_two_clients_have_the_same_documented_methods():
         assert getattr(Client, name).__doc__
 
 
+@pytest.mark.slow
 def test_notes(memory, clock):
     metadata = {"snake_case": [1, {"inner_key": None}], "when": "2026-01-01"}
     first = memory.remember("Dana works at Acme", "PERSON", importance=5, tags=["work"], metadata=metadata)
@@ -113,6 +114,7 @@ def test_a_batch_comes_back_page_by_page(memory, relay, clock):
     assert list(notes) == saved[1:205]
 
 
+@pytest.mark.slow
 def test_operating(admin, connect, server):
     assert admin.health().database.state == "ok"
     assert admin.viewer().role == "OPERATOR"

@@ -89,6 +89,7 @@ def test_a_failed_attempt_is_abandoned_and_raised(memory, agent, operator):
     assert agent.lessons() == []
 
 
+@pytest.mark.slow
 def test_the_lease_is_renewed_while_the_callback_runs(memory, relay, operator, clock, monkeypatch):
     def slow(claim):
         for _ in range(4):
@@ -106,6 +107,7 @@ def test_the_lease_is_renewed_while_the_callback_runs(memory, relay, operator, c
     assert texts(memory.reflect(slow)) == ["Ask first."]
 
 
+@pytest.mark.slow
 def test_listening_outlasts_a_failure_and_a_restart(server, admin, relay, operator, background, caplog):
     answers = iter(['["First."]', None, '["Second."]', '["Third."]'])
     operator.new_agent("ann")

@@ -54,6 +54,7 @@ def test_a_scoped_client_reads_its_own_and_the_shared_notes(memory, ann, bob):
         ann.promises(all_scopes=True)
 
 
+@pytest.mark.slow
 def test_an_id_does_not_lead_out_of_the_scope(memory, admin, bob):
     ann = admin.scoped("user:ann")
     theirs, move = bob.learn("Bob pays late").note, bob.record("Reminded Bob")

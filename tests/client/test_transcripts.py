@@ -95,6 +95,7 @@ class Host:
         return [{"role": "system", "content": f"It is {self.count}"}, *self.summary, *self.kept]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 8))])
 def test_the_live_messages_are_all_that_was_said_less_what_was_replaced(memory, seed):
     host = Host(seed)

@@ -34,6 +34,7 @@ def test_a_drop_before_the_first_lesson_leaves_no_gap(server, memory, relay, age
     assert heard.result(WAIT) == ["While away", "Afterwards"]
 
 
+@pytest.mark.slow
 def test_each_lesson_comes_once_across_drops_and_a_restart(server, memory, relay, agent):
     async def drop_as_too_slow():
         for listener in server.services.feeds._listeners:
@@ -52,6 +53,7 @@ def test_each_lesson_comes_once_across_drops_and_a_restart(server, memory, relay
     assert relay.sockets >= 5
 
 
+@pytest.mark.slow
 def test_a_reader_who_pauses_through_a_long_replay_misses_nothing(memory, relay, agent):
     saved = [f"Lesson {n}" for n in range(120)]
     agent.save_all(saved, "LESSON")

@@ -84,6 +84,7 @@ def test_a_request_retried_after_the_upgrade_gets_its_first_answer(upgrade):
     assert all(after[name] == EXPECTED["data"][name] for name in ("shopNotes", "shopConversations"))
 
 
+@pytest.mark.slow
 def test_the_exports_fill_new_agents(operator):
     def memory(data, name):
         """An import gives new ids, so the rows are compared without them, and a link by the text that it leads to."""
@@ -137,6 +138,7 @@ def test_an_upgrade_gives_each_note_its_audience(upgrade):
     assert_audiences(server.operator, bob)
 
 
+@pytest.mark.slow
 def test_an_import_gives_each_note_its_audience(operator):
     import_both(operator)
     assert_audiences(operator, operator.new_key("AGENT", "shop", scope="bob"))

@@ -2,6 +2,8 @@ import json
 import re
 from pathlib import Path
 
+import pytest
+
 from elysium_client._api import operations
 from tests.support.api import texts
 
@@ -195,6 +197,7 @@ def test_errors_have_a_code_and_the_tools_own_names(agent, tools):
     assert agent.count() == 1
 
 
+@pytest.mark.slow
 def test_an_operator_key_keeps_to_the_agent_that_it_picked(operator, agent, over_http):
     ann = operator.new_agent("ann")
     own = ann.record("An early thought")

@@ -31,6 +31,7 @@ def test_lessons_are_replayed_then_live_and_each_comes_once(agent, operator, pro
         assert heard()["text"] == "Live"
 
 
+@pytest.mark.slow
 def test_a_long_replay_is_whole_and_in_order(agent):
     saved = agent.save_all([f"Lesson {n}" for n in range(250)], "LESSON")
     with agent.subscribe(LESSONS, after="0") as heard:

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 
+import pytest
 from graphql import parse, validate
 
 from api.schema import cost
@@ -42,6 +43,7 @@ def test_every_view_is_served_without_a_key_under_a_strict_policy(server):
         assert (response.status_code, response.headers["content-type"].split(";")[0]) == (404, type)
 
 
+@pytest.mark.slow
 def test_every_file_has_its_type_and_is_validated_on_each_load(server):
     files = [file for file in page.FILES.rglob("*.*") if file.suffix != ".html"]
     assert {file.suffix for file in files} == set(TYPES)

@@ -51,6 +51,7 @@ def test_a_jump_ahead_expires_no_idempotency_key(system_clock, start, caplog):
     assert server.operator.save("It rained", "OUTCOME", key="once")["id"] == first["id"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ahead", [timedelta(hours=1), timedelta(days=36)])
 def test_periods_leases_and_delays_come_back_with_the_clock(server, operator, clock, ahead):
     done, running, delayed = (operator.new_agent(name) for name in ("done", "running", "delayed"))

@@ -1,5 +1,7 @@
 """`retentionDays` deletes old messages and experience, and nothing that was drawn from them."""
 
+import pytest
+
 from scheduler import retention
 from tests.support.api import refused, texts
 from tests.support.extraction import answer, backlog, batch_texts, claim, extract, new_messages, note
@@ -7,6 +9,7 @@ from tests.support.extraction import answer, backlog, batch_texts, claim, extrac
 HELD = """{ agent { experience(allScopes: true) { nodes { text } } } }"""
 
 
+@pytest.mark.slow
 def test_what_is_older_goes_in_batches_and_what_was_drawn_from_it_stays(server, operator, agent, clock, monkeypatch):
     monkeypatch.setattr(retention, "ROWS_PER_WRITE", 2)
     ann, other = agent.scoped("ann"), operator.new_agent("other")

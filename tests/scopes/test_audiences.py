@@ -19,6 +19,7 @@ def by_model(client, text, **fields):
     return client(BY_MODEL, note={"kind": "IDEA", "text": text, **fields})["note"]
 
 
+@pytest.mark.slow
 def test_the_origin_of_a_note_decides_its_audience(server, operator, agent, ann):
     agent.save("Saved")
     agent.save("Kept back", shared=False)

@@ -45,6 +45,7 @@ def passing(client, **filter):
     return "".join(text[-1] for text in found)
 
 
+@pytest.mark.slow
 def test_each_filter(agent, ann, bob):
     bob.save_all([{"text": f"Another parcel {name}", **fields} for name, fields in NOTES.items()])
     for name, fields in NOTES.items():

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.scheduler.endpoint import finish, teaches
 from tests.scopes.calls import audiences, book, learn, reflect
 from tests.support.api import ids, refused, texts
@@ -22,6 +24,7 @@ def pending(operator):
     return {node["scope"] for node in nodes if node["status"] == "PENDING"}
 
 
+@pytest.mark.slow
 def test_each_scope_has_a_book_of_sixty(agent, ann, bob):
     for client in (agent, ann, bob):
         client.save_all([f"{client.scope} {n}" for n in range(61)], "LESSON")

@@ -53,6 +53,7 @@ def test_a_scope_and_all_scopes_exclude_each_other(operator, bound):
             client(EXPERIENCE, scope="ann", all=True)
 
 
+@pytest.mark.slow
 def test_a_name_is_exact_and_stays_text(server, agent):
     names = ["ann", "Ann", "ann ", "a%", "a_n", "'; --", '" OR scope > 0', "é", "e\u0301", "😀" * 200, "0", "-1", "?"]
     for n, name in enumerate(names):

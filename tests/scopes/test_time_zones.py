@@ -56,6 +56,7 @@ def test_a_bound_key_sets_its_own_and_a_bad_name_creates_nothing(operator, agent
     assert agent(ZONES)["scopes"]["nodes"] == [{"name": "ann", "timeZone": "Asia/Tokyo"}]
 
 
+@pytest.mark.slow
 def test_exports_carry_it_and_imports_read_times_in_it(operator, agent, ann, tmp_path):
     due = {"type": "note", "kind": "PROMISE", "text": "Call", "scope": "ann", "dueAt": "2026-03-05T09:00"}
     load(agent, [due])

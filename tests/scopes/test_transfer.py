@@ -152,6 +152,7 @@ def test_an_import_keeps_when_scopes_and_conversations_were_last_active(operator
     assert activity(copy) == activity(agent)
 
 
+@pytest.mark.slow
 def test_a_move_takes_the_shared_notes_with_the_tag(server, operator, agent, ann, bob):
     tagged = [{"text": f"Parcel {n}", "tags": ["user:ann"], "status": ["OPEN", "ARCHIVED"][n % 2]} for n in range(5)]
     [first, *_] = agent.save_all([*tagged, {"text": "Parcel for all", "tags": ["user:Ann"]}])

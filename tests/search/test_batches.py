@@ -61,6 +61,7 @@ def test_a_note_that_cannot_be_analysed_is_named_in_the_log_and_retried(server, 
     server.settle()
 
 
+@pytest.mark.slow
 def test_a_search_that_needs_the_index_does_not_wait_for_its_next_batch(server, operator, monkeypatch):
     server.settle()
     monkeypatch.setattr(indexer, "MIN_BATCH_BYTES", 2**40)
@@ -68,6 +69,7 @@ def test_a_search_that_needs_the_index_does_not_wait_for_its_next_batch(server, 
     assert not operator.search("walrus")["degraded"]
 
 
+@pytest.mark.slow
 def test_writes_gather_until_a_batch_is_large_or_old_and_searches_see_them_meanwhile(stepped):  # noqa: F811
     server = stepped()
     operator, lag = server.operator, lambda: server.call(server.services.engine.indexer.lag())

@@ -169,6 +169,7 @@ def test_similar_goes_by_meaning(server):
     assert similar(server.operator, "My vehicle has worn brakes") == [["The car needs new brakes"]]
 
 
+@pytest.mark.slow
 def test_similar_for_each_note_of_a_large_batch(api):
     found = similar(api, *(f"Parcel {n} left the depot" for n in range(150)))
     assert all(len(near) == 5 and f"Parcel {n} left the depot" not in near for n, near in enumerate(found))

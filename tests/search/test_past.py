@@ -113,6 +113,7 @@ def test_a_search_gives_what_it_gave_at_the_time(agent, clock):
         assert answer(query, moment, filter) == then
 
 
+@pytest.mark.slow
 def test_the_past_keeps_to_scopes_through_moves_and_erasures(operator, agent, clock):
     ann, bob = agent.scoped("ann"), agent.scoped("bob")
     owners = {"all": agent, "cy": agent, "ann": ann, "bob": bob}

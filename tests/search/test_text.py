@@ -139,6 +139,7 @@ def test_any_text_can_be_saved_and_searched(api):
     assert_each_finds_itself(api, [f"{text}." for text in glued])
 
 
+@pytest.mark.slow
 def test_the_longest_and_most_repetitive_texts(operator):
     pieces = ("1", "a", "é", "报", "ยา", "a1 ", "has ", "last ", "\u0301", "in May ")
     assert_each_finds_itself(operator, [piece * (8000 // len(piece)) for piece in pieces])

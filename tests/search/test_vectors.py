@@ -95,6 +95,7 @@ def test_a_server_is_not_settled_while_another_models_vectors_remain(server, mon
     assert server.sql("SELECT model FROM document_vector") == [(server.services.engine.embedder.model.name,)]
 
 
+@pytest.mark.slow
 @pytest.mark.with_model
 def test_vectors_follow_edits_and_erasure(server):
     api = server.operator
@@ -110,6 +111,7 @@ def test_vectors_follow_edits_and_erasure(server):
     assert api.find("What scares the puppy?") == [] and server.sql("SELECT id FROM document_vector") == []
 
 
+@pytest.mark.slow
 @pytest.mark.with_model
 def test_a_text_that_changes_while_it_is_embedded_gets_the_new_vector(server, monkeypatch):
     loaded = server.services.engine.embedder.model
@@ -130,6 +132,7 @@ def test_a_text_that_changes_while_it_is_embedded_gets_the_new_vector(server, mo
     assert server.sql("SELECT data FROM document_vector") == [(embed(FLIGHT),)]
 
 
+@pytest.mark.slow
 @pytest.mark.with_model
 def test_scopes_take_turns_by_bytes_with_the_users_own_words_and_the_newest_first(server, operator, monkeypatch):
     model, embedded = server.services.engine.embedder.model, []
@@ -148,6 +151,7 @@ def test_scopes_take_turns_by_bytes_with_the_users_own_words_and_the_newest_firs
     assert embedded.index("bob01") < embedded.index("ann02") and embedded.index("ann06") < embedded.index("bob01")
 
 
+@pytest.mark.slow
 @pytest.mark.with_model
 def test_a_turn_embeds_each_of_its_texts_once(server, operator, monkeypatch):
     session, runs = server.services.engine.embedder.model._session, []
@@ -161,6 +165,7 @@ def test_a_turn_embeds_each_of_its_texts_once(server, operator, monkeypatch):
     assert len(runs) == 6 and server.sql("SELECT COUNT(*) FROM document_vector") == [(9,)]
 
 
+@pytest.mark.slow
 @pytest.mark.with_model
 def test_an_import_says_what_awaits_embedding_or_waits_for_it(server, operator, tmp_path, monkeypatch):
     (file := tmp_path / "notes.md").write_text(f"- {FLIGHT}\n- Taxes are due\n")

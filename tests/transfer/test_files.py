@@ -313,6 +313,7 @@ def test_a_doubtful_date_takes_its_order_from_its_column_or_the_flag(read):
     assert first("B,03/24/2026") == first("", day_first=False) == "2026-03-04"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

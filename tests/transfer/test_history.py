@@ -27,6 +27,7 @@ def past(agent, clock):
     return promise
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("past")
 def test_history_survives_an_export_of_many_pages(agent, cli, other, monkeypatch):
     monkeypatch.setattr(export, "ROWS_PER_PAGE", 3)

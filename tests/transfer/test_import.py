@@ -147,6 +147,7 @@ def test_a_repeat_of_a_held_note_is_neither_added_nor_reinforced(clock, agent, c
     assert held | {"recency": 0, "strength": 0} == held | agent.note(held["id"]) | {"recency": 0, "strength": 0}
 
 
+@pytest.mark.slow
 def test_rows_are_told_apart_by_more_than_their_ids(cli):
     assert cli.load("id,text\n1,Alpha\n2,Beta")["notes"] == 2
     assert cli.load("id,text\n1,Gamma\n2,Beta")["notes"] == 1
@@ -184,6 +185,7 @@ def test_racing_imports_add_each_note_once(agent):
     assert sum(one["notes"] for one in at_once([lambda: agent(IMPORT, records=records)] * 4)) == agent.count() == 50
 
 
+@pytest.mark.slow
 def test_the_strongest_sixty_lessons_stay_across_batches(clock, agent, cli, monkeypatch):
     monkeypatch.setattr(bounds, "BATCH", 70)
     agent.save("Held, and strong", "LESSON", importance=5)

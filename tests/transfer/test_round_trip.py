@@ -78,6 +78,7 @@ def test_an_old_export_undoes_no_later_edit(agent, cli, other):
         assert side.export() == edited
 
 
+@pytest.mark.slow
 def test_two_installations_with_the_same_ids_keep_both_notes(start, command):
     first = start()
     first.operator.save("From the first")
@@ -88,6 +89,7 @@ def test_two_installations_with_the_same_ids_keep_both_notes(start, command):
     assert command(second).load(export)["notes"] == 1
 
 
+@pytest.mark.slow
 def test_studied_history_causes_no_reflection_and_new_thoughts_still_count(server, agent, cli, other):
     live(server, agent)
     other.load(cli.export())
@@ -101,6 +103,7 @@ def test_studied_history_causes_no_reflection_and_new_thoughts_still_count(serve
     assert sorted(one["kind"] for one in studied) == ["GOAL"] + ["THOUGHT"] * 6
 
 
+@pytest.mark.slow
 def test_a_running_reflection_stays_behind_and_follows_once_it_ends(server, operator, agent, cli, other):
     agent.think(6)
     operator.request()
@@ -286,6 +289,7 @@ def test_pages_of_any_size_give_the_same_export(server, agent, cli, monkeypatch)
         assert cli.export() == whole
 
 
+@pytest.mark.slow
 def test_a_cursor_from_another_agents_export_gives_none_of_its_links(server, agent, other, monkeypatch):
     live(server, agent)
     monkeypatch.setattr("models.transfer.export.ROWS_PER_PAGE", 1)

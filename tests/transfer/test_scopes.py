@@ -131,6 +131,7 @@ def test_a_file_that_names_nobody_is_shared_and_a_given_scope_wins(cli, agent):
     assert readable(agent, "bob") == ["Opens at nine"]
 
 
+@pytest.mark.slow
 def test_a_memory_without_a_user_is_shared_or_left_out_on_request(cli, other):
     file = mem0(("ann", "Likes tea"), (None, "Has a secret"), ("", "Has another"))
     assert "Check --scope-column" in cli.refusal(file, "--scope-column", "usr", "--without-scope", "share")

@@ -154,6 +154,7 @@ def test_an_error_may_quote_half_of_a_surrogate_pair(agent):
     assert error["extensions"]["code"] == "INVALID"
 
 
+@pytest.mark.slow
 def test_a_large_answer_arrives_whole(agent):
     text = 'Zoë\n"😀"\u2028' * 880 + "end"
     id = agent.save(text)["id"]

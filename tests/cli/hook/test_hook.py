@@ -67,6 +67,7 @@ def test_a_discredited_lesson_is_not_recalled(session, operator):
     assert "Fix flaky" in context and "Skip flaky" not in context
 
 
+@pytest.mark.slow
 def test_context_stays_under_the_limit_however_much_there_is(session, scoped):
     scoped.save_all([f"Promise {number} {'😀' * 70}" for number in range(150)], "PROMISE")
     assert session("SessionStart").endswith("more lines did not fit.\n</elysium-memory>")

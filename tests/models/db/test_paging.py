@@ -91,6 +91,7 @@ def test_a_filtered_list_is_the_whole_list_without_the_other_notes(agent, clock,
         assert (walk(agent, order=order, filter=filter), agent.count(**filter)) == (expected, len(expected)), filter
 
 
+@pytest.mark.slow
 def test_lists_by_tag_follow_every_change_to_a_note(operator, agent, clock):
     operator.new_agent("ann").save("Not this agent's", tags=["a"])
     retagged, cleared, archived, replaced, erased, _ = agent.save_all(

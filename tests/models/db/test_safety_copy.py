@@ -54,6 +54,7 @@ def test_only_a_key_that_may_erase_asks_about_it(operator, agent):
         agent(EXPIRY)
 
 
+@pytest.mark.slow
 def test_restoring_the_copy_leaves_one_of_what_it_replaced(start):
     server = start(database_url=None)
     database, copy = server.data_dir / "elysium.db", "20260301T000000.000000-before-migration.db"

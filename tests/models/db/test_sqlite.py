@@ -48,6 +48,7 @@ def test_waiting_writes_share_one_commit_and_a_refused_one_undoes_only_itself(se
     assert seen[1] == seen[2] == seen[3]
 
 
+@pytest.mark.slow
 def test_reads_go_on_during_a_write_and_do_not_see_it(server, operator):
     operator.save("A walrus")
     server.settle()

@@ -75,6 +75,7 @@ def test_repeating_a_lesson_that_was_archived_on_purpose_adds_it_anew(agent):
     assert agent.save("Advice", "LESSON")["outcome"] == "ADDED"
 
 
+@pytest.mark.slow
 def test_racing_lessons_leave_exactly_60(agent):
     fill(agent, 59)
     at_once([partial(agent.save, f"Racer {n}", "LESSON") for n in range(20)])

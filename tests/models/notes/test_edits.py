@@ -3,10 +3,13 @@ import sqlite3
 from contextlib import closing
 from functools import partial
 
+import pytest
+
 from tests.support.api import refused, texts
 from tests.support.waiting import at_once
 
 
+@pytest.mark.slow
 def test_what_restarts_the_decay_and_what_does_not(agent, clock):
     reinforce = partial(agent, "mutation($id: ID!) { noteReinforce(id: $id) { id } }")
     for number, (status, act, restarts) in enumerate(

@@ -3,6 +3,8 @@
 import json
 from datetime import timedelta
 
+import pytest
+
 from models.notes import book, expiry
 from models.tables.notes import Note
 from tests.support.api import refused, texts
@@ -122,6 +124,7 @@ def test_a_model_and_a_person_pin_and_end_notes(agent):
     assert "pinned, holds until 2026-05-01 12:00 UTC]" in agent.tool("recall", query="nuts")
 
 
+@pytest.mark.slow
 def test_each_format_of_export_keeps_both(operator, agent, clock, tmp_path):
     agent.save("No nuts", pinned=True, expiresAt=within(clock, days=9))
     agent.save(ROME, expiresAt=(end := within(clock, hours=1)))

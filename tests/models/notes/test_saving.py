@@ -13,6 +13,7 @@ def nested(depth):
     return {"in": nested(depth - 1)} if depth else 1
 
 
+@pytest.mark.slow
 def test_every_kind_takes_every_status(agent):
     for kind in KINDS:
         for status in STATUSES:

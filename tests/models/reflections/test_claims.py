@@ -184,6 +184,7 @@ def test_a_lease_that_runs_out_completes_with_what_was_left(server, agent, claim
         agent.complete(claim, "Would be lost without a word")
 
 
+@pytest.mark.slow
 def test_three_lost_leases_fail_visibly_and_pass_the_experience_on(server, agent, clock):
     agent.think(6)
     server.tick(days=1)

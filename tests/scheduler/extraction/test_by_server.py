@@ -39,6 +39,7 @@ def test_a_chat_becomes_notes_with_no_other_client(llm_server, endpoint):
     assert (state["promptTokens"], state["completionTokens"], backlog(llm_server.operator)) == (1400, 100, (0, 0, 0))
 
 
+@pytest.mark.slow
 def test_a_model_that_is_turned_on_leaves_the_old_backlog_until_asked(start, endpoint):
     endpoint.answer, server = notes_each, start()
     server.operator.say("Old")
@@ -92,6 +93,7 @@ def test_one_agents_conversations_are_read_side_by_side(llm_server, endpoint):
     assert len(endpoint.requests) == 6
 
 
+@pytest.mark.slow
 def test_a_batch_too_long_for_the_model_is_read_in_parts(llm_server, endpoint):
     too_long = fails(400, "This exceeds the context length.")
     accepted = []
@@ -135,6 +137,7 @@ def test_a_scope_full_of_promises_gets_the_rest_of_a_reply(llm_server, endpoint,
     assert "was left out. The most open promises of a scope is 2." in caplog.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("error", [invalid("text", "is bad."), OverflowError()])
 def test_trouble_with_storing_in_one_scope_pauses_no_other(llm_server, endpoint, monkeypatch, error):
     endpoint.answer, operator, store = notes_each, llm_server.operator, findings.store
@@ -180,6 +183,7 @@ def test_a_kill_in_mid_extraction_loses_and_doubles_nothing(spawn, endpoint):
     assert (server.operator.count(), asked(endpoint)) == (1, TWENTY * 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kept", [2_050, 4_096])
 def test_a_prompt_that_the_endpoint_cut_in_silence_is_read_again_in_parts(llm_server, endpoint, kept):
     """Ollama keeps half of a context of 4,096 tokens that overflows. Older versions kept all of it."""

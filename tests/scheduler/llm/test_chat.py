@@ -156,6 +156,7 @@ def test_a_cap_that_overfills_the_context_is_dropped(llm_server, endpoint):
     assert reflect(llm_server)["status"] == "COMPLETED"
 
 
+@pytest.mark.slow
 def test_a_prompt_too_long_for_the_model_is_halved(llm_server, endpoint):
     for number in range(20):
         llm_server.operator.record(f"Thought {number}. " + "word " * 400)

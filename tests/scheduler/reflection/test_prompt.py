@@ -92,6 +92,7 @@ def test_it_names_the_lessons_next_to_go(operator):
         assert re.findall(r"lesson (\d+),.*next to go", claimed.prompt(budget)) == [book[1], book[0]]
 
 
+@pytest.mark.slow
 def test_a_long_period_is_sampled_fairly_with_failures_first(operator, many_thoughts):
     for number in range(12):
         operator.record(f"Mishap {number}", "MOVE", status="CONFIRMED", succeeded=False)

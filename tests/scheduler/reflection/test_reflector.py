@@ -41,6 +41,7 @@ def test_six_thoughts_and_a_model_make_a_lesson_with_no_other_client(llm_server,
     assert llm_server.health()["llm"]["state"] == "ok"
 
 
+@pytest.mark.slow
 def test_a_reflection_with_nothing_to_study_waits_for_something_or_for_a_person(llm_server, endpoint):
     operator, progress = llm_server.operator, "{ agent { nextReflection { nothingToStudy } } }"
     operator.record("Not yet done", "MOVE")
@@ -115,6 +116,7 @@ def test_a_model_that_fails_for_100_ticks_is_called_a_few_times(llm_server, endp
     assert llm_server.health()["llm"]["state"] == "ok"
 
 
+@pytest.mark.slow
 def test_retry_after_is_honoured(llm_server, endpoint, clock):
     waits = {
         "7200": timedelta(hours=2),

@@ -68,6 +68,7 @@ def test_settled_promises_never_fill_spare_room_and_are_shown_where_they_match(o
     assert texts(operator.briefing("Where is P007?")["memories"])[0] == "Send parcel P007 today"
 
 
+@pytest.mark.slow
 def test_every_open_promise_is_shown_whatever_the_budget(operator):
     promised = operator.save_all([f"Promise {n}: " + "deliver the goods " * 20 for n in range(300)], "PROMISE")
     match, _ = operator.save_all(["A memory", "A remark"])

@@ -20,6 +20,7 @@ def test_the_passage_that_matched_is_shown_wherever_a_hit_is(agent):
         assert "ledger_lines" in shown and "Step 1:" not in shown
 
 
+@pytest.mark.slow
 def test_matches_fill_the_budget_and_the_users_words_come_before_the_assistants(agent):
     for n in range(60):
         agent.say(

@@ -59,6 +59,7 @@ def test_what_a_user_says_of_themselves_is_quoted_with_its_date_and_the_newer_le
     assert "vegetarian" not in brief(agent.scoped("ben"), "Is she vegetarian?")["text"]
 
 
+@pytest.mark.slow
 @pytest.mark.with_model
 def test_what_finds_no_room_competes_by_closeness(server, agent, clock):
     agent.say({"text": "I refuse to fly on small planes.", "createdAt": clock.ago(days=300)}, conversation="old")

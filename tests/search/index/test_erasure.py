@@ -74,6 +74,7 @@ def purge(server):
     eventually(lambda: not server.call(server.services.engine.indexer.clean_by()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("erased", ["note", "edited note", "agent", "edited note's agent", "edited note's scope"])
 def test_no_file_holds_erased_words(start, erased):
     server = start(**OWN)
@@ -98,6 +99,7 @@ def test_no_file_holds_erased_words(start, erased):
     assert len(indexes(server)) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("erased", ["message", "conversation", "scope", "agent"])
 def test_no_file_holds_an_erased_conversation(start, erased):
     server = start(**OWN)
@@ -119,6 +121,7 @@ def test_no_file_holds_an_erased_conversation(start, erased):
     assert operator.find_in("messages", "hippopotamus") == ["The hippopotamus escaped"]
 
 
+@pytest.mark.slow
 def test_no_file_holds_the_erased_result_of_a_thought_that_stays(start):
     server = start(**OWN)
     id = server.operator.record("Where is the hippopotamus?", "THOUGHT", status="CONFIRMED", result=SECRET)
@@ -197,6 +200,7 @@ def test_a_costly_replacement_waits_in_proportion_within_the_hour_and_health_say
         assert before[0] not in indexes(server)
 
 
+@pytest.mark.slow
 def test_a_clock_that_is_set_back_does_not_put_the_replacement_off(stepped):
     server = stepped()
     note = server.operator.save("A walrus")["id"]

@@ -144,6 +144,7 @@ def test_a_meilisearch_out_of_reach_does_not_stop_the_start(start, fault):
     assert server.operator.save("A walrus")["outcome"] == "ADDED"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", ["", "/documents", "/settings"])
 @pytest.mark.own_server
 def test_a_deleted_emptied_or_reset_index_is_rebuilt(server, operator, index, path):
@@ -170,6 +171,7 @@ def test_an_emptied_index_never_passes_for_an_empty_memory(server, operator, ind
     assert finds(server, "walrus") == ["A walrus"]
 
 
+@pytest.mark.slow
 @pytest.mark.own_server
 def test_an_index_of_another_format_is_replaced(server, operator, index, monkeypatch):
     operator.save("A walrus")

@@ -138,6 +138,7 @@ def test_a_query_prompt_leaves_stored_vectors_valid(default, configured):
     assert prompted.document(FLIGHT) == default.document(FLIGHT) and digest(prompted) == digest(default)
 
 
+@pytest.mark.slow
 def test_a_note_prompt_changes_the_name_and_can_be_left_out_of_the_pooling(default, configured):
     prompts = {PROMPTS_FILE: {"prompts": {"document": "A note: "}}}
     included, excluded = configured(prompts), configured(prompts | {POOLING_FILE: {"include_prompt": False}}, "other")
