@@ -32,9 +32,9 @@ STOPWATCH = """window.opened = new Promise((resolve) => {
 
 
 def launch(playwright: Playwright) -> Browser:
-    """The Chromium in `CHROMIUM` or on PATH, else Playwright's own."""
-    found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
-    return playwright.chromium.launch(executable_path=found)
+    """The Chromium in `CHROMIUM` or on PATH, else Playwright's own. The headless shell opens a page soonest."""
+    on_path = filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser")))
+    return playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM") or next(on_path, None))
 
 
 def seconds_to_open(browser: Browser, server: Server, agent: str) -> float:

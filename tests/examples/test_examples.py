@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from bench.page import launch
 from tests.support.api import WAIT
-from tests.support.browser import launch
 from tests.support.servers import environment
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

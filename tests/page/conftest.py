@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.browser import launch
+from bench.page import launch
 
 TIMEOUT_MS = 60_000
 expect.set_options(timeout=TIMEOUT_MS)

@@ -13,9 +13,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from filelock import FileLock
 
+from bench.page import launch
 from tests.scheduler.endpoint import Endpoint, Response, says
 from tests.support.api import WAIT, texts
-from tests.support.browser import launch
 from tests.support.servers import environment
 from tests.support.waiting import eventually
 from tests.test_docs import ROOT, blocks
