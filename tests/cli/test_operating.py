@@ -4,8 +4,10 @@ from contextlib import closing
 
 import pytest
 
+from elysium_client import Client
 from tests.scheduler.endpoint import LESSON, Endpoint, fails
 from tests.support.api import texts
+from tests.support.waiting import eventually
 
 
 def test_agents_and_settings(elysium):
@@ -81,6 +83,21 @@ def test_reflect_waits_for_the_servers_model(start, command):
         endpoint.answer = fails(401)
         server.operator.think()
         assert "401" in command("reflect", "--data-dir", server.data_dir, code=1).stderr
+
+
+@pytest.mark.slow
+def test_reflect_reports_the_lessons_of_a_model_that_is_quicker_than_the_command(start, command, monkeypatch):
+    def request_and_wait(client):
+        requested = request(client)
+        eventually(lambda: server.operator.reflections()[0]["status"] == "COMPLETED")
+        return requested
+
+    request = Client.request_reflection
+    monkeypatch.setattr(Client, "request_reflection", request_and_wait)
+    with closing(Endpoint()) as endpoint:
+        server = start(llm_url=endpoint.url, llm_model="tutor")
+        server.operator.think()
+        assert LESSON in command("reflect", "--data-dir", server.data_dir).stdout
 
 
 def test_status_fails_while_the_index_is_down(start, own_meili, command):

@@ -78,16 +78,18 @@ def _request(client: Client) -> Reflection:
     agent = client.agent()
     if agent.reflector == "AGENT":
         return reflection
-    if agent.next_reflection.nothing_to_study and reflection.status == "PENDING":
-        echo("There is nothing to study yet, so the server's model will wait for experience.", err=True)
-        return reflection
     echo("Waiting for the server's model. Ctrl-C leaves it running.", err=True)
-    while reflection.status != "COMPLETED":
+    while True:
+        # It is read after the agent, who also has nothing to study once a quick model has completed it.
+        reflection = next(one for one in client.reflections() if one.id == reflection.id)
+        if reflection.status == "COMPLETED":
+            return reflection
         if reflection.status == "FAILED" or reflection.retry_at:
             raise Failure(f"The attempt at reflection {reflection.id} failed. {reflection.last_error}")
+        if agent.next_reflection.nothing_to_study and reflection.status == "PENDING":
+            echo("There is nothing to study yet, so the server's model will wait for experience.", err=True)
+            return reflection
         time.sleep(POLL_SECONDS)
-        reflection = next(one for one in client.reflections() if one.id == reflection.id)
-    return reflection
 
 
 def run_model(command: str, prompt: str) -> str:
