@@ -1,9 +1,12 @@
 import json
+from contextlib import closing
 
 import pytest
 
+from elysium_cli.transfer import remote
 from elysium_cli.transfer.readers import decoding
 from elysium_cli.transfer.readers.collector import content_key
+from elysium_cli.transfer.spool import Spool
 from elysium_client import Client, UnavailableError
 from elysium_client._api import bounds
 from models.transfer.records import VERSION, NoteRecord
@@ -279,6 +282,19 @@ def test_successors_that_state_no_audience_keep_their_predecessors(agent, operat
     operator.update(last["id"], shared=True)
     agent(IMPORT, records=records)
     assert "Note h" in operator.confined("bob").find("Note")
+
+
+def test_the_command_sends_a_successor_together_with_the_link_that_can_make_it_private():
+    with closing(Spool()) as spool:
+        for record in [*(note(f"{n}") for n in range(3_000)), REFLECTION]:
+            spool.add(record)
+        for n in range(2, 3_000):
+            spool.add(link(f"{n - 2}", "SUPERSEDED_BY", f"{n}"))
+        batches = [[one.record for one in batch] for batch in remote._batches(spool.to_send())]
+    assert sum(map(len, batches)) == 5_999 and max(map(len, batches)) <= bounds.BATCH
+    for batch in batches:
+        successors = {one["key"] for one in batch if one["type"] == "note"} - {"0", "1"}
+        assert successors == {one["target"] for one in batch if one["type"] == "link"}
 
 
 FIVE_LESSONS = [REFLECTION, *map(note, "abcde"), *(link("r", "LEARNED", key) for key in "abcde")]

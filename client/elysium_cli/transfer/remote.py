@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from elysium_cli.transfer.errors import quoted
 from elysium_cli.transfer.formats import Format
-from elysium_cli.transfer.spool import JsonObject, Spool, Spooled
+from elysium_cli.transfer.spool import SUCCESSION, JsonObject, Spool, Spooled
 from elysium_client import Client, InvalidError, LimitExceededError
 from elysium_client._api import bounds
 
@@ -114,7 +114,9 @@ def _batches(spooled: Iterable[Spooled]) -> Iterator[list[Spooled]]:
     size = 0
     for one in spooled:
         length = len(json.dumps(one.record))
-        if batch and (len(batch) == bounds.BATCH or size + length > BATCH_CHARACTERS):
+        # A batch keeps room for the successions of its last note.
+        share = 1 if one.record.get("kind") == SUCCESSION else 0.9
+        if batch and (len(batch) >= share * bounds.BATCH or size + length > share * BATCH_CHARACTERS):
             yield batch
             batch, size = [], 0
         batch.append(one)

@@ -11,12 +11,14 @@ from elysium_cli.transfer.errors import FileRefused
 JsonObject = dict[str, Any]
 
 MAX_ERRORS = 100
-# Notes and their successions go first, since a succession can make a note private. These follow, in this order.
+# This link can make the later note private, so it is sent together with that note.
+SUCCESSION = "SUPERSEDED_BY"
+# Notes and their successions go first. These follow, in this order.
 _LATER = ("experience", "reflection", "message", "pitfall", "noteVersion", "link", "studiedScope")
 # A file may hold any value in these fields, so their columns have each value's `ascii`.
-_INDEXED = ("type", "key", "scope", "kind", "source", "conversation")
+_INDEXED = ("type", "key", "scope", "kind", "source", "target", "conversation")
 _TABLES = """
-    CREATE TABLE record (type, key, scope, kind, source, conversation, place, json);
+    CREATE TABLE record (type, key, scope, kind, source, target, conversation, place, json);
     CREATE INDEX by_key ON record (key, type, scope);
     CREATE INDEX by_source ON record (source);
     CREATE TABLE seen (name TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID;
@@ -43,7 +45,7 @@ class Spool:
 
     def add(self, record: JsonObject, place: str = "") -> None:
         row = [*(ascii(record.get(name)) for name in _INDEXED), one_line(place), json.dumps(record)]
-        self._db.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+        self._db.execute("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         self.on_add(1)
 
     def add_error(self, message: str, position: int | None = None, *, is_last: bool = False) -> None:
@@ -75,8 +77,11 @@ class Spool:
 
     def to_send(self) -> Iterator[Spooled]:
         """All the records, each after those that it can refer to."""
-        ranks = " ".join(f"WHEN type = quote('{type}') THEN {rank}" for rank, type in enumerate(_LATER, 2))
-        return self.select(f"CASE WHEN kind = quote('SUPERSEDED_BY') THEN 1 {ranks} ELSE 0 END, rowid")
+        ranks = " ".join(f"WHEN type = quote('{type}') THEN {rank}" for rank, type in enumerate(_LATER, 1))
+        succession = f"CASE WHEN kind = quote('{SUCCESSION}') THEN"
+        later_end = """SELECT MAX(rowid) FROM record AS note
+            WHERE note.key IN (record.source, record.target) AND note.type = quote('note')"""
+        return self.select(f"{succession} 0 {ranks} ELSE 0 END, {succession} ({later_end}) + 0.5 ELSE rowid END, rowid")
 
     def records(self, type: str, order: str = "rowid", **fields: object) -> Iterator[JsonObject]:
         return (one.record for one in self.select(order, type=type, **fields))
