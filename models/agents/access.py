@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from tortoise.queryset import QuerySet
+
 from models import scopes
 from models.agents import registry
 from models.db import ids
@@ -85,6 +87,11 @@ class Access:
         view = View.whole(agent) if all_scopes and not name else await View.of(self.store, agent, name)
         bound_key_id = self.key.id if self.is_bound else None
         return replace(view, confined=True, bound_key_id=bound_key_id) if self.confinement else view
+
+    def managed_keys(self) -> QuerySet[ApiKey]:
+        """The keys that an operator's request may list and revoke."""
+        self.require_operator()
+        return ApiKey.filter(scope=self.request_scope) if self.request_scope else ApiKey.all()
 
     def can_access(self, agent_id: int) -> bool:
         return self.is_operator or agent_id == self.key.agent_id

@@ -4,6 +4,8 @@ import hashlib
 import secrets
 from typing import Any
 
+from tortoise.queryset import QuerySet
+
 from models import bounds
 from models.agents import registry
 from models.db.events import Topic
@@ -60,10 +62,10 @@ async def create(
     return await store.write(agent_id, lambda tx: add(tx.transaction)), secret
 
 
-async def revoke(store: Store, key_id: int) -> ApiKey:
+async def revoke(store: Store, wanted: QuerySet[ApiKey]) -> ApiKey:
     async def work(transaction: Transaction) -> ApiKey:
         await transaction.serialize("keys")
-        key = await ApiKey.get_or_none(id=key_id)
+        key = await wanted.first()
         if key is None:
             raise not_found("key", "id")
         if key.revoked_at is None:

@@ -35,6 +35,7 @@ async def update(
     restore: bool = False,
     by_bound_key: bool = False,
     by_person: bool = False,
+    by_model: bool = False,
 ) -> Updated:
     """Edit a note. With `restore`, an archived one gets its earlier status back, unless `changes` gives it another.
 
@@ -64,13 +65,15 @@ async def update(
                 await storage.supersede(tx, [(successor, note, tx.now)])
                 archived.append(successor)
             archived += await keyed.resolve(tx, [note], restored=True)
+            if by_model:
+                keyed.spare_lessons(note, archived)
             archived += await saving.enforce_capacity(tx, [note])
         return Updated(note, archived)
 
     return await _edit(store, note, work)
 
 
-def by_model(note: Note, changes: Changes, mask_secrets: bool) -> Changes:
+def of_model(note: Note, changes: Changes, mask_secrets: bool) -> Changes:
     """The changes as they are stored when a model's tool makes them."""
     if changes.get("shared"):
         raise invalid("shared", "cannot be set to true by a model.")

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from models.db.store import AgentTransaction
+from models.errors import Code, ServiceError
 from models.notes import storage
-from models.tables.notes import Note, NoteStatus
+from models.tables.notes import Note, NoteKind, NoteStatus
 
 
 async def holders(tx: AgentTransaction, notes: Iterable[Note]) -> list[Note]:
@@ -20,6 +21,12 @@ async def holders(tx: AgentTransaction, notes: Iterable[Note]) -> list[Note]:
             AND scope_id = ? AND status <> 'ARCHIVED'"""
         found += await tx.store.rows(Note, query, tx.agent.id, *wanted, scope_id)
     return found
+
+
+def spare_lessons(note: Note, replaced: Iterable[Note]) -> None:
+    """Refuse a model's fact that would archive a lesson which the model has not named."""
+    if note.kind is not NoteKind.LESSON and any(old.kind is NoteKind.LESSON for old in replaced):
+        raise ServiceError(Code.CONFLICT, "That would archive a lesson. Save the note with another key or none.", "key")
 
 
 async def resolve(tx: AgentTransaction, notes: Iterable[Note], restored: bool = False) -> list[Note]:

@@ -142,7 +142,10 @@ async def add(
         for old in named:
             storage.require_version(old, draft.if_version)
         takes_key = note.key is not None and note.status is not NoteStatus.ARCHIVED
-        replaced = [*named, holders[note.key]] if takes_key and note.key in holders else named
+        holder = [holders[note.key]] if takes_key and note.key in holders else []
+        if by_model:
+            keyed.spare_lessons(note, holder)
+        replaced = named + holder
         note.reflection_id, note.extracted = reflection_id, extracted
         note.shared = note.is_unscoped and not is_derived and _is_shared(draft, replaced, by_model)
         results.append(result := _merge_repeat(note, known))

@@ -137,3 +137,15 @@ def test_a_bound_key_erases_its_scope_and_itself(operator, agent, bob, written):
     with refused("UNAUTHENTICATED"):
         bound.save("Back again")
     assert scope_names(agent) == scope_names(bobs) == ["bob"] and namesake.count() == 0
+
+
+def test_a_confined_operator_reaches_no_other_scopes_keys_and_erases_no_agent(operator, bound):
+    bobs, confined = operator.new_key("AGENT", scope="bob"), operator.confined("ann")
+    revoke, viewer = "mutation($id: ID!) { apiKeyRevoke(id: $id) { scope } }", "{ viewer { id } }"
+    assert confined("{ apiKeys { totalCount nodes { scope } } }") == {"totalCount": 1, "nodes": [{"scope": "ann"}]}
+    with refused("NOT_FOUND"):
+        confined(revoke, **bobs(viewer))
+    with refused("FORBIDDEN"):
+        confined('mutation { agentErase(name: "default") }')
+    assert confined(revoke, **bound(viewer)) == {"scope": "ann"}
+    assert bobs("{ viewer { revokedAt } }") == {"revokedAt": None}

@@ -109,3 +109,15 @@ def test_a_full_batch_of_the_longest_keys(ann):
     keys += [f"key {n}" for n in range(997)]
     ann.save_all([{"text": "Text", "key": key} for key in keys])
     assert ann.count(key=keys[0]) == 1 and ann.count() == 1000
+
+
+def test_a_models_fact_does_not_take_a_lessons_key(ann):
+    fact, lesson = save(ann, "Elm Street", "address"), save(ann, "Confirm the address", "address", "LESSON")
+    for document in (
+        """mutation($scope: String) { noteSave(scope: $scope, byModel: true,
+            note: {kind: WORLDVIEW, text: "Oak Street", key: "address"}) { outcome } }""",
+        f"mutation {{ noteRestore(id: {fact}, byModel: true) {{ note {{ id }} }} }}",
+    ):
+        with refused("CONFLICT"):
+            ann(document)
+    assert (listed(ann), successor(ann, fact)) == (["Confirm the address"], lesson)

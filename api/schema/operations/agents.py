@@ -80,6 +80,7 @@ class Mutations:
     async def agent_erase(info: Info, name: Name) -> int:
         """Deletes an agent for good, with its memory, limits and keys, and returns its id. Operator keys only."""
         info.context.access.require_operator()
+        info.context.access.require_unconfined("erase an agent")
         agent = await info.context.access.agent(name, "name")
         await registry.erase(info.context.store, agent.id)
         return agent.id

@@ -60,8 +60,7 @@ class Queries:
     @returns(Connection[ApiKey])
     async def api_keys(info: Info, first: First = 50, after: After = None) -> ConnectionPage:
         """Every key, revoked ones too, the newest first. Operator keys only."""
-        info.context.access.require_operator()
-        return await ConnectionPage.of(tables.ApiKey.all(), Order("keys"), first, after)
+        return await ConnectionPage.of(info.context.access.managed_keys(), Order("keys"), first, after)
 
 
 class Mutations:
@@ -95,5 +94,4 @@ class Mutations:
     async def api_key_revoke(info: Info, id: Annotated[strawberry.ID, argument("The key's id.")]) -> tables.ApiKey:
         """Stops a key at once, and ends its subscriptions. The last operator key cannot be revoked.
         Operator keys only."""
-        info.context.access.require_operator()
-        return await keys.revoke(info.context.store, ids.parse(id) or 0)
+        return await keys.revoke(info.context.store, info.context.access.managed_keys().filter(id=ids.parse(id) or 0))

@@ -210,9 +210,9 @@ async def _update(
     access = info.context.access
     note, wanted = await access.editable_note(id), changes.changes() if changes else {}
     if by_model:
-        wanted = edits.by_model(note, wanted, info.context.mask_secrets)
+        wanted = edits.of_model(note, wanted, info.context.mask_secrets)
     author = {"by_bound_key": access.is_bound, "by_person": access.is_operator and not by_model}
-    return await edits.update(access.store, note, wanted, if_version, restore=restore, **author)
+    return await edits.update(access.store, note, wanted, if_version, restore=restore, by_model=by_model, **author)
 
 
 async def _save(
