@@ -1,6 +1,7 @@
 """Tortoise's PostgreSQL engine, which reads the URL in the same way as the connections of `models.db.cluster`."""
 
-from collections.abc import Awaitable, Callable
+import re
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AbstractAsyncContextManager
 from typing import Any, TypeVar
 
@@ -12,6 +13,18 @@ from models.db import postgres_url
 T = TypeVar("T")
 
 STATEMENT_SECONDS = 120
+_VALUE_OR_IDS = re.compile(r"\?| IN(?<!NOT IN) \(([-\d,]+)\)")
+
+
+def statement(query: str, values: Iterable[object]) -> tuple[str, list[object]]:
+    """Number each `?`, and pass each list of ids as an array, or the query would be prepared anew for every list."""
+    given, bound = iter(values), list[object]()
+
+    def placeholder(match: re.Match[str]) -> str:
+        bound.append(list(map(int, match[1].split(","))) if match[1] else next(given))
+        return f" = ANY(${len(bound)}::bigint[])" if match[1] else f"${len(bound)}"
+
+    return _VALUE_OR_IDS.sub(placeholder, query), bound
 
 
 class Client(AsyncpgDBClient):

@@ -2,9 +2,7 @@
 
 import asyncio
 import contextvars
-import itertools
 import logging
-import re
 import secrets
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence
@@ -18,7 +16,7 @@ from weakref import WeakValueDictionary
 
 from tortoise import connections
 
-from models.db import reserve
+from models.db import postgres, reserve
 from models.db.cluster import Cluster
 from models.db.events import Event, Events, Topic
 from models.db.outages import DISK_FULL, despite_full_disk, is_disk_full
@@ -162,11 +160,10 @@ class Store:
 
     async def sql(self, query: str, *values: object) -> Sequence[Any]:
         """Plain SQL with `?` for each value, for paths where building a query costs more than running it."""
-        connection = self._client
+        connection, bound = self._client, list(values)
         if self.cluster:
-            connection, numbers = connections.get("default"), itertools.count(1)
-            query = re.sub(r"\?", lambda _: f"${next(numbers)}", query)
-        rows: Sequence[Any] = (await connection.execute_query(query, list(values)))[1]
+            connection, (query, bound) = connections.get("default"), postgres.statement(query, values)
+        rows: Sequence[Any] = (await connection.execute_query(query, bound))[1]
         return rows
 
     async def rows(self, table: type[T], query: str, *values: object) -> list[T]:
@@ -243,9 +240,9 @@ class Store:
             result = await work(transaction)
             for (topic, agent_id, scope), ids in transaction.events.items():
                 events.append(Event(topic, agent_id, tuple(dict.fromkeys(ids)), scope))
-            if self.cluster:
-                for payload in self.cluster.payloads(events):
-                    await self.sql("SELECT pg_notify(?, ?)", self.cluster.CHANNEL, payload)
+            if self.cluster and events:
+                notify = "SELECT pg_notify(?, payload) FROM unnest(CAST(? AS TEXT[])) AS payload"
+                await self.sql(notify, self.cluster.CHANNEL, list(self.cluster.payloads(events)))
             return result
 
         try:
