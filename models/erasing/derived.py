@@ -10,12 +10,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from models import revisions
+from models.conversations import extractions
 from models.db.events import Topic
 from models.db.ids import sql_list
 from models.db.store import AgentTransaction, Store
+from models.leases import Claim, Shown
 from models.notes import book, history, keyed, storage
 from models.pitfalls import erasing as pitfalls
 from models.reflections import claims, experience
+from models.scopes import Partition
+from models.tables.jobs import Job
 from models.tables.notes import SETTLED, ArchiveReason, Note, NoteKind, NoteVersion
 from models.tables.pitfalls import Pitfall
 from models.tables.reflections import Experience, Reflection
@@ -118,8 +123,10 @@ async def erase_notes(tx: AgentTransaction, notes: Sequence[Note]) -> None:
 
     One that a person has reworded stays, without its earlier wordings.
     """
-    if reworded := [note.id for note in notes if note.rewritten]:
-        await NoteVersion.filter(note_id__in=reworded, rewritten=False).delete()
+    await interrupt_readers(tx, notes)
+    for note in notes:
+        if note.rewritten and await NoteVersion.filter(note_id=note.id, rewritten=False).delete():
+            await revisions.record_erased(tx, Partition(tx.agent.id, note.scope_id))
     erased, older = await outcome_for(tx.store, notes)
     if not erased:
         return
@@ -148,6 +155,24 @@ async def interrupt_reflections(tx: AgentTransaction, reflections: str) -> None:
     for running in await tx.store.rows(Reflection, query):
         running.draft = None
         await claims.LEASES.give_back(tx, running)
+
+
+async def interrupt_readers(tx: AgentTransaction, notes: Sequence[Note]) -> None:
+    """End the attempts whose prompts may have shown one of these notes, since a reply could bring it back."""
+    running = "SELECT * FROM reflection WHERE status = 'RUNNING' AND agent_id + 0 = ?"
+    for reflection in await tx.store.rows(Reflection, running, tx.agent.id):
+        studied = [one for one in notes if one.kind is NoteKind.LESSON or one.status in SETTLED]
+        own = [one for one in studied if reflection.is_unscoped or one.shared or one.scope_id == reflection.scope_id]
+        if _has_read(reflection, own):
+            await interrupt_reflections(tx, f"id = {reflection.id:d}")
+    for extraction in await extractions.LEASES.running().filter(agent_id=tx.agent.id):
+        if _has_read(extraction, [one for one in notes if one.scope_id == extraction.scope_id]):
+            await extractions.LEASES.give_back(tx, extraction)
+
+
+def _has_read(job: Job, notes: Sequence[Note]) -> bool:
+    """The server's model records what its prompt showed only with its reply, so it may have read any of them."""
+    return bool(notes and (Claim.on(job).server_id or Shown.to(job).notes & {note.id for note in notes}))
 
 
 def comes_back(note: Note, erased: Mapping[int, Note]) -> bool:

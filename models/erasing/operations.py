@@ -34,6 +34,7 @@ async def erase_note(store: Store, target: Note) -> None:
 
     async def work(tx: AgentTransaction) -> None:
         note = await ids.reread(target)
+        await derived.interrupt_readers(tx, [note])
         closed = f"id IN (SELECT reflection_id FROM learning WHERE note_id = {note.id:d} AND from_closing)"
         if note.kind is NoteKind.LESSON:
             await derived.clear_conclusions(tx, closed)

@@ -76,7 +76,7 @@ async def compose(engine: Engine, reflection: Reflection, max_characters: int) -
 
     sections: dict[str, list[tuple[bool, int, str]]] = {FAILURES: [], EXPERIENCE: [], KEPT: []}
     shown = Counter({"lessons": len(book.lines) + len(shared.lines)})
-    experience, notes = set[int](), {*book.lines, *archive.lines}
+    experience, notes = set[int](), {*book.lines, *shared.lines, *archive.lines}
     for strand, group in zip(strands, groups, strict=True):
         sections[_heading(strand)] += [(strand.kind == PROMISE, id, line) for id, line in group.lines.items()]
         shown[_name(strand)] += len(group.lines)

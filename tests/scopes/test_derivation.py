@@ -3,8 +3,9 @@
 import pytest
 
 from tests.scopes.calls import audiences, export, load, reflect
-from tests.support.api import texts
-from tests.support.extraction import extract, note
+from tests.search.index.test_erasure import work_off
+from tests.support.api import refused, texts
+from tests.support.extraction import answer, claim, extract, note
 
 ERASE_SCOPE = """mutation($dry: Boolean!, $name: String! = "ann") {
     scopeErase(scope: $name, dryRun: $dry) { existed lessonsErased lessonsToReview } }"""
@@ -59,6 +60,17 @@ def test_a_lesson_that_the_operator_reworded_stays_without_its_first_wording(ope
     assert texts(operator.lessons()) == ["Ask before ringing"] and "Annika" not in str(export(operator))
 
 
+@pytest.mark.slow
+def test_the_index_that_held_the_first_wording_is_marked_for_replacement(stepped):
+    server = stepped()
+    operator = server.operator
+    [id] = reflect(operator, {"text": "Never ring Annika", "evidence": [operator.scoped("ann").record("Rang her")]})
+    work_off(server)
+    operator.update(id, text="Ask before ringing")
+    operator.erase_scope("ann")
+    assert server.sql("SELECT id FROM placement WHERE scope_id < 0 AND erased_at IS NOT NULL")
+
+
 def test_a_bound_key_that_erases_its_scope_is_told_of_no_lesson(operator, ann):
     reflect(operator, {"text": "Of Ann", "evidence": [ann.record("Ann asked")]})
     bound = operator.new_key("AGENT", scope="ann", may_erase=True)
@@ -104,6 +116,30 @@ def test_a_reflection_that_has_read_an_erased_turn_starts_again(operator):
     operator.claim()
     erase_chat(operator)
     assert operator.reflections()[0]["status"] == "PENDING"
+
+
+@pytest.mark.parametrize("scope", [None, "ann"])
+def test_a_reflection_that_was_shown_an_erased_lesson_starts_again(operator, ann, scope):
+    shown, reflecting = operator.save("Never ring Annika", "LESSON")["id"], operator.scoped(scope)
+    ann.record("Rang her")
+    reflecting.request()
+    assert "Annika" in operator("mutation { reflectionClaim { prompt } }")["prompt"]
+    operator.erase(operator.save("Saved since", "LESSON")["id"])
+    assert reflecting.reflections()[0]["status"] == "RUNNING"
+    operator.erase(shown)
+    assert reflecting.reflections()[0]["status"] == "PENDING"
+
+
+def test_an_extraction_that_was_shown_an_erased_note_starts_again(operator, ann, clock):
+    shown = ann.save("Ann had a biopsy", "PERSON")["id"]
+    [said] = ann.say("Any news?")
+    clock.advance(minutes=1)
+    taken = claim(operator)
+    assert "biopsy" in taken["prompt"]
+    operator.erase(shown)
+    with refused("CLAIM_EXPIRED"):
+        answer(operator, taken, note("Ann had a biopsy", said))
+    assert "biopsy" not in claim(operator)["prompt"]
 
 
 def test_a_promise_stays_kept_when_the_chat_that_postponed_it_is_erased(server, operator):

@@ -1,6 +1,6 @@
 """What a reply can and cannot do to the memory."""
 
-from tests.scheduler.endpoint import LESSON, finish, latest, reflect, says, teaches
+from tests.scheduler.endpoint import LESSON, latest, reflect, says, teaches
 from tests.support.api import ids, texts
 from tests.support.waiting import eventually
 
@@ -73,14 +73,15 @@ def test_a_repeat_reinforces_a_lesson_that_has_tags(llm_server, endpoint):
     assert ids(reflect(llm_server)["lessons"]) == ids(llm_server.operator.lessons()) == [lesson["id"]]
 
 
-def test_a_note_that_is_erased_during_the_call_is_dropped_from_the_reply(llm_server, endpoint):
+def test_a_note_that_is_erased_during_the_call_is_not_brought_back_by_the_reply(llm_server, endpoint):
     operator = llm_server.operator
     thought, old = operator.record("It stays"), operator.save("Soon gone too.", "LESSON")["id"]
     reply = teaches({"evidence": [thought], "supersedes": [old]}, verdicts=[{"id": old, "helpful": True}])
-    endpoint.answer = endpoint.slowly(reply)
+    repeat = endpoint.slowly(teaches({"text": "Soon gone too."}))
+    endpoint.answer = lambda request: repeat(request) if "Soon gone" in request.prompt else reply
     operator.request()
     eventually(lambda: endpoint.requests)
     operator.erase(old)
     endpoint.released.set()
-    finish(llm_server)
-    assert texts(latest(llm_server)["lessons"]) == [LESSON]
+    eventually(lambda: latest(llm_server)["status"] == "COMPLETED")
+    assert texts(operator.lessons()) == [LESSON]
