@@ -73,12 +73,16 @@ _MADE = (
     rf"key(?:{'|'.join(f'(?<={kind}key)|(?<={kind}[-_]key)' for kind in _KEYS)}|(?-i:(?<=_KEY)(?<!PUBLIC_KEY)))"
     r"|token(?<!pagetoken)(?<!page_token)(?<!nexttoken)(?<!next_token)"
 )
-# In a shell, a flag, a header, a settings file, code, or JSON that may itself be inside JSON.
+# A file of variables needs no quotation marks around a value that ends its line, whatever signs it has.
+_REST_OF_LINE = r"(?-i:(?<=[A-Z]=))[\w!\#$%&()*+./:=?@^~|-]{1,128}+(?<![()])(?=$|[\r\n]|\\++[rn])"
+# In a shell, a flag, a header, a settings file, Markdown, code, or JSON that may itself be inside JSON.
 _ASSIGNMENT = re.compile(
     rf"""(?=[-kpst])(?P<flag>--[a-z-]{{0,30}}?)?(?P<name>(?P<chosen>{_CHOSEN})|{_MADE})
-    (?P<closed>\\*+["']\]?)?(?P<sign>[ \t]{{0,8}}(?::[-=]?|=>?)[ \t]{{0,8}}|(?(flag)[ ]|(?!)))
+    (?P<closed>\\*+["']\]?)?
+    (?P<sign>\*{{0,2}}:\*{{0,2}}[ ][`“]?|[ \t]{{0,8}}(?::[-=]?|=>?)[ \t]{{0,8}}|(?(flag)[ ]|(?!)))
     (?:\\*+(?P<quote>["'])(?![\s,:;)\]}}]|\$\{{)|(?(closed)(?!)|(?![:=])))
-    (?P<body>(?(quote)(?:(?!(?P=quote))[^"\\\n]|\\++(?:u[0-9a-f]{{4}}|/))++|[\w!\#$%*+./:=?@^~|À-ɏ-]++))""",
+    (?P<body>(?(quote)(?:(?!(?P=quote))[^"\\\n]|\\++(?:u[0-9a-f]{{4}}|/))++
+    |(?:{_REST_OF_LINE}|[\w!\#$%*+./:=?@^~|À-ɏ-]++)))""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 # What stands in for a secret: a variable, a template's slot, a word of documentation or code, or where it is kept.

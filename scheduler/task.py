@@ -37,8 +37,8 @@ class Task(ABC, Generic[J, Reply]):
     reply_model: type[Reply]
     min_characters: ClassVar[int]
 
-    def __init__(self, engine: Engine) -> None:
-        self.store, self._engine = engine.store, engine
+    def __init__(self, engine: Engine, *, mask_secrets: bool) -> None:
+        self.store, self._engine, self._mask_secrets = engine.store, engine, mask_secrets
 
     @abstractmethod
     async def waiting(self, busy: Collection[int], limit: int) -> list[int]:

@@ -40,7 +40,8 @@ class Services:
     def __init__(self, config: Config, store: Store, meili: Meili, operator_key: OperatorKey) -> None:
         self.config, self.store, self.operator_key = config, store, operator_key
         self.engine = engine = Engine(store, config, meili)
-        tasks: list[AnyTask] = [ReflectionTask(engine), ExtractionTask(engine, mask_secrets=config.mask_secrets)]
+        mask = config.mask_secrets
+        tasks: list[AnyTask] = [ReflectionTask(engine, mask_secrets=mask), ExtractionTask(engine, mask_secrets=mask)]
         self.model_worker, self.dispatcher = ModelWorker(store, config, tasks), Dispatcher(store, config)
         self.ticker = Ticker(
             store, config.timing, self.model_worker, self.dispatcher, config.wakeups_per_tick, config.folder.database

@@ -11,6 +11,7 @@ from models.db.events import Topic
 from models.db.store import AgentTransaction, Store
 from models.errors import invalid
 from models.leases import Claim, Leases, Shown
+from models.masking import masked
 from models.notes import saving
 from models.notes.saving import Draft, Saved
 from models.reflections import experience, period, wakeups
@@ -55,9 +56,11 @@ async def claim(
     return await LEASES.claim(store, view.agent.id, idempotency_key, "claim", take, view.scope_id)
 
 
-async def renew(store: Store, claim: Claim, draft: str | None) -> Reflection:
-    changes = {} if draft is None else {"draft": bounds.text(draft, "draft", bounds.LONG_TEXT, blank=True)}
-    return await LEASES.renew(store, claim, **changes)
+async def renew(store: Store, claim: Claim, draft: str | None, mask_secrets: bool) -> Reflection:
+    if draft is None:
+        return await LEASES.renew(store, claim)
+    bounds.text(draft, "draft", bounds.LONG_TEXT, blank=True)
+    return await LEASES.renew(store, claim, draft=masked(draft) if mask_secrets else draft)
 
 
 async def record_prompt(store: Store, claim: Claim, shown: Shown) -> None:
@@ -79,8 +82,13 @@ async def save_lesson(store: Store, claim: Claim, lesson: Draft, idempotency_key
     return (await store.write(claim.agent_id, work))[0]
 
 
-async def complete(store: Store, claim: Claim, closing: str, lessons: Sequence[Draft], by_hand: bool) -> Reflection:
+async def complete(
+    store: Store, claim: Claim, closing: str, lessons: Sequence[Draft], by_hand: bool, mask_secrets: bool
+) -> Reflection:
     """Complete the claimed reflection. A repeat returns it and changes nothing."""
+    if mask_secrets and not by_hand:
+        closing = masked(bounds.text(closing, "closing", bounds.LONG_TEXT, blank=True))
+        lessons = await bounds.each(saving.without_secrets, lessons)
 
     async def work(tx: AgentTransaction, reflection: Reflection) -> Reflection:
         reflection.by_hand = by_hand

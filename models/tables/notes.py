@@ -176,11 +176,6 @@ class Note(Scoped, Versioned):
         return self.is_unscoped and not self.shared
 
     @property
-    def is_derived(self) -> bool:
-        """Whether a model drew it from messages or from experience."""
-        return self.extracted or self.origin in REFLECTED
-
-    @property
     def is_a_programs_record(self) -> bool:
         """A model sees neither the key nor the metadata, so it may not replace or end such a note."""
         return bool(self.key and self.metadata)

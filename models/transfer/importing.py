@@ -12,6 +12,7 @@ from models.agents.access import Access
 from models.conversations import messages
 from models.db.events import Topic
 from models.db.store import AgentTransaction
+from models.masking import masked
 from models.notes import content, saving, storage
 from models.pitfalls import errors, learning
 from models.plumbing.pacing import paced
@@ -61,7 +62,7 @@ async def add(access: Access, view: View, values: Sequence[object], dry_run: boo
     store = access.store
     bounds.count(values, "records", bounds.BATCH)
     zones = await _scope_zones(view, values)
-    check = partial(_checked, access, view, zones)
+    check = partial(_checked, access, view, zones, mask_secrets)
     batch = await bounds.each(check, values, is_slow=lambda one: isinstance(one, dict) and bool(one.get("payload")))
     keys = await RecordKeys.of_agent(store, view.agent.id)
 
@@ -141,7 +142,7 @@ def _scope_of(value: object) -> str:
     return str((isinstance(value, dict) and value.get("scope")) or UNSCOPED)[: bounds.SCOPE]
 
 
-def _checked(access: Access, view: View, zones: Zones, value: object) -> Record:
+def _checked(access: Access, view: View, zones: Zones, mask_secrets: bool, value: object) -> Record:
     zone = view.agent.zone_or(zones.get(view.scope or _scope_of(value)))
     record = checks.checked(value, access.store.now(), zone)
     if not access.is_operator:
@@ -149,6 +150,8 @@ def _checked(access: Access, view: View, zones: Zones, value: object) -> Record:
     checks.place(record, view.scope)
     if isinstance(record, NoteRecord):
         access.require_may_save([record.kind])
+    elif isinstance(record, ExperienceRecord) and mask_secrets:
+        record.text, record.result = masked(record.text), record.result and masked(record.result)
     return record
 
 

@@ -15,17 +15,12 @@ from scheduler.extraction.reply import Reply, read
 from scheduler.llm.chat import Usage
 from scheduler.llm.failures import Failure, OwnFailure
 from scheduler.task import Prompt, Task
-from search.engine import Engine
 
 
 class ExtractionTask(Task[Extraction, Reply]):
     leases = extractions.LEASES
     reply_model = Reply
     min_characters = prompt.MIN_CHARACTERS
-
-    def __init__(self, engine: Engine, *, mask_secrets: bool) -> None:
-        super().__init__(engine)
-        self._mask_secrets = mask_secrets
 
     async def waiting(self, busy: Collection[int], limit: int) -> list[int]:
         return await queue.awaiting_server(self.store, busy, limit)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from models.db import ids
 from models.db.store import AgentTransaction
 from models.leases import Shown
+from models.masking import masked
 from models.notes import book, edits
 from models.notes.saving import Draft
 from models.reflections import claims, period
@@ -45,7 +46,7 @@ class ReflectionTask(Task[Reflection, Reply]):
         return await prompt.compose(self._engine, job, max_characters)
 
     def read(self, content: str) -> Reply:
-        return read(content)
+        return read(masked(content) if self._mask_secrets else content)
 
     async def review(self, job: Reflection, reply: Reply, shown: Shown) -> Reply:
         if reply.is_prose and not await self._engine.is_grounded(reply.closing, await self._studied(job, shown)):

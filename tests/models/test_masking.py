@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from models.masking import masked
 from models.reflections import experience
+from tests.scopes.calls import export, load
 from tests.support.api import texts
 from tests.support.extraction import extract, note
 
@@ -64,6 +65,10 @@ LABELLED = [
     ("mysql --password={} shop", "Madeup7731"),
     ("login --user ann --api-key {} --verbose", chars(24)),
     ("MISTRAL_API_KEY={}", chars(32)),
+    ("SECRET_KEY={}\r\nDEBUG=1", f"django-insecure-a(b$c&{chars(30)})k"),
+    ("DB_PASSWORD={}\n", "Made&up9431x"),
+    ("- **Password:** {}", "Madeup7731"),
+    ("- **Password**: `{}`", "Madeup7731"),
     ("ELYSIUM_OPERATOR_KEY={}\nELYSIUM_PORT=8000", "correct-horse-battery-staple"),
     ("GPG_PASSPHRASE='{}'", "correct horse battery"),
     ('DB_PASSWORD="${{DB_PASSWORD:-{}}}"', "hunter2hunter2"),
@@ -121,6 +126,7 @@ def test_secrets_are_masked_in_json_and_in_json_inside_it(depth):
         '{"password": null, "secret": 12345678, "token": "USDC", "max_tokens": 4096, "key": "customer-12345678"}',
         '{"issueKey": "OPERATIONS-4471", "nextPageToken": "Cg0KC3N0YXJ0X2F0XzIw", "password": "Must not be empty"}',
         "PWD=/home/ann SSH_KEY=~/.ssh/id_ed25519 SORT_KEY=created_at USE_SECRET=true token: https://example.com/oauth2",
+        "**Password:** required, secret: `db-credentials`\nPASSWORD=getpass()\n(export PASSWORD=$PW)\nPWD=`pwd`",
         "The Bearer responsibilities/obligations of ASIAPACIFIC",
         "http://localhost:8080?to=ana@example.com ssh://git@example.com:22/a http://[::1]:80/@ana",
         " ".join(
@@ -196,6 +202,29 @@ def test_a_models_lesson_under_a_claim_is_masked(operator, agent):
     document = """mutation($claim: ID, $text: String!) {
         lessonSave(claim: $claim, lesson: {text: $text}, byModel: true) { note { text } } }"""
     assert agent(document, claim=agent.claim(), text=f"Use {TOKENS[0]}")["note"]["text"] == "Use [masked]"
+
+
+def test_imported_experience_is_masked(agent, clock):
+    record = {"type": "experience", "key": "a", "kind": "MOVE", "status": "OPEN", "createdAt": clock.ago()}
+    load(agent, [record | {"text": TOKENS[0], "result": TOKENS[0]}])
+    assert [(one["text"], one["result"]) for one in export(agent)] == [("[masked]", "[masked]")]
+
+
+@pytest.mark.parametrize("way", ["lessons", "closing", "reply", "draft", "by hand"])
+def test_what_a_reflection_concludes_is_masked_unless_a_person_wrote_it(operator, agent, way):
+    operator.request()
+    claim, text = agent.claim(), f"Use {TOKENS[0]}"
+    if way == "reply":
+        document = "mutation($claim: ID!, $reply: String!) { reflectionAnswer(claim: $claim, reply: $reply) { id } }"
+        agent(document, claim=claim, reply=json.dumps({"lessons": [{"text": text}], "closing": text}))
+    elif way == "draft":
+        document = """mutation($claim: ID!, $draft: String) { reflectionRenew(claim: $claim, draft: $draft) { id }
+            reflectionAbandon(claim: $claim, error: "Gone") { id } }"""
+        agent(document, claim=claim, draft=text)
+    else:
+        (operator if way == "by hand" else agent).complete(claim, *[text] * (way != "closing"), closing=text)
+    [reflection] = agent.reflections()
+    assert [reflection["closing"], *texts(reflection["lessons"])] == [text if way == "by hand" else "Use [masked]"] * 2
 
 
 def test_a_situation_is_masked_once_and_searched_for_whole(agent, monkeypatch):

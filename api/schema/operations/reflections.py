@@ -45,7 +45,8 @@ class Mutations:
     ) -> tables.Reflection:
         """Extends the claim to 15 minutes from now. `draft` stands in for the closing text if the agent
         never returns."""
-        return await claims.renew(info.context.store, await LEASES.named(info.context.access, claim), draft)
+        active_claim = await LEASES.named(info.context.access, claim)
+        return await claims.renew(info.context.store, active_claim, draft, info.context.mask_secrets)
 
     @returns(Reflection)
     async def reflection_complete(
@@ -57,9 +58,9 @@ class Mutations:
     ) -> tables.Reflection:
         """Ends the reflection. If it has no lesson, `closing` becomes one. Safe to repeat: a repeat changes nothing."""
         active_claim = await LEASES.named(info.context.access, claim)
-        drafts = [lesson.draft() for lesson in lessons]
+        drafts, mask = [lesson.draft() for lesson in lessons], info.context.mask_secrets
         by_hand = info.context.access.is_operator if by_hand is None else by_hand
-        return await claims.complete(info.context.store, active_claim, closing, drafts, by_hand)
+        return await claims.complete(info.context.store, active_claim, closing, drafts, by_hand, mask)
 
     @returns(Reflection)
     async def reflection_abandon(
@@ -77,8 +78,8 @@ class Mutations:
         or a cut-off reply stores nothing, ends the attempt as `reflectionAbandon` does, and is answered with INVALID.
         So does prose that does not bear on what was studied.
         A lesson with no evidence that bears on it gets importance 2 at most. Safe to repeat."""
-        active_claim = await LEASES.named(info.context.access, claim)
-        return await ReflectionTask(info.context.engine).answer(active_claim, reply)
+        task = ReflectionTask(info.context.engine, mask_secrets=info.context.mask_secrets)
+        return await task.answer(await LEASES.named(info.context.access, claim), reply)
 
     @returns(Reflection)
     async def reflection_request(

@@ -220,7 +220,8 @@ def test_an_agent_erased_during_its_call_frees_the_slot(start_with_llm, endpoint
 
 def test_two_workers_make_one_call(llm_server, endpoint):
     store = llm_server.services.store
-    second = ModelWorker(store, llm_server.services.config, [ReflectionTask(llm_server.services.engine)]).working()
+    task = ReflectionTask(llm_server.services.engine, mask_secrets=True)
+    second = ModelWorker(store, llm_server.services.config, [task]).working()
     other = llm_server.call(second.__aenter__())
     try:
         reflect(llm_server)
