@@ -15,12 +15,14 @@ _TEXT = r'[^\n]*?(?:(?<!\\)(?:(?P=escape)\\(?P=escape)\\)*(?P=escape)"|$)'
 _ENTRY = rf'{_FACTS}(?P<escape>\\*)"{_TEXT}(?: [A-Z][\w ]{{0,20}}: (?P=escape)"{_TEXT})*'
 _ECHO = re.compile(rf"{_FRAMED}|(?:^## [^\n]{{0,200}}\n)?{_ENTRY}(?:\r?\n)?", re.DOTALL | re.MULTILINE)
 _HAS_ENTRY = re.compile(rf'{_FACTS}\\*"')
-# Code is matched so that it is kept. Some chat templates open the reasoning themselves, so only its end is in a reply.
+# Code is matched so that it is kept.
 _CODE = r"(?P<code>^```.*?(?:^```|\Z))"
-_REASONING = r"^\s?<(think|thinking|reasoning)>.*?(?:</\2>|\Z)|\A(?:(?!<think>|`).)*?</think>"
+_REASONING = r"^\s?<(?P<tag>think|thinking|thought|reasoning)>.*?(?:</(?P=tag)>|\Z)"
+# Some chat templates open the reasoning themselves, so only its end is in a reply.
+_UNOPENED = r"\A(?=.*</think>)(?>(?!<think>)[^`]|(?P<ticks>`{1,3}+).*?(?P=ticks))*?</think>"
 _PASTED = r"<pasted_content\b[^>\n]{0,80}>.*?(?:</pasted_content\b[^>\n]{0,80}>|\Z)"
 _NOT_SAID = {
-    MessageRole.ASSISTANT: re.compile(f"{_CODE}|{_REASONING}", re.DOTALL | re.MULTILINE),
+    MessageRole.ASSISTANT: re.compile(f"{_CODE}|{_REASONING}|{_UNOPENED}", re.DOTALL | re.MULTILINE),
     MessageRole.USER: re.compile(f"{_CODE}|{_PASTED}", re.DOTALL | re.MULTILINE),
 }
 # How the summaries of LangChain, the Agents SDK and Claude Code begin. They pose as the user or the assistant.

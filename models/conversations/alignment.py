@@ -37,6 +37,10 @@ def turns(digests: Digests) -> int:
     return sum(digest[0] == "u" for digest in digests)
 
 
+def last_question(digests: Digests) -> int:
+    return next((index for index in reversed(range(len(digests))) if digests[index][0] == "u"), 0)
+
+
 def by_content(stored: Digests, given: Digests, continues: bool) -> Matches:
     """Match messages that have no ids. `continues` says that both lists follow a message known to be the same."""
     places = defaultdict(list)
@@ -65,12 +69,12 @@ def by_content(stored: Digests, given: Digests, continues: bool) -> Matches:
             return {}
 
     asked = list(accumulate((digest[0] == "u" for digest in stored), initial=0))
-    last_question = max((index for index, digest in enumerate(given) if digest[0] == "u"), default=0)
+    question = last_question(given)
     matches: Matches = {}
     index = after = start = 0
 
     def is_convincing(length: int, place: int) -> bool:
-        in_step, goes_on = place - start == index - after, index < last_question
+        in_step, goes_on = place - start == index - after, index < question
         in_last_turn = place + length == len(stored) or asked[place + length] == asked[-1] > asked[place]
         if matches or continues:
             return (
@@ -95,7 +99,7 @@ def by_content(stored: Digests, given: Digests, continues: bool) -> Matches:
 
 
 def changes(stored: Digests, given: Digests, matches: Matches, holes: Sequence[int], is_certain: bool) -> list[Change]:
-    """What lies between the matches. `holes` counts the deleted messages before each stored one, which stay deleted.
+    """What lies between the matches. `holes` counts the deleted messages around the stored ones, which stay deleted.
 
     Stored messages that the list merely lacks were trimmed, and stay. `is_certain` says that the matches are no
     coincidence, as when they are by id.
@@ -114,11 +118,14 @@ def changes(stored: Digests, given: Digests, matches: Matches, holes: Sequence[i
         if (agree := [given[one][0] == stored[slot][0] for one, slot in pairs if slot is not None]) and all(agree):
             new = sorted(set(new).difference(one for one, slot in pairs if slot is None))
         if place == len(stored):
+            # What precedes the list's last turn was deleted, if it fills the holes at the end exactly.
+            if not old and bisect_left(new, last_question(given)) == holes[place]:
+                new = new[holes[place] :]
             # An edit or a regeneration brings one turn, and begins with the same side as what it replaces.
             is_edit = is_certain or len(matches) >= CERTAIN or turns([given[one] for one in new]) < 2
             is_edit = is_edit and bool(old) and turns([given[new[0]]]) == turns([stored[old[0]]])
             found.append(Change(new, old * is_edit, place))
-        else:
+        elif last >= 0 or len(new) > holes[place]:  # Otherwise, a window starts among deleted messages.
             found.append(_between(stored, given, Change(new, old, place), holes[place]))
     return found
 

@@ -96,6 +96,7 @@ def _leave_speech(message: Message, draft: Draft, keep_payload: bool) -> None:
         return
     message.text = speech.said(draft.role, draft.text)
     message.role = speech.true_role(draft.role, message.text)
+    message.tool_input = message.tool_input and speech.without_echoes(message.tool_input)
     if draft.payload is None and draft.text != message.text != (own := speech.without_echoes(draft.text)):
         message.payload_json = bounds.payload({"role": draft.role.lower(), "content": own})
     elif not keep_payload and speech.may_echo(message.payload_json or ""):

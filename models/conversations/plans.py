@@ -35,8 +35,6 @@ class Row(NamedTuple):
     position: float
     digest: str
     id_digest: str
-    # How many deleted messages came just before it.
-    holes: int = 0
 
 
 @dataclass
@@ -45,6 +43,8 @@ class Plan:
 
     checkpoints: list[Checkpoint]
     rows: list[Row] = field(default_factory=list)
+    # How many deleted messages came just before each row, and then how many follow the last.
+    holes: list[int] = field(default_factory=list)
     matches: alignment.Matches = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
 
@@ -64,7 +64,7 @@ async def make(
     if start.size == len(given):
         return plan
     limit = len(given) - start.size + MARGIN
-    plan.rows = await _read(store, conversation.id, start.position, limit)
+    plan.rows, plan.holes = await _read(store, conversation, start.position, limit)
     if plan.rows and 0 < start.size < LONG_CHECKPOINT:
         return await make(store, conversation, [], given, new)
     await _align(plan, given[start.size :], new - start.size)
@@ -72,7 +72,7 @@ async def make(
     is_cut = any(not row.id for row in plan.rows)
     added = [given[start.size + index] for change in plan.changes for index in change.new if not change.is_summary]
     if is_cut and (turns(added) > 1 or any(not plan.rows[place].id for one in plan.changes for place in one.old)):
-        plan.rows = await _read(store, conversation.id, start.position, 2**62)
+        plan.rows, plan.holes = await _read(store, conversation, start.position, 2**62)
         await _align(plan, given[start.size :], new - start.size)
     return plan
 
@@ -90,33 +90,35 @@ def _passed(known: Sequence[Checkpoint], given: list[str], new: int) -> list[Che
     return [Checkpoint()]
 
 
-async def _read(store: Store, conversation_id: int, after: float, limit: int) -> list[Row]:
+async def _read(store: Store, conversation: Conversation, after: float, limit: int) -> tuple[list[Row], list[int]]:
     """The spoken messages and tools' results that the host may have. A row without an id stands for those left out."""
-    found = (await store.sql(_SELECT.format("DESC", limit + OPENING), conversation_id, float(after)))[::-1]
+    found = (await store.sql(_SELECT.format("DESC", limit + OPENING), conversation.id, float(after)))[::-1]
     parts = [found]
     if len(found) == limit + OPENING:
-        opening = await store.sql(_SELECT.format("ASC", OPENING), conversation_id, float(after))
+        opening = await store.sql(_SELECT.format("ASC", OPENING), conversation.id, float(after))
         first_ids = {row[0] for row in opening}
         parts = [opening, [row for row in found if row[0] not in first_ids]]
-    rows, holes = [], 0
+    rows, holes, gone = [], [], 0
     for part in parts:
         if part is not parts[0] and len(part) == len(found):
             rows.append(Row(0, after := part[0][1], "u" + "-" * CONTENT, "-"))
+            holes.append(0)
         async for id, position, replaced, role, digest, external_id, text in paced(part):
-            holes, after = holes + max(math.ceil(position) - math.floor(after) - 1, 0), position
+            gone, after = gone + max(math.ceil(position) - math.floor(after) - 1, 0), position
             if not replaced and (digest := digest or digests.of_text(role, text))[0] != "s":
-                rows.append(Row(id, position, digest, digests.of_id(external_id), holes))
-                holes = 0
-    return rows
+                rows.append(Row(id, position, digest, digests.of_id(external_id)))
+                holes.append(gone)
+                gone = 0
+    return rows, [*holes, gone + conversation.last_position - math.floor(after)]
 
 
 async def _align(plan: Plan, given: list[str], new: int) -> None:
-    arguments = plan.rows, given, new, plan.checkpoints[-1].size > 0
     is_long = len(plan.rows) + len(given) > 1_000
-    plan.matches, plan.changes = await offload(_aligned, *arguments) if is_long else _aligned(*arguments)
+    plan.matches, plan.changes = await offload(_aligned, plan, given, new) if is_long else _aligned(plan, given, new)
 
 
-def _aligned(rows: list[Row], given: list[str], new: int, continues: bool) -> tuple[alignment.Matches, list[Change]]:
+def _aligned(plan: Plan, given: list[str], new: int) -> tuple[alignment.Matches, list[Change]]:
+    rows, continues = plan.rows, plan.checkpoints[-1].size > 0
     texts = {one[:TEXT] for one in given}
     named = [row.digest.partition(" ") for row in rows]
     held = [other + one[TEXT:] if other in texts and one[:TEXT] not in texts else one for one, _, other in named]
@@ -130,7 +132,7 @@ def _aligned(rows: list[Row], given: list[str], new: int, continues: bool) -> tu
     # Some hosts make new ids for a whole transcript each time. Otherwise, a new id is a new message.
     if not by_id and len(given[0]) > CONTENT and not (turns(sent) > 1 and matches.get(0) == 0):
         matches = {}
-    changes = alignment.changes(stored, sent, matches, [row.holes for row in rows], continues or bool(by_id))
+    changes = alignment.changes(stored, sent, matches, plan.holes, continues or bool(by_id))
     for index, place in by_id.items():
         if not given[index].startswith(held[place][:CONTENT]):
             changes.append(Change([index], [place], place + 1))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from models import bounds, days, scopes, speech
 from models.conversations import digests, extractions, messages, plans, withdrawal
-from models.conversations.alignment import turns
+from models.conversations.alignment import last_question, turns
 from models.conversations.digests import CONTENT, TEXT
 from models.conversations.messages import Draft
 from models.conversations.plans import Checkpoint, Plan
@@ -163,8 +163,8 @@ async def _reconcile(tx: AgentTransaction, sent: Transcript, listed: list[str], 
         else:
             restored = await _copies(doubted, plan.rows[0].position)
     placed = [(given[index], slots[index]) for index in sorted(slots) if index < stop]
-    last_question = next((index for index in reversed(spoken) if listed[index][0] == "u"), 0)
-    earlier = {id(message) for index, message in given.items() if index < last_question}
+    question = last_question(listed)
+    earlier = {id(message) for index, message in given.items() if index < question}
     stored, withdrawn = await _store(tx, sent.conversation, conversation, restored + placed, earlier)
 
     if said and (new_from or missing or doubted):
@@ -172,7 +172,7 @@ async def _reconcile(tx: AgentTransaction, sent: Transcript, listed: list[str], 
         reached |= {at: given[at].position for at in slots if at < stop and (given[at].listed_as or "s")[0] != "s"}
         memo.checkpoints = [one for one in plan.checkpoints if one.size][-plans.CHECKPOINTS :]
         # The last turn is the likeliest to come back changed, so the start of it is a checkpoint too.
-        for end in (min(last_question, stop), stop):
+        for end in (min(question, stop), stop):
             if (size := bisect_left(spoken, end)) > (memo.checkpoints[-1].size if memo.checkpoints else 0):
                 position = max([start.position, *(reached[at] for at in reached if at < end)])
                 memo.checkpoints.append(plans.checkpoint(said[:size], position))

@@ -10,14 +10,14 @@ from models.notes import history, keyed, storage
 from models.reflections import experience
 from models.revisions import Source
 from models.tables.conversations import Message
-from models.tables.notes import ArchiveReason, Note
+from models.tables.notes import ArchiveReason, Note, NoteStatus
 
 
 async def withdraw(
     tx: AgentTransaction, messages: Sequence[Message], *, replaced: bool = False, keep_notes: bool = False
 ) -> None:
     """Withdraw messages of one scope. Their turns' thoughts leave search too, and notes that rest on them alone are
-    archived. If they were `replaced`, they count as never said, so what those notes had superseded is restored."""
+    archived. If they were `replaced`, they count as never said, so what they had superseded or settled is restored."""
     if live := [message for message in messages if not message.withdrawn]:
         await backlog.uncount(tx.store, live)
     for message in live:
@@ -29,8 +29,18 @@ async def withdraw(
     if live:
         await revisions.publish(tx, Source.MESSAGE, live)
         await experience.withdraw(tx, {message.thought_id for message in live if message.thought_id})
+    if live and replaced:
+        await _reopen_promises(tx, live)
     if live and not keep_notes:
         await _archive_notes(tx, live, replaced)
+
+
+async def _reopen_promises(tx: AgentTransaction, messages: Sequence[Message]) -> None:
+    """One that was kept or broken, and has been archived since, stays so."""
+    for note in await Note.filter(settled_by_id__in=[message.id for message in messages], superseded_by_id=None):
+        if note.status is not NoteStatus.ARCHIVED or await history.status_before_archiving(note) is NoteStatus.OPEN:
+            note.update_from_dict({"status": NoteStatus.OPEN, "archive_reason": None, "settled_by_id": None})
+            await storage.write_notes(tx, [note])
 
 
 async def _archive_notes(tx: AgentTransaction, messages: Sequence[Message], restore: bool) -> None:

@@ -342,3 +342,43 @@ def test_langchains_summary_is_not_the_users(memory):
         memory.add_messages(messages, "chat")
     assert live(memory) == [text for question in case["questions"] for text in (question, "Beans")]
     assert [one.role for one in memory.messages("chat") if case["recap"] in one.text] == ["SYSTEM"]
+
+
+@pytest.mark.parametrize("has_ids", [False, True])
+@pytest.mark.parametrize(("erased", "start"), [("CD", 2), ("EF", 2), ("F", 4)])
+def test_a_window_does_not_bring_back_what_was_erased_at_either_end(memory, operator, relay, has_ids, erased, start):
+    talk = [one | ({"id": one["content"]} if has_ids else {}) for one in chat(*"ABCDEFGH")]
+    with Client(relay.url, operator.key) as admin:
+        for message in memory.add_messages(talk[:-2], "chat"):
+            if message.text in erased:
+                admin.erase_message(message.id)
+    memory.add_messages(talk[start:], "chat")
+    assert live(memory) == [one["content"] for one in talk if one["content"] not in erased]
+
+
+def test_a_turn_that_follows_an_erased_one_is_stored_if_the_host_dropped_that_too(memory, operator, relay):
+    with Client(relay.url, operator.key) as admin:
+        for message in memory.add_messages(chat(*"ABCD"), "chat")[2:]:
+            admin.erase_message(message.id)
+    memory.add_messages(chat(*"ABEF"), "chat")
+    assert live(memory) == list("ABEF")
+
+
+@pytest.mark.parametrize("status", ["kept", "cancelled"])
+def test_a_promise_is_open_again_if_the_message_that_settled_it_gives_way(memory, server, status):
+    promise = memory.remember("Send the quote", "PROMISE").note
+    *_, reply = memory.add_messages(chat("Hi", "Hello", "And the quote?", "That is dealt with."), "chat")
+    extraction.extract(server, settled=[{"id": promise.id, "status": status, "sources": [reply.id]}])
+    assert memory.note(promise.id).status != "OPEN"
+    memory.add_messages(chat("Hi", "Hello", "And the quote?", "I am still at it."), "chat")
+    assert memory.note(promise.id).status == "OPEN"
+
+
+def test_a_briefing_is_left_out_of_a_tools_input(memory, agent):
+    memory.remember("The goats are Toggenburgs")
+    task = {"prompt": memory.briefing("goats").text + "\nOrder hay."}
+    call = {"id": "1", "function": {"name": "delegate", "arguments": json.dumps(task)}}
+    result = {"role": "tool", "tool_call_id": "1", "content": "Ordered"}
+    memory.add_messages([{"role": "assistant", "tool_calls": [call]}, result], "chat")
+    stored = repr(agent('{ messages(conversation: "chat") { nodes { payload toolCall { input } } } }'))
+    assert "Toggenburgs" in task["prompt"] and "Toggenburgs" not in stored and stored.count("Order hay.") == 2

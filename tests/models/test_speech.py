@@ -21,6 +21,8 @@ ADVICE = "\n\n<elysium-memory>\nStart the database.\n</elysium-memory>"
         ("TOOL", json.dumps({"error": f"refused{ADVICE}"}), json.dumps({"error": "refused\n\n"})),
         ("ASSISTANT", "<think>\nHmm\n</think>\n\nYes", "Yes"),
         ("ASSISTANT", "Hmm\n</think>\nYes", "Yes"),
+        ("ASSISTANT", "Is it `ls`?\n```\nls\n```\n</think>\n\nRun `ls`.", "Run `ls`."),
+        ("ASSISTANT", "<thought>Hmm</thought>Yes", "Yes"),
         ("ASSISTANT", "<thinking>It was cut o", ""),
     ],
 )
@@ -34,6 +36,8 @@ def test_words_that_only_look_so_are_kept(role):
         ' - [x] "Buy milk"\n- [2026-03-05, Bob] "A quotation"\n',
         "It wraps text in <elysium-memory> and </elysium-memory>.",
         "Qwen ends with `</think>`.",
+        "Like this:\n```\n<think>\nHmm\n</think>\n```",
+        "It ends with:\n```\n</think>\n```",
         "Like this:\n```\n<think>Hmm</think>\n```",
     ):
         assert speech.said(role, text) == text
