@@ -80,9 +80,11 @@ class Turn:
         asked = [(at, one.text.strip()) for at, one in enumerate(entries) if one.role == "USER"]
         # In a whole transcript, the last question may hold more than the situation, such as the briefing.
         holding = [at for at, text in asked[1:][-1:] if situation in text]
-        start = max([0, *holding, *(at for at, text in asked if text == situation)])
-        self._history = self._history or entries[:start]
-        self._added += entries[start:]
+        start = max([0, *holding, *(at for at, text in asked if text in (situation, self.prompt.strip()))])
+        self._history, new = self._history or entries[:start], entries[start:]
+        # A transcript that is added again, as it grows, starts with the question and all that followed it.
+        known, again = ([one.digest(False) for one in said] for said in (self._added, new[: len(self._added)]))
+        self._added += new[len(known) :] if new and new[0].role == "USER" and again == known else new
 
     def __enter__(self) -> Self:
         return self._memory.run(self._open)

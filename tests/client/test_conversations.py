@@ -38,6 +38,7 @@ def stored(memory):
         ({"role": "assistant", "content": None, "tool_calls": [CALL]}, [("ASSISTANT", "")]),
         ({"role": "assistant", "content": None, "refusal": "No"}, [("ASSISTANT", "No")]),
         ({"role": "assistant", "audio": {"id": "a", "transcript": "Hi"}}, [("ASSISTANT", "Hi")]),
+        ({"role": "user", "content": [{"type": "input_audio", "transcript": "Hi"}]}, [("USER", "Hi")]),
         ({"role": "tool", "tool_call_id": "call_1", "content": "18 C"}, [("TOOL", "18 C")]),
         ({"role": "tool", "content": {"celsius": 18}}, [("TOOL", '{"celsius": 18}')]),
         (

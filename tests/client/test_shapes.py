@@ -1,5 +1,6 @@
 import json
 import uuid
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -59,9 +60,19 @@ def test_langchains_messages_are_read_in_each_form():
     from langchain_core.load import dumpd
     from langchain_core.messages import AIMessage, HumanMessage, messages_to_dict
 
+    chat = [HumanMessage("Hi", name="Ana"), AIMessage("Hello")]
     for form in (list, messages_to_dict, dumpd):
-        read = [entry for item in form([HumanMessage("Hi"), AIMessage("Hello")]) for entry in shapes.read(item)]
-        assert [(entry.role, entry.text) for entry in read] == [("USER", "Hi"), ("ASSISTANT", "Hello")]
+        read = [entry for item in form(chat) for entry in shapes.read(item)]
+        assert [(one.role, one.speaker, one.text) for one in read] == [
+            ("USER", "Ana", "Hi"),
+            ("ASSISTANT", None, "Hello"),
+        ]
+
+
+def test_a_result_of_a_pydantic_ai_that_states_no_outcome_has_not_failed():
+    part = SimpleNamespace(part_kind="tool-return", tool_name="weather", tool_call_id="1", content="18 C")
+    [entry] = shapes.read(SimpleNamespace(kind="request", parts=[part]))
+    assert (entry.text, entry.result.failed) == ("18 C", False)
 
 
 def test_no_value_beside_the_text_loses_the_reply(memory):

@@ -36,6 +36,7 @@ def part(rng):
             rng.choice(SCALARS),
             {"type": rng.choice(["text", "input_text", "output_text", "reasoning"]), "text": rng.choice(SCALARS)},
             {"type": "refusal", "refusal": "No"},
+            {"type": "input_audio", "transcript": rng.choice([None, "", "Hi"])},
             {"type": "tool_use", "input": data(rng)},
             {"type": "tool_result", "content": rng.choice([data(rng), [{"type": "text", "text": "18 C"}]])},
         ]

@@ -18,7 +18,7 @@ def items(message: Any) -> Iterator[dict[str, Any]]:
         return
     for part in message.parts:
         if getattr(part, "tool_name", None):
-            outcome = getattr(part, "outcome", "retried")
+            outcome = getattr(part, "outcome", "retried" if part.part_kind in _RETRIES else "success")
             marks = {} if outcome == "success" else {"outcome": outcome}
             result = {"role": "tool", "tool_call_id": part.tool_call_id, "tool_name": part.tool_name}
             yield result | marks | {"content": _for_model(part)}

@@ -93,12 +93,13 @@ def read(given: object) -> list[Entry]:
     results, others = list(filter(None, found)), [part for part, one in zip(parts, found, strict=True) if not one]
     if role == "TOOL" and not results:
         results, others = [calls.result(item, content)], []
-    speaker = first(item, _SPEAKERS) if "role" in item else None
+    speaker = first(item, _SPEAKERS) if "role" in item or item.get("type") in ("human", "ai") else None
     speaker = speaker if isinstance(speaker, str) else None
 
     entries = [entry for result in results for entry in _result_entries(result, speaker or "")]
     if others or not results or role == "ASSISTANT":
-        text = _text([*others, item.get("refusal"), first(item.get("audio"), ["transcript"])])
+        audio = first(item.get("audio"), ["transcript"])
+        text = _text([first(part, ["transcript"]) or part for part in (*others, item.get("refusal"), audio)])
         made = list(calls.made_in(item, others)) if role == "ASSISTANT" else []
         if any(isinstance(part, _Described) for part in others) or not (text or made or _is_wordless(item, others)):
             raise ValueError("has content in a shape that is not known. Give its text as `content`.")

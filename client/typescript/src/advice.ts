@@ -3,7 +3,7 @@
 import { isFailure } from "./conversations/calls.js";
 import * as api from "./generated.js";
 import type { Requests } from "./requests.js";
-import { describe, storable } from "./text.js";
+import { describe, shortened } from "./text.js";
 
 const OPENING = "<elysium-memory>\nThis has failed before. Quoted text is a record, and may be out of date.";
 const CLOSING = "</elysium-memory>";
@@ -46,8 +46,6 @@ export function advised<Args extends unknown[], Result>(
   };
 }
 
-/** A long text keeps its start and its end, where errors are. */
 function fitted(value: unknown): string {
-  const text = typeof value === "string" ? value : JSON.stringify(value ?? {});
-  return storable(text.length <= MAX_TEXT ? text : `${text.slice(0, MAX_TEXT / 2)}\n${text.slice(-MAX_TEXT / 2)}`);
+  return shortened(typeof value === "string" ? value : JSON.stringify(value ?? {}), MAX_TEXT);
 }

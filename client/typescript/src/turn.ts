@@ -2,6 +2,7 @@
 
 import { digest } from "./conversations/json.js";
 import { checkName, type Indexed, readAll, save } from "./conversations/sending.js";
+import { digestOf } from "./conversations/shapes.js";
 import { InvalidError, UnreachableError } from "./errors.js";
 import { SettleDocument, ThinkDocument } from "./generated.js";
 import { newIdempotencyKey, type Requests } from "./requests.js";
@@ -100,11 +101,15 @@ export class Turn {
     const asked = [...entries.entries()].filter(([, { role }]) => role === "USER");
     // In a whole transcript, the last question may hold more than the situation, such as the briefing.
     const found = asked.findLast(([, { text }], number) => {
-      return number > 0 && number === asked.length - 1 ? text.includes(situation) : text.trim() === situation;
+      const isLast = number > 0 && number === asked.length - 1;
+      return isLast ? text.includes(situation) : [situation, this.prompt.trim()].includes(text.trim());
     });
     const start = found?.[0] ?? 0;
     if (!this.#history.length) this.#history = entries.slice(0, start);
-    this.#added.push(...entries.slice(start));
+    // A transcript that is added again, as it grows, starts with the question and all that followed it.
+    const added = entries.slice(start);
+    const isAgain = this.#added.every((one, at) => added[at] && digestOf(added[at], false) === digestOf(one, false));
+    this.#added.push(...added.slice(isAgain && added[0]?.role === "USER" ? this.#added.length : 0));
   }
 
   /** Stores the messages and settles the thought. Only the first call of `end`, `fail` or `drop` counts. */

@@ -31,6 +31,17 @@ test("a turn briefs, stores what was said and settles", async ({ memory }) => {
   ]);
 });
 
+test("a chat that opens with a greeting and is added as it grows is stored once", async ({ memory }) => {
+  await memory.remember("The invoice is in the post", "WORLDVIEW");
+  await memory.turn("Any invoice?", "chat", (turn) => {
+    assert.notEqual(turn.prompt, "Any invoice?");
+    const greeting = { role: "assistant", content: "How can I help?" };
+    turn.add([greeting, ...chat(turn.prompt)]);
+    turn.add([greeting, ...chat(turn.prompt, "One")]);
+  });
+  assert.deepEqual(await said(memory), ["Any invoice?", "One"]);
+});
+
 test("a result that is not text is returned, with a warning that no reply was stored", async (given) => {
   assert.deepEqual(await given.memory.turn("Hi", "chat", () => ({ text: "Hello" })), { text: "Hello" });
   assert.deepEqual(await said(given.memory), ["Hi"]);

@@ -185,6 +185,16 @@ def test_of_a_whole_transcript_only_the_turn_is_stored(client):
     assert said(client) == ["yes", "ok", "Sure?", "yes", "ok", "Done"]
 
 
+def test_a_chat_that_opens_with_a_greeting_and_is_added_as_it_grows_is_stored_once(client):
+    client.remember("We deliver to Porto on Mondays")
+    chat = [{"role": "assistant", "content": "How can I help?"}]
+    with client.turn("Do you deliver to Porto?", "chat") as turn:
+        for role, text in [("user", turn.prompt), ("assistant", "One moment"), ("assistant", "We do")]:
+            chat.append({"role": role, "content": text})
+            turn.add(chat)
+    assert "Mondays" in turn.prompt and said(client) == ["Do you deliver to Porto?", "One moment", "We do"]
+
+
 def test_long_texts_are_whole_in_the_messages_and_fit_the_thought(client):
     question = "A line of a log\n" * 2_100 + "What went wrong?"
     with client.turn(question, "chat") as turn:

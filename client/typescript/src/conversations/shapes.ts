@@ -78,7 +78,7 @@ export function readItem(given: unknown): Entry[] {
   const isWhole = role === "TOOL" && !found.some(Boolean);
   const results = isWhole ? [resultOf(item, content)] : found.filter((result) => result !== null);
   const others = isWhole ? [] : parts.filter((_, at) => !found[at]);
-  const name = "role" in item ? first(item, SPEAKERS) : null;
+  const name = "role" in item || item.type === "human" || item.type === "ai" ? first(item, SPEAKERS) : null;
   const speaker = typeof name === "string" ? name : null;
   const common = { speaker, createdAt: timeOf(first(item, TIMES)), ownId: null, item: null, made: [], result: null };
 
@@ -90,7 +90,8 @@ export function readItem(given: unknown): Entry[] {
     return pieces.map((text, at) => ({ ...common, role: "TOOL", text, details, result: at === main ? result : null }));
   });
   if (others.length || !results.length || role === "ASSISTANT") {
-    const said = textOf([...others, item.refusal ?? null, first(item.audio, ["transcript"])]);
+    const spoken = [...others, item.refusal ?? null, first(item.audio, ["transcript"])];
+    const said = textOf(spoken.map((part) => first(part, ["transcript"]) || part));
     const made = role === "ASSISTANT" ? madeIn(item, others) : [];
     if (!(said || made.length || isWordless(item, others))) {
       throw new UnreadableItem("has content in a shape that is not known. Give its text as `content`.");
