@@ -57,8 +57,8 @@ async def supervise(config: Config, on_ready: Callable[[str, OperatorKey], None]
             with listen(config) as listener:
                 for started in starts:
                     workers.create_task(_keep_running(started, config, listener, meili.address))
-                for started in starts:
-                    if problem := await started:
+                for outcome in asyncio.as_completed(starts):
+                    if problem := await outcome:
                         raise StartupError(problem)
                 on_ready(publish_url(config, listener), key)
                 # A frozen Meilisearch is restarted when its parent's requests time out, and the parent makes no others.
@@ -110,6 +110,8 @@ def _work(reports: Connection, config: Config, listener: socket.socket, meili: A
 
     with suppress(KeyboardInterrupt):
         prepare_process(config)
+        # The parent may stop a worker that is starting or exiting, where a KeyboardInterrupt would print a traceback.
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
         threading.Thread(target=_stop_with_parent, daemon=True).start()
         try:
             Server(config, lambda _: report(""), parent=meili).run([listener])
