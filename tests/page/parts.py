@@ -1,5 +1,7 @@
 """Finding things on the page as a person would: by their roles and names."""
 
+from playwright.sync_api import expect
+
 
 def region(page, name):
     return page.get_by_role("region", name=name, exact=True)
@@ -15,6 +17,12 @@ def row(scope, text):
 
 def note_texts(scope):
     return scope.locator(".note-body > .text")
+
+
+def expand(opener):
+    """Waits for what it opens. A click is lost if its target moves between the press and the release."""
+    opener.click()
+    expect(opener.page.locator(".loading")).to_have_count(0)
 
 
 def submit(page, action, **values):

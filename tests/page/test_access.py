@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.parts import button, region
+from tests.page.parts import button, expand, region
 
 pytestmark = pytest.mark.browser
 
@@ -101,7 +101,7 @@ def test_a_reader_sees_no_control_that_writes(visit, agent, reader):
         agent.save(f"A refund {kind.lower()}", kind)
     page = visit(client=reader)
     for details in button(page, "Details").all():
-        details.click()
+        expand(details)
     expect(page.locator(".entries")).to_have_count(4)
     names = "buttons => buttons.map(button => button.ariaLabel ?? button.textContent)"
     harmless = {"Sign out", "Details", "Show briefing", "Recent experience"}

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.parts import button, region, submit
+from tests.page.parts import button, expand, region, submit
 from tests.support import extraction
 
 pytestmark = pytest.mark.browser
@@ -61,9 +61,10 @@ def test_no_view_has_a_serious_violation_or_scrolls_sideways(visit, server, node
 
     audit(page.get_by_role("link", name=name))
     page.get_by_role("link", name="default").click()
-    button(region(page, "Lesson book"), "Details").click()
-    button(region(page, "Pitfalls"), "Details").click()
+    for section in ("Lesson book", "Pitfalls"):
+        expand(button(region(page, section), "Details"))
     page.get_by_label("Situation").fill("a refund")
+    expect(page.locator("#briefing pre")).to_be_visible()
     button(page, "The numbers").click()
     audit(page.locator("#briefing pre"))
     operator.request()

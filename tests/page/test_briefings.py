@@ -40,6 +40,7 @@ def test_what_is_always_known_is_pinned_ended_and_taken_out_in_the_users_own_day
         "expiresAt": "2026-04-02T05:00:00+00:00"
     }
     button(row(known, "Cusco"), "Unpin").click()
+    expect(row(known, "Cusco")).to_have_count(0)
     button(row(known, "deaf"), "Set an end…").click()
     submit(page, "Save", **{"Last day": "2026-01-01"})
     expect(page.locator(".toast")).to_contain_text("the note is archived")

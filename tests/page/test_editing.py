@@ -103,6 +103,7 @@ def test_undo_is_one_key_away_and_exact_and_a_full_book_says_what_left(visit, ag
     for keys in (["Tab", "Enter"], ["Control+z"]):
         button(row(book, "The weakest."), "Archive").press("Enter")
         expect(row(book, "The weakest.")).to_have_count(0)
+        expect(button(toast, "Undo")).to_be_visible()
         for key in keys:
             page.keyboard.press(key)
         expect(toast).to_have_text("Undone.")

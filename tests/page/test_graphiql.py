@@ -41,6 +41,8 @@ def use_key(page, client):
     page.get_by_label("Key", exact=True).fill(client.key)
     button(page, "Use key").click()
     expect(button(page, "Use key")).to_be_hidden()
+    # The form may go before the server has accepted the key, and GraphiQL then starts afresh.
+    eventually(lambda: page.evaluate("sessionStorage.getItem('elysium.key')") == client.key)
 
 
 def test_an_agent_s_key_learns_with_or_without_a_reflection(page, server, operator, agent):

@@ -11,14 +11,14 @@ pytestmark = pytest.mark.browser
 
 
 def graphql_calls(page):
-    """Collects the name of each operation that the page sends, with its response."""
+    """Collects the name of each operation that the page sends, with its request."""
     calls = []
 
-    def collect(response):
-        if response.request.method == "POST":
-            calls.append((re.match(r"\w+ (\w+)", response.request.post_data_json["query"])[1], response))
+    def collect(request):
+        if request.method == "POST":
+            calls.append((re.match(r"\w+ (\w+)", request.post_data_json["query"])[1], request))
 
-    page.on("response", collect)
+    page.on("request", collect)
     return calls
 
 
@@ -31,7 +31,7 @@ def test_a_lesson_arrives_live_and_disturbs_nothing(visit, operator, agent):
     button(watched, "Details").click()
     expect(watched).to_contain_text("Origin")
     expect(page.locator("#briefing pre")).to_be_attached()
-    page.evaluate("Promise.all(document.getAnimations().map(animation => animation.finished))")
+    page.evaluate("Promise.allSettled(document.getAnimations().map(animation => animation.finished))")
     # The book goes out of view: a row that arrives in view rightly pushes down those below it.
     watched.evaluate("row => row.scrollIntoView()")
     place = watched.bounding_box()["y"]
@@ -98,7 +98,7 @@ def test_two_thousand_notes_need_no_more_requests_or_bytes_than_a_hundred(new_pa
         page.goto(f"/agents/{name}#key={operator.key}")
         expect(note_texts(page)).to_have_count(20)
         expect(page.locator(".loading")).to_have_count(0)
-        answers.append((sorted(name for name, _ in calls), sum(len(response.body()) for _, response in calls)))
+        answers.append((sorted(name for name, _ in calls), sum(len(sent.response().body()) for _, sent in calls)))
     (few_calls, few_bytes), (many_calls, many_bytes) = answers
     assert many_calls == few_calls
     assert many_bytes < few_bytes * 1.05  # Longer ids and counts.

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.parts import button, note_texts, region, row, submit
+from tests.page.parts import button, expand, note_texts, region, row, submit
 
 pytestmark = pytest.mark.browser
 
@@ -127,7 +127,7 @@ def test_markup_is_shown_as_text_everywhere(visit, operator, agent):
     agent.complete(agent.claim(), {"text": MARKUP, "evidence": [evidence]}, closing=MARKUP)
     page = visit()
     for closed in page.get_by_role("button", name=re.compile("Details|Studied|Closing text|Recent experience")).all():
-        closed.click()
+        expand(closed)
     page.get_by_label("Situation").fill(MARKUP)
     expect(page.locator(".loading")).to_have_count(0)
     expect(note_texts(page)).to_have_text([MARKUP] * 3)
@@ -207,7 +207,8 @@ def test_the_weeks_and_the_briefing_follow_a_promise_at_once_and_repeats_once_a_
     page, asked = new_page(), []
     page.on("request", lambda request: asked.extend(re.findall(r'"query (\w+)', request.post_data or "")))
     page.clock.install()
-    page.goto(f"/agents/default#key={agent.key}")
+    with page.expect_response(lambda response: "query Repeats" in (response.request.post_data or "")):
+        page.goto(f"/agents/default#key={agent.key}")
     expect(page.locator(".connection")).to_have_text("Live")
     weeks = region(page, "Week by week")
     expect(weeks).to_be_visible()

@@ -29,8 +29,9 @@ def test_lessons_wait_beside_their_evidence_and_are_shared_reworded_or_archived(
     expect(waiting("Never ring")).to_contain_text(re.compile("replaces Ring at any time.*Evidence.*ann.*Rang Ann"))
     button(waiting("Be brief."), "What it studied").click()
     expect(waiting("Be brief.")).to_contain_text(re.compile("cites nothing.*Rang Ann"))
-    button(waiting("Be brief."), "Share").click()
-    button(waiting("Be rude."), "Archive").click()
+    for text, action in (("Be brief.", "Share"), ("Be rude.", "Archive")):
+        button(waiting(text), action).click()
+        expect(waiting(text)).to_have_count(0)
     button(waiting("Never ring"), "Reword and share…").click()
     submit(page, "Share", Text="Ask before ringing anyone at home.")
     expect(page.get_by_text("No lesson is waiting")).to_be_visible()
@@ -58,6 +59,7 @@ def test_a_private_note_is_called_private_also_in_a_scope_that_is_trusted_with_i
 
     page.get_by_role("link", name="Settings").click()
     page.get_by_role("switch", name="Trust scopes").click()
+    expect(page.get_by_role("switch", name="Trust scopes")).to_be_checked()
     page.get_by_role("switch", name="Scopes reflect").click()
     expect(region(page, "Scopes")).to_contain_text(re.compile("read the private notes too.*Only the agent as a whole"))
     assert operator("{ agent { trustsScopes scopesReflect } }") == {"trustsScopes": True, "scopesReflect": False}
