@@ -9,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from elysium_cli import main
+from elysium_client import Client
 from tests import reference
 from tests.reference import ROOT
 from tests.support.api import texts
@@ -130,7 +131,8 @@ def test_the_learning_guide_runs_and_prints_what_it_says(commands, program, agen
     assert (week["settled"], week["failed"]) == (2, 1)
 
 
-def test_the_pitfalls_guide_runs_and_prints_what_it_says(commands, program, agent):
+def test_the_pitfalls_guide_runs_and_prints_what_it_says(commands, program, agent, monkeypatch):
+    monkeypatch.setitem(Client.advised.__kwdefaults__, "timeout", 60)
     assert program("docs/pitfalls.md", agent.key) == "".join(blocks("docs/pitfalls.md", "text"))
     assert "--context prod-eu" in commands(*blocks("docs/pitfalls.md", "sh"))[0]
     assert agent.scoped("ann").pitfalls("shell", "kubectl rollout undo")[0]["lesson"]

@@ -106,6 +106,7 @@ def test_status_fails_while_the_index_is_down(start, own_meili, command):
     assert server.url in command("status", "--data-dir", server.data_dir).stdout
     own_meili.stop()
     command("remember", "Still taken", "--data-dir", server.data_dir)
+    eventually(lambda: server.health()["index"]["state"] == "down")
     assert command.json("status", "--data-dir", server.data_dir, code=3)["health"]["index"]["state"] == "down"
 
 

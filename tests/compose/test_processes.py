@@ -63,6 +63,7 @@ def test_the_server_on_sqlite(containers):
     server = containers.memory(stack["memory"], "memory").start()
     assert containers.is_healthy(server)
     server.operator.save("Invoices go to Priya")
+    server.settle()
     assert server.operator.find("who gets an invoice?") == ["Invoices go to Priya"]
     assert server.operator("{ settings { reflectionHours } }") == {"reflectionHours": 12}
     assert (server.health()["database"]["detail"], server.health()["index"]["state"]) == ("SQLite", "ok")
@@ -109,5 +110,6 @@ def test_two_replicas_on_postgres(containers, postgres):
         one.operator.save("Check the address first", "LESSON")
         assert next_lesson() == {"text": "Check the address first"}
     one.kill()
+    other.settle()
     assert other.operator.find("address") == ["Check the address first"]
     assert not (containers.folder / "cache").exists(), "nothing is downloaded"

@@ -9,6 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from bench.page import launch
 from tests.support.api import WAIT
@@ -30,11 +31,17 @@ def test_the_agent_breaks_promises_until_it_has_learned(server, operator):
 
 
 @pytest.fixture(scope="module")
-def built():
+def built(tmp_path_factory, worker_id):
+    """Once for all workers, or one would replace the files that another is using."""
+    base = tmp_path_factory.getbasetemp()
+    done = (base if worker_id == "master" else base.parent) / "frontend-built"
     installed = FRONTEND / "node_modules/.package-lock.json"
-    if not installed.exists() or installed.stat().st_mtime < (FRONTEND / "package-lock.json").stat().st_mtime:
-        subprocess.run(["npm", "ci"], cwd=FRONTEND, check=True)
-    subprocess.run(["npm", "run", "build"], cwd=FRONTEND, check=True)
+    with FileLock(f"{done}.lock"):
+        if not done.exists():
+            if not installed.exists() or installed.stat().st_mtime < (FRONTEND / "package-lock.json").stat().st_mtime:
+                subprocess.run(["npm", "ci"], cwd=FRONTEND, check=True)
+            subprocess.run(["npm", "run", "build"], cwd=FRONTEND, check=True)
+            done.touch()
 
 
 @pytest.mark.node

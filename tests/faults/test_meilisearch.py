@@ -1,8 +1,7 @@
-import shutil
-
 import psutil
 import pytest
 
+from tests.search.index.test_process import delete
 from tests.support.waiting import eventually
 
 
@@ -16,7 +15,7 @@ def test_writes_and_briefings_go_on_and_the_index_recovers(spawn, times, fault):
         server.settle()
         (child,) = (p for p in psutil.Process(server.process.pid).children() if p.status() != psutil.STATUS_ZOMBIE)
         if fault == "deleted":
-            shutil.rmtree(server.data_dir / "meilisearch")
+            delete(server.data_dir / "meilisearch")
         else:
             child.kill() if fault == "killed" else child.suspend()
         saved.append(operator.save(f"Parcel {7000 + round} is owed to Ines", "PROMISE")["text"])

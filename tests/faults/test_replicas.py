@@ -4,7 +4,7 @@ from functools import partial
 
 import asyncpg
 import pytest
-from websockets.exceptions import ConnectionClosed
+from websockets.exceptions import WebSocketException
 
 from tests.scopes.calls import save, scope_names
 from tests.support.api import Api, Refused, ids, refused
@@ -125,7 +125,7 @@ def test_a_restart_of_postgres_and_a_killed_replica_cost_no_lesson(replicas, own
                     while (received := lesson())["text"] != "The end":
                         heard.append(received["id"])
                     return
-            except (Refused, ConnectionClosed, OSError):
+            except (Refused, WebSocketException, OSError):
                 eventually(lambda: replicas[1].health()["ready"])
 
     def retrying(call):

@@ -1,6 +1,7 @@
 import httpx
 import pytest
 
+from search.index import client, lookup
 from tests.support.api import Api
 from tests.support.servers import MODEL
 
@@ -33,3 +34,14 @@ def indexed(server, monkeypatch):
     """Each search waits until the server has settled, so that the index answers it."""
     search = Api.search
     monkeypatch.setattr(Api, "search", lambda *given, **named: server.settle() or search(*given, **named))
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    """Call it once Meilisearch or the indexer is held up, so that searches soon stop waiting for them."""
+
+    def impatient():
+        monkeypatch.setattr(lookup, "WAIT_SECONDS", 0.5)
+        monkeypatch.setattr(client.Meili.search, "__defaults__", (client.SEARCH_SECONDS,))
+
+    return impatient

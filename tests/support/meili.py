@@ -3,9 +3,13 @@ import subprocess
 import httpx
 
 from search.engine import Engine
+from search.index import lookup
 from search.index.binary import meilisearch_binary
 from search.index.lookup import Lookup
 from tests.support.waiting import eventually, free_port, in_thread
+
+# How long the tests' servers wait for Meilisearch, which on a busy machine can take seconds to create an index.
+PATIENT_SECONDS = 20
 
 
 class Meilisearch:
@@ -51,16 +55,16 @@ def require_the_index():
     async def is_settled(indexer):
         return indexer.health().state == "ok" and not await indexer.lag()
 
-    async def without_backlog(lookup, segment, revisions, deadline):
+    async def without_backlog(self, segment, revisions, deadline):
         latest = revisions[~segment["erased"][: len(revisions)]].max(initial=0)
-        indexed = await await_index(lookup, segment, revisions, deadline)
-        if indexed < latest and await is_settled(lookup._indexer):
-            await lookup._read_progress(segment)
+        indexed = await await_index(self, segment, revisions, deadline)
+        if indexed < latest and await is_settled(self._indexer):
+            await self._read_progress(segment)
             indexed, part = segment.indexed, segment.partition
             # The scope may have been erased since the search began, or its index lost.
             query = f"SELECT 1 FROM change WHERE {part.column} = ? AND revision > ? AND revision <= ? AND NOT departed"
-            lacking = await lookup._store.sql(f"{query} LIMIT 1", part.id, indexed, int(latest))
-            assert not (lacking and await is_settled(lookup._indexer)), "settled, with documents that no index holds"
+            lacking = await self._store.sql(f"{query} LIMIT 1", part.id, indexed, int(latest))
+            assert not (lacking and await is_settled(self._indexer)), "settled, with documents that no index holds"
         return indexed
 
     async def forgetting(engine):
@@ -70,3 +74,4 @@ def require_the_index():
         return found
 
     Lookup._await_index, Engine.health = without_backlog, forgetting
+    lookup.WAIT_SECONDS = PATIENT_SECONDS

@@ -11,6 +11,10 @@ from tests.support.waiting import eventually, free_port, in_thread
 
 
 class Postgres(postgres.Postgres):
+    def __init__(self, durable=False):
+        super().__init__(durable)
+        self._port = free_port()  # It has to stay free while `initdb` runs.
+
     def new_database(self, like="/template1"):
         """Returns its URL. `like` is the URL of one to copy."""
         name = f"test_{secrets.token_hex(6)}"

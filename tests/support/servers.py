@@ -9,9 +9,10 @@ import httpx
 from api.runner import Server
 from api.server.config import Config, variable
 from search.config import SearchConfig
+from search.index.client import Meili
 from tests.support import commands
 from tests.support.api import WAIT, Api
-from tests.support.meili import answers, require_the_index
+from tests.support.meili import PATIENT_SECONDS, answers, require_the_index
 from tests.support.waiting import eventually, free_port
 
 ELYSIUM = commands.ELYSIUM
@@ -19,6 +20,7 @@ MODEL = SearchConfig().embedding_model
 OPERATOR_KEY = "the-operator-key-of-the-tests"
 
 require_the_index()
+Meili.search.__defaults__ = (PATIENT_SECONDS,)
 
 
 def variables(settings):

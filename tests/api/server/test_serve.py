@@ -70,6 +70,7 @@ def test_a_first_start_a_second_server_and_a_clean_stop(spawn, tmp_path):
 
     agent = operator.new_key("AGENT")
     agent.save("The vault word is xylocarp", "LESSON")
+    server.settle()
     agent.find("xylocarp")
     with refused("INVALID"):
         agent.save("Fine", kind="xylocarp")

@@ -7,7 +7,7 @@ import httpx
 import psutil
 import pytest
 
-from tests.support.api import WAIT, Api
+from tests.support.api import WAIT, Api, Refused
 from tests.support.postgres import sql
 from tests.support.servers import elysium
 from tests.support.waiting import eventually
@@ -53,7 +53,12 @@ def client_of(server, worker, key):
 
 
 def finds_by_index(client, query):
-    result = client.search(query)
+    """A search is refused while Meilisearch is starting or has no index yet."""
+    try:
+        result = client.search(query)
+    except Refused as refusal:
+        assert refusal.code == "UNAVAILABLE", refusal
+        return False
     return result["hits"] and not result["degraded"] and client.http.get("/health").json()["settled"]
 
 

@@ -63,7 +63,7 @@ async def with_agents(tool):
 def test_the_second_turn_is_told_the_fix_in_its_briefing_and_in_the_failing_result(server, agent, run):
     async def turn(conversation):
         async with AsyncClient(server.url, agent.key) as memory, memory.turn("Restart the api", conversation) as turn:
-            turn.add(messages := await run(memory.advised(shell)))
+            turn.add(messages := await run(memory.advised(shell, timeout=60)))
         return turn.briefing.text, str(messages)
 
     assert not any("What worked" in text for text in asyncio.run(turn("first")))

@@ -53,6 +53,8 @@ def stepped(start, monkeypatch):
         worker = server.services.engine.indexer.worker
         step = worker._step
         monkeypatch.setattr(worker, "_step", never)
+        with indexing_paused(server):  # This waits for a step that is under way.
+            pass
         server.step = lambda urgent=True: server.call(step(urgent))
         return server
 

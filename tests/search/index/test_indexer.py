@@ -33,10 +33,13 @@ def await_index(server):
 
 @contextmanager
 def indexing_paused(server):
+    eventually(lambda: server.services.engine.indexer.checked)  # A new server has no index to search until then.
     lock = server.services.store.exclusive("indexer")
     server.call(lock.__aenter__())
-    yield
-    server.call(lock.__aexit__(None, None, None))
+    try:
+        yield
+    finally:
+        server.call(lock.__aexit__(None, None, None))
 
 
 @pytest.fixture
@@ -107,10 +110,11 @@ def test_writes_and_briefings_go_on_while_meilisearch_is_stopped(start_on_own_me
 
 
 @pytest.mark.slow
-def test_meaning_answers_alone_while_meilisearch_is_frozen(start_on_own_meili, own_meili, model):
+def test_meaning_answers_alone_while_meilisearch_is_frozen(start_on_own_meili, own_meili, model, impatient):
     server = start_on_own_meili(embedding_model=model)
     server.settle()
     own_meili.process.send_signal(signal.SIGSTOP)
+    impatient()
     server.operator.save_all(["The walrus escaped from the zoo", "Taxes are due"])
     for _ in range(2):
         found = server.operator.search("walrus")
@@ -121,7 +125,7 @@ def test_meaning_answers_alone_while_meilisearch_is_frozen(start_on_own_meili, o
 
 
 @pytest.mark.slow
-def test_a_search_stops_waiting_for_a_stuck_index_and_says_so(server, operator):
+def test_a_search_stops_waiting_for_a_stuck_index_and_says_so(server, operator, impatient):
     server.settle()
     with indexing_paused(server):
         operator.save("The walrus escaped")
@@ -129,6 +133,7 @@ def test_a_search_stops_waiting_for_a_stuck_index_and_says_so(server, operator):
         operator.save_all([f"Routine remark {n}" for n in range(999)])
         assert operator.find("walrus") == ["The walrus escaped"] and not operator.search("remark")["degraded"]
         operator.save("One more remark")
+        impatient()
         assert operator.search("routine")["degraded"]
     assert finds(server, "walrus") == ["The walrus escaped"]
 

@@ -31,6 +31,11 @@ def meilisearch_of(server, parent=None):
     return process
 
 
+def delete(folder):
+    """All at once, or the server could restart Meilisearch in a folder that is half deleted."""
+    shutil.rmtree(folder.rename(folder.with_name("deleted")), ignore_errors=True)
+
+
 def recovers(server):
     def found():
         body = server.operator.post('{ search(query: "walrus") { degraded hits { score } } }').json()
@@ -55,16 +60,17 @@ def test_it_is_private_and_ends_with_the_server(start, monkeypatch):
 @pytest.mark.parametrize("fault", ["killed", "frozen", "folder deleted", "data corrupt"])
 @pytest.mark.sqlite_only
 @pytest.mark.slow
-def test_it_is_restarted_and_its_index_recovers(start, monkeypatch, fault):
+def test_it_is_restarted_and_its_index_recovers(start, monkeypatch, impatient, fault):
     monkeypatch.setattr(supervisor, "FROZEN_SECONDS", 0)
     server = start(**OWN)
     server.operator.save("A walrus")
     server.settle()
     process, folder = meilisearch_of(server), server.data_dir / "meilisearch"
     if fault == "folder deleted":
-        shutil.rmtree(folder)
+        delete(folder)
     elif fault == "frozen":
         process.suspend()
+        impatient()
     else:
         if fault == "data corrupt":
             (folder / "data/VERSION").write_text("0.1.0")
