@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import takewhile
 from zoneinfo import ZoneInfo
 
 from models import days
@@ -27,6 +28,8 @@ FADES_AFTER = timedelta(days=60)
 # Any call of an action is warned of if this share of its last calls failed. Otherwise only an input that failed is.
 RECENT_CALLS = 50
 RISKY_SHARE = 0.1
+# A fix whose commands were run this recently is not told again before the call that they prepare.
+JUST_DONE = timedelta(hours=1)
 # A failure whose input shares half of the words counts for a sixteenth of one that shares all.
 VOTE_POWER = 4
 # How many pitfalls are compared with a call or an error, the latest first.
@@ -43,13 +46,15 @@ async def advise(
 ) -> list[Pitfall]:
     """The pitfalls for a failure or for a call, with the lessons that match it. With neither, the commonest."""
 
-    def read() -> tuple[Call, errors.Error | None]:
+    def read() -> tuple[Call, errors.Error | None, bool | None]:
         # What is stored has been masked, and must be compared with its like.
         given, output = (masked(text or "") if mask_secrets else text or "" for text in (input, error))
         call = calls.parse(tool or "", given)
-        return call, None if error is None else errors.parse(call, output)
+        return call, None if error is None else errors.parse(call, output), errors.outcome(call, output, bool(error))
 
-    call, failure = await offload(read) if len(input or "") + len(error or "") > SHORT_TEXT else read()
+    call, failure, outcome = await offload(read) if len(input or "") + len(error or "") > SHORT_TEXT else read()
+    if outcome is None:
+        return []
     if failure:
         found = await _after(store, view, call, failure)
     elif input is not None and not view.all_scopes:
@@ -160,7 +165,24 @@ async def _before(store: Store, view: View, call: Call) -> list[Pitfall]:
         has_fix = has_just_worked or (pitfall.fix_words and words.issuperset(pitfall.fix_words.split()))
         if (is_risky or closeness == 1) and not (has_fix and (not pitfall.fix_actions or closeness < 1)):
             scored.append((closeness == 1, sum(share**VOTE_POWER for share in shares), pitfall))
-    return [pitfall for *_, pitfall in sorted(scored, key=lambda entry: entry[:2], reverse=True)]
+    found = [pitfall for *_, pitfall in sorted(scored, key=lambda entry: entry[:2], reverse=True)]
+    done = await _just_done(store, view, call) if any(one.fix_actions for one in found) else []
+    steps = [(one, set(one.fix_actions.splitlines()) - {call.action}) for one in found]
+    # A later command may have undone the steps, so they must be the last that were run.
+    fixed = [one for one, actions in steps if actions and actions == set(done[: len(actions)])]
+    # Once a fix has been carried out, only another fix is worth telling.
+    return [one for one in found if one.fix and one not in fixed] if fixed else found
+
+
+async def _just_done(store: Store, view: View, call: Call) -> list[str]:
+    """What the scope's latest conversation has run since it last tried this action, the latest first."""
+    query = f"""SELECT action, tool, SUBSTR(tool_input, 1, {calls.INPUT_CHARACTERS}), NOT failed AND created_at >= ?
+        FROM message WHERE conversation_id = (
+            SELECT conversation_id FROM message WHERE scope_id = ? ORDER BY revision DESC LIMIT 1
+        ) ORDER BY id DESC LIMIT {RECENT_CALLS}"""
+    rows = takewhile(lambda row: row[0] != call.action, await store.sql(query, store.now() - JUST_DONE, view.scope_id))
+    made = (calls.parse(tool, input) for action, tool, input, counts in rows if action and counts)
+    return list(dict.fromkeys(one.action for one in made if one.is_shell and one.changes_something))
 
 
 async def _after(store: Store, view: View, call: Call, error: errors.Error) -> list[Pitfall]:

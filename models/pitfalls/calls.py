@@ -28,12 +28,12 @@ _READING_VERBS = _names(
     "calculate check describe diff fetch find get glob grep info inspect list log logs",
     "lookup ls ps query read search show status think todo todos version view",
 )
-_READING_SUBCOMMANDS = _READING_VERBS - {"check", "fetch"}
+_READING_SUBCOMMANDS = _READING_VERBS - {"check", "fetch"} | {"help"}
 _WRITING_VERBS = _names("add clear create delete remove reset save send set update write")
-# These programs answer "no" with an exit code of 1.
-_ASKING = _names("[ [[ cmp command diff egrep grep lsof pgrep rg test type which")
+# These actions answer "no" with an exit code of 1.
+_ASKING = _names("[ [[ cmp command diff egrep grep lsof pgrep rg test type which") | {"git diff", "git grep"}
 _READING = _ASKING | _names(
-    "awk cat cut date df du echo file find head id jq less ls nc netstat printenv",
+    "awk cat cut date df du echo file find head id jq less ls man nc netstat printenv",
     "printf ps pwd sed sleep sort ss stat tail tee tr tree true uniq wc whoami",
 )
 # These prepare the shell for the command that matters.
@@ -46,12 +46,14 @@ _WRITES_FILE = re.compile(r">\s*(?!&|/dev/|/tmp/)[^\s>]")
 # What runs another program. `pytest`, `uv run pytest` and `python3 -m pytest` are one action.
 _LAUNCHER = re.compile(
     r"""(?:(?:\w+=\S*|sudo|time|env|nohup|if|then|do|timeout\ \S+|npx(?:\ -y|\ --yes)?|bunx|\S*python[\d.]*\ -m
-    |(?:bundle|npm|pnpm|yarn)\ exec|(?:uv|poetry|pipenv|pdm|hatch)\ run
+    |(?:bundle|npm|pnpm|yarn)\ exec|(?:uv|poetry|pipenv|pdm|hatch)\ run|xargs(?:\ -\S+|\ \d+|\ \{})*
     |(?:\S*python[\d.]*|node|ruby|bash|sh)(?=\ [^\s-]\S*\.))\ )*""",
     re.VERBOSE,
 )
 _SUBCOMMAND = re.compile(r"[a-z][a-z:_-]*(?:\d[a-z]+)?")
 _TAKES_VALUE = re.compile(r"-[A-Za-z]|--(?!no-)[a-z-]+")
+# With one of these a command does not do its work, so it is an action of its own, whose success fixes nothing.
+_TRIAL = re.compile(r" (--?help(?!\S)|--dry-run\b|(?:-h|--version)$)")
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,8 @@ class Call:
     # Of a shell: whether a later command decides its exit code, and whether that one answers a question.
     hides_exit_code: bool = False
     ends_in_question: bool = False
+    # The actions of its other commands that change something.
+    preparations: tuple[str, ...] = ()
 
     @property
     def path(self) -> str:
@@ -133,8 +137,9 @@ def _shell_call(tool: str, text: str) -> Call | None:
     working = [one for one in commands if one.program not in _PREPARING] or commands
     main = next((one for one in reversed(working) if one.changes_something), working[0])
     core = " && ".join(" ".join(one.words) for one in commands if one is main or one.changes_something)
-    ending = main is not commands[-1], commands[-1].program in _ASKING
-    return Call(tool, main.action, text, core, main.changes_something, {}, True, *ending)
+    ending = main is not commands[-1], commands[-1].action in _ASKING
+    others = tuple(one.action for one in commands if one is not main and one.changes_something)
+    return Call(tool, main.action, text, core, main.changes_something, {}, True, *ending, others)
 
 
 def _command(tokens: list[str]) -> _Command | None:
@@ -151,6 +156,7 @@ def _command(tokens: list[str]) -> _Command | None:
         takes_two = named[:1] == ["compose"] or not _READING_SUBCOMMANDS.isdisjoint(named[1:2])
         action += filter(_SUBCOMMAND.fullmatch, named[: 1 + takes_two])
     looks = action[0] in _READING or (action[1:] and action[-1] in _READING_SUBCOMMANDS)
+    trial = [] if looks else _TRIAL.findall(line)[:1]
     writes = ("-i" in rest and program == "sed") or any(map(_WRITES_FILE.match, tokens))
-    changes = writes or not (looks or {"--help", "--version"}.intersection(rest))
-    return _Command(words, " ".join(action).replace("docker-compose", "docker compose")[:ACTION_CHARACTERS], changes)
+    name = " ".join(action + trial).replace("docker-compose", "docker compose")[:ACTION_CHARACTERS]
+    return _Command(words, name, writes or not (looks or trial))

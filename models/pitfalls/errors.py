@@ -19,6 +19,8 @@ _NOISE = re.compile(
     r"|<elysium-memory>(?s:.*)",
     re.IGNORECASE | re.MULTILINE,
 )
+# What stays of that advice in a result that was JSON or a repr, once its own text has been taken out.
+_AROUND_ADVICE = re.compile(r"""\\n\\n(?=["'])|, ?["']advice["']: ?["']{2}""")
 _SYSTEM_ERRORS = {name: os.strerror(number).lower() for number, name in errno.errorcode.items()}
 # What marks the line that names the cause, from the surest sign to the weakest.
 _NAMED = re.compile(
@@ -66,6 +68,7 @@ def outcome(call: Call, output: str, failed: bool) -> bool | None:
 
 
 def parse(call: Call, output: str) -> Error:
+    output = _AROUND_ADVICE.sub("", output)
     # An output that is JSON has its line breaks escaped.
     output = _NOISE.sub("", output.replace("\\n", "\n") if output.startswith("{") else output).strip()
     marks = next((found for sign in (_NAMED, _CAUSE, _FAILURE) if (found := list(sign.finditer(output)))), None)
@@ -91,7 +94,7 @@ def fix_applies(fix: str, known: str, met: str) -> bool:
     old, new, done = (set(re.findall(r"\w+", text.lower())) - {"error"} for text in (known, met, fix))
     shared = len(old & new)
     is_close = shared > 1 and (shared == min(len(old), len(new)) or shared >= ALIKE_SHARE * max(len(old), len(new)))
-    return known == met or bool(causes[0] & causes[1]) or (is_close and not (new - old and (old - new) & done))
+    return known == met != "" or bool(causes[0] & causes[1]) or (is_close and not (new - old and (old - new) & done))
 
 
 def _signature(call: Call, line: str) -> str:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 from models.bounds import made_storable
@@ -26,7 +25,7 @@ WORKED = "\nWhat worked: "
 
 class Fix(NamedTuple):
     text: str
-    # The actions of the calls in between, and the words that the input gained.
+    # The actions of its steps, and the words that the input gained.
     actions: list[str]
     words: list[str]
     is_routine: bool
@@ -103,7 +102,11 @@ async def fix_between(store: Store, failure: Message, success_id: int) -> Fix | 
     else:
         is_routine = is_same and not deliberate
     text = "; then ".join([*(text for text, _ in named), last])
-    return Fix(text, [call.action for _, call in named], sorted(success.words - failed.words), is_routine)
+    actions = [call.action for _, call in named]
+    # A step can be on one line with the success, as in `make db && npm test`, and is then stored under its action.
+    if chained := [action for action in success.preparations if action not in failed.preparations]:
+        actions += [*chained[-MAX_STEPS:], success.action]
+    return Fix(text, actions, sorted(success.words - failed.words), is_routine)
 
 
 async def tell_moves(tx: AgentTransaction, failures: Sequence[Message], fix: Fix | None) -> None:
@@ -155,22 +158,26 @@ async def _close_failures(tx: AgentTransaction, success: Message) -> None:
             continue
         own = [failure for failure in failures if failure.pitfall == key]
         # What was tried before the last failure did not help, unless it only needed time, as a starting server does.
-        fix = await fix_between(tx.store, own[0], success.id)
-        if not (fix := fix or (await fix_between(tx.store, own[-1], success.id) if own[1:] else None)):
+        # A fix goes only to failures that precede all its steps, since erasing a step looks no further.
+        if not (fix := await fix_between(tx.store, latest := own[0], success.id)) and own[1:]:
+            own, fix = own[-1:], await fix_between(tx.store, own[-1], success.id)
+        if not fix:
             continue
         await Message.filter(id__in=[failure.id for failure in own]).update(fixed_by=success.id)
         await tell_moves(tx, own, fix)
-        if _is_better(fix, pitfall, own[0].created_at):
+        if _is_better(fix, pitfall, latest, failures[0]):
             set_fix(pitfall, fix, success.conversation_id)
             await pitfall.save()
 
 
-def _is_better(fix: Fix, pitfall: Pitfall, failed_at: datetime) -> bool:
-    """Whether this fix replaces the known one. The latest does, unless it is routine or only adds steps."""
+def _is_better(fix: Fix, pitfall: Pitfall, failure: Message, last_failure: Message) -> bool:
+    """Whether this fix replaces the known one. The latest does, unless it is routine, only adds steps, or includes
+    what was done about another error that followed."""
     if not pitfall.fix or pitfall.is_routine:
         return True
     adds_only = set(pitfall.fix.split("; then ")) <= set(fix.text.split("; then "))
-    return failed_at >= pitfall.last_failed_at and not fix.is_routine and not adds_only
+    is_latest = failure is last_failure and failure.created_at >= pitfall.last_failed_at
+    return is_latest and not fix.is_routine and not adds_only
 
 
 async def _fade(store: Store, success: Message) -> None:

@@ -64,6 +64,50 @@ def test_the_fix_is_what_changed_something_since_the_last_failure(agent):
     assert agent(WEEK)["weeks"] == [{"settled": 4, "failed": 4, "repeatedFailures": 3}]
 
 
+def test_reading_the_help_is_no_fix_and_the_steps_for_a_later_error_do_not_replace_one(agent):
+    unset = "deploy api", "error: no region is set"
+    agent.call(unset, "deploy api --help", "deploy api --region eu")
+    assert agent.pitfalls("Bash", *unset)[0]["fix"] == "deploy api --region eu"
+    agent.call(unset, ("deploy api --region us", "error: logged out"), "login", "deploy api --region us")
+    assert agent.pitfalls("Bash", *unset)[0]["fix"] == "deploy api --region eu"
+
+
+def test_a_fix_that_has_just_been_carried_out_is_not_told_again(agent, clock):
+    agent.call(no_database(), UP, "npm test")
+    agent.call("git pull", (UP, "Error: no daemon"), conversation="second")
+    assert FIX in texts(agent.pitfalls("Bash", "npm test"))[0]
+    agent.call(UP, "docker compose down", conversation="second")
+    assert agent.pitfalls("Bash", "npm test")
+    agent.call(UP, "docker ps", conversation="second")
+    assert not agent.pitfalls("Bash", "npm test") and agent.pitfalls("Bash", *no_database())
+    clock.now += timedelta(hours=2)
+    assert agent.pitfalls("Bash", "npm test")
+
+
+def test_a_step_on_the_line_of_the_success_keeps_its_pitfall_from_fading(agent):
+    agent.call(no_database(), f"{UP} && npm test", "npm test")
+    agent.call(UP, "npm test", conversation="took the advice")
+    assert agent.pitfalls("Bash", "npm test")
+    agent.call("npm test", conversation="needed none")
+    assert not agent.pitfalls("Bash", "npm test")
+
+
+def test_a_search_that_finds_nothing_and_a_silent_failure_get_no_advice_of_another(operator):
+    operator.save("Give grep the option -F for plain text", "LESSON")
+    operator.call(("npm run lint", "Exit code 1"), "npm ci", "npm run lint")
+    for command in ("grep heron a.md", "git grep heron", "ls | xargs grep heron", "npm run build"):
+        assert not operator.pitfalls("Bash", command, "Exit code 1")
+    operator.call(("git grep heron", "Exit code 1"), ("ls | xargs grep heron", "Exit code 123"))
+    assert [one["action"] for one in operator.pitfalls()] == ["npm lint"]
+
+
+def test_erasing_a_step_that_only_needed_time_takes_it_out_of_every_move(operator):
+    _, step, *_ = operator.call(no_database(), "start-heron", no_database(), "npm test")
+    assert "heron" in operator.pitfalls()[0]["fix"]
+    operator("mutation($id: ID!) { messageErase(id: $id) }", id=step["id"])
+    assert "heron" not in json.dumps(export(operator))
+
+
 def test_a_fix_is_offered_for_a_similar_error_unless_it_names_the_difference(agent):
     agent.call(("make", "Error: relation 'rates' does not exist"), "make migrate", "make")
     agent.call(("make", "Error: Cannot find module 'pg'"), "npm install pg", "make")

@@ -24,7 +24,10 @@ from models.pitfalls import calls, errors
         ("# Look first\ngit --no-pager log -3 | head", "git log", False),
         ("cd src && grep -rn 'a|b' . 2>/dev/null", "grep", False),
         ("kubectl rollout status deploy/api", "kubectl rollout status", False),
-        ("terraform apply --help", "terraform apply", False),
+        ("terraform apply --help", "terraform apply --help", False),
+        ("kubectl apply -f a.yml --dry-run=client", "kubectl apply --dry-run", False),
+        ("helm install db ./chart --version 1.2", "helm install", True),
+        ("find . -name '*.py' | xargs -n 1 grep -l heron", "find", False),
     ],
 )
 def test_a_command_has_one_action_however_it_is_written(command, action, changes):
