@@ -72,10 +72,13 @@ OUTPUTS = {
         "Exit code 1\nnpm test",
         "Failed to connect",
         '{"success": false}',
+        '{"error": "no seats"}\n\n<elysium-memory>\nThis has failed before.\n</elysium-memory>',
+        "{'stdout': '', 'returncode': 1}",
         {"stdout": "", "returncode": 1},
         [{"stdout": "", "outcome": {"type": "exit", "exit_code": 127}}],
     ],
     False: [
+        "{'error': '', 'jobs': [{'id': 1, 'error': 'late'}]}",
         "",
         "Error handling in Rust uses Result",
         "Errors: none",

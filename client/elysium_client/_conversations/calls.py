@@ -27,6 +27,10 @@ _EXIT_CODES = ("exit_code", "exitCode", "returncode", "return_code")
 _EXIT_CODE = re.compile(
     r"^\W?(?:process |command )?exit(?:ed)?(?: with)?[ _](?:code|status):? (-?\d+)", re.I | re.M | re.A
 )
+# The Agents SDK gives a dict as its repr. Only the keys before anything nested are read.
+_FAILED_DICT = re.compile(
+    rf"""\{{(?:'[^{{\[]*?, )?'(?:error': (?:\{{'|['"][^'"])|(?:{"|".join(_EXIT_CODES)})': -?[1-9]|success': False)"""
+)
 _ERROR = re.compile(
     r"\W{0,3}(?:(?:\w*error|\w*exception|fatal|failed|failure)(?: ?[:!(>\]](?! ?0\b)| - | [a-z]*\d|$)"
     r"|error (?:while|when|from|in tool|occurred|(?!handling|logging|reporting|tracking)\w+ing)\b"
@@ -53,9 +57,13 @@ class Result(NamedTuple):
 def is_failure(output: object) -> bool:
     """Whether a tool's output is an exception, has an exit code other than 0, or starts as an error does."""
     if isinstance(output, str):
+        # `advised` may have added to it.
+        output = output.partition("\n\n<elysium-memory>")[0]
         with suppress(ValueError, RecursionError):
             if output.startswith(("{", "[{")):
                 return is_failure(json.loads(output))
+        if _FAILED_DICT.match(output):
+            return True
         stated = _EXIT_CODE.search(f"{output[:300]}\n{output[-100:]}")
         return stated[1] != "0" if stated else bool(_ERROR.match(output[:300].strip()))
     if isinstance(output, list):

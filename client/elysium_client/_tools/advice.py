@@ -58,7 +58,8 @@ def advised(memory: Awaited, function: Callable[..., Any], name: str, timeout: f
     async def awaited(*args: Any, **kwargs: Any) -> Any:
         try:
             running = function(*args, **kwargs) if is_async else asyncio.to_thread(function, *args, **kwargs)
-            outcome, is_raised = await running, False
+            # A lambda or a decorator can hide that a function is async.
+            outcome, is_raised = await given if inspect.isawaitable(given := await running) else given, False
         except Exception as error:
             outcome, is_raised = error, True
         advice, failure = "", (args, kwargs, outcome)

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import json
 import socket
 
 import pytest
@@ -94,6 +95,37 @@ def test_every_kind_of_function_and_of_failure_keeps_its_form(client, server, ag
         with pytest.raises(type(failure), match="--context prod-eu") as raised:
             client.advised(raises, name="shell", timeout=60)(WRONG)
         assert raised.value is failure
+
+
+@pytest.mark.parametrize(
+    ("failure", "written"),
+    [
+        (json.dumps({"error": "no region is set"}), str),
+        ("Working\n" * 50 + "no region is set\nexit code: 1", str),
+        ({"exit_code": 1, "stderr": ERROR}, json.dumps),
+        ({"exit_code": 1, "stderr": ERROR}, repr),
+        ({"city": "Oslo", "error": "no region is set"}, repr),
+        (ERROR, lambda text: json.dumps({"error": text})),
+    ],
+    ids=range(6),
+)
+def test_a_failure_that_was_given_advice_is_stored_as_the_same_failure(client, agent, failure, written):
+    tool = client.advised(lambda region: "Deployed" if region else failure, name="deploy", timeout=60)
+    for conversation in ("first", "second"):
+        for region in ("", "eu"):
+            output = tool(region) if region else written(result := tool(region))
+            call = {"type": "function_call", "name": "deploy", "arguments": json.dumps({"region": region})}
+            items = [call, {"type": "function_call_output", "output": output}]
+            client.add_messages([item | {"call_id": f"in-{region}"} for item in items], conversation)
+    assert "What worked" in str(result) and [one["failures"] for one in agent.pitfalls()] == [2]
+
+
+def test_a_function_that_hides_being_async_is_awaited(server, agent):
+    async def run():
+        async with AsyncClient(server.url, agent.key) as memory:
+            return await memory.advised(lambda command: asyncio.to_thread(shell, command), name="shell")(RIGHT)
+
+    assert asyncio.run(run()) == "restarted"
 
 
 def test_a_server_that_is_silent_or_absent_leaves_the_result_as_it_is():

@@ -19,6 +19,10 @@ const FAILED: Json[] = ["error", "failed", "retried", "output-error", "tool-erro
 const NOT_RUN: Json[] = ["denied", "interrupted", "skipped", "execution-denied"];
 const EXIT_CODES = ["exit_code", "exitCode", "returncode", "return_code"];
 const EXIT_CODE = /^\W?(?:process |command )?exit(?:ed)?(?: with)?[ _](?:code|status):? (-?\d+)/im;
+// Python's Agents SDK gives a dict as its repr. Only the keys before anything nested are read.
+const FAILED_DICT = new RegExp(
+  `^\\{(?:'[^{[]*?, )?'(?:error': (?:\\{'|['"][^'"])|(?:${EXIT_CODES.join("|")})': -?[1-9]|success': False)`,
+);
 const ERROR = new RegExp(
   String.raw`^\W{0,3}(?:(?:\w*error|\w*exception|fatal|failed|failure)(?: ?[:!(>\]](?! ?0\b)| - | [a-z]*\d|$)` +
     String.raw`|error (?:while|when|from|in tool|occurred|(?!handling|logging|reporting|tracking)\w+ing)\b` +
@@ -43,12 +47,14 @@ export interface Result {
 
 /** Whether a tool's output is an exception, has an exit code other than 0, or starts as an error does. */
 export function isFailure(given: unknown): boolean {
-  const output = given as Json;
+  // `advised` may have added to a text.
+  const output = (typeof given === "string" ? given.split("\n\n<elysium-memory>", 1)[0] : given) as Json;
   if (given instanceof Error) return true;
   if (typeof output === "string") {
     try {
       if (/^\[?\{/.test(output)) return isFailure(JSON.parse(output));
     } catch {}
+    if (FAILED_DICT.test(output)) return true;
     const stated = EXIT_CODE.exec(`${output.slice(0, 300)}\n${output.slice(-100)}`);
     return stated ? stated[1] !== "0" : ERROR.test(output.slice(0, 300).trim());
   }
