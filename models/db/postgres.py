@@ -1,5 +1,6 @@
 """Tortoise's PostgreSQL engine, which reads the URL in the same way as the connections of `models.db.cluster`."""
 
+import itertools
 import re
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AbstractAsyncContextManager
@@ -18,11 +19,13 @@ _VALUE_OR_IDS = re.compile(r"\?| IN(?<!NOT IN) \(([-\d,]+)\)")
 
 def statement(query: str, values: Iterable[object]) -> tuple[str, list[object]]:
     """Number each `?`, and pass each list of ids as an array, or the query would be prepared anew for every list."""
-    given, bound = iter(values), list[object]()
+    numbers, bound = itertools.count(1), list(values)
 
     def placeholder(match: re.Match[str]) -> str:
-        bound.append(list(map(int, match[1].split(","))) if match[1] else next(given))
-        return f" = ANY(${len(bound)}::bigint[])" if match[1] else f"${len(bound)}"
+        if not match[1]:
+            return f"${next(numbers)}"
+        bound.append(list(map(int, match[1].split(","))))
+        return f" = ANY(${len(bound)}::bigint[])"
 
     return _VALUE_OR_IDS.sub(placeholder, query), bound
 
