@@ -5,9 +5,8 @@ from tests.support.servers import ServerThread
 from tests.support.waiting import eventually
 
 # Ids start here, so they have six digits whichever tests ran before. No test can come to rely on the id 1, and
-# neither 999 nor 999999 ever exists.
-FIRST_ID = 100_000
-TABLES_WITH_VISIBLE_IDS = ("agent", "note", "experience", "reflection")
+# neither 999 nor 999999 ever exists. Each table has its own range, so a note's id is never by chance an experience's.
+FIRST_IDS = {"agent": 100_000, "reflection": 200_000, "experience": 300_000, "note": 600_000}
 
 
 class SharedServer:
@@ -43,12 +42,12 @@ class SharedServer:
 
 
 async def _raise_ids(store):
-    for table in TABLES_WITH_VISIBLE_IDS:
+    for table, first in FIRST_IDS.items():
         if store.cluster:
-            await store.sql(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), {FIRST_ID})")
+            await store.sql(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), {first})")
         else:
             await store.sql("DELETE FROM sqlite_sequence WHERE name = ?", table)
-            await store.sql("INSERT INTO sqlite_sequence VALUES (?, ?)", table, FIRST_ID)
+            await store.sql("INSERT INTO sqlite_sequence VALUES (?, ?)", table, first)
 
 
 async def _empty(store):
