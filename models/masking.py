@@ -49,7 +49,7 @@ _TOKENS = {
 
 # Secrets that are known by what stands before them, which stays.
 _LABELLED = [
-    rf"(?i:bearer) (?P<body>(?=[\w.~+/-]{{0,60}}\d){_URL_SAFE}[\w.~+/=-]{{19,}}+)",
+    rf"(?i:bearer|authorization: token) (?P<body>(?=[\w.~+/-]{{0,60}}\d){_URL_SAFE}[\w.~+/=-]{{19,}}+)",
     rf"""uthorization[\\"' \t:=]{{1,32}}[Bb]asic (?P<body>(?={_BASE64}{{1,60}}[A-Z\d]){_BASE64}{{12,}}+)""",
     rf"hooks\.slack\.com/services/T\w{{6,14}}/B\w{{6,14}}/(?P<body>{_WORD}{{20,}}+)",
     rf"discord\.com/api/webhooks/\d{{17,20}}/(?P<body>{_URL_SAFE}{{60,}}+)",
@@ -62,8 +62,15 @@ _PRIVATE_KEY = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _KEY_MATERIAL = re.compile(f"{_BASE64}{{40}}")
-# It does not take a port for a password.
-_URL_PASSWORD = re.compile(r"""://[^\s:/?#"\\\[]{0,100}+:(?!\d+[?#,;])(?P<body>[^\s/"\\<>\[\]]{1,256})@""")
+# Passwords that are known by their place: in a URL, where a port is none, and in the flags of curl and MySQL.
+_PLACED_PASSWORDS = [
+    re.compile(pattern)
+    for pattern in (
+        r"""://[^\s:/?#"\\\[]{0,100}+:(?!\d+[?#,;])(?P<body>[^\s/"\\<>\[\]]{1,256})@""",
+        r"""curl (?:[^\n]{0,300}? )?(?:-u|--user) \\*+["']?(?!\d+:)[\w.@$-]{1,99}+:(?P<body>[^\s"'`\\\[]{1,256}+)""",
+        r"""mysql\w{0,8} (?:[^\n;&|]{0,200}? )?-p\\*+["']?(?!\d+(?:[\s:]|$))(?P<body>[^\s"'`\\\[]{1,256}+)""",
+    )
+]
 
 # People choose passwords, which can be short and look like words. Machines make keys and tokens, which are long.
 _CHOSEN = "pass(?:word|wd|phrase)|(?<=_)pass|pwd|secret"
@@ -115,7 +122,8 @@ def masked(text: str) -> str:
         text = pattern.sub(lambda found: found[0] if _is_example(found["body"]) else MASK, text)
     for pattern in _LABELLED_PATTERNS:
         text = pattern.sub(lambda found: found[0] if _is_example(found["body"]) else _without_body(found), text)
-    text = _URL_PASSWORD.sub(lambda found: found[0] if _is_stand_in(found["body"]) else _without_body(found), text)
+    for pattern in _PLACED_PASSWORDS:
+        text = pattern.sub(lambda found: found[0] if _is_stand_in(found["body"]) else _without_body(found), text)
     return _ASSIGNMENT.sub(lambda found: _without_body(found) if _assigns_secret(found) else found[0], text)
 
 

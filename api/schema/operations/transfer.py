@@ -17,7 +17,7 @@ class ExportPage:
 
     version: int = attribute("The version of the records' format.")
     records: list[JSON] = attribute(
-        "Up to 250 objects, each with a `type`: note, noteVersion, experience, message, reflection, link, "
+        "Up to 250 objects, each with a `type`: note, noteVersion, experience, message, pitfall, reflection, link, "
         "studiedScope or timeZone. They are the lines of `elysium export`, and `memoryImport` takes them as they are."
     )
     note_schema: JSON = attribute("The JSON Schema of a note's record, for a program that writes or reads a table.")
